@@ -1,0 +1,3 @@
+from orvima.cli.main import main
+
+raise SystemExit(main())

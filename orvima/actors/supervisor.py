@@ -1,0 +1,108 @@
+"""Runs actors, restarts them within a budget, and stops them in reverse order of starting."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+import attrs
+import trio
+
+from orvima.actors.actor import Actor
+from orvima.errors import OrvimaError, expected
+
+log = logging.getLogger(__name__)
+A = TypeVar("A", bound=Actor[Any])
+
+
+@attrs.frozen
+class Budget:
+    restarts: int = 3
+    seconds: float = 30.0
+    backoff: float = 0.05
+
+
+class GaveUp(Exception):
+    """A vital actor crashed more often than its budget allows."""
+
+
+@attrs.define
+class _Child:
+    vital: bool
+    scope: trio.CancelScope = attrs.Factory(trio.CancelScope)
+    ended: trio.Event = attrs.Factory(trio.Event)
+
+
+class Supervisor:
+    def __init__(self, nursery: trio.Nursery, budget: Budget) -> None:
+        self._nursery = nursery
+        self._budget = budget
+        self._children: dict[Actor[Any], _Child] = {}
+
+    def start(self, actor: A, *, vital: bool = False) -> A:
+        """Run `actor`; requests queue until its state is built.
+
+        Past the budget, a vital actor takes its supervisor down. Any other ends alone.
+        """
+        # The shield keeps an outer cancellation from stopping all children at once.
+        child = self._children[actor] = _Child(vital, trio.CancelScope(shield=True))
+        self._nursery.start_soon(self._keep, actor, child, name=actor.name)
+        return actor
+
+    def running(self, actor: Actor[Any]) -> bool:
+        return actor in self._children
+
+    async def stop(self, actor: Actor[Any], reason: OrvimaError | None = None) -> None:
+        """Fail the actor's requests with `reason`, and wait until it has released its state."""
+        if child := self._children.get(actor):
+            actor.mailbox.close(reason or OrvimaError("unavailable", f"The {actor.name} has stopped."))
+            child.scope.cancel()
+            await child.ended.wait()
+
+    async def stop_all(self) -> None:
+        while self._children:
+            await self.stop(next(reversed(self._children)))
+
+    async def _keep(self, actor: Actor[Any], child: _Child) -> None:
+        crashes: list[float] = []
+        try:
+            with child.scope:
+                while True:
+                    failure = await _live(actor)
+                    now = trio.current_time()
+                    crashes = [at for at in crashes if now - at < self._budget.seconds] + [now]
+                    if len(crashes) > self._budget.restarts:
+                        actor.mailbox.close(failure)
+                        if child.vital:
+                            raise GaveUp(f"The {actor.name} keeps crashing: {failure}")
+                        return
+                    actor.mailbox.fail_all(failure)
+                    await trio.sleep(self._budget.backoff * 2 ** (len(crashes) - 1))
+        finally:
+            del self._children[actor]
+            child.ended.set()
+
+
+async def _live(actor: Actor[Any]) -> OrvimaError:
+    """One life of an actor. Returns what its waiting callers are told."""
+    try:
+        async with actor.open() as state:
+            await actor.mailbox.serve(partial(actor.handle, state))
+    except Exception as error:
+        if failure := expected(error):
+            return failure
+        log.exception("The %s crashed", actor.name)
+    return OrvimaError("crashed", f"The {actor.name} hit a fault in Orvima; hub.log has the details.")
+
+
+@asynccontextmanager
+async def open_supervisor(budget: Budget | None = None) -> AsyncIterator[Supervisor]:
+    """A supervisor whose children stop, last first, however the block is left."""
+    async with trio.open_nursery() as nursery:
+        supervisor = Supervisor(nursery, budget or Budget())
+        try:
+            yield supervisor
+        finally:
+            with trio.CancelScope(shield=True):
+                await supervisor.stop_all()

@@ -1,0 +1,1 @@
+"""The Chrome DevTools Protocol on Trio, and the browsers that speak it."""

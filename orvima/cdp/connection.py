@@ -1,0 +1,168 @@
+"""One connection to a browser: replies are routed by id, events by session and name."""
+
+import itertools
+import json
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import trio
+
+from orvima.actors import Signal
+from orvima.cdp.transport import Transport
+from orvima.errors import OrvimaError
+
+log = logging.getLogger(__name__)
+Json = dict[str, Any]
+Listener = Callable[[Json], None]
+
+
+class CdpError(OrvimaError):
+    """The browser refused a command, usually because what it named has just gone."""
+
+    def __init__(self, method: str, reason: str) -> None:
+        super().__init__("unavailable", f"The browser refused {method}: {reason}. Look at the page again.")
+        self.reason = reason
+
+
+def browser_gone() -> OrvimaError:
+    return OrvimaError(
+        "crashed", "The browser was closed or crashed, and its tabs with it. The next call starts it again."
+    )
+
+
+class Command:
+    """A command that has been sent. Await `result`, or forget it."""
+
+    __slots__ = ("_done", "_outcome", "method", "on_done", "session")
+
+    def __init__(self, method: str, session: "Session") -> None:
+        self.method = method
+        self.session = session
+        self.on_done: Callable[[], None] | None = None
+        self._done = trio.Event()
+        self._outcome: Json | OrvimaError = {}
+
+    @property
+    def done(self) -> bool:
+        return self._done.is_set()
+
+    def finish(self, outcome: Json | OrvimaError) -> None:
+        self._outcome = outcome
+        self._done.set()
+        if self.on_done:
+            self.on_done()
+
+    def peek(self) -> Json:
+        """The result if it has come, else nothing."""
+        return {} if isinstance(self._outcome, OrvimaError) else self._outcome
+
+    async def result(self) -> Json:
+        await self._done.wait()
+        if isinstance(self._outcome, OrvimaError):
+            raise self._outcome
+        return self._outcome
+
+
+class Session:
+    """The commands and events of one target, or with no id, of the browser itself."""
+
+    def __init__(self, connection: "Connection", session_id: str | None) -> None:
+        self.connection = connection
+        self.id = session_id
+        self.ended: OrvimaError | None = None
+        self._listeners: dict[str, list[Listener]] = {}
+
+    def post(self, method: str, /, **params: Any) -> Command:
+        """Send without waiting, so that the commands of one gesture travel together."""
+        return self.connection.post(self, method, params)
+
+    async def send(self, method: str, /, **params: Any) -> Json:
+        await trio.lowlevel.checkpoint_if_cancelled()
+        return await self.post(method, **params).result()
+
+    def on(self, event: str, listener: Listener) -> None:
+        """Listeners run inside the reader, so they note a fact and return."""
+        self._listeners.setdefault(event, []).append(listener)
+
+    def emit(self, event: str, params: Json) -> None:
+        for listener in self._listeners.get(event, ()):
+            try:
+                listener(params)
+            except Exception:  # One tab's bug must not end every tab's connection.
+                log.exception("A listener for %s failed", event)
+
+
+class Connection:
+    def __init__(self, transport: Transport) -> None:
+        self.root = Session(self, None)
+        self._transport = transport
+        self._ids = itertools.count(1)
+        self._commands: dict[int, Command] = {}
+        self._sessions: dict[str | None, Session] = {None: self.root}
+        self._outbox: list[str] = []
+        self._posted = Signal()
+
+    def session(self, session_id: str) -> Session:
+        return self._sessions.setdefault(session_id, Session(self, session_id))
+
+    def post(self, session: Session, method: str, params: Json) -> Command:
+        command = Command(method, session)
+        if ended := self.root.ended or session.ended:
+            command.finish(ended)
+            return command
+        number = next(self._ids)
+        message = {"id": number, "method": method, "params": params}
+        if session.id:
+            message["sessionId"] = session.id
+        self._commands[number] = command
+        self._outbox.append(json.dumps(message, separators=(",", ":")))
+        self._posted.notify()
+        return command
+
+    def end(self, session: Session, reason: OrvimaError) -> None:
+        """Fail a session's commands, present and future, and emit `ended` on it."""
+        if session.ended:
+            return
+        session.ended = reason
+        self._sessions.pop(session.id, None)
+        for number in [n for n, command in self._commands.items() if command.session is session]:
+            self._commands.pop(number).finish(reason)
+        session.emit("ended", {})
+
+    async def run(self) -> None:
+        """Carry messages until the browser goes, then fail whatever still waits."""
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._write)
+                await self._read()
+        except* (trio.BrokenResourceError, trio.ClosedResourceError):
+            pass
+        finally:
+            for session in list(self._sessions.values()):
+                self.end(session, browser_gone())
+
+    async def _write(self) -> None:
+        while True:
+            await self._posted.until(lambda: self._outbox)
+            batch, self._outbox = self._outbox, []
+            await self._transport.send(batch)
+
+    async def _read(self) -> None:
+        while True:
+            for raw in await self._transport.receive():
+                self._route(json.loads(raw))
+
+    def _route(self, message: Json) -> None:
+        if "id" in message:
+            if command := self._commands.pop(message["id"], None):
+                error = message.get("error")
+                command.finish(CdpError(command.method, error["message"]) if error else message["result"])
+            return
+        event, params = message["method"], message.get("params", {})
+        if event == "Target.attachedToTarget":
+            self.session(params["sessionId"])
+        if session := self._sessions.get(message.get("sessionId")):
+            session.emit(event, params)
+        if event == "Target.detachedFromTarget" and (left := self._sessions.get(params["sessionId"])):
+            self.end(left, CdpError("a command", "its tab or frame was closed"))

@@ -1,0 +1,46 @@
+"""Files the browser saves. Each lands under a random name, then moves to one that overwrites nothing."""
+
+import itertools
+import re
+import shutil
+from pathlib import Path
+from typing import Literal
+
+import attrs
+
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+@attrs.define
+class Download:
+    name: str
+    folder: Path
+    state: Literal["running", "saved", "failed"] = "running"
+    path: Path | None = None
+    size: int = 0
+    problem: str = ""
+
+    def keep(self, staged: Path) -> None:
+        try:
+            self.path = _claim(self.folder, self.name)
+            shutil.move(staged, self.path)
+            self.size = self.path.stat().st_size
+            self.state = "saved"
+        except OSError as error:
+            self.state, self.problem = "failed", f"it could not be moved from {staged}: {error}"
+
+
+def _claim(folder: Path, suggested: str) -> Path:
+    """Create an empty file with a safe name that nothing else has."""
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", suggested).strip(". ") or "download"
+    plain = Path(f"_{name}" if _RESERVED.match(name) else name)
+    stem, suffix = plain.stem.encode()[:180].decode(errors="ignore"), plain.suffix[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    for copy in itertools.count():
+        path = folder / (f"{stem} ({copy}){suffix}" if copy else f"{stem}{suffix}")
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        return path
+    raise AssertionError

@@ -1,0 +1,150 @@
+"""Starting a browser process, and closing it so that its cookies are saved."""
+
+import os
+import subprocess
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import trio
+
+from orvima import system
+from orvima.cdp.connection import Connection
+from orvima.cdp.transport import Pipe, Transport, WebSocket
+from orvima.errors import OrvimaError
+from orvima.settings import Launch
+
+_START_SECONDS = 30
+_CLOSE_SECONDS = 8
+_FLAGS = (
+    # No window of its own also means that closing the last tab does not end the browser.
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--hide-crash-restore-bubble",
+    "--disable-search-engine-choice-screen",
+    "--disable-background-networking",
+    "--disable-sync",
+    # Tabs that nobody looks at must keep running at full speed.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+)
+_HEADLESS_FLAGS = (
+    "--headless",
+    "--window-size=1280,860",
+    # Probing for a GPU and drawing address-bar pop-ups more than double the start, for nobody to see.
+    "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI",
+)
+
+
+def check_display(launch: Launch) -> None:
+    if not launch.headless and not system.has_display(launch.desktop):
+        raise OrvimaError(
+            "unavailable",
+            "There is no display for a visible browser. Add --headless to the orvima command, "
+            "or pass DISPLAY or WAYLAND_DISPLAY in the client's configuration.",
+        )
+
+
+def _command(executable: str, profile: Path, launch: Launch) -> list[str]:
+    command = [executable, f"--user-data-dir={profile}", *_FLAGS]
+    if launch.headless:
+        command += _HEADLESS_FLAGS
+    if system.is_root():
+        command.append("--no-sandbox")
+    if system.DEBUG_PIPE:
+        return system.with_debug_pipe([*command, "--remote-debugging-pipe", *launch.args])
+    return [*command, "--remote-debugging-port=0", *launch.args]
+
+
+@asynccontextmanager
+async def launched(executable: str, profile: Path, launch: Launch) -> AsyncIterator[Connection]:
+    """A connection to a new browser process, which ends with the block."""
+    check_display(launch)
+    system.private_folder(profile)
+    log_path, port_file = profile / "orvima-browser.log", profile / "DevToolsActivePort"
+    port_file.unlink(missing_ok=True)
+    env = {k: v for k, v in os.environ.items() if not k.startswith("ORVIMA_")} | dict(launch.desktop)
+    with log_path.open("wb") as log:
+        process = await trio.lowlevel.open_process(
+            _command(executable, profile, launch),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE if system.DEBUG_PIPE else log,
+            stderr=log,
+            env=env,
+        )
+    system.end_with_us(process.pid)
+    connection = None
+    async with trio.open_nursery() as nursery:
+        # Shielded, so that the connection is still there to ask the browser to close.
+        carrier = trio.CancelScope(shield=True)
+        try:
+            try:
+                with trio.fail_after(_START_SECONDS):
+                    connection = await nursery.start(_carry, process, port_file, carrier)
+                    await connection.root.send("Browser.getVersion")
+            except (OrvimaError, trio.TooSlowError):
+                raise _did_not_start(executable, profile, log_path) from None
+            yield connection
+        finally:
+            with trio.CancelScope(shield=True):
+                await _close(process, connection)
+            carrier.cancel()
+
+
+async def _carry(
+    process: trio.Process,
+    port_file: Path,
+    scope: trio.CancelScope,
+    task_status: trio.TaskStatus[Connection],
+) -> None:
+    url = None if system.DEBUG_PIPE else await _announced_url(process, port_file)
+    if not system.DEBUG_PIPE and url is None:
+        raise OrvimaError("unavailable", "The browser ended before it opened its debugging port.")
+    with scope:
+        async with trio.open_nursery() as nursery:
+            transport: Transport
+            if url:
+                transport = await WebSocket.connect(nursery, url)
+            else:
+                assert process.stdin and process.stdout
+                transport = Pipe(process.stdin, process.stdout)
+            connection = Connection(transport)
+            task_status.started(connection)
+            await connection.run()
+            nursery.cancel_scope.cancel()
+
+
+async def _announced_url(process: trio.Process, port_file: Path) -> str | None:
+    while process.poll() is None:
+        try:
+            port, path = (await trio.Path(port_file).read_text()).split()
+        except (OSError, ValueError):  # Not written yet, or not all of it.
+            await trio.sleep(0.01)
+        else:
+            return f"ws://127.0.0.1:{port}{path}"
+    return None
+
+
+async def _close(process: trio.Process, connection: Connection | None) -> None:
+    if connection:
+        connection.root.post("Browser.close")
+        with trio.move_on_after(_CLOSE_SECONDS):
+            await process.wait()
+    if process.poll() is None:
+        process.kill()
+        await process.wait()
+    for stream in (process.stdin, process.stdout):
+        if stream:
+            await stream.aclose()
+
+
+def _did_not_start(executable: str, profile: Path, log_path: Path) -> OrvimaError:
+    said = log_path.read_text(errors="replace").strip()[-400:]
+    return OrvimaError(
+        "unavailable",
+        f"{executable} did not start. If another window uses the profile {profile}, close it; "
+        f"`orvima doctor` checks the rest.{f' The browser said: {said}' if said else ''}",
+    )

@@ -1,0 +1,70 @@
+"""Ways to carry whole CDP messages to and from a browser."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+import trio
+
+if TYPE_CHECKING:
+    from trio_websocket import WebSocketConnection
+
+_CHUNK = 256 * 1024
+_LARGEST_MESSAGE = 256 * 1024 * 1024
+
+
+class Transport(Protocol):
+    """Both methods raise `trio.BrokenResourceError` once the browser is gone."""
+
+    async def send(self, messages: Sequence[str]) -> None: ...
+
+    async def receive(self) -> Sequence[str | bytes]: ...
+
+
+class Pipe:
+    """`--remote-debugging-pipe`: JSON messages, each ended by a NUL."""
+
+    def __init__(self, send: trio.abc.SendStream, receive: trio.abc.ReceiveStream) -> None:
+        self._send = send
+        self._receive = receive
+        self._partial: list[bytes] = []
+
+    async def send(self, messages: Sequence[str]) -> None:
+        await self._send.send_all(("\0".join(messages) + "\0").encode())
+
+    async def receive(self) -> Sequence[bytes]:
+        while chunk := bytes(await self._receive.receive_some(_CHUNK)):
+            self._partial.append(chunk)
+            if b"\0" in chunk:
+                *whole, rest = b"".join(self._partial).split(b"\0")
+                self._partial = [rest]
+                return whole
+        raise trio.BrokenResourceError
+
+
+class WebSocket:
+    def __init__(self, socket: "WebSocketConnection") -> None:
+        from trio_websocket import ConnectionClosed
+
+        self._socket = socket
+        self._closed = ConnectionClosed
+
+    @classmethod
+    async def connect(cls, nursery: trio.Nursery, url: str) -> "WebSocket":
+        from trio_websocket import connect_websocket_url
+
+        return cls(
+            await connect_websocket_url(nursery, url, max_message_size=_LARGEST_MESSAGE, receive_buffer_size=_CHUNK)
+        )
+
+    async def send(self, messages: Sequence[str]) -> None:
+        try:
+            for message in messages:
+                await self._socket.send_message(message)
+        except self._closed as error:
+            raise trio.BrokenResourceError from error
+
+    async def receive(self) -> Sequence[str | bytes]:
+        try:
+            return [await self._socket.get_message()]
+        except self._closed as error:
+            raise trio.BrokenResourceError from error

@@ -1,0 +1,34 @@
+"""Run one tool, in a named session that lasts between calls until idle."""
+
+import argparse
+import json
+from contextlib import closing
+
+from orvima.errors import OrvimaError
+from orvima.hub.link import connect
+from orvima.settings import Inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tool", metavar="TOOL", help="such as browse_navigate")
+    parser.add_argument("words", metavar="KEY=VALUE", nargs="*", default=[], help="its arguments; give a list as JSON")
+    parser.add_argument("--session", metavar="NAME", default="default", help="the session to use (default: default)")
+    parser.add_argument("--json", action="store_true", help="print the reply as one JSON object")
+
+
+def run(options: argparse.Namespace, inputs: Inputs) -> int:
+    words = {}
+    for number, word in enumerate([*options.words, *options.extra], 1):
+        key, equals, value = word.partition("=")
+        if not equals or key in words:
+            problem = f"gives {key} again" if equals else "is not KEY=VALUE (quote a value that has spaces)"
+            raise OrvimaError("bad_argument", f"Argument {number} {problem}.")
+        words[key] = value
+    with closing(connect(inputs, kind="call", session=options.session, tool=options.tool, words=words)) as link:
+        line = link.receive()
+    if not line:
+        raise OrvimaError("outcome_unknown", "The hub stopped during the call, which may have taken effect.")
+    answer = json.loads(line)
+    reply = answer["reply"]
+    print(json.dumps(reply, ensure_ascii=False) if options.json else answer["text"])
+    return 0 if reply["ok"] else 2 if reply["code"] == "bad_argument" else 1

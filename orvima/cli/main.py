@@ -1,0 +1,51 @@
+"""The `orvima` command: its flags, and its exit statuses."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+
+from orvima import __version__
+from orvima.cli import call, doctor, mcp
+from orvima.errors import OrvimaError
+from orvima.settings import BRANDS, Inputs
+
+COMMANDS = {"mcp": mcp, "call": call, "doctor": doctor}
+_FLAGS = ("browser", "headless", "tools")
+
+
+def _parser() -> argparse.ArgumentParser:
+    # With no defaults, a flag before the command is not overwritten by its absence after it.
+    shared = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    shared.add_argument("--browser", choices=BRANDS, help="which browser to use (default: the first one found)")
+    shared.add_argument("--headless", action="store_true", help="run the browser with no window")
+    shared.add_argument("--tools", metavar="LIST", help="toolsets, comma-separated, or all (default: browse)")
+    parser = argparse.ArgumentParser("orvima", description="Gives any AI hands in your own browser.", parents=[shared])
+    parser.add_argument("--version", action="version", version=f"orvima {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, module in COMMANDS.items():
+        module.add_arguments(
+            commands.add_parser(name, parents=[shared], help=module.__doc__, description=module.__doc__)
+        )
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    options, extra = parser.parse_known_args(argv)
+    # argparse leaves over the words that follow a flag in the middle of a list.
+    if extra and (options.command != "call" or any(word.startswith("-") for word in extra)):
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    options.extra = extra
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    inputs = Inputs.here(**{name: getattr(options, name) for name in _FLAGS if name in options})
+    try:
+        return int(COMMANDS[options.command].run(options, inputs))
+    except OrvimaError as error:
+        print(f"orvima: {error}", file=sys.stderr)
+        return 2 if error.code == "bad_argument" else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 1

@@ -1,0 +1,1 @@
+"""The one process for each ORVIMA_HOME: finding it, starting it, and what runs in it."""

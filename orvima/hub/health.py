@@ -1,0 +1,122 @@
+"""The checks behind `orvima doctor`. A failure says how to fix it."""
+
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+import httpx2
+import trio
+from mcp import Client, StdioServerParameters
+
+from orvima import system
+from orvima.cdp.discovery import find_browser
+from orvima.cdp.launch import check_display
+from orvima.errors import OrvimaError, leaves
+from orvima.hub.protocol import HOST
+from orvima.settings import DEFAULT_PORT, Inputs, Settings
+
+
+class Finding(NamedTuple):
+    state: Literal["ok", "skip", "FAIL"]
+    subject: str
+    detail: str
+
+
+class _Skipped(Exception):
+    pass
+
+
+def findings(inputs: Inputs) -> Iterator[Finding]:
+    settings = inputs.settings()
+    failed: set[str] = set()
+
+    def round_trip(_: Settings) -> str:
+        if failed & {"browser", "profile"}:
+            raise _Skipped("needs the browser and the profile")
+        return trio.run(_round_trip, inputs)
+
+    checks: dict[str, Callable[[Settings], str]] = {
+        "browser": _browser,
+        "profile": _profile,
+        "port": _port,
+        "model": _model,
+        "mcp": round_trip,
+    }
+    for subject, check in checks.items():
+        try:
+            yield Finding("ok", subject, check(settings))
+        except _Skipped as reason:
+            yield Finding("skip", subject, str(reason))
+        except OrvimaError as error:
+            failed.add(subject)
+            yield Finding("FAIL", subject, str(error))
+
+
+def _browser(settings: Settings) -> str:
+    installed = find_browser(settings.launch)
+    check_display(settings.launch)
+    return f"{installed.brand} at {installed.path}"
+
+
+def _profile(settings: Settings) -> str:
+    try:
+        system.private_folder(settings.home)
+        folder = system.private_folder(settings.home / "profile")
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise OrvimaError("unavailable", f"{error}. Set ORVIMA_HOME to a folder that you can write to.") from None
+    return f"{folder} is writable"
+
+
+def _port(settings: Settings) -> str:
+    try:
+        socket.create_server((HOST, settings.port)).close()
+    except OSError as error:
+        if settings.port == DEFAULT_PORT:
+            return f"{DEFAULT_PORT} is taken, so a free one will be used"
+        raise OrvimaError(
+            "unavailable",
+            f"Port {settings.port} cannot be used: {error.strerror}. Change ORVIMA_PORT; 0 picks a free one.",
+        ) from None
+    return f"{settings.port} is free" if settings.port else "a free one will be used"
+
+
+def _model(settings: Settings) -> str:
+    if not settings.llm_base:
+        raise _Skipped("ORVIMA_LLM_BASE is not set; an MCP client brings its own model")
+    url = f"{settings.llm_base.rstrip('/')}/models"
+    headers = {"Authorization": f"Bearer {settings.llm_key}"} if settings.llm_key else {}
+    try:
+        status = httpx2.get(url, headers=headers, timeout=10).status_code
+    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+        raise OrvimaError(
+            "unavailable",
+            f"{url} cannot be reached ({type(error).__name__}). Start it, or correct ORVIMA_LLM_BASE.",
+        ) from None
+    if status != 200:
+        fix = "Correct ORVIMA_LLM_KEY" if status in (401, 403) else "Correct ORVIMA_LLM_BASE; it usually ends in /v1"
+        raise OrvimaError("unavailable", f"{url} answered {status}. {fix}.")
+    return f"{url} answers"
+
+
+async def _round_trip(inputs: Inputs) -> str:
+    """Do what a client does: start `orvima mcp`, list the tools, and open a page."""
+    flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in inputs.flags.items()]
+    server = StdioServerParameters(command=sys.executable, args=["-m", "orvima", "mcp", *flags], env=dict(inputs.env))
+    began = time.monotonic()
+    try:
+        with trio.fail_after(60):
+            async with Client(server) as client:
+                tools = (await client.list_tools()).tools
+                reply = (await client.call_tool("browse_snapshot")).structured_content
+    except Exception as error:
+        cause = leaves(error)[0]
+        raise OrvimaError(
+            "unavailable", f"`orvima mcp` did not answer ({cause!r}). See hub.log in ORVIMA_HOME."
+        ) from None
+    if not reply["ok"]:
+        raise OrvimaError(reply["code"], reply["error"])
+    return f"{len(tools)} tools listed and a page read, in {time.monotonic() - began:.1f} s"

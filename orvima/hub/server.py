@@ -1,0 +1,149 @@
+"""The hub: it admits controllers, gives each a session, and leaves when nobody needs it."""
+
+import gc
+import importlib
+import logging
+import signal
+import socket
+from pathlib import Path
+from typing import Any
+
+import trio
+
+from orvima import __version__
+from orvima.actors import Signal
+from orvima.errors import OrvimaError
+from orvima.hub.protocol import Address, new_secret
+from orvima.hub.runtime import Runtime, open_runtime
+from orvima.hub.shell import ShellSessions
+from orvima.hub.wire import Wire
+from orvima.settings import Inputs, Settings
+from orvima.tools.catalog import tools_of
+
+log = logging.getLogger(__name__)
+IDLE_SECONDS = 6.0
+IDLE_WITH_WINDOW_SECONDS = 30 * 60.0
+MAX_CONTROLLERS = 64
+_GREETING_SECONDS = 10.0
+
+
+class Hub:
+    def __init__(self, runtime: Runtime, address: Address, nursery: trio.Nursery) -> None:
+        self._runtime = runtime
+        self._address = address
+        self._scope = nursery.cancel_scope
+        self._controllers = 0
+        self._changed = Signal()
+        self._shell = ShellSessions(runtime, nursery, self._changed.notify)
+
+    @property
+    def _sessions(self) -> int:
+        return self._controllers + len(self._shell.by_name)
+
+    async def leave_when_idle(self) -> None:
+        while True:
+            await self._changed.until(lambda: not self._sessions)
+            with trio.move_on_after(IDLE_SECONDS):
+                await self._changed.wait()
+                continue
+            if not (browser := self._runtime.keeper.with_window()):
+                return
+            with trio.move_on_after(IDLE_WITH_WINDOW_SECONDS) as idle:
+                await browser.changed.until(lambda: self._sessions or not self._runtime.keeper.with_window())
+            if idle.cancelled_caught and not self._sessions:
+                return
+
+    async def serve(self, stream: trio.SocketStream) -> None:
+        wire = Wire(stream)
+        try:
+            if admitted := await self._admit(wire):
+                await self._serve(wire, *admitted)
+        except Exception:  # One controller's fault must not end the others' sessions.
+            log.exception("A controller's connection failed")
+
+    async def _admit(self, wire: Wire) -> tuple[dict[str, Any], Settings] | None:
+        nonce, hello = new_secret(), {}
+        with trio.move_on_after(_GREETING_SECONDS):
+            if "nonce" in (first := await wire.receive(limit=1024)):
+                await wire.send({"nonce": nonce, "proof": self._address.proof("hub", str(first["nonce"]))})
+                hello = await wire.receive()
+        if not self._address.proves("controller", nonce, hello.get("proof")):
+            return None
+        if hello["version"] != __version__ and not self._sessions:
+            await wire.send({"ok": False, "retiring": True})
+            self._scope.cancel()
+            return None
+        try:
+            return hello, self._settings_for(hello)
+        except OrvimaError as error:
+            await wire.send(error.reply())
+            return None
+
+    def _settings_for(self, hello: dict[str, Any]) -> Settings:
+        if hello["version"] != __version__:
+            raise OrvimaError(
+                "unavailable",
+                f"Orvima {__version__} is serving other clients, and this is {hello['version']}. "
+                "Close them first, or set another ORVIMA_HOME.",
+            )
+        if self._sessions >= MAX_CONTROLLERS:
+            raise OrvimaError("unavailable", f"The hub already has {MAX_CONTROLLERS} sessions. Close some first.")
+        settings = Inputs(**hello["inputs"]).settings()
+        tools_of(settings.toolsets)
+        return settings
+
+    async def _serve(self, wire: Wire, hello: dict[str, Any], settings: Settings) -> None:
+        self._controllers += 1
+        self._note_change()
+        try:
+            await wire.send({"ok": True})
+            if hello["kind"] == "call":
+                await self._shell.serve(wire, settings, hello["session"], hello["tool"], hello["words"])
+            else:
+                await trio.to_thread.run_sync(_load_mcp)
+                from orvima.mcp.lines import serve_lines
+
+                async with self._runtime.session(settings) as dispatcher:
+                    await serve_lines(wire, dispatcher)
+        finally:
+            self._controllers -= 1
+            self._note_change()
+
+    def _note_change(self) -> None:
+        self._changed.notify()
+        if browser := self._runtime.keeper.with_window():
+            browser.changed.notify()
+
+
+def _load_mcp() -> None:
+    """In a thread, so that the sessions already running go on meanwhile."""
+    gc.disable()
+    try:
+        importlib.import_module("orvima.mcp.lines")
+    finally:
+        gc.enable()
+
+
+async def _main(home: Path, address: Address, listener: socket.socket) -> None:
+    async with open_runtime(home) as runtime:
+        try:
+            async with trio.open_nursery() as nursery:
+                hub = Hub(runtime, address, nursery)
+                accepting = trio.SocketListener(trio.socket.from_stdlib_socket(listener))
+                nursery.start_soon(trio.serve_listeners, hub.serve, [accepting])
+                nursery.start_soon(_cancel_on_signal, nursery.cancel_scope)
+                await hub.leave_when_idle()
+                nursery.cancel_scope.cancel()
+        finally:
+            Address.path(home).unlink(missing_ok=True)
+
+
+async def _cancel_on_signal(scope: trio.CancelScope) -> None:
+    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        await anext(signals)
+        scope.cancel()
+
+
+def run_hub(home: Path, address: Address, listener: socket.socket) -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    trio.run(_main, home, address, listener)

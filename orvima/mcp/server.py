@@ -1,0 +1,72 @@
+"""An MCP server over one dispatcher."""
+
+import itertools
+from pathlib import Path
+from typing import Any
+
+import mcp_types as types
+import trio
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from orvima import __version__
+from orvima.errors import Reply
+from orvima.session.dispatcher import Dispatcher
+from orvima.tools.declaration import Effect, Tool
+from orvima.tools.render import as_text
+
+_HEARTBEAT_SECONDS = 1.0
+
+
+def build_server(dispatcher: Dispatcher) -> Server[Any]:
+    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(each) for each in dispatcher.tools.values()])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if not context.meta or context.meta.get("progress_token") is None:
+            return _result(await dispatcher.call(params.name, params.arguments))
+        ticks = itertools.count(1)
+
+        async def progress(message: str) -> None:
+            await context.session.report_progress(next(ticks), message=message)
+
+        async def heartbeat() -> None:
+            # Clients restart their time-out on progress, so a long wait is not taken for a hang.
+            for seconds in itertools.count(1):
+                await trio.sleep(_HEARTBEAT_SECONDS)
+                await progress(f"{params.name} has been running for {seconds} s")
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(heartbeat)
+            reply = await dispatcher.call(params.name, params.arguments, progress)
+            nursery.cancel_scope.cancel()
+        return _result(reply)
+
+    server: Server[Any] = Server(
+        "orvima",
+        version=__version__,
+        instructions=Path(__file__).with_name("instructions.md").read_text(encoding="utf-8"),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    server.middleware.clear()  # The SDK's default is tracing, and Orvima reports to nobody.
+    return server
+
+
+def _listed(tool: Tool[Any]) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.effect is Effect.READS,
+        destructive_hint=tool.effect is Effect.ACTS,
+        open_world_hint=tool.effect is not Effect.STEERS,
+    )
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    image = reply.pop("image", None)
+    content: list[types.ContentBlock] = [types.TextContent(text=as_text(reply))]
+    if image:
+        content.append(types.ImageContent(data=image["data"], mime_type=image["mime_type"]))
+    return types.CallToolResult(content=content, structured_content=reply, is_error=not reply["ok"])

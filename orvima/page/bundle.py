@@ -1,0 +1,37 @@
+"""Joins the modules under `script/` into one script, so that the package needs no build step.
+
+They share one scope, so each top-level name must be unique, and each import is on one line.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+_FOLDER = Path(__file__).parent / "script"
+_IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+# Every frame is sent the script, so comments and indentation stay behind.
+_UNNEEDED = re.compile(r"^ *(?://.*\n|/\*\*(?s:.*?)\*/)|^ +", re.MULTILINE)
+
+
+@cache
+def isolated_script() -> str:
+    bodies: dict[Path, str] = {}
+    seen: set[Path] = set()
+
+    def add(path: Path) -> None:
+        if path in seen:
+            return
+        seen.add(path)
+        source = path.read_text(encoding="utf-8")
+        for name in _IMPORT.findall(source):
+            add((path.parent / name).resolve())
+        bodies[path] = _UNNEEDED.sub("", _EXPORT.sub("", _IMPORT.sub("", source)))
+
+    add(_FOLDER / "main.js")
+    return '(() => {"use strict";' + "".join(bodies.values()) + "})();"
+
+
+@cache
+def hook_script() -> str:
+    return _UNNEEDED.sub("", (_FOLDER / "hook.js").read_text(encoding="utf-8"))

@@ -1,0 +1,92 @@
+"""Running a caller's expression in the page's own world."""
+
+import json
+
+import attrs
+
+from orvima.cdp.connection import CdpError, Json
+from orvima.errors import OrvimaError, Reply
+from orvima.page.action import Action, Turn
+from orvima.page.logs import describe
+from orvima.page.masking import mask_known
+from orvima.page.page import Page
+
+MAX_RESULT_CHARS = 8000
+_SECONDS = 15.0
+
+
+@attrs.frozen
+class Evaluate:
+    expression: str
+    turn: Turn
+
+    async def handle(self, page: Page) -> Reply:
+        await page.ready()
+        answer = await self._run(page, throwOnSideEffect=True)
+        if "Possible side-effect" not in _thrown(answer) and answer["result"].get("subtype") != "promise":
+            return {"mutating": False} | await _result(page, answer)
+        action = Action(page, self.turn)
+        try:
+            result: Reply = {}
+            with page.unless_dialog():
+                await action.watch()
+                await self.turn.before_input()
+                result = await _result(page, await self._run(page, awaitPromise=True))
+                await action.observe()
+            return {"mutating": True} | action.observed() | result
+        finally:
+            action.close(told=True)
+
+    async def _run(self, page: Page, **options: bool) -> Json:
+        # The console's mode allows `await` and declaring a name again, but leaves a promise unawaited.
+        command = page.session.post(
+            "Runtime.evaluate",
+            expression=self.expression,
+            replMode="await" in self.expression or "throwOnSideEffect" in options,
+            timeout=_SECONDS * 1000,
+            objectGroup="eval",
+            **options,
+        )
+        command.on_done = page.changed.notify
+        try:
+            if await page.until(lambda: command.done, _SECONDS + 1):
+                return await command.result()
+        except CdpError as error:
+            if "terminated" not in error.reason and "Internal error" not in error.reason:
+                return {"result": {"type": "undefined"}}  # The expression took the page away.
+        raise OrvimaError("timeout", f"The expression did not finish in {_SECONDS:.0f} s.")
+
+
+def _thrown(answer: Json) -> str:
+    details = answer.get("exceptionDetails")
+    return describe(details.get("exception", {"description": details["text"]})) if details else ""
+
+
+async def _result(page: Page, answer: Json) -> Reply:
+    if thrown := _thrown(answer):
+        raise OrvimaError("script_error", f"The expression threw {thrown.splitlines()[0][:500]}")
+    remote = answer["result"]
+    value = remote.get("value", remote.get("description"))
+    if remote["type"] == "object" and remote.get("subtype") in (None, "array", "proxy"):
+        try:
+            copied = await page.session.send(
+                "Runtime.callFunctionOn",
+                objectId=remote["objectId"],
+                functionDeclaration="Object",
+                arguments=[{"objectId": remote["objectId"]}],
+                returnByValue=True,
+            )
+            value = copied["result"].get("value")
+        except CdpError:
+            value = f"{value} (it cannot be turned into JSON)"
+    page.session.post("Runtime.releaseObjectGroup", objectGroup="eval")
+    text = json.dumps(value, ensure_ascii=False)
+    masked = mask_known(text[: 2 * MAX_RESULT_CHARS], page.owner.passwords)
+    if not page.frames.main.navigating and page.frames.main.document:
+        [masked] = await page.frames.main.document.call("mask", [masked])
+    if len(masked) > MAX_RESULT_CHARS:
+        return {
+            "result": masked[:MAX_RESULT_CHARS],
+            "more": f"The result was cut from {len(text)} characters of JSON.",
+        }
+    return {"result": value if masked == text else masked}

@@ -1,0 +1,71 @@
+"""Attaching local files, and saving what a link or a button offers."""
+
+from pathlib import Path
+
+import attrs
+
+from orvima.errors import OrvimaError
+from orvima.page.action import Act, Action
+from orvima.page.pointer import click
+from orvima.page.targets import Element
+
+_BEGIN_SECONDS = 10.0
+_SAVE_SECONDS = 300.0
+
+
+@attrs.frozen(kw_only=True)
+class SetFiles(Act):
+    element: Element
+    paths: list[Path]
+
+    async def perform(self, action: Action) -> None:
+        document = self.element.document
+        if await self.element.call("isFileInput", len(self.paths)):
+            await action.watch(None, self.element)
+            await action.turn.before_input()
+            handle = await document.handle_of("field", self.element.local)
+        else:
+            handle = await self._open_chooser(action)
+        seen = document.invoke("filesSeen", [{"objectId": handle}], returnByValue=True)
+        await document.session.send("DOM.setFileInputFiles", objectId=handle, files=list(map(str, self.paths)))
+        action.facts["files"] = names = await document.value(seen)
+        if len(names) != len(self.paths):
+            raise OrvimaError("value_mismatch", f"The page took {len(names)} of {len(self.paths)} files.")
+
+    async def _open_chooser(self, action: Action) -> str:
+        page, document = action.page, self.element.document
+        await click(action, self.element)
+        await action.settling.run()
+        if not await page.until(lambda: page.chooser, 0.5) or not page.chooser:
+            raise OrvimaError("not_found", f"{self.element.label} was clicked and opened no file chooser.")
+        session, chooser = page.chooser
+        if chooser["frameId"] != document.frame.id or "backendNodeId" not in chooser:
+            raise OrvimaError("unavailable", "That opens a kind of file chooser that cannot be filled.")
+        if len(self.paths) > 1 and chooser["mode"] == "selectSingle":
+            raise OrvimaError("bad_argument", "That chooser takes one file.")
+        node = await session.send(
+            "DOM.resolveNode", backendNodeId=chooser["backendNodeId"], executionContextId=document.context_id
+        )
+        return str(node["object"]["objectId"])
+
+    async def confirm(self, action: Action) -> None:
+        if action.evidence.effect or await self.element.ask_if_there("keepsFiles"):
+            action.rule(True)
+        else:
+            action.rule(False, "The page was given the files, then cleared them and shows nothing of them.")
+
+
+@attrs.frozen(kw_only=True)
+class SaveDownload(Act):
+    element: Element
+
+    async def perform(self, action: Action) -> None:
+        page = action.page
+        earlier = len(page.downloads)
+        await click(action, self.element)
+        await action.settling.run()
+        await page.until(lambda: page.downloads[earlier:] or not self.element.document.alive, _BEGIN_SECONDS)
+        mine = page.downloads[earlier:]
+        await page.until(lambda: all(each.state != "running" for each in mine), _SAVE_SECONDS)
+        saved = bool(mine) and all(each.state == "saved" for each in mine)
+        action.rule(saved, "" if saved else "The file was not saved." if mine else "The click started no download.")

@@ -1,0 +1,161 @@
+"""Messages that move a tab: to a URL, through its history, past a dialog, or along the page."""
+
+import re
+from typing import Literal
+from urllib.parse import urlsplit
+
+import attrs
+import trio
+
+from orvima.errors import OrvimaError
+from orvima.page.action import Act, Action
+from orvima.page.masking import shown_url
+from orvima.page.page import Page
+from orvima.page.settling import NAVIGATION_SECONDS
+from orvima.page.tab import DespiteDialog
+from orvima.page.targets import Element
+
+Direction = Literal["down", "up", "left", "right", "top", "bottom"]
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_LOCAL = re.compile(r"(localhost|[\w.-]+\.localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
+_IN_VIEW_BUDGET = 3000
+
+
+def web_url(text: str) -> str:
+    """`text` as an http or https URL, with the scheme that a person would leave out."""
+    url = text.strip()
+    if url == "about:blank":
+        return url
+    if not _SCHEME.match(url):
+        url = f"{'http' if _LOCAL.match(url) else 'https'}://{url}"
+    try:
+        parts = urlsplit(url)
+        valid = bool(parts.hostname) and " " not in parts.netloc.rpartition("@")[2] and parts.port != 0
+    except ValueError:
+        raise OrvimaError("bad_argument", f"{shown_url(text)!r} is not a URL.") from None
+    if parts.scheme not in ("http", "https"):
+        raise OrvimaError("blocked", f"Only http and https URLs can be opened, not {parts.scheme}:.")
+    if not valid:
+        raise OrvimaError("bad_argument", f"{shown_url(text)!r} is not a URL. Give one like https://example.com/.")
+    return url
+
+
+def _raise_if_failed(action: Action) -> None:
+    main = action.page.frames.main
+    loads = [each for each in action.evidence.requests if each.kind == "Document" and each.frame_id == main.id]
+    if main.failed and action.evidence.navigated and not (loads and loads[-1].status):
+        action.forget_page()
+        cause = loads[-1].failure if loads else "the browser showed an error page"
+        raise OrvimaError("navigation_failed", f"{shown_url(main.url)} did not load: {cause}. Check the URL.")
+
+
+@attrs.frozen(kw_only=True)
+class Navigate(Act):
+    url: str
+
+    async def perform(self, action: Action) -> None:
+        page = action.page
+        action.always_outline = True
+        await action.turn.before_input()
+        command = page.session.post("Page.navigate", url=self.url)
+        command.on_done = page.changed.notify
+        try:
+            if not await page.until(lambda: command.done, NAVIGATION_SECONDS):
+                raise OrvimaError(
+                    "timeout",
+                    f"{shown_url(self.url)} did not answer in {NAVIGATION_SECONDS:.0f} s, so loading was stopped.",
+                )
+        finally:
+            if not command.done and not page.dialog:
+                page.session.post("Page.stopLoading")
+        result = await command.result()
+        if result.get("isDownload"):
+            action.always_outline = False
+            await page.until(lambda: page.downloads, 2)
+        elif (cause := result.get("errorText")) and cause != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
+            raise OrvimaError("navigation_failed", f"{shown_url(self.url)} did not load: {cause}. Check the URL.")
+        elif "loaderId" not in result:
+            action.rule(True)
+
+    async def confirm(self, action: Action) -> None:
+        _raise_if_failed(action)
+
+
+@attrs.frozen(kw_only=True)
+class Travel(Act):
+    """Go back (-1), forward (1) or reload (0)."""
+
+    step: int
+
+    async def perform(self, action: Action) -> None:
+        page, main = action.page, action.page.frames.main
+        history = await page.session.send("Page.getNavigationHistory")
+        at = history["currentIndex"] + self.step
+        entries = history["entries"]
+        if not 0 <= at < len(entries) or (self.step and at == 0 and entries[0]["url"] == "about:blank"):
+            raise OrvimaError("not_found", f"There is no {'earlier' if self.step < 0 else 'later'} page in this tab.")
+        if not self.step and page.traffic.was_posted(main.url):
+            raise OrvimaError(
+                "blocked",
+                "This page is the answer to a form, and reloading would send the form again. Navigate to its URL instead.",
+            )
+        action.always_outline = True
+        await action.turn.before_input()
+        left_at = trio.current_time()
+        if self.step:
+            page.session.post("Page.navigateToHistoryEntry", entryId=entries[at]["id"])
+        else:
+            page.session.post("Page.reload")
+        await page.until(lambda: any(frame.left_at >= left_at for frame in page.frames.by_id.values()), 2)
+
+    async def confirm(self, action: Action) -> None:
+        _raise_if_failed(action)
+
+
+@attrs.frozen(kw_only=True)
+class AnswerDialog(Act, DespiteDialog):
+    accept: bool
+    text: str | None
+
+    async def perform(self, action: Action) -> None:
+        page: Page = action.page
+        if not (dialog := page.dialog):
+            raise OrvimaError(
+                "not_found",
+                "No dialog is open. One that the page draws itself is in the snapshot: click its buttons.",
+            )
+        await action.turn.before_input()
+        action.settling.watched, page.suspended = page.suspended, []
+        text = dialog.get("default", "") if self.text is None else self.text
+        await page.session.send("Page.handleJavaScriptDialog", accept=self.accept, promptText=text)
+        await page.until(lambda: page.dialog is not dialog, 2)
+        if dialog["type"] == "beforeunload" and self.accept:
+            await page.until(lambda: page.frames.main.navigating, 0.5)
+        action.rule(True)
+
+
+@attrs.frozen(kw_only=True)
+class Scroll(Act):
+    element: Element | None
+    direction: Direction
+    pixels: int | None
+
+    async def perform(self, action: Action) -> None:
+        await action.watch(None, self.element)
+        await action.turn.before_input()
+        local = self.element.local if self.element else None
+        await action.settling.watched[0].call("scroll", local, self.direction, self.pixels)
+
+    async def confirm(self, action: Action) -> None:
+        document = action.settling.watched[0]
+        if not document.alive:
+            return
+        result = await document.call("scrollResult")
+        action.facts |= {
+            "scrolled": result["moved"],
+            "position": document.with_refs(result["position"]),
+            "at_end": result["atEnd"],
+        }
+        if result["moved"] and not action.changes:
+            action.facts["in_view"] = document.with_refs("\n".join(await document.call("inView", _IN_VIEW_BUDGET)))
+        action.rule(bool(result["moved"]), "" if result["moved"] else "It cannot scroll further that way.")

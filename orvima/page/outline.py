@@ -1,0 +1,109 @@
+"""Composes the lines of a page and its frames into one text within a budget."""
+
+import re
+
+import attrs
+
+from orvima.cdp.connection import Json
+from orvima.errors import OrvimaError, Reply
+from orvima.page.document import Document, DocumentGone, Unresponsive
+from orvima.page.frames import MAX_DEPTH
+from orvima.page.masking import shown_url
+from orvima.page.page import Page
+from orvima.page.probe import find_closed_roots, find_listeners
+
+DEFAULT_BUDGET = 8000
+FRAME_MARK = re.compile("\x03(\\d+)$")
+
+
+def parse_cursor(cursor: str | None) -> list[int]:
+    """A cursor is a line of the page, then a line of the frame on that line, and so on."""
+    if cursor and not re.fullmatch(r"\d{1,9}(\.\d{1,9})*", cursor):
+        raise OrvimaError("bad_argument", f"{cursor!r} is not a cursor. Pass the cursor of the last reply.")
+    return [int(step) for step in cursor.split(".")] if cursor else []
+
+
+async def looked(document: Document, question: str, *args: object) -> Json:
+    """The answer of a call that walks the page, asked again while closed shadow roots turn up."""
+    answer: Json = await document.call(question, *args)
+    for _ in range(MAX_DEPTH):
+        if not (answer["suspects"] and await find_closed_roots(document)):
+            break
+        answer = await document.call(question, *args)
+    return answer
+
+
+@attrs.define
+class Outline:
+    page: Page
+    room: int = DEFAULT_BUDGET
+    markdown: bool = False
+    lines: list[str] = attrs.Factory(list)
+    cursor: list[int] | None = None
+    lines_left: int | None = None
+    reordered: bool = False
+
+    async def add(self, document: Document, root: int | None = None, start: list[int] | None = None) -> None:
+        await self._add(document, root, start or [], [], "")
+
+    async def _add(self, document: Document, root: int | None, start: list[int], path: list[int], indent: str) -> None:
+        skip = start[0] if start else 0
+        if not self.markdown:
+            await find_listeners(document)
+        answer = await looked(document, "outline", root, skip, max(self.room, 1), self.markdown)
+        document.shown |= root is None and not self.markdown
+        self.reordered |= answer["reordered"]
+        at = skip
+        for line in answer["lines"]:
+            text = indent + document.with_refs(FRAME_MARK.sub("", line))
+            if len(text) >= self.room and self.lines:
+                break
+            self._append(text)
+            if mark := FRAME_MARK.search(line):
+                inner = "" if self.markdown else " " * (len(text) - len(text.lstrip()) + 2)
+                await self.add_frame(document, int(mark[1]), inner, start[1:] if at == skip else [], [*path, at])
+                if self.cursor:
+                    return
+            at += 1
+        if answer["total"] is None or at < answer["total"]:
+            self.cursor = [*path, at]
+            self.lines_left = answer["total"] - at if answer["total"] and not path else None
+
+    def _append(self, text: str) -> None:
+        self.lines.append(text)
+        self.room -= len(text) + 1
+
+    async def add_frame(self, parent: Document, key: int, indent: str, start: list[int], path: list[int]) -> None:
+        frame = await self.page.frames.child(parent, key)
+        if len(path) > MAX_DEPTH:
+            problem = f"nested more than {MAX_DEPTH} deep"
+        elif frame is None or frame.document is None or frame.navigating:
+            problem = "not loaded yet"
+        elif frame.failed:
+            problem = f"unreachable: {shown_url(frame.url)} did not load"
+        else:
+            try:
+                return await self._add(frame.document, None, start, path, indent)
+            except (DocumentGone, Unresponsive):
+                problem = "unreachable: it is not responding"
+        return self._append(f"{indent}… {problem}")
+
+    def reply(self, field: str, tool: str) -> Reply:
+        reply: Reply = {field: "\n".join(self.lines)}
+        if self.cursor:
+            cursor = ".".join(map(str, self.cursor))
+            rest = f"{self.lines_left} more lines were" if self.lines_left else "The rest was"
+            menus = " Long menus come last." if self.reordered else ""
+            reply["cursor"] = cursor
+            reply["more"] = f'{rest} left out. Use {tool} with cursor "{cursor}", or browse_find.{menus}'
+        return reply
+
+
+async def whereabouts(page: Page, main: Document) -> Reply:
+    return {"url": page.url, "title": await main.call("title")}
+
+
+async def whole_page(page: Page, main: Document) -> Reply:
+    outline = Outline(page)
+    await outline.add(main)
+    return await whereabouts(page, main) | outline.reply("page", "browse_snapshot")

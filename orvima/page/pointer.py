@@ -1,0 +1,207 @@
+"""Clicking, hovering and dragging, with trusted input at a point that was hit-tested."""
+
+from functools import partial
+from typing import Literal
+
+import attrs
+import trio
+
+from orvima.cdp.connection import Command, Json
+from orvima.errors import OrvimaError
+from orvima.page.action import Act, Action
+from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
+from orvima.page.page import Page
+from orvima.page.targets import Element
+
+Button = Literal["left", "right", "middle"]
+Point = tuple[float, float]
+_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+_DRAG_STEPS = 6
+
+
+def mouse(page: Page, kind: str, point: Point, **options: object) -> Command:
+    return page.session.post("Input.dispatchMouseEvent", type=kind, x=point[0], y=point[1], **options)
+
+
+async def delivered(page: Page, command: Command) -> None:
+    """Wait until the page has handled an input event."""
+    command.on_done = page.changed.notify
+    main = page.frames.main
+    if not await page.until(lambda: command.done, MAIN_PATIENCE) and main.document:
+        raise Unresponsive(main.document)
+
+
+async def in_window(document: Document, point: Json, check: bool = True) -> Json:
+    """A point of a frame as a point of the tab's window."""
+    while document.frame is not document.frame.tree.main:
+        if not document.frame.holder:
+            raise DocumentGone
+        document, key = document.frame.holder
+        outer = await document.call("outOfFrame", key, point["x"], point["y"], check)
+        point = outer | {"scrolled": outer["scrolled"] or point.get("scrolled")}
+    return point
+
+
+async def aim(page: Page, element: Element, *, enabled: bool = True, typing: bool = False) -> Point:
+    """Where the pointer reaches `element`, after bringing it into view."""
+    if element.point:
+        return element.point
+    needs = {"enabled": enabled, "typing": typing}
+    point = await element.call("aim", needs)
+    if "hoverFirst" in point:
+        # Some controls show only while the pointer is over their row.
+        holder = Element.of(element.document, point["hoverFirst"])
+        await delivered(page, mouse(page, "mouseMoved", await aim(page, holder, enabled=False)))
+        point = await element.call("aim", needs | {"hovered": True})
+    point = await in_window(element.document, point)
+    if point["scrolled"] and element.document.frame is not page.frames.main:
+        # Input is routed between frames by what was last drawn.
+        await (await page.ready()).call("nextFrame")
+        point = await in_window(element.document, await element.call("aim", needs | {"hovered": True}))
+    return point["x"], point["y"]
+
+
+async def click(action: Action, element: Element, button: Button = "left", count: int = 1, modifiers: int = 0) -> None:
+    """Click `element` and nothing else. A press that the page's guard stopped is safe to try again."""
+    page = action.page
+    # The system's file chooser would block the tab, with nobody there to close it.
+    intercept = partial(element.document.session.post, "Page.setInterceptFileChooserDialog")
+    intercept(enabled=True)
+    action.cleanups.append(partial(intercept, enabled=False))
+    for _ in range(3):
+        point = await aim(page, element)
+        await action.watch("pointer", element)
+        await action.turn.before_input()
+        last = mouse(page, "mouseMoved", point, modifiers=modifiers)
+        for number in range(1, count + 1):
+            held = {"button": button, "clickCount": number, "modifiers": modifiers}
+            mouse(page, "mousePressed", point, buttons=_BUTTON_BITS[button], **held)
+            last = mouse(page, "mouseReleased", point, **held)
+        await delivered(page, last)
+        outcome = await action.input_verdict(element)
+        if outcome["landed"]:
+            if outcome["stopped"]:
+                action.rule(
+                    False,
+                    "The element moved or changed under the pointer, so the rest of the click was stopped.",
+                )
+            return
+        if not outcome["stopped"] and not await _stopped_elsewhere(action, element):
+            # Seen by no frame: a disabled control, a plug-in or the browser's own pop-up took it.
+            action.rule(False, "The click was sent, but the page never saw it. Look before you repeat it.")
+            return
+        action.turn.nothing_landed()
+        await element.document.call("nextFrame")
+    raise OrvimaError("covered", "Something else came under the pointer each time, so nothing was clicked. Look again.")
+
+
+async def _stopped_elsewhere(action: Action, element: Element) -> bool:
+    others = [each for each in action.settling.watched if each is not element.document and not each.stalled]
+    return any([(await each.call("inputVerdict"))["stopped"] for each in others])
+
+
+@attrs.frozen(kw_only=True)
+class Click(Act):
+    element: Element
+    button: Button = "left"
+    count: int = 1
+    modifiers: int = 0
+
+    async def perform(self, action: Action) -> None:
+        if self.element.point:
+            action.facts["clicked"] = self.element.label
+        await click(action, self.element, self.button, self.count, self.modifiers)
+
+    async def confirm(self, action: Action) -> None:
+        if action.page.chooser:
+            action.rule(False, "This opens a file chooser. Use browse_set_files on it.")
+        elif not action.ruled and self.button == "left" and self.count == 1:
+            state = await self.element.ask_if_there("afterClick")
+            if state and state["stuck"]:
+                checked = "checked" if state["stuck"] == "true" else "unchecked"
+                action.rule(False, f"It was {checked} before the click, and still is.")
+            elif state and state["typing"] and not action.evidence.effect:
+                action.rule(True, "It has the keyboard focus.")
+
+
+@attrs.frozen(kw_only=True)
+class Hover(Act):
+    element: Element
+
+    async def perform(self, action: Action) -> None:
+        point = await aim(action.page, self.element, enabled=False)
+        await action.watch(None, self.element)
+        await action.turn.before_input()
+        await delivered(action.page, mouse(action.page, "mouseMoved", point))
+
+    async def confirm(self, action: Action) -> None:
+        if action.changes:  # A tooltip is just what hovering is for.
+            action.rule(True)
+
+
+@attrs.frozen(kw_only=True)
+class Drag(Act):
+    element: Element
+    destination: Element
+
+    async def perform(self, action: Action) -> None:
+        page = action.page
+        await aim(page, self.destination, enabled=False)
+        start = await aim(page, self.element)
+        end = await self._destination_in_view()
+        await action.watch("pointer", self.element)
+        await action.turn.before_input()
+        page.drag = None
+        page.session.post("Input.setInterceptDrags", enabled=True)
+        action.cleanups.append(lambda: page.session.post("Input.setInterceptDrags", enabled=False))
+        mouse(page, "mouseMoved", start)
+        at, dropped = start, False
+        try:
+            await delivered(page, mouse(page, "mousePressed", start, button="left", buttons=1, clickCount=1))
+            if not (await action.input_verdict(self.element))["landed"]:
+                action.turn.nothing_landed()
+                raise OrvimaError("covered", "Something else came under the pointer, so nothing was dragged.")
+            # A first short move starts the drag before the page has to scroll.
+            at = await self._move(page, (start[0] + 6, start[1] + 6))
+            end = end or await aim(page, self.destination, enabled=False)
+            for step in range(1, _DRAG_STEPS + 1):
+                share = step / _DRAG_STEPS
+                at = await self._move(
+                    page, (start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share)
+                )
+            await self._move(page, end)
+            if page.drag:
+                await delivered(page, self._drag_event(page, "drop", end))
+            dropped = True
+        finally:
+            if not dropped:
+                page.session.post("Input.cancelDragging")
+            released = mouse(page, "mouseReleased", at if dropped else start, button="left", clickCount=1)
+        await delivered(page, released)
+
+    async def _destination_in_view(self) -> Point | None:
+        if self.destination.point:
+            return self.destination.point
+        point = await self.destination.call("pointInView")
+        point = point and await in_window(self.destination.document, point, check=False)
+        return (point["x"], point["y"]) if point else None
+
+    async def _move(self, page: Page, point: Point) -> Point:
+        await trio.lowlevel.checkpoint()
+        if page.drag is None:
+            await delivered(page, mouse(page, "mouseMoved", point, button="left", buttons=1))
+            if page.drag:
+                self._drag_event(page, "dragEnter", point)
+        else:
+            await delivered(page, self._drag_event(page, "dragOver", point))
+        await self.element.document.call("nextFrame")
+        return point
+
+    def _drag_event(self, page: Page, kind: str, point: Point) -> Command:
+        return page.session.post("Input.dispatchDragEvent", type=kind, x=point[0], y=point[1], data=page.drag)
+
+    async def confirm(self, action: Action) -> None:
+        if not action.evidence.changed and await self.element.ask_if_there("hasMoved"):
+            action.rule(True, "It moved.")
+        elif not action.evidence.changed and not action.evidence.navigated:
+            action.rule(False, "The drag was made, and the page did not take the drop.")

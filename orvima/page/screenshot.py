@@ -1,0 +1,93 @@
+"""A picture of the window, an element or the whole page, within size limits."""
+
+import math
+
+import attrs
+
+from orvima.cdp.connection import Command, Json
+from orvima.errors import OrvimaError, Reply
+from orvima.page.page import Page
+from orvima.page.pointer import in_window
+from orvima.page.targets import Element
+
+MAX_SIDE = 2000
+MAX_BYTES = 1_000_000
+_CAPTURE_SECONDS = 20.0
+
+
+@attrs.frozen
+class Screenshot:
+    element: Element | None
+    full_page: bool
+
+    async def handle(self, page: Page) -> Reply:
+        main = await page.ready()
+        plain = not self.element and not self.full_page
+        # The usual picture needs no measuring first, so both are asked for together.
+        early = _start_capture(page, quality=80) if plain and page.window_fits else None
+        corners = await self._corners()
+        window = await main.call("window")
+        area = self._area(window, corners)
+        ratio = window["ratio"]
+        scale = min(ratio, MAX_SIDE / max(area["width"], area["height"]))
+        page.window_fits = ratio * max(window["width"], window["height"]) <= MAX_SIDE
+        quality = 80
+        while True:
+            if plain and scale == ratio:
+                data = await _picture(page, early or _start_capture(page, quality=quality))
+            else:
+                beyond = area["width"] > window["width"] or area["height"] > window["height"]
+                clip = area | {"scale": scale / ratio}
+                data = await _picture(
+                    page, _start_capture(page, quality=quality, clip=clip, captureBeyondViewport=beyond)
+                )
+            if len(data) <= MAX_BYTES:
+                break
+            early, quality, scale = None, 60, scale * (0.75 if quality == 60 else 1)
+        return {
+            "width": round(area["width"] * scale),
+            "height": round(area["height"] * scale),
+            "scale": round(scale, 4),
+            "note": "Divide by scale to get browse_click_at's coordinates." if plain and scale != 1 else "",
+            "image": {"mime_type": "image/jpeg", "data": data},
+        }
+
+    async def _corners(self) -> list[Json]:
+        if not self.element:
+            return []
+        box = await self.element.call("box")
+        points = ({"x": box["left"], "y": box["top"]}, {"x": box["right"], "y": box["bottom"]})
+        return [await in_window(self.element.document, point, check=False) for point in points]
+
+    def _area(self, window: Json, corners: list[Json]) -> Json:
+        """In CSS pixels from the top of the document."""
+        if corners:
+            first, last = corners
+            width, height = (max(math.ceil(last[axis] - first[axis]), 1) for axis in "xy")
+            return {
+                "x": window["x"] + first["x"],
+                "y": window["y"] + first["y"],
+                "width": width,
+                "height": height,
+            }
+        if self.full_page:
+            return {"x": 0, "y": 0, "width": window["pageWidth"], "height": window["pageHeight"]}
+        return {name: window[name] for name in ("x", "y", "width", "height")}
+
+
+def _start_capture(page: Page, **options: object) -> Command:
+    command = page.session.post("Page.captureScreenshot", format="jpeg", optimizeForSpeed=True, **options)
+    command.on_done = page.changed.notify
+    return command
+
+
+async def _picture(page: Page, command: Command) -> str:
+    if page.browser.front != page.target_id or not await page.until(lambda: command.done, 0.3):
+        # A tab behind another draws nothing unless it is being recorded.
+        page.session.post("Page.startScreencast", format="jpeg", quality=1, everyNthFrame=10_000)
+        try:
+            if not await page.until(lambda: command.done, _CAPTURE_SECONDS):
+                raise OrvimaError("timeout", "The tab drew no picture. Its window may be minimised.")
+        finally:
+            page.session.post("Page.stopScreencast")
+    return str((await command.result())["data"])

@@ -1,0 +1,128 @@
+// Getting a field ready for text, and reading back what it holds.
+import { Refusal, focused, pageRoot, queryAll, within } from "../dom.js";
+import { isReadonly, valueOf, valueShown } from "../read/controls.js";
+import { takesText } from "../read/roles.js";
+import { isSeen } from "../read/sight.js";
+import { enterCause } from "../watch/causes.js";
+import { labelOf } from "../watch/view.js";
+
+const FORMATS = new Map(Object.entries({
+  date: "2027-01-31", time: "14:30", "datetime-local": "2027-01-31T14:30", month: "2027-01", week: "2027-W05",
+  color: "#336699", range: "5", number: "12.5",
+}));
+
+/** What the field held before keys were typed into it; null for a fill. @type {string | null} */
+let heldBefore = null;
+let hadSelection = false;
+
+/** The field that a label or a wrapper stands for. @param {Element} el */
+export function fieldIn(el) {
+  if (el instanceof HTMLLabelElement) return el.control ?? el;
+  if (el.matches("input,textarea,select") || takesText(el)) return el;
+  const inner = queryAll("input,textarea,select,[contenteditable]", el).filter(isSeen);
+  return inner.length === 1 ? inner[0] : el;
+}
+
+/** @param {Element} el */
+export function announce(el) {
+  el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  el.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** Refuse, before anything changes, text that the field cannot take. @param {Element} el @param {string} text @param {boolean} replace */
+export function checkField(el, text, replace) {
+  const input = el instanceof HTMLInputElement ? el : null;
+  if (replace && !takesText(el) && !FORMATS.has(input?.type ?? "")) {
+    const tool = el instanceof HTMLSelectElement ? "browse_select" : input?.files ? "browse_set_files" : "browse_click";
+    throw new Refusal("bad_argument", `${labelOf(el)} takes no text. Use ${tool}.`);
+  }
+  if (isReadonly(el)) throw new Refusal("disabled", `${labelOf(el)} is read-only. If it opens a picker, click it.`);
+  if (!replace || !input) return el;
+  if (/[\r\n]/.test(text)) {
+    throw new Refusal("bad_argument", `${labelOf(el)} holds one line. Fill it without the line break, then press Enter.`);
+  }
+  const example = FORMATS.get(input.type);
+  if (!example || !text) return el;
+  const trial = document.createElement("input");
+  trial.type = input.type === "range" ? "number" : input.type;
+  trial.value = text;
+  if (!trial.value || (input.type === "color" && !/^#[\da-f]{6}$/i.test(text))) {
+    throw new Refusal("bad_argument", `${labelOf(el)} is a ${input.type} field. Give a value like ${example}.`);
+  }
+  return el;
+}
+
+/** @param {Element} el */
+export function takeFocus(el) {
+  if (within(focused(), el)) return;
+  const host = /** @type {HTMLElement} */ (el.matches("[contenteditable] *") ? el.closest("[contenteditable]") : el);
+  host.focus({ preventScroll: true });
+}
+
+/** Select what a fill replaces, or put the caret at the end for typing. Pickers take no keys, and are set here.
+ * @param {Element} el @param {string} text @param {boolean} replace @returns {"set" | "keys" | "end" | "lines"} */
+export function prepareField(el, text, replace) {
+  enterCause("action");
+  heldBefore = replace ? null : valueOf(el);
+  const hadFocus = within(focused(), el);
+  hadSelection = hadFocus && String(getSelection()) !== "";
+  takeFocus(el);
+  if (el instanceof HTMLInputElement && FORMATS.has(el.type) && el.type !== "number") {
+    if (!replace) return "keys";
+    el.value = text;
+    announce(el);
+    return "set";
+  }
+  const how = el instanceof HTMLTextAreaElement ? "lines" : "keys";
+  if (!replace && hadFocus) return how;
+  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
+    if (replace) el.select();
+    else if (el.selectionStart === null) return "end";
+    else el.setSelectionRange(el.value.length, el.value.length);
+  } else if (takesText(el)) {
+    getSelection()?.selectAllChildren(el);
+    if (!replace) getSelection()?.collapseToEnd();
+  }
+  return how;
+}
+
+/** The number that an amount such as "$1,234.50" or "1.234,50 €" stands for. @param {string} text */
+function amount(text) {
+  const match = /^(-?)\p{Sc}?\s?(-?)(\d+|\d{1,3}(?:([,.' \u00a0\u202f])\d{3})(?:\4\d{3})*)(?:(?!\4\d)[.,](\d+)|[.,](\d{1,2}))?\s?[\p{Sc}%]?$/u.exec(text.trim());
+  return match ? Number(`${match[1] || match[2]}${match[3].replace(/\D/g, "")}.${match[5] ?? match[6] ?? 0}`) : null;
+}
+
+/** Whether a mask has only changed how `typed` is written. @param {string} typed @param {string} held */
+function reformatted(typed, held) {
+  const plain = /^-?\d+(\.\d+)?$/.test(typed.trim()) ? Number(typed) : amount(typed);
+  if (plain !== null && amount(held) !== null) return plain === amount(held);
+  const bare = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}\p{M}]/gu, "");
+  if (bare(typed) !== bare(held)) return false;
+  // Separators may come and go between figures. Any other character that was typed must still be there.
+  const needed = typed.toLowerCase().replace(plain === null && !/\p{L}{3}/u.test(typed) ? /[\s().+/-]/g : /\s/g, "");
+  let from = 0;
+  return [...needed].every((character) => (from = held.toLowerCase().indexOf(character, from) + 1) > 0);
+}
+
+/** Whether the boxes of a one-time code, from `el` on, hold the text between them. @param {Element} el @param {string} text */
+export function spreadOver(el, text) {
+  const boxes = queryAll("input", el.closest("form,fieldset") ?? pageRoot()).filter(isSeen);
+  return boxes.slice(boxes.indexOf(el)).map(valueOf).join("").startsWith(text);
+}
+
+/** @param {Element} el @param {string} text */
+export function readBack(el, text) {
+  if (!takesText(el) && !el.matches("input")) return null;
+  const before = heldBefore;
+  const editor = !(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement);
+  const even = (/** @type {string} */ value) =>
+    editor ? value.replace(/[\u200b\ufeff]/g, "").replace(/\s+/g, " ").trim() : value.replace(/\r\n?/g, "\n");
+  const [held, typed] = [even(valueOf(el)), even(text)];
+  const whole = before === null ? typed : even(before + text);
+  const picker = el instanceof HTMLInputElement && el.type === "datetime-local";
+  // Typed text goes in at the caret, or over the selection, wherever that is.
+  const count = (/** @type {string} */ value) => value.split(typed).length;
+  const exact = held === whole || (before !== null && (count(held) > count(even(before)) || (held === typed && hadSelection)));
+  const match = exact ? "exact" : reformatted(whole, held) || (picker && Date.parse(held) === Date.parse(typed)) ? "reformatted" : "no";
+  return { match, hasFocus: el === focused(), label: labelOf(el), holds: valueShown(el).replace(/^= /, "") || "nothing" };
+}

@@ -1,0 +1,97 @@
+// Checks input again as it lands, ahead of the page's listeners, and stops any that reached the wrong element.
+import { closest, closedRoots, elementAt, focused, within } from "../dom.js";
+import { isControl, takesText } from "../read/roles.js";
+import { noteSecret } from "../read/secrets.js";
+import { entryOf } from "../refs/refs.js";
+import { begin } from "../watch/action.js";
+import { enterCause, tally } from "../watch/causes.js";
+import { refresh } from "../watch/view.js";
+import { reaches } from "./aim.js";
+
+const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const KEYS = ["keydown", "keypress", "beforeinput", "input", "keyup"];
+const FOLLOWING = ["change", "submit", "pointermove", "dragstart", "dragover", "drop", "dragend"];
+const FOCUS = ["focus", "blur", "focusin", "focusout"];
+
+/** With no `ref`, no input is meant for this frame. `press` is the mousedown that moves the focus.
+ * @type {{kind: string, first: boolean, ref: number | null, node: Element | null, landed: boolean, stopped: boolean, clicked: boolean,
+ *   press: Event | null} | null} */
+let guard = null;
+let verdict = { landed: false, stopped: false };
+
+/** @param {"pointer" | "keys" | null} kind @param {number | null} ref @param {boolean} first whether a press begins the action */
+export function expectInput(kind, ref, first) {
+  const node = (ref && entryOf(ref)?.node) || null;
+  guard = kind && { kind, first, ref, node, landed: false, stopped: false, clicked: false, press: null };
+  listenForInput(); // document.open() drops every listener.
+}
+
+/** End the check, and say whether the input arrived and whether any of it was stopped. */
+export function inputVerdict() {
+  if (guard) verdict = { landed: guard.landed, stopped: guard.stopped };
+  guard = null;
+  return verdict;
+}
+
+/** @param {Event} event */
+function targetOf(event) {
+  const [first] = event.composedPath();
+  if (!(first instanceof Element)) return null;
+  return closedRoots.has(first) && event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) : first;
+}
+
+/** @param {Event} event @param {NonNullable<typeof guard>} now */
+function isAstray(event, now) {
+  const { type } = event;
+  const meant = () => {
+    refresh();
+    return (now.ref && entryOf(now.ref)?.node) || null;
+  };
+  if (now.kind === "keys") {
+    if (now.landed || (type !== "keydown" && type !== "beforeinput")) return false;
+    const node = meant();
+    return !node || !(within(focused() ?? node, node) || (node.matches("[contenteditable] *") && focused()?.contains(node)));
+  }
+  const target = targetOf(event);
+  if (type === "pointerdown") {
+    now.clicked = false;
+    const node = meant();
+    return !node || !reaches(target, node);
+  }
+  if (!now.landed || now.clicked || !/^(pointerup|mouseup|click)$/.test(type)) return false;
+  now.clicked = type === "click";
+  // The press may have redrawn the element or opened a menu under the pointer; only another control is wrong.
+  if (now.node && !tally.byOthers && reaches(target, now.node)) return false;
+  const node = meant();
+  return !(node && reaches(target, node)) && closest(target, (el) => isControl(el)) !== null;
+}
+
+/** @param {Event} event */
+function onInput(event) {
+  if (!event.isTrusted) return;
+  if (event.type === "input") noteSecret(event);
+  const now = guard;
+  if (now && (now.kind === "keys" ? KEYS : POINTER).includes(event.type)) {
+    now.stopped ||= isAstray(event, now);
+    if (now.stopped) {
+      event.preventDefault();
+      return event.stopImmediatePropagation();
+    }
+    if (!now.landed && now.kind === "pointer" && event.type !== "pointerdown") return;
+    if (!now.landed && now.first && now.kind === "pointer") begin(now.ref, now.node);
+    now.landed = true;
+    if (event.type === "mousedown") now.press = event;
+  }
+  enterCause("action");
+}
+
+/** What follows from a button taking the focus is no effect of clicking it. @param {Event} event */
+function onFocus(event) {
+  const pressed = guard?.press && guard.press.eventPhase === Event.NONE && !guard.clicked;
+  if (pressed && event.isTrusted && guard?.node && !takesText(guard.node)) enterCause("other");
+}
+
+export function listenForInput() {
+  for (const type of [...POINTER, ...KEYS, ...FOLLOWING]) addEventListener(type, onInput, true);
+  for (const type of FOCUS) addEventListener(type, onFocus, true);
+}

@@ -1,0 +1,228 @@
+// The only code in the page's own world. It follows which work an action set off, and is trusted for
+// timing alone. It leaves no global: it talks to the isolated world through one detached element, whose
+// id says who caused the running task ("action", "other", or "" for not known).
+(() => {
+  const { apply, construct, getOwnPropertyDescriptor } = Reflect;
+  const { dispatchEvent, addEventListener } = EventTarget.prototype;
+  const { then } = Promise.prototype;
+  const { stringify } = JSON;
+  const Signal = Event;
+  const now = performance.now.bind(performance);
+  const postTask = scheduler.postTask.bind(scheduler);
+  const delayed = setTimeout.bind(window);
+  const wire = document.createElement("i");
+  /** @param {string} type */
+  const tell = (type) => apply(dispatchEvent, wire, [new Signal(type)]);
+  /** @param {EventTarget} target @param {string} type @param {(event: any) => void} listener */
+  const listen = (target, type, listener) => apply(addEventListener, target, [type, listener]);
+
+  /** @typedef {{load: boolean, jobs: Map<unknown, string>, others: string[], later: Map<unknown, number>}} Watch */
+  /** @typedef {{watch: Watch, cause: string, depth: number, since: number} | null} Origin */
+  /** @type {Watch | null} */
+  let watch = null;
+  /** @type {Origin} */
+  let running = null;
+  let resetting = false;
+
+  /** @param {string} cause */
+  function setCause(cause) {
+    if (wire.id !== cause) {
+      tell("leave");
+      wire.id = cause;
+    }
+    if (resetting || !cause) return;
+    resetting = true;
+    postTask(() => {
+      resetting = false;
+      running = null;
+      setCause("");
+    }, { priority: "user-blocking" });
+  }
+
+  /** Who is behind the work being scheduled now; null is work that was there before. @returns {Origin} */
+  function capture() {
+    if (!watch || wire.id === "other") return null;
+    return { watch, cause: wire.id, depth: running?.depth ?? 0, since: running?.since || now() };
+  }
+
+  /** @param {Origin} origin */
+  function enter(origin) {
+    if (!watch) return;
+    running = origin?.watch === watch ? origin : null;
+    setCause(running ? running.cause : "other");
+  }
+
+  /** @param {Origin} origin @param {unknown} job */
+  function finish(origin, job) {
+    origin?.watch.later.delete(job);
+    if (origin?.watch.jobs.delete(job)) tell("done");
+  }
+
+  /** A first timer is followed if short. A chain of them is, while young: after that it is a clock.
+   * @param {NonNullable<Origin>} origin @param {number} delay @param {boolean} repeats */
+  function worthWaiting({ watch: { load }, depth, since }, delay, repeats) {
+    if (load) return !repeats && (depth ? depth < 3 && delay <= 50 : delay <= 500);
+    if (repeats && delay > 250) return false;
+    return depth ? now() + delay - since <= 1200 || (depth < 4 && delay <= 50) : delay <= 1000;
+  }
+
+  /** @param {any} owner @param {string} name @param {(native: any, self: any, args: any[]) => any} body */
+  function wrap(owner, name, body) {
+    if (getOwnPropertyDescriptor(owner, name)) owner[name] = new Proxy(owner[name], { apply: body });
+  }
+
+  /** @param {string} start @param {string[]} stops @param {string} kind @param {boolean} repeats */
+  function followTimers(start, stops, kind, repeats) {
+    wrap(window, start, (native, self, [callback, ...rest]) => {
+      if (typeof callback !== "function") return apply(native, self, [callback, ...rest]);
+      const delay = kind === "timer" ? Number(rest[0]) || 0 : 16;
+      let origin = capture();
+      const expect = () => {
+        if (origin && worthWaiting(origin, delay, repeats)) origin.watch.jobs.set(kind + id, kind);
+        else if (origin?.cause && !repeats && !origin.depth) origin.watch.later.set(kind + id, now() + delay);
+      };
+      /** @this {unknown} @param {unknown[]} args */
+      function run(...args) {
+        finish(origin, kind + id);
+        origin &&= { ...origin, depth: origin.depth + 1 };
+        enter(origin);
+        if (repeats) expect();
+        return apply(callback, this, args);
+      }
+      const id = apply(native, self, [run, ...rest]);
+      expect();
+      return id;
+    });
+    for (const stop of stops) {
+      wrap(window, stop, (native, self, args) => {
+        if (watch) finish({ watch, cause: "", depth: 0, since: 0 }, kind + args[0]);
+        return apply(native, self, args);
+      });
+    }
+  }
+  followTimers("setTimeout", ["clearTimeout"], "timer", false);
+  followTimers("setInterval", ["clearInterval"], "timer", true);
+  followTimers("requestAnimationFrame", ["cancelAnimationFrame"], "animation frame", false);
+  followTimers("requestIdleCallback", ["cancelIdleCallback"], "idle callback", false);
+
+  /** @param {Promise<unknown>} promise @param {string} kind */
+  function followPromise(promise, kind) {
+    const origin = capture();
+    origin?.watch.jobs.set(promise, kind);
+    const end = () => {
+      finish(origin, promise);
+      enter(origin);
+    };
+    return apply(then, promise, [
+      (/** @type {unknown} */ value) => (end(), value),
+      (/** @type {unknown} */ error) => {
+        end();
+        throw error;
+      },
+    ]);
+  }
+
+  /** @param {unknown} url */
+  function noteRequest(url) {
+    if (watch && wire.id === "other") watch.others.push(url instanceof Request ? url.url : String(url));
+  }
+  wrap(window, "fetch", (native, self, args) => {
+    noteRequest(args[0]);
+    return followPromise(apply(native, self, args), "request");
+  });
+  wrap(Navigator.prototype, "sendBeacon", (native, self, args) => {
+    noteRequest(args[0]);
+    return apply(native, self, args);
+  });
+  for (const name of ["json", "text", "blob", "arrayBuffer", "bytes", "formData"]) {
+    wrap(Response.prototype, name, (native, self, args) => followPromise(apply(native, self, args), "request"));
+  }
+  wrap(ReadableStreamDefaultReader.prototype, "read", (native, self, args) =>
+    followPromise(apply(native, self, args), "stream"));
+
+  /** Who caused the next event of each request, socket, worker or port. @type {WeakMap<object, Origin>} */
+  const origins = new WeakMap();
+  /** @type {WeakMap<object, unknown>} */
+  const related = new WeakMap();
+
+  /** Listen from construction, so as to run before the page's own listeners.
+   * @param {string} name @param {(made: any) => void} prepare */
+  function onMade(name, prepare) {
+    const global = /** @type {any} */ (window);
+    const made = new Proxy(global[name], {
+      construct(native, args, target) {
+        const instance = construct(native, args, target);
+        prepare(instance);
+        return instance;
+      },
+    });
+    global[name] = global[name].prototype.constructor = made;
+  }
+
+  onMade("XMLHttpRequest", (request) => {
+    listen(request, "readystatechange", () => {
+      if (origins.has(request)) enter(origins.get(request) ?? null);
+    });
+    listen(request, "loadend", () => finish(origins.get(request) ?? null, request));
+  });
+  wrap(XMLHttpRequest.prototype, "open", (native, self, args) => {
+    finish(origins.get(self) ?? null, self);
+    origins.delete(self);
+    related.set(self, args[1]);
+    return apply(native, self, args);
+  });
+  wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
+    const origin = capture();
+    origins.set(self, origin);
+    noteRequest(related.get(self));
+    const result = apply(native, self, args);
+    if (self.readyState !== 4) origin?.watch.jobs.set(self, "request");
+    return result;
+  });
+
+  /** A message is the action's if the action sent something on that line. @param {EventTarget} line */
+  function followMessages(line) {
+    listen(line, "message", () => {
+      const origin = origins.get(line) ?? null;
+      finish(origin, line);
+      enter(origin ?? (watch?.load ? capture() : null));
+    });
+  }
+  for (const name of ["WebSocket", "Worker", "EventSource"]) onMade(name, followMessages);
+  for (const [owner, name] of /** @type {const} */ ([[WebSocket, "send"], [Worker, "postMessage"]])) {
+    wrap(owner.prototype, name, (native, self, args) => {
+      const origin = capture();
+      origins.set(self, origin);
+      origin?.watch.jobs.set(self, "reply to a message");
+      if (origin) delayed(() => finish(origin, self), 1000); // Not every message gets a reply.
+      return apply(native, self, args);
+    });
+  }
+  // Frameworks schedule their rendering through a channel's two ports.
+  onMade("MessageChannel", ({ port1, port2 }) => {
+    related.set(port1, port2).set(port2, port1);
+    for (const port of [port1, port2]) {
+      listen(port, "message", () => {
+        if (!origins.has(port)) return;
+        enter(origins.get(port) ?? null);
+        if (running) tell("done");
+      });
+    }
+  });
+  wrap(MessagePort.prototype, "postMessage", (native, self, args) => {
+    const other = related.get(self);
+    if (other) origins.set(other, capture());
+    return apply(native, self, args);
+  });
+
+  listen(wire, "start", ({ detail }) => {
+    watch = { load: detail === "load", jobs: new Map(), others: [], later: new Map() };
+  });
+  listen(wire, "stop", () => (watch = null));
+  listen(wire, "enter", ({ detail }) => setCause(detail));
+  listen(wire, "ask", () => {
+    const [jobs, later] = [[...(watch?.jobs.values() ?? [])], [...(watch?.later.values() ?? [])]];
+    wire.title = stringify({ jobs, later: Math.min(...later) - now(), others: watch?.others ?? [] });
+  });
+  apply(dispatchEvent, window, [new FocusEvent("orvima-hook", { relatedTarget: wire })]);
+})();

@@ -1,0 +1,144 @@
+// What the driver can call in each frame's isolated world.
+import { aim, boxOf, outOfFrame, pointInView, pointedAt, revealer } from "./act/aim.js";
+import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
+import { checkField, fieldIn, prepareField, readBack, spreadOver } from "./act/fields.js";
+import { filesSeen, isFileInput, keepsFiles } from "./act/files.js";
+import { expectInput, inputVerdict, listenForInput } from "./act/guard.js";
+import { choiceHeld, chooseNative, findOption, nativeList, searchesBy } from "./act/options.js";
+import { scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
+import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
+import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.js";
+import { inView, outline } from "./read/outline.js";
+import { adopt, takeSuspects } from "./read/probe.js";
+import { roleOf } from "./read/roles.js";
+import { isSecret, maskSecrets } from "./read/secrets.js";
+import { isSeen } from "./read/sight.js";
+import { describe, refFor } from "./refs/refs.js";
+import { begin, end, report, settle } from "./watch/action.js";
+import { excuse, stirred } from "./watch/causes.js";
+import { nextChange, nextFrame } from "./watch/settle.js";
+import { frameElements, frameKey, refresh, resolveRef, survivor } from "./watch/view.js";
+
+/** What the dispatcher needs to know of an element. @param {Element} el */
+function subject(el) {
+  const part = describe(el);
+  return { ref: refFor(part), role: part.role, name: shorten(part.text, 200), secret: isSecret(fieldIn(el)) };
+}
+
+/** Takes a ref where `use` takes an element, and refuses one that is stale.
+ * @template {unknown[]} A, R @param {(el: Element, ...args: A) => R} use */
+const byRef = (use) => (/** @type {number} */ ref, /** @type {A} */ ...args) => use(resolveRef(ref), ...args);
+
+/** The same for after an action, which may have removed the element: then the answer is null.
+ * @template {unknown[]} A, R @param {(el: Element, ...args: A) => R} use */
+const ifThere = (use) => (/** @type {number} */ ref, /** @type {A} */ ...args) => {
+  const el = survivor(ref);
+  return el && use(el, ...args);
+};
+
+const reading = {
+  outline, inView, findText, findSelector, hasText, takeSuspects,
+  window: windowMetrics,
+  root: () => document,
+  title: () => shorten(maskSecrets(tidy(document.title)), 200),
+  mask: (/** @type {string[]} */ texts) => texts.map(maskSecrets),
+  count: (/** @type {string} */ selector) => select(selector).filter(canBeSeen).length,
+  isShown: ifThere(canBeSeen),
+  box: byRef(boxOf),
+  frameElement: (/** @type {number} */ key) => frameElements[key],
+  frameKeys: () => queryAll("iframe,frame").filter(isSeen).map(frameKey),
+  /** @param {Node[]} nodes */
+  adopt(...nodes) {
+    adopt(...nodes);
+    for (const node of nodes) excuse(node instanceof ShadowRoot ? node.host : node);
+  },
+};
+
+const resolving = {
+  subject: byRef(subject),
+  field: byRef(fieldIn),
+  focusedSubject() {
+    refresh();
+    const el = focused() ?? pageRoot();
+    return roleOf(el) === "frame" ? { frame: frameKey(el) } : subject(el);
+  },
+  /** @param {number} x @param {number} y */
+  subjectAt(x, y) {
+    refresh();
+    const found = pointedAt(x, y);
+    return found.el ? subject(found.el) : found;
+  },
+  /** @param {number} ref @param {import("./act/aim.js").Needs & {hovered?: boolean}} needs */
+  aim(ref, needs) {
+    const holder = needs.hovered ? null : revealer(resolveRef(ref));
+    return holder ? { hoverFirst: subject(holder) } : aim(ref, needs);
+  },
+  pointInView: byRef(pointInView),
+  outOfFrame,
+};
+
+const watchingAction = {
+  inputVerdict, report, stirred, nextFrame,
+  changed: nextChange,
+  /** Start watching now or, in the frame that a press is aimed at, when that lands.
+   * @param {"pointer" | "keys" | null} kind @param {number | null} ref @param {boolean} keepBaseline */
+  arm(kind, ref, keepBaseline) {
+    const own = ref ? resolveRef(ref) : null;
+    if (!keepBaseline) end(false);
+    if (own) noteSubject(own);
+    expectInput(kind, ref, !keepBaseline);
+    if (!keepBaseline && (kind !== "pointer" || !ref)) begin(ref, own);
+  },
+  /** @param {number} cap */
+  settle(cap) {
+    inputVerdict();
+    return settle(cap);
+  },
+  /** @param {boolean} told */
+  end(told) {
+    inputVerdict();
+    end(told);
+  },
+};
+
+const acting = {
+  afterClick: ifThere(afterClick),
+  hasMoved: ifThere(hasMoved),
+  noteCaret: byRef(noteCaret),
+  caretSince,
+  checkField: byRef((el, /** @type {string} */ text, /** @type {boolean} */ replace) => subject(checkField(fieldIn(el), text, replace))),
+  prepareField: byRef(prepareField),
+  readBack: ifThere((el, /** @type {string} */ text) => readBack(fieldIn(el), text)),
+  spreadOver: ifThere(spreadOver),
+  nativeList: byRef((el, /** @type {string[]} */ values) => {
+    const list = nativeList(fieldIn(el), values);
+    return list && subject(list);
+  }),
+  chooseNative: byRef(chooseNative),
+  /** @param {number} ref @param {string} value */
+  findOption(ref, value) {
+    const { option, ...rest } = findOption(survivor(ref) ?? pageRoot(), value);
+    return { option: option && subject(option), ...rest };
+  },
+  searchesBy: (/** @type {number} */ ref, /** @type {number} */ box) => searchesBy(survivor(ref), resolveRef(box)),
+  choiceHeld: ifThere((el) => choiceHeld(el)),
+  isFileInput: byRef((el, /** @type {number} */ count) => isFileInput(fieldIn(el), count)),
+  filesSeen, keepsFiles, scrollResult,
+  /** @param {number | null} ref @param {string} direction @param {number | null} pixels */
+  scroll: (ref, direction, pixels) => scrollPane(ref ? resolveRef(ref) : null, direction, pixels),
+};
+
+const api = { ...reading, ...resolving, ...watchingAction, ...acting };
+
+/** @param {keyof typeof api} name @param {unknown[]} args */
+async function call(name, ...args) {
+  try {
+    return await /** @type {(...args: unknown[]) => unknown} */ (api[name])(...args);
+  } catch (error) {
+    if (error instanceof Refusal) return { refused: error.code, message: error.message };
+    throw error;
+  }
+}
+
+Object.assign(globalThis, { orvima: call });
+listenForInput();

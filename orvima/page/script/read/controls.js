@@ -1,0 +1,89 @@
+// One control as the outline shows it: role, name and state.
+import { closest, printable, tidy } from "../dom.js";
+import { quote } from "./lines.js";
+import { guessName, nameOf } from "./names.js";
+import { FIELD_ROLES, isEditor, takesText } from "./roles.js";
+import { isSecret, maskSecrets } from "./secrets.js";
+
+const OPTIONS_SHOWN = 15;
+const VALUE_SHOWN = 160;
+
+/** @param {Element} el */
+export const isDisabled = (el) =>
+  el.matches(":disabled") || closest(el, (at) => at.getAttribute("aria-disabled") === "true") !== null;
+
+/** @param {Element} el */
+export const isReadonly = (el) => el.matches("input[readonly],textarea[readonly],[aria-readonly=true]");
+
+/** "true", "false" or "mixed"; null for what cannot be checked. @param {Element} el */
+export function checkedState(el) {
+  if (el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio")) {
+    return el.indeterminate ? "mixed" : String(el.checked);
+  }
+  return el.getAttribute("aria-checked");
+}
+
+/** What a field holds, unmasked. @param {Element} el @returns {string} */
+export function valueOf(el) {
+  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => option.label).join(", ");
+  if (el instanceof HTMLInputElement && el.files) return [...el.files].map((file) => file.name).join(", ");
+  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value;
+  if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
+  const stated = el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow");
+  return stated ?? (el instanceof HTMLElement ? el.innerText.replace(/\n+$/, "") : "");
+}
+
+/** @param {Element} el */
+export function valueShown(el) {
+  const value = valueOf(el);
+  if (isSecret(el)) return value && "filled";
+  const size = value.length > VALUE_SHOWN ? ` (${value.length} characters)` : "";
+  return value && `= ${quote(maskSecrets(printable(value)), VALUE_SHOWN)}${size}`;
+}
+
+/** @param {HTMLSelectElement} select */
+export function optionsShown(select) {
+  const labels = [...select.options].filter((option) => !option.hidden).map((option) => quote(tidy(option.label), 60));
+  const more = labels.length > OPTIONS_SHOWN ? ` and ${labels.length - OPTIONS_SHOWN} more` : "";
+  return `options: ${labels.slice(0, OPTIONS_SHOWN).join(", ")}${more}`;
+}
+
+/** @param {Element} el @param {string} role @param {string} name */
+export function stateOf(el, role, name) {
+  const words = [];
+  const input = el instanceof HTMLInputElement ? el : null;
+  if (input && /^(date|time|month|week|datetime-local|color|file)$/.test(input.type)) words.push(input.type);
+  if (FIELD_ROLES.has(role) || input?.files || role === "progressbar" || role === "meter") words.push(valueShown(el));
+  if (input?.type === "range") words.push(`from ${input.min || 0} to ${input.max || 100}`);
+  if (el instanceof HTMLMediaElement) words.push(el.paused ? "paused" : "playing");
+  if (el.localName === "summary") words.push(el.parentElement?.hasAttribute("open") ? "expanded" : "collapsed");
+  if (input?.checked && !input.indeterminate) words.push("checked");
+  if (input?.indeterminate) words.push("mixed");
+  for (const attribute of el.getAttributeNames()) {
+    if (!attribute.startsWith("aria-")) continue;
+    const [word, value] = [attribute.slice(5), el.getAttribute(attribute)];
+    if (word === "expanded") words.push(value === "true" ? "expanded" : "collapsed");
+    else if (/^(checked|pressed|selected|current|invalid|disabled)$/.test(word) && value && value !== "false") {
+      if (!(input && word === "checked")) words.push(value === "mixed" ? "mixed" : word);
+    } else if (word === "label" && el instanceof HTMLElement && !FIELD_ROLES.has(role)) {
+      // A label can hide what the control says to the eye.
+      const shown = maskSecrets(tidy(el.innerText));
+      if (/[\p{L}\d]/u.test(shown) && !name.toLowerCase().includes(shown.toLowerCase())) words.push(`shows ${quote(shown, 80)}`);
+    }
+  }
+  if (role !== "link" && el.matches(":disabled")) words.push("disabled");
+  if (FIELD_ROLES.has(role) && isReadonly(el)) words.push("readonly");
+  if (el instanceof HTMLSelectElement) words.push(optionsShown(el));
+  return [...new Set(words)].filter(Boolean).join(" ");
+}
+
+/** @param {Element} el @param {string} role @returns {import("./lines.js").Part} */
+export function controlPart(el, role) {
+  const text = nameOf(el, role) || guessName(el);
+  return { node: el, role, text, state: stateOf(el, role, text) };
+}
+
+/** Whether its state can change with no mutation to tell us. @param {Element} el */
+export const hasLiveState = (el) =>
+  el instanceof HTMLInputElement || el instanceof HTMLSelectElement || el instanceof HTMLMediaElement ||
+  (takesText(el) && !isEditor(el));

@@ -1,0 +1,156 @@
+// Searching the whole page. A scan that reads no styles finds the candidates; only those are walked.
+import { Refusal, childrenOf, closest, pageRoot, parentOf, printable, queryAll } from "../dom.js";
+import { ROW_SELECTOR } from "../refs/identity.js";
+import { describe, refFor } from "../refs/refs.js";
+import { labelOf, refresh, show } from "../watch/view.js";
+import { collapse, joinCell, partsOf } from "./lines.js";
+import { isControl } from "./roles.js";
+import { isSecret } from "./secrets.js";
+import { isSeen } from "./sight.js";
+import { walk } from "./walk.js";
+
+/** @typedef {import("./lines.js").Line} Line */
+/** @typedef {{el: Element, heading: Element | null}} Hit */
+
+const NAMING = ["aria-label", "placeholder", "alt", "title"];
+const CONTEXT_CHARS = 300;
+
+/** @param {string} text */
+const fold = (text) => printable(text).normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+/** @param {string} text */
+const squash = (text) => (/[^\t\n -~]/.test(text) ? fold(text) : text.toLowerCase()).replace(/\s+/g, "");
+
+/** Elements whose words or names hold `needle`, those that say just that first. @param {string} needle */
+function scan(needle) {
+  /** @type {(Hit & {end: number})[]} */
+  const pieces = [];
+  /** @type {Hit[]} */
+  const named = [];
+  let all = "";
+  /** @type {Element | null} */
+  let heading = null;
+  /** @param {Element} el */
+  function visit(el) {
+    const tag = el.localName;
+    if (tag === "script" || tag === "style") return;
+    if (tag.length === 2 && /^h[1-6]$/.test(tag)) heading = el;
+    if (el.hasAttributes()) {
+      const value = (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && !isSecret(el) ? el.value : null;
+      const names = [value, ...NAMING.map((name) => el.getAttribute(name))];
+      if (names.some((name) => name && squash(name).includes(needle))) named.push({ el, heading });
+    }
+    for (const node of childrenOf(el)) {
+      if (node instanceof Element) visit(node);
+      else if (node instanceof Text && node.data.trim()) {
+        all += squash(node.data);
+        pieces.push({ el, heading, end: all.length });
+      }
+    }
+  }
+  visit(pageRoot());
+  /** @type {Hit[][]} */
+  const [exact, partial] = [[], []];
+  for (let at = all.indexOf(needle), i = 0; at >= 0; at = all.indexOf(needle, pieces[i].end)) {
+    while (pieces[i].end <= at) i++;
+    (pieces[i].end - at === needle.length && (pieces[i - 1]?.end ?? 0) === at ? exact : partial).push(pieces[i]);
+  }
+  return [...exact, ...named, ...partial].map((hit) => ({ ...hit, el: hit.el.closest("select") ?? hit.el }));
+}
+
+/** The row or the small box around an element. @param {Element} el @param {Map<Element, boolean>} small */
+function contextOf(el, small) {
+  const isSmall = (/** @type {Element} */ box) => {
+    if (!small.has(box)) small.set(box, box.childElementCount <= 8 && collapse(box.textContent).length <= CONTEXT_CHARS);
+    return small.get(box);
+  };
+  const control = closest(el, (at) => isControl(at)) ?? el;
+  let box = closest(control, (at) => !/^(inline|contents)/.test(getComputedStyle(at).display)) ?? control;
+  const row = closest(box, (at) => at.matches("tr,[role=row]"));
+  if (row && !row.querySelector("tr")) return row;
+  for (let up = parentOf(box); up && up !== pageRoot() && !box.matches(ROW_SELECTOR) && isSmall(up); up = parentOf(box)) box = up;
+  return box;
+}
+
+/** @param {Line} line @param {string} wanted @param {boolean} values whether what fields hold counts */
+function says(line, wanted, values) {
+  const thing = (/** @type {import("./lines.js").Part} */ part) => `${part.text} ${(values && part.state) || ""}`;
+  const spaced = line.cells.map((cell) => joinCell(cell, String, thing)).join(" ");
+  return [spaced, partsOf(line).map((part) => part.text).join("")].some((text) => collapse(fold(text)).includes(wanted));
+}
+
+/** @param {string} text @param {boolean} values */
+function* textMatches(text, values) {
+  const wanted = collapse(fold(text));
+  const [done, small] = [new Set(), new Map()];
+  const hits = scan(squash(text));
+  for (const [i, hit] of hits.entries()) {
+    if (!(closest(hit.el, (el) => getComputedStyle(el).display !== "contents") ?? hit.el).checkVisibility()) continue;
+    const box = contextOf(hit.el, small);
+    if (done.has(box)) continue;
+    done.add(box);
+    const { lines } = walk(box);
+    const matching = lines.filter((line) => says(line, wanted, values));
+    // Words may run on from one line to the next.
+    const runsOn = !matching.length && lines.length < 200 && says({ ...lines[0], cells: lines.flatMap((line) => line.cells) }, wanted, values);
+    if (matching.length || runsOn) yield { hit, lines, matching: runsOn ? lines : matching, rest: hits.length - i - 1 };
+  }
+}
+
+/** @param {string} text */
+export const hasText = (text) => !textMatches(text, false).next().done;
+
+/** Give matched words a ref too, as a person could point at them. @param {Line} line @param {string} text @returns {Line} */
+function pointable(line, text) {
+  const parts = partsOf(line).filter((part) => part.role || part.text.trim());
+  const part = parts.find((each) => squash(each.text + (each.state ?? "")).includes(squash(text))) ?? parts[0];
+  const node = part?.role ? null : part && parentOf(part.node);
+  return node && !line.opens ? { ...line, cells: [...line.cells, [{ node, role: "text", text: "" }]] } : line;
+}
+
+/** @param {string} text @param {number} most */
+export function findText(text, most) {
+  refresh();
+  const found = [];
+  let count = 0;
+  let shownHeading = null;
+  for (const { hit, lines, matching, rest } of textMatches(text, true)) {
+    const shown = lines.length <= 8 ? lines : matching.slice(0, most - count);
+    const heading = hit.heading && !lines.some((line) => hit.heading?.contains(line.owner)) ? hit.heading : null;
+    if (heading && heading !== shownHeading) found.push(...walk(heading).lines.slice(0, 1).map(show));
+    shownHeading = heading;
+    for (const line of shown) {
+      if (line.kind !== "frame") found.push((heading ? "  " : "") + show(matching.includes(line) ? pointable(line, text) : line));
+    }
+    const told = matching.filter((line) => shown.includes(line)).length;
+    count += told;
+    if (count >= most) return { lines: found, count, more: Math.max(rest, matching.length - told) };
+  }
+  return { lines: found, count, more: 0 };
+}
+
+/** @param {string} selector */
+export function select(selector) {
+  refresh();
+  try {
+    return queryAll(selector);
+  } catch {
+    throw new Refusal("bad_argument", `${JSON.stringify(selector)} is not a CSS selector. To search by words, use browse_find with text.`);
+  }
+}
+
+/** A hidden checkbox is seen through its label. @param {Element} el */
+export const canBeSeen = (el) =>
+  isSeen(el) || (el.matches("[type=checkbox],[type=radio],[type=file]") && [...(/** @type {HTMLInputElement} */ (el).labels ?? [])].some(isSeen));
+
+/** @param {string} selector @param {number} most */
+export function findSelector(selector, most) {
+  const all = select(selector);
+  const seen = all.filter(canBeSeen);
+  const lines = seen.slice(0, most).map((el) => {
+    const row = isControl(el) ? closest(el, (at) => at.matches(ROW_SELECTOR)) : null;
+    const line = isControl(el) && walk(row ?? el).lines.find((each) => partsOf(each).some((part) => part.node === el));
+    return line && line.cells.length > 1 ? `${labelOf(el)} in ${show(line)}` : line ? show(line) : labelOf(el);
+  });
+  const only = seen.length === 1 ? seen[0] : !seen.length && all.length === 1 ? all[0] : null;
+  return { lines, count: lines.length, more: seen.length - lines.length, hidden: all.length - seen.length, only: only && refFor(describe(only)) };
+}

@@ -1,0 +1,61 @@
+// The outline's data, and its text. Page text is escaped so that it cannot pass for structure.
+import { shorten } from "../dom.js";
+
+/** A piece of a line: words of the page, or with a role, something that can have a ref.
+ * @typedef {{node: Node, text: string, role?: string, state?: string, ref?: number}} Part */
+/** `kind` is a role such as "row" or "heading", "pre", or "" for plain text. A line that `opens` has
+ * the lines of a container indented under it; `zone` is what the budget sorts by.
+ * @typedef {{kind: string, cells: Part[][], owner: Element, depth: number, zone: string, opens?: boolean,
+ *   text: string}} Line */
+
+/** @param {string} text */
+const defuse = (text) => text.replace(/\[((?:f\d+:)?e\d+)\]/g, "\\[$1\\]");
+
+/** @param {string} text @param {number} most */
+export const quote = (text, most = 200) => defuse(JSON.stringify(shorten(text, most)));
+
+/** The driver numbers refs across frames and documents; it finds ours by these marks. @param {number} ref */
+export const refMark = (ref) => `\x01${ref}\x02`;
+
+/** @param {Part} part @param {number | undefined} ref */
+export function partLabel({ role, text, state }, ref) {
+  return `${role}${text ? ` ${quote(text)}` : ""}${ref ? ` ${refMark(ref)}` : ""}${state ? ` ${state}` : ""}`;
+}
+
+/** Join a cell's parts; neighbouring words are one run, so that nothing is forged across elements.
+ * @param {Part[]} cell @param {(text: string) => string} words @param {(part: Part) => string} thing */
+export function joinCell(cell, words, thing) {
+  const pieces = [];
+  let run = "";
+  for (const part of cell) {
+    if (part.role) {
+      pieces.push(words(run), thing(part));
+      run = "";
+    } else run += part.text;
+  }
+  pieces.push(words(run));
+  return pieces.filter(Boolean).join(" ");
+}
+
+/** @param {string} run */
+export const collapse = (run) => run.replace(/\s+/g, " ").trim();
+
+/** @param {string} run */
+const escapeRun = (run) => (run ? defuse(collapse(run)).replaceAll("|", "\\|") : "");
+const LOOKS_STRUCTURAL = /^(?:[a-z]+ "|[a-z]+:$|(?:row|heading|alert|text|frame|dialog):|[-+~] |…)/;
+
+/** @param {Line} line @param {(part: Part) => number | undefined} refOf */
+export function lineText({ kind, cells, opens }, refOf) {
+  const body = cells.map((cell) => joinCell(cell, escapeRun, (part) => partLabel(part, refOf(part)))).join(" | ");
+  if (opens) return `${body}:`;
+  const plain = cells.length === 1 && cells[0].every((part) => !part.role);
+  if (kind === "heading" && plain) return `heading ${quote(joinCell(cells[0], collapse, String), 400)}`;
+  if (kind === "heading" || kind === "row" || kind === "alert") return `${kind}: ${body}`;
+  const first = cells[0].find((part) => part.role || part.text.trim());
+  return !first?.role && LOOKS_STRUCTURAL.test(body) ? `text: ${body}` : body;
+}
+
+export const noRef = () => undefined;
+
+/** @param {Line} line */
+export const partsOf = (line) => (line.cells.length === 1 ? line.cells[0] : line.cells.flat());

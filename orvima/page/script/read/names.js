@@ -1,0 +1,119 @@
+// Accessible names, by the steps of the accname specification, and a guess for controls that have none.
+import { childrenOf, tidy } from "../dom.js";
+import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
+import { isSecret, maskSecrets } from "./secrets.js";
+
+/** @param {Element} el @param {string} part */
+function generatedText(el, part) {
+  const { content } = getComputedStyle(el, part);
+  if (content === "none" || content === "normal") return "";
+  const strings = (content.split(" / ").at(-1) ?? "").replace(/url\(".*?"\)/g, "").match(/"(?:[^"\\]|\\.)*"/g) ?? [];
+  return strings.map((text) => text.slice(1, -1).replace(/\\(["\\])/g, "$1").replace(/\\\w+ ?/g, " ")).join("");
+}
+
+/** @param {Element} el @returns {Iterable<HTMLLabelElement>} */
+export const labelsOf = (el) => /** @type {HTMLInputElement} */ (el).labels ?? [];
+
+/** @param {Element} el @param {Element} subject @param {boolean} hiddenToo */
+function contentText(el, subject, hiddenToo) {
+  let text = "";
+  for (const child of childrenOf(el)) {
+    if (child instanceof Text) text += child.data;
+    else if (child instanceof Element && child !== subject) text += partText(child, subject, hiddenToo);
+  }
+  return generatedText(el, "::before") + text + generatedText(el, "::after");
+}
+
+/** What a descendant adds to the name of `subject`.
+ * @param {Element} el @param {Element} subject @param {boolean} hiddenToo @returns {string} */
+function partText(el, subject, hiddenToo) {
+  if (/^(script|style|noscript|template)$/.test(el.localName) || el.matches("[role=group],[role=menu]")) return "";
+  if (el.localName === "br") return " ";
+  const { display, visibility } = getComputedStyle(el);
+  const hidden = display === "none" || visibility !== "visible" || el.getAttribute("aria-hidden") === "true";
+  if (hidden && !hiddenToo) return "";
+  if (el instanceof HTMLSelectElement) return ` ${el.selectedOptions[0]?.label ?? ""} `;
+  if ((el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && takesText(el)) {
+    return isSecret(el) ? " " : ` ${el.value} `;
+  }
+  const own = tidy(el.getAttribute("aria-label")) || nativeText(el);
+  if (own) return ` ${own} `;
+  const text = contentText(el, subject, hiddenToo);
+  return display === "inline" || display === "contents" ? text : ` ${text} `;
+}
+
+/** @param {Element} el */
+function nativeText(el) {
+  if (el instanceof HTMLImageElement || el instanceof HTMLAreaElement) return el.alt || el.title;
+  if (el instanceof SVGElement) return el.querySelector(":scope > title")?.textContent ?? "";
+  if (el instanceof HTMLFieldSetElement) return el.querySelector(":scope > legend")?.textContent ?? "";
+  if (!(el instanceof HTMLInputElement)) return "";
+  if (el.type === "image") return el.alt || el.value || el.title || "Submit";
+  if (el.type === "submit" || el.type === "reset") {
+    return el.getAttribute("value") ?? (el.type === "submit" ? "Submit" : "Reset");
+  }
+  return el.type === "button" ? el.value : "";
+}
+
+/** @param {Element} el */
+function labelledBy(el) {
+  if (!el.hasAttribute("aria-labelledby")) return "";
+  const sources = el.ariaLabelledByElements ?? [];
+  const texts = sources.map((source) => {
+    const own = source.getAttribute("aria-label") || nativeText(source);
+    return own || contentText(source, el, !source.checkVisibility({ visibilityProperty: true }));
+  });
+  return texts.join(" ");
+}
+
+/** @param {Element} el */
+const labelText = (el) =>
+  [...labelsOf(el)].map((label) => label.getAttribute("aria-label") ?? contentText(label, el, false)).join(" ");
+
+/** @param {Element} el @param {string} role */
+export function nameOf(el, role) {
+  return maskSecrets(
+    tidy(labelledBy(el)) ||
+      tidy(el.getAttribute("aria-label")) ||
+      (isControl(el, role) ? tidy(labelText(el)) : "") ||
+      tidy(nativeText(el)) ||
+      (NAMED_BY_CONTENT.has(role) ? tidy(contentText(el, el, false)) : "") ||
+      tidy(el.getAttribute("title")) ||
+      tidy(el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder") ?? el.getAttribute("data-placeholder")),
+  );
+}
+
+const NOISE = new RegExp(
+  "^(btn|button|icons?|fa[srlbd]?|bi|mdi|glyphicon|lucide|material|symbols|svg|png|jpe?g|gif|webp|ui|ql|js|ng|" +
+    "solid|regular|outlined?|primary|secondary|default|small|large|inline|flex|block|active|hover|focus|css|sc|" +
+    "rounded|text|items|justify|center|form|control|input|field|id|[a-z]{1,2})$",
+);
+
+/** A name for an unnamed control, from what its author called it or its icon. @param {Element} el */
+export function guessName(el) {
+  const inner = [...el.querySelectorAll("*")].slice(0, 8);
+  /** @param {Element} node */
+  const file = (node) => (node.getAttribute("src") ?? node.getAttribute("href") ?? "").split("?")[0].split(/[/#]/).at(-1);
+  /** @param {Element} node */
+  const icons = (node) => [...node.classList].filter((name) => /icon|^(fa|bi|mdi|lucide)-/.test(name)).join(" ");
+  const clues = [
+    takesText(el) || el instanceof HTMLSelectElement ? "" : el.textContent,
+    ...inner.map((node) => node.getAttribute("title")),
+    ...[el, ...inner].flatMap((node) => ["data-tooltip", "data-icon", "data-action"].map((a) => node.getAttribute(a))),
+    ...[el, ...inner].map(icons),
+    ...inner.map((node) => (node.getAttribute("src")?.startsWith("data:") ? "" : file(node))),
+    ...["name", "data-testid", "id"].map((name) => el.getAttribute(name)),
+    el.getAttribute("src")?.startsWith("data:") ? "" : file(el),
+    el.classList[0],
+    el.classList[1],
+    ...inner.map((node) => node.classList[0]),
+  ];
+  if (tidy(clues[0])) return tidy(clues[0]);
+  for (const clue of clues) {
+    const words = (clue ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u);
+    // Words with digits in them are mostly generated, and change with each render.
+    const kept = words.filter((word) => /^\p{L}+$/u.test(word) && !NOISE.test(word));
+    if (kept.length) return [...new Set(kept)].slice(0, 4).join(" ");
+  }
+  return "";
+}

@@ -1,0 +1,103 @@
+// Which lines of the page go into a budget, and in what order.
+import { closest, elementAt, pageRoot, within } from "../dom.js";
+import { knownRoots } from "../watch/mutations.js";
+import { frameMark, lastShown, look, refresh, resolveRef, show } from "../watch/view.js";
+import { partsOf } from "./lines.js";
+import { markdownOf } from "./markdown.js";
+import { hasSuspects } from "./probe.js";
+import { isSeen } from "./sight.js";
+import { walk } from "./walk.js";
+
+/** @typedef {import("./lines.js").Line} Line */
+
+/** How much of what precedes the main content is shown before it, on a page that does not fit. */
+const LEAD_BUDGET = 1200;
+const MENU_LINES = 12;
+
+/** @param {string} selector */
+const firstSeen = (selector) => [...document.querySelectorAll(selector)].slice(0, 20).find(isSeen) ?? null;
+
+/** A declared modal, or else a layer that is fixed over the middle of the window. */
+function openModal() {
+  const declared = knownRoots().flatMap((root) => [...root.querySelectorAll("dialog:modal,[aria-modal=true],[role=alertdialog]")]);
+  const fixed = (/** @type {Element} */ el) => el !== pageRoot() && getComputedStyle(el).position === "fixed";
+  const layer = declared.findLast(isSeen) ?? closest(elementAt(innerWidth / 2, innerHeight / 2), fixed);
+  return layer?.querySelector("main,[role=main]") ? null : layer;
+}
+
+/** @param {Line} line */
+const costOf = (line) => line.text.length + 1 + 2 * line.depth + 7 * partsOf(line).filter((part) => part.role).length;
+
+/** The main content early, and the bulk of long menus last. @param {Line[]} lines @param {number} before */
+function contentFirst(lines, before) {
+  const lead = lines.slice(0, before);
+  const early = new Set();
+  let room = LEAD_BUDGET;
+  for (const zone of ["", "menu"]) {
+    for (const line of lead) {
+      if (line.zone !== zone) continue;
+      if (room < costOf(line)) break;
+      room -= costOf(line);
+      early.add(line);
+    }
+  }
+  let run = 0;
+  for (const line of lines.slice(before)) {
+    run = line.zone === "menu" ? run + 1 : 0;
+    if (run <= MENU_LINES) early.add(line);
+  }
+  return [...lines.filter((line) => early.has(line)), ...lines.filter((line) => !early.has(line))];
+}
+
+/** @param {number} skip @param {number} budget */
+function pageLines(skip, budget) {
+  const modal = openModal();
+  const view = look({ start: firstSeen("main,[role=main]") ?? firstSeen("h1"), limit: skip || modal ? Infinity : budget });
+  if (!skip) lastShown.view = view;
+  const fits = !skip && view.complete && view.lines.reduce((sum, line) => sum + costOf(line), 0) <= budget;
+  const lines = fits ? view.lines : contentFirst(view.lines, view.before);
+  const reordered = lines.some((line, i) => line !== view.lines[i]);
+  const inModal = new Set(modal ? view.lines.filter((line) => within(line.owner, modal)) : []);
+  return { lines: [...inModal, ...lines.filter((line) => !inModal.has(line))], complete: view.complete, reordered };
+}
+
+/** @param {number | null} ref @param {number} skip @param {number} budget @param {boolean} markdown */
+function linesFor(ref, skip, budget, markdown) {
+  if (!ref && !markdown) return pageLines(skip, budget);
+  refresh();
+  const articles = document.querySelectorAll("article").length;
+  const main = ref ? resolveRef(ref) : (firstSeen("main,[role=main]") ?? (articles === 1 ? firstSeen("article") : null));
+  const { lines, complete } = walk(main ?? pageRoot(), { limit: skip ? Infinity : budget });
+  const content = main ? lines : lines.filter((line) => line.zone !== "menu");
+  return { lines: content.length ? content : lines, complete, reordered: false };
+}
+
+/** From line `skip` on, a little more than fits: the driver makes the last cut, after numbering the refs.
+ * @param {number | null} ref @param {number} skip @param {number} budget @param {boolean} markdown */
+export function outline(ref, skip, budget, markdown) {
+  const { lines, complete, reordered } = linesFor(ref, skip, budget, markdown);
+  const texts = [];
+  let room = budget;
+  for (let i = skip; i < lines.length && room > 0; i++) {
+    const text = markdown ? markdownOf(lines, i, i === skip) + frameMark(lines[i]) : "  ".repeat(lines[i].depth) + show(lines[i]);
+    texts.push(text);
+    room -= text.length + 1;
+  }
+  return { lines: texts, total: complete ? lines.length : null, reordered, suspects: hasSuspects() };
+}
+
+/** The lines that are in the window now, for a page too long to have been shown whole. @param {number} budget */
+export function inView(budget) {
+  const { lines } = look();
+  if (lines.reduce((sum, line) => sum + costOf(line), 0) <= 8000) return [];
+  const texts = [];
+  for (const line of lines) {
+    const { top, bottom, left, right } = line.owner.getBoundingClientRect();
+    if (bottom <= 0 || top >= innerHeight || line.kind === "frame" || bottom - top > 2 * innerHeight) continue;
+    const hit = elementAt((Math.max(left, 0) + Math.min(right, innerWidth)) / 2, (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2);
+    if (!within(hit, line.owner)) continue;
+    if ((budget -= costOf(line)) < 0) break;
+    texts.push(show(line));
+  }
+  return texts;
+}

@@ -1,0 +1,44 @@
+// What no script can see, and the driver finds through CDP: click listeners and closed shadow roots.
+import { closedRoots, shadowOf } from "../dom.js";
+import { observe, renew } from "../watch/mutations.js";
+
+const SUSPECTS_AT_ONCE = 400;
+/** @type {WeakSet<Element>} */
+export const listening = new WeakSet();
+/** @type {WeakSet<Element>} */
+const examined = new WeakSet();
+/** @type {Element[]} */
+let suspects = [];
+
+/** An element that draws something that its children do not explain may host a closed root. @param {Element} el */
+export function suspect(el) {
+  if (examined.has(el) || suspects.length >= SUSPECTS_AT_ONCE || shadowOf(el) || !el.matches(":defined")) return;
+  examined.add(el);
+  suspects.push(el);
+}
+
+export const hasSuspects = () => suspects.length > 0;
+
+export function takeSuspects() {
+  const taken = suspects;
+  suspects = [];
+  return taken;
+}
+
+/** Take in closed roots, and nodes that listen for clicks. @param {Node[]} nodes */
+export function adopt(...nodes) {
+  for (const node of nodes) {
+    if (node.getRootNode({ composed: true }) !== document) continue;
+    if (node instanceof Element) {
+      listening.add(node);
+      renew(node);
+    }
+    for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+      // The browser's own roots, inside inputs and players, are never a custom element's or a plain box's.
+      if (shadowOf(root.host) || root.host.matches("input,textarea,select,video,audio,details,svg *")) break;
+      closedRoots.set(root.host, root);
+      observe(root);
+      renew(root.host);
+    }
+  }
+}

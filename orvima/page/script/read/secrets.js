@@ -1,0 +1,37 @@
+// Passwords never leave the page: not as a field's value, nor where the page repeats them.
+import { focused, pageRoot } from "../dom.js";
+
+const MASK = "••••";
+/** A field stays secret after a "show password" button has changed its type. @type {WeakSet<Element>} */
+const secretFields = new WeakSet();
+/** @type {Map<Element, string>} */
+const typedSecrets = new Map();
+
+/** @param {Element} el */
+export function isSecret(el) {
+  if (!(el instanceof HTMLInputElement) || /^(checkbox|radio|button|submit|reset)$/.test(el.type)) return false;
+  if (secretFields.has(el)) return true;
+  const secret =
+    el.type === "password" ||
+    /password|cc-csc/.test(el.autocomplete) ||
+    /passw(or)?d|pwd|passphrase/i.test(`${el.name} ${el.id}`) ||
+    getComputedStyle(el).getPropertyValue("-webkit-text-security") !== "none";
+  if (secret && el.isConnected) secretFields.add(el);
+  return secret;
+}
+
+/** @param {string} text */
+export function maskSecrets(text) {
+  for (const secret of typedSecrets.values()) text = text.replaceAll(secret, MASK);
+  return text;
+}
+
+/** Runs before the page's listeners, so a value that is already on the page is there by chance:
+ * masking it would give it away. @param {Event} event */
+export function noteSecret(event) {
+  const field = event.isTrusted ? focused() : null;
+  if (!(field instanceof HTMLInputElement) || !isSecret(field) || !field.value) return;
+  if (typedSecrets.get(field)?.startsWith(field.value)) return;
+  if (field.value.length < 3 || pageRoot().innerText?.includes(field.value)) typedSecrets.delete(field);
+  else typedSecrets.set(field, field.value);
+}

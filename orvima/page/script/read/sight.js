@@ -1,0 +1,147 @@
+// What a person can see. A Sight is what an element's ancestors pass down to it.
+import { parentOf } from "../dom.js";
+
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+/** @typedef {{clip: Box, clipper: Element | null, visible: boolean, backdrop: string, scrolls: boolean}} Sight */
+
+const FAR = 1e8;
+const textRange = document.createRange();
+
+/** Everything that scrolling `el` can bring into view. @param {Element | null} el @param {Box} box @param {boolean} rtl */
+function scrollArea(el, box, rtl) {
+  const [x, y] = el ? [el.scrollLeft, el.scrollTop] : [scrollX, scrollY];
+  // A reversed pane, such as a chat, scrolls upwards from its start.
+  const top = el ? box.top - el.scrollHeight : -y;
+  return rtl ? { left: -FAR, top, right: box.right - x, bottom: FAR } : { left: box.left - x, top, right: FAR, bottom: FAR };
+}
+
+export const viewportBox = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+
+/** @returns {Sight} */
+function pageSight() {
+  const style = getComputedStyle(document.body ?? document.documentElement);
+  const backdrop = style.colorScheme === "normal" ? "rgb(255, 255, 255)" : "";
+  const clip = scrollArea(null, viewportBox(), style.direction === "rtl");
+  return { clip, clipper: null, visible: true, backdrop, scrolls: false };
+}
+
+/** @param {Box} a @param {Box} b @returns {Box} */
+export function intersect(a, b) {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/** @param {Box} a @param {Box} b @param {number} least */
+export function overlaps(a, b, least = 2) {
+  const { left, top, right, bottom } = intersect(a, b);
+  return right - left >= least && bottom - top >= least;
+}
+
+/** Native inputs are often made transparent and laid over a drawing of themselves. @param {Element} el */
+export const mayBeTransparent = (el) =>
+  el instanceof HTMLSelectElement || (el instanceof HTMLInputElement && /^(checkbox|radio|file|range)$/.test(el.type));
+
+/** The sight inside `el`, or null if nothing in it can be seen.
+ * @param {Sight} outer @param {Element} el @param {CSSStyleDeclaration} style @param {string} display
+ * @returns {Sight | null} */
+export function descend(outer, el, style, display) {
+  if (display === "none") return null;
+  if (display === "contents") return outer;
+  let { clip, clipper, backdrop } = outer;
+  let visible = true;
+  let scrolls = false;
+  if (!el.checkVisibility({ opacityProperty: true, visibilityProperty: true })) {
+    if (!el.checkVisibility() || (Number(style.opacity) === 0 && !mayBeTransparent(el))) return null;
+    visible = style.visibility === "visible";
+  }
+  const { position, overflow } = style;
+  if (position !== "static") {
+    backdrop = ""; // It may be drawn over anything.
+    if (position !== "relative" && position !== "sticky") {
+      if (/^rect\((0|1)px,? (0|1)px/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath)) return null;
+      const anchor = el instanceof HTMLElement ? el.offsetParent : null;
+      if (position === "fixed" && !anchor) [clip, clipper] = [viewportBox(), null];
+      else if (clipper && !clipper.contains(anchor)) [clip, clipper] = [pageSight().clip, null];
+    }
+  }
+  if (overflow !== "visible" && display !== "inline" && el !== document.body && el !== document.documentElement) {
+    const box = el.getBoundingClientRect();
+    scrolls = /auto|scroll/.test(overflow) && (el.scrollHeight > el.clientHeight + 1 || el.scrollWidth > el.clientWidth + 1);
+    const [across, down = across] = overflow.split(" ");
+    const cut = {
+      left: across === "visible" ? -FAR : box.left,
+      right: across === "visible" ? FAR : box.right,
+      top: down === "visible" ? -FAR : box.top,
+      bottom: down === "visible" ? FAR : box.bottom,
+    };
+    clip = scrolls && overlaps(box, clip) ? scrollArea(el, box, style.direction === "rtl") : intersect(clip, cut);
+    clipper = el;
+  }
+  const colour = style.backgroundColor;
+  if (colour !== "rgba(0, 0, 0, 0)") backdrop = colour.startsWith("rgb(") ? colour : "";
+  return { clip, clipper, visible, backdrop, scrolls };
+}
+
+/** The sight that `el` is given by its ancestors. @param {Element} el @returns {Sight | null} */
+export function sightAround(el) {
+  const parent = parentOf(el);
+  return parent ? sightInside(parent) : pageSight();
+}
+
+/** @param {Element} el @returns {Sight | null} */
+export function sightInside(el) {
+  const outer = sightAround(el);
+  const style = getComputedStyle(el);
+  return outer && descend(outer, el, style, style.display);
+}
+
+/** @param {string} a @param {string} b */
+function sameColour(a, b) {
+  if (!b || !a.startsWith("rgb(")) return false;
+  const [one, two] = [a, b].map((colour) => colour.slice(4, -1).split(",").map(Number));
+  return one.every((channel, i) => Math.abs(channel - two[i]) < 6);
+}
+
+/** Whether a picture or a positioned layer may lie between `el` and its plain backdrop. @param {Element} el */
+function overPicture(el) {
+  for (let at = /** @type {Element | null} */ (el); at; at = parentOf(at)) {
+    const style = getComputedStyle(at);
+    if (style.backgroundImage !== "none" || style.textShadow !== "none") return true;
+    if (["::before", "::after"].some((part) => at && getComputedStyle(at, part).position === "absolute")) return true;
+    if (style.backgroundColor.startsWith("rgb(")) break;
+  }
+  return false;
+}
+
+/** @param {Text} node @param {Element} parent @param {CSSStyleDeclaration} style @param {Sight} sight */
+export function textSeen(node, parent, style, sight) {
+  if (!sight.visible) return false;
+  textRange.selectNodeContents(node);
+  const box = textRange.getBoundingClientRect();
+  if (box.height < 4 || !overlaps(box, sight.clip, box.width < 4 ? 0.5 : 2)) return false;
+  if (parent instanceof SVGElement) return true;
+  const colour = style.color;
+  const blank = /^rgba\(.*, 0(\.0[0-4]\d*)?\)$/.test(colour) || sameColour(colour, sight.backdrop);
+  return !blank || overPicture(parent);
+}
+
+/** @param {Element} el @param {Sight} inside @param {Sight} around @returns {boolean} */
+export function boxSeen(el, inside, around) {
+  if (!inside.visible) return false;
+  const clip = inside.clipper === el ? around.clip : inside.clip;
+  if (overlaps(el.getBoundingClientRect(), clip)) return true;
+  // A link around floated content has no box of its own.
+  return inside.clipper !== el && [...el.children].some((child) => overlaps(child.getBoundingClientRect(), clip));
+}
+
+/** @param {Element} el */
+export function isSeen(el) {
+  const around = el.isConnected ? sightAround(el) : null;
+  const style = getComputedStyle(el);
+  const inside = around && descend(around, el, style, style.display);
+  return Boolean(around && inside && boxSeen(el, inside, around));
+}

@@ -1,0 +1,219 @@
+// Turns what a person can see into lines, in reading order, stopping once there is enough.
+import { childrenOf, closest, parentOf, printable, shadowOf, tidy } from "../dom.js";
+import { mutationTime, observe, renewedAt, touchedAt } from "../watch/mutations.js";
+import { controlPart, hasLiveState, stateOf } from "./controls.js";
+import { Draft } from "./draft.js";
+import { labelsOf, nameOf } from "./names.js";
+import { listening, suspect } from "./probe.js";
+import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
+import { maskSecrets } from "./secrets.js";
+import { boxSeen, descend, isSeen, sightAround, textSeen } from "./sight.js";
+
+/** @typedef {import("./lines.js").Line} Line */
+/** @typedef {import("./sight.js").Sight} Sight */
+/** What ancestors pass down. `mute` is set inside a control or a label, whose words are already a name.
+ * @typedef {{sight: Sight, owner: Element, kind: string, depth: number, zone: string, mute: boolean,
+ *   cursor: string, renewed: number}} Context */
+
+const SKIPPED = /^(script|style|noscript|template|head|option|optgroup|datalist|defs|title|desc|track|source)$/;
+const HOSTS = /^(div|span|section|article|aside|header|footer|main|nav|p|body)$/;
+const CONTAINERS = /^(dialog|alertdialog|navigation|listbox|menu|tablist|tree|tooltip)$/;
+const NAMED_CONTAINERS = /^(group|radiogroup|tabpanel)$/;
+const SHOWN_WHOLE = /^(frame|video|audio|canvas|progressbar|meter)$/;
+const MENU_ROLES = /^(navigation|menu|menubar|complementary)$/;
+/** Pages with fewer lines are always walked afresh. */
+const LARGE_PAGE = 400;
+
+/** Lines of blocks far off screen that nothing has touched since. @type {WeakMap<Element, {time: number, lines: Line[]}>} */
+const remembered = new WeakMap();
+
+class Walk {
+  /** @param {number} limit characters wanted from `start` on @param {Element | null} start */
+  constructor(limit, start) {
+    this.limit = limit;
+    this.start = start;
+    this.draft = new Draft();
+    this.time = mutationTime();
+    this.sizeAtStart = start ? Infinity : 0;
+    this.linesAtStart = 0;
+    this.rowsOpen = 0;
+    this.complete = true;
+    /** Controls whose state can change unobserved. @type {Element[]} */
+    this.live = [];
+  }
+
+  /** @param {Element} el @param {CSSStyleDeclaration} style @param {Context} context */
+  children(el, style, context) {
+    const shadow = shadowOf(el);
+    if (shadow) observe(shadow);
+    const closed = el instanceof HTMLDetailsElement && !el.open;
+    for (const child of childrenOf(el)) {
+      if (child instanceof Element) this.element(child, context);
+      else if (child instanceof Text && !context.mute && !closed) this.text(child, el, style, context);
+      if (!this.complete) return;
+    }
+  }
+
+  /** @param {Text} node @param {Element} parent @param {CSSStyleDeclaration} style @param {Context} context */
+  text(node, parent, style, context) {
+    const { data } = node;
+    if (data.trim() && !textSeen(node, parent, style, context.sight)) {
+      if (HOSTS.test(parent.localName)) suspect(parent);
+    } else if (context.kind === "pre") this.draft.addPreformatted(node, maskSecrets(printable(data)), context);
+    else this.draft.addText(node, maskSecrets(printable(data)), context);
+  }
+
+  /** @param {Element} el @param {Context} outer */
+  element(el, outer) {
+    if (el === this.start) [this.sizeAtStart, this.linesAtStart] = [this.draft.size, this.draft.lines.length];
+    const over = this.draft.size - this.sizeAtStart - this.limit;
+    if (over > (this.rowsOpen ? 2000 : 0)) this.complete = false;
+    if (!this.complete || SKIPPED.test(el.localName)) return;
+    if (el.localName === "br") return this.draft.endLine(outer);
+    const renewed = Math.max(outer.renewed, renewedAt(el));
+    if (this.recall(el, renewed, outer)) return;
+    const style = getComputedStyle(el);
+    const { display } = style;
+    const sight = descend(outer.sight, el, style, display);
+    if (!sight) return;
+    const role = roleOf(el);
+    const context = { ...outer, sight, renewed, cursor: style.cursor };
+    const block = !display.startsWith("inline") && display !== "contents" && !display.startsWith("ruby");
+    if (!block) return this.content(el, role, style, display, context, outer);
+    this.draft.endLine(outer);
+    const [first, live] = [this.draft.lines.length, this.live.length];
+    this.content(el, role, style, display, { ...context, owner: el }, outer);
+    this.draft.endLine({ ...context, owner: el });
+    const count = this.draft.lines.length - first;
+    if (first > LARGE_PAGE && count < LARGE_PAGE && this.complete && live === this.live.length && role !== "cell") {
+      remembered.set(el, { time: this.time, lines: this.draft.lines.slice(first) });
+    }
+  }
+
+  /** @param {Element} el @param {number} renewed @param {Context} outer */
+  recall(el, renewed, outer) {
+    const kept = this.draft.lines.length > LARGE_PAGE && remembered.get(el);
+    if (!kept || kept.time < Math.max(renewed, touchedAt(el))) return false;
+    const { top, bottom } = el.getBoundingClientRect();
+    if (bottom === top || (bottom > -innerHeight && top < 2 * innerHeight)) return false;
+    this.draft.endLine(outer);
+    for (const line of kept.lines) this.draft.push(line);
+    return true;
+  }
+
+  /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {string} display
+   * @param {Context} context @param {Context} outer */
+  content(el, role, style, display, context, outer) {
+    const { draft } = this;
+    if (isControl(el, role) || SHOWN_WHOLE.test(role)) return this.control(el, role, style, context, outer);
+    if (el instanceof HTMLLabelElement && el.control) this.label(el, el.control, context);
+    const tag = el.localName;
+    if (tag.includes("-") || (!el.firstChild && HOSTS.test(tag) && el.getBoundingClientRect().height > 0)) suspect(el);
+    if (isMenu(el, role)) context.zone = "menu";
+    if (role === "heading" || role === "alert" || (role === "listitem" && tag === "li")) context.kind = role;
+    else if (tag === "pre") context.kind = role || "pre";
+
+    const spaced = display !== "inline" && display !== "contents";
+    const clickable = !context.mute && this.clickability(el, context, outer);
+    const header = this.header(el, role, context);
+    const ownLines = header || context.kind !== outer.kind || role === "row" || role === "cell";
+    if (ownLines) {
+      draft.endLine(outer);
+      context.owner = el;
+    } else if (spaced) draft.addText(el, " ", context);
+    const mark = draft.mark();
+    const row = role === "row" || role === "listitem" || (display === "flex" && !header);
+    if (header) context.depth++;
+    if (row) this.rowsOpen++;
+    if (role === "image" || tag === "svg") this.image(el, context, outer);
+    if (role !== "image") this.children(el, style, context);
+    if (row) this.rowsOpen--;
+    if (ownLines || context.owner === el) draft.endLine(context);
+    else if (spaced) draft.addText(el, " ", context);
+
+    if (role === "cell") draft.joinCell(mark, context);
+    else if (role === "row") draft.joinRow(mark, "row", 1500, context);
+    else if (row && context.owner === el && (role || style.flexDirection.startsWith("row"))) {
+      draft.joinRow(mark, role, role ? 400 : 160, context);
+    }
+    if (header) draft.open(mark, header, context);
+    else if (clickable && boxSeen(el, context.sight, outer.sight)) draft.makeClickable(mark, el, clickable, context);
+  }
+
+  /** "sure" if it is made to look operable, "listens" if it only has a listener, which may be for its children.
+   * @param {Element} el @param {Context} context @param {Context} outer */
+  clickability(el, context, outer) {
+    if (el === document.body || el === document.documentElement) return "";
+    const pointer = context.cursor !== outer.cursor && /^(pointer|grab|move)$/.test(context.cursor);
+    if (pointer || el.getAttribute("draggable") === "true" || el.hasAttribute("onclick")) return "sure";
+    return listening.has(el) ? "listens" : "";
+  }
+
+  /** The part that opens a container's indented lines, if `el` is one. @param {Element} el @param {string} role @param {Context} context */
+  header(el, role, context) {
+    if (context.mute) return null;
+    if (CONTAINERS.test(role)) return { node: el, role, text: nameOf(el, role) };
+    const name = NAMED_CONTAINERS.test(role) && el.localName !== "fieldset" && nameOf(el, role);
+    if (name) return { node: el, role, text: name };
+    const pane = context.sight.scrolls && context.sight.clipper === el && el.scrollHeight > el.clientHeight + 1;
+    return pane ? { node: el, role: "scrollable", text: "" } : null;
+  }
+
+  /** @param {Element} el @param {Context} context @param {Context} outer */
+  image(el, context, outer) {
+    const name = !context.mute && el.getAttribute("aria-hidden") !== "true" && nameOf(el, "image");
+    if (name && boxSeen(el, context.sight, outer.sight)) this.draft.addThing({ node: el, role: "image", text: name }, context);
+  }
+
+  /** A label's words are its control's name; it also stands in for a control that is hidden.
+   * @param {HTMLLabelElement} label @param {HTMLElement} control @param {Context} context */
+  label(label, control, context) {
+    if (isSeen(control)) {
+      context.mute ||= nameOf(control, roleOf(control)).includes(tidy(label.contains(control) ? ownText(label) : label.textContent));
+    } else if (control.matches("[type=checkbox],[type=radio],[type=file]") && [...labelsOf(control)].find(isSeen) === label) {
+      this.live.push(control);
+      this.draft.addThing(controlPart(control, roleOf(control)), context);
+      context.mute = true;
+    }
+  }
+
+  /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {Context} context @param {Context} outer */
+  control(el, role, style, context, outer) {
+    if (!boxSeen(el, context.sight, outer.sight)) return;
+    if (hasLiveState(el) || role === "frame") this.live.push(el);
+    if (role === "frame") return this.draft.addFrame({ node: el, role, text: nameOf(el, role) }, context);
+    const nested = !takesText(el) && (shadowOf(el) || el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe`));
+    const part = controlPart(el, role);
+    // A box that only wraps its input and list would repeat their text as its value.
+    if (nested && role === "combobox" && el.querySelector("input,[role=option]")) part.state = stateOf(el, "button", part.text);
+    this.draft.addThing(part, context);
+    if (nested && !(el instanceof HTMLSelectElement)) this.children(el, style, { ...context, mute: true });
+  }
+}
+
+/** @param {Element} el @param {string} role */
+function isMenu(el, role) {
+  const named = (el.localName === "ul" || el.localName === "div") && /\b(nav|navbar|menu|sidebar)\b/i.test(el.className);
+  return MENU_ROLES.test(role) || (named && !el.querySelector("main,[role=main],h1"));
+}
+
+/** @param {Element} el */
+const ownText = (el) => childrenOf(el).find((node) => node instanceof Text && node.data.trim())?.textContent;
+
+/** @param {Element} root
+ * @param {{limit?: number, start?: Element | null}} options `limit` counts characters from `start` on, menus apart */
+export function walk(root, { limit = Infinity, start = null } = {}) {
+  observe(document);
+  const run = new Walk(limit, start);
+  const sight = sightAround(root);
+  if (sight) {
+    const parent = parentOf(root);
+    let renewed = 0;
+    closest(parent, (el) => void (renewed = Math.max(renewed, renewedAt(el))));
+    const cursor = parent ? getComputedStyle(parent).cursor : "auto";
+    const context = { sight, owner: root, kind: "", depth: 0, zone: "", mute: false, cursor, renewed };
+    run.element(root, context);
+    run.draft.endLine(context);
+  }
+  return { lines: run.draft.finish(), complete: run.complete, before: run.linesAtStart, live: run.live };
+}

@@ -1,0 +1,176 @@
+// What makes an element the same one: its role, its name, the row it stands in and the part of the page.
+import { childrenOf, closest, parentOf, tidy } from "../dom.js";
+import { CONTROL_SELECTOR, FIELD_ROLES, takesText } from "../read/roles.js";
+import { isSecret } from "../read/secrets.js";
+import { isRestless } from "../watch/causes.js";
+
+/** @typedef {{node: Node, text: string}} Word */
+/** `fixed` holds what no change may excuse; `scope` is the title of the dialog or section around.
+ * @typedef {{role: string, name: string, fixed: string, scope: string, section: Element | null, path: string,
+ *   row: Element | null, alone: boolean, words: Word[], key: string}} Identity */
+/** What is worked out once for a whole pass. @typedef {{words: Map<Element, Word[]>, titles: Map<Element, string>}} Memo */
+
+export const ROW_SELECTOR = "tr,li,article,[role=row],[role=listitem],[role=article]";
+const SECTION_SELECTOR = "dialog,[role=dialog],[role=alertdialog],fieldset,section,form,table";
+const DIALOG_SELECTOR = "dialog,[role=dialog],[role=alertdialog]";
+const ID_ATTRIBUTE = /^(data-(\w+-)?(id|key|sku)|row-id)$/;
+/** With more words than this it is a layout, not a row. */
+const MOST_WORDS = 60;
+/** Parents once seen to hold like rows; the last row left is still a row. @type {WeakSet<Element>} */
+const listParents = new WeakSet();
+
+/** @returns {Memo} */
+export const newMemo = () => ({ words: new Map(), titles: new Map() });
+
+/** @param {Element} el @param {Word[]} words */
+function gatherWords(el, words) {
+  if (/^(script|style|select|template)$/.test(el.localName)) return words;
+  if (el instanceof HTMLImageElement) words.push({ node: el, text: el.alt || (el.getAttribute("src") ?? "").slice(-60) });
+  else if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
+    if (takesText(el) && !isSecret(el)) words.push({ node: el, text: el.value.slice(0, 80) });
+  } else {
+    for (const node of childrenOf(el)) {
+      if (words.length > MOST_WORDS) break;
+      if (node instanceof Element) gatherWords(node, words);
+      else if (node instanceof Text && node.data.trim()) words.push({ node, text: node.data.trim().slice(0, 200) });
+    }
+  }
+  return words;
+}
+
+/** @param {Element} el @param {Memo} memo */
+function wordsIn(el, memo) {
+  if (!memo.words.has(el)) memo.words.set(el, gatherWords(el, []));
+  return memo.words.get(el) ?? [];
+}
+
+/** @param {Element} box */
+function likeSiblings(box) {
+  const [before, after] = [box.previousElementSibling, box.nextElementSibling];
+  const near = [before, after, before?.previousElementSibling, after?.nextElementSibling];
+  return near.flatMap((other) => (other?.localName === box.localName ? [other] : []));
+}
+
+/** @param {Element} box */
+const idsOf = (box) => box.getAttributeNames().filter((name) => ID_ATTRIBUTE.test(name) && name !== "data-test-id");
+
+/** A plain box is a row when its neighbours hold a control like `el`. @param {Element} box @param {Element} el */
+function isRepeated(box, el) {
+  const parent = parentOf(box);
+  if (!parent) return false;
+  if (listParents.has(parent) || idsOf(box).length || /(card|item)\b(?!-)/i.test(box.getAttribute("class") ?? "")) return true;
+  if (el.matches("input,select,textarea") && /** @type {HTMLInputElement} */ (el).labels?.length) return false;
+  const twin = (/** @type {Element} */ other) =>
+    other.textContent === el.textContent && other.getAttribute("aria-label") === el.getAttribute("aria-label");
+  const holdsTwin = (/** @type {Element} */ other) =>
+    [...(other.shadowRoot ?? other).querySelectorAll(CSS.escape(el.localName))].slice(0, 12).some(twin);
+  if (!likeSiblings(box).some(holdsTwin)) return false;
+  listParents.add(parent);
+  return true;
+}
+
+/** @param {Element} el @param {Memo} memo @returns {{row: Element | null, words: Word[]}} */
+export function rowAround(el, memo) {
+  const own = new Set(wordsIn(el, memo).map((word) => word.node));
+  let box = parentOf(el);
+  for (let depth = 0; box && box !== document.body && depth < 10; depth++, box = parentOf(box)) {
+    const all = wordsIn(box, memo);
+    if (all.length > MOST_WORDS && !box.matches("tr,[role=row]")) break;
+    const words = all.filter((word) => !own.has(word.node));
+    const telling = (/** @type {Word} */ { node, text }) =>
+      /\p{L}|\d{3}/u.test(text) && !node.parentElement?.closest("button,[role=button]");
+    if (box.matches("tr,[role=row]") || (box.matches(ROW_SELECTOR) && words.length)) return { row: box, words };
+    if (!box.matches("td,th") && words.some(telling) && isRepeated(box, el)) return { row: box, words };
+  }
+  return { row: null, words: [] };
+}
+
+/** @param {Element} section @param {Memo} memo */
+function titleOf(section, memo) {
+  if (!memo.titles.has(section)) {
+    const title = section.querySelector(":scope > :is(h1,h2,h3,h4,legend,caption), :scope > header > :is(h1,h2,h3,h4)");
+    // A dialog that is used again differs only in what it says.
+    const said = section.matches(DIALOG_SELECTOR)
+      ? wordsIn(section, memo).filter(({ node }) => node instanceof Text && !node.parentElement?.closest(CONTROL_SELECTOR))
+      : [];
+    const text = `${title?.textContent ?? ""} ${said.slice(0, 3).map((word) => word.text).join(" ")}`;
+    memo.titles.set(section, tidy(text.replace(/\(\d+\)/g, "")).slice(0, 300));
+  }
+  return memo.titles.get(section) ?? "";
+}
+
+/** @param {Element} el @param {string} role @param {string} name @param {Memo} memo @returns {Identity} */
+export function identityOf(el, role, name, memo) {
+  const href = role === "link" ? (el.getAttribute("href") ?? "") : "";
+  // A link that names its destination is the same link wherever it stands.
+  const placed = !href || /^(#!?$|javascript:)/.test(href);
+  const { row, words } = placed ? rowAround(el, memo) : { row: null, words: [] };
+  const section = placed ? (closest(el, (at) => at.matches(DIALOG_SELECTOR)) ?? el.closest(SECTION_SELECTOR)) : null;
+  const ids = [el, row].flatMap((box) => (box ? idsOf(box).map((id) => box.getAttribute(id)) : []));
+  const choice = el.matches("[type=radio],[type=checkbox],button") ? el.getAttribute("value") : "";
+  const fixed = [href, el.getAttribute("name"), choice, ...ids].join("\n");
+  const scope = section ? titleOf(section, memo) : "";
+  const heading = placed && !el.closest("nav,header") ? document.querySelector("h1")?.textContent : null;
+  const path = heading == null ? "" : `${location.pathname}\n${tidy(heading)}`;
+  const key = [role, name, fixed, scope, ...words.map((word) => word.text)].join("\0");
+  return { role, name, fixed, scope, section, path, row, alone: !row || !likeSiblings(row).length, words, key };
+}
+
+/** An app that has moved to another address and another title shows other things, whatever nodes it kept.
+ * @param {Identity} a @param {Identity} b */
+export function sameScreen(a, b) {
+  const [one, two] = [a.path.split("\n"), b.path.split("\n")];
+  return !a.path || !b.path || one[0] === two[0] || one[1] === two[1];
+}
+
+/** @param {string} text */
+const withoutFigures = (text) => text.replace(/[\d.,:+-]+/g, "#");
+
+/** @param {Word[]} some @param {Word[]} all */
+function isSubsequence(some, all) {
+  let next = 0;
+  for (const word of all) if (word.text === some[next]?.text) next++;
+  return next === some.length;
+}
+
+/** Whether the row still starts with enough words to tell it from every other row.
+ * @param {Identity} old @param {Identity} now @param {Identity[]} everyone */
+function keepsLead(old, now, everyone) {
+  let rivals = everyone.filter(({ row }) => row && row !== old.row && row !== now.row);
+  let lettered = false;
+  for (const [i, { text }] of old.words.entries()) {
+    if (now.words[i]?.text !== text) return false;
+    rivals = rivals.filter((rival) => rival.words[i]?.text === text);
+    lettered ||= /\p{L}|\d{3}/u.test(text);
+    if (lettered && !rivals.length) return true;
+  }
+  return false;
+}
+
+/** Whether `now` is what `old` has become, though they differ. What an action did to its own control or
+ * row, and figures that tick by themselves, do not make it another thing.
+ * @param {Identity} old @param {Identity} now @param {Element} el
+ * @param {{node: Element, identity: Identity} | null} acted @param {Identity[]} everyone */
+export function hasBecome(old, now, el, acted, everyone) {
+  const own = acted?.identity === old;
+  if (old.role !== now.role || !sameScreen(old, now) || Boolean(old.row) !== Boolean(now.row)) return false;
+  if (old.fixed !== now.fixed) return false;
+  if (old.name !== now.name && !own) {
+    const counts = withoutFigures(old.name) === withoutFigures(now.name) && (isRestless(el) || old.role === "link");
+    const relabelled = FIELD_ROLES.has(old.role) && (now.name.startsWith(old.name) || old.name.startsWith(now.name));
+    if (!counts && !relabelled) return false;
+  }
+  if (old.scope !== now.scope) {
+    const ticks = withoutFigures(old.scope) === withoutFigures(now.scope) && (now.section?.querySelectorAll("*") ?? []);
+    if (acted?.identity.section !== old.section && !(ticks && [...ticks].some(isRestless))) return false;
+  }
+  const others = (/** @type {Word[]} */ words) => words.filter((word) => word.node !== acted?.node);
+  const [before, after] = [others(old.words), others(now.words)];
+  if (before.length === after.length && isSubsequence(before, after)) return true;
+  const inRow = acted?.identity.row === old.row;
+  if (inRow && old.alone && now.alone) return true;
+  if (!keepsLead(old, now, everyone)) return false;
+  const ticking = (/** @type {Word} */ word, /** @type {number} */ i) =>
+    word.text === before[i].text || (withoutFigures(word.text) === withoutFigures(before[i].text) && isRestless(word.node));
+  return inRow || isSubsequence(before, after) || isSubsequence(after, before) || (before.length === after.length && after.every(ticking));
+}

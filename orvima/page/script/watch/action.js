@@ -1,0 +1,130 @@
+// One action as this frame sees it: the page just before the input, and what became of it.
+import { lineText, noRef, partsOf, quote } from "../read/lines.js";
+import { hasSuspects } from "../read/probe.js";
+import { setActed } from "../refs/refs.js";
+import { askHook, closeAccounts, enterCause, startWatching, stir, stopWatching, tally } from "./causes.js";
+import { compare, isCaused, showChanges } from "./changes.js";
+import { mutationTime, observe } from "./mutations.js";
+import { excuseAnimations, noteScrolling, settleWithin } from "./settle.js";
+import { labelOf, lastShown, look } from "./view.js";
+
+/** @typedef {import("./view.js").View} View */
+/** @typedef {import("./changes.js").Change} Change */
+
+const CHANGES_BUDGET = 4000;
+const MEANWHILE_BUDGET = 1000;
+/** @type {{before: View, after: View | null, time: number, own: Element | null, glimpsed: Change[], invalid: Set<Element>,
+ *   scrolled: boolean, unaimed?: boolean} | null} */
+let current = null;
+
+/** Take the baseline. For a click this is at the press, so that what hovering shows is no effect.
+ * @param {number | null} ref @param {Element | null} own */
+export function begin(ref, own) {
+  setActed(null);
+  const before = look();
+  setActed(ref);
+  current = { before, after: null, time: mutationTime(), own, glimpsed: [], invalid: new Set(), scrolled: false };
+  startWatching("action", before.live);
+  excuseAnimations();
+  for (const type of ["scroll", "scrollend"]) addEventListener(type, onScroll, true);
+  addEventListener("invalid", onInvalid, true);
+  enterCause("action");
+  return current;
+}
+
+/** @param {Event} event */
+function onScroll(event) {
+  // A pane that scrolls while other things change is a log or a carousel.
+  if (!current || (tally.byOthers && event.target !== document)) return;
+  current.scrolled = true;
+  noteScrolling(event);
+}
+
+/** Scripts that only check validity fire this too; the browser also focuses the field when it objects. @param {Event} event */
+function onInvalid({ target }) {
+  if (target instanceof Element) current?.invalid.add(target);
+}
+
+/** @param {number} cap */
+export async function settle(cap) {
+  if (document.readyState === "loading") {
+    const parsed = new Promise((resolve) => document.addEventListener("readystatechange", resolve, { once: true }));
+    await Promise.race([parsed, new Promise((resolve) => setTimeout(resolve, 3 * cap))]);
+  }
+  observe(document);
+  document.addEventListener("readystatechange", stir);
+  const now = current;
+  const glance = now && (() => {
+    if (mutationTime() !== now.time) now.glimpsed.push(...compare(now.before.lines, look().lines).filter(isCaused));
+  });
+  const pending = await settleWithin(cap, now?.own ?? null, glance);
+  return { pending, grew: !now || tally.grew };
+}
+
+/** What has changed since the model last looked, within the part that it was shown. @param {View} now */
+function sinceShown(now) {
+  const shown = lastShown.view;
+  if (!shown) return [];
+  if (shown.complete) return compare(shown.lines, now.lines);
+  const owners = new Set(shown.lines.map((line) => line.owner));
+  const end = now.lines.slice(0, 2 * shown.lines.length).findLastIndex((line) => owners.has(line.owner)) + 1;
+  // The last line that was walked may have been cut short.
+  return compare(shown.lines.slice(0, -1), now.lines.slice(0, end ? end - 1 : shown.lines.length));
+}
+
+/** @param {Change} change */
+const isTooltip = ({ old, now }) =>
+  [old, now].some((line) => line && partsOf(line).every(({ node }) => (node instanceof Element ? node : node.parentElement)?.closest("[role=tooltip]")));
+
+/** @param {Change[]} changes @param {View} view */
+function replacesPage(changes, view) {
+  const size = (/** @type {number} */ sum, /** @type {{text: string} | undefined} */ line) => sum + (line?.text.length ?? 0);
+  const fresh = changes.map(({ now }) => now).reduce(size, 0);
+  return fresh > CHANGES_BUDGET && fresh > view.lines.reduce(size, 0) / 2;
+}
+
+/** @param {Element} field */
+const objection = (field) => `${labelOf(field)}: ${quote(/** @type {HTMLInputElement} */ (field).validationMessage)}`;
+
+/** With no action begun, as after a wait, every change since the model last looked counts. */
+export function report() {
+  const begun = current !== null;
+  const action = current ?? begin(null, null);
+  closeAccounts();
+  const after = (action.after = look());
+  action.unaimed ||= !begun;
+  const caused = action.unaimed ? sinceShown(after) : compare(action.before.lines, after.lines).filter(isCaused);
+  const told = new Set(caused.map(({ old, now }) => now ?? old?.text));
+  const meanwhile = sinceShown(after).filter(({ old, now }) => !told.has(now ?? old?.text));
+  const lasting = new Set(after.lines.map((line) => line.text));
+  const glimpsed = action.glimpsed.flatMap(({ now }) => (now && !lasting.has(now.text) ? [now] : []));
+  const flashed = glimpsed.filter((line) => !caused.length || line.kind === "alert").map((line) => lineText(line, noRef));
+  const replaced = replacesPage(caused, after);
+  const objected = [...action.invalid].some((field) => field.matches(":focus") && field.matches(":invalid"));
+  const { later, others } = askHook();
+  return {
+    changes: showChanges(replaced ? [] : caused, CHANGES_BUDGET),
+    meanwhile: showChanges(meanwhile, MEANWHILE_BUDGET),
+    effect: caused.some((change) => !isTooltip(change)),
+    replaced,
+    flashed: [...new Set(flashed)].slice(0, 3),
+    invalid: objected ? [...action.invalid].slice(0, 10).map(objection) : [],
+    restyled: tally.restyled,
+    scrolled: action.scrolled,
+    suspects: hasSuspects(),
+    later,
+    others,
+  };
+}
+
+/** @param {boolean} told whether the last report reached the model */
+export function end(told) {
+  if (told && current?.after) lastShown.view = current.after;
+  current = null;
+  setActed(null);
+  stopWatching();
+}
+
+/** The lines that the action has brought up so far. */
+export const appeared = () =>
+  current ? compare(current.before.lines, look().lines).flatMap(({ old, now }) => (now && !old ? [now] : [])) : [];

@@ -1,0 +1,155 @@
+// Tells the changes an action caused from those that were going on anyway, with the hook's help.
+import { closest, parentOf } from "../dom.js";
+import { valueOf } from "../read/controls.js";
+import { mutationTime, onMutations } from "./mutations.js";
+
+/** @type {Element} */
+let wire = document.createElement("i");
+let watching = false;
+/** True where the action changed a node, false where something else did. @type {Map<Node, boolean>} */
+let marks = new Map();
+/** The same, for elements whose words changed. @type {Map<Node, boolean>} */
+let innerMarks = new Map();
+/** How often a node has changed by itself. @type {WeakMap<Node, number>} */
+const selfChanges = new WeakMap();
+/** @type {Map<Element, string>} */
+let fieldValues = new Map();
+/** @type {Set<() => void>} */
+const sleepers = new Set();
+
+export const tally = { activity: 0, byOthers: 0, restyled: false, grew: false };
+
+/** Wake whoever waits on the action's work. */
+export function stir() {
+  tally.activity++;
+  for (const wake of sleepers) wake();
+}
+
+/** Resolves true at the next sign of the action's work, or false after `ms`. @param {number} ms @returns {Promise<boolean>} */
+export function stirred(ms) {
+  return new Promise((resolve) => {
+    const end = (byWork = true) => {
+      sleepers.delete(end);
+      clearTimeout(timer);
+      resolve(byWork);
+    };
+    const timer = setTimeout(end, ms, false);
+    sleepers.add(end);
+  });
+}
+
+/** @param {Node | null} node */
+export const isRestless = (node) => closest(node, (el) => (selfChanges.get(el) ?? 0) >= 2) !== null;
+
+/** Work of unknown origin is the action's, unless it changes what keeps changing anyway. @param {Node} node */
+function byAction(node) {
+  return watching && (wire.id ? wire.id === "action" : (selfChanges.get(node) ?? 0) < 2);
+}
+
+/** @param {Map<Node, boolean>} map @param {Node} node @param {boolean} caused */
+const markNode = (map, node, caused) => map.set(node, caused || map.get(node) === true);
+
+/** Put a change down to something other than the action, unless the action is known to have made it. @param {Node} node */
+export function excuse(node) {
+  if (watching && nearestMark(node) !== true) marks.set(node, false);
+}
+
+onMutations((records) => {
+  const subjects = new Set();
+  let caused = false;
+  for (const { type, target, addedNodes, removedNodes } of records) {
+    const subject = target instanceof Text ? (target.parentNode ?? target) : target;
+    const mine = byAction(subject);
+    caused ||= mine;
+    if (!mine) subjects.add(subject);
+    if (!watching) continue;
+    const nodes = type === "childList" ? [...addedNodes, ...removedNodes] : [target];
+    for (const node of nodes) markNode(marks, node, mine);
+    if (type === "attributes") tally.restyled ||= mine;
+    else if (nodes.some((node) => node instanceof Text || node.firstChild)) {
+      let at = /** @type {Node | null} */ (subject);
+      for (let depth = 0; at && depth < 4; depth++, at = at.parentNode) markNode(innerMarks, at, mine);
+    }
+    tally.grew ||= nodes.some((node) => node instanceof Element);
+  }
+  for (const subject of subjects) selfChanges.set(subject, (selfChanges.get(subject) ?? 0) + 1);
+  tally.byOthers += subjects.size;
+  if (caused) stir();
+});
+
+/** Credit what has happened so far to the cause that is ending. Setting a value is no mutation. */
+export function closeAccounts() {
+  mutationTime();
+  for (const [field, value] of fieldValues) {
+    if (valueOf(field) === value) continue;
+    fieldValues.set(field, valueOf(field));
+    markNode(innerMarks, field, wire.id !== "other");
+  }
+}
+
+/** @param {Node} node */
+export function nearestMark(node) {
+  for (let at = /** @type {Node | null} */ (node); at; at = parentOf(at)) {
+    const mark = marks.get(at);
+    if (mark !== undefined) return mark;
+  }
+  return undefined;
+}
+
+/** With no mutation behind it, a change came from styles, which only the action can have set off. @param {Node} node */
+export const causedByAction = (node) => innerMarks.get(node) ?? nearestMark(node) ?? true;
+
+/** @param {string} type @param {string} detail */
+const tellHook = (type, detail = "") => wire.dispatchEvent(new CustomEvent(type, { detail }));
+
+/** Say who is behind the rest of this task. @param {"action" | "other"} cause */
+export function enterCause(cause) {
+  if (watching) tellHook("enter", cause);
+}
+
+/** @param {"load" | "action"} kind @param {Element[]} fields */
+export function startWatching(kind, fields) {
+  mutationTime();
+  watching = true;
+  [marks, innerMarks] = [new Map(), new Map()];
+  fieldValues = new Map(fields.slice(0, 300).map((field) => [field, valueOf(field)]));
+  Object.assign(tally, { byOthers: 0, restyled: false, grew: false });
+  tellHook("start", kind);
+}
+
+export function stopWatching() {
+  watching = false;
+  for (const map of [marks, innerMarks, fieldValues]) map.clear();
+  tellHook("stop");
+}
+
+const JOB_KINDS = ["request", "stream", "timer", "animation frame", "idle callback", "reply to a message"];
+
+/** The page can forge the hook's answer, so only its shape and our own words get through.
+ * @returns {{jobs: string[], later: number, others: string[]}} */
+export function askHook() {
+  tellHook("ask");
+  try {
+    const { jobs, later, others } = JSON.parse(wire.getAttribute("title") ?? "");
+    return {
+      jobs: JOB_KINDS.filter((kind) => jobs.includes(kind)),
+      later: Number(later) || 0,
+      others: others.map((/** @type {string} */ url) => URL.parse(url, document.baseURI)?.href.split("#")[0] ?? ""),
+    };
+  } catch {
+    return { jobs: [], later: 0, others: [] };
+  }
+}
+
+addEventListener("orvima-hook", (event) => {
+  if (!(event instanceof FocusEvent && event.relatedTarget instanceof Element)) return;
+  wire = event.relatedTarget;
+  wire.addEventListener("leave", closeAccounts);
+  wire.addEventListener("done", stir);
+  if (document.readyState === "loading") {
+    startWatching("load", []);
+    const loadMarks = marks;
+    // A page that a person opened has nobody to end this watch.
+    setTimeout(() => marks === loadMarks && stopWatching(), 15000);
+  }
+}, { once: true });

@@ -1,0 +1,110 @@
+// The difference between two views: lines that came, went, changed or moved.
+import { append } from "../dom.js";
+import { lineText, partsOf } from "../read/lines.js";
+import { causedByAction } from "./causes.js";
+import { show } from "./view.js";
+
+/** @typedef {import("../read/lines.js").Line} Line */
+/** @typedef {{old?: Line, now?: Line, moved?: boolean}} Change */
+
+const REMOVALS_SHOWN = 8;
+
+/** The indexes of a longest rising run in `values`, skipping negative ones. @param {number[]} values */
+function longestRise(values) {
+  /** @type {number[]} */
+  const tails = [];
+  const previous = new Array(values.length).fill(-1);
+  values.forEach((value, i) => {
+    if (value < 0) return;
+    let [low, high] = [0, tails.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (values[tails[middle]] < value) low = middle + 1;
+      else high = middle;
+    }
+    previous[i] = tails[low - 1] ?? -1;
+    tails[low] = i;
+  });
+  const run = new Set();
+  for (let i = tails.at(-1) ?? -1; i >= 0; i = previous[i]) run.add(i);
+  return run;
+}
+
+/** For each new line, the index of the old one that reads the same, or -1. Among lines that read alike, the
+ * same element comes first, so that the right one of ten "Add" buttons is seen to change.
+ * @param {Line[]} old @param {Line[]} now */
+function matchLines(old, now) {
+  const matches = new Array(now.length).fill(-1);
+  const free = new Set(old.keys());
+  const first = (/** @type {Line} */ line) => partsOf(line).find((part) => part.role)?.node ?? line.owner;
+  /** @param {(line: Line) => unknown} keyOf */
+  const pass = (keyOf) => {
+    /** @type {Map<unknown, number[]>} */
+    const waiting = new Map();
+    for (const i of [...free].reverse()) append(waiting, keyOf(old[i]), i);
+    now.forEach((line, j) => {
+      const list = matches[j] < 0 ? waiting.get(keyOf(line)) : undefined;
+      const at = list?.findLastIndex((i) => old[i].text === line.text) ?? -1;
+      if (list && at >= 0) free.delete((matches[j] = list.splice(at, 1)[0]));
+    });
+  };
+  pass(first);
+  pass((line) => line.text);
+  return { matches, free };
+}
+
+/** @param {Line[]} before @param {Line[]} after @returns {Change[]} */
+export function compare(before, after) {
+  const same = (/** @type {Line} */ a, /** @type {Line} */ b) => a === b || (a.text === b.text && a.owner === b.owner);
+  let [head, tail] = [0, 0];
+  const most = Math.min(before.length, after.length);
+  while (head < most && same(before[head], after[head])) head++;
+  while (head + tail < most && same(before[before.length - 1 - tail], after[after.length - 1 - tail])) tail++;
+  const [old, now] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
+  if (old.length === now.length && old.every((line, i) => line.text === now[i].text)) return [];
+
+  const { matches, free } = matchLines(old, now);
+  const steady = longestRise(matches);
+  /** What ties a changed line to what it was: its first control's ref or node, else its block. @param {Line} line */
+  const tie = (line) => {
+    const part = partsOf(line).find((each) => each.role);
+    return part ? (part.ref ?? part.node) : line.owner;
+  };
+  /** @type {Map<unknown, number[]>} */
+  const tied = new Map();
+  for (const i of [...free].reverse()) append(tied, tie(old[i]), i);
+  /** @type {Change[]} */
+  const changes = [];
+  now.forEach((line, j) => {
+    if (steady.has(j)) return;
+    const i = matches[j] >= 0 ? matches[j] : (tied.get(tie(line))?.pop() ?? -1);
+    free.delete(i);
+    changes.push({ old: old[i], now: line, moved: matches[j] >= 0 });
+  });
+  return [...[...free].map((i) => ({ old: old[i] })), ...changes];
+}
+
+/** Judged by the parts that differ, so a clock beside a button is not the button's doing. @param {Change} change */
+export function isCaused({ old, now }) {
+  const [before, after] = [old, now].map((line) => (line ? partsOf(line).filter((part) => part.role || part.text.trim()) : []));
+  const reads = (/** @type {import("../read/lines.js").Part} */ part) => `${part.text}\0${part.state ?? ""}`;
+  const [was, is] = [new Set(before.map(reads)), new Set(after.map(reads))];
+  const differing = [...before.filter((part) => !is.has(reads(part))), ...after.filter((part) => !was.has(reads(part)))];
+  return (differing.length ? differing : after).some((part) => causedByAction(part.node));
+}
+
+/** @param {Change[]} changes @param {number} budget @returns {{lines: string[], left: number}} */
+export function showChanges(changes, budget) {
+  const lines = [];
+  let removals = 0;
+  let room = budget;
+  for (const { old, now, moved } of changes) {
+    if (!now && (++removals > REMOVALS_SHOWN || room < budget / 2)) continue;
+    if (room < (now?.text.length ?? 0)) break;
+    const sign = now ? `${old ? "~" : "+"}${moved ? " (moved)" : ""}` : "-";
+    const text = now ? show(now) : old ? lineText(old, (part) => part.ref) : "";
+    lines.push(`${sign} ${text}`);
+    room -= text.length + 6;
+  }
+  return { lines, left: changes.length - lines.length };
+}

@@ -1,0 +1,106 @@
+// Waits for what an action set off, and for nothing else.
+import { within } from "../dom.js";
+import { CONTROL_SELECTOR } from "../read/roles.js";
+import { askHook, excuse, nearestMark, stir, stirred, tally } from "./causes.js";
+import { knownRoots, mutationTime, observe } from "./mutations.js";
+
+/** Only these can change what is seen or where; a colour fading in is not worth waiting for. */
+const MOVES = /opacity|visibility|display|transform|translate|scale|height|width|top|left|right|bottom|margin|clip|grid|inset/i;
+const LONGEST_ANIMATION = 1500;
+/** A state that lasts this long is one that a person would have seen. */
+const GLANCE_MS = 80;
+
+/** @type {Set<Animation>} */
+let earlierAnimations = new Set();
+/** @type {Set<EventTarget | null>} */
+const scrolling = new Set();
+
+/** Resolves after the tasks that are queued now. @returns {Promise<unknown>} */
+export function nextTask() {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = resolve;
+    port2.postMessage(0);
+  }).finally(() => port1.close());
+}
+
+/** Resolves once a frame has been drawn and its observers told. A frame out of sight is never drawn. */
+export async function nextFrame() {
+  await new Promise((resolve) => {
+    requestAnimationFrame(resolve);
+    setTimeout(resolve, 100);
+  });
+  await nextTask();
+  await nextTask();
+}
+
+export const runningAnimations = () =>
+  knownRoots().flatMap((root) => root.getAnimations()).filter((animation) => animation.playState === "running");
+
+/** @param {Animation} animation */
+export function movedBy({ effect }) {
+  if (!(effect instanceof KeyframeEffect) || effect.pseudoElement) return null;
+  const keys = effect.getKeyframes().flatMap(Object.keys);
+  return keys.some((key) => MOVES.test(key)) ? effect.target : null;
+}
+
+/** @param {Animation} animation */
+export const timeLeft = (animation) =>
+  Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
+
+/** Set aside what is already moving: it neither delays the reply nor counts as an effect. */
+export function excuseAnimations() {
+  scrolling.clear();
+  earlierAnimations = new Set(runningAnimations());
+  for (const animation of earlierAnimations) {
+    const target = movedBy(animation);
+    if (target) excuse(target);
+  }
+}
+
+/** @param {Element | null} own the element acted on, whose pressed look and ripple are no effect */
+function animating(own) {
+  const mine = runningAnimations().filter((animation) => {
+    const el = earlierAnimations.has(animation) || !(timeLeft(animation) <= LONGEST_ANIMATION) ? null : movedBy(animation);
+    if (!el || nearestMark(el) === false || (own && within(el, own) && nearestMark(el) !== true)) return false;
+    return Boolean(el.textContent?.trim() || el.shadowRoot || el.querySelector(`${CONTROL_SELECTOR},slot,img,iframe`));
+  });
+  for (const animation of mine) for (const end of ["finish", "cancel"]) animation.addEventListener(end, stir);
+  return mine.length > 0;
+}
+
+/** Returns what is still pending at the cap.
+ * @param {number} cap @param {Element | null} own @param {(() => void) | null} glance called on lasting states in between */
+export async function settleWithin(cap, own, glance) {
+  const deadline = performance.now() + cap;
+  let glanced = -1;
+  for (;;) {
+    const activity = tally.activity;
+    await nextTask();
+    const pending = askHook().jobs;
+    if (animating(own)) pending.push("animation");
+    if (scrolling.size) pending.push("scrolling");
+    if (document.readyState !== "complete" && !glance) pending.push("page load");
+    const left = deadline - performance.now();
+    if (left <= 0 || (!pending.length && activity === tally.activity)) return pending;
+    if (!pending.length) continue;
+    if (await stirred(Math.min(left, GLANCE_MS))) continue;
+    scrolling.clear();
+    if (glanced !== mutationTime()) glance?.();
+    glanced = mutationTime();
+  }
+}
+
+/** @param {Event} event */
+export function noteScrolling({ type, target }) {
+  if (type === "scroll") scrolling.add(target);
+  else scrolling.delete(target);
+  stir();
+}
+
+/** Resolves at the first frame after any mutation, or after `ms`. @param {number} ms */
+export async function nextChange(ms) {
+  observe(document);
+  const [since, deadline] = [mutationTime(), performance.now() + ms];
+  while (mutationTime() === since && performance.now() < deadline) await nextFrame();
+}

@@ -1,0 +1,145 @@
+"""Waits for what an action set off: navigations, the work in each frame, scripts, pop-ups and downloads."""
+
+from collections import Counter
+from contextlib import suppress
+
+import trio
+
+from orvima.cdp.connection import Command
+from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
+from orvima.page.logs import Request
+from orvima.page.masking import shown_url
+from orvima.page.page import Page
+
+NAVIGATION_SECONDS = 30.0
+WORK_SECONDS = 5.0
+LOAD_SECONDS = 2.0
+DOWNLOAD_SECONDS = 10.0
+_POPUP_SECONDS = 3.0
+# Work that these start once they arrive is invisible to the hook until then.
+_AWAITED_KINDS = ("Script", "Stylesheet")
+
+
+class Settling:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.watched: list[Document] = []
+        self.grown: set[Document] = set()
+        self.pending: list[str] = []
+        self.background: Counter[str] = Counter()
+        self._began = trio.current_time()
+        self._first_request = page.traffic.count
+        self._earlier = {frame.document for frame in page.frames.by_id.values()}
+
+    def requests(self) -> list[Request]:
+        """Those since the start, less the ones that the hook put down to earlier work."""
+        excused = self.background.copy()
+        mine = []
+        for request in self.page.traffic.since(self._first_request):
+            if excused[request.url] and request.kind != "Document":
+                excused[request.url] -= 1
+            else:
+                mine.append(request)
+        return mine
+
+    def documents(self) -> list[Document]:
+        """The watched documents that are left, and those that have come since."""
+        current = [frame.document for frame in self.page.frames.by_id.values() if frame.document]
+        return [each for each in current if each in self.watched or each not in self._earlier]
+
+    async def run(self) -> None:
+        page, main = self.page, self.page.frames.main
+        give_up = trio.current_time() + NAVIGATION_SECONDS
+        document, deadline = None, 0.0
+        while await page.until(lambda: main.document and not main.navigating, give_up - trio.current_time()):
+            if main.document is not document:
+                document = main.document
+                deadline = trio.current_time() + (WORK_SECONDS if document in self._earlier else LOAD_SECONDS)
+            if await self._round(deadline) or trio.current_time() > give_up:
+                await self._popups_and_downloads()
+                return
+        self.pending = [f"loading {shown_url(main.destination or main.url)}"]
+
+    async def _round(self, deadline: float) -> bool:
+        """Let every frame settle once. True if that left nothing more to wait for."""
+        page, main = self.page, self.page.frames.main
+        top = main.document
+        assert top
+        cap = max(deadline - trio.current_time(), 0)
+        commands = {
+            each: self._notifying(each.post("settle", cap * 1000))
+            for each in {top, *self.documents()}
+            if each is top or not each.stalled
+        }
+
+        def left() -> bool:
+            return main.navigating or main.document is not top
+
+        if not await page.until(lambda: commands[top].done or left(), 3 * cap + MAIN_PATIENCE):
+            raise Unresponsive(top)
+        await page.until(
+            lambda: left() or all(command.done or not each.alive for each, command in commands.items()),
+            max(deadline - trio.current_time(), 0) + 0.3,
+        )
+        if left():
+            return False
+        self.pending = []
+        for each, command in commands.items():
+            if not command.done:
+                each.give_up_on(command)
+                continue
+            with suppress(DocumentGone):
+                result = await each.value(command)
+                self.pending += result["pending"]
+                if result["grew"]:
+                    self.grown.add(each)
+        if arriving := self._arriving():
+            if await page.until(lambda: left() or not self._arriving(), deadline - trio.current_time()):
+                return False
+            self.pending += arriving
+        return trio.current_time() >= deadline or all(each in commands for each in self.documents())
+
+    def _notifying(self, command: Command) -> Command:
+        command.on_done = self.page.changed.notify
+        return command
+
+    def _arriving(self) -> list[str]:
+        frames = self.page.frames.by_id
+        loading = [frame.destination for frame in frames.values() if frame.navigating and frame.left_at >= self._began]
+        requests = self.requests()
+        # A document's own request has its loader's id, and so have all that it makes.
+        loaders = {each.frame_id: each.loader_id for each in requests if each.kind == "Document" and not each.aborted}
+        loading += [
+            each.url
+            for each in requests
+            if each.kind in _AWAITED_KINDS
+            and not each.finished
+            and each.frame_id in frames
+            and loaders.get(each.frame_id, each.loader_id) == each.loader_id
+        ]
+        return [f"loading {shown_url(url or '')}" for url in loading[:3]]
+
+    async def _popups_and_downloads(self) -> None:
+        page, targets = self.page, self.page.browser.targets
+        await page.until(lambda: not page.awaits_popup(), page.popup_due - trio.current_time())
+        await page.until(
+            lambda: page.downloads or all(targets[each]["url"] for each in page.popups if each in targets),
+            _POPUP_SECONDS,
+        )
+        # A navigation that got a good answer and still ended is about to become a download.
+        if any(each.kind == "Document" and each.aborted and each.status == 200 for each in self.requests()):
+            await page.until(lambda: page.downloads, 1.0)
+        await page.until(lambda: all(each.state != "running" for each in page.downloads), DOWNLOAD_SECONDS)
+
+    async def linger(self, seconds: float) -> bool:
+        """Give work that the hook cannot see a moment to show. True if any did."""
+        page = self.page
+        count = len(self.requests())
+        commands = [self._notifying(each.post("stirred", seconds * 1000)) for each in self.documents()]
+
+        def stirred() -> bool:
+            woke = any(command.peek().get("result", {}).get("value") for command in commands)
+            loads = any(each.kind in _AWAITED_KINDS for each in self.requests()[count:])
+            return woke or loads or page.frames.main.navigating or bool(page.downloads or page.popups or page.chooser)
+
+        return await page.until(stirred, seconds)

@@ -1,0 +1,133 @@
+"""Messages that turn a ref, a selector, a point or the focus into one element."""
+
+import json
+from contextlib import suppress
+
+import attrs
+
+from orvima.cdp.connection import Json
+from orvima.errors import OrvimaError
+from orvima.page.document import Document, DocumentGone, Unresponsive
+from orvima.page.masking import shorten
+from orvima.page.page import Page
+from orvima.page.probe import find_closed_roots
+
+
+@attrs.frozen
+class Element:
+    document: Document
+    local: int
+    ref: str
+    role: str
+    name: str
+    secret: bool
+    # Where it was pointed at, in the tab's window.
+    point: tuple[float, float] | None = None
+
+    @classmethod
+    def of(cls, document: Document, subject: Json) -> "Element":
+        return cls(
+            document,
+            subject["ref"],
+            document.ref(subject["ref"]),
+            subject["role"],
+            subject["name"],
+            subject["secret"],
+        )
+
+    @property
+    def label(self) -> str:
+        name = f" {json.dumps(shorten(self.name, 80), ensure_ascii=False)}" if self.name else ""
+        return f"{self.role}{name} [{self.ref}]"
+
+    async def call(self, name: str, *args: object) -> Json:
+        answer: Json = await self.document.call(name, self.local, *args)
+        return answer
+
+    async def ask_if_there(self, name: str, *args: object) -> Json | None:
+        """For after an action, which may have taken the element or its page away."""
+        if self.document.alive and not self.document.frame.tree.main.navigating:
+            with suppress(DocumentGone):
+                return await self.call(name, *args)
+        return None
+
+
+def locate(page: Page, ref: str) -> tuple[Document, int]:
+    document, local = page.owner.refs.locate(ref)
+    if document.frame.tree is not page.frames:
+        raise OrvimaError("not_found", f"{ref} is in another tab. Pass that tab's id, or switch to it.")
+    return document, local
+
+
+@attrs.frozen
+class ByRef:
+    ref: str
+
+    async def handle(self, page: Page) -> Element:
+        await page.ready()
+        document, local = locate(page, self.ref)
+        return Element.of(document, await document.call("subject", local))
+
+
+@attrs.frozen
+class BySelector:
+    selector: str
+
+    async def handle(self, page: Page) -> Element:
+        return await page.steadily(lambda main: self._search(page, main))
+
+    async def _search(self, page: Page, main: Document) -> Element:
+        found: list[tuple[Document, Json]] = []
+        for document in await page.frames.visible(main):
+            try:
+                found.append((document, await document.call("findSelector", self.selector, 5)))
+            except (DocumentGone, Unresponsive):
+                if document is main:
+                    raise
+        seen = [(document, result) for document, result in found if result["count"]]
+        count = sum(result["count"] + result["more"] for _, result in seen)
+        if count > 1:
+            lines = [document.with_refs(line) for document, result in seen for line in result["lines"]]
+            raise OrvimaError(
+                "ambiguous",
+                f"{self.selector!r} matches {count} visible elements. Use one of their refs.",
+                matches="\n".join(lines[:5]),
+            )
+        hidden = sum(result["hidden"] for _, result in found)
+        if count or hidden == 1:
+            document, result = next(pair for pair in seen or found if pair[1]["only"])
+            return Element.of(document, await document.call("subject", result["only"]))
+        if await find_closed_roots(main):
+            return await self._search(page, main)
+        what = f"only hidden elements ({hidden})" if hidden else "nothing"
+        raise OrvimaError("not_found", f"{self.selector!r} matches {what}. Take a snapshot, or use browse_wait_for.")
+
+
+@attrs.frozen
+class AtPoint:
+    x: float
+    y: float
+
+    async def handle(self, page: Page) -> Element:
+        element = await _descend(page, "subjectAt", {"x": self.x, "y": self.y})
+        return attrs.evolve(element, point=(self.x, self.y))
+
+
+@attrs.frozen
+class Focused:
+    async def handle(self, page: Page) -> Element:
+        return await _descend(page, "focusedSubject", {})
+
+
+async def _descend(page: Page, question: str, found: Json) -> Element:
+    """Ask each frame in turn, for as long as the answer is a frame inside it."""
+    document = await page.ready()
+    while "frame" in (found := await document.call(question, found.get("x"), found.get("y"))):
+        frame = await page.frames.child(document, found["frame"])
+        if not frame or not frame.document or frame.failed:
+            raise OrvimaError("unavailable", "That is in a frame that cannot be reached.")
+        document = frame.document
+    return Element.of(document, found)
+
+
+Target = ByRef | BySelector | AtPoint | Focused

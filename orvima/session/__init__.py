@@ -1,0 +1,1 @@
+"""One controller's tabs, and the dispatcher through which all its calls pass."""

@@ -1,0 +1,101 @@
+"""One controller's flags and environment, read once and passed down.
+
+Controllers import this on their way to the hub, so it stays on the lightest standard modules.
+"""
+
+import os
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from orvima.errors import OrvimaError
+
+BRANDS = ("chrome", "msedge", "brave", "chromium")
+DEFAULT_PORT = 8301
+# What a browser needs from the controller's desktop, which may not be the one the hub started on.
+_DESKTOP = ("PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS")
+
+
+class Launch(NamedTuple):
+    """Which browser to start, and how."""
+
+    brand: str | None = None
+    path: str | None = None
+    headless: bool = False
+    args: tuple[str, ...] = ()
+    desktop: Mapping[str, str] = {}
+
+
+class Settings(NamedTuple):
+    home: Path
+    cwd: Path
+    download_dir: Path
+    launch: Launch
+    toolsets: tuple[str, ...]
+    port: int
+    type_delay_ms: int
+    llm_base: str | None
+    llm_key: str | None
+    llm_model: str
+
+
+class Inputs(NamedTuple):
+    """The raw material of `Settings`, in the form in which it travels to the hub."""
+
+    flags: Mapping[str, Any]
+    env: Mapping[str, str]
+    cwd: str
+
+    @classmethod
+    def here(cls, **flags: Any) -> "Inputs":
+        """This process's environment and working folder, with the given flags."""
+        env = {k: v for k, v in os.environ.items() if k.startswith("ORVIMA_") or k in _DESKTOP}
+        return cls(flags, env, str(Path.cwd()))
+
+    def settings(self) -> Settings:
+        home = self._path("ORVIMA_HOME") or Path.home() / ".orvima"
+        tools = self.flags.get("tools") or "browse"
+        return Settings(
+            home=home,
+            cwd=Path(self.cwd),
+            download_dir=self._path("ORVIMA_DOWNLOAD_DIR") or home / "downloads",
+            launch=self._launch(),
+            toolsets=tuple(name.strip().lower() for name in tools.split(",") if name.strip()),
+            port=self._number("ORVIMA_PORT", DEFAULT_PORT, most=65535),
+            type_delay_ms=self._number("ORVIMA_TYPE_DELAY_MS", 0, most=10_000),
+            llm_base=self._text("ORVIMA_LLM_BASE"),
+            llm_key=self._text("ORVIMA_LLM_KEY"),
+            llm_model=self._text("ORVIMA_LLM_MODEL") or "gpt-4o-mini",
+        )
+
+    def _launch(self) -> Launch:
+        try:
+            args = shlex.split(self._text("ORVIMA_BROWSER_ARGS") or "")
+        except ValueError as error:
+            raise OrvimaError("bad_argument", f"ORVIMA_BROWSER_ARGS cannot be read: {error}.") from None
+        path = self._text("ORVIMA_BROWSER_PATH")
+        if path and Path(path).name != path:
+            path = str(self._path("ORVIMA_BROWSER_PATH"))
+        return Launch(
+            brand=self.flags.get("browser"),
+            path=path,
+            headless=bool(self.flags.get("headless")),
+            args=tuple(args),
+            desktop={name: self.env[name] for name in _DESKTOP if self.env.get(name)},
+        )
+
+    def _text(self, name: str) -> str | None:
+        return self.env.get(name, "").strip() or None
+
+    def _path(self, name: str) -> Path | None:
+        text = self._text(name)
+        return Path(self.cwd) / Path(text).expanduser() if text else None
+
+    def _number(self, name: str, default: int, most: int) -> int:
+        text = self._text(name)
+        if text is None:
+            return default
+        if not text.isdecimal() or int(text) > most:
+            raise OrvimaError("bad_argument", f"{name} is {text!r}; set a whole number from 0 to {most}.")
+        return int(text)

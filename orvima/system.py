@@ -1,0 +1,125 @@
+"""Everything that differs between Linux, macOS and Windows."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import subprocess
+
+MAC = sys.platform == "darwin"
+WINDOWS = sys.platform == "win32"
+# Windows cannot hand a child descriptors 3 and 4, so there the browser listens on a loopback port.
+DEBUG_PIPE = not WINDOWS
+
+_LINUX_NAMES = {
+    "chrome": ("google-chrome", "google-chrome-stable", "/opt/google/chrome/chrome"),
+    "msedge": ("microsoft-edge", "microsoft-edge-stable", "/opt/microsoft/msedge/msedge"),
+    "brave": ("brave-browser", "brave", "/opt/brave.com/brave/brave"),
+    "chromium": ("chromium", "chromium-browser", "/usr/bin/chromium", "/snap/bin/chromium"),
+}
+_MAC_APPS = {
+    "chrome": "Google Chrome",
+    "msedge": "Microsoft Edge",
+    "brave": "Brave Browser",
+    "chromium": "Chromium",
+}
+_WINDOWS_FILES = {
+    "chrome": "Google/Chrome/Application/chrome.exe",
+    "msedge": "Microsoft/Edge/Application/msedge.exe",
+    "brave": "BraveSoftware/Brave-Browser/Application/brave.exe",
+    "chromium": "Chromium/Application/chrome.exe",
+}
+
+
+def browser_places(brand: str) -> list[str]:
+    """Where a brand's executable may be: full paths, or names to look up on PATH."""
+    if MAC:
+        app = _MAC_APPS[brand]
+        roots = (Path("/Applications"), Path.home() / "Applications")
+        return [str(root / f"{app}.app/Contents/MacOS/{app}") for root in roots]
+    if WINDOWS:
+        # MCP clients pass on few variables, so the usual folders stand in for missing ones.
+        drive = os.environ.get("SYSTEMDRIVE", "C:")
+        folders = (
+            os.environ.get("PROGRAMFILES", f"{drive}/Program Files"),
+            os.environ.get("PROGRAMFILES(X86)", f"{drive}/Program Files (x86)"),
+            os.environ.get("LOCALAPPDATA", str(Path.home() / "AppData/Local")),
+        )
+        return [str(Path(folder) / _WINDOWS_FILES[brand]) for folder in folders]
+    return list(_LINUX_NAMES[brand])
+
+
+def browser_install_hint() -> str:
+    if MAC:
+        return "brew install --cask google-chrome"
+    return "winget install Google.Chrome" if WINDOWS else "sudo apt install chromium"
+
+
+def has_display(desktop: Mapping[str, str]) -> bool:
+    return MAC or WINDOWS or "DISPLAY" in desktop or "WAYLAND_DISPLAY" in desktop
+
+
+def is_root() -> bool:
+    if sys.platform == "win32":
+        return False
+    else:  # noqa: RET505 (mypy follows platform checks only through both branches)
+        return os.geteuid() == 0
+
+
+def with_debug_pipe(command: Sequence[str]) -> list[str]:
+    """Wrap a command so that our pipes to its stdin and stdout become its descriptors 3 and 4."""
+    return ["/bin/sh", "-c", 'exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null', *command]
+
+
+def private_folder(path: Path) -> Path:
+    """Create a folder that only its owner can enter. Windows honours the mode from Python 3.11.10."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not WINDOWS and path.stat().st_mode & 0o077:
+        path.chmod(0o700)
+    return path
+
+
+def spawn_detached(command: Sequence[str], cwd: Path, log: IO[bytes]) -> "subprocess.Popen[bytes]":
+    """Start a process that outlives this one and its process group or job. Its stdout is a pipe."""
+    import subprocess
+
+    def start(**options: Any) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, **options
+        )
+
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        try:
+            return start(creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+        except PermissionError:  # The client's job forbids leaving it.
+            return start(creationflags=flags)
+    else:
+        return start(start_new_session=True)
+
+
+def leave_parent() -> None:
+    """Stop being a child of the starting process, whose client may end its whole tree."""
+    if sys.platform != "win32" and os.fork():
+        os._exit(0)
+
+
+def end_with_us(pid: int) -> None:
+    """Have a browser die with this process. Elsewhere its debugging pipe closing does that."""
+    if sys.platform == "win32":
+        import ctypes
+        from ctypes import wintypes
+
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = wintypes.HANDLE
+        job = wintypes.HANDLE(kernel.CreateJobObjectW(None, None))
+        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose LimitFlags follow two 64-bit times.
+        limits = (wintypes.DWORD * (36 if sys.maxsize > 2**32 else 28))()
+        limits[4] = 0x2000  # JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
+        process = wintypes.HANDLE(kernel.OpenProcess(0x0101, False, pid))  # SET_QUOTA | TERMINATE
+        kernel.AssignProcessToJobObject(job, process)
+        kernel.CloseHandle(process)

@@ -1,0 +1,1 @@
+"""One declaration a tool. Schemas, validation, the command line and the reference all derive from it."""

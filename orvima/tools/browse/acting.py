@@ -1,0 +1,202 @@
+"""Tools that send input to a page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+import attrs
+from pydantic import Field
+
+from orvima.errors import OrvimaError, Reply
+from orvima.page.choosing import Select
+from orvima.page.files import SaveDownload, SetFiles
+from orvima.page.keyboard import Fill, Press, Type
+from orvima.page.keys import modifier_bits, parse_chord
+from orvima.page.masking import MASK
+from orvima.page.navigation import AnswerDialog
+from orvima.page.pointer import Button, Click, Drag, Hover
+from orvima.page.targets import AtPoint, Element, Focused, Target
+from orvima.settings import Settings
+from orvima.tools.browse.arguments import (
+    ExpectArgs,
+    MaybeTargetArgs,
+    PointableArgs,
+    Short,
+    TargetArgs,
+    Text,
+    target_of,
+)
+from orvima.tools.call import Call
+from orvima.tools.declaration import Effect, PageArgs, tool
+
+
+class ButtonArgs(PageArgs):
+    button: Button = "left"
+    count: Annotated[int, Field(ge=1, le=3)] = 1
+    modifiers: Annotated[list[Short], Field(max_length=4, default_factory=list)]
+
+    def message(self, call: Call) -> Click:
+        bits = modifier_bits(self.modifiers)
+        return Click(turn=call.turn, element=call.elements[0], button=self.button, count=self.count, modifiers=bits)
+
+
+class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
+    pass
+
+
+@tool(
+    "browse_click",
+    Effect.ACTS,
+    "Click an element and report what changed. expect_url, expect_text and expect_for (a CSS selector, "
+    "with expect_count) wait for that outcome, and fail without it.",
+)
+async def click(call: Call, args: ClickArgs) -> Reply:
+    return await call.ask(attrs.evolve(args.message(call), expect=args.expect()))
+
+
+class ClickAtArgs(ButtonArgs):
+    x: float
+    y: float
+
+    def targets(self) -> Sequence[Target]:
+        return [AtPoint(self.x, self.y)]
+
+
+@tool("browse_click_at", Effect.ACTS, "Click a point, in CSS pixels of the window. For what has no ref.")
+async def click_at(call: Call, args: ClickAtArgs) -> Reply:
+    return await call.ask(args.message(call))
+
+
+@tool("browse_hover", Effect.MOVES, "Move the pointer over an element or a point, and report what that shows.")
+async def hover(call: Call, args: PointableArgs) -> Reply:
+    return await call.ask(Hover(turn=call.turn, element=call.elements[0]))
+
+
+class DragArgs(PointableArgs):
+    required: ClassVar[int] = 2
+    to_ref: Short | None = None
+    to_selector: Short | None = None
+    to_x: float | None = None
+    to_y: float | None = None
+
+    def targets(self) -> Sequence[Target]:
+        return [*super().targets(), *target_of(self.to_ref, self.to_selector, self.to_x, self.to_y)]
+
+
+@tool("browse_drag", Effect.ACTS, "Drag an element or a point to another element or point.")
+async def drag(call: Call, args: DragArgs) -> Reply:
+    return await call.ask(Drag(turn=call.turn, element=call.elements[0], destination=call.elements[1]))
+
+
+def _may_be_secret(elements: Sequence[Element]) -> bool:
+    return not elements or elements[0].secret
+
+
+class TextArgs(TargetArgs):
+    text: Text
+
+    def passwords(self, elements: Sequence[Element]) -> Sequence[str]:
+        return [self.text.strip("\r\n")] if elements[0].secret else []
+
+    def recorded(self, elements: Sequence[Element]) -> Reply:
+        return super().recorded(elements) | ({"text": MASK} if _may_be_secret(elements) else {})
+
+
+@tool("browse_fill", Effect.ACTS, "Replace a field's value and read it back. Dates and times take ISO values.")
+async def fill(call: Call, args: TextArgs) -> Reply:
+    return await call.ask(Fill(turn=call.turn, element=call.elements[0], text=args.text))
+
+
+@tool("browse_type", Effect.ACTS, "Type keys after what a field holds; \\n is Enter. Prefer browse_fill.")
+async def type_text(call: Call, args: TextArgs) -> Reply:
+    delay = call.dispatcher.settings.type_delay_ms
+    return await call.ask(Type(turn=call.turn, element=call.elements[0], text=args.text, delay_ms=delay))
+
+
+class SelectArgs(TargetArgs):
+    value: Annotated[str, Field(max_length=2000)] | Annotated[list[Short], Field(min_length=1, max_length=200)]
+
+
+@tool("browse_select", Effect.ACTS, "Choose an option by label or value, in a native or custom list.")
+async def select(call: Call, args: SelectArgs) -> Reply:
+    values = [args.value] if isinstance(args.value, str) else args.value
+    return await call.ask(Select(turn=call.turn, element=call.elements[0], values=values))
+
+
+class PressArgs(MaybeTargetArgs):
+    key: Annotated[str, Field(min_length=1, max_length=60)]
+
+    def targets(self) -> Sequence[Target]:
+        return super().targets() or [Focused()]
+
+    def recorded(self, elements: Sequence[Element]) -> Reply:
+        # A password can be spelled out key by key, or given here by mistake.
+        try:
+            spells = parse_chord(self.key).key.text not in ("", "\r")
+        except OrvimaError:
+            spells = True
+        return super().recorded(elements) | ({"key": MASK} if spells and _may_be_secret(elements) else {})
+
+
+@tool(
+    "browse_press",
+    Effect.ACTS,
+    "Press a key or chord (Enter, Shift+Tab, Mod+A; Mod is Control, or Meta on macOS), on an element or the focus.",
+)
+async def press(call: Call, args: PressArgs) -> Reply:
+    chord, named = parse_chord(args.key), bool(args.ref or args.selector)
+    return await call.ask(Press(turn=call.turn, element=call.elements[0], chord=chord, focus_first=named))
+
+
+class DialogArgs(PageArgs):
+    accept: bool
+    text: Text | None = None
+
+    def recorded(self, elements: Sequence[Element]) -> Reply:
+        # A prompt does not say whether it asks for a password.
+        return super().recorded(elements) | ({"text": MASK} if self.text else {})
+
+
+@tool("browse_dialog", Effect.ACTS, "Accept or dismiss an open alert, confirm or prompt; text answers a prompt.")
+async def dialog(call: Call, args: DialogArgs) -> Reply:
+    return await call.ask(AnswerDialog(turn=call.turn, accept=args.accept, text=args.text))
+
+
+@tool("browse_download", Effect.ACTS, "Click an element and wait for its file. Returns the path and size.")
+async def download(call: Call, args: TargetArgs) -> Reply:
+    return await call.ask(SaveDownload(turn=call.turn, element=call.elements[0]))
+
+
+class FilesArgs(TargetArgs):
+    paths: Annotated[list[Short], Field(min_length=1, max_length=100)]
+
+
+@tool(
+    "browse_set_files",
+    Effect.ACTS,
+    "Attach local files to a file input, or to a button that opens a chooser.",
+)
+async def set_files(call: Call, args: FilesArgs) -> Reply:
+    paths = [_attachable(path, call.dispatcher.settings) for path in args.paths]
+    return await call.ask(SetFiles(turn=call.turn, element=call.elements[0], paths=paths))
+
+
+def _attachable(text: str, settings: Settings) -> Path:
+    try:
+        path = (settings.cwd / Path(text).expanduser()).resolve()
+        exists = path.is_file()
+    except (OSError, ValueError, RuntimeError):
+        raise OrvimaError("bad_argument", f"{text!r} is not a path that can be read.") from None
+    if not exists:
+        raise OrvimaError("not_found", f"There is no file at {path}.")
+    # Compared as files, since a path's letter case may not matter.
+    inside = [
+        any(folder.exists() and folder.samefile(each) for each in path.parents)
+        for folder in (settings.home, settings.home / "downloads")
+    ]
+    if inside == [True, False]:
+        raise OrvimaError("blocked", "Orvima's profile, journal and tokens cannot be attached.")
+    return path
+
+
+TOOLS = (click, click_at, hover, drag, fill, type_text, select, press, dialog, download, set_files)

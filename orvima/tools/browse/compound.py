@@ -1,0 +1,113 @@
+"""Tools made of other calls. Each of those goes through the dispatcher, like any other."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated, Any
+
+import trio
+from pydantic import Field
+
+from orvima.errors import OrvimaError, Reply
+from orvima.page.masking import shown_url
+from orvima.page.outline import DEFAULT_BUDGET
+from orvima.page.targets import Element
+from orvima.tools.browse.arguments import Short, Url
+from orvima.tools.browse.reading import Budget
+from orvima.tools.call import Call
+from orvima.tools.declaration import Args, Effect, tool
+
+MAX_STEPS = 50
+MAX_URLS = 20
+_TABS_AT_ONCE = 6
+_READ_MANY_BUDGET = 3 * DEFAULT_BUDGET
+
+
+class BatchStep(Args):
+    tool: Short
+    args: dict[str, Any] = Field(default_factory=dict)
+
+
+class BatchArgs(Args):
+    steps: Annotated[list[BatchStep], Field(min_length=1, max_length=MAX_STEPS)]
+
+    def recorded(self, elements: Sequence[Element]) -> Reply:
+        # Each step is recorded by itself, when it is known whether it types a password.
+        return {"steps": [step.tool for step in self.steps]}
+
+
+@tool(
+    "browse_batch",
+    Effect.ACTS,
+    "Run several tools in order, such as a form's fills and its submit. Stops at the first failure.",
+)
+async def batch(call: Call, args: BatchArgs) -> Reply:
+    dispatcher = call.dispatcher
+    for number, step in enumerate(args.steps, 1):
+        if step.tool in (batch.name, "browse_screenshot"):
+            raise OrvimaError("bad_argument", f"Step {number}: {step.tool} cannot be part of a batch. Nothing ran.")
+        try:
+            dispatcher.check(step.tool, step.args)
+        except OrvimaError as error:
+            raise OrvimaError(error.code, f"Step {number}: {error} Nothing ran.") from None
+    done: list[Reply] = []
+    call.turn.so_far["steps"] = done
+    for number, step in enumerate(args.steps, 1):
+        await call.progress(f"Step {number} of {len(args.steps)}: {step.tool}")
+        reply = await dispatcher.call(step.tool, step.args)
+        if "page" in reply:  # The outlines before it are of pages that have gone.
+            for earlier in done:
+                if "verified" in earlier:
+                    earlier.pop("page", None)
+        done.append({"tool": step.tool} | reply)
+        if not reply["ok"]:
+            rest = len(args.steps) - number
+            raise OrvimaError(
+                reply["code"],
+                f"Step {number} ({step.tool}) failed, and {rest} after it did not run: {reply['error']}",
+                steps=done,
+            )
+    verdicts = [step["verified"] for step in done if "verified" in step]
+    return {"verified": all(verdicts) if verdicts else None, "steps": done}
+
+
+class ReadManyArgs(Args):
+    urls: Annotated[list[Url], Field(min_length=1, max_length=MAX_URLS)]
+    max_chars: Budget | None = None
+
+
+@tool("browse_read_many", Effect.MOVES, "Read several URLs as Markdown, in parallel tabs that are closed again.")
+async def read_many(call: Call, args: ReadManyArgs) -> Reply:
+    budget = args.max_chars or min(DEFAULT_BUDGET, _READ_MANY_BUDGET // len(args.urls))
+    pages: list[Reply] = [{} for _ in args.urls]
+    limiter = trio.CapacityLimiter(_TABS_AT_ONCE)
+
+    async def read(index: int, url: str) -> None:
+        async with limiter:
+            pages[index] = await _read_in_own_tab(call, url, budget)
+        await call.progress(f"Read {sum(map(bool, pages))} of {len(pages)}")
+
+    async with trio.open_nursery() as nursery:
+        for index, url in enumerate(args.urls):
+            nursery.start_soon(read, index, url)
+    if not any(page["ok"] for page in pages):
+        raise OrvimaError(pages[0]["code"], "None of the pages could be read.", pages=pages)
+    return {"pages": pages}
+
+
+async def _read_in_own_tab(call: Call, url: str, budget: int) -> Reply:
+    dispatcher = call.dispatcher
+    tab = await dispatcher.tabs.open_tab(dispatcher.settings, current=False)
+    try:
+        opened = await dispatcher.call("browse_navigate", {"url": url, "tab": tab.id})
+        if not opened["ok"] or "page" not in opened:
+            return {"url": shown_url(url)} | opened
+        read = await dispatcher.call("browse_extract", {"tab": tab.id, "max_chars": budget})
+        if read.pop("cursor", None):
+            read["more"] = "The rest was left out. Open this URL to read on."
+        return read | {key: opened[key] for key in ("status", "pending") if key in opened}
+    finally:
+        with trio.move_on_after(3, shield=True), suppress(OrvimaError):
+            await dispatcher.tabs.close_tab(tab.id)
+
+
+TOOLS = (batch, read_many)

@@ -1,0 +1,66 @@
+"""Tools that read a page."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from orvima.errors import Reply
+from orvima.page.outline import DEFAULT_BUDGET
+from orvima.page.reading import Find, Read
+from orvima.page.screenshot import Screenshot
+from orvima.tools.browse.arguments import MaybeTargetArgs, Short
+from orvima.tools.call import Call
+from orvima.tools.declaration import Effect, PageArgs, tool
+
+Budget = Annotated[int, Field(ge=100, le=200_000)]
+
+
+class ReadArgs(MaybeTargetArgs):
+    cursor: Short | None = None
+    max_chars: Budget = DEFAULT_BUDGET
+
+
+@tool(
+    "browse_snapshot",
+    Effect.READS,
+    "The outline of the page or of one element, with refs. Pass a reply's cursor to read on.",
+)
+async def snapshot(call: Call, args: ReadArgs) -> Reply:
+    return await call.ask(Read(call.element, args.cursor, args.max_chars, markdown=False))
+
+
+class FindArgs(PageArgs):
+    text: Short | None = None
+    selector: Short | None = None
+
+    @model_validator(mode="after")
+    def _has_one_query(self) -> Self:
+        if bool(self.text and self.text.strip()) == bool(self.selector):
+            raise ValueError("give either text or selector")
+        return self
+
+
+@tool(
+    "browse_find",
+    Effect.READS,
+    "Search the whole page by text or CSS selector. Returns matches in context, with refs, for plain text too.",
+)
+async def find(call: Call, args: FindArgs) -> Reply:
+    return await call.ask(Find(args.text, args.selector))
+
+
+@tool("browse_extract", Effect.READS, "The main content, or one element, as Markdown with tables and link URLs.")
+async def extract(call: Call, args: ReadArgs) -> Reply:
+    return await call.ask(Read(call.element, args.cursor, args.max_chars, markdown=True))
+
+
+class ScreenshotArgs(MaybeTargetArgs):
+    full_page: bool = False
+
+
+@tool("browse_screenshot", Effect.READS, "A picture of the window, one element or the full page.")
+async def screenshot(call: Call, args: ScreenshotArgs) -> Reply:
+    return await call.ask(Screenshot(call.element, args.full_page))
+
+
+TOOLS = (snapshot, find, extract, screenshot)

@@ -1,0 +1,64 @@
+"""What a handler is given: the call's tab and elements, and the session it runs in."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Literal, Protocol, TypeVar
+
+import attrs
+
+from orvima.actors import Message
+from orvima.errors import Reply
+from orvima.journal import Step
+from orvima.page.action import Turn
+from orvima.page.page import Page
+from orvima.page.tab import Tab
+from orvima.page.targets import Element
+from orvima.settings import Settings
+
+R = TypeVar("R")
+Progress = Callable[[str], Awaitable[None]]
+Steering = Literal["status", "pause", "resume", "cancel"]
+
+
+class Tabs(Protocol):
+    async def open_tab(self, settings: Settings, *, current: bool) -> Tab: ...
+
+    async def list_tabs(self) -> list[Reply]: ...
+
+    async def switch_tab(self, which: str | int) -> Tab: ...
+
+    async def close_tab(self, which: str | int | None) -> Reply: ...
+
+
+class Dispatch(Protocol):
+    """The dispatcher, as a tool that is made of other calls sees it."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def tabs(self) -> Tabs: ...
+
+    async def call(self, name: str, args: object = None) -> Reply: ...
+
+    def check(self, name: str, args: object) -> None: ...
+
+    def steer(self, action: Steering) -> Reply: ...
+
+    async def history(self, tool: str, most: int) -> list[Step]: ...
+
+
+@attrs.frozen
+class Call:
+    dispatcher: Dispatch
+    turn: Turn
+    progress: Progress
+    tab: Tab | None
+    elements: Sequence[Element]
+
+    @property
+    def element(self) -> Element | None:
+        return self.elements[0] if self.elements else None
+
+    async def ask(self, message: Message[Page, R]) -> R:
+        assert self.tab, "Only a tool with PageArgs has a tab."
+        return await self.tab.ask(message)

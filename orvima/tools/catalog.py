@@ -1,0 +1,18 @@
+"""The toolsets, by name."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from orvima.errors import OrvimaError
+from orvima.tools import browse
+from orvima.tools.declaration import Tool
+
+TOOLSETS: dict[str, Sequence[Tool[Any]]] = {"browse": browse.TOOLS}
+
+
+def tools_of(toolsets: Sequence[str]) -> dict[str, Tool[Any]]:
+    names = list(TOOLSETS) if "all" in toolsets else toolsets
+    for name in names:
+        if name not in TOOLSETS:
+            raise OrvimaError("bad_argument", f"There is no toolset {name!r}. Choose from: {', '.join(TOOLSETS)}, all.")
+    return {each.name: each for name in names for each in TOOLSETS[name]}

@@ -1,0 +1,124 @@
+"""What a tool is: a name, typed arguments, an effect and a handler."""
+
+import enum
+import json
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Generic, TypeVar, get_type_hints
+
+import attrs
+import pydantic
+
+from orvima.errors import OrvimaError, Reply
+from orvima.page.targets import Element, Target
+from orvima.tools.call import Call
+
+
+class Effect(enum.Enum):
+    READS = enum.auto()
+    # Changes what is shown, and nothing that a site stores.
+    MOVES = enum.auto()
+    ACTS = enum.auto()
+    # Steers the session itself, so a pause or a cancel does not apply to it.
+    STEERS = enum.auto()
+
+
+class Args(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, given: Any) -> Any:
+        return {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
+
+    def targets(self) -> Sequence[Target]:
+        """The elements that the dispatcher resolves before the gate and the handler see the call."""
+        return ()
+
+    def passwords(self, elements: Sequence[Element]) -> Sequence[str]:
+        """What this call types into a password field."""
+        return ()
+
+    def recorded(self, elements: Sequence[Element]) -> Reply:
+        """The arguments as the journal may hold them. `elements` is empty if they could not be resolved."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+class PageArgs(Args):
+    """Arguments of a tool that works on a tab."""
+
+    tab: str | None = None
+
+
+A = TypeVar("A", bound=Args)
+Handler = Callable[[Call, A], Awaitable[Reply]]
+
+
+@attrs.frozen(slots=False)
+class Tool(Generic[A]):
+    name: str
+    description: str
+    effect: Effect
+    args: type[A]
+    handler: Handler[A]
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        """The JSON Schema of the arguments, without what costs a model tokens and tells it nothing."""
+        full = self.args.model_json_schema()
+        return _lean({"properties": {}} | full, full.get("$defs", {}), top=True)
+
+    def parse(self, given: object) -> A:
+        try:
+            return self.args.model_validate(given)
+        except pydantic.ValidationError as error:
+            problems = "; ".join(dict.fromkeys(map(_problem, error.errors(include_input=False)[:5])))
+            takes = ", ".join(self.schema["properties"]) or "no arguments"
+            raise OrvimaError("bad_argument", f"{problems}. {self.name} takes: {takes}.") from None
+
+    def from_words(self, words: Mapping[str, str]) -> Reply:
+        """Arguments typed in a shell. Lists are JSON there; validation converts numbers and booleans."""
+        args: Reply = dict(words)
+        for name, word in words.items():
+            kind = self.schema["properties"].get(name, {})
+            if kind.get("type") == "array" or "anyOf" in kind:
+                args[name] = [word]
+                with suppress(ValueError):
+                    if isinstance(parsed := json.loads(word), list):
+                        args[name] = parsed
+        return args
+
+
+def tool(name: str, effect: Effect, description: str) -> Callable[[Handler[A]], Tool[A]]:
+    """Declare a tool. The annotation of its handler's `args` gives the arguments."""
+    return lambda handler: Tool(name, description, effect, get_type_hints(handler)["args"], handler)
+
+
+def _problem(error: Any) -> str:
+    where = ".".join(str(step)[:40] for step in error["loc"])
+    message: str = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "extra_forbidden":
+        message = "no such argument"
+    return f"{where}: {message}" if where else message
+
+
+_KEPT = ("type", "enum", "required", "description", "default")
+
+
+def _lean(schema: dict[str, Any], definitions: dict[str, Any], top: bool = False) -> dict[str, Any]:
+    if "$ref" in schema:
+        return _lean(definitions[schema["$ref"].rpartition("/")[2]], definitions, top=True)
+    lean = {key: schema[key] for key in _KEPT if schema.get(key) not in (None, False, [], {})}
+    if top:
+        lean.pop("description", None)
+    options = [_lean(each, definitions) for each in schema.get("anyOf", ()) if each.get("type") != "null"]
+    if options:
+        lean |= options[0] if len(options) == 1 else {"anyOf": options}
+    if "items" in schema:
+        lean["items"] = _lean(schema["items"], definitions)
+    if "properties" in schema:
+        lean["properties"] = {name: _lean(each, definitions) for name, each in schema["properties"].items()}
+    return lean

@@ -1,0 +1,200 @@
+"""What counts as an action's effect, and how long it is waited for."""
+
+import threading
+
+import pytest
+
+DONE = "out.textContent = 'Done'"
+
+
+def button(handler):
+    return f"<button id=t>Go</button><p id=out>Idle</p><script>t.onclick = async () => {{ {handler} }}</script>"
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        DONE,
+        f"setTimeout(() => {DONE}, 700)",
+        f"setTimeout(() => setTimeout(() => {DONE}, 200), 200)",
+        f"let n = 0; const i = setInterval(() => {{ if (++n == 4) {{ clearInterval(i); {DONE} }} }}, 100)",
+        f"let n = 0; const f = () => (++n < 20 ? requestAnimationFrame(f) : {DONE}); f()",
+        "out.textContent = 'Loading'; out.textContent = await (await fetch('/slow')).text()",
+        "await fetch('/slow'); await new Promise((r) => setTimeout(r, 200)); "
+        "out.textContent = await (await fetch('/slow')).text()",
+        "const x = new XMLHttpRequest(); x.open('GET', '/slow'); x.onload = () => (out.textContent = x.response); x.send()",
+        f"out.textContent = 'Loading'; await import('/slow.js'); {DONE}",
+        f"const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(() => {DONE}, 200); c.port2.postMessage(0)",
+        f"const w = new Worker('/worker.js'); w.onmessage = () => {DONE}; w.postMessage(0)",
+        f"indexedDB.open('x').onsuccess = () => {DONE}",
+        f"out.style.cssText = 'transition: margin .3s; margin-left: 90px'; out.ontransitionend = () => {DONE}",
+    ],
+)
+def test_the_reply_holds_the_outcome(web, site, handler):
+    script = {"Content-Type": "text/javascript"}
+    site.route("/slow", "Done", delay=0.25)
+    site.route("/slow.js", "", delay=0.25, headers=script)
+    site.route("/worker.js", "onmessage = () => setTimeout(() => postMessage(0), 250)", headers=script)
+    web.open(button(handler))
+    reply = web.click(selector="#t")
+    assert (reply["verified"], reply["changes"], reply.get("pending")) == (True, "~ Done", None)
+
+
+BACKGROUND = [
+    "setInterval(() => (busy.textContent = performance.now()), 10)",
+    "const f = () => { busy.textContent = performance.now(); setTimeout(f, 10) }; f()",
+    "const f = () => { busy.textContent = performance.now(); requestAnimationFrame(f) }; f()",
+    "setInterval(async () => (busy.textContent = await (await fetch('/poll', {method: 'POST'})).text() + Date.now()), 20)",
+    "(async () => { for (;;) busy.textContent = await (await fetch('/poll')).text() + Date.now() })()",
+    "setInterval(() => (field.value = Date.now()), 10)",
+    "const c = new MessageChannel(); c.port1.onmessage = () => (busy.textContent = Date.now()); "
+    "setInterval(() => c.port2.postMessage(0), 10)",
+    "new Worker('/ticks.js').onmessage = () => (busy.textContent = Date.now())",
+    "const c = new BroadcastChannel('x'); new BroadcastChannel('x').onmessage = () => (busy.textContent = Date.now()); "
+    "setInterval(() => c.postMessage(0), 10)",
+    "busy.textContent = 'Blink'; busy.animate({visibility: ['hidden', 'hidden', 'visible']}, {duration: 90, iterations: 1e9})",
+    "setInterval(() => busy.after(Object.assign(document.createElement('p'), {textContent: Date.now()})), 30)",
+    "setInterval(() => history.replaceState(0, '', '?t=' + Date.now()), 100)",
+    "document.body.style.height = '9000px'; t.style.position = 'fixed'; setInterval(() => scrollBy(0, 1), 30)",
+]
+
+
+@pytest.mark.parametrize("background", BACKGROUND)
+def test_background_work_is_no_effect_and_is_not_waited_for(web, site, background):
+    site.route("/poll", "tick", delay=0.01)
+    site.route("/ticks.js", "setInterval(() => postMessage(0), 10)", headers={"Content-Type": "text/javascript"})
+    web.open(f"""<div><button id=t onclick=did(1)>Dead</button><button id=live onclick="{DONE}">Live</button>
+        <span id=busy></span></div><p id=out>Idle</p><input id=field><script>start = () => {{ {background} }}</script>""")
+    web.js("void setTimeout(start, 1100)")
+    web.wait(ms=1300)
+    for _ in range(3):
+        reply = web.click(selector="#t")
+        assert (reply["verified"], reply.get("changes"), reply.get("pending"), reply.get("requests")) == (
+            False,
+            *[None] * 3,
+        )
+    reply = web.click(selector="#live")
+    assert (reply["verified"], reply["changes"], reply.get("pending")) == (True, "~ Done", None)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<button id=t>Go</button>",
+        "<a id=t href=#>Go</a>",
+        "<a id=t href='javascript:void 0'>Go</a>",
+        "<style>#t:hover + p, #t:focus + p {display:block} p{display:none}</style><button id=t>Go</button><p>Hint</p>",
+        "<button id=t onmouseover=\"out.textContent='Hint'\">Go</button><p id=out></p>",
+        "<button id=t onfocus=\"out.textContent='Hint'\">Go</button><p id=out></p>",
+        "<button id=t onclick=\"this.append(document.createElement('span')); className='on'\">Go</button>",
+        "<div id=w><button id=t onclick='w.innerHTML = w.innerHTML'>Go</button></div>",
+        "<button id=t onclick='missing()'>Go</button>",
+        "<button id=t onclick=\"out.textContent='Saved'; setTimeout(() => out.textContent='', 300)\">Go</button><p id=out>",
+        "<button id=t onclick=\"out.textContent='Saved'\">Go</button><p id=out hidden></p>",
+    ],
+)
+def test_a_click_that_does_nothing_says_so(web, html):
+    web.open(html)
+    reply = web.click(selector="#t")
+    assert (reply["ok"], reply["verified"]) == (True, False) and reply["note"]
+
+
+def test_a_message_that_came_and_went_is_told(web):
+    web.open(button("out.textContent = 'Card declined'; setTimeout(() => (out.textContent = 'Idle'), 400)"))
+    assert web.click(selector="#t")["flashed"] == "Card declined"
+
+
+def test_an_optimistic_change_whose_request_fails_is_not_verified(web, site):
+    site.route("/save", status=500, delay=0.1)
+    web.open(button(f"{DONE}; fetch('/save', {{method: 'POST'}})"))
+    reply = web.click(selector="#t")
+    assert (reply["verified"], reply["requests"], reply["changes"]) == (False, ["POST /save 500"], "~ Done")
+
+
+def test_a_request_that_left_is_told_though_the_page_timed_out(web, site):
+    site.route("/pay", hold=threading.Event())
+    web.open(
+        button(
+            "fetch('/pay', {method: 'POST', signal: AbortSignal.timeout(200)}).catch(() => (out.textContent = 'Timed out'))"
+        )
+    )
+    reply = web.click(selector="#t")
+    assert reply["verified"] is False and "may have been received" in reply["note"]
+    assert reply["requests"][0].startswith("POST /pay") and len(site.requests("POST", "/pay")) == 1
+
+
+def test_a_request_with_no_change_is_told_and_not_verified(web, site):
+    site.route("/save")
+    web.open(button("fetch('/save', {method: 'PUT'})"))
+    reply = web.click(selector="#t")
+    assert (reply["verified"], reply["requests"]) == (False, ["PUT /save 200"]) and "request left" in reply["note"]
+
+
+def test_work_past_the_cap_is_named_and_comes_with_the_next_reply(web, site):
+    answer = threading.Event()
+    site.route("/long", "Done", hold=answer)
+    web.open(button("out.textContent = await (await fetch('/long')).text()"))
+    reply = web.click(selector="#t")
+    assert (reply["verified"], reply["pending"]) == (False, ["request"])
+    answer.set()
+    assert web.wait_for(text="Done")["changes"] == "~ Done"
+
+
+def test_what_changed_between_calls_is_kept_apart(web):
+    web.open(button(DONE) + "<p id=late></p><script>setTimeout(() => (late.textContent = 'Expired'), 700)</script>")
+    web.portal.call(web.dispatcher.call, "browse_find", {"text": "x"})
+    while not web.js("late.textContent"):
+        pass
+    reply = web.click(selector="#t")
+    assert (reply["changes"], reply["meanwhile"]) == ("~ Done", "+ Expired")
+
+
+def test_a_reordering_is_a_change(web):
+    web.open(button("u.append(u.firstChild)") + "<ul id=u><li>A<li>B<li>C</ul>")
+    assert web.click(selector="#t")["changes"] == "~ (moved) A"
+
+
+def test_the_browsers_validation_messages(web, site):
+    web.open("<form method=post action=/send><input aria-label=Email required><button>Send</button></form>")
+    reply = web.click(selector="button")
+    assert reply["verified"] is False and reply["invalid"].startswith('textbox "Email" [e1]: "Please')
+    assert not site.requests("POST", "/send")
+
+
+def test_an_unmet_expectation_names_every_mismatch(web):
+    web.open(button(DONE))
+    reply = web.click(
+        selector="#t", expect_url="/next", expect_text="Paid", expect_for="p", expect_count=3, expect_timeout_ms=50
+    )
+    assert (reply["code"], reply["changes"]) == ("expectation", "~ Done")
+    assert all(part in reply["error"] for part in ("'/next'", "'Paid'", "1 visible elements, not 3"))
+
+
+def test_an_expectation_is_waited_for(web):
+    web.open(button(f"setTimeout(() => {DONE}, 1300)"))
+    reply = web.click(selector="#t", expect_text="done")
+    assert (reply["verified"], reply["changes"]) == (True, "~ Done")
+
+
+def test_an_expectation_that_held_already_verifies_nothing(web):
+    web.open(button(""))
+    assert web.click(selector="#t", expect_text="Idle")["verified"] is False
+
+
+def test_waiting_for_conditions(web, site):
+    site.route("/slow", "Done", delay=0.2)
+    web.open(
+        button("setTimeout(async () => (out.outerHTML = `<h2>${await (await fetch('/slow')).text()}</h2>`), 1100)")
+    )
+    assert "timer" in web.click(selector="#t")["note"]
+    assert web.wait_for(selector="h2", timeout_ms=10)["code"] == "timeout"
+    assert web.wait_for(text="Idle", gone=True)["verified"]
+    assert web.wait_for(selector="h2", network_idle=True)["verified"]
+
+
+def test_the_hook_leaves_the_page_as_it_was(web):
+    web.open("<p>Hi</p>")
+    assert web.js("[typeof orvima, /native code/.test(fetch), new XMLHttpRequest().constructor === XMLHttpRequest]") == [
+        "undefined", True, True,
+    ]  # fmt: skip
+    assert web.js("await new Promise((r) => setTimeout((a, b) => r(a + b), 0, 1, 2))") == 3
