@@ -1,7 +1,6 @@
 """What every action shares: watch, act, settle, then say what became of the page."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal, Protocol
@@ -128,7 +127,7 @@ class Action:
         self.evidence.changed = False
         fresh = self.evidence.navigated or not main.shown or self.always_outline
         if not self.evidence.navigated:
-            self.settling.background = Counter()
+            self.settling.close_requests()
             fresh |= await self._gather_changes(main, main)
             for document in (await self.page.frames.visible(main))[1:]:
                 with suppress(DocumentGone, Unresponsive):
@@ -161,7 +160,8 @@ class Action:
                 lines[field].append(f"… and {left} more lines; browse_snapshot shows the page as it is")
         for field in ("flashed", "invalid"):
             lines[field] += map(document.with_refs, report[field])
-        self.settling.background.update(report["others"])
+        self.settling.attribute(report["mine"], report["others"])
+        evidence.pushed |= report["moved"] and document is main
         evidence.changed |= report["effect"]
         evidence.scrolled |= report["scrolled"]
         evidence.restyled |= report["restyled"]
@@ -207,6 +207,7 @@ class Action:
             "" if evidence.effect else verdict.no_effect(evidence),
         )
         if self.page.dialog:
+            verified = self.page.dialog["type"] != "beforeunload"
             note = "A dialog is open. Answer it with browse_dialog."
         elif objection := verdict.objection(evidence):
             verified, note = False, objection

@@ -29,6 +29,7 @@ class Frame:
     document: Document | None = None
     # The parent's document and its key for the element that holds this frame, once known.
     holder: tuple[Document, int] | None = None
+    page_world: str = ""
     failed: bool = False
     destination: str | None = None
     left_at: float = 0.0
@@ -67,6 +68,8 @@ class FrameTree:
         """Follow the tab. `also` is called for its session and for that of each out-of-process frame."""
         self._also = also
         self._follow(self._session)
+        self.following = self._session.post("Runtime.runIfWaitingForDebugger")
+        self.following.on_done = self._changed.notify
 
     def _follow(self, session: Session) -> None:
         self.sessions.append(session)
@@ -179,7 +182,9 @@ class FrameTree:
 
     def _context_created(self, session: Session, event: Json) -> None:
         context = event["context"]
-        if context["name"] == WORLD:
+        if context.get("auxData", {}).get("isDefault"):
+            self._frame(context["auxData"]["frameId"]).page_world = context["uniqueId"]
+        elif context["name"] == WORLD:
             frame = self._frame(context["auxData"]["frameId"])
             frame.set_document(Document(frame, session, context, self._refs))
 

@@ -10,7 +10,7 @@ import trio
 from orvima.errors import OrvimaError
 from orvima.page.action import Act, Action
 from orvima.page.masking import shown_url
-from orvima.page.page import Page
+from orvima.page.page import READY_SECONDS, Page
 from orvima.page.settling import NAVIGATION_SECONDS
 from orvima.page.tab import DespiteDialog
 from orvima.page.targets import Element
@@ -56,6 +56,8 @@ class Navigate(Act):
     async def perform(self, action: Action) -> None:
         page = action.page
         action.always_outline = True
+        # A new tab must have its scripts before it leaves, or the first page runs unwatched.
+        await page.until(lambda: page.frames.following.done, READY_SECONDS)
         await action.turn.before_input()
         command = page.session.post("Page.navigate", url=self.url)
         command.on_done = page.changed.notify
@@ -109,6 +111,8 @@ class Travel(Act):
         await page.until(lambda: any(frame.left_at >= left_at for frame in page.frames.by_id.values()), 2)
 
     async def confirm(self, action: Action) -> None:
+        if action.evidence.url != action.evidence.url_before:
+            action.rule(True)
         _raise_if_failed(action)
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from orvima.cdp.connection import CdpError
-from orvima.page.document import Document
+from orvima.page.document import Document, DocumentGone, Unresponsive
 
 _POINTER_EVENTS = {"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"}
 # Each costs a round trip's work. Any beyond these are taken in by the next look.
@@ -11,18 +11,31 @@ _MOST_AT_ONCE = 600
 
 
 async def find_listeners(document: Document) -> None:
-    document.root_object = document.root_object or await document.handle_of("root")
+    nodes = await _listening_nodes(document)
+    new = [node for node in nodes if node not in document.known_listeners]
+    foreign: set[int] = set()
+    for frame in document.frame.tree.children(document.frame) if new else ():
+        # The list takes in frames of the same process, and a node first met from here would be a stranger there.
+        if frame.document and frame.document.session is document.session:
+            with suppress(DocumentGone, Unresponsive):
+                foreign.update(await _listening_nodes(frame.document))
+    own = [node for node in new if node not in foreign][:_MOST_AT_ONCE]
+    await _hand_over(document, own)
+    document.known_listeners = document.known_listeners.intersection(nodes).union(own, foreign)
+
+
+async def _listening_nodes(document: Document) -> list[int]:
+    if not document.root_object:
+        # From the page's own world: asked from an isolated one, Chromium soon crashes the renderer.
+        root = document.session.post(
+            "Runtime.evaluate", expression="document", uniqueContextId=document.frame.page_world
+        )
+        document.root_object = (await document.remote(root))["objectId"]
     found = await document.answer(
         document.session.post("DOMDebugger.getEventListeners", objectId=document.root_object, depth=-1, pierce=True)
     )
-    nodes = dict.fromkeys(
-        listener["backendNodeId"]
-        for listener in found["listeners"]
-        if listener["type"] in _POINTER_EVENTS and "backendNodeId" in listener
-    )
-    new = [node for node in nodes if node not in document.known_listeners][:_MOST_AT_ONCE]
-    await _hand_over(document, new)
-    document.known_listeners = {node for node in nodes if node in document.known_listeners}.union(new)
+    listeners = (each for each in found["listeners"] if each["type"] in _POINTER_EVENTS)
+    return list(dict.fromkeys(each["backendNodeId"] for each in listeners if "backendNodeId" in each))
 
 
 async def find_closed_roots(document: Document) -> bool:

@@ -26,21 +26,31 @@ class Settling:
         self.watched: list[Document] = []
         self.grown: set[Document] = set()
         self.pending: list[str] = []
-        self.background: Counter[str] = Counter()
+        self._mine: Counter[str] = Counter()
+        self._others: set[str] = set()
+        self._request_horizon: int | None = None
         self._began = trio.current_time()
         self._first_request = page.traffic.count
         self._earlier = {frame.document for frame in page.frames.by_id.values()}
 
     def requests(self) -> list[Request]:
         """Those since the start, less the ones that the hook put down to earlier work."""
-        excused = self.background.copy()
-        mine = []
-        for request in self.page.traffic.since(self._first_request):
-            if excused[request.url] and request.kind != "Document":
-                excused[request.url] -= 1
-            else:
-                mine.append(request)
-        return mine
+        allowed = self._mine.copy()
+        kept = []
+        for request in self.page.traffic.since(self._first_request)[: self._request_horizon]:
+            if request.kind == "Document" or request.url not in self._others or allowed[request.url] > 0:
+                allowed[request.url] -= 1
+                kept.append(request)
+        return kept
+
+    def close_requests(self) -> None:
+        """Before the frames say whose each request was: any that leaves later is not the action's."""
+        self._request_horizon = self.page.traffic.count - self._first_request
+        self._mine.clear()
+
+    def attribute(self, mine: list[str], others: list[str]) -> None:
+        self._mine.update(mine)
+        self._others.update(others)
 
     def documents(self) -> list[Document]:
         """The watched documents that are left, and those that have come since."""
@@ -49,6 +59,7 @@ class Settling:
 
     async def run(self) -> None:
         page, main = self.page, self.page.frames.main
+        self._request_horizon = None
         give_up = trio.current_time() + NAVIGATION_SECONDS
         document, deadline = None, 0.0
         while await page.until(lambda: main.document and not main.navigating, give_up - trio.current_time()):
@@ -105,7 +116,11 @@ class Settling:
 
     def _arriving(self) -> list[str]:
         frames = self.page.frames.by_id
-        loading = [frame.destination for frame in frames.values() if frame.navigating and frame.left_at >= self._began]
+        loading = [
+            frame.destination or frame.url
+            for frame in frames.values()
+            if frame.left_at >= self._began and (frame.navigating or not frame.document)
+        ]
         requests = self.requests()
         # A document's own request has its loader's id, and so have all that it makes.
         loaders = {each.frame_id: each.loader_id for each in requests if each.kind == "Document" and not each.aborted}
@@ -114,6 +129,7 @@ class Settling:
             for each in requests
             if each.kind in _AWAITED_KINDS
             and not each.finished
+            and each.loader_id  # A worker's script has none, and its end is told to the worker alone.
             and each.frame_id in frames
             and loaders.get(each.frame_id, each.loader_id) == each.loader_id
         ]
@@ -134,12 +150,12 @@ class Settling:
     async def linger(self, seconds: float) -> bool:
         """Give work that the hook cannot see a moment to show. True if any did."""
         page = self.page
-        count = len(self.requests())
+        count = page.traffic.count
         commands = [self._notifying(each.post("stirred", seconds * 1000)) for each in self.documents()]
 
         def stirred() -> bool:
             woke = any(command.peek().get("result", {}).get("value") for command in commands)
-            loads = any(each.kind in _AWAITED_KINDS for each in self.requests()[count:])
+            loads = any(each.kind in _AWAITED_KINDS for each in page.traffic.since(count))
             return woke or loads or page.frames.main.navigating or bool(page.downloads or page.popups or page.chooser)
 
         return await page.until(stirred, seconds)

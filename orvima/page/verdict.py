@@ -17,6 +17,8 @@ class Evidence:
     navigated: bool = False
     changed: bool = False
     scrolled: bool = False
+    # The action, and not a timer, changed the address within the page.
+    pushed: bool = False
     # A dialog, a tab or a saved file.
     opened: bool = False
     invalid: bool = False
@@ -30,7 +32,7 @@ class Evidence:
     def moved(self) -> bool:
         """An empty fragment is what a link that goes nowhere leaves behind."""
         (base, fragment), (old_base, old_fragment) = urldefrag(self.url), urldefrag(self.url_before)
-        return base != old_base or (fragment != old_fragment and fragment not in ("", "!"))
+        return self.pushed and (base != old_base or (fragment != old_fragment and fragment not in ("", "!")))
 
     @property
     def effect(self) -> bool:

@@ -119,8 +119,8 @@ def test_keys_do_what_they_do_for_a_person(web, site):
 
 
 def test_the_mac_select_all_chord_names_its_command(web, monkeypatch):
-    monkeypatch.setattr(system, "MAC", True)
     web.open("<input id=f value=old>")
+    monkeypatch.setattr(system, "MAC", True)
     web.press(selector="#f", key="Mod+A")
     web.type(selector="#f", text="new")
     assert web.js("f.value") == "new"

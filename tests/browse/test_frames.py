@@ -55,7 +55,9 @@ def test_an_unreachable_frame_is_named(web, site):
 def test_a_frame_that_never_loads_or_hangs_does_not_hold_the_page(web, site):
     slow = site.page("", hold=threading.Event())
     hung = site.page("<script>setTimeout(() => { for (;;); })</script>", host="localhost")
-    page = web.open(f"<iframe src={slow}></iframe><iframe src={hung}></iframe><button onclick=remove()>Go</button>")
+    page = web.open(
+        f"<iframe src={slow}></iframe><iframe src={hung}></iframe><button onclick=this.remove()>Go</button>"
+    )
     assert "not loaded yet" in page and "not responding" in page
     assert web.click(ref=web.ref('button "Go"'))["verified"]
 

@@ -164,7 +164,7 @@ def test_tabs_open_switch_and_close(web, site):
 
 def test_calls_on_different_tabs_run_side_by_side(web, site):
     answer = threading.Event()
-    web.open("<button onclick=remove()>Go</button>")
+    web.open("<button onclick=this.remove()>Go</button>")
     slow = web.start("open_tab", url=site.page("<p>Slow</p>", path="/slow", hold=answer))
     site.wait_for("GET", "/slow")
     assert web.click(tab="t1", ref="e1")["verified"] and not slow.done()

@@ -13,6 +13,13 @@ export class Refusal extends Error {
 /** @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
 
+/** A form's fields shadow its own properties: `form.parentNode` may be an input of that name.
+ * @template {Node} N @template {keyof N} K @param {N} node @param {K} name @returns {N[K]} */
+export const genuine = (node, name) => (node instanceof HTMLFormElement ? Reflect.get(Element.prototype, name, node) : node[name]);
+
+/** @param {Element} el @param {string} selector */
+export const is = (el, selector) => Element.prototype.matches.call(el, selector);
+
 /** @param {Element} el */
 export const shadowOf = (el) => el.shadowRoot ?? closedRoots.get(el) ?? null;
 
@@ -23,13 +30,13 @@ export function childrenOf(el) {
     if (assigned.length) return assigned;
   }
   const children = [];
-  for (let node = (shadowOf(el) ?? el).firstChild; node; node = node.nextSibling) children.push(node);
+  for (let node = genuine(shadowOf(el) ?? el, "firstChild"); node; node = genuine(node, "nextSibling")) children.push(node);
   return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
 export function parentOf(node) {
-  const parent = node.parentNode;
+  const parent = genuine(node, "parentNode");
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowOf(parent);

@@ -6,7 +6,7 @@
   const { dispatchEvent, addEventListener } = EventTarget.prototype;
   const { then } = Promise.prototype;
   const { stringify } = JSON;
-  const Signal = Event;
+  const [Signal, Pointing] = [Event, FocusEvent];
   const now = performance.now.bind(performance);
   const postTask = scheduler.postTask.bind(scheduler);
   const delayed = setTimeout.bind(window);
@@ -16,7 +16,7 @@
   /** @param {EventTarget} target @param {string} type @param {(event: any) => void} listener */
   const listen = (target, type, listener) => apply(addEventListener, target, [type, listener]);
 
-  /** @typedef {{load: boolean, jobs: Map<unknown, string>, others: string[], later: Map<unknown, number>}} Watch */
+  /** @typedef {{load: boolean, jobs: Map<unknown, string>, others: string[], mine: string[], later: Map<unknown, number>}} Watch */
   /** @typedef {{watch: Watch, cause: string, depth: number, since: number} | null} Origin */
   /** @type {Watch | null} */
   let watch = null;
@@ -124,7 +124,7 @@
 
   /** @param {unknown} url */
   function noteRequest(url) {
-    if (watch && wire.id === "other") watch.others.push(url instanceof Request ? url.url : String(url));
+    watch?.[wire.id === "other" ? "others" : "mine"].push(url instanceof Request ? url.url : String(url));
   }
   wrap(window, "fetch", (native, self, args) => {
     noteRequest(args[0]);
@@ -215,14 +215,21 @@
     return apply(native, self, args);
   });
 
+  // Only a hint: the driver checks it through CDP.
+  wrap(Element.prototype, "attachShadow", (native, self, args) => {
+    const root = apply(native, self, args);
+    if (root.mode === "closed") apply(dispatchEvent, wire, [new Pointing("host", { relatedTarget: self })]);
+    return root;
+  });
+
   listen(wire, "start", ({ detail }) => {
-    watch = { load: detail === "load", jobs: new Map(), others: [], later: new Map() };
+    watch = { load: detail === "load", jobs: new Map(), others: [], mine: [], later: new Map() };
   });
   listen(wire, "stop", () => (watch = null));
   listen(wire, "enter", ({ detail }) => setCause(detail));
   listen(wire, "ask", () => {
     const [jobs, later] = [[...(watch?.jobs.values() ?? [])], [...(watch?.later.values() ?? [])]];
-    wire.title = stringify({ jobs, later: Math.min(...later) - now(), others: watch?.others ?? [] });
+    wire.title = stringify({ jobs, later: Math.min(...later) - now(), others: watch?.others ?? [], mine: watch?.mine ?? [] });
   });
-  apply(dispatchEvent, window, [new FocusEvent("orvima-hook", { relatedTarget: wire })]);
+  apply(dispatchEvent, window, [new Pointing("orvima-hook", { relatedTarget: wire })]);
 })();

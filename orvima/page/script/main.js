@@ -39,7 +39,6 @@ const ifThere = (use) => (/** @type {number} */ ref, /** @type {A} */ ...args) =
 const reading = {
   outline, inView, findText, findSelector, hasText, takeSuspects,
   window: windowMetrics,
-  root: () => document,
   title: () => shorten(maskSecrets(tidy(document.title)), 200),
   mask: (/** @type {string[]} */ texts) => texts.map(maskSecrets),
   count: (/** @type {string} */ selector) => select(selector).filter(canBeSeen).length,
@@ -118,7 +117,7 @@ const acting = {
   /** @param {number} ref @param {string} value */
   findOption(ref, value) {
     const { option, ...rest } = findOption(survivor(ref) ?? pageRoot(), value);
-    return { option: option && subject(option), ...rest };
+    return { option: option ? subject(option) : null, ...rest };
   },
   searchesBy: (/** @type {number} */ ref, /** @type {number} */ box) => searchesBy(survivor(ref), resolveRef(box)),
   choiceHeld: ifThere((el) => choiceHeld(el)),

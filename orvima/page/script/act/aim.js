@@ -1,5 +1,5 @@
 // Finds a point where the pointer really reaches an element, or says why there is none.
-import { Refusal, closest, elementAt, pageRoot, parentOf, queryAll, within } from "../dom.js";
+import { Refusal, closest, elementAt, genuine, is, pageRoot, parentOf, queryAll, within } from "../dom.js";
 import { isDisabled } from "../read/controls.js";
 import { labelsOf } from "../read/names.js";
 import { isControl, roleOf } from "../read/roles.js";
@@ -14,20 +14,20 @@ import { frameElements, frameKey, labelOf, resolveRef } from "../watch/view.js";
 const PATIENCE_MS = 600;
 const FRACTIONS = [0.5, 0.3, 0.7, 0.1, 0.9];
 
-/** Whether input on `hit` goes to `el`, and not to another control inside it. @param {Element | null} hit @param {Element} el */
-export function reaches(hit, el) {
-  const labels = [...labelsOf(el)];
+/** Whether input on `hit` goes to `el`, and not to another control inside it.
+ * @param {Element | null} hit @param {Element} el @param {boolean} wrapped whether the one control that `el` wraps will do */
+export function reaches(hit, el, wrapped = true) {
+  const labels = labelsOf(el);
   const mine = (/** @type {Element} */ at) => at === el || labels.some((label) => label === at);
   const taker = closest(hit, (at) => mine(at) || isControl(at));
   if (!taker || mine(taker)) return taker !== null;
-  // A wrapper passes input to the one control it wraps.
-  const wraps = within(taker, el) && (roleOf(el) === "combobox" || el instanceof HTMLLabelElement || el.shadowRoot !== null || el.textContent.trim() === taker.textContent.trim());
+  const wraps = wrapped && within(taker, el) && (roleOf(el) === "combobox" || el instanceof HTMLLabelElement || el.shadowRoot !== null || el.textContent.trim() === taker.textContent.trim());
   return wraps && queryAll("*", el).filter((each) => isControl(each)).length <= (roleOf(el) === "combobox" ? 3 : 1);
 }
 
 /** @param {Element} el @returns {Generator<Point>} */
 function* pointsOn(el) {
-  const boxes = [el, ...el.children].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
+  const boxes = [el, ...genuine(el, "children")].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
   const seen = boxes.filter((box) => overlaps(box, viewportBox(), 1)).map((box) => intersect(box, viewportBox()));
   for (const down of FRACTIONS) {
     for (const across of FRACTIONS) {
@@ -39,7 +39,7 @@ function* pointsOn(el) {
 /** @param {Element | null} hit */
 export function coverLabel(hit) {
   if (!hit) return "nothing that takes input";
-  const layer = closest(hit, (el) => el.matches("dialog,[role=dialog]") || /fixed|absolute|sticky/.test(getComputedStyle(el).position));
+  const layer = closest(hit, (el) => is(el, "dialog,[role=dialog]") || /fixed|absolute|sticky/.test(getComputedStyle(el).position));
   const modal = document.querySelector("dialog:modal");
   return labelOf(closest(hit, (el) => isControl(el)) ?? layer ?? modal ?? hit);
 }
@@ -72,11 +72,15 @@ function tryAim(el, { enabled, typing }, lastTry) {
   const wrapper = typing ? parentOf(el) : null;
   const accept = (/** @type {Element | null} */ hit) =>
     (enabled ? reaches(hit, el) : within(hit, el) || reaches(hit, el)) || Boolean(wrapper && hit && wrapper !== pageRoot() && within(hit, wrapper) && hit.clientHeight <= 2 * el.clientHeight);
-  let { point, cover } = hitTest(el, surfaces, accept);
+  const search = () => {
+    const direct = hitTest(el, surfaces, (hit) => reaches(hit, el, false));
+    return direct.point ? direct : hitTest(el, surfaces, accept);
+  };
+  let { point, cover } = search();
   if (point) return { ...point, scrolled: false };
   for (const block of /** @type {const} */ (["center", "start", "end"])) {
     surfaces[0].scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
-    ({ point, cover } = hitTest(el, surfaces, accept));
+    ({ point, cover } = search());
     if (point) return { ...point, scrolled: true };
   }
   if (cover === undefined) throw new Refusal("hidden", `${labelOf(el)} lies outside the window and cannot be scrolled into it.`, true);

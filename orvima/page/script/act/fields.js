@@ -1,5 +1,5 @@
 // Getting a field ready for text, and reading back what it holds.
-import { Refusal, focused, pageRoot, queryAll, within } from "../dom.js";
+import { Refusal, focused, is, pageRoot, queryAll, within } from "../dom.js";
 import { isReadonly, valueOf, valueShown } from "../read/controls.js";
 import { takesText } from "../read/roles.js";
 import { isSeen } from "../read/sight.js";
@@ -18,7 +18,7 @@ let hadSelection = false;
 /** The field that a label or a wrapper stands for. @param {Element} el */
 export function fieldIn(el) {
   if (el instanceof HTMLLabelElement) return el.control ?? el;
-  if (el.matches("input,textarea,select") || takesText(el)) return el;
+  if (is(el, "input,textarea,select") || takesText(el)) return el;
   const inner = queryAll("input,textarea,select,[contenteditable]", el).filter(isSeen);
   return inner.length === 1 ? inner[0] : el;
 }
@@ -55,7 +55,7 @@ export function checkField(el, text, replace) {
 /** @param {Element} el */
 export function takeFocus(el) {
   if (within(focused(), el)) return;
-  const host = /** @type {HTMLElement} */ (el.matches("[contenteditable] *") ? el.closest("[contenteditable]") : el);
+  const host = /** @type {HTMLElement} */ (is(el, "[contenteditable] *") ? el.closest("[contenteditable]") : el);
   host.focus({ preventScroll: true });
 }
 
@@ -112,7 +112,7 @@ export function spreadOver(el, text) {
 
 /** @param {Element} el @param {string} text */
 export function readBack(el, text) {
-  if (!takesText(el) && !el.matches("input")) return null;
+  if (!takesText(el) && !is(el, "input")) return null;
   const before = heldBefore;
   const editor = !(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement);
   const even = (/** @type {string} */ value) =>

@@ -1,5 +1,5 @@
 // Checks input again as it lands, ahead of the page's listeners, and stops any that reached the wrong element.
-import { closest, closedRoots, elementAt, focused, within } from "../dom.js";
+import { closedRoots, closest, elementAt, focused, is, within } from "../dom.js";
 import { isControl, takesText } from "../read/roles.js";
 import { noteSecret } from "../read/secrets.js";
 import { entryOf } from "../refs/refs.js";
@@ -50,7 +50,7 @@ function isAstray(event, now) {
   if (now.kind === "keys") {
     if (now.landed || (type !== "keydown" && type !== "beforeinput")) return false;
     const node = meant();
-    return !node || !(within(focused() ?? node, node) || (node.matches("[contenteditable] *") && focused()?.contains(node)));
+    return !node || !(within(focused() ?? node, node) || (is(node, "[contenteditable] *") && focused()?.contains(node)));
   }
   const target = targetOf(event);
   if (type === "pointerdown") {

@@ -1,5 +1,5 @@
 // Choosing from a native select, and finding the option to click in a custom one.
-import { Refusal, closest, pageRoot, parentOf, queryAll, tidy, within } from "../dom.js";
+import { Refusal, closest, is, pageRoot, parentOf, queryAll, tidy, within } from "../dom.js";
 import { isDisabled, isReadonly, optionsShown, valueOf } from "../read/controls.js";
 import { partsOf, quote } from "../read/lines.js";
 import { takesText } from "../read/roles.js";
@@ -14,6 +14,10 @@ import { announce, fieldIn, takeFocus } from "./fields.js";
 
 /** @param {string} text */
 const loosely = (text) => tidy(text).normalize("NFKC").toLowerCase();
+
+/** As whole words: "Pineapple" does not mention "Apple". @param {string} text @param {string} label */
+const mentions = (text, label) =>
+  new RegExp(`(?<![\\p{L}\\d])${loosely(label).replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}(?![\\p{L}\\d])`, "u").test(loosely(text));
 
 /** @param {Choice[]} choices @param {string} wanted */
 function pick(choices, wanted) {
@@ -110,13 +114,13 @@ export function choiceHeld(el) {
 function showsChoice(el, option, label) {
   const listed = option && isSeen(option);
   if (option?.isConnected && option.matches("[aria-selected=true],[aria-checked=true]") && within(option, el)) return true;
-  const field = el.matches("input") ? el : el.querySelector("input");
+  const field = is(el, "input") ? el : el.querySelector("input");
   // The words typed to filter the list prove nothing while it is still open.
-  if (field && !listed && loosely(valueOf(field)).includes(loosely(label))) return true;
+  if (field && !listed && mentions(valueOf(field), label)) return true;
   let box = /** @type {Element | null} */ (el);
   for (let depth = 0; box && box !== pageRoot() && depth < (field ? 4 : 1); depth++, box = parentOf(box)) {
     if (listed && within(option, box)) break;
-    if (loosely(box instanceof HTMLElement ? box.innerText : "").includes(loosely(label))) return true;
+    if (box instanceof HTMLElement && mentions(box.innerText, label)) return true;
   }
   return false;
 }

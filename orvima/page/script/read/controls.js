@@ -1,5 +1,5 @@
 // One control as the outline shows it: role, name and state.
-import { closest, printable, tidy } from "../dom.js";
+import { closest, is, printable, tidy } from "../dom.js";
 import { quote } from "./lines.js";
 import { guessName, nameOf } from "./names.js";
 import { FIELD_ROLES, isEditor, takesText } from "./roles.js";
@@ -10,10 +10,10 @@ const VALUE_SHOWN = 160;
 
 /** @param {Element} el */
 export const isDisabled = (el) =>
-  el.matches(":disabled") || closest(el, (at) => at.getAttribute("aria-disabled") === "true") !== null;
+  is(el, ":disabled") || closest(el, (at) => at.getAttribute("aria-disabled") === "true") !== null;
 
 /** @param {Element} el */
-export const isReadonly = (el) => el.matches("input[readonly],textarea[readonly],[aria-readonly=true]");
+export const isReadonly = (el) => is(el, "input[readonly],textarea[readonly],[aria-readonly=true]");
 
 /** "true", "false" or "mixed"; null for what cannot be checked. @param {Element} el */
 export function checkedState(el) {
@@ -71,7 +71,7 @@ export function stateOf(el, role, name) {
       if (/[\p{L}\d]/u.test(shown) && !name.toLowerCase().includes(shown.toLowerCase())) words.push(`shows ${quote(shown, 80)}`);
     }
   }
-  if (role !== "link" && el.matches(":disabled")) words.push("disabled");
+  if (role !== "link" && is(el, ":disabled")) words.push("disabled");
   if (FIELD_ROLES.has(role) && isReadonly(el)) words.push("readonly");
   if (el instanceof HTMLSelectElement) words.push(optionsShown(el));
   return [...new Set(words)].filter(Boolean).join(" ");

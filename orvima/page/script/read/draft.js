@@ -10,6 +10,9 @@ import { guessName, nameOf } from "./names.js";
 
 /** Longer text is cut into several lines, so that a budget can stop inside it. */
 const LONGEST_LINE = 900;
+/** @type {WeakMap<Node, number>} */
+const frameSerials = new WeakMap();
+let framesMet = 0;
 
 /** @param {Part} part */
 const sizeOf = (part) => part.text.length + (part.role ? part.role.length + 8 : 0);
@@ -94,7 +97,9 @@ export class Draft {
   /** @param {Part} part @param {Place} place */
   addFrame(part, place) {
     this.endLine(place);
-    this.lines.push({ ...this.line([[part]], place, "frame"), opens: true });
+    // Another frame in the same place is a change, though its line reads the same.
+    if (!frameSerials.has(part.node)) frameSerials.set(part.node, ++framesMet);
+    this.lines.push({ ...this.line([[part]], place, "frame"), opens: true, text: `frame ${frameSerials.get(part.node)}` });
   }
 
   /** Links flow with the words around them; any other control gets a cell, and with no words near, a line.

@@ -1,9 +1,10 @@
 // Searching the whole page. A scan that reads no styles finds the candidates; only those are walked.
-import { Refusal, childrenOf, closest, pageRoot, parentOf, printable, queryAll } from "../dom.js";
+import { Refusal, childrenOf, closest, is, pageRoot, parentOf, printable, queryAll } from "../dom.js";
 import { ROW_SELECTOR } from "../refs/identity.js";
 import { describe, refFor } from "../refs/refs.js";
 import { labelOf, refresh, show } from "../watch/view.js";
 import { collapse, joinCell, partsOf } from "./lines.js";
+import { labelsOf } from "./names.js";
 import { isControl } from "./roles.js";
 import { isSecret } from "./secrets.js";
 import { isSeen } from "./sight.js";
@@ -54,7 +55,7 @@ function scan(needle) {
     while (pieces[i].end <= at) i++;
     (pieces[i].end - at === needle.length && (pieces[i - 1]?.end ?? 0) === at ? exact : partial).push(pieces[i]);
   }
-  return [...exact, ...named, ...partial].map((hit) => ({ ...hit, el: hit.el.closest("select") ?? hit.el }));
+  return [...exact, ...named, ...partial].map((hit) => ({ ...hit, el: (hit.el instanceof HTMLOptionElement && hit.el.closest("select")) || hit.el }));
 }
 
 /** The row or the small box around an element. @param {Element} el @param {Map<Element, boolean>} small */
@@ -65,9 +66,9 @@ function contextOf(el, small) {
   };
   const control = closest(el, (at) => isControl(at)) ?? el;
   let box = closest(control, (at) => !/^(inline|contents)/.test(getComputedStyle(at).display)) ?? control;
-  const row = closest(box, (at) => at.matches("tr,[role=row]"));
+  const row = closest(box, (at) => is(at, "tr,[role=row]"));
   if (row && !row.querySelector("tr")) return row;
-  for (let up = parentOf(box); up && up !== pageRoot() && !box.matches(ROW_SELECTOR) && isSmall(up); up = parentOf(box)) box = up;
+  for (let up = parentOf(box); up && up !== pageRoot() && !is(box, ROW_SELECTOR) && isSmall(up); up = parentOf(box)) box = up;
   return box;
 }
 
@@ -140,14 +141,14 @@ export function select(selector) {
 
 /** A hidden checkbox is seen through its label. @param {Element} el */
 export const canBeSeen = (el) =>
-  isSeen(el) || (el.matches("[type=checkbox],[type=radio],[type=file]") && [...(/** @type {HTMLInputElement} */ (el).labels ?? [])].some(isSeen));
+  isSeen(el) || (is(el, "[type=checkbox],[type=radio],[type=file]") && labelsOf(el).some(isSeen));
 
 /** @param {string} selector @param {number} most */
 export function findSelector(selector, most) {
   const all = select(selector);
   const seen = all.filter(canBeSeen);
   const lines = seen.slice(0, most).map((el) => {
-    const row = isControl(el) ? closest(el, (at) => at.matches(ROW_SELECTOR)) : null;
+    const row = isControl(el) ? closest(el, (at) => is(at, ROW_SELECTOR)) : null;
     const line = isControl(el) && walk(row ?? el).lines.find((each) => partsOf(each).some((part) => part.node === el));
     return line && line.cells.length > 1 ? `${labelOf(el)} in ${show(line)}` : line ? show(line) : labelOf(el);
   });

@@ -1,10 +1,10 @@
 // The same lines as Markdown, for reading.
-import { collapse, joinCell, partLabel } from "./lines.js";
+import { collapse, partLabel } from "./lines.js";
 
 /** @typedef {import("./lines.js").Line} Line */
 
 /** @param {string} text */
-const escapeMarkdown = (text) => collapse(text).replace(/[\\|[\]`<]/g, "\\$&");
+const escapeMarkdown = (text) => text.replace(/[\\|[\]`<]/g, "\\$&");
 
 /** @param {import("./lines.js").Part} part */
 function thingMarkdown(part) {
@@ -13,7 +13,7 @@ function thingMarkdown(part) {
     return `[${escapeMarkdown(text)}](${node.href.replace(/[()| ]/g, (c) => `%${c.charCodeAt(0).toString(16)}`)})`;
   }
   if (role === "image") return `![${escapeMarkdown(text)}]`;
-  return part.state && role !== "link" ? escapeMarkdown(partLabel(part, undefined)) : escapeMarkdown(text);
+  return role === "link" ? escapeMarkdown(text) : ` ${escapeMarkdown(part.state || role === "frame" ? partLabel(part, undefined) : text)} `;
 }
 
 /** @param {Line | undefined} a @param {Line} b */
@@ -42,7 +42,7 @@ export function markdownOf(lines, i, first) {
     const code = line.cells.flat().map((part) => part.text).join("");
     return `${gap}    ${code}`;
   }
-  const cells = line.cells.map((cell) => joinCell(cell, escapeMarkdown, thingMarkdown));
+  const cells = line.cells.map((cell) => collapse(cell.map((part) => (part.role ? thingMarkdown(part) : escapeMarkdown(part.text))).join("")));
   if (line.kind === "row") return `${gap}| ${cells.join(" | ")} |${continues ? "" : `\n|${" --- |".repeat(cells.length)}`}`;
   const text = cells.filter(Boolean).join(" ");
   if (line.kind === "heading") {

@@ -1,5 +1,6 @@
 // Accessible names, by the steps of the accname specification, and a guess for controls that have none.
-import { childrenOf, tidy } from "../dom.js";
+import { append, childrenOf, is, tidy } from "../dom.js";
+import { mutationTime, observe } from "../watch/mutations.js";
 import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
 import { isSecret, maskSecrets } from "./secrets.js";
 
@@ -11,8 +12,21 @@ function generatedText(el, part) {
   return strings.map((text) => text.slice(1, -1).replace(/\\(["\\])/g, "$1").replace(/\\\w+ ?/g, " ")).join("");
 }
 
-/** @param {Element} el @returns {Iterable<HTMLLabelElement>} */
-export const labelsOf = (el) => /** @type {HTMLInputElement} */ (el).labels ?? [];
+/** @type {WeakMap<Node, {time: number, labels: Map<Element | null, HTMLLabelElement[]>}>} */
+const labelIndexes = new WeakMap();
+
+/** The element's own `labels` searches the whole document each time. @param {Element} el */
+export function labelsOf(el) {
+  if (!("labels" in el)) return [];
+  const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
+  let index = labelIndexes.get(root);
+  if (index?.time !== mutationTime()) {
+    if (root.isConnected) observe(root);
+    labelIndexes.set(root, (index = { time: mutationTime(), labels: new Map() }));
+    for (const label of root.querySelectorAll("label")) append(index.labels, label.control, label);
+  }
+  return index.labels.get(el) ?? [];
+}
 
 /** @param {Element} el @param {Element} subject @param {boolean} hiddenToo */
 function contentText(el, subject, hiddenToo) {
@@ -27,7 +41,7 @@ function contentText(el, subject, hiddenToo) {
 /** What a descendant adds to the name of `subject`.
  * @param {Element} el @param {Element} subject @param {boolean} hiddenToo @returns {string} */
 function partText(el, subject, hiddenToo) {
-  if (/^(script|style|noscript|template)$/.test(el.localName) || el.matches("[role=group],[role=menu]")) return "";
+  if (/^(script|style|noscript|template)$/.test(el.localName) || is(el, "[role=group],[role=menu]")) return "";
   if (el.localName === "br") return " ";
   const { display, visibility } = getComputedStyle(el);
   const hidden = display === "none" || visibility !== "visible" || el.getAttribute("aria-hidden") === "true";
@@ -68,7 +82,7 @@ function labelledBy(el) {
 
 /** @param {Element} el */
 const labelText = (el) =>
-  [...labelsOf(el)].map((label) => label.getAttribute("aria-label") ?? contentText(label, el, false)).join(" ");
+  labelsOf(el).map((label) => label.getAttribute("aria-label") ?? contentText(label, el, false)).join(" ");
 
 /** @param {Element} el @param {string} role */
 export function nameOf(el, role) {

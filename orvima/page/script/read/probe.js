@@ -1,5 +1,5 @@
 // What no script can see, and the driver finds through CDP: click listeners and closed shadow roots.
-import { closedRoots, shadowOf } from "../dom.js";
+import { closedRoots, is, shadowOf } from "../dom.js";
 import { observe, renew } from "../watch/mutations.js";
 
 const SUSPECTS_AT_ONCE = 400;
@@ -12,7 +12,7 @@ let suspects = [];
 
 /** An element that draws something that its children do not explain may host a closed root. @param {Element} el */
 export function suspect(el) {
-  if (examined.has(el) || suspects.length >= SUSPECTS_AT_ONCE || shadowOf(el) || !el.matches(":defined")) return;
+  if (examined.has(el) || suspects.length >= SUSPECTS_AT_ONCE || shadowOf(el) || !is(el, ":defined")) return;
   examined.add(el);
   suspects.push(el);
 }
@@ -35,7 +35,7 @@ export function adopt(...nodes) {
     }
     for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
       // The browser's own roots, inside inputs and players, are never a custom element's or a plain box's.
-      if (shadowOf(root.host) || root.host.matches("input,textarea,select,video,audio,details,svg *")) break;
+      if (shadowOf(root.host) || is(root.host, "input,textarea,select,video,audio,details,svg *")) break;
       closedRoots.set(root.host, root);
       observe(root);
       renew(root.host);

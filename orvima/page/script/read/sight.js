@@ -1,5 +1,5 @@
 // What a person can see. A Sight is what an element's ancestors pass down to it.
-import { parentOf } from "../dom.js";
+import { genuine, parentOf } from "../dom.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 /** @typedef {{clip: Box, clipper: Element | null, visible: boolean, backdrop: string, scrolls: boolean}} Sight */
@@ -59,10 +59,11 @@ export function descend(outer, el, style, display) {
     visible = style.visibility === "visible";
   }
   const { position, overflow } = style;
+  if (/^(inset\((50|100)%\)|circle\(0(px|%))/.test(style.clipPath) || style.filter.includes("opacity(0)")) return null;
   if (position !== "static") {
     backdrop = ""; // It may be drawn over anything.
     if (position !== "relative" && position !== "sticky") {
-      if (/^rect\((0|1)px,? (0|1)px/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath)) return null;
+      if (/^rect\((0|1)px,? (0|1)px,? (0|1)px/.test(style.clip)) return null;
       const anchor = el instanceof HTMLElement ? el.offsetParent : null;
       if (position === "fixed" && !anchor) [clip, clipper] = [viewportBox(), null];
       else if (clipper && !clipper.contains(anchor)) [clip, clipper] = [pageSight().clip, null];
@@ -124,6 +125,7 @@ export function textSeen(node, parent, style, sight) {
   const box = textRange.getBoundingClientRect();
   if (box.height < 4 || !overlaps(box, sight.clip, box.width < 4 ? 0.5 : 2)) return false;
   if (parent instanceof SVGElement) return true;
+  if (style.contentVisibility === "hidden") return false;
   const colour = style.color;
   const blank = /^rgba\(.*, 0(\.0[0-4]\d*)?\)$/.test(colour) || sameColour(colour, sight.backdrop);
   return !blank || overPicture(parent);
@@ -135,7 +137,7 @@ export function boxSeen(el, inside, around) {
   const clip = inside.clipper === el ? around.clip : inside.clip;
   if (overlaps(el.getBoundingClientRect(), clip)) return true;
   // A link around floated content has no box of its own.
-  return inside.clipper !== el && [...el.children].some((child) => overlaps(child.getBoundingClientRect(), clip));
+  return inside.clipper !== el && [...genuine(el, "children")].some((child) => overlaps(child.getBoundingClientRect(), clip));
 }
 
 /** @param {Element} el */

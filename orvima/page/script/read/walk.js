@@ -75,6 +75,8 @@ class Walk {
     const style = getComputedStyle(el);
     const { display } = style;
     const sight = descend(outer.sight, el, style, display);
+    // Only a shadow root can keep a child out of the drawn tree.
+    if (!display && el.parentElement) suspect(el.parentElement);
     if (!sight) return;
     const role = roleOf(el);
     const context = { ...outer, sight, renewed, cursor: style.cursor };
@@ -170,7 +172,7 @@ class Walk {
   label(label, control, context) {
     if (isSeen(control)) {
       context.mute ||= nameOf(control, roleOf(control)).includes(tidy(label.contains(control) ? ownText(label) : label.textContent));
-    } else if (control.matches("[type=checkbox],[type=radio],[type=file]") && [...labelsOf(control)].find(isSeen) === label) {
+    } else if (control.matches("[type=checkbox],[type=radio],[type=file]") && labelsOf(control).find(isSeen) === label) {
       this.live.push(control);
       this.draft.addThing(controlPart(control, roleOf(control)), context);
       context.mute = true;

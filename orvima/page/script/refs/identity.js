@@ -1,5 +1,6 @@
 // What makes an element the same one: its role, its name, the row it stands in and the part of the page.
-import { childrenOf, closest, parentOf, tidy } from "../dom.js";
+import { childrenOf, closest, is, parentOf, tidy } from "../dom.js";
+import { labelsOf } from "../read/names.js";
 import { CONTROL_SELECTOR, FIELD_ROLES, takesText } from "../read/roles.js";
 import { isSecret } from "../read/secrets.js";
 import { isRestless } from "../watch/causes.js";
@@ -8,7 +9,7 @@ import { isRestless } from "../watch/causes.js";
 /** `fixed` holds what no change may excuse; `scope` is the title of the dialog or section around.
  * @typedef {{role: string, name: string, fixed: string, scope: string, section: Element | null, path: string,
  *   row: Element | null, alone: boolean, words: Word[], key: string}} Identity */
-/** What is worked out once for a whole pass. @typedef {{words: Map<Element, Word[]>, titles: Map<Element, string>}} Memo */
+/** What is worked out once for a whole pass. @typedef {{words: Map<Element, Word[]>, titles: Map<Element, string>, screen: string}} Memo */
 
 export const ROW_SELECTOR = "tr,li,article,[role=row],[role=listitem],[role=article]";
 const SECTION_SELECTOR = "dialog,[role=dialog],[role=alertdialog],fieldset,section,form,table";
@@ -20,7 +21,10 @@ const MOST_WORDS = 60;
 const listParents = new WeakSet();
 
 /** @returns {Memo} */
-export const newMemo = () => ({ words: new Map(), titles: new Map() });
+export function newMemo() {
+  const heading = document.querySelector("h1");
+  return { words: new Map(), titles: new Map(), screen: heading ? `${location.pathname}\n${tidy(heading.textContent)}` : "" };
+}
 
 /** @param {Element} el @param {Word[]} words */
 function gatherWords(el, words) {
@@ -59,7 +63,7 @@ function isRepeated(box, el) {
   const parent = parentOf(box);
   if (!parent) return false;
   if (listParents.has(parent) || idsOf(box).length || /(card|item)\b(?!-)/i.test(box.getAttribute("class") ?? "")) return true;
-  if (el.matches("input,select,textarea") && /** @type {HTMLInputElement} */ (el).labels?.length) return false;
+  if (is(el, "input,select,textarea") && labelsOf(el).length) return false;
   const twin = (/** @type {Element} */ other) =>
     other.textContent === el.textContent && other.getAttribute("aria-label") === el.getAttribute("aria-label");
   const holdsTwin = (/** @type {Element} */ other) =>
@@ -75,12 +79,12 @@ export function rowAround(el, memo) {
   let box = parentOf(el);
   for (let depth = 0; box && box !== document.body && depth < 10; depth++, box = parentOf(box)) {
     const all = wordsIn(box, memo);
-    if (all.length > MOST_WORDS && !box.matches("tr,[role=row]")) break;
+    if (all.length > MOST_WORDS && !is(box, "tr,[role=row]")) break;
     const words = all.filter((word) => !own.has(word.node));
     const telling = (/** @type {Word} */ { node, text }) =>
       /\p{L}|\d{3}/u.test(text) && !node.parentElement?.closest("button,[role=button]");
-    if (box.matches("tr,[role=row]") || (box.matches(ROW_SELECTOR) && words.length)) return { row: box, words };
-    if (!box.matches("td,th") && words.some(telling) && isRepeated(box, el)) return { row: box, words };
+    if (is(box, "tr,[role=row]") || (is(box, ROW_SELECTOR) && words.length)) return { row: box, words };
+    if (!is(box, "td,th") && words.some(telling) && isRepeated(box, el)) return { row: box, words };
   }
   return { row: null, words: [] };
 }
@@ -90,7 +94,7 @@ function titleOf(section, memo) {
   if (!memo.titles.has(section)) {
     const title = section.querySelector(":scope > :is(h1,h2,h3,h4,legend,caption), :scope > header > :is(h1,h2,h3,h4)");
     // A dialog that is used again differs only in what it says.
-    const said = section.matches(DIALOG_SELECTOR)
+    const said = is(section, DIALOG_SELECTOR)
       ? wordsIn(section, memo).filter(({ node }) => node instanceof Text && !node.parentElement?.closest(CONTROL_SELECTOR))
       : [];
     const text = `${title?.textContent ?? ""} ${said.slice(0, 3).map((word) => word.text).join(" ")}`;
@@ -105,13 +109,12 @@ export function identityOf(el, role, name, memo) {
   // A link that names its destination is the same link wherever it stands.
   const placed = !href || /^(#!?$|javascript:)/.test(href);
   const { row, words } = placed ? rowAround(el, memo) : { row: null, words: [] };
-  const section = placed ? (closest(el, (at) => at.matches(DIALOG_SELECTOR)) ?? el.closest(SECTION_SELECTOR)) : null;
+  const section = placed ? (closest(el, (at) => is(at, DIALOG_SELECTOR)) ?? closest(el, (at) => is(at, SECTION_SELECTOR))) : null;
   const ids = [el, row].flatMap((box) => (box ? idsOf(box).map((id) => box.getAttribute(id)) : []));
-  const choice = el.matches("[type=radio],[type=checkbox],button") ? el.getAttribute("value") : "";
+  const choice = is(el, "[type=radio],[type=checkbox],button") ? el.getAttribute("value") : "";
   const fixed = [href, el.getAttribute("name"), choice, ...ids].join("\n");
   const scope = section ? titleOf(section, memo) : "";
-  const heading = placed && !el.closest("nav,header") ? document.querySelector("h1")?.textContent : null;
-  const path = heading == null ? "" : `${location.pathname}\n${tidy(heading)}`;
+  const path = placed && !closest(el, (at) => is(at, "nav,header")) ? memo.screen : "";
   const key = [role, name, fixed, scope, ...words.map((word) => word.text)].join("\0");
   return { role, name, fixed, scope, section, path, row, alone: !row || !likeSiblings(row).length, words, key };
 }

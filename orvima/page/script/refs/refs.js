@@ -1,5 +1,5 @@
 // The refs handed out in this document, and which element each stands for now.
-import { append, closest, shorten, tidy } from "../dom.js";
+import { append, closest, is, shorten, tidy } from "../dom.js";
 import { controlPart } from "../read/controls.js";
 import { isControl, roleOf } from "../read/roles.js";
 import { maskSecrets } from "../read/secrets.js";
@@ -36,7 +36,7 @@ function identify({ node, role = "", text }) {
   const el = /** @type {Element} */ (node);
   if (refMemo.time !== mutationTime()) refMemo = { time: mutationTime(), memo: newMemo() };
   if (isControl(el)) return identityOf(el, role, text, refMemo.memo);
-  const small = el.matches(ROW_SELECTOR) || (el.childElementCount < 12 && el.querySelectorAll("*").length < 30);
+  const small = is(el, ROW_SELECTOR) || (el.childElementCount < 12 && el.querySelectorAll("*").length < 30);
   return identityOf(el, el.localName, small ? tidy(el.textContent).slice(0, 200) : "", refMemo.memo);
 }
 

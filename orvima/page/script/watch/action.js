@@ -3,7 +3,7 @@ import { lineText, noRef, partsOf, quote } from "../read/lines.js";
 import { hasSuspects } from "../read/probe.js";
 import { setActed } from "../refs/refs.js";
 import { askHook, closeAccounts, enterCause, startWatching, stir, stopWatching, tally } from "./causes.js";
-import { compare, isCaused, showChanges } from "./changes.js";
+import { causedAmong, compare, showChanges } from "./changes.js";
 import { mutationTime, observe } from "./mutations.js";
 import { excuseAnimations, noteScrolling, settleWithin } from "./settle.js";
 import { labelOf, lastShown, look } from "./view.js";
@@ -14,7 +14,7 @@ import { labelOf, lastShown, look } from "./view.js";
 const CHANGES_BUDGET = 4000;
 const MEANWHILE_BUDGET = 1000;
 /** @type {{before: View, after: View | null, time: number, own: Element | null, glimpsed: Change[], invalid: Set<Element>,
- *   scrolled: boolean, unaimed?: boolean} | null} */
+ *   unaimed?: boolean} | null} */
 let current = null;
 
 /** Take the baseline. For a click this is at the press, so that what hovering shows is no effect.
@@ -23,7 +23,7 @@ export function begin(ref, own) {
   setActed(null);
   const before = look();
   setActed(ref);
-  current = { before, after: null, time: mutationTime(), own, glimpsed: [], invalid: new Set(), scrolled: false };
+  current = { before, after: null, time: mutationTime(), own, glimpsed: [], invalid: new Set() };
   startWatching("action", before.live);
   excuseAnimations();
   for (const type of ["scroll", "scrollend"]) addEventListener(type, onScroll, true);
@@ -35,8 +35,9 @@ export function begin(ref, own) {
 /** @param {Event} event */
 function onScroll(event) {
   // A pane that scrolls while other things change is a log or a carousel.
-  if (!current || (tally.byOthers && event.target !== document)) return;
-  current.scrolled = true;
+  closeAccounts();
+  if (!current || (event.target === document ? !tally.scrolled : tally.byOthers)) return;
+  tally.scrolled = true;
   noteScrolling(event);
 }
 
@@ -55,7 +56,7 @@ export async function settle(cap) {
   document.addEventListener("readystatechange", stir);
   const now = current;
   const glance = now && (() => {
-    if (mutationTime() !== now.time) now.glimpsed.push(...compare(now.before.lines, look().lines).filter(isCaused));
+    if (mutationTime() !== now.time) now.glimpsed.push(...causedAmong(compare(now.before.lines, look().lines)));
   });
   const pending = await settleWithin(cap, now?.own ?? null, glance);
   return { pending, grew: !now || tally.grew };
@@ -93,15 +94,15 @@ export function report() {
   closeAccounts();
   const after = (action.after = look());
   action.unaimed ||= !begun;
-  const caused = action.unaimed ? sinceShown(after) : compare(action.before.lines, after.lines).filter(isCaused);
+  const caused = action.unaimed ? sinceShown(after) : causedAmong(compare(action.before.lines, after.lines));
   const told = new Set(caused.map(({ old, now }) => now ?? old?.text));
   const meanwhile = sinceShown(after).filter(({ old, now }) => !told.has(now ?? old?.text));
   const lasting = new Set(after.lines.map((line) => line.text));
   const glimpsed = action.glimpsed.flatMap(({ now }) => (now && !lasting.has(now.text) ? [now] : []));
   const flashed = glimpsed.filter((line) => !caused.length || line.kind === "alert").map((line) => lineText(line, noRef));
   const replaced = replacesPage(caused, after);
-  const objected = [...action.invalid].some((field) => field.matches(":focus") && field.matches(":invalid"));
-  const { later, others } = askHook();
+  const objected = [...action.invalid].some((field) => field.matches(":focus:invalid"));
+  const { later, others, mine } = askHook();
   return {
     changes: showChanges(replaced ? [] : caused, CHANGES_BUDGET),
     meanwhile: showChanges(meanwhile, MEANWHILE_BUDGET),
@@ -110,10 +111,12 @@ export function report() {
     flashed: [...new Set(flashed)].slice(0, 3),
     invalid: objected ? [...action.invalid].slice(0, 10).map(objection) : [],
     restyled: tally.restyled,
-    scrolled: action.scrolled,
+    scrolled: tally.scrolled,
+    moved: tally.moved,
     suspects: hasSuspects(),
     later,
     others,
+    mine,
   };
 }
 

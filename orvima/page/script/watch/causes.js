@@ -1,6 +1,7 @@
 // Tells the changes an action caused from those that were going on anyway, with the hook's help.
 import { closest, parentOf } from "../dom.js";
 import { valueOf } from "../read/controls.js";
+import { suspect } from "../read/probe.js";
 import { mutationTime, onMutations } from "./mutations.js";
 
 /** @type {Element} */
@@ -17,7 +18,11 @@ let fieldValues = new Map();
 /** @type {Set<() => void>} */
 const sleepers = new Set();
 
-export const tally = { activity: 0, byOthers: 0, restyled: false, grew: false };
+const placeNow = () => ({ url: location.href, scroll: `${scrollX},${scrollY}` });
+/** @type {ReturnType<typeof placeNow> | null} */
+let place = null;
+
+export const tally = { activity: 0, byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false };
 
 /** Wake whoever waits on the action's work. */
 export function stir() {
@@ -68,7 +73,7 @@ onMutations((records) => {
     if (type === "attributes") tally.restyled ||= mine;
     else if (nodes.some((node) => node instanceof Text || node.firstChild)) {
       let at = /** @type {Node | null} */ (subject);
-      for (let depth = 0; at && depth < 4; depth++, at = at.parentNode) markNode(innerMarks, at, mine);
+      for (let depth = 0; at && depth < 4; depth++, at = parentOf(at)) markNode(innerMarks, at, mine);
     }
     tally.grew ||= nodes.some((node) => node instanceof Element);
   }
@@ -77,9 +82,16 @@ onMutations((records) => {
   if (caused) stir();
 });
 
-/** Credit what has happened so far to the cause that is ending. Setting a value is no mutation. */
+/** Credit what has happened so far to the cause that is ending. Values, the address and the scroll position
+ * change with no mutation. */
 export function closeAccounts() {
   mutationTime();
+  if (place && watching) {
+    const [before, mine] = [place, wire.id !== "other"];
+    place = placeNow();
+    tally.moved ||= mine && place.url !== before.url;
+    tally.scrolled ||= mine && place.scroll !== before.scroll;
+  }
   for (const [field, value] of fieldValues) {
     if (valueOf(field) === value) continue;
     fieldValues.set(field, valueOf(field));
@@ -113,7 +125,8 @@ export function startWatching(kind, fields) {
   watching = true;
   [marks, innerMarks] = [new Map(), new Map()];
   fieldValues = new Map(fields.slice(0, 300).map((field) => [field, valueOf(field)]));
-  Object.assign(tally, { byOthers: 0, restyled: false, grew: false });
+  Object.assign(tally, { byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false });
+  place = kind === "action" ? placeNow() : null;
   tellHook("start", kind);
 }
 
@@ -126,18 +139,16 @@ export function stopWatching() {
 const JOB_KINDS = ["request", "stream", "timer", "animation frame", "idle callback", "reply to a message"];
 
 /** The page can forge the hook's answer, so only its shape and our own words get through.
- * @returns {{jobs: string[], later: number, others: string[]}} */
+ * @returns {{jobs: string[], later: number, others: string[], mine: string[]}} */
 export function askHook() {
   tellHook("ask");
   try {
-    const { jobs, later, others } = JSON.parse(wire.getAttribute("title") ?? "");
-    return {
-      jobs: JOB_KINDS.filter((kind) => jobs.includes(kind)),
-      later: Number(later) || 0,
-      others: others.map((/** @type {string} */ url) => URL.parse(url, document.baseURI)?.href.split("#")[0] ?? ""),
-    };
+    const { jobs, later, others, mine } = JSON.parse(wire.getAttribute("title") ?? "");
+    const whole = (/** @type {string} */ url) => URL.parse(url, document.baseURI)?.href.split("#")[0] ?? "";
+    const kinds = JOB_KINDS.filter((kind) => jobs.includes(kind));
+    return { jobs: kinds, later: Number(later) || 0, others: others.map(whole), mine: mine.map(whole) };
   } catch {
-    return { jobs: [], later: 0, others: [] };
+    return { jobs: [], later: 0, others: [], mine: [] };
   }
 }
 
@@ -146,6 +157,7 @@ addEventListener("orvima-hook", (event) => {
   wire = event.relatedTarget;
   wire.addEventListener("leave", closeAccounts);
   wire.addEventListener("done", stir);
+  wire.addEventListener("host", (hint) => hint instanceof FocusEvent && hint.relatedTarget instanceof Element && suspect(hint.relatedTarget));
   if (document.readyState === "loading") {
     startWatching("load", []);
     const loadMarks = marks;

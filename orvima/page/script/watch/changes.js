@@ -1,7 +1,7 @@
 // The difference between two views: lines that came, went, changed or moved.
 import { append } from "../dom.js";
 import { lineText, partsOf } from "../read/lines.js";
-import { causedByAction } from "./causes.js";
+import { causedByAction, nearestMark } from "./causes.js";
 import { show } from "./view.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
@@ -84,13 +84,28 @@ export function compare(before, after) {
   return [...[...free].map((i) => ({ old: old[i] })), ...changes];
 }
 
-/** Judged by the parts that differ, so a clock beside a button is not the button's doing. @param {Change} change */
-export function isCaused({ old, now }) {
-  const [before, after] = [old, now].map((line) => (line ? partsOf(line).filter((part) => part.role || part.text.trim()) : []));
-  const reads = (/** @type {import("../read/lines.js").Part} */ part) => `${part.text}\0${part.state ?? ""}`;
-  const [was, is] = [new Set(before.map(reads)), new Set(after.map(reads))];
-  const differing = [...before.filter((part) => !is.has(reads(part))), ...after.filter((part) => !was.has(reads(part)))];
-  return (differing.length ? differing : after).some((part) => causedByAction(part.node));
+/** @param {import("../read/lines.js").Part} part */
+const reads = (part) => `${part.text}\0${part.state ?? ""}`;
+
+/** @param {Line | undefined} line */
+const contentOf = (line) => (line ? partsOf(line).filter((part) => part.role || part.text.trim()) : []);
+
+/** The action's own changes. Each is judged by the parts that differ, so a clock beside a button is not the
+ * button's doing. @param {Change[]} changes */
+export function causedAmong(changes) {
+  /** @param {"old" | "now"} side */
+  const readings = (side) => new Map(changes.flatMap((change) => contentOf(change[side]).map((part) => [part.node, reads(part)])));
+  const [olds, nows] = [readings("old"), readings("now")];
+  /** @param {Line | undefined} line @param {Line | undefined} partner @param {typeof olds} otherSide */
+  const differing = (line, partner, otherSide) => {
+    const kept = new Set(contentOf(partner).map(reads));
+    return contentOf(line).filter((part) => !kept.has(reads(part)) && otherSide.get(part.node) !== reads(part));
+  };
+  return changes.filter(({ old, now }) => {
+    const parts = [...differing(old, now, nows), ...differing(now, old, olds)];
+    if (parts.length) return parts.some((part) => causedByAction(part.node));
+    return contentOf(now ?? old).some((part) => nearestMark(part.node) === true);
+  });
 }
 
 /** @param {Change[]} changes @param {number} budget @returns {{lines: string[], left: number}} */

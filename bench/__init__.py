@@ -1,0 +1,1 @@
+"""Benchmarks. They are run by hand, never as tests, and reach loopback only."""

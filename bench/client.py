@@ -1,0 +1,57 @@
+"""The least MCP client that can time a server: the same few lines stand in front of every contender."""
+
+import itertools
+import json
+import subprocess
+
+
+class Server:
+    def __init__(self, command, env, cwd):
+        self._process = subprocess.Popen(
+            command, env=env, cwd=cwd, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        self._ids = itertools.count(1)
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+        self.request("initialize", hello)
+        self._send({"method": "notifications/initialized"})
+        self.tools = self.request("tools/list", {})["tools"]
+
+    def _send(self, message):
+        self._process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self._process.stdin.flush()
+
+    def request(self, method, params):
+        number = next(self._ids)
+        self._send({"id": number, "method": method, "params": params})
+        for line in self._process.stdout:
+            message = json.loads(line)
+            if message.get("id") == number and "method" not in message:
+                if "error" in message:
+                    raise RuntimeError(f"{method} {params}: {message['error']}")
+                return message["result"]
+        raise RuntimeError(f"the server ended during {method}")
+
+    def call(self, tool, /, **arguments):
+        result = self.request("tools/call", {"name": tool, "arguments": arguments})
+        if result.get("isError"):
+            raise RuntimeError(f"{tool} {arguments}: {text_of(result)[:600]}")
+        return result
+
+    def close(self):
+        self._process.stdin.close()
+        try:
+            self._process.wait(10)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._process.stdout.close()
+
+
+def text_of(result):
+    return "\n".join(block["text"] for block in result["content"] if block["type"] == "text")
+
+
+def size_of(result):
+    """What a model is shown: the text or the structured content, whichever is larger."""
+    structured = result.get("structuredContent")
+    return max(len(text_of(result)), len(json.dumps(structured, ensure_ascii=False)) if structured else 0)

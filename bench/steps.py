@@ -1,0 +1,158 @@
+"""Times the same steps on Orvima and its peers, in one run: `python -m bench.steps`.
+
+A step runs from sending an action until a reply holds the page's true new state.
+"""
+
+import argparse
+import json
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from bench import contenders, pages
+from bench.client import size_of, text_of
+from bench.contenders import Orvima, Playwright
+from tests.support.site import Site
+
+# The share of the best peer's figure that Orvima may take, and the page's own delay that is taken off first.
+TARGETS = {
+    "click": (1 / 3, 0),
+    "click, with a clock and polling": (1 / 3, 0),
+    "fill": (1 / 2, 0),
+    "click that fetches": (1 / 2, pages.FETCH_MS),
+    "debounced fill": (1 / 2, pages.DEBOUNCE_MS),
+    "open and read a 750 kB page": (1 / 3, 0),
+    "open and read a small page": (1, 0),
+    "screenshot": (1, 0),
+    "characters for a click": (1 / 2, 0),
+    "characters for a fill": (1 / 2, 0),
+}
+COLD, WARM = "start to first page, cold", "start to first page, hub and browser up"
+FIND, WALK, TOOLS = "find in the 750 kB page", "bare walk of the 750 kB page", "characters of the tool list"
+
+
+class Bench:
+    def __init__(self, urls, repeats):
+        self.urls = urls
+        self.repeats = repeats
+        self.samples = defaultdict(lambda: defaultdict(list))
+
+    def time(self, row, who, act, wanted):
+        began = time.perf_counter()
+        replies = who.until(act(), wanted)
+        self.samples[row][who.name].append((time.perf_counter() - began) * 1000)
+        assert len(replies) == 1 or not isinstance(who, Orvima), f"{row}: the outcome was not in Orvima's own reply"
+        return replies
+
+    def act(self, row, who, page, role, name, result):
+        who.open(self.urls[page])
+        ref = who.ref(text_of(who.read()), role, name)
+        for number in range(1, self.repeats + 1):
+            word = f"#{number}."
+            act = (lambda: who.click(ref)) if role == "button" else (lambda: who.fill(ref, word))  # noqa: B023
+            replies = self.time(row, who, act, f"{result} {word}")
+            if row in ("click", "fill"):
+                self.samples[f"characters for a {row}"][who.name].append(sum(map(size_of, replies)))
+
+    def open(self, row, who, page, repeats):
+        for _ in range(repeats):
+            who.open(self.urls["blank"])
+            self.time(row, who, lambda: who.open(self.urls[page]), "Part 7")
+
+    def steps(self, who):
+        self.act("click", who, "small", "button", "Count", "Counted")
+        self.act("click, with a clock and polling", who, "busy", "button", "Count", "Counted")
+        self.act("fill", who, "small", "textbox", "Note", "Noted")
+        self.act("click that fetches", who, "small", "button", "Load", "Loaded")
+        self.act("debounced fill", who, "small", "textbox", "Search", "Found")
+        for _ in range(self.repeats):
+            self.time("screenshot", who, who.screenshot, "")
+        self.open("open and read a small page", who, "small", self.repeats)
+        self.open("open and read a 750 kB page", who, "large", max(self.repeats // 3, 1))
+        listed = [{key: tool.get(key) for key in ("name", "description", "inputSchema")} for tool in who.server.tools]
+        self.samples[TOOLS][who.name].append(len(json.dumps(listed)))
+
+    def find(self, who):
+        walk = Path(__file__).with_name("bare_walk.js").read_text()
+        for number in range(self.repeats):
+            text = f"Part {5399 - number}"
+            self.time(FIND, who, lambda: who.server.call("browse_find", text=text), f'"{text}"')  # noqa: B023
+            reply = who.server.call("browse_eval", expression=walk)
+            self.samples[WALK][who.name].append(reply["structuredContent"]["result"])
+
+    def start(self, row, who):
+        self.time(row, who, lambda: who.start() or who.open(self.urls["small"]), "Part 7")
+
+    def rejoin(self, who):
+        for _ in range(self.repeats):
+            other = Orvima(who.browser, who.folder)
+            self.start(WARM, other)
+            other.server.close()
+
+    def median(self, row, name):
+        return statistics.median(self.samples[row][name])
+
+    def verdict(self, row):
+        """Orvima's figure as a ratio, the most that it may be, and what it is a ratio of."""
+        ours = self.median(row, Orvima.name)
+        share, delay = TARGETS.get(row, (1 / 2, 0))
+        if row == FIND:
+            return ours / self.median(WALK, Orvima.name), 2, "the bare walk"
+        if row == TOOLS:
+            return ours / 12_000, 1, "12,000"
+        if row == COLD:
+            return ours / self.median(row, Playwright.name), 1.6, "Playwright MCP"
+        against = COLD if row == WARM else row
+        best = min(self.median(against, name) for name in self.samples[against] if name != Orvima.name)
+        return (ours - delay) / (best - delay), share, f"the best peer{f', above {delay} ms' if delay else ''}"
+
+    def report(self, names):
+        compared = len(names) == len(contenders.ALL)
+        print(f"| Step (ms) | {' | '.join(names)} | Ratio | Target |\n|{'---|' * (len(names) + 3)}")
+        met = True
+        for row, by_name in self.samples.items():
+            cells = [f"{self.median(row, name):,.0f}" if name in by_name else "" for name in names]
+            ratio = target = ""
+            if compared and row != WALK:
+                value, most, basis = self.verdict(row)
+                met &= value <= most
+                ratio, target = f"{value:.2f}", f"{most:.2g} of {basis}{'' if value <= most else ' (missed)'}"
+            print(f"| {row} | {' | '.join(cells)} | {ratio} | {target} |")
+        return met
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=15)
+    parser.add_argument("--alone", action="store_true", help="time Orvima only")
+    options = parser.parse_args()
+    kinds = (Orvima,) if options.alone else contenders.ALL
+    if not options.alone:
+        contenders.install_peers()
+    site = Site()
+    bench = Bench(pages.serve(site), options.repeats)
+    with tempfile.TemporaryDirectory() as scratch:
+        browser = contenders.browser_wrapper(Path(scratch))
+        field = [kind(browser, Path(tempfile.mkdtemp(dir=scratch))) for kind in kinds]
+        for who in field:
+            who.start()
+            try:
+                bench.steps(who)
+                if isinstance(who, Orvima):
+                    bench.find(who)
+                    who.open(bench.urls["blank"])
+                    bench.rejoin(who)
+            finally:
+                who.stop()
+        for _ in range(max(options.repeats // 3, 1)):
+            for who in field:
+                bench.start(COLD, who)
+                who.stop()
+    site.close()
+    return 0 if bench.report([kind.name for kind in kinds]) else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
