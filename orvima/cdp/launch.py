@@ -25,6 +25,8 @@ _FLAGS = (
     "--disable-search-engine-choice-screen",
     "--disable-background-networking",
     "--disable-sync",
+    # A screenshot is then of the next frame, not the one after it.
+    "--enable-features=CDPScreenshotNewSurface",
     # Tabs that nobody looks at must keep running at full speed.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import attrs
 
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
 from orvima.page import verdict
-from orvima.page.document import Document, DocumentGone, Unresponsive
+from orvima.page.document import Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.expectations import Expect, await_none
 from orvima.page.news import take_news
 from orvima.page.outline import FRAME_MARK, Outline, looked, whole_page
@@ -22,6 +22,7 @@ from orvima.page.targets import Element
 # How long an action that has shown no effect is given for one that the hook cannot follow.
 _LINGER_SECONDS = 0.12
 _FRAME_BUDGET = 3000
+_LANDED = {"landed": True, "stopped": False}
 
 
 class Turn(Protocol):
@@ -50,6 +51,9 @@ class Action:
         self.always_outline = False
         # Set between the inputs of an action that has several, so that the reply covers them all.
         self.keep_baseline = False
+        self.answer: Any = None
+        self._question: tuple[Document, ScriptCall] | None = None
+        self._settled = False
         self._start = page.frames.main.document
         self._reported: set[Document] = set()
         self._ruling: tuple[bool, str] | None = None
@@ -71,31 +75,53 @@ class Action:
         """Give a verdict from a read-back, which says more than the page having changed."""
         self._ruling = (verified, note)
 
-    async def watch(self, kind: Literal["pointer", "keys"] | None = None, element: Element | None = None) -> None:
-        """Take each frame's baseline, and have it check input of this kind as it lands."""
+    def read_back(self, element: Element, name: str, *args: object) -> None:
+        """Ask this of the element along with what changed. `answer` stays None if the element has gone."""
+        self._question = (element.document, (name, element.local, *args))
+
+    async def before_input(self) -> None:
+        await self.turn.before_input()
+        self._settled = False
+
+    async def watch(
+        self, kind: Literal["pointer", "keys"] | None = None, element: Element | None = None, *then: ScriptCall
+    ) -> Any:
+        """Take each frame's baseline, and have it check input of this kind as it lands.
+
+        `then` runs next in the element's frame, in the same round trip; the last result is returned.
+        """
         documents = await self.page.frames.visible(await self.page.ready())
         target = element.document if element else documents[0]
         self.settling.watched = list(dict.fromkeys([target, *documents]))
-        commands = [
-            each.post("arm", kind, element.local if element and each is target else None, self.keep_baseline)
-            for each in self.settling.watched
-        ]
-        await target.value(commands[0])
+        for other in self.settling.watched[1:]:
+            other.post("arm", kind, None, self.keep_baseline)
+        return (await target.call_all(("arm", kind, element and element.local, self.keep_baseline), *then))[-1]
 
-    async def input_verdict(self, element: Element) -> Json:
-        """Whether input reached the element. A page that has left took it."""
+    async def settle(self) -> None:
+        if not self._settled:
+            await self.settling.run()
+            self._settled = True
+
+    async def landing(self, element: Element) -> Json:
+        """Settle, and say whether the input reached the element's frame. A page that has left took it."""
+        await self.settle()
+        return self.settling.inputs.get(element.document, _LANDED)
+
+    async def landing_so_far(self, element: Element) -> Json:
+        """The same without settling, for the first of several inputs."""
         command = element.document.post("inputVerdict")
         command.on_done = self.page.changed.notify
         main = self.page.frames.main
         await self.page.until(lambda: command.done or main.navigating or not element.document.alive, 5)
         if command.done:
             with suppress(DocumentGone):
-                return dict(await element.document.value(command))
-        return {"landed": True, "stopped": False}
+                return dict((await element.document.values(command))[0])
+        return _LANDED
 
     async def observe(self) -> None:
         """Settle, then gather what changed. It can be done again: the baseline stays."""
-        await self.settling.run()
+        await self.settle()
+        self._settled = False
         await self.look()
 
     async def look(self) -> None:
@@ -124,7 +150,7 @@ class Action:
 
     async def _gather(self, main: Document) -> None:
         self.evidence.navigated = main is not self._start
-        self.evidence.changed = False
+        self.evidence.changed, self.answer = False, None
         fresh = self.evidence.navigated or not main.shown or self.always_outline
         if not self.evidence.navigated:
             self.settling.close_requests()
@@ -153,7 +179,9 @@ class Action:
         if document in self.settling.grown or not self.settling.watched:
             await find_listeners(document)
         self._reported.add(document)
-        report = await looked(document, "report")
+        asked = [self._question[1]] if self._question and self._question[0] is document else []
+        report, *answers = await looked(document, ("report",), *asked)
+        self.answer = answers[0] if answers else self.answer
         for field in ("changes", "meanwhile"):
             lines[field] += [document.with_refs(FRAME_MARK.sub("", line)) for line in report[field]["lines"]]
             if left := report[field]["left"]:

@@ -16,6 +16,7 @@ class Select(Act):
     values: list[str]
 
     async def perform(self, action: Action) -> None:
+        action.read_back(self.element, "choiceHeld")
         native = await self.element.call("nativeList", self.values)
         if native:
             await self._choose_native(action, Element.of(self.element.document, native))
@@ -26,7 +27,7 @@ class Select(Act):
     async def _choose_native(self, action: Action, select: Element) -> None:
         await aim(action.page, select, typing=True)
         await action.watch(None, select)
-        await action.turn.before_input()
+        await action.before_input()
         await select.call("chooseNative", self.values)
 
     async def _choose_custom(self, action: Action, value: str) -> None:
@@ -44,7 +45,6 @@ class Select(Act):
         if not found["chosen"]:
             action.keep_baseline = True
             await click(action, option)
-            await action.settling.run()
 
     async def _search_box(self, action: Action, value: str) -> bool:
         """Type into the list's own search box, if opening it put the focus in one."""
@@ -56,7 +56,6 @@ class Select(Act):
         return True
 
     async def _look_again(self, action: Action, value: str) -> Json:
-        await action.settling.run()
         found = await self.element.call("findOption", value)
         if not found["option"] and not found["others"] and await action.settling.linger(0.12):
             await action.settling.run()
@@ -64,7 +63,7 @@ class Select(Act):
         return found
 
     async def confirm(self, action: Action) -> None:
-        choice = await self.element.ask_if_there("choiceHeld")
+        choice = action.answer
         if choice and choice["held"]:
             action.rule(True)
         elif choice:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 MAIN_PATIENCE = 15.0
 FRAME_PATIENCE = 2.0
+# The name of a function in `script/main.js`, then its arguments.
+ScriptCall = tuple[Any, ...]
 _MARK = re.compile("\x01(\\d+)\x02")
 
 
@@ -56,21 +58,32 @@ class Document:
         self._overdue = command
 
     def post(self, name: str, *args: Any) -> Command:
-        return self.invoke(name, [{"value": arg} for arg in args], returnByValue=True)
+        return self.post_all((name, *args))
+
+    def post_all(self, *calls: ScriptCall) -> Command:
+        """Several calls in one round trip. A refusal stops those after it."""
+        return self._run("orvima.callAll", [{"value": call} for call in calls], returnByValue=True)
 
     def invoke(self, name: str, arguments: list[Json], **options: Any) -> Command:
+        """A call that takes or returns nodes."""
+        return self._run("orvima.callOne", [{"value": name}, *arguments], **options)
+
+    def _run(self, function: str, arguments: list[Json], **options: Any) -> Command:
         return self.session.post(
             "Runtime.callFunctionOn",
-            functionDeclaration="orvima",
+            functionDeclaration=function,
             uniqueContextId=self.unique_id,
-            arguments=[{"value": name}, *arguments],
+            arguments=arguments,
             awaitPromise=True,
             **options,
         )
 
     async def call(self, name: str, *args: Any) -> Any:
+        return (await self.call_all((name, *args)))[0]
+
+    async def call_all(self, *calls: ScriptCall) -> list[Any]:
         await trio.lowlevel.checkpoint_if_cancelled()
-        return await self.value(self.post(name, *args))
+        return await self.values(self.post_all(*calls))
 
     async def handle_of(self, name: str, *args: Any) -> str:
         """The CDP object id of the node that a call returns."""
@@ -79,11 +92,11 @@ class Document:
             raise DocumentGone
         return str(remote["objectId"])
 
-    async def value(self, command: Command) -> Any:
-        value = (await self.remote(command)).get("value")
-        if isinstance(value, dict) and "refused" in value:
+    async def values(self, command: Command) -> list[Any]:
+        value = (await self.remote(command))["value"]
+        if isinstance(value, dict):
             raise OrvimaError(value["refused"], self.with_refs(value["message"]))
-        return value
+        return list(value)
 
     async def remote(self, command: Command) -> Json:
         answer = await self.answer(command)

@@ -30,7 +30,7 @@ class Evaluate:
             result: Reply = {}
             with page.unless_dialog():
                 await action.watch()
-                await self.turn.before_input()
+                await action.before_input()
                 result = await _result(page, await self._run(page, awaitPromise=True))
                 await action.observe()
             return {"mutating": True} | action.observed() | result

@@ -20,22 +20,22 @@ class SetFiles(Act):
 
     async def perform(self, action: Action) -> None:
         document = self.element.document
+        action.read_back(self.element, "keepsFiles")
         if await self.element.call("isFileInput", len(self.paths)):
             await action.watch(None, self.element)
-            await action.turn.before_input()
-            handle = await document.handle_of("field", self.element.local)
+            handle = await document.handle_of("element", self.element.field)
         else:
             handle = await self._open_chooser(action)
+        await action.before_input()
         seen = document.invoke("filesSeen", [{"objectId": handle}], returnByValue=True)
         await document.session.send("DOM.setFileInputFiles", objectId=handle, files=list(map(str, self.paths)))
-        action.facts["files"] = names = await document.value(seen)
+        action.facts["files"] = names = (await document.remote(seen))["value"]
         if len(names) != len(self.paths):
             raise OrvimaError("value_mismatch", f"The page took {len(names)} of {len(self.paths)} files.")
 
     async def _open_chooser(self, action: Action) -> str:
         page, document = action.page, self.element.document
         await click(action, self.element)
-        await action.settling.run()
         if not await page.until(lambda: page.chooser, 0.5) or not page.chooser:
             raise OrvimaError("not_found", f"{self.element.label} was clicked and opened no file chooser.")
         session, chooser = page.chooser
@@ -49,7 +49,7 @@ class SetFiles(Act):
         return str(node["object"]["objectId"])
 
     async def confirm(self, action: Action) -> None:
-        if action.evidence.effect or await self.element.ask_if_there("keepsFiles"):
+        if action.evidence.effect or action.answer:
             action.rule(True)
         else:
             action.rule(False, "The page was given the files, then cleared them and shows nothing of them.")
@@ -63,7 +63,6 @@ class SaveDownload(Act):
         page = action.page
         earlier = len(page.downloads)
         await click(action, self.element)
-        await action.settling.run()
         await page.until(lambda: page.downloads[earlier:] or not self.element.document.alive, _BEGIN_SECONDS)
         mine = page.downloads[earlier:]
         await page.until(lambda: all(each.state != "running" for each in mine), _SAVE_SECONDS)

@@ -32,6 +32,7 @@ class Frame:
     page_world: str = ""
     failed: bool = False
     destination: str | None = None
+    awaited_loader: str = ""
     left_at: float = 0.0
     expires_at: float = 0.0
     _number: int | None = None
@@ -118,6 +119,8 @@ class FrameTree:
     def _describe(self, info: Json) -> Frame:
         frame = self._frame(info["id"])
         frame.parent_id = info.get("parentId", frame.parent_id)
+        if info["loaderId"] == frame.awaited_loader:  # It may have arrived before its process was attached.
+            frame.destination = None
         frame.failed = "unreachableUrl" in info
         frame.url = info.get("unreachableUrl") or (info["url"] + info.get("urlFragment", ""))
         return frame
@@ -160,11 +163,14 @@ class FrameTree:
 
     def _started(self, event: Json) -> None:
         frame = self._frame(event["frameId"])
+        frame.awaited_loader = event["loaderId"] if event["navigationType"] == "differentDocument" else ""
         frame.destination, frame.left_at, frame.expires_at = event["url"], trio.current_time(), float("inf")
 
     def _navigated(self, event: Json) -> None:
         frame = self._describe(event["frame"])
         frame.destination = None
+        if frame.document:  # A pop-up keeps its worlds for its first real document.
+            frame.document.root_object, frame.document.shown = None, False
         if event["type"] != "BackForwardCacheRestore":
             for child in self.children(frame):
                 self._remove(child)

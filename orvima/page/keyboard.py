@@ -5,6 +5,7 @@ import re
 import attrs
 import trio
 
+from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
 from orvima.page.action import Act, Action
 from orvima.page.keys import Chord, character_key, parse_chord
@@ -25,17 +26,14 @@ async def insert(page: Page, text: str) -> None:
     await delivered(page, page.session.post("Input.insertText", text=text))
 
 
-async def open_field(action: Action, element: Element, text: str, replace: bool) -> tuple[Element, str]:
-    """Check the field, start watching and focus it. Returns the field, and how its text is to go in."""
-    field = Element.of(element.document, await element.call("checkField", text, replace))
-    await aim(action.page, field, typing=True)
-    await action.watch("keys", field)
-    await action.turn.before_input()
-    return field, str(await field.call("prepareField", text, replace))
+async def open_field(action: Action, field: Element, text: str, replace: bool) -> str:
+    """Check the field, start watching and focus it. Returns how its text is to go in."""
+    await aim(action.page, field, ("checkField", field.local, text, replace), typing=True)
+    await action.before_input()
+    return str(await action.watch("keys", field, ("prepareField", field.local, text, replace)))
 
 
-async def require_landing(action: Action, element: Element) -> None:
-    outcome = await action.input_verdict(element)
+def require_landing(action: Action, element: Element, outcome: Json) -> None:
     if outcome["stopped"] and not outcome["landed"]:
         action.turn.nothing_landed()
         raise OrvimaError(
@@ -45,20 +43,20 @@ async def require_landing(action: Action, element: Element) -> None:
 
 
 async def replace_text(action: Action, element: Element, text: str) -> None:
-    field, how = await open_field(action, element, text, replace=True)
-    if how != "set":
+    field = element.as_field()
+    if await open_field(action, field, text, replace=True) != "set":
         await (insert(action.page, text) if text else press(action.page, parse_chord("Delete")))
-        await require_landing(action, field)
+        require_landing(action, field, await action.landing(field))
 
 
-async def _read_back(action: Action, element: Element, text: str, may_leave: bool) -> None:
+def _judge_text(action: Action, element: Element, may_leave: bool) -> None:
     """`may_leave` is for keys that can send the text on, or move to the next field."""
-    held = await element.ask_if_there("readBack", text)
+    held = action.answer
     if held is None or (held["match"] == "no" and may_leave and action.evidence.effect):
         return None
     label = element.document.with_refs(held["label"])
     if held["match"] == "no":
-        if not held["hasFocus"] and await element.ask_if_there("spreadOver", text):
+        if held["spread"]:
             return action.rule(True, "The page spread it over several boxes.")
         raise OrvimaError("value_mismatch", f"{label} did not keep the text: it holds {held['holds']}.")
     return action.rule(True, f"The page reformatted it to {held['holds']}." if held["match"] == "reformatted" else "")
@@ -70,10 +68,11 @@ class Fill(Act):
     text: str
 
     async def perform(self, action: Action) -> None:
+        action.read_back(self.element.as_field(), "readBack", self.text)
         await replace_text(action, self.element, self.text)
 
     async def confirm(self, action: Action) -> None:
-        await _read_back(action, self.element, self.text, may_leave=False)
+        _judge_text(action, self.element, may_leave=False)
 
 
 @attrs.frozen(kw_only=True)
@@ -84,7 +83,9 @@ class Type(Act):
 
     async def perform(self, action: Action) -> None:
         page, document = action.page, action.page.frames.main.document
-        field, how = await open_field(action, self.element, self.text, replace=False)
+        field = self.element.as_field()
+        action.read_back(field, "readBack", self.text)
+        how = await open_field(action, field, self.text, replace=False)
         if how == "end":
             await press(page, parse_chord("End"))
         text = re.sub(r"\r\n?", "\n", self.text)
@@ -94,7 +95,7 @@ class Type(Act):
         for sent, piece in enumerate(pieces):
             if sent:
                 await trio.sleep(self.delay_ms / 1000)
-                await action.turn.before_input()
+                await action.before_input()
                 if page.frames.main.navigating or page.frames.main.document is not document:
                     action.rule(
                         False,
@@ -107,11 +108,11 @@ class Type(Act):
             else:
                 await press(page, Chord(character_key(piece)))
             if not sent:
-                await require_landing(action, field)
+                require_landing(action, field, await action.landing_so_far(field))
 
     async def confirm(self, action: Action) -> None:
         if not action.ruled:
-            await _read_back(action, self.element, self.text, may_leave="\n" in self.text)
+            _judge_text(action, self.element, may_leave="\n" in self.text)
 
 
 @attrs.frozen(kw_only=True)
@@ -123,14 +124,14 @@ class Press(Act):
     async def perform(self, action: Action) -> None:
         if self.focus_first:
             await aim(action.page, self.element, typing=True)
-        await action.watch("keys", self.element)
-        await action.turn.before_input()
-        await self.element.call("noteCaret", self.focus_first)
+        await action.before_input()
+        await action.watch("keys", self.element, ("noteCaret", self.element.local, self.focus_first))
+        action.read_back(self.element, "caretSince")
         await press(action.page, self.chord)
-        await require_landing(action, self.element)
+        require_landing(action, self.element, await action.landing(self.element))
 
     async def confirm(self, action: Action) -> None:
-        caret = await self.element.ask_if_there("caretSince")
+        caret = action.answer
         if caret and caret["focused"]:
             action.facts["focused"] = self.element.document.with_refs(caret["focused"])
         if caret and caret["moved"] and not action.evidence.effect:

@@ -58,7 +58,7 @@ class Navigate(Act):
         action.always_outline = True
         # A new tab must have its scripts before it leaves, or the first page runs unwatched.
         await page.until(lambda: page.frames.following.done, READY_SECONDS)
-        await action.turn.before_input()
+        await action.before_input()
         command = page.session.post("Page.navigate", url=self.url)
         command.on_done = page.changed.notify
         try:
@@ -99,10 +99,10 @@ class Travel(Act):
         if not self.step and page.traffic.was_posted(main.url):
             raise OrvimaError(
                 "blocked",
-                "This page is the answer to a form, and reloading would send the form again. Navigate to its URL instead.",
+                "This page answered a form, and reloading would send that again. Navigate to its URL instead.",
             )
         action.always_outline = True
-        await action.turn.before_input()
+        await action.before_input()
         left_at = trio.current_time()
         if self.step:
             page.session.post("Page.navigateToHistoryEntry", entryId=entries[at]["id"])
@@ -128,7 +128,7 @@ class AnswerDialog(Act, DespiteDialog):
                 "not_found",
                 "No dialog is open. One that the page draws itself is in the snapshot: click its buttons.",
             )
-        await action.turn.before_input()
+        await action.before_input()
         action.settling.watched, page.suspended = page.suspended, []
         text = dialog.get("default", "") if self.text is None else self.text
         await page.session.send("Page.handleJavaScriptDialog", accept=self.accept, promptText=text)
@@ -146,7 +146,7 @@ class Scroll(Act):
 
     async def perform(self, action: Action) -> None:
         await action.watch(None, self.element)
-        await action.turn.before_input()
+        await action.before_input()
         local = self.element.local if self.element else None
         await action.settling.watched[0].call("scroll", local, self.direction, self.pixels)
 

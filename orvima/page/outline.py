@@ -1,12 +1,12 @@
 """Composes the lines of a page and its frames into one text within a budget."""
 
 import re
+from typing import Any
 
 import attrs
 
-from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
-from orvima.page.document import Document, DocumentGone, Unresponsive
+from orvima.page.document import Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.frames import MAX_DEPTH
 from orvima.page.masking import shown_url
 from orvima.page.page import Page
@@ -23,14 +23,14 @@ def parse_cursor(cursor: str | None) -> list[int]:
     return [int(step) for step in cursor.split(".")] if cursor else []
 
 
-async def looked(document: Document, question: str, *args: object) -> Json:
-    """The answer of a call that walks the page, asked again while closed shadow roots turn up."""
-    answer: Json = await document.call(question, *args)
+async def looked(document: Document, walk: ScriptCall, *more: ScriptCall) -> list[Any]:
+    """The answers of a call that walks the page and any after it, asked again while closed shadow roots turn up."""
+    answers = await document.call_all(walk, *more)
     for _ in range(MAX_DEPTH):
-        if not (answer["suspects"] and await find_closed_roots(document)):
+        if not (answers[0]["suspects"] and await find_closed_roots(document)):
             break
-        answer = await document.call(question, *args)
-    return answer
+        answers = await document.call_all(walk, *more)
+    return answers
 
 
 @attrs.define
@@ -50,7 +50,7 @@ class Outline:
         skip = start[0] if start else 0
         if not self.markdown:
             await find_listeners(document)
-        answer = await looked(document, "outline", root, skip, max(self.room, 1), self.markdown)
+        [answer] = await looked(document, ("outline", root, skip, max(self.room, 1), self.markdown))
         document.shown |= root is None and not self.markdown
         self.reordered |= answer["reordered"]
         at = skip

@@ -9,7 +9,7 @@ import trio
 from orvima.cdp.connection import Command, Json
 from orvima.errors import OrvimaError
 from orvima.page.action import Act, Action
-from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
+from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.page import Page
 from orvima.page.targets import Element
 
@@ -42,12 +42,12 @@ async def in_window(document: Document, point: Json, check: bool = True) -> Json
     return point
 
 
-async def aim(page: Page, element: Element, *, enabled: bool = True, typing: bool = False) -> Point:
-    """Where the pointer reaches `element`, after bringing it into view."""
+async def aim(page: Page, element: Element, *checks: ScriptCall, enabled: bool = True, typing: bool = False) -> Point:
+    """Where the pointer reaches `element`, after bringing it into view. `checks` may refuse first."""
     if element.point:
         return element.point
     needs = {"enabled": enabled, "typing": typing}
-    point = await element.call("aim", needs)
+    *_, point = await element.document.call_all(*checks, ("aim", element.local, needs))
     if "hoverFirst" in point:
         # Some controls show only while the pointer is over their row.
         holder = Element.of(element.document, point["hoverFirst"])
@@ -71,14 +71,14 @@ async def click(action: Action, element: Element, button: Button = "left", count
     for _ in range(3):
         point = await aim(page, element)
         await action.watch("pointer", element)
-        await action.turn.before_input()
+        await action.before_input()
         last = mouse(page, "mouseMoved", point, modifiers=modifiers)
         for number in range(1, count + 1):
             held = {"button": button, "clickCount": number, "modifiers": modifiers}
             mouse(page, "mousePressed", point, buttons=_BUTTON_BITS[button], **held)
             last = mouse(page, "mouseReleased", point, **held)
         await delivered(page, last)
-        outcome = await action.input_verdict(element)
+        outcome = await action.landing(element)
         if outcome["landed"]:
             if outcome["stopped"]:
                 action.rule(
@@ -86,18 +86,13 @@ async def click(action: Action, element: Element, button: Button = "left", count
                     "The element moved or changed under the pointer, so the rest of the click was stopped.",
                 )
             return
-        if not outcome["stopped"] and not await _stopped_elsewhere(action, element):
+        if not any(each["stopped"] for each in action.settling.inputs.values()):
             # Seen by no frame: a disabled control, a plug-in or the browser's own pop-up took it.
             action.rule(False, "The click was sent, but the page never saw it. Look before you repeat it.")
             return
         action.turn.nothing_landed()
         await element.document.call("nextFrame")
     raise OrvimaError("covered", "Something else came under the pointer each time, so nothing was clicked. Look again.")
-
-
-async def _stopped_elsewhere(action: Action, element: Element) -> bool:
-    others = [each for each in action.settling.watched if each is not element.document and not each.stalled]
-    return any([(await each.call("inputVerdict"))["stopped"] for each in others])
 
 
 @attrs.frozen(kw_only=True)
@@ -110,13 +105,14 @@ class Click(Act):
     async def perform(self, action: Action) -> None:
         if self.element.point:
             action.facts["clicked"] = self.element.label
+        action.read_back(self.element, "afterClick")
         await click(action, self.element, self.button, self.count, self.modifiers)
 
     async def confirm(self, action: Action) -> None:
         if action.page.chooser:
             action.rule(False, "This opens a file chooser. Use browse_set_files on it.")
         elif not action.ruled and self.button == "left" and self.count == 1:
-            state = await self.element.ask_if_there("afterClick")
+            state = action.answer
             if state and state["stuck"]:
                 checked = "checked" if state["stuck"] == "true" else "unchecked"
                 action.rule(False, f"It was {checked} before the click, and still is.")
@@ -131,7 +127,7 @@ class Hover(Act):
     async def perform(self, action: Action) -> None:
         point = await aim(action.page, self.element, enabled=False)
         await action.watch(None, self.element)
-        await action.turn.before_input()
+        await action.before_input()
         await delivered(action.page, mouse(action.page, "mouseMoved", point))
 
     async def confirm(self, action: Action) -> None:
@@ -150,7 +146,8 @@ class Drag(Act):
         start = await aim(page, self.element)
         end = await self._destination_in_view()
         await action.watch("pointer", self.element)
-        await action.turn.before_input()
+        await action.before_input()
+        action.read_back(self.element, "hasMoved")
         page.drag = None
         page.session.post("Input.setInterceptDrags", enabled=True)
         action.cleanups.append(lambda: page.session.post("Input.setInterceptDrags", enabled=False))
@@ -158,7 +155,7 @@ class Drag(Act):
         at, dropped = start, False
         try:
             await delivered(page, mouse(page, "mousePressed", start, button="left", buttons=1, clickCount=1))
-            if not (await action.input_verdict(self.element))["landed"]:
+            if not (await action.landing_so_far(self.element))["landed"]:
                 action.turn.nothing_landed()
                 raise OrvimaError("covered", "Something else came under the pointer, so nothing was dragged.")
             # A first short move starts the drag before the page has to scroll.
@@ -201,7 +198,7 @@ class Drag(Act):
         return page.session.post("Input.dispatchDragEvent", type=kind, x=point[0], y=point[1], data=page.drag)
 
     async def confirm(self, action: Action) -> None:
-        if not action.evidence.changed and await self.element.ask_if_there("hasMoved"):
+        if not action.evidence.changed and action.answer:
             action.rule(True, "It moved.")
         elif not action.evidence.changed and not action.evidence.navigated:
             action.rule(False, "The drag was made, and the page did not take the drop.")

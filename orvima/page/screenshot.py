@@ -47,6 +47,8 @@ class Screenshot:
         return {
             "width": round(area["width"] * scale),
             "height": round(area["height"] * scale),
+            # Where an element's picture starts in the window, for browse_click_at.
+            **({"x": round(corners[0]["x"], 1), "y": round(corners[0]["y"], 1)} if corners else {}),
             "scale": round(scale, 4),
             "note": "Divide by scale to get browse_click_at's coordinates." if plain and scale != 1 else "",
             "image": {"mime_type": "image/jpeg", "data": data},

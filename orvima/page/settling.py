@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import trio
 
-from orvima.cdp.connection import Command
+from orvima.cdp.connection import Command, Json
 from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
 from orvima.page.logs import Request
 from orvima.page.masking import shown_url
@@ -26,6 +26,8 @@ class Settling:
         self.watched: list[Document] = []
         self.grown: set[Document] = set()
         self.pending: list[str] = []
+        # What each frame's guard saw of the last input.
+        self.inputs: dict[Document, Json] = {}
         self._mine: Counter[str] = Counter()
         self._others: set[str] = set()
         self._request_horizon: int | None = None
@@ -60,6 +62,7 @@ class Settling:
     async def run(self) -> None:
         page, main = self.page, self.page.frames.main
         self._request_horizon = None
+        self.inputs = {}
         give_up = trio.current_time() + NAVIGATION_SECONDS
         document, deadline = None, 0.0
         while await page.until(lambda: main.document and not main.navigating, give_up - trio.current_time()):
@@ -100,7 +103,8 @@ class Settling:
                 each.give_up_on(command)
                 continue
             with suppress(DocumentGone):
-                result = await each.value(command)
+                [result] = await each.values(command)
+                self.inputs[each] = result["input"]
                 self.pending += result["pending"]
                 if result["grew"]:
                     self.grown.add(each)
@@ -154,7 +158,7 @@ class Settling:
         commands = [self._notifying(each.post("stirred", seconds * 1000)) for each in self.documents()]
 
         def stirred() -> bool:
-            woke = any(command.peek().get("result", {}).get("value") for command in commands)
+            woke = any(command.peek().get("result", {}).get("value") == [True] for command in commands)
             loads = any(each.kind in _AWAITED_KINDS for each in page.traffic.since(count))
             return woke or loads or page.frames.main.navigating or bool(page.downloads or page.popups or page.chooser)
 

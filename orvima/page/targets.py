@@ -1,7 +1,6 @@
 """Messages that turn a ref, a selector, a point or the focus into one element."""
 
 import json
-from contextlib import suppress
 
 import attrs
 
@@ -21,6 +20,8 @@ class Element:
     role: str
     name: str
     secret: bool
+    # The field that it labels or wraps; else itself.
+    field: int
     # Where it was pointed at, in the tab's window.
     point: tuple[float, float] | None = None
 
@@ -33,6 +34,7 @@ class Element:
             subject["role"],
             subject["name"],
             subject["secret"],
+            subject["field"],
         )
 
     @property
@@ -40,16 +42,12 @@ class Element:
         name = f" {json.dumps(shorten(self.name, 80), ensure_ascii=False)}" if self.name else ""
         return f"{self.role}{name} [{self.ref}]"
 
+    def as_field(self) -> "Element":
+        return attrs.evolve(self, local=self.field)
+
     async def call(self, name: str, *args: object) -> Json:
         answer: Json = await self.document.call(name, self.local, *args)
         return answer
-
-    async def ask_if_there(self, name: str, *args: object) -> Json | None:
-        """For after an action, which may have taken the element or its page away."""
-        if self.document.alive and not self.document.frame.tree.main.navigating:
-            with suppress(DocumentGone):
-                return await self.call(name, *args)
-        return None
 
 
 def locate(page: Page, ref: str) -> tuple[Document, int]:

@@ -23,6 +23,8 @@
   /** @type {Origin} */
   let running = null;
   let resetting = false;
+  /** Requests from just before a watch, which the driver may see as after. @type {string[]} */
+  const lately = [];
 
   /** @param {string} cause */
   function setCause(cause) {
@@ -124,7 +126,9 @@
 
   /** @param {unknown} url */
   function noteRequest(url) {
-    watch?.[wire.id === "other" ? "others" : "mine"].push(url instanceof Request ? url.url : String(url));
+    const text = url instanceof Request ? url.url : String(url);
+    if (watch) watch[wire.id === "other" ? "others" : "mine"].push(text);
+    else if (lately.push(text) > 30) lately.shift();
   }
   wrap(window, "fetch", (native, self, args) => {
     noteRequest(args[0]);
@@ -223,7 +227,7 @@
   });
 
   listen(wire, "start", ({ detail }) => {
-    watch = { load: detail === "load", jobs: new Map(), others: [], mine: [], later: new Map() };
+    watch = { load: detail === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
   });
   listen(wire, "stop", () => (watch = null));
   listen(wire, "enter", ({ detail }) => setCause(detail));

@@ -1,7 +1,7 @@
 // What the driver can call in each frame's isolated world.
 import { aim, boxOf, outOfFrame, pointInView, pointedAt, revealer } from "./act/aim.js";
 import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
-import { checkField, fieldIn, prepareField, readBack, spreadOver } from "./act/fields.js";
+import { checkField, fieldIn, prepareField, readBack } from "./act/fields.js";
 import { filesSeen, isFileInput, keepsFiles } from "./act/files.js";
 import { expectInput, inputVerdict, listenForInput } from "./act/guard.js";
 import { choiceHeld, chooseNative, findOption, nativeList, searchesBy } from "./act/options.js";
@@ -22,7 +22,9 @@ import { frameElements, frameKey, refresh, resolveRef, survivor } from "./watch/
 /** What the dispatcher needs to know of an element. @param {Element} el */
 function subject(el) {
   const part = describe(el);
-  return { ref: refFor(part), role: part.role, name: shorten(part.text, 200), secret: isSecret(fieldIn(el)) };
+  const field = fieldIn(el);
+  const found = { ref: refFor(part), role: part.role, name: shorten(part.text, 200), secret: isSecret(field) };
+  return { ...found, field: field === el ? found.ref : refFor(describe(field)) };
 }
 
 /** Takes a ref where `use` takes an element, and refuses one that is stale.
@@ -55,7 +57,7 @@ const reading = {
 
 const resolving = {
   subject: byRef(subject),
-  field: byRef(fieldIn),
+  element: resolveRef,
   focusedSubject() {
     refresh();
     const el = focused() ?? pageRoot();
@@ -89,9 +91,9 @@ const watchingAction = {
     if (!keepBaseline && (kind !== "pointer" || !ref)) begin(ref, own);
   },
   /** @param {number} cap */
-  settle(cap) {
-    inputVerdict();
-    return settle(cap);
+  async settle(cap) {
+    const input = inputVerdict();
+    return { ...(await settle(cap)), input };
   },
   /** @param {boolean} told */
   end(told) {
@@ -105,10 +107,9 @@ const acting = {
   hasMoved: ifThere(hasMoved),
   noteCaret: byRef(noteCaret),
   caretSince,
-  checkField: byRef((el, /** @type {string} */ text, /** @type {boolean} */ replace) => subject(checkField(fieldIn(el), text, replace))),
+  checkField: byRef(checkField),
   prepareField: byRef(prepareField),
-  readBack: ifThere((el, /** @type {string} */ text) => readBack(fieldIn(el), text)),
-  spreadOver: ifThere(spreadOver),
+  readBack: ifThere(readBack),
   nativeList: byRef((el, /** @type {string[]} */ values) => {
     const list = nativeList(fieldIn(el), values);
     return list && subject(list);
@@ -129,15 +130,21 @@ const acting = {
 
 const api = { ...reading, ...resolving, ...watchingAction, ...acting };
 
-/** @param {keyof typeof api} name @param {unknown[]} args */
-async function call(name, ...args) {
+/** Run the calls in order, each a name and its arguments, and return all their results.
+ * @param {[keyof typeof api, ...unknown[]][]} calls */
+async function callAll(...calls) {
   try {
-    return await /** @type {(...args: unknown[]) => unknown} */ (api[name])(...args);
+    const results = [];
+    for (const [name, ...args] of calls) results.push(await callOne(name, ...args));
+    return results;
   } catch (error) {
     if (error instanceof Refusal) return { refused: error.code, message: error.message };
     throw error;
   }
 }
 
-Object.assign(globalThis, { orvima: call });
+/** @param {keyof typeof api} name @param {unknown[]} args */
+const callOne = (name, ...args) => /** @type {(...args: unknown[]) => unknown} */ (api[name])(...args);
+
+Object.assign(globalThis, { orvima: { callAll, callOne } });
 listenForInput();

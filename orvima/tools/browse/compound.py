@@ -53,6 +53,7 @@ async def batch(call: Call, args: BatchArgs) -> Reply:
     call.turn.so_far["steps"] = done
     for number, step in enumerate(args.steps, 1):
         await call.progress(f"Step {number} of {len(args.steps)}: {step.tool}")
+        call.turn.so_far["note"] = f"Step {number} was under way and may have taken effect."
         reply = await dispatcher.call(step.tool, step.args)
         if "page" in reply:  # The outlines before it are of pages that have gone.
             for earlier in done:

@@ -18,7 +18,7 @@ let hadSelection = false;
 /** The field that a label or a wrapper stands for. @param {Element} el */
 export function fieldIn(el) {
   if (el instanceof HTMLLabelElement) return el.control ?? el;
-  if (is(el, "input,textarea,select") || takesText(el)) return el;
+  if (is(el, "input,textarea,select,button,a,body") || takesText(el)) return el;
   const inner = queryAll("input,textarea,select,[contenteditable]", el).filter(isSeen);
   return inner.length === 1 ? inner[0] : el;
 }
@@ -37,19 +37,18 @@ export function checkField(el, text, replace) {
     throw new Refusal("bad_argument", `${labelOf(el)} takes no text. Use ${tool}.`);
   }
   if (isReadonly(el)) throw new Refusal("disabled", `${labelOf(el)} is read-only. If it opens a picker, click it.`);
-  if (!replace || !input) return el;
+  if (!replace || !input) return;
   if (/[\r\n]/.test(text)) {
     throw new Refusal("bad_argument", `${labelOf(el)} holds one line. Fill it without the line break, then press Enter.`);
   }
   const example = FORMATS.get(input.type);
-  if (!example || !text) return el;
+  if (!example || !text) return;
   const trial = document.createElement("input");
   trial.type = input.type === "range" ? "number" : input.type;
   trial.value = text;
   if (!trial.value || (input.type === "color" && !/^#[\da-f]{6}$/i.test(text))) {
     throw new Refusal("bad_argument", `${labelOf(el)} is a ${input.type} field. Give a value like ${example}.`);
   }
-  return el;
 }
 
 /** @param {Element} el */
@@ -105,7 +104,7 @@ function reformatted(typed, held) {
 }
 
 /** Whether the boxes of a one-time code, from `el` on, hold the text between them. @param {Element} el @param {string} text */
-export function spreadOver(el, text) {
+function spreadOver(el, text) {
   const boxes = queryAll("input", el.closest("form,fieldset") ?? pageRoot()).filter(isSeen);
   return boxes.slice(boxes.indexOf(el)).map(valueOf).join("").startsWith(text);
 }
@@ -124,5 +123,5 @@ export function readBack(el, text) {
   const count = (/** @type {string} */ value) => value.split(typed).length;
   const exact = held === whole || (before !== null && (count(held) > count(even(before)) || (held === typed && hadSelection)));
   const match = exact ? "exact" : reformatted(whole, held) || (picker && Date.parse(held) === Date.parse(typed)) ? "reformatted" : "no";
-  return { match, hasFocus: el === focused(), label: labelOf(el), holds: valueShown(el).replace(/^= /, "") || "nothing" };
+  return { match, spread: match === "no" && el !== focused() && text !== "" && spreadOver(el, text), label: labelOf(el), holds: valueShown(el).replace(/^= /, "") || "nothing" };
 }

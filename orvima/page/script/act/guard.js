@@ -22,6 +22,7 @@ let verdict = { landed: false, stopped: false };
 /** @param {"pointer" | "keys" | null} kind @param {number | null} ref @param {boolean} first whether a press begins the action */
 export function expectInput(kind, ref, first) {
   const node = (ref && entryOf(ref)?.node) || null;
+  verdict = { landed: false, stopped: false };
   guard = kind && { kind, first, ref, node, landed: false, stopped: false, clicked: false, press: null };
   listenForInput(); // document.open() drops every listener.
 }
@@ -82,7 +83,7 @@ function onInput(event) {
     now.landed = true;
     if (event.type === "mousedown") now.press = event;
   }
-  enterCause("action");
+  enterCause("action", event);
 }
 
 /** What follows from a button taking the focus is no effect of clicking it. @param {Event} event */

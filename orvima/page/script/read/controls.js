@@ -5,7 +5,7 @@ import { guessName, nameOf } from "./names.js";
 import { FIELD_ROLES, isEditor, takesText } from "./roles.js";
 import { isSecret, maskSecrets } from "./secrets.js";
 
-const OPTIONS_SHOWN = 15;
+const OPTIONS_BUDGET = 300;
 const VALUE_SHOWN = 160;
 
 /** @param {Element} el */
@@ -43,9 +43,11 @@ export function valueShown(el) {
 
 /** @param {HTMLSelectElement} select */
 export function optionsShown(select) {
-  const labels = [...select.options].filter((option) => !option.hidden).map((option) => quote(tidy(option.label), 60));
-  const more = labels.length > OPTIONS_SHOWN ? ` and ${labels.length - OPTIONS_SHOWN} more` : "";
-  return `options: ${labels.slice(0, OPTIONS_SHOWN).join(", ")}${more}`;
+  const labels = [...select.options].filter((option) => !option.hidden).map((option) => quote(tidy(option.label), 100));
+  let room = OPTIONS_BUDGET;
+  const shown = labels.filter((label) => (room -= label.length + 2) > 0);
+  const more = labels.length > shown.length ? ` and ${labels.length - shown.length} more` : "";
+  return `options: ${shown.join(", ") || "none"}${more}`;
 }
 
 /** @param {Element} el @param {string} role @param {string} name */

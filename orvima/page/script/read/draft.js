@@ -45,7 +45,7 @@ export class Draft {
   /** @param {Line} line */
   push(line) {
     this.lines.push(line);
-    if (line.zone !== "menu") this.size += line.text.length;
+    if (line.zone !== "menu") this.size += line.text.length || sizeOfAll(partsOf(line));
   }
 
   /** @param {Part[][]} cells @param {Place} place @param {string} kind @returns {Line} */

@@ -1,8 +1,10 @@
 // What a person can see. A Sight is what an element's ancestors pass down to it.
 import { genuine, parentOf } from "../dom.js";
+import { isShown } from "./memory.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
-/** @typedef {{clip: Box, clipper: Element | null, visible: boolean, backdrop: string, scrolls: boolean}} Sight */
+/** @typedef {{clip: Box, clipper: Element | null, visible: boolean, backdrop: string, scrolls: boolean,
+ *   loose: boolean}} Sight */
 
 const FAR = 1e8;
 const textRange = document.createRange();
@@ -22,7 +24,7 @@ function pageSight() {
   const style = getComputedStyle(document.body ?? document.documentElement);
   const backdrop = style.colorScheme === "normal" ? "rgb(255, 255, 255)" : "";
   const clip = scrollArea(null, viewportBox(), style.direction === "rtl");
-  return { clip, clipper: null, visible: true, backdrop, scrolls: false };
+  return { clip, clipper: null, visible: true, backdrop, scrolls: false, loose: false };
 }
 
 /** @param {Box} a @param {Box} b @returns {Box} */
@@ -47,14 +49,14 @@ export const mayBeTransparent = (el) =>
 
 /** The sight inside `el`, or null if nothing in it can be seen.
  * @param {Sight} outer @param {Element} el @param {CSSStyleDeclaration} style @param {string} display
- * @returns {Sight | null} */
-export function descend(outer, el, style, display) {
+ * @param {boolean} shown @returns {Sight | null} */
+export function descend(outer, el, style, display, shown = isShown(el)) {
   if (display === "none") return null;
   if (display === "contents") return outer;
   let { clip, clipper, backdrop } = outer;
   let visible = true;
   let scrolls = false;
-  if (!el.checkVisibility({ opacityProperty: true, visibilityProperty: true })) {
+  if (!shown) {
     if (!el.checkVisibility() || (Number(style.opacity) === 0 && !mayBeTransparent(el))) return null;
     visible = style.visibility === "visible";
   }
@@ -84,7 +86,8 @@ export function descend(outer, el, style, display) {
   }
   const colour = style.backgroundColor;
   if (colour !== "rgba(0, 0, 0, 0)") backdrop = colour.startsWith("rgb(") ? colour : "";
-  return { clip, clipper, visible, backdrop, scrolls };
+  const loose = clipper === el || position === "absolute" || position === "fixed";
+  return { clip, clipper, visible, backdrop, scrolls, loose };
 }
 
 /** The sight that `el` is given by its ancestors. @param {Element} el @returns {Sight | null} */

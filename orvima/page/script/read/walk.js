@@ -1,8 +1,9 @@
 // Turns what a person can see into lines, in reading order, stopping once there is enough.
 import { childrenOf, closest, parentOf, printable, shadowOf, tidy } from "../dom.js";
-import { mutationTime, observe, renewedAt, touchedAt } from "../watch/mutations.js";
+import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
 import { controlPart, hasLiveState, stateOf } from "./controls.js";
 import { Draft } from "./draft.js";
+import { glimpse, isShown, recall, remember } from "./memory.js";
 import { labelsOf, nameOf } from "./names.js";
 import { listening, suspect } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
@@ -21,11 +22,6 @@ const CONTAINERS = /^(dialog|alertdialog|navigation|listbox|menu|tablist|tree|to
 const NAMED_CONTAINERS = /^(group|radiogroup|tabpanel)$/;
 const SHOWN_WHOLE = /^(frame|video|audio|canvas|progressbar|meter)$/;
 const MENU_ROLES = /^(navigation|menu|menubar|complementary)$/;
-/** Pages with fewer lines are always walked afresh. */
-const LARGE_PAGE = 400;
-
-/** Lines of blocks far off screen that nothing has touched since. @type {WeakMap<Element, {time: number, lines: Line[]}>} */
-const remembered = new WeakMap();
 
 class Walk {
   /** @param {number} limit characters wanted from `start` on @param {Element | null} start */
@@ -40,6 +36,10 @@ class Walk {
     this.complete = true;
     /** Controls whose state can change unobserved. @type {Element[]} */
     this.live = [];
+    /** Counts what reads differently with no mutation inside it: those, and whatever is named from elsewhere. */
+    this.volatile = 0;
+    /** @type {import("./memory.js").Glimpse[]} */
+    this.glimpses = [];
   }
 
   /** @param {Element} el @param {CSSStyleDeclaration} style @param {Context} context */
@@ -71,36 +71,33 @@ class Walk {
     if (!this.complete || SKIPPED.test(el.localName)) return;
     if (el.localName === "br") return this.draft.endLine(outer);
     const renewed = Math.max(outer.renewed, renewedAt(el));
-    if (this.recall(el, renewed, outer)) return;
+    const kept = recall(el, outer, renewed);
+    if (kept) {
+      this.draft.endLine(outer);
+      for (const line of kept.lines) this.draft.push(line);
+      for (const each of kept.glimpses) this.glimpses.push(each);
+      return;
+    }
     const style = getComputedStyle(el);
-    const { display } = style;
-    const sight = descend(outer.sight, el, style, display);
+    const [{ display }, shown] = [style, isShown(el)];
+    const sight = descend(outer.sight, el, style, display, shown);
+    const [firstGlimpse, volatile] = [this.glimpses.length, this.volatile];
+    this.glimpses.push(glimpse(el, shown, sight ? sight.loose : shown));
     // Only a shadow root can keep a child out of the drawn tree.
     if (!display && el.parentElement) suspect(el.parentElement);
     if (!sight) return;
     const role = roleOf(el);
-    const context = { ...outer, sight, renewed, cursor: style.cursor };
     const block = !display.startsWith("inline") && display !== "contents" && !display.startsWith("ruby");
+    const { kind, depth, zone, mute } = outer;
+    const context = { sight, owner: block ? el : outer.owner, kind, depth, zone, mute, cursor: style.cursor, renewed };
     if (!block) return this.content(el, role, style, display, context, outer);
     this.draft.endLine(outer);
-    const [first, live] = [this.draft.lines.length, this.live.length];
-    this.content(el, role, style, display, { ...context, owner: el }, outer);
-    this.draft.endLine({ ...context, owner: el });
-    const count = this.draft.lines.length - first;
-    if (first > LARGE_PAGE && count < LARGE_PAGE && this.complete && live === this.live.length && role !== "cell") {
-      remembered.set(el, { time: this.time, lines: this.draft.lines.slice(first) });
+    const firstLine = this.draft.lines.length;
+    this.content(el, role, style, display, context, outer);
+    this.draft.endLine(context);
+    if (this.complete && volatile === this.volatile) {
+      remember(el, outer, this.time, this.glimpses, firstGlimpse, this.draft.lines, firstLine);
     }
-  }
-
-  /** @param {Element} el @param {number} renewed @param {Context} outer */
-  recall(el, renewed, outer) {
-    const kept = this.draft.lines.length > LARGE_PAGE && remembered.get(el);
-    if (!kept || kept.time < Math.max(renewed, touchedAt(el))) return false;
-    const { top, bottom } = el.getBoundingClientRect();
-    if (bottom === top || (bottom > -innerHeight && top < 2 * innerHeight)) return false;
-    this.draft.endLine(outer);
-    for (const line of kept.lines) this.draft.push(line);
-    return true;
   }
 
   /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {string} display
@@ -136,7 +133,8 @@ class Walk {
     if (role === "cell") draft.joinCell(mark, context);
     else if (role === "row") draft.joinRow(mark, "row", 1500, context);
     else if (row && context.owner === el && (role || style.flexDirection.startsWith("row"))) {
-      draft.joinRow(mark, role, role ? 400 : 160, context);
+      // Side by side, only things of one line each read as one line.
+      if (role || draft.lines.length - mark.line <= childrenOf(el).filter(hasBody).length) draft.joinRow(mark, role, role ? 400 : 160, context);
     }
     if (header) draft.open(mark, header, context);
     else if (clickable && boxSeen(el, context.sight, outer.sight)) draft.makeClickable(mark, el, clickable, context);
@@ -170,6 +168,7 @@ class Walk {
   /** A label's words are its control's name; it also stands in for a control that is hidden.
    * @param {HTMLLabelElement} label @param {HTMLElement} control @param {Context} context */
   label(label, control, context) {
+    this.volatile++;
     if (isSeen(control)) {
       context.mute ||= nameOf(control, roleOf(control)).includes(tidy(label.contains(control) ? ownText(label) : label.textContent));
     } else if (control.matches("[type=checkbox],[type=radio],[type=file]") && labelsOf(control).find(isSeen) === label) {
@@ -182,7 +181,8 @@ class Walk {
   /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {Context} context @param {Context} outer */
   control(el, role, style, context, outer) {
     if (!boxSeen(el, context.sight, outer.sight)) return;
-    if (hasLiveState(el) || role === "frame") this.live.push(el);
+    if (hasLiveState(el)) this.live.push(el);
+    if (hasLiveState(el) || el.hasAttribute("aria-labelledby") || labelsOf(el).length) this.volatile++;
     if (role === "frame") return this.draft.addFrame({ node: el, role, text: nameOf(el, role) }, context);
     const nested = !takesText(el) && (shadowOf(el) || el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe`));
     const part = controlPart(el, role);
@@ -198,6 +198,9 @@ function isMenu(el, role) {
   const named = (el.localName === "ul" || el.localName === "div") && /\b(nav|navbar|menu|sidebar)\b/i.test(el.className);
   return MENU_ROLES.test(role) || (named && !el.querySelector("main,[role=main],h1"));
 }
+
+/** @param {Node} node */
+const hasBody = (node) => (node instanceof Element ? node.checkVisibility() : node.textContent?.trim());
 
 /** @param {Element} el */
 const ownText = (el) => childrenOf(el).find((node) => node instanceof Text && node.data.trim())?.textContent;

@@ -126,6 +126,10 @@ export function sameScreen(a, b) {
   return !a.path || !b.path || one[0] === two[0] || one[1] === two[1];
 }
 
+/** @param {Identity} identity @param {Memo} memo */
+export const sameSetting = ({ section, scope, path }, memo) =>
+  (!section || titleOf(section, memo) === scope) && (!path || path === memo.screen);
+
 /** @param {string} text */
 const withoutFigures = (text) => text.replace(/[\d.,:+-]+/g, "#");
 

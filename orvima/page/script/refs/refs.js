@@ -4,12 +4,12 @@ import { controlPart } from "../read/controls.js";
 import { isControl, roleOf } from "../read/roles.js";
 import { maskSecrets } from "../read/secrets.js";
 import { mutationTime, renewedAt, touchedAt } from "../watch/mutations.js";
-import { ROW_SELECTOR, hasBecome, identityOf, newMemo, sameScreen } from "./identity.js";
+import { ROW_SELECTOR, hasBecome, identityOf, newMemo, sameScreen, sameSetting } from "./identity.js";
 
 /** @typedef {import("../read/lines.js").Part} Part */
 /** @typedef {import("./identity.js").Identity} Identity */
 /** `node` is null once the element is gone; `heir` is its node, if that now shows something else.
- * @typedef {{ref: number, node: Element | null, identity: Identity, twins?: boolean, heir?: WeakRef<Element>}} Entry */
+ * @typedef {{ref: number, node: Element | null, identity: Identity, part?: Part, twins?: boolean, heir?: WeakRef<Element>}} Entry */
 
 /** A gone element may come back, as when a filter is lifted; the oldest are forgotten. */
 const MOST_GONE = 2000;
@@ -59,7 +59,7 @@ export function refFor(part) {
   if (known) return known;
   if (!entries.size) reconciledAt = mutationTime();
   /** @type {Entry} */
-  const entry = { ref: ++lastRef, node: /** @type {Element} */ (part.node), identity: identify(part) };
+  const entry = { ref: ++lastRef, node: /** @type {Element} */ (part.node), identity: identify(part), part };
   entries.set(entry.ref, entry);
   entryByNode.set(part.node, entry);
   return entry.ref;
@@ -82,6 +82,11 @@ function isFresh(el) {
   return closest(el, (at) => renewedAt(at) > reconciledAt || (steps++ < 6 && at !== document.body && touchedAt(at) > reconciledAt && at.childElementCount < 40)) !== null;
 }
 
+/** The very same part means that its block was not walked again. @param {Entry} entry @param {Part | undefined} part */
+function isUntouched({ part: before, identity }, part) {
+  return part && part === before && (!identity.row || touchedAt(identity.row) <= reconciledAt) && sameSetting(identity, refMemo.memo);
+}
+
 /** Decide, for each ref, which of the page's elements it means now.
  * @param {Part[]} things every part of the page that could have a ref */
 export function reconcile(things) {
@@ -95,10 +100,12 @@ export function reconcile(things) {
   for (const entry of entries.values()) {
     const { node, identity } = entry;
     if (!node?.isConnected) unsure.push(entry);
+    else if (isUntouched(entry, shown.get(node))) kept.add(node);
     // A hidden element is judged when it shows again.
     else if (!shown.has(node) && isControl(node) && !node.checkVisibility()) kept.add(node);
     else {
-      const now = identify(shown.get(node) ?? describe(node));
+      entry.part = shown.get(node);
+      const now = identify(entry.part ?? describe(node));
       if (now.key === identity.key && sameScreen(identity, now)) {
         kept.add(node);
         bind(entry, node, { ...now, path: identity.path });
@@ -162,6 +169,7 @@ function rehome(unsure, candidates) {
       candidates.delete(best[0]);
     } else {
       entry.heir = node.isConnected ? new WeakRef(node) : undefined;
+      entry.part = undefined;
       entry.identity = { ...old, row: null, section: null, words: [] };
     }
   }

@@ -7,6 +7,8 @@ import { mutationTime, onMutations } from "./mutations.js";
 /** @type {Element} */
 let wire = document.createElement("i");
 let watching = false;
+/** The input event that named the present cause, if one did. @type {Event | null} */
+let inputEvent = null;
 /** True where the action changed a node, false where something else did. @type {Map<Node, boolean>} */
 let marks = new Map();
 /** The same, for elements whose words changed. @type {Map<Node, boolean>} */
@@ -48,7 +50,9 @@ export const isRestless = (node) => closest(node, (el) => (selfChanges.get(el) ?
 
 /** Work of unknown origin is the action's, unless it changes what keeps changing anyway. @param {Node} node */
 function byAction(node) {
-  return watching && (wire.id ? wire.id === "action" : (selfChanges.get(node) ?? 0) < 2);
+  // The hook's word lasts until it next gets to run, which may be a task too long.
+  const known = wire.id === "other" || (wire.id && inputEvent?.eventPhase !== Event.NONE);
+  return watching && (known ? wire.id === "action" : (selfChanges.get(node) ?? 0) < 2);
 }
 
 /** @param {Map<Node, boolean>} map @param {Node} node @param {boolean} caused */
@@ -112,10 +116,15 @@ export function nearestMark(node) {
 export const causedByAction = (node) => innerMarks.get(node) ?? nearestMark(node) ?? true;
 
 /** @param {string} type @param {string} detail */
-const tellHook = (type, detail = "") => wire.dispatchEvent(new CustomEvent(type, { detail }));
+function tellHook(type, detail = "") {
+  // A pop-up keeps its window for its first real document, and the blank one's nodes fall silent.
+  if (wire.ownerDocument !== document) document.adoptNode(wire);
+  wire.dispatchEvent(new CustomEvent(type, { detail }));
+}
 
-/** Say who is behind the rest of this task. @param {"action" | "other"} cause */
-export function enterCause(cause) {
+/** Say who is behind the rest of this task. @param {"action" | "other"} cause @param {Event | null} event */
+export function enterCause(cause, event = null) {
+  inputEvent = event;
   if (watching) tellHook("enter", cause);
 }
 
@@ -156,7 +165,10 @@ addEventListener("orvima-hook", (event) => {
   if (!(event instanceof FocusEvent && event.relatedTarget instanceof Element)) return;
   wire = event.relatedTarget;
   wire.addEventListener("leave", closeAccounts);
-  wire.addEventListener("done", stir);
+  wire.addEventListener("done", () => {
+    inputEvent = null;
+    stir();
+  });
   wire.addEventListener("host", (hint) => hint instanceof FocusEvent && hint.relatedTarget instanceof Element && suspect(hint.relatedTarget));
   if (document.readyState === "loading") {
     startWatching("load", []);

@@ -1,0 +1,92 @@
+"""A real Django admin in one file. `python -m tests.support.django_admin DATABASE` prints its port."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+USER, PASSWORD = "ann", "correct-horse-7"
+urlpatterns = []
+
+
+@dataclass
+class Admin:
+    url: str
+    database: Path
+
+    def groups(self):
+        with closing(sqlite3.connect(self.database)) as db:
+            return [name for (name,) in db.execute("SELECT name FROM auth_group")]
+
+
+@contextmanager
+def running_admin(folder):
+    database = Path(folder) / "admin.sqlite3"
+    command = [sys.executable, "-m", "tests.support.django_admin", database]
+    with subprocess.Popen(
+        command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as server:
+        try:
+            yield Admin(f"http://127.0.0.1:{int(server.stdout.readline())}/admin/", database)
+        finally:
+            server.kill()
+
+
+def serve(database):
+    import django
+    from django.conf import settings
+
+    contrib = "django.contrib."
+    settings.configure(
+        SECRET_KEY="for tests on loopback",
+        DEBUG=True,
+        ROOT_URLCONF=__name__,
+        STATIC_URL="/static/",
+        DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": database}},
+        PASSWORD_HASHERS=[f"{contrib}auth.hashers.MD5PasswordHasher"],
+        INSTALLED_APPS=[
+            contrib + app for app in ("admin", "auth", "contenttypes", "sessions", "messages", "staticfiles")
+        ],
+        MIDDLEWARE=[
+            f"{contrib}sessions.middleware.SessionMiddleware",
+            "django.middleware.csrf.CsrfViewMiddleware",
+            f"{contrib}auth.middleware.AuthenticationMiddleware",
+            f"{contrib}messages.middleware.MessageMiddleware",
+        ],
+        TEMPLATES=[
+            {
+                "BACKEND": "django.template.backends.django.DjangoTemplates",
+                "APP_DIRS": True,
+                "OPTIONS": {
+                    "context_processors": [
+                        "django.template.context_processors.request",
+                        f"{contrib}auth.context_processors.auth",
+                        f"{contrib}messages.context_processors.messages",
+                    ]
+                },
+            }
+        ],
+    )
+    django.setup()
+    from django.contrib import admin
+    from django.contrib.auth.models import User
+    from django.contrib.staticfiles.handlers import StaticFilesHandler
+    from django.core.management import call_command
+    from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
+    from django.core.wsgi import get_wsgi_application
+    from django.urls import path
+
+    urlpatterns.append(path("admin/", admin.site.urls))
+    call_command("migrate", verbosity=0)
+    User.objects.create_superuser(USER, password=PASSWORD)
+    WSGIRequestHandler.disable_nagle_algorithm = True
+    server = ThreadedWSGIServer(("127.0.0.1", 0), WSGIRequestHandler)
+    server.set_app(StaticFilesHandler(get_wsgi_application()))
+    print(server.server_port, flush=True)
+    server.serve_forever()
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])
