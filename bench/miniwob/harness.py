@@ -25,7 +25,7 @@ CACHE = Path(__file__).parents[2] / ".cache" / "miniwob"
 HTML = CACHE / "miniwob" / "html"
 # The score board ticks every second, which would pass for the effect of any action. It is no part of a task.
 HIDE_SCORE_BOARD = b"\n#reward-display, #click-canvas, #sync-task-cover { display: none !important }\n"
-START = """(async () => {
+START = """await (async () => {
   while (!core.cover_div) await new Promise((resolve) => setTimeout(resolve, 20));
   Math.seedrandom(%d); core.EPISODE_MAX_TIME = 600000; core.startEpisodeReal();
   while (!WOB_TASK_READY) await new Promise((resolve) => setTimeout(resolve, 20));
