@@ -64,3 +64,12 @@ def new_driver(portal, site):
 @pytest.fixture
 def web(new_driver, runtime, shared_home, tmp_path):
     return new_driver(headless(shared_home, ORVIMA_DOWNLOAD_DIR=str(tmp_path / "downloads")), runtime)
+
+
+@pytest.fixture
+def home(tmp_path):
+    from tests.support.hub import Home
+
+    home = Home(tmp_path / "home")
+    yield home
+    home.stop_hub()

@@ -1,0 +1,46 @@
+"""Sets up and runs every check with nothing but Python: `python3 tests/run.py [PYTEST ARGUMENTS]`."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path[0] = str(ROOT / "docs/install")
+
+from start import PYTHON, SCRIPTS, apt_install, ensure_browser, install_orvima  # noqa: E402
+
+
+def set_up():
+    install_orvima("[dev]")
+    missing = [ensure_browser()]
+    if not shutil.which("npm") and not apt_install("nodejs", "npm"):
+        missing.append("Install Node.js 18 or later, with npm.")
+    if sys.platform == "linux" and not shutil.which("Xvfb") and not apt_install("xvfb"):
+        missing.append("Install Xvfb.")
+    if any(missing):
+        sys.exit("\n".join(filter(None, missing)))
+    npm = [shutil.which("npm"), "install", "--silent", "--ignore-scripts", "--no-package-lock"]
+    subprocess.run(npm, cwd=ROOT / "tests/js", check=True)
+
+
+def main():
+    set_up()
+    modules = "tests/js/node_modules"
+    checks = [
+        [PYTHON, "-m", "ruff", "check", "."],
+        [PYTHON, "-m", "ruff", "format", "--check", "."],
+        *([PYTHON, "-m", "mypy", "--platform", platform] for platform in ("linux", "darwin", "win32")),
+        [str(SCRIPTS / "lint-imports")],
+        ["node", f"{modules}/eslint/bin/eslint.js", "-c", "tests/js/eslint.config.js", "orvima", "tests", "bench"],
+        ["node", f"{modules}/typescript/bin/tsc", "-p", "tests/js"],
+        [PYTHON, "-m", "pytest", "-q", "-n", "2", *sys.argv[1:]],
+    ]
+    failed = [check for check in checks if subprocess.call(check, cwd=ROOT)]
+    for check in failed:
+        print("Failed:", *check, file=sys.stderr)
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
