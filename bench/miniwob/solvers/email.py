@@ -23,7 +23,9 @@ def threads(page):
 
 def sender_in(words, senders):
     def fit(name):
-        return bool(re.search(rf"(from|by) {name}\b|{name}'s", words)), len(name)
+        # The recipient may have a thread too.
+        cues = rf"(from|by) {name}\b", rf"{name} (sent|wrote)", rf"(?<!to )(?<!in ){name}'?s\b"
+        return [bool(re.search(cue, words)) for cue in cues], f"to {name}" not in words, len(name)
 
     return max((name for name in senders if re.search(rf"{name}s?\b", words)), key=fit)
 

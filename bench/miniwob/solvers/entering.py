@@ -52,15 +52,14 @@ def enter_password(player):
 
 @solves("login-user", "login-user-popup")
 def log_in(player):
-    page = player.look()
-    for field, text in zip(page.all("textbox"), player.quoted, strict=True):
+    for field, text in zip(player.look().all("textbox"), player.quoted, strict=True):
         # A popup may take the field away as soon as it has the focus.
         with suppress(Refused):
             player.fill(field, text=text)
         if cancel := player.look().all("button", "Cancel"):
             player.click(cancel[0])
             player.fill(field, text=text)
-    player.click(page.one("button"))
+    player.click(player.look().one("button"))
 
 
 @solves("focus-text", "focus-text-2")

@@ -32,7 +32,7 @@ def copy_letters(player):
 
 @solves("scroll-text")
 def last_word(player):
-    text = player.extract(player.look().one("textbox"))["text"]
+    text = player.extract(player.look().one("textbox"))["markdown"]
     answer(player, re.findall(r"\w+", text)[-1])
 
 
