@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 
+from bench.miniwob.player import Refused
 from bench.miniwob.solvers import solves
 
 
@@ -53,6 +54,12 @@ def create_event(player):
     length = round(float(amount) * (2 if unit == "hour" else 1 / 30))
     first = 2 * (int(hour) % 12 + 12 * (half == "P"))
     slots = player.look().all("clickable")
-    player.drag(slots[first], to_ref=slots[first + length - 1])
+    for start in range(first, first + 9 - length):
+        try:
+            player.drag(slots[start], to_ref=slots[start + length - 1])
+            break
+        except Refused as refusal:  # Another event lies there.
+            if refusal.code != "covered":
+                raise
     player.fill(player.look().one("textbox"), text=player.quoted[0])
     player.push("Create")

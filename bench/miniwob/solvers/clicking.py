@@ -3,6 +3,7 @@
 import time
 
 from bench.miniwob.player import Refused
+from bench.miniwob.sight import patch_of
 from bench.miniwob.solvers import solves
 
 
@@ -64,8 +65,11 @@ def click_widget(player):
 
 @solves("ascending-numbers")
 def click_ascending(player):
-    for number in sorted(player.look().all("clickable"), key=lambda each: int(each.name)):
-        player.click(number)
+    first, *rest = sorted(player.look().all("clickable"), key=lambda each: int(each.name))
+    places = [patch_of(player, number).centre for number in rest]  # The first click hides the numbers.
+    player.click(first)
+    for x, y in places:
+        player.click_at(x=x, y=y)
 
 
 @solves("copy-paste", "copy-paste-2")

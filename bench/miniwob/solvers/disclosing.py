@@ -1,5 +1,6 @@
 """Tasks whose target is behind a tab, a collapsed section or a menu."""
 
+from bench.miniwob.sight import INSTRUCTION, middle, mismatch
 from bench.miniwob.solvers import solves
 
 
@@ -34,7 +35,28 @@ def walk_menu(player):
     player.push(leaf, role="menuitem")
 
 
+@solves("click-menu-2")
+def find_in_menu(player):
+    player.push("Menu")
+    player.hover(player.look().one("menuitem", "Playback"))
+    player.wait_for(text="Stop")
+    page = player.look()
+    if len(player.quoted) > 1:
+        player.click(page.one("menuitem", player.quoted[1]))
+        return
+    instruction = player.picture().crop(INSTRUCTION)
+
+    def unlikeness(item):
+        image = player.picture(item)
+        return mismatch(middle(image.crop((0, 0, 20, image.height)), 14), instruction)
+
+    player.click(
+        min((item for item in page.all("menuitem") if item.name not in ("Playback", "Print...")), key=unlikeness)
+    )
+
+
 @solves("click-pie", "click-pie-nodelay")
 def click_pie(player):
     player.push("+", role=None)
+    player.wait(ms=1500)  # The wheel bounces open, by a script's timer.
     player.push(player.quoted[0], role=None)
