@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-# A task's part of the window, and the height of the instruction at its top.
-WIDTH, HEIGHT, HEADER = 160, 210, 50
-BODY = (0, HEADER, WIDTH, HEIGHT)
+from bench.miniwob.sight import STAGE
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def is_blue(rgb):
     return rgb[2] - rgb[0] > 60
 
 
-def blobs(image, wanted, box=BODY, least=12):
+def blobs(image, wanted, box=STAGE, least=12):
     """The connected patches in `box` whose pixels are `wanted`."""
     pixels = image.load()
     free = {(x, y) for x in range(box[0], box[2]) for y in range(box[1], box[3]) if wanted(pixels[x, y])}

@@ -1,7 +1,8 @@
 """Tasks whose question is a still picture."""
 
+from bench.miniwob.sight import INSTRUCTION
 from bench.miniwob.solvers import solves
-from bench.miniwob.solvers.blobs import HEADER, WIDTH, blobs, is_blue, is_dark
+from bench.miniwob.solvers.blobs import blobs, is_blue, is_dark
 from bench.miniwob.solvers.entering import answer
 from bench.miniwob.solvers.widgets import pick_colour
 
@@ -38,11 +39,11 @@ def identify(player):
 def copy_pattern(player):
     image, boxes = player.picture(), player.look().all("checkbox")
     frame = max(blobs(image, is_dark), key=lambda blob: blob.area)
-    columns, rows = 4, len(boxes) // 4
-    for at, box in enumerate(boxes):
-        x = frame.left + frame.size[0] * (at % columns + 0.5) / columns
-        y = frame.top + frame.size[1] * (at // columns + 0.5) / rows
-        if min(image.getpixel((int(x), int(y)))) > 180:
+    inside = frame.left, frame.top, frame.right, frame.bottom
+    cells = blobs(image, lambda rgb: min(rgb) > 80, inside, least=80)
+    in_rows = sorted(cells, key=lambda cell: (sum(other.bottom < cell.top for other in cells), cell.left))
+    for box, cell in zip(boxes, in_rows, strict=True):
+        if min(image.getpixel(cell.centre)) > 180:
             player.click(box)
     player.push()
 
@@ -52,5 +53,5 @@ def shown_colour(player):
     image = player.screenshot(format="png").image
     paper = image.getpixel((0, 0))
     # The swatch, with its border, is larger than any letter.
-    swatch = max(blobs(image, lambda rgb: rgb != paper, (0, 0, WIDTH, HEADER)), key=lambda blob: min(blob.size))
-    pick_colour(player, image.getpixel(tuple(map(int, swatch.centre))))
+    swatch = max(blobs(image, lambda rgb: rgb != paper, INSTRUCTION), key=lambda blob: min(blob.size))
+    pick_colour(player, image.getpixel(swatch.centre))
