@@ -11,7 +11,7 @@ import attrs
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
-@attrs.define
+@attrs.define(eq=False)
 class Download:
     name: str
     folder: Path

@@ -54,7 +54,7 @@ class ShellSessions:
         try:
             reply = await dispatcher.call(tool, dispatcher.tool(tool).from_words(words))
             if image := reply.pop("image", None):
-                reply["path"] = str(await trio.to_thread.run_sync(_save, settings.download_dir, image["data"]))
+                reply["path"] = str(await trio.to_thread.run_sync(_save, settings.download_dir, image))
         except OrvimaError as error:
             return error.reply()
         return reply
@@ -77,11 +77,11 @@ async def _cancel_on_hangup(wire: Wire, scope: trio.CancelScope) -> None:
     scope.cancel()
 
 
-def _save(folder: Path, data: str) -> Path:
-    path = folder / f"screenshot-{secrets.token_hex(4)}.jpg"
+def _save(folder: Path, image: Reply) -> Path:
+    path = folder / f"screenshot-{secrets.token_hex(4)}.{image['mime_type'].removeprefix('image/')}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(base64.b64decode(data))
+        path.write_bytes(base64.b64decode(image["data"]))
     except OSError as error:
         raise OrvimaError("unavailable", f"The picture could not be saved: {error}.") from None
     return path

@@ -49,10 +49,12 @@ class Action:
         self.facts: Reply = {}
         self.cleanups: list[Callable[[], object]] = []
         self.always_outline = False
+        self.additions_cut = False
         # Set between the inputs of an action that has several, so that the reply covers them all.
         self.keep_baseline = False
         self.answer: Any = None
         self._question: tuple[Document, ScriptCall] | None = None
+        self._old_news = [*page.popups, *page.downloads]
         self._settled = False
         self._start = page.frames.main.document
         self._reported: set[Document] = set()
@@ -145,12 +147,13 @@ class Action:
         page, evidence = self.page, self.evidence
         evidence.url = page.frames.main.url
         evidence.requests = self.settling.requests()
-        tabs = any(target in page.browser.targets for target in page.popups)
-        evidence.opened = bool(page.dialog) or tabs or any(each.state == "saved" for each in page.downloads)
+        tabs = [target for target in page.popups if target in page.browser.targets]
+        saved = [each for each in page.downloads if each.state == "saved"]
+        evidence.opened = bool(page.dialog) or any(each not in self._old_news for each in [*tabs, *saved])
 
     async def _gather(self, main: Document) -> None:
         self.evidence.navigated = main is not self._start
-        self.evidence.changed, self.answer = False, None
+        self.evidence.changed, self.evidence.timer_ms, self.answer = False, 0, None
         fresh = self.evidence.navigated or not main.shown or self.always_outline
         if not self.evidence.navigated:
             self.settling.close_requests()
@@ -185,16 +188,20 @@ class Action:
         for field in ("changes", "meanwhile"):
             lines[field] += [document.with_refs(FRAME_MARK.sub("", line)) for line in report[field]["lines"]]
             if left := report[field]["left"]:
-                lines[field].append(f"… and {left} more lines; browse_snapshot shows the page as it is")
+                lines[field].append(f"… and {left} more; browse_snapshot shows the page as it is")
         for field in ("flashed", "invalid"):
             lines[field] += map(document.with_refs, report[field])
         self.settling.attribute(report["mine"], report["others"])
         evidence.pushed |= report["moved"] and document is main
+        self.additions_cut |= "full" in report["changes"]
         evidence.changed |= report["effect"]
+        if report["retitled"] and document is main:
+            evidence.changed = True
+            self.facts["title"] = await main.call("title")
         evidence.scrolled |= report["scrolled"]
         evidence.restyled |= report["restyled"]
         evidence.flashed, evidence.invalid = bool(lines["flashed"]), bool(lines["invalid"])
-        evidence.timer_ms = evidence.timer_ms or report["later"]
+        evidence.timer_ms = report["later"] if document is main else evidence.timer_ms or report["later"]
         return bool(report["replaced"])
 
     async def linger(self) -> None:
@@ -221,7 +228,7 @@ class Action:
             "status": loads[-1].status if loads and (loads[-1].status or 0) >= 400 else None,
             "dialog": page.dialog,
             "requests": verdict.request_lines(evidence),
-            "pending": list(dict.fromkeys(self.settling.pending)),
+            "pending": [*dict.fromkeys(self.settling.pending), *verdict.near_timer(evidence)],
             **take_news(page),
             **{field: "\n".join(lines) for field, lines in self._lines.items()},
             **self.facts,

@@ -31,30 +31,38 @@ class Evaluate:
             with page.unless_dialog():
                 await action.watch()
                 await action.before_input()
-                result = await _result(page, await self._run(page, awaitPromise=True))
+                answer = await self._run(page, awaitPromise=True)
+                if answer["result"].get("subtype") == "promise":
+                    answer = await _finished(page, "Runtime.awaitPromise", promiseObjectId=answer["result"]["objectId"])
+                result = await _result(page, answer)
                 await action.observe()
             return {"mutating": True} | action.observed() | result
         finally:
             action.close(told=True)
 
     async def _run(self, page: Page, **options: bool) -> Json:
-        # The console's mode allows `await` and declaring a name again, but leaves a promise unawaited.
-        command = page.session.post(
+        # The console's mode allows `await` and declaring a name again.
+        return await _finished(
+            page,
             "Runtime.evaluate",
             expression=self.expression,
-            replMode="await" in self.expression or "throwOnSideEffect" in options,
+            replMode=True,
             timeout=_SECONDS * 1000,
             objectGroup="eval",
             **options,
         )
-        command.on_done = page.changed.notify
-        try:
-            if await page.until(lambda: command.done, _SECONDS + 1):
-                return await command.result()
-        except CdpError as error:
-            if "terminated" not in error.reason and "Internal error" not in error.reason:
-                return {"result": {"type": "undefined"}}  # The expression took the page away.
-        raise OrvimaError("timeout", f"The expression did not finish in {_SECONDS:.0f} s.")
+
+
+async def _finished(page: Page, method: str, **params: object) -> Json:
+    command = page.session.post(method, **params)
+    command.on_done = page.changed.notify
+    try:
+        if await page.until(lambda: command.done, _SECONDS + 1):
+            return await command.result()
+    except CdpError as error:
+        if "terminated" not in error.reason and "Internal error" not in error.reason:
+            return {"result": {"type": "undefined"}}  # The expression took the page away.
+    raise OrvimaError("timeout", f"The expression did not finish in {_SECONDS:.0f} s.")
 
 
 def _thrown(answer: Json) -> str:

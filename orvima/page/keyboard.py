@@ -15,6 +15,7 @@ from orvima.page.targets import Element
 
 # Longer text goes in at once, as a paste would, apart from its line breaks.
 _MOST_KEYS = 300
+_FIELD_ROLES = ("textbox", "searchbox", "spinbutton")
 
 
 async def press(page: Page, chord: Chord) -> None:
@@ -26,9 +27,11 @@ async def insert(page: Page, text: str) -> None:
     await delivered(page, page.session.post("Input.insertText", text=text))
 
 
-async def open_field(action: Action, field: Element, text: str, replace: bool) -> str:
+async def open_field(action: Action, field: Element, text: str, replace: bool, named: bool = True) -> str:
     """Check the field, start watching and focus it. Returns how its text is to go in."""
-    await aim(action.page, field, ("checkField", field.local, text, replace), typing=True)
+    check = ("checkField", field.local, text, replace)
+    # What has the focus already, such as an editor's hidden input, need not be in sight.
+    await (aim(action.page, field, check, typing=True) if named else field.document.call_all(check))
     await action.before_input()
     return str(await action.watch("keys", field, ("prepareField", field.local, text, replace)))
 
@@ -52,6 +55,8 @@ async def replace_text(action: Action, element: Element, text: str) -> None:
 def _judge_text(action: Action, element: Element, may_leave: bool) -> None:
     """`may_leave` is for keys that can send the text on, or move to the next field."""
     held = action.answer
+    if held is None and not may_leave and element.role in _FIELD_ROLES and not action.evidence.navigated:
+        return action.rule(False, "The field went away before it could be read back. See what changed.")
     if held is None or (held["match"] == "no" and may_leave and action.evidence.effect):
         return None
     label = element.document.with_refs(held["label"])
@@ -79,13 +84,16 @@ class Fill(Act):
 class Type(Act):
     element: Element
     text: str
-    delay_ms: int = 0
+    named: bool
+    delay_ms: int
 
     async def perform(self, action: Action) -> None:
         page, document = action.page, action.page.frames.main.document
-        field = self.element.as_field()
+        field = self.element.as_field() if self.named else self.element
         action.read_back(field, "readBack", self.text)
-        how = await open_field(action, field, self.text, replace=False)
+        how = await open_field(action, field, self.text, replace=False, named=self.named)
+        if how == "set":
+            return
         if how == "end":
             await press(page, parse_chord("End"))
         text = re.sub(r"\r\n?", "\n", self.text)

@@ -160,6 +160,7 @@ class Scroll(Act):
             "position": document.with_refs(result["position"]),
             "at_end": result["atEnd"],
         }
-        if result["moved"] and not action.changes:
-            action.facts["in_view"] = document.with_refs("\n".join(await document.call("inView", _IN_VIEW_BUDGET)))
+        if result["moved"] and (action.additions_cut or not action.changes):
+            lines = await document.call("inView", _IN_VIEW_BUDGET, action.additions_cut)
+            action.facts["in_view"] = document.with_refs("\n".join(lines))
         action.rule(bool(result["moved"]), "" if result["moved"] else "It cannot scroll further that way.")

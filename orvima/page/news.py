@@ -9,7 +9,7 @@ from orvima.page.page import Page
 def take_news(page: Page) -> Reply:
     targets = page.browser.targets
     tabs = [
-        {"tab": tab_id, "url": shown_url(targets[target]["url"] or "about:blank")}
+        {"tab": tab_id, "url": shown_url(page.url_of_popup(target) or page.popup_url or "about:blank")}
         for target, tab_id in page.popups.items()
         if target in targets
     ]

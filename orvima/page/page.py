@@ -51,6 +51,7 @@ class Page:
         self.popups: dict[str, str] = {}
         self.downloads: list[Download] = []
         self.popup_due = 0.0
+        self.popup_url = ""
         self.chooser: tuple[Session, Json] | None = None
         self.drag: Json | None = None
         # The documents still watching an action that a dialog interrupted.
@@ -75,6 +76,11 @@ class Page:
     @property
     def url(self) -> str:
         return shown_url(self.frames.main.url)
+
+    def url_of_popup(self, target_id: str) -> str | None:
+        """None while it has yet to arrive where it was sent."""
+        url: str = self.browser.targets[target_id]["url"]
+        return None if url in ("", "about:blank") and self.popup_url not in ("", "about:blank") else url
 
     def check(self) -> None:
         if self.crashed:
@@ -164,7 +170,7 @@ class Page:
 
     def _popup_announced(self, event: Json) -> None:
         if event.get("disposition", "newTab") in ("newTab", "newWindow"):
-            self.popup_due = trio.current_time() + 1.0
+            self.popup_due, self.popup_url = trio.current_time() + 1.0, event["url"]
 
     # What the browser asks of whoever drives a target.
 

@@ -1,5 +1,7 @@
 """Clicking, hovering and dragging, with trusted input at a point that was hit-tested."""
 
+import math
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
@@ -17,6 +19,8 @@ Button = Literal["left", "right", "middle"]
 Point = tuple[float, float]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 _DRAG_STEPS = 6
+# Some lists look at what is under the pointer only a few times a second.
+_DWELL_FRAMES = 6
 
 
 def mouse(page: Page, kind: str, point: Point, **options: object) -> Command:
@@ -69,7 +73,7 @@ async def click(action: Action, element: Element, button: Button = "left", count
     intercept(enabled=True)
     action.cleanups.append(partial(intercept, enabled=False))
     for _ in range(3):
-        point = await aim(page, element)
+        point = await aim(page, element, ("checkClickable", element.local))
         await action.watch("pointer", element)
         await action.before_input()
         last = mouse(page, "mouseMoved", point, modifiers=modifiers)
@@ -116,6 +120,8 @@ class Click(Act):
             if state and state["stuck"]:
                 checked = "checked" if state["stuck"] == "true" else "unchecked"
                 action.rule(False, f"It was {checked} before the click, and still is.")
+            elif self.element.role == "canvas" and not action.evidence.effect:
+                action.rule(False, "What a canvas draws shows only in a screenshot.")
             elif state and state["typing"] and not action.evidence.effect:
                 action.rule(True, "It has the keyboard focus.")
 
@@ -135,10 +141,16 @@ class Hover(Act):
             action.rule(True)
 
 
+def _past(travel: float) -> float:
+    return 0 if abs(travel) < 4 else math.copysign(3, travel)
+
+
 @attrs.frozen(kw_only=True)
 class Drag(Act):
     element: Element
     destination: Element
+    # Points to pass on the way, for drawing.
+    via: Sequence[Point] = ()
 
     async def perform(self, action: Action) -> None:
         page = action.page
@@ -158,15 +170,16 @@ class Drag(Act):
             if not (await action.landing_so_far(self.element))["landed"]:
                 action.turn.nothing_landed()
                 raise OrvimaError("covered", "Something else came under the pointer, so nothing was dragged.")
-            # A first short move starts the drag before the page has to scroll.
-            at = await self._move(page, (start[0] + 6, start[1] + 6))
-            end = end or await aim(page, self.destination, enabled=False)
-            for step in range(1, _DRAG_STEPS + 1):
-                share = step / _DRAG_STEPS
-                at = await self._move(
-                    page, (start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share)
-                )
-            await self._move(page, end)
+            if not end:  # A first short move starts the drag before the page has to scroll.
+                at = await self._move(page, (start[0] + 6, start[1] + 6))
+                end = await aim(page, self.destination, enabled=False)
+            shares = [step / _DRAG_STEPS for step in range(1, _DRAG_STEPS)]
+            straight = [(at[0] + (end[0] - at[0]) * share, at[1] + (end[1] - at[1]) * share) for share in shares]
+            if not self.destination.point:
+                # Sortable lists tip at the very middle of an item, so go a little past it.
+                end = (end[0] + _past(end[0] - start[0]), end[1] + _past(end[1] - start[1]))
+            for point in [*(self.via or straight), *[end] * _DWELL_FRAMES]:
+                at = await self._move(page, point)
             if page.drag:
                 await delivered(page, self._drag_event(page, "drop", end))
             dropped = True

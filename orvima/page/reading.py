@@ -10,7 +10,6 @@ from orvima.page.masking import mask_credentials, mask_known, shorten
 from orvima.page.news import take_news
 from orvima.page.outline import Outline, parse_cursor, whereabouts
 from orvima.page.page import Page
-from orvima.page.probe import find_listeners
 from orvima.page.tab import DespiteDialog
 from orvima.page.targets import Element
 
@@ -55,7 +54,6 @@ class Find:
         question = ("findText", self.text) if self.text else ("findSelector", self.selector)
         for document in await page.frames.visible(main):
             try:
-                await find_listeners(document)
                 found = await document.call(*question, max(MOST_MATCHES - count, 1))
             except (DocumentGone, Unresponsive):
                 if document is main:

@@ -1,6 +1,7 @@
 """A picture of the window, an element or the whole page, within size limits."""
 
 import math
+from typing import Literal
 
 import attrs
 
@@ -19,12 +20,13 @@ _CAPTURE_SECONDS = 20.0
 class Screenshot:
     element: Element | None
     full_page: bool
+    format: Literal["jpeg", "png"]
 
     async def handle(self, page: Page) -> Reply:
         main = await page.ready()
         plain = not self.element and not self.full_page
         # The usual picture needs no measuring first, so both are asked for together.
-        early = _start_capture(page, quality=80) if plain and page.window_fits else None
+        early = self._start_capture(page, quality=80) if plain and page.window_fits else None
         corners = await self._corners()
         window = await main.call("window")
         area = self._area(window, corners)
@@ -34,12 +36,12 @@ class Screenshot:
         quality = 80
         while True:
             if plain and scale == ratio:
-                data = await _picture(page, early or _start_capture(page, quality=quality))
+                data = await _picture(page, early or self._start_capture(page, quality=quality))
             else:
                 beyond = area["width"] > window["width"] or area["height"] > window["height"]
                 clip = area | {"scale": scale / ratio}
                 data = await _picture(
-                    page, _start_capture(page, quality=quality, clip=clip, captureBeyondViewport=beyond)
+                    page, self._start_capture(page, quality=quality, clip=clip, captureBeyondViewport=beyond)
                 )
             if len(data) <= MAX_BYTES:
                 break
@@ -51,8 +53,13 @@ class Screenshot:
             **({"x": round(corners[0]["x"], 1), "y": round(corners[0]["y"], 1)} if corners else {}),
             "scale": round(scale, 4),
             "note": "Divide by scale to get browse_click_at's coordinates." if plain and scale != 1 else "",
-            "image": {"mime_type": "image/jpeg", "data": data},
+            "image": {"mime_type": f"image/{self.format}", "data": data},
         }
+
+    def _start_capture(self, page: Page, **options: object) -> Command:
+        command = page.session.post("Page.captureScreenshot", format=self.format, optimizeForSpeed=True, **options)
+        command.on_done = page.changed.notify
+        return command
 
     async def _corners(self) -> list[Json]:
         if not self.element:
@@ -75,12 +82,6 @@ class Screenshot:
         if self.full_page:
             return {"x": 0, "y": 0, "width": window["pageWidth"], "height": window["pageHeight"]}
         return {name: window[name] for name in ("x", "y", "width", "height")}
-
-
-def _start_capture(page: Page, **options: object) -> Command:
-    command = page.session.post("Page.captureScreenshot", format="jpeg", optimizeForSpeed=True, **options)
-    command.on_done = page.changed.notify
-    return command
 
 
 async def _picture(page: Page, command: Command) -> str:

@@ -143,7 +143,9 @@ class Settling:
         page, targets = self.page, self.page.browser.targets
         await page.until(lambda: not page.awaits_popup(), page.popup_due - trio.current_time())
         await page.until(
-            lambda: page.downloads or all(targets[each]["url"] for each in page.popups if each in targets),
+            lambda: (
+                page.downloads or all(page.url_of_popup(each) is not None for each in page.popups if each in targets)
+            ),
             _POPUP_SECONDS,
         )
         # A navigation that got a good answer and still ended is about to become a download.

@@ -8,6 +8,7 @@ from orvima.page.logs import Request
 from orvima.page.masking import mask_credentials, shorten
 
 _MOST_REQUESTS = 8
+_NEAR_TIMER_MS = 5000
 
 
 @attrs.define
@@ -83,6 +84,11 @@ def request_lines(evidence: Evidence) -> list[str]:
     return [*lines[:_MOST_REQUESTS], f"and {extra} more; see browse_network"] if extra > 0 else lines
 
 
+def near_timer(evidence: Evidence) -> list[str]:
+    """A timer too long to wait for may still finish or undo the effect."""
+    return [f"timer in {evidence.timer_ms / 1000:.1f} s"] if 0 < evidence.timer_ms <= _NEAR_TIMER_MS else []
+
+
 def objection(evidence: Evidence) -> str | None:
     """Why the action cannot be called confirmed, whatever changed on the page."""
     if evidence.invalid:
@@ -101,12 +107,10 @@ def no_effect(evidence: Evidence) -> str:
     """What to say when nothing confirms the action."""
     if any(each.method != "GET" for each in evidence.notable()):
         return "The page shows no change, but a request left. Check before you repeat it."
-    if evidence.pending:
+    if evidence.pending or near_timer(evidence):
         return "Nothing has changed yet, and the page is still working. Use browse_wait_for."
     if evidence.flashed:
         return "The page changed and then changed back."
-    if 0 < evidence.timer_ms <= 15_000:
-        return f"Nothing has changed yet; the page set a timer that ends in {evidence.timer_ms / 1000:.1f} s."
     if evidence.restyled:
         return "Only styling changed. A screenshot shows whether that was the effect."
-    return "The input arrived, and the page did not change."
+    return "The input arrived, and the outline did not change."

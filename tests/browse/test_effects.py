@@ -151,7 +151,7 @@ def test_what_changed_between_calls_is_kept_apart(web):
 
 def test_a_reordering_is_a_change(web):
     web.open(button("u.append(u.firstChild)") + "<ul id=u><li>A<li>B<li>C</ul>")
-    assert web.click(selector="#t")["changes"] == "~ (moved) A"
+    assert web.click(selector="#t")["changes"] == '~ (moved after "C") A'
 
 
 def test_the_browsers_validation_messages(web, site):
@@ -186,7 +186,7 @@ def test_waiting_for_conditions(web, site):
     web.open(
         button("setTimeout(async () => (out.outerHTML = `<h2>${await (await fetch('/slow')).text()}</h2>`), 1100)")
     )
-    assert "timer" in web.click(selector="#t")["note"]
+    assert web.click(selector="#t")["pending"][0].startswith("timer in")
     assert web.wait_for(selector="h2", timeout_ms=10)["code"] == "timeout"
     assert web.wait_for(text="Idle", gone=True)["verified"]
     assert web.wait_for(selector="h2", network_idle=True)["verified"]
@@ -198,3 +198,34 @@ def test_the_hook_leaves_the_page_as_it_was(web):
         "undefined", True, True,
     ]  # fmt: skip
     assert web.js("await new Promise((r) => setTimeout((a, b) => r(a + b), 0, 1, 2))") == 3
+
+
+def test_what_the_field_that_was_left_does_is_told_but_verifies_nothing(web, site):
+    site.route("/save", "Saved", delay=0.1)
+    web.open("""<input aria-label=Note onchange="fetch('/save', {method: 'POST'}).then(() => (out.textContent = 'Saved'))">
+        <button>Dead</button><p id=out></p>""")
+    web.fill(ref="e1", text="x")
+    reply = web.click(ref="e2")
+    assert (reply["verified"], reply["requests"], reply["meanwhile"]) == (False, ["POST /save 200"], "+ Saved")
+
+
+def test_a_timer_that_may_undo_the_effect_is_named(web):
+    web.open("<input type=checkbox onclick='setTimeout(() => (checked = false), 3000)'>")
+    assert web.click(ref="e1")["pending"][0].startswith("timer in")
+
+
+@pytest.mark.parametrize(
+    ("html", "told"),
+    [
+        ("<div id=t onclick=\"className = 'item selected'\">Tea</div>", "selected"),
+        ("<button id=t onclick=\"document.title = 'Paid'\">Go</button>", "Paid"),
+        ("<table><tr><th id=t onclick=\"ariaSort = 'ascending'\">Name<th>Age</table>", "sorted ascending"),
+        ("<details><summary id=t>More</summary>Inside</details>", "+ Inside"),
+        ("<style>p{display:none} :checked ~ div p{display:block}</style><input id=t type=checkbox>"
+         "<div><i>a</i><i>b</i><i>c</i><p>By style alone</p></div>", "+ By style alone"),
+    ],
+)  # fmt: skip
+def test_effects_that_write_no_text(web, html, told):
+    web.open(html)
+    reply = web.click(selector="#t")
+    assert reply["verified"] and told in str(reply)

@@ -168,3 +168,30 @@ def test_a_list_that_is_searched_by_typing(web):
         c.oninput = () => setTimeout(() => (list.innerHTML = `<li role=option>${c.value}</li>`), 100);
         list.onclick = (e) => { did(e.target.textContent); list.innerHTML = '' }</script>""")
     assert web.select(selector="#c", value="Oslo")["verified"] and web.log == ["Oslo"]
+
+
+def test_a_field_that_goes_away_is_not_verified(web):
+    web.open("<input oninput=this.remove()>")
+    assert web.fill(ref="e1", text="x")["verified"] is False
+
+
+def test_a_password_that_is_changed_at_all_is_a_mismatch(web):
+    web.open("<input type=password oninput='value = value.toUpperCase()'>")
+    reply = web.fill(ref="e1", text="hunter2")
+    assert reply["code"] == "value_mismatch" and "hunter" not in str(reply).lower()
+
+
+def test_typing_goes_to_the_focus_when_no_element_is_named(web):
+    web.open("<input id=f style='opacity:0;width:1px'><script>f.focus()</script>")
+    assert web.type(text="ls")["verified"] and web.js("f.value") == "ls"
+
+
+def test_a_long_value_can_be_read_whole(web):
+    text = "\n".join(f"Line {i} of the letter" for i in range(40))
+    web.open(f"<textarea>{text}</textarea>")
+    assert web.snapshot(ref="e1")["page"].endswith(f"\n{text}")
+
+
+def test_a_field_keeps_its_ref_while_its_row_follows_its_text(web):
+    web.open("<ul><li><b id=b>Milk</b><input value=Milk oninput='b.textContent = value'><li><b>Eggs</b><input></ul>")
+    assert web.fill(ref="e1", text="Oats")["verified"] and web.fill(ref="e1", text="Rice")["verified"]

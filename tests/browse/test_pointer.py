@@ -176,3 +176,23 @@ def test_a_drop_that_the_page_refuses_is_not_verified(web):
     web.open("<p id=a draggable=true>Card</p><p id=b ondrop=did(1)>Wall</p>")
     assert web.drag(selector="#a", to_selector="#b")["verified"] is False
     assert web.log == []
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<svg><circle id=t cx=50 cy=50 r=40 fill=none stroke=red stroke-width=4 onclick=did(1) /></svg>",
+        "<img usemap=#m width=200 height=200 src=/x><map name=m><area id=t coords=9,9,40,40 href=#a onclick=did(1)></map>",
+        "<button id=t style='position:absolute' onclick=did(1)>Go</button>"
+        "<script>setInterval(() => (t.style.left = (t.offsetLeft + 1) % 500 + 'px'), 20)</script>",
+    ],
+)
+def test_odd_shapes_and_moving_targets_are_hit(web, html):
+    web.open(html)
+    assert web.click(selector="#t")["ok"] and web.log == [1]
+
+
+def test_a_drag_passes_its_points(web):
+    web.open("<canvas style='position:absolute;inset:0' onpointermove='event.buttons && did(event.clientY)'></canvas>")
+    web.drag(x=10, y=10, via=[[50, 90]], to_x=100, to_y=10)
+    assert web.log[:2] == [90, 10]

@@ -1,6 +1,6 @@
 // The only code in the page's own world. It follows which work an action set off, and is trusted for
 // timing alone. It leaves no global: it talks to the isolated world through one detached element, whose
-// id says who caused the running task ("action", "other", or "" for not known).
+// id says who caused the running task ("action", "aside" for its by-products, "other", or "" for not known).
 (() => {
   const { apply, construct, getOwnPropertyDescriptor } = Reflect;
   const { dispatchEvent, addEventListener } = EventTarget.prototype;

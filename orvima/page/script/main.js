@@ -1,5 +1,5 @@
 // What the driver can call in each frame's isolated world.
-import { aim, boxOf, outOfFrame, pointInView, pointedAt, revealer } from "./act/aim.js";
+import { aim, boxOf, checkClickable, outOfFrame, pointInView, pointedAt, revealer } from "./act/aim.js";
 import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
 import { checkField, fieldIn, prepareField, readBack } from "./act/fields.js";
 import { filesSeen, isFileInput, keepsFiles } from "./act/files.js";
@@ -74,6 +74,7 @@ const resolving = {
     const holder = needs.hovered ? null : revealer(resolveRef(ref));
     return holder ? { hoverFirst: subject(holder) } : aim(ref, needs);
   },
+  checkClickable: byRef(checkClickable),
   pointInView: byRef(pointInView),
   outOfFrame,
 };
@@ -139,6 +140,7 @@ async function callAll(...calls) {
     return results;
   } catch (error) {
     if (error instanceof Refusal) return { refused: error.code, message: error.message };
+    if (error instanceof RangeError) return { refused: "unavailable", message: "The page nests its elements too deeply to be read." };
     throw error;
   }
 }

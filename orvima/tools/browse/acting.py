@@ -78,14 +78,16 @@ class DragArgs(PointableArgs):
     to_selector: Short | None = None
     to_x: float | None = None
     to_y: float | None = None
+    via: list[Annotated[list[float], Field(min_length=2, max_length=2)]] = Field(max_length=200, default_factory=list)
 
     def targets(self) -> Sequence[Target]:
         return [*super().targets(), *target_of(self.to_ref, self.to_selector, self.to_x, self.to_y)]
 
 
-@tool("browse_drag", Effect.ACTS, "Drag an element or a point to another element or point.")
+@tool("browse_drag", Effect.ACTS, "Drag an element or a point to another element or point, via [x, y] points if given.")
 async def drag(call: Call, args: DragArgs) -> Reply:
-    return await call.ask(Drag(turn=call.turn, element=call.elements[0], destination=call.elements[1]))
+    via = [(x, y) for x, y in args.via]
+    return await call.ask(Drag(turn=call.turn, element=call.elements[0], destination=call.elements[1], via=via))
 
 
 def _may_be_secret(elements: Sequence[Element]) -> bool:
@@ -107,10 +109,19 @@ async def fill(call: Call, args: TextArgs) -> Reply:
     return await call.ask(Fill(turn=call.turn, element=call.elements[0], text=args.text))
 
 
-@tool("browse_type", Effect.ACTS, "Type keys after what a field holds; \\n is Enter. Prefer browse_fill.")
-async def type_text(call: Call, args: TextArgs) -> Reply:
-    delay = call.dispatcher.settings.type_delay_ms
-    return await call.ask(Type(turn=call.turn, element=call.elements[0], text=args.text, delay_ms=delay))
+class TypeArgs(TextArgs):
+    required: ClassVar[int] = 0
+
+    def targets(self) -> Sequence[Target]:
+        return super().targets() or [Focused()]
+
+
+@tool(
+    "browse_type", Effect.ACTS, "Type keys after what a field holds, or at the focus; \\n is Enter. Prefer browse_fill."
+)
+async def type_text(call: Call, args: TypeArgs) -> Reply:
+    delay, named = call.dispatcher.settings.type_delay_ms, bool(args.ref or args.selector)
+    return await call.ask(Type(turn=call.turn, element=call.elements[0], text=args.text, delay_ms=delay, named=named))
 
 
 class SelectArgs(TargetArgs):

@@ -1,6 +1,6 @@
 """Tools that read a page."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -56,11 +56,12 @@ async def extract(call: Call, args: ReadArgs) -> Reply:
 
 class ScreenshotArgs(MaybeTargetArgs):
     full_page: bool = False
+    format: Literal["jpeg", "png"] = "jpeg"
 
 
-@tool("browse_screenshot", Effect.READS, "A picture of the window, one element or the full page.")
+@tool("browse_screenshot", Effect.READS, "A picture of the window, the full page, or one element with its position.")
 async def screenshot(call: Call, args: ScreenshotArgs) -> Reply:
-    return await call.ask(Screenshot(call.element, args.full_page))
+    return await call.ask(Screenshot(call.element, args.full_page, args.format))
 
 
 TOOLS = (snapshot, find, extract, screenshot)

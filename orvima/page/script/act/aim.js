@@ -3,7 +3,8 @@ import { Refusal, closest, elementAt, genuine, is, pageRoot, parentOf, queryAll,
 import { isDisabled } from "../read/controls.js";
 import { labelsOf } from "../read/names.js";
 import { isControl, roleOf } from "../read/roles.js";
-import { intersect, isSeen, overlaps, viewportBox } from "../read/sight.js";
+import { intersect, isSeen, overlaps, pictureOf, viewportBox } from "../read/sight.js";
+import { knownRoots } from "../watch/mutations.js";
 import { movedBy, nextFrame, runningAnimations, timeLeft } from "../watch/settle.js";
 import { frameElements, frameKey, labelOf, resolveRef } from "../watch/view.js";
 
@@ -25,23 +26,40 @@ export function reaches(hit, el, wrapped = true) {
   return wraps && queryAll("*", el).filter((each) => isControl(each)).length <= (roleOf(el) === "combobox" ? 3 : 1);
 }
 
+/** @param {HTMLAreaElement} area @returns {import("../read/sight.js").Box[]} */
+function areaBox(area) {
+  const picture = pictureOf(area)?.getBoundingClientRect();
+  const numbers = area.coords.split(/[\s,]+/).map(Number);
+  if (!picture || numbers.length < 3) return picture ? [picture] : [];
+  const [x, y, radius] = numbers;
+  const corners = numbers.length === 3 ? [x - radius, y - radius, x + radius, y + radius] : numbers;
+  const [xs, ys] = [picture.left, picture.top].map((origin, axis) => corners.filter((_, i) => i % 2 === axis).map((n) => n + origin));
+  return [{ left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) }];
+}
+
 /** @param {Element} el @returns {Generator<Point>} */
 function* pointsOn(el) {
-  const boxes = [el, ...genuine(el, "children")].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
+  const boxes = el instanceof HTMLAreaElement ? areaBox(el) : [el, ...genuine(el, "children")].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
   const seen = boxes.filter((box) => overlaps(box, viewportBox(), 1)).map((box) => intersect(box, viewportBox()));
   for (const down of FRACTIONS) {
     for (const across of FRACTIONS) {
       for (const { left, top, right, bottom } of seen) yield { x: left + (right - left) * across, y: top + (bottom - top) * down };
     }
   }
+  // A line or a ring is only its stroke.
+  for (const share of el instanceof SVGGeometryElement ? FRACTIONS : []) {
+    const shape = /** @type {SVGGeometryElement} */ (el);
+    const { x, y } = shape.getPointAtLength(shape.getTotalLength() * share).matrixTransform(shape.getScreenCTM() ?? undefined);
+    yield { x, y };
+  }
 }
 
-/** @param {Element | null} hit */
-export function coverLabel(hit) {
+/** @param {Element | null} hit @param {Element} covered */
+function coverLabel(hit, covered) {
   if (!hit) return "nothing that takes input";
   const layer = closest(hit, (el) => is(el, "dialog,[role=dialog]") || /fixed|absolute|sticky/.test(getComputedStyle(el).position));
-  const modal = document.querySelector("dialog:modal");
-  return labelOf(closest(hit, (el) => isControl(el)) ?? layer ?? modal ?? hit);
+  const modal = knownRoots().flatMap((root) => [...root.querySelectorAll("dialog:modal,[aria-modal=true]")]).findLast(isSeen);
+  return labelOf((modal && !within(covered, modal) ? modal : null) ?? closest(hit, (el) => isControl(el)) ?? layer ?? hit);
 }
 
 /** @param {Element} el @param {Element[]} surfaces @param {(hit: Element | null) => boolean} accept */
@@ -79,13 +97,13 @@ function tryAim(el, { enabled, typing }, lastTry) {
   let { point, cover } = search();
   if (point) return { ...point, scrolled: false };
   for (const block of /** @type {const} */ (["center", "start", "end"])) {
-    surfaces[0].scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+    (pictureOf(el) ?? surfaces[0]).scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
     ({ point, cover } = search());
     if (point) return { ...point, scrolled: true };
   }
   if (cover === undefined) throw new Refusal("hidden", `${labelOf(el)} lies outside the window and cannot be scrolled into it.`, true);
   const ignores = cover && within(el, cover) && !document.querySelector("dialog:modal");
-  const cause = ignores ? "does not take the pointer" : `is covered by ${coverLabel(cover)}`;
+  const cause = ignores ? "does not take the pointer" : `is covered by ${coverLabel(cover, el)}`;
   throw new Refusal("covered", `${labelOf(el)} ${cause}. Nothing was sent; deal with that first.`, true);
 }
 
@@ -103,6 +121,13 @@ export async function aim(ref, needs) {
       if (lastTry || !(error instanceof Refusal && error.passing)) throw error;
     }
     await nextFrame();
+  }
+}
+
+/** @param {Element} el */
+export function checkClickable(el) {
+  if (el instanceof HTMLSelectElement && roleOf(el) === "combobox" && !isDisabled(el)) {
+    throw new Refusal("bad_argument", `${labelOf(el)} opens the browser's own list, which is not in the page. Use browse_select.`);
   }
 }
 
@@ -146,7 +171,7 @@ export async function outOfFrame(key, x, y, check) {
     const hit = elementAt(point.x, point.y);
     if (hit === frame || !check) return point;
     if (!isSeen(frame)) throw new Refusal("hidden", "The frame that holds it is not visible.");
-    if (scrolled) throw new Refusal("covered", `The frame that holds it is covered by ${coverLabel(hit)}. Nothing was sent; deal with that first.`);
+    if (scrolled) throw new Refusal("covered", `The frame that holds it is covered by ${coverLabel(hit, frame)}. Nothing was sent; deal with that first.`);
     frame.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
     const moved = frameOrigin(frame);
     scrollBy({ top: moved.top + y * moved.down - innerHeight / 2, behavior: "instant" });

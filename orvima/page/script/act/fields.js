@@ -2,6 +2,7 @@
 import { Refusal, focused, is, pageRoot, queryAll, within } from "../dom.js";
 import { isReadonly, valueOf, valueShown } from "../read/controls.js";
 import { takesText } from "../read/roles.js";
+import { isSecret } from "../read/secrets.js";
 import { isSeen } from "../read/sight.js";
 import { enterCause } from "../watch/causes.js";
 import { labelOf } from "../watch/view.js";
@@ -14,6 +15,9 @@ const FORMATS = new Map(Object.entries({
 /** What the field held before keys were typed into it; null for a fill. @type {string | null} */
 let heldBefore = null;
 let hadSelection = false;
+
+/** @param {HTMLInputElement} input */
+const isPicker = (input) => FORMATS.has(input.type) && input.type !== "number";
 
 /** The field that a label or a wrapper stands for. @param {Element} el */
 export function fieldIn(el) {
@@ -37,7 +41,7 @@ export function checkField(el, text, replace) {
     throw new Refusal("bad_argument", `${labelOf(el)} takes no text. Use ${tool}.`);
   }
   if (isReadonly(el)) throw new Refusal("disabled", `${labelOf(el)} is read-only. If it opens a picker, click it.`);
-  if (!replace || !input) return;
+  if (!input || !(replace || isPicker(input))) return;
   if (/[\r\n]/.test(text)) {
     throw new Refusal("bad_argument", `${labelOf(el)} holds one line. Fill it without the line break, then press Enter.`);
   }
@@ -66,8 +70,8 @@ export function prepareField(el, text, replace) {
   const hadFocus = within(focused(), el);
   hadSelection = hadFocus && String(getSelection()) !== "";
   takeFocus(el);
-  if (el instanceof HTMLInputElement && FORMATS.has(el.type) && el.type !== "number") {
-    if (!replace) return "keys";
+  if (el instanceof HTMLInputElement && isPicker(el)) {
+    heldBefore = null;
     el.value = text;
     announce(el);
     return "set";
@@ -114,6 +118,8 @@ export function readBack(el, text) {
   if (!takesText(el) && !is(el, "input")) return null;
   const before = heldBefore;
   const editor = !(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement);
+  // Inserting several lines leaves the caret after the first.
+  if (editor && before === null && text.includes("\n") && within(focused(), el)) getSelection()?.modify("move", "forward", "documentboundary");
   const even = (/** @type {string} */ value) =>
     editor ? value.replace(/[\u200b\ufeff]/g, "").replace(/\s+/g, " ").trim() : value.replace(/\r\n?/g, "\n");
   const [held, typed] = [even(valueOf(el)), even(text)];
@@ -122,6 +128,6 @@ export function readBack(el, text) {
   // Typed text goes in at the caret, or over the selection, wherever that is.
   const count = (/** @type {string} */ value) => value.split(typed).length;
   const exact = held === whole || (before !== null && (count(held) > count(even(before)) || (held === typed && hadSelection)));
-  const match = exact ? "exact" : reformatted(whole, held) || (picker && Date.parse(held) === Date.parse(typed)) ? "reformatted" : "no";
-  return { match, spread: match === "no" && el !== focused() && text !== "" && spreadOver(el, text), label: labelOf(el), holds: valueShown(el).replace(/^= /, "") || "nothing" };
+  const match = exact ? "exact" : (!isSecret(el) && reformatted(whole, held)) || (picker && Date.parse(held) === Date.parse(typed)) ? "reformatted" : "no";
+  return { match, spread: match === "no" && el !== focused() && text !== "" && spreadOver(el, text), label: labelOf(el), holds: valueShown(el).replace(/^= /, "").replace(/^filled$/, "something else") || "nothing" };
 }

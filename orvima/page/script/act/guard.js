@@ -2,19 +2,21 @@
 import { closedRoots, closest, elementAt, focused, is, within } from "../dom.js";
 import { isControl, takesText } from "../read/roles.js";
 import { noteSecret } from "../read/secrets.js";
+import { isSeen } from "../read/sight.js";
 import { entryOf } from "../refs/refs.js";
 import { begin } from "../watch/action.js";
-import { enterCause, tally } from "../watch/causes.js";
+import { enterCause, noteHover, tally } from "../watch/causes.js";
 import { refresh } from "../watch/view.js";
 import { reaches } from "./aim.js";
 
 const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEYS = ["keydown", "keypress", "beforeinput", "input", "keyup"];
 const FOLLOWING = ["change", "submit", "pointermove", "dragstart", "dragover", "drop", "dragend"];
-const FOCUS = ["focus", "blur", "focusin", "focusout"];
+const HOVER = ["pointerover", "pointerout", "pointerenter", "pointerleave", "mouseover", "mouseout", "mouseenter", "mouseleave"];
+const FOCUS = ["change", "blur", "focusout", "focus", "focusin"];
 
 /** With no `ref`, no input is meant for this frame. `press` is the mousedown that moves the focus.
- * @type {{kind: string, first: boolean, ref: number | null, node: Element | null, landed: boolean, stopped: boolean, clicked: boolean,
+ * @type {{kind: string, first: boolean, ref: number | null, node: Element | null, landed: boolean, stopped: boolean, clicked: boolean, openedOver?: boolean,
  *   press: Event | null} | null} */
 let guard = null;
 let verdict = { landed: false, stopped: false };
@@ -29,7 +31,7 @@ export function expectInput(kind, ref, first) {
 
 /** End the check, and say whether the input arrived and whether any of it was stopped. */
 export function inputVerdict() {
-  if (guard) verdict = { landed: guard.landed, stopped: guard.stopped };
+  if (guard) verdict = { landed: guard.landed, stopped: guard.stopped && !guard.openedOver };
   guard = null;
   return verdict;
 }
@@ -55,7 +57,7 @@ function isAstray(event, now) {
   }
   const target = targetOf(event);
   if (type === "pointerdown") {
-    now.clicked = false;
+    now.clicked = now.openedOver = false;
     const node = meant();
     return !node || !reaches(target, node);
   }
@@ -64,6 +66,8 @@ function isAstray(event, now) {
   // The press may have redrawn the element or opened a menu under the pointer; only another control is wrong.
   if (now.node && !tally.byOthers && reaches(target, now.node)) return false;
   const node = meant();
+  // What the press opened over its own element must not take the release, and the press has done its work.
+  now.openedOver = node !== null && node === now.node && isSeen(node) && !tally.byOthers;
   return !(node && reaches(target, node)) && closest(target, (el) => isControl(el)) !== null;
 }
 
@@ -82,17 +86,20 @@ function onInput(event) {
     if (!now.landed && now.first && now.kind === "pointer") begin(now.ref, now.node);
     now.landed = true;
     if (event.type === "mousedown") now.press = event;
+    else if (event.type === "pointerup") now.press = null;
   }
   enterCause("action", event);
 }
 
-/** What follows from a button taking the focus is no effect of clicking it. @param {Event} event */
-function onFocus(event) {
-  const pressed = guard?.press && guard.press.eventPhase === Event.NONE && !guard.clicked;
-  if (pressed && event.isTrusted && guard?.node && !takesText(guard.node)) enterCause("other");
+/** What follows from a press moving the focus is no effect of the click. The field that is left may still
+ * save or check its value, so that much is waited for. @param {Event} event */
+function onFocusMove(event) {
+  const between = guard?.press?.eventPhase === Event.NONE && !guard.clicked;
+  if (between && event.isTrusted && guard?.node && !takesText(guard.node)) enterCause("aside");
 }
 
 export function listenForInput() {
   for (const type of [...POINTER, ...KEYS, ...FOLLOWING]) addEventListener(type, onInput, true);
-  for (const type of FOCUS) addEventListener(type, onFocus, true);
+  for (const type of HOVER) addEventListener(type, noteHover, true);
+  for (const type of FOCUS) addEventListener(type, onFocusMove, true);
 }

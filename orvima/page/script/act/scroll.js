@@ -1,7 +1,8 @@
 // Scrolls the page, or the pane that scrolls in its stead.
 import { closest, elementAt } from "../dom.js";
+import { refMark } from "../read/lines.js";
+import { describe, refFor } from "../refs/refs.js";
 import { nextFrame } from "../watch/settle.js";
-import { labelOf } from "../watch/view.js";
 
 /** Less than a window, so that the reader keeps their place. */
 const STEP = 0.85;
@@ -52,7 +53,7 @@ export function scrollResult() {
   const pageItself = pane === document.scrollingElement;
   return {
     moved,
-    position: `${Math.abs(at)} of ${most} px${pageItself ? "" : ` in ${labelOf(pane)}`}`,
+    position: `${Math.abs(at)} of ${most} px${pageItself ? "" : ` in scrollable ${refMark(refFor(describe(pane)))}`}`,
     atEnd: !moved || (forward ? at >= most - 1 : at === 0),
   };
 }

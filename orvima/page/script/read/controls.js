@@ -1,7 +1,8 @@
 // One control as the outline shows it: role, name and state.
 import { closest, is, printable, tidy } from "../dom.js";
 import { quote } from "./lines.js";
-import { guessName, nameOf } from "./names.js";
+import { borrowedName, guessName } from "./guess.js";
+import { nameOf } from "./names.js";
 import { FIELD_ROLES, isEditor, takesText } from "./roles.js";
 import { isSecret, maskSecrets } from "./secrets.js";
 
@@ -30,7 +31,7 @@ export function valueOf(el) {
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value;
   if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
   const stated = el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow");
-  return stated ?? (el instanceof HTMLElement ? el.innerText.replace(/\n+$/, "") : "");
+  return stated ?? (el instanceof HTMLElement ? el.innerText.trimEnd().replace(/\n{2,}/g, (gap) => (gap.length > 2 ? "\n\n" : "\n")) : "");
 }
 
 /** @param {Element} el */
@@ -55,6 +56,8 @@ export function stateOf(el, role, name) {
   const words = [];
   const input = el instanceof HTMLInputElement ? el : null;
   if (input && /^(date|time|month|week|datetime-local|color|file)$/.test(input.type)) words.push(input.type);
+  if (el instanceof HTMLTextAreaElement) words.push("multiline");
+  if (is(el, "select[multiple],input[multiple],[aria-multiselectable=true]")) words.push("multiple");
   if (FIELD_ROLES.has(role) || input?.files || role === "progressbar" || role === "meter") words.push(valueShown(el));
   if (input?.type === "range") words.push(`from ${input.min || 0} to ${input.max || 100}`);
   if (el instanceof HTMLMediaElement) words.push(el.paused ? "paused" : "playing");
@@ -65,6 +68,7 @@ export function stateOf(el, role, name) {
     if (!attribute.startsWith("aria-")) continue;
     const [word, value] = [attribute.slice(5), el.getAttribute(attribute)];
     if (word === "expanded") words.push(value === "true" ? "expanded" : "collapsed");
+    else if (word === "haspopup" && role === "menuitem" && value !== "false") words.push("submenu");
     else if (/^(checked|pressed|selected|current|invalid|disabled)$/.test(word) && value && value !== "false") {
       if (!(input && word === "checked")) words.push(value === "mixed" ? "mixed" : word);
     } else if (word === "label" && el instanceof HTMLElement && !FIELD_ROLES.has(role)) {
@@ -72,6 +76,11 @@ export function stateOf(el, role, name) {
       const shown = maskSecrets(tidy(el.innerText));
       if (/[\p{L}\d]/u.test(shown) && !name.toLowerCase().includes(shown.toLowerCase())) words.push(`shows ${quote(shown, 80)}`);
     }
+  }
+  // Many widgets say what is chosen only to their style sheet. On a button, "active" is just the press.
+  const styled = /(?:^|[\s_-])(?<!\b(?:un|not?|de)-)(selected|checked|completed|active)(?:\s|$)/.exec(el.getAttribute("class") ?? "")?.[1];
+  if (styled && !input && !FIELD_ROLES.has(role) && !(styled === "active" && role === "button")) {
+    if (!is(el, "[aria-selected],[aria-checked],[aria-current],[aria-pressed]")) words.push(styled);
   }
   if (role !== "link" && is(el, ":disabled")) words.push("disabled");
   if (FIELD_ROLES.has(role) && isReadonly(el)) words.push("readonly");
@@ -81,8 +90,12 @@ export function stateOf(el, role, name) {
 
 /** @param {Element} el @param {string} role @returns {import("./lines.js").Part} */
 export function controlPart(el, role) {
-  const text = nameOf(el, role) || guessName(el);
-  return { node: el, role, text, state: stateOf(el, role, text) };
+  let name = (role === "combobox" && borrowedName(el)) || nameOf(el, role);
+  // A glyph that a style sheet draws says less than what the author called it.
+  if (name.length < 3 && !/[\p{L}\d]/u.test(name) && !el.textContent.trim() && !el.hasAttribute("aria-label")) name = "";
+  // Words hidden from assistive technology, such as an icon font's, are still the best name there is.
+  const text = name || (!FIELD_ROLES.has(role) && el instanceof HTMLElement && maskSecrets(tidy(el.innerText))) || guessName(el);
+  return { node: el, role, text, state: stateOf(el, role, text), unnamed: !name };
 }
 
 /** Whether its state can change with no mutation to tell us. @param {Element} el */

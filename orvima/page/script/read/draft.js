@@ -1,7 +1,9 @@
 // Lines under construction: words and controls go in, and finished blocks are folded into rows.
 import { stateOf } from "./controls.js";
-import { collapse, lineText, noRef, partsOf } from "./lines.js";
-import { guessName, nameOf } from "./names.js";
+import { lineText, noRef, partsOf, wordsOf } from "./lines.js";
+import { guessName } from "./guess.js";
+import { nameOf } from "./names.js";
+import { FIELD_ROLES } from "./roles.js";
 
 /** @typedef {import("./lines.js").Line} Line */
 /** @typedef {import("./lines.js").Part} Part */
@@ -19,13 +21,11 @@ const sizeOf = (part) => part.text.length + (part.role ? part.role.length + 8 : 
 /** @param {Part[]} parts */
 const sizeOfAll = (parts) => parts.reduce((size, part) => size + sizeOf(part), 0);
 /** @param {Part} part */
-const isOperable = (part) => Boolean(part.role) && part.role !== "image";
+const isOperable = (part) => Boolean(part.role) && part.role !== "image" && part.role !== "sorted";
 /** @param {Part} part */
-const flowsWithText = (part) => !part.role || part.role === "link" || part.role === "image";
+const flowsWithText = (part) => !isOperable(part) || part.role === "link" || part.role === "clickable";
 /** @param {Part} part */
 const hasContent = (part) => Boolean(part.role || part.text.trim());
-/** @param {Part[]} parts */
-const wordsOf = (parts) => collapse(parts.map((part) => (part.role ? ` ${part.text} ` : part.text)).join(""));
 
 export class Draft {
   constructor() {
@@ -151,6 +151,14 @@ export class Draft {
     if (cells.some((cell) => cell.length)) this.replace(mark, this.line(cells, place, kind || place.kind));
   }
 
+  /** A field with no name joins the few words in its box, which may stand before or after it.
+   * @param {Mark} mark @param {Place} place */
+  joinCaption(mark, place) {
+    const count = this.lines.length - mark.line;
+    const controls = count === 2 ? this.lines.slice(mark.line).flatMap(partsOf).filter(isOperable) : [];
+    if (controls.length === 1 && controls[0].unnamed && FIELD_ROLES.has(controls[0].role ?? "")) this.joinRow(mark, "", 160, place);
+  }
+
   /** Put a container's own line above its lines. @param {Mark} mark @param {Part} part @param {Place} place */
   open(mark, part, place) {
     if (this.lines.length === mark.line) return;
@@ -169,11 +177,13 @@ export class Draft {
     const single = lines.length === 1 && lines[0].cells.length === 1;
     const words = operable || !(inline || single || how === "sure" || !lines.length) ? "" : wordsOf(parts);
     if (!operable && (inline || lines.length < 2) && (single || !lines.length) && words.length <= 200) {
-      const part = thing(el, words || nameOf(el, "") || guessName(el));
+      const part = thing(el, (el.hasAttribute("aria-label") ? "" : words) || nameOf(el, "") || (el instanceof SVGGeometryElement ? el.localName : guessName(el)));
       if (!words && !part.text && how !== "sure" && el.getBoundingClientRect().width > innerWidth / 2) return;
       if (inline) this.parts.splice(mark.part, Infinity, part);
       else this.replace(mark, this.line([[part]], place, lines[0]?.kind ?? ""));
       if (inline && place.owner === el) this.endLine(place);
+    } else if (operable && parts.filter(hasContent).length === 1) {
+      // It only wraps one control, whose ref will do.
     } else if (lines.length === 1 && (how === "sure" || lines[0].kind || !operable)) {
       this.lines[mark.line] = { ...lines[0], text: "", cells: [...lines[0].cells, [thing(el, "")]] };
     } else if (lines.length && !operable && how === "listens" && lines.length <= 100 && isList(el, lines)) {

@@ -2,7 +2,7 @@
 import { shorten } from "../dom.js";
 
 /** A piece of a line: words of the page, or with a role, something that can have a ref.
- * @typedef {{node: Node, text: string, role?: string, state?: string, ref?: number}} Part */
+ * @typedef {{node: Node, text: string, role?: string, state?: string, unnamed?: boolean, ref?: number}} Part */
 /** `kind` is a role such as "row" or "heading", "pre", or "" for plain text. A line that `opens` has
  * the lines of a container indented under it; `zone` is what the budget sorts by.
  * @typedef {{kind: string, cells: Part[][], owner: Element, depth: number, zone: string, opens?: boolean,
@@ -59,3 +59,6 @@ export const noRef = () => undefined;
 
 /** @param {Line} line */
 export const partsOf = (line) => (line.cells.length === 1 ? line.cells[0] : line.cells.flat());
+
+/** @param {Part[]} parts */
+export const wordsOf = (parts) => collapse(parts.map((part) => (part.role ? ` ${part.text} ` : part.text)).join(""));

@@ -5,7 +5,7 @@ import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
 import { isSecret, maskSecrets } from "./secrets.js";
 
 /** @param {Element} el @param {string} part */
-function generatedText(el, part) {
+export function generatedText(el, part) {
   const { content } = getComputedStyle(el, part);
   if (content === "none" || content === "normal") return "";
   const strings = (content.split(" / ").at(-1) ?? "").replace(/url\(".*?"\)/g, "").match(/"(?:[^"\\]|\\.)*"/g) ?? [];
@@ -81,8 +81,8 @@ function labelledBy(el) {
 }
 
 /** @param {Element} el */
-const labelText = (el) =>
-  labelsOf(el).map((label) => label.getAttribute("aria-label") ?? contentText(label, el, false)).join(" ");
+export const labelText = (el) =>
+  labelsOf(el).map((label) => label.getAttribute("aria-label") ?? contentText(label, el, !label.checkVisibility())).join(" ");
 
 /** @param {Element} el @param {string} role */
 export function nameOf(el, role) {
@@ -91,43 +91,8 @@ export function nameOf(el, role) {
       tidy(el.getAttribute("aria-label")) ||
       (isControl(el, role) ? tidy(labelText(el)) : "") ||
       tidy(nativeText(el)) ||
-      (NAMED_BY_CONTENT.has(role) ? tidy(contentText(el, el, false)) : "") ||
+      (NAMED_BY_CONTENT.has(role) && !(el instanceof HTMLInputElement) ? tidy(contentText(el, el, false)) : "") ||
       tidy(el.getAttribute("title")) ||
       tidy(el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder") ?? el.getAttribute("data-placeholder")),
   );
-}
-
-const NOISE = new RegExp(
-  "^(btn|button|icons?|fa[srlbd]?|bi|mdi|glyphicon|lucide|material|symbols|svg|png|jpe?g|gif|webp|ui|ql|js|ng|" +
-    "solid|regular|outlined?|primary|secondary|default|small|large|inline|flex|block|active|hover|focus|css|sc|" +
-    "rounded|text|items|justify|center|form|control|input|field|id|[a-z]{1,2})$",
-);
-
-/** A name for an unnamed control, from what its author called it or its icon. @param {Element} el */
-export function guessName(el) {
-  const inner = [...el.querySelectorAll("*")].slice(0, 8);
-  /** @param {Element} node */
-  const file = (node) => (node.getAttribute("src") ?? node.getAttribute("href") ?? "").split("?")[0].split(/[/#]/).at(-1);
-  /** @param {Element} node */
-  const icons = (node) => [...node.classList].filter((name) => /icon|^(fa|bi|mdi|lucide)-/.test(name)).join(" ");
-  const clues = [
-    takesText(el) || el instanceof HTMLSelectElement ? "" : el.textContent,
-    ...inner.map((node) => node.getAttribute("title")),
-    ...[el, ...inner].flatMap((node) => ["data-tooltip", "data-icon", "data-action"].map((a) => node.getAttribute(a))),
-    ...[el, ...inner].map(icons),
-    ...inner.map((node) => (node.getAttribute("src")?.startsWith("data:") ? "" : file(node))),
-    ...["name", "data-testid", "id"].map((name) => el.getAttribute(name)),
-    el.getAttribute("src")?.startsWith("data:") ? "" : file(el),
-    el.classList[0],
-    el.classList[1],
-    ...inner.map((node) => node.classList[0]),
-  ];
-  if (tidy(clues[0])) return tidy(clues[0]);
-  for (const clue of clues) {
-    const words = (clue ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u);
-    // Words with digits in them are mostly generated, and change with each render.
-    const kept = words.filter((word) => /^\p{L}+$/u.test(word) && !NOISE.test(word));
-    if (kept.length) return [...new Set(kept)].slice(0, 4).join(" ");
-  }
-  return "";
 }

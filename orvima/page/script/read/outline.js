@@ -86,10 +86,11 @@ export function outline(ref, skip, budget, markdown) {
   return { lines: texts, total: complete ? lines.length : null, reordered, suspects: hasSuspects() };
 }
 
-/** The lines that are in the window now, for a page too long to have been shown whole. @param {number} budget */
-export function inView(budget) {
+/** The lines that are in the window now, for a page too long to have been shown whole.
+ * @param {number} budget @param {boolean} always */
+export function inView(budget, always) {
   const { lines } = look();
-  if (lines.reduce((sum, line) => sum + costOf(line), 0) <= 8000) return [];
+  if (!always && lines.reduce((sum, line) => sum + costOf(line), 0) <= 8000) return [];
   const texts = [];
   for (const line of lines) {
     const { top, bottom, left, right } = line.owner.getBoundingClientRect();

@@ -143,8 +143,16 @@ export function boxSeen(el, inside, around) {
   return inside.clipper !== el && [...genuine(el, "children")].some((child) => overlaps(child.getBoundingClientRect(), clip));
 }
 
-/** @param {Element} el */
+/** The image that an area of an image map lies on. @param {Element} el */
+export function pictureOf(el) {
+  const name = el instanceof HTMLAreaElement && el.closest("map")?.name;
+  return name ? [...document.images].find((image) => image.useMap === `#${name}`) : undefined;
+}
+
+/** @param {Element} el @returns {boolean} */
 export function isSeen(el) {
+  const picture = pictureOf(el);
+  if (picture) return isSeen(picture);
   const around = el.isConnected ? sightAround(el) : null;
   const style = getComputedStyle(el);
   const inside = around && descend(around, el, style, style.display);

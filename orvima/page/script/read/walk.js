@@ -1,14 +1,14 @@
 // Turns what a person can see into lines, in reading order, stopping once there is enough.
 import { childrenOf, closest, parentOf, printable, shadowOf, tidy } from "../dom.js";
 import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
-import { controlPart, hasLiveState, stateOf } from "./controls.js";
+import { controlPart, hasLiveState, stateOf, valueOf } from "./controls.js";
 import { Draft } from "./draft.js";
 import { glimpse, isShown, recall, remember } from "./memory.js";
 import { labelsOf, nameOf } from "./names.js";
 import { listening, suspect } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
 import { maskSecrets } from "./secrets.js";
-import { boxSeen, descend, isSeen, sightAround, textSeen } from "./sight.js";
+import { boxSeen, descend, isSeen, pictureOf, sightAround, textSeen } from "./sight.js";
 
 /** @typedef {import("./lines.js").Line} Line */
 /** @typedef {import("./sight.js").Sight} Sight */
@@ -16,7 +16,7 @@ import { boxSeen, descend, isSeen, sightAround, textSeen } from "./sight.js";
  * @typedef {{sight: Sight, owner: Element, kind: string, depth: number, zone: string, mute: boolean,
  *   cursor: string, renewed: number}} Context */
 
-const SKIPPED = /^(script|style|noscript|template|head|option|optgroup|datalist|defs|title|desc|track|source)$/;
+const SKIPPED = /^(script|style|noscript|template|head|option|optgroup|datalist|defs|title|desc|track|source|area)$/;
 const HOSTS = /^(div|span|section|article|aside|header|footer|main|nav|p|body)$/;
 const CONTAINERS = /^(dialog|alertdialog|navigation|listbox|menu|tablist|tree|tooltip)$/;
 const NAMED_CONTAINERS = /^(group|radiogroup|tabpanel)$/;
@@ -24,8 +24,9 @@ const SHOWN_WHOLE = /^(frame|video|audio|canvas|progressbar|meter)$/;
 const MENU_ROLES = /^(navigation|menu|menubar|complementary)$/;
 
 class Walk {
-  /** @param {number} limit characters wanted from `start` on @param {Element | null} start */
-  constructor(limit, start) {
+  /** @param {Element} root @param {number} limit characters wanted from `start` on @param {Element | null} start */
+  constructor(root, limit, start) {
+    this.root = root;
     this.limit = limit;
     this.start = start;
     this.draft = new Draft();
@@ -127,6 +128,8 @@ class Walk {
     if (role === "image" || tag === "svg") this.image(el, context, outer);
     if (role !== "image") this.children(el, style, context);
     if (row) this.rowsOpen--;
+    const order = role === "cell" && el.getAttribute("aria-sort");
+    if (order === "ascending" || order === "descending") draft.addThing({ node: el, role: "sorted", text: "", state: order }, context);
     if (ownLines || context.owner === el) draft.endLine(context);
     else if (spaced) draft.addText(el, " ", context);
 
@@ -135,7 +138,7 @@ class Walk {
     else if (row && context.owner === el && (role || style.flexDirection.startsWith("row"))) {
       // Side by side, only things of one line each read as one line.
       if (role || draft.lines.length - mark.line <= childrenOf(el).filter(hasBody).length) draft.joinRow(mark, role, role ? 400 : 160, context);
-    }
+    } else if (context.owner === el && tag !== "body") draft.joinCaption(mark, context);
     if (header) draft.open(mark, header, context);
     else if (clickable && boxSeen(el, context.sight, outer.sight)) draft.makeClickable(mark, el, clickable, context);
   }
@@ -144,7 +147,7 @@ class Walk {
    * @param {Element} el @param {Context} context @param {Context} outer */
   clickability(el, context, outer) {
     if (el === document.body || el === document.documentElement) return "";
-    const pointer = context.cursor !== outer.cursor && /^(pointer|grab|move)$/.test(context.cursor);
+    const pointer = context.cursor !== outer.cursor && /^(pointer|grab|move|.*-resize)$/.test(context.cursor);
     if (pointer || el.getAttribute("draggable") === "true" || el.hasAttribute("onclick")) return "sure";
     return listening.has(el) ? "listens" : "";
   }
@@ -155,6 +158,8 @@ class Walk {
     if (CONTAINERS.test(role)) return { node: el, role, text: nameOf(el, role) };
     const name = NAMED_CONTAINERS.test(role) && el.localName !== "fieldset" && nameOf(el, role);
     if (name) return { node: el, role, text: name };
+    const rows = Number(el.getAttribute("aria-rowcount"));
+    if (rows > 0) return { node: el, role: "grid", text: nameOf(el, role), state: `of ${rows} rows` };
     const pane = context.sight.scrolls && context.sight.clipper === el && el.scrollHeight > el.clientHeight + 1;
     return pane ? { node: el, role: "scrollable", text: "" } : null;
   }
@@ -162,7 +167,14 @@ class Walk {
   /** @param {Element} el @param {Context} context @param {Context} outer */
   image(el, context, outer) {
     const name = !context.mute && el.getAttribute("aria-hidden") !== "true" && nameOf(el, "image");
-    if (name && boxSeen(el, context.sight, outer.sight)) this.draft.addThing({ node: el, role: "image", text: name }, context);
+    // A sizeable picture that says nothing of itself is still worth a look.
+    const unexplained = !context.mute && el instanceof HTMLImageElement && !el.hasAttribute("alt") && Math.min(el.width, el.height) >= 60;
+    if ((name || unexplained) && boxSeen(el, context.sight, outer.sight)) this.draft.addThing({ node: el, role: "image", text: name || "" }, context);
+    if (el instanceof HTMLImageElement && el.useMap) {
+      this.volatile++;
+      const areas = [...document.querySelectorAll("area[href]")].filter((area) => pictureOf(area) === el);
+      for (const area of areas) this.draft.addThing(controlPart(area, "link"), context);
+    }
   }
 
   /** A label's words are its control's name; it also stands in for a control that is hidden.
@@ -180,7 +192,9 @@ class Walk {
 
   /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {Context} context @param {Context} outer */
   control(el, role, style, context, outer) {
-    if (!boxSeen(el, context.sight, outer.sight)) return;
+    // The text that a custom list shows is its value already.
+    const echo = context.mute && role === "textbox" && !takesText(el);
+    if (echo || !boxSeen(el, context.sight, outer.sight)) return;
     if (hasLiveState(el)) this.live.push(el);
     if (hasLiveState(el) || el.hasAttribute("aria-labelledby") || labelsOf(el).length) this.volatile++;
     if (role === "frame") return this.draft.addFrame({ node: el, role, text: nameOf(el, role) }, context);
@@ -189,6 +203,12 @@ class Walk {
     // A box that only wraps its input and list would repeat their text as its value.
     if (nested && role === "combobox" && el.querySelector("input,[role=option]")) part.state = stateOf(el, "button", part.text);
     this.draft.addThing(part, context);
+    if (el === this.root && takesText(el) && part.state?.includes(" characters)")) {
+      this.draft.endLine(context);
+      const whole = { ...context, kind: "pre" };
+      this.draft.addPreformatted(el, maskSecrets(printable(valueOf(el))), whole);
+      this.draft.endLine(whole);
+    }
     if (nested && !(el instanceof HTMLSelectElement)) this.children(el, style, { ...context, mute: true });
   }
 }
@@ -209,7 +229,7 @@ const ownText = (el) => childrenOf(el).find((node) => node instanceof Text && no
  * @param {{limit?: number, start?: Element | null}} options `limit` counts characters from `start` on, menus apart */
 export function walk(root, { limit = Infinity, start = null } = {}) {
   observe(document);
-  const run = new Walk(limit, start);
+  const run = new Walk(root, limit, start);
   const sight = sightAround(root);
   if (sight) {
     const parent = parentOf(root);

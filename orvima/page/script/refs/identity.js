@@ -1,5 +1,5 @@
 // What makes an element the same one: its role, its name, the row it stands in and the part of the page.
-import { childrenOf, closest, is, parentOf, tidy } from "../dom.js";
+import { childrenOf, closest, focused, is, parentOf, tidy } from "../dom.js";
 import { labelsOf } from "../read/names.js";
 import { CONTROL_SELECTOR, FIELD_ROLES, takesText } from "../read/roles.js";
 import { isSecret } from "../read/secrets.js";
@@ -162,6 +162,8 @@ export function hasBecome(old, now, el, acted, everyone) {
   const own = acted?.identity === old;
   if (old.role !== now.role || !sameScreen(old, now) || Boolean(old.row) !== Boolean(now.row)) return false;
   if (old.fixed !== now.fixed) return false;
+  // Whatever follows a field's text, it is still the field being typed in.
+  if (own && el === acted?.node && takesText(el) && el === focused()) return true;
   if (old.name !== now.name && !own) {
     const counts = withoutFigures(old.name) === withoutFigures(now.name) && (isRestless(el) || old.role === "link");
     const relabelled = FIELD_ROLES.has(old.role) && (now.name.startsWith(old.name) || old.name.startsWith(now.name));

@@ -1,6 +1,7 @@
 // The refs handed out in this document, and which element each stands for now.
 import { append, closest, is, shorten, tidy } from "../dom.js";
 import { controlPart } from "../read/controls.js";
+import { guessName } from "../read/guess.js";
 import { isControl, roleOf } from "../read/roles.js";
 import { maskSecrets } from "../read/secrets.js";
 import { mutationTime, renewedAt, touchedAt } from "../watch/mutations.js";
@@ -28,7 +29,8 @@ export function describe(el) {
   const role = roleOf(el);
   if (isControl(el, role)) return controlPart(el, role);
   const words = el instanceof HTMLElement ? el.innerText : el.textContent;
-  return { node: el, role: role || el.localName, text: shorten(maskSecrets(tidy(words?.slice(0, 400))), 80) };
+  const text = tidy(el.getAttribute("aria-label") ?? words?.slice(0, 400)) || guessName(el);
+  return { node: el, role: role || el.localName, text: shorten(maskSecrets(text), 80) };
 }
 
 /** A box with much in it is known by its place; a short one by its words too. @param {Part} part */
@@ -106,7 +108,9 @@ export function reconcile(things) {
     else {
       entry.part = shown.get(node);
       const now = identify(entry.part ?? describe(node));
-      if (now.key === identity.key && sameScreen(identity, now)) {
+      // A row shows itself only once a second like it has come.
+      const gainedRow = !identity.row && now.row && ["role", "name", "fixed", "scope"].every((key) => Reflect.get(now, key) === Reflect.get(identity, key));
+      if ((now.key === identity.key || gainedRow) && sameScreen(identity, now)) {
         kept.add(node);
         bind(entry, node, { ...now, path: identity.path });
       } else {

@@ -1,5 +1,5 @@
 // One action as this frame sees it: the page just before the input, and what became of it.
-import { lineText, noRef, partsOf, quote } from "../read/lines.js";
+import { lineText, noRef, partsOf, quote, wordsOf } from "../read/lines.js";
 import { hasSuspects } from "../read/probe.js";
 import { setActed } from "../refs/refs.js";
 import { askHook, closeAccounts, enterCause, startWatching, stir, stopWatching, tally } from "./causes.js";
@@ -77,6 +77,12 @@ function sinceShown(now) {
 const isTooltip = ({ old, now }) =>
   [old, now].some((line) => line && partsOf(line).every(({ node }) => (node instanceof Element ? node : node.parentElement)?.closest("[role=tooltip]")));
 
+/** A listener that was there all along is no news. @param {Change["old"]} old @param {Change["now"]} now */
+function foundClickable(old, now) {
+  const [before, after] = [old, now].map((line) => (line ? partsOf(line) : []));
+  return before.every((part) => !part.role) && after.some((part) => part.role === "clickable") && old && wordsOf(before) === wordsOf(after);
+}
+
 /** @param {Change[]} changes @param {View} view */
 function replacesPage(changes, view) {
   const size = (/** @type {number} */ sum, /** @type {{text: string} | undefined} */ line) => sum + (line?.text.length ?? 0);
@@ -95,8 +101,8 @@ export function report() {
   const after = (action.after = look());
   action.unaimed ||= !begun;
   const caused = action.unaimed ? sinceShown(after) : causedAmong(compare(action.before.lines, after.lines));
-  const told = new Set(caused.map(({ old, now }) => now ?? old?.text));
-  const meanwhile = sinceShown(after).filter(({ old, now }) => !told.has(now ?? old?.text));
+  const told = new Set(caused.map(({ old, now }) => now ?? old?.owner));
+  const meanwhile = sinceShown(after).filter(({ old, now }) => !told.has(now ?? old?.owner) && !foundClickable(old, now));
   const lasting = new Set(after.lines.map((line) => line.text));
   const glimpsed = action.glimpsed.flatMap(({ now }) => (now && !lasting.has(now.text) ? [now] : []));
   const flashed = glimpsed.filter((line) => !caused.length || line.kind === "alert").map((line) => lineText(line, noRef));
@@ -113,6 +119,7 @@ export function report() {
     restyled: tally.restyled,
     scrolled: tally.scrolled,
     moved: tally.moved,
+    retitled: tally.retitled,
     suspects: hasSuspects(),
     later,
     others,

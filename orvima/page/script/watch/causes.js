@@ -9,22 +9,30 @@ let wire = document.createElement("i");
 let watching = false;
 /** The input event that named the present cause, if one did. @type {Event | null} */
 let inputEvent = null;
-/** True where the action changed a node, false where something else did. @type {Map<Node, boolean>} */
+/** @type {Event | null} */
+let hoverEvent = null;
+/** Who changed each node. Where several did, the action outranks others, and they outrank its by-products.
+ * @typedef {0 | 1 | 2} Author */
+const [ASIDE, OTHER, ACTION] = /** @type {const} */ ([0, 1, 2]);
+/** @type {Map<Node, Author>} */
 let marks = new Map();
-/** The same, for elements whose words changed. @type {Map<Node, boolean>} */
+/** The same, for elements whose words or value changed. @type {Map<Node, Author>} */
 let innerMarks = new Map();
-/** How often a node has changed by itself. @type {WeakMap<Node, number>} */
+/** @type {Set<Node>} */
+const inserted = new Set();
+/** How often in a row a node has changed by itself, and when last. @type {WeakMap<Node, {count: number, at: number}>} */
 const selfChanges = new WeakMap();
+const RESTLESS_MS = 2500;
 /** @type {Map<Element, string>} */
 let fieldValues = new Map();
 /** @type {Set<() => void>} */
 const sleepers = new Set();
 
-const placeNow = () => ({ url: location.href, scroll: `${scrollX},${scrollY}` });
+const placeNow = () => ({ url: location.href, title: document.title, scroll: `${scrollX},${scrollY}` });
 /** @type {ReturnType<typeof placeNow> | null} */
 let place = null;
 
-export const tally = { activity: 0, byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false };
+export const tally = { activity: 0, byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false, retitled: false };
 
 /** Wake whoever waits on the action's work. */
 export function stir() {
@@ -45,75 +53,103 @@ export function stirred(ms) {
   });
 }
 
-/** @param {Node | null} node */
-export const isRestless = (node) => closest(node, (el) => (selfChanges.get(el) ?? 0) >= 2) !== null;
-
-/** Work of unknown origin is the action's, unless it changes what keeps changing anyway. @param {Node} node */
-function byAction(node) {
-  // The hook's word lasts until it next gets to run, which may be a task too long.
-  const known = wire.id === "other" || (wire.id && inputEvent?.eventPhase !== Event.NONE);
-  return watching && (known ? wire.id === "action" : (selfChanges.get(node) ?? 0) < 2);
+/** @param {Node} node */
+function selfChangeCount(node) {
+  const seen = selfChanges.get(node);
+  return seen && performance.now() - seen.at < RESTLESS_MS ? seen.count : 0;
 }
 
-/** @param {Map<Node, boolean>} map @param {Node} node @param {boolean} caused */
-const markNode = (map, node, caused) => map.set(node, caused || map.get(node) === true);
+/** @param {Node | null} node */
+export const isRestless = (node) => closest(node, (el) => selfChangeCount(el) >= 2) !== null;
+
+/** Work of unknown origin is the action's, unless it changes what keeps changing anyway. @param {Node} node @returns {Author} */
+function authorOf(node) {
+  if (!watching || wire.id === "other") return OTHER;
+  if (wire.id === "aside") return ASIDE;
+  // The hook's word lasts until it next gets to run, which may be a task too long.
+  const known = wire.id && inputEvent?.eventPhase !== Event.NONE;
+  return known || selfChangeCount(node) < 2 ? ACTION : OTHER;
+}
+
+/** @param {Map<Node, Author>} map @param {Node} node @param {Author} author */
+const markNode = (map, node, author) => map.set(node, author > (map.get(node) ?? -1) ? author : (map.get(node) ?? author));
 
 /** Put a change down to something other than the action, unless the action is known to have made it. @param {Node} node */
 export function excuse(node) {
-  if (watching && nearestMark(node) !== true) marks.set(node, false);
+  if (watching && nearestMark(node) !== true) markNode(marks, node, OTHER);
 }
+
+/** What answers the pointer does not change by itself. @param {Event} event */
+export function noteHover(event) {
+  hoverEvent = event;
+}
+
+/** @param {Node} node */
+export const wasInserted = (node) => closest(node, (el) => inserted.has(el)) !== null;
 
 onMutations((records) => {
   const subjects = new Set();
   let caused = false;
   for (const { type, target, addedNodes, removedNodes } of records) {
     const subject = target instanceof Text ? (target.parentNode ?? target) : target;
-    const mine = byAction(subject);
-    caused ||= mine;
-    if (!mine) subjects.add(subject);
+    const author = authorOf(subject);
+    caused ||= author === ACTION;
+    if (author === OTHER) subjects.add(subject);
     if (!watching) continue;
     const nodes = type === "childList" ? [...addedNodes, ...removedNodes] : [target];
-    for (const node of nodes) markNode(marks, node, mine);
-    if (type === "attributes") tally.restyled ||= mine;
+    for (const node of nodes) markNode(marks, node, author);
+    for (const node of addedNodes) inserted.add(node);
+    if (type === "attributes") tally.restyled ||= author === ACTION;
     else if (nodes.some((node) => node instanceof Text || node.firstChild)) {
       let at = /** @type {Node | null} */ (subject);
-      for (let depth = 0; at && depth < 4; depth++, at = parentOf(at)) markNode(innerMarks, at, mine);
+      for (let depth = 0; at && depth < 4; depth++, at = parentOf(at)) markNode(innerMarks, at, author);
     }
     tally.grew ||= nodes.some((node) => node instanceof Element);
   }
-  for (const subject of subjects) selfChanges.set(subject, (selfChanges.get(subject) ?? 0) + 1);
+  if (!inputEvent?.eventPhase && !hoverEvent?.eventPhase) {
+    for (const subject of subjects) selfChanges.set(subject, { count: selfChangeCount(subject) + 1, at: performance.now() });
+  }
   tally.byOthers += subjects.size;
   if (caused) stir();
 });
+
+const isActionTask = () => wire.id === "action" || !wire.id;
 
 /** Credit what has happened so far to the cause that is ending. Values, the address and the scroll position
  * change with no mutation. */
 export function closeAccounts() {
   mutationTime();
   if (place && watching) {
-    const [before, mine] = [place, wire.id !== "other"];
+    const [before, mine] = [place, isActionTask()];
     place = placeNow();
     tally.moved ||= mine && place.url !== before.url;
+    tally.retitled ||= mine && place.title !== before.title;
     tally.scrolled ||= mine && place.scroll !== before.scroll;
   }
   for (const [field, value] of fieldValues) {
     if (valueOf(field) === value) continue;
     fieldValues.set(field, valueOf(field));
-    markNode(innerMarks, field, wire.id !== "other");
+    markNode(innerMarks, field, isActionTask() ? ACTION : OTHER);
   }
 }
 
-/** @param {Node} node */
+/** Whether the action made the nearest change around `node`; undefined if there was none. @param {Node} node */
 export function nearestMark(node) {
+  let found;
   for (let at = /** @type {Node | null} */ (node); at; at = parentOf(at)) {
-    const mark = marks.get(at);
-    if (mark !== undefined) return mark;
+    const author = marks.get(at);
+    // What the focus restyled may still have been shown by the action; what it wrote was not.
+    if (author === ASIDE && !inserted.has(at) && at.isConnected) found = false;
+    else if (author !== undefined) return author === ACTION;
   }
-  return undefined;
+  return found;
 }
 
 /** With no mutation behind it, a change came from styles, which only the action can have set off. @param {Node} node */
-export const causedByAction = (node) => innerMarks.get(node) ?? nearestMark(node) ?? true;
+export function causedByAction(node) {
+  const author = innerMarks.get(node);
+  return author === undefined ? (nearestMark(node) ?? true) : author === ACTION;
+}
 
 /** @param {string} type @param {string} detail */
 function tellHook(type, detail = "") {
@@ -122,7 +158,7 @@ function tellHook(type, detail = "") {
   wire.dispatchEvent(new CustomEvent(type, { detail }));
 }
 
-/** Say who is behind the rest of this task. @param {"action" | "other"} cause @param {Event | null} event */
+/** Say who is behind the rest of this task. @param {"action" | "aside" | "other"} cause @param {Event | null} event */
 export function enterCause(cause, event = null) {
   inputEvent = event;
   if (watching) tellHook("enter", cause);
@@ -134,14 +170,14 @@ export function startWatching(kind, fields) {
   watching = true;
   [marks, innerMarks] = [new Map(), new Map()];
   fieldValues = new Map(fields.slice(0, 300).map((field) => [field, valueOf(field)]));
-  Object.assign(tally, { byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false });
+  Object.assign(tally, { byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false, retitled: false });
   place = kind === "action" ? placeNow() : null;
   tellHook("start", kind);
 }
 
 export function stopWatching() {
   watching = false;
-  for (const map of [marks, innerMarks, fieldValues]) map.clear();
+  for (const map of [marks, innerMarks, inserted, fieldValues]) map.clear();
   tellHook("stop");
 }
 

@@ -1,13 +1,16 @@
 // The difference between two views: lines that came, went, changed or moved.
 import { append } from "../dom.js";
-import { lineText, partsOf } from "../read/lines.js";
-import { causedByAction, nearestMark } from "./causes.js";
+import { lineText, partsOf, quote, wordsOf } from "../read/lines.js";
+import { causedByAction, nearestMark, wasInserted } from "./causes.js";
 import { show } from "./view.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
-/** @typedef {{old?: Line, now?: Line, moved?: boolean}} Change */
+/** @typedef {{old?: Line, now?: Line, moved?: boolean, above?: Line}} Change */
 
 const REMOVALS_SHOWN = 8;
+
+/** @param {Line} line */
+const firstControl = (line) => partsOf(line).find((part) => part.role);
 
 /** The indexes of a longest rising run in `values`, skipping negative ones. @param {number[]} values */
 function longestRise(values) {
@@ -36,7 +39,7 @@ function longestRise(values) {
 function matchLines(old, now) {
   const matches = new Array(now.length).fill(-1);
   const free = new Set(old.keys());
-  const first = (/** @type {Line} */ line) => partsOf(line).find((part) => part.role)?.node ?? line.owner;
+  const first = (/** @type {Line} */ line) => firstControl(line)?.node ?? line.owner;
   /** @param {(line: Line) => unknown} keyOf */
   const pass = (keyOf) => {
     /** @type {Map<unknown, number[]>} */
@@ -49,7 +52,12 @@ function matchLines(old, now) {
     });
   };
   pass(first);
-  pass((line) => line.text);
+  // A control that is still there, and reads differently, is not another one that now reads as it did.
+  const texts = new Map(now.map((line) => [firstControl(line)?.ref, line.text]));
+  pass((line) => {
+    const ref = firstControl(line)?.ref;
+    return ref && texts.has(ref) && texts.get(ref) !== line.text ? line : line.text;
+  });
   return { matches, free };
 }
 
@@ -64,10 +72,14 @@ export function compare(before, after) {
   if (old.length === now.length && old.every((line, i) => line.text === now[i].text)) return [];
 
   const { matches, free } = matchLines(old, now);
-  const steady = longestRise(matches);
+  let steady = longestRise(matches);
+  // When two lines swap, the one that moved is the one that was taken out and put back.
+  if (matches.some((i, j) => i >= 0 && !steady.has(j) && !wasInserted(now[j].owner))) {
+    steady = longestRise(matches.map((i, j) => (wasInserted(now[j].owner) ? -1 : i)));
+  }
   /** What ties a changed line to what it was: its first control's ref or node, else its block. @param {Line} line */
   const tie = (line) => {
-    const part = partsOf(line).find((each) => each.role);
+    const part = firstControl(line);
     return part ? (part.ref ?? part.node) : line.owner;
   };
   /** @type {Map<unknown, number[]>} */
@@ -79,7 +91,7 @@ export function compare(before, after) {
     if (steady.has(j)) return;
     const i = matches[j] >= 0 ? matches[j] : (tied.get(tie(line))?.pop() ?? -1);
     free.delete(i);
-    changes.push({ old: old[i], now: line, moved: matches[j] >= 0 });
+    changes.push({ old: old[i], now: line, moved: matches[j] >= 0, above: after[head + j - 1] });
   });
   return [...[...free].map((i) => ({ old: old[i] })), ...changes];
 }
@@ -108,15 +120,15 @@ export function causedAmong(changes) {
   });
 }
 
-/** @param {Change[]} changes @param {number} budget @returns {{lines: string[], left: number}} */
+/** @param {Change[]} changes @param {number} budget @returns {{lines: string[], left: number, full?: boolean}} */
 export function showChanges(changes, budget) {
   const lines = [];
   let removals = 0;
   let room = budget;
-  for (const { old, now, moved } of changes) {
+  for (const { old, now, moved, above } of changes) {
     if (!now && (++removals > REMOVALS_SHOWN || room < budget / 2)) continue;
-    if (room < (now?.text.length ?? 0)) break;
-    const sign = now ? `${old ? "~" : "+"}${moved ? " (moved)" : ""}` : "-";
+    if (room < (now?.text.length ?? 0)) return { lines, left: changes.length - lines.length, full: true };
+    const sign = now ? `${old ? "~" : "+"}${moved ? ` (moved ${above ? `after ${quote(wordsOf(partsOf(above)), 30)}` : "to the top"})` : ""}` : "-";
     const text = now ? show(now) : old ? lineText(old, (part) => part.ref) : "";
     lines.push(`${sign} ${text}`);
     room -= text.length + 6;

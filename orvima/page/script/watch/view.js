@@ -28,7 +28,7 @@ export function refresh() {
   if (needsReconciling()) look();
 }
 
-const WITHOUT_REF = /^(frame|image|dialog|alertdialog|tablist|tree|tooltip|group|radiogroup|tabpanel|menu|progressbar|meter)$/;
+const WITHOUT_REF = /^(frame|image|sorted|dialog|alertdialog|tablist|tree|tooltip|group|radiogroup|tabpanel|menu|progressbar|meter)$/;
 
 /** @param {Element} el */
 export function frameKey(el) {
