@@ -58,5 +58,7 @@ def find_in_menu(player):
 @solves("click-pie", "click-pie-nodelay")
 def click_pie(player):
     player.push("+", role=None)
-    player.wait(ms=1500)  # The wheel bounces open, by a script's timer.
-    player.push(player.quoted[0], role=None)
+    # No waiting for the wheel to rest: from then on its selected slice dodges the pointer, by re-inserting itself.
+    while not (labels := player.look().all(name=player.quoted[0])):
+        player.wait(ms=50)
+    player.click(labels[0])

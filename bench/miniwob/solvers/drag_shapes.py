@@ -42,7 +42,7 @@ def sort_shapes(player):
 
 @solves("drag-cube")
 def turn_cube(player):
-    faces = {number: player.find(text=number).outline.controls[-1] for number in "123456"}
+    faces = {number: player.find(text=number).outline.all("text")[-1] for number in "123456"}
     for _ in range(20):
         seen = {number: patch_of(player, face) for number, face in faces.items()}
         x, y = centroid([patch.centre for patch in seen.values()])
