@@ -37,7 +37,9 @@ class Select(Act):
             await click(action, self.element)
             found = await self._look_again(action, value)
         if not found["option"] and await self._search_box(action, value):
+            offered = found["others"]
             found = await self._look_again(action, value)
+            found["others"] = offered or found["others"]
         if not found["option"]:
             offered = f"It shows {', '.join(found['others'])}" if found["others"] else "No list opened"
             raise OrvimaError("not_found", f"{self.element.label} has no option {value!r}. {offered}.")

@@ -103,6 +103,8 @@ class Type(Act):
         for sent, piece in enumerate(pieces):
             if sent:
                 await trio.sleep(self.delay_ms / 1000)
+                if piece == "\n":  # No person presses Enter before the page has taken in the last key.
+                    await action.settle()
                 await action.before_input()
                 if page.frames.main.navigating or page.frames.main.document is not document:
                     action.rule(

@@ -150,3 +150,12 @@ def test_random_mutations_never_move_a_click_to_another_element(web, seed):
             shown = web.js("[...list.querySelectorAll('span')].map((el) => el.textContent)")
             refs |= dict(zip(shown, refs_in(page, 'button "Pay"'), strict=True))
     assert landed >= 5
+
+
+@pytest.mark.parametrize("redraw", ["days.innerHTML = days.innerHTML", ""])
+def test_a_days_ref_does_not_pass_to_another_month(web, redraw):
+    days = "".join(f"<button onclick=did(month.textContent)>{day}</button>" for day in range(1, 31))
+    web.open(f"""<div><b id=month>March 2027</b><button onclick="month.textContent = 'April 2027'; {redraw}">Next</button>
+        <div id=days>{days}</div></div>""")
+    web.click(ref=web.ref('button "Next"'))
+    assert web.click(ref=web.ref('button "4"'))["code"] == "stale_ref" and web.log == []

@@ -47,6 +47,12 @@
     return { watch, cause: wire.id, depth: running?.depth ?? 0, since: running?.since || now() };
   }
 
+  /** An answer is progress: a loader may chain many short timers between its requests. */
+  function captureRequest() {
+    const origin = capture();
+    return origin?.watch.load ? { ...origin, depth: Math.min(origin.depth, 1) } : origin;
+  }
+
   /** @param {Origin} origin */
   function enter(origin) {
     if (!watch) return;
@@ -63,7 +69,7 @@
   /** A first timer is followed if short. A chain of them is, while young: after that it is a clock.
    * @param {NonNullable<Origin>} origin @param {number} delay @param {boolean} repeats */
   function worthWaiting({ watch: { load }, depth, since }, delay, repeats) {
-    if (load) return !repeats && (depth ? depth < 3 && delay <= 50 : delay <= 500);
+    if (load) return !repeats && (depth ? depth < 5 && delay <= 50 : delay <= 500);
     if (repeats && delay > 250) return false;
     return depth ? now() + delay - since <= 1200 || (depth < 4 && delay <= 50) : delay <= 1000;
   }
@@ -109,7 +115,7 @@
 
   /** @param {Promise<unknown>} promise @param {string} kind */
   function followPromise(promise, kind) {
-    const origin = capture();
+    const origin = captureRequest();
     origin?.watch.jobs.set(promise, kind);
     const end = () => {
       finish(origin, promise);
@@ -140,6 +146,7 @@
   });
   for (const name of ["json", "text", "blob", "arrayBuffer", "bytes", "formData"]) {
     wrap(Response.prototype, name, (native, self, args) => followPromise(apply(native, self, args), "request"));
+    wrap(Blob.prototype, name, (native, self, args) => followPromise(apply(native, self, args), "stream"));
   }
   wrap(ReadableStreamDefaultReader.prototype, "read", (native, self, args) =>
     followPromise(apply(native, self, args), "stream"));
@@ -176,7 +183,7 @@
     return apply(native, self, args);
   });
   wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
-    const origin = capture();
+    const origin = captureRequest();
     origins.set(self, origin);
     noteRequest(related.get(self));
     const result = apply(native, self, args);

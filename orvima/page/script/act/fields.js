@@ -122,6 +122,7 @@ export function readBack(el, text) {
   if (editor && before === null && text.includes("\n") && within(focused(), el)) getSelection()?.modify("move", "forward", "documentboundary");
   const even = (/** @type {string} */ value) =>
     editor ? value.replace(/[\u200b\ufeff]/g, "").replace(/\s+/g, " ").trim() : value.replace(/\r\n?/g, "\n");
+  if (el instanceof HTMLInputElement) text = text.replace(/[\r\n]/g, ""); // That was Enter.
   const [held, typed] = [even(valueOf(el)), even(text)];
   const whole = before === null ? typed : even(before + text);
   const picker = el instanceof HTMLInputElement && el.type === "datetime-local";

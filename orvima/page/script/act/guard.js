@@ -5,7 +5,7 @@ import { noteSecret } from "../read/secrets.js";
 import { isSeen } from "../read/sight.js";
 import { entryOf } from "../refs/refs.js";
 import { begin } from "../watch/action.js";
-import { enterCause, noteHover, tally } from "../watch/causes.js";
+import { enterCause, noteHover, setHovering, tally } from "../watch/causes.js";
 import { refresh } from "../watch/view.js";
 import { reaches } from "./aim.js";
 
@@ -25,6 +25,7 @@ let verdict = { landed: false, stopped: false };
 export function expectInput(kind, ref, first) {
   const node = (ref && entryOf(ref)?.node) || null;
   verdict = { landed: false, stopped: false };
+  setHovering(!kind);
   guard = kind && { kind, first, ref, node, landed: false, stopped: false, clicked: false, press: null };
   listenForInput(); // document.open() drops every listener.
 }

@@ -59,7 +59,7 @@ function customChoices(el, appeared) {
     const parts = appeared.flatMap((line) => (line.opens ? [] : partsOf(line))).filter((part) => part.text.trim());
     const nodes = parts.map(({ node }) => (node instanceof Element ? node : parentOf(node)));
     const items = nodes.map((node) => closest(node, (at) => options.includes(at) || (at.localName === "li" && !within(el, at))) ?? node);
-    found = [...new Set(items)].flatMap((item) => (item && item !== el && !item.matches("input") ? [item] : []));
+    found = [...new Set(items)].flatMap((item) => (item && !within(el, item) && !item.matches("input") ? [item] : []));
   }
   return found.map((option) => ({ el: option, label: describe(option).text, value: option.getAttribute("data-value") }));
 }

@@ -68,6 +68,7 @@ export function stateOf(el, role, name) {
     if (!attribute.startsWith("aria-")) continue;
     const [word, value] = [attribute.slice(5), el.getAttribute(attribute)];
     if (word === "expanded") words.push(value === "true" ? "expanded" : "collapsed");
+    else if (word === "sort" && value?.endsWith("scending")) words.push(`sorted ${value}`);
     else if (word === "haspopup" && role === "menuitem" && value !== "false") words.push("submenu");
     else if (/^(checked|pressed|selected|current|invalid|disabled)$/.test(word) && value && value !== "false") {
       if (!(input && word === "checked")) words.push(value === "mixed" ? "mixed" : word);
@@ -82,7 +83,7 @@ export function stateOf(el, role, name) {
   if (styled && !input && !FIELD_ROLES.has(role) && !(styled === "active" && role === "button")) {
     if (!is(el, "[aria-selected],[aria-checked],[aria-current],[aria-pressed]")) words.push(styled);
   }
-  if (role !== "link" && is(el, ":disabled")) words.push("disabled");
+  if (role === "clickable" ? getComputedStyle(el).cursor === "not-allowed" : role !== "link" && is(el, ":disabled")) words.push("disabled");
   if (FIELD_ROLES.has(role) && isReadonly(el)) words.push("readonly");
   if (el instanceof HTMLSelectElement) words.push(optionsShown(el));
   return [...new Set(words)].filter(Boolean).join(" ");

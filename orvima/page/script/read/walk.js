@@ -147,7 +147,7 @@ class Walk {
    * @param {Element} el @param {Context} context @param {Context} outer */
   clickability(el, context, outer) {
     if (el === document.body || el === document.documentElement) return "";
-    const pointer = context.cursor !== outer.cursor && /^(pointer|grab|move|.*-resize)$/.test(context.cursor);
+    const pointer = context.cursor !== outer.cursor && (/^(pointer|grab|move|.*-resize)$/.test(context.cursor) || (context.cursor === "not-allowed" && is(el, "[aria-label],[tabindex]")));
     if (pointer || el.getAttribute("draggable") === "true" || el.hasAttribute("onclick")) return "sure";
     return listening.has(el) ? "listens" : "";
   }
@@ -200,8 +200,9 @@ class Walk {
     if (role === "frame") return this.draft.addFrame({ node: el, role, text: nameOf(el, role) }, context);
     const nested = !takesText(el) && (shadowOf(el) || el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe`));
     const part = controlPart(el, role);
-    // A box that only wraps its input and list would repeat their text as its value.
-    if (nested && role === "combobox" && el.querySelector("input,[role=option]")) part.state = stateOf(el, "button", part.text);
+    // A box that only wraps its input, list or tags would repeat their text as its value.
+    const tags = nested && role === "combobox" && el.querySelector("li button") !== null;
+    if (tags || (nested && role === "combobox" && el.querySelector("input,[role=option]"))) part.state = stateOf(el, "button", part.text);
     this.draft.addThing(part, context);
     if (el === this.root && takesText(el) && part.state?.includes(" characters)")) {
       this.draft.endLine(context);
@@ -209,7 +210,7 @@ class Walk {
       this.draft.addPreformatted(el, maskSecrets(printable(valueOf(el))), whole);
       this.draft.endLine(whole);
     }
-    if (nested && !(el instanceof HTMLSelectElement)) this.children(el, style, { ...context, mute: true });
+    if (nested && !(el instanceof HTMLSelectElement)) this.children(el, style, { ...context, mute: !tags });
   }
 }
 

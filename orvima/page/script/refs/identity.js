@@ -17,8 +17,8 @@ const DIALOG_SELECTOR = "dialog,[role=dialog],[role=alertdialog]";
 const ID_ATTRIBUTE = /^(data-(\w+-)?(id|key|sku)|row-id)$/;
 /** With more words than this it is a layout, not a row. */
 const MOST_WORDS = 60;
-/** Parents once seen to hold like rows; the last row left is still a row. @type {WeakSet<Element>} */
-const listParents = new WeakSet();
+/** Parents once seen to hold like rows; the last row left is still a row. @type {WeakMap<Element, string>} */
+const listParents = new WeakMap();
 
 /** @returns {Memo} */
 export function newMemo() {
@@ -62,14 +62,15 @@ const idsOf = (box) => box.getAttributeNames().filter((name) => ID_ATTRIBUTE.tes
 function isRepeated(box, el) {
   const parent = parentOf(box);
   if (!parent) return false;
-  if (listParents.has(parent) || idsOf(box).length || /(card|item)\b(?!-)/i.test(box.getAttribute("class") ?? "")) return true;
+  const shape = `${box.localName}.${box.classList[0]}`;
+  if (listParents.get(parent) === shape || idsOf(box).length || /(card|item)\b(?!-)/i.test(box.getAttribute("class") ?? "")) return true;
   if (is(el, "input,select,textarea") && labelsOf(el).length) return false;
   const twin = (/** @type {Element} */ other) =>
     other.textContent === el.textContent && other.getAttribute("aria-label") === el.getAttribute("aria-label");
   const holdsTwin = (/** @type {Element} */ other) =>
     [...(other.shadowRoot ?? other).querySelectorAll(CSS.escape(el.localName))].slice(0, 12).some(twin);
   if (!likeSiblings(box).some(holdsTwin)) return false;
-  listParents.add(parent);
+  listParents.set(parent, shape);
   return true;
 }
 
@@ -103,6 +104,21 @@ function titleOf(section, memo) {
   return memo.titles.get(section) ?? "";
 }
 
+/** A calendar's days read the same in every month. @param {Element} el @param {Memo} memo */
+function monthAround(el, memo) {
+  let month = "";
+  let box = parentOf(el);
+  for (let depth = 0; box && box !== document.body && depth < 7; depth++, box = parentOf(box)) {
+    const words = wordsIn(box, memo);
+    if (words.length > MOST_WORDS) break;
+    const others = words.filter(({ node, text }) => !/^\d\d?$/.test(text) && (node instanceof Text || /^\d{4}$/.test(text)));
+    if (words.length - others.length < 28) continue;
+    month = [...others.map((word) => word.text), ...[...box.querySelectorAll("select")].map((list) => list.value)].join();
+    if (/\d{4}/.test(month)) break;
+  }
+  return month;
+}
+
 /** @param {Element} el @param {string} role @param {string} name @param {Memo} memo @returns {Identity} */
 export function identityOf(el, role, name, memo) {
   const href = role === "link" ? (el.getAttribute("href") ?? "") : "";
@@ -112,7 +128,7 @@ export function identityOf(el, role, name, memo) {
   const section = placed ? (closest(el, (at) => is(at, DIALOG_SELECTOR)) ?? closest(el, (at) => is(at, SECTION_SELECTOR))) : null;
   const ids = [el, row].flatMap((box) => (box ? idsOf(box).map((id) => box.getAttribute(id)) : []));
   const choice = is(el, "[type=radio],[type=checkbox],button") ? el.getAttribute("value") : "";
-  const fixed = [href, el.getAttribute("name"), choice, ...ids].join("\n");
+  const fixed = [href, el.getAttribute("name"), choice, /^\d\d?$/.test(name) ? monthAround(el, memo) : "", ...ids].join("\n");
   const scope = section ? titleOf(section, memo) : "";
   const path = placed && !closest(el, (at) => is(at, "nav,header")) ? memo.screen : "";
   const key = [role, name, fixed, scope, ...words.map((word) => word.text)].join("\0");

@@ -34,12 +34,12 @@ export function describe(el) {
 }
 
 /** A box with much in it is known by its place; a short one by its words too. @param {Part} part */
-function identify({ node, role = "", text }) {
+function identify({ node, role = "", text, unnamed }) {
   const el = /** @type {Element} */ (node);
   if (refMemo.time !== mutationTime()) refMemo = { time: mutationTime(), memo: newMemo() };
-  if (isControl(el)) return identityOf(el, role, text, refMemo.memo);
+  if (isControl(el)) return identityOf(el, role, (unnamed && !el.textContent.trim() && el.id) || text, refMemo.memo);
   const small = is(el, ROW_SELECTOR) || (el.childElementCount < 12 && el.querySelectorAll("*").length < 30);
-  return identityOf(el, el.localName, small ? tidy(el.textContent).slice(0, 200) : "", refMemo.memo);
+  return identityOf(el, el.localName, el.getAttribute("aria-label") ?? (small ? tidy(el.textContent).slice(0, 200) : ""), refMemo.memo);
 }
 
 /** @param {Entry} entry @param {Element} node @param {Identity} identity */

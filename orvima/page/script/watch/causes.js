@@ -11,6 +11,7 @@ let watching = false;
 let inputEvent = null;
 /** @type {Event | null} */
 let hoverEvent = null;
+let hovering = false;
 /** Who changed each node. Where several did, the action outranks others, and they outrank its by-products.
  * @typedef {0 | 1 | 2} Author */
 const [ASIDE, OTHER, ACTION] = /** @type {const} */ ([0, 1, 2]);
@@ -79,9 +80,15 @@ export function excuse(node) {
   if (watching && nearestMark(node) !== true) markNode(marks, node, OTHER);
 }
 
+/** @param {boolean} now whether hovering is itself the action */
+export function setHovering(now) {
+  hovering = now;
+}
+
 /** What answers the pointer does not change by itself. @param {Event} event */
 export function noteHover(event) {
   hoverEvent = event;
+  if (hovering) enterCause("action", event);
 }
 
 /** @param {Node} node */
@@ -200,6 +207,12 @@ export function askHook() {
 addEventListener("orvima-hook", (event) => {
   if (!(event instanceof FocusEvent && event.relatedTarget instanceof Element)) return;
   wire = event.relatedTarget;
+  for (const type of ["hashchange", "popstate"]) {
+    addEventListener(type, (moved) => {
+      closeAccounts();
+      if (tally.moved) enterCause("action", moved);
+    });
+  }
   wire.addEventListener("leave", closeAccounts);
   wire.addEventListener("done", () => {
     inputEvent = null;

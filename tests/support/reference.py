@@ -1,0 +1,34 @@
+"""Writes docs/tools.md from the tools' declarations: `python -m tests.support.reference`."""
+
+from pathlib import Path
+
+from orvima.tools.catalog import TOOLSETS
+
+PATH = Path(__file__).parents[2] / "docs/tools.md"
+INTRODUCTION = """# Tools
+
+Generated from the declarations. Required arguments are bold. Name an element by `ref` or by `selector`. `tab` is a tab
+id, by default the current tab; an `index` counts from 0 in `browse_list_tabs`. See [Replies](replies.md) for what comes
+back.
+"""
+
+
+def argument(name, schema, required):
+    choices = f" ({', '.join(schema['enum'])})" if "enum" in schema else ""
+    default = f" = {schema['default']}" if "default" in schema else ""
+    return f"{f'**`{name}`**' if required else f'`{name}`'}{default}{choices}"
+
+
+def reference():
+    lines = [INTRODUCTION]
+    for toolset, tools in TOOLSETS.items():
+        lines += [f"## `{toolset}`\n", "| Tool | Does | Arguments |", "|---|---|---|"]
+        for tool in tools:
+            required = tool.schema.get("required", ())
+            arguments = [argument(name, each, name in required) for name, each in tool.schema["properties"].items()]
+            lines.append(f"| `{tool.name}` | {tool.description} | {', '.join(arguments)} |")
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    PATH.write_text(reference(), encoding="utf-8")
