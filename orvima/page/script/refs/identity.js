@@ -104,6 +104,9 @@ function titleOf(section, memo) {
   return memo.titles.get(section) ?? "";
 }
 
+/** @param {string} text */
+export const isDayNumber = (text) => /^\d\d?$/.test(text);
+
 /** A calendar's days read the same in every month. @param {Element} el @param {Memo} memo */
 function monthAround(el, memo) {
   let month = "";
@@ -111,7 +114,7 @@ function monthAround(el, memo) {
   for (let depth = 0; box && box !== document.body && depth < 7; depth++, box = parentOf(box)) {
     const words = wordsIn(box, memo);
     if (words.length > MOST_WORDS) break;
-    const others = words.filter(({ node, text }) => !/^\d\d?$/.test(text) && (node instanceof Text || /^\d{4}$/.test(text)));
+    const others = words.filter(({ node, text }) => !isDayNumber(text) && (node instanceof Text || /^\d{4}$/.test(text)));
     if (words.length - others.length < 28) continue;
     month = [...others.map((word) => word.text), ...[...box.querySelectorAll("select")].map((list) => list.value)].join();
     if (/\d{4}/.test(month)) break;
@@ -128,7 +131,7 @@ export function identityOf(el, role, name, memo) {
   const section = placed ? (closest(el, (at) => is(at, DIALOG_SELECTOR)) ?? closest(el, (at) => is(at, SECTION_SELECTOR))) : null;
   const ids = [el, row].flatMap((box) => (box ? idsOf(box).map((id) => box.getAttribute(id)) : []));
   const choice = is(el, "[type=radio],[type=checkbox],button") ? el.getAttribute("value") : "";
-  const fixed = [href, el.getAttribute("name"), choice, /^\d\d?$/.test(name) ? monthAround(el, memo) : "", ...ids].join("\n");
+  const fixed = [href, el.getAttribute("name"), choice, isDayNumber(name) ? monthAround(el, memo) : "", ...ids].join("\n");
   const scope = section ? titleOf(section, memo) : "";
   const path = placed && !closest(el, (at) => is(at, "nav,header")) ? memo.screen : "";
   const key = [role, name, fixed, scope, ...words.map((word) => word.text)].join("\0");

@@ -5,7 +5,7 @@ import { guessName } from "../read/guess.js";
 import { isControl, roleOf } from "../read/roles.js";
 import { maskSecrets } from "../read/secrets.js";
 import { mutationTime, renewedAt, touchedAt } from "../watch/mutations.js";
-import { ROW_SELECTOR, hasBecome, identityOf, newMemo, sameScreen, sameSetting } from "./identity.js";
+import { ROW_SELECTOR, hasBecome, identityOf, isDayNumber, newMemo, sameScreen, sameSetting } from "./identity.js";
 
 /** @typedef {import("../read/lines.js").Part} Part */
 /** @typedef {import("./identity.js").Identity} Identity */
@@ -86,7 +86,8 @@ function isFresh(el) {
 
 /** The very same part means that its block was not walked again. @param {Entry} entry @param {Part | undefined} part */
 function isUntouched({ part: before, identity }, part) {
-  return part && part === before && (!identity.row || touchedAt(identity.row) <= reconciledAt) && sameSetting(identity, refMemo.memo);
+  if (!part || part !== before || isDayNumber(identity.name)) return false;
+  return (!identity.row || touchedAt(identity.row) <= reconciledAt) && sameSetting(identity, refMemo.memo);
 }
 
 /** Decide, for each ref, which of the page's elements it means now.

@@ -1,6 +1,7 @@
 // The difference between two views: lines that came, went, changed or moved.
 import { append } from "../dom.js";
 import { lineText, partsOf, quote, wordsOf } from "../read/lines.js";
+import { entryOf } from "../refs/refs.js";
 import { causedByAction, nearestMark, wasInserted } from "./causes.js";
 import { show } from "./view.js";
 
@@ -52,11 +53,10 @@ function matchLines(old, now) {
     });
   };
   pass(first);
-  // A control that is still there, and reads differently, is not another one that now reads as it did.
-  const texts = new Map(now.map((line) => [firstControl(line)?.ref, line.text]));
+  // A control that is still on the page is not another one that reads as it did.
   pass((line) => {
     const ref = firstControl(line)?.ref;
-    return ref && texts.has(ref) && texts.get(ref) !== line.text ? line : line.text;
+    return ref && entryOf(ref)?.node ? ref : line.text;
   });
   return { matches, free };
 }
