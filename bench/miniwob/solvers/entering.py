@@ -52,7 +52,9 @@ def enter_password(player):
 
 @solves("login-user", "login-user-popup")
 def log_in(player):
-    for field, text in zip(player.look().all("textbox"), player.quoted, strict=True):
+    # Read from the page: the instruction comes with any password that was typed before masked.
+    page = player.look()
+    for field, text in zip(page.all("textbox"), re.findall(r'"([^"]*)"', page.lines[0]), strict=True):
         # A popup may take the field away as soon as it has the focus.
         with suppress(Refused):
             player.fill(field, text=text)
@@ -70,7 +72,8 @@ def focus(player):
 
 @solves("unicode-test")
 def push_named_button(player):
-    player.push(player.quoted[0])
+    # The page names no charset, and the outline leaves out the control characters that come of that.
+    player.push(re.sub("[\x80-\x9f\xad]", "", player.quoted[0]))
 
 
 @solves("form-sequence-2")

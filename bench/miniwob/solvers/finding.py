@@ -84,7 +84,8 @@ def search(player):
 def navigate_tree(player):
     opened = set()
     while not (found := (page := player.look()).all(name=player.quoted[0])):
-        folder = next(each for each in page.controls if "hitarea" in each.name and each.ref not in opened)
+        # Files and folders have capitals; a toggle has only the name that was guessed for it.
+        folder = next(each for each in page.controls if each.name.islower() and each.ref not in opened)
         opened.add(folder.ref)
         player.click(folder)
     player.click(found[0])
