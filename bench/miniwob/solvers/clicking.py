@@ -75,7 +75,8 @@ def click_ascending(player):
 @solves("copy-paste", "copy-paste-2")
 def copy_and_paste(player):
     (nth,) = player.asked(r"the (?:(\d)\w\w )?text ?area")
-    *sources, answer = player.look().all("textbox")
+    boxes = player.look().all("textbox")
+    sources, answer = [box for box in boxes if box.value], next(box for box in boxes if not box.value)
     player.press(sources[int(nth or 1) - 1], key="Mod+A")
     player.press(key="Mod+C")
     player.press(answer, key="Mod+V")

@@ -9,6 +9,8 @@ from bench.miniwob.sight import centroid, points_where
 from bench.miniwob.solvers import solves
 
 ABOVE_BUTTON = (4, 54, 152, 175)
+# These pages draw their dot this far below and to the right of a click.
+SKEW = 2
 
 
 def coloured_dot(picture):
@@ -29,7 +31,7 @@ def draw_line(player):
 def click_centre(player):
     xs, ys = zip(*points_where(player.picture(), lambda *colour: max(colour) < 170, ABOVE_BUTTON), strict=True)
     radius = (max(xs) - min(xs)) / 2  # The button may hide the bottom of the circle.
-    player.click_at(x=min(xs) + radius, y=min(ys) + radius)
+    player.click_at(x=min(xs) + radius - SKEW, y=min(ys) + radius - SKEW)
     player.push()
 
 
@@ -51,7 +53,7 @@ def bisect_angle(player):
     sides = [[dot for dot in ends if (math.dist(dot, ends[0]) < 20) == near] for near in (True, False)]
     a, b = (complex(*centroid(side)) - vertex for side in sides)
     point = vertex + (a * abs(b) + b * abs(a)) / (abs(a) + abs(b))  # Where the bisector meets the opposite side.
-    player.click_at(x=point.real, y=point.imag)
+    player.click_at(x=point.real - SKEW, y=point.imag - SKEW)
     player.push()
 
 
