@@ -4,7 +4,8 @@ import attrs
 
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
-from orvima.page.action import Act, Action
+from orvima.page.act import Act
+from orvima.page.action import Action
 from orvima.page.keyboard import replace_text
 from orvima.page.pointer import aim, click
 from orvima.page.targets import Element, Focused
@@ -65,7 +66,7 @@ class Select(Act):
         return found
 
     async def confirm(self, action: Action) -> None:
-        choice = action.answer
+        choice = action.seen.answer
         if choice and choice["held"]:
             action.rule(True)
         elif choice:

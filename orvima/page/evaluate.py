@@ -36,7 +36,7 @@ class Evaluate:
                     answer = await _finished(page, "Runtime.awaitPromise", promiseObjectId=answer["result"]["objectId"])
                 result = await _result(page, answer)
                 await action.observe()
-            return {"mutating": True} | action.observed() | result
+            return {"mutating": True} | action.seen.reply() | result
         finally:
             action.close(told=True)
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import attrs
 
 from orvima.errors import OrvimaError
-from orvima.page.action import Act, Action
+from orvima.page.act import Act
+from orvima.page.action import Action
 from orvima.page.pointer import click
 from orvima.page.targets import Element
 
@@ -29,7 +30,7 @@ class SetFiles(Act):
         await action.before_input()
         seen = document.invoke("filesSeen", [{"objectId": handle}], returnByValue=True)
         await document.session.send("DOM.setFileInputFiles", objectId=handle, files=list(map(str, self.paths)))
-        action.facts["files"] = names = (await document.remote(seen))["value"]
+        action.seen.facts["files"] = names = (await document.remote(seen))["value"]
         if len(names) != len(self.paths):
             raise OrvimaError("value_mismatch", f"The page took {len(names)} of {len(self.paths)} files.")
 
@@ -49,7 +50,7 @@ class SetFiles(Act):
         return str(node["object"]["objectId"])
 
     async def confirm(self, action: Action) -> None:
-        if action.evidence.effect or action.answer:
+        if action.evidence.effect or action.seen.answer:
             action.rule(True)
         else:
             action.rule(False, "The page was given the files, then cleared them and shows nothing of them.")

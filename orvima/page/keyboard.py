@@ -7,7 +7,8 @@ import trio
 
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
-from orvima.page.action import Act, Action
+from orvima.page.act import Act
+from orvima.page.action import Action
 from orvima.page.keys import Chord, character_key, parse_chord
 from orvima.page.page import Page
 from orvima.page.pointer import aim, delivered
@@ -54,7 +55,7 @@ async def replace_text(action: Action, element: Element, text: str) -> None:
 
 def _judge_text(action: Action, element: Element, may_leave: bool) -> None:
     """`may_leave` is for keys that can send the text on, or move to the next field."""
-    held = action.answer
+    held = action.seen.answer
     if held is None and not may_leave and element.role in _FIELD_ROLES and not action.evidence.navigated:
         return action.rule(False, "The field went away before it could be read back. See what changed.")
     if held is None or (held["match"] == "no" and may_leave and action.evidence.effect):
@@ -141,8 +142,8 @@ class Press(Act):
         require_landing(action, self.element, await action.landing(self.element))
 
     async def confirm(self, action: Action) -> None:
-        caret = action.answer
+        caret = action.seen.answer
         if caret and caret["focused"]:
-            action.facts["focused"] = self.element.document.with_refs(caret["focused"])
+            action.seen.facts["focused"] = self.element.document.with_refs(caret["focused"])
         if caret and caret["moved"] and not action.evidence.effect:
             action.rule(True, "" if caret["focused"] else "The caret or the selection moved.")

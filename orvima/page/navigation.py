@@ -8,7 +8,8 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError
-from orvima.page.action import Act, Action
+from orvima.page.act import Act
+from orvima.page.action import Action
 from orvima.page.masking import shown_url
 from orvima.page.page import READY_SECONDS, Page
 from orvima.page.settling import NAVIGATION_SECONDS
@@ -44,7 +45,7 @@ def _raise_if_failed(action: Action) -> None:
     main = action.page.frames.main
     loads = [each for each in action.evidence.requests if each.kind == "Document" and each.frame_id == main.id]
     if main.failed and action.evidence.navigated and not (loads and loads[-1].status):
-        action.forget_page()
+        action.seen.facts.clear()  # The browser's own error page says nothing more.
         cause = loads[-1].failure if loads else "the browser showed an error page"
         raise OrvimaError("navigation_failed", f"{shown_url(main.url)} did not load: {cause}. Check the URL.")
 
@@ -55,7 +56,7 @@ class Navigate(Act):
 
     async def perform(self, action: Action) -> None:
         page = action.page
-        action.always_outline = True
+        action.seen.always_outline = True
         # A new tab must have its scripts before it leaves, or the first page runs unwatched.
         await page.until(lambda: page.frames.following.done, READY_SECONDS)
         await action.before_input()
@@ -72,7 +73,7 @@ class Navigate(Act):
                 page.session.post("Page.stopLoading")
         result = await command.result()
         if result.get("isDownload"):
-            action.always_outline = False
+            action.seen.always_outline = False
             await page.until(lambda: page.downloads, 2)
         elif (cause := result.get("errorText")) and cause != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
             raise OrvimaError("navigation_failed", f"{shown_url(self.url)} did not load: {cause}. Check the URL.")
@@ -101,7 +102,7 @@ class Travel(Act):
                 "blocked",
                 "This page answered a form, and reloading would send that again. Navigate to its URL instead.",
             )
-        action.always_outline = True
+        action.seen.always_outline = True
         await action.before_input()
         left_at = trio.current_time()
         if self.step:
@@ -155,12 +156,12 @@ class Scroll(Act):
         if not document.alive:
             return
         result = await document.call("scrollResult")
-        action.facts |= {
+        action.seen.facts |= {
             "scrolled": result["moved"],
             "position": document.with_refs(result["position"]),
             "at_end": result["atEnd"],
         }
-        if result["moved"] and (action.additions_cut or not action.changes):
-            lines = await document.call("inView", _IN_VIEW_BUDGET, action.additions_cut)
-            action.facts["in_view"] = document.with_refs("\n".join(lines))
+        if result["moved"] and (action.seen.additions_cut or not action.seen.lines["changes"]):
+            lines = await document.call("inView", _IN_VIEW_BUDGET, action.seen.additions_cut)
+            action.seen.facts["in_view"] = document.with_refs("\n".join(lines))
         action.rule(bool(result["moved"]), "" if result["moved"] else "It cannot scroll further that way.")

@@ -10,7 +10,8 @@ import trio
 
 from orvima.cdp.connection import Command, Json
 from orvima.errors import OrvimaError
-from orvima.page.action import Act, Action
+from orvima.page.act import Act
+from orvima.page.action import Action
 from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.page import Page
 from orvima.page.targets import Element
@@ -108,7 +109,7 @@ class Click(Act):
 
     async def perform(self, action: Action) -> None:
         if self.element.point:
-            action.facts["clicked"] = self.element.label
+            action.seen.facts["clicked"] = self.element.label
         action.read_back(self.element, "afterClick")
         await click(action, self.element, self.button, self.count, self.modifiers)
 
@@ -116,7 +117,7 @@ class Click(Act):
         if action.page.chooser:
             action.rule(False, "This opens a file chooser. Use browse_set_files on it.")
         elif not action.ruled and self.button == "left" and self.count == 1:
-            state = action.answer
+            state = action.seen.answer
             if state and state["stuck"]:
                 checked = "checked" if state["stuck"] == "true" else "unchecked"
                 action.rule(False, f"It was {checked} before the click, and still is.")
@@ -137,7 +138,7 @@ class Hover(Act):
         await delivered(action.page, mouse(action.page, "mouseMoved", point))
 
     async def confirm(self, action: Action) -> None:
-        if action.changes:  # A tooltip is just what hovering is for.
+        if action.seen.lines["changes"]:  # A tooltip is just what hovering is for.
             action.rule(True)
 
 
@@ -211,7 +212,7 @@ class Drag(Act):
         return page.session.post("Input.dispatchDragEvent", type=kind, x=point[0], y=point[1], data=page.drag)
 
     async def confirm(self, action: Action) -> None:
-        if not action.evidence.changed and action.answer:
+        if not action.evidence.changed and action.seen.answer:
             action.rule(True, "It moved.")
         elif not action.evidence.changed and not action.evidence.navigated:
             action.rule(False, "The drag was made, and the page did not take the drop.")

@@ -21,9 +21,9 @@ async def _what_changed(action: Action) -> Reply:
     try:
         with action.page.unless_dialog():
             if not action.page.dialog:
-                await action.look()
+                await action.seen.look()
         told = True
-        return action.observed()
+        return action.seen.reply()
     finally:
         action.close(told)
 
