@@ -56,7 +56,8 @@ class Contender:
         self.server.close()
 
     def ref(self, text, role, name, nth=0):
-        refs = re.findall(self.ref_pattern.format(role=role, name=re.escape(name)), text)
+        label = rf'{role} "{re.escape(name)}\s?"' if name else f'{role}(?: "[^"]*")?'
+        refs = re.findall(self.ref_pattern.format(label=label), text)
         assert refs, f"{self.name} shows no {role} {name!r} in:\n{text[:2000]}"
         return refs[nth]
 
@@ -71,7 +72,7 @@ class Contender:
 
 class Orvima(Contender):
     name = "Orvima"
-    ref_pattern = r'{role} "{name}" \[(e\d+)\]'
+    ref_pattern = r"{label} \[(e\d+)\]"
 
     def launch(self):
         env = {"ORVIMA_HOME": str(self.folder / "home"), "ORVIMA_BROWSER_PATH": self.browser}
@@ -105,7 +106,7 @@ class Orvima(Contender):
 
 class Playwright(Contender):
     name = "Playwright MCP"
-    ref_pattern = r'{role} "{name}"(?: \[[\w=]+\])*? \[ref=(\w+)\]'
+    ref_pattern = r"{label}(?: \[[\w=]+\])*? \[ref=(\w+)\]"
     flags = ()
 
     def launch(self):
@@ -138,7 +139,7 @@ class PlaywrightUnsettled(Playwright):
 
 class DevTools(Contender):
     name = "chrome-devtools-mcp"
-    ref_pattern = r'uid=(\S+) {role} "{name}\s?"'
+    ref_pattern = r"uid=(\S+) {label}"
 
     def launch(self):
         program = PEERS / "node_modules/.bin/chrome-devtools-mcp"
@@ -166,7 +167,7 @@ class DevTools(Contender):
 
 class AgentBrowser(Contender):
     name = "agent-browser"
-    ref_pattern = r'{role} "{name}\s?" \[[^\]]*ref=(\w+)'
+    ref_pattern = r"{label} \[[^\]]*ref=(\w+)"
 
     def launch(self):
         machine = "arm64" if platform.machine() in ("arm64", "aarch64") else "x64"

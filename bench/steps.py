@@ -9,11 +9,14 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
-from bench import contenders, pages
+from bench import apps, contenders, pages
 from bench.client import size_of, text_of
 from bench.contenders import Orvima, Playwright
+from tests.support.django_admin import running_admin
+from tests.support.packages import running_todomvc
 from tests.support.site import Site
 
 # The share of the best peer's figure that Orvima may take, and the page's own delay that is taken off first.
@@ -39,9 +42,9 @@ class Bench:
         self.repeats = repeats
         self.samples = defaultdict(lambda: defaultdict(list))
 
-    def time(self, row, who, act, wanted):
+    def time(self, row, who, act, *args, wanted):
         began = time.perf_counter()
-        replies = who.until(act(), wanted)
+        replies = who.until(act(*args), wanted)
         self.samples[row][who.name].append((time.perf_counter() - began) * 1000)
         assert len(replies) == 1 or not isinstance(who, Orvima), f"{row}: the outcome was not in Orvima's own reply"
         return replies
@@ -51,15 +54,15 @@ class Bench:
         ref = who.ref(text_of(who.read()), role, name)
         for number in range(1, self.repeats + 1):
             word = f"#{number}."
-            act = (lambda: who.click(ref)) if role == "button" else (lambda: who.fill(ref, word))  # noqa: B023
-            replies = self.time(row, who, act, f"{result} {word}")
+            act = (who.click, ref) if role == "button" else (who.fill, ref, word)
+            replies = self.time(row, who, *act, wanted=f"{result} {word}")
             if row in ("click", "fill"):
                 self.samples[f"characters for a {row}"][who.name].append(sum(map(size_of, replies)))
 
     def open(self, row, who, page, repeats):
         for _ in range(repeats):
             who.open(self.urls["blank"])
-            self.time(row, who, lambda: who.open(self.urls[page]), "Part 7")
+            self.time(row, who, who.open, self.urls[page], wanted="Part 7")
 
     def steps(self, who):
         self.act("click", who, "small", "button", "Count", "Counted")
@@ -68,7 +71,7 @@ class Bench:
         self.act("click that fetches", who, "small", "button", "Load", "Loaded")
         self.act("debounced fill", who, "small", "textbox", "Search", "Found")
         for _ in range(self.repeats):
-            self.time("screenshot", who, who.screenshot, "")
+            self.time("screenshot", who, who.screenshot, wanted="")
         self.open("open and read a small page", who, "small", self.repeats)
         self.open("open and read a 750 kB page", who, "large", max(self.repeats // 3, 1))
         listed = [{key: tool.get(key) for key in ("name", "description", "inputSchema")} for tool in who.server.tools]
@@ -78,12 +81,12 @@ class Bench:
         walk = Path(__file__).with_name("bare_walk.js").read_text()
         for number in range(self.repeats):
             text = f"Part {5399 - number}"
-            self.time(FIND, who, lambda: who.server.call("browse_find", text=text), f'"{text}"')  # noqa: B023
+            self.time(FIND, who, partial(who.server.call, "browse_find", text=text), wanted=f'"{text}"')
             reply = who.server.call("browse_eval", expression=walk)
             self.samples[WALK][who.name].append(reply["structuredContent"]["result"])
 
     def start(self, row, who):
-        self.time(row, who, lambda: who.start() or who.open(self.urls["small"]), "Part 7")
+        self.time(row, who, lambda: who.start() or who.open(self.urls["small"]), wanted="Part 7")
 
     def rejoin(self, who):
         for _ in range(self.repeats):
@@ -97,6 +100,7 @@ class Bench:
     def verdict(self, row):
         """Orvima's figure as a ratio, the most that it may be, and what it is a ratio of."""
         ours = self.median(row, Orvima.name)
+        # Every other row, the real apps' among them, may take half.
         share, delay = TARGETS.get(row, (1 / 2, 0))
         if row == FIND:
             return ours / self.median(WALK, Orvima.name), 2, "the bare walk"
@@ -133,12 +137,14 @@ def main():
         contenders.install_peers()
     site = Site()
     bench = Bench(pages.serve(site), options.repeats)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, running_admin(scratch) as admin, running_todomvc() as todos:
         browser = contenders.browser_wrapper(Path(scratch))
         field = [kind(browser, Path(tempfile.mkdtemp(dir=scratch))) for kind in kinds]
         for who in field:
             who.start()
             try:
+                apps.django_admin(bench, who, admin.url)
+                apps.todomvc(bench, who, todos)
                 bench.steps(who)
                 if isinstance(who, Orvima):
                     bench.find(who)

@@ -119,10 +119,7 @@ class Action:
     def judged(self) -> Reply:
         self.seen.take_stock()
         evidence = self.evidence
-        verified, note = self._ruling or (
-            evidence.effect,
-            "" if evidence.effect else verdict.no_effect(evidence),
-        )
+        verified, note = self._ruling or (evidence.effect, verdict.note(evidence))
         if self.page.dialog:
             verified = self.page.dialog["type"] != "beforeunload"
             note = "A dialog is open. Answer it with browse_dialog."

@@ -1,6 +1,7 @@
 """Running a caller's expression in the page's own world."""
 
 import json
+from contextlib import suppress
 
 import attrs
 
@@ -97,4 +98,6 @@ async def _result(page: Page, answer: Json) -> Reply:
             "result": masked[:MAX_RESULT_CHARS],
             "more": f"The result was cut from {len(text)} characters of JSON.",
         }
-    return {"result": value if masked == text else masked}
+    with suppress(ValueError):  # A masked number is JSON no longer.
+        return {"result": json.loads(masked)}
+    return {"result": masked}

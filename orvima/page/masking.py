@@ -20,7 +20,8 @@ _IN_TEXT = re.compile(
 def mask_known(text: str, passwords: Iterable[str]) -> str:
     for password in sorted(passwords, key=len, reverse=True):
         for form in {password, quote(password, safe=""), quote_plus(password)}:
-            text = text.replace(form, MASK)
+            # Inside a longer word, a short password is there by chance.
+            text = text.replace(form, MASK) if len(form) > 5 else re.sub(rf"(?<!\w){re.escape(form)}(?!\w)", MASK, text)
     return text
 
 

@@ -103,8 +103,10 @@ def objection(evidence: Evidence) -> str | None:
     return None
 
 
-def no_effect(evidence: Evidence) -> str:
-    """What to say when nothing confirms the action."""
+def note(evidence: Evidence) -> str:
+    """What the rest of the reply does not say: that it only scrolled, or why nothing confirms the action."""
+    if evidence.effect:
+        return "" if attrs.evolve(evidence, scrolled=False).effect else "It scrolled."
     if any(each.method != "GET" for each in evidence.notable()):
         return "The page shows no change, but a request left. Check before you repeat it."
     if evidence.pending or near_timer(evidence):

@@ -13,10 +13,10 @@ const NOISE = new RegExp(
 /** @param {string | null | undefined} url */
 const fileOf = (url) => (!url || url.startsWith("data:") ? "" : url.split("?")[0].split(/[/#]/).at(-1));
 
-/** @param {Element} el */
+/** A background that is placed by an offset is one sheet of many pictures. @param {Element} el */
 function picturesOf(el) {
-  const { content, backgroundImage } = getComputedStyle(el);
-  const styled = /url\("(.*?)"\)/.exec(`${content} ${backgroundImage}`)?.[1];
+  const { content, backgroundImage, backgroundPosition } = getComputedStyle(el);
+  const styled = /url\("(.*?)"\)/.exec(`${content} ${backgroundPosition.includes("-") ? "" : backgroundImage}`)?.[1];
   return fileOf(el.getAttribute("src") ?? (el instanceof SVGUseElement ? el.href.baseVal : styled));
 }
 

@@ -1,6 +1,7 @@
 // One action as this frame sees it: the page just before the input, and what became of it.
 import { lineText, noRef, partsOf, quote, wordsOf } from "../read/lines.js";
 import { hasSuspects } from "../read/probe.js";
+import { takesText } from "../read/roles.js";
 import { setActed } from "../refs/refs.js";
 import { askHook, closeAccounts, enterCause, startWatching, stir, stopWatching, tally } from "./causes.js";
 import { causedAmong, compare, showChanges } from "./changes.js";
@@ -36,6 +37,7 @@ export function begin(ref, own) {
 function onScroll(event) {
   // A pane that scrolls while other things change is a log or a carousel.
   closeAccounts();
+  if (event.target instanceof Element && takesText(event.target)) return; // It follows its caret.
   if (!current || (event.target === document ? !tally.scrolled : tally.byOthers)) return;
   tally.scrolled = true;
   noteScrolling(event);
