@@ -57,7 +57,7 @@ class Contender:
 
     def ref(self, text, role, name, nth=0):
         label = rf'{role} "{re.escape(name)}\s?"' if name else f'{role}(?: "[^"]*")?'
-        refs = re.findall(self.ref_pattern.format(label=label), text)
+        refs = re.findall(self.ref_pattern.format(label=label), text, re.IGNORECASE)
         assert refs, f"{self.name} shows no {role} {name!r} in:\n{text[:2000]}"
         return refs[nth]
 

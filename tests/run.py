@@ -33,6 +33,13 @@ def main():
         *([PYTHON, "-m", "mypy", "--platform", platform] for platform in ("linux", "darwin", "win32")),
         [str(SCRIPTS / "lint-imports")],
         ["node", f"{modules}/eslint/bin/eslint.js", "-c", "tests/js/eslint.config.js", "orvima", "tests", "bench"],
+        [
+            "node",
+            f"{modules}/prettier/bin/prettier.cjs",
+            "--print-width=120",
+            "--check",
+            "{orvima,tests,bench}/**/*.js",
+        ],
         ["node", f"{modules}/typescript/bin/tsc", "-p", "tests/js"],
         [PYTHON, "-m", "pytest", "-q", "-n", "2", *sys.argv[1:]],
     ]

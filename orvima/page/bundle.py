@@ -1,6 +1,6 @@
 """Joins the modules under `script/` into one script, so that the package needs no build step.
 
-They share one scope, so each top-level name must be unique, and each import is on one line.
+They share one scope, so each top-level name must be unique.
 """
 
 import re

@@ -227,3 +227,9 @@ def test_a_page_that_breaks_its_own_world_is_still_read(web):
         <script>JSON.stringify = Array.prototype.map = Element.prototype.getBoundingClientRect = null</script>""")
     assert "After" in web.opened["page"]
     assert web.click(ref=web.ref('button "Go"'))["verified"]
+
+
+def test_find_tells_of_each_match_once(web):
+    web.open("<ul><li>Zone one<ul><li>Zone two<ul><li>Zone three</ul></ul></ul>")
+    found = web.find(text="zone")
+    assert found["count"] == found["matches"].count("Zone") == 3

@@ -15,7 +15,8 @@ export const closedRoots = new WeakMap();
 
 /** A form's fields shadow its own properties: `form.parentNode` may be an input of that name.
  * @template {Node} N @template {keyof N} K @param {N} node @param {K} name @returns {N[K]} */
-export const genuine = (node, name) => (node instanceof HTMLFormElement ? Reflect.get(Element.prototype, name, node) : node[name]);
+export const genuine = (node, name) =>
+  node instanceof HTMLFormElement ? Reflect.get(Element.prototype, name, node) : node[name];
 
 /** @param {Element} el @param {string} selector */
 export const is = (el, selector) => Element.prototype.matches.call(el, selector);
@@ -30,7 +31,8 @@ export function childrenOf(el) {
     if (assigned.length) return assigned;
   }
   const children = [];
-  for (let node = genuine(shadowOf(el) ?? el, "firstChild"); node; node = genuine(node, "nextSibling")) children.push(node);
+  for (let node = genuine(shadowOf(el) ?? el, "firstChild"); node; node = genuine(node, "nextSibling"))
+    children.push(node);
   return children;
 }
 
@@ -88,7 +90,8 @@ export const pageRoot = () => document.body ?? document.documentElement;
 
 // Control codes carry our markers; the rest are invisible, reorder text, or are icon glyphs.
 // eslint-disable-next-line no-control-regex
-const UNPRINTABLE = /[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ue000-\uf8ff\ufeff\u{e0000}-\u{e007f}]/gu;
+const UNPRINTABLE =
+  /[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ue000-\uf8ff\ufeff\u{e0000}-\u{e007f}]/gu;
 
 /** @param {string} text */
 export const printable = (text) => text.replace(UNPRINTABLE, "");

@@ -34,11 +34,14 @@
     }
     if (resetting || !cause) return;
     resetting = true;
-    postTask(() => {
-      resetting = false;
-      running = null;
-      setCause("");
-    }, { priority: "user-blocking" });
+    postTask(
+      () => {
+        resetting = false;
+        running = null;
+        setCause("");
+      },
+      { priority: "user-blocking" },
+    );
   }
 
   /** Who is behind the work being scheduled now; null is work that was there before. @returns {Origin} */
@@ -149,7 +152,8 @@
     wrap(Blob.prototype, name, (native, self, args) => followPromise(apply(native, self, args), "stream"));
   }
   wrap(ReadableStreamDefaultReader.prototype, "read", (native, self, args) =>
-    followPromise(apply(native, self, args), "stream"));
+    followPromise(apply(native, self, args), "stream"),
+  );
 
   /** Who caused the next event of each request, socket, worker or port. @type {WeakMap<object, Origin>} */
   const origins = new WeakMap();
@@ -200,7 +204,10 @@
     });
   }
   for (const name of ["WebSocket", "Worker", "EventSource"]) onMade(name, followMessages);
-  for (const [owner, name] of /** @type {const} */ ([[WebSocket, "send"], [Worker, "postMessage"]])) {
+  for (const [owner, name] of /** @type {const} */ ([
+    [WebSocket, "send"],
+    [Worker, "postMessage"],
+  ])) {
     wrap(owner.prototype, name, (native, self, args) => {
       const origin = capture();
       origins.set(self, origin);
@@ -240,7 +247,12 @@
   listen(wire, "enter", ({ detail }) => setCause(detail));
   listen(wire, "ask", () => {
     const [jobs, later] = [[...(watch?.jobs.values() ?? [])], [...(watch?.later.values() ?? [])]];
-    wire.title = stringify({ jobs, later: Math.min(...later) - now(), others: watch?.others ?? [], mine: watch?.mine ?? [] });
+    wire.title = stringify({
+      jobs,
+      later: Math.min(...later) - now(),
+      others: watch?.others ?? [],
+      mine: watch?.mine ?? [],
+    });
   });
   apply(dispatchEvent, window, [new Pointing("orvima-hook", { relatedTarget: wire })]);
 })();

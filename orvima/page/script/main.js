@@ -29,17 +29,27 @@ function subject(el) {
 
 /** Takes a ref where `use` takes an element, and refuses one that is stale.
  * @template {unknown[]} A, R @param {(el: Element, ...args: A) => R} use */
-const byRef = (use) => (/** @type {number} */ ref, /** @type {A} */ ...args) => use(resolveRef(ref), ...args);
+const byRef =
+  (use) =>
+  (/** @type {number} */ ref, /** @type {A} */ ...args) =>
+    use(resolveRef(ref), ...args);
 
 /** The same for after an action, which may have removed the element: then the answer is null.
  * @template {unknown[]} A, R @param {(el: Element, ...args: A) => R} use */
-const ifThere = (use) => (/** @type {number} */ ref, /** @type {A} */ ...args) => {
-  const el = survivor(ref);
-  return el && use(el, ...args);
-};
+const ifThere =
+  (use) =>
+  (/** @type {number} */ ref, /** @type {A} */ ...args) => {
+    const el = survivor(ref);
+    return el && use(el, ...args);
+  };
 
 const reading = {
-  outline, inView, findText, findSelector, hasText, takeSuspects,
+  outline,
+  inView,
+  findText,
+  findSelector,
+  hasText,
+  takeSuspects,
   window: windowMetrics,
   title: () => shorten(maskSecrets(tidy(document.title)), 200),
   mask: (/** @type {string[]} */ texts) => texts.map(maskSecrets),
@@ -80,7 +90,10 @@ const resolving = {
 };
 
 const watchingAction = {
-  inputVerdict, report, stirred, nextFrame,
+  inputVerdict,
+  report,
+  stirred,
+  nextFrame,
   changed: nextChange,
   /** Start watching now or, in the frame that a press is aimed at, when that lands.
    * @param {"pointer" | "keys" | null} kind @param {number | null} ref @param {boolean} keepBaseline */
@@ -124,7 +137,9 @@ const acting = {
   searchesBy: (/** @type {number} */ ref, /** @type {number} */ box) => searchesBy(survivor(ref), resolveRef(box)),
   choiceHeld: ifThere((el) => choiceHeld(el)),
   isFileInput: byRef((el, /** @type {number} */ count) => isFileInput(fieldIn(el), count)),
-  filesSeen, keepsFiles, scrollResult,
+  filesSeen,
+  keepsFiles,
+  scrollResult,
   /** @param {number | null} ref @param {string} direction @param {number | null} pixels */
   scroll: (ref, direction, pixels) => scrollPane(ref ? resolveRef(ref) : null, direction, pixels),
 };
@@ -140,7 +155,8 @@ async function callAll(...calls) {
     return results;
   } catch (error) {
     if (error instanceof Refusal) return { refused: error.code, message: error.message };
-    if (error instanceof RangeError) return { refused: "unavailable", message: "The page nests its elements too deeply to be read." };
+    if (error instanceof RangeError)
+      return { refused: "unavailable", message: "The page nests its elements too deeply to be read." };
     throw error;
   }
 }

@@ -22,7 +22,13 @@ export function reaches(hit, el, wrapped = true) {
   const mine = (/** @type {Element} */ at) => at === el || labels.some((label) => label === at);
   const taker = closest(hit, (at) => mine(at) || isControl(at));
   if (!taker || mine(taker)) return taker !== null;
-  const wraps = wrapped && within(taker, el) && (roleOf(el) === "combobox" || el instanceof HTMLLabelElement || el.shadowRoot !== null || el.textContent.trim() === taker.textContent.trim());
+  const wraps =
+    wrapped &&
+    within(taker, el) &&
+    (roleOf(el) === "combobox" ||
+      el instanceof HTMLLabelElement ||
+      el.shadowRoot !== null ||
+      el.textContent.trim() === taker.textContent.trim());
   return wraps && queryAll("*", el).filter((each) => isControl(each)).length <= (roleOf(el) === "combobox" ? 3 : 1);
 }
 
@@ -33,23 +39,31 @@ function areaBox(area) {
   if (!picture || numbers.length < 3) return picture ? [picture] : [];
   const [x, y, radius] = numbers;
   const corners = numbers.length === 3 ? [x - radius, y - radius, x + radius, y + radius] : numbers;
-  const [xs, ys] = [picture.left, picture.top].map((origin, axis) => corners.filter((_, i) => i % 2 === axis).map((n) => n + origin));
+  const [xs, ys] = [picture.left, picture.top].map((origin, axis) =>
+    corners.filter((_, i) => i % 2 === axis).map((n) => n + origin),
+  );
   return [{ left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) }];
 }
 
 /** @param {Element} el @returns {Generator<Point>} */
 function* pointsOn(el) {
-  const boxes = el instanceof HTMLAreaElement ? areaBox(el) : [el, ...genuine(el, "children")].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
+  const boxes =
+    el instanceof HTMLAreaElement
+      ? areaBox(el)
+      : [el, ...genuine(el, "children")].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
   const seen = boxes.filter((box) => overlaps(box, viewportBox(), 1)).map((box) => intersect(box, viewportBox()));
   for (const down of FRACTIONS) {
     for (const across of FRACTIONS) {
-      for (const { left, top, right, bottom } of seen) yield { x: left + (right - left) * across, y: top + (bottom - top) * down };
+      for (const { left, top, right, bottom } of seen)
+        yield { x: left + (right - left) * across, y: top + (bottom - top) * down };
     }
   }
   // A line or a ring is only its stroke.
   for (const share of el instanceof SVGGeometryElement ? FRACTIONS : []) {
     const shape = /** @type {SVGGeometryElement} */ (el);
-    const { x, y } = shape.getPointAtLength(shape.getTotalLength() * share).matrixTransform(shape.getScreenCTM() ?? undefined);
+    const { x, y } = shape
+      .getPointAtLength(shape.getTotalLength() * share)
+      .matrixTransform(shape.getScreenCTM() ?? undefined);
     yield { x, y };
   }
 }
@@ -57,9 +71,16 @@ function* pointsOn(el) {
 /** @param {Element | null} hit @param {Element} covered */
 function coverLabel(hit, covered) {
   if (!hit) return "nothing that takes input";
-  const layer = closest(hit, (el) => is(el, "dialog,[role=dialog]") || /fixed|absolute|sticky/.test(getComputedStyle(el).position));
-  const modal = knownRoots().flatMap((root) => [...root.querySelectorAll("dialog:modal,[aria-modal=true]")]).findLast(isSeen);
-  return labelOf((modal && !within(covered, modal) ? modal : null) ?? closest(hit, (el) => isControl(el)) ?? layer ?? hit);
+  const layer = closest(
+    hit,
+    (el) => is(el, "dialog,[role=dialog]") || /fixed|absolute|sticky/.test(getComputedStyle(el).position),
+  );
+  const modal = knownRoots()
+    .flatMap((root) => [...root.querySelectorAll("dialog:modal,[aria-modal=true]")])
+    .findLast(isSeen);
+  return labelOf(
+    (modal && !within(covered, modal) ? modal : null) ?? closest(hit, (el) => isControl(el)) ?? layer ?? hit,
+  );
 }
 
 /** @param {Element} el @param {Element[]} surfaces @param {(hit: Element | null) => boolean} accept */
@@ -84,12 +105,17 @@ function tryAim(el, { enabled, typing }, lastTry) {
     return target && within(el, target) && timeLeft(animation) < Infinity;
   };
   if (!lastTry && !typing && runningAnimations().some(moving)) throw new Refusal("timeout", "It is moving.", true);
-  if (!surfaces.length) throw new Refusal("hidden", `${labelOf(el)} is not visible. Open or hover over what holds it first.`, true);
-  if (enabled && isDisabled(el)) throw new Refusal("disabled", `${labelOf(el)} is disabled. Do what the page requires first.`, true);
+  if (!surfaces.length)
+    throw new Refusal("hidden", `${labelOf(el)} is not visible. Open or hover over what holds it first.`, true);
+  if (enabled && isDisabled(el))
+    throw new Refusal("disabled", `${labelOf(el)} is disabled. Do what the page requires first.`, true);
   // A floating label or an icon lies over its own field, and stops no typing.
   const wrapper = typing ? parentOf(el) : null;
   const accept = (/** @type {Element | null} */ hit) =>
-    (enabled ? reaches(hit, el) : within(hit, el) || reaches(hit, el)) || Boolean(wrapper && hit && wrapper !== pageRoot() && within(hit, wrapper) && hit.clientHeight <= 2 * el.clientHeight);
+    (enabled ? reaches(hit, el) : within(hit, el) || reaches(hit, el)) ||
+    Boolean(
+      wrapper && hit && wrapper !== pageRoot() && within(hit, wrapper) && hit.clientHeight <= 2 * el.clientHeight,
+    );
   const search = () => {
     const direct = hitTest(el, surfaces, (hit) => reaches(hit, el, false));
     return direct.point ? direct : hitTest(el, surfaces, accept);
@@ -97,11 +123,16 @@ function tryAim(el, { enabled, typing }, lastTry) {
   let { point, cover } = search();
   if (point) return { ...point, scrolled: false };
   for (const block of /** @type {const} */ (["center", "start", "end"])) {
-    (pictureOf(el) ?? surfaces[0]).scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+    (pictureOf(el) ?? surfaces[0]).scrollIntoView({
+      block,
+      inline: block === "center" ? "nearest" : "center",
+      behavior: "instant",
+    });
     ({ point, cover } = search());
     if (point) return { ...point, scrolled: true };
   }
-  if (cover === undefined) throw new Refusal("hidden", `${labelOf(el)} lies outside the window and cannot be scrolled into it.`, true);
+  if (cover === undefined)
+    throw new Refusal("hidden", `${labelOf(el)} lies outside the window and cannot be scrolled into it.`, true);
   const ignores = cover && within(el, cover) && !document.querySelector("dialog:modal");
   const cause = ignores ? "does not take the pointer" : `is covered by ${coverLabel(cover, el)}`;
   throw new Refusal("covered", `${labelOf(el)} ${cause}. Nothing was sent; deal with that first.`, true);
@@ -127,7 +158,10 @@ export async function aim(ref, needs) {
 /** @param {Element} el */
 export function checkClickable(el) {
   if (el instanceof HTMLSelectElement && roleOf(el) === "combobox" && !isDisabled(el)) {
-    throw new Refusal("bad_argument", `${labelOf(el)} opens the browser's own list, which is not in the page. Use browse_select.`);
+    throw new Refusal(
+      "bad_argument",
+      `${labelOf(el)} opens the browser's own list, which is not in the page. Use browse_select.`,
+    );
   }
 }
 
@@ -171,7 +205,11 @@ export async function outOfFrame(key, x, y, check) {
     const hit = elementAt(point.x, point.y);
     if (hit === frame || !check) return point;
     if (!isSeen(frame)) throw new Refusal("hidden", "The frame that holds it is not visible.");
-    if (scrolled) throw new Refusal("covered", `The frame that holds it is covered by ${coverLabel(hit, frame)}. Nothing was sent; deal with that first.`);
+    if (scrolled)
+      throw new Refusal(
+        "covered",
+        `The frame that holds it is covered by ${coverLabel(hit, frame)}. Nothing was sent; deal with that first.`,
+      );
     frame.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
     const moved = frameOrigin(frame);
     scrollBy({ top: moved.top + y * moved.down - innerHeight / 2, behavior: "instant" });
@@ -184,7 +222,10 @@ export async function outOfFrame(key, x, y, check) {
 export function pointedAt(x, y) {
   const hit = elementAt(x, y);
   if (!hit) {
-    throw new Refusal("bad_argument", `(${x}, ${y}) is outside the window, which is ${innerWidth} by ${innerHeight} CSS pixels.`);
+    throw new Refusal(
+      "bad_argument",
+      `(${x}, ${y}) is outside the window, which is ${innerWidth} by ${innerHeight} CSS pixels.`,
+    );
   }
   if (roleOf(hit) !== "frame") return { el: closest(hit, (el) => isControl(el)) ?? hit };
   const { left, top, across, down } = frameOrigin(hit);

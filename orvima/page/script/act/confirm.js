@@ -17,7 +17,14 @@ const checkedOf = (el) => checkedState(el instanceof HTMLLabelElement ? (el.cont
 function placeOf(el) {
   const [box, parent] = [el, el.parentElement ?? el].map((each) => each.getBoundingClientRect());
   const outer = (el.parentElement?.parentElement ?? el).getBoundingClientRect();
-  return [box.left - parent.left, box.top - parent.top, parent.left - outer.left, parent.top - outer.top, parent.width, parent.height];
+  return [
+    box.left - parent.left,
+    box.top - parent.top,
+    parent.left - outer.left,
+    parent.top - outer.top,
+    parent.width,
+    parent.height,
+  ];
 }
 
 /** @param {Element} el */
@@ -29,7 +36,10 @@ export function noteSubject(el) {
 export function afterClick(el) {
   const field = el instanceof HTMLLabelElement ? el.control : el;
   const stuck = subjectBefore.checked !== null && subjectBefore.checked === checkedOf(el);
-  return { stuck: stuck && subjectBefore.checked, typing: field && takesText(field) && closest(focused(), (at) => at === field) !== null };
+  return {
+    stuck: stuck && subjectBefore.checked,
+    typing: field && takesText(field) && closest(focused(), (at) => at === field) !== null,
+  };
 }
 
 /** @param {Element} el */
@@ -37,7 +47,13 @@ export const hasMoved = (el) => placeOf(el).some((value, i) => Math.abs(value - 
 
 function caretNow() {
   const [field, range] = [/** @type {HTMLInputElement | null} */ (focused()), getSelection()];
-  return [field?.selectionStart, field?.selectionEnd, range?.anchorOffset, range?.focusOffset, String(range).length].join();
+  return [
+    field?.selectionStart,
+    field?.selectionEnd,
+    range?.anchorOffset,
+    range?.focusOffset,
+    String(range).length,
+  ].join();
 }
 
 /** @param {Element} el @param {boolean} focusFirst */
@@ -49,5 +65,8 @@ export function noteCaret(el, focusFirst) {
 export function caretSince() {
   const el = focused();
   const elsewhere = el !== caretBefore.el;
-  return { focused: elsewhere && el && el !== pageRoot() ? labelOf(el) : "", moved: elsewhere || caretNow() !== caretBefore.caret };
+  return {
+    focused: elsewhere && el && el !== pageRoot() ? labelOf(el) : "",
+    moved: elsewhere || caretNow() !== caretBefore.caret,
+  };
 }

@@ -7,10 +7,18 @@ import { isSeen } from "../read/sight.js";
 import { enterCause } from "../watch/causes.js";
 import { labelOf } from "../watch/view.js";
 
-const FORMATS = new Map(Object.entries({
-  date: "2027-01-31", time: "14:30", "datetime-local": "2027-01-31T14:30", month: "2027-01", week: "2027-W05",
-  color: "#336699", range: "5", number: "12.5",
-}));
+const FORMATS = new Map(
+  Object.entries({
+    date: "2027-01-31",
+    time: "14:30",
+    "datetime-local": "2027-01-31T14:30",
+    month: "2027-01",
+    week: "2027-W05",
+    color: "#336699",
+    range: "5",
+    number: "12.5",
+  }),
+);
 
 /** What the field held before keys were typed into it; null for a fill. @type {string | null} */
 let heldBefore = null;
@@ -43,7 +51,10 @@ export function checkField(el, text, replace) {
   if (isReadonly(el)) throw new Refusal("disabled", `${labelOf(el)} is read-only. If it opens a picker, click it.`);
   if (!input || !(replace || isPicker(input))) return;
   if (/[\r\n]/.test(text)) {
-    throw new Refusal("bad_argument", `${labelOf(el)} holds one line. Fill it without the line break, then press Enter.`);
+    throw new Refusal(
+      "bad_argument",
+      `${labelOf(el)} holds one line. Fill it without the line break, then press Enter.`,
+    );
   }
   const example = FORMATS.get(input.type);
   if (!example || !text) return;
@@ -91,7 +102,10 @@ export function prepareField(el, text, replace) {
 
 /** The number that an amount such as "$1,234.50" or "1.234,50 €" stands for. @param {string} text */
 function amount(text) {
-  const match = /^(-?)\p{Sc}?\s?(-?)(\d+|\d{1,3}(?:([,.' \u00a0\u202f])\d{3})(?:\4\d{3})*)(?:(?!\4\d)[.,](\d+)|[.,](\d{1,2}))?\s?[\p{Sc}%]?$/u.exec(text.trim());
+  const match =
+    /^(-?)\p{Sc}?\s?(-?)(\d+|\d{1,3}(?:([,.' \u00a0\u202f])\d{3})(?:\4\d{3})*)(?:(?!\4\d)[.,](\d+)|[.,](\d{1,2}))?\s?[\p{Sc}%]?$/u.exec(
+      text.trim(),
+    );
   return match ? Number(`${match[1] || match[2]}${match[3].replace(/\D/g, "")}.${match[5] ?? match[6] ?? 0}`) : null;
 }
 
@@ -119,16 +133,35 @@ export function readBack(el, text) {
   const before = heldBefore;
   const editor = !(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement);
   // Inserting several lines leaves the caret after the first.
-  if (editor && before === null && text.includes("\n") && within(focused(), el)) getSelection()?.modify("move", "forward", "documentboundary");
+  if (editor && before === null && text.includes("\n") && within(focused(), el))
+    getSelection()?.modify("move", "forward", "documentboundary");
   const even = (/** @type {string} */ value) =>
-    editor ? value.replace(/[\u200b\ufeff]/g, "").replace(/\s+/g, " ").trim() : value.replace(/\r\n?/g, "\n");
+    editor
+      ? value
+          .replace(/[\u200b\ufeff]/g, "")
+          .replace(/\s+/g, " ")
+          .trim()
+      : value.replace(/\r\n?/g, "\n");
   if (el instanceof HTMLInputElement) text = text.replace(/[\r\n]/g, ""); // That was Enter.
   const [held, typed] = [even(valueOf(el)), even(text)];
   const whole = before === null ? typed : even(before + text);
   const picker = el instanceof HTMLInputElement && el.type === "datetime-local";
   // Typed text goes in at the caret, or over the selection, wherever that is.
   const count = (/** @type {string} */ value) => value.split(typed).length;
-  const exact = held === whole || (before !== null && (count(held) > count(even(before)) || (held === typed && hadSelection)));
-  const match = exact ? "exact" : (!isSecret(el) && reformatted(whole, held)) || (picker && Date.parse(held) === Date.parse(typed)) ? "reformatted" : "no";
-  return { match, spread: match === "no" && el !== focused() && text !== "" && spreadOver(el, text), label: labelOf(el), holds: valueShown(el).replace(/^= /, "").replace(/^filled$/, "something else") || "nothing" };
+  const exact =
+    held === whole || (before !== null && (count(held) > count(even(before)) || (held === typed && hadSelection)));
+  const match = exact
+    ? "exact"
+    : (!isSecret(el) && reformatted(whole, held)) || (picker && Date.parse(held) === Date.parse(typed))
+      ? "reformatted"
+      : "no";
+  return {
+    match,
+    spread: match === "no" && el !== focused() && text !== "" && spreadOver(el, text),
+    label: labelOf(el),
+    holds:
+      valueShown(el)
+        .replace(/^= /, "")
+        .replace(/^filled$/, "something else") || "nothing",
+  };
 }

@@ -12,7 +12,16 @@ import { reaches } from "./aim.js";
 const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEYS = ["keydown", "keypress", "beforeinput", "input", "keyup"];
 const FOLLOWING = ["change", "submit", "pointermove", "dragstart", "dragover", "drop", "dragend"];
-const HOVER = ["pointerover", "pointerout", "pointerenter", "pointerleave", "mouseover", "mouseout", "mouseenter", "mouseleave"];
+const HOVER = [
+  "pointerover",
+  "pointerout",
+  "pointerenter",
+  "pointerleave",
+  "mouseover",
+  "mouseout",
+  "mouseenter",
+  "mouseleave",
+];
 const FOCUS = ["change", "blur", "focusout", "focus", "focusin"];
 
 /** With no `ref`, no input is meant for this frame. `press` is the mousedown that moves the focus.
@@ -54,7 +63,9 @@ function isAstray(event, now) {
   if (now.kind === "keys") {
     if (now.landed || (type !== "keydown" && type !== "beforeinput")) return false;
     const node = meant();
-    return !node || !(within(focused() ?? node, node) || (is(node, "[contenteditable] *") && focused()?.contains(node)));
+    return (
+      !node || !(within(focused() ?? node, node) || (is(node, "[contenteditable] *") && focused()?.contains(node)))
+    );
   }
   const target = targetOf(event);
   if (type === "pointerdown") {

@@ -17,7 +17,9 @@ const loosely = (text) => tidy(text).normalize("NFKC").toLowerCase();
 
 /** As whole words: "Pineapple" does not mention "Apple". @param {string} text @param {string} label */
 const mentions = (text, label) =>
-  new RegExp(`(?<![\\p{L}\\d])${loosely(label).replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}(?![\\p{L}\\d])`, "u").test(loosely(text));
+  new RegExp(`(?<![\\p{L}\\d])${loosely(label).replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}(?![\\p{L}\\d])`, "u").test(
+    loosely(text),
+  );
 
 /** @param {Choice[]} choices @param {string} wanted */
 function pick(choices, wanted) {
@@ -28,20 +30,25 @@ function pick(choices, wanted) {
   ];
   const found = tests.map((test) => choices.filter(test)).find((some) => some.length) ?? [];
   if (new Set(found.map(({ el, value }) => value ?? el)).size > 1) {
-    const list = found.slice(0, 5).map(({ el, label, value }) => (value === null ? labelOf(el) : `${quote(label)} (value ${quote(value)})`));
+    const list = found
+      .slice(0, 5)
+      .map(({ el, label, value }) => (value === null ? labelOf(el) : `${quote(label)} (value ${quote(value)})`));
     throw new Refusal("ambiguous", `${quote(wanted)} fits several options: ${list.join(", ")}. Name one exactly.`);
   }
-  if (found[0] && isDisabled(found[0].el)) throw new Refusal("disabled", `The option ${quote(found[0].label)} is disabled.`);
+  if (found[0] && isDisabled(found[0].el))
+    throw new Refusal("disabled", `The option ${quote(found[0].label)} is disabled.`);
   return found[0];
 }
 
 /** @param {HTMLSelectElement} list @param {string[]} wanted */
 function nativeOptions(list, wanted) {
-  if (wanted.length !== 1 && !list.multiple) throw new Refusal("bad_argument", `${labelOf(list)} takes exactly one value.`);
+  if (wanted.length !== 1 && !list.multiple)
+    throw new Refusal("bad_argument", `${labelOf(list)} takes exactly one value.`);
   const choices = [...list.options].map((el) => ({ el, label: tidy(el.label), value: el.value }));
   return wanted.map((text) => {
     const choice = pick(choices, text);
-    if (!choice) throw new Refusal("not_found", `${labelOf(list)} has no option ${quote(text)}. It has ${optionsShown(list)}.`);
+    if (!choice)
+      throw new Refusal("not_found", `${labelOf(list)} has no option ${quote(text)}. It has ${optionsShown(list)}.`);
     return /** @type {HTMLOptionElement} */ (choice.el);
   });
 }
@@ -50,18 +57,27 @@ function nativeOptions(list, wanted) {
  * @param {Element} el @param {import("../read/lines.js").Line[]} appeared @returns {Choice[]} */
 function customChoices(el, appeared) {
   const ids = [el, ...el.querySelectorAll("[aria-controls],[aria-owns]")].flatMap((each) =>
-    `${each.getAttribute("aria-controls") ?? ""} ${each.getAttribute("aria-owns") ?? ""}`.split(" "));
+    `${each.getAttribute("aria-controls") ?? ""} ${each.getAttribute("aria-owns") ?? ""}`.split(" "),
+  );
   const root = /** @type {Document} */ (el.getRootNode());
   const owned = [el, ...ids.flatMap((id) => root.getElementById(id) ?? [])];
-  const options = queryAll("[role=option],[role=menuitem],[role=menuitemradio],[role=treeitem]", pageRoot()).filter(isSeen);
+  const options = queryAll("[role=option],[role=menuitem],[role=menuitemradio],[role=treeitem]", pageRoot()).filter(
+    isSeen,
+  );
   let found = options.filter((option) => owned.some((box) => within(option, box)));
   if (!found.length) {
     const parts = appeared.flatMap((line) => (line.opens ? [] : partsOf(line))).filter((part) => part.text.trim());
     const nodes = parts.map(({ node }) => (node instanceof Element ? node : parentOf(node)));
-    const items = nodes.map((node) => closest(node, (at) => options.includes(at) || (at.localName === "li" && !within(el, at))) ?? node);
+    const items = nodes.map(
+      (node) => closest(node, (at) => options.includes(at) || (at.localName === "li" && !within(el, at))) ?? node,
+    );
     found = [...new Set(items)].flatMap((item) => (item && !within(el, item) && !item.matches("input") ? [item] : []));
   }
-  return found.map((option) => ({ el: option, label: describe(option).text, value: option.getAttribute("data-value") }));
+  return found.map((option) => ({
+    el: option,
+    label: describe(option).text,
+    value: option.getAttribute("data-value"),
+  }));
 }
 
 /** What was last chosen, to read back. @type {{list: HTMLSelectElement, values: string} | Choice | null} */
@@ -92,28 +108,34 @@ export function findOption(el, wanted) {
   const choice = pick(choices, wanted);
   lastChoice = choice ?? null;
   // Clicking a chosen option of a multiple list would take it off.
-  const chosen = Boolean(choice?.el.matches("[aria-multiselectable=true] [aria-selected=true]:not([class*=highlight])"));
+  const chosen = Boolean(
+    choice?.el.matches("[aria-multiselectable=true] [aria-selected=true]:not([class*=highlight])"),
+  );
   return { option: choice?.el, chosen, others: choices.slice(0, 15).map(({ label }) => quote(label, 60)) };
 }
 
 /** Whether `box` filters the list of `el`: it is part of it, or came up with it. @param {Element | null} el @param {Element} box */
 export const searchesBy = (el, box) =>
-  takesText(box) && !isReadonly(box) && (Boolean(el && within(box, el)) || appeared().some((line) => partsOf(line).some(({ node }) => node === box)));
+  takesText(box) &&
+  !isReadonly(box) &&
+  (Boolean(el && within(box, el)) || appeared().some((line) => partsOf(line).some(({ node }) => node === box)));
 
 /** @param {Element} el */
 export function choiceHeld(el) {
   if (!lastChoice) return null;
   const field = fieldIn(el);
-  const held = "list" in lastChoice
-    ? field instanceof HTMLSelectElement && chosenValues(field) === lastChoice.values
-    : showsChoice(el, lastChoice.el, lastChoice.label);
+  const held =
+    "list" in lastChoice
+      ? field instanceof HTMLSelectElement && chosenValues(field) === lastChoice.values
+      : showsChoice(el, lastChoice.el, lastChoice.label);
   return { held, shows: quote(tidy(valueOf(field)), 100) };
 }
 
 /** Whether a custom list now shows `label` as chosen. @param {Element} el @param {Element | null} option @param {string} label */
 function showsChoice(el, option, label) {
   const listed = option && isSeen(option);
-  if (option?.isConnected && option.matches("[aria-selected=true],[aria-checked=true]") && within(option, el)) return true;
+  if (option?.isConnected && option.matches("[aria-selected=true],[aria-checked=true]") && within(option, el))
+    return true;
   const field = is(el, "input") ? el : el.querySelector("input");
   // The words typed to filter the list prove nothing while it is still open.
   if (field && !listed && mentions(valueOf(field), label)) return true;

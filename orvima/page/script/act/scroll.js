@@ -12,7 +12,8 @@ function canScroll(el, sideways, named) {
   const spare = sideways ? el.scrollWidth - el.clientWidth : el.scrollHeight - el.clientHeight;
   if (spare < 2) return false;
   const overflowOf = (/** @type {Element} */ box) => getComputedStyle(box)[sideways ? "overflowX" : "overflowY"];
-  if (el === document.scrollingElement) return ![document.documentElement, document.body].some((box) => box && /hidden|clip/.test(overflowOf(box)));
+  if (el === document.scrollingElement)
+    return ![document.documentElement, document.body].some((box) => box && /hidden|clip/.test(overflowOf(box)));
   if (el === document.body && overflowOf(document.documentElement) === "visible") return false;
   return /auto|scroll/.test(overflowOf(el)) || (named && overflowOf(el) === "hidden");
 }
@@ -21,10 +22,13 @@ function canScroll(el, sideways, named) {
 function paneFor(target, sideways) {
   const page = document.scrollingElement ?? document.documentElement;
   const around = (/** @type {Element | null} */ el) => closest(el, (at) => canScroll(at, sideways, at === target));
-  if (target) return around(target) ?? [...target.querySelectorAll("*")].find((el) => canScroll(el, sideways, false)) ?? page;
+  if (target)
+    return around(target) ?? [...target.querySelectorAll("*")].find((el) => canScroll(el, sideways, false)) ?? page;
   const modal = document.querySelector("dialog:modal,[aria-modal=true]");
   if (canScroll(page, sideways, false) && !modal?.checkVisibility()) return page;
-  const spots = [0.5, 0.25, 0.75, 0.05].flatMap((x) => [0.5, 0.25, 0.75, 0.1].map((y) => elementAt(x * innerWidth, y * innerHeight)));
+  const spots = [0.5, 0.25, 0.75, 0.05].flatMap((x) =>
+    [0.5, 0.25, 0.75, 0.1].map((y) => elementAt(x * innerWidth, y * innerHeight)),
+  );
   const panes = spots.flatMap((el) => around(el) ?? []).filter((pane) => pane !== page);
   return panes.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0] ?? page;
 }

@@ -31,7 +31,12 @@ export function valueOf(el) {
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value;
   if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
   const stated = el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow");
-  return stated ?? (el instanceof HTMLElement ? el.innerText.trimEnd().replace(/\n{2,}/g, (gap) => (gap.length > 2 ? "\n\n" : "\n")) : "");
+  return (
+    stated ??
+    (el instanceof HTMLElement
+      ? el.innerText.trimEnd().replace(/\n{2,}/g, (gap) => (gap.length > 2 ? "\n\n" : "\n"))
+      : "")
+  );
 }
 
 /** @param {Element} el */
@@ -75,15 +80,19 @@ export function stateOf(el, role, name) {
     } else if (word === "label" && el instanceof HTMLElement && !FIELD_ROLES.has(role)) {
       // A label can hide what the control says to the eye.
       const shown = maskSecrets(tidy(el.innerText));
-      if (/[\p{L}\d]/u.test(shown) && !name.toLowerCase().includes(shown.toLowerCase())) words.push(`shows ${quote(shown, 80)}`);
+      if (/[\p{L}\d]/u.test(shown) && !name.toLowerCase().includes(shown.toLowerCase()))
+        words.push(`shows ${quote(shown, 80)}`);
     }
   }
   // Many widgets say what is chosen only to their style sheet. On a button, "active" is just the press.
-  const styled = /(?:^|[\s_-])(?<!\b(?:un|not?|de)-)(selected|checked|completed|active)(?:\s|$)/.exec(el.getAttribute("class") ?? "")?.[1];
+  const styled = /(?:^|[\s_-])(?<!\b(?:un|not?|de)-)(selected|checked|completed|active)(?:\s|$)/.exec(
+    el.getAttribute("class") ?? "",
+  )?.[1];
   if (styled && !input && !FIELD_ROLES.has(role) && !(styled === "active" && role === "button")) {
     if (!is(el, "[aria-selected],[aria-checked],[aria-current],[aria-pressed]")) words.push(styled);
   }
-  if (role === "clickable" ? getComputedStyle(el).cursor === "not-allowed" : role !== "link" && is(el, ":disabled")) words.push("disabled");
+  if (role === "clickable" ? getComputedStyle(el).cursor === "not-allowed" : role !== "link" && is(el, ":disabled"))
+    words.push("disabled");
   if (FIELD_ROLES.has(role) && isReadonly(el)) words.push("readonly");
   if (el instanceof HTMLSelectElement) words.push(optionsShown(el));
   return [...new Set(words)].filter(Boolean).join(" ");
@@ -93,13 +102,17 @@ export function stateOf(el, role, name) {
 export function controlPart(el, role) {
   let name = (role === "combobox" && borrowedName(el)) || nameOf(el, role);
   // A glyph that a style sheet draws says less than what the author called it.
-  if (name.length < 3 && !/[\p{L}\d]/u.test(name) && !el.textContent.trim() && !el.hasAttribute("aria-label")) name = "";
+  if (name.length < 3 && !/[\p{L}\d]/u.test(name) && !el.textContent.trim() && !el.hasAttribute("aria-label"))
+    name = "";
   // Words hidden from assistive technology, such as an icon font's, are still the best name there is.
-  const text = name || (!FIELD_ROLES.has(role) && el instanceof HTMLElement && maskSecrets(tidy(el.innerText))) || guessName(el);
+  const text =
+    name || (!FIELD_ROLES.has(role) && el instanceof HTMLElement && maskSecrets(tidy(el.innerText))) || guessName(el);
   return { node: el, role, text, state: stateOf(el, role, text), unnamed: !name };
 }
 
 /** Whether its state can change with no mutation to tell us. @param {Element} el */
 export const hasLiveState = (el) =>
-  el instanceof HTMLInputElement || el instanceof HTMLSelectElement || el instanceof HTMLMediaElement ||
+  el instanceof HTMLInputElement ||
+  el instanceof HTMLSelectElement ||
+  el instanceof HTMLMediaElement ||
   (takesText(el) && !isEditor(el));

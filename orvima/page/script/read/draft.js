@@ -99,7 +99,11 @@ export class Draft {
     this.endLine(place);
     // Another frame in the same place is a change, though its line reads the same.
     if (!frameSerials.has(part.node)) frameSerials.set(part.node, ++framesMet);
-    this.lines.push({ ...this.line([[part]], place, "frame"), opens: true, text: `frame ${frameSerials.get(part.node)}` });
+    this.lines.push({
+      ...this.line([[part]], place, "frame"),
+      opens: true,
+      text: `frame ${frameSerials.get(part.node)}`,
+    });
   }
 
   /** Links flow with the words around them; any other control gets a cell, and with no words near, a line.
@@ -124,7 +128,9 @@ export class Draft {
   foldable(mark, most) {
     if (this.lines.length - mark.line > 60) return null;
     const lines = this.lines.slice(mark.line);
-    const plain = lines.every((line) => !line.opens && line.kind !== "row" && line.kind !== "pre" && line.kind !== "alert");
+    const plain = lines.every(
+      (line) => !line.opens && line.kind !== "row" && line.kind !== "pre" && line.kind !== "alert",
+    );
     return plain && sizeOfAll(lines.flatMap(partsOf)) <= most ? lines : null;
   }
 
@@ -145,7 +151,9 @@ export class Draft {
   joinRow(mark, kind, most, place) {
     const lines = this.foldable(mark, most);
     if (!lines || (kind !== "row" && lines.length < 2)) return;
-    const apart = (/** @type {Line} */ line) => (line.kind === "listitem" && line.owner.localName === "li" && line.owner !== place.owner) || (!kind && line.kind === "heading");
+    const apart = (/** @type {Line} */ line) =>
+      (line.kind === "listitem" && line.owner.localName === "li" && line.owner !== place.owner) ||
+      (!kind && line.kind === "heading");
     if (kind !== "row" && lines.some(apart)) return;
     const cells = lines.flatMap((line) => line.cells);
     if (cells.some((cell) => cell.length)) this.replace(mark, this.line(cells, place, kind || place.kind));
@@ -156,13 +164,18 @@ export class Draft {
   joinCaption(mark, place) {
     const count = this.lines.length - mark.line;
     const controls = count === 2 ? this.lines.slice(mark.line).flatMap(partsOf).filter(isOperable) : [];
-    if (controls.length === 1 && controls[0].unnamed && FIELD_ROLES.has(controls[0].role ?? "")) this.joinRow(mark, "", 160, place);
+    if (controls.length === 1 && controls[0].unnamed && FIELD_ROLES.has(controls[0].role ?? ""))
+      this.joinRow(mark, "", 160, place);
   }
 
   /** Put a container's own line above its lines. @param {Mark} mark @param {Part} part @param {Place} place */
   open(mark, part, place) {
     if (this.lines.length === mark.line) return;
-    this.lines.splice(mark.line, 0, { ...this.line([[part]], place, part.role ?? ""), depth: place.depth - 1, opens: true });
+    this.lines.splice(mark.line, 0, {
+      ...this.line([[part]], place, part.role ?? ""),
+      depth: place.depth - 1,
+      opens: true,
+    });
   }
 
   /** Give a ref to something that is no control but reacts to the pointer.
@@ -177,7 +190,12 @@ export class Draft {
     const single = lines.length === 1 && lines[0].cells.length === 1;
     const words = operable || !(inline || single || how === "sure" || !lines.length) ? "" : wordsOf(parts);
     if (!operable && (inline || lines.length < 2) && (single || !lines.length) && words.length <= 200) {
-      const part = thing(el, (el.hasAttribute("aria-label") ? "" : words) || nameOf(el, "") || (el instanceof SVGGeometryElement ? el.localName : guessName(el)));
+      const part = thing(
+        el,
+        (el.hasAttribute("aria-label") ? "" : words) ||
+          nameOf(el, "") ||
+          (el instanceof SVGGeometryElement ? el.localName : guessName(el)),
+      );
       if (!words && !part.text && how !== "sure" && el.getBoundingClientRect().width > innerWidth / 2) return;
       if (inline) this.parts.splice(mark.part, Infinity, part);
       else this.replace(mark, this.line([[part]], place, lines[0]?.kind ?? ""));

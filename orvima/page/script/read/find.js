@@ -36,7 +36,8 @@ function scan(needle) {
     if (tag === "script" || tag === "style") return;
     if (tag.length === 2 && /^h[1-6]$/.test(tag)) heading = el;
     if (el.hasAttributes()) {
-      const value = (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && !isSecret(el) ? el.value : null;
+      const value =
+        (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && !isSecret(el) ? el.value : null;
       const names = [value, ...NAMING.map((name) => el.getAttribute(name))];
       if (names.some((name) => name && squash(name).includes(needle))) named.push({ el, heading });
     }
@@ -55,20 +56,25 @@ function scan(needle) {
     while (pieces[i].end <= at) i++;
     (pieces[i].end - at === needle.length && (pieces[i - 1]?.end ?? 0) === at ? exact : partial).push(pieces[i]);
   }
-  return [...exact, ...named, ...partial].map((hit) => ({ ...hit, el: (hit.el instanceof HTMLOptionElement && hit.el.closest("select")) || hit.el }));
+  return [...exact, ...named, ...partial].map((hit) => ({
+    ...hit,
+    el: (hit.el instanceof HTMLOptionElement && hit.el.closest("select")) || hit.el,
+  }));
 }
 
 /** The row or the small box around an element. @param {Element} el @param {Map<Element, boolean>} small */
 function contextOf(el, small) {
   const isSmall = (/** @type {Element} */ box) => {
-    if (!small.has(box)) small.set(box, box.childElementCount <= 8 && collapse(box.textContent).length <= CONTEXT_CHARS);
+    if (!small.has(box))
+      small.set(box, box.childElementCount <= 8 && collapse(box.textContent).length <= CONTEXT_CHARS);
     return small.get(box);
   };
   const control = closest(el, (at) => isControl(at)) ?? el;
   let box = closest(control, (at) => !/^(inline|contents)/.test(getComputedStyle(at).display)) ?? control;
   const row = closest(box, (at) => is(at, "tr,[role=row]"));
   if (row && !row.querySelector("tr")) return row;
-  for (let up = parentOf(box); up && up !== pageRoot() && !is(box, ROW_SELECTOR) && isSmall(up); up = parentOf(box)) box = up;
+  for (let up = parentOf(box); up && up !== pageRoot() && !is(box, ROW_SELECTOR) && isSmall(up); up = parentOf(box))
+    box = up;
   return box;
 }
 
@@ -76,23 +82,34 @@ function contextOf(el, small) {
 function says(line, wanted, values) {
   const thing = (/** @type {import("./lines.js").Part} */ part) => `${part.text} ${(values && part.state) || ""}`;
   const spaced = line.cells.map((cell) => joinCell(cell, String, thing)).join(" ");
-  return [spaced, partsOf(line).map((part) => part.text).join("")].some((text) => collapse(fold(text)).includes(wanted));
+  return [
+    spaced,
+    partsOf(line)
+      .map((part) => part.text)
+      .join(""),
+  ].some((text) => collapse(fold(text)).includes(wanted));
 }
 
 /** @param {string} text @param {boolean} values */
 function* textMatches(text, values) {
   const wanted = collapse(fold(text));
-  const [done, small] = [new Set(), new Map()];
+  const [done, told, small] = [new Set(), new Set(), new Map()];
+  const lineKey = (/** @type {Line} */ line) => partsOf(line).findLast((part) => part.role || part.text.trim())?.node;
   const hits = scan(squash(text));
   for (const [i, hit] of hits.entries()) {
     if (!(closest(hit.el, (el) => getComputedStyle(el).display !== "contents") ?? hit.el).checkVisibility()) continue;
     const box = contextOf(hit.el, small);
     if (done.has(box)) continue;
     done.add(box);
-    const { lines } = walk(box);
+    // Boxes nest, and a line is told once.
+    const lines = walk(box).lines.filter((line) => !told.has(lineKey(line)));
+    for (const line of lines) told.add(lineKey(line));
     const matching = lines.filter((line) => says(line, wanted, values));
     // Words may run on from one line to the next.
-    const runsOn = !matching.length && lines.length < 200 && says({ ...lines[0], cells: lines.flatMap((line) => line.cells) }, wanted, values);
+    const runsOn =
+      !matching.length &&
+      lines.length < 200 &&
+      says({ ...lines[0], cells: lines.flatMap((line) => line.cells) }, wanted, values);
     if (matching.length || runsOn) yield { hit, lines, matching: runsOn ? lines : matching, rest: hits.length - i - 1 };
   }
 }
@@ -120,7 +137,8 @@ export function findText(text, most) {
     if (heading && heading !== shownHeading) found.push(...walk(heading).lines.slice(0, 1).map(show));
     shownHeading = heading;
     for (const line of shown) {
-      if (line.kind !== "frame") found.push((heading ? "  " : "") + show(matching.includes(line) ? pointable(line, text) : line));
+      if (line.kind !== "frame")
+        found.push((heading ? "  " : "") + show(matching.includes(line) ? pointable(line, text) : line));
     }
     const told = matching.filter((line) => shown.includes(line)).length;
     count += told;
@@ -135,7 +153,10 @@ export function select(selector) {
   try {
     return queryAll(selector);
   } catch {
-    throw new Refusal("bad_argument", `${JSON.stringify(selector)} is not a CSS selector. To search by words, use browse_find with text.`);
+    throw new Refusal(
+      "bad_argument",
+      `${JSON.stringify(selector)} is not a CSS selector. To search by words, use browse_find with text.`,
+    );
   }
 }
 
@@ -153,5 +174,11 @@ export function findSelector(selector, most) {
     return line && line.cells.length > 1 ? `${labelOf(el)} in ${show(line)}` : line ? show(line) : labelOf(el);
   });
   const only = seen.length === 1 ? seen[0] : !seen.length && all.length === 1 ? all[0] : null;
-  return { lines, count: lines.length, more: seen.length - lines.length, hidden: all.length - seen.length, only: only && refFor(describe(only)) };
+  return {
+    lines,
+    count: lines.length,
+    more: seen.length - lines.length,
+    hidden: all.length - seen.length,
+    only: only && refFor(describe(only)),
+  };
 }

@@ -21,14 +21,18 @@ function picturesOf(el) {
 }
 
 /** Utility classes say nothing, and come by the dozen. @param {Element} el */
-const classesOf = (el) => (el.classList.length > 8 ? "" : [...el.classList].filter((name) => !/[:[]|-\d+$/.test(name)).join(" "));
+const classesOf = (el) =>
+  el.classList.length > 8 ? "" : [...el.classList].filter((name) => !/[:[]|-\d+$/.test(name)).join(" ");
 
 /** @param {Element} el */
 const iconsOf = (el) => [...el.classList].filter((name) => /icon|^(fa|bi|mdi|lucide)-/.test(name)).join(" ");
 
 /** @param {string | null | undefined} clue */
 function wordsFrom(clue) {
-  const words = (clue ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u);
+  const words = (clue ?? "")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^\p{L}\d]+/u);
   // Words with digits in them are mostly generated, and change with each render.
   return [...new Set(words.filter((word) => /^\p{L}+$/u.test(word) && !NOISE.test(word)))].slice(0, 4).join(" ");
 }
@@ -63,7 +67,8 @@ export function borrowedName(el) {
   let box = /** @type {Element | null} */ (el);
   for (let depth = 0; box && depth < 4; depth++, box = box.parentElement) {
     const select = box.previousElementSibling;
-    if (select instanceof HTMLSelectElement && !isSeen(select)) return tidy(select.getAttribute("aria-label") ?? labelText(select));
+    if (select instanceof HTMLSelectElement && !isSeen(select))
+      return tidy(select.getAttribute("aria-label") ?? labelText(select));
   }
   return "";
 }

@@ -13,13 +13,16 @@ function thingMarkdown(part) {
     return `[${escapeMarkdown(text)}](${node.href.replace(/[()| ]/g, (c) => `%${c.charCodeAt(0).toString(16)}`)})`;
   }
   if (role === "image") return `![${escapeMarkdown(text)}]`;
-  return role === "link" ? escapeMarkdown(text) : ` ${escapeMarkdown(part.state || role === "frame" ? partLabel(part, undefined) : text)} `;
+  return role === "link"
+    ? escapeMarkdown(text)
+    : ` ${escapeMarkdown(part.state || role === "frame" ? partLabel(part, undefined) : text)} `;
 }
 
 /** @param {Line | undefined} a @param {Line} b */
 function sameBlock(a, b) {
   if (a?.kind !== b.kind) return false;
-  if (b.kind === "row") return a.owner.closest("table,[role=grid],[role=table]") === b.owner.closest("table,[role=grid],[role=table]");
+  if (b.kind === "row")
+    return a.owner.closest("table,[role=grid],[role=table]") === b.owner.closest("table,[role=grid],[role=table]");
   return b.kind === "listitem" || (b.kind === "pre" && a.owner.closest("pre") === b.owner.closest("pre"));
 }
 
@@ -39,17 +42,26 @@ export function markdownOf(lines, i, first) {
   const continues = !first && sameBlock(lines[i - 1], line);
   const gap = continues || first ? "" : "\n";
   if (line.kind === "pre") {
-    const code = line.cells.flat().map((part) => part.text).join("");
+    const code = line.cells
+      .flat()
+      .map((part) => part.text)
+      .join("");
     return `${gap}    ${code}`;
   }
-  const cells = line.cells.map((cell) => collapse(cell.map((part) => (part.role ? thingMarkdown(part) : escapeMarkdown(part.text))).join("")));
-  if (line.kind === "row") return `${gap}| ${cells.join(" | ")} |${continues ? "" : `\n|${" --- |".repeat(cells.length)}`}`;
+  const cells = line.cells.map((cell) =>
+    collapse(cell.map((part) => (part.role ? thingMarkdown(part) : escapeMarkdown(part.text))).join("")),
+  );
+  if (line.kind === "row")
+    return `${gap}| ${cells.join(" | ")} |${continues ? "" : `\n|${" --- |".repeat(cells.length)}`}`;
   const text = cells.filter(Boolean).join(" ");
   if (line.kind === "heading") {
     const heading = line.owner.closest("h1,h2,h3,h4,h5,h6,[aria-level]");
     const level = Number(heading?.getAttribute("aria-level") ?? heading?.localName[1]) || 2;
     return `${gap}${"#".repeat(Math.min(level, 6))} ${text}`;
   }
-  if (line.kind === "listitem") return gap + (continues && lines[i - 1].owner.closest("li") === line.owner.closest("li") ? "  " : bullet(line)) + text;
+  if (line.kind === "listitem")
+    return (
+      gap + (continues && lines[i - 1].owner.closest("li") === line.owner.closest("li") ? "  " : bullet(line)) + text
+    );
   return gap + text.replace(/^#/, "\\#");
 }

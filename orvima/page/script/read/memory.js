@@ -28,7 +28,9 @@ export const glimpse = (el, shown, loose) => ({ el, shown, box: loose ? boxKey(e
 /** Empty unless all of it lies within the clip. @param {Element} el @param {import("./sight.js").Box} clip */
 function sizeWithin(el, clip) {
   const { left, top, right, bottom, width, height } = el.getBoundingClientRect();
-  return left >= clip.left && top >= clip.top && right <= clip.right && bottom <= clip.bottom ? `${width},${height}` : "";
+  return left >= clip.left && top >= clip.top && right <= clip.right && bottom <= clip.bottom
+    ? `${width},${height}`
+    : "";
 }
 
 /** @param {import("./walk.js").Context} context */
@@ -39,7 +41,13 @@ const settingOf = ({ depth, zone, mute, kind, sight }) => `${depth}${zone}${mute
 export function remember(el, outer, time, glimpses, firstGlimpse, lines, firstLine) {
   const size = glimpses.length - firstGlimpse >= LEAST_ELEMENTS && sizeWithin(el, outer.sight.clip);
   if (!size) return;
-  remembered.set(el, { time, size, setting: settingOf(outer), glimpses: glimpses.slice(firstGlimpse), lines: lines.slice(firstLine) });
+  remembered.set(el, {
+    time,
+    size,
+    setting: settingOf(outer),
+    glimpses: glimpses.slice(firstGlimpse),
+    lines: lines.slice(firstLine),
+  });
 }
 
 /** @param {Element} el @param {import("./walk.js").Context} outer @param {number} renewed when it or an ancestor last was */

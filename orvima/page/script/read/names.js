@@ -9,7 +9,14 @@ export function generatedText(el, part) {
   const { content } = getComputedStyle(el, part);
   if (content === "none" || content === "normal") return "";
   const strings = (content.split(" / ").at(-1) ?? "").replace(/url\(".*?"\)/g, "").match(/"(?:[^"\\]|\\.)*"/g) ?? [];
-  return strings.map((text) => text.slice(1, -1).replace(/\\(["\\])/g, "$1").replace(/\\\w+ ?/g, " ")).join("");
+  return strings
+    .map((text) =>
+      text
+        .slice(1, -1)
+        .replace(/\\(["\\])/g, "$1")
+        .replace(/\\\w+ ?/g, " "),
+    )
+    .join("");
 }
 
 /** @type {WeakMap<Node, {time: number, labels: Map<Element | null, HTMLLabelElement[]>}>} */
@@ -82,7 +89,9 @@ function labelledBy(el) {
 
 /** @param {Element} el */
 export const labelText = (el) =>
-  labelsOf(el).map((label) => label.getAttribute("aria-label") ?? contentText(label, el, !label.checkVisibility())).join(" ");
+  labelsOf(el)
+    .map((label) => label.getAttribute("aria-label") ?? contentText(label, el, !label.checkVisibility()))
+    .join(" ");
 
 /** @param {Element} el @param {string} role */
 export function nameOf(el, role) {
@@ -93,6 +102,8 @@ export function nameOf(el, role) {
       tidy(nativeText(el)) ||
       (NAMED_BY_CONTENT.has(role) && !(el instanceof HTMLInputElement) ? tidy(contentText(el, el, false)) : "") ||
       tidy(el.getAttribute("title")) ||
-      tidy(el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder") ?? el.getAttribute("data-placeholder")),
+      tidy(
+        el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder") ?? el.getAttribute("data-placeholder"),
+      ),
   );
 }

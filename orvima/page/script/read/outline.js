@@ -19,7 +19,9 @@ const firstSeen = (selector) => [...document.querySelectorAll(selector)].slice(0
 
 /** A declared modal, or else a layer that is fixed over the middle of the window. */
 function openModal() {
-  const declared = knownRoots().flatMap((root) => [...root.querySelectorAll("dialog:modal,[aria-modal=true],[role=alertdialog]")]);
+  const declared = knownRoots().flatMap((root) => [
+    ...root.querySelectorAll("dialog:modal,[aria-modal=true],[role=alertdialog]"),
+  ]);
   const fixed = (/** @type {Element} */ el) => el !== pageRoot() && getComputedStyle(el).position === "fixed";
   const layer = declared.findLast(isSeen) ?? closest(elementAt(innerWidth / 2, innerHeight / 2), fixed);
   return layer?.querySelector("main,[role=main]") ? null : layer;
@@ -52,7 +54,10 @@ function contentFirst(lines, before) {
 /** @param {number} skip @param {number} budget */
 function pageLines(skip, budget) {
   const modal = openModal();
-  const view = look({ start: firstSeen("main,[role=main]") ?? firstSeen("h1"), limit: skip || modal ? Infinity : budget });
+  const view = look({
+    start: firstSeen("main,[role=main]") ?? firstSeen("h1"),
+    limit: skip || modal ? Infinity : budget,
+  });
   if (!skip) lastShown.view = view;
   const fits = !skip && view.complete && view.lines.reduce((sum, line) => sum + costOf(line), 0) <= budget;
   const lines = fits ? view.lines : contentFirst(view.lines, view.before);
@@ -66,7 +71,9 @@ function linesFor(ref, skip, budget, markdown) {
   if (!ref && !markdown) return pageLines(skip, budget);
   refresh();
   const articles = document.querySelectorAll("article").length;
-  const main = ref ? resolveRef(ref) : (firstSeen("main,[role=main]") ?? (articles === 1 ? firstSeen("article") : null));
+  const main = ref
+    ? resolveRef(ref)
+    : (firstSeen("main,[role=main]") ?? (articles === 1 ? firstSeen("article") : null));
   const { lines, complete } = walk(main ?? pageRoot(), { limit: skip ? Infinity : budget });
   const content = main ? lines : lines.filter((line) => line.zone !== "menu");
   return { lines: content.length ? content : lines, complete, reordered: false };
@@ -79,7 +86,9 @@ export function outline(ref, skip, budget, markdown) {
   const texts = [];
   let room = budget;
   for (let i = skip; i < lines.length && room > 0; i++) {
-    const text = markdown ? markdownOf(lines, i, i === skip) + frameMark(lines[i]) : "  ".repeat(lines[i].depth) + show(lines[i]);
+    const text = markdown
+      ? markdownOf(lines, i, i === skip) + frameMark(lines[i])
+      : "  ".repeat(lines[i].depth) + show(lines[i]);
     texts.push(text);
     room -= text.length + 1;
   }
@@ -95,7 +104,10 @@ export function inView(budget, always) {
   for (const line of lines) {
     const { top, bottom, left, right } = line.owner.getBoundingClientRect();
     if (bottom <= 0 || top >= innerHeight || line.kind === "frame" || bottom - top > 2 * innerHeight) continue;
-    const hit = elementAt((Math.max(left, 0) + Math.min(right, innerWidth)) / 2, (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2);
+    const hit = elementAt(
+      (Math.max(left, 0) + Math.min(right, innerWidth)) / 2,
+      (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2,
+    );
     if (!within(hit, line.owner)) continue;
     if ((budget -= costOf(line)) < 0) break;
     texts.push(show(line));

@@ -17,18 +17,54 @@ export const CONTROL_SELECTOR = [
 ].join(",");
 
 /** @type {Map<string, string>} */
-const BY_TAG = new Map(Object.entries({
-  button: "button", summary: "button", textarea: "textbox", img: "image", nav: "navigation", main: "main",
-  dialog: "dialog", tr: "row", td: "cell", th: "cell", li: "listitem", fieldset: "group", aside: "complementary",
-  h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading", article: "article",
-  progress: "progressbar", meter: "meter", iframe: "frame", frame: "frame", video: "video", audio: "audio",
-  canvas: "canvas", output: "status",
-}));
+const BY_TAG = new Map(
+  Object.entries({
+    button: "button",
+    summary: "button",
+    textarea: "textbox",
+    img: "image",
+    nav: "navigation",
+    main: "main",
+    dialog: "dialog",
+    tr: "row",
+    td: "cell",
+    th: "cell",
+    li: "listitem",
+    fieldset: "group",
+    aside: "complementary",
+    h1: "heading",
+    h2: "heading",
+    h3: "heading",
+    h4: "heading",
+    h5: "heading",
+    h6: "heading",
+    article: "article",
+    progress: "progressbar",
+    meter: "meter",
+    iframe: "frame",
+    frame: "frame",
+    video: "video",
+    audio: "audio",
+    canvas: "canvas",
+    output: "status",
+  }),
+);
 /** @type {Map<string, string>} */
-const BY_TYPE = new Map(Object.entries({
-  button: "button", submit: "button", reset: "button", image: "button", file: "button", checkbox: "checkbox",
-  radio: "radio", range: "slider", number: "spinbutton", search: "searchbox", hidden: "",
-}));
+const BY_TYPE = new Map(
+  Object.entries({
+    button: "button",
+    submit: "button",
+    reset: "button",
+    image: "button",
+    file: "button",
+    checkbox: "checkbox",
+    radio: "radio",
+    range: "slider",
+    number: "spinbutton",
+    search: "searchbox",
+    hidden: "",
+  }),
+);
 /** @type {Map<string, string>} */
 const SYNONYMS = new Map(Object.entries({ img: "image", gridcell: "cell", columnheader: "cell", rowheader: "cell" }));
 
@@ -42,8 +78,7 @@ function nativeRole(el) {
 }
 
 /** @param {Element} el */
-export const isEditor = (el) =>
-  el.hasAttribute("contenteditable") && el instanceof HTMLElement && el.isContentEditable;
+export const isEditor = (el) => el.hasAttribute("contenteditable") && el instanceof HTMLElement && el.isContentEditable;
 
 /** @param {Element} el */
 export function roleOf(el) {

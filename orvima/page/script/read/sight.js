@@ -14,7 +14,9 @@ function scrollArea(el, box, rtl) {
   const [x, y] = el ? [el.scrollLeft, el.scrollTop] : [scrollX, scrollY];
   // A reversed pane, such as a chat, scrolls upwards from its start.
   const top = el ? box.top - el.scrollHeight : -y;
-  return rtl ? { left: -FAR, top, right: box.right - x, bottom: FAR } : { left: box.left - x, top, right: FAR, bottom: FAR };
+  return rtl
+    ? { left: -FAR, top, right: box.right - x, bottom: FAR }
+    : { left: box.left - x, top, right: FAR, bottom: FAR };
 }
 
 export const viewportBox = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
@@ -73,7 +75,8 @@ export function descend(outer, el, style, display, shown = isShown(el)) {
   }
   if (overflow !== "visible" && display !== "inline" && el !== document.body && el !== document.documentElement) {
     const box = el.getBoundingClientRect();
-    scrolls = /auto|scroll/.test(overflow) && (el.scrollHeight > el.clientHeight + 1 || el.scrollWidth > el.clientWidth + 1);
+    scrolls =
+      /auto|scroll/.test(overflow) && (el.scrollHeight > el.clientHeight + 1 || el.scrollWidth > el.clientWidth + 1);
     const [across, down = across] = overflow.split(" ");
     const cut = {
       left: across === "visible" ? -FAR : box.left,
@@ -140,7 +143,9 @@ export function boxSeen(el, inside, around) {
   const clip = inside.clipper === el ? around.clip : inside.clip;
   if (overlaps(el.getBoundingClientRect(), clip)) return true;
   // A link around floated content has no box of its own.
-  return inside.clipper !== el && [...genuine(el, "children")].some((child) => overlaps(child.getBoundingClientRect(), clip));
+  return (
+    inside.clipper !== el && [...genuine(el, "children")].some((child) => overlaps(child.getBoundingClientRect(), clip))
+  );
 }
 
 /** The image that an area of an image map lies on. @param {Element} el */

@@ -129,7 +129,8 @@ class Walk {
     if (role !== "image") this.children(el, style, context);
     if (row) this.rowsOpen--;
     const order = role === "cell" && el.getAttribute("aria-sort");
-    if (order === "ascending" || order === "descending") draft.addThing({ node: el, role: "sorted", text: "", state: order }, context);
+    if (order === "ascending" || order === "descending")
+      draft.addThing({ node: el, role: "sorted", text: "", state: order }, context);
     if (ownLines || context.owner === el) draft.endLine(context);
     else if (spaced) draft.addText(el, " ", context);
 
@@ -137,7 +138,8 @@ class Walk {
     else if (role === "row") draft.joinRow(mark, "row", 1500, context);
     else if (row && context.owner === el && (role || style.flexDirection.startsWith("row"))) {
       // Side by side, only things of one line each read as one line.
-      if (role || draft.lines.length - mark.line <= childrenOf(el).filter(hasBody).length) draft.joinRow(mark, role, role ? 400 : 160, context);
+      if (role || draft.lines.length - mark.line <= childrenOf(el).filter(hasBody).length)
+        draft.joinRow(mark, role, role ? 400 : 160, context);
     } else if (context.owner === el && tag !== "body") draft.joinCaption(mark, context);
     if (header) draft.open(mark, header, context);
     else if (clickable && boxSeen(el, context.sight, outer.sight)) draft.makeClickable(mark, el, clickable, context);
@@ -147,7 +149,10 @@ class Walk {
    * @param {Element} el @param {Context} context @param {Context} outer */
   clickability(el, context, outer) {
     if (el === document.body || el === document.documentElement) return "";
-    const pointer = context.cursor !== outer.cursor && (/^(pointer|grab|move|.*-resize)$/.test(context.cursor) || (context.cursor === "not-allowed" && is(el, "[aria-label],[tabindex]")));
+    const pointer =
+      context.cursor !== outer.cursor &&
+      (/^(pointer|grab|move|.*-resize)$/.test(context.cursor) ||
+        (context.cursor === "not-allowed" && is(el, "[aria-label],[tabindex]")));
     if (pointer || el.getAttribute("draggable") === "true" || el.hasAttribute("onclick")) return "sure";
     return listening.has(el) ? "listens" : "";
   }
@@ -168,8 +173,10 @@ class Walk {
   image(el, context, outer) {
     const name = !context.mute && el.getAttribute("aria-hidden") !== "true" && nameOf(el, "image");
     // A sizeable picture that says nothing of itself is still worth a look.
-    const unexplained = !context.mute && el instanceof HTMLImageElement && !el.hasAttribute("alt") && Math.min(el.width, el.height) >= 60;
-    if ((name || unexplained) && boxSeen(el, context.sight, outer.sight)) this.draft.addThing({ node: el, role: "image", text: name || "" }, context);
+    const unexplained =
+      !context.mute && el instanceof HTMLImageElement && !el.hasAttribute("alt") && Math.min(el.width, el.height) >= 60;
+    if ((name || unexplained) && boxSeen(el, context.sight, outer.sight))
+      this.draft.addThing({ node: el, role: "image", text: name || "" }, context);
     if (el instanceof HTMLImageElement && el.useMap) {
       this.volatile++;
       const areas = [...document.querySelectorAll("area[href]")].filter((area) => pictureOf(area) === el);
@@ -182,8 +189,13 @@ class Walk {
   label(label, control, context) {
     this.volatile++;
     if (isSeen(control)) {
-      context.mute ||= nameOf(control, roleOf(control)).includes(tidy(label.contains(control) ? ownText(label) : label.textContent));
-    } else if (control.matches("[type=checkbox],[type=radio],[type=file]") && labelsOf(control).find(isSeen) === label) {
+      context.mute ||= nameOf(control, roleOf(control)).includes(
+        tidy(label.contains(control) ? ownText(label) : label.textContent),
+      );
+    } else if (
+      control.matches("[type=checkbox],[type=radio],[type=file]") &&
+      labelsOf(control).find(isSeen) === label
+    ) {
       this.live.push(control);
       this.draft.addThing(controlPart(control, roleOf(control)), context);
       context.mute = true;
@@ -198,11 +210,13 @@ class Walk {
     if (hasLiveState(el)) this.live.push(el);
     if (hasLiveState(el) || el.hasAttribute("aria-labelledby") || labelsOf(el).length) this.volatile++;
     if (role === "frame") return this.draft.addFrame({ node: el, role, text: nameOf(el, role) }, context);
-    const nested = !takesText(el) && (shadowOf(el) || el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe`));
+    const nested =
+      !takesText(el) && (shadowOf(el) || (el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe`)));
     const part = controlPart(el, role);
     // A box that only wraps its input, list or tags would repeat their text as its value.
     const tags = nested && role === "combobox" && el.querySelector("li button") !== null;
-    if (tags || (nested && role === "combobox" && el.querySelector("input,[role=option]"))) part.state = stateOf(el, "button", part.text);
+    if (tags || (nested && role === "combobox" && el.querySelector("input,[role=option]")))
+      part.state = stateOf(el, "button", part.text);
     this.draft.addThing(part, context);
     if (el === this.root && takesText(el) && part.state?.includes(" characters)")) {
       this.draft.endLine(context);
@@ -216,7 +230,8 @@ class Walk {
 
 /** @param {Element} el @param {string} role */
 function isMenu(el, role) {
-  const named = (el.localName === "ul" || el.localName === "div") && /\b(nav|navbar|menu|sidebar)\b/i.test(el.className);
+  const named =
+    (el.localName === "ul" || el.localName === "div") && /\b(nav|navbar|menu|sidebar)\b/i.test(el.className);
   return MENU_ROLES.test(role) || (named && !el.querySelector("main,[role=main],h1"));
 }
 

@@ -23,13 +23,18 @@ const listParents = new WeakMap();
 /** @returns {Memo} */
 export function newMemo() {
   const heading = document.querySelector("h1");
-  return { words: new Map(), titles: new Map(), screen: heading ? `${location.pathname}\n${tidy(heading.textContent)}` : "" };
+  return {
+    words: new Map(),
+    titles: new Map(),
+    screen: heading ? `${location.pathname}\n${tidy(heading.textContent)}` : "",
+  };
 }
 
 /** @param {Element} el @param {Word[]} words */
 function gatherWords(el, words) {
   if (/^(script|style|select|template)$/.test(el.localName)) return words;
-  if (el instanceof HTMLImageElement) words.push({ node: el, text: el.alt || (el.getAttribute("src") ?? "").slice(-60) });
+  if (el instanceof HTMLImageElement)
+    words.push({ node: el, text: el.alt || (el.getAttribute("src") ?? "").slice(-60) });
   else if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
     if (takesText(el) && !isSecret(el)) words.push({ node: el, text: el.value.slice(0, 80) });
   } else {
@@ -63,7 +68,12 @@ function isRepeated(box, el) {
   const parent = parentOf(box);
   if (!parent) return false;
   const shape = `${box.localName}.${box.classList[0]}`;
-  if (listParents.get(parent) === shape || idsOf(box).length || /(card|item)\b(?!-)/i.test(box.getAttribute("class") ?? "")) return true;
+  if (
+    listParents.get(parent) === shape ||
+    idsOf(box).length ||
+    /(card|item)\b(?!-)/i.test(box.getAttribute("class") ?? "")
+  )
+    return true;
   if (is(el, "input,select,textarea") && labelsOf(el).length) return false;
   const twin = (/** @type {Element} */ other) =>
     other.textContent === el.textContent && other.getAttribute("aria-label") === el.getAttribute("aria-label");
@@ -96,9 +106,14 @@ function titleOf(section, memo) {
     const title = section.querySelector(":scope > :is(h1,h2,h3,h4,legend,caption), :scope > header > :is(h1,h2,h3,h4)");
     // A dialog that is used again differs only in what it says.
     const said = is(section, DIALOG_SELECTOR)
-      ? wordsIn(section, memo).filter(({ node }) => node instanceof Text && !node.parentElement?.closest(CONTROL_SELECTOR))
+      ? wordsIn(section, memo).filter(
+          ({ node }) => node instanceof Text && !node.parentElement?.closest(CONTROL_SELECTOR),
+        )
       : [];
-    const text = `${title?.textContent ?? ""} ${said.slice(0, 3).map((word) => word.text).join(" ")}`;
+    const text = `${title?.textContent ?? ""} ${said
+      .slice(0, 3)
+      .map((word) => word.text)
+      .join(" ")}`;
     memo.titles.set(section, tidy(text.replace(/\(\d+\)/g, "")).slice(0, 300));
   }
   return memo.titles.get(section) ?? "";
@@ -114,9 +129,14 @@ function monthAround(el, memo) {
   for (let depth = 0; box && box !== document.body && depth < 7; depth++, box = parentOf(box)) {
     const words = wordsIn(box, memo);
     if (words.length > MOST_WORDS) break;
-    const others = words.filter(({ node, text }) => !isDayNumber(text) && (node instanceof Text || /^\d{4}$/.test(text)));
+    const others = words.filter(
+      ({ node, text }) => !isDayNumber(text) && (node instanceof Text || /^\d{4}$/.test(text)),
+    );
     if (words.length - others.length < 28) continue;
-    month = [...others.map((word) => word.text), ...[...box.querySelectorAll("select")].map((list) => list.value)].join();
+    month = [
+      ...others.map((word) => word.text),
+      ...[...box.querySelectorAll("select")].map((list) => list.value),
+    ].join();
     if (/\d{4}/.test(month)) break;
   }
   return month;
@@ -128,10 +148,14 @@ export function identityOf(el, role, name, memo) {
   // A link that names its destination is the same link wherever it stands.
   const placed = !href || /^(#!?$|javascript:)/.test(href);
   const { row, words } = placed ? rowAround(el, memo) : { row: null, words: [] };
-  const section = placed ? (closest(el, (at) => is(at, DIALOG_SELECTOR)) ?? closest(el, (at) => is(at, SECTION_SELECTOR))) : null;
+  const section = placed
+    ? (closest(el, (at) => is(at, DIALOG_SELECTOR)) ?? closest(el, (at) => is(at, SECTION_SELECTOR)))
+    : null;
   const ids = [el, row].flatMap((box) => (box ? idsOf(box).map((id) => box.getAttribute(id)) : []));
   const choice = is(el, "[type=radio],[type=checkbox],button") ? el.getAttribute("value") : "";
-  const fixed = [href, el.getAttribute("name"), choice, isDayNumber(name) ? monthAround(el, memo) : "", ...ids].join("\n");
+  const fixed = [href, el.getAttribute("name"), choice, isDayNumber(name) ? monthAround(el, memo) : "", ...ids].join(
+    "\n",
+  );
   const scope = section ? titleOf(section, memo) : "";
   const path = placed && !closest(el, (at) => is(at, "nav,header")) ? memo.screen : "";
   const key = [role, name, fixed, scope, ...words.map((word) => word.text)].join("\0");
@@ -199,6 +223,12 @@ export function hasBecome(old, now, el, acted, everyone) {
   if (inRow && old.alone && now.alone) return true;
   if (!keepsLead(old, now, everyone)) return false;
   const ticking = (/** @type {Word} */ word, /** @type {number} */ i) =>
-    word.text === before[i].text || (withoutFigures(word.text) === withoutFigures(before[i].text) && isRestless(word.node));
-  return inRow || isSubsequence(before, after) || isSubsequence(after, before) || (before.length === after.length && after.every(ticking));
+    word.text === before[i].text ||
+    (withoutFigures(word.text) === withoutFigures(before[i].text) && isRestless(word.node));
+  return (
+    inRow ||
+    isSubsequence(before, after) ||
+    isSubsequence(after, before) ||
+    (before.length === after.length && after.every(ticking))
+  );
 }

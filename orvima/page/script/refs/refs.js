@@ -39,7 +39,12 @@ function identify({ node, role = "", text, unnamed }) {
   if (refMemo.time !== mutationTime()) refMemo = { time: mutationTime(), memo: newMemo() };
   if (isControl(el)) return identityOf(el, role, (unnamed && !el.textContent.trim() && el.id) || text, refMemo.memo);
   const small = is(el, ROW_SELECTOR) || (el.childElementCount < 12 && el.querySelectorAll("*").length < 30);
-  return identityOf(el, el.localName, el.getAttribute("aria-label") ?? (small ? tidy(el.textContent).slice(0, 200) : ""), refMemo.memo);
+  return identityOf(
+    el,
+    el.localName,
+    el.getAttribute("aria-label") ?? (small ? tidy(el.textContent).slice(0, 200) : ""),
+    refMemo.memo,
+  );
 }
 
 /** @param {Entry} entry @param {Element} node @param {Identity} identity */
@@ -81,7 +86,14 @@ export const needsReconciling = () => entries.size > 0 && mutationTime() !== rec
 /** Whether a node may be new or show something new since the refs were last checked. @param {Element} el */
 function isFresh(el) {
   let steps = 0;
-  return closest(el, (at) => renewedAt(at) > reconciledAt || (steps++ < 6 && at !== document.body && touchedAt(at) > reconciledAt && at.childElementCount < 40)) !== null;
+  return (
+    closest(
+      el,
+      (at) =>
+        renewedAt(at) > reconciledAt ||
+        (steps++ < 6 && at !== document.body && touchedAt(at) > reconciledAt && at.childElementCount < 40),
+    ) !== null
+  );
 }
 
 /** The very same part means that its block was not walked again. @param {Entry} entry @param {Part | undefined} part */
@@ -110,7 +122,10 @@ export function reconcile(things) {
       entry.part = shown.get(node);
       const now = identify(entry.part ?? describe(node));
       // A row shows itself only once a second like it has come.
-      const gainedRow = !identity.row && now.row && ["role", "name", "fixed", "scope"].every((key) => Reflect.get(now, key) === Reflect.get(identity, key));
+      const gainedRow =
+        !identity.row &&
+        now.row &&
+        ["role", "name", "fixed", "scope"].every((key) => Reflect.get(now, key) === Reflect.get(identity, key));
       if ((now.key === identity.key || gainedRow) && sameScreen(identity, now)) {
         kept.add(node);
         bind(entry, node, { ...now, path: identity.path });
@@ -161,10 +176,16 @@ function rehome(unsure, candidates) {
   for (const entry of unsure) {
     const [old, node] = [entry.identity, formerly.get(entry)];
     if (entry.node || !node) continue;
-    const redrawn = !node.isConnected && !entry.twins && (action?.identity === old || (old.row && action?.identity.row === old.row));
+    const redrawn =
+      !node.isConnected && !entry.twins && (action?.identity === old || (old.row && action?.identity.row === old.row));
     const alike = (/** @type {Element} */ el) => {
       const now = candidates.get(el);
-      return now && (el === node || old.row || (node.id && el.id === node.id)) && !claims.has(now.key) && hasBecome(old, now, el, action, everyone);
+      return (
+        now &&
+        (el === node || old.row || (node.id && el.id === node.id)) &&
+        !claims.has(now.key) &&
+        hasBecome(old, now, el, action, everyone)
+      );
     };
     const found = (redrawn ? [...candidates.keys()] : [node]).filter(alike);
     const best = found.length > 1 ? found.filter((el) => candidates.get(el)?.name === old.name) : found;

@@ -57,9 +57,11 @@ export async function settle(cap) {
   observe(document);
   document.addEventListener("readystatechange", stir);
   const now = current;
-  const glance = now && (() => {
-    if (mutationTime() !== now.time) now.glimpsed.push(...causedAmong(compare(now.before.lines, look().lines)));
-  });
+  const glance =
+    now &&
+    (() => {
+      if (mutationTime() !== now.time) now.glimpsed.push(...causedAmong(compare(now.before.lines, look().lines)));
+    });
   const pending = await settleWithin(cap, now?.own ?? null, glance);
   return { pending, grew: !now || tally.grew };
 }
@@ -77,17 +79,29 @@ function sinceShown(now) {
 
 /** @param {Change} change */
 const isTooltip = ({ old, now }) =>
-  [old, now].some((line) => line && partsOf(line).every(({ node }) => (node instanceof Element ? node : node.parentElement)?.closest("[role=tooltip]")));
+  [old, now].some(
+    (line) =>
+      line &&
+      partsOf(line).every(({ node }) =>
+        (node instanceof Element ? node : node.parentElement)?.closest("[role=tooltip]"),
+      ),
+  );
 
 /** A listener that was there all along is no news. @param {Change["old"]} old @param {Change["now"]} now */
 function foundClickable(old, now) {
   const [before, after] = [old, now].map((line) => (line ? partsOf(line) : []));
-  return before.every((part) => !part.role) && after.some((part) => part.role === "clickable") && old && wordsOf(before) === wordsOf(after);
+  return (
+    before.every((part) => !part.role) &&
+    after.some((part) => part.role === "clickable") &&
+    old &&
+    wordsOf(before) === wordsOf(after)
+  );
 }
 
 /** @param {Change[]} changes @param {View} view */
 function replacesPage(changes, view) {
-  const size = (/** @type {number} */ sum, /** @type {{text: string} | undefined} */ line) => sum + (line?.text.length ?? 0);
+  const size = (/** @type {number} */ sum, /** @type {{text: string} | undefined} */ line) =>
+    sum + (line?.text.length ?? 0);
   const fresh = changes.map(({ now }) => now).reduce(size, 0);
   return fresh > CHANGES_BUDGET && fresh > view.lines.reduce(size, 0) / 2;
 }
@@ -104,10 +118,14 @@ export function report() {
   action.unaimed ||= !begun;
   const caused = action.unaimed ? sinceShown(after) : causedAmong(compare(action.before.lines, after.lines));
   const told = new Set(caused.map(({ old, now }) => now ?? old?.owner));
-  const meanwhile = sinceShown(after).filter(({ old, now }) => !told.has(now ?? old?.owner) && !foundClickable(old, now));
+  const meanwhile = sinceShown(after).filter(
+    ({ old, now }) => !told.has(now ?? old?.owner) && !foundClickable(old, now),
+  );
   const lasting = new Set(after.lines.map((line) => line.text));
   const glimpsed = action.glimpsed.flatMap(({ now }) => (now && !lasting.has(now.text) ? [now] : []));
-  const flashed = glimpsed.filter((line) => !caused.length || line.kind === "alert").map((line) => lineText(line, noRef));
+  const flashed = glimpsed
+    .filter((line) => !caused.length || line.kind === "alert")
+    .map((line) => lineText(line, noRef));
   const replaced = replacesPage(caused, after);
   const objected = [...action.invalid].some((field) => field.matches(":focus:invalid"));
   const { later, others, mine } = askHook();

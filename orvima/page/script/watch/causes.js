@@ -33,7 +33,15 @@ const placeNow = () => ({ url: location.href, title: document.title, scroll: `${
 /** @type {ReturnType<typeof placeNow> | null} */
 let place = null;
 
-export const tally = { activity: 0, byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false, retitled: false };
+export const tally = {
+  activity: 0,
+  byOthers: 0,
+  restyled: false,
+  grew: false,
+  scrolled: false,
+  moved: false,
+  retitled: false,
+};
 
 /** Wake whoever waits on the action's work. */
 export function stir() {
@@ -73,7 +81,8 @@ function authorOf(node) {
 }
 
 /** @param {Map<Node, Author>} map @param {Node} node @param {Author} author */
-const markNode = (map, node, author) => map.set(node, author > (map.get(node) ?? -1) ? author : (map.get(node) ?? author));
+const markNode = (map, node, author) =>
+  map.set(node, author > (map.get(node) ?? -1) ? author : (map.get(node) ?? author));
 
 /** Put a change down to something other than the action, unless the action is known to have made it. @param {Node} node */
 export function excuse(node) {
@@ -114,7 +123,8 @@ onMutations((records) => {
     tally.grew ||= nodes.some((node) => node instanceof Element);
   }
   if (!inputEvent?.eventPhase && !hoverEvent?.eventPhase) {
-    for (const subject of subjects) selfChanges.set(subject, { count: selfChangeCount(subject) + 1, at: performance.now() });
+    for (const subject of subjects)
+      selfChanges.set(subject, { count: selfChangeCount(subject) + 1, at: performance.now() });
   }
   tally.byOthers += subjects.size;
   if (caused) stir();
@@ -204,25 +214,32 @@ export function askHook() {
   }
 }
 
-addEventListener("orvima-hook", (event) => {
-  if (!(event instanceof FocusEvent && event.relatedTarget instanceof Element)) return;
-  wire = event.relatedTarget;
-  for (const type of ["hashchange", "popstate"]) {
-    addEventListener(type, (moved) => {
-      closeAccounts();
-      if (tally.moved) enterCause("action", moved);
+addEventListener(
+  "orvima-hook",
+  (event) => {
+    if (!(event instanceof FocusEvent && event.relatedTarget instanceof Element)) return;
+    wire = event.relatedTarget;
+    for (const type of ["hashchange", "popstate"]) {
+      addEventListener(type, (moved) => {
+        closeAccounts();
+        if (tally.moved) enterCause("action", moved);
+      });
+    }
+    wire.addEventListener("leave", closeAccounts);
+    wire.addEventListener("done", () => {
+      inputEvent = null;
+      stir();
     });
-  }
-  wire.addEventListener("leave", closeAccounts);
-  wire.addEventListener("done", () => {
-    inputEvent = null;
-    stir();
-  });
-  wire.addEventListener("host", (hint) => hint instanceof FocusEvent && hint.relatedTarget instanceof Element && suspect(hint.relatedTarget));
-  if (document.readyState === "loading") {
-    startWatching("load", []);
-    const loadMarks = marks;
-    // A page that a person opened has nobody to end this watch.
-    setTimeout(() => marks === loadMarks && stopWatching(), 15000);
-  }
-}, { once: true });
+    wire.addEventListener(
+      "host",
+      (hint) => hint instanceof FocusEvent && hint.relatedTarget instanceof Element && suspect(hint.relatedTarget),
+    );
+    if (document.readyState === "loading") {
+      startWatching("load", []);
+      const loadMarks = marks;
+      // A page that a person opened has nobody to end this watch.
+      setTimeout(() => marks === loadMarks && stopWatching(), 15000);
+    }
+  },
+  { once: true },
+);

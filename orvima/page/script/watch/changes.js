@@ -106,7 +106,8 @@ const contentOf = (line) => (line ? partsOf(line).filter((part) => part.role || 
  * button's doing. @param {Change[]} changes */
 export function causedAmong(changes) {
   /** @param {"old" | "now"} side */
-  const readings = (side) => new Map(changes.flatMap((change) => contentOf(change[side]).map((part) => [part.node, reads(part)])));
+  const readings = (side) =>
+    new Map(changes.flatMap((change) => contentOf(change[side]).map((part) => [part.node, reads(part)])));
   const [olds, nows] = [readings("old"), readings("now")];
   /** @param {Line | undefined} line @param {Line | undefined} partner @param {typeof olds} otherSide */
   const differing = (line, partner, otherSide) => {
@@ -128,7 +129,9 @@ export function showChanges(changes, budget) {
   for (const { old, now, moved, above } of changes) {
     if (!now && (++removals > REMOVALS_SHOWN || room < budget / 2)) continue;
     if (room < (now?.text.length ?? 0)) return { lines, left: changes.length - lines.length, full: true };
-    const sign = now ? `${old ? "~" : "+"}${moved ? ` (moved ${above ? `after ${quote(wordsOf(partsOf(above)), 30)}` : "to the top"})` : ""}` : "-";
+    const sign = now
+      ? `${old ? "~" : "+"}${moved ? ` (moved ${above ? `after ${quote(wordsOf(partsOf(above)), 30)}` : "to the top"})` : ""}`
+      : "-";
     const text = now ? show(now) : old ? lineText(old, (part) => part.ref) : "";
     lines.push(`${sign} ${text}`);
     room -= text.length + 6;

@@ -5,7 +5,8 @@ import { askHook, excuse, nearestMark, stir, stirred, tally } from "./causes.js"
 import { knownRoots, mutationTime, observe } from "./mutations.js";
 
 /** Only these can change what is seen or where; a colour fading in is not worth waiting for. */
-const MOVES = /opacity|visibility|display|transform|translate|scale|height|width|top|left|right|bottom|margin|clip|grid|inset/i;
+const MOVES =
+  /opacity|visibility|display|transform|translate|scale|height|width|top|left|right|bottom|margin|clip|grid|inset/i;
 const LONGEST_ANIMATION = 1500;
 /** A state that lasts this long is one that a person would have seen. */
 const GLANCE_MS = 80;
@@ -35,7 +36,9 @@ export async function nextFrame() {
 }
 
 export const runningAnimations = () =>
-  knownRoots().flatMap((root) => root.getAnimations()).filter((animation) => animation.playState === "running");
+  knownRoots()
+    .flatMap((root) => root.getAnimations())
+    .filter((animation) => animation.playState === "running");
 
 /** @param {Animation} animation */
 export function movedBy({ effect }) {
@@ -61,7 +64,8 @@ export function excuseAnimations() {
 /** @param {Element | null} own the element acted on, whose pressed look and ripple are no effect */
 function animating(own) {
   const mine = runningAnimations().filter((animation) => {
-    const el = earlierAnimations.has(animation) || !(timeLeft(animation) <= LONGEST_ANIMATION) ? null : movedBy(animation);
+    const el =
+      earlierAnimations.has(animation) || !(timeLeft(animation) <= LONGEST_ANIMATION) ? null : movedBy(animation);
     if (!el || nearestMark(el) === false || (own && within(el, own) && nearestMark(el) !== true)) return false;
     return Boolean(el.textContent?.trim() || el.shadowRoot || el.querySelector(`${CONTROL_SELECTOR},slot,img,iframe`));
   });

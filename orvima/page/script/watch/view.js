@@ -28,7 +28,8 @@ export function refresh() {
   if (needsReconciling()) look();
 }
 
-const WITHOUT_REF = /^(frame|image|sorted|dialog|alertdialog|tablist|tree|tooltip|group|radiogroup|tabpanel|menu|progressbar|meter)$/;
+const WITHOUT_REF =
+  /^(frame|image|sorted|dialog|alertdialog|tablist|tree|tooltip|group|radiogroup|tabpanel|menu|progressbar|meter)$/;
 
 /** @param {Element} el */
 export function frameKey(el) {
@@ -66,7 +67,10 @@ export function resolveRef(ref) {
   const entry = entryOf(ref);
   const mark = refMark(ref);
   if (entry?.twins) {
-    throw new Refusal("ambiguous", `${mark} was redrawn and cannot be told from elements just like it. Take a new snapshot.`);
+    throw new Refusal(
+      "ambiguous",
+      `${mark} was redrawn and cannot be told from elements just like it. Take a new snapshot.`,
+    );
   }
   const heir = entry?.heir?.deref();
   const line = heir && look().lines.find((each) => partsOf(each).some((part) => part.node === heir));
