@@ -15,7 +15,9 @@ TOOLS = {
 CSS_ARGUMENTS = {"selector", "to_selector", "expect_for"}
 MAX_CALLS = 300
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
-_CONTROL = re.compile(rf"(?:([a-z]+) )?(?:({_QUOTED}) )?\[((?:f\d+:)?e\d+)\](?: = ({_QUOTED}))?")
+_CONTROL = re.compile(
+    rf"(?:([a-z]+) )?(?:({_QUOTED}) )?\[((?:f\d+:)?e\d+)\](?=(?:[a-z ]* = ({_QUOTED}))?)(?: = {_QUOTED})?"
+)
 
 
 class Forbidden(Exception):

@@ -12,7 +12,7 @@ INKS = ("red", "green", "blue", "aqua", "black", "magenta", "yellow")
 
 def words_for(player, item):
     """Every word that fits one glyph or shape."""
-    image = player.picture(item)
+    image = player.screenshot(item, format="png").image  # JPEG washes the colour out of a small glyph.
     colour = ink_colour(middle(image, 16), INKS)  # A glyph's box reaches into its neighbours.
     if len(item.name) == 1:
         kind = {item.name, "digit" if item.name.isdigit() else "letter"}

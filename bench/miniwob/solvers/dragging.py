@@ -1,7 +1,6 @@
 """Dragging one control onto another."""
 
-import re
-
+from bench.miniwob.sight import patch_of
 from bench.miniwob.solvers import solves
 
 
@@ -12,31 +11,33 @@ def drag_box(player):
     player.push()
 
 
-def drag_to_place(player, place_of):
+def read_move(player):
+    """The items, the place of the one to move, and the words for where it goes."""
     name, where = player.asked(r"Drag (.+?) ((?:to|up|down|left|right) .*)\.")
     items = player.look().all("clickable")
-    now = [item.name for item in items].index(name)
-    player.drag(items[now], to_ref=items[place_of(where, now)])
+    return items, [item.name for item in items].index(name), where.removeprefix("to the ")
 
 
 @solves("drag-items")
 def drag_in_list(player):
-    def place_of(where, now):
-        if nth := re.search(r"\d", where):
-            return int(nth[0]) - 1
-        return {"top": 0, "bottom": -1, "up": now - 1, "down": now + 1}[where.removeprefix("to the ").split()[0]]
-
-    drag_to_place(player, place_of)
+    items, now, where = read_move(player)
+    places = {"top": 0, "bottom": -1, "up": now - 1, "down": now + 1}
+    place = int(where[0]) - 1 if where[0].isdigit() else places[where.split()[0]]
+    player.drag(items[now], to_ref=items[place])
 
 
 @solves("drag-items-grid")
 def drag_in_grid(player):
-    def place_of(where, now):
-        if where.endswith("by one"):
-            return now + {"up": -3, "down": 3, "left": -1, "right": 1}[where.split()[0]]
-        return 4 + 3 * (("bottom" in where) - ("top" in where)) + ("right" in where) - ("left" in where)
-
-    drag_to_place(player, place_of)
+    items, now, where = read_move(player)
+    if where.endswith("by one"):
+        place = now + {"up": -3, "down": 3, "left": -1, "right": 1}[where.split()[0]]
+    else:
+        place = 4 + 3 * (("bottom" in where) - ("top" in where)) + ("right" in where) - ("left" in where)
+    cell = patch_of(player, items[place])
+    x, y = cell.centre[0], cell.y + cell.image.width / 2  # A cell is square, with its label at the top.
+    # The last stretch decides: down and right puts the item after that cell, up and left before it.
+    past = 8 if place > now else -8
+    player.drag(items[now], via=[[x - past, y - past], [x, y]], to_x=x + past, to_y=y + past)
 
 
 @solves("drag-sort-numbers")
