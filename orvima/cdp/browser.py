@@ -5,7 +5,6 @@ from typing import Protocol
 
 import trio
 
-from orvima.actors import Signal
 from orvima.cdp.connection import Connection, Json, Session
 from orvima.cdp.discovery import Installed
 from orvima.cdp.downloads import Download
@@ -39,7 +38,7 @@ class Browser:
         self.targets: dict[str, Json] = {}
         self.occupants: dict[str, Occupant] = {}
         self.openers: dict[str, Occupant] = {}
-        self.changed = Signal()
+        self.changed = connection.changed
         self._nursery = nursery
         self._own_downloads = home / "downloads"
         self._staging = home / "downloads" / ".partial"
@@ -50,7 +49,6 @@ class Browser:
         self.root.on("Target.targetDestroyed", self._target_destroyed)
         self.root.on("Browser.downloadWillBegin", self._download_began)
         self.root.on("Browser.downloadProgress", self._download_progressed)
-        self.root.on("ended", lambda _: self.changed.notify())
         self.root.post("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
         self.root.post(
             "Browser.setDownloadBehavior",
@@ -95,17 +93,14 @@ class Browser:
         if opener:
             self.openers[info["targetId"]] = opener
             opener.popup_opened(info["targetId"])
-        self.changed.notify()
 
     def _target_changed(self, event: Json) -> None:
         info = event["targetInfo"]
         self.targets[info["targetId"]] = info
-        self.changed.notify()
 
     def _target_destroyed(self, event: Json) -> None:
         self.targets.pop(event["targetId"], None)
         self.openers.pop(event["targetId"], None)
-        self.changed.notify()
 
     def _download_began(self, event: Json) -> None:
         frame_id = event["frameId"]
@@ -115,7 +110,6 @@ class Browser:
         self._downloads[event["guid"]] = download
         if page:
             page.download_began(download)
-        self.changed.notify()
 
     def _download_progressed(self, event: Json) -> None:
         if event["state"] == "inProgress" or not (download := self._downloads.pop(event["guid"], None)):
@@ -124,7 +118,6 @@ class Browser:
             self._nursery.start_soon(self._keep, download, self._staging / event["guid"])
         else:
             download.state, download.problem = "failed", "it was cancelled or the connection broke"
-            self.changed.notify()
 
     async def _keep(self, download: Download, staged: Path) -> None:
         await trio.to_thread.run_sync(download.keep, staged)

@@ -96,6 +96,8 @@ class Session:
 class Connection:
     def __init__(self, transport: Transport) -> None:
         self.root = Session(self, None)
+        # Notified after every reply and event, so a wait is just a condition on what they have changed.
+        self.changed = Signal()
         self._transport = transport
         self._ids = itertools.count(1)
         self._commands: dict[int, Command] = {}
@@ -129,6 +131,7 @@ class Connection:
         for number in [n for n, command in self._commands.items() if command.session is session]:
             self._commands.pop(number).finish(reason)
         session.emit("ended", {})
+        self.changed.notify()
 
     async def run(self) -> None:
         """Carry messages until the browser goes, then fail whatever still waits."""
@@ -152,6 +155,7 @@ class Connection:
         while True:
             for raw in await self._transport.receive():
                 self._route(json.loads(raw))
+            self.changed.notify()
 
     def _route(self, message: Json) -> None:
         if "id" in message:

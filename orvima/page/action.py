@@ -88,7 +88,6 @@ class Action:
     async def landing_so_far(self, element: Element) -> Json:
         """The same without settling, for the first of several inputs."""
         command = element.document.post("inputVerdict")
-        command.on_done = self.page.changed.notify
         main = self.page.frames.main
         await self.page.until(lambda: command.done or main.navigating or not element.document.alive, 5)
         if command.done:

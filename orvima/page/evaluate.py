@@ -56,7 +56,6 @@ class Evaluate:
 
 async def _finished(page: Page, method: str, **params: object) -> Json:
     command = page.session.post(method, **params)
-    command.on_done = page.changed.notify
     try:
         if await page.until(lambda: command.done, _SECONDS + 1):
             return await command.result()

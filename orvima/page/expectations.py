@@ -36,7 +36,6 @@ async def await_none(page: Page, unmet: Callable[[Document], Awaitable[list[str]
             return problems
         if main.document:
             command = main.document.post("changed", min(_RECHECK_MS, left * 1000))
-            command.on_done = page.changed.notify
             await page.until(lambda: command.done, left)  # noqa: B023
 
 

@@ -8,7 +8,6 @@ from functools import partial
 import attrs
 import trio
 
-from orvima.actors import Signal
 from orvima.cdp.connection import Json, Session
 from orvima.page.bundle import hook_script, isolated_script
 from orvima.page.document import Document, DocumentGone, Unresponsive
@@ -55,14 +54,13 @@ class Frame:
 
 
 class FrameTree:
-    def __init__(self, session: Session, target_id: str, refs: Refs, changed: Signal) -> None:
+    def __init__(self, session: Session, target_id: str, refs: Refs) -> None:
         self.main = Frame(target_id, self)
         self.by_id = {target_id: self.main}
         self.numbers = itertools.count(1)
         self.sessions: list[Session] = []
         self._session = session
         self._refs = refs
-        self._changed = changed
         self._also: Callable[[Session], None] = lambda _: None
 
     def start(self, also: Callable[[Session], None]) -> None:
@@ -70,7 +68,6 @@ class FrameTree:
         self._also = also
         self._follow(self._session)
         self.following = self._session.post("Runtime.runIfWaitingForDebugger")
-        self.following.on_done = self._changed.notify
 
     def _follow(self, session: Session) -> None:
         self.sessions.append(session)
@@ -90,7 +87,6 @@ class FrameTree:
         }
         for event, handler in handlers.items():
             session.on(event, handler)
-            session.on(event, lambda _: self._changed.notify())
         session.post("Page.enable")
         tree = session.post("Page.getFrameTree")
         tree.on_done = lambda: self._take_tree(tree.peek().get("frameTree"))

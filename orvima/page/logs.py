@@ -6,7 +6,6 @@ from urllib.parse import urldefrag
 
 import attrs
 
-from orvima.actors import Signal
 from orvima.cdp.connection import Json, Session
 from orvima.page.masking import shorten
 
@@ -54,10 +53,9 @@ class Request:
 
 
 class Traffic(Ring[Request]):
-    def __init__(self, main_id: str, changed: Signal) -> None:
+    def __init__(self, main_id: str) -> None:
         super().__init__()
         self.open: dict[str, Request] = {}
-        self._changed = changed
         self.loader_id = ""
         self._main_id = main_id
         self._posted: set[str] = set()
@@ -89,7 +87,6 @@ class Traffic(Ring[Request]):
             self._loading(request)
         if len(self.open) > RING_SIZE:
             del self.open[next(iter(self.open))]
-        self._changed.notify()
 
     def _loading(self, request: Request) -> None:
         if request.frame_id != self._main_id:
@@ -107,14 +104,12 @@ class Traffic(Ring[Request]):
             request.status = event["response"]["status"]
             if request.kind == "Document" and request.frame_id == self._main_id:
                 self.loader_id = request.loader_id
-            self._changed.notify()
 
     def _ended(self, event: Json) -> None:
         if request := self.open.pop(event["requestId"], None):
             request.finished = True
             if "errorText" in event:
                 request.failure = event["errorText"] or event.get("blockedReason", "failed")
-            self._changed.notify()
 
 
 class Console(Ring[str]):

@@ -61,7 +61,6 @@ class Navigate(Act):
         await page.until(lambda: page.frames.following.done, READY_SECONDS)
         await action.before_input()
         command = page.session.post("Page.navigate", url=self.url)
-        command.on_done = page.changed.notify
         try:
             if not await page.until(lambda: command.done, NAVIGATION_SECONDS):
                 raise OrvimaError(

@@ -39,10 +39,8 @@ class Page:
         self.session = session
         self.target_id = target_id
         self.owner = owner
-        # One signal for the browser: a wait may be for this page, a pop-up or a download.
-        self.changed = browser.changed
-        self.frames = FrameTree(session, target_id, owner.refs, self.changed)
-        self.traffic = Traffic(target_id, self.changed)
+        self.frames = FrameTree(session, target_id, owner.refs)
+        self.traffic = Traffic(target_id)
         self.console = Console()
         self.dialog: Reply | None = None
         self.crashed = False
@@ -101,7 +99,7 @@ class Page:
             # A requested navigation lapses with no event to say so.
             lapses = [frame.expires_at for frame in self.frames.by_id.values() if frame.navigating]
             with trio.move_on_at(min([deadline, *(at for at in lapses if at > now)])):
-                await self.changed.wait()
+                await self.browser.changed.wait()
         return bool(condition())
 
     async def ready(self, seconds: float = READY_SECONDS) -> Document:
@@ -158,7 +156,6 @@ class Page:
         for document in self.suspended:  # A person answered it.
             document.post("end", False)
         self.suspended = []
-        self.changed.notify()
 
     def _crashed(self, _: Json) -> None:
         self.crashed = True
@@ -166,7 +163,6 @@ class Page:
 
     def _chooser_opened(self, session: Session, event: Json) -> None:
         self.chooser = (session, event)
-        self.changed.notify()
 
     def _popup_announced(self, event: Json) -> None:
         if event.get("disposition", "newTab") in ("newTab", "newWindow"):

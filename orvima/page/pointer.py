@@ -1,12 +1,9 @@
-"""Clicking, hovering and dragging, with trusted input at a point that was hit-tested."""
+"""Clicking and hovering, with trusted input at a point that was hit-tested."""
 
-import math
-from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
 import attrs
-import trio
 
 from orvima.cdp.connection import Command, Json
 from orvima.errors import OrvimaError
@@ -19,9 +16,6 @@ from orvima.page.targets import Element
 Button = Literal["left", "right", "middle"]
 Point = tuple[float, float]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-_DRAG_STEPS = 6
-# Some lists look at what is under the pointer only a few times a second.
-_DWELL_FRAMES = 6
 
 
 def mouse(page: Page, kind: str, point: Point, **options: object) -> Command:
@@ -30,7 +24,6 @@ def mouse(page: Page, kind: str, point: Point, **options: object) -> Command:
 
 async def delivered(page: Page, command: Command) -> None:
     """Wait until the page has handled an input event."""
-    command.on_done = page.changed.notify
     main = page.frames.main
     if not await page.until(lambda: command.done, MAIN_PATIENCE) and main.document:
         raise Unresponsive(main.document)
@@ -140,79 +133,3 @@ class Hover(Act):
     async def confirm(self, action: Action) -> None:
         if action.seen.lines["changes"]:  # A tooltip is just what hovering is for.
             action.rule(True)
-
-
-def _past(travel: float) -> float:
-    return 0 if abs(travel) < 4 else math.copysign(3, travel)
-
-
-@attrs.frozen(kw_only=True)
-class Drag(Act):
-    element: Element
-    destination: Element
-    # Points to pass on the way, for drawing.
-    via: Sequence[Point] = ()
-
-    async def perform(self, action: Action) -> None:
-        page = action.page
-        await aim(page, self.destination, enabled=False)
-        start = await aim(page, self.element)
-        end = await self._destination_in_view()
-        await action.watch("pointer", self.element)
-        await action.before_input()
-        action.read_back(self.element, "hasMoved")
-        page.drag = None
-        page.session.post("Input.setInterceptDrags", enabled=True)
-        action.cleanups.append(lambda: page.session.post("Input.setInterceptDrags", enabled=False))
-        mouse(page, "mouseMoved", start)
-        at, dropped = start, False
-        try:
-            await delivered(page, mouse(page, "mousePressed", start, button="left", buttons=1, clickCount=1))
-            if not (await action.landing_so_far(self.element))["landed"]:
-                action.turn.nothing_landed()
-                raise OrvimaError("covered", "Something else came under the pointer, so nothing was dragged.")
-            if not end:  # A first short move starts the drag before the page has to scroll.
-                at = await self._move(page, (start[0] + 6, start[1] + 6))
-                end = await aim(page, self.destination, enabled=False)
-            shares = [step / _DRAG_STEPS for step in range(1, _DRAG_STEPS)]
-            straight = [(at[0] + (end[0] - at[0]) * share, at[1] + (end[1] - at[1]) * share) for share in shares]
-            if not self.destination.point:
-                # Sortable lists tip at the very middle of an item, so go a little past it.
-                end = (end[0] + _past(end[0] - start[0]), end[1] + _past(end[1] - start[1]))
-            for point in [*(self.via or straight), *[end] * _DWELL_FRAMES]:
-                at = await self._move(page, point)
-            if page.drag:
-                await delivered(page, self._drag_event(page, "drop", end))
-            dropped = True
-        finally:
-            if not dropped:
-                page.session.post("Input.cancelDragging")
-            released = mouse(page, "mouseReleased", at if dropped else start, button="left", clickCount=1)
-        await delivered(page, released)
-
-    async def _destination_in_view(self) -> Point | None:
-        if self.destination.point:
-            return self.destination.point
-        point = await self.destination.call("pointInView")
-        point = point and await in_window(self.destination.document, point, check=False)
-        return (point["x"], point["y"]) if point else None
-
-    async def _move(self, page: Page, point: Point) -> Point:
-        await trio.lowlevel.checkpoint()
-        if page.drag is None:
-            await delivered(page, mouse(page, "mouseMoved", point, button="left", buttons=1))
-            if page.drag:
-                self._drag_event(page, "dragEnter", point)
-        else:
-            await delivered(page, self._drag_event(page, "dragOver", point))
-        await self.element.document.call("nextFrame")
-        return point
-
-    def _drag_event(self, page: Page, kind: str, point: Point) -> Command:
-        return page.session.post("Input.dispatchDragEvent", type=kind, x=point[0], y=point[1], data=page.drag)
-
-    async def confirm(self, action: Action) -> None:
-        if not action.evidence.changed and action.seen.answer:
-            action.rule(True, "It moved.")
-        elif not action.evidence.changed and not action.evidence.navigated:
-            action.rule(False, "The drag was made, and the page did not take the drop.")

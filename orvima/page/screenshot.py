@@ -57,9 +57,7 @@ class Screenshot:
         }
 
     def _start_capture(self, page: Page, **options: object) -> Command:
-        command = page.session.post("Page.captureScreenshot", format=self.format, optimizeForSpeed=True, **options)
-        command.on_done = page.changed.notify
-        return command
+        return page.session.post("Page.captureScreenshot", format=self.format, optimizeForSpeed=True, **options)
 
     async def _corners(self) -> list[Json]:
         if not self.element:

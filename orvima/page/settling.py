@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import trio
 
-from orvima.cdp.connection import Command, Json
+from orvima.cdp.connection import Json
 from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
 from orvima.page.logs import Request
 from orvima.page.masking import shown_url
@@ -81,7 +81,7 @@ class Settling:
         assert top
         cap = max(deadline - trio.current_time(), 0)
         commands = {
-            each: self._notifying(each.post("settle", cap * 1000))
+            each: each.post("settle", cap * 1000)
             for each in {top, *self.documents()}
             if each is top or not each.stalled
         }
@@ -113,10 +113,6 @@ class Settling:
                 return False
             self.pending += arriving
         return trio.current_time() >= deadline or all(each in commands for each in self.documents())
-
-    def _notifying(self, command: Command) -> Command:
-        command.on_done = self.page.changed.notify
-        return command
 
     def _arriving(self) -> list[str]:
         frames = self.page.frames.by_id
@@ -157,7 +153,7 @@ class Settling:
         """Give work that the hook cannot see a moment to show. True if any did."""
         page = self.page
         count = page.traffic.count
-        commands = [self._notifying(each.post("stirred", seconds * 1000)) for each in self.documents()]
+        commands = [each.post("stirred", seconds * 1000) for each in self.documents()]
 
         def stirred() -> bool:
             woke = any(command.peek().get("result", {}).get("value") == [True] for command in commands)

@@ -89,8 +89,8 @@ export const elementAt = (x, y) => deepest((root) => root.elementFromPoint(x, y)
 export const pageRoot = () => document.body ?? document.documentElement;
 
 // Control codes carry our markers; the rest are invisible, reorder text, or are icon glyphs.
-// eslint-disable-next-line no-control-regex
 const UNPRINTABLE =
+  // eslint-disable-next-line no-control-regex
   /[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ue000-\uf8ff\ufeff\u{e0000}-\u{e007f}]/gu;
 
 /** @param {string} text */

@@ -9,12 +9,13 @@ from pydantic import Field
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.choosing import Select
+from orvima.page.dragging import Drag
 from orvima.page.files import SaveDownload, SetFiles
 from orvima.page.keyboard import Fill, Press, Type
 from orvima.page.keys import modifier_bits, parse_chord
 from orvima.page.masking import MASK
 from orvima.page.navigation import AnswerDialog
-from orvima.page.pointer import Button, Click, Drag, Hover
+from orvima.page.pointer import Button, Click, Hover
 from orvima.page.targets import AtPoint, Element, Focused, Target
 from orvima.settings import Settings
 from orvima.tools.browse.arguments import (
