@@ -14,7 +14,10 @@ from orvima.errors import OrvimaError
 BRANDS = ("chrome", "msedge", "brave", "chromium")
 DEFAULT_PORT = 8301
 # What a browser needs from the controller's desktop, which may not be the one the hub started on.
-_DESKTOP = ("PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS")
+DESKTOP = (
+    "PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "TZ", "LANG",
+    "LANGUAGE", "LC_ALL", "http_proxy", "https_proxy", "all_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
+)  # fmt: skip
 
 
 class Launch(NamedTuple):
@@ -50,7 +53,7 @@ class Inputs(NamedTuple):
     @classmethod
     def here(cls, **flags: Any) -> "Inputs":
         """This process's environment and working folder, with the given flags."""
-        env = {k: v for k, v in os.environ.items() if k.startswith("ORVIMA_") or k in _DESKTOP}
+        env = {k: v for k, v in os.environ.items() if k.startswith("ORVIMA_") or k in DESKTOP}
         return cls(flags, env, str(Path.cwd()))
 
     def settings(self) -> Settings:
@@ -70,8 +73,10 @@ class Inputs(NamedTuple):
         )
 
     def _launch(self) -> Launch:
+        words = shlex.shlex(self._text("ORVIMA_BROWSER_ARGS") or "", posix=True)
+        words.whitespace_split, words.commenters, words.escape = True, "", ""  # A backslash is part of a path.
         try:
-            args = shlex.split(self._text("ORVIMA_BROWSER_ARGS") or "")
+            args = list(words)
         except ValueError as error:
             raise OrvimaError("bad_argument", f"ORVIMA_BROWSER_ARGS cannot be read: {error}.") from None
         path = self._text("ORVIMA_BROWSER_PATH")
@@ -82,7 +87,7 @@ class Inputs(NamedTuple):
             path=path,
             headless=bool(self.flags.get("headless")),
             args=tuple(args),
-            desktop={name: self.env[name] for name in _DESKTOP if self.env.get(name)},
+            desktop={name: self.env[name] for name in DESKTOP if self.env.get(name)},
         )
 
     def _text(self, name: str) -> str | None:

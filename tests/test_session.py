@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from orvima import system
+from orvima.cdp.discovery import find_browser
 from orvima.errors import OrvimaError
 from orvima.journal import store
 from tests.conftest import headless
@@ -204,3 +205,32 @@ def test_sessions_share_a_browser_and_not_their_tabs(new_driver, runtime, shared
     assert "shared=yes" in two.opened["page"] and len(one.list_tabs()["tabs"]) == 1
     other = new_driver(headless(shared_home, ORVIMA_BROWSER_ARGS=f"{LOOPBACK_ARGS} --lang=de"), runtime)
     assert "other ORVIMA_BROWSER_ARGS" in other.snapshot()["error"]
+
+
+def test_a_typed_password_is_in_no_later_reply(web, site):
+    site.page("<script>document.write(new URLSearchParams(location.search).get('p'))</script>", path="/in")
+    web.open("<form action=/in><input id=i name=p type=password><button>Go</button></form>")
+    replies = [
+        web.fill(ref="e1", text='hun"ter ~22'),
+        web.eval(expression="i.value"),
+        web.eval(expression="throw i.value"),
+    ]
+    replies += [web.click(ref="e2"), web.list_tabs(), web.network()]
+    assert "hun" not in str(replies) + str(web.portal.call(web.dispatcher.history))
+
+
+def test_a_cancelled_drag_is_neither_a_drop_nor_a_click(web, site):
+    web.open("<button onpointerdown=\"fetch('/down')\" onclick=did('click')>Handle</button>")
+    drag = web.start("drag", ref="e1", via=[[20, 15]] * 200, to_x=300, to_y=300)
+    site.wait_for("GET", "/down")
+    web.control(action="cancel")
+    assert drag.result()["code"] == "cancelled" and web.wait(ms=100)["ok"] and web.log == []
+
+
+def test_a_launch_that_fails_costs_no_other_session_its_browser(new_driver, runtime, shared_home, web):
+    web.open("<p>Mine</p>")
+    (shared_home / "profile/brave").touch()
+    settings = headless(shared_home)
+    launch = settings.launch._replace(brand="brave", path=find_browser(settings.launch).path)
+    assert new_driver(settings._replace(launch=launch), runtime).snapshot()["code"] == "unavailable"
+    assert web.snapshot()["page"] == "Mine"

@@ -44,6 +44,10 @@ class Mailbox(Generic[S]):
         self._current: _Request[S] | None = None
         self._closed: OrvimaError | None = None
 
+    @property
+    def closed(self) -> bool:
+        return self._closed is not None
+
     async def ask(self, message: Message[S, R]) -> R:
         """Wait for room, then for the reply. Cancelling the caller cancels the handler."""
         request = _Request(message)

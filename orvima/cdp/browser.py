@@ -33,7 +33,7 @@ class Browser:
         self.root = connection.root
         self.installed = installed
         self.launch = launch
-        self.sessions = 0
+        self.users: set[str] = set()
         self.front: str | None = None
         self.targets: dict[str, Json] = {}
         self.occupants: dict[str, Occupant] = {}
@@ -60,6 +60,10 @@ class Browser:
     @property
     def alive(self) -> bool:
         return self.root.ended is None
+
+    @property
+    def has_window(self) -> bool:
+        return self.alive and bool(self.targets) and not self.launch.headless
 
     async def new_target(self) -> str:
         self._creating += 1

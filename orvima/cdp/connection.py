@@ -13,6 +13,7 @@ from orvima.cdp.transport import Transport
 from orvima.errors import OrvimaError
 
 log = logging.getLogger(__name__)
+_ANSWER_SECONDS = 30
 Json = dict[str, Any]
 Listener = Callable[[Json], None]
 
@@ -79,7 +80,9 @@ class Session:
 
     async def send(self, method: str, /, **params: Any) -> Json:
         await trio.lowlevel.checkpoint_if_cancelled()
-        return await self.post(method, **params).result()
+        with trio.move_on_after(_ANSWER_SECONDS):
+            return await self.post(method, **params).result()
+        raise OrvimaError("timeout", f"The browser did not answer {method} in {_ANSWER_SECONDS} s.")
 
     def on(self, event: str, listener: Listener) -> None:
         """Listeners run inside the reader, so they note a fact and return."""

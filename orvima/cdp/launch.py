@@ -12,7 +12,7 @@ from orvima import system
 from orvima.cdp.connection import Connection
 from orvima.cdp.transport import Pipe, Transport, WebSocket
 from orvima.errors import OrvimaError
-from orvima.settings import Launch
+from orvima.settings import DESKTOP, Launch
 
 _START_SECONDS = 30
 _CLOSE_SECONDS = 8
@@ -68,7 +68,8 @@ async def launched(executable: str, profile: Path, launch: Launch) -> AsyncItera
     system.private_folder(profile)
     log_path, port_file = profile / "orvima-browser.log", profile / "DevToolsActivePort"
     port_file.unlink(missing_ok=True)
-    env = {k: v for k, v in os.environ.items() if not k.startswith("ORVIMA_")} | dict(launch.desktop)
+    env = {k: v for k, v in os.environ.items() if not k.startswith("ORVIMA_") and (k == "PATH" or k not in DESKTOP)}
+    env.update(launch.desktop)
     with log_path.open("wb") as log:
         process = await trio.lowlevel.open_process(
             _command(executable, profile, launch),

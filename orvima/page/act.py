@@ -1,6 +1,7 @@
 """The base of every message that acts: perform, observe, confirm, and hold it to its expectations."""
 
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 import attrs
 
@@ -14,6 +15,9 @@ from orvima.page.page import Page
 @attrs.frozen(kw_only=True)
 class Act(ABC):
     """A message that acts on the page."""
+
+    # Whether its input is a single gesture, so that a dialog shows all of it to have landed.
+    one_input: ClassVar[bool] = True
 
     turn: Turn
     expect: Expect = attrs.Factory(Expect)
@@ -29,15 +33,20 @@ class Act(ABC):
         action = Action(page, self.turn)
         told = False
         try:
-            with page.unless_dialog():
+            with page.unless_dialog() as run:
                 await self._run(action)
+            if run.cancelled_caught:
+                if not action.sent:
+                    raise page.dialog_error()
+                # What was still to be sent or checked is left undone.
+                action.rule(self.one_input and not self.expect)
             told = True
             return action.judged()
         except _Observed as failure:
             told = True
             raise OrvimaError(failure.code, str(failure), **action.seen.reply()) from None
         except OrvimaError:
-            if page.session.ended and page.browser.alive and not page.crashed and action.sent:
+            if page.session.ended and page.browser.alive and not page.crashed and action.sent and not self.expect:
                 return {"verified": True, "note": "The tab closed."}
             raise
         finally:

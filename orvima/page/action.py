@@ -23,6 +23,8 @@ class Turn(Protocol):
     def so_far(self) -> Reply:
         """Facts for the reply, should the call be cancelled."""
 
+    async def pause_point(self) -> None: ...
+
     async def before_input(self) -> None:
         """The pause point. Once it has returned, the action may have landed."""
 
@@ -68,6 +70,7 @@ class Action:
 
         `then` runs next in the element's frame, in the same round trip; the last result is returned.
         """
+        await self.turn.pause_point()  # A guard must not stand while a person has the page.
         documents = await self.page.frames.visible(await self.page.ready())
         target = element.document if element else documents[0]
         self.settling.watched = list(dict.fromkeys([target, *documents]))
@@ -85,9 +88,9 @@ class Action:
         await self.settle()
         return self.settling.inputs.get(element.document, _LANDED)
 
-    async def landing_so_far(self, element: Element) -> Json:
+    async def landing_so_far(self, element: Element, *, go_on: bool = False) -> Json:
         """The same without settling, for the first of several inputs."""
-        command = element.document.post("inputVerdict")
+        command = element.document.post("inputVerdict", go_on)
         main = self.page.frames.main
         await self.page.until(lambda: command.done or main.navigating or not element.document.alive, 5)
         if command.done:
@@ -120,8 +123,9 @@ class Action:
         evidence = self.evidence
         verified, note = self._ruling or (evidence.effect, verdict.note(evidence))
         if self.page.dialog:
-            verified = self.page.dialog["type"] != "beforeunload"
-            note = "A dialog is open. Answer it with browse_dialog."
+            verified = verified and self.page.dialog["type"] != "beforeunload"
+            unfinished = "" if verified else ", and the action is not finished"
+            note = f"A dialog is open{unfinished}. Answer it with browse_dialog."
         elif objection := verdict.objection(evidence):
             verified, note = False, objection
         return {"verified": verified, "note": note} | self.seen.reply()

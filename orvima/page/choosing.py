@@ -13,6 +13,8 @@ from orvima.page.targets import Element, Focused
 
 @attrs.frozen(kw_only=True)
 class Select(Act):
+    one_input = False
+
     element: Element
     values: list[str]
 

@@ -50,6 +50,8 @@ def _past(travel: float) -> float:
 
 @attrs.frozen(kw_only=True)
 class Drag(Act):
+    one_input = False
+
     element: Element
     destination: Element
     # Points to pass on the way, for drawing.

@@ -8,6 +8,7 @@ import attrs
 from orvima.cdp.connection import CdpError, Json
 from orvima.errors import OrvimaError, Reply
 from orvima.page.action import Action, Turn
+from orvima.page.document import DocumentGone
 from orvima.page.logs import describe
 from orvima.page.masking import mask_known
 from orvima.page.page import Page
@@ -70,28 +71,33 @@ def _thrown(answer: Json) -> str:
     return describe(details.get("exception", {"description": details["text"]})) if details else ""
 
 
+async def _masked(page: Page, text: str) -> str:
+    """Only the page knows what a person typed into it."""
+    text = mask_known(text, page.owner.passwords)
+    main = page.frames.main
+    return (await main.document.call("mask", [text]))[0] if main.document and not main.navigating else text
+
+
 async def _result(page: Page, answer: Json) -> Reply:
     if thrown := _thrown(answer):
-        raise OrvimaError("script_error", f"The expression threw {thrown.splitlines()[0][:500]}")
+        raise OrvimaError("script_error", f"The expression threw {await _masked(page, thrown.splitlines()[0][:500])}")
     remote = answer["result"]
     value = remote.get("value", remote.get("description"))
     if remote["type"] == "object" and remote.get("subtype") in (None, "array", "proxy"):
         try:
-            copied = await page.session.send(
+            copying = page.session.post(
                 "Runtime.callFunctionOn",
                 objectId=remote["objectId"],
                 functionDeclaration="Object",
                 arguments=[{"objectId": remote["objectId"]}],
                 returnByValue=True,
             )
-            value = copied["result"].get("value")
-        except CdpError:
+            value = (await (await page.ready()).answer(copying))["result"].get("value")
+        except DocumentGone:
             value = f"{value} (it cannot be turned into JSON)"
     page.session.post("Runtime.releaseObjectGroup", objectGroup="eval")
     text = json.dumps(value, ensure_ascii=False)
-    masked = mask_known(text[: 2 * MAX_RESULT_CHARS], page.owner.passwords)
-    if not page.frames.main.navigating and page.frames.main.document:
-        [masked] = await page.frames.main.document.call("mask", [masked])
+    masked = await _masked(page, text[: 2 * MAX_RESULT_CHARS])
     if len(masked) > MAX_RESULT_CHARS:
         return {
             "result": masked[:MAX_RESULT_CHARS],

@@ -16,6 +16,8 @@ _SAVE_SECONDS = 300.0
 
 @attrs.frozen(kw_only=True)
 class SetFiles(Act):
+    one_input = False
+
     element: Element
     paths: list[Path]
 
@@ -58,6 +60,8 @@ class SetFiles(Act):
 
 @attrs.frozen(kw_only=True)
 class SaveDownload(Act):
+    one_input = False
+
     element: Element
 
     async def perform(self, action: Action) -> None:

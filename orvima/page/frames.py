@@ -31,6 +31,7 @@ class Frame:
     page_world: str = ""
     failed: bool = False
     destination: str | None = None
+    loader_id: str = ""
     awaited_loader: str = ""
     left_at: float = 0.0
     expires_at: float = 0.0
@@ -58,7 +59,6 @@ class FrameTree:
         self.main = Frame(target_id, self)
         self.by_id = {target_id: self.main}
         self.numbers = itertools.count(1)
-        self.sessions: list[Session] = []
         self._session = session
         self._refs = refs
         self._also: Callable[[Session], None] = lambda _: None
@@ -70,7 +70,6 @@ class FrameTree:
         self.following = self._session.post("Runtime.runIfWaitingForDebugger")
 
     def _follow(self, session: Session) -> None:
-        self.sessions.append(session)
         handlers: dict[str, Callable[[Json], None]] = {
             "Page.frameAttached": self._attached,
             "Page.frameDetached": self._detached,
@@ -83,7 +82,7 @@ class FrameTree:
             "Runtime.executionContextDestroyed": self._context_destroyed,
             "Runtime.executionContextsCleared": lambda _: self._drop_documents(session),
             "Target.attachedToTarget": self._frame_attached_elsewhere,
-            "ended": lambda _: self._session_ended(session),
+            "ended": lambda _: self._drop_documents(session),
         }
         for event, handler in handlers.items():
             session.on(event, handler)
@@ -117,6 +116,7 @@ class FrameTree:
         frame.parent_id = info.get("parentId", frame.parent_id)
         if info["loaderId"] == frame.awaited_loader:  # It may have arrived before its process was attached.
             frame.destination = None
+        frame.loader_id = info["loaderId"]
         frame.failed = "unreachableUrl" in info
         frame.url = info.get("unreachableUrl") or (info["url"] + info.get("urlFragment", ""))
         return frame
@@ -127,10 +127,6 @@ class FrameTree:
             self._follow(session)
         # A worker is held at its start whether or not we ask for it.
         session.post("Runtime.runIfWaitingForDebugger")
-
-    def _session_ended(self, session: Session) -> None:
-        self.sessions.remove(session)
-        self._drop_documents(session)
 
     def _drop_documents(self, session: Session) -> None:
         for frame in self.by_id.values():

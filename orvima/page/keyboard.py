@@ -70,6 +70,8 @@ def _judge_text(action: Action, element: Element, may_leave: bool) -> None:
 
 @attrs.frozen(kw_only=True)
 class Fill(Act):
+    one_input = False
+
     element: Element
     text: str
 
@@ -83,6 +85,8 @@ class Fill(Act):
 
 @attrs.frozen(kw_only=True)
 class Type(Act):
+    one_input = False
+
     element: Element
     text: str
     named: bool
@@ -94,7 +98,7 @@ class Type(Act):
         action.read_back(field, "readBack", self.text)
         how = await open_field(action, field, self.text, replace=False, named=self.named)
         if how == "set":
-            return
+            return None
         if how == "end":
             await press(page, parse_chord("End"))
         text = re.sub(r"\r\n?", "\n", self.text)
@@ -104,22 +108,19 @@ class Type(Act):
         for sent, piece in enumerate(pieces):
             if sent:
                 await trio.sleep(self.delay_ms / 1000)
-                if piece == "\n":  # No person presses Enter before the page has taken in the last key.
-                    await action.settle()
+                # No person presses Enter before the page has taken in the last key.
+                strayed = piece == "\n" and (await action.landing(field))["stopped"]
+                if strayed or page.frames.main.navigating or page.frames.main.document is not document:
+                    cause = "took the focus away" if strayed else "left"
+                    return action.rule(False, f"The page {cause}, so the rest was not typed.")
                 await action.before_input()
-                if page.frames.main.navigating or page.frames.main.document is not document:
-                    action.rule(
-                        False,
-                        f"The page left after {len(''.join(pieces[:sent]))} characters; the rest was not typed.",
-                    )
-                    return
             # A key event carries one UTF-16 unit, and a tab character would move the focus.
             if len(piece) > 1 or ord(piece) > 0xFFFF or (piece != "\n" and not piece.isprintable()):
                 await insert(page, piece)
             else:
                 await press(page, Chord(character_key(piece)))
             if not sent:
-                require_landing(action, field, await action.landing_so_far(field))
+                require_landing(action, field, await action.landing_so_far(field, go_on=True))
 
     async def confirm(self, action: Action) -> None:
         if not action.ruled:

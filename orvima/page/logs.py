@@ -2,7 +2,6 @@
 
 from collections import deque
 from typing import Generic, TypeVar
-from urllib.parse import urldefrag
 
 import attrs
 
@@ -56,9 +55,9 @@ class Traffic(Ring[Request]):
     def __init__(self, main_id: str) -> None:
         super().__init__()
         self.open: dict[str, Request] = {}
-        self.loader_id = ""
         self._main_id = main_id
-        self._posted: set[str] = set()
+        # How each of the tab's pages was asked for, by loader id.
+        self.page_methods: dict[str, str] = {}
 
     def follow(self, session: Session) -> None:
         session.on("Network.requestWillBeSent", self._sent)
@@ -89,21 +88,14 @@ class Traffic(Ring[Request]):
             del self.open[next(iter(self.open))]
 
     def _loading(self, request: Request) -> None:
-        if request.frame_id != self._main_id:
-            return
-        self._posted.discard(request.url)
-        if request.method != "GET":
-            self._posted.add(request.url)
-
-    def was_posted(self, url: str) -> bool:
-        """Whether the tab's last visit to `url` sent a form."""
-        return urldefrag(url).url in self._posted
+        if request.frame_id == self._main_id:
+            self.page_methods[request.loader_id] = request.method
+            if len(self.page_methods) > RING_SIZE:
+                del self.page_methods[next(iter(self.page_methods))]
 
     def _answered(self, event: Json) -> None:
         if request := self.open.get(event["requestId"]):
             request.status = event["response"]["status"]
-            if request.kind == "Document" and request.frame_id == self._main_id:
-                self.loader_id = request.loader_id
 
     def _ended(self, event: Json) -> None:
         if request := self.open.pop(event["requestId"], None):

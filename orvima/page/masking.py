@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import quote, quote_plus
+from functools import lru_cache
 
 MASK = "••••"
 _PASSWORD = r"[\w.%\[\]-]{0,40}(?:passw(?:or)?d|passphrase|passcode|pwd|(?<![a-z])(?:pass|pw|pin)(?![a-z]))"
@@ -17,11 +17,23 @@ _IN_TEXT = re.compile(
 )
 
 
+def _any_spelling(character: str) -> str:
+    """As it stands, in a URL, or in JSON."""
+    encoded = "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))
+    plus = r"|\+" if character == " " else ""
+    return rf"(?:\\{{0,3}}{re.escape(character)}|(?i:{encoded}){plus})"
+
+
+@lru_cache(maxsize=256)
+def _pattern(password: str) -> re.Pattern[str]:
+    body = "".join(map(_any_spelling, password[:200]))
+    # Inside a longer word, a short password is there by chance.
+    return re.compile(body if len(password) > 5 else rf"(?<!\w){body}(?!\w)")
+
+
 def mask_known(text: str, passwords: Iterable[str]) -> str:
     for password in sorted(passwords, key=len, reverse=True):
-        for form in {password, quote(password, safe=""), quote_plus(password)}:
-            # Inside a longer word, a short password is there by chance.
-            text = text.replace(form, MASK) if len(form) > 5 else re.sub(rf"(?<!\w){re.escape(form)}(?!\w)", MASK, text)
+        text = _pattern(password).sub(MASK, text)
     return text
 
 

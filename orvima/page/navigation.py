@@ -2,7 +2,7 @@
 
 import re
 from typing import Literal
-from urllib.parse import urlsplit
+from urllib.parse import urldefrag, urlsplit
 
 import attrs
 import trio
@@ -96,7 +96,8 @@ class Travel(Act):
         entries = history["entries"]
         if not 0 <= at < len(entries) or (self.step and at == 0 and entries[0]["url"] == "about:blank"):
             raise OrvimaError("not_found", f"There is no {'earlier' if self.step < 0 else 'later'} page in this tab.")
-        if not self.step and page.traffic.was_posted(main.url):
+        method = page.traffic.page_methods.get(main.loader_id)
+        if not self.step and method not in ("GET", None):
             raise OrvimaError(
                 "blocked",
                 "This page answered a form, and reloading would send that again. Navigate to its URL instead.",
@@ -106,8 +107,10 @@ class Travel(Act):
         left_at = trio.current_time()
         if self.step:
             page.session.post("Page.navigateToHistoryEntry", entryId=entries[at]["id"])
-        else:
+        elif method:
             page.session.post("Page.reload")
+        else:  # A pop-up's first page may have answered a form before we saw it.
+            page.session.post("Page.navigate", url=urldefrag(main.url).url)
         await page.until(lambda: any(frame.left_at >= left_at for frame in page.frames.by_id.values()), 2)
 
     async def confirm(self, action: Action) -> None:
@@ -123,16 +126,18 @@ class AnswerDialog(Act, DespiteDialog):
 
     async def perform(self, action: Action) -> None:
         page: Page = action.page
-        if not (dialog := page.dialog):
+        if page.dialog and not page.own_dialog:
+            raise OrvimaError("not_found", f"The dialog is in tab {page.dialog['tab']}. Pass that as tab.")
+        if not (dialog := page.own_dialog):
             raise OrvimaError(
                 "not_found",
                 "No dialog is open. One that the page draws itself is in the snapshot: click its buttons.",
             )
         await action.before_input()
         action.settling.watched, page.suspended = page.suspended, []
-        text = dialog.get("default", "") if self.text is None else self.text
+        text = page.prompt_default if self.text is None else self.text
         await page.session.send("Page.handleJavaScriptDialog", accept=self.accept, promptText=text)
-        await page.until(lambda: page.dialog is not dialog, 2)
+        await page.until(lambda: page.own_dialog is not dialog, 2)
         if dialog["type"] == "beforeunload" and self.accept:
             await page.until(lambda: page.frames.main.navigating, 0.5)
         action.rule(True)

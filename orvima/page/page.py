@@ -34,7 +34,8 @@ class Owner:
 
 
 class Page:
-    def __init__(self, browser: Browser, session: Session, target_id: str, owner: Owner) -> None:
+    def __init__(self, browser: Browser, session: Session, tab_id: str, target_id: str, owner: Owner) -> None:
+        self.tab_id = tab_id
         self.browser = browser
         self.session = session
         self.target_id = target_id
@@ -42,7 +43,8 @@ class Page:
         self.frames = FrameTree(session, target_id, owner.refs)
         self.traffic = Traffic(target_id)
         self.console = Console()
-        self.dialog: Reply | None = None
+        self.own_dialog: Reply | None = None
+        self.prompt_default = ""
         self.crashed = False
         self.window_fits = False
         # Kept until a reply has told of them.
@@ -142,17 +144,36 @@ class Page:
             dialog=self.dialog,
         )
 
+    def _relatives(self) -> list["Page"]:
+        """Its opener and its pop-ups, where they can script each other: one dialog stops them all."""
+        browser = self.browser
+        pairs = [
+            (browser.occupants.get(target), opener)
+            for target, opener in browser.openers.items()
+            if browser.targets[target].get("canAccessOpener")
+        ]
+        others = [popup if opener is self else opener for popup, opener in pairs if self in (popup, opener)]
+        return [other for other in others if isinstance(other, Page) and not other.session.ended]
+
+    @property
+    def dialog(self) -> Reply | None:
+        """The dialog that holds this tab up, which may be a relative's."""
+        elsewhere = (other.own_dialog | {"tab": other.tab_id} for other in self._relatives() if other.own_dialog)
+        return self.own_dialog or next(elsewhere, None)
+
     def _dialog_opened(self, event: Json) -> None:
-        self.dialog = {"type": event["type"], "message": shorten(event["message"], 1000)}
-        if event.get("defaultPrompt"):
-            self.dialog["default"] = shorten(event["defaultPrompt"], 200)
-        if self._dialog_scopes:
-            self._dialog_scopes[-1].cancel()
+        self.own_dialog = {"type": event["type"], "message": shorten(event["message"], 1000)}
+        self.prompt_default = event.get("defaultPrompt", "")
+        if self.prompt_default:
+            self.own_dialog["default"] = shorten(self.prompt_default, 200)
+        for page in (self, *self._relatives()):
+            if page._dialog_scopes:
+                page._dialog_scopes[-1].cancel()
 
     def _dialog_closed(self, event: Json) -> None:
-        if self.dialog and self.dialog["type"] == "beforeunload" and not event["result"]:
+        if self.own_dialog and self.own_dialog["type"] == "beforeunload" and not event["result"]:
             self.frames.main.destination = None
-        self.dialog = None
+        self.own_dialog = None
         for document in self.suspended:  # A person answered it.
             document.post("end", False)
         self.suspended = []

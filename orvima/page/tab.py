@@ -35,6 +35,11 @@ class Tab(Actor[Page]):
         return not self.browser.alive or self.target_id not in self.browser.targets
 
     @property
+    def lost(self) -> bool:
+        """Closed, or on its way to that."""
+        return self.closed or self.mailbox.closed or self.closure_told
+
+    @property
     def url(self) -> str:
         return shown_url(self.browser.targets.get(self.target_id, {}).get("url") or "about:blank")
 
@@ -51,7 +56,7 @@ class Tab(Actor[Page]):
             old, self.target_id = self.target_id, await browser.new_target()
             browser.close_target(old)
         self._lives += 1
-        page = Page(browser, await browser.attach(self.target_id), self.target_id, self._owner)
+        page = Page(browser, await browser.attach(self.target_id), self.id, self.target_id, self._owner)
         browser.occupants[self.target_id] = page
         try:
             yield page

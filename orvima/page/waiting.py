@@ -86,7 +86,7 @@ async def _idle(page: Page, deadline: float) -> bool:
         waiting = [each for each in traffic.open.values() if not each.status or each.kind in ("Script", "Image")]
         # A page that was left never reports the end of its requests.
         return any(
-            each.loader_id == traffic.loader_id
+            each.loader_id == page.frames.main.loader_id
             if each.frame_id == page.target_id
             else each.frame_id in page.frames.by_id
             for each in waiting

@@ -21,8 +21,11 @@ class Turn:
     inputs: int = 0
     so_far: Reply = attrs.Factory(dict)
 
-    async def before_input(self) -> None:
+    async def pause_point(self) -> None:
         await self.control.pause_point(partly_done=self.inputs > 0)
+
+    async def before_input(self) -> None:
+        await self.pause_point()
         self.inputs += 1
 
     def nothing_landed(self) -> None:

@@ -16,7 +16,7 @@ from orvima.page.tab import Tab
 from orvima.page.targets import Element
 from orvima.session.control import Turn
 from orvima.session.gate import Gate, Intent
-from orvima.session.record import outcome_of, scrubbed
+from orvima.session.record import masked, outcome_of, scrubbed
 from orvima.session.session import Session
 from orvima.settings import Settings
 from orvima.tools.call import Call, Progress, Steering
@@ -26,7 +26,7 @@ from orvima.tools.render import finished
 
 log = logging.getLogger(__name__)
 # After input has left, these do not say whether it took effect.
-_INCONCLUSIVE = ("crashed", "timeout", "internal", "stale_ref")
+_INCONCLUSIVE = ("crashed", "timeout", "internal", "stale_ref", "unavailable", "dialog_open")
 
 
 async def _no_progress(message: str) -> None:
@@ -88,7 +88,7 @@ class Dispatcher:
                 reply = reply or finished(_cancelled(turn))
                 with trio.move_on_after(5, shield=True):
                     await self._record_outcome(attempt, reply)
-        return reply
+        return masked(reply, self._session.owner.passwords)
 
     async def _run(self, attempt: _Attempt, progress: Progress) -> Reply:
         tool, args, session = attempt.tool, attempt.args, self._session
@@ -100,7 +100,8 @@ class Dispatcher:
             session.owner.passwords.update(text for text in args.passwords(attempt.elements) if len(text) > 2)
         if self._gate:
             await self._gate(Intent(tool, args, attempt.tab, attempt.elements))
-        await self._record_intent(attempt)
+        if tool.effect is not Effect.STEERS:  # Stopping must not wait for the disk; it is recorded after.
+            await self._record_intent(attempt)
         call = Call(self, attempt.turn, progress, attempt.tab, attempt.elements)
         return {"ok": True} | await tool.handler(call, args)
 
@@ -140,7 +141,8 @@ def _failure(error: Exception, attempt: _Attempt) -> Reply:
     if failure is None:
         log.error("%s failed", attempt.tool.name, exc_info=error)
         failure = OrvimaError("internal", f"{attempt.tool.name} hit a fault in Orvima; hub.log has the details.")
-    if attempt.turn.inputs and attempt.tool.effect is Effect.ACTS and failure.code in _INCONCLUSIVE:
+    inconclusive = failure.code in _INCONCLUSIVE or (attempt.tab is not None and attempt.tab.lost)
+    if attempt.turn.inputs and attempt.tool.effect is Effect.ACTS and inconclusive:
         message = f"{failure} The input had been sent and may have taken effect: check before you repeat it."
         return OrvimaError("outcome_unknown", message, **failure.facts).reply()
     return failure.reply()

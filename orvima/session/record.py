@@ -1,6 +1,6 @@
-"""What the journal is told of a call. No password gets through."""
+"""Keeps the passwords that a session has typed out of its replies and its journal."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from orvima.errors import Reply
@@ -10,15 +10,26 @@ from orvima.page.masking import mask_known, mask_passwords
 _OUTCOME_FIELDS = (
     "ok", "code", "error", "verified", "mutating", "note", "url", "status", "changes", "requests", "downloads",
 )  # fmt: skip
-_OUR_WORDS = ("code", "ref", "to_ref", "tab")
+_OUR_WORDS = ("code", "ref", "to_ref", "tab", "tool", "image")
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {key: item if key in _OUR_WORDS else _each_text(item, change) for key, item in value.items()}
+    return [_each_text(item, change) for item in value] if isinstance(value, list) else value
 
 
 def scrubbed(value: Any, passwords: Collection[str]) -> Any:
-    if isinstance(value, str):
-        return mask_passwords(mask_known(value, passwords)[:4000])
-    if isinstance(value, dict):
-        return {key: item if key in _OUR_WORDS else scrubbed(item, passwords) for key, item in value.items()}
-    return [scrubbed(item, passwords) for item in value] if isinstance(value, list) else value
+    """For the journal."""
+    return _each_text(value, lambda text: mask_passwords(mask_known(text[:5000], passwords)[:4000]))
+
+
+def masked(reply: Reply, passwords: Collection[str]) -> Reply:
+    """For the caller. A password that could be an ordinary word is left, or it would garble every page."""
+    distinct = [each for each in passwords if len(each) >= 6 and not each.isalpha()]
+    return dict(_each_text(reply, lambda text: mask_known(text, distinct))) if distinct else reply
 
 
 def outcome_of(reply: Reply) -> Reply:

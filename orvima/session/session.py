@@ -26,7 +26,7 @@ class _Tabs:
     supervisor: Supervisor
     browser: Browser | None = None
     by_id: dict[str, Tab] = attrs.Factory(dict)
-    # The current tab is last.
+    # The current tab is last. A tab that a tool opens for itself is not here.
     recent: list[Tab] = attrs.Factory(list)
     # A loss that the next call must hear of, lest it act on a tab that it did not mean.
     untold: OrvimaError | None = None
@@ -42,18 +42,18 @@ class _Tabs:
         if len(self.by_id) >= MAX_TABS:
             raise OrvimaError("unavailable", f"A session can have {MAX_TABS} tabs. Close some first.")
         if not self.browser:
-            self.browser = await self.session.keeper.acquire(settings.launch)
-            self.browser.sessions += 1
+            self.browser = await self.session.keeper.acquire(settings.launch, self.session.id)
         with trio.move_on_after(30, shield=True):  # A target once made must not be left with no owner.
             tab = self.add(self.session.next_tab_id(), await self.browser.new_target())
             if current:
                 self.make_current(tab)
+            else:
+                self.recent.remove(tab)
             return tab
         raise OrvimaError("timeout", "The browser did not open a tab.")
 
     def make_current(self, tab: Tab) -> None:
-        self.recent.remove(tab)
-        self.recent.append(tab)
+        self.recent = [*(other for other in self.recent if other is not tab), tab]
         self.untold = None
 
     def find(self, which: str | int) -> Tab:
@@ -66,14 +66,14 @@ class _Tabs:
 
     async def drop(self, tab: Tab) -> None:
         del self.by_id[tab.id]
-        self.recent.remove(tab)
+        self.recent = [other for other in self.recent if other is not tab]
         if not tab.closed:
             tab.browser.close_target(tab.target_id)
         await self.supervisor.stop(tab, OrvimaError("not_found", f"Tab {tab.id} was closed."))
 
     async def prune(self) -> None:
         """Forget what was closed by the page, the person or a crash."""
-        gone = [tab for tab in self.recent if tab.closed or not self.supervisor.running(tab)]
+        gone = [tab for tab in self.by_id.values() if tab.closed or not self.supervisor.running(tab)]
         current = self.recent[-1] if self.recent else None
         lost_browser = self.browser is not None and not self.browser.alive
         if current in gone and current and not any(tab.closure_told for tab in (gone if lost_browser else [current])):
@@ -94,8 +94,8 @@ class _Tabs:
 
     def release(self) -> None:
         """A visible browser keeps its pages, which the person may be using."""
+        self.session.keeper.release(self.session.id)
         if self.browser:
-            self.browser.sessions -= 1
             for tab in self.by_id.values():
                 if self.browser.launch.headless or tab.url == "about:blank":
                     self.browser.close_target(tab.target_id)
@@ -144,7 +144,8 @@ class _List:
             tabs.tell_loss()
         tabs.untold = None
         return [
-            {"tab": tab.id, "url": tab.url, "title": tab.title} | ({"current": True} if tab is tabs.recent[-1] else {})
+            {"tab": tab.id, "url": tab.url, "title": tab.title}
+            | ({"current": True} if [tab] == tabs.recent[-1:] else {})
             for tab in tabs.by_id.values()
         ]
 
@@ -165,7 +166,7 @@ class _Switch:
 class _Close:
     which: str | int | None
 
-    async def handle(self, tabs: _Tabs) -> Tab:
+    async def handle(self, tabs: _Tabs) -> tuple[Tab, str | None]:
         await tabs.prune()
         if self.which is None:
             tabs.tell_loss()
@@ -173,7 +174,7 @@ class _Close:
                 raise OrvimaError("not_found", "No tab is open.")
         tab = tabs.recent[-1] if self.which is None else tabs.find(self.which)
         await tabs.drop(tab)
-        return tab
+        return tab, tabs.recent[-1].id if tabs.recent else None
 
 
 class Session(Actor[_Tabs]):
@@ -222,8 +223,7 @@ class Session(Actor[_Tabs]):
         return await self.ask(_Switch(which))
 
     async def close_tab(self, which: str | int | None) -> Reply:
-        tab = await self.ask(_Close(which))
+        tab, current = await self.ask(_Close(which))
         with trio.move_on_after(5):
             await tab.browser.changed.until(lambda: tab.closed)
-        current = next((each["tab"] for each in await self.list_tabs() if "current" in each), None)
         return {"verified": tab.closed, "closed": tab.id, "current": current}

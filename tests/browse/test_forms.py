@@ -195,3 +195,9 @@ def test_a_long_value_can_be_read_whole(web):
 def test_a_field_keeps_its_ref_while_its_row_follows_its_text(web):
     web.open("<ul><li><b id=b>Milk</b><input value=Milk oninput='b.textContent = value'><li><b>Eggs</b><input></ul>")
     assert web.fill(ref="e1", text="Oats")["verified"] and web.fill(ref="e1", text="Rice")["verified"]
+
+
+def test_typing_stops_when_the_page_takes_the_focus_away(web):
+    web.open("<input type=password oninput='value.length == 2 && q.focus()'><input id=q>")
+    assert web.type(ref="e1", text="s3cretpass\n")["verified"] is False
+    assert web.js("q.value") == ""

@@ -178,3 +178,42 @@ def test_read_many(web, site):
     pages = web.read_many(urls=[*urls, site.route("/gone", "No", status=404)])["pages"]
     assert [page["markdown"] for page in pages[:8]] == [f"# Page {i}" for i in range(8)] and pages[8]["status"] == 404
     assert len(web.list_tabs()["tabs"]) == 1 and web.snapshot()["page"] == "Mine"
+
+
+def test_reloading_a_pop_up_never_sends_its_form_again(web, site):
+    site.page("<h1>Paid</h1>", path="/pay")
+    web.open("<form method=post action=/pay target=_blank><button>Pay</button></form>")
+    web.click(ref="e1")
+    web.switch_tab(tab="t2")
+    web.reload()
+    assert len(site.requests("POST", "/pay")) == 1
+
+
+def test_a_pop_ups_dialog_is_told_to_its_opener(web, site):
+    url = site.page("<script>alert('Hello')</script>", delay=0.2)
+    web.open(f"<input value=kept><button onclick=\"window.open('{url}')\">Go</button>")
+    reply = web.click(ref="e2")
+    assert (reply.get("dialog") or web.wait(ms=20_000)["dialog"]) == {"type": "alert", "message": "Hello", "tab": "t2"}
+    assert web.dialog(tab="t2", accept=True)["ok"] and '"kept"' in web.snapshot()["page"]
+
+
+def test_an_action_that_a_dialog_cuts_short_is_not_verified(web):
+    web.open("<input oninput=\"value.length == 2 && alert('Stop')\"><button onclick=\"alert('Error')\">Save</button>")
+    assert web.type(ref="e1", text="hello")["verified"] is False
+    web.dialog(accept=True)
+    assert web.click(ref="e2", expect_text="Saved")["verified"] is False
+
+
+def test_a_prompt_keeps_its_whole_default(web):
+    web.open("<button onclick=\"did(prompt('Name?', 'x'.repeat(300)).length)\">Go</button>")
+    web.click(ref="e1")
+    assert web.dialog(accept=True)["ok"] and web.log == [300]
+
+
+def test_closing_a_tab_under_a_click_leaves_its_outcome_unknown(web, site):
+    site.route("/pay", hold=threading.Event())
+    web.open("<button onclick=\"fetch('/pay', {method: 'POST'})\">Pay</button>")
+    click = web.start("click", ref="e1")
+    site.wait_for("POST", "/pay")
+    web.close_tab()
+    assert click.result()["code"] == "outcome_unknown"

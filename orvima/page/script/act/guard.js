@@ -25,7 +25,7 @@ const HOVER = [
 const FOCUS = ["change", "blur", "focusout", "focus", "focusin"];
 
 /** With no `ref`, no input is meant for this frame. `press` is the mousedown that moves the focus.
- * @type {{kind: string, first: boolean, ref: number | null, node: Element | null, landed: boolean, stopped: boolean, clicked: boolean, openedOver?: boolean,
+ * @type {{kind: string, first: boolean, ref: number | null, node: Element | null, landed: boolean, stopped: boolean, clicked: boolean, entered?: boolean, openedOver?: boolean,
  *   press: Event | null} | null} */
 let guard = null;
 let verdict = { landed: false, stopped: false };
@@ -39,10 +39,10 @@ export function expectInput(kind, ref, first) {
   listenForInput(); // document.open() drops every listener.
 }
 
-/** End the check, and say whether the input arrived and whether any of it was stopped. */
-export function inputVerdict() {
+/** Whether the input arrived and whether any of it was stopped. @param {boolean} goOn checking, for more keys */
+export function inputVerdict(goOn = false) {
   if (guard) verdict = { landed: guard.landed, stopped: guard.stopped && !guard.openedOver };
-  guard = null;
+  if (!goOn) guard = null;
   return verdict;
 }
 
@@ -53,6 +53,12 @@ function targetOf(event) {
   return closedRoots.has(first) && event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) : first;
 }
 
+/** A code or a card number may run on into the next box once one is full. @param {Element} box @param {Element | null} next */
+function isNextBox(box, next) {
+  if (!(box instanceof HTMLInputElement && next instanceof HTMLInputElement) || box === next) return false;
+  return box.type === next.type && box.value.length === (box.maxLength > 0 ? box.maxLength : 1);
+}
+
 /** @param {Event} event @param {NonNullable<typeof guard>} now */
 function isAstray(event, now) {
   const { type } = event;
@@ -61,8 +67,11 @@ function isAstray(event, now) {
     return (now.ref && entryOf(now.ref)?.node) || null;
   };
   if (now.kind === "keys") {
-    if (now.landed || (type !== "keydown" && type !== "beforeinput")) return false;
+    if (type !== "keydown" && type !== "beforeinput") return false;
     const node = meant();
+    if (now.landed && (!now.node || !takesText(now.node) || now.entered || isNextBox(node ?? now.node, focused())))
+      return false;
+    now.entered = event instanceof KeyboardEvent && /^(Enter|Tab)$/.test(event.key);
     return (
       !node || !(within(focused() ?? node, node) || (is(node, "[contenteditable] *") && focused()?.contains(node)))
     );

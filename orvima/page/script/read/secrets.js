@@ -22,7 +22,9 @@ export function isSecret(el) {
 
 /** @param {string} text */
 export function maskSecrets(text) {
-  for (const secret of typedSecrets.values()) text = text.replaceAll(secret, MASK);
+  for (const secret of typedSecrets.values()) {
+    text = text.replaceAll(secret, MASK).replaceAll(JSON.stringify(secret).slice(1, -1), MASK);
+  }
   return text;
 }
 
