@@ -7,7 +7,8 @@ from bench.miniwob.solvers import solves
 @solves("drag-box")
 def drag_box(player):
     page = player.look()
-    player.drag(page.one(name="s"), to_ref=page.one(name="L"))
+    x, y = patch_of(player, page.one(name="L")).centre  # The small box may lie on this point already.
+    player.drag(page.one(name="s"), to_x=x, to_y=y)
     player.push()
 
 
