@@ -10,11 +10,13 @@ from tests.support.packages import running_todomvc
 FAST = ["react", "vanillajs"]
 # Left out: those that need a server, a build or a CDN, those that no longer run (jquery, montage, stapes,
 # vanilladart), and dojo, which stores nothing until it is closed.
+# Orvima does not manage these yet: ariatemplates and polymer draw after the reply to the navigation,
+# durandal's rows lose their refs while another is edited, and enyo_backbone's delete button gets a poor name.
 SLOW = """
     agilityjs ampersand angular-dart/web angularjs angularjs-perf angularjs_require atmajs backbone
     backbone_marionette backbone_marionette_require backbone_require batman canjs canjs_require chaplin-brunch/public
-    closure componentjs cujo dijon duel/www emberjs enyo_backbone epitome exoskeleton extjs_deftjs flight kendo
-    knockback knockoutjs knockoutjs_require lavaca_require maria mithril olives plastronjs puremvc ractive rappidjs
+    closure componentjs cujo dijon duel/www emberjs epitome exoskeleton extjs_deftjs flight gwt kendo knockback
+    knockoutjs knockoutjs_require lavaca_require maria mithril olives plastronjs puremvc ractive rappidjs
     react-backbone sammyjs serenadejs somajs somajs_require spine thorax thorax_lumbar/public troopjs_require
     typescript-angular typescript-backbone vue
 """
@@ -86,8 +88,8 @@ def test_todos_are_added_toggled_edited_deleted_and_filtered(agent, app, assert_
     agent.do("press", key="Enter")
     assert_stored({"Buy oats": False, "Walk dog": True, "Pay rent": False})
 
-    agent.do("hover", ref=agent.ref(CHECKBOX, row="Pay rent"))
-    agent.do("click", ref=agent.ref('button "[^"]+"', row="Pay rent"))
+    assert "destroy" in agent.do("hover", ref=agent.ref(CHECKBOX, row="Pay rent"))
+    agent.do("click", ref=agent.ref('button "[^"]*destroy[^"]*"'))
     assert_stored({"Buy oats": False, "Walk dog": True})
 
     if app not in WITHOUT_FILTERS:
