@@ -13,7 +13,8 @@ _CONTROLS = f"""
 <p id=out>Ready</p>
 <script>let n = 0; next = () => `#${{++n}}.`; say = (text) => (out.textContent = text)</script>
 """
-_BUSY = """<script>
+_BUSY = """<button>Dead</button><button disabled>Locked</button>
+<div style="position:relative"><button>Hidden away</button><div style="position:absolute;inset:0"></div></div><script>
 setInterval(() => (clock.textContent = new Date().toISOString()), 100);
 setInterval(() => fetch('/poll'), 200);
 </script>"""

@@ -33,6 +33,8 @@ TARGETS = {
     "characters for a fill": (1 / 2, 0),
 }
 COLD, WARM = "start to first page, cold", "start to first page, hub and browser up"
+# Steps that only Orvima answers, and the most that each may take.
+CAPS = {"click that does nothing, with a clock": 250, "refusal: disabled": 1000, "refusal: covered": 1000}
 FIND, WALK, TOOLS = "find in the 750 kB page", "bare walk of the 750 kB page", "characters of the tool list"
 
 
@@ -85,6 +87,14 @@ class Bench:
             reply = who.server.call("browse_eval", expression=walk)
             self.samples[WALK][who.name].append(reply["structuredContent"]["result"])
 
+    def refusals(self, who):
+        page = text_of(who.open(self.urls["busy"]))
+        cases = [("Dead", "ok, not verified"), ("Locked", "error disabled"), ("Hidden away", "error covered")]
+        for row, (name, wanted) in zip(CAPS, cases, strict=True):
+            call = {"name": "browse_click", "arguments": {"ref": who.ref(page, "button", name)}}
+            for _ in range(self.repeats):
+                self.time(row, who, who.server.request, "tools/call", call, wanted=wanted)
+
     def start(self, row, who):
         self.time(row, who, lambda: who.start() or who.open(self.urls["small"]), wanted="Part 7")
 
@@ -104,6 +114,8 @@ class Bench:
         share, delay = TARGETS.get(row, (1 / 2, 0))
         if row == FIND:
             return ours / self.median(WALK, Orvima.name), 2, "the bare walk"
+        if row in CAPS:
+            return ours / CAPS[row], 1, f"{CAPS[row]:,} ms"
         if row == TOOLS:
             return ours / 12_000, 1, "12,000"
         if row == COLD:
@@ -148,6 +160,7 @@ def main():
                 bench.steps(who)
                 if isinstance(who, Orvima):
                     bench.find(who)
+                    bench.refusals(who)
                     who.open(bench.urls["blank"])
                     bench.rejoin(who)
             finally:

@@ -100,7 +100,7 @@ def test_eval_says_whether_it_mutated_and_is_audited(web):
     assert web.eval(expression="nope()")["code"] == "script_error"
     entries = web.eval_audit()["entries"]
     assert [(each["reason"], each.get("mutating")) for each in entries] == [("look", False), ("edit", True), ("", None)]
-    assert web.log == [1] and web.js("Promise.resolve(4)") == 4
+    assert web.log == [1] and web.js("(async () => await 4)()") == 4
     assert "cut" in web.eval(expression="'x'.repeat(50000)")["more"]
 
 

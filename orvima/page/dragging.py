@@ -86,7 +86,8 @@ class Drag(Act):
     async def _destination_in_view(self) -> Point | None:
         if self.destination.point:
             return self.destination.point
-        point = await self.destination.call("pointInView")
+        dragged = self.element.local if self.element.document is self.destination.document else None
+        point = await self.destination.call("pointInView", dragged)
         point = point and await in_window(self.destination.document, point, check=False)
         return (point["x"], point["y"]) if point else None
 

@@ -98,7 +98,7 @@ class Type(Act):
         action.read_back(field, "readBack", self.text)
         how = await open_field(action, field, self.text, replace=False, named=self.named)
         if how == "set":
-            return None
+            return
         if how == "end":
             await press(page, parse_chord("End"))
         text = re.sub(r"\r\n?", "\n", self.text)
@@ -112,7 +112,8 @@ class Type(Act):
                 strayed = piece == "\n" and (await action.landing(field))["stopped"]
                 if strayed or page.frames.main.navigating or page.frames.main.document is not document:
                     cause = "took the focus away" if strayed else "left"
-                    return action.rule(False, f"The page {cause}, so the rest was not typed.")
+                    action.rule(False, f"The page {cause}, so the rest was not typed.")
+                    return
                 await action.before_input()
             # A key event carries one UTF-16 unit, and a tab character would move the focus.
             if len(piece) > 1 or ord(piece) > 0xFFFF or (piece != "\n" and not piece.isprintable()):

@@ -201,3 +201,8 @@ def test_typing_stops_when_the_page_takes_the_focus_away(web):
     web.open("<input type=password oninput='value.length == 2 && q.focus()'><input id=q>")
     assert web.type(ref="e1", text="s3cretpass\n")["verified"] is False
     assert web.js("q.value") == ""
+
+
+def test_a_key_that_changes_nothing_in_a_scrolled_field_is_not_verified(web):
+    web.open(f"<textarea rows=2>{'line ' * 200}</textarea>")
+    assert web.press(ref="e1", key="Mod+Z")["verified"] is False

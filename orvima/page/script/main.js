@@ -85,7 +85,7 @@ const resolving = {
     return holder ? { hoverFirst: subject(holder) } : aim(ref, needs);
   },
   checkClickable: byRef(checkClickable),
-  pointInView: byRef(pointInView),
+  pointInView: byRef((el, /** @type {number | null} */ dragged) => pointInView(el, dragged ? survivor(dragged) : null)),
   outOfFrame,
 };
 

@@ -172,8 +172,11 @@ export function revealer(el) {
   return holder && holder !== pageRoot() && holder.clientHeight < 400 ? holder : null;
 }
 
-/** A point on `el` with the page as it lies now. @param {Element} el */
-export const pointInView = (el) => hitTest(el, [el], (hit) => within(hit, el)).point;
+/** A point on `el` with the page as it lies now. What is to be dragged there may cover it.
+ * @param {Element} el @param {Element | null} dragged */
+export const pointInView = (el, dragged) =>
+  hitTest(el, [el], (hit) => within(hit, el) || (dragged !== null && !within(el, dragged) && within(hit, dragged)))
+    .point;
 
 /** Its box, after bringing it into view. @param {Element} el */
 export async function boxOf(el) {

@@ -47,13 +47,14 @@ export function guessName(el) {
   if (value && !is(el, "input,select,textarea,[role=combobox]")) return value;
   /** @param {Element[]} some @param {string[]} names */
   const attributes = (some, ...names) => some.flatMap((node) => names.map((name) => node.getAttribute(name)));
+  const generated = /\d/.test(el.id);
   const clues = [
     () => attributes(inner, "title"),
     () => attributes(all, "data-tooltip", "data-icon", "data-action"),
     () => all.map(iconsOf),
     () => (is(el, "input,select,textarea") ? [] : all.map(picturesOf)),
-    () => attributes([el], "name", "data-testid", "id"),
-    () => all.map(classesOf),
+    () => [...attributes([el], "name", "data-testid"), generated ? "" : el.id],
+    () => [...all.map(classesOf), el.id],
   ];
   for (const clue of clues) {
     const words = clue().map(wordsFrom).find(Boolean);

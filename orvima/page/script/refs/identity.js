@@ -36,7 +36,7 @@ function gatherWords(el, words) {
   if (el instanceof HTMLImageElement)
     words.push({ node: el, text: el.alt || (el.getAttribute("src") ?? "").slice(-60) });
   else if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
-    if (takesText(el) && !isSecret(el)) words.push({ node: el, text: el.value.slice(0, 80) });
+    if (takesText(el) && !isSecret(el) && el.checkVisibility()) words.push({ node: el, text: el.value.slice(0, 80) });
   } else {
     for (const node of childrenOf(el)) {
       if (words.length > MOST_WORDS) break;
