@@ -4,18 +4,15 @@ import os
 import platform
 import re
 import shlex
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
-import psutil
-
 from bench.client import Server, text_of
 from orvima import system
 from orvima.cdp.discovery import find_browser
-from orvima.hub.protocol import Address
 from orvima.settings import Inputs
+from tests.support.hub import Home
 from tests.support.site import LOOPBACK_ARGS
 
 PEERS = Path(__file__).parents[1] / ".cache" / "peers"
@@ -80,10 +77,7 @@ class Orvima(Contender):
 
     def stop(self):
         super().stop()
-        hub = psutil.Process(Address.read(self.folder / "home").pid)
-        family = hub.children(recursive=True)
-        hub.send_signal(signal.SIGTERM)
-        psutil.wait_procs([hub, *family], 3)
+        Home(self.folder / "home").stop_hub()
 
     def open(self, url):
         return self.server.call("browse_navigate", url=url)

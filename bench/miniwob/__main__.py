@@ -2,29 +2,19 @@
 
 import argparse
 import fnmatch
-import importlib
 import random
-from pathlib import Path
 
 from bench.miniwob.harness import open_arena, task_names
 from bench.miniwob.solvers import load_solvers
-
-
-def known_reasons():
-    """Task: (whether a "tool" or the "solver" falls short, why)."""
-    reasons = {}
-    for path in Path(__file__).parent.glob("unsolved*.py"):
-        reasons |= importlib.import_module(f"bench.miniwob.{path.stem}").UNSOLVED
-    return reasons
+from bench.miniwob.unsolved import UNSOLVED
 
 
 def report(tasks, wins, rounds):
     unsolved = [task for task in tasks if wins.get(task) != rounds]
     print(f"\nSolved on all {rounds} seeds: {len(tasks) - len(unsolved)} of {len(tasks)} tasks")
-    reasons = known_reasons()
     for task in unsolved:
         score = f"{wins[task]}/{rounds}" if task in wins else "no solver"
-        print(f"  {task:30} {score:10} {': '.join(reasons.get(task, ()))}".rstrip())
+        print(f"  {task:30} {score:10} {': '.join(UNSOLVED.get(task, ()))}".rstrip())
 
 
 def main():

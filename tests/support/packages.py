@@ -66,7 +66,7 @@ class _Files(SimpleHTTPRequestHandler):
             return
         content = self.server.pages[self.path].encode()
         self.send_response(200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.send_header("Content-Type", f"text/{'css' if self.path.endswith('.css') else 'html'}; charset=utf-8")
         self.send_header("Content-Length", len(content))
         self.end_headers()
         self.wfile.write(content)

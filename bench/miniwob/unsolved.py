@@ -1,0 +1,18 @@
+"""Why a task is not won on every seed: a tool lacks, a solver does, or the task withholds its full reward."""
+
+UNSOLVED = {
+    "bisect-angle": ("task", "only an exact bisector earns 1, and the page reads clicks in whole pixels"),
+    "chase-circle": ("task", "the pointer must be in the circle from the episode's first millisecond"),
+    "circle-center": ("task", "the page measures from half a pixel off, and reads clicks in whole pixels"),
+    "click-checkboxes-soft": ("solver", "it takes synonyms, which a script could only copy from the task"),
+    "click-pie-nodelay": ("task", "a preselected slice re-inserts itself on each mouseover, so no press reaches it"),
+    "email-inbox-forward-nl-turk": ("solver", "a few of the page's wordings swap the sender and the recipient"),
+    "email-inbox-nl-turk": ("solver", "a few of the page's wordings swap the sender and the recipient"),
+    "find-midpoint": ("task", "the page reads whole pixels, so a midpoint between two earns about 0.98"),
+    "hover-shape": ("task", "the page never gives a reward"),
+    "moving-items": ("tool", "a point click is refused when another element has moved under it"),
+    "right-angle": ("task", "only exactly 90 degrees earns 1, which whole pixels seldom allow"),
+    "simon-says": ("tool", "the first flash is over before the call that starts the episode has settled"),
+    "stock-market": ("solver", "the price moves every 100 ms, and may rise between the look and the click"),
+    "tic-tac-toe": ("solver", "only a win counts, and the opponent sometimes blocks every line"),
+}
