@@ -16,6 +16,8 @@ from tests.support.hub import Home
 from tests.support.site import LOOPBACK_ARGS
 
 PEERS = Path(__file__).parents[1] / ".cache" / "peers"
+# Playwright MCP repeats the code it ran, typed text included, which says nothing of the page.
+_ECHO = re.compile(r"### Ran Playwright code\n```js.*?```", re.DOTALL)
 VERSIONS = {"@playwright/mcp": "0.0.88", "chrome-devtools-mcp": "1.17.0", "agent-browser": "0.41.2"}
 
 
@@ -61,7 +63,7 @@ class Contender:
     def until(self, first, wanted):
         """The replies it takes, from `first` on, until one holds `wanted`."""
         replies = [first]
-        while wanted not in text_of(replies[-1]):
+        while wanted not in _ECHO.sub("", text_of(replies[-1])):
             assert len(replies) < 500, f"{self.name} never showed {wanted!r}:\n{text_of(replies[-1])[:2000]}"
             replies.append(self.read())
         return replies

@@ -72,7 +72,9 @@ class Bench:
         self.act("fill", who, "small", "textbox", "Note", "Noted")
         self.act("click that fetches", who, "small", "button", "Load", "Loaded")
         self.act("debounced fill", who, "small", "textbox", "Search", "Found")
-        for _ in range(self.repeats):
+        for number in range(3 * self.repeats):
+            # Back to back, every contender locks to two frames of the display. So start all through a frame.
+            time.sleep(number % 17 / 1000)
             self.time("screenshot", who, who.screenshot, wanted="")
         self.open("open and read a small page", who, "small", self.repeats)
         self.open("open and read a 750 kB page", who, "large", max(self.repeats // 3, 1))

@@ -34,7 +34,7 @@ _FLAGS = (
 )
 _HEADLESS_FLAGS = (
     "--headless",
-    "--window-size=1280,860",
+    "--window-size=1280,807",  # 1280 by 720 inside
     # Probing for a GPU and drawing address-bar pop-ups more than double the start, for nobody to see.
     "--disable-gpu",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI",

@@ -64,7 +64,7 @@ class Action:
         self.sent, self._settled = True, False
 
     async def watch(
-        self, kind: Literal["pointer", "keys"] | None = None, element: Element | None = None, *then: ScriptCall
+        self, kind: Literal["pointer", "keys", "text"] | None = None, element: Element | None = None, *then: ScriptCall
     ) -> Any:
         """Take each frame's baseline, and have it check input of this kind as it lands.
 

@@ -34,7 +34,7 @@ async def open_field(action: Action, field: Element, text: str, replace: bool, n
     # What has the focus already, such as an editor's hidden input, need not be in sight.
     await (aim(action.page, field, check, typing=True) if named else field.document.call_all(check))
     await action.before_input()
-    return str(await action.watch("keys", field, ("prepareField", field.local, text, replace)))
+    return str(await action.watch("text" if replace else "keys", field, ("prepareField", field.local, text, replace)))
 
 
 def require_landing(action: Action, element: Element, outcome: Json) -> None:

@@ -13,6 +13,7 @@ from orvima.page.targets import Element
 
 MAX_SIDE = 2000
 MAX_BYTES = 1_000_000
+_QUALITY = 70
 _CAPTURE_SECONDS = 20.0
 
 
@@ -26,14 +27,14 @@ class Screenshot:
         main = await page.ready()
         plain = not self.element and not self.full_page
         # The usual picture needs no measuring first, so both are asked for together.
-        early = self._start_capture(page, quality=80) if plain and page.window_fits else None
+        early = self._start_capture(page, quality=_QUALITY) if plain and page.window_fits else None
         corners = await self._corners()
         window = await main.call("window")
         area = self._area(window, corners)
         ratio = window["ratio"]
         scale = min(ratio, MAX_SIDE / max(area["width"], area["height"]))
         page.window_fits = ratio * max(window["width"], window["height"]) <= MAX_SIDE
-        quality = 80
+        quality = _QUALITY
         while True:
             if plain and scale == ratio:
                 data = await _picture(page, early or self._start_capture(page, quality=quality))
@@ -45,7 +46,7 @@ class Screenshot:
                 )
             if len(data) <= MAX_BYTES:
                 break
-            early, quality, scale = None, 60, scale * (0.75 if quality == 60 else 1)
+            early, quality, scale = None, 50, scale * (0.75 if quality == 50 else 1)
         return {
             "width": round(area["width"] * scale),
             "height": round(area["height"] * scale),

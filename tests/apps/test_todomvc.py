@@ -10,15 +10,14 @@ from tests.support.packages import running_todomvc
 FAST = ["react", "vanillajs"]
 # Left out: those that need a server, a build or a CDN, those that no longer run (jquery, montage, stapes,
 # vanilladart), and dojo, which stores nothing until it is closed.
-# Orvima does not manage these yet: ariatemplates and polymer draw after the reply to the navigation,
-# durandal's rows lose their refs while another is edited, and enyo_backbone's delete button gets a poor name.
+# Orvima does not manage these yet: ariatemplates and polymer draw after the reply to the navigation.
 SLOW = """
     agilityjs ampersand angular-dart/web angularjs angularjs-perf angularjs_require atmajs backbone
     backbone_marionette backbone_marionette_require backbone_require batman canjs canjs_require chaplin-brunch/public
     closure componentjs cujo dijon duel/www emberjs epitome exoskeleton extjs_deftjs flight gwt kendo knockback
     knockoutjs knockoutjs_require lavaca_require maria mithril olives plastronjs puremvc ractive rappidjs
     react-backbone sammyjs serenadejs somajs somajs_require spine thorax thorax_lumbar/public troopjs_require
-    typescript-angular typescript-backbone vue
+    typescript-angular typescript-backbone vue durandal enyo_backbone
 """
 # These have no filters, apart from flight, whose own template throws when it filters an edited todo.
 WITHOUT_FILTERS = {

@@ -96,13 +96,13 @@ const watchingAction = {
   nextFrame,
   changed: nextChange,
   /** Start watching now or, in the frame that a press is aimed at, when that lands.
-   * @param {"pointer" | "keys" | null} kind @param {number | null} ref @param {boolean} keepBaseline */
+   * @param {"pointer" | "keys" | "text" | null} kind @param {number | null} ref @param {boolean} keepBaseline */
   arm(kind, ref, keepBaseline) {
     const own = ref ? resolveRef(ref) : null;
     if (!keepBaseline) end(false);
     if (own) noteSubject(own);
-    expectInput(kind, ref, !keepBaseline);
-    if (!keepBaseline && (kind !== "pointer" || !ref)) begin(ref, own);
+    expectInput(kind === "text" ? "keys" : kind, ref, !keepBaseline);
+    if (!keepBaseline && (kind !== "pointer" || !ref)) begin(ref, own, kind === "text");
   },
   /** @param {number} cap */
   async settle(cap) {

@@ -256,5 +256,11 @@ export function walk(root, { limit = Infinity, start = null } = {}) {
     run.element(root, context);
     run.draft.endLine(context);
   }
-  return { lines: run.draft.finish(), complete: run.complete, before: run.linesAtStart, live: run.live };
+  return {
+    lines: run.draft.finish(),
+    complete: run.complete,
+    before: run.linesAtStart,
+    live: run.live,
+    time: run.time,
+  };
 }

@@ -19,10 +19,12 @@ const MEANWHILE_BUDGET = 1000;
 let current = null;
 
 /** Take the baseline. For a click this is at the press, so that what hovering shows is no effect.
- * @param {number | null} ref @param {Element | null} own */
-export function begin(ref, own) {
+ * @param {number | null} ref @param {Element | null} own
+ * @param {boolean} readBack whether a read-back gives the verdict: then the last view will do, if nothing has touched it */
+export function begin(ref, own, readBack = false) {
   setActed(null);
-  const before = look();
+  const { view } = lastShown;
+  const before = readBack && view?.complete && view.time === mutationTime() ? view : look();
   setActed(ref);
   current = { before, after: null, time: mutationTime(), own, glimpsed: [], invalid: new Set() };
   startWatching("action", before.live);
