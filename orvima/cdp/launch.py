@@ -69,7 +69,8 @@ async def launched(executable: str, profile: Path, launch: Launch) -> AsyncItera
     log_path, port_file = profile / "orvima-browser.log", profile / "DevToolsActivePort"
     port_file.unlink(missing_ok=True)
     env = {k: v for k, v in os.environ.items() if not k.startswith("ORVIMA_") and (k == "PATH" or k not in DESKTOP)}
-    env.update(launch.desktop)
+    # Clients often pass no locale, and with none the browser cannot open a file whose name is not ASCII.
+    env.update({"LANG": "C.UTF-8", **launch.desktop})
     with log_path.open("wb") as log:
         process = await trio.lowlevel.open_process(
             _command(executable, profile, launch),

@@ -59,9 +59,10 @@ def test_a_control_that_swaps_in_during_the_press_is_not_clicked(web):
     assert web.log == []
 
 
-def test_a_card_is_not_clicked_on_the_button_in_its_middle(web):
-    web.open("""<div id=c onclick="did(event.target.id)" style='width:200px;height:100px;display:grid;place-items:center'>
-        <button id=erase>Erase</button></div>""")
+@pytest.mark.parametrize("inner", ["<button id=erase>Erase</button>", "<b id=star onclick=void(0)>Star</b>"])
+def test_a_card_is_not_clicked_on_the_control_in_its_middle(web, inner):
+    web.open(f"""<div id=c onclick="did(event.target.id)" style='width:200px;height:100px;display:grid;place-items:center'>
+        {inner}</div>""")
     web.click(selector="#c")
     assert web.log == ["c"]
 

@@ -2,8 +2,10 @@
 import { Refusal, closest, elementAt, genuine, is, pageRoot, parentOf, queryAll, within } from "../dom.js";
 import { isDisabled } from "../read/controls.js";
 import { labelsOf } from "../read/names.js";
+import { listening } from "../read/probe.js";
 import { isControl, roleOf } from "../read/roles.js";
 import { intersect, isSeen, overlaps, pictureOf, viewportBox } from "../read/sight.js";
+import { knownRef } from "../refs/refs.js";
 import { knownRoots } from "../watch/mutations.js";
 import { movedBy, nextFrame, runningAnimations, timeLeft } from "../watch/settle.js";
 import { frameElements, frameKey, labelOf, resolveRef } from "../watch/view.js";
@@ -20,7 +22,9 @@ const FRACTIONS = [0.5, 0.3, 0.7, 0.1, 0.9];
 export function reaches(hit, el, wrapped = true) {
   const labels = labelsOf(el);
   const mine = (/** @type {Element} */ at) => at === el || labels.some((label) => label === at);
-  const taker = closest(hit, (at) => mine(at) || isControl(at));
+  // Given the choice, keep off whatever has a click of its own, such as a star on a card.
+  const clickable = (/** @type {Element} */ at) => !wrapped && (listening.has(at) || knownRef(at) !== undefined);
+  const taker = closest(hit, (at) => mine(at) || isControl(at) || clickable(at));
   if (!taker || mine(taker)) return taker !== null;
   const wraps =
     wrapped &&
