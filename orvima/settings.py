@@ -40,7 +40,6 @@ class Settings(NamedTuple):
     type_delay_ms: int
     llm_base: str | None
     llm_key: str | None
-    llm_model: str
 
 
 class Inputs(NamedTuple):
@@ -69,7 +68,6 @@ class Inputs(NamedTuple):
             type_delay_ms=self._number("ORVIMA_TYPE_DELAY_MS", 0, most=10_000),
             llm_base=self._text("ORVIMA_LLM_BASE"),
             llm_key=self._text("ORVIMA_LLM_KEY"),
-            llm_model=self._text("ORVIMA_LLM_MODEL") or "gpt-4o-mini",
         )
 
     def _launch(self) -> Launch:

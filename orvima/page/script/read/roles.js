@@ -3,7 +3,7 @@
 /** @param {string} words */
 const setOf = (words) => new Set(words.split(" "));
 
-export const CONTROL_ROLES = setOf(
+const CONTROL_ROLES = setOf(
   "button link checkbox radio switch textbox searchbox combobox slider spinbutton option tab " +
     "menuitem menuitemcheckbox menuitemradio treeitem",
 );

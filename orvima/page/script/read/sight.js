@@ -46,7 +46,7 @@ export function overlaps(a, b, least = 2) {
 }
 
 /** Native inputs are often made transparent and laid over a drawing of themselves. @param {Element} el */
-export const mayBeTransparent = (el) =>
+const mayBeTransparent = (el) =>
   el instanceof HTMLSelectElement || (el instanceof HTMLInputElement && /^(checkbox|radio|file|range)$/.test(el.type));
 
 /** The sight inside `el`, or null if nothing in it can be seen.
@@ -100,7 +100,7 @@ export function sightAround(el) {
 }
 
 /** @param {Element} el @returns {Sight | null} */
-export function sightInside(el) {
+function sightInside(el) {
   const outer = sightAround(el);
   const style = getComputedStyle(el);
   return outer && descend(outer, el, style, style.display);

@@ -17,7 +17,7 @@ let earlierAnimations = new Set();
 const scrolling = new Set();
 
 /** Resolves after the tasks that are queued now. @returns {Promise<unknown>} */
-export function nextTask() {
+function nextTask() {
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
     port1.onmessage = resolve;
