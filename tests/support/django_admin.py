@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.django_server import serve_forever, started
+
 USER, PASSWORD = "ann", "correct-horse-7"
 urlpatterns = []
 
@@ -25,13 +27,8 @@ class Admin:
 def running_admin(folder):
     database = Path(folder) / "admin.sqlite3"
     command = [sys.executable, "-m", "tests.support.django_admin", database]
-    with subprocess.Popen(
-        command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            yield Admin(f"http://127.0.0.1:{int(server.stdout.readline())}/admin/", database)
-        finally:
-            server.kill()
+    with started(command, cwd=Path(__file__).parents[2], stderr=subprocess.DEVNULL) as url:
+        yield Admin(f"{url}admin/", database)
 
 
 def serve(database):
@@ -72,20 +69,13 @@ def serve(database):
     django.setup()
     from django.contrib import admin
     from django.contrib.auth.models import User
-    from django.contrib.staticfiles.handlers import StaticFilesHandler
     from django.core.management import call_command
-    from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
-    from django.core.wsgi import get_wsgi_application
     from django.urls import path
 
     urlpatterns.append(path("admin/", admin.site.urls))
     call_command("migrate", verbosity=0)
     User.objects.create_superuser(USER, password=PASSWORD)
-    WSGIRequestHandler.disable_nagle_algorithm = True
-    server = ThreadedWSGIServer(("127.0.0.1", 0), WSGIRequestHandler)
-    server.set_app(StaticFilesHandler(get_wsgi_application()))
-    print(server.server_port, flush=True)
-    server.serve_forever()
+    serve_forever()
 
 
 if __name__ == "__main__":

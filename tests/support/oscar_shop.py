@@ -11,6 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from tests.support.django_server import serve_forever, started
 from tests.support.packages import python_packages
 
 PINS = ("django-oscar==4.2.1", "django==5.2.20", "sorl-thumbnail==12.11.0", "whoosh==2.7.4")
@@ -62,11 +63,8 @@ def running_shop(folder):
             subprocess.run([*command, draft, "--migrate"], check=True, **options)
             draft.rename(empty)
     database = Path(shutil.copy(empty, Path(folder) / "shop.sqlite3"))
-    with subprocess.Popen([*command, database], stdout=subprocess.PIPE, **options) as server:
-        try:
-            yield Shop(f"http://127.0.0.1:{int(server.stdout.readline())}/", database)
-        finally:
-            server.kill()
+    with started([*command, database], **options) as url:
+        yield Shop(url, database)
 
 
 def _configure(database):
@@ -148,19 +146,12 @@ def _serve():
     from django.apps import apps
     from django.conf import settings
     from django.conf.urls.static import static
-    from django.contrib.staticfiles.handlers import StaticFilesHandler
-    from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
-    from django.core.wsgi import get_wsgi_application
     from django.urls import include, path
 
     urlpatterns.append(path("i18n/", include("django.conf.urls.i18n")))
     urlpatterns.append(path("", include(apps.get_app_config("oscar").urls[0])))
     urlpatterns.extend(static(settings.MEDIA_URL, document_root=settings.MEDIA_ROOT))
-    WSGIRequestHandler.disable_nagle_algorithm = True
-    server = ThreadedWSGIServer(("127.0.0.1", 0), WSGIRequestHandler)
-    server.set_app(StaticFilesHandler(get_wsgi_application()))
-    print(server.server_port, flush=True)
-    server.serve_forever()
+    serve_forever()
 
 
 if __name__ == "__main__":
