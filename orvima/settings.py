@@ -13,6 +13,8 @@ from orvima.errors import OrvimaError
 
 BRANDS = ("chrome", "msedge", "brave", "chromium")
 DEFAULT_PORT = 8301
+DEFAULT_MAX_STEPS = 60
+_MOST_SECONDS = 86_400
 # What a browser needs from the controller's desktop, which may not be the one the hub started on.
 DESKTOP = (
     "PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "TZ", "LANG",
@@ -28,6 +30,11 @@ class Launch(NamedTuple):
     headless: bool = False
     args: tuple[str, ...] = ()
     desktop: Mapping[str, str] = {}
+    # In place of starting one: a debugging URL or "auto", or the extension.
+    attach: str | None = None
+    attach_tab: str | None = None
+    attach_timeout: float = 10.0
+    extension: bool = False
 
 
 class Settings(NamedTuple):
@@ -40,6 +47,16 @@ class Settings(NamedTuple):
     type_delay_ms: int
     llm_base: str | None
     llm_key: str | None
+    llm_model: str
+    demo: bool
+    max_steps: int
+    sentinel: bool
+    approval_wait: float
+    approval_ttl: float
+    allowed_sites: tuple[str, ...]
+    owner_passphrase: str | None
+    # Every ORVIMA_ variable, for the toolsets that have their own.
+    variables: Mapping[str, str]
 
 
 class Inputs(NamedTuple):
@@ -68,6 +85,15 @@ class Inputs(NamedTuple):
             type_delay_ms=self._number("ORVIMA_TYPE_DELAY_MS", 0, most=10_000),
             llm_base=self._text("ORVIMA_LLM_BASE"),
             llm_key=self._text("ORVIMA_LLM_KEY"),
+            llm_model=self._text("ORVIMA_LLM_MODEL") or "gpt-4o-mini",
+            demo=self.flags.get("mode") == "demo",
+            max_steps=self.flags.get("max_steps") or DEFAULT_MAX_STEPS,
+            sentinel=self._sentinel(),
+            approval_wait=self._seconds("ORVIMA_APPROVAL_WAIT", 45),
+            approval_ttl=self._seconds("ORVIMA_APPROVAL_TTL", 300),
+            allowed_sites=tuple(self.flags.get("allow_site") or ()),
+            owner_passphrase=self._text("ORVIMA_OWNER_PASSPHRASE"),
+            variables={name: value for name, value in self.env.items() if name.startswith("ORVIMA_")},
         )
 
     def _launch(self) -> Launch:
@@ -86,7 +112,26 @@ class Inputs(NamedTuple):
             headless=bool(self.flags.get("headless")),
             args=tuple(args),
             desktop={name: self.env[name] for name in DESKTOP if self.env.get(name)},
+            attach=self.flags.get("attach"),
+            attach_tab=self.flags.get("attach_tab") or self._text("ORVIMA_ATTACH_TAB"),
+            attach_timeout=self._seconds("ORVIMA_ATTACH_TIMEOUT", 10),
+            extension=bool(self.flags.get("extension")),
         )
+
+    def _sentinel(self) -> bool:
+        word = (self._text("ORVIMA_SENTINEL") or "on").lower()
+        if word not in ("on", "off"):
+            raise OrvimaError("bad_argument", f"ORVIMA_SENTINEL is {word!r}; set on or off.")
+        return word == "on"
+
+    def _seconds(self, name: str, default: float) -> float:
+        text = self._text(name)
+        if text is None:
+            return default
+        number = text.lower().removesuffix("s").strip()
+        if not number.replace(".", "", 1).isdecimal() or float(number) > _MOST_SECONDS:
+            raise OrvimaError("bad_argument", f"{name} is {text!r}; set a number of seconds up to {_MOST_SECONDS}.")
+        return float(number)
 
     def _text(self, name: str) -> str | None:
         return self.env.get(name, "").strip() or None

@@ -20,8 +20,8 @@ def environment(home, **extra):
     return kept | {"ORVIMA_HOME": str(home), "ORVIMA_BROWSER_ARGS": LOOPBACK_ARGS} | extra
 
 
-def headless(home, **extra):
-    return Inputs({"headless": True}, environment(home, **extra), str(home)).settings()
+def headless(home, tools=None, **extra):
+    return Inputs({"headless": True, "tools": tools}, environment(home, **extra), str(home)).settings()
 
 
 @pytest.fixture
@@ -53,9 +53,9 @@ def runtime(portal, shared_home):
 def new_driver(portal, site):
     with ExitStack() as stack:
 
-        def start(settings, runtime=None, gate=None):
+        def start(settings, runtime=None):
             enter = lambda manager: stack.enter_context(portal.wrap_async_context_manager(manager))  # noqa: E731
-            runtime = runtime or enter(open_runtime(settings.home, gate))
+            runtime = runtime or enter(open_runtime(settings.home))
             return Driver(portal, enter(runtime.session(settings)), site)
 
         yield start
@@ -63,7 +63,16 @@ def new_driver(portal, site):
 
 @pytest.fixture
 def web(new_driver, runtime, shared_home, tmp_path):
-    return new_driver(headless(shared_home, ORVIMA_DOWNLOAD_DIR=str(tmp_path / "downloads")), runtime)
+    """A session for tests of the page's mechanics, with the gate off."""
+    return new_driver(
+        headless(shared_home, ORVIMA_DOWNLOAD_DIR=str(tmp_path / "downloads"), ORVIMA_SENTINEL="off"), runtime
+    )
+
+
+@pytest.fixture
+def gated(new_driver, runtime, shared_home):
+    """Like `web`, with the gate on. A held call answers at once, unless `answering` gives it a human."""
+    return new_driver(headless(shared_home, ORVIMA_APPROVAL_WAIT="0"), runtime)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The dispatcher: validation, pausing, cancelling, the gate's place, batches, the journal and faults."""
+"""The dispatcher: validation, pausing, cancelling, batches, the journal and faults."""
 
 import sqlite3
 import threading
@@ -9,7 +9,6 @@ import pytest
 
 from orvima import system
 from orvima.cdp.discovery import find_browser
-from orvima.errors import OrvimaError
 from orvima.journal import store
 from tests.conftest import headless
 from tests.support.site import LOOPBACK_ARGS
@@ -57,17 +56,6 @@ def test_a_cancelled_call_sends_no_further_input(new_driver, runtime, shared_hom
     typed = web.js("f.value")
     web.wait(ms=200)
     assert web.js("f.value") == typed and 0 < len(typed) < 200 and web.log == ["down", "up"] * len(typed)
-
-
-def test_the_gate_sees_the_resolved_element_of_every_step(new_driver, tmp_path):
-    async def gate(intent):
-        if any(element.name == "Submit" for element in intent.elements):
-            raise OrvimaError("blocked", "Not that.")
-
-    web = new_driver(headless(tmp_path), gate=gate)
-    web.open(FORM)
-    steps = [{"tool": "browse_click", "args": {"selector": "button"}}]
-    assert web.click(ref="e3")["code"] == web.batch(steps=steps)["code"] == "blocked" and web.log == []
 
 
 def test_a_batch_stops_at_its_first_failure(web):

@@ -9,11 +9,11 @@ import attrs
 import trio
 
 from orvima import system
-from orvima.actors import Supervisor, open_supervisor
+from orvima.actors import Signal, Supervisor, open_supervisor
 from orvima.cdp.keeper import BrowserKeeper
+from orvima.gate.actor import Gate
 from orvima.journal import Journal
 from orvima.session.dispatcher import Dispatcher
-from orvima.session.gate import Gate
 from orvima.session.session import Session
 from orvima.settings import Inputs, Settings
 
@@ -22,18 +22,28 @@ from orvima.settings import Inputs, Settings
 class Runtime:
     journal: Journal
     keeper: BrowserKeeper
-    _supervisor: Supervisor
-    _gate: Gate | None
+    gate: Gate
+    supervisor: Supervisor
+    # Each session's dispatcher, as its controller last set it up.
+    sessions: dict[str, Dispatcher] = attrs.Factory(dict)
+    # Notified when a session starts or ends.
+    changed: Signal = attrs.Factory(Signal)
 
     def start_session(self, settings: Settings) -> Session:
-        return self._supervisor.start(Session(secrets.token_hex(6), self.keeper, settings))
+        return self.supervisor.start(Session(secrets.token_hex(6), self.keeper, settings))
 
     async def end_session(self, session: Session) -> None:
+        self.sessions.pop(session.id, None)
+        self.gate.forget(session.id)
+        self.changed.notify()
         with trio.CancelScope(shield=True):
-            await self._supervisor.stop(session)
+            await self.supervisor.stop(session)
 
     def dispatcher(self, session: Session, settings: Settings) -> Dispatcher:
-        return Dispatcher(session, settings, self.journal, self._gate)
+        session.download_dir = settings.download_dir
+        dispatcher = self.sessions[session.id] = Dispatcher(session, settings, self.journal, self.gate)
+        self.changed.notify()
+        return dispatcher
 
     @asynccontextmanager
     async def session(self, settings: Settings) -> AsyncIterator[Dispatcher]:
@@ -45,13 +55,14 @@ class Runtime:
 
 
 @asynccontextmanager
-async def open_runtime(home: Path, gate: Gate | None = None) -> AsyncIterator[Runtime]:
-    """On the way out, sessions stop first, then the browsers, then the journal."""
+async def open_runtime(home: Path) -> AsyncIterator[Runtime]:
+    """On the way out, sessions stop first, then the browsers, the gate and the journal."""
     system.private_folder(home)
     async with open_supervisor() as supervisor:
         journal = supervisor.start(Journal(home))
+        gate = supervisor.start(Gate())
         keeper = supervisor.start(BrowserKeeper(home), vital=True)
-        yield Runtime(journal, keeper, supervisor, gate)
+        yield Runtime(journal, keeper, gate, supervisor)
 
 
 @asynccontextmanager

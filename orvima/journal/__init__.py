@@ -1,6 +1,6 @@
 """The record of every step, in SQLite."""
 
 from orvima.journal.actor import Journal
-from orvima.journal.store import Step
+from orvima.journal.store import Intent, Step
 
-__all__ = ["Journal", "Step"]
+__all__ = ["Intent", "Journal", "Step"]

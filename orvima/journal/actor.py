@@ -4,14 +4,14 @@ import sqlite3
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import attrs
 import trio
 
-from orvima.actors import Actor
+from orvima.actors import Actor, Signal
 from orvima.errors import OrvimaError, Reply
-from orvima.journal.store import Step, Store
+from orvima.journal.store import Intent, Step, Store
 
 T = TypeVar("T")
 
@@ -27,53 +27,40 @@ async def _off_loop(work: Callable[..., T], *args: object) -> T:
 
 
 @attrs.frozen
-class _Begin:
-    session: str
-    tool: str
-    args: Reply
-    target: str | None
+class _Use(Generic[T]):
+    work: Callable[[Store], T]
 
-    async def handle(self, store: Store) -> int:
-        return await _off_loop(store.begin, self.session, self.tool, self.args, self.target)
-
-
-@attrs.frozen
-class _Finish:
-    step: int
-    outcome: Reply
-    ms: float
-
-    async def handle(self, store: Store) -> None:
-        await _off_loop(store.finish, self.step, self.outcome, self.ms)
-
-
-@attrs.frozen
-class _Latest:
-    session: str
-    tool: str | None
-    most: int
-
-    async def handle(self, store: Store) -> list[Step]:
-        return await _off_loop(store.latest, self.session, self.tool, self.most)
+    async def handle(self, store: Store) -> T:
+        return await _off_loop(self.work, store)
 
 
 class Journal(Actor[Store]):
     def __init__(self, home: Path) -> None:
         super().__init__("journal")
         self.path = home / "journal.sqlite3"
+        # Notified after each write.
+        self.changed = Signal()
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Store]:
         with closing(await _off_loop(Store, self.path)) as store:
             yield store
 
-    async def begin(self, session: str, tool: str, args: Reply, target: str | None) -> int:
-        """Record what is about to be done. Returns the step's id."""
-        return await self.ask(_Begin(session, tool, args, target))
+    async def read(self, work: Callable[[Store], T]) -> T:
+        return await self.ask(_Use(work))
 
-    async def finish(self, step: int, outcome: Reply, ms: float) -> None:
-        await self.ask(_Finish(step, outcome, ms))
+    async def write(self, work: Callable[[Store], T]) -> T:
+        result = await self.ask(_Use(work))
+        self.changed.notify()
+        return result
+
+    async def begin(self, intent: Intent) -> int:
+        """Returns the step's id."""
+        return await self.write(lambda store: store.begin(intent))
+
+    async def finish(self, step: int, outcome: Reply, verdict: Reply | None, ms: float) -> None:
+        await self.write(lambda store: store.finish(step, outcome, verdict, ms))
 
     async def latest(self, session: str, tool: str | None = None, most: int = 100) -> list[Step]:
         """A session's last steps, oldest first."""
-        return await self.ask(_Latest(session, tool, most))
+        return await self.read(lambda store: store.latest(session, tool, most))

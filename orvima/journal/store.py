@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ FORMAT_VERSION = 1
 MAX_STEPS = 20_000
 MAX_TEXT = 2000
 _MAX_ITEMS = 20
+_JSON_COLUMNS = ("args", "outcome", "verdict", "elements")
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE steps (
@@ -24,7 +26,25 @@ CREATE TABLE steps (
     args TEXT NOT NULL,
     target TEXT,
     outcome TEXT,
-    ms REAL
+    ms REAL,
+    verdict TEXT,
+    elements TEXT NOT NULL,
+    run INTEGER
+);
+CREATE INDEX steps_by_session ON steps (session, id);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    goal TEXT NOT NULL,
+    brain TEXT NOT NULL,
+    started REAL NOT NULL,
+    ended REAL,
+    ok INTEGER,
+    answer TEXT,
+    steps INTEGER NOT NULL DEFAULT 0,
+    tokens_in INTEGER NOT NULL DEFAULT 0,
+    tokens_out INTEGER NOT NULL DEFAULT 0
 );
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -32,59 +52,79 @@ COMMIT;
 
 
 @attrs.frozen
-class Step:
-    """With no outcome, the step was under way when its process ended."""
+class Intent:
+    """What is about to be done."""
 
-    id: int
     session: str
-    started: float
     tool: str
     args: Reply
-    target: str | None
+    target: str | None = None
+    # The gate's tier, reason and decision.
+    verdict: Reply | None = None
+    # What each element was, in terms that outlast its ref.
+    elements: Sequence[Reply] = ()
+    run: int | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Step(Intent):
+    """With no outcome, the step is under way, or was when its process ended."""
+
+    id: int
+    started: float
     outcome: Reply | None
     ms: float | None
+
+    @classmethod
+    def of(cls, row: sqlite3.Row) -> "Step":
+        fields = dict(row)
+        return cls(**fields | {name: json.loads(fields[name]) for name in _JSON_COLUMNS if fields[name]})
 
 
 class Store:
     def __init__(self, path: Path) -> None:
         try:
-            self._db = _connect(path)
+            self.db = _connect(path)
         except sqlite3.OperationalError:
             raise
         except sqlite3.DatabaseError:  # Damaged: keep it for rescue, and start another.
             path.rename(path.with_name(f"{path.stem}-damaged-{time.time_ns()}{path.suffix}"))
-            self._db = _connect(path)
+            self.db = _connect(path)
 
-    def begin(self, session: str, tool: str, args: Reply, target: str | None) -> int:
-        row = self._db.execute(
-            "INSERT INTO steps (session, started, tool, args, target) VALUES (?, ?, ?, ?, ?)",
-            (session, time.time(), tool, _encode(args), target),
+    def begin(self, intent: Intent) -> int:
+        fields = attrs.asdict(intent, recurse=False) | {"started": time.time()}
+        fields |= {name: _encode(fields[name]) for name in _JSON_COLUMNS if name in fields}
+        row = self.db.execute(
+            "INSERT INTO steps (session, started, tool, args, target, verdict, elements, run) "
+            "VALUES (:session, :started, :tool, :args, :target, :verdict, :elements, :run)",
+            fields,
         ).lastrowid
         assert row
         if row > MAX_STEPS:
-            self._db.execute("DELETE FROM steps WHERE id <= ?", (row - MAX_STEPS,))
+            self.db.execute("DELETE FROM steps WHERE id <= ?", (row - MAX_STEPS,))
         return row
 
-    def finish(self, step: int, outcome: Reply, ms: float) -> None:
-        self._db.execute("UPDATE steps SET outcome = ?, ms = ? WHERE id = ?", (_encode(outcome), ms, step))
+    def finish(self, step: int, outcome: Reply, verdict: Reply | None, ms: float) -> None:
+        self.db.execute(
+            "UPDATE steps SET outcome = ?, verdict = ?, ms = ? WHERE id = ?",
+            (_encode(outcome), _encode(verdict), ms, step),
+        )
 
     def latest(self, session: str, tool: str | None, most: int) -> list[Step]:
-        rows = self._db.execute(
+        rows = self.db.execute(
             "SELECT * FROM steps WHERE session = ?1 AND (?2 IS NULL OR tool = ?2) ORDER BY id DESC LIMIT ?3",
             (session, tool, most),
         ).fetchall()
-        return [
-            Step(row, name, started, used, json.loads(args), target, outcome and json.loads(outcome), ms)
-            for row, name, started, used, args, target, outcome, ms in reversed(rows)
-        ]
+        return [Step.of(row) for row in reversed(rows)]
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()
 
 
 def _connect(path: Path) -> sqlite3.Connection:
     path.touch(mode=0o600)
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    db.row_factory = sqlite3.Row
     try:
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
@@ -103,8 +143,8 @@ def _connect(path: Path) -> sqlite3.Connection:
     return db
 
 
-def _encode(value: Reply) -> str:
-    return json.dumps(_bounded(value, 4), ensure_ascii=False, separators=(",", ":"))
+def _encode(value: object) -> str | None:
+    return None if value is None else json.dumps(_bounded(value, 4), ensure_ascii=False, separators=(",", ":"))
 
 
 def _bounded(value: Any, depth: int) -> Any:

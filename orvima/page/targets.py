@@ -22,6 +22,9 @@ class Element:
     secret: bool
     # The field that it labels or wraps; else itself.
     field: int
+    # The other words of the row that it stands in, and the title of its dialog or section.
+    row: tuple[str, ...] = ()
+    scope: str = ""
     # Where it was pointed at, in the tab's window.
     point: tuple[float, float] | None = None
 
@@ -35,12 +38,19 @@ class Element:
             subject["name"],
             subject["secret"],
             subject["field"],
+            tuple(subject["row"]),
+            subject["scope"],
         )
 
     @property
     def label(self) -> str:
         name = f" {json.dumps(shorten(self.name, 80), ensure_ascii=False)}" if self.name else ""
         return f"{self.role}{name} [{self.ref}]"
+
+    @property
+    def identity(self) -> Json:
+        """What it is, in terms that outlast its ref."""
+        return {"role": self.role, "name": self.name, "row": list(self.row), "scope": self.scope}
 
     def as_field(self) -> "Element":
         return attrs.evolve(self, local=self.field)

@@ -5,21 +5,27 @@ validate ▸ pause point ▸ resolve ▸ gate ▸ record intent ▸ handler ▸ 
 
 import difflib
 import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import attrs
 import trio
 
 from orvima.errors import OrvimaError, Reply, expected
-from orvima.journal import Journal, Step
+from orvima.gate.actor import Gate
+from orvima.journal import Intent, Journal, Step
+from orvima.page.screenshot import Screenshot
 from orvima.page.tab import Tab
 from orvima.page.targets import Element
+from orvima.session.caller import Caller
+from orvima.session.clearance import Clearance
 from orvima.session.control import Turn
-from orvima.session.gate import Gate, Intent
 from orvima.session.record import masked, outcome_of, scrubbed
 from orvima.session.session import Session
 from orvima.settings import Settings
-from orvima.tools.call import Call, Progress, Steering
+from orvima.tools.call import A, Call, Progress, Steering
 from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Args, Effect, PageArgs, Tool
 from orvima.tools.render import finished
@@ -27,6 +33,11 @@ from orvima.tools.render import finished
 log = logging.getLogger(__name__)
 # After input has left, these do not say whether it took effect.
 _INCONCLUSIVE = ("crashed", "timeout", "internal", "stale_ref", "unavailable", "dialog_open")
+# An approval is bound to the element itself, however the call names it and whatever it then expects.
+_NOT_BINDING = {
+    "tab", "ref", "selector", "to_ref", "to_selector", "reason",
+    "expect_url", "expect_text", "expect_for", "expect_count", "expect_timeout_ms",
+}  # fmt: skip
 
 
 async def _no_progress(message: str) -> None:
@@ -40,23 +51,34 @@ class _Attempt:
     tool: Tool[Any]
     args: Args
     turn: Turn
+    clearance: Clearance
     started: float = attrs.Factory(trio.current_time)
     tab: Tab | None = None
     elements: list[Element] = attrs.Factory(list)
     step: int | None = None
 
 
+@attrs.define
 class Dispatcher:
     """Runs in its caller's task, so calls on different tabs go on side by side."""
 
-    def __init__(self, session: Session, settings: Settings, journal: Journal, gate: Gate | None = None) -> None:
-        self.tabs = session
-        self.settings = settings
-        self.tools = tools_of(settings.toolsets)
-        self._session = session
-        self._journal = journal
-        self._gate = gate
-        session.download_dir = settings.download_dir
+    session: Session
+    settings: Settings
+    journal: Journal
+    gate: Gate
+    caller: Caller = attrs.Factory(Caller)
+    tools: dict[str, Tool[Any]] = attrs.Factory(lambda self: tools_of(self.settings.toolsets), takes_self=True)
+
+    @property
+    def tabs(self) -> Session:
+        return self.session
+
+    def acting_for(self, caller: Caller) -> "Dispatcher":
+        """The same session, with this caller's way of reaching the human. Calls within calls inherit it."""
+        return attrs.evolve(self, caller=caller)
+
+    def helper(self, kind: Callable[[Settings], A]) -> A:
+        return self.session.helper(kind, self.settings)
 
     def tool(self, name: str) -> Tool[Any]:
         if name not in self.tools:
@@ -75,9 +97,11 @@ class Dispatcher:
             parsed = tool.parse({} if args is None else args)
         except OrvimaError as error:
             return finished(error.reply())
-        control = self._session.control
+        control = self.session.control
         with control.turn(cancellable=tool.effect is not Effect.STEERS) as turn:
-            attempt = _Attempt(tool, parsed, turn)
+            attempt = _Attempt(
+                tool, parsed, turn, Clearance(self.gate, self.settings, self.caller, self.session.id, name)
+            )
             reply = None
             try:
                 with turn.scope:
@@ -88,29 +112,50 @@ class Dispatcher:
                 reply = reply or finished(_cancelled(turn))
                 with trio.move_on_after(5, shield=True):
                     await self._record_outcome(attempt, reply)
-        return masked(reply, self._session.owner.passwords)
+        return masked(reply, self.session.owner.passwords)
 
     async def _run(self, attempt: _Attempt, progress: Progress) -> Reply:
-        tool, args, session = attempt.tool, attempt.args, self._session
-        if tool.effect in (Effect.MOVES, Effect.ACTS):
+        call = await self._resolve(attempt, progress)
+        while self.settings.sentinel and not await self._cleared(attempt, call):
+            call = await self._resolve(attempt, progress)
+        if attempt.tool.effect is not Effect.STEERS:  # Stopping must not wait for the disk; it is recorded after.
+            await self._record_intent(attempt)
+        call = attrs.evolve(call, approved=attempt.clearance.approved or not self.settings.sentinel)
+        return {"ok": True} | await attempt.tool.handler(call, attempt.args)
+
+    async def _resolve(self, attempt: _Attempt, progress: Progress) -> Call:
+        args, session = attempt.args, self.session
+        if attempt.tool.effect in (Effect.MOVES, Effect.ACTS):
             await session.control.pause_point()
         if isinstance(args, PageArgs):
-            tab = attempt.tab = await session.pick_tab(self.settings, args.tab)
+            tab = attempt.tab = await session.pick_tab(self.settings, attempt.tab.id if attempt.tab else args.tab)
             attempt.elements = [await tab.ask(target) for target in args.targets()]
             session.owner.passwords.update(text for text in args.passwords(attempt.elements) if len(text) > 2)
-        if self._gate:
-            await self._gate(Intent(tool, args, attempt.tab, attempt.elements))
-        if tool.effect is not Effect.STEERS:  # Stopping must not wait for the disk; it is recorded after.
-            await self._record_intent(attempt)
-        call = Call(self, attempt.turn, progress, attempt.tab, attempt.elements)
-        return {"ok": True} | await tool.handler(call, args)
+        return Call(self, attempt.turn, progress, attempt.tab, attempt.elements)
+
+    async def _cleared(self, attempt: _Attempt, call: Call) -> bool:
+        deeds = await attempt.args.deeds(call)
+        if not deeds:
+            return True
+        args = attempt.args.model_dump_json(exclude=_NOT_BINDING)
+        subject = tuple((each.document, each.local) for each in attempt.elements)
+        return await attempt.clearance.passes(
+            deeds, args, subject, call.tab.id if call.tab else None, partial(_picture, call)
+        )
 
     async def _record_intent(self, attempt: _Attempt) -> None:
-        passwords = self._session.owner.passwords
-        args = scrubbed(finished(attempt.args.recorded(attempt.elements)), passwords)
-        target = scrubbed(" to ".join(each.label for each in attempt.elements), passwords)
+        passwords, elements = self.session.owner.passwords, attempt.elements
+        intent = Intent(
+            self.session.id,
+            attempt.tool.name,
+            args=scrubbed(finished(attempt.args.recorded(elements)), passwords),
+            target=scrubbed(" to ".join(each.label for each in elements), passwords) or None,
+            verdict=scrubbed(attempt.clearance.record, passwords),
+            elements=scrubbed([each.identity for each in elements], passwords),
+            run=self.caller.run,
+        )
         with trio.move_on_after(10, shield=True):  # Once written, the step must get its outcome.
-            attempt.step = await self._journal.begin(self._session.id, attempt.tool.name, args, target or None)
+            attempt.step = await self.journal.begin(intent)
         if attempt.step is None:
             raise OrvimaError("unavailable", "The journal is not answering, and no step runs unrecorded.")
 
@@ -119,13 +164,13 @@ class Dispatcher:
             if attempt.step is None:
                 await self._record_intent(attempt)
             assert attempt.step
-            outcome = scrubbed(outcome_of(reply), self._session.owner.passwords)
-            await self._journal.finish(attempt.step, outcome, (trio.current_time() - attempt.started) * 1000)
+            outcome, verdict = scrubbed([outcome_of(reply), attempt.clearance.record], self.session.owner.passwords)
+            await self.journal.finish(attempt.step, outcome, verdict, (trio.current_time() - attempt.started) * 1000)
         except OrvimaError as error:  # The caller must still hear what happened.
             log.warning("A step's outcome was not recorded: %s", error)
 
     def steer(self, action: Steering) -> Reply:
-        control = self._session.control
+        control = self.session.control
         cancelled = control.cancel() if action == "cancel" else None
         if action in ("pause", "resume"):
             control.set_paused(action == "pause")
@@ -133,7 +178,15 @@ class Dispatcher:
         return {"state": "paused" if control.paused else "running", "calls": running, "cancelled": cancelled}
 
     async def history(self, tool: str | None = None, most: int = 100) -> list[Step]:
-        return await self._journal.latest(self._session.id, tool, most)
+        return await self.journal.latest(self.session.id, tool, most)
+
+
+async def _picture(call: Call) -> Reply | None:
+    """For the approvals queue, which does without if the page cannot give one."""
+    if call.tab:
+        with trio.move_on_after(2), suppress(OrvimaError):
+            return dict((await call.ask(Screenshot(call.element, False, "jpeg")))["image"])
+    return None
 
 
 def _failure(error: Exception, attempt: _Attempt) -> Reply:

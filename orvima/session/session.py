@@ -1,7 +1,8 @@
 """The session actor. It owns which tabs a controller has and which is current, and does no page work."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from typing import Any
 
 import attrs
 import trio
@@ -16,6 +17,7 @@ from orvima.page.refs import Refs
 from orvima.page.tab import Tab
 from orvima.session.control import Control
 from orvima.settings import Settings
+from orvima.tools.call import A
 
 MAX_TABS = 100
 
@@ -186,15 +188,25 @@ class Session(Actor[_Tabs]):
         self.download_dir = settings.download_dir
         self.owner = Owner(Refs(), set(), self._adopt, lambda: self.download_dir)
         self._tabs_made = 0
+        self._supervisor: Supervisor | None = None
+        self._helpers: dict[object, Any] = {}
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[_Tabs]:
         async with open_supervisor() as supervisor:
+            self._supervisor, self._helpers = supervisor, {}
             tabs = _Tabs(self, supervisor)
             try:
                 yield tabs
             finally:
                 tabs.release()
+
+    def helper(self, kind: Callable[[Settings], A], settings: Settings) -> A:
+        assert self._supervisor
+        helper: A | None = self._helpers.get(kind)
+        if helper is None or not self._supervisor.running(helper):
+            helper = self._helpers[kind] = self._supervisor.start(kind(settings))
+        return helper
 
     def next_tab_id(self) -> str:
         self._tabs_made += 1
@@ -202,7 +214,7 @@ class Session(Actor[_Tabs]):
 
     @property
     def worth_keeping(self) -> bool:
-        return self._tabs_made > 0 or self.control.paused
+        return self._tabs_made > 0 or bool(self._helpers) or self.control.paused
 
     def _adopt(self, target_id: str) -> str:
         tab_id = self.next_tab_id()

@@ -1,11 +1,11 @@
 """What a handler is given: the call's tab and elements, and the session it runs in."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import attrs
 
-from orvima.actors import Message
+from orvima.actors import Actor, Message
 from orvima.errors import Reply
 from orvima.journal import Step
 from orvima.page.action import Turn
@@ -15,6 +15,7 @@ from orvima.page.targets import Element
 from orvima.settings import Settings
 
 R = TypeVar("R")
+A = TypeVar("A", bound=Actor[Any])
 Progress = Callable[[str], Awaitable[None]]
 Steering = Literal["status", "pause", "resume", "cancel"]
 
@@ -40,6 +41,9 @@ class Dispatch(Protocol):
 
     async def call(self, name: str, args: object = None) -> Reply: ...
 
+    def helper(self, kind: Callable[[Settings], A]) -> A:
+        """The session's one actor of this kind, started at first use. A toolset keeps its state and workers there."""
+
     def check(self, name: str, args: object) -> None: ...
 
     def steer(self, action: Steering) -> Reply: ...
@@ -54,6 +58,8 @@ class Call:
     progress: Progress
     tab: Tab | None
     elements: Sequence[Element]
+    # A human approved this call, or the gate is off.
+    approved: bool = False
 
     @property
     def element(self) -> Element | None:

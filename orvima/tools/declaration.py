@@ -11,6 +11,7 @@ import attrs
 import pydantic
 
 from orvima.errors import OrvimaError, Reply
+from orvima.gate.deed import Deed
 from orvima.page.targets import Element, Target
 from orvima.tools.call import Call
 
@@ -36,6 +37,10 @@ class Args(pydantic.BaseModel):
 
     def targets(self) -> Sequence[Target]:
         """The elements that the dispatcher resolves before the gate and the handler see the call."""
+        return ()
+
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        """What the call would do, for the gate. It may read the page, and must change nothing."""
         return ()
 
     def passwords(self, elements: Sequence[Element]) -> Sequence[str]:

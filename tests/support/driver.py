@@ -2,6 +2,8 @@
 
 import re
 
+from orvima.gate.ledger import Answer
+from orvima.session.caller import Caller
 from orvima.tools.render import as_text
 
 
@@ -27,6 +29,21 @@ class Driver:
 
     def __getattr__(self, name):
         return lambda **args: self.portal.call(self.dispatcher.call, f"browse_{name}", args)
+
+    def call(self, tool, /, **args):
+        """A tool of any toolset, by its full name."""
+        return self.portal.call(self.dispatcher.call, tool, args)
+
+    def answering(self, approve=True, remember=False):
+        """From now on a human answers every question so. Returns the list that the questions join."""
+        questions = []
+
+        async def ask(question):
+            questions.append(question)
+            return Answer(approve, remember)
+
+        self.dispatcher = self.dispatcher.acting_for(Caller(ask=ask, patient=True))
+        return questions
 
     def start(self, name, **args):
         """Begin a call and return its future."""

@@ -13,7 +13,7 @@ import { adopt, takeSuspects } from "./read/probe.js";
 import { roleOf } from "./read/roles.js";
 import { isSecret, maskSecrets } from "./read/secrets.js";
 import { isSeen } from "./read/sight.js";
-import { describe, refFor } from "./refs/refs.js";
+import { describe, entryOf, refFor } from "./refs/refs.js";
 import { begin, end, report, settle } from "./watch/action.js";
 import { excuse, stirred } from "./watch/causes.js";
 import { nextChange, nextFrame } from "./watch/settle.js";
@@ -24,7 +24,9 @@ function subject(el) {
   const part = describe(el);
   const field = fieldIn(el);
   const found = { ref: refFor(part), role: part.role, name: shorten(part.text, 200), secret: isSecret(field) };
-  return { ...found, field: field === el ? found.ref : refFor(describe(field)) };
+  const { words = [], scope = "" } = entryOf(found.ref)?.identity ?? {};
+  const row = words.map((word) => shorten(maskSecrets(word.text), 80)).slice(0, 12);
+  return { ...found, row, scope: maskSecrets(scope), field: field === el ? found.ref : refFor(describe(field)) };
 }
 
 /** Takes a ref where `use` takes an element, and refuses one that is stale.

@@ -1,0 +1,127 @@
+"""Which requests wait for a human, and which approvals stand. Pure: the time is passed in."""
+
+import re
+import secrets
+from collections.abc import Hashable
+from typing import Literal
+
+import attrs
+
+from orvima.errors import OrvimaError, Reply
+from orvima.gate.deed import Deed, Tier, Verdict
+
+MAX_WAITING = 50
+State = Literal["waiting", "approved", "denied", "expired"]
+# A countdown beside a button does not make it another button.
+_CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?|\d+\s*(?:s|secs?|seconds?|mins?|minutes?)\b")
+
+
+@attrs.frozen
+class Question:
+    """A held deed, with the call that would do it."""
+
+    session: str
+    tool: str
+    deed: Deed
+    verdict: Verdict
+    # The call's arguments, and the elements or the request that they came to.
+    args: str = ""
+    subject: Hashable = None
+    tab: str | None = None
+
+    @property
+    def habit(self) -> Hashable:
+        """What a remembered approval is bound to. It outlasts a reload, which changes refs."""
+        deed = self.deed
+        shown = (deed.site, deed.what, _CLOCK.sub("", deed.setting), tuple(deed.sends.items()))
+        return (self.session, self.tool, self.args, shown, self.verdict.tier)
+
+    @property
+    def key(self) -> Hashable:
+        """What a single approval is bound to."""
+        return (self.habit, self.subject)
+
+    @property
+    def rememberable(self) -> bool:
+        return self.verdict.tier < Tier.DESTRUCTIVE and not self.verdict.degraded
+
+    def facts(self) -> Reply:
+        deed, verdict = self.deed, self.verdict
+        return {
+            "tool": self.tool,
+            "tier": verdict.tier.word,
+            "reason": verdict.reason,
+            "site": deed.site,
+            "what": deed.what,
+            "setting": deed.setting,
+            "sends": dict(deed.sends),
+            "degraded": verdict.degraded,
+            "rememberable": self.rememberable,
+        }
+
+
+@attrs.frozen
+class Answer:
+    approve: bool
+    remember: bool = False
+
+
+@attrs.define(eq=False)
+class Request:
+    question: Question
+    expires: float
+    id: str = attrs.Factory(lambda: secrets.token_hex(8))
+    state: State = "waiting"
+    # A client or a terminal is putting the question to the human.
+    asked: bool = False
+    # The element, as `mime_type` and base64 `data`.
+    picture: Reply | None = None
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._by_key: dict[Hashable, Request] = {}
+        self._remembered: dict[Hashable, str] = {}
+
+    def waiting(self) -> list[Request]:
+        return [each for each in self._by_key.values() if each.state == "waiting"]
+
+    def remembers(self, question: Question) -> bool:
+        return question.rememberable and question.habit in self._remembered
+
+    def present(self, question: Question, expires: float) -> Request:
+        """The request for this question. An answered one is handed out once, and then is gone."""
+        request = self._by_key.get(question.key)
+        if request is None:
+            if sum(each.question.session == question.session for each in self.waiting()) >= MAX_WAITING:
+                raise OrvimaError("held", f"{MAX_WAITING} actions already wait for approval. Ask your user.")
+            request = self._by_key[question.key] = Request(question, expires)
+        elif request.state != "waiting":
+            del self._by_key[question.key]
+        return request
+
+    def answer(self, request_id: str, answer: Answer) -> Request:
+        request = next((each for each in self.waiting() if each.id == request_id), None)
+        if request is None:
+            raise OrvimaError("not_found", "That request has expired or has been answered.")
+        request.state = "approved" if answer.approve else "denied"
+        if answer.approve and answer.remember and request.question.rememberable:
+            self._remembered[request.question.habit] = request.question.session
+            del self._by_key[request.question.key]
+        return request
+
+    def withdraw(self, request: Request) -> None:
+        if self._by_key.get(request.question.key) is request:
+            del self._by_key[request.question.key]
+            request.state = "expired" if request.state == "waiting" else request.state
+
+    def expire(self, now: float) -> float:
+        """Returns when the next one is due."""
+        for request in [each for each in self._by_key.values() if each.expires <= now]:
+            self.withdraw(request)
+        return min((each.expires for each in self._by_key.values()), default=float("inf"))
+
+    def forget(self, session: str) -> None:
+        for request in [each for each in self._by_key.values() if each.question.session == session]:
+            self.withdraw(request)
+        self._remembered = {habit: owner for habit, owner in self._remembered.items() if owner != session}

@@ -1,0 +1,24 @@
+"""Who a dispatcher works for. Only a front door sets this: no tool argument or page text reaches it."""
+
+from collections.abc import Awaitable, Callable
+
+import attrs
+
+from orvima.gate.deed import Deed, Verdict
+from orvima.gate.ledger import Answer, Question
+
+# Puts a question to the human. None if they could not be asked, or put it aside.
+Asker = Callable[[Question], Awaitable[Answer | None]]
+
+
+@attrs.frozen(kw_only=True)
+class Caller:
+    ask: Asker | None = None
+    # No client is timing the call, so a held one waits for as long as its request lives.
+    patient: bool = False
+    # Says whether the human's own goal asked for this outward deed. It never sees a destructive one.
+    lifts: Callable[[Deed, Verdict], bool] | None = None
+    # What would be held is denied instead, and nobody is asked.
+    reads_only: bool = False
+    # The journal's id of the run that its steps belong to.
+    run: int | None = None
