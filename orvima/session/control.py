@@ -1,15 +1,18 @@
 """Pausing and cancelling. Kept outside any mailbox, so that neither queues behind a slow call."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal
 
 import attrs
 import trio
 
 from orvima.actors import Signal
 from orvima.errors import OrvimaError, Reply
+from orvima.page.targets import Element
 
 PAUSE_WAIT_SECONDS = 5.0
+State = Literal["running", "pausing", "paused"]
 
 
 @attrs.define(eq=False)
@@ -20,13 +23,31 @@ class Turn:
     scope: trio.CancelScope = attrs.Factory(trio.CancelScope)
     inputs: int = 0
     so_far: Reply = attrs.Factory(dict)
+    # What it works on, for a viewer to mark.
+    elements: Sequence[Element] = ()
+    # It stands at a pause point.
+    parked: bool = False
+
+    def aim_at(self, elements: Sequence[Element]) -> None:
+        self.elements = elements
+        self.control.changed.notify()
 
     async def pause_point(self) -> None:
-        await self.control.pause_point(partly_done=self.inputs > 0)
+        """For a call whose target and verdict are settled, and so are void once a person has used the page."""
+        control, touches = self.control, self.control.touches
+        self.parked = True
+        try:
+            await control.pause_point(partly_done=self.inputs > 0)
+        finally:
+            self.parked = False
+        if control.touches != touches:
+            raise OrvimaError("paused", f"Your user took over the page, and {_sent(self.inputs > 0)}. Look again.")
 
     async def before_input(self) -> None:
         await self.pause_point()
         self.inputs += 1
+        if self.inputs == 1:  # The element may have been scrolled to.
+            self.control.changed.notify()
 
     def nothing_landed(self) -> None:
         self.inputs -= 1
@@ -34,39 +55,64 @@ class Turn:
 
 class Control:
     def __init__(self) -> None:
-        self.paused = False
-        self._turns: set[Turn] = set()
-        self._resumed = Signal()
+        self.paused_by: Literal["agent", "human"] | None = None
+        # How many times a person has sent input from the dashboard.
+        self.touches = 0
+        # Notified when the state may have changed, and when a call starts, aims or ends.
+        self.changed = Signal()
+        self.turns: set[Turn] = set()
 
     @property
     def running(self) -> int:
-        return len(self._turns)
+        return len(self.turns)
+
+    @property
+    def paused(self) -> bool:
+        return self.paused_by is not None
+
+    @property
+    def state(self) -> State:
+        """No input leaves once paused, but until what has left has played out, the page is not yet at rest."""
+        if not self.paused:
+            return "running"
+        return "pausing" if any(turn.inputs and not turn.parked for turn in self.turns) else "paused"
 
     @contextmanager
     def turn(self, cancellable: bool) -> Iterator[Turn]:
         turn = Turn(self)
         if cancellable:
-            self._turns.add(turn)
+            self.turns.add(turn)
+            self.changed.notify()
         try:
             yield turn
         finally:
-            self._turns.discard(turn)
+            self.turns.discard(turn)
+            self.changed.notify()
 
     async def pause_point(self, partly_done: bool = False) -> None:
         await trio.lowlevel.checkpoint_if_cancelled()
         if self.paused:
+            self.changed.notify()
             with trio.move_on_after(PAUSE_WAIT_SECONDS):
-                await self._resumed.until(lambda: not self.paused)
+                await self.changed.until(lambda: not self.paused)
         if self.paused:
-            sent = "only part of the input was" if partly_done else "nothing was"
-            raise OrvimaError("paused", f"The session is paused, and {sent} sent. Call again once it is resumed.")
+            who = "Your user has paused the session" if self.paused_by == "human" else "The session is paused"
+            raise OrvimaError("paused", f"{who}, and {_sent(partly_done)}. Call again once it is resumed.")
 
-    def set_paused(self, paused: bool) -> None:
-        self.paused = paused
-        self._resumed.notify()
+    def set_paused(self, paused: bool, *, by_human: bool = False) -> None:
+        if self.paused_by == "human" and not by_human:
+            if paused:
+                return
+            raise OrvimaError("paused", "Your user has paused the session, and only they can resume it. Ask them.")
+        self.paused_by = None if not paused else "human" if by_human else "agent"
+        self.changed.notify()
 
     def cancel(self) -> int:
         """End every call under way. Returns how many there were."""
-        for turn in self._turns:
+        for turn in self.turns:
             turn.scope.cancel()
-        return len(self._turns)
+        return len(self.turns)
+
+
+def _sent(partly_done: bool) -> str:
+    return "only part of the input was sent" if partly_done else "nothing was sent"
