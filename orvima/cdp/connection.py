@@ -72,6 +72,8 @@ class Session:
         self.connection = connection
         self.id = session_id
         self.ended: OrvimaError | None = None
+        # A session has one screencast, so whoever runs a lasting one says so here.
+        self.recording = False
         self._listeners: dict[str, list[Listener]] = {}
 
     def post(self, method: str, /, **params: Any) -> Command:
