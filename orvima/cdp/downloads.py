@@ -22,7 +22,7 @@ class Download:
 
     def keep(self, staged: Path) -> None:
         try:
-            self.path = _claim(self.folder, self.name)
+            self.path = claim(self.folder, self.name)
             shutil.move(staged, self.path)
             self.size = self.path.stat().st_size
             self.state = "saved"
@@ -30,7 +30,7 @@ class Download:
             self.state, self.problem = "failed", f"it could not be moved from {staged}: {error}"
 
 
-def _claim(folder: Path, suggested: str) -> Path:
+def claim(folder: Path, suggested: str) -> Path:
     """Create an empty file with a safe name that nothing else has."""
     name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", suggested).strip(". ") or "download"
     plain = Path(f"_{name}" if _RESERVED.match(name) else name)

@@ -40,6 +40,12 @@ class Tab(Actor[Page]):
         return self.closed or self.mailbox.closed or self.closure_told
 
     @property
+    def page(self) -> Page | None:
+        """For watching and for a person's input, neither of which may wait for the running call."""
+        page = self.browser.occupants.get(self.target_id)
+        return page if isinstance(page, Page) and not page.session.ended else None
+
+    @property
     def url(self) -> str:
         return shown_url(self.browser.targets.get(self.target_id, {}).get("url") or "about:blank")
 

@@ -187,6 +187,9 @@ class Session(Actor[_Tabs]):
         self.control = Control()
         self.download_dir = settings.download_dir
         self.owner = Owner(Refs(), set(), self._adopt, lambda: self.download_dir)
+        # What the dashboard calls it. Its front door sets this.
+        self.label = ""
+        self._tabs: _Tabs | None = None
         self._tabs_made = 0
         self._supervisor: Supervisor | None = None
         self._helpers: dict[object, Any] = {}
@@ -195,7 +198,7 @@ class Session(Actor[_Tabs]):
     async def open(self) -> AsyncIterator[_Tabs]:
         async with open_supervisor() as supervisor:
             self._supervisor, self._helpers = supervisor, {}
-            tabs = _Tabs(self, supervisor)
+            tabs = self._tabs = _Tabs(self, supervisor)
             try:
                 yield tabs
             finally:
@@ -207,6 +210,12 @@ class Session(Actor[_Tabs]):
         if helper is None or not self._supervisor.running(helper):
             helper = self._helpers[kind] = self._supervisor.start(kind(settings))
         return helper
+
+    def glance(self) -> tuple[list[Tab], Tab | None]:
+        """The open tabs and the current one, for a viewer: it does not wait, and changes nothing."""
+        if not self._tabs:
+            return [], None
+        return [tab for tab in self._tabs.by_id.values() if not tab.closed], next(reversed(self._tabs.recent), None)
 
     def next_tab_id(self) -> str:
         self._tabs_made += 1
