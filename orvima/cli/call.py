@@ -2,10 +2,9 @@
 
 import argparse
 import json
-from contextlib import closing
 
+from orvima.cli.asking import messages
 from orvima.errors import OrvimaError
-from orvima.hub.link import connect
 from orvima.settings import Inputs
 
 
@@ -24,11 +23,8 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
             problem = f"gives {key} again" if equals else "is not KEY=VALUE (quote a value that has spaces)"
             raise OrvimaError("bad_argument", f"Argument {number} {problem}.")
         words[key] = value
-    with closing(connect(inputs, kind="call", session=options.session, tool=options.tool, words=words)) as link:
-        line = link.receive()
-    if not line:
-        raise OrvimaError("outcome_unknown", "The hub stopped during the call, which may have taken effect.")
-    answer = json.loads(line)
+    inputs = inputs._replace(flags={"tools": "all", **inputs.flags})
+    answer = next(messages(inputs, kind="call", session=options.session, tool=options.tool, words=words))
     reply = answer["reply"]
     print(json.dumps(reply, ensure_ascii=False) if options.json else answer["text"])
     return 0 if reply["ok"] else 2 if reply["code"] == "bad_argument" else 1

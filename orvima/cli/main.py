@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 
 from orvima import __version__
-from orvima.cli import call, doctor, mcp
+from orvima.cli import call, doctor, mcp, secret
 from orvima.errors import OrvimaError
 from orvima.settings import BRANDS, Inputs
 
-COMMANDS = {"mcp": mcp, "call": call, "doctor": doctor}
+COMMANDS = {"mcp": mcp, "call": call, "doctor": doctor, "secret": secret}
 _FLAGS = ("browser", "attach", "attach_tab", "extension", "headless", "mode", "max_steps", "tools", "allow_site")
 
 

@@ -89,6 +89,10 @@ class Gate(Actor[Ledger]):
         """The approvals queue, oldest first."""
         return self._ledger.waiting() if self._ledger else []
 
+    def concerns(self, session: str) -> bool:
+        """Whether a request or an approval of this session's stands."""
+        return self._ledger is not None and self._ledger.concerns(session)
+
     async def judge(self, deeds: Sequence[Deed]) -> tuple[Deed, Verdict]:
         """The riskiest of a call's deeds."""
         try:

@@ -28,6 +28,8 @@ class Question:
     args: str = ""
     subject: Hashable = None
     tab: str | None = None
+    # It asks the human to do something, such as a login, and yes means done.
+    errand: bool = False
 
     @property
     def habit(self) -> Hashable:
@@ -43,7 +45,7 @@ class Question:
 
     @property
     def rememberable(self) -> bool:
-        return self.verdict.tier < Tier.DESTRUCTIVE and not self.verdict.degraded
+        return self.verdict.tier < Tier.DESTRUCTIVE and not self.verdict.degraded and not self.errand
 
     def facts(self) -> Reply:
         deed, verdict = self.deed, self.verdict
@@ -55,6 +57,7 @@ class Question:
             "what": deed.what,
             "setting": deed.setting,
             "sends": dict(deed.sends),
+            "errand": self.errand,
             "degraded": verdict.degraded,
             "rememberable": self.rememberable,
         }
@@ -85,6 +88,9 @@ class Ledger:
 
     def waiting(self) -> list[Request]:
         return [each for each in self._by_key.values() if each.state == "waiting"]
+
+    def concerns(self, session: str) -> bool:
+        return session in (*self._remembered.values(), *(each.question.session for each in self._by_key.values()))
 
     def remembers(self, question: Question) -> bool:
         return question.rememberable and question.habit in self._remembered

@@ -26,6 +26,8 @@ class Runtime:
     supervisor: Supervisor
     # Each session's dispatcher, as its controller last set it up.
     sessions: dict[str, Dispatcher] = attrs.Factory(dict)
+    # Where the hub listens. No tab may go there.
+    own_ports: set[int] = attrs.Factory(set)
     # Notified when a session starts or ends.
     changed: Signal = attrs.Factory(Signal)
 

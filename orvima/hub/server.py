@@ -31,6 +31,7 @@ class Hub:
     def __init__(self, runtime: Runtime, address: Address, nursery: trio.Nursery) -> None:
         self._runtime = runtime
         self._address = address
+        runtime.own_ports.add(address.port)
         self._scope = nursery.cancel_scope
         self._controllers = 0
         self._changed = Signal()
@@ -98,7 +99,7 @@ class Hub:
         try:
             await wire.send({"ok": True})
             if hello["kind"] == "call":
-                await self._shell.serve(wire, settings, hello["session"], hello["tool"], hello["words"])
+                await self._shell.serve(wire, settings, hello)
             else:
                 await trio.to_thread.run_sync(_load_mcp)
                 from orvima.mcp.lines import serve_lines

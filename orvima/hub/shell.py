@@ -4,6 +4,7 @@ import base64
 import secrets
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import attrs
 import trio
@@ -11,7 +12,10 @@ import trio
 from orvima.actors import Signal
 from orvima.errors import OrvimaError, Reply
 from orvima.hub.runtime import Runtime
+from orvima.hub.terminal import open_terminal
 from orvima.hub.wire import Wire
+from orvima.session.caller import Caller
+from orvima.session.dispatcher import Dispatcher
 from orvima.session.session import Session
 from orvima.settings import Settings
 from orvima.tools.render import as_text
@@ -33,48 +37,46 @@ class ShellSessions:
     on_end: Callable[[], None]
     by_name: dict[str, _Named] = attrs.Factory(dict)
 
-    async def serve(self, wire: Wire, settings: Settings, name: str, tool: str, words: dict[str, str]) -> None:
+    async def serve(self, wire: Wire, settings: Settings, hello: dict[str, Any]) -> None:
+        name = hello["session"]
         if name not in self.by_name:
             self.by_name[name] = _Named(self.runtime.start_session(settings))
             self.nursery.start_soon(self._expire, name)
         named = self.by_name[name]
         named.calls += 1
         try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(_cancel_on_hangup, wire, nursery.cancel_scope)
-                reply = await self._call(named.session, settings, tool, words)
-                await wire.send({"reply": reply, "text": as_text(reply)})
-                nursery.cancel_scope.cancel()
+            async with open_terminal(wire, hello) as terminal:
+                dispatcher = self.runtime.dispatcher(named.session, settings).acting_for(Caller(ask=terminal.asker))
+                reply = await _call(dispatcher, hello["tool"], hello["words"])
+                await terminal.send({"reply": reply, "text": as_text(reply)})
         finally:
             named.calls -= 1
             named.used.notify()
 
-    async def _call(self, session: Session, settings: Settings, tool: str, words: dict[str, str]) -> Reply:
-        dispatcher = self.runtime.dispatcher(session, settings)
-        try:
-            reply = await dispatcher.call(tool, dispatcher.tool(tool).from_words(words))
-            if image := reply.pop("image", None):
-                reply["path"] = str(await trio.to_thread.run_sync(_save, settings.download_dir, image))
-        except OrvimaError as error:
-            return error.reply()
-        return reply
+    def _worth_keeping(self, session: Session) -> bool:
+        return session.worth_keeping or self.runtime.gate.concerns(session.id)
 
     async def _expire(self, name: str) -> None:
-        """A session that never opened a tab holds nothing worth keeping, unless it was paused."""
+        """A session that never opened a tab holds nothing worth keeping, unless it was paused or awaits an approval."""
         named = self.by_name[name]
         while True:
             with trio.move_on_after(IDLE_SECONDS) as idle:
                 await named.used.wait()
-            if not named.calls and (idle.cancelled_caught or not named.session.worth_keeping):
+            if not named.calls and (idle.cancelled_caught or not self._worth_keeping(named.session)):
                 break
         del self.by_name[name]
         await self.runtime.end_session(named.session)
         self.on_end()
 
 
-async def _cancel_on_hangup(wire: Wire, scope: trio.CancelScope) -> None:
-    await wire.line()
-    scope.cancel()
+async def _call(dispatcher: Dispatcher, tool: str, words: dict[str, str]) -> Reply:
+    try:
+        reply = await dispatcher.call(tool, dispatcher.tool(tool).from_words(words))
+        if image := reply.pop("image", None):
+            reply["path"] = str(await trio.to_thread.run_sync(_save, dispatcher.settings.download_dir, image))
+    except OrvimaError as error:
+        return error.reply()
+    return reply
 
 
 def _save(folder: Path, image: Reply) -> Path:

@@ -14,6 +14,8 @@ Asker = Callable[[Question], Awaitable[Answer | None]]
 @attrs.frozen(kw_only=True)
 class Caller:
     ask: Asker | None = None
+    # A question suspends the client's call. Nothing is done, and no time counts, until `ask` returns.
+    suspends: bool = False
     # No client is timing the call, so a held one waits for as long as its request lives.
     patient: bool = False
     # Says whether the human's own goal asked for this outward deed. It never sees a destructive one.

@@ -8,11 +8,13 @@ import trio
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.actor import Gate
-from orvima.gate.deed import Deed, Tier
+from orvima.gate.deed import Deed, Tier, Verdict
 from orvima.gate.ledger import Question, Request
 from orvima.session.caller import Caller
 from orvima.settings import Settings
 
+_CALL_AGAIN = "Nothing was done. Ask your user to approve it, then make the same call again."
+DENIED = "Your user said no, and it was not done. Do not try it another way."
 Picture = Callable[[], Awaitable[Reply | None]]
 
 
@@ -37,43 +39,51 @@ class Clearance:
     ) -> bool:
         """False after a wait, since the page may have changed meanwhile: look again, and ask again."""
         deed, verdict = await self.gate.judge(deeds)
-        self.record = {"tier": verdict.tier.word, "reason": verdict.reason, "decision": "allowed"}
-        if verdict.degraded:
-            self.record["degraded"] = True
+        self._note(verdict, "allowed")
         question = Question(self.session, self.tool, deed, verdict, args, subject, tab)
         if self._awaited and self._awaited.question.key != question.key:
             self.gate.withdraw(self._awaited)  # It was approved as something else.
         if not verdict.tier.held:
             return True
         if self.caller.reads_only:
-            raise self._refusal("denied", question, "This task may only read.")
+            raise self._refusal("denied", question, "This task may only read, so nothing was done.")
         if verdict.tier is Tier.OUTWARD and self.caller.lifts and self.caller.lifts(deed, verdict):
-            return self._let_through("lifted by the goal")
+            return self._let_through(verdict, "lifted by the goal")
         request = await self.gate.present(question, self.settings.approval_ttl)
         if request is None or request.state == "approved":
-            return self._let_through("approved" if request else "remembered")
+            return self._let_through(verdict, "approved" if request else "remembered")
         if request.state == "denied":
-            raise self._refusal("denied", question, "Your user said no. Do not try it another way.")
-        self.record["decision"] = "held"
+            raise self._refusal("denied", question, DENIED)
+        self._note(verdict, "held")
         request.picture = request.picture or await picture()
-        await self._await_answer(request)
+        await self.await_answer(request)
         return False
 
-    def _let_through(self, decision: str) -> bool:
-        assert self.record
-        self.record["decision"], self.approved = decision, True
+    def _note(self, verdict: Verdict, decision: str) -> None:
+        self.record = {"tier": verdict.tier.word, "reason": verdict.reason, "decision": decision}
+        if verdict.degraded:
+            self.record["degraded"] = True
+
+    def _let_through(self, verdict: Verdict, decision: str) -> bool:
+        self._note(verdict, decision)
+        self.approved = True
         return True
 
-    async def _await_answer(self, request: Request) -> None:
+    async def await_answer(self, request: Request, advice: str = _CALL_AGAIN) -> None:
+        """Raises `held` if none comes in time."""
         self._awaited = request
+        if self.caller.suspends:
+            with trio.move_on_at(request.expires):
+                await self._ask(request)
         self._deadline = self._deadline or trio.current_time() + self.settings.approval_wait
         with trio.move_on_at(request.expires if self.caller.patient else self._deadline):
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._ask, request)
+                if not self.caller.suspends:
+                    nursery.start_soon(self._ask, request)
                 await self.gate.changed.until(lambda: request.state != "waiting")
                 nursery.cancel_scope.cancel()
         if request.state in ("waiting", "expired"):
-            raise self._refusal("held", request.question, "Ask your user to approve it, then make the same call again.")
+            raise self._refusal("held", request.question, advice)
 
     async def _ask(self, request: Request) -> None:
         if not self.caller.ask or request.asked:
@@ -88,12 +98,11 @@ class Clearance:
             self.gate.changed.notify()
 
     def _refusal(self, code: str, question: Question, advice: str) -> OrvimaError:
-        assert self.record
-        self.record["decision"] = code
         verdict = question.verdict
+        self._note(verdict, code)
         return OrvimaError(
             "denied" if code == "denied" else "held",
-            f"Nothing was done. {verdict.reason} {advice}",
+            f"{verdict.reason} {advice}",
             tier=verdict.tier.word,
             degraded=verdict.degraded or None,
         )

@@ -25,7 +25,7 @@ from orvima.session.control import Turn
 from orvima.session.record import masked, outcome_of, scrubbed
 from orvima.session.session import Session
 from orvima.settings import Settings
-from orvima.tools.call import A, Call, Progress, Steering
+from orvima.tools.call import A, Call, Progress, Steering, no_progress
 from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Args, Effect, PageArgs, Tool
 from orvima.tools.render import finished
@@ -38,10 +38,6 @@ _NOT_BINDING = {
     "tab", "ref", "selector", "to_ref", "to_selector", "reason",
     "expect_url", "expect_text", "expect_for", "expect_count", "expect_timeout_ms",
 }  # fmt: skip
-
-
-async def _no_progress(message: str) -> None:
-    pass
 
 
 @attrs.define
@@ -90,7 +86,7 @@ class Dispatcher:
     def check(self, name: str, args: object) -> None:
         self.tool(name).parse(args)
 
-    async def call(self, name: str, args: object = None, progress: Progress = _no_progress) -> Reply:
+    async def call(self, name: str, args: object = None, progress: Progress = no_progress) -> Reply:
         """Dict in, dict out. Nothing is raised but the caller's own cancellation."""
         try:
             tool = self.tool(name)

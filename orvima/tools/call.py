@@ -20,6 +20,10 @@ Progress = Callable[[str], Awaitable[None]]
 Steering = Literal["status", "pause", "resume", "cancel"]
 
 
+async def no_progress(message: str) -> None:
+    pass
+
+
 class Tabs(Protocol):
     async def open_tab(self, settings: Settings, *, current: bool) -> Tab: ...
 

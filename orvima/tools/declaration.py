@@ -39,6 +39,10 @@ class Args(pydantic.BaseModel):
         """The elements that the dispatcher resolves before the gate and the handler see the call."""
         return ()
 
+    def addresses(self) -> Sequence[str]:
+        """The URLs that the call would fetch. The dispatcher checks that each is allowed, and judges it as a link."""
+        return ()
+
     async def deeds(self, call: Call) -> Sequence[Deed]:
         """What the call would do, for the gate. It may read the page, and must change nothing."""
         return ()

@@ -1,0 +1,33 @@
+"""A question in plain text, for a client's dialog or a terminal."""
+
+import unicodedata
+
+from orvima.gate.ledger import Question
+from orvima.page.masking import shorten
+
+_MOST_FIELDS = 20
+_MOST_CHARS = 3000
+
+
+def _line(text: str, most: int = 300) -> str:
+    """A page's words cannot start a line of their own, move the cursor or turn the text round."""
+    shown = text[: 2 * most]
+    plain = "".join(" " if unicodedata.category(each) in ("Cc", "Cf", "Cs") else each for each in shown)
+    cut = f" ({len(text) - most} more characters)" if len(text) > most + 1 else ""
+    return shorten(" ".join(plain.split()), most) + cut
+
+
+def question_text(question: Question) -> str:
+    deed = question.deed
+    if question.errand:
+        return f"The agent asks for your help on {_line(deed.site)}:\n  {_line(deed.what, 1000)}"
+    lines = [f"Allow this on {_line(deed.site)}?", f"  {_line(deed.what)}", _line(question.verdict.reason)]
+    if deed.setting:
+        lines.append(f"Context: {_line(deed.setting)}")
+    if deed.sends:
+        fields = list(deed.sends.items())
+        lines.append("It will send:")
+        lines += [f"  {_line(name, 60)}: {_line(value, _MOST_CHARS)}" for name, value in fields[:_MOST_FIELDS]]
+        if len(fields) > _MOST_FIELDS:
+            lines.append(f"  and {len(fields) - _MOST_FIELDS} more fields")
+    return "\n".join(lines)
