@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -53,9 +53,22 @@ def browser_places(brand: str) -> list[str]:
 
 
 def browser_install_hint() -> str:
-    if MAC:
-        return "brew install --cask google-chrome"
-    return "winget install Google.Chrome" if WINDOWS else "sudo apt install chromium"
+    return install_hint(brew="--cask google-chrome", winget="Google.Chrome", apt="chromium")
+
+
+def program_folders(windows_folder: str) -> list[str]:
+    """Where installers put a program, since an app started from the desktop gets a short PATH."""
+    if not WINDOWS:
+        return ["/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin", "/usr/bin", "/snap/bin"]
+    drive, home = os.environ.get("SYSTEMDRIVE", "C:"), Path.home()
+    local = os.environ.get("LOCALAPPDATA", home / "AppData/Local")
+    roots = (f"{drive}/Program Files", f"{drive}/Program Files (x86)", local, f"{local}/Programs")
+    shims = (f"{local}/Microsoft/WinGet/Links", f"{home}/scoop/shims", f"{drive}/ProgramData/chocolatey/bin")
+    return [*(f"{root}/{windows_folder}" for root in roots), *shims]
+
+
+def install_hint(*, brew: str, winget: str, apt: str) -> str:
+    return f"brew install {brew}" if MAC else f"winget install {winget}" if WINDOWS else f"sudo apt install {apt}"
 
 
 def has_display(desktop: Mapping[str, str]) -> bool:
@@ -107,8 +120,11 @@ def leave_parent() -> None:
         os._exit(0)
 
 
-def end_with_us(pid: int) -> None:
-    """Have a browser die with this process. Elsewhere its debugging pipe closing does that."""
+def end_with_us(pid: int) -> Callable[[], object]:
+    """On Windows, have a process and its children die with this one, or when the result is called.
+
+    Elsewhere a browser ends when its debugging pipe closes.
+    """
     if sys.platform == "win32":
         import ctypes
         from ctypes import wintypes
@@ -123,3 +139,40 @@ def end_with_us(pid: int) -> None:
         process = wintypes.HANDLE(kernel.OpenProcess(0x0101, False, pid))  # SET_QUOTA | TERMINATE
         kernel.AssignProcessToJobObject(job, process)
         kernel.CloseHandle(process)
+        return lambda: kernel.CloseHandle(job)
+    else:  # noqa: RET505
+        return lambda: None
+
+
+class Family:
+    """A child process and all that it starts. They are killed by `end`, or by this process's death, however busy."""
+
+    def __init__(self) -> None:
+        import subprocess
+
+        self._end_job: Callable[[], object] = lambda: None
+        if sys.platform == "win32":
+            self.options: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW}
+        else:
+            # The group's leader kills it when its input closes.
+            guard = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
+            self._guard = subprocess.Popen(guard, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0)
+            self.options: dict[str, Any] = {"process_group": self._guard.pid}
+
+    def adopt(self, pid: int) -> None:
+        """Call this for the child that was started with `options`."""
+        self._end_job = end_with_us(pid)
+
+    def end(self) -> None:
+        self._end_job()
+        if sys.platform != "win32":
+            self._guard.communicate()
+
+
+def limit_memory(most: int) -> None:
+    """Have this process get MemoryError past so many bytes. Only Linux enforces such a limit."""
+    if sys.platform == "linux":
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(resource.RLIMIT_DATA, (most if hard < 0 else min(most, hard), hard))

@@ -18,6 +18,7 @@ from orvima.page.frames import FrameTree
 from orvima.page.logs import Console, Traffic
 from orvima.page.masking import shorten, shown_url
 from orvima.page.refs import Refs
+from orvima.page.screencast import Screencast
 
 READY_SECONDS = 10.0
 T = TypeVar("T")
@@ -43,6 +44,7 @@ class Page:
         self.frames = FrameTree(session, target_id, owner.refs)
         self.traffic = Traffic(target_id)
         self.console = Console()
+        self.screencast = Screencast(session)
         self.own_dialog: Reply | None = None
         self.prompt_default = ""
         self.crashed = False

@@ -56,6 +56,7 @@ class Clearance:
             raise self._refusal("denied", question, DENIED)
         self._note(verdict, "held")
         request.picture = request.picture or await picture()
+        self.gate.changed.notify()
         await self.await_answer(request)
         return False
 

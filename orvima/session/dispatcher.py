@@ -126,6 +126,7 @@ class Dispatcher:
         if isinstance(args, PageArgs):
             tab = attempt.tab = await session.pick_tab(self.settings, attempt.tab.id if attempt.tab else args.tab)
             attempt.elements = [await tab.ask(target) for target in args.targets()]
+            attempt.turn.aim_at(attempt.elements)
             session.owner.passwords.update(text for text in args.passwords(attempt.elements) if len(text) > 2)
         return Call(self, attempt.turn, progress, attempt.tab, attempt.elements)
 
@@ -171,7 +172,7 @@ class Dispatcher:
         if action in ("pause", "resume"):
             control.set_paused(action == "pause")
         running = None if action == "cancel" else control.running
-        return {"state": "paused" if control.paused else "running", "calls": running, "cancelled": cancelled}
+        return {"state": control.state, "calls": running, "cancelled": cancelled}
 
     async def history(self, tool: str | None = None, most: int = 100) -> list[Step]:
         return await self.journal.latest(self.session.id, tool, most)

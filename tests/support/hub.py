@@ -19,7 +19,7 @@ class Home:
     def __init__(self, path):
         self.path = path
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("ORVIMA_")}
-        self.env |= environment(path, ORVIMA_PORT="0")
+        self.env |= environment(path, ORVIMA_PORT="0", BROWSER="true")
 
     def run(self, *args, cwd=None, input="", **env):
         command = [*ORVIMA, *args]
