@@ -40,6 +40,7 @@ class Journal(Actor[Store]):
         self.path = home / "journal.sqlite3"
         # Notified after each write.
         self.changed = Signal()
+        self.writes = 0
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Store]:
@@ -50,9 +51,11 @@ class Journal(Actor[Store]):
         return await self.ask(_Use(work))
 
     async def write(self, work: Callable[[Store], T]) -> T:
-        result = await self.ask(_Use(work))
-        self.changed.notify()
-        return result
+        try:
+            return await self.ask(_Use(work))
+        finally:  # A caller that was cancelled may have written all the same.
+            self.writes += 1
+            self.changed.notify()
 
     async def begin(self, intent: Intent) -> int:
         """Returns the step's id."""

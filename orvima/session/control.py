@@ -27,20 +27,20 @@ class Turn:
     elements: Sequence[Element] = ()
     # It stands at a pause point.
     parked: bool = False
+    _touches: int | None = None
 
     def aim_at(self, elements: Sequence[Element]) -> None:
-        self.elements = elements
+        """Its target is settled from here on, and is void if a person uses the page."""
+        self.elements, self._touches = elements, self.control.touches
         self.control.changed.notify()
 
     async def pause_point(self) -> None:
-        """For a call whose target and verdict are settled, and so are void once a person has used the page."""
-        control, touches = self.control, self.control.touches
         self.parked = True
         try:
-            await control.pause_point(partly_done=self.inputs > 0)
+            await self.control.pause_point(partly_done=self.inputs > 0)
         finally:
             self.parked = False
-        if control.touches != touches:
+        if self._touches not in (None, self.control.touches):
             raise OrvimaError("paused", f"Your user took over the page, and {_sent(self.inputs > 0)}. Look again.")
 
     async def before_input(self) -> None:

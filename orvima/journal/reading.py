@@ -1,0 +1,35 @@
+"""What viewers ask of the journal. Each function takes the store last, for `Journal.read`."""
+
+import json
+from collections.abc import Sequence
+
+from orvima.errors import Reply
+from orvima.journal.store import Step, Store
+
+
+def before_last(session: str, count: int, store: Store) -> int:
+    """The id after which a session's last `count` steps come."""
+    row = store.db.execute(
+        "SELECT id FROM steps WHERE session = ? ORDER BY id DESC LIMIT 1 OFFSET ?", (session, count)
+    ).fetchone()
+    return int(row["id"]) if row else 0
+
+
+def steps_after(session: str, after: int, also: Sequence[int], most: int, store: Store) -> list[Step]:
+    """The steps of `also`, and then up to `most` that follow `after`."""
+    again = store.db.execute(
+        "SELECT * FROM steps WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", (json.dumps(also),)
+    ).fetchall()
+    new = store.db.execute(
+        "SELECT * FROM steps WHERE session = ? AND id > ? ORDER BY id LIMIT ?", (session, after, most)
+    ).fetchall()
+    return [Step.of(row) for row in again + new]
+
+
+def runs(session: str | None, before: int | None, most: int, store: Store) -> list[Reply]:
+    """Newest first."""
+    rows = store.db.execute(
+        "SELECT * FROM runs WHERE (?1 IS NULL OR session = ?1) AND (?2 IS NULL OR id < ?2) ORDER BY id DESC LIMIT ?3",
+        (session, before, most),
+    )
+    return [dict(row) | {"ok": None if row["ok"] is None else bool(row["ok"])} for row in rows]
