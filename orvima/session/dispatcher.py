@@ -18,7 +18,7 @@ from orvima.gate.actor import Gate
 from orvima.journal import Intent, Journal, Step
 from orvima.page.screenshot import Screenshot
 from orvima.page.tab import Tab
-from orvima.page.targets import Element
+from orvima.page.targets import ByRef, Element
 from orvima.session.caller import Caller
 from orvima.session.clearance import Clearance
 from orvima.session.control import Turn
@@ -72,6 +72,15 @@ class Dispatcher:
     def acting_for(self, caller: Caller) -> "Dispatcher":
         """The same session, with this caller's way of reaching the human. Calls within calls inherit it."""
         return attrs.evolve(self, caller=caller)
+
+    def browsing(self) -> "Dispatcher":
+        """The same, with the `browse` toolset even if the controller did not list it."""
+        return attrs.evolve(self, tools=tools_of(["browse"]) | self.tools)
+
+    async def identify(self, ref: str) -> Reply:
+        """What a ref in the current tab stands for, as the journal would record it."""
+        element = await (await self.session.pick_tab(self.settings, None)).ask(ByRef(ref))
+        return element.identity | {"secret": element.secret}
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
         return self.session.helper(kind, self.settings)

@@ -45,6 +45,10 @@ class Dispatch(Protocol):
 
     async def call(self, name: str, args: object = None) -> Reply: ...
 
+    def browsing(self) -> "Dispatch": ...
+
+    async def identify(self, ref: str) -> Reply: ...
+
     def helper(self, kind: Callable[[Settings], A]) -> A:
         """The session's one actor of this kind, started at first use. A toolset keeps its state and workers there."""
 
@@ -52,7 +56,7 @@ class Dispatch(Protocol):
 
     def steer(self, action: Steering) -> Reply: ...
 
-    async def history(self, tool: str, most: int) -> list[Step]: ...
+    async def history(self, tool: str | None, most: int) -> list[Step]: ...
 
 
 @attrs.frozen
