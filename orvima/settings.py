@@ -106,15 +106,22 @@ class Inputs(NamedTuple):
         path = self._text("ORVIMA_BROWSER_PATH")
         if path and Path(path).name != path:
             path = str(self._path("ORVIMA_BROWSER_PATH"))
+        attach = self.flags.get("attach")
+        attach = "auto" if attach and attach.strip().lower() == "auto" else attach
+        if attach is not None and (self.flags.get("extension") or not attach):
+            raise OrvimaError("bad_argument", "Give either --attach with a URL or auto, or --extension.")
+        if self.flags.get("attach_tab") and not (attach or self.flags.get("extension")):
+            raise OrvimaError("bad_argument", "--attach-tab needs --attach or --extension.")
         return Launch(
             brand=self.flags.get("browser"),
             path=path,
             headless=bool(self.flags.get("headless")),
             args=tuple(args),
             desktop={name: self.env[name] for name in DESKTOP if self.env.get(name)},
-            attach=self.flags.get("attach"),
+            attach=attach,
             attach_tab=self.flags.get("attach_tab") or self._text("ORVIMA_ATTACH_TAB"),
-            attach_timeout=self._seconds("ORVIMA_ATTACH_TIMEOUT", 10),
+            # With auto a person has to click Allow.
+            attach_timeout=self._seconds("ORVIMA_ATTACH_TIMEOUT", 45 if attach == "auto" else 10),
             extension=bool(self.flags.get("extension")),
         )
 

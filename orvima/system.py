@@ -32,6 +32,13 @@ _WINDOWS_FILES = {
     "brave": "BraveSoftware/Brave-Browser/Application/brave.exe",
     "chromium": "Chromium/Application/chrome.exe",
 }
+# On Linux, on macOS, and the name of its Flatpak.
+_USER_DATA = {
+    "chrome": ("google-chrome", "Google/Chrome", "com.google.Chrome"),
+    "msedge": ("microsoft-edge", "Microsoft Edge", "com.microsoft.Edge"),
+    "brave": ("BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser", "com.brave.Browser"),
+    "chromium": ("chromium", "Chromium", "org.chromium.Chromium"),
+}
 
 
 def browser_places(brand: str) -> list[str]:
@@ -46,10 +53,38 @@ def browser_places(brand: str) -> list[str]:
         folders = (
             os.environ.get("PROGRAMFILES", f"{drive}/Program Files"),
             os.environ.get("PROGRAMFILES(X86)", f"{drive}/Program Files (x86)"),
-            os.environ.get("LOCALAPPDATA", str(Path.home() / "AppData/Local")),
+            str(_local_app_data()),
         )
         return [str(Path(folder) / _WINDOWS_FILES[brand]) for folder in folders]
     return list(_LINUX_NAMES[brand])
+
+
+def config_folder() -> Path:
+    """Where desktop apps keep a user's settings."""
+    if MAC:
+        return Path.home() / "Library/Application Support"
+    variable, usual = ("APPDATA", "AppData/Roaming") if WINDOWS else ("XDG_CONFIG_HOME", ".config")
+    return Path(os.environ.get(variable) or Path.home() / usual)
+
+
+def _local_app_data() -> Path:
+    return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
+
+
+def packaged_config_folders(app: str) -> list[Path]:
+    """An app that Windows installed as a package has a config folder of its own, which hides the usual one."""
+    return sorted(_local_app_data().glob(f"Packages/{app}_*/LocalCache/Roaming")) if WINDOWS else []
+
+
+def user_data_folders(brand: str) -> list[Path]:
+    """Where a brand keeps the user's everyday profiles."""
+    linux, mac, flatpak = _USER_DATA[brand]
+    if WINDOWS:
+        return [_local_app_data() / Path(_WINDOWS_FILES[brand]).parents[1] / "User Data"]
+    if MAC:
+        return [config_folder() / mac]
+    snap = [Path.home() / "snap/chromium/common/chromium"] if brand == "chromium" else []
+    return [config_folder() / linux, Path.home() / ".var/app" / flatpak / "config" / linux, *snap]
 
 
 def browser_install_hint() -> str:
