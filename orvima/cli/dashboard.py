@@ -1,0 +1,27 @@
+"""Open the dashboard, signed in."""
+
+import argparse
+import sys
+from contextlib import closing
+
+from orvima import system
+from orvima.cli.serve import whereabouts
+from orvima.hub.link import connect
+from orvima.settings import Inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--print", action="store_true", help="print its URL instead; whoever has that can approve")
+
+
+def run(options: argparse.Namespace, inputs: Inputs) -> int:
+    import webbrowser
+
+    with closing(connect(inputs, kind="dashboard")) as link:
+        url = whereabouts(link)["url"]
+    if options.print:
+        print(url)
+    elif not (system.has_display(inputs.env) and webbrowser.open(url)):
+        print("orvima: no browser could be opened. Open this yourself:", file=sys.stderr)
+        print(url)
+    return 0

@@ -1,0 +1,42 @@
+"""Serve the dashboard, the HTTP API and MCP over HTTP, until interrupted."""
+
+import argparse
+import json
+import sys
+import threading
+from contextlib import closing
+from typing import Any
+
+from orvima.errors import OrvimaError
+from orvima.hub.link import Link, connect
+from orvima.settings import Inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes the global flags alone."""
+
+
+def run(options: argparse.Namespace, inputs: Inputs) -> int:
+    with closing(connect(inputs, kind="serve")) as link:
+        where, wanted = whereabouts(link), inputs.settings().port
+        origin = where["url"].partition("/#")[0]
+        if wanted not in (0, where["port"]):
+            print(f"Port {wanted} is taken, so Orvima is on {where['port']}.")
+        # The human's token goes to a terminal, but not into a log.
+        dashboard = where["url"] if sys.stdout.isatty() else f"{origin}/ (sign in with `orvima dashboard`)"
+        print(f"Dashboard      {dashboard}")
+        print(f"MCP over HTTP  {origin}/mcp (its bearer token is in {where['mcp_token']})")
+        print("Press Ctrl-C to stop.", flush=True)
+        watcher = threading.Thread(target=link.receive, daemon=True)
+        watcher.start()
+        while watcher.is_alive():  # On Windows, Ctrl-C does not interrupt a wait with no end.
+            watcher.join(0.5)
+    raise OrvimaError("unavailable", "The hub has stopped. hub.log, in ORVIMA_HOME, may say why.")
+
+
+def whereabouts(link: Link) -> dict[str, Any]:
+    """The hub's answer to `serve` or `dashboard`."""
+    answer: dict[str, Any] = json.loads(link.receive() or "{}")
+    if not answer.get("ok"):
+        raise OrvimaError("unavailable", answer.get("error", "The hub stopped before it answered."))
+    return answer

@@ -1,0 +1,164 @@
+"""The hub's HTTP ports. They listen from the first controller on, and the web app loads at the first request."""
+
+import importlib
+import logging
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import trio
+
+from orvima.errors import OrvimaError, Reply
+from orvima.hub.protocol import HOST, new_secret
+from orvima.hub.runtime import Runtime
+from orvima.hub.summons import summon_when_needed
+from orvima.hub.wire import Wire
+from orvima.settings import DEFAULT_PORT, Inputs, Settings
+from orvima.web.host import Host
+
+log = logging.getLogger(__name__)
+# How long a hub with nothing else to do waits for the dashboard that it was started for.
+VISIT_SECONDS = 60.0
+# Frames that wait in the kernel for a slow viewer are stale when they arrive.
+_SEND_BUFFER = 128 * 1024
+
+
+class Web:
+    def __init__(self, runtime: Runtime, nursery: trio.Nursery, first: Settings, on_change: Callable[[], None]) -> None:
+        # Of another controller's settings only the browser is taken, since there is one to share.
+        plain = Inputs({}, {"ORVIMA_HOME": str(first.home)}, str(first.home)).settings()
+        self._token_path = first.home / "mcp.token"
+        self.host = Host(
+            runtime,
+            {"human": new_secret(), "agent": _lasting_token(self._token_path)},
+            plain._replace(launch=first.launch, demo=first.demo),
+        )
+        self._runtime = runtime
+        self._nursery = nursery
+        self._ports: list[int] = []
+        self._invited = False
+        self._awaited = 0
+        self._loading = trio.Lock()
+        self._loaded: dict[str, Any] = {}
+        try:
+            self._listen(first.port)
+        except OrvimaError as error:  # The approvals queue must be there all the same.
+            log.warning("%s Meanwhile the dashboard is on port %d.", error, self._listen(0))
+        nursery.start_soon(summon_when_needed, self.host, self._signed_in(self._ports[0]))
+        nursery.start_soon(self._pass_on_changes, on_change)
+
+    @property
+    def needed(self) -> bool:
+        """Whether the hub should stay for a dashboard that `orvima dashboard` has opened."""
+        return bool(self._awaited or (self._invited and self.host.viewers))
+
+    async def serve(self, wire: Wire, settings: Settings) -> None:
+        """For `orvima serve`, until it hangs up."""
+        if await self._answer(wire, settings, self._listen):
+            self.host.serving.append(settings)
+            try:
+                await self._load("orvima.web.server", self._run_app)
+                await wire.line()
+            finally:
+                self.host.serving.remove(settings)
+                self._invited = False
+                self.host.changed.notify()
+
+    async def invite(self, wire: Wire, settings: Settings) -> None:
+        """For `orvima dashboard`."""
+        host = self.host
+        if not host.serving:
+            self._invited = True
+            host.fallback = settings._replace(launch=host.fallback.launch) if self._runtime.sessions else settings
+            if not self._runtime.sessions:
+                self._awaited += 1
+                self._nursery.start_soon(self._await_visit)
+        await self._answer(wire, settings, lambda port: port if port in self._ports else self._ports[-1])
+
+    async def _answer(self, wire: Wire, settings: Settings, port_for: Callable[[int], int]) -> bool:
+        try:
+            port = port_for(settings.port)
+            reply: Reply = {"ok": True, "port": port, "url": self._signed_in(port), "mcp_token": str(self._token_path)}
+        except OrvimaError as error:
+            reply = error.reply()
+        await wire.send(reply)
+        return bool(reply["ok"])
+
+    async def _await_visit(self) -> None:
+        with trio.move_on_after(VISIT_SECONDS):
+            await self.host.changed.until(lambda: self.host.viewers)
+        self._awaited -= 1
+        self.host.changed.notify()
+
+    async def _pass_on_changes(self, on_change: Callable[[], None]) -> None:
+        told = False
+        while True:
+            await self.host.changed.until(lambda: self.needed != told)  # noqa: B023
+            told = self.needed
+            on_change()
+
+    def _signed_in(self, port: int) -> str:
+        return f"http://{HOST}:{port}/#token={self.host.tokens['human']}"
+
+    def _listen(self, port: int) -> int:
+        """Returns the port that it got, which is another if any would do or the default is taken."""
+        if port in self._ports or (self._ports and not port):
+            return port or self._ports[-1]
+        try:
+            listener = socket.create_server((HOST, port), backlog=128)
+        except OSError as error:
+            if port == DEFAULT_PORT:
+                return self._listen(0)
+            raise OrvimaError(
+                "unavailable", f"Port {port} cannot be used: {error.strerror}. Change ORVIMA_PORT; 0 picks a free one."
+            ) from None
+        self._ports.append(listener.getsockname()[1])
+        self._runtime.own_ports.add(self._ports[-1])
+        accepting = trio.SocketListener(trio.socket.from_stdlib_socket(listener))
+        self._nursery.start_soon(trio.serve_listeners, self._connected, [accepting])
+        return self._ports[-1]
+
+    async def _connected(self, stream: trio.SocketStream) -> None:
+        try:
+            stream.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
+            serve = await self._load("orvima.web.server", self._run_app)
+            await serve(stream)
+        except Exception:  # One connection's fault must not end the sessions.
+            log.exception("An HTTP connection failed")
+
+    async def _load(self, module: str, run: Callable[..., Awaitable[None]]) -> Any:
+        """What `run` provides. Its module is imported in a thread, so that the sessions go on meanwhile."""
+        if module not in self._loaded:
+            async with self._loading:
+                if module not in self._loaded:
+                    await trio.to_thread.run_sync(importlib.import_module, module)
+                    self._loaded[module] = await self._nursery.start(run)
+        return self._loaded[module]
+
+    async def _run_app(self, task_status: trio.TaskStatus[Any]) -> None:
+        from orvima.web.server import open_web
+
+        async def mcp(*request: Any) -> None:
+            await (await self._load("orvima.mcp.http", self._run_mcp))(*request)
+
+        async with open_web(self.host, mcp) as serve:
+            task_status.started(serve)
+            await trio.sleep_forever()
+
+    async def _run_mcp(self, task_status: trio.TaskStatus[Any]) -> None:
+        from orvima.mcp.http import McpOverHttp
+
+        task_status.started(McpOverHttp(partial(self.host.session, "agent", "MCP over HTTP"), self._nursery))
+
+
+def _lasting_token(path: Path) -> str:
+    """Kept from one hub to the next, since clients have it in their settings."""
+    with suppress(FileNotFoundError):
+        if token := path.read_text(encoding="utf-8-sig", errors="replace").strip():
+            return token
+    path.touch(mode=0o600)
+    path.write_text(token := new_secret(), encoding="utf-8")
+    return token

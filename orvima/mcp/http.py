@@ -1,0 +1,115 @@
+"""Serves MCP over Streamable HTTP, with a session of Orvima's for each client."""
+
+from collections.abc import Callable, Hashable, MutableMapping
+from contextlib import AbstractAsyncContextManager
+from typing import Any
+
+import attrs
+import trio
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp_types import INVALID_REQUEST
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.types import Receive, Scope, Send
+
+from orvima.actors import Signal
+from orvima.errors import OrvimaError
+from orvima.mcp.server import build_server
+from orvima.session.dispatcher import Dispatcher
+
+IDLE_SECONDS = 30 * 60.0
+# Past this, the client that has been silent longest makes room, if it has nothing open.
+_ROOMY = 32
+_SESSION_HEADER = "mcp-session-id"
+
+
+@attrs.define(eq=False)
+class _Client:
+    dispatcher: Dispatcher
+    manager: StreamableHTTPSessionManager
+    scope: trio.CancelScope = attrs.Factory(trio.CancelScope)
+    key: Hashable = None
+    requests: int = 0
+    last: float = 0.0
+    used: Signal = attrs.Factory(Signal)
+
+
+@attrs.define
+class McpOverHttp:
+    """An ASGI app. Whoever mounts it has checked Host, Origin and token."""
+
+    open_session: Callable[[], AbstractAsyncContextManager[Dispatcher]]
+    nursery: trio.Nursery
+    _clients: dict[Hashable, _Client] = attrs.Factory(dict)
+    _opening: trio.Lock = attrs.Factory(trio.Lock)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        try:
+            client = await self._client_of(request)
+        except OrvimaError as error:
+            body = {"jsonrpc": "2.0", "id": None, "error": {"code": INVALID_REQUEST, "message": str(error)}}
+            return await JSONResponse(body, 404 if error.code == "not_found" else 503)(scope, receive, send)
+
+        async def send_noting_session(message: MutableMapping[str, Any]) -> None:
+            if message["type"] == "http.response.start" and message["status"] < 400:
+                if request.method == "DELETE":
+                    self._file(client, None)
+                elif not client.key and (given := dict(message["headers"]).get(_SESSION_HEADER.encode())):
+                    self._file(client, given.decode())
+            await send(message)
+
+        client.requests += 1
+        try:
+            await client.manager.handle_request(scope, receive, send_noting_session)
+        finally:
+            client.requests, client.last = client.requests - 1, trio.current_time()
+            client.used.notify()
+            if not client.key:
+                client.scope.cancel()
+
+    async def _client_of(self, request: Request) -> _Client:
+        key: Hashable = request.headers.get(_SESSION_HEADER)
+        if request.headers.get("mcp-protocol-version") not in (None, *HANDSHAKE_PROTOCOL_VERSIONS):
+            # From revision 2026-07-28 the protocol has no sessions, but tabs must last between calls.
+            key = (request.headers.get("user-agent"), request.query_params.get("session"))
+        elif key and key not in self._clients:
+            raise OrvimaError("not_found", "That session has ended. Initialize again.")
+        async with self._opening:
+            if key in self._clients:
+                return self._clients[key]
+            spare = [c for c in self._clients.values() if not c.requests and not c.dispatcher.session.worth_keeping]
+            if spare and len(self._clients) >= _ROOMY:
+                min(spare, key=lambda each: each.last).scope.cancel()
+            client = await self.nursery.start(self._keep)
+            assert isinstance(client, _Client)
+            self._file(client, key)
+            return client
+
+    def _file(self, client: _Client, key: Hashable) -> None:
+        self._clients.pop(client.key, None)
+        client.key = key
+        if key:
+            self._clients[key] = client
+
+    async def _keep(self, task_status: trio.TaskStatus[_Client]) -> None:
+        async with self.open_session() as dispatcher:
+            client = _Client(
+                dispatcher, StreamableHTTPSessionManager(build_server(dispatcher), session_idle_timeout=None)
+            )
+            try:
+                with client.scope:
+                    async with client.manager.run():
+                        task_status.started(client)
+                        await _until_idle(client)
+            finally:
+                self._file(client, None)
+
+
+async def _until_idle(client: _Client) -> None:
+    while True:
+        with trio.move_on_after(IDLE_SECONDS) as quiet:
+            await client.used.wait()
+        if quiet.cancelled_caught and not client.requests and not client.dispatcher.session.control.paused:
+            return

@@ -1,0 +1,56 @@
+"""What a route is given: the web app's state, who is asking, and what they sent."""
+
+from typing import Any, TypeVar, cast
+
+import attrs
+import pydantic
+import trio
+from quart import abort, current_app, request
+
+from orvima.errors import OrvimaError
+from orvima.session.dispatcher import Dispatcher
+from orvima.tools.declaration import Args
+from orvima.web.goals import Goals
+from orvima.web.host import Host, Role
+from orvima.web.live.board import Board
+
+A = TypeVar("A", bound=Args)
+
+
+@attrs.define
+class Desk:
+    host: Host
+    # For work that outlasts its request.
+    nursery: trio.Nursery
+    goals: Goals = attrs.Factory(lambda self: Goals(self.host.runtime, self.nursery), takes_self=True)
+    board: Board = attrs.Factory(lambda self: Board(self.host, self.goals), takes_self=True)
+    # Taken while a passphrase is checked, so that guesses cannot be made side by side.
+    guessing: trio.Lock = attrs.Factory(trio.Lock)
+
+
+def desk() -> Desk:
+    return cast(Desk, current_app.extensions["desk"])
+
+
+def role() -> Role:
+    return cast(Role, cast(Any, request.scope)["role"])
+
+
+def session_named(session: str) -> Dispatcher:
+    host = desk().host
+    if session not in host.runtime.sessions:
+        raise OrvimaError("not_found", "There is no such session. GET /api/sessions lists them.")
+    if not host.allows(role(), session):
+        abort(403, "This token reaches only the sessions that were opened with it.")
+    return host.runtime.sessions[session]
+
+
+async def body(shape: type[A]) -> A:
+    try:
+        return shape.model_validate_json(await request.get_data() or b"{}")
+    except pydantic.ValidationError as error:
+        # What was sent is left out: it may be a person's keystrokes.
+        first = error.errors(include_input=False)[0]
+        where = ".".join(str(step)[:40] for step in first["loc"]) or "The body"
+        takes = ", ".join(shape.model_fields) or "no fields"
+        raise OrvimaError("bad_argument", f"{where}: {first['msg']}. Send a JSON object with: {takes}.") from None

@@ -1,0 +1,100 @@
+"""What the hub lends the web app: its runtime, its tokens, and the settings of sessions opened over HTTP."""
+
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from typing import Literal, Protocol
+
+import attrs
+import trio
+
+from orvima.actors import Signal
+from orvima.errors import OrvimaError
+from orvima.gate.actor import Gate
+from orvima.journal import Journal
+from orvima.session.dispatcher import Dispatcher
+from orvima.settings import Settings
+
+MAX_SESSIONS = 64
+Role = Literal["human", "agent"]
+
+
+class Runtime(Protocol):
+    @property
+    def journal(self) -> Journal: ...
+
+    @property
+    def gate(self) -> Gate: ...
+
+    @property
+    def sessions(self) -> Mapping[str, Dispatcher]: ...
+
+    @property
+    def changed(self) -> Signal: ...
+
+    def session(self, settings: Settings) -> AbstractAsyncContextManager[Dispatcher]: ...
+
+
+@attrs.frozen
+class Opened:
+    """A session that was opened over HTTP."""
+
+    by: Role
+    scope: trio.CancelScope
+
+
+@attrs.define
+class Host:
+    runtime: Runtime
+    tokens: Mapping[Role, str]
+    # For when no `orvima serve` is running.
+    fallback: Settings
+    # The settings of each `orvima serve`.
+    serving: list[Settings] = attrs.Factory(list)
+    opened: dict[str, Opened] = attrs.Factory(dict)
+    # How many dashboards are connected.
+    viewers: int = 0
+    changed: Signal = attrs.Factory(Signal)
+
+    @property
+    def settings(self) -> Settings:
+        return self.serving[-1] if self.serving else self.fallback
+
+    @contextmanager
+    def viewer(self) -> Iterator[None]:
+        self.viewers += 1
+        self.changed.notify()
+        try:
+            yield
+        finally:
+            self.viewers -= 1
+            self.changed.notify()
+
+    @asynccontextmanager
+    async def session(self, by: Role, label: str) -> AsyncIterator[Dispatcher]:
+        """The block is cancelled if the session is deleted, or if the `orvima serve` that set it up ends."""
+        if len(self.opened) >= MAX_SESSIONS:
+            raise OrvimaError("unavailable", f"{MAX_SESSIONS} sessions are open over HTTP. Delete some first.")
+        settings, lent = self.settings, bool(self.serving)
+        async with self.runtime.session(settings) as dispatcher, trio.open_nursery() as nursery:
+            dispatcher.session.label = label
+            self.opened[dispatcher.session.id] = Opened(by, nursery.cancel_scope)
+            if lent:
+                nursery.start_soon(self._end_with, settings, nursery.cancel_scope)
+            try:
+                yield dispatcher
+            finally:
+                del self.opened[dispatcher.session.id]
+                nursery.cancel_scope.cancel()
+
+    async def _end_with(self, settings: Settings, scope: trio.CancelScope) -> None:
+        await self.changed.until(lambda: settings not in self.serving)
+        scope.cancel()
+
+    def allows(self, role: Role, session: str) -> bool:
+        """An agent stays out of others' sessions, which may have the gate off or a model's key."""
+        return role == "human" or (session in self.opened and self.opened[session].by == "agent")
+
+    @property
+    def gate_state(self) -> str:
+        governing = self.serving[-1:] or [each.settings for each in self.runtime.sessions.values()] or [self.fallback]
+        return self.runtime.gate.state if any(each.sentinel for each in governing) else "off"

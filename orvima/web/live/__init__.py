@@ -1,0 +1,1 @@
+"""What is streamed to viewers."""

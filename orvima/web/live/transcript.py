@@ -1,0 +1,43 @@
+"""Sends a viewer a session's steps from the journal, so that it can resume wherever it stopped."""
+
+from functools import partial
+
+import attrs
+import trio
+
+from orvima.errors import Reply
+from orvima.journal import Journal, Step, reading
+from orvima.web.live.stream import Viewer
+
+BACKLOG = 200
+# The journal has one queue, and the agent's steps stand in it too.
+_REST_SECONDS = 0.05
+
+
+def step_view(step: Step) -> Reply:
+    return attrs.asdict(step, filter=lambda field, _: field.name != "elements")
+
+
+async def send_transcript(journal: Journal, session: str, after: int | None, viewer: Viewer) -> None:
+    """A step comes as `begin` if it is found under way, and always as `step` once it has ended.
+
+    An event's id is the last step before any that is still under way, since steps end in any order.
+    """
+    newest = after
+    if newest is None:
+        newest = await journal.read(partial(reading.before_last, session, BACKLOG))
+    under_way: set[int] = set()
+    while True:
+        writes = journal.writes
+        steps = await journal.read(partial(reading.steps_after, session, newest, tuple(under_way), BACKLOG))
+        for step in steps:
+            newest = max(newest, step.id)
+            if step.outcome is not None:
+                under_way.discard(step.id)
+                await viewer.send("step", step_view(step), min(under_way, default=newest + 1) - 1)
+            elif step.id not in under_way:
+                under_way.add(step.id)
+                await viewer.send("begin", step_view(step), min(under_way) - 1)
+        if len(steps) < BACKLOG:
+            await trio.sleep(_REST_SECONDS)
+            await journal.changed.until(lambda: journal.writes != writes)  # noqa: B023

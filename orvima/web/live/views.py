@@ -1,0 +1,59 @@
+"""Sessions and approval requests as JSON."""
+
+import trio
+
+from orvima.errors import Reply
+from orvima.gate.ledger import Request
+from orvima.page.tab import Tab
+from orvima.session.dispatcher import Dispatcher
+from orvima.session.record import masked
+from orvima.web.goals import Goals
+from orvima.web.host import Host
+
+
+def session_view(dispatcher: Dispatcher, host: Host, goals: Goals) -> Reply:
+    session, settings = dispatcher.session, dispatcher.settings
+    tabs, current = session.glance()
+    return {
+        "id": session.id,
+        "label": session.label or "MCP client",
+        "folder": settings.cwd.name,
+        "state": session.control.state,
+        "paused_by": session.control.paused_by,
+        "busy": session.control.running > 0,
+        "gate": host.runtime.gate.state if settings.sentinel else "off",
+        "demo": settings.demo,
+        "deletable": session.id in host.opened,
+        "goal": goals.of(session.id),
+        "tabs": [masked(_tab_view(tab, tab is current), session.owner.passwords) for tab in tabs],
+    }
+
+
+def _tab_view(tab: Tab, current: bool) -> Reply:
+    page = tab.page
+    return {
+        "tab": tab.id,
+        "url": tab.url,
+        "title": tab.title,
+        "current": current,
+        "live": page is not None,
+        "dialog": page.own_dialog if page else None,
+    }
+
+
+def approval_view(request: Request) -> Reply:
+    question = request.question
+    return {
+        "id": request.id,
+        "session": question.session,
+        "tab": question.tab,
+        **question.facts(),
+        "picture": f"/api/approvals/{request.id}/picture" if request.picture else None,
+        "expires": request.expires,
+    }
+
+
+def with_time_left(approval: Reply) -> Reply:
+    """The hub's clock means nothing elsewhere."""
+    left = max(round(approval["expires"] - trio.current_time(), 1), 0)
+    return {key: value for key, value in approval.items() if key != "expires"} | {"seconds_left": left}

@@ -1,0 +1,64 @@
+"""The hub's health, the gate's state and the approvals queue."""
+
+import base64
+
+from pydantic import StrictBool
+from quart import Blueprint, Response
+
+from orvima import __version__
+from orvima.errors import OrvimaError, Reply
+from orvima.gate.deed import Tier
+from orvima.gate.ledger import Answer
+from orvima.tools.declaration import Args
+from orvima.web.desk import body, desk
+from orvima.web.live.views import approval_view, with_time_left
+
+routes = Blueprint("gate", __name__)
+
+
+class Decision(Args):
+    id: str
+    approve: StrictBool
+    remember: StrictBool = False
+
+
+@routes.get("/health")
+async def health() -> Reply:
+    return {"ok": True, "name": "orvima", "version": __version__}
+
+
+@routes.get("/gate/stats")
+async def stats() -> Reply:
+    host = desk().host
+    gate = host.runtime.gate
+    counts = dict.fromkeys([*(tier.word for tier in Tier), "approved", "denied"], 0) | gate.counts
+    return {
+        "ok": True,
+        "gate": host.gate_state,
+        "available": gate.available,
+        "counts": counts | {"waiting": len(gate.waiting())},
+        "ungated_sessions": sum(not each.settings.sentinel for each in host.runtime.sessions.values()),
+    }
+
+
+@routes.get("/approvals")
+async def approvals() -> Reply:
+    waiting = desk().host.runtime.gate.waiting()
+    return {"ok": True, "approvals": [with_time_left(approval_view(each)) for each in waiting]}
+
+
+@routes.get("/approvals/<request_id>/picture")
+async def picture(request_id: str) -> Response:
+    for each in desk().host.runtime.gate.waiting():
+        if each.id == request_id and each.picture:
+            return Response(base64.b64decode(each.picture["data"]), mimetype=each.picture["mime_type"])
+    raise OrvimaError("not_found", "That request has no picture, or is no longer waiting.")
+
+
+@routes.post("/gate/approve")
+async def approve() -> Reply:
+    decision, gate = await body(Decision), desk().host.runtime.gate
+    rememberable = any(each.id == decision.id and each.question.rememberable for each in gate.waiting())
+    await gate.answer(decision.id, Answer(decision.approve, decision.remember))
+    remembered = decision.approve and decision.remember and rememberable
+    return {"ok": True, "approved": decision.approve, "remembered": remembered}

@@ -1,0 +1,108 @@
+"""Opening and ending sessions, and working in them."""
+
+from typing import Annotated, Any, Literal
+
+import trio
+from pydantic import Field
+from quart import Blueprint, abort
+
+from orvima.errors import OrvimaError, Reply
+from orvima.session.dispatcher import Dispatcher
+from orvima.tools.catalog import tools_of
+from orvima.tools.declaration import Args
+from orvima.web.desk import body, desk, role, session_named
+from orvima.web.host import Host, Role
+from orvima.web.live.views import session_view
+
+routes = Blueprint("sessions", __name__)
+
+
+class NewSession(Args):
+    label: Annotated[str, Field(max_length=80)] = "HTTP API"
+
+
+class ToolCall(Args):
+    tool: str
+    args: dict[str, Any] = Field(default_factory=dict)
+
+
+class Steer(Args):
+    action: Literal["pause", "resume", "cancel", "status"]
+
+
+def _described(dispatcher: Dispatcher) -> Reply:
+    return session_view(dispatcher, desk().host, desk().goals)
+
+
+@routes.get("/tools")
+async def tools() -> Reply:
+    return {
+        "ok": True,
+        "tools": [
+            {"name": each.name, "description": each.description, "input_schema": each.schema}
+            for each in tools_of(desk().host.settings.toolsets).values()
+        ],
+    }
+
+
+@routes.get("/sessions")
+async def listed() -> Reply:
+    host = desk().host
+    mine = [each for name, each in host.runtime.sessions.items() if host.allows(role(), name)]
+    return {"ok": True, "sessions": list(map(_described, mine))}
+
+
+@routes.post("/sessions")
+async def opened() -> tuple[Reply, int]:
+    label = (await body(NewSession)).label
+    dispatcher = await desk().nursery.start(_keep, desk().host, role(), label)
+    assert isinstance(dispatcher, Dispatcher)
+    return {"ok": True} | _described(dispatcher), 201
+
+
+async def _keep(host: Host, by: Role, label: str, task_status: trio.TaskStatus[Dispatcher]) -> None:
+    async with host.session(by, label) as dispatcher:
+        task_status.started(dispatcher)
+        await trio.sleep_forever()
+
+
+@routes.get("/sessions/<session>")
+async def one(session: str) -> Reply:
+    return {"ok": True} | _described(session_named(session))
+
+
+@routes.delete("/sessions/<session>")
+async def ended(session: str) -> Reply:
+    control, host = session_named(session).session.control, desk().host
+    if session not in host.opened:
+        abort(409, "This session ends when its client leaves. Pause it, or cancel its calls.")
+    if control.paused_by == "human" and role() != "human":
+        abort(403, "Your user has paused the session, and may be using its page.")
+    control.cancel()
+    host.opened[session].scope.cancel()
+    await host.runtime.changed.until(lambda: session not in host.runtime.sessions)
+    return {"ok": True}
+
+
+@routes.post("/sessions/<session>/tools")
+async def call(session: str) -> Reply:
+    dispatcher, wanted = session_named(session), await body(ToolCall)
+    return await dispatcher.call(wanted.tool, wanted.args)
+
+
+@routes.post("/sessions/<session>/control")
+async def steer(session: str) -> Reply:
+    dispatcher, action = session_named(session), (await body(Steer)).action
+    control, human, gate = dispatcher.session.control, role() == "human", desk().host.runtime.gate
+    cancelled = {}
+    if action == "cancel":
+        cancelled["cancelled"] = control.cancel()
+        for request in gate.waiting():
+            if request.question.session == session:
+                gate.withdraw(request)
+    elif action != "status":
+        try:
+            control.set_paused(action == "pause", by_human=human)
+        except OrvimaError as error:
+            abort(403, str(error))
+    return {"ok": True, "state": control.state, "paused_by": control.paused_by} | cancelled

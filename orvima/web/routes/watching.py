@@ -1,0 +1,82 @@
+"""Event streams, the latest frame, and a person's input."""
+
+import base64
+from functools import partial
+
+import trio
+from quart import Blueprint, Response, abort, request
+
+from orvima.errors import OrvimaError, Reply
+from orvima.page.page import Page
+from orvima.session.dispatcher import Dispatcher
+from orvima.web.desk import body, desk, session_named
+from orvima.web.live.frames import send_frames
+from orvima.web.live.marks import send_marks
+from orvima.web.live.stream import Source, event_stream
+from orvima.web.live.transcript import send_transcript
+from orvima.web.takeover import Input, deliver
+
+routes = Blueprint("watching", __name__)
+_FRAME_SECONDS = 5.0
+
+
+def _after() -> int | None:
+    text = request.headers.get("Last-Event-ID") or request.args.get("after")
+    if text and not (text.isascii() and text.isdecimal() and len(text) < 18):
+        raise OrvimaError("bad_argument", "Last-Event-ID, or `after`, must be the id of an event.")
+    return int(text) if text else None
+
+
+def _sources(dispatcher: Dispatcher | None) -> list[Source]:
+    """Of one session, or of them all, which have no transcript in common."""
+    board, wanted = desk().board, request.args.get("frames", "all")
+    session = dispatcher.session.id if dispatcher else None
+    sources: list[Source] = []
+    if dispatcher:
+        sources.append(partial(send_transcript, dispatcher.journal, dispatcher.session.id, _after()))
+    if wanted != "none":
+        sources.append(partial(send_frames, board, session, wanted))
+        if dispatcher:
+            sources.append(partial(send_marks, dispatcher.session))
+    return sources
+
+
+@routes.get("/events")
+async def everything() -> Response:
+    """All that a dashboard needs on one connection, since a browser allows it only six."""
+    chosen = desk().host.runtime.sessions.get(request.args.get("session", ""))
+    return event_stream([desk().board.send_overview, *_sources(chosen)])
+
+
+@routes.get("/sessions/<session>/events")
+async def events(session: str) -> Response:
+    return event_stream([partial(desk().board.send_state, session), *_sources(session_named(session))])
+
+
+def _page(dispatcher: Dispatcher, tab_id: str | None) -> Page:
+    tabs, current = dispatcher.session.glance()
+    tab = next((each for each in tabs if each.id == tab_id), None) if tab_id else current
+    if not tab or not tab.page:
+        raise OrvimaError("not_found", "The session has no such tab in a browser.")
+    return tab.page
+
+
+@routes.get("/sessions/<session>/frame")
+async def frame(session: str) -> Response:
+    screencast = _page(session_named(session), request.args.get("tab")).screencast
+    with screencast.running("watching"), trio.move_on_after(_FRAME_SECONDS):
+        await screencast.changed.until(lambda: screencast.picture)
+        assert screencast.picture
+        return Response(base64.b64decode(screencast.picture.data), mimetype="image/jpeg")
+    raise OrvimaError("timeout", "The tab drew no picture. A dialog may be open, or its window minimised.")
+
+
+@routes.post("/sessions/<session>/input")
+async def take_over(session: str) -> Reply:
+    dispatcher, given = session_named(session), await body(Input)
+    control = dispatcher.session.control
+    if control.paused_by != "human" or control.state != "paused":
+        abort(409, "Pause the session first, and wait until its state is paused.")
+    control.touches += any(each.type != "move" for each in given.events)
+    await deliver(_page(dispatcher, given.tab), given.events)
+    return {"ok": True}

@@ -1,0 +1,48 @@
+"""Serves the web app with Hypercorn, on connections that the hub has accepted."""
+
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Any, cast
+
+import trio
+from hypercorn.app_wrappers import ASGIWrapper
+from hypercorn.config import Config
+from hypercorn.trio.tcp_server import TCPServer
+from hypercorn.trio.worker_context import WorkerContext
+
+from orvima.web.app import build_app
+from orvima.web.desk import Desk
+from orvima.web.guard import Asgi, Guard
+from orvima.web.host import Host
+
+
+@asynccontextmanager
+async def open_web(host: Host, mcp: Asgi) -> AsyncIterator[Callable[[trio.SocketStream], Awaitable[None]]]:
+    """Provides the function that serves one connection."""
+    config = Config()
+    config.errorlog = logging.getLogger(__name__)
+    config.include_server_header = False
+    config.keep_alive_timeout = 75
+    context = WorkerContext(None)
+    async with trio.open_nursery() as nursery:
+        desk = Desk(host, nursery)
+        nursery.start_soon(desk.board.run)
+        app = ASGIWrapper(cast(Any, Guard(host.tokens, build_app(desk), mcp)))
+
+        async def serve(stream: trio.SocketStream) -> None:
+            async with trio.open_nursery() as connection:
+                connection.start_soon(_close_when_cancelled, stream)
+                await TCPServer(app, config, context, {}, cast(Any, stream)).run()
+                connection.cancel_scope.cancel()
+
+        yield serve
+        nursery.cancel_scope.cancel()
+
+
+async def _close_when_cancelled(stream: trio.SocketStream) -> None:
+    """Hypercorn shields its writes, so a viewer that has stopped reading would keep the hub from ending."""
+    try:
+        await trio.sleep_forever()
+    finally:
+        stream.socket.close()

@@ -1,0 +1,93 @@
+"""A person's input, passed straight to the browser: no mailbox, no gate, no journal and no log."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from orvima.cdp.connection import Command
+from orvima.page.keys import modifier_bits, parse_chord
+from orvima.page.page import Page
+from orvima.page.pointer import mouse
+from orvima.tools.declaration import Args
+
+_DELIVERY_SECONDS = 2.0
+_KINDS = {"down": "mousePressed", "up": "mouseReleased", "move": "mouseMoved"}
+
+
+class Pointer(Args):
+    """`x` and `y` are CSS pixels of the tab's window; `buttons` is as in a DOM event."""
+
+    type: Literal["down", "up", "move"]
+    x: float
+    y: float
+    button: Literal["left", "middle", "right", "none"] = "left"
+    buttons: Annotated[int, Field(ge=0, le=31)] = 0
+    count: Annotated[int, Field(ge=1, le=3)] = 1
+    modifiers: tuple[str, ...] = ()
+
+    def send(self, page: Page) -> Command:
+        moving = self.type == "move"
+        return mouse(
+            page,
+            _KINDS[self.type],
+            (self.x, self.y),
+            button="none" if moving and not self.buttons else self.button,
+            buttons=self.buttons,
+            clickCount=0 if moving else self.count,
+            modifiers=modifier_bits(list(self.modifiers)),
+        )
+
+
+class Wheel(Args):
+    type: Literal["wheel"]
+    x: float
+    y: float
+    dx: float = 0
+    dy: float = 0
+
+    def send(self, page: Page) -> Command:
+        return mouse(page, "mouseWheel", (self.x, self.y), deltaX=self.dx, deltaY=self.dy)
+
+
+class Key(Args):
+    type: Literal["key"]
+    key: Annotated[str, Field(min_length=1, max_length=60)]
+
+    def send(self, page: Page) -> Command:
+        *_, last = [page.session.post("Input.dispatchKeyEvent", **each) for each in parse_chord(self.key).events()]
+        return last
+
+
+class Text(Args):
+    """Pasted, or composed with an input method."""
+
+    type: Literal["text"]
+    text: str
+
+    def send(self, page: Page) -> Command:
+        return page.session.post("Input.insertText", text=self.text)
+
+
+class DialogAnswer(Args):
+    type: Literal["dialog"]
+    accept: bool
+    text: str = ""
+
+    def send(self, page: Page) -> Command:
+        return page.session.post("Page.handleJavaScriptDialog", accept=self.accept, promptText=self.text)
+
+
+Event = Annotated[Pointer | Wheel | Key | Text | DialogAnswer, Field(discriminator="type")]
+
+
+class Input(Args):
+    tab: str | None = None
+    events: Annotated[list[Event], Field(min_length=1, max_length=500)]
+
+
+async def deliver(page: Page, events: Sequence[Event]) -> None:
+    """One at a time, since the browser keeps no order between the pointer, keys and text."""
+    for event in events:
+        command = event.send(page)
+        await page.until(lambda: command.done or page.own_dialog, _DELIVERY_SECONDS)  # noqa: B023
