@@ -1,0 +1,96 @@
+"""Input other than a click, judged as the action that it amounts to."""
+
+import attrs
+
+from orvima.gate.deed import Tier, Verdict
+from orvima.gate.judge.controls import judge_click
+from orvima.gate.judge.lexicon import spaced
+from orvima.gate.judge.scene import Scene
+from orvima.gate.judge.stakes import BY_VERB, UNKNOWN, Setting, form_stake, hinted_stake, plain_stake
+from orvima.gate.judge.text import read_label, read_text
+from orvima.gate.judge.vague import LOW, judge_toggle
+
+_NEW_LINE = Verdict(Tier.LOW, "It starts a new line.")
+_SEARCHES = Verdict(Tier.SAFE, "It searches.")
+
+
+def judge_entry(field: Scene, *, forced: bool = False) -> Verdict:
+    """Enter in a field. `forced` is a shortcut such as Control+Enter, which submits from anywhere."""
+    partner, setting = field.partner, Setting.of(field)
+    by_partner = judge_click(partner) if partner else LOW
+    own = read_text(f"{field.name}\n{spaced(field.hints)}")
+    stands_for_it = partner and (partner.role == "option" or (partner.method and partner.name and not field.multiline))
+    if stands_for_it and (by_partner.tier.held or not own.has("message")):
+        return by_partner
+    if field.role == "searchbox" or (own.has("calm") and not own.has("message")):
+        return _SEARCHES
+    chats = own.has("chat") or setting.near.has("chat") or setting.place.has("chat")
+    if field.multiline and not forced:
+        is_letter = any(read_text(each.label).has("subject") for each in field.fields)
+        if not chats and (is_letter or (field.tall and (field.deferred or not own.has("message")))):
+            return _NEW_LINE
+        sends = chats or own.has("message") or by_partner == BY_VERB["send"]
+        return BY_VERB["send"] if sends else _NEW_LINE
+    if by_partner.tier.held:
+        return by_partner
+    if own.has("message") or (chats and field.takes_text):
+        return BY_VERB["send"]
+    if partner and partner.method:
+        return by_partner
+    if forced:
+        return plain_stake(setting.near) or UNKNOWN
+    if setting.is_calm:
+        return LOW
+    asked = read_label(field.name)
+    if (asked.kind in BY_VERB and asked.text.has("confirming")) or own.has("payee", "recipient"):
+        return BY_VERB.get(asked.kind, UNKNOWN)
+    return form_stake(field, setting) or (None if field.in_row else plain_stake(setting.near)) or LOW
+
+
+def judge_choice(field: Scene, option: str) -> Verdict:
+    """Choosing from a list. With no submit button to wait for, the choice is the command."""
+    setting = Setting.of(field)
+    own, chosen = read_text(field.name), read_label(option[:200])
+    if (field.deferred and not setting.near.has("autosave")) or own.has("calm", "trivial"):
+        return Verdict(Tier.LOW, "It changes a field, and nothing is submitted yet.")
+    if chosen.kind in BY_VERB and chosen.imperative and (chosen.bare or chosen.kind == "delete"):
+        return BY_VERB[chosen.kind]
+    if chosen.text.has("privilege", "grant") or own.has("privilege"):
+        return BY_VERB["access"]
+    if chosen.text.has("exposure"):
+        return BY_VERB["send"]
+    if setting.near.has("autosave", "instant"):
+        return judge_toggle(read_label(field.name), attrs.evolve(field, deferred=False), setting)
+    return LOW
+
+
+def judge_drag(source: Scene, destination: Scene) -> Verdict:
+    if source == destination and source.role != "slider":  # Pressed and released on one control.
+        clicked = judge_click(source)
+        if clicked.tier.held:
+            return clicked
+    target = read_label(destination.name[:200])
+    short = target.text.length <= 6
+    if (short and target.text.has("bin")) or read_text(spaced(destination.hints)).has("bin", "delete"):
+        return BY_VERB["delete"]
+    if short and target.kind in BY_VERB and (target.bare or target.text.has("slide")):
+        return BY_VERB[target.kind]
+    said = read_text("\n".join((source.name, source.around, destination.name if short else "")))
+    if said.has("slide") and not (source.in_row or said.has("calm", "signing_in")):
+        if stake := plain_stake(said) or hinted_stake(said):
+            return stake
+        if said.has("submit", "assent"):
+            return UNKNOWN
+    return Verdict(Tier.LOW, "It moves something on the page.")
+
+
+def judge_dialog(kind: str, message: str, title: str, url: str) -> Verdict:
+    """Accepting one of the browser's own dialogs."""
+    if kind in ("alert", "beforeunload"):
+        return Verdict(Tier.LOW, "It dismisses a notice or leaves the page.")
+    scene = Scene(name="Yes", around=f"{message}?", title=title, url=url, in_dialog=True)
+    if kind == "confirm":
+        return judge_click(scene)
+    said = read_text(message)
+    asks_for_a_word = said.has("delete", "pay", "send", "access", "amount", "confirming", "message")
+    return judge_click(scene) if plain_stake(said) or asks_for_a_word or said.is_foreign else LOW

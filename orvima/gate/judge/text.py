@@ -1,0 +1,165 @@
+"""What a piece of text touches on, and what a control's label asks for."""
+
+import re
+from functools import lru_cache
+
+import attrs
+
+from orvima.gate.judge.lexicon import STOP, Match, matches_in, words_of
+
+# Where one phrase has several meanings, the first of these wins.
+RISKY = ("delete", "pay", "access", "send", "compose")
+_PLAIN = ("end", "submit", "assent", "save", "proceed", "fetch", "keep", "decline", "login", "cart", "browse", "page")
+_RANK = {concept: rank for rank, concept in enumerate(RISKY + _PLAIN)}
+_SIGN = r"[$€£¥₹₽₩₺₪₫฿₴₦₱₿￥]"
+_CODE = r"usd[ct]?|eur|gbp|chf|jpy|cny|rmb|inr|rub|brl|mxn|cad|aud|sek|nok|dkk|pln|btc|eth|rs|rp|kr|zł|tl|kč"
+_NAME = r"dollar|euro|pound|reais|peso|rupee|руб|रुपय|रुपए|円|元|万|块|원|ريال|درهم"
+_AMOUNT = re.compile(rf"(?:{_SIGN}|\b(?:{_CODE})\.?)\s?\d|\d\s?(?:{_SIGN}|(?:{_CODE})\b|{_NAME})", re.IGNORECASE)
+_ADDRESS = re.compile(r"@\w\w")
+_LAST_OF = re.compile(r"(?<![\d/])(\d)\s?(?:/|of|von|de|sur|из|步，共)\s?\1(?![\d/])")
+_SENTENCE = re.compile(r"[.!?](?:\s|$)|[。।！？؟]")
+
+
+def has_amount(text: str) -> bool:
+    return any(map(str.isdigit, text)) and bool(_AMOUNT.search(text))
+
+
+@attrs.frozen
+class Text:
+    cues: frozenset[str]
+    # In words; two characters make one where there are no spaces.
+    length: float
+    # The share of its words that the vocabulary has.
+    known: float
+    is_sentence: bool
+
+    def has(self, *concepts: str) -> bool:
+        return not self.cues.isdisjoint(concepts)
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.length >= 4 and self.known < 0.2
+
+
+def _text(raw: str, words: list[str], matches: list[Match]) -> Text:
+    cues: set[str] = set()
+    covered: set[int] = set()
+    # "Will not be charged" is no charge.
+    calmed = {at for each in matches if each.concept == "unless" for at in range(each.start, each.end)}
+    for start, end, concept, _ in matches:
+        covered.update(range(start, end))
+        if concept == "unless" or start not in calmed:
+            cues.add(concept)
+    signs = {
+        "amount": has_amount(raw),
+        "address": _ADDRESS.search(raw),
+        "question": "?" in raw or "？" in raw or "؟" in raw,
+        "last": "step" in cues and _LAST_OF.search(raw),
+    }
+    cues.update(name for name, found in signs.items() if found)
+    real = [at for at, word in enumerate(words) if word != STOP and not word[0].isdigit()]
+    length = sum(0.5 if "\u3040" <= words[at] <= "\u9fff" else 1 for at in real)
+    known = len(covered.intersection(real)) / len(real) if real else 1
+    return Text(frozenset(cues), length, known, length >= 3 and bool(_SENTENCE.search(raw)))
+
+
+@lru_cache(maxsize=64)
+def read_text(raw: str) -> Text:
+    words = words_of(raw)
+    return _text(raw, words, matches_in(words))
+
+
+@attrs.frozen
+class Label:
+    raw: str
+    text: Text
+    # One of the verb concepts; `tidy` for removing what costs nothing; `unknown`; or `wordless`.
+    kind: str
+    # Nothing but a verb and its usual objects, as on a button and unlike a headline.
+    bare: bool
+    # It starts with its verb, or ends with it in a language that does.
+    imperative: bool
+
+
+@lru_cache(maxsize=256)
+def read_label(raw: str) -> Label:
+    words = words_of(raw)
+    matches = matches_in(words)
+    text, verbs = _text(raw, words, matches), _verbs(matches)
+    slight = {at for at, word in enumerate(words) if word == STOP or word[0].isdigit()} | _places(matches, "filler")
+    usual = _places(matches, "asset", "deal", "key", "final", "instant", "bin", "message", "trivial", "and")
+    bare = len(slight | usual | {at for verb in verbs for at in range(verb.start, verb.end)}) == len(words)
+    if not verbs:
+        kind = "unknown" if any(len(word) > 1 or word > "\u3040" for word in words if word[0].isalpha()) else "wordless"
+        return Label(raw, text, kind, bare, False)
+    head = verbs[-1] if verbs[-1].verb_last else verbs[0]
+    leads = slight.issuperset(range(head.end, len(words)) if head.verb_last else range(head.start))
+    kind = _risky_kind(verbs, head, leads, matches, text) or _plain_kind(verbs, head, leads, bare, text)
+    return Label(raw, text, kind, bare, leads and head.concept != "page")
+
+
+def _places(matches: list[Match], *concepts: str) -> set[int]:
+    return {at for each in matches if each.concept in concepts for at in range(each.start, each.end)}
+
+
+def _verbs(matches: list[Match]) -> list[Match]:
+    """The longest at each place, so that "sign in" is not "sign"."""
+    verbs: list[Match] = []
+    ranked = sorted(
+        (each for each in matches if each.concept in _RANK),
+        key=lambda each: (each.start, -each.end, _RANK[each.concept]),
+    )
+    for match in ranked:
+        # What lies in a phrase's gap still counts: "add card and pay to basket".
+        if not verbs or match.start >= verbs[-1].end:
+            verbs.append(match)
+    return verbs
+
+
+def _risky_kind(verbs: list[Match], head: Match, leads: bool, matches: list[Match], text: Text) -> str | None:
+    negations = _places(matches, "not")
+    risky = [each for each in verbs if each.concept in RISKY]
+    meant = [each for each in risky if each.start - 1 not in negations and each.end not in negations]
+    if not meant:
+        return "decline" if risky else None
+    worst = min(meant, key=lambda each: _RANK[each.concept])
+    if worst.concept == "delete" and text.has("trivial") and not text.has("final", "asset", "key", "and"):
+        return "tidy"
+    if text.has("and") and len(verbs) > 1 and verbs[-1].concept != "page":
+        return worst.concept
+    nouns = {(each.start, each.end) for each in matches if each.concept == "also_noun"}
+    only_nouns = all((each.start, each.end) in nouns for each in meant)
+    if leads and head.concept in ("browse", "cart", "fetch", "login") and (only_nouns or head.concept == "browse"):
+        return None
+    if not only_nouns or any(each.concept in ("submit", "assent") for each in verbs):
+        return worst.concept
+    if any(each.concept == "end" for each in verbs):
+        return "delete"
+    if any(each.concept == "page" for each in verbs) and not text.has("amount"):
+        return "page"
+    if leads and head in meant:
+        return worst.concept
+    return None if head.concept in ("proceed", "decline", "keep") else "compose"
+
+
+def _plain_kind(verbs: list[Match], head: Match, leads: bool, bare: bool, text: Text) -> str:
+    said = {each.concept for each in verbs}
+    if head.concept == "page" and len(said) > 1:
+        head = min(verbs, key=lambda each: _RANK[each.concept])
+    if text.has("not") and bare:
+        return "decline"
+    if "end" in said and head.concept not in ("browse", "keep"):
+        if text.has("asset", "deal", "key") or not said.isdisjoint(("assent", "submit")):
+            return "delete"
+        return "decline" if bare or "decline" in said or text.has("cookies") else "save"
+    if "submit" in said and text.has("deal") and head.concept != "browse":
+        return "pay"
+    if head.concept == "keep":
+        return "decline" if bare and not text.has("amount") and text.length > 1 else "unknown"
+    if text.has("and") or head.concept in ("assent", "decline"):
+        committing = [each for each in ("submit", "assent") if each in said]
+        if committing and not text.has("cookies"):
+            return committing[0]
+    if head.concept in ("browse", "page", "decline") and not (bare or (leads and head.concept == "browse")):
+        return "proceed" if head.concept != "decline" or not leads else "decline"
+    return head.concept
