@@ -1,0 +1,95 @@
+"""What each optional toolset needs installed, and the command that installs it. Nothing here imports a library."""
+
+import importlib
+import importlib.util
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+
+import attrs
+
+from orvima import system
+from orvima.errors import OrvimaError
+from orvima.settings import Settings
+
+
+@attrs.frozen
+class Program:
+    name: str
+    install: str
+    # What its installer calls its folder under Program Files.
+    windows_folder: str
+
+    @property
+    def variable(self) -> str:
+        return f"ORVIMA_{self.name.upper()}_PATH"
+
+    def find(self, settings: Settings) -> str | None:
+        """By its setting, else on the controller's PATH, else in the usual folders."""
+        if given := settings.variables.get(self.variable, "").strip():
+            return shutil.which(str(settings.cwd / os.path.expanduser(given)))  # noqa: PTH111 (never raises)
+        folders = [settings.launch.desktop.get("PATH"), *system.program_folders(self.windows_folder)]
+        return shutil.which(self.name, path=os.pathsep.join(filter(None, folders)))
+
+    def path(self, settings: Settings) -> str:
+        if found := self.find(settings):
+            return found
+        raise OrvimaError("unavailable", self.advice(settings))
+
+    def advice(self, settings: Settings) -> str:
+        if given := settings.variables.get(self.variable, "").strip():
+            return f"{self.variable} is {given}, which is not an executable file. To install it: {self.install}"
+        return f"{self.name} was not found. Set {self.variable} to its executable, or install it: {self.install}"
+
+
+@attrs.frozen
+class Extra:
+    name: str
+    # Each requirement of the extra in pyproject.toml, by the module that it provides.
+    packages: Mapping[str, str]
+    programs: tuple[Program, ...] = ()
+
+    def advice(self, settings: Settings, *only: str) -> str | None:
+        """How to get what is missing. `only` names the modules and programs that matter, if not all do."""
+        importlib.invalidate_caches()  # They may have been installed since the last call.
+        absent = [module for module in self.packages if not importlib.util.find_spec(module)]
+        steps = []
+        if any(module in only or not only for module in absent):
+            steps.append(f"The {self.name} toolset needs libraries that are not installed. Run: {self.command}")
+        wanted = (each for each in self.programs if each.name in only or not only)
+        steps += [each.advice(settings) for each in wanted if not each.find(settings)]
+        return "\n".join(steps) or None
+
+    def require(self, settings: Settings, *only: str) -> None:
+        if advice := self.advice(settings, *only):
+            raise OrvimaError("unavailable", advice)
+
+    @property
+    def command(self) -> str:
+        """For the interpreter that Orvima runs in. Double quotes mean the same in sh and cmd."""
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        has_pip = importlib.util.find_spec("pip")
+        installer = f"{python} -m pip install" if has_pip else f"uv pip install --python {python}"
+        return " ".join([installer, *(f'"{each}"' for each in self.packages.values())])
+
+
+TESSERACT = Program(
+    "tesseract",
+    system.install_hint(brew="tesseract", winget="UB-Mannheim.TesseractOCR", apt="tesseract-ocr"),
+    "Tesseract-OCR",
+)
+FFMPEG = Program("ffmpeg", system.install_hint(brew="ffmpeg", winget="Gyan.FFmpeg", apt="ffmpeg"), "ffmpeg/bin")
+
+VISION = Extra(
+    "vision",
+    {"cv2": "opencv-python-headless>=4.10,<5", "PIL": "pillow>=10.1", "pytesseract": "pytesseract>=0.3.13"},
+    (TESSERACT,),
+)
+COMPUTE = Extra("compute", {"PIL": "pillow>=10.1", "pint": "pint>=0.25", "sympy": "sympy>=1.14"})
+VOICE = Extra(
+    "voice", {"av": "av", "edge_tts": "edge-tts", "faster_whisper": "faster-whisper", "sounddevice": "sounddevice"}
+)
+MEDIA = Extra("media", {"yt_dlp": "yt-dlp"})
+MAIL = Extra("mail", {"imap_tools": "imap-tools"})
+EXTRAS = (VISION, COMPUTE, VOICE, MEDIA, MAIL)
