@@ -16,6 +16,7 @@ from orvima.errors import OrvimaError
 from orvima.hub.protocol import Address, new_secret
 from orvima.hub.runtime import Runtime, open_runtime
 from orvima.hub.shell import ShellSessions
+from orvima.hub.web import Web
 from orvima.hub.wire import Wire
 from orvima.settings import Inputs, Settings
 from orvima.tools.catalog import tools_of
@@ -33,13 +34,15 @@ class Hub:
         self._address = address
         runtime.own_ports.add(address.port)
         self._scope = nursery.cancel_scope
+        self._nursery = nursery
+        self._web: Web | None = None
         self._controllers = 0
         self._changed = Signal()
         self._shell = ShellSessions(runtime, nursery, self._changed.notify)
 
     @property
     def _sessions(self) -> int:
-        return self._controllers + len(self._shell.by_name)
+        return self._controllers + len(self._shell.by_name) + bool(self._web and self._web.needed)
 
     async def leave_when_idle(self) -> None:
         while True:
@@ -97,8 +100,11 @@ class Hub:
         self._controllers += 1
         self._note_change()
         try:
+            web = self._web = self._web or Web(self._runtime, self._nursery, settings, self._note_change)
             await wire.send({"ok": True})
-            if hello["kind"] == "call":
+            if hello["kind"] in ("serve", "dashboard"):
+                await (web.serve if hello["kind"] == "serve" else web.invite)(wire, settings)
+            elif hello["kind"] == "call":
                 await self._shell.serve(wire, settings, hello)
             else:
                 await trio.to_thread.run_sync(_load_mcp)
