@@ -42,7 +42,7 @@ _PRODUCTS = (
     Product("Anvil", 12000, "Fifty kilograms of forged steel. Lands flat side down.",
             "M5 14h38v6c-6 0-11 2-11 7s3 6 6 7v4H14v-4c3-1 6-2 6-7-8 0-13-5-15-13z"),
     Product("Rocket skates", 8950, "From rest to ninety in four seconds. Brakes are sold separately.",
-            "M16 8h11v12l14 6v7H16zM18 39a3 3 0 1 0 6 0 3 3 0 1 0-6 0M33 39a3 3 0 1 0 6 0 3 3 0 1 0-6 0M11 20H5M11 26H3"),
+            "M16 8h11v12l14 6v7H16zM18 39a3 3 0 1 0 6 0 3 3 0 1 0-6 0M33 39a3 3 0 1 0 6 0 3 3 0 1 0-6 0M11 23H3"),
     Product("Giant magnet", 4500, "Draws in anything made of iron, passing trains included.",
             "M9 8h10v18a5 5 0 0 0 10 0V8h10v18a15 15 0 0 1-30 0zM9 15h10M29 15h10"),
     Product("Bird seed", 425, "A two-kilogram sack, with a sign that says it is free.",

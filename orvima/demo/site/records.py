@@ -37,7 +37,9 @@ class Records(pydantic.BaseModel):
         try:
             return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
         except (OSError, ValueError):
-            raise OrvimaError("unavailable", f"{path} cannot be read. Delete it to start the Acme site afresh.") from None
+            raise OrvimaError(
+                "unavailable", f"{path} cannot be read. Delete it to start the Acme site afresh."
+            ) from None
 
     def save(self, path: Path) -> None:
         draft = path.with_suffix(".tmp")

@@ -1,0 +1,55 @@
+"""What a browser does with a form: checks its fields, and turns them into a request."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import urlencode, urljoin, urlsplit
+
+from bs4 import Tag
+
+from orvima.demo.simulator.controls import attribute, role_of, value_of
+
+NUMBER = re.compile(r"-?(\d+|\d*\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[a-z\d-]+(\.[a-z\d-]+)*", re.IGNORECASE | re.ASCII)
+
+
+class Load(NamedTuple):
+    url: str
+    method: str = "GET"
+    body: str = ""
+
+
+def fields_of(form: Tag) -> list[Tag]:
+    return list(form.find_all(["input", "select", "textarea"]))
+
+
+def objection(field: Tag) -> str:
+    """The browser's validation message, if it has one."""
+    value, kind = value_of(field), field.get("type")
+    if not value:
+        return "Please fill out this field." if field.has_attr("required") else ""
+    if kind == "email" and "@" not in value:
+        return f"Please include an '@' in the email address. '{value}' is missing an '@'."
+    if kind == "email" and not _EMAIL.fullmatch(value):
+        return "Please enter an email address."
+    if kind != "number":
+        return ""
+    if not NUMBER.fullmatch(value):
+        return "Please enter a number."
+    if float(value) > float(most := attribute(field, "max") or "inf"):
+        return f"Value must be less than or equal to {most}."
+    if float(value) < float(least := attribute(field, "min") or "-inf"):
+        return f"Value must be greater than or equal to {least}."
+    return "" if float(value).is_integer() else "Please enter a valid value."
+
+
+def submission(form: Tag, button: Tag | None, url: str) -> Load:
+    def setting(name: str) -> str:
+        return (attribute(button, f"form{name}") if button else "") or attribute(form, name)
+
+    sent = [each for each in fields_of(form) if role_of(each) != "checkbox" or each.has_attr("checked")]
+    pairs = [(attribute(each, "name"), value_of(each)) for each in (*sent, button) if each and each.get("name")]
+    encoded = urlencode([(name, value.replace("\n", "\r\n")) for name, value in pairs], errors="replace")
+    action = urljoin(url, setting("action"))
+    if setting("method").lower() == "post":
+        return Load(action, "POST", encoded)
+    return Load(f"{urlsplit(action)._replace(query='', fragment='').geturl()}?{encoded}")

@@ -1,0 +1,150 @@
+"""The script calls that read a page or say what an element is."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+from bs4 import Tag
+from soupsieve import SelectorSyntaxError
+
+from orvima.cdp.connection import Json
+from orvima.demo.simulator.controls import around, field_in, is_control, is_secret, is_seen, quote, tidy
+from orvima.demo.simulator.lines import Line, Part
+from orvima.demo.simulator.sheet import Sheet, describe
+from orvima.demo.simulator.walk import INLINE, walk
+from orvima.errors import OrvimaError
+
+_ROWS = ("tr", "li", "article")
+
+
+def outline(sheet: Sheet, ref: int | None, skip: int, budget: int, markdown: bool) -> Json:
+    lines = walk(sheet.element(ref) if ref else (markdown and sheet.body.main) or sheet.body)
+    texts: list[str] = []
+    for at in range(skip, len(lines)):
+        line, before = lines[at], lines[at - 1] if at > skip else None
+        texts.append(line.markdown(before, sheet.url) if markdown else "  " * line.depth + sheet.show(line))
+        if (budget := budget - len(texts[-1]) - 1) <= 0:
+            break
+    return {"lines": texts, "total": len(lines), "reordered": False, "suspects": False}
+
+
+def subject(sheet: Sheet, element: Tag) -> Json:
+    part, field = describe(element), field_in(element)
+    # A link that names its destination is the same link wherever it stands.
+    row = None if part.role == "link" else element.find_parent(list(_ROWS))
+    own = set(map(id, element.strings))
+    section = None if part.role == "link" else around(element, "section", "form", "table")
+    title = section and section.find(["h1", "h2"], recursive=False)
+    return {
+        "ref": sheet.ref(element),
+        "role": part.role,
+        "name": part.text,
+        "secret": is_secret(field),
+        "field": sheet.ref(field),
+        "row": [each.strip() for each in row.strings if each.strip() and id(each) not in own] if row else [],
+        "scope": tidy(title.get_text()) if title else "",
+    }
+
+
+def _select(sheet: Sheet, selector: str) -> list[Tag]:
+    try:
+        return list(sheet.tree.select(selector))
+    except (SelectorSyntaxError, NotImplementedError):
+        raise OrvimaError(
+            "bad_argument", f"{quote(selector)} is not a CSS selector. To search by words, use browse_find with text."
+        ) from None
+
+
+def _find_selector(sheet: Sheet, selector: str, most: int) -> Json:
+    def told(element: Tag) -> str:
+        lines = walk(around(element, *_ROWS) or element) if is_control(element) else []
+        line = next((each for each in lines if any(part.element is element for part in each.parts)), None)
+        if line and len(line.cells) > 1:
+            return f"{sheet.label(element)} in {sheet.show(line)}"
+        return sheet.show(line) if line else sheet.label(element)
+
+    every = _select(sheet, selector)
+    seen = list(filter(is_seen, every))
+    lines, rivals = [told(each) for each in seen[:most]], seen or every
+    counts = {"count": len(lines), "more": len(seen) - len(lines), "hidden": len(every) - len(seen)}
+    return counts | {"lines": lines, "only": sheet.ref(rivals[0]) if len(rivals) == 1 else None}
+
+
+def _fold(text: str) -> str:
+    return tidy(unicodedata.normalize("NFKC", text).lower().translate(str.maketrans("‘’“”", "''\"\"")))
+
+
+def _says(parts: list[Part], wanted: str, values: bool) -> bool:
+    return any(
+        wanted in _fold(gap.join(each.text + ((values and each.state) or "") for each in parts)) for gap in ("", " ")
+    )
+
+
+def _box_around(element: Tag) -> Tag:
+    """The row or the small box that gives a match its context."""
+    box = around(element, "tr") or element
+    while (up := box.parent) and up.name != "body" and box.name not in _ROWS:
+        small = len(up.find_all(recursive=False)) <= 8 and len(tidy(up.get_text())) <= 300
+        if not small and box.name not in INLINE:
+            break
+        box = up
+    return box
+
+
+def _matches(sheet: Sheet, wanted: str) -> Iterator[tuple[Part, Line | None]]:
+    """Where the words stand, each with the heading above it."""
+    heading = None
+    for line in sheet.lines():
+        heading = line if line.kind == "heading" else heading
+        if _says(line.parts, wanted, values=True):
+            yield _pointed(line, wanted), heading
+
+
+def _pointed(line: Line, wanted: str) -> Part:
+    parts = [part for part in line.parts if part.role or part.text.strip()]
+    return next((part for part in parts if _says([part], wanted, values=True)), parts[0])
+
+
+def _find_text(sheet: Sheet, text: str, most: int) -> Json:
+    wanted, count = _fold(text), 0
+    found: list[str] = []
+    told: set[int] = set()
+    last_heading = None
+    matches = sorted(_matches(sheet, wanted), key=lambda match: _fold(match[0].text) != wanted)
+    for part, above in matches:
+        if count >= most:
+            return {"lines": found, "count": count, "more": len(matches) - count}
+        lines = [line for line in walk(_box_around(part.element)) if id(line.owner) not in told]
+        told.update(id(line.owner) for line in lines)
+        matching = [line for line in lines if _says(line.parts, wanted, values=True)]
+        if not matching:
+            continue
+        heading = None if any(above and line.owner is above.owner for line in lines) else above
+        found += [sheet.show(heading)] if heading and heading is not last_heading else []
+        last_heading, count = heading, count + len(matching)
+        for line in lines if len(lines) <= 8 else matching:
+            # Matched words get a ref too, as a person could point at them.
+            if line in matching and not (words := _pointed(line, wanted)).role:
+                line = attrs.evolve(line, cells=[*line.cells, [Part(words.element, "", "text")]])
+            found.append(("  " if heading else "") + sheet.show(line))
+    return {"lines": found, "count": count, "more": 0}
+
+
+def _has_text(sheet: Sheet, text: str) -> bool:
+    # Words may run on from one line to the next.
+    return _says([part for line in sheet.lines() for part in line.parts], _fold(text), values=False)
+
+
+CALLS: dict[str, Any] = {
+    "outline": outline,
+    "findText": _find_text,
+    "findSelector": _find_selector,
+    "hasText": _has_text,
+    "count": lambda sheet, selector: sum(map(is_seen, _select(sheet, selector))),
+    "title": lambda sheet: sheet.title,
+    "mask": lambda sheet, texts: texts,
+    "isShown": lambda sheet, ref: is_seen(sheet.element(ref)),
+    "subject": lambda sheet, ref: subject(sheet, sheet.element(ref)),
+    "focusedSubject": lambda sheet, x, y: subject(sheet, sheet.focus),
+}

@@ -1,0 +1,38 @@
+"""Answers the driver's calls to `page/script/main.js`."""
+
+from typing import Any
+
+import trio
+
+from orvima.demo.simulator import acting, reading
+from orvima.demo.simulator.sheet import Sheet
+from orvima.errors import OrvimaError
+
+_CALLS = reading.CALLS | acting.CALLS
+
+
+def not_simulated() -> OrvimaError:
+    return OrvimaError(
+        "unavailable",
+        "Demo mode has no browser, so it cannot draw, scroll, drag, run scripts or attach files. "
+        "Use browse_snapshot and refs, or leave out --mode demo.",
+    )
+
+
+async def call_all(sheet: Sheet, calls: list[list[Any]]) -> object:
+    try:
+        return [await _call(sheet, *call) for call in calls]
+    except OrvimaError as error:
+        return {"refused": error.code, "message": str(error)}
+
+
+async def _call(sheet: Sheet, name: str, *args: Any) -> object:
+    if name in acting.ELEMENT_CALLS:
+        return acting.ELEMENT_CALLS[name](sheet, sheet.element(args[0]), *args[1:])
+    if name in _CALLS:
+        return _CALLS[name](sheet, *args)
+    if name not in ("changed", "stirred"):
+        raise not_simulated()
+    # Both wait for the page to change by itself, which it never does.
+    await trio.sleep(args[0] / 1000)
+    return False

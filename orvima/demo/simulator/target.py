@@ -1,0 +1,129 @@
+"""One simulated tab: its page, its history, and the CDP events of a load."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import urljoin
+
+import trio
+
+from orvima.cdp.connection import Json
+from orvima.demo.simulator import gestures
+from orvima.demo.simulator.forms import Load
+from orvima.demo.simulator.network import BLANK, UNREACHABLE, fetch
+from orvima.demo.simulator.sheet import Sheet
+from orvima.demo.site.exchange import Response, Server
+from orvima.page.frames import WORLD
+
+# A session's id or None, an event's name, and its parameters.
+Emit = Callable[[str | None, str, Json], None]
+_serials = itertools.count(1)
+
+
+class Target:
+    def __init__(self, server: Server, emit: Emit) -> None:
+        self.id = f"target{next(_serials)}"
+        self.session: str | None = None
+        self.sheet = Sheet("about:blank", BLANK)
+        self.loader = f"loader{next(_serials)}"
+        self.history = [self.sheet.url]
+        self.at = 0
+        self._server = server
+        self._emit = emit
+        self._loading = trio.CancelScope()
+
+    @property
+    def info(self) -> Json:
+        return {"targetId": self.id, "type": "page", "url": self.sheet.url, "title": self.sheet.title or self.sheet.url}
+
+    @property
+    def frame(self) -> Json:
+        return {"id": self.id, "loaderId": self.loader, "url": self.sheet.url}
+
+    def tell(self, event: str, **params: object) -> None:
+        if self.session:
+            self._emit(self.session, event, params)
+
+    def announce_worlds(self) -> None:
+        """The page's own world, then the isolated one, which goes by the id of the load."""
+        for name, unique in (("", f"{self.loader}.page"), (WORLD, self.loader)):
+            where = {"frameId": self.id, "isDefault": not name}
+            self.tell(
+                "Runtime.executionContextCreated", context={"id": 1, "uniqueId": unique, "name": name, "auxData": where}
+            )
+
+    def mouse(self, event: Json) -> Load | None:
+        gesture = self.sheet.gesture
+        if event["type"] != "mouseReleased" or not gesture.target:
+            return None
+        gesture.landed = True
+        again = event["clickCount"] > 1 and gesture.target.name in ("a", "button")
+        opens = event["button"] == "left" or (event["button"] == "middle" and gesture.target.name == "a")
+        return gestures.click(self.sheet, gesture.target) if opens and not again else None
+
+    def key(self, event: Json) -> Load | None:
+        self.sheet.gesture.landed = True
+        if event["type"] == "keyUp":
+            return None
+        return gestures.press(self.sheet, event["key"], event.get("text", ""), event["modifiers"])
+
+    def insert(self, text: str) -> None:
+        self.sheet.gesture.landed = True
+        gestures.insert(self.sheet, text)
+
+    def stop(self) -> None:
+        self._loading.cancel()
+
+    async def load(
+        self, load: Load, entry: int | None = None, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
+    ) -> Json:
+        """Go to a new page, or to an entry of the history. Returns what `Page.navigate` answers."""
+        self.stop()
+        loader = f"loader{next(_serials)}"
+        tell = partial(self.tell, frameId=self.id, loaderId=loader)
+        tell("Page.frameStartedNavigating", url=load.url, navigationType="differentDocument")
+        task_status.started()
+        failure = "net::ERR_ABORTED"
+        with trio.CancelScope() as scope:
+            self._loading = scope
+            url, response = (
+                (load.url, Response(200, BLANK)) if load.url == "about:blank" else await self._get(load, loader)
+            )
+            failure = "" if response else UNREACHABLE
+            if response:
+                self._show(Sheet(url, response.html), loader, entry)
+        tell(
+            "Network.loadingFailed" if failure else "Network.loadingFinished",
+            requestId=loader,
+            **({"errorText": failure} if failure else {}),
+        )
+        if self._loading is scope:
+            tell("Page.frameStoppedLoading")
+        return {"loaderId": loader, "errorText": failure}
+
+    async def _get(self, load: Load, loader: str) -> tuple[str, Response | None]:
+        tell = partial(self.tell, frameId=self.id, loaderId=loader, requestId=loader, type="Document")
+        redirect = None
+        while True:
+            tell(
+                "Network.requestWillBeSent", request={"url": load.url, "method": load.method}, redirectResponse=redirect
+            )
+            response = await fetch(self._server, load)
+            if not response or not response.location:
+                break
+            load, redirect = Load(urljoin(load.url, response.location)), {"status": response.status}
+        if response:
+            tell("Network.responseReceived", response={"status": response.status})
+        return load.url, response
+
+    def _show(self, sheet: Sheet, loader: str, entry: int | None) -> None:
+        if entry is None and sheet.url != self.sheet.url:
+            self.at += 1
+            self.history[self.at :] = [sheet.url]
+        elif entry is not None:
+            self.at = entry
+        self.sheet, self.loader = sheet, loader
+        self.tell("Runtime.executionContextsCleared")
+        self.tell("Page.frameNavigated", frame=self.frame, type="Navigation")
+        self.announce_worlds()
+        self._emit(None, "Target.targetInfoChanged", {"targetInfo": self.info})
