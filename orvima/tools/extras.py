@@ -88,8 +88,15 @@ VISION = Extra(
 )
 COMPUTE = Extra("compute", {"PIL": "pillow>=10.1", "pint": "pint>=0.25", "sympy": "sympy>=1.14"})
 VOICE = Extra(
-    "voice", {"av": "av", "edge_tts": "edge-tts", "faster_whisper": "faster-whisper", "sounddevice": "sounddevice"}
+    "voice",
+    {
+        "av": "av>=14,<19",
+        "edge_tts": "edge-tts>=7.2",
+        "faster_whisper": "faster-whisper>=1.2",
+        "numpy": "numpy>=1.26",
+        "sounddevice": "sounddevice>=0.5",
+    },
 )
-MEDIA = Extra("media", {"yt_dlp": "yt-dlp"})
-MAIL = Extra("mail", {"imap_tools": "imap-tools"})
+MEDIA = Extra("media", {"certifi": "certifi", "yt_dlp": "yt-dlp>=2026.12"})
+MAIL = Extra("mail", {"bs4": "beautifulsoup4>=4.13", "imap_tools": "imap-tools>=1.16"})
 EXTRAS = (VISION, COMPUTE, VOICE, MEDIA, MAIL)

@@ -1,0 +1,1 @@
+"""The `mail` toolset: SMTP and IMAP, over verified TLS."""

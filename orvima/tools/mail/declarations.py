@@ -1,0 +1,133 @@
+"""The mail tools."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Self
+
+import trio
+from pydantic import AfterValidator, Field, model_validator
+
+from orvima.errors import OrvimaError, Reply
+from orvima.gate.deed import Deed, Tier, always
+from orvima.settings import Settings
+from orvima.tools.call import Call
+from orvima.tools.child import Remote
+from orvima.tools.declaration import Args, Effect, tool
+from orvima.tools.extras import MAIL
+from orvima.tools.mail import account
+from orvima.tools.mail.letter import Letter, addresses, one_line
+from orvima.tools.worker import Worker
+
+if TYPE_CHECKING:
+    from orvima.tools.mail import imap, smtp
+else:
+    imap = Remote("orvima.tools.mail.imap")
+    smtp = Remote("orvima.tools.mail.smtp")
+
+MAX_RECIPIENTS = 100
+_SECONDS = 120
+Line = Annotated[str, Field(max_length=1000), AfterValidator(one_line)]
+People = Annotated[str, Field(max_length=10_000)] | Annotated[list[Line], Field(max_length=MAX_RECIPIENTS)]
+Uid = Annotated[int, Field(ge=1, lt=2**32)]
+
+
+class Reader(Worker):
+    extra = MAIL
+
+
+class Sender(Worker):
+    """Apart from the reader, so that a message that has passed the pause point does not queue behind a read."""
+
+    extra = MAIL
+
+
+async def _login(settings: Settings, service: account.Service) -> tuple[account.Server, str]:
+    MAIL.require(settings)
+    server = account.server(settings, service)
+    with trio.move_on_after(_SECONDS):
+        return server, await trio.to_thread.run_sync(account.password, settings, server, abandon_on_cancel=True)
+    raise OrvimaError("timeout", "The system's keyring did not answer. Ask your user to unlock it.")
+
+
+class SendArgs(Args):
+    to: People
+    subject: Line
+    body: Annotated[str, Field(max_length=100_000)]
+    cc: People = ""
+    in_reply_to: Annotated[str, Field(pattern=r"^<[!-;=?-~]{1,500}>$")] | None = None
+
+    @model_validator(mode="after")
+    def _has_recipients(self) -> Self:
+        to = addresses(self.to)
+        if not to or len(to) + len(addresses(self.cc)) > MAX_RECIPIENTS:
+            raise ValueError(f"give 1 to {MAX_RECIPIENTS} recipients")
+        return self
+
+    def letter(self, settings: Settings) -> Letter:
+        to, cc = addresses(self.to), addresses(self.cc)
+        return Letter(account.sender(settings), to, cc, self.subject, self.body, self.in_reply_to)
+
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        # Nobody is asked to approve what could not be sent.
+        server, _ = await _login(call.dispatcher.settings, "SMTP")
+        letter = self.letter(call.dispatcher.settings)
+        sends = {
+            "to": ", ".join(map(str, letter.to)),
+            "cc": ", ".join(map(str, letter.cc)),
+            "subject": letter.subject,
+            "body": letter.body,
+        }
+        deed = Deed(
+            site=server.host,
+            what=f"send mail to {', '.join(letter.recipients)}",
+            setting=f"from {letter.sender}",
+            sends={name: text for name, text in sends.items() if text},
+            judge=always(Tier.OUTWARD, "This sends mail in your user's name."),
+        )
+        return [deed]
+
+
+@tool(
+    "mail_send",
+    Effect.ACTS,
+    "Send plain-text mail from the user's account, once they approve. in_reply_to takes a message_id.",
+)
+async def send(call: Call, args: SendArgs) -> Reply:
+    server, password = await _login(call.dispatcher.settings, "SMTP")
+    letter = args.letter(call.dispatcher.settings)
+    await call.turn.before_input()
+    outcome = await call.dispatcher.helper(Sender).run(partial(smtp.send, server, password, letter), _SECONDS)
+    if not outcome["ok"]:
+        if outcome["code"] != "outcome_unknown":
+            call.turn.nothing_landed()
+        raise OrvimaError(outcome["code"], outcome["error"])
+    return outcome | {"verified": True, "to": ", ".join(letter.recipients), "note": f"{server.host} accepted it."}
+
+
+class ReadArgs(Args):
+    count: Annotated[int, Field(ge=1, le=50)] = 10
+    folder: Line = "INBOX"
+    unread: bool = False
+    query: Line = ""
+    before: Uid | None = None
+    id: Uid | None = None
+    cursor: Annotated[int, Field(ge=0)] = 0
+
+
+@tool(
+    "mail_read",
+    Effect.READS,
+    "Read the newest mail, or that which holds query, marking none as seen. id reads one message in full.",
+)
+async def read(call: Call, args: ReadArgs) -> Reply:
+    server, password = await _login(call.dispatcher.settings, "IMAP")
+    folder = args.folder or "INBOX"
+    job = (
+        partial(imap.one, server, password, folder, args.id, args.cursor)
+        if args.id
+        else partial(imap.newest, server, password, folder, args.count, args.unread, args.query, args.before)
+    )
+    return await call.dispatcher.helper(Reader).run(job, _SECONDS, "Ask for fewer messages.")
+
+
+TOOLS = (send, read)

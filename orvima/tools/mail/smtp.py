@@ -1,0 +1,94 @@
+"""Sends a letter once, to all its recipients or to none."""
+
+import base64
+import smtplib
+import ssl
+from contextlib import suppress
+
+from orvima.errors import OrvimaError, Reply
+from orvima.tools.mail.account import Server
+from orvima.tools.mail.connection import PATIENCE, bad_login, explained, no_tls, said, secured
+from orvima.tools.mail.letter import Letter, written
+
+# The default is this machine's name, which every recipient would see.
+_OUR_NAME = "[127.0.0.1]"
+
+
+def send(server: Server, password: str, letter: Letter) -> Reply:
+    """A failure is returned, to tell it from a fault of the worker's, after which the mail may have gone."""
+    try:
+        return {"ok": True, "message_id": _send(server, password, letter)}
+    except OrvimaError as error:
+        return error.reply()
+
+
+def _send(server: Server, password: str, letter: Letter) -> str:
+    message_id, data = written(letter)
+    with explained(server):
+        smtp = _connected(server)
+    try:
+        with explained(server):
+            _log_in(smtp, server, password)
+            _require(smtp.mail(letter.sender.mailbox), f"the sender {letter.sender.mailbox}")
+            for recipient in letter.recipients:
+                _require(smtp.rcpt(recipient), f"the recipient {recipient}")
+        _require(_hand_over(smtp, data), "the message")
+        return message_id
+    finally:
+        with suppress(OSError):
+            smtp.putcmd("quit")
+        smtp.close()
+
+
+def _connected(server: Server) -> smtplib.SMTP:
+    def upgraded(context: ssl.SSLContext) -> smtplib.SMTP:
+        smtp = smtplib.SMTP(server.host, server.port, _OUR_NAME, PATIENCE)
+        try:
+            smtp.starttls(context=context)
+        except smtplib.SMTPNotSupportedError:
+            raise no_tls(server) from None
+        return smtp
+
+    return secured(
+        server,
+        lambda context: smtplib.SMTP_SSL(server.host, server.port, _OUR_NAME, timeout=PATIENCE, context=context),
+        upgraded,
+    )
+
+
+def _log_in(smtp: smtplib.SMTP, server: Server, password: str) -> None:
+    smtp.ehlo_or_helo_if_needed()
+    if not smtp.has_extn("auth"):  # A relay that asks for no password is told none.
+        return
+    if (server.user + password).isascii():
+        with suppress(smtplib.SMTPAuthenticationError):
+            smtp.login(server.user, password)
+            return
+    elif smtp.docmd("AUTH PLAIN", base64.b64encode(f"\0{server.user}\0{password}".encode()).decode())[0] == 235:
+        return
+    raise bad_login(server)
+
+
+def _hand_over(smtp: smtplib.SMTP, data: bytes) -> tuple[int, bytes]:
+    try:
+        answer = smtp.data(data)
+    except smtplib.SMTPDataError as refusal:
+        return refusal.smtp_code, said(refusal.smtp_error).encode()
+    except OSError as error:
+        answer = -1, said(error).encode()
+    if answer[0] // 100 not in (2, 4, 5):
+        raise OrvimaError(
+            "outcome_unknown",
+            f"The server did not confirm the message ({said(answer[1])}). It may have been sent: "
+            "ask your user before you send it again.",
+        )
+    return answer
+
+
+def _require(answer: tuple[int, bytes], what: str) -> None:
+    code, words = answer
+    if code // 100 != 2:
+        raise OrvimaError(
+            "unavailable" if code // 100 == 4 else "denied",
+            f"Nothing was sent: the server refused {what} ({code} {said(words)}).",
+        )
