@@ -1,14 +1,16 @@
 """A running browser: its tabs as targets, and which of our pages each new tab or download belongs to."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import trio
 
 from orvima.cdp.connection import Connection, Json, Session
-from orvima.cdp.discovery import Installed
 from orvima.cdp.downloads import Download
-from orvima.settings import Launch
+from orvima.errors import OrvimaError
 
 
 class Occupant(Protocol):
@@ -16,6 +18,9 @@ class Occupant(Protocol):
 
     @property
     def download_dir(self) -> Path: ...
+
+    @property
+    def popup_url(self) -> str: ...
 
     def has_frame(self, frame_id: str) -> bool: ...
 
@@ -26,22 +31,25 @@ class Occupant(Protocol):
     def download_began(self, download: Download) -> None: ...
 
 
-class Browser:
-    def __init__(
-        self, connection: Connection, installed: Installed, launch: Launch, home: Path, nursery: trio.Nursery
-    ) -> None:
+class Browser(ABC):
+    # Whether it is the user's, and so has tabs, downloads and a focus that are not ours.
+    borrowed: ClassVar[bool]
+
+    def __init__(self, connection: Connection, nursery: trio.Nursery, *, visible: bool, remote: bool = False) -> None:
         self.root = connection.root
-        self.installed = installed
-        self.launch = launch
+        self.visible = visible
+        # On another machine, so that a path here means nothing to it.
+        self.remote = remote
         self.users: set[str] = set()
+        # The tab that is known to be in front.
         self.front: str | None = None
         self.targets: dict[str, Json] = {}
         self.occupants: dict[str, Occupant] = {}
         self.openers: dict[str, Occupant] = {}
+        # The targets that some session's tab has, or is attaching to.
+        self.held: set[str] = set()
         self.changed = connection.changed
         self._nursery = nursery
-        self._own_downloads = home / "downloads"
-        self._staging = home / "downloads" / ".partial"
         self._downloads: dict[str, Download] = {}
         self._creating = 0
         self.root.on("Target.targetCreated", self._target_created)
@@ -49,52 +57,73 @@ class Browser:
         self.root.on("Target.targetDestroyed", self._target_destroyed)
         self.root.on("Browser.downloadWillBegin", self._download_began)
         self.root.on("Browser.downloadProgress", self._download_progressed)
-        self.root.post("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
-        self.root.post(
-            "Browser.setDownloadBehavior",
-            behavior="allowAndName",
-            downloadPath=str(self._staging),
-            eventsEnabled=True,
-        )
+        self.discovered = self.root.post("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
 
     @property
     def alive(self) -> bool:
         return self.root.ended is None
 
     @property
-    def has_window(self) -> bool:
-        return self.alive and bool(self.targets) and not self.launch.headless
+    @abstractmethod
+    def worth_keeping(self) -> bool:
+        """Whether the hub should stay for it when no session is left."""
+
+    @abstractmethod
+    def _opener_of(self, info: Json) -> Occupant | None:
+        """The page whose session gets this new tab."""
+
+    @abstractmethod
+    def _download_for(self, event: Json, page: Occupant | None) -> Download | None:
+        """None leaves the download alone."""
+
+    @abstractmethod
+    def _finish_download(self, download: Download, event: Json) -> None:
+        """Runs in a thread."""
+
+    @contextmanager
+    def acting(self, page: Occupant, *, users_tab: bool) -> Iterator[None]:
+        """Around each action, so that what it sets off can be told from what the user does."""
+        yield
 
     async def new_target(self) -> str:
         self._creating += 1
         try:
-            created = await self.root.send("Target.createTarget", url="about:blank")
+            created = await self.root.send("Target.createTarget", url="about:blank", background=self.borrowed)
         finally:
             self._creating -= 1
-        self.front = str(created["targetId"])
-        return self.front
+        self.front = None if self.borrowed else str(created["targetId"])
+        return str(created["targetId"])
+
+    @contextmanager
+    def holding(self, target_id: str) -> Iterator[None]:
+        if target_id in self.held:
+            raise OrvimaError("unavailable", "Another session is working in that tab. Open one of your own.")
+        self.held.add(target_id)
+        try:
+            yield
+        finally:
+            self.held.discard(target_id)
 
     async def attach(self, target_id: str) -> Session:
         attached = await self.root.send("Target.attachToTarget", targetId=target_id, flatten=True)
         return self.root.connection.session(attached["sessionId"])
 
     def bring_to_front(self, target_id: str) -> None:
-        self.front = target_id
+        self.front = None if self.borrowed else target_id
         self.root.post("Target.activateTarget", targetId=target_id)
 
     def close_target(self, target_id: str) -> None:
         self.root.post("Target.closeTarget", targetId=target_id)
 
+    def _awaiting_popup(self) -> list[Occupant]:
+        """A link opened with a modifier key names no opener, so it is put down to one of these."""
+        return [] if self._creating else [page for page in self.occupants.values() if page.awaits_popup()]
+
     def _target_created(self, event: Json) -> None:
         info = event["targetInfo"]
         self.targets[info["targetId"]] = info
         self.front = None
-        opener = self.occupants.get(info.get("openerId", ""))
-        if not opener and "openerId" not in info and not self._creating:
-            # A link opened with a modifier key names no opener.
-            waiting = [page for page in self.occupants.values() if page.awaits_popup()]
-            opener = waiting[0] if len(waiting) == 1 else None
-        if opener:
+        if opener := self._opener_of(info):
             self.openers[info["targetId"]] = opener
             opener.popup_opened(info["targetId"])
 
@@ -110,19 +139,19 @@ class Browser:
         frame_id = event["frameId"]
         page = next((page for page in self.occupants.values() if page.has_frame(frame_id)), None)
         page = page or self.openers.get(frame_id) or self.occupants.get(frame_id)
-        download = Download(event["suggestedFilename"], page.download_dir if page else self._own_downloads)
-        self._downloads[event["guid"]] = download
-        if page:
-            page.download_began(download)
+        if download := self._download_for(event, page):
+            self._downloads[event["guid"]] = download
+            if page:
+                page.download_began(download)
 
     def _download_progressed(self, event: Json) -> None:
         if event["state"] == "inProgress" or not (download := self._downloads.pop(event["guid"], None)):
             return
         if event["state"] == "completed":
-            self._nursery.start_soon(self._keep, download, self._staging / event["guid"])
+            self._nursery.start_soon(self._finish, download, event)
         else:
-            download.state, download.problem = "failed", "it was cancelled or the connection broke"
+            download.fail("it was cancelled or the connection broke")
 
-    async def _keep(self, download: Download, staged: Path) -> None:
-        await trio.to_thread.run_sync(download.keep, staged)
+    async def _finish(self, download: Download, event: Json) -> None:
+        await trio.to_thread.run_sync(self._finish_download, download, event)
         self.changed.notify()

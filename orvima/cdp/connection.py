@@ -26,6 +26,12 @@ class CdpError(OrvimaError):
         self.reason = reason
 
 
+def _refusal(method: str, error: Json) -> OrvimaError:
+    if error.get("code") == "orvima":  # The extension's own, already worded for the caller.
+        return OrvimaError("unavailable", error["message"])
+    return CdpError(method, error["message"])
+
+
 def browser_gone() -> OrvimaError:
     return OrvimaError(
         "crashed", "The browser was closed or crashed, and its tabs with it. The next call starts it again."
@@ -72,8 +78,6 @@ class Session:
         self.connection = connection
         self.id = session_id
         self.ended: OrvimaError | None = None
-        # A session has one screencast, so whoever runs a lasting one says so here.
-        self.recording = False
         self._listeners: dict[str, list[Listener]] = {}
 
     def post(self, method: str, /, **params: Any) -> Command:
@@ -99,11 +103,12 @@ class Session:
 
 
 class Connection:
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, transport: Transport, gone: Callable[[], OrvimaError] = browser_gone) -> None:
         self.root = Session(self, None)
         # Notified after every reply and event, so a wait is just a condition on what they have changed.
         self.changed = Signal()
         self._transport = transport
+        self._gone = gone
         self._ids = itertools.count(1)
         self._commands: dict[int, Command] = {}
         self._sessions: dict[str | None, Session] = {None: self.root}
@@ -148,7 +153,7 @@ class Connection:
             pass
         finally:
             for session in list(self._sessions.values()):
-                self.end(session, browser_gone())
+                self.end(session, self._gone())
 
     async def _write(self) -> None:
         while True:
@@ -166,7 +171,7 @@ class Connection:
         if "id" in message:
             if command := self._commands.pop(message["id"], None):
                 error = message.get("error")
-                command.finish(CdpError(command.method, error["message"]) if error else message["result"])
+                command.finish(_refusal(command.method, error) if error else message["result"])
             return
         event, params = message["method"], message.get("params", {})
         if event == "Target.attachedToTarget":

@@ -36,6 +36,10 @@ def find_browser(launch: Launch) -> Installed:
     )
 
 
+def profile_of(home: Path, installed: Installed) -> Path:
+    return home / "profile" / installed.brand
+
+
 def _brand_of(path: str) -> str:
     tail = "/".join(Path(path).parts[-3:]).lower()
     return next((brand for mark, brand in _MARKS.items() if mark in tail), "chromium")

@@ -14,7 +14,8 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 @attrs.define(eq=False)
 class Download:
     name: str
-    folder: Path
+    # None leaves it where the browser put it.
+    folder: Path | None
     state: Literal["running", "saved", "failed"] = "running"
     path: Path | None = None
     size: int = 0
@@ -22,12 +23,17 @@ class Download:
 
     def keep(self, staged: Path) -> None:
         try:
-            self.path = claim(self.folder, self.name)
-            shutil.move(staged, self.path)
+            self.path = staged
+            if self.folder and self.folder != staged.parent:
+                self.path = claim(self.folder, self.name or staged.name)
+                shutil.move(staged, self.path)
             self.size = self.path.stat().st_size
             self.state = "saved"
         except OSError as error:
-            self.state, self.problem = "failed", f"it could not be moved from {staged}: {error}"
+            self.fail(f"it could not be moved from {staged}: {error}")
+
+    def fail(self, problem: str) -> None:
+        self.state, self.problem = "failed", problem
 
 
 def claim(folder: Path, suggested: str) -> Path:

@@ -1,7 +1,7 @@
 """Ways to carry whole CDP messages to and from a browser."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import trio
 
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from trio_websocket import WebSocketConnection
 
 _CHUNK = 256 * 1024
-_LARGEST_MESSAGE = 256 * 1024 * 1024
+SOCKET_LIMITS: dict[str, Any] = {"max_message_size": 256 * 1024 * 1024, "receive_buffer_size": _CHUNK}
 
 
 class Transport(Protocol):
@@ -52,9 +52,11 @@ class WebSocket:
     async def connect(cls, nursery: trio.Nursery, url: str) -> "WebSocket":
         from trio_websocket import connect_websocket_url
 
-        return cls(
-            await connect_websocket_url(nursery, url, max_message_size=_LARGEST_MESSAGE, receive_buffer_size=_CHUNK)
-        )
+        return cls(await connect_websocket_url(nursery, url, **SOCKET_LIMITS))
+
+    async def close(self) -> None:
+        with trio.move_on_after(0.5, shield=True):
+            await self._socket.aclose()
 
     async def send(self, messages: Sequence[str]) -> None:
         try:

@@ -17,6 +17,7 @@ from orvima.cdp.launch import check_display
 from orvima.errors import OrvimaError, leaves
 from orvima.hub.protocol import HOST
 from orvima.settings import DEFAULT_PORT, Inputs, Settings
+from orvima.tools.extras import EXTRAS
 
 
 class Finding(NamedTuple):
@@ -53,6 +54,9 @@ def findings(inputs: Inputs) -> Iterator[Finding]:
         except OrvimaError as error:
             failed.add(subject)
             yield Finding("FAIL", subject, str(error))
+    for extra in EXTRAS:
+        advice, wanted = extra.advice(settings), {extra.name, "all"} & set(settings.toolsets)
+        yield Finding("ok" if not advice else "FAIL" if wanted else "skip", extra.name, advice or "installed")
 
 
 def _browser(settings: Settings) -> str:

@@ -85,13 +85,7 @@ class Screenshot:
 
 async def _picture(page: Page, command: Command) -> str:
     if page.browser.front != page.target_id or not await page.until(lambda: command.done, 0.3):
-        # A tab behind another draws nothing unless it is being recorded.
-        if not page.session.recording:
-            page.session.post("Page.startScreencast", format="jpeg", quality=1, everyNthFrame=10_000)
-        try:
+        with page.screencast.running("drawing"):
             if not await page.until(lambda: command.done, _CAPTURE_SECONDS):
                 raise OrvimaError("timeout", "The tab drew no picture. Its window may be minimised.")
-        finally:
-            if not page.session.recording:
-                page.session.post("Page.stopScreencast")
     return str((await command.result())["data"])

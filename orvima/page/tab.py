@@ -1,19 +1,23 @@
 """The tab actor. Messages for one tab run in turn; a crash or a hang costs that tab alone."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
+from functools import partial
 from typing import TypeVar
 
 import trio
 
-from orvima.actors import Actor, Message
+from orvima.actors import Actor, Broken, Message, Signal
 from orvima.cdp.browser import Browser
-from orvima.errors import OrvimaError
+from orvima.cdp.connection import Json
+from orvima.errors import Code, OrvimaError
+from orvima.page.act import Act
 from orvima.page.document import Unresponsive
 from orvima.page.masking import shorten, shown_url
 from orvima.page.page import Owner, Page
 
 R = TypeVar("R")
+_DRAWING_SECONDS = 30
 
 
 class DespiteDialog:
@@ -21,14 +25,30 @@ class DespiteDialog:
 
 
 class Tab(Actor[Page]):
-    def __init__(self, tab_id: str, browser: Browser, target_id: str, owner: Owner) -> None:
+    def __init__(
+        self,
+        tab_id: str,
+        browser: Browser,
+        target_id: str,
+        owner: Owner,
+        off_limits: Callable[[str], bool],
+        *,
+        users_own: bool = False,
+    ) -> None:
         super().__init__(f"tab {tab_id}")
         self.id = tab_id
         self.browser = browser
         self.target_id = target_id
+        # It was the user's before it was the session's, so it is never closed or rebuilt.
+        self.users_own = users_own
         self.closure_told = False
         self._owner = owner
-        self._lives = 0
+        self._off_limits = off_limits
+        # Whether the next life waits for a call, and whether it needs a new target.
+        self._dormant, self._spoilt = users_own, False
+        self._let_go: str | None = None
+        self._asking = 0
+        self._asked = Signal()
 
     @property
     def closed(self) -> bool:
@@ -54,38 +74,107 @@ class Tab(Actor[Page]):
         title: str = self.browser.targets.get(self.target_id, {}).get("title", "")
         return shorten(shown_url(title), 100)
 
+    async def ask(self, message: Message[Page, R]) -> R:
+        self._asking += 1
+        self._asked.notify()
+        try:
+            return await super().ask(message)
+        finally:
+            self._asking -= 1
+
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Page]:
         browser = self.browser
-        if self._lives and not self.closed:
+        if self._dormant:
+            await self._asked.until(lambda: self._asking)
+        if self._spoilt and not self.closed:
             # A blank tab, never a reload: the last request may have been a POST.
             old, self.target_id = self.target_id, await browser.new_target()
-            browser.close_target(old)
-        self._lives += 1
-        page = Page(browser, await browser.attach(self.target_id), self.id, self.target_id, self._owner)
-        browser.occupants[self.target_id] = page
-        try:
-            yield page
-        finally:
-            browser.occupants.pop(self.target_id, None)
-            browser.root.post("Target.detachFromTarget", sessionId=page.session.id)
+            if not self.users_own:
+                browser.close_target(old)
+            self.users_own = self._spoilt = False
+        with browser.holding(self.target_id):
+            page = Page(browser, await browser.attach(self.target_id), self.id, self.target_id, self._owner)
+            self._dormant, self._spoilt, self._let_go = False, True, None
+            page.session.on("Orvima.released", partial(self._released, page))
+            browser.occupants[self.target_id] = page
+            try:
+                async with trio.open_nursery() as nursery:
+                    if browser.visible:
+                        nursery.start_soon(self._keep_drawing, page)
+                    yield page
+            finally:
+                browser.occupants.pop(self.target_id, None)
+                if browser.borrowed:
+                    _unhook(page)
+                browser.root.post("Target.detachFromTarget", sessionId=page.session.id)
+
+    def _released(self, page: Page, event: Json) -> None:
+        """The extension lost or gave up its hold on a tab that is still there."""
+        page.crashed = True  # Else a call under way would say that the tab has closed.
+        self._dormant, self._spoilt, self._let_go = True, False, event["reason"]
+
+    async def _keep_drawing(self, page: Page) -> None:
+        """A tab behind another gets one frame a second unless it is recorded, and input waits for frames."""
+        while True:
+            await self._asked.until(lambda: self._asking)
+            with page.screencast.running("drawing"):
+                while True:
+                    with trio.move_on_after(_DRAWING_SECONDS) as idle:
+                        await self._asked.wait()
+                    if idle.cancelled_caught and not self._asking:
+                        break
 
     async def handle(self, page: Page, message: Message[Page, R]) -> R:
         try:
             page.check()
-            if isinstance(message, DespiteDialog):
-                return await message.handle(page)
-            if not page.dialog:
-                with page.unless_dialog():
-                    return await message.handle(page)
-            raise page.dialog_error()
-        except Unresponsive as error:
-            raise await _revive(page, error) from None
-        except OrvimaError:
-            page.check()
+            self._check_bounds(page)
+            try:
+                return await self._deliver(page, message)
+            finally:
+                self._check_bounds(page)
+        except OrvimaError as error:
+            if self._let_go and self.browser.alive:
+                raise Broken("unavailable", self._let_go) from None
+            if isinstance(error, Broken) and error.code == "crashed" and self.users_own:
+                raise self._left_to_user("crashed", "crashed or stopped responding") from None
             raise
         finally:
             self.closure_told = page.session.ended is not None and not page.crashed
+
+    async def _deliver(self, page: Page, message: Message[Page, R]) -> R:
+        try:
+            with self.browser.acting(page, users_tab=self.users_own) if isinstance(message, Act) else nullcontext():
+                if isinstance(message, DespiteDialog):
+                    return await message.handle(page)
+                if not page.dialog:
+                    with page.unless_dialog():
+                        return await message.handle(page)
+            raise page.dialog_error()
+        except Unresponsive as error:
+            # What keeps the user's own page busy may be their work.
+            raise (error if self.users_own else await _revive(page, error)) from None
+        except OrvimaError:
+            page.check()
+            raise
+
+    def _check_bounds(self, page: Page) -> None:
+        """The user or the tab's history can take it where no navigation of the agent's may."""
+        main = page.frames.main
+        if not main.failed and self._off_limits(main.url):
+            self.users_own = self.browser.visible or self.users_own
+            raise self._left_to_user("blocked", "went to a page that only the user may work in")
+
+    def _left_to_user(self, code: Code, why: str) -> Broken:
+        self._dormant = True
+        return Broken(code, f"The tab {why}, so Orvima has left it. Navigate to go on in a new one.")
+
+
+def _unhook(page: Page) -> None:
+    """Detaching undoes all else, but a script that has run stays in its page."""
+    for frame in page.frames.by_id.values():
+        if frame.document:
+            frame.document.post("leave")
 
 
 async def _revive(page: Page, error: Unresponsive) -> OrvimaError:

@@ -1,0 +1,201 @@
+"""A session's state: the browser that it works in, and its tabs there."""
+
+from typing import TYPE_CHECKING
+
+import attrs
+import trio
+
+from orvima.actors import Supervisor
+from orvima.cdp.browser import Browser
+from orvima.cdp.visit import stalled
+from orvima.errors import OrvimaError
+from orvima.page.page import Page
+from orvima.page.tab import Tab
+from orvima.session.choosing import candidates, choose
+from orvima.settings import Launch
+
+if TYPE_CHECKING:
+    from orvima.session.session import Session
+
+MAX_TABS = 100
+_OPEN_SECONDS = 30
+
+
+@attrs.frozen
+class _Greet:
+    async def handle(self, page: Page) -> None:
+        await page.until(lambda: page.frames.following.done and page.frames.main.document, float("inf"))
+
+
+@attrs.define
+class Tabs:
+    session: "Session"
+    supervisor: Supervisor
+    launch: Launch
+    browser: Browser | None = None
+    by_id: dict[str, Tab] = attrs.Factory(dict)
+    # The current tab is last. A tab that a tool opens for itself is not here.
+    recent: list[Tab] = attrs.Factory(list)
+    # A loss that the next call must hear of, lest it act on a tab that it did not mean.
+    untold: OrvimaError | None = None
+    # What `recent` was when the connection to the user's browser broke. Its tabs may well be there still.
+    _stranded: list[Tab] = attrs.Factory(list)
+    _taken_by_name: str | None = None
+    # How much of the bound on attaching went on this call's connecting.
+    _spent: float = 0.0
+
+    def aim_at(self, launch: Launch) -> None:
+        """Each `orvima call` brings its own flags. One that names no way in goes on with the session's."""
+        self._spent = 0.0
+        way, known = _way(launch), _way(self.launch)
+        if way and way != known and self.by_id:
+            raise OrvimaError(
+                "bad_argument", "This session has tabs in another browser. Use another --session for this one."
+            )
+        if way and way != known:
+            self.release()
+            self.browser, self._stranded, self._taken_by_name = None, [], None
+        if way or not known:
+            self.launch = launch
+
+    async def connect(self) -> Browser:
+        if self.browser:
+            return self.browser
+        began = trio.current_time()
+        browser = self.browser = await self.session.keeper.acquire(self.launch, self.session.id)
+        self._spent = trio.current_time() - began
+        stranded, self._stranded = self._stranded, []
+        for tab in stranded:
+            if tab.target_id in browser.targets and tab.target_id not in browser.held:
+                self.make_current(self.add(tab.id, tab.target_id, users_own=tab.users_own))
+        if stranded and stranded[-1].id not in self.by_id:
+            raise _current_closed(stranded[-1])
+        return browser
+
+    async def rejoin(self) -> None:
+        if self._stranded:
+            await self.connect()
+
+    def add(self, tab_id: str, target_id: str, *, users_own: bool = False) -> Tab:
+        assert self.browser
+        session = self.session
+        tab = Tab(tab_id, self.browser, target_id, session.owner, session.off_limits, users_own=users_own)
+        self.by_id[tab_id] = self.supervisor.start(tab)
+        self.recent.insert(0, tab)
+        return tab
+
+    async def open(self, current: bool) -> Tab:
+        if len(self.by_id) >= MAX_TABS:
+            raise OrvimaError("unavailable", f"A session can have {MAX_TABS} tabs. Close some first.")
+        browser = await self.connect()
+        attaching = browser.borrowed and not self.by_id
+        # Shielded: a target once made must not be left with no owner.
+        with trio.move_on_after(self._patience if attaching else _OPEN_SECONDS, shield=True):
+            target_id = await browser.new_target()
+            tab = self.add(self.session.next_tab_id(), target_id)
+            if current:
+                self.make_current(tab)
+            else:
+                self.recent.remove(tab)
+            return tab
+        if attaching:
+            raise stalled("to the browser", self.launch.attach_timeout, "it did not open a tab")
+        raise OrvimaError("timeout", "The browser did not open a tab.")
+
+    @property
+    def _patience(self) -> float:
+        return max(self.launch.attach_timeout - self._spent, 0.5)
+
+    async def take_named(self, *, if_there: bool = False) -> None:
+        """Make the tab that `--attach-tab` names the current one, once."""
+        text = self.launch.attach_tab
+        if not text or not _way(self.launch) or text == self._taken_by_name:
+            return
+        browser = await self.connect()
+        try:
+            info = choose(candidates(browser, self.session.off_limits), text, extension=self.launch.extension)
+            self.make_current(await self._take(info["targetId"]))
+        except OrvimaError:
+            if not if_there:
+                raise
+        self._taken_by_name = text
+
+    def _tab_of(self, target_id: str) -> Tab | None:
+        return next((tab for tab in self.by_id.values() if tab.target_id == target_id), None)
+
+    async def _take(self, target_id: str) -> Tab:
+        tab = self._tab_of(target_id) or self.add(self.session.next_tab_id(), target_id, users_own=True)
+        try:
+            with trio.move_on_after(self._patience):
+                await tab.ask(_Greet())
+                return tab
+            stage = "its page did not answer. It may be hung, asleep or showing a dialog; ask the user to look at it"
+            raise stalled("to the tab", self.launch.attach_timeout, stage)
+        except BaseException:
+            if tab.users_own:
+                with trio.CancelScope(shield=True):
+                    await self.drop(tab)
+            raise
+
+    async def survey(self) -> None:
+        """Bring in the tabs that the user has offered. One that they shared is not touched until it is used."""
+        await self.rejoin()
+        await self.take_named()
+        if self.launch.extension:
+            for info in candidates(browser := await self.connect(), self.session.off_limits):
+                if info.get("shared") and info["targetId"] not in browser.held and not self._tab_of(info["targetId"]):
+                    self.recent.remove(self.add(self.session.next_tab_id(), info["targetId"], users_own=True))
+
+    def make_current(self, tab: Tab) -> None:
+        self.recent = [*(other for other in self.recent if other is not tab), tab]
+        self.untold = None
+
+    def find(self, which: str | int) -> Tab:
+        tabs = list(self.by_id.values())
+        tab = self.by_id.get(which) if isinstance(which, str) else tabs[which] if which < len(tabs) else None
+        if not tab:
+            have = f"Its tabs are {', '.join(self.by_id)}" if tabs else "It has none"
+            raise OrvimaError("not_found", f"This session has no tab {str(which)[:40]!r}. {have}.")
+        return tab
+
+    async def drop(self, tab: Tab) -> None:
+        del self.by_id[tab.id]
+        self.recent = [other for other in self.recent if other is not tab]
+        if not tab.closed and not tab.users_own:
+            tab.browser.close_target(tab.target_id)
+        await self.supervisor.stop(tab, OrvimaError("not_found", f"Tab {tab.id} was closed."))
+
+    async def prune(self) -> None:
+        """Forget what was closed by the page, the person or a crash."""
+        gone = [tab for tab in self.by_id.values() if tab.closed or not self.supervisor.running(tab)]
+        current = self.recent[-1] if self.recent else None
+        lost = self.browser.root.ended if self.browser else None
+        if current in gone and current and not any(tab.closure_told for tab in (gone if lost else [current])):
+            self.untold = OrvimaError(lost.code, str(lost)) if lost else _current_closed(current)
+        if lost:
+            self._stranded = list(self.recent) if _way(self.launch) else []
+            self.browser = None
+        with trio.CancelScope(shield=True):
+            for tab in gone:
+                await self.drop(tab)
+
+    def tell_loss(self) -> None:
+        untold, self.untold = self.untold, None
+        if untold:
+            raise untold
+
+    def release(self) -> None:
+        """A visible browser keeps its pages, which the person may be using."""
+        for tab in self.by_id.values():
+            if not tab.users_own and (not tab.browser.visible or tab.url == "about:blank"):
+                tab.browser.close_target(tab.target_id)
+        self.session.keeper.release(self.session.id)
+
+
+def _way(launch: Launch) -> str | None:
+    """How the user's own browser is reached, if it is."""
+    return "extension" if launch.extension else launch.attach
+
+
+def _current_closed(tab: Tab) -> OrvimaError:
+    return OrvimaError("not_found", f"The current tab, {tab.id}, was closed. See browse_list_tabs, or navigate.")
