@@ -150,6 +150,7 @@ ELEMENT_CALLS: dict[str, Any] = {
     "aim": _aim,
     "checkClickable": _check_clickable,
     "afterClick": _after_click,
+    "conceal": lambda sheet, field: field.attrs.update({"type": "password"}),
     "checkField": _check_field,
     "prepareField": _prepare_field,
     "readBack": _read_back,

@@ -2,20 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 
 import trio
 
 from orvima.actors import Signal
-from orvima.cdp.browser import Browser
+from orvima.cdp.browser import Browser, Occupant
 from orvima.cdp.connection import Command, Connection, Json, Session
-from orvima.cdp.discovery import Installed
+from orvima.cdp.downloads import Download
 from orvima.demo.simulator.forms import Load
 from orvima.demo.simulator.script import call_all, not_simulated
 from orvima.demo.simulator.target import Target
 from orvima.demo.site.exchange import Server
 from orvima.page.keys import CONTROL, META, SHIFT
-from orvima.settings import Launch
 
 # The search for closed shadow roots, of which a page with no scripts has none.
 _SUSPECTS = [{"value": "takeSuspects"}]
@@ -114,6 +112,10 @@ class Simulation:
             case "Page.reload" | "Page.navigateToHistoryEntry":
                 entry = params.get("entryId", target.at)
                 await target.load(Load(target.history[entry]), entry)
+            case "Fetch.enable":
+                target.pauses = True
+            case "Fetch.continueRequest" | "Fetch.failRequest":
+                target.release(params["requestId"], send=method == "Fetch.continueRequest")
             case "Page.stopLoading":
                 target.stop()
             case "Input.insertText":
@@ -158,7 +160,20 @@ def _is_simulated(method: str, params: Json) -> bool:
     return "screen" not in method.lower() and not method.startswith("DOM.")
 
 
-def start_browser(server: Server, nursery: trio.Nursery) -> Browser:
-    connection = SimulatedConnection(Simulation(server, nursery))
-    nursery.start_soon(connection.run)
-    return Browser(connection, Installed("simulator", ""), Launch(headless=True), Path(), nursery)
+class SimulatedBrowser(Browser):
+    borrowed = False
+    worth_keeping = False
+
+    def __init__(self, server: Server, nursery: trio.Nursery) -> None:
+        connection = SimulatedConnection(Simulation(server, nursery))
+        nursery.start_soon(connection.run)
+        super().__init__(connection, nursery, visible=False)
+
+    def _opener_of(self, info: Json) -> Occupant | None:
+        return self.occupants.get(info.get("openerId", ""))
+
+    def _download_for(self, event: Json, page: Occupant | None) -> None:
+        """The site offers no files."""
+
+    def _finish_download(self, download: Download, event: Json) -> None:
+        """None ever begins."""

@@ -1,11 +1,13 @@
 """What a browser does with a form: checks its fields, and turns them into a request."""
 
+import base64
 import re
 from typing import NamedTuple
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from bs4 import Tag
 
+from orvima.cdp.connection import Json
 from orvima.demo.simulator.controls import attribute, role_of, value_of
 
 NUMBER = re.compile(r"-?(\d+|\d*\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -16,6 +18,12 @@ class Load(NamedTuple):
     url: str
     method: str = "GET"
     body: str = ""
+
+    def as_request(self) -> Json:
+        """In CDP's terms."""
+        headers = {"Content-Type": "application/x-www-form-urlencoded"} if self.method == "POST" else {}
+        entries = [{"bytes": base64.b64encode(self.body.encode()).decode()}] if self.body else []
+        return {"url": self.url, "method": self.method, "headers": headers, "postDataEntries": entries}
 
 
 def fields_of(form: Tag) -> list[Tag]:

@@ -21,11 +21,11 @@ class _Acquire:
     simulator: "Simulator"
 
     async def handle(self, kept: _Kept) -> Browser:
-        from orvima.demo.simulator.browser import start_browser
+        from orvima.demo.simulator.browser import SimulatedBrowser
 
         simulator = self.simulator
         if not simulator.browser or not simulator.browser.alive:
-            simulator.browser = start_browser(simulator.site(), kept.nursery)
+            simulator.browser = SimulatedBrowser(simulator.site(), kept.nursery)
         return simulator.browser
 
 

@@ -143,6 +143,7 @@ CALLS: dict[str, Any] = {
     "hasText": _has_text,
     "count": lambda sheet, selector: sum(map(is_seen, _select(sheet, selector))),
     "title": lambda sheet: sheet.title,
+    "origin": lambda sheet: "/".join(sheet.url.split("/")[:3]) if "://" in sheet.url else "null",
     "mask": lambda sheet, texts: texts,
     "isShown": lambda sheet, ref: is_seen(sheet.element(ref)),
     "subject": lambda sheet, ref: subject(sheet, sheet.element(ref)),

@@ -12,7 +12,7 @@ from orvima.demo.simulator import gestures
 from orvima.demo.simulator.forms import Load
 from orvima.demo.simulator.network import BLANK, UNREACHABLE, fetch
 from orvima.demo.simulator.sheet import Sheet
-from orvima.demo.site.exchange import Response, Server
+from orvima.demo.site.exchange import Server
 from orvima.page.frames import WORLD
 
 # A session's id or None, an event's name, and its parameters.
@@ -28,6 +28,9 @@ class Target:
         self.loader = f"loader{next(_serials)}"
         self.history = [self.sheet.url]
         self.at = 0
+        # Whether the driver has asked to see each request before it leaves.
+        self.pauses = False
+        self._paused: dict[str, tuple[trio.Event, trio.CancelScope]] = {}
         self._server = server
         self._emit = emit
         self._loading = trio.CancelScope()
@@ -74,47 +77,55 @@ class Target:
     def stop(self) -> None:
         self._loading.cancel()
 
+    def release(self, request_id: str, send: bool) -> None:
+        """Let a paused request go, or drop it."""
+        if paused := self._paused.pop(request_id, None):
+            sent, loading = paused
+            (sent.set if send else loading.cancel)()
+
     async def load(
         self, load: Load, entry: int | None = None, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
     ) -> Json:
         """Go to a new page, or to an entry of the history. Returns what `Page.navigate` answers."""
         self.stop()
-        loader = f"loader{next(_serials)}"
-        tell = partial(self.tell, frameId=self.id, loaderId=loader)
+        loader, failure = f"loader{next(_serials)}", "net::ERR_ABORTED"
+        tell = partial(self.tell, frameId=self.id, loaderId=loader, requestId=loader)
         tell("Page.frameStartedNavigating", url=load.url, navigationType="differentDocument")
+        scope = self._loading = trio.CancelScope()
         task_status.started()
-        failure = "net::ERR_ABORTED"
-        with trio.CancelScope() as scope:
-            self._loading = scope
-            url, response = (
-                (load.url, Response(200, BLANK)) if load.url == "about:blank" else await self._get(load, loader)
-            )
-            failure = "" if response else UNREACHABLE
-            if response:
-                self._show(Sheet(url, response.html), loader, entry)
-        tell(
-            "Network.loadingFailed" if failure else "Network.loadingFinished",
-            requestId=loader,
-            **({"errorText": failure} if failure else {}),
-        )
+        with scope:
+            sheet = Sheet(load.url, BLANK) if load.url == "about:blank" else await self._get(load, loader)
+            failure = "" if sheet else UNREACHABLE
+            if sheet:
+                self._show(sheet, loader, entry)
+        if failure:
+            tell("Network.loadingFailed", errorText=failure)
+        else:
+            tell("Network.loadingFinished")
         if self._loading is scope:
             tell("Page.frameStoppedLoading")
         return {"loaderId": loader, "errorText": failure}
 
-    async def _get(self, load: Load, loader: str) -> tuple[str, Response | None]:
+    async def _get(self, load: Load, loader: str) -> Sheet | None:
         tell = partial(self.tell, frameId=self.id, loaderId=loader, requestId=loader, type="Document")
         redirect = None
         while True:
-            tell(
-                "Network.requestWillBeSent", request={"url": load.url, "method": load.method}, redirectResponse=redirect
-            )
-            response = await fetch(self._server, load)
-            if not response or not response.location:
-                break
+            tell("Network.requestWillBeSent", request=load.as_request(), redirectResponse=redirect)
+            await self._pause(load, loader)
+            if not (response := await fetch(self._server, load)):
+                return None
+            if not response.location:
+                tell("Network.responseReceived", response={"status": response.status})
+                return Sheet(load.url, response.html)
             load, redirect = Load(urljoin(load.url, response.location)), {"status": response.status}
-        if response:
-            tell("Network.responseReceived", response={"status": response.status})
-        return load.url, response
+
+    async def _pause(self, load: Load, loader: str) -> None:
+        if self.pauses:
+            key, sent = f"request{next(_serials)}", trio.Event()
+            self._paused[key] = (sent, self._loading)
+            what = {"request": load.as_request(), "resourceType": "Document", "frameId": self.id}
+            self.tell("Fetch.requestPaused", requestId=key, networkId=loader, **what)
+            await sent.wait()
 
     def _show(self, sheet: Sheet, loader: str, entry: int | None) -> None:
         if entry is None and sheet.url != self.sheet.url:
