@@ -33,3 +33,25 @@ def runs(session: str | None, before: int | None, most: int, store: Store) -> li
         (session, before, most),
     )
     return [dict(row) | {"ok": None if row["ok"] is None else bool(row["ok"])} for row in rows]
+
+
+def steps_of_run(run: int | None, most: int, store: Store) -> list[Step]:
+    return [
+        Step.of(row) for row in store.db.execute("SELECT * FROM steps WHERE run = ? ORDER BY id LIMIT ?", (run, most))
+    ]
+
+
+def sessions(before: int | None, most: int, store: Store) -> list[Reply]:
+    """Those with steps outside any run, as an MCP client's are. Newest first; `id` is their first step's."""
+    rows = store.db.execute(
+        """
+        SELECT min(id) AS id, session, min(started) AS started, max(started + coalesce(ms, 0) / 1000) AS ended,
+            count(*) AS steps, coalesce(sum(json_extract(outcome, '$.ok') = 0), 0) AS failed,
+            (SELECT json_extract(args, '$.url') FROM steps
+             WHERE session = each.session AND json_extract(args, '$.url') IS NOT NULL ORDER BY id LIMIT 1) AS url
+        FROM steps AS each WHERE run IS NULL GROUP BY session
+        HAVING ?1 IS NULL OR min(id) < ?1 ORDER BY 1 DESC LIMIT ?2
+        """,
+        (before, most),
+    )
+    return [dict(row) for row in rows]

@@ -24,15 +24,20 @@ class Turn:
     inputs: int = 0
     so_far: Reply = attrs.Factory(dict)
     # What it works on, for a viewer to mark.
+    tab: str | None = None
     elements: Sequence[Element] = ()
     # It stands at a pause point.
     parked: bool = False
     _touches: int | None = None
 
-    def aim_at(self, elements: Sequence[Element]) -> None:
+    def aim_at(self, elements: Sequence[Element], tab: str | None = None) -> None:
         """Its target is settled from here on, and is void if a person uses the page."""
-        self.elements, self._touches = elements, self.control.touches
-        self.control.changed.notify()
+        control = self.control
+        self.tab, self.elements, self._touches = tab, elements, control.touches
+        control.last_tab = tab
+        if len(in_use := {turn.tab for turn in control.turns if turn.tab}) > 1:
+            control.side_by_side |= in_use
+        control.changed.notify()
 
     async def pause_point(self) -> None:
         self.parked = True
@@ -61,6 +66,9 @@ class Control:
         # Notified when the state may have changed, and when a call starts, aims or ends.
         self.changed = Signal()
         self.turns: set[Turn] = set()
+        # The tab last worked on, and those that have been worked on at the same time as another.
+        self.last_tab: str | None = None
+        self.side_by_side: set[str] = set()
 
     @property
     def running(self) -> int:

@@ -54,3 +54,9 @@ async def body(shape: type[A]) -> A:
         where = ".".join(str(step)[:40] for step in first["loc"]) or "The body"
         takes = ", ".join(shape.model_fields) or "no fields"
         raise OrvimaError("bad_argument", f"{where}: {first['msg']}. Send a JSON object with: {takes}.") from None
+
+
+def number_in(text: str | None, name: str) -> int | None:
+    if text and not (text.isdecimal() and len(text) < 18):
+        raise OrvimaError("bad_argument", f"{name} must be a whole number.")
+    return int(text) if text else None

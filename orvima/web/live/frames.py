@@ -6,6 +6,7 @@ import trio
 from orvima.page.page import Page
 from orvima.web.live.board import Board
 from orvima.web.live.stream import Viewer
+from orvima.web.live.views import active_tab
 
 MAX_TABS = 16
 # Shared between a viewer's tabs, so that a grid costs little more than one tab.
@@ -13,7 +14,7 @@ _FRAMES_A_SECOND = 40
 
 
 async def send_frames(board: Board, session: str | None, wanted: str, viewer: Viewer) -> None:
-    """Of one session or of all. `wanted` is "all", "current" or a tab's id."""
+    """Of one session or of all. `wanted` is "all", "active" or a tab's id."""
     following: dict[Page, trio.CancelScope] = {}
 
     async def follow(owner: str, page: Page, scope: trio.CancelScope) -> None:
@@ -41,7 +42,7 @@ def _pages(board: Board, session: str | None, wanted: str) -> dict[Page, str]:
     found = []
     for name, dispatcher in board.host.runtime.sessions.items():
         if session in (None, name):
-            tabs, current = dispatcher.session.glance()
-            chosen = [tab for tab in tabs if wanted in ("all", tab.id) or (wanted == "current" and tab is current)]
+            tabs, active = dispatcher.session.glance()[0], active_tab(dispatcher.session)
+            chosen = [tab for tab in tabs if wanted in ("all", tab.id) or (wanted == "active" and tab is active)]
             found += [(tab.page, name) for tab in chosen if tab.page]
     return dict(found[:MAX_TABS])

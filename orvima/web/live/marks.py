@@ -18,20 +18,15 @@ async def send_marks(session: Session, viewer: Viewer) -> None:
     sent: list[Reply] = []
     measured: object = None
 
-    def aims() -> list[tuple[Element, bool]]:
-        return [(element, turn.inputs > 0) for turn in control.turns for element in turn.elements]
+    def aims() -> list[tuple[Element, str | None, bool]]:
+        return [(element, turn.tab, turn.inputs > 0) for turn in control.turns for element in turn.elements]
 
     while True:
         # A held call's element moves as the page scrolls.
         with trio.move_on_after(_AGAIN_SECONDS if sent else float("inf")):
             await control.changed.until(lambda: aims() != measured)  # noqa: B023
         measured = aimed = aims()
-        tabs = {tab.page.frames: tab.id for tab in session.glance()[0] if tab.page}
-        marks = [
-            {"tab": tabs[tree], "label": element.label} | box
-            for element, _ in aimed
-            if (tree := element.document.frame.tree) in tabs and (box := await _box(element))
-        ]
+        marks = [{"tab": tab} | box for element, tab, _ in aimed if (box := await _box(element))]
         if marks != sent:
             await viewer.send("marks", {"marks": (sent := marks)})
 

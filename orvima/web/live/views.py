@@ -7,6 +7,7 @@ from orvima.gate.ledger import Request
 from orvima.page.tab import Tab
 from orvima.session.dispatcher import Dispatcher
 from orvima.session.record import masked
+from orvima.session.session import Session
 from orvima.web.goals import Goals
 from orvima.web.host import Host
 
@@ -25,8 +26,16 @@ def session_view(dispatcher: Dispatcher, host: Host, goals: Goals) -> Reply:
         "demo": settings.demo,
         "deletable": session.id in host.opened,
         "goal": goals.of(session.id),
+        "active_tab": active.id if (active := active_tab(session)) else None,
+        "parallel": sum(tab.id in session.control.side_by_side for tab in tabs) > 1,
         "tabs": [masked(_tab_view(tab, tab is current), session.owner.passwords) for tab in tabs],
     }
+
+
+def active_tab(session: Session) -> Tab | None:
+    """Where the work is: not the current tab, if calls name another."""
+    tabs, current = session.glance()
+    return next((tab for tab in tabs if tab.id == session.control.last_tab), current if current in tabs else None)
 
 
 def _tab_view(tab: Tab, current: bool) -> Reply:

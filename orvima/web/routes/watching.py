@@ -9,22 +9,16 @@ from quart import Blueprint, Response, abort, request
 from orvima.errors import OrvimaError, Reply
 from orvima.page.page import Page
 from orvima.session.dispatcher import Dispatcher
-from orvima.web.desk import body, desk, session_named
+from orvima.web.desk import body, desk, number_in, session_named
 from orvima.web.live.frames import send_frames
 from orvima.web.live.marks import send_marks
 from orvima.web.live.stream import Source, event_stream
 from orvima.web.live.transcript import send_transcript
+from orvima.web.live.views import active_tab
 from orvima.web.takeover import Input, deliver
 
 routes = Blueprint("watching", __name__)
 _FRAME_SECONDS = 5.0
-
-
-def _after() -> int | None:
-    text = request.headers.get("Last-Event-ID") or request.args.get("after")
-    if text and not (text.isascii() and text.isdecimal() and len(text) < 18):
-        raise OrvimaError("bad_argument", "Last-Event-ID, or `after`, must be the id of an event.")
-    return int(text) if text else None
 
 
 def _sources(dispatcher: Dispatcher | None) -> list[Source]:
@@ -33,7 +27,8 @@ def _sources(dispatcher: Dispatcher | None) -> list[Source]:
     session = dispatcher.session.id if dispatcher else None
     sources: list[Source] = []
     if dispatcher:
-        sources.append(partial(send_transcript, dispatcher.journal, dispatcher.session.id, _after()))
+        after = number_in(request.headers.get("Last-Event-ID") or request.args.get("after"), "The last event's id")
+        sources.append(partial(send_transcript, dispatcher.journal, dispatcher.session.id, after))
     if wanted != "none":
         sources.append(partial(send_frames, board, session, wanted))
         if dispatcher:
@@ -54,8 +49,8 @@ async def events(session: str) -> Response:
 
 
 def _page(dispatcher: Dispatcher, tab_id: str | None) -> Page:
-    tabs, current = dispatcher.session.glance()
-    tab = next((each for each in tabs if each.id == tab_id), None) if tab_id else current
+    session = dispatcher.session
+    tab = next((each for each in session.glance()[0] if each.id == tab_id), None) if tab_id else active_tab(session)
     if not tab or not tab.page:
         raise OrvimaError("not_found", "The session has no such tab in a browser.")
     return tab.page

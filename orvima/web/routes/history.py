@@ -1,0 +1,74 @@
+"""Past runs and sessions from the journal, and the owner's analytics."""
+
+import hmac
+import unicodedata
+from functools import partial
+from typing import Annotated
+
+import trio
+from pydantic import Field
+from quart import Blueprint, abort, request
+
+from orvima.errors import OrvimaError, Reply
+from orvima.journal import analytics, reading
+from orvima.tools.declaration import Args
+from orvima.web.desk import body, desk, number_in
+from orvima.web.live.transcript import step_view
+
+routes = Blueprint("history", __name__)
+PAGE = 50
+MAX_STEPS = 1000
+_WRONG_GUESS_SECONDS = 0.5
+
+
+class Inquiry(Args):
+    passphrase: str = ""
+    days: Annotated[int, Field(ge=1, le=366)] = 30
+
+
+@routes.get("/history/runs")
+async def runs() -> Reply:
+    runtime, before = desk().host.runtime, number_in(request.args.get("before"), "before")
+    found = await runtime.journal.read(partial(reading.runs, None, before, PAGE + 1))
+    rows = [run | {"running": run["ended"] is None and run["session"] in runtime.sessions} for run in found[:PAGE]]
+    return {"ok": True, "runs": rows, "more": len(found) > PAGE}
+
+
+@routes.get("/history/runs/<run>")
+async def run_steps(run: str) -> Reply:
+    steps = await desk().host.runtime.journal.read(
+        partial(reading.steps_of_run, number_in(run, "A run's id"), MAX_STEPS)
+    )
+    return {"ok": True, "steps": list(map(step_view, steps))}
+
+
+@routes.get("/history/sessions")
+async def sessions() -> Reply:
+    before = number_in(request.args.get("before"), "before")
+    found = await desk().host.runtime.journal.read(partial(reading.sessions, before, PAGE + 1))
+    return {"ok": True, "sessions": found[:PAGE], "more": len(found) > PAGE}
+
+
+@routes.get("/history/sessions/<session>")
+async def session_steps(session: str) -> Reply:
+    steps = await desk().host.runtime.journal.latest(session, most=MAX_STEPS)
+    return {"ok": True, "steps": list(map(step_view, steps))}
+
+
+@routes.post("/analytics")
+async def totals() -> Reply:
+    inquiry, host = await body(Inquiry), desk().host
+    if not (passphrase := host.settings.owner_passphrase):
+        raise OrvimaError("unavailable", "Analytics are off. Set ORVIMA_OWNER_PASSPHRASE, and run `orvima serve`.")
+    if not inquiry.passphrase:
+        abort(403, "Give the owner's passphrase.")
+    async with desk().guessing:
+        if not hmac.compare_digest(_as_typed(inquiry.passphrase), _as_typed(passphrase)):
+            with trio.CancelScope(shield=True):  # Hanging up must not hasten the next guess.
+                await trio.sleep(_WRONG_GUESS_SECONDS)
+            abort(403, "That is not the owner's passphrase.")
+    return {"ok": True} | await host.runtime.journal.read(partial(analytics.summary, inquiry.days))
+
+
+def _as_typed(text: str) -> bytes:
+    return unicodedata.normalize("NFC", text.strip()).encode(errors="replace")
