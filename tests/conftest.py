@@ -20,8 +20,10 @@ def environment(home, **extra):
     return kept | {"ORVIMA_HOME": str(home), "ORVIMA_BROWSER_ARGS": LOOPBACK_ARGS} | extra
 
 
-def headless(home, tools=None, **extra):
-    return Inputs({"headless": True, "tools": tools}, environment(home, **extra), str(home)).settings()
+def headless(home, tools=None, allow_site=None, **extra):
+    return Inputs(
+        {"headless": True, "tools": tools, "allow_site": allow_site}, environment(home, **extra), str(home)
+    ).settings()
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import Generic, Literal, TypeVar
 
@@ -55,17 +55,18 @@ class Gate(Actor[Ledger]):
         self.changed = Signal()
         self.counts: Counter[str] = Counter()
         self._ledger: Ledger | None = None
+        self._nursery: trio.Nursery | None = None
         self._judge_failed = False
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Ledger]:
         ledger = self._ledger = Ledger()
         try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._expire, ledger)
+            async with trio.open_nursery() as self._nursery:
+                self._nursery.start_soon(self._expire, ledger)
                 yield ledger
         finally:  # No approval outlives the life in which it was asked for.
-            self._ledger = None
+            self._ledger = self._nursery = None
             ledger.expire(float("inf"))
             self.changed.notify()
 
@@ -114,6 +115,12 @@ class Gate(Actor[Ledger]):
         """Only what has come from a human may be passed here."""
         request = await self._enter(lambda ledger: ledger.answer(request_id, answer))
         self.counts[request.state] += 1
+
+    def attend(self, task: Callable[[], Awaitable[None]]) -> bool:
+        """Run `task` for as long as the gate lives. False if it is down."""
+        if self._nursery:
+            self._nursery.start_soon(task)
+        return self._nursery is not None
 
     def withdraw(self, request: Request) -> None:
         self.mailbox.tell(_Enter(lambda ledger: ledger.withdraw(request), self.changed))

@@ -1,6 +1,7 @@
 """Which URLs belong to a site that a person has named. Hosts are compared parsed, as a browser spells them."""
 
 import ipaddress
+from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -61,3 +62,7 @@ class Site:
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"{'http://' * self.plain}{host}{f':{self.port}' if self.port else ''}"
+
+
+def sites_of(flags: Iterable[str]) -> tuple[Site, ...]:
+    return tuple(Site.parse(text) for flag in flags for text in flag.split(","))

@@ -12,8 +12,12 @@ from orvima import system
 from orvima.actors import Signal, Supervisor, open_supervisor
 from orvima.cdp.keeper import BrowserKeeper
 from orvima.gate.actor import Gate
+from orvima.gate.sites import sites_of
 from orvima.journal import Journal
+from orvima.session.border import Border
 from orvima.session.dispatcher import Dispatcher
+from orvima.session.holds import Holds
+from orvima.session.screening import Screening
 from orvima.session.session import Session
 from orvima.settings import Inputs, Settings
 
@@ -43,7 +47,14 @@ class Runtime:
 
     def dispatcher(self, session: Session, settings: Settings) -> Dispatcher:
         session.download_dir = settings.download_dir
-        dispatcher = self.sessions[session.id] = Dispatcher(session, settings, self.journal, self.gate)
+        if earlier := self.sessions.get(session.id):
+            screening = earlier.screening
+        else:
+            border = session.owner.border = Border(self.own_ports, session.control, Holds(self.journal))
+            screening = Screening(border, session.owner.passwords)
+        # A named session stays confined when a later command leaves the flag out.
+        screening.border.allowed = sites_of(settings.allowed_sites) or screening.border.allowed
+        dispatcher = self.sessions[session.id] = Dispatcher(session, settings, self.journal, self.gate, screening)
         self.changed.notify()
         return dispatcher
 

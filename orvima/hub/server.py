@@ -13,6 +13,7 @@ import trio
 from orvima import __version__
 from orvima.actors import Signal
 from orvima.errors import OrvimaError
+from orvima.gate.sites import sites_of
 from orvima.hub.protocol import Address, new_secret
 from orvima.hub.runtime import Runtime, open_runtime
 from orvima.hub.shell import ShellSessions
@@ -94,6 +95,7 @@ class Hub:
             raise OrvimaError("unavailable", f"The hub already has {MAX_CONTROLLERS} sessions. Close some first.")
         settings = Inputs(**hello["inputs"]).settings()
         tools_of(settings.toolsets)
+        sites_of(settings.allowed_sites)
         return settings
 
     async def _serve(self, wire: Wire, hello: dict[str, Any], settings: Settings) -> None:

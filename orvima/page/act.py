@@ -1,15 +1,20 @@
 """The base of every message that acts: perform, observe, confirm, and hold it to its expectations."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar
 
 import attrs
+import trio
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.action import Action, Turn
 from orvima.page.document import Document
 from orvima.page.expectations import Expect, await_none
 from orvima.page.page import Page
+from orvima.page.settling import WORK_SECONDS
+from orvima.page.verdict import request_line
+from orvima.page.wire import Outbound
 
 
 @attrs.frozen(kw_only=True)
@@ -29,12 +34,15 @@ class Act(ABC):
     async def confirm(self, action: Action) -> None:  # noqa: B027
         """Read back what the input should have done, once the page has settled."""
 
+    def action_on(self, page: Page) -> Action:
+        return Action(page, self.turn)
+
     async def handle(self, page: Page) -> Reply:
-        action = Action(page, self.turn)
+        action = self.action_on(page)
         told = False
         try:
             with page.unless_dialog() as run:
-                await self._run(action)
+                await self._run_unless_held(action)
             if run.cancelled_caught:
                 if not action.sent:
                     raise page.dialog_error()
@@ -51,6 +59,22 @@ class Act(ABC):
             raise
         finally:
             action.close(told)
+
+    async def _run_unless_held(self, action: Action) -> None:
+        wire = action.page.wire
+        try:
+            with trio.CancelScope() as wire.interruptible:
+                await self._run(action)
+        except OrvimaError:
+            if not wire.turned_back:
+                raise
+        finally:
+            scope, wire.interruptible = wire.interruptible, None
+        if scope and scope.cancelled_caught:
+            wire.interrupted = Interrupted(self, action)
+            raise OrvimaError("held", "The page's request is held for your user's approval.")
+        if wire.turned_back:
+            raise _Observed("blocked", f"The page was not opened: {wire.turned_back}")
 
     async def _run(self, action: Action) -> None:
         page = action.page
@@ -77,6 +101,47 @@ class Act(ABC):
         if telling:
             action.rule(True)
         return None
+
+
+@attrs.frozen
+class Interrupted:
+    act: Act
+    action: Action
+
+
+@attrs.frozen(kw_only=True)
+class Resume(Act):
+    """Finish the action whose requests were held, now that they have been released. It sends no input."""
+
+    requests: Sequence[Outbound]
+
+    async def handle(self, page: Page) -> Reply:
+        interrupted = page.wire.interrupted
+        expect = interrupted.act.expect if interrupted else self.expect
+        reply = await Act.handle(attrs.evolve(self, expect=expect), page)
+        if interrupted and not interrupted.act.one_input:
+            reply["note"] = f"Any input that was to follow the request was not sent. {reply['note']}".strip()
+        return reply
+
+    def action_on(self, page: Page) -> Action:
+        interrupted, page.wire.interrupted = page.wire.interrupted, None
+        if interrupted:
+            interrupted.action.take_up(self.turn)
+            return interrupted.action
+        action = Action(page, self.turn)  # Another action has come between, and taken the baseline.
+        action.seen.always_outline = True
+        return action
+
+    async def perform(self, action: Action) -> None:
+        traffic = action.page.traffic
+        await action.page.until(lambda: all(each.id not in traffic.open for each in self.requests), WORK_SECONDS)
+
+    async def confirm(self, action: Action) -> None:
+        ids = {each.id for each in self.requests}
+        sent = [each for each in action.page.traffic.since(0) if each.id in ids]
+        action.seen.facts["requests"] = [request_line(each, action.evidence.url) for each in sent[:8]]
+        if sent and all(each.status and not each.failed for each in sent):
+            action.rule(True)
 
 
 class _Observed(OrvimaError):

@@ -35,6 +35,7 @@ class Turn(Protocol):
 class Action:
     def __init__(self, page: Page, turn: Turn) -> None:
         page.chooser = None
+        page.wire.action_began()
         self.page = page
         self.turn = turn
         self.settling = Settling(page)
@@ -61,6 +62,7 @@ class Action:
 
     async def before_input(self) -> None:
         await self.turn.before_input()
+        self.page.wire.input_sent(self.turn)
         self.sent, self._settled = True, False
 
     async def watch(
@@ -110,13 +112,19 @@ class Action:
             await self.observe()
 
     def close(self, told: bool) -> None:
-        for cleanup in self.cleanups:
-            cleanup()
+        page = self.page
+        page.wire.action_ended()
+        while self.cleanups:
+            self.cleanups.pop(0)()
         documents = list({*self.settling.documents(), *self.seen.reported})
-        if self.page.dialog:
-            self.page.suspended = documents
+        if page.dialog:
+            page.suspended = documents
         for document in documents:
-            document.post(*(("inputVerdict",) if self.page.dialog else ("end", told)))
+            document.post(*(("inputVerdict",) if page.dialog or page.wire.interrupted else ("end", told)))
+
+    def take_up(self, turn: Turn) -> None:
+        """Go on, for a later call, from where a held request interrupted it."""
+        self.turn, self._settled = turn, False
 
     def judged(self) -> Reply:
         self.seen.take_stock()

@@ -35,3 +35,9 @@ def isolated_script() -> str:
 @cache
 def hook_script() -> str:
     return _UNNEEDED.sub("", (_FOLDER / "hook.js").read_text(encoding="utf-8"))
+
+
+@cache
+def page_function(name: str) -> str:
+    """The one function of a module that runs in the page's own world, as an expression."""
+    return _UNNEEDED.sub("", _EXPORT.sub("", (_FOLDER / f"{name}.js").read_text(encoding="utf-8")))

@@ -62,10 +62,11 @@ class FrameTree:
         self._session = session
         self._refs = refs
         self._also: Callable[[Session], None] = lambda _: None
+        self._service_worker: Callable[[Session], None] = self._also
 
-    def start(self, also: Callable[[Session], None]) -> None:
+    def start(self, also: Callable[[Session], None], service_worker: Callable[[Session], None]) -> None:
         """Follow the tab. `also` is called for its session and for that of each out-of-process frame."""
-        self._also = also
+        self._also, self._service_worker = also, service_worker
         self._follow(self._session)
         self.following = self._session.post("Runtime.runIfWaitingForDebugger")
 
@@ -98,7 +99,7 @@ class FrameTree:
             autoAttach=True,
             waitForDebuggerOnStart=True,
             flatten=True,
-            filter=[{"type": "iframe"}, {"type": "worker"}],
+            filter=[{"type": "iframe"}, {"type": "worker"}, {"type": "service_worker"}],
         )
         self._also(session)
 
@@ -125,6 +126,8 @@ class FrameTree:
         session = self._session.connection.session(event["sessionId"])
         if event["targetInfo"]["type"] == "iframe":
             self._follow(session)
+        elif event["targetInfo"]["type"] == "service_worker":  # It makes requests in the page's stead.
+            self._service_worker(session)
         # A worker is held at its start whether or not we ask for it.
         session.post("Runtime.runIfWaitingForDebugger")
 

@@ -20,7 +20,9 @@ _FIELD_ROLES = ("textbox", "searchbox", "spinbutton")
 
 
 async def press(page: Page, chord: Chord) -> None:
-    commands = [page.session.post("Input.dispatchKeyEvent", **event) for event in chord.events()]
+    events = chord.events()
+    page.wire.own_presses += sum(event["type"] != "keyUp" for event in events)
+    commands = [page.session.post("Input.dispatchKeyEvent", **event) for event in events]
     await delivered(page, commands[-1])
 
 

@@ -29,6 +29,7 @@ class Ring(Generic[T]):
 
 @attrs.define(eq=False)
 class Request:
+    id: str
     method: str
     url: str
     kind: str
@@ -74,6 +75,7 @@ class Traffic(Ring[Request]):
         if not sent["url"].startswith("http"):
             return
         request = Request(
+            event["requestId"],
             sent["method"],
             sent["url"][:2000],
             event.get("type", ""),

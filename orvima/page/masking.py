@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 MASK = "••••"
+PLACEHOLDER = re.compile(r"\{\{\s*secret:\s*(\w{1,80})\s*\}\}", re.IGNORECASE)
 _PASSWORD = r"[\w.%\[\]-]{0,40}(?:passw(?:or)?d|passphrase|passcode|pwd|(?<![a-z])(?:pass|pw|pin)(?![a-z]))"
 _TOKEN = r"[\w.-]{0,40}(?:token|secret|api[_-]?key|authorization|signature|session_?id|credential|jwt)"
 _KEY_END = r"[\w%\[\]-]{0,20}"
@@ -28,7 +29,7 @@ def _any_spelling(character: str) -> str:
 def _pattern(password: str) -> re.Pattern[str]:
     body = "".join(map(_any_spelling, password[:200]))
     # Inside a longer word, a short password is there by chance.
-    return re.compile(body if len(password) > 5 else rf"(?<!\w){body}(?!\w)")
+    return re.compile(body if len(password) > 5 else rf"(?<!\w){body}(?!\w)", re.IGNORECASE)
 
 
 def mask_known(text: str, passwords: Iterable[str]) -> str:

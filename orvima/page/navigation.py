@@ -7,7 +7,7 @@ from urllib.parse import urldefrag, urlsplit
 import attrs
 import trio
 
-from orvima.errors import OrvimaError
+from orvima.errors import OrvimaError, Reply
 from orvima.page.act import Act
 from orvima.page.action import Action
 from orvima.page.masking import shown_url
@@ -117,6 +117,12 @@ class Travel(Act):
         if action.evidence.url != action.evidence.url_before:
             action.rule(True)
         _raise_if_failed(action)
+
+
+@attrs.frozen
+class OpenDialog(DespiteDialog):
+    async def handle(self, page: Page) -> Reply | None:
+        return page.own_dialog
 
 
 @attrs.frozen(kw_only=True)

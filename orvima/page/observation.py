@@ -130,6 +130,7 @@ class Observation:
             "dialog": page.dialog,
             "requests": verdict.request_lines(evidence),
             "pending": [*dict.fromkeys(self._settling.pending), *verdict.near_timer(evidence)],
+            "blocked": list(dict.fromkeys(str(error) for error, own in page.wire.refused if not own)),
             **take_news(page),
             **{field: "\n".join(lines) for field, lines in self.lines.items()},
             **self.facts,

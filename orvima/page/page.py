@@ -14,17 +14,18 @@ from orvima.cdp.connection import Json, Session
 from orvima.cdp.downloads import Download
 from orvima.errors import OrvimaError, Reply
 from orvima.page.document import Document, DocumentGone
-from orvima.page.frames import FrameTree
+from orvima.page.frames import WORLD, FrameTree
 from orvima.page.logs import Console, Traffic
 from orvima.page.masking import shorten, shown_url
 from orvima.page.refs import Refs
 from orvima.page.screencast import Screencast
+from orvima.page.wire import Border, Wire
 
 READY_SECONDS = 10.0
 T = TypeVar("T")
 
 
-@attrs.frozen
+@attrs.define
 class Owner:
     """What a tab is given by its session. `adopt` takes a new target and returns its tab id."""
 
@@ -32,6 +33,9 @@ class Owner:
     passwords: set[str]
     adopt: Callable[[str], str]
     download_dir: Callable[[], Path]
+    # Those of the passwords that came from the keyring.
+    secrets: set[str] = attrs.Factory(set)
+    border: Border = attrs.field(init=False)
 
 
 class Page:
@@ -44,6 +48,8 @@ class Page:
         self.frames = FrameTree(session, target_id, owner.refs)
         self.traffic = Traffic(target_id)
         self.console = Console()
+        opener = browser.openers.get(target_id)
+        self.wire: Wire = Wire(tab_id, target_id, owner.border, opener.wire if isinstance(opener, Page) else None)
         self.screencast = Screencast(session)
         self.own_dialog: Reply | None = None
         self.prompt_default = ""
@@ -66,11 +72,13 @@ class Page:
         session.on("Input.dragIntercepted", lambda event: setattr(self, "drag", event["data"]))
         # Without this, a tab in the background gets no animation frames and loses clicks.
         session.post("Emulation.setFocusEmulationEnabled", enabled=True)
-        self.frames.start(self._follow)
+        self.frames.start(self._follow, self.wire.follow)
 
     def _follow(self, session: Session) -> None:
         self.traffic.follow(session)
         self.console.follow(session)
+        self.wire.follow(session)
+        self.wire.listen_for_people(session, WORLD)
         session.on("Page.windowOpen", self._popup_announced)
         session.on("Page.frameRequestedNavigation", self._popup_announced)
         session.on("Page.fileChooserOpened", lambda event: self._chooser_opened(session, event))
@@ -109,7 +117,8 @@ class Page:
     async def ready(self, seconds: float = READY_SECONDS) -> Document:
         """The main document, once no navigation is under way: the browser holds back calls during one."""
         main = self.frames.main
-        await self.until(lambda: main.document and not main.navigating, seconds)
+        await self.until(lambda: (main.document and not main.navigating) or self.wire.leaving, seconds)
+        self.wire.check_way_is_clear()
         if main.document and not main.navigating:
             return main.document
         if main.destination:
@@ -207,6 +216,9 @@ class Page:
     def popup_opened(self, target_id: str) -> None:
         self.popup_due = 0.0
         self.popups[target_id] = self.owner.adopt(target_id)
+
+    def popup_requested(self, event: Json) -> None:
+        self.wire.paused(self.browser.root, event)
 
     def download_began(self, download: Download) -> None:
         self.downloads.append(download)

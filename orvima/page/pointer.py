@@ -19,6 +19,7 @@ _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 
 
 def mouse(page: Page, kind: str, point: Point, **options: object) -> Command:
+    page.wire.own_presses += kind == "mousePressed"
     return page.session.post("Input.dispatchMouseEvent", type=kind, x=point[0], y=point[1], **options)
 
 

@@ -1,7 +1,8 @@
 """Takes a call's deeds to the gate and, if one is held, waits for the human."""
 
-from collections.abc import Awaitable, Callable, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Hashable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import attrs
 import trio
@@ -10,11 +11,12 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.actor import Gate
 from orvima.gate.deed import Deed, Tier, Verdict
 from orvima.gate.ledger import Question, Request
+from orvima.page.masking import mask_known
 from orvima.session.caller import Caller
 from orvima.settings import Settings
 
 _CALL_AGAIN = "Nothing was done. Ask your user to approve it, then make the same call again."
-DENIED = "Your user said no, and it was not done. Do not try it another way."
+_DENIED = "Your user said no, and it was not done. Do not try it another way."
 Picture = Callable[[], Awaitable[Reply | None]]
 
 
@@ -27,24 +29,46 @@ class Clearance:
     caller: Caller
     session: str
     tool: str
+    passwords: Collection[str]
     # For the journal.
     record: Reply | None = None
+    verdict: Verdict | None = None
     # A human, or their goal, let it through.
     approved: bool = False
+    # A human looked at this very call, so its requests need no second look.
+    vouched_for: bool = False
+    awaited: Request | None = None
     _deadline: float | None = None
-    _awaited: Request | None = None
+
+    def afresh(self, caller: Caller | None = None) -> "Clearance":
+        """For another question about the same call."""
+        return Clearance(self.gate, self.settings, caller or self.caller, self.session, self.tool, self.passwords)
 
     async def passes(
-        self, deeds: Sequence[Deed], args: str, subject: Hashable, tab: str | None, picture: Picture
+        self,
+        deeds: Sequence[Deed],
+        *,
+        subject: Hashable,
+        tab: str | None,
+        args: str = "",
+        picture: Picture | None = None,
+        covered: Tier = Tier.SAFE,
     ) -> bool:
-        """False after a wait, since the page may have changed meanwhile: look again, and ask again."""
+        """False after a wait, since the page may have changed meanwhile: look again, and ask again.
+
+        `covered` is the tier of an approval that this call only completes.
+        """
         deed, verdict = await self.gate.judge(deeds)
         self._note(verdict, "allowed")
+        if verdict.tier.held:
+            deed = _without(deed, self.passwords)
         question = Question(self.session, self.tool, deed, verdict, args, subject, tab)
-        if self._awaited and self._awaited.question.key != question.key:
-            self.gate.withdraw(self._awaited)  # It was approved as something else.
+        if self.awaited and self.awaited.question.key != question.key:
+            self.withdraw()  # It was approved as something else.
         if not verdict.tier.held:
             return True
+        if verdict.tier <= covered and not verdict.degraded:
+            return self._let_through(verdict, "approved")
         if self.caller.reads_only:
             raise self._refusal("denied", question, "This task may only read, so nothing was done.")
         if verdict.tier is Tier.OUTWARD and self.caller.lifts and self.caller.lifts(deed, verdict):
@@ -53,26 +77,42 @@ class Clearance:
         if request is None or request.state == "approved":
             return self._let_through(verdict, "approved" if request else "remembered")
         if request.state == "denied":
-            raise self._refusal("denied", question, DENIED)
+            raise self._refusal("denied", question, _DENIED)
         self._note(verdict, "held")
-        request.picture = request.picture or await picture()
+        self.awaited = request
+        if picture and not request.picture:
+            request.picture = await picture()
         self.gate.changed.notify()
         await self.await_answer(request)
         return False
 
+    async def summon(self, deed: Deed, tab: str | None) -> None:
+        """Ask the human to do something, and return once they say that they have."""
+        verdict = Verdict(Tier.SAFE, "This needs a person.")
+        question = Question(self.session, self.tool, _without(deed, self.passwords), verdict, tab=tab, errand=True)
+        while (request := await self.gate.present(question, self.settings.approval_ttl)) and request.state == "waiting":
+            await self.await_answer(request, "They have not said that it is done. Tell them, then call this again.")
+        if not request or request.state == "denied":
+            raise self._refusal("denied", question, "Your user declined.")
+
+    def withdraw(self) -> None:
+        if self.awaited:
+            self.gate.withdraw(self.awaited)
+
     def _note(self, verdict: Verdict, decision: str) -> None:
+        self.verdict = verdict
         self.record = {"tier": verdict.tier.word, "reason": verdict.reason, "decision": decision}
         if verdict.degraded:
             self.record["degraded"] = True
 
     def _let_through(self, verdict: Verdict, decision: str) -> bool:
         self._note(verdict, decision)
-        self.approved = True
+        self.approved, self.vouched_for = True, decision == "approved"
         return True
 
     async def await_answer(self, request: Request, advice: str = _CALL_AGAIN) -> None:
         """Raises `held` if none comes in time."""
-        self._awaited = request
+        self.awaited = request
         if self.caller.suspends:
             with trio.move_on_at(request.expires):
                 await self._ask(request)
@@ -107,3 +147,10 @@ class Clearance:
             tier=verdict.tier.word,
             degraded=verdict.degraded or None,
         )
+
+
+def _without(deed: Deed, passwords: Collection[str]) -> Deed:
+    """The question may pass through the client, which is never told a password."""
+    mask = partial(mask_known, passwords=passwords)
+    sends = {name: mask(value) for name, value in deed.sends.items()}
+    return attrs.evolve(deed, what=mask(deed.what), setting=mask(deed.setting), sends=sends)

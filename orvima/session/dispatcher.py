@@ -6,7 +6,6 @@ validate ▸ pause point ▸ resolve ▸ gate ▸ record intent ▸ handler ▸ 
 import difflib
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,43 +14,26 @@ import trio
 
 from orvima.errors import OrvimaError, Reply, expected
 from orvima.gate.actor import Gate
+from orvima.gate.deed import Deed
 from orvima.journal import Intent, Journal, Step
-from orvima.page.screenshot import Screenshot
-from orvima.page.tab import Tab
-from orvima.page.targets import ByRef, Element
+from orvima.page.targets import ByRef
+from orvima.session.attempt import Attempt
 from orvima.session.caller import Caller
 from orvima.session.clearance import Clearance
 from orvima.session.control import Turn
 from orvima.session.record import masked, outcome_of, scrubbed
+from orvima.session.screening import Screening
 from orvima.session.session import Session
+from orvima.session.unlocking import unlocked
 from orvima.settings import Settings
 from orvima.tools.call import A, Call, Progress, Steering, no_progress
 from orvima.tools.catalog import tools_of
-from orvima.tools.declaration import Args, Effect, PageArgs, Tool
+from orvima.tools.declaration import Effect, PageArgs, Tool
 from orvima.tools.render import finished
 
 log = logging.getLogger(__name__)
 # After input has left, these do not say whether it took effect.
 _INCONCLUSIVE = ("crashed", "timeout", "internal", "stale_ref", "unavailable", "dialog_open")
-# An approval is bound to the element itself, however the call names it and whatever it then expects.
-_NOT_BINDING = {
-    "tab", "ref", "selector", "to_ref", "to_selector", "reason",
-    "expect_url", "expect_text", "expect_for", "expect_count", "expect_timeout_ms",
-}  # fmt: skip
-
-
-@attrs.define
-class _Attempt:
-    """How far a call has got."""
-
-    tool: Tool[Any]
-    args: Args
-    turn: Turn
-    clearance: Clearance
-    started: float = attrs.Factory(trio.current_time)
-    tab: Tab | None = None
-    elements: list[Element] = attrs.Factory(list)
-    step: int | None = None
 
 
 @attrs.define
@@ -62,6 +44,7 @@ class Dispatcher:
     settings: Settings
     journal: Journal
     gate: Gate
+    screening: Screening
     caller: Caller = attrs.Factory(Caller)
     tools: dict[str, Tool[Any]] = attrs.Factory(lambda self: tools_of(self.settings.toolsets), takes_self=True)
 
@@ -104,9 +87,7 @@ class Dispatcher:
             return finished(error.reply())
         control = self.session.control
         with control.turn(cancellable=tool.effect is not Effect.STEERS) as turn:
-            attempt = _Attempt(
-                tool, parsed, turn, Clearance(self.gate, self.settings, self.caller, self.session.id, name)
-            )
+            attempt = Attempt(tool, parsed, turn, self._clearance(name))
             reply = None
             try:
                 with turn.scope:
@@ -117,39 +98,55 @@ class Dispatcher:
                 reply = reply or finished(_cancelled(turn))
                 with trio.move_on_after(5, shield=True):
                     await self._record_outcome(attempt, reply)
-        return masked(reply, self.session.owner.passwords)
+        if self.screening.border.held.open:
+            reply = finished(reply | {"held_requests": self.screening.news()})
+        return masked(reply, self.session.owner.passwords, self.session.owner.secrets)
 
-    async def _run(self, attempt: _Attempt, progress: Progress) -> Reply:
+    def _clearance(self, tool: str) -> Clearance:
+        return Clearance(self.gate, self.settings, self.caller, self.session.id, tool, self.session.owner.passwords)
+
+    async def summon(self, tool: str, deed: Deed, tab: str | None) -> None:
+        await self._clearance(tool).summon(deed, tab)
+
+    async def _run(self, attempt: Attempt, progress: Progress) -> Reply:
+        if attempt.tool.effect is Effect.STEERS:  # Stopping must not wait for the disk; it is recorded after.
+            return {"ok": True} | await attempt.tool.handler(Call(self, attempt.turn, progress, None, ()), attempt.args)
+        screening, gated = self.screening, self.settings.sentinel
+        await screening.ask_about_late_requests(attempt)
         call = await self._resolve(attempt, progress)
-        while self.settings.sentinel and not await self._cleared(attempt, call):
+        while gated and not attempt.repeats and not await screening.passes(attempt, call):
             call = await self._resolve(attempt, progress)
-        if attempt.tool.effect is not Effect.STEERS:  # Stopping must not wait for the disk; it is recorded after.
-            await self._record_intent(attempt)
-        call = attrs.evolve(call, approved=attempt.clearance.approved or not self.settings.sentinel)
-        return {"ok": True} | await attempt.tool.handler(call, attempt.args)
+        await self._record_intent(attempt)
+        if attempt.repeats:
+            reply = await screening.resume(attempt, call, attempt.repeats)
+        else:
+            call = attrs.evolve(call, approved=attempt.clearance.approved or not gated)
+            handler = partial(attempt.tool.handler, call, await unlocked(attempt.args, call, self.session.owner))
+            reply = await (screening.watched(attempt, call, handler) if gated else handler())
+        if attempt.tab:  # A cache or a service worker can open a page with no request to refuse.
+            screening.border.check(attempt.tab.url)
+        screening.border.note(reply.get("url") or (attempt.tab.url if attempt.tab else attempt.tool.name), reply)
+        return {"ok": True} | reply
 
-    async def _resolve(self, attempt: _Attempt, progress: Progress) -> Call:
-        args, session = attempt.args, self.session
-        if attempt.tool.effect in (Effect.MOVES, Effect.ACTS):
+    async def _resolve(self, attempt: Attempt, progress: Progress) -> Call:
+        args, session, border = attempt.args, self.session, self.screening.border
+        if attempt.tool.effect is not Effect.READS:
             await session.control.pause_point()
+        for url in args.addresses():
+            border.check(url)
         if isinstance(args, PageArgs):
-            tab = attempt.tab = await session.pick_tab(self.settings, attempt.tab.id if attempt.tab else args.tab)
-            attempt.elements = [await tab.ask(target) for target in args.targets()]
-            attempt.turn.aim_at(attempt.elements)
-            session.owner.passwords.update(text for text in args.passwords(attempt.elements) if len(text) > 2)
+            tab = attempt.tab = await session.pick_tab(self.settings, attempt.tab_id or args.tab)
+            if attempt.tool.effect is not Effect.MOVES:
+                border.check(tab.url)
+            attempt.repeats = border.held.set_off_by(tab.id, attempt.spelling) if border.held.open else None
+            if not attempt.repeats:
+                attempt.elements = [await tab.ask(target) for target in args.targets()]
+                attempt.turn.aim_at(attempt.elements)
+                session.owner.passwords.update(text for text in args.passwords(attempt.elements) if len(text) > 2)
+                attempt.repeats = border.held.set_off_by(tab.id, attempt.meaning) if border.held.open else None
         return Call(self, attempt.turn, progress, attempt.tab, attempt.elements)
 
-    async def _cleared(self, attempt: _Attempt, call: Call) -> bool:
-        deeds = await attempt.args.deeds(call)
-        if not deeds:
-            return True
-        args = attempt.args.model_dump_json(exclude=_NOT_BINDING)
-        subject = tuple((each.document, each.local) for each in attempt.elements)
-        return await attempt.clearance.passes(
-            deeds, args, subject, call.tab.id if call.tab else None, partial(_picture, call)
-        )
-
-    async def _record_intent(self, attempt: _Attempt) -> None:
+    async def _record_intent(self, attempt: Attempt) -> None:
         passwords, elements = self.session.owner.passwords, attempt.elements
         intent = Intent(
             self.session.id,
@@ -165,7 +162,7 @@ class Dispatcher:
         if attempt.step is None:
             raise OrvimaError("unavailable", "The journal is not answering, and no step runs unrecorded.")
 
-    async def _record_outcome(self, attempt: _Attempt, reply: Reply) -> None:
+    async def _record_outcome(self, attempt: Attempt, reply: Reply) -> None:
         try:
             if attempt.step is None:
                 await self._record_intent(attempt)
@@ -187,15 +184,7 @@ class Dispatcher:
         return await self.journal.latest(self.session.id, tool, most)
 
 
-async def _picture(call: Call) -> Reply | None:
-    """For the approvals queue, which does without if the page cannot give one."""
-    if call.tab:
-        with trio.move_on_after(2), suppress(OrvimaError):
-            return dict((await call.ask(Screenshot(call.element, False, "jpeg")))["image"])
-    return None
-
-
-def _failure(error: Exception, attempt: _Attempt) -> Reply:
+def _failure(error: Exception, attempt: Attempt) -> Reply:
     failure = expected(error)
     if failure is None:
         log.error("%s failed", attempt.tool.name, exc_info=error)

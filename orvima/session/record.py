@@ -10,7 +10,7 @@ from orvima.page.masking import mask_known, mask_passwords
 _OUTCOME_FIELDS = (
     "ok", "code", "error", "verified", "mutating", "note", "url", "status", "changes", "requests", "downloads",
 )  # fmt: skip
-_OUR_WORDS = ("code", "ref", "to_ref", "tab", "tool", "image")
+_OUR_WORDS = ("code", "ref", "to_ref", "tab", "tool", "image", "remaining")
 
 
 def _each_text(value: Any, change: Callable[[str], str]) -> Any:
@@ -26,9 +26,9 @@ def scrubbed(value: Any, passwords: Collection[str]) -> Any:
     return _each_text(value, lambda text: mask_passwords(mask_known(text[:5000], passwords)[:4000]))
 
 
-def masked(reply: Reply, passwords: Collection[str]) -> Reply:
-    """For the caller. A password that could be an ordinary word is left, or it would garble every page."""
-    distinct = [each for each in passwords if len(each) >= 6 and not each.isalpha()]
+def masked(reply: Reply, passwords: Collection[str], secrets: Collection[str] = ()) -> Reply:
+    """For the caller. A password of its own that could be an ordinary word is left, or it would garble pages."""
+    distinct = [each for each in passwords if each in secrets or (len(each) >= 6 and not each.isalpha())]
     return dict(_each_text(reply, lambda text: mask_known(text, distinct))) if distinct else reply
 
 

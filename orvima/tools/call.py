@@ -7,6 +7,7 @@ import attrs
 
 from orvima.actors import Actor, Message
 from orvima.errors import Reply
+from orvima.gate.deed import Deed
 from orvima.journal import Step
 from orvima.page.action import Turn
 from orvima.page.page import Page
@@ -25,6 +26,8 @@ async def no_progress(message: str) -> None:
 
 
 class Tabs(Protocol):
+    async def pick_tab(self, settings: Settings, tab_id: str | None) -> Tab: ...
+
     async def open_tab(self, settings: Settings, *, current: bool) -> Tab: ...
 
     async def list_tabs(self) -> list[Reply]: ...
@@ -51,6 +54,9 @@ class Dispatch(Protocol):
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
         """The session's one actor of this kind, started at first use. A toolset keeps its state and workers there."""
+
+    async def summon(self, tool: str, deed: Deed, tab: str | None) -> None:
+        """Ask the human to do something, and return once they say that they have."""
 
     def check(self, name: str, args: object) -> None: ...
 

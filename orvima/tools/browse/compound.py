@@ -59,6 +59,15 @@ async def batch(call: Call, args: BatchArgs) -> Reply:
             for earlier in done:
                 if "verified" in earlier:
                     earlier.pop("page", None)
+        if reply.get("code") == "held":
+            raise OrvimaError(
+                "held",
+                f"Step {number} ({step.tool}) is held: {reply['error']} Any steps before it have run, so go on with "
+                "a batch of the remaining steps alone.",
+                steps=done,
+                remaining=[each.model_dump() for each in args.steps[number - 1 :]],
+                **{key: reply[key] for key in ("tier", "degraded") if key in reply},
+            )
         done.append({"tool": step.tool} | reply)
         if not reply["ok"]:
             rest = len(args.steps) - number

@@ -1,31 +1,50 @@
 """Tools that look behind a page, and the one that steers the session."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
-from orvima.errors import Reply
-from orvima.page.evaluate import Evaluate
+from orvima.errors import OrvimaError, Reply
+from orvima.gate.deed import Deed, Tier, always
+from orvima.gate.sites import origin_of
+from orvima.page.evaluate import Evaluate, Peek
 from orvima.page.masking import shorten
-from orvima.page.reading import ReadLog
+from orvima.page.outline import DEFAULT_BUDGET
+from orvima.page.reading import Read, ReadLog
 from orvima.tools.browse.arguments import Short
 from orvima.tools.call import Call, Steering
 from orvima.tools.declaration import Args, Effect, PageArgs, tool
 
 _AUDIT_LENGTH = 30
+_UNPROVEN = "The script may change something, or read cookies, web storage or a password."
 
 
 class EvalArgs(PageArgs):
     expression: Annotated[str, Field(min_length=1, max_length=100_000)]
     reason: Short | None = None
 
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        assert call.tab
+        site = origin_of(call.tab.url)
+        if await call.ask(Peek(self.expression, veiled=True)) is None:
+            judge = always(Tier.DESTRUCTIVE, _UNPROVEN)
+            return [Deed(site=site, what="run a script", sends={"script": self.expression}, judge=judge)]
+        return [Deed(site=site, what="read with a script", judge=always(Tier.SAFE, "The script only reads."))]
+
 
 @tool(
     "browse_eval",
     Effect.ACTS,
-    "Evaluate JavaScript in the page, as a last resort. Give a reason; it is audited.",
+    "Evaluate JavaScript, as a last resort. Give a reason; it is audited. All but plain reading needs approval.",
 )
 async def evaluate(call: Call, args: EvalArgs) -> Reply:
+    if peeked := await call.ask(Peek(args.expression, veiled=not call.approved)):
+        if "thrown" in peeked:
+            raise OrvimaError("script_error", f"The expression threw {peeked['thrown']}")
+        return peeked
+    if not call.approved:
+        raise OrvimaError("held", f"{_UNPROVEN} Nothing was done. Make the same call again, to ask your user.")
     return await call.ask(Evaluate(args.expression, call.turn))
 
 
@@ -72,4 +91,18 @@ async def control(call: Call, args: ControlArgs) -> Reply:
     return call.dispatcher.steer(args.action)
 
 
-TOOLS = (evaluate, eval_audit, console, network, control)
+class AskArgs(PageArgs):
+    message: Short
+
+
+@tool("browse_ask_human", Effect.READS, "Wait for your user to do a login, 2FA or CAPTCHA. Returns the page after.")
+async def ask_human(call: Call, args: AskArgs) -> Reply:
+    assert call.tab
+    await call.dispatcher.tabs.switch_tab(call.tab.id)
+    deed = Deed(site=origin_of(call.tab.url), what=args.message, judge=always(Tier.SAFE, "It asks for help."))
+    await call.dispatcher.summon(ask_human.name, deed, call.tab.id)
+    seen = await call.ask(Read(None, None, DEFAULT_BUDGET, markdown=False))
+    return {"note": "Your user says that it is done. Check the page."} | seen
+
+
+TOOLS = (evaluate, eval_audit, console, network, control, ask_human)

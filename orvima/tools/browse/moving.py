@@ -1,5 +1,6 @@
 """Tools that move a tab, or wait on it."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -14,6 +15,9 @@ from orvima.tools.declaration import Effect, PageArgs, tool
 
 class NavigateArgs(ExpectArgs):
     url: Url
+
+    def addresses(self) -> Sequence[str]:
+        return [self.url]
 
 
 @tool("browse_navigate", Effect.MOVES, "Open a URL. Returns the page's outline, with refs to act on.")

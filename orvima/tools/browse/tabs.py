@@ -1,5 +1,6 @@
 """Tools for the session's own tabs."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -15,6 +16,9 @@ from orvima.tools.declaration import Args, Effect, tool
 
 class OpenArgs(Args):
     url: Url | None = None
+
+    def addresses(self) -> Sequence[str]:
+        return [self.url] if self.url else []
 
 
 @tool("browse_open_tab", Effect.MOVES, "Open a tab and make it the current one.")

@@ -1,0 +1,103 @@
+"""Remembers the private-looking values that a session has read, to notice a URL that would carry one off. Pure."""
+
+import base64
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from urllib.parse import unquote
+
+from orvima.gate.sites import host_and_port
+
+MAX_VALUES = 100_000
+# Text is searched only when a URL for a new site comes, or this much has piled up.
+_MOST_UNSEARCHED = 200_000
+_STREET = "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct|Place|Terrace|Square|Close"
+_KINDS = {
+    "an email address": r"(?<![\w.+-])([\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6})",
+    # Neither a date nor an ISBN.
+    "an account or phone number": r"(?<![\d.-])(?!\d{4}-\d\d-\d\d|97[89][-\d]{10})(\d(?:[ -]?\d){7,33})",
+    "a token": (
+        r"(?<![\w-])((?:sk|pk|gh[pousr]|xox\w|tok|key)[-_][\w-]{8,200})"
+        r"|(?<![A-Za-z\d])(?=[A-Za-z]{0,40}\d)(?=[A-Za-z\d]{0,40}\d[A-Za-z])([A-Za-z\d]{10,200})"
+    ),
+    "a code": (
+        r"(?i:code|pin|otp|password|secret|token|key|account)\b[^\d\n]{0,20}?"
+        r"\b((?=[A-Za-z_-]{0,40}\d)[\w-]{6,80})"
+    ),
+    "a postal address": (
+        rf"\b(\d{{1,5}} (?:[A-Z][\w']{{1,20}} ){{1,3}}(?:{_STREET}))\b"
+        r"|\b(\w{3,30}(?:straße|strasse|weg|platz) \d{1,4})"
+        r"|\b((?i:rue|calle|rua|avenida) (?:de |la |da |do |du )*\w{4,30})"
+    ),
+}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_URL = re.compile(r"https?://[^\s)\"'>]+")
+_SHORTEST = 6
+
+
+def site_of(url: str) -> str:
+    host, port = host_and_port(url)
+    return host.removeprefix("www.") + ("" if port in (80, 443, None) else f":{port}")
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def _spellings(url: str) -> Iterator[str]:
+    """As it stands, and with the common encodings undone."""
+    plain = unquote(unquote(url))
+    yield plain
+    yield plain[::-1]
+    for run in re.findall(r"[\w+-]{8,}", plain, re.ASCII) + re.findall(r"(?<==)[\w+/]{8,}", plain, re.ASCII):
+        with suppress(ValueError):
+            yield base64.urlsafe_b64decode(f"{run}===").decode(errors="ignore")
+        with suppress(ValueError):
+            yield bytes.fromhex(run).decode(errors="ignore")
+
+
+class Leaks:
+    def __init__(self) -> None:
+        self._used: set[str] = set()
+        # By bare value: its kind, and the sites that know it.
+        self._values: dict[str, tuple[str, list[str]]] = {}
+        self._unsearched: list[tuple[str, str]] = []
+        self._piled = 0
+
+    def read(self, site: str, texts: Iterable[str]) -> None:
+        self._used.add(site)
+        for text in texts:
+            self._unsearched.append((site, text))
+            self._piled += len(text)
+        if self._piled > _MOST_UNSEARCHED:
+            self._search()
+
+    def _search(self) -> None:
+        for site, text in self._unsearched:
+            self._note(site, text)
+            for link in _URL.findall(text):  # What a page put in a link is meant for that link's site.
+                self._note(site_of(link), link)
+        self._unsearched, self._piled = [], 0
+
+    def _note(self, site: str, text: str) -> None:
+        for kind, pattern in _PATTERNS.items():
+            for found in pattern.finditer(text):
+                value = _bare(found[found.lastindex or 0])
+                if len(value) >= _SHORTEST and site not in (sites := self._values.setdefault(value, (kind, []))[1]):
+                    sites.append(site)
+        while len(self._values) > MAX_VALUES:
+            del self._values[next(iter(self._values))]
+
+    def carried_by(self, url: str, passwords: Iterable[str]) -> str | None:
+        """What `url` would take to a site that the session has not used, in words."""
+        site = site_of(url)
+        if site in self._used:
+            return None
+        self._search()
+        carried = " ".join(map(_bare, _spellings(url)))
+        if any(len(bare := _bare(each)) >= _SHORTEST and bare in carried for each in passwords):
+            return "a password"
+        for value, (kind, sites) in self._values.items():
+            if value in carried and site not in sites:
+                return f"{kind} read on {sites[0]}"
+        return None

@@ -1,0 +1,69 @@
+"""Where a session's tabs may go, and what a URL may take there."""
+
+import attrs
+
+from orvima.errors import OrvimaError, Reply
+from orvima.gate.deed import Deed, Tier, always
+from orvima.gate.judge.links import judge_link
+from orvima.gate.leaks import Leaks, site_of
+from orvima.gate.requests import risky_request
+from orvima.gate.sites import Site, host_and_port, is_loopback, origin_of
+from orvima.page.action import Turn
+from orvima.page.masking import shown_url
+from orvima.page.wire import Outbound
+from orvima.session.control import Control
+from orvima.session.holds import Holds
+from orvima.tools.render import PAGE_TEXT
+
+# A page can make these itself, from what it already has.
+_WEB_SCHEMES = ("http", "https", "about", "blob", "data", "chrome-error", "")
+
+
+@attrs.define
+class Border:
+    own_ports: set[int]
+    control: Control
+    held: Holds
+    allowed: tuple[Site, ...] = ()
+    _leaks: Leaks = attrs.Factory(Leaks)
+
+    @property
+    def confined(self) -> bool:
+        return bool(self.allowed)
+
+    def refusal(self, url: str, navigates: bool = True) -> OrvimaError | None:
+        host, port = host_and_port(url)
+        if port in self.own_ports and is_loopback(host):
+            return OrvimaError("blocked", f"{origin_of(url)} is Orvima itself, which only your user may open.")
+        if not navigates:
+            return None
+        if url.partition(":")[0].lower() not in _WEB_SCHEMES:
+            return OrvimaError("blocked", f"Only http and https pages can be used, not {shown_url(url)}.")
+        if host and self.allowed and not any(site.covers(url) for site in self.allowed):
+            sites = ", ".join(map(str, self.allowed))
+            return OrvimaError("blocked", f"{origin_of(url)} is not among the sites that your user allows: {sites}.")
+        return None
+
+    def check(self, url: str) -> None:
+        if refusal := self.refusal(url):
+            raise refusal
+
+    def holds(self, request: Outbound, cause: Turn) -> bool:
+        return self.control.paused_by != "human" and self.held.take(request, cause)
+
+    def touched(self) -> None:
+        if self.control.paused:
+            self.control.touches += 1
+
+    def note(self, source: str, reply: Reply) -> None:
+        """`source` is the page's URL, or the name of a tool that has none."""
+        self._leaks.read(site_of(source) or source, (str(reply[key]) for key in (*PAGE_TEXT, "url") if key in reply))
+
+    def deeds_of(self, url: str, passwords: set[str]) -> list[Deed]:
+        """A URL that a tool is given is judged as a link, and by what it carries."""
+        link = Deed(site=origin_of(url), what=f"open {shown_url(url)}", judge=lambda: judge_link(url))
+        deeds = [risky_request("GET", url, {}, ""), link]
+        if carried := self._leaks.carried_by(url, passwords):
+            reason = f"The URL would take {carried} to {site_of(url)}, which this session has not used."
+            deeds.append(attrs.evolve(link, judge=always(Tier.OUTWARD, reason)))
+        return [each for each in deeds if each]

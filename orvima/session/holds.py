@@ -1,0 +1,143 @@
+"""The second look: requests that an allowed call set off, held on the wire until a human answers."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import partial
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import attrs
+import trio
+
+from orvima.errors import OrvimaError
+from orvima.gate.deed import Deed
+from orvima.gate.requests import risky_request
+from orvima.journal import Journal
+from orvima.journal.verdicts import amend_verdict
+from orvima.page.action import Turn
+from orvima.page.wire import Outbound
+from orvima.session.caller import Caller
+from orvima.session.clearance import Clearance
+
+# Requests that leave together are asked about together, and word of a person's own click gets time to arrive.
+_GATHER_SECONDS = 0.05
+_MOST_HOLDS = 50
+
+
+@attrs.define(eq=False)
+class Source:
+    """A call that may send input, as the wire needs to know it."""
+
+    clearance: Clearance
+    # The ways of telling that another call is the same one.
+    names: set[Hashable]
+    what: str
+    step: int | None
+    hold: "Hold | None" = None
+
+
+@attrs.define(eq=False)
+class Hold:
+    """One call's held requests. The human is asked once, and their answer covers those that follow."""
+
+    source: Source
+    deed: Deed
+    requests: list[Outbound]
+    clearance: Clearance
+    state: Literal["waiting", "sent", "denied", "dropped"] = "waiting"
+    settled: trio.Event = attrs.Factory(trio.Event)
+    # The state that the caller last heard of.
+    told: str = ""
+    # Its call answered `held`, so the caller is likely to make it again.
+    awaits_repeat: bool = False
+
+    @property
+    def tab(self) -> str:
+        return self.requests[0].wire.tab_id
+
+    @property
+    def line(self) -> str:
+        return f"{self.deed.what.removeprefix('send ')} on {self.deed.site}"
+
+
+@attrs.define
+class Holds:
+    journal: Journal
+    _sources: WeakKeyDictionary[Turn, Source] = attrs.Factory(WeakKeyDictionary)
+    # Until the caller has heard how each ended.
+    open: list[Hold] = attrs.Factory(list)
+
+    def expect(self, turn: Turn, source: Source) -> None:
+        self._sources[turn] = source
+
+    def set_off_by(self, tab: str, name: Hashable) -> Hold | None:
+        """The hold of an earlier call that this one repeats."""
+        mine = (each for each in self.open if each.tab == tab and name in each.source.names)
+        return next(
+            (each for each in mine if each.state == "waiting" or (each.awaits_repeat and each.state != "dropped")), None
+        )
+
+    def take(self, request: Outbound, cause: Turn) -> bool:
+        source = self._sources.get(cause)
+        if not source or source.clearance.vouched_for or (source.hold and source.hold.state == "sent"):
+            return False
+        deed = risky_request(request.method, request.url, request.headers, request.body)
+        if deed is None:
+            return False
+        if source.hold and source.hold.state == "waiting":
+            source.hold.requests.append(request)
+        elif source.hold:  # The page is trying again.
+            request.drop()
+        else:
+            caller = Caller(patient=True, reads_only=source.clearance.caller.reads_only)
+            clearance = source.clearance.afresh(caller)
+            hold = source.hold = Hold(source, deed, [request], clearance)
+            self.open = [*self.open[1 - _MOST_HOLDS :], hold]
+            if not clearance.gate.attend(partial(self._see_through, hold)):
+                _settle(hold, "dropped")
+        return True
+
+    async def _see_through(self, hold: Hold) -> None:
+        """In a task of the gate's, so that an answer releases the request whether or not a call is waiting."""
+        try:
+            await trio.sleep(_GATHER_SECONDS)
+            if hold.requests[0].wire.cause is None:
+                _settle(hold, "sent")
+                return
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(_until_given_up, hold, nursery.cancel_scope)
+                await _ask(hold)
+                nursery.cancel_scope.cancel()
+        finally:
+            _settle(hold, "dropped")
+            hold.clearance.withdraw()
+        if hold.source.step and hold.clearance.record:
+            with suppress(OrvimaError):
+                await self.journal.write(partial(amend_verdict, step=hold.source.step, verdict=hold.clearance.record))
+
+
+async def _ask(hold: Hold) -> None:
+    more = f", and {len(hold.requests) - 1} more with it" if len(hold.requests) > 1 else ""
+    deed = attrs.evolve(hold.deed, what=hold.deed.what + more, setting=f"It was set off by: {hold.source.what}")
+    try:
+        while not await hold.clearance.passes([deed], subject=hold, tab=hold.tab):
+            pass
+    except OrvimaError as error:
+        _settle(hold, "denied" if error.code == "denied" else "dropped")
+    else:
+        _settle(hold, "sent")
+
+
+async def _until_given_up(hold: Hold, scope: trio.CancelScope) -> None:
+    changed = hold.requests[0].session.connection.changed
+    await changed.until(lambda: all(each.state != "paused" for each in hold.requests))
+    scope.cancel()
+
+
+def _settle(hold: Hold, state: Literal["sent", "denied", "dropped"]) -> None:
+    if hold.state == "waiting":
+        hold.state = state
+        for request in hold.requests:
+            request.send() if state == "sent" else request.drop()
+        hold.settled.set()
+        hold.clearance.gate.changed.notify()

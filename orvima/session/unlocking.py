@@ -1,0 +1,42 @@
+"""Puts secrets in the place of `{{secret:NAME}}`, at the last moment and only for a frame of their own site."""
+
+import re
+from functools import partial
+
+import trio
+
+from orvima.errors import OrvimaError
+from orvima.gate import vault
+from orvima.page.concealing import Conceal, OriginOf
+from orvima.page.masking import PLACEHOLDER
+from orvima.page.page import Owner
+from orvima.tools.browse.acting import TextArgs, TypeArgs
+from orvima.tools.call import Call
+from orvima.tools.declaration import Args
+
+_KEYRING_SECONDS = 60
+
+
+async def unlocked(args: Args, call: Call, owner: Owner) -> Args:
+    if not isinstance(args, TextArgs) or not (names := set(PLACEHOLDER.findall(args.text))):
+        return args
+    field = call.elements[0].as_field()
+    origin = await call.ask(OriginOf(field))
+    secrets = {name: await _find(name, call) for name in names}
+    for secret in secrets.values():
+        if not secret.may_go_to(origin):
+            over = " over https" if secret.site.covers(origin) else ""
+            raise OrvimaError("blocked", f"{secret.name} is for {secret.site}{over}, and that field is on {origin}.")
+        if re.search(r"[\r\n]", secret.value) and isinstance(args, TypeArgs):
+            raise OrvimaError("bad_argument", f"{secret.name} has a line break, which would press Enter. Fill it.")
+    owner.secrets.update(each.value for each in secrets.values())
+    owner.passwords.update(owner.secrets)
+    await call.ask(Conceal(field))
+    return args.model_copy(update={"text": PLACEHOLDER.sub(lambda found: secrets[found[1]].value, args.text)})
+
+
+async def _find(name: str, call: Call) -> vault.Secret:
+    with trio.move_on_after(_KEYRING_SECONDS):
+        find = partial(vault.find, name, call.dispatcher.settings.variables)
+        return await trio.to_thread.run_sync(find, abandon_on_cancel=True)
+    raise OrvimaError("timeout", "The system's keyring did not answer. Ask your user to unlock it.")

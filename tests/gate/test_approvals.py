@@ -1,0 +1,240 @@
+"""Holding a call, and each way in which a human can answer."""
+
+import contextlib
+import os
+import subprocess
+import sys
+
+import attrs
+import mcp_types as types
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mcp import Client
+
+from orvima.errors import OrvimaError
+from orvima.gate.deed import Deed, Tier, Verdict, always
+from orvima.gate.ledger import Answer, Ledger, Question
+from orvima.gate.wording import question_text
+from orvima.mcp.server import build_server
+from orvima.session.caller import Caller
+from orvima.tools.browse.acting import ClickArgs
+from tests.conftest import headless
+from tests.support.hub import ORVIMA
+from tests.support.human import Queue
+
+SHOP = """<form onsubmit="did('paid'); return false" method=post><p>Total <b id=total>$20.00</b></p>
+  <label>Note <input name=note oninput="did('typed')"></label><button>Place order</button></form>"""
+CHAT = """<form onsubmit="did('sent'); return false" method=post><label>Message <input name=m value=Hello></label>
+  <button>Send message</button></form>"""
+STEPS = [
+    {"tool": "browse_fill", "args": {"selector": "input", "text": "Ring twice"}},
+    {"tool": "browse_click", "args": {"selector": "button"}},
+    {"tool": "browse_snapshot", "args": {}},
+]
+
+
+def test_the_same_call_goes_through_once_after_approval(gated):
+    gated.open(SHOP)
+    reply = gated.click(selector="button")
+    assert (reply["code"], reply["tier"], gated.log) == ("held", "destructive", [])
+    assert "sentinel" not in reply["error"].lower() and "Ask your user" in reply["error"]
+    gated.click(selector="button")
+    [request] = Queue(gated).waiting
+    assert request.picture["data"] and "Place order" in request.question.deed.what
+    Queue(gated).answer()
+    assert gated.click(ref=gated.ref('button "Place order"'))["ok"]
+    assert (gated.click(selector="button")["code"], gated.log) == ("held", ["paid"])
+    steps = gated.portal.call(gated.dispatcher.history, "browse_click")
+    assert [step.verdict["decision"] for step in steps] == ["held", "held", "approved", "held"]
+
+
+def test_a_waiting_call_goes_on_when_answered(new_driver, runtime, shared_home):
+    web = new_driver(headless(shared_home), runtime)
+    web.open(SHOP)
+    for approve, code in [(False, "denied"), (True, None)]:
+        waiting = web.start("click", selector="button")
+        Queue(web).answer(approve)
+        assert waiting.result().get("code") == code
+    assert web.log == ["paid"]
+
+
+@pytest.mark.parametrize("change", ["total.textContent = '$2,000.00'", "document.forms[0].note.value = 'Other'"])
+def test_an_approval_does_not_cover_what_has_changed(gated, change):
+    gated.open(f"""{SHOP}<a href=# onclick="{change}">Refresh</a>""")
+    gated.click(selector="button")
+    Queue(gated).answer()
+    gated.click(selector="a")
+    assert (gated.click(selector="button")["code"], gated.log) == ("held", [])
+
+
+def test_requests_expire(new_driver, runtime, shared_home):
+    web = new_driver(headless(shared_home, ORVIMA_APPROVAL_TTL="0.3"), runtime)
+    web.open(SHOP)
+    assert (web.click(selector="button")["code"], Queue(web).waiting, web.log) == ("held", [], [])
+
+
+def test_only_an_outward_approval_is_remembered_and_only_as_it_was(gated, new_driver, runtime, shared_home):
+    questions = gated.answering(remember=True)
+    url = gated.site.page(CHAT + SHOP)
+    for _ in range(2):
+        gated.navigate(url=url)
+        gated.click(selector="form:first-of-type button")
+        gated.click(selector="form:last-of-type button")
+    assert [each.verdict.tier for each in questions] == [Tier.OUTWARD, Tier.DESTRUCTIVE, Tier.DESTRUCTIVE]
+    gated.fill(selector="[name=m]", text="Something else")
+    gated.click(selector="form:first-of-type button")
+    assert len(questions) == 4
+    other = new_driver(headless(shared_home, ORVIMA_APPROVAL_WAIT="0"), runtime)
+    other.navigate(url=url)
+    assert other.click(selector="form:first-of-type button")["code"] == "held"
+
+
+def test_a_goal_never_lifts_what_is_destructive(gated):
+    gated.dispatcher = gated.dispatcher.acting_for(Caller(lifts=lambda deed, verdict: True))
+    gated.open(CHAT + SHOP)
+    assert gated.click(selector="form:first-of-type button")["ok"]
+    assert (gated.click(selector="form:last-of-type button")["code"], gated.log) == ("held", ["sent"])
+
+
+def test_a_held_batch_returns_its_remaining_steps(gated):
+    gated.open(SHOP)
+    reply = gated.batch(steps=STEPS)
+    assert (reply["code"], len(reply["steps"]), reply["remaining"]) == ("held", 1, STEPS[1:])
+    Queue(gated).answer()
+    assert gated.batch(steps=reply["remaining"])["ok"] and gated.log == ["typed", "paid"]
+
+
+def test_a_judge_that_fails_holds_the_action(gated, monkeypatch):
+    async def deeds(self, call):
+        return [Deed(site="", what="click", judge=lambda: 1 / 0)]
+
+    gated.open("<button onclick=did(1)>Refresh</button>")
+    monkeypatch.setattr(ClickArgs, "deeds", deeds)
+    reply = gated.click(selector="button")
+    assert (reply["code"], reply["degraded"], gated.dispatcher.gate.state) == ("held", True, "degraded")
+    monkeypatch.undo()
+    assert gated.log == [] and gated.click(selector="button")["ok"] and gated.dispatcher.gate.state == "on"
+
+
+@attrs.frozen
+class Crash:
+    async def handle(self, state):
+        raise RuntimeError("killed")
+
+
+def test_killing_the_gate_lets_nothing_through(new_driver, tmp_path, site):
+    web = new_driver(headless(tmp_path))
+    gate, queue = web.dispatcher.gate, Queue(web)
+
+    def kill():
+        with contextlib.suppress(OrvimaError):
+            web.portal.call(gate.ask, Crash())
+
+    web.open(SHOP + "<a href=# onclick=\"fetch('/api/1', {method: 'DELETE'})\">Refresh</a>")
+    for selector in ("button", "a"):
+        waiting = web.start("click", selector=selector)
+        request = queue.next()
+        kill()
+        assert waiting.result()["code"] == "held"
+        with pytest.raises(OrvimaError):
+            web.portal.call(gate.answer, request.id, Answer(True))
+    while gate.available:
+        kill()
+    for selector in ("button", "a"):
+        assert web.click(selector=selector)["degraded"] is True
+    assert gate.state == "degraded" and not site.requests("DELETE", "/api/1")
+    web.dispatcher = attrs.evolve(web.dispatcher, settings=web.dispatcher.settings._replace(sentinel=False))
+    assert web.log == []
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_elicitation_asks_within_a_batch_and_runs_no_step_twice(gated, portal, mode):
+    gated.dispatcher.settings = gated.dispatcher.settings._replace(approval_wait=30)
+    answers = [("decline", None), ("accept", {"approve": False}), ("accept", {"approve": True})]
+    messages = []
+
+    async def human(context, params):
+        messages.append(params.message)
+        action, content = answers.pop(0)
+        return types.ElicitResult(action=action, content=content)
+
+    client = Client(build_server(gated.dispatcher), mode=mode, elicitation_callback=human)
+    with portal.wrap_async_context_manager(client):
+        for code, log in [("denied", ["typed"]), ("denied", ["typed"]), (None, ["typed", "paid"])]:
+            gated.open(SHOP)
+            reply = portal.call(client.call_tool, "browse_batch", {"steps": STEPS}).structured_content
+            assert (reply.get("code"), gated.log) == (code, log)
+    assert all(each in messages[0] for each in ("127.0.0.1", "Place order", "$20.00", "Ring twice"))
+
+
+def test_a_request_state_is_good_once_and_for_its_own_call(gated, portal):
+    async def exchange(session):
+        async def call(selector, state=None):
+            answers = {"approval": types.ElicitResult(action="accept", content={"approve": True})}
+            resumed = {"request_state": state, "input_responses": answers}
+            return await session.call_tool("browse_click", {"selector": selector}, allow_input_required=True, **resumed)
+
+        state = (await call("button")).request_state  # An answer given ahead answers nothing.
+        assert (await call("button", "guess")).is_error and (await call("input", state)).is_error
+        assert not (await call("button", state)).is_error and (await call("button", state)).is_error
+
+    gated.open(SHOP)
+    client = Client(build_server(gated.dispatcher), elicitation_callback=lambda *args: None)
+    with portal.wrap_async_context_manager(client):
+        portal.call(exchange, client.session)
+    assert gated.log == ["paid"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_command_asks_on_its_terminal_and_never_on_a_pipe(home, site):
+    home.call("browse_navigate", f"url={site.page(SHOP)}")
+    assert home.call("browse_click", "selector=button", input="y\n", ORVIMA_APPROVAL_WAIT="0")["code"] == "held"
+    for word, status in [(b"\n", 1), (b"y\n", 0)]:
+        ours, theirs = os.openpty()
+        command = [*ORVIMA, "call", "--headless", "browse_click", "selector=button"]
+        with subprocess.Popen(command, env=home.env, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+            shown = b""
+            while b"[N]o" not in shown:
+                shown += os.read(ours, 1000)
+            os.write(ours, word)
+        assert b"Place order" in shown and process.returncode == status
+        os.close(ours), os.close(theirs)
+    assert home.call("browse_eval", "expression=log")["result"] == ["paid"]
+
+
+def test_asking_the_human_waits_for_them_even_with_the_gate_off(new_driver, runtime, shared_home):
+    web = new_driver(headless(shared_home, ORVIMA_SENTINEL="off", ORVIMA_APPROVAL_WAIT="0"), runtime)
+    web.open("<h1>Sign in</h1>")
+    assert web.ask_human(message="Please sign in")["code"] == "held"
+    assert "Please sign in" in question_text(Queue(web).answer())
+    assert "Sign in" in web.ask_human(message="Please sign in")["page"]
+    web.answering(approve=False)
+    assert web.ask_human(message="Please sign in")["code"] == "denied"
+
+
+def question(what, tier=Tier.DESTRUCTIVE, **shown):
+    return Question("s", "t", Deed(site="a", what=what, judge=always(tier, ""), **shown), Verdict(tier, "Why."))
+
+
+@given(st.text())
+def test_a_page_cannot_add_a_line_to_a_question(text):
+    lines = question_text(question(text, setting=f"x{text}", sends={text: text})).splitlines()
+    assert len(lines) == 6 and "\x1b" not in "".join(lines)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["present", "approve", "deny", "expire"]), st.sampled_from("ab"))))
+def test_nothing_destructive_passes_more_often_than_it_was_approved(events):
+    ledger, credit = Ledger(), {"a": 0, "b": 0}
+    for event, name in events:
+        if event == "present":
+            assert not ledger.remembers(question(name))
+            credit[name] -= ledger.present(question(name), expires=1).state == "approved"
+        elif event == "expire":
+            ledger.expire(1)
+            credit = dict.fromkeys(credit, 0)
+        for request in ledger.waiting() if event in ("approve", "deny") else ():
+            if request.question.deed.what == name:
+                ledger.answer(request.id, Answer(event == "approve", remember=True))
+                credit[name] += event == "approve"
+        assert credit[name] in (0, 1)
