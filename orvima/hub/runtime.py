@@ -11,6 +11,7 @@ import trio
 from orvima import system
 from orvima.actors import Signal, Supervisor, open_supervisor
 from orvima.cdp.keeper import BrowserKeeper
+from orvima.demo.simulator.keeper import Simulator
 from orvima.gate.actor import Gate
 from orvima.gate.sites import sites_of
 from orvima.journal import Journal
@@ -26,6 +27,7 @@ from orvima.settings import Inputs, Settings
 class Runtime:
     journal: Journal
     keeper: BrowserKeeper
+    simulator: Simulator
     gate: Gate
     supervisor: Supervisor
     # Each session's dispatcher, as its controller last set it up.
@@ -36,7 +38,8 @@ class Runtime:
     changed: Signal = attrs.Factory(Signal)
 
     def start_session(self, settings: Settings) -> Session:
-        return self.supervisor.start(Session(secrets.token_hex(6), self.keeper, settings))
+        keeper = self.simulator if settings.demo else self.keeper
+        return self.supervisor.start(Session(secrets.token_hex(6), keeper, settings))
 
     async def end_session(self, session: Session) -> None:
         self.sessions.pop(session.id, None)
@@ -75,7 +78,7 @@ async def open_runtime(home: Path) -> AsyncIterator[Runtime]:
         journal = supervisor.start(Journal(home))
         gate = supervisor.start(Gate())
         keeper = supervisor.start(BrowserKeeper(home), vital=True)
-        yield Runtime(journal, keeper, gate, supervisor)
+        yield Runtime(journal, keeper, supervisor.start(Simulator(home)), gate, supervisor)
 
 
 @asynccontextmanager

@@ -38,7 +38,8 @@ class ShellSessions:
     by_name: dict[str, _Named] = attrs.Factory(dict)
 
     async def serve(self, wire: Wire, settings: Settings, hello: dict[str, Any]) -> None:
-        name = hello["session"]
+        # A session is simulated or real for life, so each mode has names of its own.
+        name = f"{'demo' if settings.demo else 'real'} {hello['session']}"
         if name not in self.by_name:
             self.by_name[name] = _Named(self.runtime.start_session(settings))
             self.nursery.start_soon(self._expire, name)

@@ -24,6 +24,7 @@ from orvima.tools.declaration import Effect, Tool
 from orvima.tools.render import as_text
 
 _HEARTBEAT_SECONDS = 1.0
+_DEMO_NOTE = "\nDemo mode: there is no browser, only a simulated shop at https://acme.test/.\n"
 
 
 def build_server(dispatcher: Dispatcher) -> Server[Any]:
@@ -48,7 +49,8 @@ def build_server(dispatcher: Dispatcher) -> Server[Any]:
     server: Server[Any] = Server(
         "orvima",
         version=__version__,
-        instructions=Path(__file__).with_name("instructions.md").read_text(encoding="utf-8"),
+        instructions=Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
+        + _DEMO_NOTE * dispatcher.settings.demo,
         lifespan=_lifespan,
         on_list_tools=list_tools,
         on_call_tool=call_tool,

@@ -16,6 +16,11 @@ _UNNEEDED = re.compile(r"^ *(?://.*\n|/\*\*(?s:.*?)\*/)|^ +", re.MULTILINE)
 
 @cache
 def isolated_script() -> str:
+    return '(() => {"use strict";' + joined(_FOLDER / "main.js") + "})();"
+
+
+@cache
+def joined(entry: Path) -> str:
     bodies: dict[Path, str] = {}
     seen: set[Path] = set()
 
@@ -28,8 +33,8 @@ def isolated_script() -> str:
             add((path.parent / name).resolve())
         bodies[path] = _UNNEEDED.sub("", _EXPORT.sub("", _IMPORT.sub("", source)))
 
-    add(_FOLDER / "main.js")
-    return '(() => {"use strict";' + "".join(bodies.values()) + "})();"
+    add(entry)
+    return "".join(bodies.values())
 
 
 @cache
@@ -37,7 +42,6 @@ def hook_script() -> str:
     return _UNNEEDED.sub("", (_FOLDER / "hook.js").read_text(encoding="utf-8"))
 
 
-@cache
 def page_function(name: str) -> str:
     """The one function of a module that runs in the page's own world, as an expression."""
-    return _UNNEEDED.sub("", _EXPORT.sub("", (_FOLDER / f"{name}.js").read_text(encoding="utf-8")))
+    return joined(_FOLDER / f"{name}.js")

@@ -22,6 +22,8 @@ class SetFiles(Act):
     paths: list[Path]
 
     async def perform(self, action: Action) -> None:
+        if action.page.browser.remote:
+            raise OrvimaError("unavailable", "The browser is on another machine, and cannot read this one's files.")
         document = self.element.document
         action.read_back(self.element, "keepsFiles")
         if await self.element.call("isFileInput", len(self.paths)):

@@ -123,8 +123,6 @@ class Dispatcher:
             call = attrs.evolve(call, approved=attempt.clearance.approved or not gated)
             handler = partial(attempt.tool.handler, call, await unlocked(attempt.args, call, self.session.owner))
             reply = await (screening.watched(attempt, call, handler) if gated else handler())
-        if attempt.tab:  # A cache or a service worker can open a page with no request to refuse.
-            screening.border.check(attempt.tab.url)
         screening.border.note(reply.get("url") or (attempt.tab.url if attempt.tab else attempt.tool.name), reply)
         return {"ok": True} | reply
 
@@ -136,12 +134,10 @@ class Dispatcher:
             border.check(url)
         if isinstance(args, PageArgs):
             tab = attempt.tab = await session.pick_tab(self.settings, attempt.tab_id or args.tab)
-            if attempt.tool.effect is not Effect.MOVES:
-                border.check(tab.url)
             attempt.repeats = border.held.set_off_by(tab.id, attempt.spelling) if border.held.open else None
             if not attempt.repeats:
                 attempt.elements = [await tab.ask(target) for target in args.targets()]
-                attempt.turn.aim_at(attempt.elements)
+                attempt.turn.aim_at(attempt.elements, tab.id)
                 session.owner.passwords.update(text for text in args.passwords(attempt.elements) if len(text) > 2)
                 attempt.repeats = border.held.set_off_by(tab.id, attempt.meaning) if border.held.open else None
         return Call(self, attempt.turn, progress, attempt.tab, attempt.elements)
