@@ -10,14 +10,34 @@ sys.path[0] = str(ROOT / "docs/install")
 
 from start import PYTHON, SCRIPTS, apt_install, ensure_browser, install_orvima  # noqa: E402
 
+# Each with a program, or a pattern under /usr, that shows it to be there.
+LINUX_PACKAGES = {
+    "xvfb": "Xvfb",
+    "xdotool": "xdotool",
+    "tesseract-ocr": "tesseract",
+    "ffmpeg": "ffmpeg",
+    "espeak-ng": "espeak-ng",
+    "dovecot-imapd": "lib*/dovecot/imap",
+    "libportaudio2": "lib*/*/libportaudio.so.2",
+    "fonts-dejavu-core": "share/fonts/**/DejaVuSans.ttf",
+    "fonts-liberation": "share/fonts/**/LiberationSans-Regular.ttf",
+}
+
+
+def present(sign):
+    return any(Path("/usr").glob(sign)) if "/" in sign else shutil.which(sign)
+
 
 def set_up():
     install_orvima("[dev]")
     missing = [ensure_browser()]
     if not shutil.which("npm") and not apt_install("nodejs", "npm"):
         missing.append("Install Node.js 18 or later, with npm.")
-    if sys.platform == "linux" and not shutil.which("Xvfb") and not apt_install("xvfb"):
-        missing.append("Install Xvfb.")
+    lacking = (
+        [package for package, sign in LINUX_PACKAGES.items() if not present(sign)] if sys.platform == "linux" else []
+    )
+    if lacking and not apt_install(*lacking):
+        missing.append(f"Install these, by their Debian names: {', '.join(lacking)}.")
     if any(missing):
         sys.exit("\n".join(filter(None, missing)))
     npm = [shutil.which("npm"), "install", "--silent", "--ignore-scripts", "--no-package-lock"]
