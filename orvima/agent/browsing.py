@@ -1,0 +1,155 @@
+"""The desk of a planner that works a goal: every tool of its session, with caution around those that act."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from orvima.agent.caution import Attempt, Caution
+from orvima.agent.errand import Ending, Errand
+from orvima.agent.lifting import Lift
+from orvima.agent.memory import Memory
+from orvima.agent.model import open_model
+from orvima.agent.planner import Done, Work, plan
+from orvima.errors import OrvimaError, Reply
+from orvima.page.masking import MASK, shorten
+from orvima.tools.declaration import Effect, Tool
+from orvima.tools.render import as_text
+
+PAGE_CHARS = 6500
+# A turn holds several calls already, and a planner that paused itself would wait for ever.
+_NOT_OFFERED = ("browse_batch", "browse_control")
+_PAGE_FIELDS = ("url", "title", "more", "page")
+
+
+async def browse_for(errand: Errand, handover: str) -> Ending:
+    memory = Memory(Path(__file__).with_name("planner.md").read_text(encoding="utf-8"), errand.goal)
+    for step in errand.steps:
+        memory.step(f"{step['what']}: {step.get('error', 'ok')}")
+    if handover:
+        memory.note(shorten(handover, 600))
+    max_steps = errand.dispatcher.settings.max_steps - len(errand.steps)
+    async with open_model(errand) as model:
+        return await plan(model, Work(errand, _Browsing(errand), memory, max_steps))
+
+
+def page_text(reply: Reply, fields: tuple[str, ...] = _PAGE_FIELDS) -> str:
+    return as_text({"ok": True} | {key: reply[key] for key in fields if key in reply}).removeprefix("ok\n")
+
+
+@attrs.define
+class _Browsing:
+    errand: Errand
+    _caution: Caution = attrs.Factory(Caution)
+    _url: str = ""
+    # The page as the last reply gave it, if that is still how it is.
+    _page: str = ""
+    _touches: int = 0
+    _doubt: str = ""
+
+    @property
+    def tools(self) -> dict[str, Tool[Any]]:
+        return {name: tool for name, tool in self.errand.dispatcher.tools.items() if name not in _NOT_OFFERED}
+
+    async def look(self) -> str:
+        dispatcher = self.errand.dispatcher
+        touches, self._touches = self._touches, dispatcher.session.control.touches
+        if self._page and touches == self._touches:
+            return self._page
+        # A goal that needs no page starts no browser, unless it is to work in one that is already open.
+        launch = dispatcher.settings.launch
+        if not (dispatcher.session.glance()[1] or launch.attach_tab):
+            return ""
+        reply = await self.errand.call("browse_snapshot", {"max_chars": PAGE_CHARS})
+        self._arrive(reply)
+        return page_text(reply) if reply["ok"] else as_text(reply)
+
+    def _arrive(self, reply: Reply, asked: str = "") -> None:
+        lift = self.errand.dispatcher.caller.lifts
+        if isinstance(lift, Lift) and not self._url and reply.get("url", "").startswith("http"):
+            lift.trust(asked or reply["url"])
+        if reply.get("url", "").startswith("http"):
+            self._url = reply["url"]
+
+    async def do(self, tool: str, args: Reply) -> Done:
+        declared = self.tools[tool]
+        element = None
+        if isinstance(args.get("ref"), str) and "tab" not in args:
+            with suppress(OrvimaError):  # The call itself will say what is wrong with it.
+                element = await self.errand.identify(args["ref"])
+        what, attempt = _in_words(tool, args, element), Attempt(tool, args, element, self._url)
+        acts = declared.effect is Effect.ACTS
+        if acts and (objection := self._caution.objection(attempt)):
+            return Done(what, OrvimaError("blocked", objection).reply())
+        if "max_chars" in declared.schema["properties"] and tool != "browse_read_many":
+            args = args | {"max_chars": min(declared.parse(args).max_chars or PAGE_CHARS, PAGE_CHARS)}
+        await self.errand.progress({"doing": what})
+        reply = await self.errand.call(tool, args)
+        if reply.get("code") in ("denied", "held", "cancelled") or self._has_no_browser(reply):
+            await self.errand.report(tool, what, reply)
+            raise OrvimaError(reply["code"], _stopped(what, reply))
+        lasting = acts and self._caution.record(attempt, reply, await self._was_held(tool, reply))
+        self._arrive(reply, args["url"] if "://" in str(args.get("url")) else "")
+        fits = 0 < len(reply.get("page", "")) <= PAGE_CHARS or ("page" in reply and "max_chars" in args)
+        self._page = page_text(reply) if fits else ""
+        if acts or reply["ok"]:
+            self._doubt = f"Your last action ({what}) failed or was not confirmed." if _failed(reply, acts) else ""
+        return Done(
+            what,
+            {key: value for key, value in reply.items() if "page" not in reply or key not in ("more", "cursor")},
+            lasting,
+        )
+
+    def _has_no_browser(self, reply: Reply) -> bool:
+        return reply.get("code") == "unavailable" and "url" not in reply and not self._url and not self.errand.steps
+
+    async def _was_held(self, tool: str, reply: Reply) -> bool:
+        if not self.errand.dispatcher.settings.sentinel:  # Nothing has judged it, so any form that was sent counts.
+            return "page" in reply and "requests" in reply
+        steps = await self.errand.dispatcher.history(tool, 1)
+        return any((step.verdict or {}).get("tier") in ("outward", "destructive") for step in steps)
+
+    def judge(self, ending: Ending) -> Ending | str:
+        doubt, self._doubt = self._doubt, ""
+        if ending.ok and doubt:
+            return f"{doubt} Check the page, then finish with what is true."
+        if not self._caution.unknown:
+            return ending
+        caveat = "An action may or may not have taken effect, and was not repeated. Check it before you try again."
+        return Ending(ending.ok and self._looked_since_unknown(), f"{ending.answer}\n{caveat}")
+
+    def _looked_since_unknown(self) -> bool:
+        last = self.errand.steps[-1]
+        return bool(last["ok"]) and last.get("verified") is not False
+
+
+def _failed(reply: Reply, acts: bool) -> bool:
+    return acts and (not reply["ok"] or reply.get("verified") is False)
+
+
+def _stopped(what: str, reply: Reply) -> str:
+    if reply["code"] == "denied":
+        return f"You refused a step ({what}), so the run stopped there."
+    if reply["code"] == "held":
+        return (
+            f"A step ({what}) needs your approval, and none came. Run it on a terminal, or approve it in the dashboard."
+        )
+    return str(reply["error"])
+
+
+def _in_words(tool: str, args: Reply, element: Reply | None) -> str:
+    words = [tool.removeprefix("browse_")]
+    if element:
+        words.append(f"{element['role']} {json.dumps(shorten(element['name'], 60), ensure_ascii=False)}")
+        words += [f"in {shorten(word, 30)}" for word in element["row"][:1] if word != element["name"]]
+    for key, value in args.items():
+        # Without the element, it is not known whether the text is a password.
+        hidden = (
+            key in ("text", "key") and tool in ("browse_fill", "browse_type") and (not element or element["secret"])
+        )
+        if not (element and key == "ref") and not key.startswith("expect_"):
+            text = shorten(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 100)
+            words.append(MASK if hidden else text if key == "url" else f"{key}={json.dumps(text, ensure_ascii=False)}")
+    return " ".join(words)

@@ -1,0 +1,100 @@
+"""Works a goal to its end: by a reviewed recipe if one fits, and else by the model."""
+
+import importlib
+from collections.abc import Mapping
+
+import attrs
+import trio
+
+from orvima.agent.errand import Brain, Ending, Errand, Outcome, Progress, no_progress
+from orvima.agent.lifting import Lift
+from orvima.errors import OrvimaError
+from orvima.recipes.replay import Replay
+from orvima.recipes.router import Route, route
+from orvima.recipes.shelf import Shelf
+from orvima.session.dispatcher import Dispatcher
+
+NO_MODEL = (
+    "No model is set. Set ORVIMA_LLM_BASE to an OpenAI-compatible endpoint, such as https://api.openai.com/v1 or "
+    "http://127.0.0.1:8080/v1, with ORVIMA_LLM_MODEL and, if it needs one, ORVIMA_LLM_KEY."
+)
+# The page is not as the recipe expects, and a model may find another way.
+_DRIFT = ("not_found", "ambiguous", "expectation", "stale_ref")
+
+
+async def pursue(
+    dispatcher: Dispatcher,
+    goal: str,
+    *,
+    trusted: bool,
+    progress: Progress = no_progress,
+    brain: Brain | None = None,
+    shelf: Shelf | None = None,
+) -> Outcome:
+    """`trusted` says that the goal came from a human, so it may lift the hold on the outward act that it asks for.
+
+    Held steps are put to the dispatcher's caller. Raises only if the goal is empty or too long, or cannot be recorded.
+    """
+    settings = dispatcher.settings
+    lift = Lift(goal) if trusted or settings.demo else None
+    errand = Errand(goal, dispatcher.browsing().acting_for(attrs.evolve(dispatcher.caller, lifts=lift)), progress)
+    if brain:
+        errand.brain = brain.name
+    return await errand.run("goal", brain.work if brain else _Usual(shelf or Shelf.of(settings), lift).work)
+
+
+@attrs.frozen
+class NamedRecipe:
+    """The brain of `orvima recipe run`."""
+
+    recipe: str
+    values: Mapping[str, str]
+
+    @property
+    def name(self) -> str:
+        return f"recipe {self.recipe}"
+
+    async def work(self, errand: Errand) -> Ending:
+        entry = await trio.to_thread.run_sync(Shelf.of(errand.dispatcher.settings).entry, self.recipe)
+        return await _replay(errand, Route.to(entry, self.values))
+
+
+async def _replay(errand: Errand, found: Route) -> Ending:
+    errand.brain = f"recipe {found.name}"
+    if (steps := len(found.recipe.steps)) > errand.dispatcher.settings.max_steps:
+        raise OrvimaError("blocked", f"The recipe {found.name} has {steps} steps. Raise --max-steps to run it.")
+    await errand.progress({"doing": f"Replaying {found.name}"})
+    return Ending(True, await Replay(errand, found, errand.report).run())
+
+
+@attrs.frozen
+class _Usual:
+    shelf: Shelf
+    lift: Lift | None
+
+    async def work(self, errand: Errand) -> Ending:
+        has_model = bool(errand.dispatcher.settings.llm_base)
+        try:
+            found = await trio.to_thread.run_sync(lambda: route(errand.goal, self.shelf.entries()))
+        except OrvimaError as refusal:
+            if not has_model:
+                raise OrvimaError("not_found", f"{refusal} {NO_MODEL}") from None
+            return await _plan(errand, "")
+        if self.lift:
+            self.lift.trust(found.recipe.site)
+        try:
+            return await _replay(errand, found)
+        except OrvimaError as drift:
+            # A model that started over could do again what the recipe has already sent.
+            if not has_model or drift.code not in _DRIFT or drift.facts.get("acted", True):
+                raise
+            return await _plan(errand, f"{drift} Go on from there.")
+
+
+async def _plan(errand: Errand, handover: str) -> Ending:
+    await trio.to_thread.run_sync(importlib.import_module, "orvima.agent.browsing")  # The HTTP client is slow to load.
+    from orvima.agent.browsing import browse_for
+
+    model = f"model {errand.dispatcher.settings.llm_model}"
+    errand.brain = f"{errand.brain}, then {model}" if handover else model
+    return await browse_for(errand, handover)

@@ -1,0 +1,88 @@
+"""Whether a human's goal explicitly asks for an outward deed. Pure. When in doubt, the gate asks as usual."""
+
+import re
+from urllib.parse import urlsplit
+
+from orvima.gate.deed import Deed, Verdict
+from orvima.recipes.phrases import QUOTED
+
+# For each act: how a goal asks for it, and how a control that does it is named.
+_ACTS = (
+    (r"send|e-?mail|message|contact|write to|reply|tell|text|dm", r"send|reply|submit|e-?mail|contact"),
+    (r"forward", r"forward|send"),
+    (r"post|publish|tweet", r"post|publish|tweet|submit"),
+    (r"comment|(?:leave|add|write) (?:a|the|this) (?:comment|review|reply)", r"comment|review|reply|post|submit"),
+    (r"submit|(?:file|open|raise) (?:a|an|the) (?:support )?(?:ticket|issue|request|report)", r"submit|send"),
+    (r"subscribe|sign (?:me )?up", r"subscribe|sign up"),
+    (r"invite", r"invite|invitation"),
+    (r"upload|attach", r"upload|attach"),
+)
+_CLAUSE_START = r"(?:^|[,;.!]\s+|\b(?:and|then|please|(?:can|could|would) you|(?:want|need|like)(?: you)? to)\s+)"
+# With one of these, the goal may be asking for less than its verb says.
+_HEDGE = re.compile(
+    r"n['’]t\b|\b(?:not|no|dont|never|without|unless|if|whether|draft|before|until|only|how|pretend|preview|ask me)\b"
+)
+# What follows these is the message itself, and asks for nothing.
+_CONTENT = re.compile(r"\b(?:saying|that|about|asking)\b.*|:\s.*", re.DOTALL)
+_WITHHOLDS = re.compile(r"(?:n['’]t|\bnot|\bdont|\bnever|\bwithout|\bbefore)\s+(?:\w+\s+)?(?:send|submit|post|publish)")
+_TO_SELF = re.compile(r"\b(?:tell|send|text|message|e-?mail|reply to) (?:me|us)\b|\breply with\b")
+_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_HOST = re.compile(r"(?<![\w@.-])(?:https?://)?((?:[\w-]+\.)+[a-z]{2,}|localhost|\d+(?:\.\d+){3})(:\d+)?(?![\w@-])")
+_RECIPIENT_FIELD = re.compile(r"\b(?:to|b?cc|recipients?|chat)\b", re.IGNORECASE)
+
+
+class Lift:
+    """A `Caller.lifts` that says yes at most once."""
+
+    def __init__(self, goal: str) -> None:
+        self._goal = goal.casefold()
+        self._quoted = [each[1:-1] for each in re.findall(QUOTED, self._goal)]
+        unquoted = re.sub(QUOTED, " ", self._goal).strip()
+        self._request = _TO_SELF.sub(" ", _CONTENT.sub("", unquoted))
+        hedged = _HEDGE.search(self._request) or _WITHHOLDS.search(unquoted)
+        self._controls = (
+            []
+            if hedged
+            else [named for asked, named in _ACTS if re.search(rf"{_CLAUSE_START}(?:{asked})\s", self._request)]
+        )
+        self._named = ["".join(each).removeprefix("www.") for each in _HOST.findall(self._request)]
+        self._trusted: list[str] = []
+
+    def trust(self, site: str) -> None:
+        """A site that no page had a say in: a reviewed recipe's, or the one that the run starts on."""
+        self._trusted.append(_place(site))
+
+    def __call__(self, deed: Deed, verdict: Verdict) -> bool:
+        said = f"{deed.what} {verdict.reason}".casefold()
+        # A control's own name outranks the judge's wording, which may say "send" of any form.
+        names = " ".join(re.findall(r'(?:button|link|clickable|menuitem) "([^"]*)"', deed.what)).casefold()
+        asked = any(re.search(rf"\b(?:{named})s?\b", names or said) for named in self._controls)
+        if not (asked and self._is_its_site(deed) and self._is_its_content(deed)):
+            return False
+        self._controls = []
+        return True
+
+    def _is_its_site(self, deed: Deed) -> bool:
+        if "://" not in deed.site:  # A service, such as mail, where the recipient is what counts.
+            return True
+        place = _place(deed.site)
+        if self._named:
+            return any(each in (place, place.partition(":")[0]) or place.endswith(f".{each}") for each in self._named)
+        return place in self._trusted
+
+    def _is_its_content(self, deed: Deed) -> bool:
+        sent = " ".join(" ".join([*deed.sends.values(), deed.setting, deed.what]).casefold().split())
+        addresses = set(_ADDRESS.findall(self._goal))
+        for field, value in deed.sends.items():
+            if _RECIPIENT_FIELD.search(field.replace("_", " ")):
+                for each in filter(None, (part.strip() for part in re.split(r"[,;]", value.casefold()))):
+                    named = re.search(rf"(?<![\w.@+-]){re.escape(each)}(?![\w@-]|\.\w)", self._goal)
+                    if not named and not ((found := set(_ADDRESS.findall(each))) and found <= addresses):
+                        return False
+        # The gate shows only the start of a long value.
+        wanted = [*(" ".join(each.split())[:60] for each in self._quoted), *_ADDRESS.findall(self._request)]
+        return all(each in sent for each in wanted)
+
+
+def _place(site: str) -> str:
+    return urlsplit(site).netloc.rpartition("@")[2].casefold().removeprefix("www.")

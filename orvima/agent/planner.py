@@ -1,0 +1,223 @@
+"""The planner actor: it shows a model where things stand, runs the calls that come back, and knows when to stop."""
+
+import json
+import re
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Annotated, Any, Protocol
+
+import attrs
+from pydantic import Field
+
+from orvima.actors import Actor, open_supervisor
+from orvima.agent.errand import Ending, Errand
+from orvima.agent.memory import Memory
+from orvima.agent.model import Model, Rejected, Thought, ToolCall
+from orvima.errors import OrvimaError, Reply
+from orvima.tools.call import Call
+from orvima.tools.declaration import A, Args, Effect, Tool
+from orvima.tools.render import as_text, finished
+
+_MOST_CALLS = 16
+_MOST_FRUITLESS_TURNS = 6
+_MOST_MALFORMED_TURNS = 4
+_REF = re.compile(r"\b(?:f\d+:)?e\d+\b")
+_NO_CALL = "That was not a tool call, so nothing was done. Call a tool as a function; to end, call finish."
+_LOOPING = "\nYou are repeating yourself, and nothing new comes of it. Try another way, or finish with success false."
+
+
+def own_tool(name: str, description: str, args: type[A]) -> Tool[A]:
+    """A tool that only a model is offered. The planner or its desk answers it, and no dispatcher has it."""
+
+    async def handler(call: Call, args: A) -> Reply:
+        raise NotImplementedError(name)
+
+    return Tool(name, description, Effect.READS, args, handler)
+
+
+class FinishArgs(Args):
+    answer: str
+    success: bool = True
+
+
+class NoteArgs(Args):
+    text: Annotated[str, Field(min_length=1, max_length=2400)]
+    replace_all: bool = False
+
+
+FINISH = own_tool(
+    "finish", "End the task, with the answer for your user. success is false if it is not done.", FinishArgs
+)
+NOTE = own_tool("note", "Keep a fact for later turns, which will not show this page or this reply.", NoteArgs)
+
+
+@attrs.frozen
+class Done:
+    """One step that a desk has taken."""
+
+    what: str
+    reply: Reply
+    # It cannot be undone, so the model is never allowed to forget it.
+    lasting: bool = False
+
+
+class Desk(Protocol):
+    """What a planner works with."""
+
+    @property
+    def tools(self) -> Mapping[str, Tool[Any]]: ...
+
+    async def look(self) -> str:
+        """The current page, for the model."""
+
+    async def do(self, tool: str, args: Reply) -> Done:
+        """An `OrvimaError` ends the planner's work; a failure that the model may recover from is a reply."""
+
+    def judge(self, ending: Ending) -> Ending | str:
+        """The ending to report, or why the model must think again."""
+
+
+@attrs.define
+class Work:
+    """A planner's one message."""
+
+    errand: Errand
+    desk: Desk
+    memory: Memory
+    max_steps: int
+    _steps: int = 0
+    _seen: set[int] = attrs.Factory(set)
+    _fruitless: int = 0
+    _malformed: int = 0
+    _picture: Reply | None = None
+
+    @property
+    def _tools(self) -> dict[str, Tool[Any]]:
+        return {**self.desk.tools, NOTE.name: NOTE, FINISH.name: FINISH}
+
+    async def handle(self, model: Model) -> Ending:
+        control = self.errand.dispatcher.session.control
+        for _ in range(2 * self.max_steps + _MOST_MALFORMED_TURNS):
+            await self.errand.unpaused()
+            touches = control.touches
+            thought = await self._think(model, self.memory.messages(await self.desk.look()))
+            await self.errand.unpaused()
+            if touches != control.touches:  # A person has used the page, so the decision is out of date.
+                continue
+            if ending := await self._turn(attrs.evolve(thought, calls=thought.calls[:_MOST_CALLS])):
+                return ending
+        return self._out_of_steps()
+
+    async def _think(self, model: Model, messages: list[Reply]) -> Thought:
+        await self.errand.progress({"doing": "Thinking"})
+        picture, self._picture = self._picture, None
+        if picture:
+            image = {"type": "image_url", "image_url": {"url": f"data:{picture['mime_type']};base64,{picture['data']}"}}
+            try:
+                return await model.ask([*messages, {"role": "user", "content": [image]}], self._tools.values())
+            except Rejected:
+                messages[-1]["content"] += "\n\nThe screenshot cannot be shown to you. Work from the outline."
+        return await model.ask(messages, self._tools.values())
+
+    async def _turn(self, thought: Thought) -> Ending | None:
+        results: list[str] = []
+        known = len(self._seen)
+        halted = doubtful = well_formed = False
+        for call in thought.calls:
+            if halted:
+                results.append("Not run, because a call before it failed.")
+                continue
+            try:
+                args = self._parsed(call)
+            except OrvimaError as error:
+                results.append(as_text(error.reply()))
+                halted = True
+                continue
+            well_formed = True
+            if isinstance(args, FinishArgs):
+                ending = Ending(args.success, args.answer)
+                verdict = (
+                    "Read the replies above, then finish." if doubtful and args.success else self.desk.judge(ending)
+                )
+                if isinstance(verdict, Ending):
+                    return verdict
+                results.append(verdict)
+            elif isinstance(args, NoteArgs):
+                results.append(self._note(args))
+            elif self._steps >= self.max_steps:
+                return self._out_of_steps()
+            else:
+                reply = await self._step(call)
+                results.append(as_text(reply))
+                halted, doubtful = not reply["ok"], doubtful or reply.get("verified") is False
+        results = results or [_NO_CALL]
+        self._malformed = 0 if well_formed else self._malformed + 1
+        self._fruitless = 0 if len(self._seen) > known else self._fruitless + 1
+        if self._malformed >= _MOST_MALFORMED_TURNS:
+            said = f" It last said: {thought.text[:1000]}" if thought.text else ""
+            return Ending(
+                False, f"The model made no valid tool call in {self._malformed} turns. Try a larger one.{said}"
+            )
+        if self._fruitless >= _MOST_FRUITLESS_TURNS:
+            return Ending(
+                False, f"The model was going in circles: its last {self._fruitless} turns led to nothing new."
+            )
+        if self._fruitless >= 2 and well_formed:
+            results[-1] += _LOOPING
+        self.memory.turn(thought, results)
+        return None
+
+    def _parsed(self, call: ToolCall) -> Args:
+        if call.name not in self._tools:
+            raise OrvimaError("bad_argument", f"There is no tool {call.name!r}. Call one of: {', '.join(self._tools)}.")
+        if call.args is None:
+            takes = json.dumps(self._tools[call.name].schema["properties"])
+            raise OrvimaError("bad_argument", f"The arguments were not a valid JSON object. {call.name} takes: {takes}")
+        args: Args = self._tools[call.name].parse(call.args)
+        return args
+
+    def _note(self, args: NoteArgs) -> str:
+        if args.replace_all:
+            self.memory.notes.clear()
+        if not self.memory.note(args.text):
+            return "Not kept: your notes are full. Write a shorter summary of them all, with replace_all."
+        self._seen.add(hash(args.text))
+        return "ok"
+
+    async def _step(self, call: ToolCall) -> Reply:
+        done = await self.desk.do(call.name, call.args or {})
+        reply = finished(done.reply)
+        self._steps += 1
+        self._picture = reply.pop("image", self._picture)
+        await self.errand.report(call.name, done.what, reply)
+        if reply["ok"]:
+            # Refs change with each load, and `meanwhile` with the clock, and neither is progress.
+            news = as_text({key: value for key, value in reply.items() if key != "meanwhile"})
+            self._seen.add(hash(_REF.sub("", f"{done.what}\n{news}")))
+        result = as_text(reply).partition("\n")[0] + (f", now at {reply['url']}" if "url" in reply else "")
+        self.memory.step(f"{done.what[:90]}: {'done for good, ' * done.lasting * reply['ok']}{result}", done.lasting)
+        return {key: value for key, value in reply.items() if key != "page"}
+
+    def _out_of_steps(self) -> Ending:
+        notes = f" Its notes: {'; '.join(self.memory.notes)}" if self.memory.notes else ""
+        return Ending(False, f"It stopped at the limit of {self.max_steps} steps (--max-steps).{notes}")
+
+
+class Planner(Actor[Model]):
+    def __init__(self, model: Model) -> None:
+        super().__init__("planner")
+        self._model = model
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[Model]:
+        yield self._model
+
+
+async def plan(model: Model, work: Work) -> Ending:
+    """Have a planner of its own do `work`. If it crashes, this raises `crashed`, and nothing is done again."""
+    async with open_supervisor() as supervisor:
+        try:
+            return await supervisor.start(Planner(model)).ask(work)
+        except OrvimaError as error:
+            failure = error
+    raise failure

@@ -1,0 +1,157 @@
+"""The desk of a research worker: one tab, in which it can read and search, and nothing else."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+from urllib.parse import quote_plus
+
+import attrs
+from pydantic import Field
+
+from orvima.agent.browsing import PAGE_CHARS, page_text
+from orvima.agent.errand import Ending, Errand
+from orvima.agent.planner import Done, own_tool
+from orvima.agent.research.frontier import Frontier, Part
+from orvima.agent.research.patience import Patience
+from orvima.agent.research.quotations import MIN_CHARS, found_in, words_of
+from orvima.agent.research.report import Finding
+from orvima.errors import OrvimaError, Reply
+from orvima.page.masking import shorten, shown_url
+from orvima.recipes.finding import phrases_in
+from orvima.tools.browse.arguments import Short, Url
+from orvima.tools.declaration import Args, Tool
+
+
+class _Open(Args):
+    url: Url
+
+
+class _ReadOn(Args):
+    cursor: Short | None = None
+
+
+class _Words(Args):
+    text: Short
+
+
+class Query(Args):
+    query: Annotated[str, Field(min_length=1, max_length=300)]
+
+
+class _Cite(Args):
+    quote: Annotated[str, Field(min_length=MIN_CHARS, max_length=1000)]
+    claim: Annotated[str, Field(min_length=1, max_length=500)]
+
+
+class _HandOff(Args):
+    urls: Annotated[list[Url], Field(min_length=1, max_length=50)]
+
+
+_TOOLS: tuple[Tool[Any], ...] = (
+    own_tool("browse_navigate", "Open a URL, and read it as Markdown.", _Open),
+    own_tool("browse_extract", "Read on in this page, from the cursor that it gave.", _ReadOn),
+    own_tool("browse_find", "Find words anywhere in this page.", _Words),
+    own_tool("cite", "Report a finding: the exact words of this page, and what they show.", _Cite),
+    own_tool("hand_off", "Give pages that are worth reading to other workers, who read them at once.", _HandOff),
+)
+_SEARCH = own_tool("search", "Search the web.", Query)
+
+
+@attrs.define
+class Reading:
+    errand: Errand
+    frontier: Frontier
+    part: Part
+    tab: str
+    search_url: str | None
+    patience: Patience
+    findings: list[Finding] = attrs.Factory(list)
+    # The last reading of the page that is open, and all that has been read of it.
+    _page: Reply = attrs.Factory(dict)
+    _read: list[str] = attrs.Factory(list)
+    _is_results: bool = False
+    _refused_quote: bool = False
+
+    @property
+    def tools(self) -> Mapping[str, Tool[Any]]:
+        return {each.name: each for each in (*_TOOLS, *([_SEARCH] if self.search_url else []))}
+
+    async def look(self) -> str:
+        return page_text(self._page, ("url", "title", "cursor", "markdown")) if self._page else ""
+
+    def judge(self, ending: Ending) -> Ending | str:
+        refused, self._refused_quote = self._refused_quote, False
+        return "A quotation was refused. Correct it, or finish without it." if refused else ending
+
+    async def do(self, tool: str, args: Reply) -> Done:
+        given = self.tools[tool].parse(args)
+        what = f"{self.tab} {tool.removeprefix('browse_')} {shown_url(str(next(iter(args.values()), '')))}"
+        try:
+            return Done(shorten(what.strip(), 120), {"ok": True} | await self._do(given))
+        except OrvimaError as error:
+            if error.code == "cancelled":
+                raise
+            return Done(shorten(what, 120), error.reply())
+
+    async def _do(self, args: Args) -> Reply:
+        match args:
+            case _Open(url=url):
+                return await self._open(url, is_results=False)
+            case Query(query=query):
+                assert self.search_url
+                return await self._open(self.search_url.replace("{query}", quote_plus(query)), is_results=True)
+            case _ReadOn(cursor=cursor):
+                return await self._extract(cursor)
+            case _Words(text=text):
+                reply = await self._call("browse_find", text=text)
+                self._read += [" ".join(phrases_in(line)) for line in reply.get("matches", "").split("\n")]
+                return reply
+            case _HandOff(urls=urls):
+                taken = sum(self.frontier.add(Part(url=url)) for url in urls)
+                return {"note": f"{taken} of {len(urls)} were handed off. The others are taken, or past the limit."}
+        assert isinstance(args, _Cite)
+        return self._cite(args)
+
+    async def _call(self, tool: str, **args: object) -> Reply:
+        reply = await self.errand.call(tool, {"tab": self.tab, **args})
+        if not reply["ok"]:
+            raise OrvimaError(reply["code"], reply["error"])
+        return reply
+
+    async def _open(self, url: str, is_results: bool) -> Reply:
+        if not self.frontier.claim(url, self.part):
+            raise OrvimaError("blocked", "Another worker has that page. Read something else, or finish.")
+        self._page, self._read, self._is_results = {}, [], is_results
+        self.patience.excused = True  # Waiting for a host is not this worker's fault.
+        async with self.frontier.turn_at(url):
+            self.patience.excused = False
+            opened = await self._call("browse_navigate", url=url)
+        if "dialog" in opened:
+            raise OrvimaError("dialog_open", "The page waits for an answer to a dialog.")
+        if status := opened.get("status"):
+            if status in (429, 503):
+                self.frontier.back_off(url)
+            raise OrvimaError("navigation_failed", f"The site answered with HTTP status {status}.")
+        if "page" not in opened:
+            raise OrvimaError("navigation_failed", "It is a file, not a page.")
+        self.frontier.claim(opened["url"], self.part)
+        return await self._extract(None)
+
+    async def _extract(self, cursor: str | None) -> Reply:
+        page = await self._call("browse_extract", cursor=cursor, max_chars=PAGE_CHARS)
+        if page["url"] != self._page.get("url"):  # It has moved on by itself, and what was read is another page's.
+            self._read = []
+        self._page = page
+        self._read.append(words_of(page.get("markdown", "")))
+        return {"url": page["url"], "note": f"Read from {cursor or 'the start'}."}
+
+    def _cite(self, args: _Cite) -> Reply:
+        if self._is_results:
+            raise OrvimaError("blocked", "Search results are no source. Open the page itself, or hand it off.")
+        quote = next(filter(None, (found_in(text, args.quote) for text in self._read)), None)
+        if not quote:
+            self._refused_quote = True
+            raise OrvimaError("not_found", "The current page does not say that. Copy its words exactly.")
+        url = self._page["url"]
+        if not any((each.quote, each.url) == (quote, url) for each in self.findings):
+            self.findings.append(Finding(args.claim, quote, url, self._page.get("title", "")))
+        return {}

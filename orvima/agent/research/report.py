@@ -1,0 +1,81 @@
+"""The report, in Markdown. Words from a page or a model stay words, and no unchecked quotation gets in. Pure."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote
+
+import attrs
+
+from orvima.agent.research.frontier import Part
+from orvima.agent.research.quotations import found_in
+from orvima.page.masking import shown_url
+from orvima.recipes.phrases import QUOTED
+
+_QUOTATION = re.compile(rf'(?:{QUOTED}|"[^"]*"|“[^”]*”|„[^“]*“|「[^」]*」|^[ \t]*>.*)(?: ?\[\d+\])*', re.MULTILINE)
+_REMOVED = "(unchecked quotation removed)"
+
+
+@attrs.frozen
+class Finding:
+    claim: str
+    # As the page spells it.
+    quote: str
+    url: str
+    title: str
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|]|&(?=#?\w+;)", r"\\\g<0>", " ".join(text.split()))
+
+
+class Report:
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        self._findings = findings
+        self._titles = {each.url: each.title for each in findings}
+        self._numbers = {url: number for number, url in enumerate(self._titles, 1)}
+
+    def evidence(self, room: int) -> str:
+        """For the model that writes the answer. If not all fits, each source's first findings do."""
+        rank = {
+            each: [other.url for other in self._findings[:at]].count(each.url) for at, each in enumerate(self._findings)
+        }
+        lines = [
+            f'[{self._numbers[each.url]}] {each.claim} "{each.quote}"' for each in sorted(rank, key=rank.__getitem__)
+        ]
+        return "\n".join(f" {' '.join(line.split())}" for line in lines if (room := room - len(line) - 2) >= 0)
+
+    def _prose(self, text: str) -> str:
+        def checked(match: re.Match[str]) -> str:
+            words = re.sub(r"(?: ?\[\d+\])+$", "", match[0]).strip()
+            words = (words[1:].strip().strip('"“”') if words[0] == ">" else words[1:-1]).rstrip(".,")
+            cited = [int(number) for number in re.findall(r"\[(\d{1,9})\]", match[0])]
+            for finding in sorted(self._findings, key=lambda each: self._numbers[each.url] not in cited):
+                if spelling := found_in(finding.quote, words):
+                    return f"“{spelling}” [{self._numbers[finding.url]}]"
+            return _REMOVED
+
+        def citation(match: re.Match[str]) -> str:
+            return f"[{match[1]}]" if 0 < int(match[1]) <= len(self._numbers) else ""
+
+        lines = [_escaped(line).lstrip("# ") for line in _QUOTATION.sub(checked, text).splitlines()]
+        # A number must not become a link, by what follows it.
+        return re.sub(r"\\\[(\d{1,9})\\\]", citation, "\n".join(lines)).replace("](", "] (").replace("]:", "] :")
+
+    def markdown(self, question: str, answer: str, parts: Sequence[Part]) -> str:
+        blocks = [f"# {_escaped(question)}", self._prose(answer)]
+        if self._findings:
+            blocks.append("## Findings")
+            for each in self._findings:
+                claim = " ".join(self._prose(each.claim).split())
+                blocks.append(f"- {claim} [{self._numbers[each.url]}]\n  > {_escaped(each.quote)}")
+            sources = [
+                f"{number}. [{_escaped(self._titles[url] or url)}]({quote(url, safe='%/:?#@!$&*+,;=~')})"
+                for url, number in self._numbers.items()
+            ]
+            blocks += ["## Sources", "\n".join(sources)]
+        if failed := [part for part in parts if part.problem]:
+            lines = [
+                f"- {_escaped(shown_url(part.title))}: {_escaped(_QUOTATION.sub('…', part.problem))}" for part in failed
+            ]
+            blocks += ["## Not covered", f"{len(failed)} of {len(parts)} parts were not finished.", "\n".join(lines)]
+        return "\n\n".join(filter(None, blocks))

@@ -1,0 +1,121 @@
+"""List, show, save, review and run recipes: errands that repeat with no model."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from orvima.errors import OrvimaError
+from orvima.settings import Inputs
+
+if TYPE_CHECKING:
+    from orvima.recipes.shelf import Entry, Shelf
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("action", choices=("list", "show", "save", "review", "run"))
+    add("name", metavar="NAME", nargs="?", help="the recipe; show also takes a file's path")
+    add("words", metavar="SLOT=VALUE", nargs="*", default=[], help="run: a slot's value; save: a value that varies")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--run", metavar="N", type=int, help="save: this run (default: the latest run or session)")
+    source.add_argument("--session", metavar="ID", help="save: this session, by the id that the dashboard shows")
+    add("--goal", help="save: how the errand is asked for, with this time's values in it")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def run(options: argparse.Namespace, inputs: Inputs) -> int:
+    words = [*([options.name] if options.name else []), *options.words, *options.extra]
+    if (options.action == "list") == bool(words) or (options.action in ("show", "review") and words[1:]):
+        takes = {"list": "no name", "show": "one name", "review": "one name"}.get(options.action, "a name")
+        raise OrvimaError("bad_argument", f"`recipe {options.action}` takes {takes}.")
+    if options.action == "run":
+        from orvima.cli.following import follow
+
+        return follow(inputs, options.json, command="recipe", goal=words[0], values=_values(words[1:]))
+    from orvima.recipes.shelf import Entry, Shelf
+
+    shelf = Shelf.of(inputs.settings())
+    if options.action == "list":
+        return _list(shelf, options.json)
+    if options.action == "review":
+        return _review(shelf, shelf.entry(words[0]))
+    if options.action == "save":
+        entry = _save(shelf, words[0], _values(words[1:]), options)
+    else:
+        entry = (
+            Entry.read(Path(words[0])) if Path(words[0]).suffix and Path(words[0]).is_file() else shelf.entry(words[0])
+        )
+    _show(entry, options.json)
+    return 0
+
+
+def _values(words: Sequence[str]) -> dict[str, str]:
+    values = {word.partition("=")[0].lower(): word.partition("=")[2] for word in words if "=" in word}
+    if len(values) < len(words):
+        raise OrvimaError("bad_argument", "Give each slot once, as SLOT=VALUE (quote a value that has spaces).")
+    return values
+
+
+def _list(shelf: "Shelf", as_json: bool) -> int:
+    from orvima.cli.following import printable
+
+    entries = shelf.entries()
+    if as_json:
+        print(json.dumps({"recipes": [each.facts() for each in entries]}, ensure_ascii=False))
+        return 0
+    if not entries:
+        print("There are no recipes. After a run or an MCP session, use `orvima recipe save NAME`.")
+    width = max((len(each.name) for each in entries), default=0)
+    for each in entries:
+        state = "reviewed" if each.reviewed else "unreviewed" if each.recipe else "broken"
+        about = (each.recipe.description or ", ".join(each.recipe.goals[:1])) if each.recipe else each.problem
+        print(printable(f"{each.name:<{width}}  {state:<10}  {' '.join(about.split())}"))
+    return 0
+
+
+def _show(entry: "Entry", as_json: bool = False, advise: bool = True) -> None:
+    from orvima.recipes.file import in_words
+
+    recipe = entry.usable()
+    if as_json:
+        content = recipe.model_dump(mode="json", exclude_defaults=True)
+        print(
+            json.dumps(
+                content | {"name": entry.name, "path": str(entry.path), "reviewed": entry.reviewed}, ensure_ascii=False
+            )
+        )
+        return
+    print(entry.path, *(f"  {line}" for line in in_words(recipe)), sep="\n")
+    if advise:
+        print(
+            "Reviewed." if entry.reviewed else f"It runs once you have reviewed it: orvima recipe review {entry.name}"
+        )
+
+
+def _review(shelf: "Shelf", entry: "Entry") -> int:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise OrvimaError("blocked", "A person reviews a recipe: run this on a terminal, or use the dashboard.")
+    _show(entry, advise=False)
+    print("Let Orvima run this whenever a goal fits it? Risky steps are still held. [y]es, [N]o: ", end="", flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        print("Left as it was.")
+        return 1
+    shelf.review(entry.name, entry.digest)
+    print("Reviewed. Any edit undoes that.")
+    return 0
+
+
+def _save(shelf: "Shelf", name: str, values: dict[str, str], options: argparse.Namespace) -> "Entry":
+    from orvima.journal import runs
+    from orvima.journal.store import Store
+    from orvima.recipes.recording import record
+
+    if not (path := shelf.home / "journal.sqlite3").exists():
+        raise OrvimaError("not_found", "The journal holds no errand yet. Do one first.")
+    with closing(Store(path)) as store:
+        goal, steps = runs.errand(options.run, options.session, store)
+    return shelf.save(name, record(name, steps, options.goal or goal, values))

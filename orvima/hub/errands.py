@@ -1,0 +1,41 @@
+"""Serves `orvima run`, `orvima research` and `orvima recipe run`, each in a session of its own.
+
+hub → {"doing"} and {"step"} as it goes, then {"outcome"}, or {"refused"} with an error reply
+"""
+
+from typing import Any
+
+from orvima.agent.errand import Outcome, Progress
+from orvima.agent.goals import NamedRecipe, pursue
+from orvima.errors import OrvimaError
+from orvima.hub.runtime import Runtime
+from orvima.hub.terminal import open_terminal
+from orvima.hub.wire import Wire
+from orvima.session.caller import Caller
+from orvima.session.dispatcher import Dispatcher
+from orvima.settings import Settings
+
+
+async def serve_errand(runtime: Runtime, wire: Wire, settings: Settings, hello: dict[str, Any]) -> None:
+    async with open_terminal(wire, hello) as terminal:
+        async with runtime.session(settings) as dispatcher:
+            dispatcher.session.label = f"orvima {hello['command']}"
+            dispatcher = dispatcher.acting_for(Caller(ask=terminal.asker, patient=terminal.asker is not None))
+            try:
+                last = {"outcome": (await _work(dispatcher, hello, terminal.send)).facts()}
+            except OrvimaError as error:
+                last = {"refused": error.reply()}
+        await terminal.send(last)
+
+
+async def _work(dispatcher: Dispatcher, hello: dict[str, Any], progress: Progress) -> Outcome:
+    goal = hello["goal"]
+    if hello["command"] == "research":
+        from orvima.agent.research import Brief, research
+
+        return await research(dispatcher, Brief(goal, **hello["brief"]), progress)
+    if hello["command"] == "recipe":  # A recipe's name asks for nothing explicitly, so it lifts no hold.
+        return await pursue(
+            dispatcher, goal, trusted=False, progress=progress, brain=NamedRecipe(goal, hello["values"])
+        )
+    return await pursue(dispatcher, goal, trusted=hello["typed"] is True, progress=progress)

@@ -1,0 +1,65 @@
+"""The `runs` table: a goal or a question, and how it ended. Each function takes the store last."""
+
+import time
+
+import attrs
+
+from orvima.errors import OrvimaError
+from orvima.journal.store import Step, Store
+
+MAX_RUNS = 5000
+_MAX_ANSWER = 200_000
+
+
+@attrs.frozen(kw_only=True)
+class Ending:
+    # Given again, now that it is known which of its words were passwords.
+    goal: str
+    brain: str
+    ok: bool
+    answer: str
+    steps: int
+    tokens_in: int
+    tokens_out: int
+
+
+def begin(session: str, kind: str, goal: str, store: Store) -> int:
+    run = store.db.execute(
+        "INSERT INTO runs (session, kind, goal, brain, started) VALUES (?, ?, ?, '', ?)",
+        (session, kind, goal, time.time()),
+    ).lastrowid
+    assert run
+    store.db.execute("DELETE FROM runs WHERE id <= ?", (run - MAX_RUNS,))
+    return run
+
+
+def finish(run: int, ending: Ending, store: Store) -> None:
+    store.db.execute(
+        "UPDATE runs SET goal = :goal, brain = :brain, ok = :ok, answer = :answer, steps = :steps, "
+        "tokens_in = :tokens_in, tokens_out = :tokens_out, ended = :ended WHERE id = :id",
+        attrs.asdict(ending) | {"id": run, "ended": time.time(), "answer": ending.answer[:_MAX_ANSWER]},
+    )
+
+
+def errand(run: int | None, session: str | None, store: Store) -> tuple[str, list[Step]]:
+    """The goal and the steps of a run or a session; with neither, of whichever last did something in a page."""
+    if run is None and session is None:
+        last = store.db.execute(
+            "SELECT run, session FROM steps WHERE (elements != '[]' OR tool = 'browse_navigate') "
+            "AND (run IS NULL OR run NOT IN (SELECT id FROM runs WHERE kind = 'research')) ORDER BY id DESC LIMIT 1"
+        ).fetchone()
+        if not last:
+            raise OrvimaError("not_found", "The journal holds no errand yet. Do one first.")
+        run, session = last
+    if run is None:
+        return "", [Step.of(row) for row in store.db.execute(_OF_SESSION, (session,))]
+    row = store.db.execute("SELECT goal, ok, kind FROM runs WHERE id = ?", (run,)).fetchone()
+    if not row:
+        raise OrvimaError("not_found", f"There is no run {run}.")
+    if not row["ok"] or row["kind"] == "research":
+        raise OrvimaError("unavailable", f"Run {run} is not a goal that was done, so it cannot become a recipe.")
+    return row["goal"], [Step.of(each) for each in store.db.execute(_OF_RUN, (run,))]
+
+
+_OF_RUN = "SELECT * FROM steps WHERE run = ? ORDER BY id"
+_OF_SESSION = "SELECT * FROM steps WHERE session = ? ORDER BY id"

@@ -1,0 +1,106 @@
+"""Tells which of a page's controls is the one that a step names. Pure."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from orvima.errors import Reply
+from orvima.recipes.recipe import Identity
+
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_CONTROL = re.compile(rf"(?<!\S)([a-z]+)(?: ({_STRING}))? \[((?:f\d+:)?e\d+)\]")
+# A restyled page may swap one for the other.
+_SAME_ROLE = {"searchbox": "textbox", "clickable": "button"}
+# A count, or the mark of a label or of a required field, is no part of a name.
+_DECORATION = re.compile(r"\(\d+\)|[\s:*]+$|^\*")
+
+
+@attrs.frozen
+class Control:
+    role: str
+    name: str
+    ref: str
+    row: tuple[str, ...]
+    scope: str = ""
+    href: str = ""
+    secret: bool = False
+
+    def knowing(self, identity: Reply) -> "Control":
+        """With what the outline does not show."""
+        row, href = (*self.row, *identity["row"]), identity.get("href", "")
+        return attrs.evolve(self, row=row, scope=identity["scope"], href=href, secret=identity["secret"])
+
+
+def _unquoted(string: str | None) -> str:
+    return str(json.loads(re.sub(r"\\([\[\]])|(\\.)", lambda match: match[1] or match[2], string))) if string else ""
+
+
+def phrases_in(line: str) -> list[str]:
+    """The words of an outline's line, cell by cell, without what marks its structure."""
+    phrases = []
+    for cell in re.sub(r"^(?:row|heading|alert|text): ", "", line.strip()).split(" | "):
+        if heading := re.fullmatch(rf"heading ({_STRING})", cell):
+            phrases.append(_unquoted(heading[1]))
+        elif controls := list(_CONTROL.finditer(cell)):
+            phrases += [cell[: controls[0].start()], *(_unquoted(each[2]) for each in controls)]
+        else:
+            phrases.append(cell.replace("\\|", "|"))
+    return [each.strip() for each in phrases if each.strip()]
+
+
+def controls_in(outline: str) -> Iterator[Control]:
+    for line in outline.split("\n"):
+        found = list(_CONTROL.finditer(line))
+        row = tuple(phrases_in(line)) if found else ()
+        yield from (Control(each[1], _unquoted(each[2]), each[3], row) for each in found)
+
+
+def plain(text: str) -> str:
+    return " ".join(_DECORATION.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split())).split())
+
+
+def _says(shown: str, wanted: str, partial: bool) -> bool:
+    shown, wanted = plain(shown), plain(wanted)
+    return shown == wanted or (
+        partial and bool(wanted) and bool(re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", shown))
+    )
+
+
+def named_like(wanted: Identity, controls: Iterator[Control]) -> list[Control]:
+    role = _SAME_ROLE.get(wanted.role, wanted.role)
+    return [
+        each
+        for each in controls
+        if _SAME_ROLE.get(each.role, each.role) == role and _says(each.name, wanted.name, wanted.partial)
+    ]
+
+
+def in_row(wanted: Identity, control: Control, partial: bool = False) -> bool:
+    return all(any(_says(shown, word, partial) for shown in control.row) for word in wanted.row)
+
+
+def _in_scope(wanted: Identity, control: Control) -> bool:
+    """Figures in a title, such as a total, differ from one day to the next."""
+    shown, title = (re.sub(r"\d[\d.,]*", "0", each) for each in (control.scope, wanted.scope))
+    return _says(shown, title, wanted.partial)
+
+
+def best_fits(wanted: Identity, controls: Sequence[Control]) -> list[Control]:
+    """Of controls with the right name, those that fit best. Anything but one of them is drift."""
+    # A restyled page may lose a section's title; another title is another section.
+    fits = [
+        each
+        for each in controls
+        if in_row(wanted, each, wanted.partial) and (not wanted.scope or not each.scope or _in_scope(wanted, each))
+    ]
+    for better in (
+        lambda each: _says(each.name, wanted.name, False) and in_row(wanted, each),
+        lambda each: _in_scope(wanted, each),
+        lambda each: wanted.href and each.href == wanted.href,
+    ):
+        fits = list(filter(better, fits)) or fits
+    one_destination = len({each.href for each in fits}) == 1 and fits[0].href and not fits[0].href.endswith("#")
+    return fits[:1] if one_destination and fits[0].href.startswith("http") else fits

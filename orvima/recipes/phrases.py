@@ -1,0 +1,143 @@
+"""Matches a goal to a phrase such as `(send|write) a message to [Acme] support saying {message}`. Pure.
+
+Every word of the goal must be accounted for, in order. So a goal that negates a phrase, or asks for more, is no match.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+import attrs
+
+from orvima.recipes.slots import NAME
+
+MAX_WORDINGS = 2000
+MAX_WORDS = 60
+QUOTED = r"""(?<![\w"'])(?:"[^"]*"|“[^”]*”|«[^»]*»|「[^」]*」|['‘](?:[^'’]|['’](?=\w))*['’])(?!\w)"""
+_TOKEN = re.compile(rf"(?P<quoted>{QUOTED})[.,;:!?]*|\S+")
+_INNERMOST = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
+_SLOT = re.compile(rf"""["“'‘]?(\{{{NAME}\}})["”'’]?""")
+_POLITE = re.compile(
+    r"\A(?:(?:please|kindly|hey|hi|orvima|just|now|(?:can|could|would|will) you|go ahead and|help me(?: to)?"
+    r"|i(?: want| need| would like|['’]d like)(?: you)? to)\b[\s,]+)+"
+    r"|(?:,?\s(?:please|thanks|for me)){1,2}[.!?]*\Z",
+    re.IGNORECASE,
+)
+_FILLERS = {"a", "an", "the", "some", "my", "our", "please"}
+_SYNONYMS = {
+    "create": "add", "purchase": "buy", "remove": "delete", "find": "search", "named": "called", "titled": "called",
+    "basket": "cart", "into": "to", "e-mail": "email", "catalog": "catalogue",
+}  # fmt: skip
+# An unquoted value that holds one of these has probably swallowed a second errand.
+_SECOND_ERRAND = re.compile(r"\b(?:and then|and also|after that)\b|[,;]\s*then\b", re.IGNORECASE)
+
+Wording = tuple[str, ...]
+Values = tuple[tuple[str, str], ...]
+# Gives a slot's value as the recipe spells it, or None if the slot cannot hold it.
+Accept = Callable[[str, str], str | None]
+
+
+def _folded(word: str) -> str:
+    word = unicodedata.normalize("NFKC", word).casefold().replace("’", "'").strip(".,;:!?\"'“”‘()[]|{}-–—。、")
+    word = word.removesuffix("'s")
+    word = word.removesuffix("s") if len(word) > 3 else word
+    return _SYNONYMS.get(word, word)
+
+
+@lru_cache(maxsize=1024)
+def wordings(phrase: str) -> tuple[Wording, ...]:
+    """Each way of saying `phrase`, as folded words and `{slots}`. Raises ValueError if it is malformed."""
+    done: dict[Wording, None] = {}
+    pending, seen = [_POLITE.sub("", phrase.strip())], set()
+    while pending:
+        text = pending.pop()
+        if text in seen:
+            continue
+        seen.add(text)
+        if len(seen) > 2 * MAX_WORDINGS:
+            raise ValueError(f"the goal {phrase[:60]!r} has over {MAX_WORDINGS} wordings; split it")
+        if group := _INNERMOST.search(text):
+            options = group[1].split("|") if group[2] is None else [*group[2].split("|"), ""]
+            pending += [text[: group.start()] + option + text[group.end() :] for option in options]
+        elif re.search(r"[()\[\]|]", text):
+            raise ValueError(f"the brackets of the goal {phrase[:60]!r} do not match")
+        else:
+            words = (each if _SLOT.fullmatch(each) else _folded(each) for each in _SLOT.sub(r" \1 ", text).split())
+            done[tuple(filter(None, words))] = None
+    if any(len(wording) > MAX_WORDS or not _fixed(wording) for wording in done):
+        raise ValueError(f"the goal {phrase[:60]!r} must have a fixed word, and at most {MAX_WORDS} words")
+    return tuple(done)
+
+
+def _fixed(wording: Wording) -> list[str]:
+    return [word for word in wording if word[0] != "{" and word not in _FILLERS]
+
+
+@attrs.frozen
+class Reading:
+    """One way of understanding a goal. The more of its words a phrase spells out, the closer it is."""
+
+    closeness: tuple[int, int]
+    values: Values
+
+
+class Goal:
+    def __init__(self, text: str) -> None:
+        self._text = _POLITE.sub("", text.strip())
+        self._tokens = list(_TOKEN.finditer(self._text))
+        self._words = [_folded(token[0]) for token in self._tokens]
+        self._vocabulary = set(self._words)
+
+    def readings(self, phrase: str, accept: Accept) -> list[Reading]:
+        possible = [each for each in wordings(phrase) if self._vocabulary.issuperset(_fixed(each))]
+        return [
+            Reading((len(_fixed(wording)), fillers), values)
+            for wording in possible
+            for fillers, values in self._match(wording, accept)
+        ]
+
+    def _match(self, wording: Wording, accept: Accept) -> list[tuple[int, Values]]:
+        words = self._words
+
+        def skip(at: int) -> int:
+            while at < len(words) and (not words[at] or words[at] in _FILLERS):
+                at += 1
+            return at
+
+        @cache
+        def rest(part: int, at: int) -> list[tuple[int, Values]]:
+            """At most two ways, which is enough to know that there is not just one."""
+            if part == len(wording):
+                return [(0, ())] * (skip(at) == len(words))
+            word = wording[part]
+            if word in _FILLERS:
+                taken = rest(part + 1, at + 1) if words[at : at + 1] and words[at] in _FILLERS else []
+                return [(fillers + 1, values) for fillers, values in taken] or rest(part + 1, at)
+            if word[0] != "{":
+                at = skip(at)
+                return rest(part + 1, at + 1) if words[at : at + 1] == [word] else []
+            ways: list[tuple[int, Values]] = []
+            for end in range(at + 1, len(words) + 1):
+                if (after := rest(part + 1, end)) and (value := self._value(word[1:-1], at, end, accept)) is not None:
+                    ways += [(fillers, ((word[1:-1], value), *values)) for fillers, values in after]
+                    if len(ways) > 1:
+                        break
+            return ways[:2]
+
+        return rest(0, 0)
+
+    def _value(self, slot: str, start: int, end: int, accept: Accept) -> str | None:
+        first, last = self._tokens[start], self._tokens[end - 1]
+        if first["quoted"]:
+            return accept(slot, first["quoted"][1:-1]) if first is last else None
+        value, final = self._text[first.start() : last.end()], end == len(self._tokens)
+        if _SECOND_ERRAND.search(value) or (not final and end - start > 1 and self._words[end - 1] in _FILLERS | {""}):
+            return None
+        # The goal's own punctuation is no part of the value.
+        value = value.removesuffix(".") if final and ". " not in value else value.rstrip(",;:")
+        if (accepted := accept(slot, value)) is not None:
+            return accepted
+        # A number, an address or one of some choices has no article or question mark of its own.
+        bare = value.removeprefix(first[0]) if self._words[start] in _FILLERS else value
+        return accept(slot, bare.strip().rstrip("!?"))

@@ -1,0 +1,196 @@
+"""What a recipe is. Everything that can be checked without a page is checked here."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+import pydantic
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from orvima.errors import OrvimaError
+from orvima.recipes.phrases import wordings
+from orvima.recipes.slots import NAME, slots_in
+
+FORMAT_VERSION = 1
+MAX_STEPS = 500
+# Each action's fields: those it needs, then those it may have.
+_FIELDS = {
+    "navigate": ("url", ""),
+    "go_back": ("", ""),
+    "go_forward": ("", ""),
+    "reload": ("", ""),
+    "switch_tab": ("url", ""),
+    "close_tab": ("", ""),
+    "click": ("on", "button count modifiers"),
+    "hover": ("on", ""),
+    "drag": ("on to", ""),
+    "fill": ("on text", ""),
+    "type": ("text", "on"),
+    "select": ("on value", ""),
+    "press": ("key", "on"),
+    "scroll": ("", "on direction pixels"),
+    "dialog": ("accept", "text"),
+    "download": ("on", ""),
+    "set_files": ("on paths", ""),
+    "wait_for": ("text", "gone timeout_ms"),
+    "ask_human": ("message", ""),
+    "read": ("", "on text"),
+}
+ACTIONS = {action: (*needs.split(), *may.split()) for action, (needs, may) in _FIELDS.items()}
+_KINDS = {"text": r"(?s).*", "number": r"-?\d+(\.\d+)?", "email": r"[^\s@]+@[^\s@]+\.[^\s@]+"}
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split())} | {"a": 1, "an": 1}
+
+Word = Annotated[str, BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
+
+
+class _Table(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_in_any_case(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        lowered = {key.lower(): value for key, value in given.items()}
+        if len(lowered) < len(given):
+            raise ValueError("a key is given twice, in different letter case")
+        return lowered
+
+
+class Slot(_Table):
+    kind: Word = "text"
+    default: str | None = None
+    choices: Texts = ()
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if self.kind not in _KINDS:
+            raise ValueError(f"kind is one of {', '.join(_KINDS)}")
+        if self.default is not None and self.accepted(self.default) is None:
+            raise ValueError(f"the default is not {self.wants}")
+        return self
+
+    @property
+    def wants(self) -> str:
+        return f"one of {', '.join(self.choices)}" if self.choices else f"of the kind {self.kind}"
+
+    def accepted(self, value: str) -> str | None:
+        """`value` as the recipe spells it, or None if the slot cannot hold it."""
+        if self.choices:
+            by_spelling = {each.casefold() + end: each for end in ("es", "s", "") for each in self.choices}
+            return by_spelling.get(value.casefold())
+        if self.kind == "number" and value.lower() in _NUMBERS:
+            return str(_NUMBERS[value.lower()])
+        return value if re.fullmatch(_KINDS[self.kind], value) else None
+
+
+class Identity(_Table):
+    """An element, in terms that outlast its ref and its styling."""
+
+    role: Word
+    name: str = ""
+    row: Texts = ()
+    scope: str = ""
+    # Where a link leads. It only chooses among links that are otherwise alike.
+    href: str = ""
+    # The name and the row need only hold these words.
+    partial: bool = False
+
+
+class Expectation(_Table):
+    verified: bool = True
+    url: str = ""
+    text: str = ""
+
+
+class Step(_Table):
+    do: Word
+    on: Identity | None = None
+    to: Identity | None = None
+    url: str | None = None
+    text: str | None = None
+    value: Texts | None = None
+    key: str | None = None
+    paths: Texts | None = None
+    message: str | None = None
+    accept: bool | None = None
+    button: Word | None = None
+    count: int | None = None
+    modifiers: Texts | None = None
+    direction: Word | None = None
+    pixels: int | None = None
+    gone: bool | None = None
+    timeout_ms: int | None = None
+    expect: Expectation = Field(default_factory=Expectation)
+
+    @model_validator(mode="after")
+    def _has_its_fields(self) -> Self:
+        if self.do not in ACTIONS:
+            raise ValueError(f"do is one of {', '.join(ACTIONS)}")
+        given = self.model_fields_set - {"do", "expect"}
+        if missing := set(_FIELDS[self.do][0].split()) - given:
+            raise ValueError(f"{self.do} needs {' and '.join(sorted(missing))}")
+        if extra := given - set(ACTIONS[self.do]):
+            raise ValueError(f"{self.do} takes no {' or '.join(sorted(extra))}")
+        return self
+
+
+class Recipe(_Table):
+    format: Literal[1]
+    description: str = ""
+    site: str = ""
+    goals: Annotated[Texts, Field(max_length=100)] = ()
+    answer: str = ""
+    slots: Annotated[dict[Word, Slot], Field(max_length=200, default_factory=dict)]
+    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MAX_STEPS)]
+
+    @field_validator("site")
+    @classmethod
+    def _is_an_origin(cls, site: str) -> str:
+        parts = urlsplit(site.strip().lower())
+        if site and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/")):
+            raise ValueError("give an address with no path, such as https://example.com")
+        if parts.username:
+            raise ValueError("a recipe holds no credentials")
+        return site and f"{parts.scheme}://{parts.netloc}"
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if bad := [name for name in self.slots if not re.fullmatch(NAME, name)]:
+            raise ValueError(f"the slot name {bad[0]!r} must be a letter, then letters, digits or _")
+        used = {name for text in _texts(self.model_dump(exclude={"slots", "description"})) for name in slots_in(text)}
+        if unknown := sorted(used - set(self.slots)):
+            raise ValueError(f"{{{unknown[0]}}} is used, but there is no [slots.{unknown[0]}]")
+        if not self.site and any(
+            url.startswith("/") for step in self.steps for url in (step.url or "", step.expect.url)
+        ):
+            raise ValueError("an address starts with /, so site must be given")
+        for phrase in self.goals:
+            wordings(phrase)
+        return self
+
+    def values(self, given: Mapping[str, str]) -> dict[str, str]:
+        """A value for every slot, from those given and the defaults."""
+        if unknown := [name for name in given if name not in self.slots]:
+            has = ", ".join(self.slots) or "none"
+            raise OrvimaError("bad_argument", f"The recipe has no slot {unknown[0][:40]!r}. Its slots: {has}.")
+        values = {}
+        for name, slot in self.slots.items():
+            value = given.get(name, slot.default)
+            if value is None:
+                raise OrvimaError("bad_argument", f"The slot {name} needs a value. Add {name}=VALUE.")
+            if (accepted := slot.accepted(value)) is None:
+                raise OrvimaError("bad_argument", f"The slot {name} must be {slot.wants}.")
+            values[name] = accepted
+        return values
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)

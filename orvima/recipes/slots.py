@@ -1,0 +1,40 @@
+"""`{name}` in a recipe's text stands for a slot's value. One more pair of braces makes it literal."""
+
+import re
+from collections.abc import Callable, Mapping
+
+NAME = r"[a-z][a-z0-9_]*"
+# A secret's placeholder has a colon, so it passes through to the fill that resolves it.
+SECRET = re.compile(r"\{\{secret:[^{}]+\}\}")
+_BRACED = re.compile(rf"(?<!\{{)(\{{+)({NAME})(\}}+)")
+
+
+def _is_literal(match: re.Match[str]) -> bool:
+    return len(match[1]) > 1 and len(match[3]) > 1
+
+
+def slots_in(template: str) -> list[str]:
+    return [match[2] for match in _BRACED.finditer(template) if not _is_literal(match)]
+
+
+def filled(template: str, values: Mapping[str, str], encode: Callable[[str], str] = str) -> str:
+    """A value is put in once, and is never read as a template itself."""
+
+    def replace(match: re.Match[str]) -> str:
+        return match[0][1:-1] if _is_literal(match) else f"{match[1][1:]}{encode(values[match[2]])}{match[3][1:]}"
+
+    return _BRACED.sub(replace, template)
+
+
+def templated(text: str, values: Mapping[str, str]) -> str:
+    """The inverse of `filled`: each value that stands in `text` as whole words becomes its slot."""
+    names = {value.casefold(): name for name, value in values.items() if value.strip()}
+    spellings = "|".join(re.escape(value) for value in sorted(values.values(), key=len, reverse=True) if value.strip())
+    pattern = rf"({SECRET.pattern})|(?<![\w{{])((?i:{spellings or '(?!)'}))(?![\w}}])|{_BRACED.pattern}"
+
+    def replace(match: re.Match[str]) -> str:
+        if match[2]:
+            return f"{{{names[match[2].casefold()]}}}"
+        return match[1] or f"{{{match[0]}}}"
+
+    return re.sub(pattern, replace, text)

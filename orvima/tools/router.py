@@ -1,0 +1,97 @@
+"""The `router` toolset: errands replayed from recipes. No tool can review one."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import trio
+from pydantic import Field
+
+from orvima.errors import OrvimaError, Reply
+from orvima.page.targets import Element
+from orvima.recipes.recording import record
+from orvima.recipes.replay import Replay
+from orvima.recipes.router import MAX_GOAL, Route, route
+from orvima.recipes.shelf import Shelf
+from orvima.tools.browse.arguments import Short
+from orvima.tools.call import Call
+from orvima.tools.declaration import Args, Effect, tool
+
+_HISTORY = 5000
+Slots = Annotated[dict[Short, Annotated[str, Field(max_length=100_000)]], Field(max_length=200, default_factory=dict)]
+
+
+@tool("goal_list_recipes", Effect.READS, "List the saved recipes, with the goals that each fits and its slots.")
+async def list_recipes(call: Call, args: Args) -> Reply:
+    entries = await trio.to_thread.run_sync(Shelf.of(call.dispatcher.settings).entries)
+    note = "" if entries else "There are none. Do an errand, then use goal_save_recipe."
+    return {"recipes": [each.facts() for each in entries], "note": note}
+
+
+class _SlotArgs(Args):
+    slots: Slots
+
+    def recorded(self, elements: Sequence[Element]) -> Reply:
+        # A value may be a password. Each fill records its own, once that is known.
+        return {"slots": list(self.slots)} if self.slots else {}
+
+
+class GoalArgs(_SlotArgs):
+    goal: Annotated[str, Field(min_length=1, max_length=MAX_GOAL)]
+
+    async def route(self, call: Call) -> Route:
+        shelf = Shelf.of(call.dispatcher.settings)
+        return await trio.to_thread.run_sync(lambda: route(self.goal, shelf.entries(), self.slots))
+
+
+@tool("goal_route", Effect.READS, "Say which reviewed recipe a goal would run, and with what values. Runs nothing.")
+async def route_goal(call: Call, args: GoalArgs) -> Reply:
+    found = await args.route(call)
+    return {"recipe": found.name, "slots": dict(found.values)}
+
+
+@tool(
+    "goal_run",
+    Effect.ACTS,
+    "Replay the reviewed recipe that fits a goal, or that it names. slots gives values by name. "
+    "Each step is gated and verified, and it stops at the first drift.",
+)
+async def run_goal(call: Call, args: GoalArgs) -> Reply:
+    found = await args.route(call)
+    steps: list[str] = []
+    so_far = call.turn.so_far
+    so_far |= {"recipe": found.name, "steps": steps, "note": "The next step was under way and may have taken effect."}
+
+    async def report(tool: str, words: str, reply: Reply) -> None:
+        if reply["ok"]:
+            steps.append(words)
+            await call.progress(f"Step {len(steps)} of {len(found.recipe.steps)}: {words}")
+
+    try:
+        answer = await Replay(call.dispatcher.browsing(), found, report).run()
+    except OrvimaError as error:
+        again = " The steps before it were done, and goal_run would do them again." if steps else ""
+        raise OrvimaError(error.code, f"{error}{again}", recipe=found.name, steps=steps) from None
+    return {"verified": True, "recipe": found.name, "steps": steps, "result": answer}
+
+
+class SaveArgs(_SlotArgs):
+    name: Short
+    goal: Annotated[str, Field(max_length=MAX_GOAL)] = ""
+
+
+@tool(
+    "goal_save_recipe",
+    Effect.ACTS,
+    "Save this session's steps, since the last save, as a recipe for your user to review. What was typed becomes "
+    "slots; goal words the errand with those values in it, and slots names further values that vary.",
+)
+async def save_recipe(call: Call, args: SaveArgs) -> Reply:
+    history = await call.dispatcher.history(None, _HISTORY)
+    saves = [at for at, step in enumerate(history) if step.tool == save_recipe.name and (step.outcome or {}).get("ok")]
+    recipe = record(args.name, history[saves[-1] if saves else 0 :], args.goal, args.slots)
+    entry = await trio.to_thread.run_sync(Shelf.of(call.dispatcher.settings).save, args.name, recipe)
+    note = f"It runs once your user has reviewed it: `orvima recipe review {entry.name}`, or in the dashboard."
+    return entry.facts() | {"path": str(entry.path), "note": note}
+
+
+TOOLS = (list_recipes, route_goal, run_goal, save_recipe)
