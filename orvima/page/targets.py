@@ -7,7 +7,7 @@ import attrs
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
 from orvima.page.document import Document, DocumentGone, Unresponsive
-from orvima.page.masking import shorten
+from orvima.page.masking import mask_credentials, shorten
 from orvima.page.page import Page
 from orvima.page.probe import find_closed_roots
 
@@ -27,6 +27,9 @@ class Element:
     scope: str = ""
     # Where it was pointed at, in the tab's window.
     point: tuple[float, float] | None = None
+    href: str = ""
+    # What a click on it would meet, if that was asked for when it was resolved.
+    scene: Json | None = attrs.field(default=None, eq=False)
 
     @classmethod
     def of(cls, document: Document, subject: Json) -> "Element":
@@ -40,7 +43,13 @@ class Element:
             subject["field"],
             tuple(subject["row"]),
             subject["scope"],
+            href=mask_credentials(subject.get("href", "")),
         )
+
+    @classmethod
+    async def read(cls, document: Document, local: int, with_scene: bool) -> "Element":
+        subject, *scene = await document.call_all(("subject", local), *[("scene", local)] * with_scene)
+        return attrs.evolve(cls.of(document, subject), scene=scene[0] if scene else None)
 
     @property
     def label(self) -> str:
@@ -50,7 +59,7 @@ class Element:
     @property
     def identity(self) -> Json:
         """What it is, in terms that outlast its ref."""
-        return {"role": self.role, "name": self.name, "row": list(self.row), "scope": self.scope}
+        return {"role": self.role, "name": self.name, "row": list(self.row), "scope": self.scope, "href": self.href}
 
     def as_field(self) -> "Element":
         return attrs.evolve(self, local=self.field)
@@ -70,16 +79,18 @@ def locate(page: Page, ref: str) -> tuple[Document, int]:
 @attrs.frozen
 class ByRef:
     ref: str
+    with_scene: bool = False
 
     async def handle(self, page: Page) -> Element:
         await page.ready()
         document, local = locate(page, self.ref)
-        return Element.of(document, await document.call("subject", local))
+        return await Element.read(document, local, self.with_scene)
 
 
 @attrs.frozen
 class BySelector:
     selector: str
+    with_scene: bool = False
 
     async def handle(self, page: Page) -> Element:
         return await page.steadily(lambda main: self._search(page, main))
@@ -104,7 +115,7 @@ class BySelector:
         hidden = sum(result["hidden"] for _, result in found)
         if count or hidden == 1:
             document, result = next(pair for pair in seen or found if pair[1]["only"])
-            return Element.of(document, await document.call("subject", result["only"]))
+            return await Element.read(document, result["only"], self.with_scene)
         if await find_closed_roots(main):
             return await self._search(page, main)
         what = f"only hidden elements ({hidden})" if hidden else "nothing"

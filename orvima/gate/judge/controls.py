@@ -52,7 +52,9 @@ def _judge(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return judge_toggle(label, scene, setting)
     if label.kind == "delete" and _is_put_back(label, scene, setting):
         return _HARMLESS["tidy"]
-    if scene.role not in _BUTTONS and not scene.method:
+    # A small box that takes clicks and stands alone is a button in all but name.
+    alone = scene.role == "clickable" and label.text.length <= 5 and not (scene.in_row or scene.in_navigation)
+    if scene.role not in _BUTTONS and not scene.method and not alone:
         return _judge_passive(label, scene, setting)
     if label.kind in BY_VERB:
         return _worse_than(BY_VERB[label.kind], label, setting)

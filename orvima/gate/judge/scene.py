@@ -9,7 +9,7 @@ import attrs
 @attrs.frozen
 class Field:
     label: str
-    # text, lines, search, choice, toggle, file, hidden, card, password or new-password.
+    # text, lines, search, choice, toggle, file, hidden, card, card-code, password or new-password.
     kind: str = "text"
     # Passwords and card numbers come masked.
     value: str = ""
@@ -27,11 +27,14 @@ class Scene:
     hints: str = ""
     # Where a link leads. Empty if a script takes the click.
     href: str = ""
-    # The words of its own block, row or dialog; then those with what lies a little further out.
+    # The words of its own block, row or dialog; then what lies a little further out.
     around: str = ""
     wider: str = ""
+    # The part of `around` that comes after it.
+    trailing: str = ""
     title: str = ""
     url: str = ""
+    origin: str = ""
     # How using it submits: get, post, or script for a form that names neither. Empty if it submits nothing.
     method: str = ""
     action: str = ""

@@ -96,7 +96,7 @@ def form_stake(scene: Scene, setting: Setting) -> Verdict | None:
     passwords = [each.kind for each in filled if each.kind.endswith("password")]
     if len(passwords) > 1 or "new-password" in passwords:
         return Verdict(Tier.DESTRUCTIVE, "It sets a password.")
-    if any(each.kind == "card" for each in filled):
+    if any(each.kind.startswith("card") for each in filled):
         return Verdict(Tier.DESTRUCTIVE, "It submits card details.")
     for field in filled[:20]:
         # A list of bulk actions, or a hidden field, can hold the real verb.

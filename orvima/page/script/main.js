@@ -13,7 +13,9 @@ import { adopt, takeSuspects } from "./read/probe.js";
 import { roleOf } from "./read/roles.js";
 import { isSecret, maskSecrets } from "./read/secrets.js";
 import { isSeen } from "./read/sight.js";
+import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
+import { clickScene, hrefOf, keyScene, optionLabels } from "./scene/scene.js";
 import { begin, end, report, settle } from "./watch/action.js";
 import { excuse, stirred } from "./watch/causes.js";
 import { nextChange, nextFrame } from "./watch/settle.js";
@@ -25,8 +27,12 @@ function subject(el) {
   const field = fieldIn(el);
   const found = { ref: refFor(part), role: part.role, name: shorten(part.text, 200), secret: isSecret(field) };
   const { words = [], scope = "" } = entryOf(found.ref)?.identity ?? {};
-  const row = words.map((word) => shorten(maskSecrets(word.text), 80)).slice(0, 12);
-  return { ...found, row, scope: maskSecrets(scope), field: field === el ? found.ref : refFor(describe(field)) };
+  const href = hrefOf(el).slice(0, 2000);
+  // A link's ref does not depend on its row, but a recipe tells one row's link from the next by it.
+  const row = (href ? rowAround(el, newMemo()).words : words)
+    .map((word) => shorten(maskSecrets(word.text), 80))
+    .slice(0, 12);
+  return { ...found, row, href, scope: maskSecrets(scope), field: field === el ? found.ref : refFor(describe(field)) };
 }
 
 /** Takes a ref where `use` takes an element, and refuses one that is stale.
@@ -58,6 +64,7 @@ const reading = {
   count: (/** @type {string} */ selector) => select(selector).filter(canBeSeen).length,
   isShown: ifThere(canBeSeen),
   box: byRef(boxOf),
+  bounds: ifThere((el) => el.getBoundingClientRect().toJSON()),
   frameElement: (/** @type {number} */ key) => frameElements[key],
   frameKeys: () => queryAll("iframe,frame").filter(isSeen).map(frameKey),
   /** @param {Node[]} nodes */
@@ -69,6 +76,12 @@ const reading = {
 
 const resolving = {
   subject: byRef(subject),
+  scene: byRef(clickScene),
+  keyScene: byRef(keyScene),
+  choiceScene: byRef((el, /** @type {string[]} */ values) => ({
+    scene: clickScene(fieldIn(el)),
+    labels: optionLabels(fieldIn(el), values),
+  })),
   element: resolveRef,
   focusedSubject() {
     refresh();

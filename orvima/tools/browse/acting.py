@@ -1,13 +1,14 @@
 """Tools that send input to a page."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, ClassVar
 
 import attrs
 from pydantic import Field
 
 from orvima.errors import OrvimaError, Reply
+from orvima.gate import acts
+from orvima.gate.deed import Deed
 from orvima.page.choosing import Select
 from orvima.page.dragging import Drag
 from orvima.page.files import SaveDownload, SetFiles
@@ -16,8 +17,8 @@ from orvima.page.keys import modifier_bits, parse_chord
 from orvima.page.masking import MASK
 from orvima.page.navigation import AnswerDialog
 from orvima.page.pointer import Button, Click, Hover
-from orvima.page.targets import AtPoint, Element, Focused, Target
-from orvima.settings import Settings
+from orvima.page.targets import AtPoint, ByRef, BySelector, Element, Focused, Target
+from orvima.tools.browse import deeds
 from orvima.tools.browse.arguments import (
     ExpectArgs,
     MaybeTargetArgs,
@@ -29,6 +30,7 @@ from orvima.tools.browse.arguments import (
 )
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool
+from orvima.tools.paths import readable
 
 
 class ButtonArgs(PageArgs):
@@ -36,13 +38,21 @@ class ButtonArgs(PageArgs):
     count: Annotated[int, Field(ge=1, le=3)] = 1
     modifiers: Annotated[list[Short], Field(max_length=4, default_factory=list)]
 
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        if self.button == "right":
+            return deeds.harmless(call, "right-click", "It opens a menu.")
+        return await deeds.of_click(call)
+
     def message(self, call: Call) -> Click:
         bits = modifier_bits(self.modifiers)
         return Click(turn=call.turn, element=call.elements[0], button=self.button, count=self.count, modifiers=bits)
 
 
 class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
-    pass
+    def targets(self) -> Sequence[Target]:
+        return [
+            attrs.evolve(each, with_scene=True) for each in super().targets() if isinstance(each, ByRef | BySelector)
+        ]
 
 
 @tool(
@@ -84,6 +94,9 @@ class DragArgs(PointableArgs):
     def targets(self) -> Sequence[Target]:
         return [*super().targets(), *target_of(self.to_ref, self.to_selector, self.to_x, self.to_y)]
 
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        return await deeds.of_drag(call)
+
 
 @tool("browse_drag", Effect.ACTS, "Drag an element or a point to another element or point, via [x, y] points if given.")
 async def drag(call: Call, args: DragArgs) -> Reply:
@@ -97,6 +110,9 @@ def _may_be_secret(elements: Sequence[Element]) -> bool:
 
 class TextArgs(TargetArgs):
     text: Text
+
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        return await deeds.of_fill(call)
 
     def passwords(self, elements: Sequence[Element]) -> Sequence[str]:
         return [self.text.strip("\r\n")] if elements[0].secret else []
@@ -116,6 +132,9 @@ class TypeArgs(TextArgs):
     def targets(self) -> Sequence[Target]:
         return super().targets() or [Focused()]
 
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        return await deeds.of_typing(call, self.text, named=bool(self.ref or self.selector))
+
 
 @tool(
     "browse_type", Effect.ACTS, "Type keys after what a field holds, or at the focus; \\n is Enter. Prefer browse_fill."
@@ -128,11 +147,17 @@ async def type_text(call: Call, args: TypeArgs) -> Reply:
 class SelectArgs(TargetArgs):
     value: Annotated[str, Field(max_length=2000)] | Annotated[list[Short], Field(min_length=1, max_length=200)]
 
+    @property
+    def values(self) -> list[str]:
+        return [self.value] if isinstance(self.value, str) else self.value
+
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        return await deeds.of_choice(call, self.values)
+
 
 @tool("browse_select", Effect.ACTS, "Choose an option by label or value, in a native or custom list.")
 async def select(call: Call, args: SelectArgs) -> Reply:
-    values = [args.value] if isinstance(args.value, str) else args.value
-    return await call.ask(Select(turn=call.turn, element=call.elements[0], values=values))
+    return await call.ask(Select(turn=call.turn, element=call.elements[0], values=args.values))
 
 
 class PressArgs(MaybeTargetArgs):
@@ -140,6 +165,9 @@ class PressArgs(MaybeTargetArgs):
 
     def targets(self) -> Sequence[Target]:
         return super().targets() or [Focused()]
+
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        return await deeds.of_key(call, parse_chord(self.key))
 
     def recorded(self, elements: Sequence[Element]) -> Reply:
         # A password can be spelled out key by key, or given here by mistake.
@@ -164,6 +192,9 @@ class DialogArgs(PageArgs):
     accept: bool
     text: Text | None = None
 
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        return await deeds.of_dialog(call, self.text) if self.accept else ()
+
     def recorded(self, elements: Sequence[Element]) -> Reply:
         # A prompt does not say whether it asks for a password.
         return super().recorded(elements) | ({"text": MASK} if self.text else {})
@@ -174,13 +205,23 @@ async def dialog(call: Call, args: DialogArgs) -> Reply:
     return await call.ask(AnswerDialog(turn=call.turn, accept=args.accept, text=args.text))
 
 
+class DownloadArgs(TargetArgs):
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        return await deeds.of_click(call)
+
+
 @tool("browse_download", Effect.ACTS, "Click an element and wait for its file. Returns the path and size.")
-async def download(call: Call, args: TargetArgs) -> Reply:
+async def download(call: Call, args: DownloadArgs) -> Reply:
     return await call.ask(SaveDownload(turn=call.turn, element=call.elements[0]))
 
 
 class FilesArgs(TargetArgs):
     paths: Annotated[list[Short], Field(min_length=1, max_length=100)]
+
+    async def deeds(self, call: Call) -> Sequence[Deed]:
+        paths = [readable(path, call.dispatcher.settings) for path in self.paths]
+        scene = await deeds.scene_of(call, call.elements[0])
+        return [acts.attaching(scene, paths), acts.clicking(scene)]
 
 
 @tool(
@@ -189,26 +230,8 @@ class FilesArgs(TargetArgs):
     "Attach local files to a file input, or to a button that opens a chooser.",
 )
 async def set_files(call: Call, args: FilesArgs) -> Reply:
-    paths = [_attachable(path, call.dispatcher.settings) for path in args.paths]
+    paths = [readable(path, call.dispatcher.settings) for path in args.paths]
     return await call.ask(SetFiles(turn=call.turn, element=call.elements[0], paths=paths))
-
-
-def _attachable(text: str, settings: Settings) -> Path:
-    try:
-        path = (settings.cwd / Path(text).expanduser()).resolve()
-        exists = path.is_file()
-    except (OSError, ValueError, RuntimeError):
-        raise OrvimaError("bad_argument", f"{text!r} is not a path that can be read.") from None
-    if not exists:
-        raise OrvimaError("not_found", f"There is no file at {path}.")
-    # Compared as files, since a path's letter case may not matter.
-    inside = [
-        any(folder.exists() and folder.samefile(each) for each in path.parents)
-        for folder in (settings.home, settings.home / "downloads")
-    ]
-    if inside == [True, False]:
-        raise OrvimaError("blocked", "Orvima's profile, journal and tokens cannot be attached.")
-    return path
 
 
 TOOLS = (click, click_at, hover, drag, fill, type_text, select, press, dialog, download, set_files)

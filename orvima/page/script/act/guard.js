@@ -1,9 +1,10 @@
 // Checks input again as it lands, ahead of the page's listeners, and stops any that reached the wrong element.
-import { closedRoots, closest, elementAt, focused, is, within } from "../dom.js";
+import { closedRoots, closest, elementAt, focused, is, pageRoot, within } from "../dom.js";
 import { isControl, takesText } from "../read/roles.js";
 import { noteSecret } from "../read/secrets.js";
 import { isSeen } from "../read/sight.js";
 import { entryOf } from "../refs/refs.js";
+import { formOf, noteEdit } from "../scene/form.js";
 import { begin } from "../watch/action.js";
 import { enterCause, noteHover, setHovering, tally } from "../watch/causes.js";
 import { refresh } from "../watch/view.js";
@@ -59,6 +60,16 @@ function isNextBox(box, next) {
   return box.type === next.type && box.value.length === (box.maxLength > 0 ? box.maxLength : 1);
 }
 
+/** @param {Element | null} aimed @param {string} key */
+function isStillThere(aimed, key) {
+  const now = focused();
+  if (!aimed || !now || now === aimed || now === pageRoot()) return true;
+  if (!takesText(now)) return false;
+  return (
+    key === " " || now.contains(aimed) || within(now, aimed) || !aimed.isConnected || formOf(now) === formOf(aimed)
+  );
+}
+
 /** @param {Event} event @param {NonNullable<typeof guard>} now */
 function isAstray(event, now) {
   const { type } = event;
@@ -69,6 +80,9 @@ function isAstray(event, now) {
   if (now.kind === "keys") {
     if (type !== "keydown" && type !== "beforeinput") return false;
     const node = meant();
+    // Only what the keys were aimed at was judged: a later Enter or Space must not press what took the focus since.
+    const presses = now.landed && event instanceof KeyboardEvent && /^(Enter| )$/.test(event.key) && type === "keydown";
+    if (presses && !isStillThere(node ?? now.node, event.key)) return true;
     if (now.landed && (!now.node || !takesText(now.node) || now.entered || isNextBox(node ?? now.node, focused())))
       return false;
     now.entered = event instanceof KeyboardEvent && /^(Enter|Tab)$/.test(event.key);
@@ -121,6 +135,7 @@ function onFocusMove(event) {
 
 export function listenForInput() {
   for (const type of [...POINTER, ...KEYS, ...FOLLOWING]) addEventListener(type, onInput, true);
+  addEventListener("input", noteEdit, true);
   for (const type of HOVER) addEventListener(type, noteHover, true);
   for (const type of FOCUS) addEventListener(type, onFocusMove, true);
 }

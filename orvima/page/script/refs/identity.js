@@ -85,7 +85,7 @@ function isRepeated(box, el) {
 }
 
 /** @param {Element} el @param {Memo} memo @returns {{row: Element | null, words: Word[]}} */
-function rowAround(el, memo) {
+export function rowAround(el, memo) {
   const own = new Set(wordsIn(el, memo).map((word) => word.node));
   let box = parentOf(el);
   for (let depth = 0; box && box !== document.body && depth < 10; depth++, box = parentOf(box)) {

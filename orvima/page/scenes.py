@@ -1,0 +1,53 @@
+"""Messages that read what the gate needs to know of an element or a dialog. They change nothing."""
+
+import attrs
+
+from orvima.cdp.connection import Json
+from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
+from orvima.page.page import Page
+from orvima.page.tab import DespiteDialog
+from orvima.page.targets import Element
+
+_MODIFIER_NAMES = {ALT: "Alt", CONTROL: "Control", META: "Meta", SHIFT: "Shift"}
+
+
+def spelled(chord: Chord) -> str:
+    """As `aria-keyshortcuts` has it."""
+    held = [name for bit, name in _MODIFIER_NAMES.items() if chord.modifiers & bit]
+    return "+".join([*held, "Space" if chord.key.key == " " else chord.key.key])
+
+
+@attrs.frozen
+class ClickScene:
+    element: Element
+
+    async def handle(self, page: Page) -> Json:
+        return await self.element.call("scene")
+
+
+@attrs.frozen
+class KeyScene:
+    """The `scene` of what would take the key, and of the control that has `claimed` it as a shortcut."""
+
+    element: Element
+    chord: Chord
+
+    async def handle(self, page: Page) -> Json:
+        return await self.element.call("keyScene", self.chord.key.key, spelled(self.chord))
+
+
+@attrs.frozen
+class ChoiceScene:
+    """The `scene` of a list, and the `labels` of the options that `values` name."""
+
+    element: Element
+    values: list[str]
+
+    async def handle(self, page: Page) -> Json:
+        return await self.element.call("choiceScene", self.values)
+
+
+@attrs.frozen
+class OpenDialog(DespiteDialog):
+    async def handle(self, page: Page) -> Json | None:
+        return page.own_dialog and dict(page.own_dialog)

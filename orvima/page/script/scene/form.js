@@ -1,0 +1,140 @@
+// The form that a control submits, and what would be sent. Passwords and card numbers are masked here.
+import { closest, is, parentOf, shorten, tidy } from "../dom.js";
+import { checkedState, valueOf } from "../read/controls.js";
+import { nameOf } from "../read/names.js";
+import { roleOf, takesText } from "../read/roles.js";
+import { isSecret, maskSecrets } from "../read/secrets.js";
+
+const MOST_EXAMINED = 2000;
+const MOST_FIELDS = 60;
+const MOST_VALUE = 2000;
+const SUBMIT_SELECTOR = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
+const PLUMBING =
+  /csrf|xsrf|token|nonce|secret|session|signature|viewstate|validation|captcha|-(TOTAL|INITIAL|M.._NUM)_/i;
+/** Frameworks keep a field's default in step with its value, so only the events tell. @type {WeakSet<EventTarget>} */
+const edited = new WeakSet();
+
+/** @param {Event} event */
+export const noteEdit = (event) => void edited.add(event.composedPath()[0]);
+
+/** @param {Element} el @returns {HTMLFormElement | null} */
+export function formOf(el) {
+  const own = "form" in el && el.form instanceof HTMLFormElement ? el.form : null;
+  return own ?? /** @type {HTMLFormElement | null} */ (closest(el, (at) => at instanceof HTMLFormElement));
+}
+
+/** @param {HTMLFormElement} form @returns {Element[]} */
+export function controlsOf(form) {
+  const listed = Reflect.get(HTMLFormElement.prototype, "elements", form);
+  const others = Element.prototype.querySelectorAll.call(form, "[contenteditable],input[type=image]");
+  const all = [];
+  for (const some of [listed, others]) for (let i = 0; i < MOST_EXAMINED && some[i]; i++) all.push(some[i]);
+  return all;
+}
+
+/** A component's inner button submits the form around its host. @param {Element} el */
+export const submits = (el) =>
+  is(el, SUBMIT_SELECTOR) || Boolean(el.getRootNode() !== document && parentOf(el)?.getAttribute("type") === "submit");
+
+/** @param {HTMLFormElement} form */
+export const defaultButton = (form) =>
+  controlsOf(form).find((each) => is(each, SUBMIT_SELECTOR)) ??
+  Element.prototype.querySelector.call(form, "[type=submit]");
+
+/** @param {HTMLFormElement} form @param {Element | null} button */
+export function destinationOf(form, button) {
+  const stated = (/** @type {string} */ name) =>
+    button?.getAttribute(`form${name}`) ?? Element.prototype.getAttribute.call(form, name);
+  const [method, action] = [stated("method")?.toLowerCase(), stated("action")];
+  const leads = action && !/^(#|javascript:)/i.test(action);
+  return {
+    method: method === "post" ? "post" : method === "get" || (leads && !method) ? "get" : "script",
+    action: (leads && URL.parse(action, document.baseURI)?.href) || "",
+  };
+}
+
+/** @param {string} text */
+function isCardNumber(text) {
+  const digits = [...text.replace(/\D/g, "")].reverse().map(Number);
+  const sum = digits.reduce((total, digit, i) => total + (i % 2 ? ((digit * 2) % 10) + Number(digit > 4) : digit), 0);
+  return sum % 10 === 0;
+}
+
+/** @param {string} text */
+export const maskCards = (text) =>
+  text.replace(/\b[2-6](?:[ -]?\d){12,18}\b/g, (number) =>
+    isCardNumber(number) ? `•••• ${number.slice(-4)}` : number,
+  );
+
+/** So that an approval is bound to the part of a text that is not shown. @param {string} text */
+function digest(text) {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return (hash >>> 0).toString(16);
+}
+
+/** @param {Element} el @param {string} label @param {string} value */
+function kindOf(el, label, value) {
+  const input = el instanceof HTMLInputElement ? el : null;
+  const called = `${label} ${input?.name ?? ""} ${el.getAttribute("autocomplete") ?? ""}`;
+  if (/\b(cvv|cvc|csc|cvn)2?\b/i.test(called.replaceAll("_", " "))) return "card-code";
+  if (isSecret(el)) return input?.autocomplete.includes("new-password") ? "new-password" : "password";
+  if (input?.type === "hidden" || input?.type === "file") return input.type;
+  if (/cc-number|card.?(number|no\b)/i.test(called) || (value.length < 24 && maskCards(value) !== value)) return "card";
+  if (el instanceof HTMLSelectElement || input?.type === "radio") return "choice";
+  if (checkedState(el) !== null) return "toggle";
+  if (roleOf(el) === "searchbox" || /^(q|s|query|search)$/.test(input?.name ?? "")) return "search";
+  return input ? "text" : "lines";
+}
+
+/** @param {Element} el */
+function isChanged(el) {
+  if (edited.has(el)) return true;
+  if (el instanceof HTMLInputElement && checkedState(el)) return el.checked !== el.defaultChecked;
+  return (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && el.value !== el.defaultValue;
+}
+
+/** A row's checkbox is often named alike in every row. @param {Element} el @param {string} name */
+function tickedValue(el, name) {
+  if (is(el, "[type=radio]")) return name || (el.getAttribute("value") ?? "on");
+  const row = el.closest("tr,[role=row]");
+  return row instanceof HTMLElement ? shorten(tidy(row.innerText), 80) || "on" : (el.getAttribute("value") ?? "on");
+}
+
+/** @param {Element} el */
+function fieldOf(el) {
+  const [key, ticked] = [el.getAttribute("name") ?? "", checkedState(el)];
+  const name = is(el, "[type=hidden]") ? "" : nameOf(el, roleOf(el));
+  const label = shorten((is(el, "[type=radio]") ? key || name : name || key) || el.id || roleOf(el), 80);
+  let value = ticked === null ? valueOf(el) : ticked === "true" ? tickedValue(el, name) : "off";
+  const kind = kindOf(el, label, value);
+  if (value && /password|card-code/.test(kind)) value = "••••";
+  else if (value && kind === "card") value = `•••• ${value.replace(/\D/g, "").slice(-4)}`;
+  else if (value.length > MOST_VALUE)
+    value = `${value.slice(0, MOST_VALUE)}… (${value.length} characters, ${digest(value)})`;
+  return { label, kind, value: maskCards(maskSecrets(value)).toWellFormed(), changed: isChanged(el) };
+}
+
+/** @param {Element} el */
+function isSent(el) {
+  if (is(el, "button,fieldset,output,object,:disabled,input:is([type=submit],[type=button],[type=reset],[type=image])"))
+    return false;
+  if (el instanceof HTMLInputElement && el.type === "hidden")
+    return !PLUMBING.test(el.name) && el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
+  const ticked = checkedState(el);
+  if (ticked === null) return is(el, "input,select") || takesText(el);
+  return ticked === "true" || (!is(el, "[type=radio]") && isChanged(el));
+}
+
+/** Those that were changed come first. @param {Element[]} controls */
+export function fieldsAmong(controls) {
+  const sent = [...new Set(controls)].filter(isSent);
+  const ordered = [...sent.filter(isChanged), ...sent.filter((el) => !isChanged(el))];
+  const fields = ordered.slice(0, MOST_FIELDS).map(fieldOf);
+  const rest = ordered.slice(MOST_FIELDS).filter((el) => !isSecret(el));
+  if (rest.length) {
+    const value = `${rest.length} (${digest(rest.map(valueOf).join("\n"))})`;
+    fields.push({ label: "More fields", kind: "hidden", value, changed: false });
+  }
+  return fields;
+}

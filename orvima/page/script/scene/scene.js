@@ -1,0 +1,174 @@
+// A control in its setting, for the gate. The names are those of `Scene` in gate/judge/scene.py.
+import { closest, focused, genuine, is, pageRoot, parentOf, shadowOf, shorten, tidy, within } from "../dom.js";
+import { guessName } from "../read/guess.js";
+import { generatedText, labelText, nameOf } from "../read/names.js";
+import { listening } from "../read/probe.js";
+import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "../read/roles.js";
+import { maskSecrets } from "../read/secrets.js";
+import { BUTTON_SELECTOR, isDialog, surroundings } from "./around.js";
+import { controlsOf, defaultButton, destinationOf, fieldsAmong, formOf, maskCards, submits } from "./form.js";
+
+const SET_SELECTOR = "[role=toolbar],[role=grid],[role=radiogroup],[role=tablist],[role=columnheader],th";
+const SET_CLASS = /toolbar|calendar|datepicker|pagination|swatch|carousel|keypad/i;
+const DISCLOSES = "summary,[aria-expanded],[aria-pressed],[aria-haspopup]:not([aria-haspopup=false]),[popovertarget]";
+const SCRIPTED_VERB = ["data-method", "data-turbo-method"];
+
+/** @param {Element} el */
+const isSmall = (el) => genuine(el, "childElementCount") < 12 && !Element.prototype.querySelectorAll.call(el, "*")[40];
+
+/** @param {string | null | undefined} text @param {number} most */
+const safely = (text, most = 200) => shorten(maskCards(maskSecrets(tidy(text?.slice(0, 2000)))), most).toWellFormed();
+
+/** @param {Element} el */
+const takesClicks = (el) =>
+  listening.has(el) || el.hasAttribute("onclick") || getComputedStyle(el).cursor === "pointer";
+
+/** What a click on `el` sets off: the control that it lies in, labels or wraps. @param {Element} el */
+function takerOf(el) {
+  const outer = closest(el, (at) => isControl(at) || at instanceof HTMLLabelElement);
+  if (outer) return outer instanceof HTMLLabelElement ? (outer.control ?? el) : outer;
+  const inner = isSmall(el) ? (shadowOf(el) ?? el).querySelectorAll(CONTROL_SELECTOR) : [];
+  if (inner.length === 1 && (shadowOf(el) || tidy(inner[0].textContent) === tidy(el.textContent))) return inner[0];
+  // An icon has no words of its own; the box that takes its click has.
+  let box = el;
+  for (let up = parentOf(box); up && up !== pageRoot() && isSmall(up) && takesClicks(up); up = parentOf(up)) {
+    if (tidy(box.textContent)) break;
+    box = up;
+  }
+  return box;
+}
+
+/** @param {Element} el */
+export function hrefOf(el) {
+  const href = closest(el, (at) => is(at, "a[href],area[href]"))?.getAttribute("href") ?? "";
+  return /^\s*(#!?$|javascript:|$)/i.test(href) ? "" : (URL.parse(href, document.baseURI)?.href ?? "");
+}
+
+/** @param {Element} el @param {string} href */
+function roleIn(el, href) {
+  const role = roleOf(el);
+  if (href && role !== "tab") return "link";
+  if (role === "link" && /\b(btn|button)\b/.test(el.getAttribute("class") ?? "")) return "button";
+  return isControl(el, role) ? role : takesClicks(el) ? "clickable" : "text";
+}
+
+/** @param {Element} el */
+function shownOn(el) {
+  if (el instanceof HTMLInputElement) return is(el, BUTTON_SELECTOR) ? el.value || labelText(el) : labelText(el);
+  if (takesText(el) || el instanceof HTMLSelectElement) return labelText(el) || el.getAttribute("placeholder");
+  if (!isSmall(el)) return "";
+  const root = el.getRootNode();
+  const slotted = root instanceof ShadowRoot && el.querySelector("slot") ? root.host.textContent : "";
+  const text = el instanceof HTMLElement ? el.innerText : el.textContent;
+  return `${generatedText(el, "::before")}${text || slotted}${generatedText(el, "::after")}`;
+}
+
+/** @param {Element} el */
+function hintsOf(el) {
+  const parts = [el, ...(isSmall(el) ? el.querySelectorAll("i,svg,use,img,span") : [])].slice(0, 5);
+  const names = ["id", "class", "name", "data-testid", "data-action", "data-icon"];
+  const hints = parts.flatMap((part) => names.map((name) => part.getAttribute(name)?.slice(0, 100) ?? ""));
+  return tidy(`${el.getAttribute("enterkeyhint") ?? ""} ${hints.join(" ")}`).slice(0, 300);
+}
+
+/** @param {Element} el */
+function isInSet(el) {
+  if (
+    closest(el, (at) => is(at, SET_SELECTOR) || (at !== pageRoot() && SET_CLASS.test(at.getAttribute("class") ?? "")))
+  )
+    return true;
+  const parent = parentOf(el);
+  const like = (/** @type {Element} */ other) => other.localName === el.localName && other.className === el.className;
+  const some = parent && genuine(parent, "childElementCount") < 60 ? [...genuine(parent, "children")] : [];
+  return parent !== pageRoot() && some.length > 3 && some.filter(like).length > some.length * 0.7;
+}
+
+/** Libraries turn such a link or button into a request. @param {Element} el @param {string} href */
+function scriptedRequest(el, href) {
+  const verb = SCRIPTED_VERB.map((name) => el.getAttribute(name)).find(Boolean) ?? "get";
+  const sent = ["delete", "post", "put", "patch"].find((each) => el.hasAttribute(`hx-${each}`)) ?? verb.toLowerCase();
+  const action = URL.parse(el.getAttribute(`hx-${sent}`) ?? href, document.baseURI)?.href ?? "";
+  return sent === "get" ? null : { verb: sent, method: "post", action };
+}
+
+/** @param {Element} el @param {boolean} entered whether Enter is pressed in it @returns {object} */
+function sceneOf(el, entered = false) {
+  const [form, href, dialog] = [formOf(el), hrefOf(el), closest(el, isDialog)];
+  const controls = form ? controlsOf(form) : [];
+  const smallPrint = controls.filter((each) => !is(each, BUTTON_SELECTOR)).slice(0, 200);
+  const helps = smallPrint.flatMap((each) => each.getAttribute("aria-describedby")?.split(" ") ?? []);
+  const near = surroundings(el, dialog ?? form, new Set(helps.filter(Boolean)));
+  const { verb, ...request } = scriptedRequest(el, href) ?? { verb: "" };
+  const fields = fieldsAmong(form ? controls : href ? [] : [...(takesText(el) ? [el] : []), ...near.fields]);
+  if (verb) fields.push({ label: "method", kind: "hidden", value: verb, changed: false });
+  const role = roleIn(el, href);
+  const shown = safely(shownOn(el));
+  const name = safely(isControl(el) ? nameOf(el, roleOf(el)) : el.getAttribute("aria-label"));
+  const asks = ["data-confirm", "data-turbo-confirm", "hx-confirm"].map((each) => el.getAttribute(each) ?? "").join("");
+  const multiline = takesText(el) && !(el instanceof HTMLInputElement);
+  const scene = {
+    role,
+    name: name || shown || (isSmall(el) ? guessName(el) : ""),
+    shown,
+    tip: safely(el.getAttribute("title") ?? el.getAttribute("data-tooltip")),
+    hints: hintsOf(el),
+    href,
+    around: maskCards(asks ? `${safely(asks)}\n${near.around}` : near.around),
+    trailing: maskCards(near.trailing),
+    wider: maskCards(near.wider),
+    title: safely(document.title),
+    url: location.href.slice(0, 2000),
+    origin: self.origin,
+    ...(form && submits(el) ? destinationOf(form, el) : request),
+    fields,
+    in_dialog: dialog !== null,
+    in_row: near.inRow,
+    in_navigation: closest(el, (at) => is(at, "nav,[role=navigation],[role=menubar],[role=banner]")) !== null,
+    in_set: isInSet(el),
+    discloses: is(el, DISCLOSES),
+    deferred: form !== null && defaultButton(form) !== null && !/submit\(/i.test(scriptsOn(el)),
+    takes_text: takesText(el),
+    multiline,
+    tall: multiline && el.clientHeight > 72,
+  };
+  return entered ? { ...scene, partner: partnerOf(el, form, near.buttons, scene) } : scene;
+}
+
+/** @param {Element} el */
+const scriptsOn = (el) => `${el.getAttribute("onchange")} ${el.getAttribute("onclick")}`;
+
+/** What Enter in a field stands for.
+ * @param {Element} el @param {HTMLFormElement | null} form @param {Element[]} buttons @param {object} scene */
+function partnerOf(el, form, buttons, scene) {
+  if (el.ariaActiveDescendantElement) return { ...sceneOf(el.ariaActiveDescendantElement), role: "option" };
+  const button = form && defaultButton(form);
+  if (button) return sceneOf(takerOf(button));
+  const following = buttons.filter((each) => el.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING);
+  const next = following.findLast((each) => tidy(each.textContent)) ?? following.at(-1);
+  if (next) return sceneOf(next);
+  return form && { ...scene, role: "button", name: "", shown: "", hints: "", ...destinationOf(form, null) };
+}
+
+/** @param {Element} el */
+export const clickScene = (el) => sceneOf(takerOf(el));
+
+/** Keys go to the focus if that is inside `el`, and a shortcut to whatever has claimed it.
+ * @param {Element} el @param {string} key @param {string} chord as aria-keyshortcuts spells it */
+export function keyScene(el, key, chord) {
+  const now = focused();
+  const taker = now && within(now, el) ? now : takerOf(el);
+  const scene = sceneOf(taker, key === "Enter" || key === " ");
+  const spelled = (/** @type {string} */ text) => text.toLowerCase().split("+").sort().join("+");
+  const claims = (/** @type {Element} */ each) =>
+    (chord.includes("Alt+") && each.getAttribute("accesskey")?.toLowerCase() === key.toLowerCase()) ||
+    each.getAttribute("aria-keyshortcuts")?.split(" ").map(spelled).includes(spelled(chord));
+  const claimant = chord ? [...document.querySelectorAll("[accesskey],[aria-keyshortcuts]")].find(claims) : null;
+  return { scene, claimed: claimant ? clickScene(claimant) : null };
+}
+
+/** The labels that `values` stand for in a native list. @param {Element} el @param {string[]} values */
+export const optionLabels = (el, values) =>
+  values.map((value) => {
+    const options = el instanceof HTMLSelectElement ? [...el.options] : [];
+    return safely(options.find((option) => option.value.toLowerCase() === value.toLowerCase())?.label ?? value);
+  });

@@ -1,0 +1,77 @@
+"""What each kind of input would do on the page as it stands, for the gate."""
+
+import attrs
+
+from orvima.gate import acts
+from orvima.gate.deed import Deed
+from orvima.gate.judge import Scene
+from orvima.page.keys import Chord, character_key
+from orvima.page.masking import MASK
+from orvima.page.scenes import ChoiceScene, ClickScene, KeyScene, OpenDialog
+from orvima.page.targets import Element
+from orvima.tools.call import Call
+
+_MOST_SHORTCUTS = 40
+
+
+async def scene_of(call: Call, element: Element) -> Scene:
+    return Scene.of(element.scene or await call.ask(ClickScene(element)))
+
+
+def harmless(call: Call, verb: str, reason: str) -> list[Deed]:
+    assert call.tab
+    element = call.elements[0]
+    return [acts.harmless(call.tab.url, f"{verb} {element.label.rpartition(' [')[0]}", reason)]
+
+
+async def of_click(call: Call) -> list[Deed]:
+    return [acts.clicking(await scene_of(call, call.elements[0]))]
+
+
+async def of_drag(call: Call) -> list[Deed]:
+    return [acts.dragging(await scene_of(call, call.elements[0]), await scene_of(call, call.elements[-1]))]
+
+
+async def of_fill(call: Call) -> list[Deed]:
+    if call.elements[0].role == "slider":
+        return await of_drag(call)
+    return harmless(call, "fill", "It fills a field, and submits nothing.")
+
+
+async def of_key(call: Call, chord: Chord, typed: str = "", element: Element | None = None) -> list[Deed]:
+    read = await call.ask(KeyScene(element or call.elements[0], chord))
+    scene = Scene.of(read["scene"])
+    deeds = [acts.pressing(scene, chord, typed)]
+    if read["claimed"] and not (scene.takes_text and chord.key.text and not chord.modifiers):
+        deeds.append(acts.clicking(Scene.of(read["claimed"])))
+    return deeds
+
+
+async def of_typing(call: Call, text: str, named: bool) -> list[Deed]:
+    """In a field only a line break can submit. Anywhere else, each character is a key."""
+    element = call.elements[0]
+    keys = dict.fromkeys(text.replace("\r", "\n"))
+    in_field = element.role in ("textbox", "searchbox", "spinbutton")
+    telling = [key for key in keys if key == "\n" or (not in_field and key.isascii() and key.isprintable())]
+    deeds = harmless(call, "type into", "It types, and submits nothing.")
+    typed = MASK if element.secret else text.strip("\r\n")
+    for key in sorted(telling, key=str.isalnum)[:_MOST_SHORTCUTS]:
+        deeds += await of_key(call, Chord(character_key(key)), typed, element.as_field() if named else element)
+    return deeds
+
+
+async def of_choice(call: Call, values: list[str]) -> list[Deed]:
+    read = await call.ask(ChoiceScene(call.elements[0], values))
+    scene = Scene.of(read["scene"])
+    # A list that the page draws is opened by a click, and what was named may be no list at all.
+    opening = acts.clicking(attrs.evolve(scene, discloses=True))
+    return [*(acts.choosing(scene, label) for label in read["labels"]), opening]
+
+
+async def of_dialog(call: Call, text: str | None) -> list[Deed]:
+    assert call.tab
+    if not (dialog := await call.ask(OpenDialog())):
+        return []
+    answer = dialog.get("default", "") if text is None else text
+    shown = MASK if answer and acts.asks_for_secret(dialog["message"]) else answer
+    return [acts.accepting(call.tab.url, call.tab.title, dialog["type"], dialog["message"], shown)]
