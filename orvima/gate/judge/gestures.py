@@ -42,7 +42,7 @@ def judge_entry(field: Scene, *, forced: bool = False) -> Verdict:
     if setting.is_calm:
         return LOW
     asked = read_label(field.name)
-    if (asked.kind in BY_VERB and asked.text.has("confirming")) or own.has("payee", "recipient"):
+    if (asked.kind in BY_VERB and asked.text.has("confirming")) or own.has("payee"):
         return BY_VERB.get(asked.kind, UNKNOWN)
     return form_stake(field, setting) or (None if field.in_row else plain_stake(setting.near)) or LOW
 

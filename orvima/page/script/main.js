@@ -3,7 +3,7 @@ import { aim, boxOf, checkClickable, outOfFrame, pointInView, pointedAt, reveale
 import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
 import { checkField, fieldIn, prepareField, readBack } from "./act/fields.js";
 import { filesSeen, isFileInput, keepsFiles } from "./act/files.js";
-import { expectInput, inputVerdict, listenForInput } from "./act/guard.js";
+import { expectInput, inputVerdict, keysStay, listenForInput } from "./act/guard.js";
 import { choiceHeld, chooseNative, findOption, nativeList, searchesBy } from "./act/options.js";
 import { scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
@@ -11,7 +11,7 @@ import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.
 import { inView, outline } from "./read/outline.js";
 import { adopt, takeSuspects } from "./read/probe.js";
 import { roleOf } from "./read/roles.js";
-import { isSecret, maskSecrets } from "./read/secrets.js";
+import { conceal, isSecret, maskSecrets, secretsHeld } from "./read/secrets.js";
 import { isSeen } from "./read/sight.js";
 import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
@@ -58,6 +58,8 @@ const reading = {
   findSelector,
   hasText,
   takeSuspects,
+  secretsHeld,
+  origin: () => origin,
   window: windowMetrics,
   title: () => shorten(maskSecrets(tidy(document.title)), 200),
   mask: (/** @type {string[]} */ texts) => texts.map(maskSecrets),
@@ -136,6 +138,8 @@ const acting = {
   hasMoved: ifThere(hasMoved),
   noteCaret: byRef(noteCaret),
   caretSince,
+  keysStay: (/** @type {number} */ ref) => keysStay(survivor(ref)),
+  conceal: byRef(conceal),
   checkField: byRef(checkField),
   prepareField: byRef(prepareField),
   readBack: ifThere(readBack),

@@ -14,7 +14,7 @@ from orvima.page.dragging import Drag
 from orvima.page.files import SaveDownload, SetFiles
 from orvima.page.keyboard import Fill, Press, Type
 from orvima.page.keys import modifier_bits, parse_chord
-from orvima.page.masking import MASK
+from orvima.page.masking import MASK, PLACEHOLDER
 from orvima.page.navigation import AnswerDialog
 from orvima.page.pointer import Button, Click, Hover
 from orvima.page.targets import AtPoint, ByRef, BySelector, Element, Focused, Target
@@ -115,10 +115,16 @@ class TextArgs(TargetArgs):
         return await deeds.of_fill(call)
 
     def passwords(self, elements: Sequence[Element]) -> Sequence[str]:
-        return [self.text.strip("\r\n")] if elements[0].secret else []
+        return [self.text.strip("\r\n")] if elements[0].secret and not self._names_secret else []
+
+    @property
+    def _names_secret(self) -> bool:
+        return bool(PLACEHOLDER.fullmatch(self.text.strip("\r\n")))
 
     def recorded(self, elements: Sequence[Element]) -> Reply:
-        return super().recorded(elements) | ({"text": MASK} if _may_be_secret(elements) else {})
+        return super().recorded(elements) | (
+            {"text": MASK} if _may_be_secret(elements) and not self._names_secret else {}
+        )
 
 
 @tool("browse_fill", Effect.ACTS, "Replace a field's value and read it back. Dates and times take ISO values.")

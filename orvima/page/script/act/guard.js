@@ -60,14 +60,13 @@ function isNextBox(box, next) {
   return box.type === next.type && box.value.length === (box.maxLength > 0 ? box.maxLength : 1);
 }
 
-/** @param {Element | null} aimed @param {string} key */
-function isStillThere(aimed, key) {
+/** Whether the focus is still where keys were aimed: on `aimed`, on its redrawn self, or in another field of its form.
+ * @param {Element | null} aimed */
+export function keysStay(aimed) {
   const now = focused();
-  if (!aimed || !now || now === aimed || now === pageRoot()) return true;
+  if (!now || now === aimed || now === pageRoot()) return true;
   if (!takesText(now)) return false;
-  return (
-    key === " " || now.contains(aimed) || within(now, aimed) || !aimed.isConnected || formOf(now) === formOf(aimed)
-  );
+  return !aimed || now.contains(aimed) || within(now, aimed) || formOf(now) === formOf(aimed);
 }
 
 /** @param {Event} event @param {NonNullable<typeof guard>} now */
@@ -80,9 +79,6 @@ function isAstray(event, now) {
   if (now.kind === "keys") {
     if (type !== "keydown" && type !== "beforeinput") return false;
     const node = meant();
-    // Only what the keys were aimed at was judged: a later Enter or Space must not press what took the focus since.
-    const presses = now.landed && event instanceof KeyboardEvent && /^(Enter| )$/.test(event.key) && type === "keydown";
-    if (presses && !isStillThere(node ?? now.node, event.key)) return true;
     if (now.landed && (!now.node || !takesText(now.node) || now.entered || isNextBox(node ?? now.node, focused())))
       return false;
     now.entered = event instanceof KeyboardEvent && /^(Enter|Tab)$/.test(event.key);
@@ -110,6 +106,8 @@ function isAstray(event, now) {
 function onInput(event) {
   if (!event.isTrusted) return;
   if (event.type === "input") noteSecret(event);
+  // The driver counts the presses that it sends, and takes any other for a person's.
+  if (/^(pointer|key)down$/.test(event.type) && typeof orvimaTouched === "function") orvimaTouched("");
   const now = guard;
   if (now && (now.kind === "keys" ? KEYS : POINTER).includes(event.type)) {
     now.stopped ||= isAstray(event, now);

@@ -1,5 +1,5 @@
 // Passwords never leave the page: not as a field's value, nor where the page repeats them.
-import { focused, pageRoot } from "../dom.js";
+import { focused, pageRoot, queryAll } from "../dom.js";
 
 const MASK = "••••";
 /** A field stays secret after a "show password" button has changed its type. @type {WeakSet<Element>} */
@@ -18,6 +18,19 @@ export function isSecret(el) {
     getComputedStyle(el).getPropertyValue("-webkit-text-security") !== "none";
   if (secret && el.isConnected) secretFields.add(el);
   return secret;
+}
+
+/** @param {Element} el */
+export function conceal(el) {
+  if (el instanceof HTMLElement && !(el instanceof HTMLInputElement && el.type === "password"))
+    el.style.setProperty("-webkit-text-security", "disc", "important");
+}
+
+/** What an expression must be kept from. */
+export function secretsHeld() {
+  const fields = /** @type {HTMLInputElement[]} */ (queryAll("input").filter(isSecret));
+  const values = [...fields.flatMap((each) => [each.value, each.defaultValue]), ...typedSecrets.values()];
+  return { origin, values: values.filter(Boolean), mirrored: fields.some((each) => each.defaultValue) };
 }
 
 /** @param {string} text */
