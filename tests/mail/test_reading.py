@@ -1,8 +1,12 @@
 import secrets
+from email import message_from_bytes
 from email.message import EmailMessage
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from orvima.tools.mail.content import header_text
 from orvima.tools.render import as_text
 from tests.mail.servers import Dovecot
 
@@ -93,6 +97,11 @@ def test_every_shape_and_encoding_reads(mail, inbox):
     assert told[0]["attachments"] == "résumé.txt"
 
 
+@given(st.lists(st.sampled_from([b"=?", b"?=", b"?q?", b"?B?", b"utf-8", b"hex", b"\xe9", b"=E9", b"w6k", b" ", b"*"])))
+def test_no_header_breaks_the_reader(pieces):
+    assert header_text(message_from_bytes(b"Subject: a" + b"".join(pieces))["subject"]).startswith("a")
+
+
 def test_large_mail_is_bounded_and_can_be_read_on(mail, inbox):
     text = "\n".join(f"ok, verified {number}" for number in range(2000))
     heavy = letter("heavy", "See the file")
@@ -123,6 +132,6 @@ def test_folders_are_found_by_name_or_use_after_starttls(account, dovecot, user,
 
 
 def test_a_bad_login_or_certificate_is_named(account, dovecot):
-    assert account(dovecot.port, password="wrong").call("mail_read")["code"] == "denied"
+    assert "did not accept the password" in account(dovecot.port, password="wrong").call("mail_read")["error"]
     for port in (dovecot.port, dovecot.starttls_port):
         assert account(port, ca_file="").call("mail_read")["code"] == "blocked"

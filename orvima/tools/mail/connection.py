@@ -59,7 +59,7 @@ def no_tls(server: Server) -> OrvimaError:
 
 def bad_login(server: Server) -> OrvimaError:
     return OrvimaError(
-        "denied",
+        "unavailable",
         f"{server} did not accept the password of {server.user}. Gmail, iCloud, Yahoo and Fastmail need an app "
         "password.",
     )

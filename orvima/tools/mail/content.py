@@ -16,6 +16,7 @@ _MEANT = {
     "ks_c_5601-1987": "cp949", "euc-kr": "cp949", "shift_jis": "cp932", "iso-8859-8-i": "iso-8859-8",
     "windows-874": "cp874",
 }  # fmt: skip
+_ENCODED_WORD = r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?="
 _UNSHOWN = {"script", "style", "title", "template"}
 _HIDING = re.compile(
     r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d]*[1-9])"
@@ -39,7 +40,7 @@ def header_text(value: str | Header | None) -> str:
     if isinstance(value, Header):  # It holds raw bytes, and perhaps encoded words too.
         value = "".join(_decoded(data, None) for data, _ in decode_header(value))
     text = " ".join((value or "").split())[:5000]
-    return re.sub(r"=\?\S+?\?[bBqQ]\?.*?\?=(?: ?=\?\S+?\?[bBqQ]\?.*?\?=)*", _encoded_words, text)
+    return re.sub(f"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*", _encoded_words, text)
 
 
 def _encoded_words(match: re.Match[str]) -> str:

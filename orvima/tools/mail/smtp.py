@@ -89,6 +89,6 @@ def _require(answer: tuple[int, bytes], what: str) -> None:
     code, words = answer
     if code // 100 != 2:
         raise OrvimaError(
-            "unavailable" if code // 100 == 4 else "denied",
+            "unavailable" if code // 100 == 4 else "bad_argument",
             f"Nothing was sent: the server refused {what} ({code} {said(words)}).",
         )
