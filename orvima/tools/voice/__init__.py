@@ -1,0 +1,1 @@
+"""The `voice` toolset: speaking through Edge TTS or the system's voice, and listening through Whisper."""

@@ -1,0 +1,40 @@
+"""Speech to text, on this machine."""
+
+from functools import lru_cache
+from typing import Any
+
+from orvima.errors import OrvimaError, Reply
+from orvima.tools.voice.sound import Samples
+
+RATE = 16_000
+
+
+@lru_cache(maxsize=1)
+def model(name: str) -> Any:
+    from faster_whisper import WhisperModel
+
+    # The hub is asked only for a model that is not here yet.
+    for local in (True, False):
+        try:
+            return WhisperModel(name, device="cpu", compute_type="int8", local_files_only=local)
+        except Exception as error:
+            cause = " ".join(str(error).split())[:300]
+    raise OrvimaError(
+        "unavailable",
+        f"The Whisper model {name!r} could not be loaded: {cause} Set ORVIMA_WHISPER_MODEL to a size or a folder.",
+    )
+
+
+def transcribe(name: str, samples: Samples, language: str | None, whole: bool = True) -> Reply:
+    """If the samples are not `whole`, the last words may be cut: `seconds` then stops short of them."""
+    whisper = model(name)
+    if language and language not in whisper.supported_languages:
+        raise OrvimaError("bad_argument", f"Whisper has no language {language!r}. Give a code such as en, or none.")
+    # Whisper makes words up from silence, so that is taken out first.
+    found, info = whisper.transcribe(samples, language=language, vad_filter=True, condition_on_previous_text=False)
+    segments, seconds = list(found), len(samples) / RATE
+    if not whole and len(segments) > 1 and segments[-1].end > seconds - 2:
+        seconds = segments.pop().start
+    text = "".join(each.text for each in segments).strip()
+    heard = {"language": info.language, "transcript": text} if text else {"note": "No speech was heard."}
+    return heard | {"seconds": round(seconds, 2)}
