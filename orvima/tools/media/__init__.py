@@ -1,0 +1,1 @@
+"""The `media` toolset: search and transcripts through yt-dlp, and playback in a tab."""

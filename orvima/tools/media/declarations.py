@@ -1,0 +1,159 @@
+"""The media tools."""
+
+import re
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Annotated, Self
+from urllib.parse import urlencode
+
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+
+from orvima.errors import OrvimaError, Reply
+from orvima.gate.sites import origin_of
+from orvima.page.navigation import Navigate
+from orvima.page.tab import Tab
+from orvima.tools.browse.arguments import Url
+from orvima.tools.call import Call
+from orvima.tools.child import Remote
+from orvima.tools.declaration import Args, Effect, tool
+from orvima.tools.extras import MEDIA
+from orvima.tools.media.playback import Claim, Command, Control
+from orvima.tools.media.reach import Reach
+from orvima.tools.worker import Worker
+
+if TYPE_CHECKING:
+    from orvima.tools.media import videos
+else:
+    videos = Remote("orvima.tools.media.videos")
+
+_SECONDS = 90
+_PLAYER_SECONDS = 8
+_USUAL_SKIP = 10
+# YouTube's code for the filter "Videos".
+_VIDEOS_ONLY = "EgIQAfABAQ=="
+
+
+class Media(Worker):
+    extra = MEDIA
+    # The tab that music_play last used, and where it left it.
+    stage: tuple[Tab, str] | None = None
+
+
+def _reach(call: Call) -> Reach:
+    settings = call.dispatcher.settings
+    MEDIA.require(settings)
+    return Reach(settings.allowed_sites, settings.variables.get("ORVIMA_YOUTUBE_URL", "").strip() or None)
+
+
+class SearchArgs(Args):
+    query: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+    count: Annotated[int, Field(ge=1, le=30)] = 8
+
+
+async def _search(call: Call, url: str, count: int) -> Reply:
+    found = await call.dispatcher.helper(Media).run(partial(videos.search, _reach(call), url, count), _SECONDS)
+    return {"videos": found, "note": "" if found else "Nothing was found."}
+
+
+@tool("youtube_search", Effect.READS, "Search YouTube for videos.")
+async def youtube_search(call: Call, args: SearchArgs) -> Reply:
+    query = urlencode({"search_query": args.query, "sp": _VIDEOS_ONLY})
+    return await _search(call, f"https://www.youtube.com/results?{query}", args.count)
+
+
+@tool("music_search", Effect.READS, "Search YouTube Music for songs, which music_play can play.")
+async def music_search(call: Call, args: SearchArgs) -> Reply:
+    return await _search(call, f"https://music.youtube.com/search?{urlencode({'q': args.query})}#songs", args.count)
+
+
+def _watch_url(given: object) -> object:
+    """People pass a video's id alone. No host looks like one."""
+    is_id = isinstance(given, str) and re.fullmatch(r"[A-Za-z0-9_-]{11}", given)
+    return f"https://www.youtube.com/watch?v={given}" if is_id else given
+
+
+class UrlArgs(Args):
+    url: Annotated[Url, BeforeValidator(_watch_url)]
+
+    def addresses(self) -> Sequence[str]:
+        return [self.url]
+
+
+class TranscriptArgs(UrlArgs):
+    language: Annotated[str, Field(max_length=40)] | None = None
+    cursor: Annotated[int, Field(ge=0)] = 0
+    max_chars: Annotated[int, Field(ge=200, le=100_000)] = 8000
+
+
+@tool("youtube_transcript", Effect.READS, "A video's captions, with timestamps. language is a code, such as en.")
+async def transcript(call: Call, args: TranscriptArgs) -> Reply:
+    job = partial(videos.transcript_page, _reach(call), args.url, args.language, args.cursor, args.max_chars)
+    return await call.dispatcher.helper(Media).run(job, _SECONDS)
+
+
+@tool("music_play", Effect.MOVES, "Play a URL's audio or video in a tab of its own, in place of the last one.")
+async def music_play(call: Call, args: UrlArgs) -> Reply:
+    media, tabs = call.dispatcher.helper(Media), call.dispatcher.tabs
+    # A tab that has been taken to another site is no longer ours to replace.
+    if media.stage and not media.stage[0].lost and origin_of(media.stage[0].url) == media.stage[1]:
+        tab = media.stage[0]
+    else:
+        tab = await tabs.open_tab(call.dispatcher.settings, current=False)
+    try:
+        opened = await tab.ask(Navigate(turn=call.turn, url=args.url))
+    finally:
+        media.stage = (tab, origin_of(tab.url))
+    try:
+        played = await tab.ask(Control(call.turn, "play", patience=_PLAYER_SECONDS))
+    except OrvimaError as error:
+        if error.code not in ("not_found", "ambiguous"):
+            raise
+        played = {"verified": False, "note": f"Nothing is playing. {error}", **error.facts}
+    # When it does not play, the outline shows what stands in the way.
+    return {"tab": tab.id} | ({"url": tab.url} if played["verified"] else opened) | played
+
+
+def _seconds(given: object) -> object:
+    if isinstance(given, str) and re.fullmatch(r"\d{1,4}(:\d\d){1,2}", given.strip()):
+        return reduce(lambda total, part: total * 60 + int(part), given.split(":"), 0)
+    return given
+
+
+class ControlArgs(Args):
+    action: Command
+    value: Annotated[float, Field(ge=0), BeforeValidator(_seconds)] | None = None
+    player: Annotated[int, Field(ge=1)] | None = None
+    tab: str | None = None
+
+    @model_validator(mode="after")
+    def _has_value(self) -> Self:
+        if self.action == "seek" and self.value is None:
+            raise ValueError("seek needs value, in seconds")
+        if self.action == "volume" and (self.value is None or 0 < self.value < 1 or self.value > 100):
+            raise ValueError("volume needs value, a percentage from 0 to 100")
+        return self
+
+
+@tool(
+    "media_control",
+    Effect.MOVES,
+    "Work a tab's audio or video. value is seconds for seek, forward and back, and 0 to 100 for volume.",
+)
+async def media_control(call: Call, args: ControlArgs) -> Reply:
+    control = Control(call.turn, args.action, _USUAL_SKIP if args.value is None else args.value, args.player)
+    tab = await _tab_meant(call, args)
+    return {"tab": tab.id} | await tab.ask(control)
+
+
+async def _tab_meant(call: Call, args: ControlArgs) -> Tab:
+    """The current one, unless music_play's has the better claim."""
+    tabs, stage = call.dispatcher.tabs, call.dispatcher.helper(Media).stage
+    if args.tab or not stage or stage[0].lost:
+        return await tabs.pick_tab(call.dispatcher.settings, args.tab)
+    if not any(each.get("current") for each in await tabs.list_tabs()):
+        return stage[0]
+    current, claim = await tabs.pick_tab(call.dispatcher.settings, None), Claim(args.action)
+    return stage[0] if await stage[0].ask(claim) > await current.ask(claim) else current
+
+
+TOOLS = (transcript, youtube_search, music_search, music_play, media_control)

@@ -1,0 +1,132 @@
+"""The message that works a tab's audio or video."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import attrs
+import trio
+
+from orvima.cdp.connection import CdpError, Json
+from orvima.errors import OrvimaError, Reply
+from orvima.page.action import Turn
+from orvima.page.addon import Addon
+from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
+from orvima.page.page import Page
+from orvima.tools.media.captions import clock
+
+Command = Literal["play", "pause", "seek", "forward", "back", "volume", "mute", "unmute", "status"]
+Player = tuple[Document, Json]
+_SCRIPT = Addon(Path(__file__).parent / "script/player.js")
+_GROUP = "orvima-media"
+
+
+@attrs.frozen
+class Control:
+    turn: Turn
+    command: Command
+    value: float = 0
+    # Counted from 1, among several.
+    number: int | None = None
+    # How long a page that has just opened is given to make its player.
+    patience: float = 0
+
+    async def handle(self, page: Page) -> Reply:
+        players = await _players(page)
+        with trio.move_on_after(self.patience):
+            while not players:
+                await trio.sleep(0.2)
+                players = await _players(page)
+        if not any(state["placed"] or state["playing"] for _, state in players):
+            await _adopt_unplaced(await page.ready())
+            players = await _players(page)
+        document, state = self._chosen(players)
+        if self.command == "status":
+            return _told(state) | {"matches": _listed(players) if len(players) > 1 else ""}
+        if self.command == "seek" and self.value > (state["length"] or self.value):
+            raise OrvimaError("bad_argument", f"That is past the end, which is at {clock(state['length'])}.")
+        await self.turn.before_input()
+        await _SCRIPT.call(document, "begin", state["key"], self.command, self.value, gesture=True)
+        # Asked often, since a frame is given little time for any one answer.
+        while not (after := await _SCRIPT.call(document, "outcome")):
+            pass
+        others = sum(each["playing"] and not each["muted"] for _, each in players if each is not state)
+        return {"verified": after["verified"], "note": self._note(after, others)} | _told(after)
+
+    def _chosen(self, players: list[Player]) -> Player:
+        if not players:
+            raise OrvimaError("not_found", "The tab has no audio or video. If it has a Play button, click that first.")
+        if self.number:
+            if self.number > len(players):
+                raise OrvimaError("not_found", f"There is no player {self.number}.", matches=_listed(players))
+            return players[self.number - 1]
+        best = max(players, key=lambda each: list(each[1]["rank"]))
+        if sum(state["rank"] == best[1]["rank"] for _, state in players) > 1:
+            raise OrvimaError("ambiguous", "The tab has several players. Pass one's number.", matches=_listed(players))
+        return best
+
+    def _note(self, after: Json, others: int) -> str:
+        if after["broken"] and not after["verified"]:
+            return "The browser cannot load or decode it."
+        if not after["verified"]:
+            return "It did not take effect: the page undid it, is still loading, or does not allow it."
+        if self.command in ("play", "volume") and after["muted"]:
+            return "It is muted."
+        return f"Other players are playing ({others}); status lists them." if others else ""
+
+
+@attrs.frozen
+class Claim:
+    """How likely a command that names no tab is to be meant for this one."""
+
+    command: Command
+
+    async def handle(self, page: Page) -> int:
+        real = [state for _, state in await _players(page) if not state["scenery"]]
+        return bool(real) + (self.command != "play" and any(state["playing"] for state in real))
+
+
+async def _players(page: Page) -> list[Player]:
+    """In every frame, since a player is often hidden."""
+    await page.ready()
+    found: list[Player] = []
+    for frame in list(page.frames.by_id.values()):
+        if document := frame.document:
+            with suppress(DocumentGone, *([Unresponsive] if frame.parent_id else [])):
+                found += [(document, state) for state in await _SCRIPT.call(document, "players")]
+    return found
+
+
+async def _adopt_unplaced(document: Document) -> None:
+    """A player made by `new Audio()` is in no document, and only the heap shows it."""
+    send = document.session.send
+    with trio.move_on_after(MAIN_PATIENCE), suppress(CdpError, KeyError):
+        kind = await send("Runtime.evaluate", expression="HTMLMediaElement.prototype", objectGroup=_GROUP)
+        found = await send("Runtime.queryObjects", prototypeObjectId=kind["result"]["objectId"], objectGroup=_GROUP)
+        items = await send("Runtime.getProperties", objectId=found["objects"]["objectId"], ownProperties=True)
+        nodes = []
+        for value in [each["value"] for each in items["result"] if each["value"].get("subtype") == "node"][:50]:
+            node = (await send("DOM.describeNode", objectId=value["objectId"]))["node"]["backendNodeId"]
+            ours = await send(
+                "DOM.resolveNode", backendNodeId=node, executionContextId=document.context_id, objectGroup=_GROUP
+            )
+            nodes.append({"objectId": ours["object"]["objectId"]})
+        await _SCRIPT.invoke(document, "adoptUnplaced", nodes)
+    document.session.post("Runtime.releaseObjectGroup", objectGroup=_GROUP)
+
+
+def _told(state: Json) -> Reply:
+    return {
+        "state": "playing" if state["playing"] else "paused",
+        "position": round(state["position"], 1),
+        "length": state["length"] and round(state["length"], 1),
+        "volume": state["volume"],
+        "muted": state["muted"] or None,
+    }
+
+
+def _listed(players: list[Player]) -> str:
+    return "\n".join(
+        f"{number}: {state['kind']} {state['name']!r}, {_told(state)['state']} at {clock(state['position'])}"
+        for number, (_, state) in enumerate(players[:30], 1)
+    )
