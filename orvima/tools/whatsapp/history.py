@@ -1,0 +1,80 @@
+"""The open chat's messages."""
+
+from collections.abc import Callable
+
+from orvima.cdp.connection import Json
+from orvima.errors import OrvimaError, Reply
+from orvima.page.masking import shorten
+from orvima.tools.whatsapp.client import Client, unrecognised
+
+_MOST_SCREENS = 100
+# Older messages are fetched once the top is reached.
+_FETCH_SECONDS = 1.5
+_LONGEST_TEXT = 4000
+_REPLY_CHARS = 20_000
+
+
+async def in_chat(client: Client, title: str) -> Json:
+    chat: Json = await client.ask("conversation")
+    if chat["title"] != title:
+        raise OrvimaError("stale_ref", "Another chat was opened meanwhile, so this was stopped. Call again.")
+    return chat
+
+
+def _drawn(chat: Json) -> list[str]:
+    return [each["id"] for each in chat["messages"] if each["drawn"]]
+
+
+async def latest(client: Client, title: str) -> Json:
+    """The chat, scrolled to its end."""
+    if await client.ask("scrollHistory", False):
+        await client.watch(("conversation",), _drawn, 0.2, _FETCH_SECONDS)
+    return await in_chat(client, title)
+
+
+async def go_back(client: Client, title: str, enough: Callable[[list[Json]], object]) -> list[Json]:
+    """Messages from the newest back until there are enough, oldest first."""
+    chat, found = await latest(client, title), list[Json]()
+    for _ in range(_MOST_SCREENS):
+        shown = [each for each in chat["messages"] if each["drawn"]]
+        found = list({each["id"]: each for each in (*shown, *found)}.values())
+        if enough(found):
+            break
+        await client.turn.pause_point()
+        moved, before = await client.ask("scrollHistory", True), _drawn(chat)
+        wait = 0.3 if moved else _FETCH_SECONDS
+        changed = await client.watch(("conversation",), lambda now: _drawn(now) != before, seconds=wait)  # noqa: B023
+        if not (moved or changed):
+            break
+        chat = await in_chat(client, title)
+    return found
+
+
+async def read(client: Client, title: str, count: int) -> list[Json]:
+    messages = await go_back(client, title, lambda found: len(found) >= count)
+    await client.ask("scrollHistory", False)
+    if not any(each["text"] or each["time"] for each in messages):
+        raise unrecognised("no message can be read in the chat, which may be empty")
+    return messages[-count:]
+
+
+def told(messages: list[Json]) -> Reply:
+    kept: list[Reply] = []
+    size = 0
+    for message in reversed(messages):
+        facts = {
+            "id": message["id"],
+            "from": "" if message["notice"] else shorten(message["sender"], 100),
+            "mine": message["ours"],
+            "notice": message["notice"],
+            "time": shorten(message["time"], 40),
+            "quoting": shorten(message["quote"], 200),
+            "text": shorten(message["text"], _LONGEST_TEXT),
+            "media": not message["text"],
+            "reactions": "".join(message["reactions"])[:40],
+        }
+        kept.append({key: value for key, value in facts.items() if value})
+        if (size := size + len(str(kept[-1]))) > _REPLY_CHARS:
+            break
+    left_out = len(messages) - len(kept)
+    return {"note": f"{left_out} older messages did not fit." if left_out else "", "messages": kept[::-1]}

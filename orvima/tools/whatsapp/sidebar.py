@@ -1,0 +1,118 @@
+"""The list of chats: reading it, searching it, and opening one."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+import trio
+
+from orvima.cdp.connection import Json
+from orvima.errors import OrvimaError, Reply
+from orvima.page.masking import shorten
+from orvima.tools.whatsapp.client import Client, unrecognised
+from orvima.tools.whatsapp.names import folded, meant
+
+UNLINKED = "WhatsApp is not linked. Ask your user to scan the code in its tab with their phone."
+# A search's results come in several parts.
+_SEARCH_STEADY = 0.6
+_DRAW_STEADY = 0.2
+_MOST_CHATS = 1000
+
+
+def _names(view: Json) -> list[str]:
+    return [chat["name"] for chat in view["chats"]]
+
+
+async def _plain_list(client: Client) -> Json:
+    """The list with no search in it, from its top."""
+    if await client.screen() != "ready":
+        raise OrvimaError("unavailable", UNLINKED)
+    view = await client.ask("sidebar")
+    if view["query"]:
+        await client.fill(view["search"], "")
+    moved = await client.ask("scrollList", False)
+    steady = _SEARCH_STEADY if view["query"] else _DRAW_STEADY * moved
+    if view := await client.watch(("sidebar",), _names, steady):
+        return dict(view)
+    raise unrecognised("no chat can be read in its list")
+
+
+async def _walk(client: Client, view: Json, enough: Callable[[list[Json]], object]) -> list[Json]:
+    """The chats from here down. The page holds only those near the window."""
+    seen = {chat["place"]: chat for chat in view["chats"]}
+    while not enough(list(seen.values())) and len(seen) < _MOST_CHATS and view["more"]:
+        await client.turn.pause_point()
+        if not await client.ask("scrollList", True):
+            break
+        view = await client.watch(("sidebar",), lambda now: (_names(now),), _DRAW_STEADY) or view
+        seen |= {chat["place"]: chat for chat in view["chats"]}
+    return list(seen.values())
+
+
+async def list_chats(client: Client, count: int, unread: bool) -> Reply:
+    def wanted(chats: list[Json]) -> list[Json]:
+        return [chat for chat in chats if chat["unread"] or not unread]
+
+    view = await _plain_list(client)
+    seen = await _walk(client, view, lambda chats: len(wanted(chats)) > count)
+    await client.ask("scrollList", False)
+    chats = [
+        {key: shorten(chat[key], 120) for key in ("name", "time", "preview") if chat[key]}
+        | ({"unread": chat["unread"]} if chat["unread"] else {})
+        for chat in wanted(seen)
+    ]
+    more = len(chats) > count or len(seen) >= _MOST_CHATS
+    note = "There are more." if more else "" if chats else f"None of the {len(seen)} chats is unread."
+    return {"note": note, "chats": chats[:count]}
+
+
+@asynccontextmanager
+async def _searched(client: Client, name: str) -> AsyncIterator[tuple[str, Json]]:
+    """The title that `name` means, and the results. The list alone would miss an older chat of the same name."""
+    plain = await _plain_list(client)
+    if not plain["search"]:
+        raise unrecognised("it has no search box")
+
+    def results(view: Json) -> object:
+        names = _names(view)
+        old = names == _names(plain)[: len(names)] and not all(
+            chat["highlighted"] or folded(name) in folded(chat["name"]) for chat in view["chats"]
+        )
+        return (view["rows"] or view["noResults"]) and not old and (names, view["rows"])
+
+    try:
+        await client.fill(plain["search"], name)
+        view = await client.watch(("sidebar",), results, _SEARCH_STEADY)
+        if not view:
+            raise OrvimaError("timeout", "WhatsApp's search did not finish. Call again.")
+        yield meant(name, [chat["name"] for chat in await _walk(client, view, lambda _: False)]), view
+    finally:
+        with trio.move_on_after(5, shield=True), suppress(OrvimaError):
+            if (left := await client.ask("sidebar"))["query"]:
+                await client.fill(left["search"], "")
+
+
+async def resolve(client: Client, name: str) -> str:
+    """Opens nothing, since opening a chat tells the other side that it was read."""
+    async with _searched(client, name) as (title, _):
+        return title
+
+
+async def open_chat(client: Client, name: str, approved: str | None = None) -> Json:
+    """Returns the conversation. `approved` is the title that a person was shown."""
+    async with _searched(client, name) as (title, view):
+        if approved not in (None, title):
+            raise OrvimaError("ambiguous", f"{name!r} now means another chat than was approved.", chats=[title])
+        if await client.ask("scrollList", False):
+            view = await client.watch(("sidebar",), _names, _DRAW_STEADY) or view
+        passed = await _walk(client, view, lambda chats: any(chat["name"] == title for chat in chats))
+        row = next((chat for chat in passed if chat["name"] == title), None)
+        if not row:
+            raise OrvimaError("stale_ref", "WhatsApp's results changed just then. Call again.")
+        await client.click(row["selector"])
+
+        def opened(chat: Json) -> object:
+            return chat["title"] == title and chat["loaded"] and (len(chat["messages"]),)
+
+        if chat := await client.watch(("conversation",), opened, _DRAW_STEADY):
+            return dict(chat)
+        raise unrecognised("the chat did not open under its name")
