@@ -130,7 +130,7 @@ def _native_list(sheet: Sheet, element: Tag, values: list[str]) -> Json:
 def _choose(sheet: Sheet, select: Tag, values: list[str]) -> None:
     sheet.gesture.option = _option(sheet, select, values)
     gestures.focus(sheet, select)
-    gestures.choose(select, sheet.gesture.option)
+    gestures.choose(sheet, select, sheet.gesture.option)
 
 
 def _choice_held(sheet: Sheet, element: Tag) -> Json:
@@ -150,6 +150,7 @@ ELEMENT_CALLS: dict[str, Any] = {
     "aim": _aim,
     "checkClickable": _check_clickable,
     "afterClick": _after_click,
+    "keysStay": lambda sheet, field: True,
     "conceal": lambda sheet, field: field.attrs.update({"type": "password"}),
     "checkField": _check_field,
     "prepareField": _prepare_field,

@@ -26,8 +26,9 @@ class Load(NamedTuple):
         return {"url": self.url, "method": self.method, "headers": headers, "postDataEntries": entries}
 
 
-def fields_of(form: Tag) -> list[Tag]:
-    return list(form.find_all(["input", "select", "textarea"]))
+def fields_of(form: Tag, sent: bool = False) -> list[Tag]:
+    fields = form.find_all(["input", "select", "textarea"])
+    return [each for each in fields if not sent or role_of(each) != "checkbox" or each.has_attr("checked")]
 
 
 def objection(field: Tag) -> str:
@@ -50,14 +51,16 @@ def objection(field: Tag) -> str:
     return "" if float(value).is_integer() else "Please enter a valid value."
 
 
-def submission(form: Tag, button: Tag | None, url: str) -> Load:
-    def setting(name: str) -> str:
-        return (attribute(button, f"form{name}") if button else "") or attribute(form, name)
+def destination(form: Tag, button: Tag, url: str) -> tuple[str, str]:
+    """The method, in lower case, and the address."""
+    method, action = (attribute(button, f"form{name}") or attribute(form, name) for name in ("method", "action"))
+    return method.lower() or "get", urljoin(url, action)
 
-    sent = [each for each in fields_of(form) if role_of(each) != "checkbox" or each.has_attr("checked")]
-    pairs = [(attribute(each, "name"), value_of(each)) for each in (*sent, button) if each and each.get("name")]
-    encoded = urlencode([(name, value.replace("\n", "\r\n")) for name, value in pairs], errors="replace")
-    action = urljoin(url, setting("action"))
-    if setting("method").lower() == "post":
+
+def submission(form: Tag, button: Tag, url: str) -> Load:
+    named = [each for each in (*fields_of(form, sent=True), button) if each.get("name")]
+    pairs = [(attribute(each, "name"), value_of(each).replace("\n", "\r\n")) for each in named]
+    encoded, (method, action) = urlencode(pairs, errors="replace"), destination(form, button, url)
+    if method == "post":
         return Load(action, "POST", encoded)
     return Load(f"{urlsplit(action)._replace(query='', fragment='').geturl()}?{encoded}")

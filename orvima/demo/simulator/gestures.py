@@ -1,12 +1,9 @@
 """What clicks and keys do to a page. Each returns the load that it sets off, if any."""
 
-from urllib.parse import urljoin
-
 from bs4 import Tag
 
 from orvima.demo.simulator.controls import (
     around,
-    attribute,
     chosen,
     field_in,
     is_control,
@@ -25,7 +22,8 @@ def focus(sheet: Sheet, element: Tag, select_all: bool = False) -> None:
         sheet.caret, sheet.all_selected = len(value_of(element)) if takes_text(element) else 0, select_all
 
 
-def choose(select: Tag, option: Tag) -> None:
+def choose(sheet: Sheet, select: Tag, option: Tag) -> None:
+    sheet.edited.add(id(select))
     chosen(select).attrs.pop("selected", None)
     option["selected"] = ""
 
@@ -34,10 +32,12 @@ def click(sheet: Sheet, element: Tag) -> Load | None:
     element = field_in(element) if element.name == "label" else element
     focus(sheet, element)
     role = role_of(element)
-    if role == "checkbox" and element.attrs.pop("checked", None) is None:
-        element["checked"] = ""
+    if role == "checkbox":
+        sheet.edited.add(id(element))
+        if element.attrs.pop("checked", None) is None:
+            element["checked"] = ""
     if role == "link":
-        return Load(urljoin(sheet.url, attribute(element, "href")))
+        return Load(sheet.href(element))
     return _submit(sheet, element) if role == "button" else None
 
 
@@ -60,6 +60,7 @@ def insert(sheet: Sheet, text: str) -> None:
 def _splice(sheet: Sheet, start: int, end: int, text: str) -> None:
     value = value_of(sheet.focus)
     start, end = (0, len(value)) if sheet.all_selected else (max(start, 0), end)
+    sheet.edited.add(id(sheet.focus))
     sheet.focus["value"] = value[:start] + text + value[end:]
     sheet.caret, sheet.all_selected = start + len(text), False
 
@@ -75,7 +76,7 @@ def press(sheet: Sheet, key: str, text: str, modifiers: int) -> Load | None:
         return _submit(sheet, form and form.find("button"))
     elif field.name == "select" and key in ("ArrowDown", "ArrowUp"):
         now = chosen(field)
-        choose(field, (now.find_next_sibling() if key == "ArrowDown" else now.find_previous_sibling()) or now)
+        choose(sheet, field, (now.find_next_sibling() if key == "ArrowDown" else now.find_previous_sibling()) or now)
     elif takes_text(field):
         _edit(sheet, key, text, modifiers)
     return None

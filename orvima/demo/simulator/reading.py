@@ -14,6 +14,7 @@ from orvima.demo.simulator.lines import Line, Part
 from orvima.demo.simulator.sheet import Sheet, describe
 from orvima.demo.simulator.walk import INLINE, walk
 from orvima.errors import OrvimaError
+from orvima.page.masking import shorten
 
 _ROWS = ("tr", "li", "article")
 
@@ -31,18 +32,19 @@ def outline(sheet: Sheet, ref: int | None, skip: int, budget: int, markdown: boo
 
 def subject(sheet: Sheet, element: Tag) -> Json:
     part, field = describe(element), field_in(element)
+    row = element.find_parent(list(_ROWS))
+    words, own = row.strings if row else (), set(map(id, element.strings))
     # A link that names its destination is the same link wherever it stands.
-    row = None if part.role == "link" else element.find_parent(list(_ROWS))
-    own = set(map(id, element.strings))
     section = None if part.role == "link" else around(element, "section", "form", "table")
     title = section and section.find(["h1", "h2"], recursive=False)
     return {
         "ref": sheet.ref(element),
         "role": part.role,
         "name": part.text,
+        "href": sheet.href(element),
         "secret": is_secret(field),
         "field": sheet.ref(field),
-        "row": [each.strip() for each in row.strings if each.strip() and id(each) not in own] if row else [],
+        "row": [shorten(each.strip(), 80) for each in words if each.strip() and id(each) not in own],
         "scope": tidy(title.get_text()) if title else "",
     }
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import trio
 
-from orvima.demo.simulator import acting, reading
+from orvima.demo.simulator import acting, reading, scenes
 from orvima.demo.simulator.sheet import Sheet
 from orvima.errors import OrvimaError
 
 _CALLS = reading.CALLS | acting.CALLS
+_ELEMENT_CALLS = acting.ELEMENT_CALLS | scenes.ELEMENT_CALLS
 
 
 def not_simulated() -> OrvimaError:
@@ -27,8 +28,8 @@ async def call_all(sheet: Sheet, calls: list[list[Any]]) -> object:
 
 
 async def _call(sheet: Sheet, name: str, *args: Any) -> object:
-    if name in acting.ELEMENT_CALLS:
-        return acting.ELEMENT_CALLS[name](sheet, sheet.element(args[0]), *args[1:])
+    if name in _ELEMENT_CALLS:
+        return _ELEMENT_CALLS[name](sheet, sheet.element(args[0]), *args[1:])
     if name in _CALLS:
         return _CALLS[name](sheet, *args)
     if name not in ("changed", "stirred"):

@@ -1,9 +1,11 @@
 """One loaded page: its elements, their refs, the focus, and what the last input did."""
 
+from urllib.parse import urljoin
+
 import attrs
 from bs4 import BeautifulSoup, Tag
 
-from orvima.demo.simulator.controls import is_control, role_of, tidy
+from orvima.demo.simulator.controls import around, attribute, is_control, role_of, tidy
 from orvima.demo.simulator.lines import Line, Part
 from orvima.demo.simulator.walk import control_part, walk
 from orvima.page.masking import shorten
@@ -33,6 +35,8 @@ class Sheet:
         self.caret = 0
         self.all_selected = False
         self.gesture = Gesture()
+        # The ids of the fields that input has changed.
+        self.edited: set[int] = set()
         self._elements: list[Tag] = []
         # By identity, since two tags that read alike are equal.
         self._refs: dict[int, int] = {}
@@ -48,6 +52,10 @@ class Sheet:
 
     def element(self, ref: int) -> Tag:
         return self._elements[ref - 1]
+
+    def href(self, element: Tag) -> str:
+        link = around(element, "a")
+        return urljoin(self.url, attribute(link, "href")) if link else ""
 
     def show(self, line: Line) -> str:
         return line.text(self.ref)
