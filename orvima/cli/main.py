@@ -6,11 +6,21 @@ import sys
 from collections.abc import Sequence
 
 from orvima import __version__
-from orvima.cli import call, dashboard, doctor, mcp, secret, serve
+from orvima.cli import call, dashboard, doctor, mcp, recipe, research, run, secret, serve
 from orvima.errors import OrvimaError
 from orvima.settings import BRANDS, Inputs
 
-COMMANDS = {"mcp": mcp, "serve": serve, "dashboard": dashboard, "call": call, "doctor": doctor, "secret": secret}
+COMMANDS = {
+    "mcp": mcp,
+    "serve": serve,
+    "dashboard": dashboard,
+    "call": call,
+    "run": run,
+    "research": research,
+    "recipe": recipe,
+    "doctor": doctor,
+    "secret": secret,
+}
 _FLAGS = ("browser", "attach", "attach_tab", "extension", "headless", "mode", "max_steps", "tools", "allow_site")
 
 

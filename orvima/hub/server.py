@@ -106,6 +106,10 @@ class Hub:
             await wire.send({"ok": True})
             if hello["kind"] in ("serve", "dashboard"):
                 await (web.serve if hello["kind"] == "serve" else web.invite)(wire, settings)
+            elif hello["kind"] == "errand":
+                from orvima.hub.errands import serve_errand
+
+                await serve_errand(self._runtime, wire, settings, hello)
             elif hello["kind"] == "call":
                 await self._shell.serve(wire, settings, hello)
             else:

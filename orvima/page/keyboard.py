@@ -112,6 +112,10 @@ class Type(Act):
                 await trio.sleep(self.delay_ms / 1000)
                 # No person presses Enter before the page has taken in the last key.
                 strayed = piece == "\n" and (await action.landing(field))["stopped"]
+                # The gate judged the keys where they were aimed, and not on a button that has taken the focus since.
+                if "\n" in (piece, pieces[sent - 1]) or (piece == " " and field.role not in _FIELD_ROLES):
+                    await action.settle()
+                    strayed = strayed or (field.document.alive and not await field.call("keysStay"))
                 if strayed or page.frames.main.navigating or page.frames.main.document is not document:
                     cause = "took the focus away" if strayed else "left"
                     action.rule(False, f"The page {cause}, so the rest was not typed.")

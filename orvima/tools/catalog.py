@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from orvima.errors import OrvimaError
-from orvima.tools import browse
+from orvima.tools import browse, router
 from orvima.tools.declaration import Tool
 
-TOOLSETS: dict[str, Sequence[Tool[Any]]] = {"browse": browse.TOOLS}
+TOOLSETS: dict[str, Sequence[Tool[Any]]] = {"browse": browse.TOOLS, "router": router.TOOLS}
 
 
 def tools_of(toolsets: Sequence[str]) -> dict[str, Tool[Any]]:
