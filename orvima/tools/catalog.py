@@ -6,8 +6,19 @@ from typing import Any
 from orvima.errors import OrvimaError
 from orvima.tools import browse, router
 from orvima.tools.declaration import Tool
+from orvima.tools.mail import declarations as mail
+from orvima.tools.media import declarations as media
+from orvima.tools.voice import declarations as voice
+from orvima.tools.whatsapp import declarations as whatsapp
 
-TOOLSETS: dict[str, Sequence[Tool[Any]]] = {"browse": browse.TOOLS, "router": router.TOOLS}
+TOOLSETS: dict[str, Sequence[Tool[Any]]] = {
+    "browse": browse.TOOLS,
+    "router": router.TOOLS,
+    "voice": voice.TOOLS,
+    "media": media.TOOLS,
+    "mail": mail.TOOLS,
+    "whatsapp": whatsapp.TOOLS,
+}
 
 
 def tools_of(toolsets: Sequence[str]) -> dict[str, Tool[Any]]:
