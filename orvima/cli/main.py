@@ -56,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
     options, extra = parser.parse_known_args(argv)
     # argparse leaves over the words that follow a flag in the middle of a list.
-    if extra and (options.command != "call" or any(word.startswith("-") for word in extra)):
+    if extra and (options.command not in ("call", "recipe") or any(word.startswith("-") for word in extra)):
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     options.extra = extra
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -29,6 +29,9 @@ class Peek:
     veiled: bool
 
     async def handle(self, page: Page) -> Reply | None:
+        # The proof misses one thing: what an async function returns has its `then` called afterwards, unchecked.
+        if re.search(r"\basync\b", self.expression):
+            return None
         main = await page.ready()
         async with _veil(page, main) if self.veiled else nullcontext(True) as safe:
             try:
