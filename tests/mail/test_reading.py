@@ -1,6 +1,7 @@
 import secrets
 from email import message_from_bytes
 from email.message import EmailMessage
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from orvima.tools.mail.content import header_text
 from orvima.tools.render import as_text
-from tests.mail.servers import Dovecot
+from tests.mail.servers import AUTHORITY, PASSWORD, Dovecot
 
 
 @pytest.fixture(scope="module")
@@ -135,3 +136,17 @@ def test_a_bad_login_or_certificate_is_named(account, dovecot):
     assert "did not accept the password" in account(dovecot.port, password="wrong").call("mail_read")["error"]
     for port in (dovecot.port, dovecot.starttls_port):
         assert account(port, ca_file="").call("mail_read")["code"] == "blocked"
+
+
+def test_a_password_from_the_keyring_serves_the_command_line(home, dovecot, user, inbox, tmp_path):
+    deliver(inbox, letter("Stored"))
+    AUTHORITY.cert_pem.write_to_path(tmp_path / "ca.pem")
+    home.env |= {
+        "PYTHON_KEYRING_BACKEND": "tests.support.keyring_file.FileKeyring",
+        "TEST_KEYRING": str(tmp_path / "ring"),
+    }
+    home.env |= {"PYTHONPATH": str(Path(__file__).parents[2]), "ORVIMA_MAIL_CA_FILE": str(tmp_path / "ca.pem")}
+    home.env |= {"ORVIMA_MAIL_USER": user, "ORVIMA_MAIL_IMAP_HOST": f"localhost:{dovecot.port}"}
+    assert "orvima secret set" in home.call("mail_read", "--tools=mail")["error"]
+    home.run("secret", "set", "MAIL_PASSWORD", "--site", "localhost", input=PASSWORD)
+    assert subjects(home.call("mail_read", "count=1", "--tools=mail")) == ["Stored"]

@@ -1,4 +1,4 @@
-"""Those marked slow run real Whisper. ORVIMA_WHISPER_MODEL names the model; `tiny` is downloaded if it is not set."""
+"""Those marked slow run real Whisper. ORVIMA_WHISPER_MODEL names the model; `base` is downloaded if it is not set."""
 
 import os
 import subprocess
@@ -14,7 +14,7 @@ WORDS = "Please open the window and turn on the light."
 
 @pytest.fixture
 def listener(speaker):
-    return speaker(ORVIMA_WHISPER_MODEL=os.environ.get("ORVIMA_WHISPER_MODEL", "tiny"))
+    return speaker(ORVIMA_WHISPER_MODEL=os.environ.get("ORVIMA_WHISPER_MODEL", "base"))
 
 
 @pytest.fixture

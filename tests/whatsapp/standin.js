@@ -142,6 +142,7 @@ function footerOf(chat, redraw) {
   editor.registerCommand(KEY_ENTER_COMMAND, (event) => !event.shiftKey && (event.preventDefault(), send(), true), 4);
   editor.registerTextContentListener((text) => {
     chat.draft = text;
+    if (text && chat.leftFor) later(0, () => open(chats.find((each) => each.name === chat.leftFor)));
     if (text.includes(":)")) write(text.replace(":)", "🙂"));
     button.replaceChildren(icon(text ? "wds-ic-send-filled" : "mic-outlined"));
   });
@@ -171,7 +172,6 @@ function open(chat) {
   redraw(true);
 }
 
-window.openChat = (name) => open(chats.find((chat) => chat.name === name));
 document.body.style.display = "flex";
 document.body.append(
   el("div", { style: "width: 300px" }, el("div", { t: "chat-list-search-container" }, search), pane),

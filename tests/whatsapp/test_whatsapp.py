@@ -3,7 +3,9 @@ import pytest
 from orvima.errors import OrvimaError
 from orvima.gate.ledger import Answer
 from orvima.session.caller import Caller
+from orvima.settings import Launch
 from orvima.tools.whatsapp.names import meant
+from tests.support.users_browser import users_browser
 
 ANN = {"name": "Ann Lee 🌸", "unread": 2, "messages": [{"id": "A1", "text": "Lunch with Sam?", "theirs": "👍"}]}
 OTHERS = [{"name": f"Friend {number}", "unread": int(number == 35)} for number in range(40)]
@@ -160,3 +162,24 @@ def test_a_reaction_is_held_and_never_taken_back(whatsapp, did):
     assert questions[0].deed.setting == "Ann Lee 🌸: Lunch with Sam?"
     assert "already" in app.call("whatsapp_react", message_id="A1", emoji="👍🏽")["note"]
     assert did() == [["react", "Ann Lee 🌸", "A1", "👍"]]
+
+
+@pytest.mark.slow
+def test_nothing_is_sent_once_another_chat_is_open(whatsapp, did):
+    app = whatsapp({"name": "Bo", "leftFor": "Cy"}, {"name": "Cy", "draft": "Hi"})
+    app.answering()
+    assert app.call("whatsapp_send", to="Bo", text="Hi")["code"] == "stale_ref"
+    assert not did()
+
+
+def test_an_app_that_is_open_already_is_used_through_attach(whatsapp, did, portal, new_driver, site, tmp_path):
+    settings = whatsapp({"name": "Bo"}).dispatcher.settings
+    with users_browser(portal, tmp_path / "profile") as user:
+        user.open(f"http://127.0.0.1:{site.port}/")
+        tabs = set(user.targets())
+        launch = Launch(attach=user.http_url, attach_tab=str(site.port))
+        app = new_driver(settings._replace(home=tmp_path / "home", launch=launch))
+        app.answering()
+        assert app.call("whatsapp_send", to="Bo", text="Hi")["verified"]
+        assert set(user.targets()) == tabs
+    assert did() == [["send", "Bo", "Hi"]]

@@ -41,8 +41,6 @@ class _Find:
 
     async def handle(self, last: _Last) -> Tab:
         tabs, settings = self.call.dispatcher.tabs, self.call.dispatcher.settings
-        if settings.launch.attach_tab:  # The session takes up that tab at its first use.
-            await tabs.pick_tab(settings, None)
         for listed in await tabs.list_tabs():
             if origin_of(listed["url"]) == origin_of(self.url) and not (last.tab and last.tab.id == listed["tab"]):
                 return await tabs.pick_tab(settings, listed["tab"])
