@@ -28,8 +28,9 @@ def steps_after(session: str, after: int, also: Sequence[int], most: int, store:
 
 def runs(session: str | None, before: int | None, most: int, store: Store) -> list[Reply]:
     """Newest first."""
+    whose = "session = ?1" if session else "?1 IS NULL"
     rows = store.db.execute(
-        "SELECT * FROM runs WHERE (?1 IS NULL OR session = ?1) AND (?2 IS NULL OR id < ?2) ORDER BY id DESC LIMIT ?3",
+        f"SELECT * FROM runs WHERE {whose} AND (?2 IS NULL OR id < ?2) ORDER BY id DESC LIMIT ?3",
         (session, before, most),
     )
     return [dict(row) | {"ok": None if row["ok"] is None else bool(row["ok"])} for row in rows]

@@ -46,6 +46,7 @@ CREATE TABLE runs (
     tokens_in INTEGER NOT NULL DEFAULT 0,
     tokens_out INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX runs_by_session ON runs (session, id);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """

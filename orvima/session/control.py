@@ -30,7 +30,7 @@ class Turn:
     parked: bool = False
     _touches: int | None = None
 
-    def aim_at(self, elements: Sequence[Element], tab: str | None = None) -> None:
+    def aim_at(self, elements: Sequence[Element], tab: str) -> None:
         """Its target is settled from here on, and is void if a person uses the page."""
         control = self.control
         self.tab, self.elements, self._touches = tab, elements, control.touches

@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from orvima.errors import OrvimaError, Reply
 from orvima.web.desk import Desk
-from orvima.web.routes import gate, history, sessions, watching
+from orvima.web.routes import gate, goals, history, sessions, watching
 
 _STATUS = {"bad_argument": 400, "denied": 403, "not_found": 404, "unavailable": 503, "timeout": 504}
 _CODES = {403: "denied", 404: "not_found", 500: "internal"}
@@ -21,7 +21,7 @@ def build_app(desk: Desk) -> QuartTrio:
     app = QuartTrio("orvima.web")
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["desk"] = desk
-    for module in (sessions, watching, gate, history):
+    for module in (sessions, watching, gate, goals, history):
         app.register_blueprint(module.routes, url_prefix="/api")
 
     @app.get("/")

@@ -23,7 +23,7 @@ class Desk:
     # For work that outlasts its request.
     nursery: trio.Nursery
     goals: Goals = attrs.Factory(lambda self: Goals(self.host.runtime, self.nursery), takes_self=True)
-    board: Board = attrs.Factory(lambda self: Board(self.host, self.goals), takes_self=True)
+    board: Board = attrs.Factory(lambda self: Board(self.host), takes_self=True)
     # Taken while a passphrase is checked, so that guesses cannot be made side by side.
     guessing: trio.Lock = attrs.Factory(trio.Lock)
 

@@ -7,7 +7,6 @@ import trio
 
 from orvima.actors import Signal
 from orvima.errors import Reply
-from orvima.web.goals import Goals
 from orvima.web.host import Host
 from orvima.web.live.stream import Viewer, any_of
 from orvima.web.live.views import approval_view, session_view, with_time_left
@@ -18,11 +17,10 @@ _REST_SECONDS = 0.04
 
 
 class Board:
-    def __init__(self, host: Host, goals: Goals) -> None:
+    def __init__(self, host: Host) -> None:
         self.host = host
         # Notified after each look, whether or not it found a change.
         self.looked = Signal()
-        self._goals = goals
         self._view: Reply = {}
         self._readers = 0
         self._wanted = Signal()
@@ -41,7 +39,7 @@ class Board:
         host = self.host
         view = {
             "gate": host.gate_state,
-            "sessions": [session_view(each, host, self._goals) for each in host.runtime.sessions.values()],
+            "sessions": [session_view(each, host) for each in host.runtime.sessions.values()],
             "approvals": [approval_view(each) for each in host.runtime.gate.waiting()],
         }
         if view != self._view:

@@ -1,5 +1,6 @@
-"""Sends a viewer a session's steps from the journal, so that it can resume wherever it stopped."""
+"""Sends a viewer a session's steps and its last run from the journal, so that it can resume wherever it stopped."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import attrs
@@ -7,6 +8,7 @@ import trio
 
 from orvima.errors import Reply
 from orvima.journal import Journal, Step, reading
+from orvima.journal.store import Store
 from orvima.web.live.stream import Viewer
 
 BACKLOG = 200
@@ -27,9 +29,14 @@ async def send_transcript(journal: Journal, session: str, after: int | None, vie
     if newest is None:
         newest = await journal.read(partial(reading.before_last, session, BACKLOG))
     under_way: set[int] = set()
+    told: list[Reply] = []
+
+    def news(after: int, also: Sequence[int], store: Store) -> tuple[list[Step], list[Reply]]:
+        return reading.steps_after(session, after, also, BACKLOG, store), reading.runs(session, None, 1, store)
+
     while True:
         writes = journal.writes
-        steps = await journal.read(partial(reading.steps_after, session, newest, tuple(under_way), BACKLOG))
+        steps, runs = await journal.read(partial(news, newest, tuple(under_way)))
         for step in steps:
             newest = max(newest, step.id)
             if step.outcome is not None:
@@ -39,5 +46,7 @@ async def send_transcript(journal: Journal, session: str, after: int | None, vie
                 under_way.add(step.id)
                 await viewer.send("begin", step_view(step), min(under_way) - 1)
         if len(steps) < BACKLOG:
+            if runs and runs != told:
+                await viewer.send("run", (told := runs)[0])
             await trio.sleep(_REST_SECONDS)
             await journal.changed.until(lambda: journal.writes != writes)  # noqa: B023

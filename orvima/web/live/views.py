@@ -8,12 +8,11 @@ from orvima.page.tab import Tab
 from orvima.session.dispatcher import Dispatcher
 from orvima.session.record import masked
 from orvima.session.session import Session
-from orvima.web.goals import Goals
 from orvima.web.host import Host
 
 
-def session_view(dispatcher: Dispatcher, host: Host, goals: Goals) -> Reply:
-    session, settings = dispatcher.session, dispatcher.settings
+def session_view(dispatcher: Dispatcher, host: Host) -> Reply:
+    session, settings, owner = dispatcher.session, dispatcher.settings, dispatcher.session.owner
     tabs, current = session.glance()
     return {
         "id": session.id,
@@ -25,10 +24,9 @@ def session_view(dispatcher: Dispatcher, host: Host, goals: Goals) -> Reply:
         "gate": host.runtime.gate.state if settings.sentinel else "off",
         "demo": settings.demo,
         "deletable": session.id in host.opened,
-        "goal": goals.of(session.id),
         "active_tab": active.id if (active := active_tab(session)) else None,
         "parallel": sum(tab.id in session.control.side_by_side for tab in tabs) > 1,
-        "tabs": [masked(_tab_view(tab, tab is current), session.owner.passwords) for tab in tabs],
+        "tabs": [masked(_tab_view(tab, tab is current, settings.demo), owner.passwords, owner.secrets) for tab in tabs],
     }
 
 
@@ -38,14 +36,14 @@ def active_tab(session: Session) -> Tab | None:
     return next((tab for tab in tabs if tab.id == session.control.last_tab), current if current in tabs else None)
 
 
-def _tab_view(tab: Tab, current: bool) -> Reply:
+def _tab_view(tab: Tab, current: bool, demo: bool) -> Reply:
     page = tab.page
     return {
         "tab": tab.id,
         "url": tab.url,
         "title": tab.title,
         "current": current,
-        "live": page is not None,
+        "live": page is not None and not demo,
         "dialog": page.own_dialog if page else None,
     }
 

@@ -59,7 +59,7 @@ async def session_steps(session: str) -> Reply:
 async def totals() -> Reply:
     inquiry, host = await body(Inquiry), desk().host
     if not (passphrase := host.settings.owner_passphrase):
-        raise OrvimaError("unavailable", "Analytics are off. Set ORVIMA_OWNER_PASSPHRASE, and run `orvima serve`.")
+        raise OrvimaError("unavailable", "Set `ORVIMA_OWNER_PASSPHRASE` and run `orvima serve` to see analytics.")
     if not inquiry.passphrase:
         abort(403, "Give the owner's passphrase.")
     async with desk().guessing:

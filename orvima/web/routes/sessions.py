@@ -31,7 +31,7 @@ class Steer(Args):
 
 
 def _described(dispatcher: Dispatcher) -> Reply:
-    return session_view(dispatcher, desk().host, desk().goals)
+    return session_view(dispatcher, desk().host)
 
 
 @routes.get("/tools")

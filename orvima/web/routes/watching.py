@@ -58,6 +58,8 @@ def _page(dispatcher: Dispatcher, tab_id: str | None) -> Page:
 
 @routes.get("/sessions/<session>/frame")
 async def frame(session: str) -> Response:
+    if session_named(session).settings.demo:
+        raise OrvimaError("not_found", "A demo session has no browser, and so no picture.")
     screencast = _page(session_named(session), request.args.get("tab")).screencast
     with screencast.running("watching"), trio.move_on_after(_FRAME_SECONDS):
         await screencast.changed.until(lambda: screencast.picture)

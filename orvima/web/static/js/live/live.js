@@ -1,0 +1,83 @@
+// The Live page: chooses between the welcome, the wall and one session, and hands them what the feed brings.
+import { byId, put } from "../dom.js";
+import { showSidebar } from "./sidebar.js";
+import { Stage } from "./stage.js";
+import { Transcript } from "./transcript.js";
+import { Wall } from "./wall.js";
+import { welcome } from "./welcome.js";
+
+/** @typedef {import("./status.js").Watched} Watched */
+
+export class Live {
+  /** @type {{stage: Stage, transcript: Transcript, session: Watched} | null} */
+  #one = null;
+  /** @type {Wall | null} */
+  #wall = null;
+  #view = "";
+  /** The sessions that there were when the one on show was last there. */
+  #known = new Set();
+
+  /** @param {import("../types.js").Overview} overview @param {string[]} route
+   * @returns {import("../feed.js").Interest} */
+  show(overview, [kind, id, tab = ""]) {
+    const waitedOn = new Set(overview.approvals.map((each) => each.session));
+    /** @type {Watched[]} */
+    const sessions = overview.sessions.map((each) => ({ ...each, waiting: waitedOn.has(each.id) }));
+    const session = this.#named(id, sessions) ?? (kind !== "all" && sessions.length === 1 ? sessions[0] : null);
+    showSidebar(sessions, session ? session.id : "");
+    if (session) {
+      if (!session.ended) this.#known = new Set(sessions.map((each) => each.id));
+      // From here on the choice is the person's: another session's start does not take the view away.
+      if (session.id !== id) history.replaceState(null, "", `#/session/${session.id}`);
+      return this.#showOne(session, session.id === id ? tab : "");
+    }
+    if (!sessions.length) {
+      if (this.#enter("welcome")) put(byId("main"), welcome());
+      return { session: "", frames: "none" };
+    }
+    if (this.#enter("wall")) put(byId("main"), (this.#wall = new Wall()).el);
+    this.#wall?.update(sessions);
+    return { session: "", frames: "all" };
+  }
+
+  /** One that has ended stays on show until another starts. @param {string} id @param {Watched[]} sessions */
+  #named(id, sessions) {
+    const found = sessions.find((each) => each.id === id);
+    if (found || !this.#one || this.#one.session.id !== id) return found;
+    return sessions.every((each) => this.#known.has(each.id)) ? { ...this.#one.session, ended: true } : undefined;
+  }
+
+  /** @param {Watched} session @param {string} tab */
+  #showOne(session, tab) {
+    if (this.#enter(session.id) || !this.#one) {
+      this.#one = { stage: new Stage(session.id), transcript: new Transcript(session.id), session };
+      put(byId("main"), this.#one.stage.el);
+      put(byId("rail"), this.#one.transcript.el);
+    }
+    this.#one.session = session;
+    this.#one.transcript.box.el.hidden = Boolean(session.ended);
+    return { session: session.id, frames: this.#one.stage.update(session, tab) };
+  }
+
+  /** Says whether the view is a new one. @param {string} view */
+  #enter(view) {
+    if (view === this.#view) return false;
+    this.#view = view;
+    this.#one = this.#wall = null;
+    put(byId("rail"));
+    document.body.classList.toggle("welcoming", view === "welcome");
+    return true;
+  }
+
+  leave() {
+    this.#enter("");
+  }
+
+  /** @param {string} name @param {any} data */
+  hear(name, data) {
+    if (name === "frame") (this.#one?.stage ?? this.#wall)?.draw(data);
+    else if (name === "marks") this.#one?.stage.mark(data.marks);
+    else if (name === "run") this.#one?.transcript.showRun(data);
+    else if (name === "begin" || name === "step") this.#one?.transcript.add(data);
+  }
+}

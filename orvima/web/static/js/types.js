@@ -1,0 +1,31 @@
+// The shapes that the API sends.
+
+/**
+ * @typedef {{tab: string, url: string, title: string, live: boolean,
+ *   dialog: {type: string, message: string, default?: string} | null}} Tab
+ *
+ * @typedef {{id: string, label: string, folder: string, state: "running" | "pausing" | "paused",
+ *   paused_by: "human" | "agent" | null, busy: boolean, gate: GateState, demo: boolean, deletable: boolean,
+ *   active_tab: string | null, parallel: boolean, tabs: Tab[]}} Session
+ *
+ * @typedef {{id: string, session: string, tab: string | null, tier: string, reason: string, site: string,
+ *   what: string, setting: string, sends: Record<string, string>, errand: boolean, degraded: boolean,
+ *   rememberable: boolean, picture: string | null, seconds_left: number}} Approval
+ *
+ * @typedef {"on" | "off" | "degraded"} GateState
+ * @typedef {{gate: GateState, sessions: Session[], approvals: Approval[]}} Overview
+ *
+ * @typedef {{ok: boolean, code?: string, error?: string, verified?: boolean, note?: string, url?: string,
+ *   changes?: string, requests?: unknown[]}} Outcome
+ * @typedef {{id: number, tool: string, args: Record<string, unknown>, target: string | null, started: number,
+ *   ms: number | null, outcome: Outcome | null,
+ *   verdict: {tier: string, reason: string, decision: string} | null}} Step
+ *
+ * @typedef {{id: number, session: string, kind: string, goal: string, brain: string, started: number,
+ *   ended: number | null, ok: boolean | null, answer: string | null, steps: number, running: boolean}} Run
+ *
+ * @typedef {{session: string, tab: string, data: string, width: number, height: number}} Frame
+ * @typedef {{tab: string, x: number, y: number, width: number, height: number}} Mark
+ */
+
+export {};
