@@ -5,7 +5,6 @@ import attrs
 from orvima.cdp.connection import Json
 from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
 from orvima.page.page import Page
-from orvima.page.tab import DespiteDialog
 from orvima.page.targets import Element
 
 _MODIFIER_NAMES = {ALT: "Alt", CONTROL: "Control", META: "Meta", SHIFT: "Shift"}
@@ -45,9 +44,3 @@ class ChoiceScene:
 
     async def handle(self, page: Page) -> Json:
         return await self.element.call("choiceScene", self.values)
-
-
-@attrs.frozen
-class OpenDialog(DespiteDialog):
-    async def handle(self, page: Page) -> Json | None:
-        return page.own_dialog and dict(page.own_dialog)

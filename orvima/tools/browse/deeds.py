@@ -7,7 +7,8 @@ from orvima.gate.deed import Deed
 from orvima.gate.judge import Scene
 from orvima.page.keys import Chord, character_key
 from orvima.page.masking import MASK
-from orvima.page.scenes import ChoiceScene, ClickScene, KeyScene, OpenDialog
+from orvima.page.navigation import OpenDialog
+from orvima.page.scenes import ChoiceScene, ClickScene, KeyScene
 from orvima.page.targets import Element
 from orvima.tools.call import Call
 
