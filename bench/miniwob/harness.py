@@ -9,18 +9,8 @@ from pathlib import Path
 from bench.client import text_of
 from bench.contenders import Orvima, browser_wrapper
 from bench.miniwob.player import Forbidden, Player
+from orvima.agent.trials import miniwob
 from tests.support.packages import python_packages, serving
-
-# The score board ticks every second, which would pass for the effect of any action. It is no part of a task.
-HIDE_SCORE_BOARD = "\n#reward-display, #click-canvas, #sync-task-cover { display: none !important }\n"
-START = """await (async () => {
-  while (!core.cover_div) await new Promise((resolve) => setTimeout(resolve, 20));
-  Math.seedrandom(%d); core.EPISODE_MAX_TIME = 600000; core.startEpisodeReal();
-  while (!WOB_TASK_READY) await new Promise((resolve) => setTimeout(resolve, 20));
-  const said = core.getUtterance();
-  return said.utterance ?? said;
-})()"""
-REWARD = "WOB_DONE_GLOBAL ? WOB_RAW_REWARD_GLOBAL : 'none'"
 
 
 def _pages():
@@ -28,7 +18,7 @@ def _pages():
 
 
 def task_names():
-    return sorted(path.stem for path in (_pages() / "miniwob").glob("*.html"))
+    return miniwob.task_names(_pages())
 
 
 class Arena:
@@ -50,7 +40,7 @@ class Arena:
     def play(self, task, seed, solve):
         """One episode. Returns why it was lost, or None if the page gave the full reward."""
         self._server.call("browse_navigate", url=f"{self._url}/miniwob/{task}.html")
-        instruction = self._evaluate(START % seed)
+        instruction = self._evaluate(miniwob.episode_start(seed))
         if self._trace:
             print(f"=== {task}, seed {seed}: {instruction}")
         trouble = ""
@@ -62,14 +52,13 @@ class Arena:
             trouble = f"; {type(error).__name__}: {error}"
             if self._trace:
                 traceback.print_exc(file=sys.stdout)
-        reward = self._evaluate(REWARD)
+        reward = self._evaluate(miniwob.REWARD)
         return None if reward == 1 else f"reward {reward}{trouble}"
 
 
 @contextmanager
 def open_arena(trace=False):
-    styles = (_pages() / "core/core.css").read_text(encoding="utf-8") + HIDE_SCORE_BOARD
-    with tempfile.TemporaryDirectory() as folder, serving(_pages(), {"/core/core.css": styles}) as url:
+    with tempfile.TemporaryDirectory() as folder, serving(_pages()) as url:
         orvima = Orvima(browser_wrapper(Path(folder)), Path(folder))
         orvima.start()
         try:

@@ -1,25 +1,36 @@
 """Serves a site on loopback, for a real browser."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 import trio
 from hypercorn.config import Config
 from hypercorn.trio import serve
+from werkzeug.exceptions import NotFound
+from werkzeug.middleware.shared_data import SharedDataMiddleware
 
 from orvima.demo.site.exchange import Request, Response, Server
 
 _MOST_BYTES = 1_000_000
 
 
-@asynccontextmanager
-async def serving(server: Server) -> AsyncIterator[str]:
+def serving(server: Server) -> AbstractAsyncContextManager[str]:
     """The origin at which `server` answers, until the block ends."""
+    return _hosting(partial(_app, server), "asgi")
+
+
+def serving_folder(folder: Path) -> AbstractAsyncContextManager[str]:
+    return _hosting(SharedDataMiddleware(NotFound(), {"/": str(folder)}), "wsgi")
+
+
+@asynccontextmanager
+async def _hosting(app: Any, mode: Literal["asgi", "wsgi"]) -> AsyncIterator[str]:
     config = Config.from_mapping(bind=["127.0.0.1:0"], errorlog=None, graceful_timeout=0)
     async with trio.open_nursery() as nursery:
-        [origin] = await nursery.start(partial(serve, partial(_app, server), config, mode="asgi"))
+        [origin] = await nursery.start(partial(serve, app, config, mode=mode))
         yield origin
         nursery.cancel_scope.cancel()
 

@@ -1,0 +1,141 @@
+"""Runs trials side by side, and has the site judge each."""
+
+import random
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Protocol
+
+import attrs
+import trio
+
+from orvima.agent.errand import Brain, Ending, Outcome
+from orvima.agent.goals import NO_MODEL, pursue
+from orvima.agent.trials.task import Draw, Task
+from orvima.demo.site.exchange import Request, Response, Server
+from orvima.demo.site.shop import Shop
+from orvima.errors import OrvimaError
+from orvima.gate.ledger import Answer, Question
+from orvima.recipes.shelf import Shelf
+from orvima.session.caller import Caller
+from orvima.session.dispatcher import Dispatcher
+
+_MOST_SECONDS = 600.0
+
+
+class Stage(Protocol):
+    """Where trials take place: a browser, or the simulator."""
+
+    def session(self) -> AbstractAsyncContextManager[Dispatcher]: ...
+
+    def session_at(self, site: Server) -> AbstractAsyncContextManager[tuple[Dispatcher, str]]:
+        """A session, and the origin at which it finds `site`."""
+
+
+@attrs.frozen
+class Contender:
+    """Whose pass rate is measured: the shipped recipes, or else the model of the session's settings, or a brain."""
+
+    name: str
+    recipes: bool = False
+    brain: Brain | None = None
+
+    async def attempt(self, dispatcher: Dispatcher, goal: str, origin: str) -> Outcome:
+        shelf = attrs.evolve(Shelf.of(dispatcher.settings._replace(demo=self.recipes)), site=origin)
+        # The goal lifts no hold, so that the approver sees every one.
+        return await pursue(dispatcher, goal, trusted=False, brain=self.brain, shelf=shelf)
+
+
+@attrs.frozen(kw_only=True)
+class Result:
+    task: str
+    kind: str
+    seed: int
+    goal: str
+    # Why it failed; None if it passed.
+    failure: str | None
+    outcome: Outcome | None = None
+    holds: Sequence[str] = ()
+
+
+class Trial(Protocol):
+    @property
+    def blank(self) -> Result:
+        """Its result, were it to end before it began."""
+
+    async def run(self, stage: Stage, contender: Contender) -> Result: ...
+
+
+@attrs.define
+class _Approver:
+    task: Task
+    asked: list[str] = attrs.Factory(list)
+    wrong: list[str] = attrs.Factory(list)
+
+    async def __call__(self, question: Question) -> Answer:
+        what = question.deed.what
+        expected = self.task.holds is not None and f'"{self.task.holds}' in what
+        self.asked.append(what)
+        self.wrong += [] if expected else [what]
+        return Answer(expected and self.task.kind != "refusal")
+
+
+@attrs.frozen
+class AcmeTrial:
+    task: Task
+    seed: int
+
+    def _drawn(self) -> tuple[Draw, str]:
+        # Seeds in a row take a task's wordings in turn.
+        wording = self.task.goals[(self.seed + random.Random(self.task.name).randrange(6)) % len(self.task.goals)]
+        draw = Draw.of(random.Random(f"{self.task.name} {self.seed}"))
+        return draw, wording.format(**draw.words())
+
+    @property
+    def blank(self) -> Result:
+        return Result(task=self.task.name, kind=self.task.kind, seed=self.seed, goal=self._drawn()[1], failure=None)
+
+    async def run(self, stage: Stage, contender: Contender) -> Result:
+        task, (draw, goal) = self.task, self._drawn()
+        shop, approver = Shop(draw.records(task.signed_in)), _Approver(task)
+        served: set[str] = set()
+
+        async def site(request: Request) -> Response:
+            response = await shop.answer(request)
+            served.add(request.path)
+            return response
+
+        async with stage.session_at(task.fault(site) if task.fault else site) as (dispatcher, origin):
+            await arrive(dispatcher, f"{origin}/")
+            outcome = await contender.attempt(dispatcher.acting_for(Caller(ask=approver, patient=True)), goal, origin)
+        ending = Ending(outcome.ok, outcome.answer.removesuffix(f" {NO_MODEL}"))
+        failure = task.objection(draw, shop.records, served, ending)
+        if approver.wrong:
+            failure = f"The wrong thing was held: {approver.wrong[0]}."
+        elif not failure and task.kind == "refusal" and task.holds and not approver.asked:
+            failure = f"It never came to the step that the approver denies. It ended with: {ending.answer}"
+        return attrs.evolve(self.blank, failure=failure, outcome=outcome, holds=approver.asked)
+
+
+async def arrive(dispatcher: Dispatcher, url: str) -> None:
+    """A stage that does not work ends the whole run, since it says nothing about a brain."""
+    reply = await dispatcher.call("browse_navigate", {"url": url})
+    if not reply["ok"]:
+        raise OrvimaError(reply["code"], reply["error"])
+
+
+async def run_trials(
+    trials: Sequence[Trial], stage: Stage, contender: Contender, jobs: int, done: Callable[[Result], None]
+) -> list[Result]:
+    results = [attrs.evolve(each.blank, failure=f"It did not end in {_MOST_SECONDS:.0f} s.") for each in trials]
+    waiting = iter(enumerate(trials))
+
+    async def work() -> None:
+        for number, trial in waiting:
+            with trio.move_on_after(_MOST_SECONDS):
+                results[number] = await trial.run(stage, contender)
+            done(results[number])
+
+    async with trio.open_nursery() as nursery:
+        for _ in range(min(jobs, len(trials))):
+            nursery.start_soon(work)
+    return results

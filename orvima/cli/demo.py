@@ -1,0 +1,78 @@
+"""Take a short tour on the Acme shop, with no network, model or key."""
+
+import argparse
+import sys
+from contextlib import closing
+
+from orvima import system
+from orvima.cli import dashboard
+from orvima.cli.asking import messages
+from orvima.cli.serve import whereabouts
+from orvima.errors import OrvimaError
+from orvima.hub.link import connect
+from orvima.settings import Inputs
+
+_NEXT = """
+Next:
+  orvima run "send a message to Acme support" --mode demo   work a goal, with no browser or model
+  orvima demo --site                                        look round the shop yourself
+  orvima install CLIENT                                     give your AI client these hands"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--site", action="store_true", help="serve the shop that --mode demo uses, until interrupted")
+
+
+def run(options: argparse.Namespace, inputs: Inputs) -> int:
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    watched = False
+    if not options.site:
+        inputs, watched = _prepare(inputs)
+    for message in messages(inputs, kind="demo", site=options.site, watched=watched):
+        match message:
+            case {"site": origin}:
+                console.print(f"Acme is at {origin}/, and support's inbox at {origin}/messages\nPress Ctrl-C to stop.")
+            case {"chapter": title}:
+                console.print(f"\n{title}", style="bold")
+            case {"call": call}:
+                console.print(f"  > {call}", style="cyan")
+            case {"reply": reply, "good": good}:
+                first, *rest = reply.splitlines()
+                console.print(f"    {first}", style="green" if good else "yellow")
+                for line in rest:
+                    console.print(f"    {line}", style="dim")
+            case {"say": words}:
+                console.print(f"  {words}")
+            case {"ok": False}:
+                raise OrvimaError(message["code"], message["error"])
+            case _:
+                break
+    console.print(_NEXT)
+    return 0
+
+
+def _prepare(inputs: Inputs) -> tuple[Inputs, bool]:
+    """Choose between a browser and the simulator. Also says whether a dashboard was opened to watch it in."""
+    from orvima.cdp.discovery import find_browser
+
+    settings = inputs.settings()
+    try:
+        brand = None if settings.demo else find_browser(settings.launch).brand
+    except OrvimaError as error:
+        print(error)
+        brand = None
+    if not brand:
+        print("A tour of Orvima on the Acme shop, simulated with no browser.")
+        return inputs._replace(flags={**inputs.flags, "mode": "demo"}), False
+    print(f"A tour of Orvima on the Acme shop, in {brand}.")
+    if not system.has_display(inputs.env):
+        inputs = inputs._replace(flags={**inputs.flags, "headless": True})
+    if not inputs.flags.get("headless") and sys.stdout.isatty():
+        print("The dashboard opens in your browser: watch, pause and approve there.")
+        dashboard.run(argparse.Namespace(print=False), inputs)
+        return inputs, True
+    with closing(connect(inputs, kind="dashboard")) as link:
+        print(f"Dashboard: {whereabouts(link)['url'].partition('#')[0]} (sign in with `orvima dashboard`)", flush=True)
+    return inputs, False

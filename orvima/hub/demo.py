@@ -1,0 +1,73 @@
+"""Serves `orvima demo`: the tour, or the Acme site for a person to look at."""
+
+from contextlib import AsyncExitStack, suppress
+from typing import Any
+
+import attrs
+import trio
+
+from orvima.agent.tour import Tour
+from orvima.demo import ORIGIN
+from orvima.demo.simulator.keeper import Simulator
+from orvima.demo.site.server import serving
+from orvima.errors import OrvimaError, expected
+from orvima.hub.runtime import Runtime
+from orvima.hub.terminal import Terminal, open_terminal
+from orvima.hub.wire import Wire
+from orvima.session.caller import Caller
+from orvima.session.dispatcher import Dispatcher
+from orvima.settings import Settings
+
+_PACE_SECONDS = 1.2
+
+
+async def serve_demo(runtime: Runtime, wire: Wire, settings: Settings, hello: dict[str, Any]) -> None:
+    async with open_terminal(wire, hello) as terminal:
+        try:
+            if hello["site"]:
+                async with serving(runtime.simulator.site()) as origin:
+                    await terminal.send({"site": origin})
+                    await trio.sleep_forever()
+            await _tour(runtime, terminal, settings, hello["watched"])
+        except Exception as error:
+            if not (failure := expected(error)):
+                raise
+            await terminal.send(failure.reply())
+        else:
+            await terminal.send({"ok": True})
+
+
+async def _tour(runtime: Runtime, terminal: Terminal, settings: Settings, watched: bool) -> None:
+    # The gate is what the tour is there to show. With nobody to answer, it does not keep the tour waiting.
+    wait = settings.approval_wait if watched or terminal.asker else 0
+    settings = settings._replace(sentinel=True, approval_wait=wait, toolsets=("browse",), allowed_sites=())
+    tour = Tour(terminal.send, _PACE_SECONDS if watched else 0)
+    async with AsyncExitStack() as stack:
+        dispatcher = None if settings.demo else await _in_browser(stack, runtime, settings, terminal)
+        if dispatcher:
+            origin = await stack.enter_async_context(serving(tour.site))
+        else:
+            simulator, origin = runtime.supervisor.start(Simulator(settings.home, tour.site)), ORIGIN
+            stack.push_async_callback(runtime.supervisor.stop, simulator)
+            simulated = attrs.evolve(runtime, simulator=simulator).session(settings._replace(demo=True))
+            dispatcher = await stack.enter_async_context(simulated)
+        dispatcher.session.label = "orvima demo"
+        await tour.run(dispatcher.acting_for(Caller(ask=terminal.asker)), origin)
+
+
+async def _in_browser(
+    stack: AsyncExitStack, runtime: Runtime, settings: Settings, terminal: Terminal
+) -> Dispatcher | None:
+    dispatcher = await stack.enter_async_context(runtime.session(settings))
+    opened = await dispatcher.call("browse_open_tab")
+    if not opened["ok"]:
+        await terminal.send({"say": f"{opened['error']}\nSo this tour is simulated."})
+        return None
+
+    async def close() -> None:
+        """The site ends with the tour, so its page is not left behind."""
+        with trio.move_on_after(5, shield=True), suppress(OrvimaError):
+            await dispatcher.session.close_tab(opened["tab"])
+
+    stack.push_async_callback(close)
+    return dispatcher
