@@ -28,6 +28,10 @@ _WITHHOLDS = re.compile(r"(?:n['’]t|\bnot|\bdont|\bnever|\bwithout|\bbefore)\s
 _TO_SELF = re.compile(r"\b(?:tell|send|text|message|e-?mail|reply to) (?:me|us)\b|\breply with\b")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _HOST = re.compile(r"(?<![\w@.-])(?:https?://)?((?:[\w-]+\.)+[a-z]{2,}|localhost|\d+(?:\.\d+){3})(:\d+)?(?![\w@-])")
+_FILE = re.compile(r"(?<!\S)(?!https?:)\S+\.(?:txt|pdf|csv|docx?|xlsx?|pptx?|png|jpe?g|gif|json|zip)\b")
+_CONTROL_NAME = re.compile(r'(?:button|link|clickable|menuitem|shows) "([^"]*)"')
+_PLAIN = "a the my your this it to us now message mail email form request ticket question enquiry inquiry feedback"
+_PLAIN_WORDS = set(_PLAIN.split())
 _RECIPIENT_FIELD = re.compile(r"\b(?:to|b?cc|recipients?|chat)\b", re.IGNORECASE)
 
 
@@ -45,7 +49,7 @@ class Lift:
             if hedged
             else [named for asked, named in _ACTS if re.search(rf"{_CLAUSE_START}(?:{asked})\s", self._request)]
         )
-        self._named = ["".join(each).removeprefix("www.") for each in _HOST.findall(self._request)]
+        self._named = ["".join(each).removeprefix("www.") for each in _HOST.findall(_FILE.sub(" ", self._request))]
         self._trusted: list[str] = []
 
     def trust(self, site: str) -> None:
@@ -53,14 +57,27 @@ class Lift:
         self._trusted.append(_place(site))
 
     def __call__(self, deed: Deed, verdict: Verdict) -> bool:
-        said = f"{deed.what} {verdict.reason}".casefold()
-        # A control's own name outranks the judge's wording, which may say "send" of any form.
-        names = " ".join(re.findall(r'(?:button|link|clickable|menuitem) "([^"]*)"', deed.what)).casefold()
-        asked = any(re.search(rf"\b(?:{named})s?\b", names or said) for named in self._controls)
-        if not (asked and self._is_its_site(deed) and self._is_its_content(deed)):
+        if not (self._is_its_act(deed, verdict) and self._is_its_site(deed) and self._is_its_content(deed)):
             return False
         self._controls = []
         return True
+
+    def _is_its_act(self, deed: Deed, verdict: Verdict) -> bool:
+        what = deed.what.casefold()
+        verbs = rf"\b(?:{'|'.join(self._controls) or '(?!)'})s?\b"
+        if what.startswith("attach "):
+            files = re.findall(r'"([^"]*)"', what.rpartition('" to ')[0] + '"')
+            return bool(re.search(verbs, "attach")) and len(files) == len(deed.sends) and all(map(self._names, files))
+        if name := " ".join(_CONTROL_NAME.findall(what)):
+            # "Send" is what was asked for; "Send to all contacts" is not.
+            rest = set(re.findall(r"\w+", re.sub(verbs, "", name))) - _PLAIN_WORDS
+            return bool(re.search(verbs, name)) and all(map(self._names, rest))
+        if what.startswith("press "):  # Enter in a field with no button, where only the judge has said what it does.
+            return bool(re.search(verbs, verdict.reason.casefold()))
+        return "://" not in deed.site and bool(re.match(verbs, what))
+
+    def _names(self, words: str) -> bool:
+        return bool(re.search(rf"(?<![\w.@+-]){re.escape(words)}(?![\w@-]|\.\w)", self._goal))
 
     def _is_its_site(self, deed: Deed) -> bool:
         if "://" not in deed.site:  # A service, such as mail, where the recipient is what counts.
@@ -76,8 +93,7 @@ class Lift:
         for field, value in deed.sends.items():
             if _RECIPIENT_FIELD.search(field.replace("_", " ")):
                 for each in filter(None, (part.strip() for part in re.split(r"[,;]", value.casefold()))):
-                    named = re.search(rf"(?<![\w.@+-]){re.escape(each)}(?![\w@-]|\.\w)", self._goal)
-                    if not named and not ((found := set(_ADDRESS.findall(each))) and found <= addresses):
+                    if not self._names(each) and not ((found := set(_ADDRESS.findall(each))) and found <= addresses):
                         return False
         # The gate shows only the start of a long value.
         wanted = [*(" ".join(each.split())[:60] for each in self._quoted), *_ADDRESS.findall(self._request)]

@@ -69,8 +69,9 @@ def _readings(goal: str, name: str, recipe: Recipe) -> list[Reading]:
     if words.lower() == name:
         return [Reading((MAX_GOAL, 0), tuple(assigned))]
     said = Goal(words)
+    defaults = {(name, slot.default) for name, slot in recipe.slots.items()}
     return [
-        attrs.evolve(reading, values=(*reading.values, *assigned))
+        attrs.evolve(reading, values=(*(each for each in reading.values if each not in defaults), *assigned))
         for phrase in recipe.goals
         for reading in said.readings(phrase, lambda slot, value: recipe.slots[slot].accepted(value))
     ]

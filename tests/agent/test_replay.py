@@ -1,0 +1,143 @@
+import pytest
+
+from orvima.journal import runs
+from orvima.recipes.recording import record
+from tests.agent.conftest import CONTACT, change_settings, reviewed, run_goal
+from tests.agent.test_planner import write_and_send
+from tests.support.django_admin import PASSWORD, USER, running_admin
+from tests.support.driver import ref_in
+from tests.support.endpoint import call, finish
+
+RESTYLED = """<style>body {font: 20px serif} .x {display: flex; gap: 2em}</style><nav><a href=/>Home</a></nav>
+<main><section><h2>Write to us</h2><form method=post action=/sent><div class=x><span id=l>YOUR MESSAGE *</span>
+<textarea aria-labelledby=l name=message></textarea></div><input type=submit value="Send message"></form></section></main>"""
+
+
+def record_contact(agent, contact, shelf):
+    agent.answering()
+    page = agent.navigate(url=contact)
+    agent.fill(ref=ref_in(page, 'textbox "Your message"'), text="Hello there")
+    agent.click(ref=ref_in(page, 'button "Send message"'))
+    saved = agent.call("goal_save_recipe", name="Write", goal="tell support Hello there")
+    assert saved["goals"] == ["tell support {your_message}"], saved
+    return reviewed(shelf, "write")
+
+
+def test_a_recipe_recorded_on_django_admin_replays_with_other_values(agent, shelf, tmp_path, endpoint):
+    with running_admin(tmp_path) as admin:
+        agent.answering()
+        page = agent.navigate(url=admin.url)
+        agent.fill(ref=ref_in(page, 'textbox "Username:"'), text=USER)
+        agent.fill(ref=ref_in(page, 'textbox "Password:"'), text=PASSWORD)
+        agent.click(ref=ref_in(page, 'button "Log in"'))
+        assert agent.call("goal_save_recipe", name="log-in")["ok"]
+        assert PASSWORD not in shelf.entry("log-in").text
+        assert "{{secret:password}}" in shelf.entry("log-in").text
+
+        page = agent.click(ref=ref_in(agent.navigate(url=admin.url), 'link "Add"', "Groups"))
+        agent.fill(ref=ref_in(page, 'textbox "Name:"'), text="Editors")
+        agent.click(ref=ref_in(page, 'button "Save"'))
+        assert agent.call("goal_save_recipe", name="add-group", goal="add a group called Editors")["ok"]
+        assert agent.call("goal_run", goal="add a group called Authors")["code"] == "blocked"
+        reviewed(shelf, "add-group")
+
+        outcome = run_goal(agent, "Please create the group named 'Night & Day'.")
+        assert (outcome.ok, outcome.brain) == (True, "recipe add-group"), outcome
+        assert sorted(admin.groups()) == ["Editors", "Night & Day"]
+        again = agent.call("goal_run", goal="add-group", slots={"name": "Editors"})
+        assert again["code"] == "expectation", "The name is taken, so the form comes back."
+        assert not endpoint.requests
+
+
+def test_it_survives_a_restyled_page_and_stops_when_a_field_is_gone(agent, contact, shelf, site):
+    record_contact(agent, contact, shelf)
+    site.page(RESTYLED, path="/contact")
+    assert agent.call("goal_run", goal="tell support {a} & b")["verified"]
+    assert site.requests("POST", "/sent")[-1][2] == b"message=%7Ba%7D+%26+b"
+    site.page(CONTACT.replace("Your message", "Your phone"), path="/contact")
+    stopped = agent.call("goal_run", goal="tell support hi")
+    assert stopped["code"] == "not_found"
+    assert "step 2 of 3" in stopped["error"]
+    assert 'no textbox "Your message"' in stopped["error"]
+    assert len(site.requests("POST", "/sent")) == 2
+
+
+def test_replay_is_gated_and_an_edit_undoes_the_review(agent, contact, shelf, site):
+    entry = record_contact(agent, contact, shelf)
+    agent.answering(approve=False)
+    assert agent.call("goal_run", goal="tell support hi")["code"] == "denied"
+    entry.path.write_text(entry.text + "# edited\n", encoding="utf-8")
+    assert "review" in agent.call("goal_run", goal="tell support hi")["error"]
+    assert len(site.requests("POST", "/sent")) == 1
+
+
+def test_it_fills_nothing_on_a_site_that_it_does_not_name(agent, shelf, site):
+    elsewhere = site.page(CONTACT, host="localhost")
+    start = site.route("/start", status=302, headers={"Location": elsewhere})
+    steps = (
+        f'{{do="navigate", url="{start}"}}, {{do="fill", on={{role="textbox", name="Your message"}}, text="private"}}'
+    )
+    reviewed(shelf, "write", f"format = 1\nsteps = [{steps}]")
+    assert "does not name" in agent.call("goal_run", goal="write")["error"]
+    assert "private" not in agent.snapshot()["page"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<table><tr><td>{0}<td>{1} left<td><button onclick=\"did('{0}'); out.append('Picked {0}')\">Pick</button></table>",
+        "<div class=card><button onclick=\"did('{0}'); out.append('Picked {0}')\">Pick</button><h3>{0}</h3><p>{1} left</div>",
+    ],
+)
+def test_a_slot_chooses_the_row_and_no_other_row_stands_in(agent, shelf, site, row):
+    def stock(*names):
+        return site.page("".join(row.format(name, len(names) + 5) for name in names) + "<p id=out>", path="/stock")
+
+    agent.answering()
+    agent.navigate(url=stock("Bolt", "Nut", "Nut cover"))
+    agent.click(selector="button[onclick*=Bolt]")
+    assert agent.call("goal_save_recipe", name="pick", goal='pick "Bolt"')["ok"]
+    reviewed(shelf, "pick")
+    stock("Nut cover", "Nut")
+    assert agent.call("goal_run", goal="pick nut")["ok"]
+    assert agent.log == ["Nut"]
+    stock("Nut cover")
+    assert agent.call("goal_run", goal="pick nut")["code"] == "not_found"
+    assert agent.log == []
+
+
+def test_a_password_written_into_a_recipe_is_not_typed(agent, shelf, site):
+    url = site.page("<label>Password <input type=password></label>")
+    steps = f'{{do="navigate", url="{url}"}}, {{do="fill", on={{role="textbox", name="Password"}}, text="hunter2"}}'
+    reviewed(shelf, "login", f"format = 1\nsteps = [{steps}]")
+    assert agent.call("goal_run", goal="login")["code"] == "blocked"
+    assert "filled" not in agent.snapshot()["page"]
+
+
+def test_card_numbers_and_tokens_are_left_out_of_the_file(agent, shelf, site):
+    agent.navigate(url=site.page("<label>Number <input></label>") + "?q=lamp&token=abc123xyz")
+    agent.fill(selector="input", text="4111 1111 1111 1111")
+    assert agent.call("goal_save_recipe", name="pay")["ok"]
+    text = shelf.entry("pay").text
+    assert ("4111" in text, "abc123xyz" in text, "q=lamp&token={token}" in text) == (False, False, True)
+
+
+def test_a_run_becomes_a_recipe_and_the_model_takes_over_only_at_harmless_drift(agent, endpoint, contact, shelf, site):
+    agent.answering()
+    read = call("browse_find", text="Thank you")
+    endpoint.script(call("browse_navigate", url=contact), write_and_send, read, finish())
+    run = run_goal(agent, "tell support My lamp is broken").run
+    goal, steps = agent.portal.call(agent.dispatcher.journal.read, lambda store: runs.errand(run, None, store))
+    shelf.save("tell", record("tell", steps, goal))
+    reviewed(shelf, "tell")
+    endpoint.script(finish("No form.", success=False))
+    assert "Thank you" in run_goal(agent, "tell support all is well").answer
+
+    site.route("/sent", "Oops", status=500)
+    assert not run_goal(agent, "tell support all is well").ok
+    assert not endpoint.requests
+    site.page("<h1>Moved</h1>", path="/contact")
+    assert run_goal(agent, "tell support all is well").brain == "recipe tell, then model gpt-4o-mini"
+    assert "stopped at step 2" in endpoint.requests[0].text
+    change_settings(agent, max_steps=2)
+    assert "--max-steps" in run_goal(agent, "tell support all is well").answer
