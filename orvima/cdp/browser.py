@@ -28,6 +28,9 @@ class Occupant(Protocol):
 
     def popup_opened(self, target_id: str) -> None: ...
 
+    def popup_requested(self, event: Json) -> None:
+        """A tab that it opened is paused at its first request."""
+
     def download_began(self, download: Download) -> None: ...
 
 
@@ -52,6 +55,7 @@ class Browser(ABC):
         self._nursery = nursery
         self._downloads: dict[str, Download] = {}
         self._creating = 0
+        self.root.on("Fetch.requestPaused", self._request_paused)
         self.root.on("Target.targetCreated", self._target_created)
         self.root.on("Target.targetInfoChanged", self._target_changed)
         self.root.on("Target.targetDestroyed", self._target_destroyed)
@@ -98,11 +102,16 @@ class Browser(ABC):
     def holding(self, target_id: str) -> Iterator[None]:
         if target_id in self.held:
             raise OrvimaError("unavailable", "Another session is working in that tab. Open one of your own.")
+        if not self.held:
+            # A new tab makes its first request before it can be attached to, so only the browser can pause that.
+            self.root.post("Fetch.enable", patterns=[{"resourceType": "Document"}])
         self.held.add(target_id)
         try:
             yield
         finally:
             self.held.discard(target_id)
+            if not self.held:
+                self.root.post("Fetch.disable")
 
     async def attach(self, target_id: str) -> Session:
         attached = await self.root.send("Target.attachToTarget", targetId=target_id, flatten=True)
@@ -114,6 +123,14 @@ class Browser(ABC):
 
     def close_target(self, target_id: str) -> None:
         self.root.post("Target.closeTarget", targetId=target_id)
+
+    def _request_paused(self, event: Json) -> None:
+        frame_id = event["frameId"]
+        opener, page = self.openers.get(frame_id), self.occupants.get(frame_id)
+        if opener and not (page and page.has_frame(frame_id)):
+            opener.popup_requested(event)
+        else:
+            self.root.post("Fetch.continueRequest", requestId=event["requestId"])
 
     def _awaiting_popup(self) -> list[Occupant]:
         """A link opened with a modifier key names no opener, so it is put down to one of these."""

@@ -91,7 +91,6 @@ class Relay:
         words = (str(self._port), self._challenge, nonce)
         if not (
             headers.get(b"origin", b"").startswith(b"chrome-extension://")
-            and headers.get(b"host") == f"{_HOST}:{self._port}".encode()
             and hmac.compare_digest(offered.encode(), self._pairing.proof("extension", *words).encode())
             and nonce not in self._nonces
         ):

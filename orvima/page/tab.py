@@ -1,6 +1,6 @@
 """The tab actor. Messages for one tab run in turn; a crash or a hang costs that tab alone."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
 from typing import TypeVar
@@ -25,16 +25,7 @@ class DespiteDialog:
 
 
 class Tab(Actor[Page]):
-    def __init__(
-        self,
-        tab_id: str,
-        browser: Browser,
-        target_id: str,
-        owner: Owner,
-        off_limits: Callable[[str], bool],
-        *,
-        users_own: bool = False,
-    ) -> None:
+    def __init__(self, tab_id: str, browser: Browser, target_id: str, owner: Owner, *, users_own: bool = False) -> None:
         super().__init__(f"tab {tab_id}")
         self.id = tab_id
         self.browser = browser
@@ -43,7 +34,6 @@ class Tab(Actor[Page]):
         self.users_own = users_own
         self.closure_told = False
         self._owner = owner
-        self._off_limits = off_limits
         # Whether the next life waits for a call, and whether it needs a new target.
         self._dormant, self._spoilt = users_own, False
         self._let_go: str | None = None
@@ -100,7 +90,7 @@ class Tab(Actor[Page]):
             browser.occupants[self.target_id] = page
             try:
                 async with trio.open_nursery() as nursery:
-                    if browser.visible:
+                    if browser.visible or browser.borrowed:
                         nursery.start_soon(self._keep_drawing, page)
                     yield page
             finally:
@@ -137,7 +127,7 @@ class Tab(Actor[Page]):
             if self._let_go and self.browser.alive:
                 raise Broken("unavailable", self._let_go) from None
             if isinstance(error, Broken) and error.code == "crashed" and self.users_own:
-                raise self._left_to_user("crashed", "crashed or stopped responding") from None
+                raise self._leave("crashed", "The user's tab crashed or stopped responding.") from None
             raise
         finally:
             self.closure_told = page.session.ended is not None and not page.crashed
@@ -161,13 +151,13 @@ class Tab(Actor[Page]):
     def _check_bounds(self, page: Page) -> None:
         """The user or the tab's history can take it where no navigation of the agent's may."""
         main = page.frames.main
-        if not main.failed and self._off_limits(main.url):
+        if not main.failed and (refusal := self._owner.border.refusal(main.url, True)):
             self.users_own = self.browser.visible or self.users_own
-            raise self._left_to_user("blocked", "went to a page that only the user may work in")
+            raise self._leave("blocked", str(refusal))
 
-    def _left_to_user(self, code: Code, why: str) -> Broken:
+    def _leave(self, code: Code, why: str) -> Broken:
         self._dormant = True
-        return Broken(code, f"The tab {why}, so Orvima has left it. Navigate to go on in a new one.")
+        return Broken(code, f"{why} Orvima has left that tab. Navigate to go on in a new one.")
 
 
 def _unhook(page: Page) -> None:

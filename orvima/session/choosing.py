@@ -1,22 +1,22 @@
 """Which of the user's tabs a session may have, and which one `--attach-tab` names."""
 
-from collections.abc import Callable
 from urllib.parse import unquote
 
 from orvima.cdp.browser import Browser
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
 from orvima.page.masking import mask_credentials, shorten
+from orvima.page.wire import Border
 
 _MOST_LISTED = 50
 
 
-def candidates(browser: Browser, off_limits: Callable[[str], bool]) -> list[Json]:
+def candidates(browser: Browser, border: Border) -> list[Json]:
     """From what the browser lists, so that no tab is woken."""
     return [
         info
         for info in browser.targets.values()
-        if info["url"].startswith("http") and not off_limits(info["url"]) and not info.get("subtype")
+        if info["url"].startswith("http") and not border.refusal(info["url"], True) and not info.get("subtype")
     ]
 
 

@@ -1,6 +1,6 @@
 """The session actor. It owns which tabs a controller has and which is current, and does no page work."""
 
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -10,7 +10,6 @@ import trio
 from orvima.actors import Actor, Supervisor, open_supervisor
 from orvima.cdp.keeper import BrowserKeeper
 from orvima.errors import OrvimaError, Reply
-from orvima.page.bounds import out_of_bounds
 from orvima.page.page import Owner
 from orvima.page.refs import Refs
 from orvima.page.tab import Tab
@@ -109,9 +108,7 @@ class _Close:
 
 
 class Session(Actor[Tabs]):
-    def __init__(
-        self, session_id: str, keeper: BrowserKeeper, settings: Settings, own_ports: Collection[int] = ()
-    ) -> None:
+    def __init__(self, session_id: str, keeper: BrowserKeeper, settings: Settings) -> None:
         super().__init__(f"session {session_id}")
         self.id = session_id
         self.keeper = keeper
@@ -122,7 +119,6 @@ class Session(Actor[Tabs]):
         self.label = ""
         self._tabs: Tabs | None = None
         self._launch = settings.launch
-        self._own_ports = own_ports
         self._tabs_made = 0
         self._supervisor: Supervisor | None = None
         self._helpers: dict[object, Any] = {}
@@ -150,9 +146,6 @@ class Session(Actor[Tabs]):
         if not self._tabs:
             return [], None
         return [tab for tab in self._tabs.by_id.values() if not tab.closed], next(reversed(self._tabs.recent), None)
-
-    def off_limits(self, url: str) -> bool:
-        return out_of_bounds(url, self._own_ports)
 
     def next_tab_id(self) -> str:
         self._tabs_made += 1

@@ -78,8 +78,7 @@ class Tabs:
 
     def add(self, tab_id: str, target_id: str, *, users_own: bool = False) -> Tab:
         assert self.browser
-        session = self.session
-        tab = Tab(tab_id, self.browser, target_id, session.owner, session.off_limits, users_own=users_own)
+        tab = Tab(tab_id, self.browser, target_id, self.session.owner, users_own=users_own)
         self.by_id[tab_id] = self.supervisor.start(tab)
         self.recent.insert(0, tab)
         return tab
@@ -113,7 +112,7 @@ class Tabs:
             return
         browser = await self.connect()
         try:
-            info = choose(candidates(browser, self.session.off_limits), text, extension=self.launch.extension)
+            info = choose(candidates(browser, self.session.owner.border), text, extension=self.launch.extension)
             self.make_current(await self._take(info["targetId"]))
         except OrvimaError:
             if not if_there:
@@ -142,7 +141,7 @@ class Tabs:
         await self.rejoin()
         await self.take_named()
         if self.launch.extension:
-            for info in candidates(browser := await self.connect(), self.session.off_limits):
+            for info in candidates(browser := await self.connect(), self.session.owner.border):
                 if info.get("shared") and info["targetId"] not in browser.held and not self._tab_of(info["targetId"]):
                     self.recent.remove(self.add(self.session.next_tab_id(), info["targetId"], users_own=True))
 

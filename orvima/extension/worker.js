@@ -1,0 +1,70 @@
+// The service worker: it keeps the link to the hub, and does what the popup asks.
+import { keepLinked, status } from "./link.js";
+import { STOPPED, obey, release, user } from "./protocol.js";
+import { admit, forget, known, pagesByTab, recall, sessions } from "./tabs.js";
+
+const UNSHARED = "The user has stopped sharing this tab.";
+
+function showBadge() {
+  chrome.action.setBadgeText({ text: user.stopped ? "off" : status === "connected" ? "on" : "" });
+  chrome.action.setBadgeBackgroundColor({ color: user.stopped ? "#b42318" : "#6941c6" });
+}
+
+/** @param {string} [reason] */
+const releaseAll = (reason) => Promise.all([...sessions.keys()].map((tabId) => release(tabId, reason)));
+
+async function start() {
+  user.stopped = Boolean((await chrome.storage.local.get("stopped")).stopped);
+  await recall();
+  // An earlier worker's holds outlive it, and would leave the tabs' requests waiting.
+  await Promise.allSettled([...known.keys()].map((tabId) => chrome.debugger.detach({ tabId })));
+  keepLinked({ command: obey, changed: showBadge, lost: async () => void (await releaseAll()) });
+}
+const started = start();
+
+/** @param {boolean} stopped */
+function setStopped(stopped) {
+  user.stopped = stopped;
+  showBadge();
+  return chrome.storage.local.set({ stopped });
+}
+
+/** @type {Record<string, (tabId: number) => Promise<unknown>>} */
+const wishes = {
+  look: async () => {},
+  share: async (tabId) => known.has(tabId) || admit(tabId, "shared", { shared: true }),
+  async unshare(tabId) {
+    await release(tabId, UNSHARED);
+    forget(tabId);
+  },
+  async stop() {
+    await Promise.all([setStopped(true), releaseAll(STOPPED)]);
+    for (const { tabId, kind } of known.values()) if (kind !== "own") forget(tabId);
+  },
+  resume: () => setStopped(false),
+};
+
+/** @param {{wish: string, tabId: number}} message */
+async function grant({ wish, tabId }) {
+  await started;
+  await wishes[wish](tabId).catch(() => {}); // The tab may have closed. The answer shows how things stand.
+  const [front] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
+  const page = (await pagesByTab()).get(front?.id);
+  const tabs = [...known.values()].filter(({ kind }) => kind !== "offered");
+  return {
+    status: user.stopped ? /** @type {const} */ ("stopped") : status,
+    front: page?.url.startsWith("http") ? { tabId: Number(page.tabId), title: page.title } : null,
+    tabs: tabs.map(({ tabId, kind, info }) => ({ tabId, kind, title: info.title, held: sessions.has(tabId) })),
+  };
+}
+/** @typedef {Awaited<ReturnType<typeof grant>>} State */
+
+chrome.runtime.onMessage.addListener((message, _, respond) => {
+  grant(message).then(respond);
+  return true;
+});
+
+// Each wakes a worker that was suspended all the same.
+chrome.runtime.onStartup.addListener(() => {});
+chrome.alarms.onAlarm.addListener(() => {});
+chrome.alarms.create("wake", { periodInMinutes: 0.1 });

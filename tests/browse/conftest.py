@@ -1,0 +1,44 @@
+"""Each test here runs over every way in. Beyond launch, all but the telling ones are slow."""
+
+from contextlib import ExitStack
+from functools import cache
+
+import pytest
+
+from orvima.settings import Inputs
+from tests.support.ways import WAYS, way_in
+
+# Those that lean on what a way in does for itself: tabs, pop-ups, frames in other processes, downloads, pictures.
+TELLING = {
+    "test_a_link_answers_with_the_new_page",
+    "test_a_dialog_waits_for_its_answer",
+    "test_a_new_tab_is_named_and_owned",
+    "test_a_tab_that_closes_itself",
+    "test_tabs_open_switch_and_close",
+    "test_a_pop_ups_dialog_is_told_to_its_opener",
+    "test_a_download_is_told_and_overwrites_nothing",
+    "test_files_are_attached",
+    "test_refs_and_hits_are_right_in_frames",
+    "test_a_screenshot_shows_its_own_tab_and_element",
+}
+
+
+def pytest_generate_tests(metafunc):
+    if "web" in metafunc.fixturenames:
+        marks = [] if metafunc.function.__name__ in TELLING else [pytest.mark.slow]
+        metafunc.parametrize("way", [WAYS[0], *(pytest.param(way, marks=marks) for way in WAYS[1:])])
+
+
+@pytest.fixture(scope="session")
+def flags_of(portal, shared_home, tmp_path_factory):
+    with ExitStack() as stack:
+        yield cache(lambda way: stack.enter_context(way_in(way, portal, shared_home, tmp_path_factory.mktemp(way)))[0])
+
+
+@pytest.fixture
+def web(way, flags_of, web, new_driver, runtime):
+    if way == "launch":
+        return web
+    settings = web.dispatcher.settings
+    launch = Inputs(flags_of(way), {"ORVIMA_ATTACH_TIMEOUT": "25"}, ".").settings().launch
+    return new_driver(settings._replace(launch=launch), runtime)
