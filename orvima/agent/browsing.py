@@ -59,8 +59,8 @@ class _Browsing:
         if self._page and touches == self._touches:
             return self._page
         # A goal that needs no page starts no browser, unless it is to work in one that is already open.
-        launch = dispatcher.settings.launch
-        if not (dispatcher.session.glance()[1] or launch.attach_tab):
+        settings = dispatcher.settings
+        if not (dispatcher.session.glance()[1] or settings.launch.attach_tab or settings.demo):
             return ""
         reply = await self.errand.call("browse_snapshot", {"max_chars": PAGE_CHARS})
         self._arrive(reply)

@@ -73,12 +73,14 @@ class _Usual:
     lift: Lift | None
 
     async def work(self, errand: Errand) -> Ending:
-        has_model = bool(errand.dispatcher.settings.llm_base)
+        settings = errand.dispatcher.settings
+        has_model = bool(settings.llm_base)
         try:
             found = await trio.to_thread.run_sync(lambda: route(errand.goal, self.shelf.entries()))
         except OrvimaError as refusal:
             if not has_model:
-                raise OrvimaError("not_found", f"{refusal} {NO_MODEL}") from None
+                demo = " `orvima recipe list --mode demo` shows what the demo can do." if settings.demo else ""
+                raise OrvimaError("not_found", f"{refusal}{demo} {NO_MODEL}") from None
             return await _plan(errand, "")
         if self.lift:
             self.lift.trust(found.recipe.site)

@@ -6,9 +6,13 @@ from urllib.parse import urlsplit
 from orvima.gate.deed import Deed, Verdict
 from orvima.recipes.phrases import QUOTED
 
+_WRITING = (
+    r"send|e-?mail|message|contact|write to|reply|tell|text|dm|notify|ask|reach out to|get in touch with"
+    r"|let(?: \S+){1,3} know|(?:write|leave|drop)(?: \S+){0,3} (?:message|note|line)"
+)
 # For each act: how a goal asks for it, and how a control that does it is named.
 _ACTS = (
-    (r"send|e-?mail|message|contact|write to|reply|tell|text|dm", r"send|reply|submit|e-?mail|contact"),
+    (_WRITING, r"send|reply|submit|e-?mail|contact"),
     (r"forward", r"forward|send"),
     (r"post|publish|tweet", r"post|publish|tweet|submit"),
     (r"comment|(?:leave|add|write) (?:a|the|this) (?:comment|review|reply)", r"comment|review|reply|post|submit"),
@@ -25,7 +29,7 @@ _HEDGE = re.compile(
 # What follows these is the message itself, and asks for nothing.
 _CONTENT = re.compile(r"\b(?:saying|that|about|asking)\b.*|:\s.*", re.DOTALL)
 _WITHHOLDS = re.compile(r"(?:n['’]t|\bnot|\bdont|\bnever|\bwithout|\bbefore)\s+(?:\w+\s+)?(?:send|submit|post|publish)")
-_TO_SELF = re.compile(r"\b(?:tell|send|text|message|e-?mail|reply to) (?:me|us)\b|\breply with\b")
+_TO_SELF = re.compile(r"\b(?:tell|send|text|message|e-?mail|reply to|notify|let) (?:me|us)\b|\breply with\b")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _HOST = re.compile(r"(?<![\w@.-])(?:https?://)?((?:[\w-]+\.)+[a-z]{2,}|localhost|\d+(?:\.\d+){3})(:\d+)?(?![\w@-])")
 _FILE = re.compile(r"(?<!\S)(?!https?:)\S+\.(?:txt|pdf|csv|docx?|xlsx?|pptx?|png|jpe?g|gif|json|zip)\b")
@@ -47,7 +51,7 @@ class Lift:
         self._controls = (
             []
             if hedged
-            else [named for asked, named in _ACTS if re.search(rf"{_CLAUSE_START}(?:{asked})\s", self._request)]
+            else [named for asked, named in _ACTS if re.search(rf"{_CLAUSE_START}(?:{asked})(?!\S)", self._request)]
         )
         self._named = ["".join(each).removeprefix("www.") for each in _HOST.findall(_FILE.sub(" ", self._request))]
         self._trusted: list[str] = []

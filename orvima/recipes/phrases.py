@@ -3,6 +3,8 @@
 Every word of the goal must be accounted for, in order. So a goal that negates a phrase, or asks for more, is no match.
 """
 
+import itertools
+import math
 import re
 import unicodedata
 from collections.abc import Callable
@@ -12,7 +14,8 @@ import attrs
 
 from orvima.recipes.slots import NAME
 
-MAX_WORDINGS = 2000
+MAX_WORDINGS = 50_000
+_MOST_IN_A_PART = 2000
 MAX_WORDS = 60
 QUOTED = r"""(?<![\w"'])(?:"[^"]*"|“[^”]*”|«[^»]*»|「[^」]*」|['‘](?:[^'’]|['’](?=\w))*['’])(?!\w)"""
 _TOKEN = re.compile(rf"(?P<quoted>{QUOTED})[.,;:!?]*|\S+")
@@ -30,7 +33,7 @@ _SYNONYMS = {
     "basket": "cart", "into": "to", "e-mail": "email", "catalog": "catalogue",
 }  # fmt: skip
 # An unquoted value that holds one of these has probably swallowed a second errand.
-_SECOND_ERRAND = re.compile(r"\b(?:and then|and also|after that)\b|[,;]\s*then\b", re.IGNORECASE)
+_SECOND_ERRAND = re.compile(r"\b(?:and then|and also|after that)\b|[,;]\s*then\b|^(?:and|but|then)\s", re.IGNORECASE)
 
 Wording = tuple[str, ...]
 Values = tuple[tuple[str, str], ...]
@@ -46,17 +49,34 @@ def _folded(word: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def wordings(phrase: str) -> tuple[Wording, ...]:
-    """Each way of saying `phrase`, as folded words and `{slots}`. Raises ValueError if it is malformed."""
+def wordings(phrase: str) -> tuple[tuple[Wording, ...], ...]:
+    """The ways of saying each part of `phrase`, as folded words and `{slots}`. Raises ValueError if it is malformed.
+
+    The parts are not multiplied out until a goal's words have ruled most of their ways out.
+    """
+    texts, depth = [""], 0
+    for word in _POLITE.sub("", phrase.strip()).split():
+        texts[-1] += f" {word}"
+        depth += sum(map(word.count, "([")) - sum(map(word.count, ")]"))
+        texts += [] if depth else [""]
+    parts = tuple(_ways(text, phrase) for text in texts)
+    if math.prod(map(len, parts)) > MAX_WORDINGS:
+        raise ValueError(f"the goal {phrase[:60]!r} has over {MAX_WORDINGS:,} wordings; split it")
+    if sum(max(map(len, ways)) for ways in parts) > MAX_WORDS or not any(all(map(_fixed, ways)) for ways in parts):
+        raise ValueError(f"the goal {phrase[:60]!r} must have a fixed word, and at most {MAX_WORDS} words")
+    return parts
+
+
+def _ways(part: str, phrase: str) -> tuple[Wording, ...]:
     done: dict[Wording, None] = {}
-    pending, seen = [_POLITE.sub("", phrase.strip())], set()
+    pending, seen = [part], set()
     while pending:
         text = pending.pop()
         if text in seen:
             continue
         seen.add(text)
-        if len(seen) > 2 * MAX_WORDINGS:
-            raise ValueError(f"the goal {phrase[:60]!r} has over {MAX_WORDINGS} wordings; split it")
+        if len(seen) > _MOST_IN_A_PART:
+            raise ValueError(f"a bracket of the goal {phrase[:60]!r} has too many wordings; split it")
         if group := _INNERMOST.search(text):
             options = group[1].split("|") if group[2] is None else [*group[2].split("|"), ""]
             pending += [text[: group.start()] + option + text[group.end() :] for option in options]
@@ -65,8 +85,6 @@ def wordings(phrase: str) -> tuple[Wording, ...]:
         else:
             words = (each if _SLOT.fullmatch(each) else _folded(each) for each in _SLOT.sub(r" \1 ", text).split())
             done[tuple(filter(None, words))] = None
-    if any(len(wording) > MAX_WORDS or not _fixed(wording) for wording in done):
-        raise ValueError(f"the goal {phrase[:60]!r} must have a fixed word, and at most {MAX_WORDS} words")
     return tuple(done)
 
 
@@ -90,7 +108,8 @@ class Goal:
         self._vocabulary = set(self._words)
 
     def readings(self, phrase: str, accept: Accept) -> list[Reading]:
-        possible = [each for each in wordings(phrase) if self._vocabulary.issuperset(_fixed(each))]
+        parts = ([each for each in ways if self._vocabulary.issuperset(_fixed(each))] for ways in wordings(phrase))
+        possible = {tuple(itertools.chain(*ways)): None for ways in itertools.product(*parts)}
         return [
             Reading((len(_fixed(wording)), fillers), values)
             for wording in possible
@@ -140,4 +159,4 @@ class Goal:
             return accepted
         # A number, an address or one of some choices has no article or question mark of its own.
         bare = value.removeprefix(first[0]) if self._words[start] in _FILLERS else value
-        return accept(slot, bare.strip().rstrip("!?"))
+        return accept(slot, bare.strip().lstrip("#(<").rstrip("!?)>"))

@@ -38,7 +38,7 @@ _FIELDS = {
     "read": ("", "on text"),
 }
 ACTIONS = {action: (*needs.split(), *may.split()) for action, (needs, may) in _FIELDS.items()}
-_KINDS = {"text": r"(?s).*", "number": r"-?\d+(\.\d+)?", "email": r"[^\s@]+@[^\s@]+\.[^\s@]+"}
+_KINDS = {"text": r"(?s).*", "number": r"-?\d+(\.\d+)?", "email": r"[^\s@()<>]+@[^\s@()<>]+\.[^\s@()<>]+"}
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split())} | {"a": 1, "an": 1}
 

@@ -176,6 +176,7 @@ def test_a_goal_lifts_the_act_that_it_asks_for_once():
     [
         ("find the support form", {}),
         ("tell me what the form says", {}),
+        ("open the form and let me know what it says", {}),
         ("draft a message to support", {}),
         ("write to support but don't send it", {}),
         ("write to support saying hello, but do not send it", {}),
