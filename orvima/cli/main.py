@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from orvima import __version__
-from orvima.cli import call, dashboard, doctor, mcp, recipe, research, run, secret, serve
+from orvima.cli import bench, call, dashboard, demo, doctor, mcp, recipe, research, run, secret, serve
 from orvima.errors import OrvimaError
 from orvima.settings import BRANDS, Inputs
 
@@ -18,6 +18,8 @@ COMMANDS = {
     "run": run,
     "research": research,
     "recipe": recipe,
+    "demo": demo,
+    "bench": bench,
     "doctor": doctor,
     "secret": secret,
 }

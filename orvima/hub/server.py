@@ -112,6 +112,9 @@ class Hub:
                 await serve_errand(self._runtime, wire, settings, hello)
             elif hello["kind"] == "call":
                 await self._shell.serve(wire, settings, hello)
+            elif hello["kind"] == "demo":
+                demo = await trio.to_thread.run_sync(importlib.import_module, "orvima.hub.demo")
+                await demo.serve_demo(self._runtime, wire, settings, hello)
             else:
                 await trio.to_thread.run_sync(_load_mcp)
                 from orvima.mcp.lines import serve_lines
