@@ -7,23 +7,23 @@ import subprocess
 
 class Server:
     def __init__(self, command, env, cwd):
-        self._process = subprocess.Popen(
+        self.process = subprocess.Popen(
             command, env=env, cwd=cwd, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         self._ids = itertools.count(1)
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
         self.request("initialize", hello)
-        self._send({"method": "notifications/initialized"})
+        self.send({"method": "notifications/initialized"})
         self.tools = self.request("tools/list", {})["tools"]
 
-    def _send(self, message):
-        self._process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self._process.stdin.flush()
+    def send(self, message):
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
 
     def request(self, method, params):
         number = next(self._ids)
-        self._send({"id": number, "method": method, "params": params})
-        for line in self._process.stdout:
+        self.send({"id": number, "method": method, "params": params})
+        for line in self.process.stdout:
             message = json.loads(line)
             if message.get("id") == number and "method" not in message:
                 if "error" in message:
@@ -38,13 +38,13 @@ class Server:
         return result
 
     def close(self):
-        self._process.stdin.close()
+        self.process.stdin.close()
         try:
-            self._process.wait(10)
+            self.process.wait(10)
         except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
-        self._process.stdout.close()
+            self.process.kill()
+            self.process.wait()
+        self.process.stdout.close()
 
 
 def text_of(result):

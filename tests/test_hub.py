@@ -142,11 +142,10 @@ def test_a_controller_tells_nothing_to_a_listener_that_is_not_its_hub(home):
     heard = []
 
     def pretend(listener):
-        while len(heard) < 2:  # The controller looks once more before it starts a hub.
-            with listener.accept()[0] as peer, peer.makefile("rb") as lines:
-                first = lines.readline()
-                peer.sendall(encode({"nonce": "n", "proof": "0" * 64}))
-                heard.append(first + lines.read())
+        with listener.accept()[0] as peer, peer.makefile("rb") as lines:
+            first = lines.readline()
+            peer.sendall(encode({"nonce": "n", "proof": "0" * 64}))
+            heard.append(first + lines.read())
 
     with socket.create_server((HOST, 0)) as listener:
         home.path.mkdir()
@@ -155,7 +154,7 @@ def test_a_controller_tells_nothing_to_a_listener_that_is_not_its_hub(home):
         thread.start()
         assert home.call("browse_control", ORVIMA_LLM_KEY="s3cret")["ok"]
         thread.join()
-    assert [list(json.loads(each)) for each in heard] == [["nonce"]] * 2
+    assert [list(json.loads(each)) for each in heard] == [["nonce"]]
 
 
 def test_another_version_takes_over_only_an_idle_hub(home, site):

@@ -13,12 +13,14 @@ from orvima.hub.protocol import HOST, Address, encode, new_secret
 from orvima.settings import Inputs
 
 _ANSWER_SECONDS = 30
+# A dead hub's port may now belong to a program that says nothing.
+_FIRST_TRY_SECONDS = 2
 _MAX_LOG_BYTES = 5_000_000
 
 
 class Link:
-    def __init__(self, port: int) -> None:
-        self._socket = socket.create_connection((HOST, port), timeout=_ANSWER_SECONDS)
+    def __init__(self, port: int, seconds: float) -> None:
+        self._socket = socket.create_connection((HOST, port), timeout=seconds)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._reader = self._socket.makefile("rb")
 
@@ -44,6 +46,7 @@ class Link:
         challenge = json.loads(self._reader.readline(1024))
         if not isinstance(challenge, dict) or not address.proves("hub", nonce, challenge.get("proof")):
             return None
+        self._socket.settimeout(_ANSWER_SECONDS)
         self.send(encode(hello | {"proof": address.proof("controller", challenge["nonce"])}))
         answer: dict[str, Any] = json.loads(self.receive())
         self._socket.settimeout(None)
@@ -54,14 +57,14 @@ def connect(inputs: Inputs, **purpose: Any) -> Link:
     """Join the hub of the controller's ORVIMA_HOME. `purpose` says what the connection is for."""
     home = inputs.settings().home
     hello = {"version": __version__, "inputs": inputs._asdict(), **purpose}
-    if link := _join(home, hello):
+    if link := _join(home, hello, _FIRST_TRY_SECONDS):
         return link
     from filelock import FileLock, Timeout
 
     try:
         system.private_folder(home)
         with FileLock(home / "start.lock", timeout=2 * _ANSWER_SECONDS):
-            link = _join(home, hello)
+            link = _join(home, hello) if _is_locked(home / "hub.lock") else None
             if not link:
                 _start(home)
                 link = _join(home, hello)
@@ -74,12 +77,20 @@ def connect(inputs: Inputs, **purpose: Any) -> Link:
     return link
 
 
-def _join(home: Path, hello: dict[str, Any]) -> Link | None:
+def _is_locked(path: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    with suppress(Timeout), FileLock(path, blocking=False):
+        return False
+    return True
+
+
+def _join(home: Path, hello: dict[str, Any], seconds: float = _ANSWER_SECONDS) -> Link | None:
     address = Address.read(home)
     link = answer = None
     if address:
         with suppress(OSError, ValueError):
-            link = Link(address.port)
+            link = Link(address.port, seconds)
             answer = link.greet(address, hello)
     if answer and answer["ok"]:
         return link
