@@ -27,13 +27,18 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-    watched = False
-    if not options.site:
-        inputs, watched = _prepare(inputs)
+    if not system.has_display(inputs.env):
+        inputs = inputs._replace(flags={**inputs.flags, "headless": True})
+    watched = not inputs.flags.get("headless") and sys.stdout.isatty()
     for message in messages(inputs, kind="demo", site=options.site, watched=watched):
         match message:
             case {"site": origin}:
                 console.print(f"Acme is at {origin}/, and support's inbox at {origin}/messages\nPress Ctrl-C to stop.")
+            case {"simulated": True}:
+                console.print("A tour of Orvima on the Acme shop, simulated with no browser.")
+            case {"simulated": False}:
+                console.print("A tour of Orvima on the Acme shop, in a real browser.")
+                _show_dashboard(inputs, watched)
             case {"chapter": title}:
                 console.print(f"\n{title}", style="bold")
             case {"call": call}:
@@ -53,26 +58,10 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     return 0
 
 
-def _prepare(inputs: Inputs) -> tuple[Inputs, bool]:
-    """Choose between a browser and the simulator. Also says whether a dashboard was opened to watch it in."""
-    from orvima.cdp.discovery import find_browser
-
-    settings = inputs.settings()
-    try:
-        brand = None if settings.demo else find_browser(settings.launch).brand
-    except OrvimaError as error:
-        print(error)
-        brand = None
-    if not brand:
-        print("A tour of Orvima on the Acme shop, simulated with no browser.")
-        return inputs._replace(flags={**inputs.flags, "mode": "demo"}), False
-    print(f"A tour of Orvima on the Acme shop, in {brand}.")
-    if not system.has_display(inputs.env):
-        inputs = inputs._replace(flags={**inputs.flags, "headless": True})
-    if not inputs.flags.get("headless") and sys.stdout.isatty():
-        print("The dashboard opens in your browser: watch, pause and approve there.")
+def _show_dashboard(inputs: Inputs, watched: bool) -> None:
+    if watched:
+        print("The dashboard opens in your browser: watch, pause and approve there.", flush=True)
         dashboard.run(argparse.Namespace(print=False), inputs)
-        return inputs, True
+        return
     with closing(connect(inputs, kind="dashboard")) as link:
         print(f"Dashboard: {whereabouts(link)['url'].partition('#')[0]} (sign in with `orvima dashboard`)", flush=True)
-    return inputs, False

@@ -38,20 +38,24 @@ async def serve_demo(runtime: Runtime, wire: Wire, settings: Settings, hello: di
 
 
 async def _tour(runtime: Runtime, terminal: Terminal, settings: Settings, watched: bool) -> None:
-    # The gate is what the tour is there to show. With nobody to answer, it does not keep the tour waiting.
-    wait = settings.approval_wait if watched or terminal.asker else 0
-    settings = settings._replace(sentinel=True, approval_wait=wait, toolsets=("browse",), allowed_sites=())
-    tour = Tour(terminal.send, _PACE_SECONDS if watched else 0)
+    # The gate is what the tour is there to show.
+    settings = settings._replace(sentinel=True, toolsets=("browse",), allowed_sites=())
+    tour = Tour(terminal.send)
     async with AsyncExitStack() as stack:
         dispatcher = None if settings.demo else await _in_browser(stack, runtime, settings, terminal)
+        await terminal.send({"simulated": dispatcher is None})
         if dispatcher:
             origin = await stack.enter_async_context(serving(tour.site))
+            tour.pace = _PACE_SECONDS if watched else 0
+            await trio.sleep(2 * tour.pace)  # The dashboard is opening.
         else:
             simulator, origin = runtime.supervisor.start(Simulator(settings.home, tour.site)), ORIGIN
             stack.push_async_callback(runtime.supervisor.stop, simulator)
             simulated = attrs.evolve(runtime, simulator=simulator).session(settings._replace(demo=True))
             dispatcher = await stack.enter_async_context(simulated)
         dispatcher.session.label = "orvima demo"
+        if not (tour.pace or terminal.asker):  # Nobody is there to answer.
+            dispatcher.settings = dispatcher.settings._replace(approval_wait=0)
         await tour.run(dispatcher.acting_for(Caller(ask=terminal.asker)), origin)
 
 
@@ -61,7 +65,7 @@ async def _in_browser(
     dispatcher = await stack.enter_async_context(runtime.session(settings))
     opened = await dispatcher.call("browse_open_tab")
     if not opened["ok"]:
-        await terminal.send({"say": f"{opened['error']}\nSo this tour is simulated."})
+        await terminal.send({"say": opened["error"]})
         return None
 
     async def close() -> None:
