@@ -140,7 +140,10 @@ class Settling:
         await page.until(lambda: not page.awaits_popup(), page.popup_due - trio.current_time())
         await page.until(
             lambda: (
-                page.downloads or all(page.url_of_popup(each) is not None for each in page.popups if each in targets)
+                page.downloads
+                or page.wire.refused
+                or page.wire.held
+                or all(page.url_of_popup(each) is not None for each in page.popups if each in targets)
             ),
             _POPUP_SECONDS,
         )

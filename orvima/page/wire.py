@@ -106,6 +106,8 @@ class Wire:
         # Presses that were sent and that the page has yet to report. Any other is a person's.
         self.own_presses = 0
         self._border = border
+        # Until an action works here, what this tab is refused is news for the page that opened it.
+        self._opener = opener
         self._cause: Turn | None = opener.cause if opener else None
         self._cause_ends = trio.current_time() + AFTERMATH_SECONDS
 
@@ -115,7 +117,7 @@ class Wire:
         return self._cause if trio.current_time() < self._cause_ends else None
 
     def action_began(self) -> None:
-        self.own_presses, self.refused, self.interrupted = 0, [], None
+        self.own_presses, self.refused, self.interrupted, self._opener = 0, [], None, None
 
     def input_sent(self, turn: "Turn") -> None:
         self._cause, self._cause_ends = turn, math.inf
@@ -138,7 +140,8 @@ class Wire:
         try:
             if refusal := self._border.refusal(request.url, request.navigates):
                 if request.navigates:
-                    self.refused = [*self.refused[-9:], (refusal, request.leaves_page)]
+                    told = self._opener or self
+                    told.refused = [*told.refused[-9:], (refusal, request.leaves_page and told is self)]
             elif not (cause := self.cause) or not (taken := self._border.holds(request, cause)):
                 request.send()
         finally:  # Also after a fault, when nothing may leave unjudged.
