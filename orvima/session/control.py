@@ -95,6 +95,8 @@ class Control:
             yield turn
         finally:
             self.turns.discard(turn)
+            if cancellable and not turn.tab:  # It may have changed which tab is current.
+                self.last_tab = None
             self.changed.notify()
 
     async def pause_point(self, partly_done: bool = False) -> None:

@@ -9,7 +9,7 @@ from orvima.actors import Signal
 from orvima.errors import Reply
 from orvima.web.host import Host
 from orvima.web.live.stream import Viewer, any_of
-from orvima.web.live.views import approval_view, session_view, with_time_left
+from orvima.web.live.views import approval_view, refresh_titles, session_view, with_time_left
 
 # Titles, addresses and dialogs change with no signal of their own.
 _LOOK_SECONDS = 0.25
@@ -26,6 +26,14 @@ class Board:
         self._wanted = Signal()
 
     async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._keep_looking)
+            while True:
+                await self._wanted.until(lambda: self._readers)
+                await refresh_titles(self.host.runtime.sessions.values())
+                await trio.sleep(2 * _LOOK_SECONDS)
+
+    async def _keep_looking(self) -> None:
         runtime = self.host.runtime
         while True:
             await self._wanted.until(lambda: self._readers)

@@ -1,8 +1,11 @@
 """Sessions and approval requests as JSON."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 import trio
 
-from orvima.errors import Reply
+from orvima.errors import OrvimaError, Reply
 from orvima.gate.ledger import Request
 from orvima.page.tab import Tab
 from orvima.session.dispatcher import Dispatcher
@@ -34,6 +37,17 @@ def active_tab(session: Session) -> Tab | None:
     """Where the work is: not the current tab, if calls name another."""
     tabs, current = session.glance()
     return next((tab for tab in tabs if tab.id == session.control.last_tab), current if current in tabs else None)
+
+
+async def refresh_titles(dispatchers: Iterable[Dispatcher]) -> None:
+    """The browser announces a tab's new address, but not its new title."""
+    tabs = [tab for each in dispatchers for tab in each.session.glance()[0]]
+    asked = [(tab, tab.browser.root.post("Target.getTargetInfo", targetId=tab.target_id)) for tab in tabs]
+    with trio.move_on_after(1):
+        for tab, command in asked:
+            with suppress(OrvimaError):
+                title = (await command.result())["targetInfo"]["title"]
+                tab.browser.targets.get(tab.target_id, {})["title"] = title
 
 
 def _tab_view(tab: Tab, current: bool, demo: bool) -> Reply:

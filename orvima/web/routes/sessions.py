@@ -12,7 +12,7 @@ from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Args
 from orvima.web.desk import body, desk, role, session_named
 from orvima.web.host import Host, Role
-from orvima.web.live.views import session_view
+from orvima.web.live.views import refresh_titles, session_view
 
 routes = Blueprint("sessions", __name__)
 
@@ -49,6 +49,7 @@ async def tools() -> Reply:
 async def listed() -> Reply:
     host = desk().host
     mine = [each for name, each in host.runtime.sessions.items() if host.allows(role(), name)]
+    await refresh_titles(mine)
     return {"ok": True, "sessions": list(map(_described, mine))}
 
 
@@ -68,7 +69,8 @@ async def _keep(host: Host, by: Role, label: str, task_status: trio.TaskStatus[D
 
 @routes.get("/sessions/<session>")
 async def one(session: str) -> Reply:
-    return {"ok": True} | _described(session_named(session))
+    await refresh_titles([dispatcher := session_named(session)])
+    return {"ok": True} | _described(dispatcher)
 
 
 @routes.delete("/sessions/<session>")

@@ -17,7 +17,7 @@ class Card {
   #left = h("span");
   #from = h("a");
   #picture = h("img", { alt: "The element, as it looks in the page" });
-  #figure = h("figure", { hidden: true }, this.#picture);
+  #figure = h("figure", { hidden: true }, h("figcaption", {}, "In the page"), this.#picture);
   #paused = h("p", { class: "hint", hidden: true }, "The session is paused. It goes on once you resume it.");
   /** @type {HTMLButtonElement[]} */
   #yes = [];

@@ -2,14 +2,14 @@
 import { byId, put } from "../dom.js";
 import { showSidebar } from "./sidebar.js";
 import { Stage } from "./stage.js";
-import { Transcript } from "./transcript.js";
+import { transcript } from "./transcript.js";
 import { Wall } from "./wall.js";
 import { welcome } from "./welcome.js";
 
 /** @typedef {import("./status.js").Watched} Watched */
 
 export class Live {
-  /** @type {{stage: Stage, transcript: Transcript, session: Watched} | null} */
+  /** @type {{stage: Stage, transcript: ReturnType<typeof transcript>, session: Watched} | null} */
   #one = null;
   /** @type {Wall | null} */
   #wall = null;
@@ -50,12 +50,11 @@ export class Live {
   /** @param {Watched} session @param {string} tab */
   #showOne(session, tab) {
     if (this.#enter(session.id) || !this.#one) {
-      this.#one = { stage: new Stage(session.id), transcript: new Transcript(session.id), session };
+      this.#one = { stage: new Stage(session.id), transcript: transcript(), session };
       put(byId("main"), this.#one.stage.el);
       put(byId("rail"), this.#one.transcript.el);
     }
     this.#one.session = session;
-    this.#one.transcript.box.el.hidden = Boolean(session.ended);
     return { session: session.id, frames: this.#one.stage.update(session, tab) };
   }
 
@@ -77,7 +76,7 @@ export class Live {
   hear(name, data) {
     if (name === "frame") (this.#one?.stage ?? this.#wall)?.draw(data);
     else if (name === "marks") this.#one?.stage.mark(data.marks);
-    else if (name === "run") this.#one?.transcript.showRun(data);
-    else if (name === "begin" || name === "step") this.#one?.transcript.add(data);
+    else if (name === "run") this.#one?.stage.goals.showRun(data);
+    else if (name === "begin" || name === "step") this.#one?.transcript.steps.show(data, true);
   }
 }

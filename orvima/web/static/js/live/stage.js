@@ -1,9 +1,10 @@
 // One session: its controls, and its tabs as one large viewport or a grid.
-import { request, steer } from "../api.js";
+import { post, request, steer } from "../api.js";
 import { Rows, h, markCurrent, put, say } from "../dom.js";
 import { hostOf } from "../format.js";
 import { badge, blank, button, icon, prose } from "../widgets.js";
 import { Dialog } from "./dialog.js";
+import { GoalBox } from "./goal.js";
 import { Controls, Status } from "./status.js";
 import { Takeover } from "./takeover.js";
 import { Viewport } from "./viewport.js";
@@ -32,7 +33,9 @@ export class Stage {
     this.#status.el.role = "status";
     const title = h("div", { class: "title" }, this.#name, this.#folder, this.#status.el, this.#ungated);
     const head = h("header", {}, title, this.controls.el, this.end);
-    this.el = h("div", { class: "stage" }, head, this.#strip, this.#screens, this.#empty, this.#hint);
+    const theatre = h("div", { class: "theatre" }, this.#screens, this.#empty, this.#hint);
+    this.goals = new GoalBox((goal) => post(`/sessions/${id}/goal`, { goal }));
+    this.el = h("div", { class: "stage" }, head, this.#strip, theatre, this.goals.el);
     const keyOf = (/** @type {{tab: string}} */ { tab }) => tab;
     this.links = new Rows(this.#strip, keyOf, (/** @type {Pick<Tab, "tab" | "title" | "url">} */ tab) =>
       this.#link(tab.tab),
@@ -86,6 +89,7 @@ export class Stage {
     this.controls.update(session);
     this.#ungated.hidden = session.gate !== "off";
     this.end.hidden = !session.deletable || Boolean(session.ended);
+    this.goals.form.hidden = Boolean(session.ended);
     this.el.classList.toggle("ended", Boolean(session.ended));
 
     this.links.show(tabs.length > 1 ? [{ tab: "all", title: "All tabs", url: "" }, ...tabs] : []);

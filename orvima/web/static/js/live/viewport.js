@@ -24,7 +24,7 @@ export class Viewport {
     say(this.#url, url);
     this.#url.title = url;
     this.picture.alt = `Live view of ${title || url}`;
-    const absent = dialog ? "A dialog is open." : live ? "Waiting for a picture…" : "There is no browser to show.";
+    const absent = dialog ? "A dialog is open." : live ? "Waiting for a picture…" : "There is no picture to show.";
     say(this.#absent, absent);
   }
 

@@ -1,0 +1,68 @@
+"""MCP over Streamable HTTP, with the SDK's client."""
+
+from contextlib import asynccontextmanager
+
+import httpx2
+import mcp_types as types
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.web.support import ERASE
+
+pytestmark = pytest.mark.usefixtures("tidy")
+
+
+@asynccontextmanager
+async def connected(served, mode, query="", **options):
+    headers = {"Authorization": f"Bearer {served.mcp_token}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
+        Client(streamable_http_client(f"{served.origin}/mcp{query}", http_client=http), mode=mode, **options) as client,
+    ):
+
+        async def call(tool, /, **args):
+            return (await client.call_tool(f"browse_{tool}", args)).structured_content
+
+        yield call
+
+
+@pytest.mark.parametrize(("mode", "queries"), [("legacy", ("", "")), ("auto", ("", "?session=other"))])
+async def test_each_client_has_tabs_of_its_own_that_last_between_calls(served, site, mode, queries):
+    async with connected(served, mode, queries[0]) as first, connected(served, mode, queries[1]) as second:
+        await first("navigate", url=site.page("<h1>First</h1>"))
+        await second("navigate", url=site.page("<h1>Second</h1>"))
+        assert "First" in (await first("snapshot"))["page"]
+        assert len(served.agent.get("/sessions").json()["sessions"]) == 2
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_a_held_action_is_put_to_the_client(served, site, mode):
+    site.route("/erase", status=204)
+    asked = []
+
+    async def decline(context, params):
+        asked.append(params.message)
+        return types.ElicitResult(action="decline")
+
+    async with connected(served, mode, elicitation_callback=decline) as call:
+        await call("navigate", url=site.page(ERASE))
+        assert (await call("click", selector="button"))["code"] == "denied"
+    assert "Delete account" in asked[0]
+    assert not site.requests("POST", "/erase")
+
+
+def test_a_session_ends_with_its_client_and_a_bad_opening_leaves_none(served):
+    http = served.agent.http
+    url, accept = f"{served.origin}/mcp", {"Accept": "application/json, text/event-stream"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    with served.human.events("/events?frames=none") as events:
+        assert http.post(url, headers=accept, json={"jsonrpc": "2.0", "id": 1, "method": "ping"}).status_code == 400
+        opened = http.post(
+            url, headers=accept, json={"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+        )
+        events.next("overview", lambda overview: len(overview["sessions"]) == 1)
+        mine = accept | {"Mcp-Session-Id": opened.headers["mcp-session-id"]}
+        assert http.delete(url, headers=mine).status_code == 200
+        events.next("overview", lambda overview: not overview["sessions"])
+    assert http.post(url, headers=mine, json={"jsonrpc": "2.0", "id": 2, "method": "ping"}).status_code == 404

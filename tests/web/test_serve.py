@@ -1,0 +1,85 @@
+"""The commands, the port, and the hub's dealings with the web app."""
+
+import socket
+import sys
+from contextlib import ExitStack, suppress
+
+import pytest
+
+from orvima.settings import DEFAULT_PORT
+from tests.support.hub import await_end, display
+from tests.web.support import ERASE, Served, serving
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def test_a_hub_that_a_call_started_has_the_api_and_loads_it_only_when_asked(home, site):
+    home.call("browse_navigate", f"url={site.page('Hello')}", ORVIMA_SENTINEL="off", ORVIMA_LLM_KEY="theirs")
+    served = Served(home)
+    if sys.platform == "linux":  # Of what the hub imports, only Quart's templates need this library.
+        assert not [each for each in home.hub.memory_maps() if "markupsafe" in each.path]
+    assert served.human.get("/gate/stats").json()["gate"] == "off"
+    with served.agent.session() as own:
+        assert served.agent.get(f"/sessions/{own}").json()["gate"] == "on"
+        stats = served.human.get("/gate/stats").json()
+        assert (stats["gate"], stats["available"], stats["ungated_sessions"]) == ("on", True, 1)
+
+
+def test_serve_keeps_the_hub_until_it_is_interrupted_and_the_mcp_token_outlasts_it(home):
+    with serving(home, ORVIMA_SENTINEL="off") as first:
+        hub = home.hub
+        assert first.origin in first.process.said
+        assert first.human.get("/gate/stats").json()["gate"] == "off"
+        first.agent.post("/sessions")
+    if sys.platform != "win32":
+        assert first.process.returncode == 130
+        assert (home.path / "mcp.token").stat().st_mode & 0o077 == 0
+    assert first.human.get("/gate/stats").json()["ok"]
+    await_end([hub])
+    with serving(home) as second:
+        assert second.mcp_token == first.mcp_token
+        assert second.token != first.token
+
+
+def test_a_port_that_is_asked_for_is_used_or_refused_by_name(home, site):
+    with serving(home) as served:
+        refused = home.run("serve", ORVIMA_PORT=str(site.port))
+        assert refused.returncode == 1
+        assert f"Port {site.port} cannot be used" in refused.stderr
+        with serving(home, ORVIMA_PORT=str(port := free_port())) as other:
+            assert other.port == port != served.port
+            assert other.human.get("/sessions").status_code == 200
+
+
+def test_a_taken_default_port_gives_way_to_a_free_one_and_says_so(home):
+    with ExitStack() as stack:
+        with suppress(OSError):  # Then it is taken already.
+            stack.enter_context(socket.create_server(("127.0.0.1", DEFAULT_PORT)))
+        with serving(home, ORVIMA_PORT="") as served:
+            assert f"Port {DEFAULT_PORT} is taken, so Orvima is on {served.port}." in served.process.said
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="BROWSER names a script here")
+def test_the_hub_opens_the_dashboard_when_nobody_can_be_asked_but_never_when_headless(home, site, tmp_path):
+    opener = tmp_path / "browser"
+    opener.write_text(
+        f"#!{sys.executable}\nimport http.client, sys\n"
+        f"http.client.HTTPConnection('127.0.0.1', {site.port}).request('POST', '/opened', sys.argv[1])\n"
+    )
+    opener.chmod(0o700)
+    home.env |= {"BROWSER": str(opener), "ORVIMA_APPROVAL_WAIT": "3.5"}
+    with display() as screen:
+        home.env |= screen
+        for flags in (["--headless"], []):
+            home.run("call", *flags, "browse_navigate", f"url={site.page(ERASE)}")
+            assert not site.requests("POST", "/opened")
+            assert "error held" in home.run("call", *flags, "browse_click", "selector=button").stdout
+            if flags:
+                home.stop_hub()
+        site.wait_for("POST", "/opened")
+        assert [each[2].decode() for each in site.requests("POST", "/opened")] == [Served(home).url]
+        home.stop_hub()
