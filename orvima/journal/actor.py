@@ -31,7 +31,7 @@ class _Use(Generic[T]):
     work: Callable[[Store], T]
 
     async def handle(self, store: Store) -> T:
-        return await _off_loop(self.work, store)
+        return await _off_loop(store.use, self.work)
 
 
 class Journal(Actor[Store]):

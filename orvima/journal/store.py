@@ -3,14 +3,16 @@
 import json
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 
 from orvima.errors import OrvimaError, Reply
 
+T = TypeVar("T")
 FORMAT_VERSION = 1
 MAX_STEPS = 20_000
 MAX_TEXT = 2000
@@ -84,13 +86,33 @@ class Step(Intent):
 
 class Store:
     def __init__(self, path: Path) -> None:
+        self._path = path
         try:
             self.db = _connect(path)
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError:  # Damaged: keep it for rescue, and start another.
-            path.rename(path.with_name(f"{path.stem}-damaged-{time.time_ns()}{path.suffix}"))
-            self.db = _connect(path)
+        except sqlite3.DatabaseError as error:
+            if not _is_damage(error):
+                raise
+            self._start_another()
+
+    def use(self, work: Callable[["Store"], T]) -> T:
+        """Damage past the file's header shows only when that part is read."""
+        try:
+            return work(self)
+        except sqlite3.DatabaseError as error:
+            if not _is_damage(error):
+                raise
+        self.db.close()
+        self._start_another()
+        return work(self)
+
+    def _start_another(self) -> None:
+        """The damaged file is kept for rescue, with the log that holds its latest steps."""
+        path = self._path
+        kept = path.with_name(f"{path.stem}-damaged-{time.time_ns()}{path.suffix}")
+        for ending in ("-wal", ""):
+            with suppress(FileNotFoundError):
+                Path(f"{path}{ending}").rename(f"{kept}{ending}")
+        self.db = _connect(path)
 
     def begin(self, intent: Intent) -> int:
         fields = attrs.asdict(intent, recurse=False) | {"started": time.time()}
@@ -120,6 +142,10 @@ class Store:
 
     def close(self) -> None:
         self.db.close()
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
 def _connect(path: Path) -> sqlite3.Connection:
