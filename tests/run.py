@@ -61,6 +61,7 @@ def main():
             "{orvima,tests,bench}/**/*.js",
         ],
         ["node", f"{modules}/typescript/bin/tsc", "-p", "tests/js"],
+        ["node", f"{modules}/typescript/bin/tsc", "-p", "tests/js/tsconfig.dashboard.json"],
         [PYTHON, "-m", "pytest", "-q", "-n", "2", *sys.argv[1:]],
     ]
     failed = [check for check in checks if subprocess.call(check, cwd=ROOT)]

@@ -44,6 +44,7 @@ class ShellSessions:
             self.by_name[name] = _Named(self.runtime.start_session(settings))
             self.nursery.start_soon(self._expire, name)
         named = self.by_name[name]
+        named.session.label = f"orvima call: {hello['session'][:60]}".removesuffix(": default")
         named.calls += 1
         try:
             async with open_terminal(wire, hello) as terminal:

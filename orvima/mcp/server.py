@@ -28,7 +28,12 @@ _DEMO_NOTE = "\nDemo mode: there is no browser, only a simulated shop at https:/
 
 
 def build_server(dispatcher: Dispatcher) -> Server[Any]:
+    def note_client(context: ServerRequestContext[Any]) -> None:
+        if client := context.session.client_params:
+            dispatcher.session.label = (client.client_info.title or client.client_info.name)[:80]
+
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        note_client(context)
         return types.ListToolsResult(tools=[_listed(each) for each in dispatcher.tools.values()])
 
     async def call_tool(
@@ -38,6 +43,7 @@ def build_server(dispatcher: Dispatcher) -> Server[Any]:
             caller = attrs.evolve(dispatcher.caller, ask=ask, suspends=suspends)
             return await dispatcher.acting_for(caller).call(params.name, params.arguments, progress)
 
+        note_client(context)
         async with _reporting(context, params.name) as progress:
             if can_elicit(context) and context.protocol_version in MODERN_PROTOCOL_VERSIONS:
                 suspendable = partial(run, suspends=True)
