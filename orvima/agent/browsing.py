@@ -8,11 +8,12 @@ from typing import Any
 import attrs
 
 from orvima.agent.caution import Attempt, Caution
+from orvima.agent.desk import Done
 from orvima.agent.errand import Ending, Errand
 from orvima.agent.lifting import Lift
 from orvima.agent.memory import Memory
 from orvima.agent.model import open_model
-from orvima.agent.planner import Done, Work, plan
+from orvima.agent.planner import Work, plan
 from orvima.errors import OrvimaError, Reply
 from orvima.page.masking import MASK, shorten
 from orvima.tools.declaration import Effect, Tool
@@ -87,7 +88,8 @@ class _Browsing:
             args = args | {"max_chars": min(declared.parse(args).max_chars or PAGE_CHARS, PAGE_CHARS)}
         await self.errand.progress({"doing": what})
         reply = await self.errand.call(tool, args)
-        if reply.get("code") in ("denied", "held", "cancelled") or self._has_no_browser(reply):
+        no_browser = reply.get("code") == "unavailable" and tool in ("browse_navigate", "browse_open_tab")
+        if reply.get("code") in ("denied", "held", "cancelled") or no_browser:
             await self.errand.report(tool, what, reply)
             raise OrvimaError(reply["code"], _stopped(what, reply))
         lasting = acts and self._caution.record(attempt, reply, await self._was_held(tool, reply))
@@ -101,9 +103,6 @@ class _Browsing:
             {key: value for key, value in reply.items() if "page" not in reply or key not in ("more", "cursor")},
             lasting,
         )
-
-    def _has_no_browser(self, reply: Reply) -> bool:
-        return reply.get("code") == "unavailable" and "url" not in reply and not self._url and not self.errand.steps
 
     async def _was_held(self, tool: str, reply: Reply) -> bool:
         if not self.errand.dispatcher.settings.sentinel:  # Nothing has judged it, so any form that was sent counts.

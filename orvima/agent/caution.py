@@ -82,7 +82,8 @@ class Caution:
                 self._entered[(attempt.element or {}).get("name", "")] = str(value)
             return False
         sent = [line for line in reply.get("requests", ()) if _SENT.match(line)]
-        unsettled = reply.get("verified") is not True and any(not _SETTLED.match(line) for line in sent)
+        own = [line for line in sent if held_tier or line.split()[1].startswith("/")]  # The rest are trackers'.
+        unsettled = reply.get("verified") is not True and any(not _SETTLED.match(line) for line in own)
         unknown = reply.get("code") == "outcome_unknown" or bool(reply.get("outcome_unknown")) or unsettled
         landed = (reply["ok"] or reply.get("code") == "expectation") and "invalid" not in reply
         lasting = landed and (held_tier or (bool(sent) and reply.get("verified") is not True))

@@ -14,13 +14,14 @@ from orvima.journal import runs
 from orvima.page.masking import MASK, mask_credentials, mask_known, shorten
 from orvima.recipes.phrases import QUOTED
 from orvima.recipes.router import MAX_GOAL
+from orvima.recipes.slots import SECRET
 from orvima.session.dispatcher import Dispatcher
 from orvima.session.record import masked
 from orvima.tools.declaration import Effect
 
 log = logging.getLogger(__name__)
 _SPELLED_PASSWORD = re.compile(
-    rf"(\bpass(?:word|phrase|code)\s+(?:is\s+|to\s+)?)(?!\{{\{{secret:)(?:{QUOTED}|\S*[^\sa-z.,;]\S*)", re.IGNORECASE
+    rf"(\bpass(?:word|phrase|code)\s+(?:is\s+|to\s+)?)(?:{QUOTED}|\S*[^\sa-z.,;]\S*)", re.IGNORECASE
 )
 # Told `{"step": …}` after each step, and `{"doing": "…"}` before a wait.
 Progress = Callable[[Reply], Awaitable[None]]
@@ -144,7 +145,10 @@ class Errand:
         return mask_known(text, self.dispatcher.session.owner.passwords).encode(errors="replace").decode()
 
     def _goal_to_keep(self) -> str:
-        return mask_credentials(_SPELLED_PASSWORD.sub(rf"\1{MASK}", self._without_passwords(self.goal)))
+        # Every other piece names a secret, and gives nothing away.
+        pieces = re.split(f"({SECRET.pattern})", self._without_passwords(self.goal))
+        pieces[::2] = [mask_credentials(_SPELLED_PASSWORD.sub(rf"\1{MASK}", each)) for each in pieces[::2]]
+        return "".join(pieces)
 
     async def _record(self, run: int, ending: Ending) -> None:
         row = runs.Ending(

@@ -2,20 +2,19 @@
 
 import json
 import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Annotated, Any, Protocol
+from typing import Any
 
 import attrs
-from pydantic import Field
 
 from orvima.actors import Actor, open_supervisor
+from orvima.agent.desk import FINISH, NOTE, Desk, FinishArgs, NoteArgs
 from orvima.agent.errand import Ending, Errand
 from orvima.agent.memory import Memory
 from orvima.agent.model import Model, Rejected, Thought, ToolCall
 from orvima.errors import OrvimaError, Reply
-from orvima.tools.call import Call
-from orvima.tools.declaration import A, Args, Effect, Tool
+from orvima.tools.declaration import Args, Tool
 from orvima.tools.render import as_text, finished
 
 _MOST_CALLS = 16
@@ -24,57 +23,6 @@ _MOST_MALFORMED_TURNS = 4
 _REF = re.compile(r"\b(?:f\d+:)?e\d+\b")
 _NO_CALL = "That was not a tool call, so nothing was done. Call a tool as a function; to end, call finish."
 _LOOPING = "\nYou are repeating yourself, and nothing new comes of it. Try another way, or finish with success false."
-
-
-def own_tool(name: str, description: str, args: type[A]) -> Tool[A]:
-    """A tool that only a model is offered. The planner or its desk answers it, and no dispatcher has it."""
-
-    async def handler(call: Call, args: A) -> Reply:
-        raise NotImplementedError(name)
-
-    return Tool(name, description, Effect.READS, args, handler)
-
-
-class FinishArgs(Args):
-    answer: str
-    success: bool = True
-
-
-class NoteArgs(Args):
-    text: Annotated[str, Field(min_length=1, max_length=2400)]
-    replace_all: bool = False
-
-
-FINISH = own_tool(
-    "finish", "End the task, with the answer for your user. success is false if it is not done.", FinishArgs
-)
-NOTE = own_tool("note", "Keep a fact for later turns, which will not show this page or this reply.", NoteArgs)
-
-
-@attrs.frozen
-class Done:
-    """One step that a desk has taken."""
-
-    what: str
-    reply: Reply
-    # It cannot be undone, so the model is never allowed to forget it.
-    lasting: bool = False
-
-
-class Desk(Protocol):
-    """What a planner works with."""
-
-    @property
-    def tools(self) -> Mapping[str, Tool[Any]]: ...
-
-    async def look(self) -> str:
-        """The current page, for the model."""
-
-    async def do(self, tool: str, args: Reply) -> Done:
-        """An `OrvimaError` ends the planner's work; a failure that the model may recover from is a reply."""
-
-    def judge(self, ending: Ending) -> Ending | str:
-        """The ending to report, or why the model must think again."""
 
 
 @attrs.define

@@ -97,5 +97,9 @@ def in_words(recipe: Recipe) -> list[str]:
         lines.append(f"slot {name}: {_toml(slot.choices) if slot.choices else slot.kind}, {default}")
     for number, step in enumerate(recipe.steps, 1):
         expected = [f"{key} {quoted(text)}" for key in ("url", "text") if (text := getattr(step.expect, key))]
-        lines.append(f"{number}. {step_words(step)}" + (f", and expect {' and '.join(expected)}" if expected else ""))
+        expected += [] if step.expect.checked is None else ["it checked" if step.expect.checked else "it unchecked"]
+        lines.append(
+            f"{number}. {'if shown, ' * step.optional}{step_words(step)}"
+            + (f", and expect {' and '.join(expected)}" if expected else "")
+        )
     return lines

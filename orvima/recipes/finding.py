@@ -11,7 +11,7 @@ from orvima.errors import Reply
 from orvima.recipes.recipe import Identity
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_CONTROL = re.compile(rf"(?<!\S)([a-z]+)(?: ({_STRING}))? \[((?:f\d+:)?e\d+)\]")
+_CONTROL = re.compile(rf"(?<!\S)([a-z]+)(?: ({_STRING}))? \[((?:f\d+:)?e\d+)\]( checked\b)?")
 # A restyled page may swap one for the other.
 _SAME_ROLE = {"searchbox": "textbox", "clickable": "button"}
 # A count, or the mark of a label or of a required field, is no part of a name.
@@ -24,6 +24,7 @@ class Control:
     name: str
     ref: str
     row: tuple[str, ...]
+    checked: bool
     scope: str = ""
     href: str = ""
     secret: bool = False
@@ -55,7 +56,7 @@ def controls_in(outline: str) -> Iterator[Control]:
     for line in outline.split("\n"):
         found = list(_CONTROL.finditer(line))
         row = tuple(phrases_in(line)) if found else ()
-        yield from (Control(each[1], _unquoted(each[2]), each[3], row) for each in found)
+        yield from (Control(each[1], _unquoted(each[2]), each[3], row, bool(each[4])) for each in found)
 
 
 def plain(text: str) -> str:

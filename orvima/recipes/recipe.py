@@ -104,6 +104,8 @@ class Expectation(_Table):
     verified: bool = True
     url: str = ""
     text: str = ""
+    # A box that is already so is not clicked.
+    checked: bool | None = None
 
 
 class Step(_Table):
@@ -124,17 +126,21 @@ class Step(_Table):
     pixels: int | None = None
     gone: bool | None = None
     timeout_ms: int | None = None
+    # Optional steps that follow one another are skipped together, unless the page shows all their elements.
+    optional: bool = False
     expect: Expectation = Field(default_factory=Expectation)
 
     @model_validator(mode="after")
     def _has_its_fields(self) -> Self:
         if self.do not in ACTIONS:
             raise ValueError(f"do is one of {', '.join(ACTIONS)}")
-        given = self.model_fields_set - {"do", "expect"}
+        given = self.model_fields_set - {"do", "optional", "expect"}
         if missing := set(_FIELDS[self.do][0].split()) - given:
             raise ValueError(f"{self.do} needs {' and '.join(sorted(missing))}")
         if extra := given - set(ACTIONS[self.do]):
             raise ValueError(f"{self.do} takes no {' or '.join(sorted(extra))}")
+        if self.expect.checked is not None and self.do != "click":
+            raise ValueError("only a click can expect checked")
         return self
 
 

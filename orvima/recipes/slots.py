@@ -7,6 +7,8 @@ NAME = r"[a-z][a-z0-9_]*"
 # A secret's placeholder has a colon, so it passes through to the fill that resolves it.
 SECRET = re.compile(r"\{\{secret:[^{}]+\}\}")
 _BRACED = re.compile(rf"(?<!\{{)(\{{+)({NAME})(\}}+)")
+# Part of an address, a path or a compound is not the value.
+_BEFORE, _AFTER = r"(?<![\w{/@])(?<!\w[.-])", r"(?![\w}/@]|[.-]\w)"
 
 
 def _is_literal(match: re.Match[str]) -> bool:
@@ -30,7 +32,7 @@ def templated(text: str, values: Mapping[str, str]) -> str:
     """The inverse of `filled`: each value that stands in `text` as whole words becomes its slot."""
     names = {value.casefold(): name for name, value in values.items() if value.strip()}
     spellings = "|".join(re.escape(value) for value in sorted(values.values(), key=len, reverse=True) if value.strip())
-    pattern = rf"({SECRET.pattern})|(?<![\w{{])((?i:{spellings or '(?!)'}))(?![\w}}])|{_BRACED.pattern}"
+    pattern = rf"({SECRET.pattern})|{_BEFORE}((?i:{spellings or '(?!)'})){_AFTER}|{_BRACED.pattern}"
 
     def replace(match: re.Match[str]) -> str:
         if match[2]:

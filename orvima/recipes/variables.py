@@ -1,8 +1,10 @@
 """Which values of a recording become slots, and which must not be written down at all. Pure."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from urllib.parse import urlsplit
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.masking import MASK
@@ -11,6 +13,8 @@ from orvima.recipes.slots import SECRET, slots_in, templated
 
 # The journal cuts a longer text.
 _LONGEST = 2000
+# A shorter value turns up elsewhere by chance.
+_TELLING = 3
 _PRIVATE_FIELD = re.compile(
     r"card|cv[cv]|security|token|secret|api.?key|\b(?:iban|pin|otp|ssn|2fa)\b|(?:one.time|verification) code",
     re.IGNORECASE,
@@ -19,37 +23,56 @@ _CARD_NUMBER = re.compile(r"(?:\d[ -]?){13,19}")
 
 
 class Variables:
-    def __init__(self, goal: str, named: Mapping[str, str]) -> None:
+    """Told the steps in order, so that a typed value stands for its slot only from then on."""
+
+    def __init__(self, goal: str, named: Mapping[str, str], site: str) -> None:
+        # A secret is bound to one site, so its name says which.
+        self._host = _word((urlsplit(site).hostname or "").removeprefix("www."))
         self._goal = goal
+        # What the user said varies.
+        self.named = {name.lower(): value for name, value in named.items()}
         # Each slot's value in the recording.
-        self.values = {name.lower(): value for name, value in named.items()}
+        self._values = dict(self.named)
+        self._entered: set[str] = set()
         self._no_default: set[str] = set()
 
-    def notice(self, action: str, args: Reply, elements: Sequence[Reply]) -> None:
-        """What was typed or chosen is variable, and so is an element that the goal names in quotes."""
-        label = elements[0]["name"] if elements else ""
-        value = args.get("text" if action in ("fill", "type") else "value")
-        if isinstance(value, str) and value.strip() and MASK not in value and not SECRET.search(value):
-            name = self._add(label, value.rstrip("\n") if action == "type" else value)
-            if _PRIVATE_FIELD.search(label) or _CARD_NUMBER.search(value) or len(value) > _LONGEST:
-                self._no_default.add(name)
-        shown = {word.casefold() for each in elements for word in (each["name"], *each["row"])}
-        for quoted in re.findall(QUOTED, self._goal):
-            if quoted[1:-1].casefold() in shown:
-                self._add("item", quoted[1:-1])
+    @property
+    def telling(self) -> dict[str, str]:
+        """The values that mean their slot wherever a page shows them."""
+        return {name: value for name, value in self._values.items() if len(value) >= _TELLING} | self.named
 
-    def _add(self, label: str, value: str) -> str:
-        name = next((name for name, known in self.values.items() if known == value), None) or self._unused(label)
-        self.values[name] = value
-        return name
+    def notice(self, element: Reply) -> None:
+        """An element that the goal names in quotes is variable."""
+        shown = {word.casefold() for word in (element["name"], *element["row"])}
+        for value in (each[1:-1] for each in re.findall(QUOTED, self._goal)):
+            if value.casefold() in shown and value not in self._values.values():
+                name = self._unused("item")
+                self.named[name] = self._values[name] = value
+
+    def entered(self, text: str, elements: Sequence[Reply], *, varies: bool = True) -> str:
+        """The template for what was typed or chosen."""
+        label = elements[0]["name"] if elements else ""
+        if MASK in text:
+            secret = f"{self._host}_{_word(label) or 'password'}".lstrip("_")
+            return f"{{{{secret:{secret}}}}}" if elements else self.withheld("answer")
+        value = text.rstrip("\n")
+        if not varies or not value.strip() or SECRET.search(value):
+            return templated(text, {})
+        same = (name for name, known in self._values.items() if known == value)
+        name = next((each for each in same if len(value) >= _TELLING or each not in self._entered), None)
+        if not name and slots_in(template := templated(text, self.named)):
+            return template
+        name = name or self._unused(label)
+        self._values[name] = value
+        self._entered.add(name)
+        if _PRIVATE_FIELD.search(label) or _CARD_NUMBER.search(value) or len(value) > _LONGEST:
+            self._no_default.add(name)
+        return f"{{{name}}}{text[len(value) :]}"
 
     def _unused(self, label: str) -> str:
         stem = _word(label) or "text"
-        names = (
-            stem if number == 1 else f"{stem}_{number}"
-            for number in range(1, len(self.values) + len(self._no_default) + 2)
-        )
-        return next(name for name in names if name not in self.values and name not in self._no_default)
+        names = (stem if number == 1 else f"{stem}_{number}" for number in itertools.count(1))
+        return next(name for name in names if name not in self._values and name not in self._no_default)
 
     def withheld(self, label: str) -> str:
         """The placeholder of a new slot, for a value that the journal does not have."""
@@ -57,26 +80,23 @@ class Variables:
         self._no_default.add(name)
         return f"{{{name}}}"
 
-    def typed(self, text: str, elements: Sequence[Reply]) -> str:
-        if MASK in text:
-            return f"{{{{secret:{_word(elements[0]['name']) or 'password'}}}}}" if elements else self.withheld("answer")
-        # Two slots may differ in letter case alone.
-        exact = {name: value for name, value in self.values.items() if value == text}
-        return templated(text, exact or self.values)
+    @property
+    def goal(self) -> str:
+        if MASK in self._goal:
+            raise OrvimaError("bad_argument", "The goal held a password. Give the recipe a goal without it (--goal).")
+        return templated(self._goal, self._values)
 
     def slots(self) -> Reply:
         """A value that the goal gave is asked of every later goal; the others stay as they were."""
-        required = self._no_default | set(slots_in(templated(self._goal, self.values)))
-        names = [*self.values, *sorted(self._no_default - set(self.values))]
-        return {name: {} if name in required else {"default": self.values[name]} for name in names}
+        required = self._no_default | set(slots_in(self.goal))
+        names = [*self._values, *sorted(self._no_default - set(self._values))]
+        return {name: {} if name in required else {"default": self._values[name]} for name in names}
 
     def phrases(self, name: str) -> list[str]:
-        if MASK in self._goal:
-            raise OrvimaError("bad_argument", "The goal held a password. Give the recipe a goal without it.")
         if self._goal:
-            return [" ".join(re.sub(r"[()\[\]|]", " ", templated(self._goal, self.values)).split())]
+            return [" ".join(re.sub(r"[()\[\]|]", " ", self.goal).split())]
         words = re.sub(r"[\W_]+", " ", name).strip()
-        only = f" [[called] {{{next(iter(self.values))}}}]" if len(self.values) == 1 else ""
+        only = f" [[called] {{{next(iter(self._values))}}}]" if len(self._values) == 1 else ""
         return [words + only] if words else []
 
 

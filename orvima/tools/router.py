@@ -1,17 +1,20 @@
 """The `router` toolset: errands replayed from recipes. No tool can review one."""
 
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Annotated
 
 import trio
 from pydantic import Field
 
+from orvima.actors import Actor
 from orvima.errors import OrvimaError, Reply
 from orvima.page.targets import Element
 from orvima.recipes.recording import record
 from orvima.recipes.replay import Replay
 from orvima.recipes.router import MAX_GOAL, Route, route
 from orvima.recipes.shelf import Shelf
+from orvima.settings import Settings
 from orvima.tools.browse.arguments import Short
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
@@ -49,6 +52,34 @@ async def route_goal(call: Call, args: GoalArgs) -> Reply:
     return {"recipe": found.name, "slots": dict(found.values)}
 
 
+class _Held(Actor[None]):
+    """Where a replay stood when it was held, so that the same call goes on from there and repeats nothing."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("held recipe")
+        self._kept: tuple[Route, int, int] | None = None
+
+    def open(self) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
+
+    async def keep(self, call: Call, route: Route, done: int) -> None:
+        [last] = await call.dispatcher.history(None, 1)
+        self._kept = (route, done, last.id)
+
+    async def resume(self, call: Call, route: Route) -> int:
+        kept, self._kept = self._kept, None
+        if not kept or kept[0] != route:
+            return 0
+        since = [step for step in await call.dispatcher.history(None, 100) if step.id > kept[2]]
+        if any("verified" in (step.outcome or {}) and step.tool != "browse_wait_for" for step in since):
+            raise OrvimaError(
+                "blocked",
+                f"The page has been used since {route.name} was held at step {kept[1] + 1}, so nothing was done. "
+                "Another goal_run starts it over, and repeats the steps before that.",
+            )
+        return kept[1]
+
+
 @tool(
     "goal_run",
     Effect.ACTS,
@@ -57,6 +88,8 @@ async def route_goal(call: Call, args: GoalArgs) -> Reply:
 )
 async def run_goal(call: Call, args: GoalArgs) -> Reply:
     found = await args.route(call)
+    held = call.dispatcher.helper(_Held)
+    done = await held.resume(call, found)
     steps: list[str] = []
     so_far = call.turn.so_far
     so_far |= {"recipe": found.name, "steps": steps, "note": "The next step was under way and may have taken effect."}
@@ -64,12 +97,16 @@ async def run_goal(call: Call, args: GoalArgs) -> Reply:
     async def report(tool: str, words: str, reply: Reply) -> None:
         if reply["ok"]:
             steps.append(words)
-            await call.progress(f"Step {len(steps)} of {len(found.recipe.steps)}: {words}")
+            await call.progress(f"Step {replay.done} of {len(found.recipe.steps)}: {words}")
 
+    replay = Replay(call.dispatcher.browsing(), found, report, done)
     try:
-        answer = await Replay(call.dispatcher.browsing(), found, report).run()
+        answer = await replay.run()
     except OrvimaError as error:
-        again = " The steps before it were done, and goal_run would do them again." if steps else ""
+        again = " The steps before it were done, and goal_run would do them again." if replay.done else ""
+        if error.code == "held" or (error.code == "paused" and "nothing was sent" in str(error)):
+            await held.keep(call, found, replay.done)
+            again = " The same goal_run then goes on from this step, if the page has been left alone."
         raise OrvimaError(error.code, f"{error}{again}", recipe=found.name, steps=steps) from None
     return {"verified": True, "recipe": found.name, "steps": steps, "result": answer}
 

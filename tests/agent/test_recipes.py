@@ -1,5 +1,7 @@
 """The file, the router and the lifting of holds: all without a browser."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -197,3 +199,8 @@ def test_a_goal_lifts_the_act_that_it_asks_for_once():
 )
 def test_a_goal_lifts_nothing_else(goal, deed):
     assert lifted(goal, **deed) == [False, False]
+
+
+def test_the_manuals_example_is_a_recipe():
+    manual = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
+    assert len(file.parse(manual.split("```toml")[1].split("```")[0].encode()).steps) == 4

@@ -1,7 +1,9 @@
 import pytest
 
+from orvima.gate.ledger import Answer
 from orvima.journal import runs
 from orvima.recipes.recording import record
+from orvima.session.caller import Caller
 from tests.agent.conftest import CONTACT, change_settings, reviewed, run_goal
 from tests.agent.test_planner import write_and_send
 from tests.support.django_admin import PASSWORD, USER, running_admin
@@ -30,22 +32,28 @@ def test_a_recipe_recorded_on_django_admin_replays_with_other_values(agent, shel
         agent.fill(ref=ref_in(page, 'textbox "Username:"'), text=USER)
         agent.fill(ref=ref_in(page, 'textbox "Password:"'), text=PASSWORD)
         agent.click(ref=ref_in(page, 'button "Log in"'))
-        assert agent.call("goal_save_recipe", name="log-in")["ok"]
-        assert PASSWORD not in shelf.entry("log-in").text
-        assert "{{secret:password}}" in shelf.entry("log-in").text
-
         page = agent.click(ref=ref_in(agent.navigate(url=admin.url), 'link "Add"', "Groups"))
         agent.fill(ref=ref_in(page, 'textbox "Name:"'), text="Editors")
         agent.click(ref=ref_in(page, 'button "Save"'))
         assert agent.call("goal_save_recipe", name="add-group", goal="add a group called Editors")["ok"]
         assert agent.call("goal_run", goal="add a group called Authors")["code"] == "blocked"
-        reviewed(shelf, "add-group")
+        assert PASSWORD not in reviewed(shelf, "add-group").text
 
         outcome = run_goal(agent, "Please create the group named 'Night & Day'.")
         assert (outcome.ok, outcome.brain) == (True, "recipe add-group"), outcome
         assert sorted(admin.groups()) == ["Editors", "Night & Day"]
         again = agent.call("goal_run", goal="add-group", slots={"name": "Editors"})
         assert again["code"] == "expectation", "The name is taken, so the form comes back."
+
+        agent.click(ref=ref_in(agent.navigate(url=admin.url), 'button "Log out"'))
+        assert "no secret PASSWORD" in agent.call("goal_run", goal="add a group called Guests")["error"]
+        secret = {
+            "ORVIMA_SECRET_PASSWORD": PASSWORD,
+            "ORVIMA_SECRET_PASSWORD_SITE": shelf.entry("add-group").recipe.site,
+        }
+        change_settings(agent, variables=secret)
+        assert agent.call("goal_run", goal="add a group called Guests")["ok"]
+        assert "Guests" in admin.groups()
         assert not endpoint.requests
 
 
@@ -69,6 +77,34 @@ def test_replay_is_gated_and_an_edit_undoes_the_review(agent, contact, shelf, si
     entry.path.write_text(entry.text + "# edited\n", encoding="utf-8")
     assert "review" in agent.call("goal_run", goal="tell support hi")["error"]
     assert len(site.requests("POST", "/sent")) == 1
+
+
+def test_a_held_replay_goes_on_from_the_held_step_once_it_is_approved(agent, contact, shelf, site):
+    record_contact(agent, contact, shelf)
+    agent.dispatcher = agent.dispatcher.acting_for(Caller())
+    assert agent.call("goal_run", goal="tell support hi")["code"] == "held"
+    gate = agent.dispatcher.gate
+    [request] = [each for each in gate.waiting() if each.question.session == agent.dispatcher.session.id]
+    agent.portal.call(gate.answer, request.id, Answer(True))
+    assert agent.call("goal_run", goal="tell support hi")["ok"]
+    assert (len(site.requests("GET", "/contact")), site.requests("POST", "/sent")[1][2]) == (2, b"message=hi")
+
+
+def test_like_values_get_slots_of_their_own_and_a_box_ends_as_it_was_recorded(agent, shelf, site):
+    form = "<label>Adults <input></label><label>Nights <input></label><label><input type=checkbox {}> Step 1</label>"
+    page = agent.navigate(url=site.page(form.format(""), path="/book"))
+    agent.fill(ref=ref_in(page, 'textbox "Adults"'), text="1")
+    agent.fill(ref=ref_in(page, 'textbox "Nights"'), text="1")
+    agent.click(ref=ref_in(page, 'checkbox "Step 1"'))
+    assert list(agent.call("goal_save_recipe", name="book")["slots"]) == ["adults", "nights"]
+    reviewed(shelf, "book")
+    site.page(form.format("checked"), path="/book")
+    assert agent.call("goal_run", goal="book nights=3")["ok"]
+    assert agent.js("[...document.querySelectorAll('input')].map(each => each.checked || each.value)") == [
+        "1",
+        "3",
+        True,
+    ]
 
 
 def test_it_fills_nothing_on_a_site_that_it_does_not_name(agent, shelf, site):

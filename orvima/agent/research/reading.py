@@ -8,8 +8,8 @@ import attrs
 from pydantic import Field
 
 from orvima.agent.browsing import PAGE_CHARS, page_text
+from orvima.agent.desk import Done, own_tool
 from orvima.agent.errand import Ending, Errand
-from orvima.agent.planner import Done, own_tool
 from orvima.agent.research.frontier import Frontier, Part
 from orvima.agent.research.patience import Patience
 from orvima.agent.research.quotations import MIN_CHARS, found_in, words_of
