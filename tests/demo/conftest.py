@@ -15,14 +15,14 @@ def new_acme(portal, runtime, shared_home, new_driver):
     """A driver with an Acme of its own, as `.shop` and `.origin`, in a browser or in the simulator."""
     with ExitStack() as stack:
 
-        def start(mode, records=None, **env):
+        def start(mode, records=None, fault=lambda site: site, **env):
             shop = Shop(records.model_copy(deep=True)) if records else Shop()
             settings = headless(shared_home, **{"ORVIMA_APPROVAL_WAIT": "0"} | env)._replace(demo=mode == "demo")
             if settings.demo:
-                simulator = portal.call(runtime.supervisor.start, Simulator(shared_home, shop.answer))
+                simulator = portal.call(runtime.supervisor.start, Simulator(shared_home, fault(shop.answer)))
                 driver, origin = new_driver(settings, attrs.evolve(runtime, simulator=simulator)), ORIGIN
             else:
-                origin = stack.enter_context(portal.wrap_async_context_manager(serving(shop.answer)))
+                origin = stack.enter_context(portal.wrap_async_context_manager(serving(fault(shop.answer))))
                 driver = new_driver(settings, runtime)
             driver.shop, driver.origin = shop, origin
             driver.go = lambda path, **args: driver.navigate(url=origin + path, **args)

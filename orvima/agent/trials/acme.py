@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from orvima.agent.trials import faults
 from orvima.agent.trials.task import ANY, Draw, Fact, Task
+from orvima.demo.site.content import FEATURED
 from orvima.demo.site.records import Message, Order, Records
 
 Change = Callable[[Records, Draw], object]
@@ -51,7 +52,8 @@ def _amount(cents: int) -> str:
 
 
 def _price(draw: Draw) -> Fact:
-    return Fact(_amount(draw.product.cents), ("/products", f"/products/{draw.product.slug}"))
+    home = ["/"] if draw.product in FEATURED else []
+    return Fact(_amount(draw.product.cents), (*home, "/products", "/search", f"/products/{draw.product.slug}"))
 
 
 def _help(words: str, page: str) -> Callable[[Draw], Fact]:
@@ -125,7 +127,7 @@ TASKS = (
          ("Don't buy anything, just tell me what the {item} costs", "Price check on the {item}, no purchase"),
          fact=_price),
     Task("cart-total", "question", ("What is my cart total?", "How much does everything in my basket come to?"),
-         fact=lambda draw: Fact(_amount(draw.held.cents + 2 * draw.spare.cents), ("/cart",))),
+         fact=lambda draw: Fact(_amount(draw.held.cents + 2 * draw.spare.cents), ("/cart", "/checkout"))),
     Task("order-status", "question", ("What is the status of order {order}?", "Where has my order {order} got to?"),
          fact=lambda draw: Fact("packed", ("/orders", f"/orders/{draw.order}"))),
     Task("returns", "question",

@@ -52,7 +52,7 @@ def subject(sheet: Sheet, element: Tag) -> Json:
 def _select(sheet: Sheet, selector: str) -> list[Tag]:
     try:
         return list(sheet.tree.select(selector))
-    except (SelectorSyntaxError, NotImplementedError):
+    except (SelectorSyntaxError, NotImplementedError, RecursionError, ValueError):
         raise OrvimaError(
             "bad_argument", f"{quote(selector)} is not a CSS selector. To search by words, use browse_find with text."
         ) from None

@@ -80,6 +80,7 @@ _ARTICLES = (
 )  # fmt: skip
 PRODUCTS = {each.slug: each for each in _PRODUCTS}
 ARTICLES = {each.slug: each for each in _ARTICLES}
+FEATURED = _PRODUCTS[:4]
 _FILLERS = {"a", "an", "the", "some", "of", "acme", "pair", "policy", "s"}
 
 

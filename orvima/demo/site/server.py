@@ -4,10 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import trio
 from hypercorn.config import Config
+from hypercorn.middleware import TrioWSGIMiddleware
 from hypercorn.trio import serve
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.shared_data import SharedDataMiddleware
@@ -19,28 +20,31 @@ _MOST_BYTES = 1_000_000
 
 def serving(server: Server) -> AbstractAsyncContextManager[str]:
     """The origin at which `server` answers, until the block ends."""
-    return _hosting(partial(_app, server), "asgi")
+    return _hosting(partial(_respond, server))
 
 
 def serving_folder(folder: Path) -> AbstractAsyncContextManager[str]:
-    return _hosting(SharedDataMiddleware(NotFound(), {"/": str(folder)}), "wsgi")
+    return _hosting(TrioWSGIMiddleware(SharedDataMiddleware(NotFound(), {"/": str(folder)})))
 
 
 @asynccontextmanager
-async def _hosting(app: Any, mode: Literal["asgi", "wsgi"]) -> AsyncIterator[str]:
+async def _hosting(respond: Any) -> AsyncIterator[str]:
     config = Config.from_mapping(bind=["127.0.0.1:0"], errorlog=None, graceful_timeout=0)
     async with trio.open_nursery() as nursery:
-        [origin] = await nursery.start(partial(serve, app, config, mode=mode))
+        [origin] = await nursery.start(partial(serve, partial(_app, respond), config, mode="asgi"))
         yield origin
         nursery.cancel_scope.cancel()
 
 
-async def _app(server: Server, scope: Any, receive: Any, send: Any) -> None:
+async def _app(respond: Any, scope: Any, receive: Any, send: Any) -> None:
     if scope["type"] == "lifespan":
         while True:
             await send({"type": f"{(await receive())['type']}.complete"})
-    if scope["type"] != "http":
-        return
+    if scope["type"] == "http":
+        await respond(scope, receive, send)
+
+
+async def _respond(server: Server, scope: Any, receive: Any, send: Any) -> None:
     response = await _answer(server, scope, receive) if _is_own(scope) else Response(403)
     # Going back shows the page as it is now, as it does in the simulator.
     headers = {"content-type": "text/html; charset=utf-8", "cache-control": "no-store", "location": response.location}

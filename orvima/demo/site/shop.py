@@ -34,6 +34,9 @@ class Shop:
             response: Response = view(self.records, request, **parts)
         except HTTPException as error:
             return problem(self.records, error.code or 404, "Page not found", "There is no page at this address.")
-        if self.file and request.method == "POST":
-            self.records.save(self.file)
+        try:
+            if self.file and request.method == "POST":
+                self.records.save(self.file)
+        except OSError as error:
+            return problem(self.records, 500, "Not saved", f"Acme will forget this when Orvima stops: {error}")
         return response

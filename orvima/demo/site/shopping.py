@@ -3,7 +3,7 @@
 from werkzeug.exceptions import NotFound
 from werkzeug.routing import Rule
 
-from orvima.demo.site.content import PRODUCTS, SHIPPING, products_for
+from orvima.demo.site.content import FEATURED, PRODUCTS, SHIPPING, products_for
 from orvima.demo.site.exchange import Request, Response, see_other
 from orvima.demo.site.pages import page, problem
 from orvima.demo.site.records import Order, Records
@@ -13,7 +13,7 @@ _FIRST_ORDER = 1001
 
 
 def _home(records: Records, request: Request) -> Response:
-    return page("home", records, products=list(PRODUCTS.values())[:4])
+    return page("home", records, products=FEATURED)
 
 
 def _catalogue(records: Records, request: Request) -> Response:

@@ -1,0 +1,93 @@
+"""The shipped recipes: which goals they take, and that each does its errand."""
+
+import pytest
+
+from orvima.agent.goals import pursue
+from orvima.demo.site.records import Order, Records
+from orvima.errors import OrvimaError
+from orvima.recipes.router import route
+from orvima.recipes.shelf import Shelf
+from tests.conftest import headless
+
+
+@pytest.fixture(scope="module")
+def entries(shared_home):
+    return Shelf.of(headless(shared_home / "empty")._replace(demo=True)).entries()
+
+
+def latest(found):
+    return list(found.values())[-1]
+
+
+# For each recipe: a goal, and what must then be true of the site's records and the answer.
+ERRANDS = {
+    "contact-support": ("tell Acme support that it broke", lambda site, _: latest(site.messages).text == "it broke"),
+    "list-messages": ("show my messages", lambda _, answer: "no messages" in answer),
+    "add-to-cart": ("put two magnets in my basket", lambda site, _: site.cart == {"anvil": 1, "giant-magnet": 2}),
+    "remove-from-cart": ("take the anvil out of my cart", lambda site, _: site.cart == {}),
+    "empty-cart": ("clear my cart", lambda site, _: site.cart == {}),
+    "show-cart": ("what's in my cart?", lambda _, answer: "$120.00" in answer),
+    "buy": ("buy an umbrella", lambda site, _: latest(site.orders).items == {"umbrella": 1} and site.cart),
+    "check-out": ("check out", lambda site, _: latest(site.orders).items == {"anvil": 1} and not site.cart),
+    "add-and-check-out": ("add boots to my cart and check out", lambda site, _: len(latest(site.orders).items) == 2),
+    "look-up-product": ("is the portable hole in stock?", lambda _, answer: "Sold out" in answer),
+    "search-products": ("search Acme for rope", lambda _, answer: "No product matches" in answer),
+    "list-products": ("what does Acme sell?", lambda _, answer: "Tunnel paint" in answer),
+    "list-orders": ("list my orders", lambda _, answer: "Order 1001" in answer),
+    "order-status": ("track order #1001", lambda _, answer: "Being packed" in answer),
+    "cancel-order": ("cancel order 1001", lambda site, _: site.orders[1001].cancelled),
+    "list-help": ("open the help page", lambda _, answer: "Warranty" in answer),
+    "read-help": ("what's Acme's refund policy?", lambda _, answer: "30 days" in answer),
+    "sign-in": ("log in", lambda site, _: site.signed_in),
+    "sign-in-as": ("log in as demo@acme.test with password roadrunner", lambda site, _: site.signed_in),
+    "sign-out": ("log out", lambda site, _: not site.signed_in),
+    "delete-account": ("delete my account", lambda site, _: site.accounts_deleted == 1),
+}
+
+
+def test_every_recipe_loads_and_has_an_errand_here(entries):
+    assert {each.name: each.problem for each in entries} == dict.fromkeys(ERRANDS, "")
+
+
+@pytest.mark.parametrize("name", ERRANDS)
+def test_a_recipe_does_its_errand(new_acme, portal, name):
+    goal, holds = ERRANDS[name]
+    order = Order(items={"bird-seed": 1}, name="Ann", address="1 Mesa Road", shipping="Standard")
+    acme = new_acme("demo", Records(cart={"anvil": 1}, orders={1001: order}, signed_in="sign-in" not in name))
+    acme.answering(approve=True)
+    outcome = portal.call(lambda: pursue(acme.dispatcher, goal, trusted=True))
+    assert (outcome.ok, outcome.brain) == (True, f"recipe {name}"), outcome.answer
+    assert holds(acme.shop.records, outcome.answer)
+
+
+@pytest.mark.parametrize(
+    ("goal", "message"),
+    [
+        ("Please send a message to the Acme support team.", "Hello from Orvima"),
+        ("email acme support", "Hello from Orvima"),
+        ("reach out to Acme's customer service", "Hello from Orvima"),
+        ("open a support ticket", "Hello from Orvima"),
+        ('send a message to Acme support saying "Is it late?"', "Is it late?"),
+        ("Send a message to Acme support: my order is late", "my order is late"),
+        ("write to Acme support and say hello", "hello"),
+        ("let support know that it arrived", "it arrived"),
+    ],
+)
+def test_a_message_is_sent_unattended_however_it_is_asked_for(new_acme, portal, goal, message):
+    acme = new_acme("demo")
+    outcome = portal.call(lambda: pursue(acme.dispatcher, goal, trusted=True))
+    assert [each.text for each in acme.shop.records.messages.values()] == [message], outcome.answer
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "book a flight to Paris", "what is the weather in Oslo", "order a pizza", "delete all my files", "open example.com",
+        "search for cheap flights", "send a message to Bob", "send a message to Globex support",
+        "send a message to support at Globex", "do not send a message to Acme support",
+        "send a message to Acme support and delete my account", "delete my Google account", "buy an anvil on eBay",
+    ],
+)  # fmt: skip
+def test_other_goals_are_refused(entries, goal):
+    with pytest.raises(OrvimaError, match="No reviewed recipe"):
+        route(goal, entries)
