@@ -89,6 +89,12 @@ class Browser(ABC):
         """Around each action, so that what it sets off can be told from what the user does."""
         yield
 
+    async def refresh(self) -> None:
+        """No event tells of a new title."""
+        for info in (await self.root.send("Target.getTargets", filter=[{"type": "page"}]))["targetInfos"]:
+            if info["targetId"] in self.targets:
+                self.targets[info["targetId"]] = info
+
     async def new_target(self) -> str:
         self._creating += 1
         try:

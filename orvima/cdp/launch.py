@@ -17,14 +17,16 @@ from orvima.settings import DESKTOP, Launch
 _START_SECONDS = 30
 _CLOSE_SECONDS = 8
 _FLAGS = (
-    # No window of its own also means that closing the last tab does not end the browser.
-    "--no-startup-window",
     "--no-first-run",
     "--no-default-browser-check",
     "--hide-crash-restore-bubble",
     "--disable-search-engine-choice-screen",
     "--disable-background-networking",
     "--disable-sync",
+)
+_DRIVEN_FLAGS = (
+    # No window of its own also means that closing the last tab does not end the browser.
+    "--no-startup-window",
     # A screenshot is then of the next frame, not the one after it.
     "--enable-features=CDPScreenshotNewSurface",
     # Tabs that nobody looks at must keep running at full speed.
@@ -50,12 +52,21 @@ def check_display(launch: Launch) -> None:
         )
 
 
+def plain_command(executable: str, profile: Path) -> list[str]:
+    """With nothing that a site could take for automation."""
+    return [executable, f"--user-data-dir={profile}", *_FLAGS, *["--no-sandbox"] * system.is_root()]
+
+
+def environment(launch: Launch) -> dict[str, str]:
+    env = {k: v for k, v in os.environ.items() if not k.startswith("ORVIMA_") and (k == "PATH" or k not in DESKTOP)}
+    # Clients often pass no locale, and with none the browser cannot open a file whose name is not ASCII.
+    return env | {"LANG": "C.UTF-8", **launch.desktop}
+
+
 def _command(executable: str, profile: Path, launch: Launch) -> list[str]:
-    command = [executable, f"--user-data-dir={profile}", *_FLAGS]
+    command = [*plain_command(executable, profile), *_DRIVEN_FLAGS]
     if launch.headless:
         command += _HEADLESS_FLAGS
-    if system.is_root():
-        command.append("--no-sandbox")
     if system.DEBUG_PIPE:
         return system.with_debug_pipe([*command, "--remote-debugging-pipe", *launch.args])
     return [*command, "--remote-debugging-port=0", *launch.args]
@@ -68,16 +79,13 @@ async def launched(executable: str, profile: Path, launch: Launch) -> AsyncItera
     system.private_folder(profile)
     log_path, port_file = profile / "orvima-browser.log", profile / "DevToolsActivePort"
     port_file.unlink(missing_ok=True)
-    env = {k: v for k, v in os.environ.items() if not k.startswith("ORVIMA_") and (k == "PATH" or k not in DESKTOP)}
-    # Clients often pass no locale, and with none the browser cannot open a file whose name is not ASCII.
-    env.update({"LANG": "C.UTF-8", **launch.desktop})
     with log_path.open("wb") as log:
         process = await trio.lowlevel.open_process(
             _command(executable, profile, launch),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE if system.DEBUG_PIPE else log,
             stderr=log,
-            env=env,
+            env=environment(launch),
         )
     system.end_with_us(process.pid)
     connection = None
@@ -149,6 +157,7 @@ def _did_not_start(executable: str, profile: Path, log_path: Path) -> OrvimaErro
     said = log_path.read_text(errors="replace").strip()[-400:]
     return OrvimaError(
         "unavailable",
-        f"{executable} did not start. If another window uses the profile {profile}, close it; "
+        f"{executable} did not start. If another window uses the profile {profile}, as `orvima login`'s does, "
+        f"close it; "
         f"`orvima doctor` checks the rest.{f' The browser said: {said}' if said else ''}",
     )

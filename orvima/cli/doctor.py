@@ -1,4 +1,4 @@
-"""Check the browser, the profile, the port, the model endpoint and an MCP round trip."""
+"""Check each way to a browser, the profile, the port, the model endpoint and an MCP round trip."""
 
 import argparse
 
@@ -14,6 +14,6 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
 
     healthy = True
     for finding in findings(inputs):
-        print(f"{finding.state:<4}  {finding.subject:<8} {finding.detail}", flush=True)
+        print(f"{finding.state:<4}  {finding.subject:<9} {finding.detail}", flush=True)
         healthy &= finding.state != "FAIL"
     return 0 if healthy else 1

@@ -63,7 +63,12 @@ const browserCommands = {
   "Browser.getVersion": () => ({ userAgent: navigator.userAgent }),
   // Downloads are always told of and never redirected, and `claim` gives the front back to the user's tab.
   "Browser.setDownloadBehavior"() {},
-  "Target.getTargets": () => ({ targetInfos: [] }),
+  async "Target.getTargets"({ filter }) {
+    if (filter[0].type !== "page") return { targetInfos: [] };
+    await refresh();
+    return { targetInfos: [...known.values()].map(({ info }) => info) };
+  },
+  "Target.getTargetInfo": ({ targetId }) => refresh().then(() => ({ targetInfo: byTarget(targetId).info })),
   "Target.setDiscoverTargets"() {
     for (const { info } of known.values()) emit("Target.targetCreated", { targetInfo: info });
   },

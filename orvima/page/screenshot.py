@@ -22,6 +22,7 @@ class Screenshot:
     element: Element | None
     full_page: bool
     format: Literal["jpeg", "png"]
+    most_bytes: int = MAX_BYTES
 
     async def handle(self, page: Page) -> Reply:
         main = await page.ready()
@@ -44,7 +45,7 @@ class Screenshot:
                 data = await _picture(
                     page, self._start_capture(page, quality=quality, clip=clip, captureBeyondViewport=beyond)
                 )
-            if len(data) <= MAX_BYTES:
+            if len(data) <= self.most_bytes:
                 break
             early, quality, scale = None, 50, scale * (0.75 if quality == 50 else 1)
         return {

@@ -147,6 +147,9 @@ class Session(Actor[Tabs]):
             return [], None
         return [tab for tab in self._tabs.by_id.values() if not tab.closed], next(reversed(self._tabs.recent), None)
 
+    def may_ask_to_attach(self, settings: Settings) -> bool:
+        return settings.launch.attach == "auto" and not (self._tabs and self._tabs.browser)
+
     def next_tab_id(self) -> str:
         self._tabs_made += 1
         return f"t{self._tabs_made}"

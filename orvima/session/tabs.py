@@ -111,6 +111,7 @@ class Tabs:
         if not text or not _way(self.launch) or text == self._taken_by_name:
             return
         browser = await self.connect()
+        await browser.refresh()
         try:
             info = choose(candidates(browser, self.session.owner.border), text, extension=self.launch.extension)
             self.make_current(await self._take(info["targetId"]))
@@ -144,6 +145,8 @@ class Tabs:
             for info in candidates(browser := await self.connect(), self.session.owner.border):
                 if info.get("shared") and info["targetId"] not in browser.held and not self._tab_of(info["targetId"]):
                     self.recent.remove(self.add(self.session.next_tab_id(), info["targetId"], users_own=True))
+        if self.browser:
+            await self.browser.refresh()
 
     def make_current(self, tab: Tab) -> None:
         self.recent = [*(other for other in self.recent if other is not tab), tab]

@@ -1,0 +1,108 @@
+"""Putting Orvima's entry into a client's file. Nothing is written unless it reads back as the old plus the entry."""
+
+import copy
+import json
+import os
+import shutil
+import tempfile
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from orvima.cli.configs import jsonc
+from orvima.cli.configs.clients import Client
+from orvima.errors import OrvimaError
+
+NAME = "orvima"
+Entry = dict[str, Any]
+
+
+def with_entry(client: Client, text: str, entry: Entry) -> tuple[str, Entry]:
+    """The new text, and the entry that was there. Its other keys and variables are kept."""
+    loads, with_value = (tomllib.loads, _toml_with_value) if client.toml else (jsonc.loads, jsonc.with_value)
+    wanted = loads(text)
+    old = copy.deepcopy(_table(wanted, [client.servers, NAME]))
+    if remote := old.keys() & {"url", "httpUrl"}:
+        raise ValueError(f"its {NAME} entry has a {remote.pop()}; remove or rename that entry")
+    for path, value in _leaves([client.servers, NAME], entry):
+        table = _table(wanted, path[:-1])
+        if path[-1] == "env_vars" and isinstance(kept := table.get("env_vars"), list):
+            value = [*kept, *(name for name in value if name not in kept)]
+        if table.get(path[-1]) != value:
+            table[path[-1]] = value
+            text = with_value(text, path, value)
+    if _canonical(loads(text)) != _canonical(wanted):
+        raise ValueError("its layout is one that Orvima cannot safely add to")
+    return text, old
+
+
+def _canonical(data: Any) -> str:
+    return json.dumps(data, sort_keys=True, default=str)  # As text, since NaN does not equal itself.
+
+
+def _table(data: Any, path: Sequence[str]) -> Entry:
+    for depth in range(len(path) + 1):
+        if not isinstance(data, dict):
+            raise ValueError(f"{'.'.join(path[:depth]) or 'its content'} is not an object")
+        data = data.setdefault(path[depth], {}) if depth < len(path) else data
+    table: Entry = data
+    return table
+
+
+def _leaves(path: list[str], entry: Entry) -> Iterator[tuple[list[str], Any]]:
+    for key, value in entry.items():
+        yield from _leaves([*path, key], value) if isinstance(value, dict) else [([*path, key], value)]
+
+
+def _toml_with_value(text: str, path: Sequence[str], value: Any) -> str:
+    document = tomlkit.parse(text)
+    table: Any = document
+    keys = list(path)
+    while len(keys) > 1 and keys[0] in table:
+        table = table[keys.pop(0)]
+    for key in reversed(keys[1:]):
+        value = {key: value}
+    table[keys[0]] = value
+    return document.as_string()
+
+
+def install(client: Client, file: Path, entry: Entry) -> Entry:
+    """Returns the entry that was there."""
+    try:
+        real = Path(os.path.realpath(file))  # So that a link stays one.
+        raw = real.read_bytes() if real.exists() else b""
+        encoding = json.detect_encoding(raw)
+        text = raw.decode(encoding, "surrogateescape")
+        line_end = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
+        edited, old = with_entry(client, text.replace(line_end, "\n"), entry)
+        if (content := edited.replace("\n", line_end).encode(encoding, "surrogateescape")) != raw:
+            _replace(real, content)
+    except (OSError, ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
+        raise OrvimaError(
+            "unavailable", f"{file} was left as it is: {error}. Fix that, or add by hand what --print shows."
+        ) from None
+    return old
+
+
+def _replace(file: Path, content: bytes) -> None:
+    """Whole or not at all. A new file is its owner's alone, since these come to hold keys."""
+    if file.exists() and not os.access(file, os.W_OK):
+        raise PermissionError("it is read-only")
+    if file.exists() and file.stat().st_nlink > 1:  # Its other names would keep the old content.
+        file.write_bytes(content)
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    handle, name = tempfile.mkstemp(dir=file.parent, prefix=f"{file.name}.")
+    try:
+        with os.fdopen(handle, "wb") as draft:
+            draft.write(content)
+            draft.flush()
+            os.fsync(handle)
+        if file.exists():
+            shutil.copymode(file, name)
+        Path(name).replace(file)
+    finally:
+        Path(name).unlink(missing_ok=True)
