@@ -13,7 +13,7 @@ from orvima.cdp.connection import Json, Session
 Purpose = Literal["watching", "drawing"]
 # The first purpose that anybody has decides. A tab behind another draws nothing unless it is being recorded.
 _OPTIONS: dict[Purpose, Json] = {
-    "watching": {"quality": 70, "maxWidth": 1440, "maxHeight": 1440},
+    "watching": {"quality": 70, "maxWidth": 1440, "maxHeight": 1440, "maxFramesInFlight": 1, "sendLastFrame": True},
     "drawing": {"quality": 1, "everyNthFrame": 10_000},
 }
 
@@ -35,22 +35,31 @@ class Screencast:
         self.purpose: Purpose | None = None
         self._session = session
         self._users: Counter[Purpose] = Counter()
+        self._unanswered: list[int] = []
+        self._paced = True
         session.on("Page.screencastFrame", self._arrived)
 
     @contextmanager
     def running(self, purpose: Purpose) -> Iterator[None]:
         self._users[purpose] += 1
-        self._adjust()
+        # A picture that nobody has asked past may be old.
+        self._adjust(afresh=purpose == "watching" and bool(self._unanswered))
         try:
             yield
         finally:
             self._users[purpose] -= 1
             self._adjust()
 
-    def _adjust(self) -> None:
+    def want_next(self) -> None:
+        """The browser encodes no further picture until a viewer asks, and then sends its newest."""
+        while self._unanswered:
+            self._session.post("Page.screencastFrameAck", sessionId=self._unanswered.pop())
+
+    def _adjust(self, afresh: bool = False) -> None:
         purpose = next((each for each in _OPTIONS if self._users[each]), None)
-        if purpose == self.purpose:
+        if purpose == self.purpose and not afresh:
             return
+        self.want_next()
         if self.purpose:
             self._session.post("Page.stopScreencast")
         self.purpose, self.picture = purpose, None
@@ -58,8 +67,11 @@ class Screencast:
             self._session.post("Page.startScreencast", format="jpeg", **_OPTIONS[purpose])
 
     def _arrived(self, event: Json) -> None:
-        # At once, whatever the viewers do: the browser drops frames while too many wait, the last one included.
-        self._session.post("Page.screencastFrameAck", sessionId=event["sessionId"])
+        # An older browser does not wait to be asked, and would drop frames if left unanswered, the last one included.
+        self._paced &= event["sessionId"] not in self._unanswered
+        self._unanswered.append(event["sessionId"])
+        if not self._paced or self.purpose != "watching":
+            self.want_next()
         if self.purpose == "watching":
             window = event["metadata"]
             self.picture = Picture(event["data"], window["deviceWidth"], window["deviceHeight"])

@@ -1,5 +1,6 @@
 """Pausing and cancelling. Kept outside any mailbox, so that neither queues behind a slow call."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
@@ -12,6 +13,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.targets import Element
 
 PAUSE_WAIT_SECONDS = 5.0
+_HURRIED_SECONDS = 0.3
 State = Literal["running", "pausing", "paused"]
 
 
@@ -52,6 +54,7 @@ class Turn:
         await self.pause_point()
         self.inputs += 1
         if self.inputs == 1:  # The element may have been scrolled to.
+            self.control.acted_at.append(trio.current_time())
             self.control.changed.notify()
 
     def nothing_landed(self) -> None:
@@ -69,6 +72,12 @@ class Control:
         # The tab last worked on, and those that have been worked on at the same time as another.
         self.last_tab: str | None = None
         self.side_by_side: set[str] = set()
+        self.acted_at = deque([float("-inf")] * 3, maxlen=3)
+
+    @property
+    def hurried(self) -> bool:
+        """Actions are coming faster than an eye can follow, so viewers ease off and leave them the processor."""
+        return trio.current_time() - self.acted_at[0] < _HURRIED_SECONDS
 
     @property
     def running(self) -> int:

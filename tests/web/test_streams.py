@@ -106,3 +106,26 @@ def test_a_stalled_viewer_holds_up_neither_the_others_nor_the_hubs_end(home, sit
         await_end([hub])
         assert served.process.wait(20) == 1
     assert (home.path / "hub.log").read_text() == ""
+
+
+def test_the_last_change_of_a_burst_reaches_a_viewer(api, session, site):
+    flicker = "let n = 0; (function paint() { document.body.style.background = ++n < 30 ? ['red', 'green'][n % 2] : 'blue'; n < 30 && requestAnimationFrame(paint) })()"
+    api.call(session, "navigate", url=site.page(f'<button onclick="{flicker}">Go</button>'))
+    with api.events(f"/sessions/{session}/events") as events:
+        events.next("frame")
+        api.call(session, "click", selector="button")
+        events.next("frame", shows("blue"))
+        assert colour(api.get(f"/sessions/{session}/frame").content) == "blue"
+
+
+def test_the_last_of_many_quick_steps_reaches_a_viewer(api, session, site):
+    paint = "document.body.style.background = ++n < 12 ? ['red', 'green'][n % 2] : 'blue'"
+    api.call(
+        session,
+        "navigate",
+        url=site.page(f'<button onclick="{paint}; this.textContent = n">0</button><script>n = 0</script>'),
+    )
+    with api.events(f"/sessions/{session}/events") as events:
+        events.next("frame")
+        api.call(session, "batch", steps=[{"tool": "browse_click", "args": {"selector": "button"}}] * 12)
+        events.next("frame", shows("blue"))

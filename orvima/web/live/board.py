@@ -13,7 +13,7 @@ from orvima.web.live.views import approval_view, refresh_titles, session_view, w
 
 # Titles, addresses and dialogs change with no signal of their own.
 _LOOK_SECONDS = 0.25
-_REST_SECONDS = 0.04
+_REST_SECONDS = 0.05
 
 
 class Board:

@@ -4,28 +4,41 @@ import attrs
 import trio
 
 from orvima.page.page import Page
+from orvima.session.session import Session
 from orvima.web.live.board import Board
 from orvima.web.live.stream import Viewer
 from orvima.web.live.views import active_tab
 
 MAX_TABS = 16
-# Shared between a viewer's tabs, so that a grid costs little more than one tab.
-_FRAMES_A_SECOND = 40
+_FRAME_SECONDS = 1 / 32
+# For each tab of a large grid, and for a session in a hurry.
+_SLOWEST_SECONDS = 1 / 8
 
 
 async def send_frames(board: Board, session: str | None, wanted: str, viewer: Viewer) -> None:
     """Of one session or of all. `wanted` is "all", "active" or a tab's id."""
     following: dict[Page, trio.CancelScope] = {}
 
-    async def follow(owner: str, page: Page, scope: trio.CancelScope) -> None:
-        screencast, sent = page.screencast, None
-        with scope, screencast.running("watching"):
+    async def follow(owner: Session, page: Page, scope: trio.CancelScope) -> None:
+        with scope:
             while True:
-                await screencast.changed.until(lambda: screencast.picture not in (None, sent))  # noqa: B023
-                sent, due = screencast.picture, trio.current_time() + min(len(following), 4) / _FRAMES_A_SECOND
-                assert sent
-                await viewer.send("frame", {"session": owner, "tab": page.tab_id} | attrs.asdict(sent))
-                await trio.sleep_until(due)
+                with page.screencast.running("watching"):
+                    await relay(owner, page)
+                # Recording costs about as much as a quick step does. Starting again brings the newest picture.
+                await trio.sleep(_SLOWEST_SECONDS)
+
+    async def relay(owner: Session, page: Page) -> None:
+        """Until the session is in a hurry."""
+        screencast, sent = page.screencast, None
+        while True:
+            await screencast.changed.until(lambda: screencast.picture not in (None, sent))  # noqa: B023
+            sent, began = screencast.picture, trio.current_time()
+            assert sent
+            screencast.want_next()
+            await viewer.send("frame", {"session": owner.id, "tab": page.tab_id} | attrs.asdict(sent))
+            if owner.control.hurried:
+                return
+            await trio.sleep_until(began + min(len(following) * _FRAME_SECONDS, _SLOWEST_SECONDS))
 
     async with trio.open_nursery() as nursery:
         while True:
@@ -38,11 +51,11 @@ async def send_frames(board: Board, session: str | None, wanted: str, viewer: Vi
             await board.looked.wait()
 
 
-def _pages(board: Board, session: str | None, wanted: str) -> dict[Page, str]:
+def _pages(board: Board, session: str | None, wanted: str) -> dict[Page, Session]:
     found = []
-    for name, dispatcher in board.host.runtime.sessions.items():
-        if session in (None, name):
-            tabs, active = dispatcher.session.glance()[0], active_tab(dispatcher.session)
+    for owner in (each.session for each in board.host.runtime.sessions.values()):
+        if session in (None, owner.id):
+            tabs, active = owner.glance()[0], active_tab(owner)
             chosen = [tab for tab in tabs if wanted in ("all", tab.id) or (wanted == "active" and tab is active)]
-            found += [(tab.page, name) for tab in chosen if tab.page]
+            found += [(tab.page, owner) for tab in chosen if tab.page]
     return dict(found[:MAX_TABS])

@@ -29,6 +29,8 @@ async def send_marks(session: Session, viewer: Viewer) -> None:
         marks = [{"tab": tab} | box for element, tab, _ in aimed if (box := await _box(element))]
         if marks != sent:
             await viewer.send("marks", {"marks": (sent := marks)})
+        if control.hurried:
+            await trio.sleep(_AGAIN_SECONDS)
 
 
 async def _box(element: Element) -> Reply | None:

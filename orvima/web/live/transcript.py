@@ -13,7 +13,7 @@ from orvima.web.live.stream import Viewer
 
 BACKLOG = 200
 # The journal has one queue, and the agent's steps stand in it too.
-_REST_SECONDS = 0.05
+_REST_SECONDS = 0.1
 
 
 def step_view(step: Step) -> Reply:
