@@ -39,6 +39,17 @@ class Clearance:
     vouched_for: bool = False
     awaited: Request | None = None
     _deadline: float | None = None
+    _floor: trio.Lock | None = None
+
+    async def take_floor(self, floor: trio.Lock) -> None:
+        """Keep other calls from acting on the tab between this one's verdict and its input."""
+        await floor.acquire()
+        self._floor = floor
+
+    def leave_floor(self) -> None:
+        if self._floor:
+            self._floor.release()
+            self._floor = None
 
     def afresh(self, caller: Caller | None = None) -> "Clearance":
         """For another question about the same call."""
@@ -112,6 +123,7 @@ class Clearance:
 
     async def await_answer(self, request: Request, advice: str = _CALL_AGAIN) -> None:
         """Raises `held` if none comes in time."""
+        self.leave_floor()
         self.awaited = request
         if self.caller.suspends:
             with trio.move_on_at(request.expires):

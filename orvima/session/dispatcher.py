@@ -95,6 +95,7 @@ class Dispatcher:
             except Exception as error:
                 reply = finished(_failure(error, attempt))
             finally:
+                attempt.clearance.leave_floor()
                 reply = reply or finished(_cancelled(turn))
                 with trio.move_on_after(5, shield=True):
                     await self._record_outcome(attempt, reply)
@@ -134,6 +135,8 @@ class Dispatcher:
             border.check(url)
         if isinstance(args, PageArgs):
             tab = attempt.tab = await session.pick_tab(self.settings, attempt.tab_id or args.tab)
+            if attempt.tool.effect is Effect.ACTS:
+                await attempt.clearance.take_floor(self.screening.floor_of(tab))
             attempt.repeats = border.held.set_off_by(tab.id, attempt.spelling) if border.held.open else None
             if not attempt.repeats:
                 attempt.elements = [await tab.ask(target) for target in args.targets()]

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import attrs
 import trio
@@ -12,6 +13,7 @@ from orvima.gate.deed import Tier
 from orvima.page.act import Resume
 from orvima.page.navigation import OpenDialog
 from orvima.page.screenshot import Screenshot
+from orvima.page.tab import Tab
 from orvima.session.attempt import Attempt
 from orvima.session.border import Border
 from orvima.session.holds import Hold, Source
@@ -33,6 +35,10 @@ class Screening:
     passwords: set[str]
     # By tab: the dialog that an approved action opened, and the tier that was approved.
     _opened: dict[str | None, tuple[Reply, Tier]] = attrs.Factory(dict)
+    _floors: WeakKeyDictionary[Tab, trio.Lock] = attrs.Factory(WeakKeyDictionary)
+
+    def floor_of(self, tab: Tab) -> trio.Lock:
+        return self._floors.setdefault(tab, trio.Lock())
 
     async def passes(self, attempt: Attempt, call: Call) -> bool:
         """False if the human was waited for, so that the call must be resolved and screened again."""

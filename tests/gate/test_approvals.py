@@ -68,6 +68,19 @@ def test_an_approval_does_not_cover_what_has_changed(gated, change):
     assert (gated.click(selector="button")["code"], gated.log) == ("held", [])
 
 
+def test_a_parallel_call_cannot_change_what_was_approved(gated):
+    gated.open(SHOP.replace("did('paid')", "did('paid for ' + note.value)").replace("did('typed')", ""))
+    for number in range(5):
+        gated.fill(selector="input", text="one")
+        gated.click(selector="button")
+        Queue(gated).answer()
+        calls = [("click", {"selector": "button"}), ("fill", {"selector": "input", "text": "ten"})]
+        for started in [gated.start(name, **args) for name, args in calls[:: (-1) ** number]]:
+            started.result()
+        gated.portal.call(gated.dispatcher.gate.forget, gated.dispatcher.session.id)
+    assert set(gated.log) == {"paid for one"}
+
+
 def test_requests_expire(new_driver, runtime, shared_home):
     web = new_driver(headless(shared_home, ORVIMA_APPROVAL_TTL="0.3"), runtime)
     web.open(SHOP)
