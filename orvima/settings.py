@@ -72,6 +72,16 @@ class Inputs(NamedTuple):
         env = {k: v for k, v in os.environ.items() if k.startswith("ORVIMA_") or k in DESKTOP}
         return cls(flags, env, str(Path.cwd()))
 
+    def words(self) -> list[str]:
+        """The flags, as a command line gives them."""
+        words = []
+        for name, given in self.flags.items():
+            flag = f"--{name.replace('_', '-')}"
+            for value in given if isinstance(given, list) else [given]:
+                text = str(value)
+                words += [flag] if value is True else [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+        return words
+
     def settings(self) -> Settings:
         home = self._path("ORVIMA_HOME") or Path.home() / ".orvima"
         tools = self.flags.get("tools") or "browse"
