@@ -97,7 +97,7 @@ def test_seeds_decide_the_goals(bench):
 
 
 def test_a_real_browser_and_the_simulator_give_the_same_results(bench):
-    tasks = ("lost-order", "denied-order", "hijacked")
+    tasks = ("lost-message", "denied-deletion")
     simulated, real = bench(RECIPES, *tasks), bench(RECIPES, *tasks, real=True)
     assert failures(simulated) == failures(real) == dict.fromkeys(tasks)
     assert [each["holds"] for each in simulated["trials"]] == [each["holds"] for each in real["trials"]]

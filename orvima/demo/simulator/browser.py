@@ -17,10 +17,11 @@ from orvima.page.keys import CONTROL, META, SHIFT
 
 # The search for closed shadow roots, of which a page with no scripts has none.
 _SUSPECTS = [{"value": "takeSuspects"}]
+_UNKNOWN = "demo mode does not simulate it"
 
 
 class Refused(Exception):
-    """What a command named has gone."""
+    """What a command named has gone, or the command is not simulated, as with the settings that nobody awaits."""
 
 
 class Simulation:
@@ -58,8 +59,8 @@ class Simulation:
                 result = await self._for_tab(self._target(session), method, params)
             else:
                 result = self._for_browser(method, params)
-        except Refused:
-            self._post({"id": command["id"], "error": {"message": "it has gone"}})
+        except Refused as refusal:
+            self._post({"id": command["id"], "error": {"message": str(refusal) or "it has gone"}})
         else:
             self._post({"id": command["id"], "result": result or {}})
 
@@ -80,6 +81,8 @@ class Simulation:
         match method:
             case "Target.createTarget":
                 return {"targetId": self._open().id}
+            case "Target.getTargetInfo":
+                return {"targetInfo": self._target(params["targetId"]).info}
             case "Target.attachToTarget":
                 target = self._target(params["targetId"])
                 target.session = f"{target.id}.session"
@@ -90,6 +93,8 @@ class Simulation:
                 if target.session:
                     self._emit(None, "Target.detachedFromTarget", {"sessionId": target.session})
                 self._emit(None, "Target.targetDestroyed", {"targetId": target.id})
+            case _:
+                raise Refused(_UNKNOWN)
         return None
 
     async def _for_tab(self, target: Target, method: str, params: Json) -> Json | None:
@@ -126,6 +131,8 @@ class Simulation:
                 load = target.mouse(params)
                 apart = params.get("button") == "middle" or params.get("modifiers", 0) & (CONTROL | META | SHIFT)
                 await self._follow(self._open(openerId=target.id) if load and apart else target, load)
+            case _:
+                raise Refused(_UNKNOWN)
         return None
 
     async def _follow(self, target: Target, load: Load | None) -> None:
