@@ -83,7 +83,12 @@ FFMPEG = Program("ffmpeg", system.install_hint(brew="ffmpeg", winget="Gyan.FFmpe
 
 VISION = Extra(
     "vision",
-    {"cv2": "opencv-python-headless>=4.10,<5", "PIL": "pillow>=10.1", "pytesseract": "pytesseract>=0.3.13"},
+    {
+        "av": "av>=14.1,<19",
+        "cv2": "opencv-python-headless>=4.10,<5",
+        "PIL": "pillow>=10.1",
+        "pytesseract": "pytesseract>=0.3.13",
+    },
     (TESSERACT,),
 )
 COMPUTE = Extra("compute", {"PIL": "pillow>=10.1", "pint": "pint>=0.25", "sympy": "sympy>=1.14"})

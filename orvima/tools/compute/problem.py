@@ -1,0 +1,108 @@
+"""A whole input: the words and commas around the maths, and which variable is meant."""
+
+import re
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sympy as sp
+
+from orvima.errors import OrvimaError, Reply
+from orvima.tools.compute.parser import Parser
+from orvima.tools.compute.tokens import plain, tokens, unreadable
+from orvima.tools.compute.vocabulary import Expr
+from orvima.tools.compute.writing import written
+
+sys.set_int_max_str_digits(0)  # Lengths are bounded where numbers are made, and the process can be killed.
+
+_REQUEST = re.compile(r"(?i)^(?:what is|what's|calculate|compute|evaluate|solve|simplify|plot)\b(?! ?for\b):?\s*")
+_FOR = re.compile(r"(?i)^solve for (\w+)\s*[:,]?|,?\s+(?:solve )?for (\w+)$")
+_DEFINITION = re.compile(r"^[A-Za-z]\(([^\W\d_])(?:, ?\w)*\)\s*=(?=.*\1)")
+_THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
+_EQ = re.compile(r"\bEq\(((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+),((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+)\)")
+
+
+class Problem(NamedTuple):
+    statements: list[Expr]
+    # Those that the caller named.
+    variables: list[Expr]
+    divisors: list[Expr]
+    notes: list[str]
+
+    @property
+    def symbols(self) -> list[Expr]:
+        return sorted(set().union(*(each.free_symbols for each in self.statements + self.divisors)), key=str)
+
+    @property
+    def formula(self) -> Expr:
+        """The one expression. `y = x^2` stands for its right side."""
+        first = self.statements[0]
+        if len(self.statements) == 1 and not first.is_Relational:
+            return first
+        if len(self.statements) == 1 and first.is_Equality and first.lhs.is_Symbol and not first.rhs.has(first.lhs):
+            return first.rhs
+        raise OrvimaError("bad_argument", "Give one expression. Equations and inequalities are for math_solve.")
+
+    def variable(self, symbols: Sequence[Expr]) -> Expr:
+        """The one that was named, or the only one, or x."""
+        if len(self.variables) > 1:
+            raise OrvimaError("bad_argument", "Give one variable.")
+        x = sp.Symbol("x", real=True)
+        if self.variables or len(symbols) == 1:
+            return (self.variables or symbols)[0]
+        if symbols and x not in symbols:
+            names = ", ".join(sorted(map(str, symbols)))
+            raise OrvimaError("ambiguous", f"It has the variables {names}. Say which is meant, as `variable`.")
+        return x
+
+    def reply(self, *notes: str, **facts: object) -> Reply:
+        read = "; ".join(map(written, self.statements))
+        note = " ".join(dict.fromkeys(filter(None, [*notes, *self.notes])))
+        return {"read_as": read if read != facts.get("exact") else None, **facts, "note": note}
+
+
+def read(text: str, variable: str | None = None) -> Problem:
+    text = re.sub(r"\s*=?\s*\??\.?$", "", _REQUEST.sub("", plain(text).strip("; ")), count=1)
+    if wanted := _FOR.search(text):
+        text, variable = _FOR.sub("", text), variable or wanted[1] or wanted[2]
+    if defined := _DEFINITION.match(text):
+        text, variable = text[defined.end() :], variable or defined[1]
+    text = _EQ.sub(r"\1=\2", text)
+    text = re.sub(r"^\s*[\[{]([^\[\]{}]*=[^\[\]{}]*)[\]}]$", r"\1", text)
+    names = [name for name in re.split(r"[\s,;]+", re.sub("[{}]", "", plain(variable or ""))) if name]
+    if not all(re.fullmatch(r"[^\W\d_]\w*", name) for name in names):
+        raise OrvimaError("bad_argument", "`variable` must be a name such as x, or several: x, y.")
+    # A comma separates arguments or equations if it can, and else thousands. Nobody writes an argument as 000.
+    text = _THOUSANDS.sub(lambda found: found[0].replace(",", "") if ",0" in found[0] else found[0], text)
+    try:
+        return _parsed(text, names)
+    except OrvimaError:
+        joined = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
+        if joined == text:
+            raise
+        return _parsed(joined, names)
+
+
+def number(text: str, name: str) -> Expr:
+    """A real bound, such as `2pi` or `-oo`."""
+    value = read(text).formula
+    if not value.is_number or not value.is_extended_real:
+        raise OrvimaError("bad_argument", f"{name} must be a real number, not {written(value)[:80]}.")
+    return value
+
+
+def _parsed(text: str, names: list[str]) -> Problem:
+    parser = Parser(tokens(text, names), names)
+    try:
+        statements = parser.statements()
+    except (ArithmeticError, TypeError, ValueError, sp.PolynomialError) as error:  # Sympy refuses an operand.
+        raise OrvimaError("bad_argument", f"That has no value: {str(error).strip()[:200]}.") from None
+    if not statements:
+        raise unreadable("it is empty")
+    if len(statements) > 1 and not all(each.is_Relational for each in statements):
+        hint = "write decimals with a point" if re.search(r"\d,\d", text) else "give each equation its = sign"
+        raise unreadable(f"it has several parts that are not all equations; {hint}")
+    if any(each.is_zero for each in parser.divisors) or any(each.has(sp.zoo, sp.nan) for each in statements):
+        raise OrvimaError("bad_argument", "That is undefined: it divides by zero, or takes a function at a pole.")
+    variables = [sp.Symbol(name, real=True) for name in dict.fromkeys(names)]
+    return Problem(statements, variables, parser.divisors, parser.notes)

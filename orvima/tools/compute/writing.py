@@ -1,0 +1,49 @@
+"""Answers as text that the parser reads back, and as decimals."""
+
+import sympy as sp
+from sympy.printing.str import StrPrinter
+
+from orvima.errors import Reply
+from orvima.tools.compute.vocabulary import Expr
+
+_LONGEST = 4000
+DIGITS = 15
+
+
+class _Printer(StrPrinter):  # type: ignore[misc]
+    def _print_Exp1(self, value: Expr) -> str:
+        return "e"
+
+    def _print_ImaginaryUnit(self, value: Expr) -> str:
+        return "i"
+
+    def _print_Dummy(self, value: Expr) -> str:
+        return str(value.name)
+
+
+def written(value: Expr) -> str:
+    if value.is_Relational:
+        return f"{written(value.lhs)} {value.rel_op.replace('==', '=')} {written(value.rhs)}"
+    text: str = _Printer({"full_prec": False}).doprint(value).replace("**", "^").replace("Abs(", "abs(")
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}… (cut from {len(text):,} characters)"
+
+
+def decimal(value: Expr) -> float | str | None:
+    """A JSON number where one can hold it, text for a complex or enormous value, and None for a formula."""
+    if not value.is_number:
+        return None
+    parts = value.evalf(2 * DIGITS).as_real_imag()
+    if not all(part.is_Number and part.is_finite for part in parts):
+        return None
+    # What is left of a part that cancels out has no digit that can be trusted.
+    noise = max(map(abs, parts)) * sp.Float("1e-25")
+    real, imaginary = (part.n(DIGITS) if part._prec != 1 and abs(part) > noise else sp.S.Zero for part in parts)
+    if imaginary or (real and not 1e-300 < abs(real) < 1e300):
+        return written(real + imaginary * sp.I)
+    return float(str(real))
+
+
+def answer(value: Expr) -> Reply:
+    """`exact` is left out for a value that is only known as a decimal."""
+    forms = {"exact": None if value.has(sp.Float, sp.CRootOf) else written(value), "decimal": decimal(value)}
+    return {name: form for name, form in forms.items() if form is not None} or {"exact": written(value)}

@@ -1,0 +1,114 @@
+"""Reads an image in passes: a cheap one, then others for as long as the result is in doubt."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from orvima.tools.vision.merging import confidence, merged
+from orvima.tools.vision.pictures import Box, Pixels
+from orvima.tools.vision.preparing import LETTER, Study, letters
+from orvima.tools.vision.sheet import Sheet
+from orvima.tools.vision.tesseract import BLOCK, COLUMNS, SCATTERED, Line, Tesseract, Word
+
+LOW_CONFIDENCE = 75
+SURE = 85
+# No further pass starts after this, so that a hard image still gets an answer.
+_PATIENCE_SECONDS = 30
+
+
+class Reading(NamedTuple):
+    lines: list[Line]
+    passes: int
+    skew: float
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for line in self.lines for word in line]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(" ".join(word.text for word in line) for line in self.lines)
+
+    @property
+    def confidence(self) -> float:
+        return confidence(self.words)
+
+
+def read(engine: Tesseract, colour: Pixels, thorough: bool = True) -> Reading:
+    engine.warm_up(COLUMNS)
+    study, began = Study(colour), time.monotonic()
+    if study.blank:
+        return Reading([], 0, 0)
+    first = study.by_regions(LETTER)
+    reading = Reading(_pass(engine, first, COLUMNS), 1, study.skew)
+
+    def improved(sheet: Sheet, layout: int) -> Reading:
+        return Reading(merged(reading.lines, _pass(engine, sheet, layout), study.skew), reading.passes + 1, study.skew)
+
+    # Finding columns makes Tesseract skip lone words, as on a button.
+    if rest := _doubtful(first, reading.words):
+        reading = improved(rest, BLOCK)
+    further = _further_passes(study)
+    while thorough and reading.confidence < SURE and time.monotonic() - began < _PATIENCE_SECONDS:
+        if not (another := next(further, None)):
+            break
+        reading = improved(*another)
+    engine.warm_up(COLUMNS, BLOCK)
+    return reading
+
+
+def _further_passes(study: Study) -> Iterator[tuple[Sheet, int]]:
+    yield study.by_regions(LETTER * 1.6), COLUMNS
+    yield study.as_it_is(LETTER * 1.3), COLUMNS
+    yield study.by_surroundings(LETTER * 1.3), SCATTERED
+
+
+def _pass(engine: Tesseract, sheet: Sheet, layout: int) -> list[Line]:
+    lines = [[word for word in line if not _is_stray(word, line)] for line in engine.recognise(sheet, layout)]
+    # Icons and specks are read as a few unsure characters.
+    return [line for line in lines if max(map(_letters_in, line), default=0) > (0 if confidence(line) >= 50 else 2)]
+
+
+def _letters_in(word: Word) -> int:
+    return sum(map(str.isalnum, word.text))
+
+
+def _is_stray(word: Word, line: Line) -> bool:
+    border = "|" in word.text and word in (line[0], line[-1])
+    return not _letters_in(word) and (word.confidence < 50 or border)
+
+
+def _is_sure(word: Word) -> bool:
+    """A misread number does the most harm, and a sign with a large box hides words that were not read."""
+    if not _letters_in(word):
+        return min(word.box.width, word.box.height) < 20
+    return word.confidence >= (90 if any(map(str.isdigit, word.text)) else LOW_CONFIDENCE)
+
+
+def _doubtful(sheet: Sheet, words: list[Word]) -> Sheet | None:
+    """An enlarged sheet of the letters that no sure word covers, if there are any."""
+    marks = sheet.ink > 127
+    boxes = [box for box in letters(marks)[1] if LETTER / 2 < box.height < 12 * LETTER]
+    x, y, width, height = np.array(boxes, int).reshape(-1, 4).T
+    xs, ys = sheet.points_in_image(x + width // 2, y + height // 2)
+    left = np.ones(len(boxes), bool)
+    for box in (word.box for word in words if _is_sure(word)):
+        left &= (xs < box.x - 1) | (xs > box.x + box.width + 1) | (ys < box.y - 1) | (ys > box.y + box.height + 1)
+    boxes = [boxes[at] for at in np.flatnonzero(left)]
+    # Solid bars and empty frames are no reason to look again.
+    if not any(0.15 < marks[_slices(box, 0)].mean() < 0.85 for box in boxes):
+        return None
+    ink = np.zeros_like(sheet.ink)
+    for box in boxes:
+        near = _slices(box, min(box.height, 40) * 0.6)  # With dots, accents and points.
+        ink[near] = sheet.ink[near]
+    for at in np.flatnonzero(~left):
+        ink[y[at] : y[at] + height[at], x[at] : x[at] + width[at]] = 0
+    return sheet._replace(ink=ink).narrowed(LETTER).scaled(1.5)
+
+
+def _slices(box: Box, reach: float) -> tuple[slice, slice]:
+    x, y, width, height, more = map(int, (*box, reach))
+    return slice(max(y - more, 0), y + height + more), slice(max(x - more, 0), x + width + more)
