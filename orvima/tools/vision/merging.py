@@ -48,7 +48,7 @@ def _beats(words: Line, rivals: Line) -> bool:
     if len(words) < len(rivals) and "".join(each.text for each in words) == "".join(each.text for each in rivals):
         return False  # Tesseract loses spaces more often than it invents them.
     ratio = _length(words) / _length(rivals)
-    return confidence(words) * min(ratio + 0.2, 1) > confidence(rivals) * min(1 / ratio + 0.2, 1)
+    return confidence(words) * min(ratio + 0.1, 1) > confidence(rivals) * min(1 / ratio + 0.1, 1)
 
 
 def _contests(line: Line, near: list[Housed]) -> Iterator[tuple[Line, list[Housed]]]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -36,33 +37,47 @@ class Reading(NamedTuple):
         return confidence(self.words)
 
 
-def read(engine: Tesseract, colour: Pixels, thorough: bool = True) -> Reading:
+def read(engine: Tesseract, colour: Pixels, further: int = 4) -> Reading:
+    """`further` bounds the passes over the whole image after the first."""
     engine.warm_up(COLUMNS)
     study, began = Study(colour), time.monotonic()
     if study.blank:
         return Reading([], 0, 0)
     first = study.by_regions(LETTER)
-    reading = Reading(_pass(engine, first, COLUMNS), 1, study.skew)
+    reading = guess = Reading(_pass(engine, first, COLUMNS), 1, study.skew)
 
     def improved(sheet: Sheet, layout: int) -> Reading:
-        return Reading(merged(reading.lines, _pass(engine, sheet, layout), study.skew), reading.passes + 1, study.skew)
+        lines = merged(_credible(reading.lines), _credible(_pass(engine, sheet, layout)), study.skew)
+        return Reading(lines, reading.passes + 1, study.skew)
 
     # Finding columns makes Tesseract skip lone words, as on a button.
     if rest := _doubtful(first, reading.words):
         reading = improved(rest, BLOCK)
-    further = _further_passes(study)
-    while thorough and reading.confidence < SURE and time.monotonic() - began < _PATIENCE_SECONDS:
-        if not (another := next(further, None)):
+    # A few good words among much that is not may be all that one pass can see of a photograph.
+    others, troubled = islice(_further_passes(study), further), bool(guess.lines) and guess.confidence < 60
+    while (troubled or reading.confidence < SURE) and time.monotonic() - began < _PATIENCE_SECONDS:
+        if not (another := next(others, None)):
             break
-        reading = improved(*another)
+        reading, troubled = improved(*another), False
     engine.warm_up(COLUMNS, BLOCK)
-    return reading
+    return reading if reading.lines else guess._replace(passes=reading.passes)
 
 
 def _further_passes(study: Study) -> Iterator[tuple[Sheet, int]]:
+    if captions := study.captions(LETTER * 1.3):
+        yield captions, SCATTERED
     yield study.by_regions(LETTER * 1.6), COLUMNS
     yield study.as_it_is(LETTER * 1.3), COLUMNS
     yield study.by_surroundings(LETTER * 1.3), SCATTERED
+
+
+def _credible(lines: list[Line]) -> list[Line]:
+    """Without what the texture of a photograph is read as."""
+    return [
+        line
+        for line in lines
+        if confidence(line) >= 65 or any(word.confidence >= 80 and _letters_in(word) > 3 for word in line)
+    ]
 
 
 def _pass(engine: Tesseract, sheet: Sheet, layout: int) -> list[Line]:
@@ -77,14 +92,14 @@ def _letters_in(word: Word) -> int:
 
 def _is_stray(word: Word, line: Line) -> bool:
     border = "|" in word.text and word in (line[0], line[-1])
-    return not _letters_in(word) and (word.confidence < 50 or border)
+    return not _letters_in(word) and (border or (word.confidence < 50 and not set(word.text) & set("()")))
 
 
 def _is_sure(word: Word) -> bool:
     """A misread number does the most harm, and a sign with a large box hides words that were not read."""
     if not _letters_in(word):
         return min(word.box.width, word.box.height) < 20
-    return word.confidence >= (90 if any(map(str.isdigit, word.text)) else LOW_CONFIDENCE)
+    return word.confidence >= (90 if any(map(str.isdigit, word.text)) else 60)
 
 
 def _doubtful(sheet: Sheet, words: list[Word]) -> Sheet | None:

@@ -33,6 +33,17 @@ class Study:
     def by_surroundings(self, letter: float) -> Sheet:
         return self._sheet(inks.by_surroundings(self._colour, self._grain, self.letter), letter)
 
+    def captions(self, letter: float) -> Sheet | None:
+        """White letters over a picture, if there seem to be any."""
+        shade = grey(self._colour)
+        thin = cv2.morphologyEx(shade, cv2.MORPH_TOPHAT, inks.square(max(min(shade.shape) / 30, 9))) > 60
+        ink = (shade.clip(176, 239) - 176) * 4 * thin
+        boxes = letters(ink > 160)[1]
+        if len(boxes) < 3 or np.median(shade) > 200:
+            return None
+        size = _typical_height(boxes)
+        return Sheet.of(ink, np.eye(3)[:2] / self._scale).narrowed(size).scaled(_worthwhile(letter / size))
+
     def as_it_is(self, letter: float) -> Sheet:
         """In case the preparation itself is what spoils the text."""
         shade = grey(self._colour)

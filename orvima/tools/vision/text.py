@@ -52,7 +52,7 @@ def read(
 def compare_rotations(path: Path, program: str, language: str) -> Reply:
     engine, pixels = tesseract(program, language), load(path)
     turned = {degrees: np.ascontiguousarray(np.rot90(pixels, -degrees // 90)) for degrees in (0, 90, 180, 270)}
-    readings = {degrees: ocr.read(engine, each, thorough=False) for degrees, each in turned.items()}
+    readings = {degrees: ocr.read(engine, each, further=0) for degrees, each in turned.items()}
     best = max(readings, key=lambda degrees: _merit(readings[degrees]))
     tried = [
         {"rotation": degrees, "confidence": round(each.confidence), "characters": len(each.text)}

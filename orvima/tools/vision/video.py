@@ -89,8 +89,8 @@ def read(path: Path, start: float, end: float | None, count: int | None, program
         for seconds, frame in sampling.middles(count or min(max(round(sampling.seconds), 6), 40)):
             small, before = fitted(frame.pixels, 2e5)[0], text
             if seen is None or changed(seen, small) * small.size > 9:  # A still picture is read once.
-                reading = ocr.read(engine, frame.pixels, thorough=False)
-                seen, text = small, reading.text if reading.confidence >= 50 else ""
+                reading = ocr.read(engine, frame.pixels, further=1)
+                seen, text = small, reading.text if reading.confidence >= 60 else ""
             if text and text == before:
                 passages[-1]["until"] = seconds
             elif text and room <= 0:
