@@ -24,7 +24,8 @@ def parse(data: bytes) -> Recipe:
     if len(data) > MAX_BYTES:
         raise OrvimaError("bad_argument", f"It is larger than {MAX_BYTES:,} bytes.")
     try:
-        table = tomllib.loads("\n".join(re.split(r"\r\n?|\n", text_of(data))))
+        # A no-break space comes from pasting. One that is meant is written as an escape.
+        table = tomllib.loads(re.sub(r"\r\n?", "\n", text_of(data)).replace("\xa0", " "))
     except (ValueError, RecursionError) as error:
         raise OrvimaError("bad_argument", f"It is not valid TOML: {error}.") from None
     if isinstance(version := table.get("format"), int) and version > FORMAT_VERSION:
@@ -84,6 +85,7 @@ def step_words(step: Step) -> str:
         if isinstance(value := getattr(step, field), Identity):
             words.append(("to " if field == "to" else "") + element_words(value))
         elif value is not None:
+            value = value[0] if isinstance(value, tuple) and len(value) == 1 else value
             words.append(_toml(value) if len(words) == 1 and isinstance(value, str) else f"{field}={_toml(value)}")
     return " ".join(words)
 

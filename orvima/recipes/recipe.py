@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 import pydantic
@@ -145,7 +145,7 @@ class Step(_Table):
 
 
 class Recipe(_Table):
-    format: Literal[1]
+    format: Annotated[int, Field(ge=1, le=FORMAT_VERSION)]
     description: str = ""
     site: str = ""
     goals: Annotated[Texts, Field(max_length=100)] = ()

@@ -39,15 +39,20 @@ class Replay:
         while self.done < len(recipe.steps):
             template = recipe.steps[self.done]
             step = self._filled(template)
-            # A slot's value is not shown, since it may be going into a password field.
+            # A slot's value is not shown until it is known not to go into a password field.
             words = step_words(step.model_copy(update={"text": template.text}))
             tool, acted = _tool_of(step), False
             try:
                 if await self._skips_optional_steps():
                     continue
                 reply: Reply = {"ok": True, "verified": True}
-                if (args := await self._arguments(step, template)) is not None:
-                    reply, acted = await self.hands.call(tool, args), True
+                control = await self._view.find(step.on) if step.on else None
+                if control and control.secret:
+                    self._check_password(template.text or "")
+                elif control:
+                    words = step_words(step)
+                if not control or control.checked != step.expect.checked:
+                    reply, acted = await self.hands.call(tool, await self._arguments(step, control)), True
                     await self._verify(step, reply)
             except OrvimaError as error:
                 await self.report(tool, words, error.reply())
@@ -82,15 +87,9 @@ class Replay:
 
         return Step.model_validate(fill("", step.model_dump(exclude_unset=True)))
 
-    async def _arguments(self, step: Step, template: Step) -> Reply | None:
-        """None if there is nothing to do."""
+    async def _arguments(self, step: Step, control: finding.Control | None) -> Reply:
         args = step.model_dump(mode="json", exclude_unset=True, exclude={"do", "on", "to", "optional", "expect"})
-        if step.on:
-            control = await self._view.find(step.on)
-            if control.secret and template.text and self._holds_text(template.text):
-                raise OrvimaError("blocked", "A recipe never holds a password. Write {{secret:NAME}} in its place.")
-            if control.checked == step.expect.checked:
-                return None
+        if control:
             args = {"ref": control.ref} | ({} if step.do == "read" else args)
         if step.to:
             args["to_ref"] = (await self._view.find(step.to)).ref
@@ -105,10 +104,11 @@ class Replay:
             args["expect_text"] = step.expect.text
         return args
 
-    def _holds_text(self, template: str) -> bool:
-        """Whether the file itself spells out any of what would be typed."""
+    def _check_password(self, template: str) -> None:
+        """The file itself must spell out none of it."""
         defaults = {name: self.route.recipe.slots[name].default or "" for name in slots_in(template)}
-        return bool(SECRET.sub("", filled(template, defaults)).strip())
+        if SECRET.sub("", filled(template, defaults)).strip():
+            raise OrvimaError("blocked", "A recipe never holds a password. Write {{secret:NAME}} in its place.")
 
     async def _verify(self, step: Step, reply: Reply) -> None:
         expect = step.expect

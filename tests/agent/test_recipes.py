@@ -114,9 +114,10 @@ def test_saving_replaces_nothing_and_stays_in_its_folder(shelf, name):
         ORDER.encode("utf-8-sig"),
         ORDER.encode("utf-16"),
         ORDER.replace("\n", "\r\n").encode(),
+        ORDER.replace(" ", "\xa0").encode(),
         ORDER.replace('do = "navigate"', 'Do = "Navigate"').encode(),
     ],
-    ids=["bom", "utf-16", "crlf", "case"],
+    ids=["bom", "utf-16", "crlf", "nbsp", "case"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(data):
     assert file.parse(data) == file.parse(ORDER.encode())

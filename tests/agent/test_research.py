@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from orvima.agent.research import Brief, research
 from orvima.agent.research.frontier import GAP_SECONDS, LOADS_A_HOST, Frontier
 from orvima.agent.research.quotations import found_in, words_of
+from orvima.agent.research.reading import Reading
 from orvima.agent.research.report import Finding, Report
 from tests.support.endpoint import Failure, call, finish
 
@@ -87,6 +88,20 @@ def test_a_worker_that_fails_or_hangs_costs_only_its_part(agent, endpoint, site)
     lost = outcome.answer.partition("## Not covered")[2]
     assert all(each in lost for each in ("3 of 4", f"{hung}: It took more than", "status 404", "answered 400")), lost
     assert no_tabs_left(agent)
+
+
+def test_a_worker_that_crashes_costs_only_its_part(agent, endpoint, site, monkeypatch):
+    look = Reading.look
+
+    async def faulty(desk):
+        assert "localhost" not in desk.part.url
+        return await look(desk)
+
+    monkeypatch.setattr(Reading, "look", faulty)
+    endpoint.answer = reader
+    outcome = start(agent, urls=articles(site, 3)[1:], tabs=1).result(200)
+    assert "> Part 2 weighs 20 kg" in outcome.answer
+    assert "The planner hit a fault" in outcome.answer.partition("## Not covered")[2]
 
 
 def test_pause_and_cancel_reach_every_worker(agent, endpoint, site):

@@ -88,16 +88,26 @@ class _Coordinator:
         session = self.errand.dispatcher.session
         for part in [Part(url=url) for url in self.brief.urls] or await self._searches():
             self._frontier.add(part)
-        before = session.glance()[0]
+        before = {tab.id for tab in session.glance()[0]}
         try:
             async with trio.open_nursery() as nursery:
                 for _ in range(self.brief.tabs):
                     nursery.start_soon(self._keep_a_tab_busy)
-        finally:  # Pop-ups too.
-            with trio.move_on_after(15, shield=True), suppress(OrvimaError):
-                async with trio.open_nursery() as nursery:
-                    for tab in {each["tab"] for each in await session.list_tabs()} - {each.id for each in before}:
-                        nursery.start_soon(self._close, tab)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._close_all_but, before)
+                return await self._report()
+        finally:
+            await self._close_all_but(before)
+
+    async def _close_all_but(self, kept: set[str]) -> None:
+        """Pop-ups too."""
+        with trio.move_on_after(15, shield=True), suppress(OrvimaError):
+            tabs = await self.errand.dispatcher.tabs.list_tabs()
+            async with trio.open_nursery() as nursery:
+                for tab in {each["tab"] for each in tabs} - kept:
+                    nursery.start_soon(self._close, tab)
+
+    async def _report(self) -> Ending:
         findings = [each for part in self._frontier.parts for each in self._findings.get(part, ())]
         report = Report(findings)
         answer = await self._answer(report) if findings else "No page that was read answers the question."
