@@ -84,6 +84,7 @@ class Board:
                 view = await self._next_view(view)
                 state = next((each for each in view["sessions"] if each["id"] == session), None)
                 if state is None:
+                    await trio.sleep(_LOOK_SECONDS)  # Its last steps are still on their way from the journal.
                     return await viewer.send("end", {})
                 if state != sent:
                     await viewer.send("state", sent := state)

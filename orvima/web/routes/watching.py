@@ -21,31 +21,30 @@ routes = Blueprint("watching", __name__)
 _FRAME_SECONDS = 5.0
 
 
-def _sources(dispatcher: Dispatcher | None) -> list[Source]:
-    """Of one session, or of them all, which have no transcript in common."""
-    board, wanted = desk().board, request.args.get("frames", "all")
-    session = dispatcher.session.id if dispatcher else None
+def _sources(session: str | None) -> list[Source]:
+    """Of one session, which may have ended, or of them all, which have no transcript in common."""
+    runtime, wanted = desk().host.runtime, request.args.get("frames", "all")
     sources: list[Source] = []
-    if dispatcher:
+    if session:
         after = number_in(request.headers.get("Last-Event-ID") or request.args.get("after"), "The last event's id")
-        sources.append(partial(send_transcript, dispatcher.journal, dispatcher.session.id, after))
+        sources.append(partial(send_transcript, runtime.journal, session, after))
     if wanted != "none":
-        sources.append(partial(send_frames, board, session, wanted))
-        if dispatcher:
-            sources.append(partial(send_marks, dispatcher.session))
+        sources.append(partial(send_frames, desk().board, session, wanted))
+        if session and session in runtime.sessions:
+            sources.append(partial(send_marks, runtime.sessions[session].session))
     return sources
 
 
 @routes.get("/events")
 async def everything() -> Response:
     """All that a dashboard needs on one connection, since a browser allows it only six."""
-    chosen = desk().host.runtime.sessions.get(request.args.get("session", ""))
-    return event_stream([desk().board.send_overview, *_sources(chosen)])
+    return event_stream([desk().board.send_overview, *_sources(request.args.get("session") or None)])
 
 
 @routes.get("/sessions/<session>/events")
 async def events(session: str) -> Response:
-    return event_stream([partial(desk().board.send_state, session), *_sources(session_named(session))])
+    session_named(session)
+    return event_stream([partial(desk().board.send_state, session), *_sources(session)])
 
 
 def _page(dispatcher: Dispatcher, tab_id: str | None) -> Page:

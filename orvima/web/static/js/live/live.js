@@ -7,6 +7,7 @@ import { Wall } from "./wall.js";
 import { welcome } from "./welcome.js";
 
 /** @typedef {import("./status.js").Watched} Watched */
+/** @typedef {import("../types.js").Frame} Frame */
 
 export class Live {
   /** @type {{stage: Stage, transcript: ReturnType<typeof transcript>, session: Watched} | null} */
@@ -14,6 +15,8 @@ export class Live {
   /** @type {Wall | null} */
   #wall = null;
   #view = "";
+  /** Frames that came before the news of their tab. A still page sends no other. @type {Map<string, Frame>} */
+  #early = new Map();
   /** The sessions that there were when the one on show was last there. */
   #known = new Set();
 
@@ -37,6 +40,7 @@ export class Live {
     }
     if (this.#enter("wall")) put(byId("main"), (this.#wall = new Wall()).el);
     this.#wall?.update(sessions);
+    this.#drawEarly();
     return { session: "", frames: "all" };
   }
 
@@ -55,7 +59,9 @@ export class Live {
       put(byId("rail"), this.#one.transcript.el);
     }
     this.#one.session = session;
-    return { session: session.id, frames: this.#one.stage.update(session, tab) };
+    const frames = this.#one.stage.update(session, tab);
+    this.#drawEarly();
+    return { session: session.id, frames };
   }
 
   /** Says whether the view is a new one. @param {string} view */
@@ -63,9 +69,22 @@ export class Live {
     if (view === this.#view) return false;
     this.#view = view;
     this.#one = this.#wall = null;
+    this.#early.clear();
     put(byId("rail"));
     document.body.classList.toggle("welcoming", view === "welcome");
     return true;
+  }
+
+  /** @param {Frame} frame */
+  #draw(frame) {
+    const viewport = (this.#one?.stage ?? this.#wall)?.viewportOf(frame);
+    if (viewport) viewport.draw(frame);
+    else this.#early.set(`${frame.session}/${frame.tab}`, frame);
+  }
+
+  #drawEarly() {
+    for (const frame of this.#early.values()) (this.#one?.stage ?? this.#wall)?.viewportOf(frame)?.draw(frame);
+    this.#early.clear();
   }
 
   leave() {
@@ -74,7 +93,7 @@ export class Live {
 
   /** @param {string} name @param {any} data */
   hear(name, data) {
-    if (name === "frame") (this.#one?.stage ?? this.#wall)?.draw(data);
+    if (name === "frame") this.#draw(data);
     else if (name === "marks") this.#one?.stage.mark(data.marks);
     else if (name === "run") this.#one?.stage.goals.showRun(data);
     else if (name === "begin" || name === "step") this.#one?.transcript.steps.show(data, true);

@@ -78,10 +78,10 @@ export class Stage {
     const { tabs } = session;
     const pinned = tabs.find(({ tab }) => tab === chosen);
     const grid = tabs.length > 1 && !pinned && (chosen === "all" || session.parallel);
-    const large = pinned ?? tabs.find(({ tab }) => tab === session.active_tab) ?? tabs[0];
-    this.#mine = !grid && !session.ended && session.state === "paused" && session.paused_by === "human";
     // The agent may still read while paused, and that must not swap the tab under the person's hands.
-    if (this.#mine && large && !pinned) location.replace(`#/session/${this.id}/${large.tab}`);
+    const kept = this.#mine ? tabs.find(({ tab }) => this.screens.byKey.has(tab)) : null;
+    const large = pinned ?? kept ?? tabs.find(({ tab }) => tab === session.active_tab) ?? tabs[0];
+    this.#mine = !grid && !session.ended && session.state === "paused" && session.paused_by === "human";
 
     say(this.#name, session.label);
     say(this.#folder, session.deletable ? "" : session.folder);
@@ -98,14 +98,14 @@ export class Stage {
     this.screens.show(grid ? tabs : large ? [large] : []);
     this.#empty.hidden = tabs.length > 0;
     this.#showHint(session, grid, Boolean(pinned) && tabs.length > 1);
-    return grid ? "all" : (pinned?.tab ?? "active");
+    return grid ? "all" : ((pinned ?? kept)?.tab ?? "active");
   }
 
   /** @param {Watched} session @param {boolean} grid @param {boolean} pinned */
   #showHint({ state, ended, demo, tabs }, grid, pinned) {
     let text = "";
     if (ended) text = "This session has ended. Its steps stay in History.";
-    else if (demo) text = "The shop is simulated. The transcript shows each step, and what it changed.";
+    else if (demo) text = "Demo mode simulates its shop with no browser. The transcript shows each step.";
     else if (state === "pausing")
       text = "No more input will be sent. The last is still taking effect; Cancel stops waiting.";
     else if (this.#mine && tabs.length)
@@ -122,8 +122,8 @@ export class Stage {
   }
 
   /** @param {import("../types.js").Frame} frame */
-  draw(frame) {
-    this.screens.byKey.get(frame.tab)?.viewport.draw(frame);
+  viewportOf(frame) {
+    return this.screens.byKey.get(frame.tab)?.viewport;
   }
 
   /** @param {import("../types.js").Mark[]} marks */

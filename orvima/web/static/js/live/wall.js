@@ -39,7 +39,7 @@ export class Wall {
   }
 
   /** @param {import("../types.js").Frame} frame */
-  draw(frame) {
-    this.#tiles.byKey.get(`${frame.session}/${frame.tab}`)?.viewport.draw(frame);
+  viewportOf(frame) {
+    return this.#tiles.byKey.get(`${frame.session}/${frame.tab}`)?.viewport;
   }
 }
