@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import trio
 
+from orvima.errors import leaves
+
 if TYPE_CHECKING:
     from trio_websocket import WebSocketConnection
 
@@ -52,7 +54,15 @@ class WebSocket:
     async def connect(cls, nursery: trio.Nursery, url: str) -> "WebSocket":
         from trio_websocket import connect_websocket_url
 
-        return cls(await connect_websocket_url(nursery, url, **SOCKET_LIMITS))
+        async def hold(task_status: "trio.TaskStatus[WebSocketConnection]") -> None:
+            # The socket's reader is what raises a refusal, which this nursery brings back to the caller.
+            async with trio.open_nursery() as reader:
+                task_status.started(await connect_websocket_url(reader, url, **SOCKET_LIMITS))
+
+        try:
+            return cls(await nursery.start(hold))
+        except ExceptionGroup as group:
+            raise leaves(group)[0] from None
 
     async def close(self) -> None:
         with trio.move_on_after(0.5, shield=True):

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+import threading
 import time
 from contextlib import asynccontextmanager, contextmanager, suppress
 
@@ -11,7 +12,7 @@ import psutil
 import trio
 
 from orvima import system
-from orvima.cdp.connection import Connection
+from orvima.cdp.connection import CdpError, Connection
 from orvima.cdp.discovery import find_browser
 from orvima.cdp.transport import WebSocket
 from orvima.settings import Launch
@@ -118,6 +119,24 @@ class User:
         eventually(lambda: self.js(tab, "location.href != 'about:blank' && document.readyState == 'complete'"))
         return tab
 
+    def close(self, tab):
+        with suppress(CdpError):  # Orvima may be closing it too.
+            self.send("Target.closeTarget", targetId=tab)
+        eventually(lambda: tab not in self.targets())
+
+    def hang(self, tab, site):
+        """With a request that is never answered, which blocks the page as a loop would and costs no CPU."""
+        site.route("/hang", hold=threading.Event())
+        self.js(
+            tab,
+            "void setTimeout(() => { const x = new XMLHttpRequest(); x.open('GET', '/hang', false); x.send() }, 200)",
+        )
+        site.wait_for("GET", "/hang")
+
+    def discard(self, title):
+        tab = f"chrome.debugger.getTargets().then((all) => all.find((each) => each.title == {title!r}).tabId)"
+        assert self.js(self.worker, f"{tab}.then((id) => chrome.tabs.discard(id)).then((tab) => tab.discarded)")
+
     def in_front(self):
         return [info["url"] for info in self.targets("tab").values() if info["embedderData"]["tabActive"]]
 
@@ -126,3 +145,29 @@ class User:
         """The extension's service worker."""
         workers = lambda: self.targets("service_worker").items()  # noqa: E731
         return eventually(lambda: [each for each, info in workers() if info["url"].endswith("/worker.js")])[0]
+
+    @contextmanager
+    def popup(self):
+        """The extension's real popup. Yields a function that runs script in it."""
+        # The browser refuses while its window has yet to settle.
+        eventually(lambda: self.js(self.worker, "chrome.action.openPopup().then(() => true, () => false)"))
+        everything = lambda: self.send("Target.getTargets")["targetInfos"]  # noqa: E731
+        [page] = eventually(lambda: [info["targetId"] for info in everything() if info["url"].endswith("/popup.html")])
+        eventually(lambda: self.js(page, "document.querySelector('#status')?.textContent"))
+        try:
+            yield lambda expression: self.js(page, expression)
+        finally:
+            self.send("Target.closeTarget", targetId=page)
+            eventually(lambda: page not in [info["targetId"] for info in everything()])
+
+    def press(self, label, then):
+        """Press a button of the popup, and wait for it to say `then`."""
+        shown = f"[...document.querySelectorAll('button')].find((b) => b.checkVisibility() && b.innerText == {label!r})"
+        with self.popup() as js:
+            eventually(lambda: js(f"Boolean({shown})"))
+            js(f"{shown}.click()")
+            eventually(lambda: js(f"document.body.innerText.includes({then!r}) && !{shown}"))
+
+
+def xdotool(screen, *words):
+    subprocess.run(["xdotool", *map(str, words)], env=os.environ | screen, check=True)
