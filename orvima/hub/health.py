@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 import httpx2
@@ -12,8 +13,10 @@ import trio
 from mcp import Client, StdioServerParameters
 
 from orvima import system
+from orvima.cdp.attach import endpoint, find_allowing, shown
 from orvima.cdp.discovery import find_browser
 from orvima.cdp.launch import check_display
+from orvima.cdp.pairing import Pairing
 from orvima.errors import OrvimaError, leaves
 from orvima.hub.protocol import HOST
 from orvima.settings import DEFAULT_PORT, Inputs, Settings
@@ -35,13 +38,15 @@ def findings(inputs: Inputs) -> Iterator[Finding]:
     failed: set[str] = set()
 
     def round_trip(_: Settings) -> str:
-        if failed & {"browser", "profile"}:
-            raise _Skipped("needs the browser and the profile")
+        if failed & {"browser", "profile", "attach", "extension"}:
+            raise _Skipped("needs the profile and a way to a browser")
         return trio.run(_round_trip, inputs)
 
     checks: dict[str, Callable[[Settings], str]] = {
         "browser": _browser,
         "profile": _profile,
+        "attach": _attach,
+        "extension": _extension,
         "port": _port,
         "model": _model,
         "mcp": round_trip,
@@ -60,9 +65,36 @@ def findings(inputs: Inputs) -> Iterator[Finding]:
 
 
 def _browser(settings: Settings) -> str:
-    installed = find_browser(settings.launch)
-    check_display(settings.launch)
+    launch = settings.launch
+    with _optional(not launch.attach and not launch.extension):
+        installed = find_browser(launch)
+        check_display(launch)
     return f"{installed.brand} at {installed.path}"
+
+
+def _attach(settings: Settings) -> str:
+    """It opens no debugging connection, so that the user is asked at most once, by the round trip."""
+    launch = settings.launch
+    if launch.attach and launch.attach != "auto":
+        return f"{shown(endpoint(launch.attach))} is the address, which the mcp check tries"
+    with _optional(launch.attach == "auto"):
+        return f"{trio.run(find_allowing, launch.brand)[0]} allows --attach auto"
+
+
+def _extension(settings: Settings) -> str:
+    pairing, wanted = Pairing(settings.home), settings.launch.extension
+    with _optional(wanted):
+        pairing.secret()
+    return f"paired in {pairing.folder}{'' if wanted else '; add --extension to check that it connects'}"
+
+
+@contextmanager
+def _optional(wanted: bool) -> Iterator[None]:
+    """A way in that the flags do not ask for need not work."""
+    try:
+        yield
+    except OrvimaError as error:
+        raise (error if wanted else _Skipped(str(error))) from None
 
 
 def _profile(settings: Settings) -> str:
@@ -108,11 +140,11 @@ def _model(settings: Settings) -> str:
 
 async def _round_trip(inputs: Inputs) -> str:
     """Do what a client does: start `orvima mcp`, list the tools, and open a page."""
-    flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in inputs.flags.items()]
+    flags = [*inputs.words(), f"--tools=browse,{inputs.flags.get('tools') or ''}"]
     server = StdioServerParameters(command=sys.executable, args=["-m", "orvima", "mcp", *flags], env=dict(inputs.env))
     began = time.monotonic()
     try:
-        with trio.fail_after(60):
+        with trio.fail_after(60 + inputs.settings().launch.attach_timeout):
             async with Client(server) as client:
                 tools = (await client.list_tools()).tools
                 reply = (await client.call_tool("browse_snapshot")).structured_content
