@@ -5,15 +5,19 @@ from typing import Any
 
 from orvima.errors import OrvimaError
 from orvima.tools import browse, router
+from orvima.tools.compute import declarations as compute
 from orvima.tools.declaration import Tool
 from orvima.tools.mail import declarations as mail
 from orvima.tools.media import declarations as media
+from orvima.tools.vision import declarations as vision
 from orvima.tools.voice import declarations as voice
 from orvima.tools.whatsapp import declarations as whatsapp
 
 TOOLSETS: dict[str, Sequence[Tool[Any]]] = {
     "browse": browse.TOOLS,
     "router": router.TOOLS,
+    "vision": vision.TOOLS,
+    "compute": compute.TOOLS,
     "voice": voice.TOOLS,
     "media": media.TOOLS,
     "mail": mail.TOOLS,

@@ -8,9 +8,9 @@ from orvima.errors import Reply
 # Fields that hold a page's own words. In text they are indented, so only Orvima writes at the margin.
 PAGE_TEXT = (
     "changes", "meanwhile", "flashed", "invalid", "matches", "in_view", "page", "markdown", "messages", "result",
-    "transcript", "videos", "chats",
+    "transcript", "videos", "chats", "text",
 )  # fmt: skip
-_UNTRUSTED = (*PAGE_TEXT, "dialog", "tabs", "candidates")
+_UNTRUSTED = (*PAGE_TEXT, "dialog", "tabs", "candidates", "words", "passages")
 _ALWAYS_KEPT = ("result",)
 
 
