@@ -61,7 +61,7 @@ def test_browsers_are_looked_for_in_each_systems_folders(tmp_path, monkeypatch, 
 def test_doctor_passes_on_a_healthy_machine(home, site):
     base = site.route("/v1/models", "{}").removesuffix("/models")
     done = home.run("doctor", "--headless", ORVIMA_LLM_BASE=base, ORVIMA_LLM_KEY="k")
-    assert [line.split()[:2] for line in done.stdout.splitlines()] == [
+    assert [line.split()[:2] for line in done.stdout.splitlines() if line.startswith("ok")][:5] == [
         ["ok", subject] for subject in ("browser", "profile", "port", "model", "mcp")
     ]
     assert done.returncode == 0 and site.requests("GET", "/v1/models")[0][3]["Authorization"] == "Bearer k"

@@ -6,7 +6,22 @@ import sys
 from collections.abc import Sequence
 
 from orvima import __version__
-from orvima.cli import bench, call, dashboard, demo, doctor, mcp, recipe, research, run, secret, serve
+from orvima.cli import (
+    bench,
+    call,
+    dashboard,
+    demo,
+    doctor,
+    extension,
+    install,
+    login,
+    mcp,
+    recipe,
+    research,
+    run,
+    secret,
+    serve,
+)
 from orvima.errors import OrvimaError
 from orvima.settings import BRANDS, Inputs
 
@@ -20,6 +35,9 @@ COMMANDS = {
     "recipe": recipe,
     "demo": demo,
     "bench": bench,
+    "login": login,
+    "install": install,
+    "extension": extension,
     "doctor": doctor,
     "secret": secret,
 }
@@ -64,6 +82,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     inputs = Inputs.here(**{name: getattr(options, name) for name in _FLAGS if name in options})
+    if inputs.flags.get("attach") == "auto" and options.command != "install":
+        print("orvima: if the browser asks whether to allow remote debugging, click Allow.", file=sys.stderr)
     try:
         return int(COMMANDS[options.command].run(options, inputs))
     except OrvimaError as error:

@@ -110,6 +110,9 @@ class Hub:
                 from orvima.hub.errands import serve_errand
 
                 await serve_errand(self._runtime, wire, settings, hello)
+            elif hello["kind"] == "vacate":
+                await self._runtime.keeper.vacate(hello["brand"])
+                await wire.send({"ok": True})
             elif hello["kind"] == "call":
                 await self._shell.serve(wire, settings, hello)
             elif hello["kind"] == "demo":

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Literal, Protocol
 
+import trio
+
 from orvima.cdp.connection import Json
 from orvima.errors import Reply
 from orvima.page import verdict
@@ -15,6 +17,9 @@ from orvima.page.targets import Element
 
 # How long an action that has shown no effect is given for one that the hook cannot follow.
 _LINGER_SECONDS = 0.12
+# In a page that was running before Orvima came: the same, and how long it takes to learn what changes by itself.
+_LATE_LINGER_SECONDS = 0.6
+_LEARNING_SECONDS = 1.1
 _LANDED = {"landed": True, "stopped": False}
 
 
@@ -72,6 +77,8 @@ class Action:
 
         `then` runs next in the element's frame, in the same round trip; the last result is returned.
         """
+        if found_at := self.settling.found_at:
+            await trio.sleep_until(found_at + _LEARNING_SECONDS)
         await self.turn.pause_point()  # A guard must not stand while a person has the page.
         documents = await self.page.frames.visible(await self.page.ready())
         target = element.document if element else documents[0]
@@ -108,7 +115,8 @@ class Action:
 
     async def linger(self) -> None:
         quiet = self._ruling is None and not self.evidence.effect and not self.evidence.invalid
-        if quiet and not self.evidence.pending and await self.settling.linger(_LINGER_SECONDS):
+        seconds = _LATE_LINGER_SECONDS if self.settling.found_at else _LINGER_SECONDS
+        if quiet and not self.evidence.pending and await self.settling.linger(seconds):
             await self.observe()
 
     def close(self, told: bool) -> None:

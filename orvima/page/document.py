@@ -39,6 +39,8 @@ class Document:
         self.unique_id: str = context["uniqueId"]
         self.alive = True
         self.shown = False
+        # When it was found, if it was running already. It may then keep functions that the hook cannot follow.
+        self.found_at: float | None = None
         self.child_ids: dict[int, str] = {}
         self.known_listeners: set[int] = set()
         self.root_object: str | None = None

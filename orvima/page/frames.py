@@ -187,7 +187,9 @@ class FrameTree:
             self._frame(context["auxData"]["frameId"]).page_world = context["uniqueId"]
         elif context["name"] == WORLD:
             frame = self._frame(context["auxData"]["frameId"])
-            frame.set_document(Document(frame, session, context, self._refs))
+            frame.set_document(document := Document(frame, session, context, self._refs))
+            if not self.following.done and frame.url.startswith("http"):
+                document.found_at = trio.current_time()
 
     def _context_destroyed(self, event: Json) -> None:
         for frame in self.by_id.values():

@@ -34,6 +34,8 @@ class Settling:
         self._began = trio.current_time()
         self._first_request = page.traffic.count
         self._earlier = {frame.document for frame in page.frames.by_id.values()}
+        self.found_at = page.frames.main.document.found_at if page.frames.main.document else None
+        self._awaited = (*_AWAITED_KINDS, "Fetch", "XHR") if self.found_at else _AWAITED_KINDS
 
     def requests(self) -> list[Request]:
         """Those since the start, less the ones that the hook put down to earlier work."""
@@ -127,7 +129,7 @@ class Settling:
         loading += [
             each.url
             for each in requests
-            if each.kind in _AWAITED_KINDS
+            if each.kind in self._awaited
             and not each.finished
             and each.loader_id  # A worker's script has none, and its end is told to the worker alone.
             and each.frame_id in frames
@@ -160,7 +162,7 @@ class Settling:
 
         def stirred() -> bool:
             woke = any(command.peek().get("result", {}).get("value") == [True] for command in commands)
-            loads = any(each.kind in _AWAITED_KINDS for each in page.traffic.since(count))
+            loads = any(each.kind in self._awaited for each in page.traffic.since(count))
             return woke or loads or page.frames.main.navigating or bool(page.downloads or page.popups or page.chooser)
 
         return await page.until(stirred, seconds)

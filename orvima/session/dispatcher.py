@@ -114,6 +114,8 @@ class Dispatcher:
             return {"ok": True} | await attempt.tool.handler(Call(self, attempt.turn, progress, None, ()), attempt.args)
         screening, gated = self.screening, self.settings.sentinel
         await screening.ask_about_late_requests(attempt)
+        if self.session.may_ask_to_attach(self.settings):
+            await progress("If the browser asks whether to allow remote debugging, click Allow.")
         call = await self._resolve(attempt, progress)
         while gated and not attempt.repeats and not await screening.passes(attempt, call):
             call = await self._resolve(attempt, progress)
