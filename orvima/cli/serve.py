@@ -7,6 +7,7 @@ import threading
 from contextlib import closing
 from typing import Any
 
+from orvima.demo import ORIGIN
 from orvima.errors import OrvimaError
 from orvima.hub.link import Link, connect
 from orvima.settings import Inputs
@@ -26,6 +27,8 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
         dashboard = where["url"] if sys.stdout.isatty() else f"{origin}/ (sign in with `orvima dashboard`)"
         print(f"Dashboard      {dashboard}")
         print(f"MCP over HTTP  {origin}/mcp (its bearer token is in {where['mcp_token']})")
+        if inputs.settings().demo:
+            print(f"Demo mode      sessions browse a simulated shop at {ORIGIN}/, with no browser")
         print("Press Ctrl-C to stop.", flush=True)
         watcher = threading.Thread(target=link.receive, daemon=True)
         watcher.start()

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from functools import partial
 
 import trio
@@ -38,6 +39,6 @@ async def summon_when_needed(host: Host, url: str) -> None:
             # In a process of its own, on the desktop of the controller, which may not be the hub's.
             command, env = [sys.executable, "-m", "webbrowser", "-t", url], {**os.environ, **desktops[0]}
             show = partial(subprocess.run, command, env=env, stdout=subprocess.DEVNULL, start_new_session=True)
-            with trio.move_on_after(_QUIET_SECONDS):
+            with trio.move_on_after(_QUIET_SECONDS), suppress(OSError):
                 await trio.to_thread.run_sync(show, abandon_on_cancel=True)
                 await host.changed.until(lambda: host.viewers)

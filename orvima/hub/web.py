@@ -1,17 +1,15 @@
 """The hub's HTTP ports. They listen from the first controller on, and the web app loads at the first request."""
 
-import importlib
 import logging
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import trio
 
 from orvima.errors import OrvimaError, Reply
+from orvima.hub.doors import WebDoor
 from orvima.hub.protocol import HOST, new_secret
 from orvima.hub.runtime import Runtime
 from orvima.hub.summons import summon_when_needed
@@ -41,8 +39,7 @@ class Web:
         self._ports: list[int] = []
         self._invited = False
         self._awaited = 0
-        self._loading = trio.Lock()
-        self._loaded: dict[str, Any] = {}
+        self._door = WebDoor("web app", self.host, runtime.supervisor)
         try:
             self._listen(first.port)
         except OrvimaError as error:  # The approvals queue must be there all the same.
@@ -60,7 +57,7 @@ class Web:
         if await self._answer(wire, settings, self._listen):
             self.host.serving.append(settings)
             try:
-                await self._load("orvima.web.server", self._run_app)
+                self._door.start()
                 await wire.line()
             finally:
                 self.host.serving.remove(settings)
@@ -124,34 +121,9 @@ class Web:
     async def _connected(self, stream: trio.SocketStream) -> None:
         try:
             stream.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
-            serve = await self._load("orvima.web.server", self._run_app)
-            await serve(stream)
+            await self._door.serve(stream)
         except Exception:  # One connection's fault must not end the sessions.
             log.exception("An HTTP connection failed")
-
-    async def _load(self, module: str, run: Callable[..., Awaitable[None]]) -> Any:
-        """What `run` provides. Its module is imported in a thread, so that the sessions go on meanwhile."""
-        if module not in self._loaded:
-            async with self._loading:
-                if module not in self._loaded:
-                    await trio.to_thread.run_sync(importlib.import_module, module)
-                    self._loaded[module] = await self._nursery.start(run)
-        return self._loaded[module]
-
-    async def _run_app(self, task_status: trio.TaskStatus[Any]) -> None:
-        from orvima.web.server import open_web
-
-        async def mcp(*request: Any) -> None:
-            await (await self._load("orvima.mcp.http", self._run_mcp))(*request)
-
-        async with open_web(self.host, mcp) as serve:
-            task_status.started(serve)
-            await trio.sleep_forever()
-
-    async def _run_mcp(self, task_status: trio.TaskStatus[Any]) -> None:
-        from orvima.mcp.http import McpOverHttp
-
-        task_status.started(McpOverHttp(partial(self.host.session, "agent", "MCP over HTTP"), self._nursery))
 
 
 def _lasting_token(path: Path) -> str:

@@ -24,7 +24,7 @@ async def open_web(host: Host, mcp: Asgi) -> AsyncIterator[Callable[[trio.Socket
     config.errorlog = logging.getLogger(__name__)
     config.include_server_header = False
     config.keep_alive_timeout = 75
-    context = WorkerContext(None)
+    context, ended = WorkerContext(None), trio.Event()
     async with trio.open_nursery() as nursery:
         desk = Desk(host, nursery)
         nursery.start_soon(desk.board.run)
@@ -32,17 +32,20 @@ async def open_web(host: Host, mcp: Asgi) -> AsyncIterator[Callable[[trio.Socket
 
         async def serve(stream: trio.SocketStream) -> None:
             async with trio.open_nursery() as connection:
-                connection.start_soon(_close_when_cancelled, stream)
+                connection.start_soon(_close_at, ended, stream)
                 await TCPServer(app, config, context, {}, cast(Any, stream)).run()
                 connection.cancel_scope.cancel()
 
-        yield serve
-        nursery.cancel_scope.cancel()
+        try:
+            yield serve
+        finally:
+            ended.set()
+            nursery.cancel_scope.cancel()
 
 
-async def _close_when_cancelled(stream: trio.SocketStream) -> None:
+async def _close_at(ended: trio.Event, stream: trio.SocketStream) -> None:
     """Hypercorn shields its writes, so a viewer that has stopped reading would keep the hub from ending."""
     try:
-        await trio.sleep_forever()
+        await ended.wait()
     finally:
-        stream.socket.close()
+        await trio.aclose_forcefully(stream)

@@ -4,9 +4,13 @@ import socket
 import sys
 from contextlib import ExitStack, suppress
 
+import httpx2
 import pytest
 
+from orvima.hub.runtime import open_runtime
+from orvima.hub.web import Web
 from orvima.settings import DEFAULT_PORT
+from tests.conftest import headless
 from tests.support.hub import await_end, display
 from tests.web.support import ERASE, Served, serving
 
@@ -83,3 +87,35 @@ def test_the_hub_opens_the_dashboard_when_nobody_can_be_asked_but_never_when_hea
         site.wait_for("POST", "/opened")
         assert [each[2].decode() for each in site.requests("POST", "/opened")] == [Served(home).url]
         home.stop_hub()
+
+
+def test_a_demo_session_is_watched_with_no_browser(home):
+    with serving(home, "--mode", "demo") as served, served.human.session() as session:
+        api = served.human
+        with api.events(f"/events?session={session}") as events:
+            api.call(session, "navigate", url="https://acme.test/")
+            assert events.next("step")["outcome"]["ok"]
+            (tab,) = api.get(f"/sessions/{session}").json()["tabs"]
+        assert "Acme" in tab["title"]
+        assert not tab["live"]
+        assert "no browser" in api.get(f"/sessions/{session}/frame").json()["error"]
+
+
+async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_path, monkeypatch, nursery, caplog):
+    async def fail_once(dispatchers):
+        monkeypatch.undo()
+        raise RuntimeError("a bug")
+
+    monkeypatch.setattr("orvima.web.live.board.refresh_titles", fail_once)
+    settings = headless(tmp_path, ORVIMA_PORT="0")
+    async with open_runtime(tmp_path) as runtime, runtime.session(settings) as dispatcher:
+        web = Web(runtime, nursery, settings, lambda: None)
+        (port,) = runtime.own_ports
+        headers = {"Authorization": f"Bearer {web.host.tokens['human']}"}
+        async with httpx2.AsyncClient(
+            base_url=f"http://127.0.0.1:{port}/api", headers=headers, timeout=60, trust_env=False
+        ) as http:
+            with pytest.raises(httpx2.TransportError):
+                await http.get("/events")
+            assert "The web app crashed" in caplog.text
+            assert [each["id"] for each in (await http.get("/sessions")).json()["sessions"]] == [dispatcher.session.id]

@@ -41,7 +41,7 @@ def active_tab(session: Session) -> Tab | None:
 
 async def refresh_titles(dispatchers: Iterable[Dispatcher]) -> None:
     """The browser announces a tab's new address, but not its new title."""
-    tabs = [tab for each in dispatchers for tab in each.session.glance()[0]]
+    tabs = [tab for each in dispatchers if not each.settings.demo for tab in each.session.glance()[0]]
     asked = [(tab, tab.browser.root.post("Target.getTargetInfo", targetId=tab.target_id)) for tab in tabs]
     with trio.move_on_after(1):
         for tab, command in asked:

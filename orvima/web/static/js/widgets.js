@@ -27,7 +27,11 @@ const TOAST_MS = 6000;
 
 /** @param {Icon} name */
 export const icon = (name) =>
-  svg("svg", { class: `icon ${name}`, viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+  svg(
+    "svg",
+    { class: name === "spinner" ? "icon spinner" : "icon", viewBox: "0 0 24 24", "aria-hidden": "true" },
+    svg("path", { d: ICONS[name] }),
+  );
 
 /** @param {string} message */
 export function toast(message) {
