@@ -91,18 +91,16 @@ class _Browsing:
         no_browser = reply.get("code") == "unavailable" and tool in ("browse_navigate", "browse_open_tab")
         if reply.get("code") in ("denied", "held", "cancelled") or no_browser:
             await self.errand.report(tool, what, reply)
-            raise OrvimaError(reply["code"], _stopped(what, reply))
+            raise OrvimaError(reply["code"], f"It stopped at {what}. {reply['error']}")
         lasting = acts and self._caution.record(attempt, reply, await self._was_held(tool, reply))
         self._arrive(reply, args["url"] if "://" in str(args.get("url")) else "")
         fits = 0 < len(reply.get("page", "")) <= PAGE_CHARS or ("page" in reply and "max_chars" in args)
         self._page = page_text(reply) if fits else ""
         if acts or reply["ok"]:
             self._doubt = f"Your last action ({what}) failed or was not confirmed." if _failed(reply, acts) else ""
-        return Done(
-            what,
-            {key: value for key, value in reply.items() if "page" not in reply or key not in ("more", "cursor")},
-            lasting,
-        )
+        # The current page, which follows the replies, says for itself how to read on.
+        told = {key: value for key, value in reply.items() if "page" not in reply or key not in ("more", "cursor")}
+        return Done(what, told, lasting)
 
     async def _was_held(self, tool: str, reply: Reply) -> bool:
         if not self.errand.dispatcher.settings.sentinel:  # Nothing has judged it, so any form that was sent counts.
@@ -126,16 +124,6 @@ class _Browsing:
 
 def _failed(reply: Reply, acts: bool) -> bool:
     return acts and (not reply["ok"] or reply.get("verified") is False)
-
-
-def _stopped(what: str, reply: Reply) -> str:
-    if reply["code"] == "denied":
-        return f"You refused a step ({what}), so the run stopped there."
-    if reply["code"] == "held":
-        return (
-            f"A step ({what}) needs your approval, and none came. Run it on a terminal, or approve it in the dashboard."
-        )
-    return str(reply["error"])
 
 
 def _in_words(tool: str, args: Reply, element: Reply | None) -> str:

@@ -23,6 +23,11 @@ log = logging.getLogger(__name__)
 _SPELLED_PASSWORD = re.compile(
     rf"(\bpass(?:word|phrase|code)\s+(?:is\s+|to\s+)?)(?:{QUOTED}|\S*[^\sa-z.,;]\S*)", re.IGNORECASE
 )
+# These end a run, so it is the human who reads them, and the gate's advice is meant for a model.
+_FOR_THE_HUMAN = {
+    "denied": "You refused it.",
+    "held": "It is {}, and no approval came. Run this on a terminal to be asked, or approve it in the dashboard.",
+}
 # Told `{"step": …}` after each step, and `{"doing": "…"}` before a wait.
 Progress = Callable[[Reply], Awaitable[None]]
 
@@ -89,6 +94,8 @@ class Errand:
             self._acting = name in self.dispatcher.tools and self.dispatcher.tools[name].effect is Effect.ACTS
             reply = await self.dispatcher.call(name, args)
             self._acting = reply.get("code") == "cancelled" and "outcome_unknown" in reply
+            if "tier" in reply and reply.get("code") in _FOR_THE_HUMAN and not self.dispatcher.caller.reads_only:
+                return reply | {"error": _FOR_THE_HUMAN[reply["code"]].format(reply["tier"])}
             if reply.get("code") != "paused" or touches != control.touches or "nothing was sent" not in reply["error"]:
                 return reply
 

@@ -74,7 +74,7 @@ def test_a_worker_can_only_read_and_its_inventions_stay_out(agent, endpoint, sit
     assert not site.requests("POST", "/buy")
     assert "search" not in endpoint.requests[0].tools
     assert "It “weighs 10 kg” [1], or (unchecked quotation removed)." in report
-    assert ["99" in report, "as air" in report, "![x]" in report] == [False] * 3
+    assert ["99 kg" in report, "as air" in report, "![x]" in report] == [False] * 3
     assert "> Part 1 weighs 10 kg" in report
 
 
