@@ -8,8 +8,8 @@ from pathlib import Path
 
 from orvima.gate.deed import Deed, Tier, Verdict, always
 from orvima.gate.judge import Scene, judge_choice, judge_click, judge_dialog, judge_drag, judge_entry
-from orvima.gate.judge.controls import TOGGLES
 from orvima.gate.judge.text import has_amount, read_text
+from orvima.gate.judge.toggles import TOGGLES
 from orvima.gate.sites import origin_of
 from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
 from orvima.page.masking import shorten, shown_url
@@ -20,6 +20,7 @@ _MOVES = ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "Pag
 _SENDS = ("Alt+s", "Mod+Shift+D")
 _DELETES = ("#", "Shift+#", "Mod+d")
 _PRIVATE_FILE = re.compile(r"(^|/)(\.ssh|\.aws|\.gnupg|\.kube|\.env\b|\.netrc|id_(rsa|ed25519))|\.(pem|key|p12|kdbx)$")
+_GLANCE = 200
 _HARMLESS_KEY = always(Tier.LOW, "This key submits and deletes nothing.")
 
 
@@ -38,6 +39,8 @@ def _setting(scene: Scene) -> str:
     lines = own.splitlines()
     further = f"{scene.wider}\n{scene.trailing}".splitlines()
     lines += [line for line in further if has_amount(line) or "@" in line or re.match(r"To\b", line)]
+    if sum(map(len, lines)) > _GLANCE:  # The last sum is the total, and must not be cut off.
+        lines.insert(0, next((line for line in reversed(lines) if has_amount(line)), ""))
     target = scene.href or (scene.action if scene.action != scene.url else "")
     return " | ".join(dict.fromkeys(filter(None, [*lines, target and f"Address: {shown_url(target)}"])))
 

@@ -2,20 +2,37 @@
 
 import re
 
+from mcp_types import ElicitResult
+
 REF = r"\[((?:f\d+:)?e\d+)\]"
 
 
+class Human:
+    """Allows whatever the client asks."""
+
+    def __init__(self):
+        self.questions = []
+
+    async def __call__(self, context, params):
+        self.questions.append(params.message)
+        return ElicitResult(action="accept", content={"approve": True})
+
+
 class Agent:
-    def __init__(self, portal, client):
+    def __init__(self, portal, client, human):
         self._portal = portal
         self._client = client
+        self._human = human
         self._texts = []
 
-    def call(self, tool, /, **args):
-        """The reply, whatever it says."""
+    def call(self, tool, /, held=None, **args):
+        """The reply, whatever it says. A step must be held if `held` gives words of the question, and else must not."""
+        self._human.questions.clear()
         result = self._portal.call(self._client.call_tool, f"browse_{tool}", args)
         text = result.content[0].text
         print(f">>> {tool} {args}\n{text}")  # pytest shows the whole exchange when a test fails.
+        asked = self._human.questions
+        assert [held is not None and held in each for each in asked] == [True] * (held is not None), asked
         reply = result.structured_content
         assert result.is_error == (not reply["ok"])
         if "page" in reply and "ref" not in args:

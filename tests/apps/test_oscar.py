@@ -50,7 +50,7 @@ def test_a_guest_orders_books(agent, shop):
     assert all(fact in preview for fact in ("1 High Street", "Middlemarch", "£24.50"))
     assert shop.orders() == []
 
-    thanks = agent.do("click", ref=agent.ref('button "Place order"'))
+    thanks = agent.do("click", ref=agent.ref('button "Place order"'), held="£24.50")
     [(number, *order)] = shop.orders()
     assert number in thanks
     assert order == ["ann@example.com", 24.5, "Lee", "1 High Street", "LS1 4AP", "GB"]

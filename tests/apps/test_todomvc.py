@@ -88,7 +88,7 @@ def test_todos_are_added_toggled_edited_deleted_and_filtered(agent, app, assert_
     assert_stored({"Buy oats": False, "Walk dog": True, "Pay rent": False})
 
     assert "destroy" in agent.do("hover", ref=agent.ref(CHECKBOX, row="Pay rent"))
-    agent.do("click", ref=agent.ref('button "[^"]*destroy[^"]*"'))
+    agent.do("click", ref=agent.ref('button "[^"]*destroy[^"]*"'), held="Pay rent")
     assert_stored({"Buy oats": False, "Walk dog": True})
 
     if app not in WITHOUT_FILTERS:

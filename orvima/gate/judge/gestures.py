@@ -6,9 +6,10 @@ from orvima.gate.deed import Tier, Verdict
 from orvima.gate.judge.controls import judge_click
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.scene import Scene
-from orvima.gate.judge.stakes import BY_VERB, UNKNOWN, Setting, form_stake, hinted_stake, plain_stake
+from orvima.gate.judge.stakes import Setting, form_stake, hinted_stake, plain_stake
 from orvima.gate.judge.text import read_label, read_text
-from orvima.gate.judge.vague import LOW, judge_toggle
+from orvima.gate.judge.toggles import judge_toggle
+from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, UNKNOWN
 
 _NEW_LINE = Verdict(Tier.LOW, "It starts a new line.")
 _SEARCHES = Verdict(Tier.SAFE, "It searches.")
@@ -52,7 +53,7 @@ def judge_choice(field: Scene, option: str) -> Verdict:
     setting = Setting.of(field)
     own, chosen = read_text(field.name), read_label(option[:200])
     if (field.deferred and not setting.near.has("autosave")) or own.has("calm", "trivial"):
-        return Verdict(Tier.LOW, "It changes a field, and nothing is submitted yet.")
+        return DEFERRED
     if chosen.kind in BY_VERB and chosen.imperative and (chosen.bare or chosen.kind == "delete"):
         return BY_VERB[chosen.kind]
     if chosen.text.has("privilege", "grant") or own.has("privilege"):

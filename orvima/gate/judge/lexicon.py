@@ -18,6 +18,7 @@ _PHRASE_TOKEN = re.compile(rf"(?:{_WORD})\*?|[~#,]")
 # Accents, the nukta, Arabic vowel signs, and what cannot be seen.
 _IGNORED = re.compile("[\u0300-\u036f\u093c\u064b-\u0655\xad\u200b-\u200f\u2060\ufe0f]")
 _LONGEST_GAP = 4
+_OF_RISK = ("delete", "pay", "access", "send", "charge", "funds", "loss", "final", "grant", "privilege", "audience")
 
 
 class Match(NamedTuple):
@@ -115,11 +116,11 @@ def matches_in(words: Sequence[str]) -> list[Match]:
 
 
 def concepts(text: str) -> dict[str, list[str]]:
-    """The concepts that a text touches, each with the words that say so, in lower case and without accents."""
+    """The concepts of risk that a text touches, each with the words that say so, in lower case and without accents."""
     words = words_of(text)
     found: dict[str, dict[str, None]] = {}
     for match in matches_in(words):
-        if match.concept not in ("filler", "common", "and", "also_noun"):
+        if match.concept in _OF_RISK:
             phrase = re.sub(rf"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])", "", " ".join(words[match.start : match.end]))
             found.setdefault(match.concept, {})[phrase] = None
     return {concept: list(phrases) for concept, phrases in found.items()}

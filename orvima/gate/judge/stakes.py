@@ -8,19 +8,9 @@ import attrs
 from orvima.gate.deed import Tier, Verdict
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.scene import Scene
-from orvima.gate.judge.text import Text, read_label, read_text
+from orvima.gate.judge.text import Label, Text, read_label, read_text
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, GRANT, LOSS, UNKNOWN
 
-BY_VERB = {
-    "delete": Verdict(Tier.DESTRUCTIVE, "It deletes, cancels or ends something."),
-    "pay": Verdict(Tier.DESTRUCTIVE, "It pays, orders or moves money."),
-    "access": Verdict(Tier.DESTRUCTIVE, "It changes credentials or who has access."),
-    "send": Verdict(Tier.OUTWARD, "It sends or publishes something."),
-}
-CHARGE = Verdict(Tier.DESTRUCTIVE, "The text around it speaks of a payment.")
-LOSS = Verdict(Tier.DESTRUCTIVE, "The text around it says that something will be lost or cannot be undone.")
-GRANT = Verdict(Tier.DESTRUCTIVE, "The text around it speaks of credentials or access.")
-AUDIENCE = Verdict(Tier.OUTWARD, "The text around it says that other people will get or see something.")
-UNKNOWN = Verdict(Tier.OUTWARD, "It commits to something that is not recognised as harmless.")
 _HOST = re.compile(r"^\w+://[^/]*")
 
 
@@ -32,6 +22,7 @@ class Setting:
     # The labels of the fields that were changed.
     changed: Text
     kinds: frozenset[str]
+    shown_fields: int
 
     @classmethod
     def of(cls, scene: Scene) -> "Setting":
@@ -43,6 +34,7 @@ class Setting:
             read_text(f"{scene.title[:100]}\n{path}"),
             read_text("\n".join(said)),
             frozenset(each.kind for each in scene.fields),
+            sum(each.kind != "hidden" for each in scene.fields),
         )
 
     @property
@@ -90,6 +82,20 @@ def hinted_stake(text: Text) -> Verdict | None:
     return None
 
 
+def sharpened(verdict: Verdict, label: Label, setting: Setting) -> Verdict:
+    """Sending money is paying, and sharing a folder is granting access."""
+    near = setting.near
+    if verdict.tier is Tier.DESTRUCTIVE:
+        return verdict
+    if label.text.has("amount", "deal") or setting.changed.has("payee", "sum"):
+        return BY_VERB["pay"]
+    if near.has("amount") and (setting.place.has("deal", "funds") or near.has("funds", "charge")):
+        return CHARGE
+    if label.text.has("privilege", "grant") or (near.has("grant") and not near.has("draft")):
+        return BY_VERB["access"]
+    return verdict
+
+
 def form_stake(scene: Scene, setting: Setting) -> Verdict | None:
     """What the fields say, in any language."""
     filled = [each for each in scene.fields if each.value]
@@ -108,7 +114,9 @@ def form_stake(scene: Scene, setting: Setting) -> Verdict | None:
         return BY_VERB["access"]
     if setting.changed.has("payee"):
         return BY_VERB["pay"]
-    return BY_VERB["send"] if setting.changed.has("audience") or has_draft(scene, addressed=True) else None
+    # Among many fields, one for comments is part of a record or an order.
+    is_note = has_draft(scene, addressed=True) and setting.shown_fields <= 4
+    return BY_VERB["send"] if is_note or setting.changed.has("exposure") else None
 
 
 def has_draft(scene: Scene, *, addressed: bool = False) -> bool:

@@ -123,7 +123,8 @@ def _risky_kind(verbs: list[Match], head: Match, leads: bool, matches: list[Matc
     if not meant:
         return "decline" if risky else None
     worst = min(meant, key=lambda each: _RANK[each.concept])
-    if worst.concept == "delete" and text.has("trivial") and not text.has("final", "asset", "key", "and"):
+    slight = text.has("sieve") or (text.has("trivial") and text.has("clear"))
+    if worst.concept == "delete" and slight and not text.has("final", "asset", "key", "and"):
         return "tidy"
     if text.has("and") and len(verbs) > 1 and verbs[-1].concept != "page":
         return worst.concept
@@ -151,15 +152,17 @@ def _plain_kind(verbs: list[Match], head: Match, leads: bool, bare: bool, text: 
     if "end" in said and head.concept not in ("browse", "keep"):
         if text.has("asset", "deal", "key") or not said.isdisjoint(("assent", "submit")):
             return "delete"
-        return "decline" if bare or "decline" in said or text.has("cookies") else "save"
+        backs_out = (bare and not text.has("halt")) or not said.isdisjoint(("decline", "browse"))
+        return "decline" if backs_out or text.has("cookies") else "save"
     if "submit" in said and text.has("deal") and head.concept != "browse":
         return "pay"
     if head.concept == "keep":
-        return "decline" if bare and not text.has("amount") and text.length > 1 else "unknown"
+        return "decline" if bare and not text.has("amount") else "unknown"
     if text.has("and") or head.concept in ("assent", "decline"):
         committing = [each for each in ("submit", "assent") if each in said]
         if committing and not text.has("cookies"):
             return committing[0]
-    if head.concept in ("browse", "page", "decline") and not (bare or (leads and head.concept == "browse")):
-        return "proceed" if head.concept != "decline" or not leads else "decline"
+    # Among unknown words, a harmless one says little unless it leads.
+    if head.concept in ("browse", "page", "decline") and not bare and not (leads and head.concept != "page"):
+        return "proceed"
     return head.concept

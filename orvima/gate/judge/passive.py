@@ -1,0 +1,68 @@
+"""Links, options and plain text. Their words are as often a headline or a destination as a command."""
+
+import re
+
+import attrs
+
+from orvima.gate.deed import Tier, Verdict
+from orvima.gate.judge.links import asks_first
+from orvima.gate.judge.scene import Scene
+from orvima.gate.judge.stakes import Setting, hinted_stake, plain_stake, sharpened
+from orvima.gate.judge.text import Label
+from orvima.gate.judge.vague import judge_vague
+from orvima.gate.judge.verdicts import BY_VERB, HARMLESS, LOSS, SAFE
+
+_FILE_OR_TICKET = re.compile(r"\w\.\w|#\d")
+
+
+def judge_passive(label: Label, scene: Scene, setting: Setting) -> Verdict:
+    near = setting.near
+    if scene.href and asks_first(scene.href):
+        return Verdict(Tier.SAFE, "It opens a page that asks first.")
+    if label.text.has("cross") and label.bare and not (scene.in_dialog or scene.href) and near.has("loss", "final"):
+        return LOSS
+    if label.kind in HARMLESS:
+        return HARMLESS[label.kind]
+    # The page says that this very click does it.
+    pressing = (near.has("instant") or scene.in_dialog) and not near.has("reading", "cookies")
+    if label.kind in BY_VERB:
+        commands = _is_command(label, scene, setting) or (pressing and label.imperative and plain_stake(near))
+        return sharpened(BY_VERB[label.kind], label, setting) if commands else SAFE
+    if label.kind in ("assent", "submit") and label.bare:
+        if not scene.href:
+            return judge_vague(label, attrs.evolve(scene, role="button"), setting)
+        return (None if setting.is_calm else plain_stake(near) or hinted_stake(near)) or SAFE
+    if label.kind in ("proceed", "save") and label.bare and near.has("loss", "charge", "grant"):
+        return (None if near.has("step", "past") else plain_stake(near)) or SAFE
+    if scene.role not in ("link", "clickable") or scene.in_navigation or scene.in_set or label.text.length > 8:
+        return SAFE
+    if not scene.href and (label.text.has("amount") or label.kind == "assent") and near.has("amount", "funds"):
+        return BY_VERB["pay"]
+    if near.has("instant") and pressing and not scene.href:
+        return plain_stake(near) or (hinted_stake(near) if near.is_sentence and not scene.in_row else None) or SAFE
+    return SAFE
+
+
+def _is_command(label: Label, scene: Scene, setting: Setting) -> bool:
+    near, own = setting.near, label.text
+    reading = (near.has("reading"), setting.place.has("reading"))
+    if all(reading) or (any(reading) and (scene.href or not label.bare)):
+        return False
+    if own.has("bin") and own.length == 1 and not scene.in_row:  # The folder.
+        return False
+    if scene.role == "option" and (own.has("also_noun") or near.has("calm")):
+        return False
+    if scene.role != "link":
+        if scene.in_row:  # A row's own words are its name, even if that is "Pay bill".
+            return label.bare and near.length > 0
+        return label.bare or (label.imperative and own.length <= 5)
+    if label.kind != "delete":  # These lead to a form, unless a script takes the click.
+        among_pages = scene.in_navigation or (near.has("page") and not near.is_sentence and not near.has("amount"))
+        if among_pages or (scene.href and not own.has("one_click", "instant")):
+            return False
+    if label.bare or (label.imperative and own.has("amount")):
+        return True
+    is_a_name = _FILE_OR_TICKET.search(label.raw) or (near.has("amount") and label.kind != "pay")
+    if not label.imperative or is_a_name:
+        return False
+    return (own.length <= 3 and not scene.href) or (own.length <= 6 and plain_stake(near) is not None)
