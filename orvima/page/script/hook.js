@@ -77,9 +77,18 @@
     return depth ? now() + delay - since <= 1200 || (depth < 4 && delay <= 50) : delay <= 1000;
   }
 
+  /** @type {(() => void)[]} */
+  const undo = [];
+  /** What the page has since put in our place stays. @param {any} owner @param {string} name @param {unknown} ours */
+  function replace(owner, name, ours) {
+    const native = owner[name];
+    owner[name] = ours;
+    undo[undo.length] = () => owner[name] === ours && (owner[name] = native);
+  }
+
   /** @param {any} owner @param {string} name @param {(native: any, self: any, args: any[]) => any} body */
   function wrap(owner, name, body) {
-    if (getOwnPropertyDescriptor(owner, name)) owner[name] = new Proxy(owner[name], { apply: body });
+    if (getOwnPropertyDescriptor(owner, name)) replace(owner, name, new Proxy(owner[name], { apply: body }));
   }
 
   /** @param {string} start @param {string[]} stops @param {string} kind @param {boolean} repeats */
@@ -171,7 +180,8 @@
         return instance;
       },
     });
-    global[name] = global[name].prototype.constructor = made;
+    replace(global[name].prototype, "constructor", made);
+    replace(global, name, made);
   }
 
   onMade("XMLHttpRequest", (request) => {
@@ -197,6 +207,7 @@
 
   /** A message is the action's if the action sent something on that line. @param {EventTarget} line */
   function followMessages(line) {
+    related.set(line, true);
     listen(line, "message", () => {
       const origin = origins.get(line) ?? null;
       finish(origin, line);
@@ -209,6 +220,7 @@
     [Worker, "postMessage"],
   ])) {
     wrap(owner.prototype, name, (native, self, args) => {
+      if (self instanceof EventTarget && !related.has(self)) followMessages(self); // It is older than the hook.
       const origin = capture();
       origins.set(self, origin);
       origin?.watch.jobs.set(self, "reply to a message");
@@ -244,6 +256,7 @@
     watch = { load: detail === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
   });
   listen(wire, "stop", () => (watch = null));
+  listen(wire, "remove", () => undo.forEach((restore) => restore()));
   listen(wire, "enter", ({ detail }) => setCause(detail));
   listen(wire, "ask", () => {
     const [jobs, later] = [[...(watch?.jobs.values() ?? [])], [...(watch?.later.values() ?? [])]];

@@ -17,7 +17,8 @@ import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
 import { clickScene, hrefOf, keyScene, optionLabels } from "./scene/scene.js";
 import { begin, end, report, settle } from "./watch/action.js";
-import { excuse, stirred } from "./watch/causes.js";
+import { excuse, removeHook, stirred } from "./watch/causes.js";
+import { stopObserving } from "./watch/mutations.js";
 import { nextChange, nextFrame } from "./watch/settle.js";
 import { frameElements, frameKey, refresh, resolveRef, survivor } from "./watch/view.js";
 
@@ -130,6 +131,12 @@ const watchingAction = {
   end(told) {
     inputVerdict();
     end(told);
+  },
+  /** Orvima is letting go of a page that stays open. */
+  leave() {
+    inputVerdict();
+    removeHook();
+    stopObserving();
   },
 };
 

@@ -29,6 +29,7 @@ const FOCUS = ["change", "blur", "focusout", "focus", "focusin"];
  * @type {{kind: string, first: boolean, ref: number | null, node: Element | null, landed: boolean, stopped: boolean, clicked: boolean, entered?: boolean, openedOver?: boolean,
  *   press: Event | null} | null} */
 let guard = null;
+let lapse = 0;
 let verdict = { landed: false, stopped: false };
 
 /** @param {"pointer" | "keys" | null} kind @param {number | null} ref @param {boolean} first whether a press begins the action */
@@ -112,6 +113,9 @@ function onInput(event) {
   if (now && (now.kind === "keys" ? KEYS : POINTER).includes(event.type)) {
     now.stopped ||= isAstray(event, now);
     if (now.stopped) {
+      // If the driver has gone, as when the user dismisses the debugging bar, the page must not stay deaf to them.
+      if (now.kind === "keys") clearTimeout(lapse); // Slow typing is still one action.
+      lapse = setTimeout(() => guard === now && inputVerdict(), now.kind === "keys" ? 12_000 : 2500);
       event.preventDefault();
       return event.stopImmediatePropagation();
     }

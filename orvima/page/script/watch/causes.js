@@ -2,7 +2,7 @@
 import { closest, parentOf } from "../dom.js";
 import { valueOf } from "../read/controls.js";
 import { suspect } from "../read/probe.js";
-import { mutationTime, onMutations } from "./mutations.js";
+import { mutationTime, observe, onMutations } from "./mutations.js";
 
 /** @type {Element} */
 let wire = document.createElement("i");
@@ -24,6 +24,8 @@ const inserted = new Set();
 /** How often in a row a node has changed by itself, and when last. @type {WeakMap<Node, {count: number, at: number}>} */
 const selfChanges = new WeakMap();
 const RESTLESS_MS = 2500;
+/** The page was running before the hook came, so its own clocks and pollers are work of unknown origin. */
+const cameLate = document.readyState !== "loading" && location.protocol.startsWith("http");
 /** @type {Map<Element, string>} */
 let fieldValues = new Map();
 /** @type {Set<() => void>} */
@@ -77,7 +79,7 @@ function authorOf(node) {
   if (wire.id === "aside") return ASIDE;
   // The hook's word lasts until it next gets to run, which may be a task too long.
   const known = wire.id && inputEvent?.eventPhase !== Event.NONE;
-  return known || selfChangeCount(node) < 2 ? ACTION : OTHER;
+  return known || (cameLate ? !selfChanges.has(node) : selfChangeCount(node) < 2) ? ACTION : OTHER;
 }
 
 /** @param {Map<Node, Author>} map @param {Node} node @param {Author} author */
@@ -198,6 +200,12 @@ export function stopWatching() {
   tellHook("stop");
 }
 
+/** Put the page's own functions back. */
+export function removeHook() {
+  stopWatching();
+  tellHook("remove");
+}
+
 const JOB_KINDS = ["request", "stream", "timer", "animation frame", "idle callback", "reply to a message"];
 
 /** The page can forge the hook's answer, so only its shape and our own words get through.
@@ -219,6 +227,7 @@ addEventListener(
   (event) => {
     if (!(event instanceof FocusEvent && event.relatedTarget instanceof Element)) return;
     wire = event.relatedTarget;
+    if (cameLate) observe(document);
     for (const type of ["hashchange", "popstate"]) {
       addEventListener(type, (moved) => {
         closeAccounts();

@@ -42,6 +42,8 @@ export function observe(root) {
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 
+export const stopObserving = () => observer.disconnect();
+
 /** The document and the shadow roots met so far that are still in it. */
 export function knownRoots() {
   for (const root of observedRoots) if (!root.isConnected) observedRoots.delete(root);
