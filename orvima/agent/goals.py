@@ -8,6 +8,7 @@ import trio
 
 from orvima.agent.errand import Brain, Ending, Errand, Outcome, Progress, no_progress
 from orvima.agent.lifting import Lift
+from orvima.demo import ORIGIN
 from orvima.errors import OrvimaError
 from orvima.recipes.replay import Replay
 from orvima.recipes.router import Route, route
@@ -36,7 +37,8 @@ async def pursue(
     Held steps are put to the dispatcher's caller. Raises only if the goal is empty or too long, or cannot be recorded.
     """
     settings = dispatcher.settings
-    lift = Lift(goal) if trusted or settings.demo else None
+    # Only the site is simulated in demo mode: mail and the like are as real as ever.
+    lift = Lift(goal) if trusted else Lift(goal, only_on=ORIGIN) if settings.demo else None
     errand = Errand(goal, dispatcher.browsing().acting_for(attrs.evolve(dispatcher.caller, lifts=lift)), progress)
     if brain:
         errand.brain = brain.name

@@ -42,7 +42,8 @@ _RECIPIENT_FIELD = re.compile(r"\b(?:to|b?cc|recipients?|chat)\b", re.IGNORECASE
 class Lift:
     """A `Caller.lifts` that says yes at most once."""
 
-    def __init__(self, goal: str) -> None:
+    def __init__(self, goal: str, only_on: str | None = None) -> None:
+        self._only_on = only_on
         self._goal = goal.casefold()
         self._quoted = [each[1:-1] for each in re.findall(QUOTED, self._goal)]
         unquoted = re.sub(QUOTED, " ", self._goal).strip()
@@ -84,6 +85,8 @@ class Lift:
         return bool(re.search(rf"(?<![\w.@+-]){re.escape(words)}(?![\w@-]|\.\w)", self._goal))
 
     def _is_its_site(self, deed: Deed) -> bool:
+        if self._only_on not in (None, deed.site):
+            return False
         if "://" not in deed.site:  # A service, such as mail, where the recipient is what counts.
             return True
         place = _place(deed.site)
