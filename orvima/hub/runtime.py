@@ -43,6 +43,7 @@ class Runtime:
 
     async def end_session(self, session: Session) -> None:
         self.sessions.pop(session.id, None)
+        session.control.cancel()
         self.gate.forget(session.id)
         self.changed.notify()
         with trio.CancelScope(shield=True):
