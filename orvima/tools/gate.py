@@ -1,0 +1,149 @@
+"""Tools that say what the gate would make of a call, without making it."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import pydantic
+from pydantic import Field
+
+from orvima.errors import OrvimaError, Reply
+from orvima.gate import acts
+from orvima.gate.deed import Deed, Tier, always
+from orvima.gate.judge import Scene, concepts
+from orvima.gate.judge.lexicon import spaced
+from orvima.page.keys import Chord, character_key, parse_chord
+from orvima.tools.browse.arguments import Short
+from orvima.tools.call import Call
+from orvima.tools.declaration import Args, Effect, tool
+
+Words = Annotated[str, Field(max_length=2000)]
+_CLICKS = ("browse_click", "browse_click_at", "browse_download")
+_DESCRIBABLE = _CLICKS + tuple(f"browse_{each}" for each in ("fill", "type", "press", "select", "dialog", "set_files"))
+# Parts of a selector that say nothing about the element.
+_SYNTAX = re.compile(
+    r"\b(a|nav|button|btn|input|div|span|form|type|name|id|class|aria|label|data|testid|value|href|role|has|text|js)\b"
+)
+_NOTHING = always(Tier.SAFE, "It sends, pays, deletes and grants nothing by itself.")
+
+
+class Described(pydantic.BaseModel):
+    """An element that is on no open page, in plain words."""
+
+    model_config = pydantic.ConfigDict(defer_build=True, coerce_numbers_to_str=True)
+
+    label: Words = Field("", validation_alias=pydantic.AliasChoices("label", "name"))
+    role: Words = ""
+    context: Words = ""
+    page_title: Words = ""
+    form_method: Literal["get", "post", "GET", "POST", None] = None
+    url: Words = ""
+    href: Words = ""
+    selector: Words = ""
+    text: str = ""
+    key: Words = "Enter"
+    value: Words = ""
+    accept: bool = True
+
+    def scene(self, tool: str, page_url: str) -> Scene:
+        clicked = tool in _CLICKS
+        words = " ".join(_SYNTAX.sub("", spaced(self.selector).lower()).split())
+        role = self.role or ("button" if clicked else "textbox")
+        method = (self.form_method or "").lower()
+        takes_text = role in ("textbox", "searchbox")
+        return Scene(
+            role=role,
+            name=self.label or (self.text[:200] if clicked else "") or words,
+            hints=words,
+            tip=words,
+            href=self.href,
+            around=self.context,
+            title=self.page_title,
+            url=page_url or self.url,
+            method=method if role == "button" else "",
+            deferred=bool(method),
+            takes_text=takes_text,
+            partner=Scene(around=self.context, url=page_url, method=method) if takes_text and method else None,
+        )
+
+    def deed(self, tool: str, page_url: str) -> Deed:
+        scene = self.scene(tool, page_url)
+        if tool in _CLICKS:
+            return acts.clicking(scene)
+        if tool == "browse_set_files":
+            return acts.attaching(scene, [])
+        if tool == "browse_select":
+            return acts.choosing(scene, self.value)
+        if tool == "browse_dialog" and self.accept:
+            return acts.accepting(scene.url, scene.title, "confirm", self.context or self.label)
+        if tool == "browse_press":
+            return acts.pressing(scene, parse_chord(self.key))
+        if tool == "browse_type" and not {"\n", "\r"}.isdisjoint(self.text):
+            return acts.pressing(scene, Chord(character_key("\n")))
+        return acts.harmless(scene.url, tool.removeprefix("browse_"), "It submits nothing.")
+
+
+class ActionArgs(Args):
+    tool: Short
+    args: dict[str, Any] = Field(default_factory=dict)
+    page_url: Words = ""
+
+
+async def _deeds(call: Call, tool: str, args: Reply, page_url: str) -> tuple[Sequence[Deed], bool]:
+    """What the call would do, and whether that was read from an open page."""
+    if tool == "browse_batch":
+        call.dispatcher.browsing().check(tool, args)
+        steps = [step for step in args["steps"] if step["tool"] != tool]
+        each = [await _deeds(call, step["tool"], step.get("args") or {}, page_url) for step in steps]
+        return [deed for deeds, _ in each for deed in deeds], all(live for _, live in each)
+    if tool not in _DESCRIBABLE:
+        return await call.dispatcher.rehearse(tool, args, call.turn), True
+    described = not args.keys().isdisjoint(("label", "name", "role", "context")) or (tool in _CLICKS and "text" in args)
+    if not described and (args.get("ref") or await call.dispatcher.tabs.list_tabs()):
+        try:
+            return await call.dispatcher.rehearse(tool, args, call.turn), True
+        except OrvimaError as error:
+            if error.code != "not_found" or not args.get("selector"):
+                raise
+    try:
+        return [Described.model_validate(args).deed(tool, page_url)], False
+    except pydantic.ValidationError as error:
+        problem = error.errors()[0]
+        raise OrvimaError("bad_argument", f"args.{problem['loc'][0]}: {problem['msg']}.") from None
+
+
+async def _riskiest(call: Call, args: ActionArgs) -> tuple[Deed, Reply]:
+    deeds, live = await _deeds(call, args.tool, args.args, args.page_url)
+    nothing = Deed(site="", what=args.tool, judge=_NOTHING)
+    deed, verdict = max(((each, each.judge()) for each in deeds or [nothing]), key=lambda pair: pair[1].tier)
+    note = None if live else "Judged from the arguments alone. On a page, the element's setting counts too."
+    return deed, {"tier": verdict.tier.word, "held": verdict.tier.held, "reason": verdict.reason, "note": note}
+
+
+@tool(
+    "gate_classify",
+    Effect.READS,
+    "Say whether a call would be held for approval, without making it. args are that tool's own; for an element "
+    "on no open page, give label, role, context and form_method instead.",
+)
+async def classify(call: Call, args: ActionArgs) -> Reply:
+    return (await _riskiest(call, args))[1]
+
+
+@tool("gate_describe_action", Effect.READS, "Show what your user would be asked about a call, without making it.")
+async def describe_action(call: Call, args: ActionArgs) -> Reply:
+    deed, verdict = await _riskiest(call, args)
+    return {"site": deed.site, "what": deed.what, "setting": deed.setting, "sends": dict(deed.sends)} | verdict
+
+
+class ConceptArgs(Args):
+    text: Annotated[str, Field(max_length=20_000)]
+
+
+@tool("gate_risk_concepts", Effect.READS, "List the concepts of risk that a text touches, with the words for each.")
+async def risk_concepts(call: Call, args: ConceptArgs) -> Reply:
+    found = concepts(args.text)
+    return {"concepts": found, "note": None if found else "The text has no word of risk that the gate knows."}
+
+
+TOOLS = (classify, describe_action, risk_concepts)
