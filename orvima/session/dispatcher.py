@@ -16,6 +16,7 @@ from orvima.errors import OrvimaError, Reply, expected
 from orvima.gate.actor import Gate
 from orvima.gate.deed import Deed
 from orvima.journal import Intent, Journal, Step
+from orvima.page.action import Turn as InputTurn
 from orvima.page.targets import ByRef
 from orvima.session.attempt import Attempt
 from orvima.session.caller import Caller
@@ -64,6 +65,16 @@ class Dispatcher:
         """What a ref in the current tab stands for, as the journal would record it."""
         element = await (await self.session.pick_tab(self.settings, None)).ask(ByRef(ref))
         return element.identity | {"secret": element.secret}
+
+    async def rehearse(self, name: str, args: object, turn: InputTurn) -> list[Deed]:
+        """What a call of any toolset would do. It is not made."""
+        parsed = attrs.evolve(self, tools=tools_of(["all"])).tool(name).parse(args)
+        tab, elements, border = None, [], self.screening.border
+        if isinstance(parsed, PageArgs) and not parsed.addresses():
+            tab = await self.session.pick_tab(self.settings, parsed.tab)
+            elements = [await tab.ask(target) for target in parsed.targets()]
+        links = [deed for url in parsed.addresses() for deed in border.deeds_of(url, self.screening.passwords)]
+        return [*await parsed.deeds(Call(self, turn, no_progress, tab, elements)), *links]
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
         return self.session.helper(kind, self.settings)

@@ -52,6 +52,8 @@ class Dispatch(Protocol):
 
     async def identify(self, ref: str) -> Reply: ...
 
+    async def rehearse(self, name: str, args: object, turn: Turn) -> list[Deed]: ...
+
     def helper(self, kind: Callable[[Settings], A]) -> A:
         """The session's one actor of this kind, started at first use. A toolset keeps its state and workers there."""
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from orvima.errors import OrvimaError
-from orvima.tools import browse, router
+from orvima.tools import browse, gate, router
 from orvima.tools.compute import declarations as compute
 from orvima.tools.declaration import Tool
 from orvima.tools.mail import declarations as mail
@@ -15,6 +15,7 @@ from orvima.tools.whatsapp import declarations as whatsapp
 
 TOOLSETS: dict[str, Sequence[Tool[Any]]] = {
     "browse": browse.TOOLS,
+    "gate": gate.TOOLS,
     "router": router.TOOLS,
     "vision": vision.TOOLS,
     "compute": compute.TOOLS,

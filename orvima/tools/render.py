@@ -10,7 +10,7 @@ PAGE_TEXT = (
     "changes", "meanwhile", "flashed", "invalid", "matches", "in_view", "page", "markdown", "messages", "result",
     "transcript", "videos", "chats", "text",
 )  # fmt: skip
-_UNTRUSTED = (*PAGE_TEXT, "dialog", "tabs", "candidates", "words", "passages")
+_UNTRUSTED = (*PAGE_TEXT, "dialog", "tabs", "candidates", "words", "passages", "what")
 _ALWAYS_KEPT = ("result",)
 
 
