@@ -23,7 +23,7 @@ def question_text(question: Question) -> str:
         return f"The agent asks for your help on {_line(deed.site)}:\n  {_line(deed.what, 1000)}"
     lines = [f"Allow this on {_line(deed.site)}?", f"  {_line(deed.what)}", _line(question.verdict.reason)]
     if deed.setting:
-        lines.append(f"Context: {_line(deed.setting)}")
+        lines.append(f"Context: {_line(deed.setting, 800)}")
     if deed.sends:
         fields = list(deed.sends.items())
         lines.append("It will send:")
