@@ -104,29 +104,38 @@ class Hub:
         try:
             web = self._web = self._web or Web(self._runtime, self._nursery, settings, self._note_change)
             await wire.send({"ok": True})
-            if hello["kind"] in ("serve", "dashboard"):
-                await (web.serve if hello["kind"] == "serve" else web.invite)(wire, settings)
-            elif hello["kind"] == "errand":
-                from orvima.hub.errands import serve_errand
+            await self._attend(wire, hello, settings, web)
+        finally:
+            self._controllers -= 1
+            self._note_change()
 
-                await serve_errand(self._runtime, wire, settings, hello)
-            elif hello["kind"] == "vacate":
-                await self._runtime.keeper.vacate(hello["brand"])
-                await wire.send({"ok": True})
-            elif hello["kind"] == "call":
-                await self._shell.serve(wire, settings, hello)
-            elif hello["kind"] == "demo":
-                demo = await trio.to_thread.run_sync(importlib.import_module, "orvima.hub.demo")
-                await demo.serve_demo(self._runtime, wire, settings, hello)
-            else:
-                await trio.to_thread.run_sync(_load_mcp)
+    async def _attend(self, wire: Wire, hello: dict[str, Any], settings: Settings, web: Web) -> None:
+        match hello["kind"]:
+            case "mcp":
+                await _load("orvima.mcp.lines")
                 from orvima.mcp.lines import serve_lines
 
                 async with self._runtime.session(settings) as dispatcher:
                     await serve_lines(wire, dispatcher)
-        finally:
-            self._controllers -= 1
-            self._note_change()
+            case "call":
+                await self._shell.serve(wire, settings, hello)
+            case "serve":
+                await web.serve(wire, settings)
+            case "dashboard":
+                await web.invite(wire, settings)
+            case "errand":
+                await _load("orvima.hub.errands")
+                from orvima.hub.errands import serve_errand
+
+                await serve_errand(self._runtime, wire, settings, hello)
+            case "demo":
+                await _load("orvima.hub.demo")
+                from orvima.hub.demo import serve_demo
+
+                await serve_demo(self._runtime, wire, settings, hello)
+            case "vacate":
+                await self._runtime.keeper.vacate(hello["brand"])
+                await wire.send({"ok": True})
 
     def _note_change(self) -> None:
         self._changed.notify()
@@ -134,11 +143,11 @@ class Hub:
             browser.changed.notify()
 
 
-def _load_mcp() -> None:
+async def _load(module: str) -> None:
     """In a thread, so that the sessions already running go on meanwhile."""
     gc.disable()
     try:
-        importlib.import_module("orvima.mcp.lines")
+        await trio.to_thread.run_sync(importlib.import_module, module)
     finally:
         gc.enable()
 

@@ -30,7 +30,7 @@ from orvima.settings import Settings
 from orvima.tools.call import A, Call, Progress, Steering, no_progress
 from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Effect, PageArgs, Tool
-from orvima.tools.render import finished
+from orvima.tools.render import encodable, finished
 
 log = logging.getLogger(__name__)
 # After input has left, these do not say whether it took effect.
@@ -163,7 +163,7 @@ class Dispatcher:
         intent = Intent(
             self.session.id,
             attempt.tool.name,
-            args=scrubbed(finished(attempt.args.recorded(elements)), passwords),
+            args=scrubbed(encodable(attempt.args.recorded(elements)), passwords),
             target=scrubbed(" to ".join(each.label for each in elements), passwords) or None,
             verdict=scrubbed(attempt.clearance.record, passwords),
             elements=scrubbed([each.identity for each in elements], passwords),

@@ -1,10 +1,11 @@
 """Keeps the passwords that a session has typed out of its replies and its journal."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any
 
 from orvima.errors import Reply
 from orvima.page.masking import mask_known, mask_passwords
+from orvima.tools.render import each_text
 
 # Outlines and results are large, and hold more of the user's accounts than a record needs.
 _OUTCOME_FIELDS = (
@@ -13,23 +14,15 @@ _OUTCOME_FIELDS = (
 _OUR_WORDS = ("code", "ref", "to_ref", "tab", "tool", "image", "remaining")
 
 
-def _each_text(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, dict):
-        return {key: item if key in _OUR_WORDS else _each_text(item, change) for key, item in value.items()}
-    return [_each_text(item, change) for item in value] if isinstance(value, list) else value
-
-
 def scrubbed(value: Any, passwords: Collection[str]) -> Any:
     """For the journal."""
-    return _each_text(value, lambda text: mask_passwords(mask_known(text[:5000], passwords)[:4000]))
+    return each_text(value, lambda text: mask_passwords(mask_known(text[:5000], passwords)[:4000]), _OUR_WORDS)
 
 
 def masked(reply: Reply, passwords: Collection[str], secrets: Collection[str] = ()) -> Reply:
     """For the caller. A password of its own that could be an ordinary word is left, or it would garble pages."""
     distinct = [each for each in passwords if each in secrets or (len(each) >= 6 and not each.isalpha())]
-    return dict(_each_text(reply, lambda text: mask_known(text, distinct))) if distinct else reply
+    return dict(each_text(reply, lambda text: mask_known(text, distinct), _OUR_WORDS)) if distinct else reply
 
 
 def outcome_of(reply: Reply) -> Reply:

@@ -1,6 +1,7 @@
 """A reply's two forms: the dict without its empty fields, and the same facts as compact text."""
 
 import json
+from collections.abc import Callable, Collection
 from typing import Any
 
 from orvima.errors import Reply
@@ -16,21 +17,30 @@ _ALWAYS_KEPT = ("result",)
 
 def finished(reply: Reply) -> Reply:
     """Drop empty fields, put the long ones last, and mark a reply that carries page text."""
-    kept = {
-        key: _encodable(value) for key, value in reply.items() if value not in (None, "", []) or key in _ALWAYS_KEPT
-    }
+    kept = {key: encodable(value) for key, value in reply.items() if value not in (None, "", []) or key in _ALWAYS_KEPT}
     if any(key in kept for key in _UNTRUSTED):
         kept["untrusted"] = True
     return dict(sorted(kept.items(), key=lambda item: item[0] in PAGE_TEXT))
 
 
-def _encodable(value: Any) -> Any:
-    """Pages can hold half a surrogate pair, which no transport can carry."""
+def each_text(value: Any, change: Callable[[str], str], leaving: Collection[str] = ()) -> Any:
+    """`value` with every string in it changed, but for those under the keys in `leaving`."""
     if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="replace").decode()
+        return change(value)
     if isinstance(value, dict):
-        return {_encodable(key): _encodable(item) for key, item in value.items()}
-    return [_encodable(item) for item in value] if isinstance(value, list) else value
+        return {
+            _whole(key): item if key in leaving else each_text(item, change, leaving) for key, item in value.items()
+        }
+    return [each_text(item, change, leaving) for item in value] if isinstance(value, list) else value
+
+
+def encodable(value: Any) -> Any:
+    return each_text(value, _whole)
+
+
+def _whole(text: str) -> str:
+    """Pages can hold half a surrogate pair, which no transport can carry."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def as_text(reply: Reply) -> str:
