@@ -13,7 +13,8 @@ from orvima.tools.vision.preparing import LETTER, Study, letters
 from orvima.tools.vision.sheet import Sheet
 from orvima.tools.vision.tesseract import BLOCK, COLUMNS, SCATTERED, Line, Tesseract, Word
 
-LOW_CONFIDENCE = 75
+_GARBLED = 60
+_LOW_CONFIDENCE = 75
 SURE = 85
 # No further pass starts after this, so that a hard image still gets an answer.
 _PATIENCE_SECONDS = 30
@@ -23,6 +24,12 @@ class Reading(NamedTuple):
     lines: list[Line]
     passes: int
     skew: float
+    # Most of what was read was nonsense, and has been left out.
+    sifted: bool = False
+
+    @property
+    def doubtful(self) -> bool:
+        return self.sifted or self.confidence < _LOW_CONFIDENCE
 
     @property
     def words(self) -> list[Word]:
@@ -44,21 +51,23 @@ def read(engine: Tesseract, colour: Pixels, further: int = 4) -> Reading:
     if study.blank:
         return Reading([], 0, 0)
     first = study.by_regions(LETTER)
-    reading = guess = Reading(_pass(engine, first, COLUMNS), 1, study.skew)
+    guess = Reading(_pass(engine, first, COLUMNS), 1, study.skew)
+    reading = guess._replace(sifted=_is_garbled(guess.lines))
 
     def improved(sheet: Sheet, layout: int) -> Reading:
-        lines = merged(_credible(reading.lines), _credible(_pass(engine, sheet, layout)), study.skew)
-        return Reading(lines, reading.passes + 1, study.skew)
+        ours, theirs = reading.lines, _pass(engine, sheet, layout)
+        sifted = reading.sifted or _is_garbled(ours or theirs)
+        lines = merged(*((_sifted(ours), _sifted(theirs)) if sifted else (ours, theirs)), study.skew)
+        return Reading(lines, reading.passes + 1, study.skew, sifted)
 
     # Finding columns makes Tesseract skip lone words, as on a button.
-    if rest := _doubtful(first, reading.words):
+    if not reading.sifted and (rest := _doubtful(first, reading.words)):
         reading = improved(rest, BLOCK)
-    # A few good words among much that is not may be all that one pass can see of a photograph.
-    others, troubled = islice(_further_passes(study), further), bool(guess.lines) and guess.confidence < 60
-    while (troubled or reading.confidence < SURE) and time.monotonic() - began < _PATIENCE_SECONDS:
+    others = islice(_further_passes(study), further)
+    while reading.confidence < SURE and time.monotonic() - began < _PATIENCE_SECONDS:
         if not (another := next(others, None)):
             break
-        reading, troubled = improved(*another), False
+        reading = improved(*another)
     engine.warm_up(COLUMNS, BLOCK)
     return reading if reading.lines else guess._replace(passes=reading.passes)
 
@@ -71,13 +80,18 @@ def _further_passes(study: Study) -> Iterator[tuple[Sheet, int]]:
     yield study.by_surroundings(LETTER * 1.3), SCATTERED
 
 
-def _credible(lines: list[Line]) -> list[Line]:
-    """Without what the texture of a photograph is read as."""
-    return [
-        line
-        for line in lines
-        if confidence(line) >= 65 or any(word.confidence >= 80 and _letters_in(word) > 3 for word in line)
-    ]
+def _is_garbled(lines: list[Line]) -> bool:
+    return bool(lines) and confidence([word for line in lines for word in line]) < _GARBLED
+
+
+def _sifted(lines: list[Line]) -> list[Line]:
+    """Without what the texture of a photograph is read as: lines with no sure word, and the unsure ends of others."""
+    kept = []
+    for line in lines:
+        if any(word.confidence >= SURE and _letters_in(word) > 2 for word in line):
+            sure = [at for at, word in enumerate(line) if word.confidence >= _GARBLED]
+            kept.append(line[sure[0] : sure[-1] + 1])
+    return kept
 
 
 def _pass(engine: Tesseract, sheet: Sheet, layout: int) -> list[Line]:

@@ -69,8 +69,8 @@ def _merit(reading: ocr.Reading) -> float:
 
 
 def _summary(reading: ocr.Reading, *notes: str) -> Reply:
-    low = reading.confidence < ocr.LOW_CONFIDENCE
-    doubt = "Some of this may be misread. If the picture is turned, use vision_compare_ocr."
+    low = reading.doubtful
+    doubt = "Some text may be misread or missed. If the picture is turned, use vision_compare_ocr."
     return {
         "confidence": round(reading.confidence),
         "low_confidence": low,

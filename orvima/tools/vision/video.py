@@ -97,7 +97,7 @@ def read(path: Path, start: float, end: float | None, count: int | None, program
                 sampling.notes.append(f"The reply is full. Pass {seconds} as start to go on.")
                 break
             elif text:
-                low = {"low_confidence": True} if reading.confidence < ocr.LOW_CONFIDENCE else {}
+                low = {"low_confidence": True} if reading.doubtful else {}
                 times = {"time": seconds, "until": seconds}
                 passages.append(
                     {**times, "text": text[:MOST_CHARACTERS], "confidence": round(reading.confidence), **low}
