@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from typing import Literal
 
 import mpmath
@@ -10,6 +11,7 @@ import sympy as sp
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.compute import numeric
 from orvima.tools.compute.problem import number, read
+from orvima.tools.compute.solutions import GIVES_UP
 from orvima.tools.compute.tokens import plain
 from orvima.tools.compute.vocabulary import Expr, power
 from orvima.tools.compute.writing import answer, decimal, written
@@ -79,12 +81,12 @@ def integral(text: str, variable: str | None, lower: str | None, upper: str | No
     formula = problem.formula
     x = problem.variable(list(formula.free_symbols))
     if lower is None or upper is None:
-        value = sp.integrate(formula, x) if exactly else sp.Integral(formula, x)
+        value = _integrated(formula, x, exactly)
         if value.has(sp.Integral):
             raise OrvimaError("not_found", "No formula for that integral was found. Give lower and upper for a number.")
         return problem.reply("Add a constant.", variable=str(x), **answer(_with_absolute_logs(value, x)))
     low, high = read(lower).formula, read(upper).formula
-    value = sp.integrate(formula, (x, low, high)) if exactly else sp.Integral(formula, (x, low, high))
+    value = _integrated(formula, (x, low, high), exactly)
     if value.has(sp.nan, sp.zoo, sp.AccumBounds) or value.is_infinite:
         towards = written(value) if value in (sp.oo, -sp.oo) else None
         return problem.reply("The integral diverges.", variable=str(x), diverges=True, exact=towards)
@@ -97,6 +99,14 @@ def integral(text: str, variable: str | None, lower: str | None, upper: str | No
     differs = near is not None and not math.isclose(float(exact or 0), near, rel_tol=1e-6, abs_tol=1e-9)
     note = f"This is in doubt: a numerical sum gives {near}." if differs else ""
     return problem.reply(note, variable=str(x), **answer(sp.simplify(value)))
+
+
+def _integrated(formula: Expr, over: Expr, exactly: bool) -> Expr:
+    """It stays an unevaluated Integral if no formula is found."""
+    if exactly:
+        with suppress(*GIVES_UP):
+            return sp.integrate(formula, over)
+    return sp.Integral(formula, over)
 
 
 def _with_absolute_logs(value: Expr, x: Expr) -> Expr:

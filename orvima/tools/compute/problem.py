@@ -17,7 +17,7 @@ sys.set_int_max_str_digits(0)  # Lengths are bounded where numbers are made, and
 
 _REQUEST = re.compile(r"(?i)^(?:what is|what's|calculate|compute|evaluate|solve|simplify|plot)\b(?! ?for\b):?\s*")
 _FOR = re.compile(r"(?i)^solve for (\w+)\s*[:,]?|,?\s+(?:solve )?for (\w+)$")
-_DEFINITION = re.compile(r"^[A-Za-z]\(([^\W\d_])(?:, ?\w)*\)\s*=(?=.*\1)")
+_DEFINITION = re.compile(r"^(?!(?:x\(x|y\(y))[A-Za-z]\(([^\W\d_])(?:, ?\w)*\)\s*=(?=.*\1)")
 _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
 _EQ = re.compile(r"\bEq\(((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+),((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+)\)")
 

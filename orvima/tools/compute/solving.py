@@ -7,7 +7,7 @@ import sympy as sp
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.compute import numeric
 from orvima.tools.compute.problem import Problem, read
-from orvima.tools.compute.solutions import GIVES_UP, difference_of, listed, ranges
+from orvima.tools.compute.solutions import GIVES_UP, allowed, difference_of, listed, ranges
 from orvima.tools.compute.systems import solve_system
 from orvima.tools.compute.vocabulary import Expr
 from orvima.tools.compute.writing import DIGITS, answer, decimal, written
@@ -42,7 +42,9 @@ def solve(text: str, variable: str | None) -> Reply:
 
 def _holds(relation: Expr) -> bool:
     difference = sp.simplify(difference_of(relation))
-    if not relation.is_Equality and relation.rel_op != "!=" and not difference.is_extended_real:
+    if relation.rel_op in ("==", "!="):
+        return bool((decimal(difference) == 0) == relation.is_Equality)
+    if not difference.is_extended_real:
         raise OrvimaError("bad_argument", "Complex numbers cannot be compared by size.")
     return bool(relation.func(0 if decimal(difference) == 0 else difference, 0))
 
@@ -68,6 +70,10 @@ def _polynomial(problem: Problem, x: Expr, numerator: Expr) -> Reply:
 
 
 def _transcendental(problem: Problem, x: Expr, difference: Expr) -> Reply:
+    # These divide by a sine or cosine without showing it.
+    hidden = [sp.cos(*each.args) for each in difference.atoms(sp.tan, sp.sec)]
+    hidden += [sp.sin(*each.args) for each in difference.atoms(sp.cot, sp.csc)]
+    problem = problem._replace(divisors=problem.divisors + hidden)
     found = sp.ConditionSet(x, sp.Eq(difference, 0), sp.Reals)
     if difference.free_symbols != {x}:
         with suppress(*GIVES_UP):
@@ -82,10 +88,11 @@ def _transcendental(problem: Problem, x: Expr, difference: Expr) -> Reply:
     if all(isinstance(each, sp.ImageSet) and each.base_sets == (sp.Integers,) for each in parts):
         n = sp.Symbol("k" if x.name == "n" else "n")
         families = [sp.expand(each.lamda(n)) for each in parts]
+        families = [each for each in families if any(allowed(problem, {x: each.subs(n, k)}) for k in range(12))]
         first = [value for each in families if _satisfies(difference, x, value := each.subs(n, 0))]
         note = f"There are infinitely many: `general` gives them, for every integer {n}"
-        note += " at which no divisor is 0." if any(each.has(x) for each in problem.divisors) else "."
-        if len(first) == len(families):
+        note += " at which it is defined." if any(each.has(x) for each in problem.divisors) else "."
+        if families and len(first) == len(families):
             return listed(problem, x, first, note, general=[*map(written, families)], domain="real", complete=False)
     if any(each.is_Interval for each in parts) and all(each.is_Interval or each.is_FiniteSet for each in parts):
         return ranges(problem, x, found)
@@ -116,7 +123,8 @@ def _satisfies(difference: Expr, x: Expr, value: Expr) -> bool:
 def _searched(problem: Problem, x: Expr, difference: Expr, known: list[Expr]) -> list[Expr]:
     f, seen, found = numeric.curve(difference, x, problem.divisors), [sp.re(each.n()) for each in known], []
     for guess in sorted(numeric.zeros(f, _REACH), key=abs)[:_MOST_SEARCHED]:
-        if all(abs(guess - each) > 1e-6 * max(abs(guess), 0.1) for each in seen):
+        defined = all(abs(each.subs(x, guess).n()) > 1e-6 for each in problem.divisors)
+        if defined and all(abs(guess - each) > 1e-6 * max(abs(guess), 0.1) for each in seen):
             seen.append(guess)
             simple = sp.Rational(guess).limit_denominator(100)
             if abs(simple - guess) < 1e-6 and f(float(simple)) == 0:

@@ -64,7 +64,7 @@ def read(engine: Tesseract, colour: Pixels, further: int = 4) -> Reading:
     if not reading.sifted and (rest := _doubtful(first, reading.words)):
         reading = improved(rest, BLOCK)
     others = islice(_further_passes(study), further)
-    while reading.confidence < SURE and time.monotonic() - began < _PATIENCE_SECONDS:
+    while (reading.sifted or reading.confidence < SURE) and time.monotonic() - began < _PATIENCE_SECONDS:
         if not (another := next(others, None)):
             break
         reading = improved(*another)

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import cv2
+
 from orvima.errors import Reply
 from orvima.tools.vision.footage import Footage, Frame, opened
 from orvima.tools.vision.video import Sampling, changed
 
 _MOST_SCENES = 200
+_LONGEST_FADE = 6
 _THUMBNAIL = (160, 90)
 # A share of the picture that matters when all around it is still, as when one slide follows another.
 _SLIGHT = 0.01
@@ -23,10 +26,16 @@ def scene_changes(path: Path, start: float, end: float | None, threshold: float)
         changes: list[Reply] = []
         # The last four samples: each interval is judged beside its neighbours, as soon as they are known.
         window: list[Frame] = []
+        rested: Frame | None = None
         for frame in _padded(frame for _, frame in samples):
-            window = [*window[-3:], frame]
-            if len(window) == 4:
-                changes += _changes(footage, window, threshold)
+            if len(window := [*window[-3:], frame]) < 4:
+                continue
+            early, late = window[1:3]
+            if cuts := _cuts(footage, early, late, _least_cut(window, threshold)):
+                changes, rested = changes + cuts, None
+            elif cv2.absdiff(early.pixels, late.pixels).mean() < 1:
+                changes += _fade(rested, early, threshold) if rested else []
+                rested = late
             if len(changes) >= _MOST_SCENES:
                 sampling.notes.append(f"The reply is full. Pass {changes[-1]['time']} as start to go on.")
                 break
@@ -42,13 +51,21 @@ def _padded(frames: Iterator[Frame]) -> Iterator[Frame]:
     yield from [frame] if frame else []
 
 
-def _changes(footage: Footage, window: list[Frame], threshold: float) -> list[Reply]:
+def _least_cut(window: list[Frame], threshold: float) -> float:
     before, here, after = (changed(window[at].pixels, window[at + 1].pixels) for at in range(3))
-    still = max(before, after) * 6 < here
-    return _cuts(footage, window[1], window[2], min(threshold, max(here / 2, _SLIGHT)) if still else threshold, still)
+    return min(threshold, max(here / 2, _SLIGHT)) if max(before, after) * 6 < here else threshold
 
 
-def _cuts(footage: Footage, early: Frame, late: Frame, threshold: float, still: bool, depth: int = 0) -> list[Reply]:
+def _fade(before: Frame, after: Frame, threshold: float) -> list[Reply]:
+    """Between two still pictures, with no cut between them."""
+    difference = changed(before.pixels, after.pixels)
+    if difference < threshold or after.seconds - before.seconds > _LONGEST_FADE:
+        return []
+    middle = round((before.seconds + after.seconds) / 2, 2)
+    return [{"time": middle, "difference": round(difference, 2), "gradual": True}]
+
+
+def _cuts(footage: Footage, early: Frame, late: Frame, threshold: float, depth: int = 0) -> list[Reply]:
     """Halve the interval down to two neighbouring frames. Motion shrinks on the way, and a cut does not."""
     difference = changed(early.pixels, late.pixels)
     if difference < threshold:
@@ -59,5 +76,4 @@ def _cuts(footage: Footage, early: Frame, late: Frame, threshold: float, still: 
     halves = [(early, middle), (middle, late)]
     if depth > 1:  # In constant motion, following both halves would decode every frame.
         halves = [max(halves, key=lambda half: changed(half[0].pixels, half[1].pixels))]
-    cuts = [cut for half in halves for cut in _cuts(footage, *half, threshold, False, depth + 1)]
-    return cuts or ([{"time": middle.seconds, "difference": round(difference, 2), "gradual": True}] if still else [])
+    return [cut for half in halves for cut in _cuts(footage, *half, threshold, depth + 1)]
