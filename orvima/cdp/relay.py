@@ -34,7 +34,7 @@ class Relay:
         self._pairing = Pairing(home)
         self._nursery = nursery
         self._port = 0
-        self._challenge = ""
+        self._challenge = self._answered = ""
         self._nonces: set[str] = set()
         self._wanted = 0
         self._socket: WebSocketConnection | None = None
@@ -47,11 +47,10 @@ class Relay:
             "it did not connect. Check that the browser is open with the extension turned on; "
             "`orvima extension` prints the folder to load"
         )
-        earlier = self._socket
         self._wanted += 1
         try:
             self._call()
-            await self._changed.until(lambda: self._socket is not earlier)
+            await self._changed.until(lambda: self._answered == self._challenge)
         finally:
             self._wanted -= 1
         assert self._socket
@@ -99,10 +98,10 @@ class Relay:
         self._nonces.add(nonce)
         connection = await request.accept()
         await connection.send_message(self._pairing.proof("hub", *words))
-        if not self._wanted:
+        if not self._wanted or self._answered == self._challenge:
             taken = self._socket and not self._socket.closed
             await connection.aclose(_ANOTHER_BROWSER if taken else 1000)
             return False
-        self._socket = connection
+        self._socket, self._answered = connection, self._challenge
         self._changed.notify()
         return True

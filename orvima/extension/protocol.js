@@ -1,6 +1,7 @@
 // Makes chrome.debugger, which reaches one tab at a time, answer the hub as a whole browser does.
 import { expectDownload } from "./downloads.js";
 import { emit } from "./link.js";
+import { detach, notePaused, noteSettled } from "./paused.js";
 import { byTarget, claim, create, forget, inTurn, known, offer, refresh, sessionOf, sessions } from "./tabs.js";
 
 export const STOPPED = "The user has stopped Orvima from the extension's popup. Only they can resume it there.";
@@ -23,17 +24,16 @@ const children = new Map();
 export async function release(tabId, reason) {
   const sessionId = sessionOf(tabId);
   if (!sessions.delete(tabId)) return;
-  if (reason) emit("Orvima.released", { reason }, sessionId);
+  if (reason) emit("Orvima.released", { reason, sudden: reason === DISMISSED || reason === FORBIDDEN }, sessionId);
   emit("Target.detachedFromTarget", { sessionId });
   for (const [child, owner] of children) {
     if (owner === tabId && children.delete(child)) emit("Target.detachedFromTarget", { sessionId: child });
   }
-  await chrome.debugger.detach({ tabId }).catch(() => {});
+  await detach(tabId);
 }
 
 /** @param {{targetId: string}} params */
 async function attach({ targetId }) {
-  if (user.stopped) throw new Refusal(STOPPED);
   const tab = byTarget(targetId);
   const { tabId, info } = tab;
   if (tab.kind === "offered") inTurn(() => claim(tab));
@@ -41,7 +41,7 @@ async function attach({ targetId }) {
     throw /Cannot a(ccess|ttach)|cannot be scripted/.test(error.message) ? new Refusal(FORBIDDEN) : error;
   });
   if (user.stopped || !known.has(tabId)) {
-    await chrome.debugger.detach({ tabId });
+    await detach(tabId);
     throw new Refusal("The user has just taken the tab back.");
   }
   const sessionId = crypto.randomUUID();
@@ -73,7 +73,6 @@ const browserCommands = {
     for (const { info } of known.values()) emit("Target.targetCreated", { targetInfo: info });
   },
   async "Target.createTarget"() {
-    if (user.stopped) throw new Refusal(STOPPED);
     return { targetId: (await inTurn(create)).info.targetId };
   },
   "Target.attachToTarget": attach,
@@ -94,12 +93,14 @@ const browserCommands = {
 
 /** @param {{method: string, params: any, sessionId?: string}} command */
 async function carryOut({ method, params, sessionId }) {
+  if (user.stopped) throw new Refusal(STOPPED);
   if (!sessionId) {
     if (Object.hasOwn(browserCommands, method)) return browserCommands[method](params);
     throw new Error("the extension cannot do that for the whole browser");
   }
   const tabId = children.get(sessionId) ?? tabOf(sessionId);
   if (tabId === undefined || !sessions.has(tabId)) throw new Error("its tab or frame was closed");
+  if (method.startsWith("Fetch.")) noteSettled(params.requestId);
   return chrome.debugger.sendCommand(children.has(sessionId) ? { tabId, sessionId } : { tabId }, method, params);
 }
 
@@ -127,6 +128,7 @@ let explaining = Promise.resolve();
 const explained = () => new Promise((resolve) => setTimeout(resolve, 50)).then(() => explaining);
 
 chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, /** @type {any} */ params = {}) => {
+  if (method === "Fetch.requestPaused") notePaused(params.requestId, { tabId, sessionId });
   if (!sessions.has(tabId)) return;
   if (method === "Target.attachedToTarget") children.set(params.sessionId, tabId);
   if (method === "Target.detachedFromTarget") children.delete(params.sessionId);

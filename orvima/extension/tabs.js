@@ -1,5 +1,6 @@
 // The tabs that the hub may know of: Orvima's own, those that the user has shared, and what those have just opened.
 import { emit } from "./link.js";
+import { detach } from "./paused.js";
 
 const OFFER_MS = 5000;
 
@@ -67,7 +68,7 @@ export function forget(tabId) {
   if (!tab) return;
   known.delete(tabId);
   remember();
-  chrome.debugger.detach({ tabId }).catch(() => {});
+  detach(tabId);
   emit("Target.targetDestroyed", { targetId: tab.info.targetId });
   emit("Target.detachedFromTarget", { sessionId: sessionOf(tabId) });
   sessions.delete(tabId);

@@ -1,5 +1,6 @@
 // The service worker: it keeps the link to the hub, and does what the popup asks.
 import { keepLinked, status } from "./link.js";
+import { detach, recallPaused } from "./paused.js";
 import { STOPPED, obey, release, user } from "./protocol.js";
 import { admit, forget, known, pagesByTab, recall, sessions } from "./tabs.js";
 
@@ -15,9 +16,10 @@ const releaseAll = (reason) => Promise.all([...sessions.keys()].map((tabId) => r
 
 async function start() {
   user.stopped = Boolean((await chrome.storage.local.get("stopped")).stopped);
+  await recallPaused();
   await recall();
   // An earlier worker's holds outlive it, and would leave the tabs' requests waiting.
-  await Promise.allSettled([...known.keys()].map((tabId) => chrome.debugger.detach({ tabId })));
+  await Promise.all([...known.keys()].map(detach));
   keepLinked({ command: obey, changed: showBadge, lost: async () => void (await releaseAll()) });
 }
 const started = start();

@@ -5,7 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Literal, NamedTuple
 
 import httpx2
@@ -18,7 +18,7 @@ from orvima.cdp.discovery import find_browser
 from orvima.cdp.launch import check_display
 from orvima.cdp.pairing import Pairing
 from orvima.errors import OrvimaError, leaves
-from orvima.hub.protocol import HOST
+from orvima.hub.protocol import HOST, Address
 from orvima.settings import DEFAULT_PORT, Inputs, Settings
 from orvima.tools.extras import EXTRAS
 
@@ -111,6 +111,8 @@ def _port(settings: Settings) -> str:
     try:
         socket.create_server((HOST, settings.port)).close()
     except OSError as error:
+        if _is_orvima(settings):
+            return f"Orvima is serving on {settings.port}"
         if settings.port == DEFAULT_PORT:
             return f"{DEFAULT_PORT} is taken, so a free one will be used"
         raise OrvimaError(
@@ -118,6 +120,14 @@ def _port(settings: Settings) -> str:
             f"Port {settings.port} cannot be used: {error.strerror}. Change ORVIMA_PORT; 0 picks a free one.",
         ) from None
     return f"{settings.port} is free" if settings.port else "a free one will be used"
+
+
+def _is_orvima(settings: Settings) -> bool:
+    if Address.read(settings.home):
+        with suppress(httpx2.HTTPError, ValueError, AttributeError):
+            answer = httpx2.get(f"http://{HOST}:{settings.port}/api/health", timeout=5, trust_env=False)
+            return bool(answer.json().get("name") == "orvima")
+    return False
 
 
 def _model(settings: Settings) -> str:

@@ -57,12 +57,17 @@ class Tab(Actor[Page]):
 
     @property
     def url(self) -> str:
-        return shown_url(self.browser.targets.get(self.target_id, {}).get("url") or "about:blank")
+        return shown_url(self._listed.get("url") or "about:blank")
 
     @property
     def title(self) -> str:
-        title: str = self.browser.targets.get(self.target_id, {}).get("title", "")
-        return shorten(shown_url(title), 100)
+        return shorten(shown_url(self._listed.get("title", "")), 100)
+
+    @property
+    def _listed(self) -> Json:
+        """The user can take a tab to the dashboard, whose address holds their token."""
+        info = self.browser.targets.get(self.target_id, {})
+        return {"url": "(off limits)"} if self._owner.border.refusal(info.get("url", ""), True) else info
 
     async def ask(self, message: Message[Page, R]) -> R:
         self._asking += 1
@@ -95,6 +100,8 @@ class Tab(Actor[Page]):
                     yield page
             finally:
                 browser.occupants.pop(self.target_id, None)
+                for request in list(page.wire.held):  # Detaching would send it.
+                    request.drop()
                 if browser.borrowed:
                     _unhook(page)
                 browser.root.post("Target.detachFromTarget", sessionId=page.session.id)
@@ -103,6 +110,11 @@ class Tab(Actor[Page]):
         """The extension lost or gave up its hold on a tab that is still there."""
         page.crashed = True  # Else a call under way would say that the tab has closed.
         self._dormant, self._spoilt, self._let_go = True, False, event["reason"]
+        if event["sudden"] and (held := page.wire.held):
+            self._let_go = (
+                f"{self._let_go} The browser may then have sent the request that was waiting for approval "
+                f"({held[0].method} {shown_url(held[0].url)}): check, and tell the user."
+            )
 
     async def _keep_drawing(self, page: Page) -> None:
         """A tab behind another gets one frame a second unless it is recorded, and input waits for frames."""

@@ -1,0 +1,33 @@
+// The browser sends a paused request on when the debugger leaves, and the hub may be holding it for approval.
+
+const HELD_MS = 100;
+
+/** By request id. @type {Map<string, {tabId: number, sessionId?: string}>} */
+let paused = new Map();
+const save = () => chrome.storage.session.set({ paused: [...paused] });
+
+/** @param {string} requestId @param {{tabId: number, sessionId?: string}} source */
+export function notePaused(requestId, source) {
+  paused.set(requestId, source);
+  setTimeout(() => paused.has(requestId) && save(), HELD_MS); // In case this worker is ended.
+}
+
+/** @param {string} requestId */
+export const noteSettled = (requestId) => paused.delete(requestId);
+
+export async function recallPaused() {
+  paused = new Map(/** @type {any} */ ((await chrome.storage.session.get("paused")).paused));
+}
+
+/** Leave a tab, with none of its paused requests sent. @param {number} tabId */
+export async function detach(tabId) {
+  const its = () => [...paused].filter(([, source]) => source.tabId === tabId);
+  while (its().length) {
+    const drops = its().map(([requestId, source]) => {
+      paused.delete(requestId);
+      return chrome.debugger.sendCommand(source, "Fetch.failRequest", { requestId, errorReason: "Aborted" });
+    });
+    await Promise.allSettled(drops);
+  }
+  await chrome.debugger.detach({ tabId }).catch(() => {});
+}
