@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import trio
 
 from orvima.actors import open_supervisor
 from orvima.errors import OrvimaError
-from orvima.tools.extras import Extra, Program
+from orvima.tools.extras import EXTRAS, Extra, Program
 from orvima.tools.paths import fresh, readable
 from orvima.tools.worker import Worker
 from tests.conftest import headless
@@ -137,6 +138,12 @@ def test_a_missing_extra_names_the_commands_that_install_it(tmp_path):
     assert ABSENT.advice(settings, "json") is None
     assert "get it" not in ABSENT.advice(settings, "no_such_module")
     assert ABSENT.advice(headless(tmp_path, ORVIMA_NOSUCH_PATH=sys.executable), "nosuch") is None
+
+
+def test_install_commands_name_what_the_extras_require():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    for extra in EXTRAS:
+        assert sorted(extra.packages.values()) == sorted(project["optional-dependencies"][extra.name])
 
 
 def test_paths_keep_orvimas_own_files_private_and_overwrite_nothing(tmp_path):

@@ -11,7 +11,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.tools.compute.parser import Parser
 from orvima.tools.compute.tokens import plain, tokens, unreadable
 from orvima.tools.compute.vocabulary import Expr
-from orvima.tools.compute.writing import written
+from orvima.tools.compute.writing import clipped, written
 
 sys.set_int_max_str_digits(0)  # Lengths are bounded where numbers are made, and the process can be killed.
 
@@ -56,7 +56,7 @@ class Problem(NamedTuple):
         return x
 
     def reply(self, *notes: str, **facts: object) -> Reply:
-        read = "; ".join(map(written, self.statements))
+        read = clipped("; ".join(map(written, self.statements))) if self.statements[1:] else written(self.statements[0])
         note = " ".join(dict.fromkeys(filter(None, [*notes, *self.notes])))
         return {"read_as": read if read != facts.get("exact") else None, **facts, "note": note}
 

@@ -24,7 +24,10 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 def written(value: Expr) -> str:
     if value.is_Relational:
         return f"{written(value.lhs)} {value.rel_op.replace('==', '=')} {written(value.rhs)}"
-    text: str = _Printer({"full_prec": False}).doprint(value).replace("**", "^").replace("Abs(", "abs(")
+    return clipped(_Printer({"full_prec": False}).doprint(value).replace("**", "^").replace("Abs(", "abs("))
+
+
+def clipped(text: str) -> str:
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}… (cut from {len(text):,} characters)"
 
 

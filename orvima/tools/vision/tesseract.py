@@ -1,7 +1,6 @@
 """Runs Tesseract over a sheet.
 
-Images go through a pipe, where pytesseract would use files: a screenshot never touches the disk, and a process can
-load its model ahead of its image.
+Images go through a pipe, where pytesseract would use files, so that a process can load its model ahead of its image.
 """
 
 import os

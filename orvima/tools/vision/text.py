@@ -91,7 +91,8 @@ def _whole(reading: ocr.Reading, max_words: int) -> Reply:
 
 
 def _found(reading: ocr.Reading, query: str) -> Reply:
-    wanted = _folded(query)
+    if not (wanted := _folded(query)):
+        raise OrvimaError("bad_argument", "query is blank.")
     matches = list(_exact(reading, wanted)) or list(_alike(reading, wanted))
     notes = (
         f"The first {_MOST_MATCHES} are listed." if matches[_MOST_MATCHES:] else "",
