@@ -56,6 +56,7 @@ class Web:
         """For `orvima serve`, until it hangs up."""
         if await self._answer(wire, settings, self._listen):
             self.host.serving.append(settings)
+            self.host.changed.notify()
             try:
                 self._door.start()
                 await wire.line()
@@ -73,6 +74,7 @@ class Web:
             if not self._runtime.sessions:
                 self._awaited += 1
                 self._nursery.start_soon(self._await_visit)
+            host.changed.notify()
         await self._answer(wire, settings, lambda port: port if port in self._ports else self._ports[-1])
 
     async def _answer(self, wire: Wire, settings: Settings, port_for: Callable[[int], int]) -> bool:
@@ -86,7 +88,7 @@ class Web:
 
     async def _await_visit(self) -> None:
         with trio.move_on_after(VISIT_SECONDS):
-            await self.host.changed.until(lambda: self.host.viewers)
+            await self.host.changed.until(lambda: self.host.viewers or self.host.serving)
         self._awaited -= 1
         self.host.changed.notify()
 

@@ -6,9 +6,12 @@ from contextlib import ExitStack, suppress
 
 import httpx2
 import pytest
+import trio.testing
 
-from orvima.hub.runtime import open_runtime
-from orvima.hub.web import Web
+from orvima.gate.actor import Gate
+from orvima.hub.runtime import Runtime, open_runtime
+from orvima.hub.web import VISIT_SECONDS, Web
+from orvima.hub.wire import Wire
 from orvima.settings import DEFAULT_PORT
 from tests.conftest import headless
 from tests.support.hub import await_end, display
@@ -32,6 +35,7 @@ def test_a_hub_that_a_call_started_has_the_api_and_loads_it_only_when_asked(home
         assert (stats["gate"], stats["available"], stats["ungated_sessions"]) == ("on", True, 1)
 
 
+@pytest.mark.slow
 def test_serve_keeps_the_hub_until_it_is_interrupted_and_the_mcp_token_outlasts_it(home):
     with serving(home, ORVIMA_SENTINEL="off") as first:
         hub = home.hub
@@ -119,3 +123,16 @@ async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_pa
                 await http.get("/events")
             assert "The web app crashed" in caplog.text
             assert [each["id"] for each in (await http.get("/sessions")).json()["sessions"]] == [dispatcher.session.id]
+
+
+async def test_a_hub_waits_a_while_for_the_dashboard_that_it_was_started_for(tmp_path, nursery, autojump_clock):
+    told = []
+    settings = headless(tmp_path, ORVIMA_PORT="0")
+    runtime = Runtime(None, None, None, Gate(), None)
+    web = Web(runtime, nursery, settings, lambda: told.append(web.needed))
+    await trio.testing.wait_all_tasks_blocked()
+    await web.invite(Wire(trio.testing.memory_stream_pair()[0]), settings)
+    await trio.sleep(VISIT_SECONDS + 1)
+    assert told == [True, False]
+    with web.host.viewer():
+        assert web.needed
