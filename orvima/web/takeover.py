@@ -1,11 +1,14 @@
 """A person's input, passed straight to the browser: no mailbox, no gate, no journal and no log."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Literal
 
+import trio
 from pydantic import Field
 
 from orvima.cdp.connection import Command
+from orvima.errors import OrvimaError
 from orvima.page.keys import modifier_bits, parse_chord
 from orvima.page.page import Page
 from orvima.page.pointer import mouse
@@ -89,5 +92,18 @@ class Input(Args):
 async def deliver(page: Page, events: Sequence[Event]) -> None:
     """One at a time, since the browser keeps no order between the pointer, keys and text."""
     for event in events:
+        if event.type == "down" or (isinstance(event, Key) and event.key.lower().endswith("enter")):
+            await _note_passwords(page)
         command = event.send(page)
         await page.until(lambda: command.done or page.own_dialog, _DELIVERY_SECONDS)  # noqa: B023
+
+
+async def _note_passwords(page: Page) -> None:
+    """Before a form may be sent: the next page or its address could repeat a password, and must be masked too."""
+    if page.dialog or not (main := page.frames.main.document):
+        return
+    with trio.move_on_after(_DELIVERY_SECONDS), suppress(OrvimaError):
+        for document in await page.frames.visible(main):
+            page.owner.passwords.update(
+                each for each in (await document.call("secretsHeld"))["values"] if len(each) > 3
+            )

@@ -261,3 +261,16 @@ def test_the_person_does_an_errand_that_the_agent_asks_for(person, agent, site):
     person.clicks('button "Done"')
     assert asking.result()["ok"]
     assert agent("control")["state"] == "running"
+
+
+@pytest.mark.slow
+def test_a_request_is_announced_to_a_person_who_is_elsewhere(served, person, agent, site):
+    person.devtools("Browser.grantPermissions", origin=served.origin, permissions=["notifications"])
+    spy = "Notification = class extends Notification { constructor(...given) { super(...given); window.told = this } }"
+    person.web.js(f"{spy}; document.hasFocus = () => false; 1")
+    agent("navigate", url=site.page(ERASE))
+    held = agent.start("click", selector="button")
+    person.until("window.told")
+    assert person.web.js("told.body") == f'Click button "Delete account"\n127.0.0.1:{site.port}'
+    person.clicks('button "Deny"')
+    held.result()
