@@ -87,8 +87,7 @@ async def find_allowing(brand: str | None) -> tuple[str, SplitResult]:
 
 async def _ask(nursery: trio.Nursery, url: SplitResult, stage: Stage, remote: bool) -> Opened:
     stage(AWAITING_ALLOW)
-    fix = f"If the user did not click Allow, call again once they want to. Otherwise it is no browser. {_START_HINT}"
-    return Opened(await _dial(nursery, url, fix), remote, consented=True)
+    return Opened(await _dial(nursery, url, _START_HINT), remote, consented=True)
 
 
 async def _socket_path(url: SplitResult) -> SplitResult | None:
@@ -116,6 +115,8 @@ async def _dial(nursery: trio.Nursery, url: SplitResult, fix: str) -> WebSocket:
     try:
         return await WebSocket.connect(nursery, url.geturl())
     except ConnectionRejected as error:
+        if error.status_code == 403:
+            fix = "The user may have declined to allow it; call again only if they want you to."
         raise OrvimaError("unavailable", f"{shown(url)} refused the connection ({error.status_code}). {fix}") from None
     except (OSError, HandshakeError) as error:
         raise _unreachable(url, error) from None

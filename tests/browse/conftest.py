@@ -8,18 +8,16 @@ import pytest
 from orvima.settings import Inputs
 from tests.support.ways import WAYS, way_in
 
-# Those that lean on what a way in does for itself: tabs, pop-ups, frames in other processes, downloads, pictures.
+# Those that lean on what a way in does for itself: tabs, pop-ups, frames in other processes, files.
 TELLING = {
     "test_a_link_answers_with_the_new_page",
-    "test_a_dialog_waits_for_its_answer",
     "test_a_new_tab_is_named_and_owned",
     "test_a_tab_that_closes_itself",
     "test_tabs_open_switch_and_close",
     "test_a_pop_ups_dialog_is_told_to_its_opener",
     "test_a_download_is_told_and_overwrites_nothing",
     "test_files_are_attached",
-    "test_refs_and_hits_are_right_in_frames",
-    "test_a_screenshot_shows_its_own_tab_and_element",
+    "test_a_frame_that_comes_or_navigates_is_in_the_reply",
 }
 
 
