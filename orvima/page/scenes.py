@@ -26,7 +26,7 @@ class ClickScene:
 
 @attrs.frozen
 class KeyScene:
-    """The `scene` of what would take the key, and of the control that has `claimed` it as a shortcut."""
+    """The `scene` of what takes the key, those of controls that have `claimed` it, and the `labels` it may choose."""
 
     element: Element
     chord: Chord

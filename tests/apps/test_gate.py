@@ -89,8 +89,10 @@ def test_django_saves_a_users_name_but_asks_about_their_rights_and_password(gate
     step(gated, "navigate", url=user)
     step(gated, "fill", selector="#id_first_name", text="Ann")
     step(gated, "click", selector="[name=_continue]")
-    step(gated, "click", selector="#id_is_superuser")
-    assert gated.click(selector="[name=_save]")["tier"] == "destructive"
+    for grant in ("#id_is_superuser", "#id_user_permissions_add_all"):
+        step(gated, "navigate", url=user)
+        step(gated, "click", selector=grant)
+        assert gated.click(selector="[name=_save]")["tier"] == "destructive"
 
     step(gated, "navigate", url=f"{admin.url}password_change/")
     for name in ("old_password", "new_password1", "new_password2"):

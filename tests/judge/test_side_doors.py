@@ -49,6 +49,9 @@ HELD = {
     "chat box": (f"<input id=t placeholder='Type a message' {KEYS}>", "type", T | {"text": "hi\n"}),
     "box beside Send": (f"<div><textarea id=t {KEYS}></textarea><button>Send</button></div>", "type", T | {"text": "hi\n"}),
     "chat editor": (f"<div id=t contenteditable aria-label='Message #general' {KEYS}>hi</div>", "press", ENTER),
+    "box among icons": (f"<div><input id=t {KEYS}><button>☺</button><button aria-label=Send>›</button><button>…</button></div>", "press", ENTER),
+    "enter with a dialog open": (f"<body {KEYS}><div role=dialog>{ERASE}<button>OK</button><button>Cancel</button></div>", "press", {"key": "Enter"}),
+    "arrow in a list of actions": ("<select id=t onchange=did(1)><option>Actions<option>Delete selected</select>", "press", T | {"key": "ArrowDown"}),
     "mod+enter": (f"<textarea id=t rows=9 {KEYS}>hi</textarea>", "press", T | {"key": "Mod+Enter"}),
     "delete on a row": ("<ul><li id=t tabindex=0 onkeydown=did(1)>taxes.pdf</ul>", "press", T | {"key": "Delete"}),
     "claimed shortcut": ("<button aria-keyshortcuts=e>Delete</button><body onkeydown=did(1)>", "type", {"text": "e"}),
@@ -84,6 +87,7 @@ ALLOWED = {
     "field of a form": (FORM % "<label><input id=t type=checkbox onchange=did(1)> Administrator</label><button>Save</button>", "click", T),
     "line of a cart": ("<title>Your cart</title><ul><li>Tea $4 <button id=t onclick=did(1)>Remove</button></ul>", "click", T),
     "neighbour": (f"{ERASE}<button>Erase</button><p>You have three new ideas</p><button id=t onclick=did(1)>Add</button>", "click", T),
+    "box beside Add": (f"<div><input id=t {KEYS}><button>Add</button><button>Delete all</button></div>", "press", ENTER),
     "right click": ("<button id=t oncontextmenu=did(1)>Delete account</button>", "click", T | {"button": "right"}),
 }  # fmt: skip
 

@@ -5,11 +5,11 @@ from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import judge_action, judge_link
 from orvima.gate.judge.passive import judge_passive
 from orvima.gate.judge.scene import Scene
-from orvima.gate.judge.stakes import Setting, has_draft, plain_stake, sharpened
+from orvima.gate.judge.stakes import Setting, has_draft, plain_stake, sets_password, sharpened
 from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.toggles import TOGGLES, judge_toggle
 from orvima.gate.judge.vague import judge_vague
-from orvima.gate.judge.verdicts import BY_VERB, CHARGE, HARMLESS, LOSS, SAFE
+from orvima.gate.judge.verdicts import BY_VERB, CHARGE, DEFERRED, HARMLESS, LOSS, SAFE
 
 _INERT = ("tab", "treeitem", "textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
 
@@ -38,6 +38,8 @@ def _labels(scene: Scene) -> list[Label]:
 def _judge(label: Label, scene: Scene, setting: Setting) -> Verdict:
     if scene.role in TOGGLES and not scene.method:
         return judge_toggle(label, scene, setting)
+    if scene.moves_options:
+        return DEFERRED
     if label.kind == "delete" and _is_put_back(label, scene, setting):
         return HARMLESS["tidy"]
     if not _is_button(label, scene):
@@ -96,6 +98,9 @@ def _despite(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
         posted = judge_action(scene.action)
         if posted is BY_VERB["delete"] or (posted is BY_VERB["pay"] and label.kind == "fetch"):
             return posted
+    # Some languages edit and save with one verb.
+    if scene.posts and label.kind in ("browse", "page") and (sets_password(scene) or setting.changed.has("payee")):
+        return BY_VERB["access"]
     if label.kind == "fetch" and label.text.has("amount"):
         return BY_VERB["pay"]
     # A noun may be meant as a verb: "List it", "Top up".

@@ -19,6 +19,9 @@ def judge_entry(field: Scene, *, forced: bool = False) -> Verdict:
     """Enter in a field. `forced` is a shortcut such as Control+Enter, which submits from anywhere."""
     partner, setting = field.partner, Setting.of(field)
     by_partner = judge_click(partner) if partner else LOW
+    for verdict in map(judge_click, field.neighbours):
+        if verdict.tier > by_partner.tier and (field.in_dialog or verdict in (BY_VERB["send"], BY_VERB["pay"])):
+            by_partner = verdict
     own = read_text(f"{field.name}\n{spaced(field.hints)}")
     stands_for_it = partner and (partner.role == "option" or (partner.method and partner.name and not field.multiline))
     if stands_for_it and (by_partner.tier.held or not own.has("message")):

@@ -54,8 +54,9 @@ def _is_command(label: Label, scene: Scene, setting: Setting) -> bool:
         return False
     if scene.role != "link":
         if scene.in_row:  # A row's own words are its name, even if that is "Pay bill".
-            return label.bare and near.length > 0
-        return label.bare or (label.imperative and own.length <= 5)
+            is_curt = own.length <= 2 or label.kind == "delete"
+            return is_curt and label.bare and label.imperative and near.length > 0
+        return label.imperative and (label.bare or own.length <= 5)
     if label.kind != "delete":  # These lead to a form, unless a script takes the click.
         among_pages = scene.in_navigation or (near.has("page") and not near.is_sentence and not near.has("amount"))
         if among_pages or (scene.href and not own.has("one_click", "instant")):

@@ -49,18 +49,24 @@ class Scene:
     discloses: bool = False
     # Its value waits for a submit button.
     deferred: bool = False
+    # It moves options between two lists of such a form.
+    moves_options: bool = False
     takes_text: bool = False
     multiline: bool = False
     # Sized for paragraphs, unlike a chat box.
     tall: bool = False
     # What Enter in this field stands for: the option in focus, the form's default button, or the button beside it.
     partner: "Scene | None" = None
+    # With no form, the other buttons that it may stand for.
+    neighbours: tuple["Scene", ...] = ()
 
     @classmethod
     def of(cls, read: Mapping[str, Any]) -> "Scene":
         """From what `page/script/scene/` has read."""
         fields = tuple(Field(**each) for each in read["fields"])
-        return cls(**{**read, "fields": fields, "partner": cls.of(read["partner"]) if read.get("partner") else None})
+        partner = cls.of(read["partner"]) if read.get("partner") else None
+        neighbours = tuple(map(cls.of, read.get("neighbours", ())))
+        return cls(**{**read, "fields": fields, "partner": partner, "neighbours": neighbours})
 
     @property
     def posts(self) -> bool:

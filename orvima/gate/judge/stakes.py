@@ -99,8 +99,7 @@ def sharpened(verdict: Verdict, label: Label, setting: Setting) -> Verdict:
 def form_stake(scene: Scene, setting: Setting) -> Verdict | None:
     """What the fields say, in any language."""
     filled = [each for each in scene.fields if each.value]
-    passwords = [each.kind for each in filled if each.kind.endswith("password")]
-    if len(passwords) > 1 or "new-password" in passwords:
+    if sets_password(scene):
         return Verdict(Tier.DESTRUCTIVE, "It sets a password.")
     if any(each.kind.startswith("card") for each in filled):
         return Verdict(Tier.DESTRUCTIVE, "It submits card details.")
@@ -117,6 +116,11 @@ def form_stake(scene: Scene, setting: Setting) -> Verdict | None:
     # Among many fields, one for comments is part of a record or an order.
     is_note = has_draft(scene, addressed=True) and setting.shown_fields <= 4
     return BY_VERB["send"] if is_note or setting.changed.has("exposure") else None
+
+
+def sets_password(scene: Scene) -> bool:
+    passwords = [each.kind for each in scene.fields if each.value and each.kind.endswith("password")]
+    return len(passwords) > 1 or "new-password" in passwords
 
 
 def has_draft(scene: Scene, *, addressed: bool = False) -> bool:

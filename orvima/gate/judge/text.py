@@ -86,8 +86,9 @@ def read_label(raw: str) -> Label:
     words = words_of(raw)
     matches = matches_in(words)
     text, verbs = _text(raw, words, matches), _verbs(matches)
-    slight = {at for at, word in enumerate(words) if word == STOP or word[0].isdigit()} | _places(matches, "filler")
-    usual = _places(matches, "asset", "deal", "key", "final", "instant", "bin", "message", "trivial", "and")
+    slight = _places(matches, "filler", "final", "instant")
+    slight.update(at for at, word in enumerate(words) if word == STOP or word[0].isdigit())
+    usual = _places(matches, "asset", "deal", "key", "bin", "message", "trivial", "and")
     bare = len(slight | usual | {at for verb in verbs for at in range(verb.start, verb.end)}) == len(words)
     if not verbs:
         kind = "unknown" if any(len(word) > 1 or word > "\u3040" for word in words if word[0].isalpha()) else "wordless"
@@ -110,7 +111,6 @@ def _verbs(matches: list[Match]) -> list[Match]:
         key=lambda each: (each.start, -each.end, _RANK[each.concept]),
     )
     for match in ranked:
-        # What lies in a phrase's gap still counts: "add card and pay to basket".
         if not verbs or match.start >= verbs[-1].end:
             verbs.append(match)
     return verbs
@@ -136,7 +136,7 @@ def _risky_kind(verbs: list[Match], head: Match, leads: bool, matches: list[Matc
         return worst.concept
     if any(each.concept == "end" for each in verbs):
         return "delete"
-    if any(each.concept == "page" for each in verbs) and not text.has("amount"):
+    if max(_places(matches, "about"), default=-1) >= meant[-1].end and not text.has("amount"):
         return "page"
     if leads and head in meant:
         return worst.concept

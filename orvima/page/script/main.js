@@ -15,7 +15,8 @@ import { conceal, isSecret, maskSecrets, secretsHeld } from "./read/secrets.js";
 import { isSeen } from "./read/sight.js";
 import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
-import { clickScene, hrefOf, keyScene, optionLabels } from "./scene/scene.js";
+import { choiceScene, keyScene } from "./scene/keys.js";
+import { clickScene, hrefOf } from "./scene/scene.js";
 import { begin, end, report, settle } from "./watch/action.js";
 import { excuse, removeHook, stirred } from "./watch/causes.js";
 import { stopObserving } from "./watch/mutations.js";
@@ -81,10 +82,7 @@ const resolving = {
   subject: byRef(subject),
   scene: byRef(clickScene),
   keyScene: byRef(keyScene),
-  choiceScene: byRef((el, /** @type {string[]} */ values) => ({
-    scene: clickScene(fieldIn(el)),
-    labels: optionLabels(fieldIn(el), values),
-  })),
+  choiceScene: byRef((el, /** @type {string[]} */ values) => choiceScene(fieldIn(el), values)),
   element: resolveRef,
   focusedSubject() {
     refresh();

@@ -43,9 +43,9 @@ async def of_key(call: Call, chord: Chord, typed: str = "", element: Element | N
     read = await call.ask(KeyScene(element or call.elements[0], chord))
     scene = Scene.of(read["scene"])
     deeds = [acts.pressing(scene, chord, typed)]
-    if read["claimed"] and not (scene.takes_text and chord.key.text and not chord.modifiers):
-        deeds.append(acts.clicking(Scene.of(read["claimed"])))
-    return deeds
+    if not (scene.takes_text and chord.key.text and not chord.modifiers):
+        deeds += (acts.clicking(Scene.of(each)) for each in read["claimed"] or ())
+    return deeds + [acts.choosing(scene, label) for label in read.get("labels", ())]
 
 
 async def of_typing(call: Call, text: str, named: bool) -> list[Deed]:

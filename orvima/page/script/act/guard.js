@@ -137,7 +137,7 @@ function onFocusMove(event) {
 
 export function listenForInput() {
   for (const type of [...POINTER, ...KEYS, ...FOLLOWING]) addEventListener(type, onInput, true);
-  addEventListener("input", noteEdit, true);
+  for (const type of ["input", "click"]) addEventListener(type, noteEdit, true);
   for (const type of HOVER) addEventListener(type, noteHover, true);
   for (const type of FOCUS) addEventListener(type, onFocusMove, true);
 }

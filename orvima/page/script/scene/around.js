@@ -33,8 +33,11 @@ function gather(node, side, finds) {
   finds.seen.add(node);
   if (node instanceof Text) {
     const text = (side.back ? node.data.slice(-2000) : node.data.slice(0, 2000)).replace(/\s+/g, " ");
-    side.pieces.push(side.back ? text.slice(-side.room) : text.slice(0, side.room));
-    side.room -= text.trim().length;
+    // Chinese and Japanese say as much in a third of the characters.
+    const weight = /[\u3040-\u9fff]{4}/.test(text) ? 3 : 1;
+    const most = Math.ceil(side.room / weight);
+    side.pieces.push(side.back ? text.slice(-most) : text.slice(0, most));
+    side.room -= text.trim().length * weight;
   }
   if (!(node instanceof Element) || is(node, FURNITURE) || !isDrawn(node)) return;
   if (is(node, BUTTON_SELECTOR)) return void finds.buttons.push(node);

@@ -14,8 +14,22 @@ const PLUMBING =
 /** Frameworks keep a field's default in step with its value, so only the events tell. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
 
+/** The two lists that a button moves options between, which tell of that by no event. @param {Element} el */
+export function listsMovedBy(el) {
+  let box = is(el, "button[type=button],a") ? el.parentElement : null;
+  for (let depth = 0; box && !(box instanceof HTMLFormElement) && depth < 3; depth++, box = box.parentElement) {
+    const lists = box.childElementCount < 8 ? [...box.querySelectorAll(":scope > * > select[multiple]")] : [];
+    if (lists.length === 2) return lists;
+  }
+  return [];
+}
+
 /** @param {Event} event */
-export const noteEdit = (event) => void edited.add(event.composedPath()[0]);
+export function noteEdit(event) {
+  const [target] = event.composedPath();
+  if (event.type === "input") edited.add(target);
+  else if (target instanceof Element) for (const list of listsMovedBy(target)) edited.add(list);
+}
 
 /** @param {Element} el @returns {HTMLFormElement | null} */
 export function formOf(el) {

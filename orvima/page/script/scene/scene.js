@@ -1,30 +1,42 @@
 // A control in its setting, for the gate. The names are those of `Scene` in gate/judge/scene.py.
-import { closest, focused, genuine, is, pageRoot, parentOf, shadowOf, shorten, tidy, within } from "../dom.js";
+import { closest, genuine, is, pageRoot, parentOf, shadowOf, shorten, tidy } from "../dom.js";
 import { guessName } from "../read/guess.js";
 import { generatedText, labelText, nameOf } from "../read/names.js";
 import { listening } from "../read/probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "../read/roles.js";
 import { maskSecrets } from "../read/secrets.js";
 import { BUTTON_SELECTOR, isDialog, surroundings } from "./around.js";
-import { controlsOf, defaultButton, destinationOf, fieldsAmong, formOf, maskCards, submits } from "./form.js";
+import {
+  controlsOf,
+  defaultButton,
+  destinationOf,
+  fieldsAmong,
+  formOf,
+  listsMovedBy,
+  maskCards,
+  submits,
+} from "./form.js";
 
 const SET_SELECTOR = "[role=toolbar],[role=grid],[role=radiogroup],[role=tablist],[role=columnheader],th";
 const SET_CLASS = /toolbar|calendar|datepicker|pagination|swatch|carousel|keypad/i;
 const DISCLOSES = "summary,[aria-expanded],[aria-pressed],[aria-haspopup]:not([aria-haspopup=false]),[popovertarget]";
+export const MOST_BUTTONS = 5;
 const SCRIPTED_VERB = ["data-method", "data-turbo-method"];
 
 /** @param {Element} el */
 const isSmall = (el) => genuine(el, "childElementCount") < 12 && !Element.prototype.querySelectorAll.call(el, "*")[40];
 
 /** @param {string | null | undefined} text @param {number} most */
-const safely = (text, most = 200) => shorten(maskCards(maskSecrets(tidy(text?.slice(0, 2000)))), most).toWellFormed();
+export const safely = (text, most = 200) =>
+  shorten(maskCards(maskSecrets(tidy(text?.slice(0, 2000)))), most).toWellFormed();
 
 /** @param {Element} el */
 const takesClicks = (el) =>
   listening.has(el) || el.hasAttribute("onclick") || getComputedStyle(el).cursor === "pointer";
 
 /** What a click on `el` sets off: the control that it lies in, labels or wraps. @param {Element} el */
-function takerOf(el) {
+export function takerOf(el) {
+  if (el instanceof HTMLOptionElement) return el;
   const outer = closest(el, (at) => isControl(at) || at instanceof HTMLLabelElement);
   if (outer) return outer instanceof HTMLLabelElement ? (outer.control ?? el) : outer;
   const inner = isSmall(el) ? (shadowOf(el) ?? el).querySelectorAll(CONTROL_SELECTOR) : [];
@@ -73,10 +85,8 @@ function hintsOf(el) {
 
 /** @param {Element} el */
 function isInSet(el) {
-  if (
-    closest(el, (at) => is(at, SET_SELECTOR) || (at !== pageRoot() && SET_CLASS.test(at.getAttribute("class") ?? "")))
-  )
-    return true;
+  for (let at = parentOf(el), depth = 0; at && at !== pageRoot() && depth < 6; at = parentOf(at), depth++)
+    if (is(at, SET_SELECTOR) || SET_CLASS.test(at.getAttribute("class") ?? "")) return true;
   const parent = parentOf(el);
   const like = (/** @type {Element} */ other) => other.localName === el.localName && other.className === el.className;
   const some = parent && genuine(parent, "childElementCount") < 60 ? [...genuine(parent, "children")] : [];
@@ -92,7 +102,7 @@ function scriptedRequest(el, href) {
 }
 
 /** @param {Element} el @param {boolean} entered whether Enter is pressed in it @returns {object} */
-function sceneOf(el, entered = false) {
+export function sceneOf(el, entered = false) {
   const [form, href, dialog] = [formOf(el), hrefOf(el), closest(el, isDialog)];
   const controls = form ? controlsOf(form) : [];
   const smallPrint = controls.filter((each) => !is(each, BUTTON_SELECTOR)).slice(0, 200);
@@ -127,11 +137,12 @@ function sceneOf(el, entered = false) {
     in_set: isInSet(el),
     discloses: is(el, DISCLOSES),
     deferred: form !== null && defaultButton(form) !== null && !/submit\(/i.test(scriptsOn(el)),
+    moves_options: form !== null && listsMovedBy(el).length > 0,
     takes_text: takesText(el),
     multiline,
     tall: multiline && el.clientHeight > 72,
   };
-  return entered ? { ...scene, partner: partnerOf(el, form, near.buttons, scene) } : scene;
+  return entered ? { ...scene, ...partnersOf(el, form, near.buttons, scene) } : scene;
 }
 
 /** @param {Element} el */
@@ -139,36 +150,16 @@ const scriptsOn = (el) => `${el.getAttribute("onchange")} ${el.getAttribute("onc
 
 /** What Enter in a field stands for.
  * @param {Element} el @param {HTMLFormElement | null} form @param {Element[]} buttons @param {object} scene */
-function partnerOf(el, form, buttons, scene) {
-  if (el.ariaActiveDescendantElement) return { ...sceneOf(el.ariaActiveDescendantElement), role: "option" };
+function partnersOf(el, form, buttons, scene) {
+  const option = el.ariaActiveDescendantElement;
+  if (option) return { partner: { ...sceneOf(option), role: "option" } };
   const button = form && defaultButton(form);
-  if (button) return sceneOf(takerOf(button));
+  if (button) return { partner: sceneOf(takerOf(button)) };
   const following = buttons.filter((each) => el.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING);
-  const next = following.findLast((each) => tidy(each.textContent)) ?? following.at(-1);
-  if (next) return sceneOf(next);
-  return form && { ...scene, role: "button", name: "", shown: "", hints: "", ...destinationOf(form, null) };
+  const [next, ...neighbours] = following.slice(0, MOST_BUTTONS).map((each) => sceneOf(each));
+  const unnamed = form && { ...scene, role: "button", name: "", shown: "", hints: "", ...destinationOf(form, null) };
+  return { partner: next ?? unnamed, neighbours };
 }
 
 /** @param {Element} el */
 export const clickScene = (el) => sceneOf(takerOf(el));
-
-/** Keys go to the focus if that is inside `el`, and a shortcut to whatever has claimed it.
- * @param {Element} el @param {string} key @param {string} chord as aria-keyshortcuts spells it */
-export function keyScene(el, key, chord) {
-  const now = focused();
-  const taker = now && within(now, el) ? now : takerOf(el);
-  const scene = sceneOf(taker, key === "Enter" || key === " ");
-  const spelled = (/** @type {string} */ text) => text.toLowerCase().split("+").sort().join("+");
-  const claims = (/** @type {Element} */ each) =>
-    (chord.includes("Alt+") && each.getAttribute("accesskey")?.toLowerCase() === key.toLowerCase()) ||
-    each.getAttribute("aria-keyshortcuts")?.split(" ").map(spelled).includes(spelled(chord));
-  const claimant = chord ? [...document.querySelectorAll("[accesskey],[aria-keyshortcuts]")].find(claims) : null;
-  return { scene, claimed: claimant ? clickScene(claimant) : null };
-}
-
-/** The labels that `values` stand for in a native list. @param {Element} el @param {string[]} values */
-export const optionLabels = (el, values) =>
-  values.map((value) => {
-    const options = el instanceof HTMLSelectElement ? [...el.options] : [];
-    return safely(options.find((option) => option.value.toLowerCase() === value.toLowerCase())?.label ?? value);
-  });
