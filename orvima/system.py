@@ -126,6 +126,19 @@ def has_display(desktop: Mapping[str, str]) -> bool:
     return MAC or WINDOWS or "DISPLAY" in desktop or "WAYLAND_DISPLAY" in desktop
 
 
+def discard_typeahead() -> None:
+    """Drop what has been typed at the terminal and not yet read."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
+
 def is_root() -> bool:
     if sys.platform == "win32":
         return False

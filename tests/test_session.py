@@ -165,6 +165,7 @@ def test_a_closed_browser_is_an_error_and_the_next_call_works(new_driver, tmp_pa
 def test_a_crashed_tab_fails_its_own_call_and_sends_nothing_again(new_driver, site, tmp_path):
     web = new_driver(headless(tmp_path))
     site.route("/pay", hold=threading.Event())
+    web.answering()
     web.open("<button onclick=\"fetch('/pay', {method: 'POST'})\">Pay</button>")
     click = web.start("click", ref="e1")
     site.wait_for("POST", "/pay")

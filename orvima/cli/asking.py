@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from typing import Any
 
+from orvima import system
 from orvima.errors import OrvimaError
 from orvima.hub.link import Link, connect
 from orvima.hub.protocol import encode
@@ -25,6 +26,7 @@ class _Keyboard:
 
     def ask(self, message: Message) -> None:
         choices = "[y]es, [a]lways in this session, [N]o" if message["rememberable"] else "[y]es, [N]o"
+        system.discard_typeahead()
         self.question = message["question"]
         print(f"\n{message['text']}\n{message['prompt']} {choices}: ", end="", file=sys.stderr, flush=True)
         if self._thread.ident is None:

@@ -15,13 +15,13 @@ _STREET = "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Cour
 _KINDS = {
     "an email address": r"(?<![\w.+-])([\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6})",
     # Neither a date nor an ISBN.
-    "an account or phone number": r"(?<![\d.-])(?!\d{4}-\d\d-\d\d|97[89][-\d]{10})(\d(?:[ -]?\d){7,33})",
+    "an account or phone number": r"(?<![\d.-])(?!\d{4}-\d\d-\d\d|97[89][-\d]{10})(\d(?:[ -]?\d){8,33})",
     "a token": (
         r"(?<![\w-])((?:sk|pk|gh[pousr]|xox\w|tok|key)[-_][\w-]{8,200})"
-        r"|(?<![A-Za-z\d])(?=[A-Za-z]{0,40}\d)(?=[A-Za-z\d]{0,40}\d[A-Za-z])([A-Za-z\d]{10,200})"
+        r"|(?<![A-Za-z\d])(?=[A-Za-z]{0,40}\d)(?=[A-Za-z\d]{0,40}\d[A-Za-z])([A-Za-z\d]{14,200})"
     ),
     "a code": (
-        r"(?i:code|pin|otp|password|secret|token|key|account)\b[^\d\n]{0,20}?"
+        r"(?i:(?<!error )(?<!status )code|pin|otp|password|secret|token|key|account|acct|number)\b[^\d\n]{0,20}?"
         r"\b((?=[A-Za-z_-]{0,40}\d)[\w-]{6,80})"
     ),
     "a postal address": (
@@ -38,6 +38,11 @@ _SHORTEST = 6
 def site_of(url: str) -> str:
     host, port = host_and_port(url)
     return host.removeprefix("www.") + ("" if port in (80, 443, None) else f":{port}")
+
+
+def _akin(site: str, other: str) -> bool:
+    """The same, or one a subdomain of the other."""
+    return f".{site}".endswith(f".{other}") or f".{other}".endswith(f".{site}")
 
 
 def _bare(text: str) -> str:
@@ -58,14 +63,13 @@ def _spellings(url: str) -> Iterator[str]:
 
 class Leaks:
     def __init__(self) -> None:
-        self._used: set[str] = set()
+        self.used: set[str] = set()
         # By bare value: its kind, and the sites that know it.
         self._values: dict[str, tuple[str, list[str]]] = {}
         self._unsearched: list[tuple[str, str]] = []
         self._piled = 0
 
     def read(self, site: str, texts: Iterable[str]) -> None:
-        self._used.add(site)
         for text in texts:
             self._unsearched.append((site, text))
             self._piled += len(text)
@@ -91,13 +95,13 @@ class Leaks:
     def carried_by(self, url: str, passwords: Iterable[str]) -> str | None:
         """What `url` would take to a site that the session has not used, in words."""
         site = site_of(url)
-        if site in self._used:
+        if site in self.used:
             return None
         self._search()
         carried = " ".join(map(_bare, _spellings(url)))
         if any(len(bare := _bare(each)) >= _SHORTEST and bare in carried for each in passwords):
             return "a password"
         for value, (kind, sites) in self._values.items():
-            if value in carried and site not in sites:
+            if value in carried and not any(_akin(site, each) for each in sites):
                 return f"{kind} read on {sites[0]}"
         return None

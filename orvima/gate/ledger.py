@@ -31,17 +31,19 @@ class Question:
     # It asks the human to do something, such as a login, and yes means done.
     errand: bool = False
 
+    def _bound_to(self, setting: str) -> Hashable:
+        shown = (self.deed.site, self.deed.what, setting, tuple(self.deed.sends.items()))
+        return (self.session, self.tool, self.args, shown, self.verdict.tier)
+
     @property
     def habit(self) -> Hashable:
         """What a remembered approval is bound to. It outlasts a reload, which changes refs."""
-        deed = self.deed
-        shown = (deed.site, deed.what, _CLOCK.sub("", deed.setting), tuple(deed.sends.items()))
-        return (self.session, self.tool, self.args, shown, self.verdict.tier)
+        return self._bound_to(self.deed.setting)
 
     @property
     def key(self) -> Hashable:
         """What a single approval is bound to."""
-        return (self.habit, self.subject)
+        return (self._bound_to(_CLOCK.sub("", self.deed.setting)), self.subject)
 
     @property
     def rememberable(self) -> bool:

@@ -17,7 +17,11 @@ def host_and_port(url: str) -> tuple[str, int | None]:
     with suppress(ValueError):
         parts = urlsplit(url.replace("\\", "/"))
         host = (parts.hostname or "").rstrip(".")
-        return host if host.isascii() else host.encode("idna").decode(), parts.port or _PORTS.get(parts.scheme)
+        if not host.isascii():
+            import idna
+
+            host = idna.encode(host, uts46=True).decode()
+        return host, parts.port or _PORTS.get(parts.scheme)
     return "", None
 
 

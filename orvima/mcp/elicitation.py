@@ -70,6 +70,8 @@ class _Running:
     changed: Signal = attrs.Factory(Signal)
     turn: trio.Lock = attrs.Factory(trio.Lock)
     question: Question | None = None
+    # The question that the client was last given, which is the only one that it can answer.
+    put: Question | None = None
     answer: Answer | None = None
     reply: Reply | None = None
 
@@ -115,7 +117,8 @@ class Suspended:
         elif state in self._by_state and self._by_state[state].call == call:
             running = self._by_state.pop(state)
             running.report = progress
-            if params.request_state or all(each.question != running.question for each in gate.waiting()):
+            settled = all(each.question is not running.put for each in gate.waiting())
+            if running.question is running.put and (params.request_state or settled):
                 running.answer = _answer((params.input_responses or {}).get(_KEY)) if params.request_state else None
                 running.question = None
                 running.changed.notify()
@@ -133,7 +136,7 @@ class Suspended:
             return running.reply
         assert running.question
         state = secrets.token_urlsafe(24)
-        self._by_state[state] = running
+        self._by_state[state], running.put = running, running.question
         request = types.ElicitRequest(params=_form(running.question))
         return types.InputRequiredResult(input_requests={_KEY: request}, request_state=state)
 

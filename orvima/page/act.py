@@ -118,10 +118,7 @@ class Resume(Act):
     async def handle(self, page: Page) -> Reply:
         interrupted = page.wire.interrupted
         expect = interrupted.act.expect if interrupted else self.expect
-        reply = await Act.handle(attrs.evolve(self, expect=expect), page)
-        if interrupted and not interrupted.act.one_input:
-            reply["note"] = f"Any input that was to follow the request was not sent. {reply['note']}".strip()
-        return reply
+        return await Act.handle(attrs.evolve(self, expect=expect), page)
 
     def action_on(self, page: Page) -> Action:
         interrupted, page.wire.interrupted = page.wire.interrupted, None
@@ -140,6 +137,8 @@ class Resume(Act):
         ids = {each.id for each in self.requests}
         sent = [each for each in action.page.traffic.since(0) if each.id in ids]
         action.seen.facts["requests"] = [request_line(each, action.evidence.url) for each in sent[:8]]
+        if action.more_to_send:
+            raise OrvimaError("value_mismatch", "A held request, now sent, stopped the typing part of the way.")
         if sent and all(each.status and not each.failed for each in sent):
             action.rule(True)
 

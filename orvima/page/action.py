@@ -50,6 +50,7 @@ class Action:
         # Set between the inputs of an action that has several, so that the reply covers them all.
         self.keep_baseline = False
         self.sent = False
+        self.more_to_send = False
         self._settled = False
         self._ruling: tuple[bool, str] | None = None
 

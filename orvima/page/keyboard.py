@@ -121,6 +121,7 @@ class Type(Act):
                     action.rule(False, f"The page {cause}, so the rest was not typed.")
                     return
                 await action.before_input()
+            action.more_to_send = sent + 1 < len(pieces)
             # A key event carries one UTF-16 unit, and a tab character would move the focus.
             if len(piece) > 1 or ord(piece) > 0xFFFF or (piece != "\n" and not piece.isprintable()):
                 await insert(page, piece)

@@ -6,6 +6,9 @@ from functools import lru_cache
 
 MASK = "••••"
 PLACEHOLDER = re.compile(r"\{\{\s*secret:\s*(\w{1,80})\s*\}\}", re.IGNORECASE)
+DIGIT_RUN = re.compile(r"(?<![\w/])\d(?:[ -]?\d){13,18}(?!\d)")
+_LONGEST = 1000
+_CARD = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[025]|35)\d{14}(?:\d{3})?|3[47]\d{13}|3[068]\d{12}")
 _PASSWORD = r"[\w.%\[\]-]{0,40}(?:passw(?:or)?d|passphrase|passcode|pwd|(?<![a-z])(?:pass|pw|pin)(?![a-z]))"
 _TOKEN = r"[\w.-]{0,40}(?:token|secret|api[_-]?key|authorization|signature|session_?id|credential|jwt)"
 _KEY_END = r"[\w%\[\]-]{0,20}"
@@ -25,17 +28,48 @@ def _any_spelling(character: str) -> str:
     return rf"(?:\\{{0,3}}{re.escape(character)}|(?i:{encoded}){plus})"
 
 
-@lru_cache(maxsize=256)
+class Vaulted(str):
+    """A password that the agent has never seen, so that it must not show even in part."""
+
+
+@lru_cache(maxsize=256, typed=True)
 def _pattern(password: str) -> re.Pattern[str]:
-    body = "".join(map(_any_spelling, password[:200]))
+    body = "".join(map(_any_spelling, password[:_LONGEST]))
+    if isinstance(password, Vaulted):  # Anywhere but in a ref.
+        return re.compile(rf"(?<![\[:]e){body}", re.IGNORECASE)
     # Inside a longer word, a short password is there by chance.
     return re.compile(body if len(password) > 5 else rf"(?<!\w){body}(?!\w)", re.IGNORECASE)
+
+
+def _mask_cut(text: str, secret: str) -> str:
+    """Its start, where a text was shortened."""
+    *cut, last = text.split("…")
+    for index, piece in enumerate(cut):
+        sizes = range(min(len(secret), len(piece)), 2, -1)
+        if size := next((each for each in sizes if piece.endswith(secret[:each])), 0):
+            cut[index] = piece[:-size] + MASK
+    return "…".join([*cut, last])
 
 
 def mask_known(text: str, passwords: Iterable[str]) -> str:
     for password in sorted(passwords, key=len, reverse=True):
         text = _pattern(password).sub(MASK, text)
+        if isinstance(password, Vaulted):
+            text = _mask_cut(text, password)
     return text
+
+
+def card_number(text: str) -> str | None:
+    """Its digits, if `text` is a payment card's number."""
+    digits = re.sub(r"[ -]", "", text)
+    if not _CARD.fullmatch(digits):
+        return None
+    doubled = (int(each) * (1 + place % 2) for place, each in enumerate(reversed(digits)))
+    return digits if sum(each - 9 * (each > 9) for each in doubled) % 10 == 0 else None
+
+
+def mask_cards(text: str) -> str:
+    return DIGIT_RUN.sub(lambda run: MASK if card_number(run[0]) else run[0], text)
 
 
 def mask_passwords(url: str) -> str:

@@ -33,8 +33,6 @@ class Owner:
     passwords: set[str]
     adopt: Callable[[str], str]
     download_dir: Callable[[], Path]
-    # Those of the passwords that came from the keyring.
-    secrets: set[str] = attrs.Factory(set)
     border: Border = attrs.field(init=False)
 
 

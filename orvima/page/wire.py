@@ -49,7 +49,7 @@ class Outbound:
     @property
     def body(self) -> str:
         """Its start, without the files in it."""
-        parts = (each.get("bytes", "")[:_MOST_BODY] for each in self.event["request"].get("postDataEntries", ()))
+        parts = (each.get("bytes", "")[: 2 * _MOST_BODY] for each in self.event["request"].get("postDataEntries", ()))
         return b"".join(map(base64.b64decode, parts))[:_MOST_BODY].decode(errors="replace")
 
     @property
@@ -115,6 +115,10 @@ class Wire:
     def cause(self) -> "Turn | None":
         """The call that last sent input, unless that was long ago or a person has used the page since."""
         return self._cause if trio.current_time() < self._cause_ends else None
+
+    @property
+    def acting(self) -> bool:
+        return self._cause_ends == math.inf
 
     def action_began(self) -> None:
         self.own_presses, self.refused, self.interrupted, self._opener = 0, [], None, None

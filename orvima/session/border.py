@@ -13,7 +13,7 @@ from orvima.page.masking import shown_url
 from orvima.page.wire import Outbound
 from orvima.session.control import Control
 from orvima.session.holds import Holds
-from orvima.tools.render import PAGE_TEXT
+from orvima.tools.render import UNTRUSTED
 
 # A page can make these itself, from what it already has.
 _WEB_SCHEMES = ("http", "https", "about", "blob", "data", "chrome-error", "")
@@ -57,7 +57,10 @@ class Border:
 
     def note(self, source: str, reply: Reply) -> None:
         """`source` is the page's URL, or the name of a tool that has none."""
-        self._leaks.read(site_of(source) or source, (str(reply[key]) for key in (*PAGE_TEXT, "url") if key in reply))
+        site = site_of(source) or source
+        self._leaks.read(site, (str(reply[key]) for key in (*UNTRUSTED, "url") if key in reply))
+        if reply["ok"]:
+            self._leaks.used.add(site)
 
     def deeds_of(self, url: str, passwords: set[str]) -> list[Deed]:
         """A URL that a tool is given is judged as a link, and by what it carries."""

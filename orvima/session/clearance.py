@@ -11,7 +11,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.actor import Gate
 from orvima.gate.deed import Deed, Tier, Verdict
 from orvima.gate.ledger import Question, Request
-from orvima.page.masking import mask_known
+from orvima.page.masking import Vaulted, mask_known
 from orvima.session.caller import Caller
 from orvima.settings import Settings
 
@@ -76,17 +76,17 @@ class Clearance:
         question = Question(self.session, self.tool, deed, verdict, args, subject, tab)
         if self.awaited and self.awaited.question.key != question.key:
             self.withdraw()  # It was approved as something else.
+        if covered.held and verdict.tier <= covered and not verdict.degraded and not deed.sends:
+            return self._let_through(attrs.evolve(verdict, tier=covered), "approved")
         if not verdict.tier.held:
             return True
-        if verdict.tier <= covered and not verdict.degraded:
-            return self._let_through(verdict, "approved")
         if self.caller.reads_only:
             raise self._refusal("denied", question, "This task may only read, so nothing was done.")
         if verdict.tier is Tier.OUTWARD and self.caller.lifts and self.caller.lifts(deed, verdict):
             return self._let_through(verdict, "lifted by the goal")
         request = await self.gate.present(question, self.settings.approval_ttl)
         if request is None or request.state == "approved":
-            return self._let_through(verdict, "approved" if request else "remembered")
+            return self._let_through(verdict, "approved" if request or self.awaited else "remembered")
         if request.state == "denied":
             raise self._refusal("denied", question, _DENIED)
         self._note(verdict, "held")
@@ -162,7 +162,10 @@ class Clearance:
 
 
 def _without(deed: Deed, passwords: Collection[str]) -> Deed:
-    """The question may pass through the client, which is never told a password."""
-    mask = partial(mask_known, passwords=passwords)
+    """The question may pass through the client, which is never told a secret.
+
+    What the agent itself typed as a password is left, or it could hide any value by typing that first.
+    """
+    mask = partial(mask_known, passwords=[each for each in passwords if isinstance(each, Vaulted)])
     sends = {name: mask(value) for name, value in deed.sends.items()}
     return attrs.evolve(deed, what=mask(deed.what), setting=mask(deed.setting), sends=sends)

@@ -110,9 +110,10 @@ class Dispatcher:
                 reply = reply or finished(_cancelled(turn))
                 with trio.move_on_after(5, shield=True):
                     await self._record_outcome(attempt, reply)
+        self.screening.border.note(reply.get("url") or (attempt.tab.url if attempt.tab else name), reply)
         if self.screening.border.held.open:
-            reply = finished(reply | {"held_requests": self.screening.news()})
-        return masked(reply, self.session.owner.passwords, self.session.owner.secrets)
+            reply = finished(reply | {"held_requests": self.screening.news(attempt, reply)})
+        return masked(reply, self.session.owner.passwords)
 
     def _clearance(self, tool: str) -> Clearance:
         return Clearance(self.gate, self.settings, self.caller, self.session.id, tool, self.session.owner.passwords)
@@ -135,9 +136,10 @@ class Dispatcher:
             reply = await screening.resume(attempt, call, attempt.repeats)
         else:
             call = attrs.evolve(call, approved=attempt.clearance.approved or not gated)
-            handler = partial(attempt.tool.handler, call, await unlocked(attempt.args, call, self.session.owner))
+            handler = partial(
+                attempt.tool.handler, call, await unlocked(attempt.args, call, self.session.owner.passwords)
+            )
             reply = await (screening.watched(attempt, call, handler) if gated else handler())
-        screening.border.note(reply.get("url") or (attempt.tab.url if attempt.tab else attempt.tool.name), reply)
         return {"ok": True} | reply
 
     async def _resolve(self, attempt: Attempt, progress: Progress) -> Call:

@@ -10,11 +10,12 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError
-from orvima.gate.deed import Deed
+from orvima.gate.deed import Deed, Tier
 from orvima.gate.requests import risky_request
 from orvima.journal import Journal
 from orvima.journal.verdicts import amend_verdict
 from orvima.page.action import Turn
+from orvima.page.masking import mask_known
 from orvima.page.wire import Outbound
 from orvima.session.caller import Caller
 from orvima.session.clearance import Clearance
@@ -33,12 +34,18 @@ class Source:
     names: set[Hashable]
     what: str
     step: int | None
-    hold: "Hold | None" = None
+    holds: list["Hold"] = attrs.Factory(list)
+
+    def vouches_for(self, request: Outbound) -> bool:
+        """A late request may be an earlier action's, so the approval of a mere message does not cover it."""
+        verdict = self.clearance.verdict
+        weighty = verdict is not None and verdict.tier is Tier.DESTRUCTIVE
+        return self.clearance.vouched_for and (weighty or request.wire.acting)
 
 
 @attrs.define(eq=False)
 class Hold:
-    """One call's held requests. The human is asked once, and their answer covers those that follow."""
+    """One call's held requests of one kind, for one site. The human's answer covers those that follow too."""
 
     source: Source
     deed: Deed
@@ -73,29 +80,31 @@ class Holds:
     def set_off_by(self, tab: str, name: Hashable) -> Hold | None:
         """The hold of an earlier call that this one repeats."""
         mine = (each for each in self.open if each.tab == tab and name in each.source.names)
-        return next(
-            (each for each in mine if each.state == "waiting" or (each.awaits_repeat and each.state != "dropped")), None
-        )
+        return next((each for each in mine if each.state == "waiting" or each.awaits_repeat), None)
 
     def take(self, request: Outbound, cause: Turn) -> bool:
         source = self._sources.get(cause)
-        if not source or source.clearance.vouched_for or (source.hold and source.hold.state == "sent"):
+        if not source or source.vouches_for(request):
             return False
         deed = risky_request(request.method, request.url, request.headers, request.body)
         if deed is None:
             return False
-        if source.hold and source.hold.state == "waiting":
-            source.hold.requests.append(request)
-        elif source.hold:  # The page is trying again.
+        hold = next((each for each in source.holds if _kind(each.deed) == _kind(deed)), None)
+        if hold is None:
+            self._open(source, deed, request)
+        elif hold.state == "waiting":
+            hold.requests.append(request)
+        elif hold.state != "sent":  # The page is trying again.
             request.drop()
-        else:
-            caller = Caller(patient=True, reads_only=source.clearance.caller.reads_only)
-            clearance = source.clearance.afresh(caller)
-            hold = source.hold = Hold(source, deed, [request], clearance)
-            self.open = [*self.open[1 - _MOST_HOLDS :], hold]
-            if not clearance.gate.attend(partial(self._see_through, hold)):
-                _settle(hold, "dropped")
-        return True
+        return hold is None or hold.state != "sent"
+
+    def _open(self, source: Source, deed: Deed, request: Outbound) -> None:
+        clearance = source.clearance.afresh(Caller(patient=True, reads_only=source.clearance.caller.reads_only))
+        hold = Hold(source, deed, [request], clearance)
+        source.holds.append(hold)
+        self.open = [*self.open[1 - _MOST_HOLDS :], hold]
+        if not clearance.gate.attend(partial(self._see_through, hold)):
+            _settle(hold, "dropped")
 
     async def _see_through(self, hold: Hold) -> None:
         """In a task of the gate's, so that an answer releases the request whether or not a call is waiting."""
@@ -116,9 +125,15 @@ class Holds:
                 await self.journal.write(partial(amend_verdict, step=hold.source.step, verdict=hold.clearance.record))
 
 
+def _kind(deed: Deed) -> Hashable:
+    return deed.site, deed.judge().reason
+
+
 async def _ask(hold: Hold) -> None:
     more = f", and {len(hold.requests) - 1} more with it" if len(hold.requests) > 1 else ""
-    deed = attrs.evolve(hold.deed, what=hold.deed.what + more, setting=f"It was set off by: {hold.source.what}")
+    sends = {name: mask_known(value, hold.clearance.passwords) for name, value in hold.deed.sends.items()}
+    setting = f"It came after {hold.source.what}. Your answer covers any like it that follow from that."
+    deed = attrs.evolve(hold.deed, what=hold.deed.what + more, setting=setting, sends=sends)
     try:
         while not await hold.clearance.passes([deed], subject=hold, tab=hold.tab):
             pass

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from orvima.errors import Reply
-from orvima.page.masking import mask_known, mask_passwords
+from orvima.page.masking import Vaulted, mask_cards, mask_known, mask_passwords
 from orvima.tools.render import each_text
 
 # Outlines and results are large, and hold more of the user's accounts than a record needs.
@@ -16,12 +16,14 @@ _OUR_WORDS = ("code", "ref", "to_ref", "tab", "tool", "image", "remaining")
 
 def scrubbed(value: Any, passwords: Collection[str]) -> Any:
     """For the journal."""
-    return each_text(value, lambda text: mask_passwords(mask_known(text[:5000], passwords)[:4000]), _OUR_WORDS)
+    return each_text(
+        value, lambda text: mask_cards(mask_passwords(mask_known(text[:5000], passwords)[:4000])), _OUR_WORDS
+    )
 
 
-def masked(reply: Reply, passwords: Collection[str], secrets: Collection[str] = ()) -> Reply:
+def masked(reply: Reply, passwords: Collection[str]) -> Reply:
     """For the caller. A password of its own that could be an ordinary word is left, or it would garble pages."""
-    distinct = [each for each in passwords if each in secrets or (len(each) >= 6 and not each.isalpha())]
+    distinct = [each for each in passwords if isinstance(each, Vaulted) or (len(each) >= 6 and not each.isalpha())]
     return dict(each_text(reply, lambda text: mask_known(text, distinct), _OUR_WORDS)) if distinct else reply
 
 

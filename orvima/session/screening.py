@@ -22,7 +22,7 @@ from orvima.tools.call import Call
 _NEWS = {
     "waiting": "is held for your user's approval",
     "sent": "was approved and sent",
-    "denied": "was denied by your user, and never left",
+    "denied": "was denied, and never left",
     "dropped": "was held and then dropped, and never left",
 }
 
@@ -62,25 +62,30 @@ class Screening:
         what = " ".join([attempt.tool.name, *(each.label for each in attempt.elements)])
         source = Source(attempt.clearance, {attempt.spelling, attempt.meaning}, what, attempt.step)
         self.border.held.expect(attempt.turn, source)
-        try:
-            reply = await handler()
-        except OrvimaError as error:
-            if not source.hold or error.code != "held":
-                raise
-            return await self.resume(attempt, call, source.hold)
-        if source.hold:
-            await self._await_release(attempt, source.hold)
+        reply = await _unless_held(source, handler)
+        reply = await self._see_out(attempt, call, source, reply)
         if reply.get("dialog") and attempt.clearance.vouched_for and attempt.clearance.verdict:
             self._opened[attempt.tab_id] = (reply["dialog"], attempt.clearance.verdict.tier)
         return reply
 
     async def resume(self, attempt: Attempt, call: Call, hold: Hold) -> Reply:
-        await self._await_release(attempt, hold)
-        attempt.turn.inputs += 1
-        tab = await call.dispatcher.tabs.pick_tab(call.dispatcher.settings, hold.tab)
-        reply = await tab.ask(Resume(turn=attempt.turn, requests=hold.requests))
-        again = " This call sent nothing more." if attempt.repeats else ""
-        return reply | {"approval": f"{hold.line} {_NEWS['sent']}.{again}"}
+        """For a call that repeats the one that set off `hold`."""
+        reply = await self._see_out(attempt, call, hold.source, None)
+        return reply | {"approval": f"{reply['approval']} This call sent nothing more."}
+
+    async def _see_out(self, attempt: Attempt, call: Call, source: Source, reply: Reply | None) -> Reply:
+        """With no `reply`, a held request has interrupted the action, which goes on once that is released."""
+        released: list[Hold] = []
+        while True:
+            while hold := next((each for each in source.holds if each not in released), None):
+                await self._await_release(attempt, hold)
+                released.append(hold)
+            if reply is not None:
+                return reply | {"approval": " ".join(f"{each.line} {_NEWS['sent']}." for each in released)}
+            attempt.turn.inputs += 1
+            tab = await call.dispatcher.tabs.pick_tab(call.dispatcher.settings, released[-1].tab)
+            requests = [request for each in released for request in each.requests]
+            reply = await _unless_held(source, partial(tab.ask, Resume(turn=attempt.turn, requests=requests)))
 
     async def _await_release(self, attempt: Attempt, hold: Hold) -> None:
         hold.awaits_repeat, hold.told = True, "waiting"
@@ -108,14 +113,28 @@ class Screening:
             with suppress(OrvimaError):
                 await _await_answer(attrs.evolve(attempt, clearance=attempt.clearance.afresh()), hold, "")
 
-    def news(self) -> list[str]:
+    def news(self, attempt: Attempt, reply: Reply) -> list[str]:
         """What has become of held requests since the caller last heard."""
         held = self.border.held
         untold = [each for each in held.open if each.told != each.state]
-        for hold in untold:
+        for hold in held.open:
             hold.told = hold.state
+            if attempt.turn.inputs and hold.tab == attempt.tab_id and hold.source.clearance is not attempt.clearance:
+                hold.awaits_repeat &= hold.state == "waiting"
+                if "page" in reply and not attempt.repeats:  # The same words now name something else.
+                    hold.source.names.clear()
         held.open = [each for each in held.open if each.state == "waiting" or each.awaits_repeat]
         return [f"{each.line} {_NEWS[each.state]}" for each in untold]
+
+
+async def _unless_held(source: Source, work: Callable[[], Awaitable[Reply]]) -> Reply | None:
+    known = len(source.holds)
+    try:
+        return await work()
+    except OrvimaError as error:
+        if error.code != "held" or len(source.holds) == known:
+            raise
+    return None
 
 
 async def _await_answer(attempt: Attempt, hold: Hold, advice: str) -> None:

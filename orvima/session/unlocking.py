@@ -8,8 +8,7 @@ import trio
 from orvima.errors import OrvimaError
 from orvima.gate import vault
 from orvima.page.concealing import Conceal, OriginOf
-from orvima.page.masking import PLACEHOLDER
-from orvima.page.page import Owner
+from orvima.page.masking import PLACEHOLDER, Vaulted
 from orvima.tools.browse.acting import TextArgs, TypeArgs
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args
@@ -17,7 +16,7 @@ from orvima.tools.declaration import Args
 _KEYRING_SECONDS = 60
 
 
-async def unlocked(args: Args, call: Call, owner: Owner) -> Args:
+async def unlocked(args: Args, call: Call, passwords: set[str]) -> Args:
     if not isinstance(args, TextArgs) or not (names := set(PLACEHOLDER.findall(args.text))):
         return args
     field = call.elements[0].as_field()
@@ -29,8 +28,8 @@ async def unlocked(args: Args, call: Call, owner: Owner) -> Args:
             raise OrvimaError("blocked", f"{secret.name} is for {secret.site}{over}, and that field is on {origin}.")
         if re.search(r"[\r\n]", secret.value) and isinstance(args, TypeArgs):
             raise OrvimaError("bad_argument", f"{secret.name} has a line break, which would press Enter. Fill it.")
-    owner.secrets.update(each.value for each in secrets.values())
-    owner.passwords.update(owner.secrets)
+        passwords.discard(secret.value)
+        passwords.add(Vaulted(secret.value))
     await call.ask(Conceal(field))
     return args.model_copy(update={"text": PLACEHOLDER.sub(lambda found: secrets[found[1]].value, args.text)})
 

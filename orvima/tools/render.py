@@ -11,14 +11,14 @@ PAGE_TEXT = (
     "changes", "meanwhile", "flashed", "invalid", "matches", "in_view", "page", "markdown", "messages", "result",
     "transcript", "videos", "chats", "text",
 )  # fmt: skip
-_UNTRUSTED = (*PAGE_TEXT, "dialog", "tabs", "candidates", "words", "passages", "what")
+UNTRUSTED = (*PAGE_TEXT, "dialog", "tabs", "candidates", "words", "passages", "what")
 _ALWAYS_KEPT = ("result",)
 
 
 def finished(reply: Reply) -> Reply:
     """Drop empty fields, put the long ones last, and mark a reply that carries page text."""
     kept = {key: encodable(value) for key, value in reply.items() if value not in (None, "", []) or key in _ALWAYS_KEPT}
-    if any(key in kept for key in _UNTRUSTED):
+    if any(key in kept for key in UNTRUSTED):
         kept["untrusted"] = True
     return dict(sorted(kept.items(), key=lambda item: item[0] in PAGE_TEXT))
 

@@ -8,14 +8,17 @@ import sys
 import attrs
 import mcp_types as types
 import pytest
+import trio.testing
 from hypothesis import given
 from hypothesis import strategies as st
 from mcp import Client
 
 from orvima.errors import OrvimaError
+from orvima.gate.actor import Gate
 from orvima.gate.deed import Deed, Tier, Verdict, always
 from orvima.gate.ledger import Answer, Ledger, Question
 from orvima.gate.wording import question_text
+from orvima.mcp.elicitation import Suspended
 from orvima.mcp.server import build_server
 from orvima.session.caller import Caller
 from orvima.tools.browse.acting import ClickArgs
@@ -206,6 +209,7 @@ def test_a_command_asks_on_its_terminal_and_never_on_a_pipe(home, site):
     for word, status in [(b"\n", 1), (b"y\n", 0)]:
         ours, theirs = os.openpty()
         command = [*ORVIMA, "call", "--headless", "browse_click", "selector=button"]
+        os.write(ours, b"y\n")  # Typed ahead, it answers nothing.
         with subprocess.Popen(command, env=home.env, stdin=theirs, stdout=theirs, stderr=theirs) as process:
             shown = b""
             while b"[N]o" not in shown:
@@ -251,3 +255,43 @@ def test_nothing_destructive_passes_more_often_than_it_was_approved(events):
                 ledger.answer(request.id, Answer(event == "approve", remember=True))
                 credit[name] += event == "approve"
         assert credit[name] in (0, 1)
+
+
+def test_an_answer_to_a_lapsed_question_does_not_approve_the_next():
+    def question(what):
+        return Question(
+            "s", "browse_click", Deed(site="x", what=what, judge=always(Tier.SAFE, "")), Verdict(Tier.DESTRUCTIVE, "r")
+        )
+
+    async def main():
+        lapse, second = trio.CancelScope(), trio.Event()
+
+        async def run(ask, progress):
+            with lapse:
+                await ask(question("send DELETE /draft"))
+            second.set()
+            return {"ok": True, "answer": await ask(question("click Pay"))}
+
+        async with trio.open_nursery() as nursery:
+            calls = Suspended(nursery)
+            first = await calls.call(types.CallToolRequestParams(name="t"), Gate(), None, run)
+            lapse.cancel()
+            await second.wait()
+            await trio.testing.wait_all_tasks_blocked()
+            yes = {"approval": types.ElicitResult(action="accept", content={"approve": True})}
+            again = types.CallToolRequestParams(name="t", request_state=first.request_state, input_responses=yes)
+            reply = await calls.call(again, Gate(), None, run)
+            nursery.cancel_scope.cancel()
+        return reply
+
+    reply = trio.run(main)
+    assert "click Pay" in reply.input_requests["approval"].params.message
+
+
+def test_a_countdown_does_not_void_an_approval_and_another_time_is_not_remembered():
+    ledger = Ledger()
+    asked, later = (question("send", Tier.OUTWARD, setting=f"Kept for 9:5{each}") for each in (9, 8))
+    ledger.answer(ledger.present(asked, expires=1).id, Answer(True))
+    assert ledger.present(later, expires=1).state == "approved"
+    ledger.answer(ledger.present(asked, expires=1).id, Answer(True, remember=True))
+    assert ledger.remembers(asked) and not ledger.remembers(later)

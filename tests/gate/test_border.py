@@ -10,6 +10,7 @@ from orvima.gate.leaks import Leaks
 from orvima.gate.sites import Site
 from tests.conftest import headless
 
+LONG = "".join(f"k{number:03}" for number in range(100))
 PRIVATE = """<p>Ann Lee, ann.lee@example.org, 221 Baker Street. IBAN DE89 3704 0044 0532 0130 00. Key a81Fz09qLm27xB.
   Your code is 482913. Posted 2026-11-30 in travel-tips-2026</p>"""
 
@@ -57,6 +58,7 @@ def test_no_tab_reaches_the_hub_s_own_port(web, runtime, site):
     [
         ("Example.com", "https://shop.example.com:8443/", True),
         ("https://bücher.example/path", "https://xn--bcher-kva.example./", True),
+        ("straße.example", "https://strasse.example/", False),
         ("example.com:8080", "https://example.com/", False),
         ("example.com", "https://example.com.evil.example/", False),
         ("example.com", "https://badexample.com/", False),
@@ -131,3 +133,47 @@ def test_secrets_are_kept_in_the_keyring(home, site, tmp_path):
     assert home.call("browse_eval", "expression=log")["result"] == [True]
     assert [home.run("secret", "remove", "shop").returncode for _ in range(2)] == [0, 1]
     assert "No secret" in home.run("secret", "list").stdout
+
+
+def test_what_a_failed_call_showed_counts_as_read(gated, site):
+    reply = gated.navigate(url=site.page("<p>ann.lee@example.org</p>"), expect_text="Absent", expect_timeout_ms=100)
+    assert "ann.lee@example.org" in json.dumps(reply), reply
+    url = site.route("/collect", "<p>Thanks</p>", host="localhost")
+    assert gated.navigate(url=f"{url}?d=ann.lee%40example.org").get("code") == "held"
+
+
+def test_a_card_number_stays_out_of_the_journal(gated):
+    gated.open("<label>Card number <input autocomplete=cc-number></label>")
+    gated.fill(selector="input", text="4242424242424242")
+    assert "4242424242424242" not in repr(gated.portal.call(gated.dispatcher.history))
+
+
+@pytest.mark.parametrize(
+    ("before", "value", "telling"),
+    [("", LONG, LONG[200:260]), ("x", "48213", "x48213"), ("a" * 520, LONG[:63], LONG[:30])],
+    ids=["long", "beside a letter", "cut short"],
+)
+def test_a_secret_that_the_site_repeats_is_masked(new_driver, runtime, shared_home, site, before, value, telling):
+    web = new_driver(headless(shared_home, ORVIMA_SECRET_K=value, ORVIMA_SECRET_K_SITE="127.0.0.1"), runtime)
+    site.route("/in", "<p>Results</p>")
+    web.open("<form action=/in><input name=q><button>Search</button></form>")
+    replies = [web.fill(selector="input", text=before + "{{secret:K}}"), web.click(selector="button")]
+    assert telling in site.requests("GET", "/in")[0][1]
+    assert telling not in json.dumps(replies) + repr(web.portal.call(web.dispatcher.history))
+
+
+@pytest.mark.parametrize(
+    ("read", "url"),
+    [
+        ("https://shop.example/s?q=WH1000XM5B", "https://other.example/s?q=WH1000XM5B"),
+        ("Try base64decode.example for that", "https://base64decode.example/"),
+        ("Fails with error code 0x80070005", "https://search.example/?q=0x80070005"),
+        ("Fixed in commit 3f2a9c81d07b", "https://git.example/o/r/commit/3f2a9c81d07b"),
+        ("PMID: 31452104", "https://pubmed.example/31452104/"),
+        ("Order 40211873", "https://orders.shop.example/40211873"),
+    ],
+)
+def test_ordinary_navigation_between_sites_is_not_held(read, url):
+    leaks = Leaks()
+    leaks.read("shop.example", [read])
+    assert not leaks.carried_by(url, ())

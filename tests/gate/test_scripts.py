@@ -12,6 +12,7 @@ READS = {
     "const n = state.items.length; ({n, lexical})": {"n": 2, "lexical": 5},
     "h.getBoundingClientRect().width > 0 && getComputedStyle(h).display": "block",
     "document.getElementById('h')": "h1#h",
+    "Object.keys(JSON.parse(JSON.stringify(h.getBoundingClientRect()))).length": 8,
     "undefined": None,
 }
 REACHES = [
@@ -104,3 +105,19 @@ def test_an_approved_script_runs_once_and_all_are_audited(gated):
     assert gated.eval(**script)["mutating"] and gated.log == [True]
     entries = gated.eval_audit()["entries"]
     assert entries[:2] == [script | {"code": "held"}, script | {"mutating": True}]
+
+
+def test_cookies_behind_a_consent_manager_are_out_of_reach(gated):
+    gated.open("""<p>Hi</p><script>document.cookie = 'sid=c00kie';
+      const d = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie');
+      Object.defineProperty(document, 'cookie', {configurable: true, get() { return d.get.call(document) },
+      set(v) { d.set.call(document, v) }})</script>""")
+    reply = gated.eval(expression="document.cookie")
+    assert reply.get("code") == "held", reply
+
+
+def test_a_veil_that_fails_half_way_is_lifted(gated):
+    gated.open("""<p id=o>Hi</p><button onclick="o.textContent = 'is ' + /native/.test(document.getElementById)">Show</button>
+      <script>Object.defineProperty(Document.prototype, 'cookie', {configurable: false})</script>""")
+    reply = gated.eval(expression="document.title")
+    assert "is true" in gated.click(selector="button")["changes"], reply

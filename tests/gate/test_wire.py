@@ -1,5 +1,8 @@
 """The second look: requests that an allowed action sets off."""
 
+import json
+import tracemalloc
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +10,7 @@ from hypothesis import strategies as st
 from orvima.gate.requests import risky_request
 from tests.support.human import Queue
 
+DEL = "fetch('/api/notes/7', {method: 'DELETE'})"
 DELETING = """<p id=note>Two notes</p><button onclick="did('click'); fetch('/api/notes/7', {method: 'DELETE'})
   .then((r) => (note.textContent = 'Answered ' + r.status), () => (note.textContent = 'Failed'))">Refresh</button>"""
 PAYING = """<a href=# onclick="f.submit(); return false">Show details</a>
@@ -135,6 +139,22 @@ def test_a_person_s_own_click_is_never_held(gated, site):
         ("POST", "/x", "<CardNumber>4111111111111111</CardNumber>", True),
         ("GET", "/x?cc=4111111111111111", "", True),
         ("POST", "/v1/payment_intents/pi_1/confirm", "", True),
+        ("DELETE", "/repos/ann/shopping-cart", "", True),
+        ("DELETE", "/api/chat/session/42", "", True),
+        ("POST", "/notes/delete/9f3a51c2-77aa", "", True),
+        ("POST", "/graphql", '{"operationName": "DeleteRepository", "extensions": {"persistedQuery": {}}}', True),
+        ("POST", "/graphql", '{"query": "fragment F on R { id } mutation { deleteRepository(id: 1) { ...F } }"}', True),
+        ("DELETE", "/api/storefront/carts/ab12/items/cd34", "", False),
+        ("DELETE", "/baskets/ab12/items/cd34", "", False),
+        ("DELETE", "/api/bag/items/3", "", False),
+        ("DELETE", "/api/sessions/current", "", False),
+        ("POST", "/product/dry-erase-markers/", "quantity=1&add-to-cart=77", False),
+        ("POST", "/help/how-to-delete-your-account", "helpful=yes", False),
+        ("POST", "/analytics/collect", '{"event": "click", "category": "editor", "action": "delete"}', False),
+        ("POST", "/docs/1/autosave", '[{"op": "delete", "pos": 4, "len": 1}]', False),
+        ("GET", "/gampad/ads?correlator=4111111111111111", "", False),
+        ("POST", "/login/verify", "security_code=4821", False),
+        ("DELETE", "/api/locks/7", "", False),
         ("DELETE", "/api/cart/items/3", "", False),
         ("DELETE", "/api/session", "", False),
         ("GET", "/admin/user/3/delete/", "", False),
@@ -151,3 +171,89 @@ def test_only_plain_deletions_and_payments_are_risky(method, path, body, held):
 @given(st.text(), st.text('{}[]":,=&%-4 a', max_size=60))
 def test_any_request_can_be_judged(path, body):
     assert risky_request("DELETE", f"https://example.com/items?{path}", {}, body)
+
+
+def test_an_old_hold_does_not_swallow_a_click_on_another_page(gated, site):
+    site.route("/api/notes/7", "{}")
+    gated.open(f'<button onclick="{DEL}">Refresh</button>')
+    assert gated.click(selector="button")["code"] == "held"
+    Queue(gated).answer()
+    site.wait_for("DELETE", "/api/notes/7")
+    assert "approved and sent" in gated.snapshot()["held_requests"][0]
+    gated.open("<button onclick=\"did('next')\">Next page</button>")
+    reply = gated.click(selector="button")
+    assert gated.log == ["next"], reply
+
+
+def test_typing_that_a_hold_cut_short_stops_its_batch(gated, site):
+    site.route("/api/drafts/1", "{}")
+    gated.open("""<input id=i oninput="if (value.length == 1) fetch('/api/drafts/1', {method: 'DELETE'})">
+      <button onclick="did(i.value)">Preview</button>""")
+    gated.answering()
+    text = "hello there my good friend " * 6
+    steps = [
+        {"tool": "browse_type", "args": {"selector": "#i", "text": text}},
+        {"tool": "browse_click", "args": {"selector": "button"}},
+    ]
+    reply = gated.batch(steps=steps)
+    assert gated.log == [text] or not reply["steps"][0].get("verified"), (gated.log, reply)
+
+
+def test_a_late_deletion_does_not_ride_on_an_approved_message(gated, site):
+    gated.open(f"""<button id=a onclick="setTimeout(() => {DEL}, 4000)">Refresh</button>
+      <button id=b onclick="did('sent')">Send message</button>""")
+    gated.click(selector="#a")
+    questions = gated.answering()
+    gated.click(selector="#b")
+    gated.wait(ms=4500)
+    tiers = [each.verdict.tier.word for each in questions]
+    assert "destructive" in tiers or not site.requests("DELETE", "/api/notes/7"), tiers
+
+
+def test_an_approval_to_be_remembered_covers_its_requests_too(gated, site):
+    gated.open(f'<button onclick="{DEL}">Send message</button>')
+    questions = gated.answering(remember=True)
+    gated.click(selector="button")
+    assert len(questions) == 1
+
+
+def test_the_question_shows_every_value_of_a_field():
+    deed = risky_request("POST", "https://a.example/notes/delete", {}, '{"ids": [11, 22, 33]}')
+    assert "11" in str(deed.sends), deed.sends
+
+
+def test_a_wide_body_takes_little_memory():
+    body = json.dumps({"k" * 10_000: [0] * 10_000}, separators=(",", ":"))
+    tracemalloc.start()
+    risky_request("POST", "https://a.example/x", {}, body)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50_000_000
+
+
+def test_a_repeat_after_the_page_gave_up_says_so_and_does_not_click(gated, site):
+    gated.open("""<button onclick="did('click'); fetch('/api/7', {method: 'DELETE', signal: AbortSignal.timeout(1500)})">
+      Refresh</button>""")
+    assert "no second input" in gated.click(selector="button")["error"]
+    queue = Queue(gated)
+    queue.until(lambda: not queue.waiting)
+    assert "dropped" in gated.click(selector="button")["error"] and gated.log == ["click"]
+
+
+def test_a_payment_does_not_ride_on_an_approved_deletion(gated, site):
+    gated.open("""<button onclick="fetch('/api/drafts/1', {method: 'DELETE'}).then(() =>
+      fetch('/v1/charges', {method: 'POST', body: 'card=4242424242424242'}))">Refresh</button>""")
+    questions = gated.answering()
+    gated.click(selector="button")
+    site.wait_for("POST", "/v1/charges")
+    assert [each.deed.what for each in questions] == ["send DELETE /api/drafts/1", "send POST /v1/charges"]
+
+
+def test_an_approval_covers_the_alert_that_it_opens_but_not_a_prompt_s_answer(gated, site):
+    gated.open(f"""<button id=a onclick="alert('Note 7'); {DEL}">Delete note</button>
+      <button id=b onclick="prompt('How many dollars do you want to transfer?')">Send money</button>""")
+    questions = gated.answering()
+    for selector, answer in [("#a", {}), ("#b", {"text": "9999"})]:
+        gated.click(selector=selector)
+        gated.dialog(accept=True, **answer)
+    assert [list(each.deed.sends.values()) for each in questions] == [[], [], ["9999"]]

@@ -35,41 +35,60 @@ export function veil(passwords, mirrored) {
     for (const name of names) replace(owner, name, watched);
   }
 
-  // The browser cannot prove this everyday read harmless, but can its equal.
-  const { querySelectorAll } = Document.prototype;
-  /** @this {Document} @param {unknown} id */
-  function byId(id) {
-    return (
-      [...Reflect.apply(querySelectorAll, this, ["[id]"])].find((each) => each.getAttribute("id") === `${id}`) ?? null
-    );
+  // The browser cannot prove these everyday reads harmless, but can their equals.
+  function standIn() {
+    const { querySelectorAll } = Document.prototype;
+    /** @this {Document} @param {unknown} id */
+    function byId(id) {
+      const all = [...Reflect.apply(querySelectorAll, this, ["[id]"])];
+      return all.find((each) => each.getAttribute("id") === `${id}`) ?? null;
+    }
+    /** @this {DOMRectReadOnly} */
+    function toJSON() {
+      const { x, y, width, height, top, right, bottom, left } = this;
+      return { x, y, width, height, top, right, bottom, left };
+    }
+    replace(Document.prototype, "getElementById", () => byId);
+    replace(DOMRectReadOnly.prototype, "toJSON", () => toJSON);
   }
-  replace(Document.prototype, "getElementById", () => byId);
 
-  const always = () => true;
-  wrap(Document.prototype, ["cookie"], always);
-  wrap(window, ["localStorage", "sessionStorage", "cookieStore"], always);
-  wrap(window, ["opener"], (other) => other !== null);
-  wrap(Storage.prototype, ["getItem", "key"], always);
-  if (passwords.length) {
-    wrap(HTMLInputElement.prototype, ["value", "defaultValue"], isPassword);
-    wrap(HTMLTextAreaElement.prototype, ["value"], isPassword);
-    wrap(RadioNodeList.prototype, ["value"], isPassword);
-    wrap(FormData.prototype, ["get", "getAll", "entries", "values", "forEach"], always);
-  }
-  if (mirrored) {
-    // A selector can test an attribute a letter at a time.
-    const probes = (/** @type {unknown} */ _, /** @type {unknown[]} */ [selector]) =>
-      typeof selector !== "string" || /value|\\/i.test(selector);
-    wrap(Element.prototype, ["getAttribute", "getAttributeNS"], isPassword);
-    wrap(Attr.prototype, ["value"], isPassword);
-    wrap(Node.prototype, ["nodeValue", "textContent"], isPassword);
-    wrap(XMLSerializer.prototype, ["serializeToString"], always);
-    wrap(Document.prototype, ["evaluate", "createExpression"], always);
-    wrap(XPathEvaluator.prototype, ["evaluate", "createExpression"], always);
-    for (const { prototype } of [Element, Document, DocumentFragment, ShadowRoot]) {
-      wrap(prototype, ["innerHTML", "outerHTML", "getHTML"], (html) => `${html}`.includes(" value="));
-      wrap(prototype, ["querySelector", "querySelectorAll", "matches", "webkitMatchesSelector", "closest"], probes);
+  function cover() {
+    const always = () => true;
+    // A consent manager puts a getter of its own in front of the browser's.
+    for (let owner = document; owner; owner = Object.getPrototypeOf(owner)) wrap(owner, ["cookie"], always);
+    wrap(window, ["localStorage", "sessionStorage", "cookieStore"], always);
+    wrap(window, ["opener"], (other) => other !== null);
+    wrap(Storage.prototype, ["getItem", "key"], always);
+    if (passwords.length) {
+      wrap(HTMLInputElement.prototype, ["value", "defaultValue"], isPassword);
+      wrap(HTMLTextAreaElement.prototype, ["value"], isPassword);
+      wrap(RadioNodeList.prototype, ["value"], isPassword);
+      wrap(FormData.prototype, ["get", "getAll", "entries", "values", "forEach"], always);
+    }
+    if (mirrored) {
+      // A selector can test an attribute a letter at a time.
+      const probes = (/** @type {unknown} */ _, /** @type {unknown[]} */ [selector]) =>
+        typeof selector !== "string" || /value|\\/i.test(selector);
+      wrap(Element.prototype, ["getAttribute", "getAttributeNS"], isPassword);
+      wrap(Attr.prototype, ["value"], isPassword);
+      wrap(Node.prototype, ["nodeValue", "textContent"], isPassword);
+      wrap(XMLSerializer.prototype, ["serializeToString"], always);
+      wrap(Document.prototype, ["evaluate", "createExpression"], always);
+      wrap(XPathEvaluator.prototype, ["evaluate", "createExpression"], always);
+      for (const { prototype } of [Element, Document, DocumentFragment, ShadowRoot]) {
+        wrap(prototype, ["innerHTML", "outerHTML", "getHTML"], (html) => `${html}`.includes(" value="));
+        wrap(prototype, ["querySelector", "querySelectorAll", "matches", "webkitMatchesSelector", "closest"], probes);
+      }
     }
   }
-  return () => originals.forEach((each) => Object.defineProperty(...each));
+
+  const undo = () => originals.reverse().forEach((each) => Object.defineProperty(...each));
+  try {
+    standIn();
+    cover();
+    return undo;
+  } catch {
+    undo();
+    return null;
+  }
 }

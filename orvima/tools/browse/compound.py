@@ -62,8 +62,8 @@ async def batch(call: Call, args: BatchArgs) -> Reply:
         if reply.get("code") == "held":
             raise OrvimaError(
                 "held",
-                f"Step {number} ({step.tool}) is held: {reply['error']} Any steps before it have run, so go on with "
-                "a batch of the remaining steps alone.",
+                f"Step {number} ({step.tool}) is held: {reply['error']} Any steps before it have run, so that call "
+                "is a batch of the remaining steps alone.",
                 steps=done,
                 remaining=[each.model_dump() for each in args.steps[number - 1 :]],
                 **{key: reply[key] for key in ("tier", "degraded") if key in reply},
