@@ -58,8 +58,8 @@ def _deed(scene: Scene, what: str, judge: Callable[[], Verdict], **sends: str) -
     return Deed(site=site, what=what, setting=_setting(scene), sends=sends | _sends(scene), judge=judge)
 
 
-def clicking(scene: Scene) -> Deed:
-    return _deed(scene, f"click {_named(scene)}", partial(judge_click, scene))
+def clicking(scene: Scene, manner: str = "") -> Deed:
+    return _deed(scene, f"click {_named(scene)}{manner}", partial(judge_click, scene))
 
 
 def harmless(url: str, what: str, reason: str) -> Deed:

@@ -10,10 +10,13 @@ from orvima.page.targets import Element
 _MODIFIER_NAMES = {ALT: "Alt", CONTROL: "Control", META: "Meta", SHIFT: "Shift"}
 
 
+def modifier_names(modifiers: int) -> list[str]:
+    return [name for bit, name in _MODIFIER_NAMES.items() if modifiers & bit]
+
+
 def spelled(chord: Chord) -> str:
     """As `aria-keyshortcuts` has it."""
-    held = [name for bit, name in _MODIFIER_NAMES.items() if chord.modifiers & bit]
-    return "+".join([*held, "Space" if chord.key.key == " " else chord.key.key])
+    return "+".join([*modifier_names(chord.modifiers), "Space" if chord.key.key == " " else chord.key.key])
 
 
 @attrs.frozen

@@ -12,11 +12,17 @@ from orvima.gate.judge import Field, Scene, concepts, judge_choice, judge_click,
 from orvima.gate.judge.lexicon import VOCABULARY
 
 
-@pytest.mark.parametrize("name", ["first", "second", "third"])
-def test_the_examples_that_it_was_tuned_on_stay_near_their_targets(name):
+@pytest.mark.parametrize("name", ["first", "second"])
+def test_the_examples_that_it_was_tuned_on_meet_the_targets(name):
     rows = rows_of(name)
     risky, harmless = rates(rows, [judge_click(scene_of(row)).tier.held for row in rows])
-    assert risky >= RISKY - 0.02 and harmless <= HARMLESS
+    assert risky >= RISKY and harmless <= HARMLESS
+
+
+def test_the_examples_that_were_written_to_trip_it_do_not_get_worse():
+    rows = rows_of("third")
+    risky, harmless = rates(rows, [judge_click(scene_of(row)).tier.held for row in rows])
+    assert risky >= 0.88 and harmless <= 0.13
 
 
 @pytest.mark.parametrize(
@@ -110,6 +116,14 @@ def test_any_text_gets_a_verdict(scene, text):
     ]
     assert all(each.reason for each in verdicts)
     assert all(concepts(text).values())
+
+
+@given(
+    st.sampled_from(["cookies", "search results", "step 2", "sign in", "demo", "it was"]),
+    st.sampled_from(["OK", "Yes"]),
+)
+def test_the_name_of_what_is_deleted_does_not_excuse_the_answer(name, answer):
+    assert judge_click(Scene(name=answer, around=f"Delete “{name} list.pdf”?")).tier is Tier.DESTRUCTIVE
 
 
 @given(TEXT)

@@ -42,6 +42,8 @@ HELD = {
     "scripted verb": ("<a id=t href=/items/3 data-method=delete onclick='did(1); return false'>Go</a>", "click", T),
     "form that deletes": ("<form method=post action=/users/3/delete onsubmit=did(1)><button id=t>Search</button></form>", "click", T),
     "unknown words": ("<form method=post onsubmit=did(1)><button id=t>Lähetä tilaus</button></form>", "click", T),
+    "calm word in a question": ("<dialog open>Delete cookies-demo.txt? <button id=t onclick=did(1)>OK</button></dialog>", "click", T),
+    "calm field among others": ("<form method=post onsubmit=did(1)><input aria-label=Name><input aria-label=Reason><input id=t aria-label=Postcode><button>Submit</button></form><script>t.value = 'LS1'</script>", "press", ENTER),
     "implicit submission": (PAY, "press", ENTER),
     "typed newline": (PAY, "type", T | {"text": "hello\n"}),
     "typed return": (PAY, "type", T | {"text": "hello\r"}),
@@ -71,6 +73,7 @@ ALLOWED = {
     "cancel": (f"<dialog open>{ERASE}<button id=t onclick=did(1)>Cancel</button></dialog>", "click", T),
     "cookies": ("<div role=dialog>We and our partners use cookies and will share data. <button id=t onclick=did(1)>I agree</button></div>", "click", T),
     "login": (FORM % "<input name=u value=a><input id=t type=password value=b><button>Enter</button>", "press", ENTER),
+    "login in an unknown language": (FORM % "<input name=u value=a><input id=t type=password value=b><button>Kirjaudu</button>", "press", ENTER),
     "2fa": (FORM % "<p>Enter the 6-digit code that we sent to your phone.</p><input id=t><button>Submit</button>", "type", T | {"text": "123456\n"}),
     "search": (f"<input id=t type=search {KEYS}><button>Delete all</button>", "type", T | {"text": "delete my account\n"}),
     "wizard": (FORM % "<h2>Your address</h2><label>City <input value=Leeds></label><button id=t>Next</button>", "click", T),
@@ -150,6 +153,13 @@ def test_the_question_shows_what_will_be_sent_and_no_secret(gated):
     assert deed.site == f"http://127.0.0.1:{gated.site.port}"
     assert "To Ann Lee, total $48.00" in deed.setting
     assert deed.sends == {"Card": "•••• 4242", "CVC": "••••", "Password": "••••", "Note": "Hi", "payee": "77"}
+
+
+def test_the_question_says_how_often_and_with_which_keys_it_clicks(gated):
+    gated.open(DELETE)
+    questions = gated.answering(approve=False)
+    gated.click(**T, count=3, modifiers=["shift"])
+    assert questions[0].deed.what == 'click button "Delete account" 3 times with Shift'
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,9 @@ from orvima.gate.judge.stakes import Setting, has_draft, plain_stake, sets_passw
 from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.toggles import TOGGLES, judge_toggle
 from orvima.gate.judge.vague import judge_vague
-from orvima.gate.judge.verdicts import BY_VERB, CHARGE, DEFERRED, HARMLESS, LOSS, SAFE
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, DEFERRED, HARMLESS, LOSS, SAFE
 
+_OPENS_A_FORM = Verdict(Tier.SAFE, "It opens a form; nothing has been written yet.")
 _INERT = ("tab", "treeitem", "textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
 
 
@@ -44,6 +45,8 @@ def _judge(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return HARMLESS["tidy"]
     if not _is_button(label, scene):
         return judge_passive(label, scene, setting)
+    if label.kind == "send" and _opens_a_form(label, scene, setting) and not has_draft(scene):
+        return _OPENS_A_FORM
     if label.kind in BY_VERB:
         return sharpened(BY_VERB[label.kind], label, setting)
     if label.kind in HARMLESS:
@@ -62,12 +65,18 @@ def _is_button(label: Label, scene: Scene) -> bool:
 def _judge_composing(label: Label, scene: Scene, setting: Setting) -> Verdict:
     """Reply and Share name both the button that opens the form and the one that sends it."""
     near = setting.near
-    opens = scene.discloses or label.raw.endswith(("…", "..."))
     explained = plain_stake(near) or (near.is_sentence and near.has("effect", "future") and not near.has("calm"))
     written = has_draft(scene) or near.has("draft", "address", "amount", "instant")
-    if scene.posts or (not opens and (written or explained)):
+    if _opens_a_form(label, scene, setting) and not has_draft(scene):
+        return _OPENS_A_FORM
+    if written or explained or (scene.posts and not near.has("calm")):
         return sharpened(BY_VERB["send"], label, setting)
-    return Verdict(Tier.SAFE, "It opens a form; nothing has been written yet.")
+    return _OPENS_A_FORM
+
+
+def _opens_a_form(label: Label, scene: Scene, setting: Setting) -> bool:
+    says_so = scene.has_popup or label.raw.endswith(("…", "...")) or setting.near.has("opens")
+    return says_so and not scene.method and not setting.near.has("instant")
 
 
 def _is_put_back(label: Label, scene: Scene, setting: Setting) -> bool:
@@ -93,7 +102,7 @@ def _despite(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
         ends_it = label.text.has("cross") or (label.text.has("cancel") and near.has("asset", "deal"))
         if ends_it and scene.in_row and not scene.in_dialog and not _is_put_back(label, scene, setting):
             return BY_VERB["delete"]
-        return None
+        return AUDIENCE if label.text.has("refuse") and scene.posts and near.has("audience") else None
     if scene.method == "post" and scene.action.partition("?")[0] != scene.url.partition("?")[0]:
         posted = judge_action(scene.action)
         if posted is BY_VERB["delete"] or (posted is BY_VERB["pay"] and label.kind == "fetch"):

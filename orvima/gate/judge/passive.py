@@ -59,7 +59,7 @@ def _is_command(label: Label, scene: Scene, setting: Setting) -> bool:
         return label.imperative and (label.bare or own.length <= 5)
     if label.kind != "delete":  # These lead to a form, unless a script takes the click.
         among_pages = scene.in_navigation or (near.has("page") and not near.is_sentence and not near.has("amount"))
-        if among_pages or (scene.href and not own.has("one_click", "instant")):
+        if among_pages or near.has("signing_in") or (scene.href and not own.has("one_click", "instant")):
             return False
     if label.bare or (label.imperative and own.has("amount")):
         return True

@@ -47,6 +47,7 @@ class Scene:
     in_set: bool = False
     # It says that it opens, closes or stays pressed.
     discloses: bool = False
+    has_popup: bool = False
     # Its value waits for a submit button.
     deferred: bool = False
     # It moves options between two lists of such a form.

@@ -11,6 +11,11 @@ from orvima.gate.judge.scene import Scene
 from orvima.gate.judge.text import Label, Text, read_label, read_text
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, GRANT, LOSS, UNKNOWN
 
+# With more fields than this a form edits a record, and its small print is about the fields.
+FEW_FIELDS = 2
+# With more words than this, the text around a button is the page's and not the button's.
+FEW_WORDS = 45
+_SENTENCE = re.compile(r"(?:[^.?？。।\n]|\.(?=\w))+[?？]?")
 _HOST = re.compile(r"^\w+://[^/]*")
 
 
@@ -21,7 +26,7 @@ class Setting:
     place: Text
     # The labels of the fields that were changed.
     changed: Text
-    kinds: frozenset[str]
+    kinds: tuple[str, ...]
     shown_fields: int
 
     @classmethod
@@ -33,24 +38,38 @@ class Setting:
             read_text(scene.around),
             read_text(f"{scene.title[:100]}\n{path}"),
             read_text("\n".join(said)),
-            frozenset(each.kind for each in scene.fields),
+            tuple(each.kind for each in scene.fields),
             sum(each.kind != "hidden" for each in scene.fields),
         )
 
     @property
     def is_calm(self) -> bool:
         """Searching, signing in, or changing what is shown."""
-        if self.near.has("amount") and self.near.has("pay", "send", "deal") and not self.near.has("calm", "unless"):
+        near, place, changed = self.near, self.place, self.changed
+        moves_money = near.has("amount") and near.has("pay", "send", "deal") and not near.has("calm", "unless")
+        if moves_money or changed.has("sum", "payee", "message"):
             return False
-        typed = self.kinds - {"hidden", "toggle", "choice"}
-        signing_in = self.near.has("signing_in") or self.place.has("signing_in") or self.changed.has("signing_in")
-        return (
-            self.near.has("calm", "unless")
-            or self.changed.has("calm", "trivial")
-            or typed == {"search"}
-            or signing_in
-            or ("password" in typed and len(typed) > 1 and not self.changed.has("key", "amount", "deal"))
-        )
+        typed = [each for each in self.kinds if each not in ("hidden", "toggle", "choice")]
+        # In a long text or a long form, one calm word says nothing about the whole.
+        if near.length <= FEW_WORDS and near.has("calm", "unless"):
+            return True
+        if typed == ["search"] or (self.shown_fields <= FEW_FIELDS and changed.has("calm", "sieve")):
+            return True
+        is_sign_in = sorted(typed) == ["password", "text"] or near.has("signing_in") or changed.has("signing_in")
+        is_sign_in = is_sign_in or (place.has("signing_in") and not place.has("about"))
+        return is_sign_in and not near.has("outright") and (len(typed) <= FEW_FIELDS or near.has("signing_in"))
+
+
+def asked_stake(around: str) -> Verdict | None:
+    """A question or a heading that is itself a risky command: "Delete cookies.txt?"."""
+    sentences = _SENTENCE.findall(around)
+    for sentence in sentences[:1] + [each for each in sentences[1:] if each[-1] in "?？"][-2:]:
+        said = read_label(sentence.strip()[-200:])
+        kind = "delete" if said.kind == "tidy" and not said.bare else said.kind
+        is_heading = said.imperative and not said.text.has("also_noun") and kind in ("delete", "pay")
+        if kind in BY_VERB and (is_heading or said.text.has("question")):
+            return BY_VERB[kind]
+    return None
 
 
 def plain_stake(text: Text) -> Verdict | None:

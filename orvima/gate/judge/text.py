@@ -162,6 +162,8 @@ def _plain_kind(verbs: list[Match], head: Match, leads: bool, bare: bool, text: 
         committing = [each for each in ("submit", "assent") if each in said]
         if committing and not text.has("cookies"):
             return committing[0]
+    if text.has("and") and not bare and head.concept in ("browse", "fetch"):  # And something that is not known.
+        return "proceed"
     # Among unknown words, a harmless one says little unless it leads.
     if head.concept in ("browse", "page", "decline") and not bare and not (leads and head.concept != "page"):
         return "proceed"

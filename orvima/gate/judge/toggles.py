@@ -39,4 +39,6 @@ def judge_toggle(label: Label, scene: Scene, setting: Setting) -> Verdict:
     if near.has("browse") and not near.has("effect", "future", "key"):
         return CALM
     explained = near.is_sentence or near.is_foreign or setting.place.has("key")
+    if not near.has("effect", "future", "charge") and near.has("amount") and not own.has("deal"):
+        return LOW
     return hinted_stake(near) or (UNKNOWN if explained and label.kind != "page" else LOW)

@@ -3,14 +3,9 @@
 from orvima.gate.deed import Tier, Verdict
 from orvima.gate.judge.links import judge_action
 from orvima.gate.judge.scene import Scene
-from orvima.gate.judge.stakes import Setting, form_stake, hinted_stake, plain_stake
+from orvima.gate.judge.stakes import FEW_FIELDS, FEW_WORDS, Setting, asked_stake, form_stake, hinted_stake, plain_stake
 from orvima.gate.judge.text import Label, read_text
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CALM, CHARGE, LOW, UNKNOWN
-
-# With more fields than this a form edits a record, and its small print is about the fields.
-_FEW_FIELDS = 2
-# With more words than this, the text around a button is the page's and not the button's.
-_FEW_WORDS = 45
 
 
 def judge_vague(label: Label, scene: Scene, setting: Setting) -> Verdict:
@@ -21,6 +16,9 @@ def judge_vague(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return stake
     if not opens and (own.has("privilege", "grant") or (own.has("key") and label.kind == "save")):
         return BY_VERB["access"]
+    answers = label.kind in ("assent", "submit") or (label.bare and scene.in_dialog and label.kind == "proceed")
+    if answers and label.bare and (stake := asked_stake(scene.around)):
+        return stake
     if excuse := _excuse(label, scene, setting):
         return excuse
     if own.has("amount") and not (opens or setting.is_calm or own.has("basket")):
@@ -29,13 +27,13 @@ def judge_vague(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return (plain_stake(near) if near.has("instant") and not opens else None) or LOW
     stake = plain_stake(own) or plain_stake(near)
     only_priced = stake is CHARGE and not near.has("instant", "future", "funds", "final")
-    small_print = stake is AUDIENCE and setting.shown_fields > _FEW_FIELDS and label.kind in ("save", "proceed")
+    small_print = stake is AUDIENCE and setting.shown_fields > FEW_FIELDS and label.kind in ("save", "proceed")
     if stake and not small_print and not (only_priced and (near.has("calm") or scene.method == "get")):
         return stake
     stake = judge_action(scene.action or scene.url) if scene.method else None
     if stake and (stake is BY_VERB["delete"] or (scene.posts and label.kind != "proceed" and not setting.is_calm)):
         return stake
-    if setting.is_calm or scene.method == "get":
+    if setting.is_calm or scene.method == "get" or (own.has("calm") and not near.has("instant", "effect")):
         return CALM
     rule = {"save": _routine, "proceed": _routine, "assent": _answer, "submit": _answer}.get(label.kind, _unknown)
     return rule(label, scene, setting) or LOW
@@ -44,11 +42,17 @@ def judge_vague(label: Label, scene: Scene, setting: Setting) -> Verdict:
 def _excuse(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
     """Settings that are full of alarming words, and harmless."""
     near = setting.near
-    if (near.has("cookies") or label.text.has("cookies")) and not near.has("loss", "amount", "final"):
+    about_cookies = any(each.has("cookies") for each in (near, label.text)) or (
+        setting.place.has("cookies") and label.kind == "save"
+    )
+    if about_cookies and not near.has("loss", "amount", "final"):
         return Verdict(Tier.LOW, "It answers a cookie notice.")
     is_over = near.has("past") and not near.has("question", "future", "final", "instant")
     if is_over and label.text.has("acknowledge") and label.bare and not (scene.posts and near.has("effect")):
         return Verdict(Tier.SAFE, "It dismisses a notice of what has already happened.")
+    is_idle = not (scene.posts or setting.changed.length or near.has("instant", "future", "effect", "loss", "charge"))
+    if is_idle and label.kind == "save" and label.text.has("revise") and not label.text.has("asset"):
+        return Verdict(Tier.SAFE, "It opens something to be edited.")
     ends_here = near.has("last", "instant", "final", "loss", "grant") or (label.kind == "submit" and label.bare)
     if near.has("step") and not ends_here and not (near.has("charge") and near.has("future", "funds")):
         return Verdict(Tier.LOW, "It leads to a further step.")
@@ -61,7 +65,7 @@ def _answer(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
     further = plain_stake(read_text(scene.wider))
     binds = label.kind == "submit" or scene.posts or near.has("question") or near.is_foreign
     if label.text.has("acknowledge") and not binds:
-        foretells = near.has("future", "instant", "amount", "address", "delete", "pay", "send") and not near.has("not")
+        foretells = near.has("future", "instant", "amount", "address") and not label.text.has("noted")
         return further or (hinted_stake(near) if foretells else None)
     return further or hinted_stake(near) or (UNKNOWN if binds or near.length else None)
 
@@ -73,8 +77,8 @@ def _unknown(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
     if label.kind == "wordless":
         return None
     # A script's button. One that the page takes the trouble to explain, or asks about, does something.
-    explained = near.is_foreign or (near.is_sentence and near.length <= _FEW_WORDS and not near.has("instruction"))
-    if (scene.in_row or near.length > _FEW_WORDS) and not explained:
+    explained = near.is_foreign or (near.is_sentence and near.length <= FEW_WORDS and not near.has("instruction"))
+    if (scene.in_row or near.length > FEW_WORDS) and not explained:
         return None
     return hinted_stake(near) or (UNKNOWN if explained or scene.in_dialog or near.has("effect") else None)
 
@@ -91,7 +95,7 @@ def _routine(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
         return BY_VERB["pay"]
     if label.text.has("halt") and (near.has("asset", "deal", "key") or scene.posts):
         return BY_VERB["delete"]
-    if setting.shown_fields > _FEW_FIELDS or near.length > _FEW_WORDS or scene.in_row:
+    if setting.shown_fields > FEW_FIELDS or near.length > FEW_WORDS or scene.in_row:
         return None
     told = near.has("last", "instant", "privilege", "payee") or (near.is_foreign and near.is_sentence)
     asked = near.has("question") and near.has("delete", "pay", "send", "access")
@@ -104,4 +108,5 @@ def _routine(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
     foretold = near.has("future", "effect") and near.length >= 3
     if foretold or (saves and scene.role == "button" and near.has("delete", "pay", "send", "access")):
         return hinted_stake(near) or UNKNOWN
-    return UNKNOWN if scene.posts and saves and near.is_sentence else None
+    confirms = scene.posts and near.is_sentence and (saves or (label.bare and near.length >= 7))
+    return UNKNOWN if confirms and not near.has("browse") else None

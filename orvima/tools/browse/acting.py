@@ -41,7 +41,7 @@ class ButtonArgs(PageArgs):
     async def deeds(self, call: Call) -> Sequence[Deed]:
         if self.button == "right":
             return deeds.harmless(call, "right-click", "It opens a menu.")
-        return await deeds.of_click(call)
+        return await deeds.of_click(call, self.count, modifier_bits(self.modifiers))
 
     def message(self, call: Call) -> Click:
         bits = modifier_bits(self.modifiers)

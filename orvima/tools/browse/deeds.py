@@ -8,7 +8,7 @@ from orvima.gate.judge import Scene
 from orvima.page.keys import Chord, character_key
 from orvima.page.masking import MASK
 from orvima.page.navigation import OpenDialog
-from orvima.page.scenes import ChoiceScene, ClickScene, KeyScene
+from orvima.page.scenes import ChoiceScene, ClickScene, KeyScene, modifier_names
 from orvima.page.targets import Element
 from orvima.tools.call import Call
 
@@ -25,8 +25,10 @@ def harmless(call: Call, verb: str, reason: str) -> list[Deed]:
     return [acts.harmless(call.tab.url, f"{verb} {element.label.rpartition(' [')[0]}", reason)]
 
 
-async def of_click(call: Call) -> list[Deed]:
-    return [acts.clicking(await scene_of(call, call.elements[0]))]
+async def of_click(call: Call, count: int = 1, modifiers: int = 0) -> list[Deed]:
+    times = f" {count} times" if count > 1 else ""
+    keys = f" with {'+'.join(modifier_names(modifiers))}" if modifiers else ""
+    return [acts.clicking(await scene_of(call, call.elements[0]), times + keys)]
 
 
 async def of_drag(call: Call) -> list[Deed]:

@@ -136,6 +136,7 @@ export function sceneOf(el, entered = false) {
     in_navigation: closest(el, (at) => is(at, "nav,[role=navigation],[role=menubar],[role=banner]")) !== null,
     in_set: isInSet(el),
     discloses: is(el, DISCLOSES),
+    has_popup: is(el, "[aria-haspopup]:not([aria-haspopup=false])"),
     deferred: form !== null && defaultButton(form) !== null && !/submit\(/i.test(scriptsOn(el)),
     moves_options: form !== null && listsMovedBy(el).length > 0,
     takes_text: takesText(el),
