@@ -2,6 +2,8 @@
 
 import pytest
 
+from orvima.page.document import Document
+
 DELETE = "<button id=t onclick=did(1)>Delete account</button>"
 ERASE = "<p>All 40 files will be erased.</p>"
 PAY = "<form method=post onsubmit='did(1); return false'><p>Total $48.00</p><label>Note <input id=t></label><button>Pay now</button></form>"
@@ -174,3 +176,17 @@ def test_the_question_changes_with_the_amount_or_the_recipient_alone(gated, chan
         gated.click(selector=selector)
     first, second = (each.deed for each in questions)
     assert (first == second) == (change == "0")
+
+
+def test_judging_a_click_or_a_fill_costs_no_round_trip(gated, web, monkeypatch):
+    def script_calls(driver):
+        driver.open("<input id=f><button id=t onclick='this.after(1)'>Show more</button>")
+        calls.clear()
+        assert driver.fill(selector="#f", text="a")["ok"] and driver.click(**T)["ok"]
+        return [each for each in calls if {"subject", "scene", "keyScene"} & set(each)]
+
+    calls, post_all = [], Document.post_all
+    monkeypatch.setattr(
+        Document, "post_all", lambda self, *all: calls.append([each[0] for each in all]) or post_all(self, *all)
+    )
+    assert script_calls(gated) == script_calls(web) == [["subject"], ["subject", "scene"]]

@@ -68,7 +68,7 @@ def asked_stake(around: str) -> Verdict | None:
         kind = "delete" if said.kind == "tidy" and not said.bare else said.kind
         is_heading = said.imperative and not said.text.has("also_noun") and kind in ("delete", "pay")
         if kind in BY_VERB and (is_heading or said.text.has("question")):
-            return BY_VERB[kind]
+            return BY_VERB["pay" if kind == "send" and said.text.has("amount") else kind]
     return None
 
 

@@ -29,16 +29,12 @@ class Text:
     cues: frozenset[str]
     # In words; two characters make one where there are no spaces.
     length: float
-    # The share of its words that the vocabulary has.
-    known: float
+    # The vocabulary has hardly any of its words.
+    is_foreign: bool
     is_sentence: bool
 
     def has(self, *concepts: str) -> bool:
         return not self.cues.isdisjoint(concepts)
-
-    @property
-    def is_foreign(self) -> bool:
-        return self.length >= 4 and self.known < 0.2
 
 
 def _text(raw: str, words: list[str], matches: list[Match]) -> Text:
@@ -59,8 +55,10 @@ def _text(raw: str, words: list[str], matches: list[Match]) -> Text:
     cues.update(name for name, found in signs.items() if found)
     real = [at for at, word in enumerate(words) if word != STOP and not word[0].isdigit()]
     length = sum(0.5 if "\u3040" <= words[at] <= "\u9fff" else 1 for at in real)
-    known = len(covered.intersection(real)) / len(real) if real else 1
-    return Text(frozenset(cues), length, known, length >= 3 and bool(_SENTENCE.search(raw)))
+    # Counted once each, since a table repeats a few names.
+    different, known = {words[at] for at in real}, {words[at] for at in real if at in covered}
+    is_foreign = len(different) >= 4 and len(known) < len(different) / 5
+    return Text(frozenset(cues), length, is_foreign, length >= 3 and bool(_SENTENCE.search(raw)))
 
 
 @lru_cache(maxsize=64)
