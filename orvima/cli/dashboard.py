@@ -18,10 +18,11 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     import webbrowser
 
     with closing(connect(inputs, kind="dashboard")) as link:
-        url = whereabouts(link)["url"]
+        where = whereabouts(link)
+    url = where["url"]
     if options.print:
         print(url)
-    elif not (system.has_display(inputs.env) and webbrowser.open(url)):
+    elif not (system.has_display(inputs.env) and webbrowser.open(where["url_to_open"])):
         print("orvima: no browser could be opened. Open this yourself:", file=sys.stderr)
         print(url)
     return 0

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -18,7 +19,7 @@ PATIENCE_SECONDS = 2.5
 _QUIET_SECONDS = 30.0
 
 
-async def summon_when_needed(host: Host, url: str) -> None:
+async def summon_when_needed(host: Host, url: Callable[[], str]) -> None:
     gate = host.runtime.gate
     settled: set[Request] = set()
 
@@ -37,7 +38,7 @@ async def summon_when_needed(host: Host, url: str) -> None:
         desktops = [each.desktop for each in launches if not each.headless and system.has_display(each.desktop)]
         if desktops and not host.viewers:
             # In a process of its own, on the desktop of the controller, which may not be the hub's.
-            command, env = [sys.executable, "-m", "webbrowser", "-t", url], {**os.environ, **desktops[0]}
+            command, env = [sys.executable, "-m", "webbrowser", "-t", url()], {**os.environ, **desktops[0]}
             show = partial(subprocess.run, command, env=env, stdout=subprocess.DEVNULL, start_new_session=True)
             with trio.move_on_after(_QUIET_SECONDS), suppress(OSError):
                 await trio.to_thread.run_sync(show, abandon_on_cancel=True)

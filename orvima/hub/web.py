@@ -16,6 +16,7 @@ from orvima.hub.summons import summon_when_needed
 from orvima.hub.wire import Wire
 from orvima.settings import DEFAULT_PORT, Inputs, Settings
 from orvima.web.host import Host
+from orvima.web.tokens import Tokens
 
 log = logging.getLogger(__name__)
 # How long a hub with nothing else to do waits for the dashboard that it was started for.
@@ -31,7 +32,7 @@ class Web:
         self._token_path = first.home / "mcp.token"
         self.host = Host(
             runtime,
-            {"human": new_secret(), "agent": _lasting_token(self._token_path)},
+            Tokens(agent=_lasting_token(self._token_path)),
             plain._replace(launch=first.launch, demo=first.demo),
         )
         self._runtime = runtime
@@ -44,7 +45,9 @@ class Web:
             self._listen(first.port)
         except OrvimaError as error:  # The approvals queue must be there all the same.
             log.warning("%s Meanwhile the dashboard is on port %d.", error, self._listen(0))
-        nursery.start_soon(summon_when_needed, self.host, self._signed_in(self._ports[0]))
+        nursery.start_soon(
+            summon_when_needed, self.host, lambda: self._url(self._ports[0], self.host.tokens.new_pass())
+        )
         nursery.start_soon(self._pass_on_changes, on_change)
 
     @property
@@ -79,8 +82,9 @@ class Web:
 
     async def _answer(self, wire: Wire, settings: Settings, port_for: Callable[[int], int]) -> bool:
         try:
-            port = port_for(settings.port)
-            reply: Reply = {"ok": True, "port": port, "url": self._signed_in(port), "mcp_token": str(self._token_path)}
+            port, tokens = port_for(settings.port), self.host.tokens
+            reply: Reply = {"ok": True, "port": port, "mcp_token": str(self._token_path)}
+            reply |= {"url": self._url(port, tokens.human), "url_to_open": self._url(port, tokens.new_pass())}
         except OrvimaError as error:
             reply = error.reply()
         await wire.send(reply)
@@ -99,8 +103,8 @@ class Web:
             told = self.needed
             on_change()
 
-    def _signed_in(self, port: int) -> str:
-        return f"http://{HOST}:{port}/#token={self.host.tokens['human']}"
+    def _url(self, port: int, token: str) -> str:
+        return f"http://{HOST}:{port}/#token={token}"
 
     def _listen(self, port: int) -> int:
         """Returns the port that it got, which is another if any would do or the default is taken."""

@@ -28,6 +28,8 @@ class Outbound:
     session: Session
     event: Json
     state: Literal["paused", "sent", "dropped"] = "paused"
+    # The debugger left while it was paused, and then the browser sends it on.
+    lost: bool = False
 
     @property
     def id(self) -> str:
@@ -70,7 +72,7 @@ class Outbound:
     def _settle(self, state: Literal["sent", "dropped"], method: str, **params: str) -> None:
         if self.state != "paused":
             return
-        self.state = state
+        self.state, self.lost = state, self.session.ended is not None
         self.session.post(method, requestId=self.event["requestId"], **params)
         if self in self.wire.held:
             self.wire.held.remove(self)

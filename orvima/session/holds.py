@@ -51,7 +51,7 @@ class Hold:
     deed: Deed
     requests: list[Outbound]
     clearance: Clearance
-    state: Literal["waiting", "sent", "denied", "dropped"] = "waiting"
+    state: Literal["waiting", "sent", "denied", "dropped", "lost"] = "waiting"
     settled: trio.Event = attrs.Factory(trio.Event)
     # The state that the caller last heard of.
     told: str = ""
@@ -151,7 +151,7 @@ async def _until_given_up(hold: Hold, scope: trio.CancelScope) -> None:
 
 def _settle(hold: Hold, state: Literal["sent", "denied", "dropped"]) -> None:
     if hold.state == "waiting":
-        hold.state = state
+        hold.state = "lost" if any(each.lost for each in hold.requests) else state
         for request in hold.requests:
             request.send() if state == "sent" else request.drop()
         hold.settled.set()

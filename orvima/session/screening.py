@@ -24,6 +24,7 @@ _NEWS = {
     "sent": "was approved and sent",
     "denied": "was denied, and never left",
     "dropped": "was held and then dropped, and never left",
+    "lost": "was held when Orvima lost its tab, and the browser may then have sent it",
 }
 
 

@@ -11,8 +11,9 @@ from orvima.errors import OrvimaError
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.declaration import Args
 from orvima.web.goals import Goals
-from orvima.web.host import Host, Role
+from orvima.web.host import Host
 from orvima.web.live.board import Board
+from orvima.web.tokens import Role
 
 A = TypeVar("A", bound=Args)
 

@@ -1,6 +1,5 @@
 """The one check before every route: Host, Origin and token. A path that it does not know is the human's alone."""
 
-import hmac
 import json
 import re
 from collections.abc import Awaitable, Callable, Mapping
@@ -10,7 +9,7 @@ import attrs
 import trio
 
 from orvima.errors import Code
-from orvima.web.host import Role
+from orvima.web.tokens import Role, Tokens
 
 Scope = dict[str, Any]
 Send = Callable[[Any], Awaitable[None]]
@@ -51,7 +50,7 @@ class _Refused(Exception):
 class Guard:
     """ASGI middleware. What it lets through has `scope["role"]`, which is None on an open route."""
 
-    tokens: Mapping[Role, str]
+    tokens: Tokens
     app: Asgi
     mcp: Asgi
 
@@ -94,11 +93,10 @@ class Guard:
             return None
         needed: Role = "agent" if _AGENT_ONLY.fullmatch(path) else "human"
         scheme, _, offered = header(b"authorization").partition(b" ")
-        for role, token in self.tokens.items():
-            if scheme.lower() == b"bearer" and hmac.compare_digest(offered.strip(), token.encode()):
-                if role != needed and not _EITHER.fullmatch(path):
-                    raise _Refused(403, f"This token cannot do that. It takes {_HOW_TO_GET[needed]}.")
-                return role
+        if scheme.lower() == b"bearer" and (role := self.tokens.role_of(offered.strip())):
+            if role != needed and not _EITHER.fullmatch(path):
+                raise _Refused(403, f"This token cannot do that. It takes {_HOW_TO_GET[needed]}.")
+            return role
         raise _Refused(401, f"Send `Authorization: Bearer TOKEN`, with {_HOW_TO_GET[needed]}.")
 
 

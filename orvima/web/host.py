@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
-from typing import Literal, Protocol
+from typing import Protocol
 
 import attrs
 import trio
@@ -13,9 +13,9 @@ from orvima.gate.actor import Gate
 from orvima.journal import Journal
 from orvima.session.dispatcher import Dispatcher
 from orvima.settings import Settings
+from orvima.web.tokens import Role, Tokens
 
 MAX_SESSIONS = 64
-Role = Literal["human", "agent"]
 
 
 class Runtime(Protocol):
@@ -45,7 +45,7 @@ class Opened:
 @attrs.define
 class Host:
     runtime: Runtime
-    tokens: Mapping[Role, str]
+    tokens: Tokens
     # For when no `orvima serve` is running.
     fallback: Settings
     # The settings of each `orvima serve`.

@@ -89,7 +89,9 @@ def test_the_hub_opens_the_dashboard_when_nobody_can_be_asked_but_never_when_hea
             if flags:
                 home.stop_hub()
         site.wait_for("POST", "/opened")
-        assert [each[2].decode() for each in site.requests("POST", "/opened")] == [Served(home).url]
+        [(origin, _, opened)] = [each[2].decode().partition("/#token=") for each in site.requests("POST", "/opened")]
+        trades = [httpx2.post(f"{origin}/api/sign-in", headers={"Authorization": f"Bearer {opened}"}) for _ in range(2)]
+        assert f"{origin}/#token={trades[0].json()['token']}" == Served(home).url and trades[1].status_code == 401
         home.stop_hub()
 
 
@@ -115,7 +117,7 @@ async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_pa
     async with open_runtime(tmp_path) as runtime, runtime.session(settings) as dispatcher:
         web = Web(runtime, nursery, settings, lambda: None)
         (port,) = runtime.own_ports
-        headers = {"Authorization": f"Bearer {web.host.tokens['human']}"}
+        headers = {"Authorization": f"Bearer {web.host.tokens.human}"}
         async with httpx2.AsyncClient(
             base_url=f"http://127.0.0.1:{port}/api", headers=headers, timeout=60, trust_env=False
         ) as http:

@@ -1,9 +1,9 @@
-"""The hub's health, the gate's state and the approvals queue."""
+"""The hub's health, signing in, the gate's state and the approvals queue."""
 
 import base64
 
 from pydantic import StrictBool
-from quart import Blueprint, Response
+from quart import Blueprint, Response, request
 
 from orvima import __version__
 from orvima.errors import OrvimaError, Reply
@@ -25,6 +25,11 @@ class Decision(Args):
 @routes.get("/health")
 async def health() -> Reply:
     return {"ok": True, "name": "orvima", "version": __version__}
+
+
+@routes.post("/sign-in")
+async def sign_in() -> Reply:
+    return {"ok": True, "token": desk().host.tokens.trade_in(request.headers["Authorization"].split()[-1])}
 
 
 @routes.get("/gate/stats")

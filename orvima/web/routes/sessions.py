@@ -11,8 +11,9 @@ from orvima.session.dispatcher import Dispatcher
 from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Args
 from orvima.web.desk import body, desk, role, session_named
-from orvima.web.host import Host, Role
+from orvima.web.host import Host
 from orvima.web.live.views import refresh_titles, session_view
+from orvima.web.tokens import Role
 
 routes = Blueprint("sessions", __name__)
 

@@ -8,17 +8,29 @@ export class ApiError extends Error {
   }
 }
 
+let signingIn = Promise.resolve();
+
 /** Move a token out of the address bar. Says whether there was one. */
 export function takeToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (!token) return false;
   sessionStorage.setItem("token", token);
   history.replaceState(null, "", "#/");
+  // An opened URL's token is good only until it is traded for the lasting one.
+  signingIn = send("/api/sign-in", { method: "POST" })
+    .then(async (response) => sessionStorage.setItem("token", (await response.json()).token))
+    .catch(() => {}); // The next request reports it.
   return true;
 }
 
 /** @param {string} path @param {RequestInit} options */
 export async function request(path, options = {}) {
+  await signingIn;
+  return send(path, options);
+}
+
+/** @param {string} path @param {RequestInit} options */
+async function send(path, options) {
   const token = encodeURIComponent(sessionStorage.getItem("token") ?? "");
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   const response = await fetch(path, { ...options, headers }).catch(() => {
