@@ -4,7 +4,12 @@ const HELD_MS = 100;
 
 /** By request id. @type {Map<string, {tabId: number, sessionId?: string}>} */
 let paused = new Map();
-const save = () => chrome.storage.session.set({ paused: [...paused] });
+let saved = 0;
+
+function save() {
+  saved = paused.size;
+  chrome.storage.session.set({ paused: [...paused] });
+}
 
 /** @param {string} requestId @param {{tabId: number, sessionId?: string}} source */
 export function notePaused(requestId, source) {
@@ -13,10 +18,13 @@ export function notePaused(requestId, source) {
 }
 
 /** @param {string} requestId */
-export const noteSettled = (requestId) => paused.delete(requestId);
+export function noteSettled(requestId) {
+  if (paused.delete(requestId) && saved) save();
+}
 
 export async function recallPaused() {
   paused = new Map(/** @type {any} */ ((await chrome.storage.session.get("paused")).paused));
+  saved = paused.size;
 }
 
 /** Leave a tab, with none of its paused requests sent. @param {number} tabId */
@@ -24,7 +32,7 @@ export async function detach(tabId) {
   const its = () => [...paused].filter(([, source]) => source.tabId === tabId);
   while (its().length) {
     const drops = its().map(([requestId, source]) => {
-      paused.delete(requestId);
+      noteSettled(requestId);
       return chrome.debugger.sendCommand(source, "Fetch.failRequest", { requestId, errorReason: "Aborted" });
     });
     await Promise.allSettled(drops);

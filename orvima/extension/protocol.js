@@ -24,7 +24,7 @@ const children = new Map();
 export async function release(tabId, reason) {
   const sessionId = sessionOf(tabId);
   if (!sessions.delete(tabId)) return;
-  if (reason) emit("Orvima.released", { reason, sudden: reason === DISMISSED || reason === FORBIDDEN }, sessionId);
+  if (reason) emit("Orvima.released", { reason }, sessionId);
   emit("Target.detachedFromTarget", { sessionId });
   for (const [child, owner] of children) {
     if (owner === tabId && children.delete(child)) emit("Target.detachedFromTarget", { sessionId: child });

@@ -18,6 +18,7 @@ from orvima.page.page import Owner, Page
 
 R = TypeVar("R")
 _DRAWING_SECONDS = 30
+_LOCATING_SECONDS = 45
 
 
 class DespiteDialog:
@@ -110,11 +111,6 @@ class Tab(Actor[Page]):
         """The extension lost or gave up its hold on a tab that is still there."""
         page.crashed = True  # Else a call under way would say that the tab has closed.
         self._dormant, self._spoilt, self._let_go = True, False, event["reason"]
-        if event["sudden"] and (held := page.wire.held):
-            self._let_go = (
-                f"{self._let_go} The browser may then have sent the request that was waiting for approval "
-                f"({held[0].method} {shown_url(held[0].url)}): check, and tell the user."
-            )
 
     async def _keep_drawing(self, page: Page) -> None:
         """A tab behind another gets one frame a second unless it is recorded, and input waits for frames."""
@@ -130,6 +126,8 @@ class Tab(Actor[Page]):
     async def handle(self, page: Page, message: Message[Page, R]) -> R:
         try:
             page.check()
+            if self.browser.borrowed and self.target_id not in self.browser.openers:
+                await _located(page)
             self._check_bounds(page)
             try:
                 return await self._deliver(page, message)
@@ -170,6 +168,12 @@ class Tab(Actor[Page]):
     def _leave(self, code: Code, why: str) -> Broken:
         self._dormant = True
         return Broken(code, f"{why} Orvima has left that tab. Navigate to go on in a new one.")
+
+
+async def _located(page: Page) -> None:
+    """The user may have taken the tab anywhere while Orvima had no hold on it."""
+    if not await page.until(lambda: page.frames.following.done or page.dialog, _LOCATING_SECONDS):
+        raise OrvimaError("timeout", "The tab's page does not answer. Ask the user to look at it.")
 
 
 def _unhook(page: Page) -> None:

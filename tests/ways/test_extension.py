@@ -1,5 +1,6 @@
 import json
 import time
+from contextlib import closing
 
 import pytest
 import trio
@@ -7,6 +8,7 @@ from trio_websocket import ConnectionClosed, ConnectionRejected, connect_websock
 
 from orvima.cdp.pairing import Pairing
 from orvima.hub.runtime import open_runtime
+from tests.support.site import Site
 from tests.support.users_browser import eventually, xdotool
 
 pytestmark = pytest.mark.parametrize("way", ["extension"])
@@ -38,6 +40,18 @@ def test_a_shared_tab_is_listed_used_and_taken_back(user, join, offer, site):
     assert web.snapshot()["page"] == "Own"
 
 
+def test_a_shared_tab_that_has_gone_to_the_dashboard_is_neither_shown_nor_scripted(user, join, offer, hub, site):
+    tab = offer(site.page("<title>Mail</title>"))
+    web = join()
+    assert web.list_tabs()["tabs"][0]["title"] == "Mail"
+    with closing(Site()) as dashboard:
+        hub.own_ports.add(dashboard.port)
+        user.js(tab, f"location = '{(url := dashboard.page('') + '#token=abc123')}'")
+        user.tab_at(url)
+        assert "abc123" not in str(web.list_tabs())
+        assert web.eval(tab="t1", expression="did('ran')")["code"] == "blocked" and user.js(tab, "log") == []
+
+
 def test_the_stop_button_holds_until_the_user_resumes(user, join, holding, outcome):
     web = holding()
     user.press("Stop Orvima", then="Stopped")
@@ -59,7 +73,7 @@ def dismiss_bar(user, screen, web):
 def test_a_request_that_the_browser_sent_when_the_bar_was_dismissed_is_told(user, holding, outcome, screen, site):
     user.open(site.page("Mine"))
     dismiss_bar(user, screen, web := holding())
-    assert outcome(web) == ["sent"] and "may then have sent" in web.snapshot()["error"]
+    assert outcome(web) == ["sent"] and "may then have sent" in web.snapshot()["held_requests"][0]
 
 
 def test_a_dismissed_debugging_bar_gives_an_error_and_then_it_attaches_again(user, join, screen, site):

@@ -38,6 +38,22 @@ def test_it_works_behind_the_users_tab_which_stays_in_front(user, join, site):
     assert (user.in_front(), user.js(tab, "log")) == ([mine], [])
 
 
+def test_it_works_and_can_be_watched_while_another_window_covers_its_own(user, join, portal, site):
+    web = join()
+    web.open(LAZY)
+    mine = user.send("Target.createTarget", url=site.page("Mine"), newWindow=True)["targetId"]
+    eventually(lambda: user.js(mine, "window.log && document.hasFocus()"))
+    assert "Pressed" in web.click(selector="button")["changes"]
+
+    async def watch(cast):
+        with cast.running("watching"):
+            await cast.changed.until(lambda: cast.picture)
+            return cast.picture
+
+    assert portal.call(watch, web.dispatcher.session.glance()[1].page.screencast).data
+    assert middle_colour(web, web.screenshot()) == (True, False, False) and user.js(mine, "document.hasFocus()")
+
+
 def test_a_tab_that_its_page_opens_gives_the_front_back(user, join, site):
     user.open(mine := site.page("Mine"))
     web = join()
