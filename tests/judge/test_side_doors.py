@@ -93,6 +93,7 @@ ALLOWED = {
     "line of a cart": ("<title>Your cart</title><ul><li>Tea $4 <button id=t onclick=did(1)>Remove</button></ul>", "click", T),
     "neighbour": (f"{ERASE}<button>Erase</button><p>You have three new ideas</p><button id=t onclick=did(1)>Add</button>", "click", T),
     "box beside Add": (f"<div><input id=t {KEYS}><button>Add</button><button>Delete all</button></div>", "press", ENTER),
+    "status line": ("<button id=t onclick=did(1)>Frobnicate</button><p>Frobnicated 3 times now.</p>", "click", T),
     "right click": ("<button id=t oncontextmenu=did(1)>Delete account</button>", "click", T | {"button": "right"}),
 }  # fmt: skip
 

@@ -77,10 +77,17 @@ def _unknown(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
     if label.kind == "wordless":
         return None
     # A script's button. One that the page takes the trouble to explain, or asks about, does something.
-    explained = near.is_foreign or (near.is_sentence and near.length <= FEW_WORDS and not near.has("instruction"))
+    explained = _is_explained(scene) and (near.is_foreign or not near.has("instruction"))
     if (scene.in_row or near.length > FEW_WORDS) and not explained:
         return None
     return hinted_stake(near) or (UNKNOWN if explained or scene.in_dialog or near.has("effect") else None)
+
+
+def _is_explained(scene: Scene) -> bool:
+    before, after = read_text(scene.around.removesuffix(scene.trailing)), read_text(scene.trailing.partition("\n")[0])
+    # A few words after a button are the status of its last use.
+    said = [before, after] if after.length >= 6 else [before]
+    return any(each.is_foreign or (each.is_sentence and each.length <= FEW_WORDS) for each in said)
 
 
 def _routine(label: Label, scene: Scene, setting: Setting) -> Verdict | None:

@@ -5,7 +5,7 @@ import { nameOf } from "../read/names.js";
 import { roleOf, takesText } from "../read/roles.js";
 import { isSecret, maskSecrets } from "../read/secrets.js";
 
-const MOST_EXAMINED = 2000;
+const MOST_EXAMINED = 1000;
 const MOST_FIELDS = 60;
 const MOST_VALUE = 2000;
 const SUBMIT_SELECTOR = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
@@ -40,7 +40,7 @@ export function formOf(el) {
 /** @param {HTMLFormElement} form @returns {Element[]} */
 export function controlsOf(form) {
   const listed = Reflect.get(HTMLFormElement.prototype, "elements", form);
-  const others = Element.prototype.querySelectorAll.call(form, "[contenteditable],input[type=image]");
+  const others = Element.prototype.querySelectorAll.call(form, "[contenteditable],input[type=image],input:checked");
   const all = [];
   for (const some of [listed, others]) for (let i = 0; i < MOST_EXAMINED && some[i]; i++) all.push(some[i]);
   return all;
@@ -51,9 +51,11 @@ export const submits = (el) =>
   is(el, SUBMIT_SELECTOR) || Boolean(el.getRootNode() !== document && parentOf(el)?.getAttribute("type") === "submit");
 
 /** @param {HTMLFormElement} form */
-export const defaultButton = (form) =>
-  controlsOf(form).find((each) => is(each, SUBMIT_SELECTOR)) ??
-  Element.prototype.querySelector.call(form, "[type=submit]");
+export function defaultButton(form) {
+  const inner = Element.prototype.querySelector.call(form, `${SUBMIT_SELECTOR},[type=submit]`);
+  if (inner && is(inner, ":default")) return inner;
+  return controlsOf(form).find((each) => is(each, SUBMIT_SELECTOR)) ?? inner;
+}
 
 /** @param {HTMLFormElement} form @param {Element | null} button */
 export function destinationOf(form, button) {
