@@ -85,6 +85,7 @@ class Inputs(NamedTuple):
     def settings(self) -> Settings:
         home = self._path("ORVIMA_HOME") or Path.home() / ".orvima"
         tools = self.flags.get("tools") or "browse"
+        sites = self.flags.get("allow_site") or ()
         return Settings(
             home=home,
             cwd=Path(self.cwd),
@@ -101,7 +102,7 @@ class Inputs(NamedTuple):
             sentinel=self._sentinel(),
             approval_wait=self._seconds("ORVIMA_APPROVAL_WAIT", 45),
             approval_ttl=self._seconds("ORVIMA_APPROVAL_TTL", 300),
-            allowed_sites=tuple(self.flags.get("allow_site") or ()),
+            allowed_sites=(sites,) if isinstance(sites, str) else tuple(sites),
             owner_passphrase=self._text("ORVIMA_OWNER_PASSPHRASE"),
             variables={name: value for name, value in self.env.items() if name.startswith("ORVIMA_")},
         )

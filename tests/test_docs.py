@@ -19,6 +19,25 @@ def test_every_error_code_is_explained():
 
 
 def test_the_python_example_runs(home, site):
-    example = re.search(r"```python\n(.*?)```", (DOCS / "usage.md").read_text(encoding="utf-8"), re.S)[1]
+    example = re.search(r"```python\n(.*?)```", (DOCS / "python.md").read_text(encoding="utf-8"), re.S)[1]
     script = example.replace("https://example.com", site.page("<h1>Hello</h1>"))
     assert subprocess.check_output([sys.executable, "-c", script], env=home.env, text=True) == 'heading "Hello"\n'
+
+
+def test_every_variable_is_documented():
+    source = "".join(path.read_text(encoding="utf-8") for path in (DOCS.parent / "orvima").rglob("*.py"))
+    settings = (DOCS / "settings.md").read_text(encoding="utf-8")
+    families = tuple(re.findall(r"`(ORVIMA_\w+)\*`", settings))
+    names = set(re.findall(r"ORVIMA_[A-Z_]*[A-Z]\b", source))
+    assert [name for name in names if f"`{name}`" not in settings and not name.startswith(families)] == []
+
+
+def test_every_link_leads_somewhere():
+    for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / (path or page.name)
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], anchor

@@ -83,8 +83,8 @@ async def open_runtime(home: Path) -> AsyncIterator[Runtime]:
 
 
 @asynccontextmanager
-async def open_session(*, headless: bool = False, browser: str | None = None) -> AsyncIterator[Dispatcher]:
-    """One session in this process, set up from the environment."""
-    settings = Inputs.here(headless=headless, browser=browser).settings()
+async def open_session(**flags: object) -> AsyncIterator[Dispatcher]:
+    """One session in this process, set up from the environment and the command line's flags, as keywords."""
+    settings = Inputs.here(**flags).settings()
     async with open_runtime(settings.home) as runtime, runtime.session(settings) as dispatcher:
         yield dispatcher

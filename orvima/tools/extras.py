@@ -79,7 +79,6 @@ TESSERACT = Program(
     system.install_hint(brew="tesseract", winget="UB-Mannheim.TesseractOCR", apt="tesseract-ocr"),
     "Tesseract-OCR",
 )
-FFMPEG = Program("ffmpeg", system.install_hint(brew="ffmpeg", winget="Gyan.FFmpeg", apt="ffmpeg"), "ffmpeg/bin")
 
 VISION = Extra(
     "vision",
