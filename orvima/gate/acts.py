@@ -1,5 +1,6 @@
 """Input to a page as deeds: what a human is shown of it, and which judge rules on it."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from orvima.gate.deed import Deed, Tier, Verdict, always
 from orvima.gate.judge import Scene, judge_choice, judge_click, judge_dialog, judge_drag, judge_entry
 from orvima.gate.judge.text import has_amount, read_text
 from orvima.gate.judge.toggles import TOGGLES
+from orvima.gate.ledger import without_clocks
 from orvima.gate.sites import origin_of
 from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
 from orvima.page.masking import shorten, shown_url
@@ -55,7 +57,10 @@ def _sends(scene: Scene) -> dict[str, str]:
 
 def _deed(scene: Scene, what: str, judge: Callable[[], Verdict], **sends: str) -> Deed:
     site = origin_of(scene.origin if scene.origin.startswith("http") else scene.url)
-    return Deed(site=site, what=what, setting=_setting(scene), sends=sends | _sends(scene), judge=judge)
+    setting = _setting(scene)
+    whole = json.dumps([what, without_clocks(setting), without_clocks(scene.unmasked), scene.values])
+    seal = hashlib.sha256(whole.encode()).hexdigest()
+    return Deed(site=site, what=what, setting=setting, sends=sends | _sends(scene), seal=seal, judge=judge)
 
 
 def clicking(scene: Scene, manner: str = "") -> Deed:

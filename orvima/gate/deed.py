@@ -42,6 +42,8 @@ class Deed:
     setting: str = ""
     # What would leave, by field name. Passwords and card numbers are masked.
     sends: Mapping[str, str] = attrs.Factory(dict)
+    # A digest of what masking or cutting keeps out of the above, so that an approval is bound to that too.
+    seal: str = ""
     judge: Callable[[], Verdict] = attrs.field(eq=False)
 
 

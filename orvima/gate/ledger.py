@@ -16,6 +16,10 @@ State = Literal["waiting", "approved", "denied", "expired"]
 _CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?|\d+\s*(?:s|secs?|seconds?|mins?|minutes?)\b")
 
 
+def without_clocks(text: str) -> str:
+    return _CLOCK.sub("", text)
+
+
 @attrs.frozen
 class Question:
     """A held deed, with the call that would do it."""
@@ -32,7 +36,7 @@ class Question:
     errand: bool = False
 
     def _bound_to(self, setting: str) -> Hashable:
-        shown = (self.deed.site, self.deed.what, setting, tuple(self.deed.sends.items()))
+        shown = (self.deed.site, self.deed.what, setting, tuple(self.deed.sends.items()), self.deed.seal)
         return (self.session, self.tool, self.args, shown, self.verdict.tier)
 
     @property
@@ -43,7 +47,7 @@ class Question:
     @property
     def key(self) -> Hashable:
         """What a single approval is bound to."""
-        return (self._bound_to(_CLOCK.sub("", self.deed.setting)), self.subject)
+        return (self._bound_to(without_clocks(self.deed.setting)), self.subject)
 
     @property
     def rememberable(self) -> bool:

@@ -191,3 +191,16 @@ def test_judging_a_click_or_a_fill_costs_no_round_trip(gated, web, monkeypatch):
         Document, "post_all", lambda self, *all: calls.append([each[0] for each in all]) or post_all(self, *all)
     )
     assert script_calls(gated) == script_calls(web) == [["subject"], ["subject", "scene"]]
+
+
+def test_an_amount_that_is_masked_as_a_password_still_binds_the_approval(gated):
+    gated.open("<input id=p type=password><form method=post><input id=a name=amount><button id=t>Pay</button></form>")
+    questions = gated.answering(approve=False)
+    for amount in ("5000", "9000"):
+        gated.fill(selector="#a", text="")
+        gated.fill(selector="#p", text=amount)
+        gated.fill(selector="#a", text=amount)
+        gated.click(**T)
+    first, second = questions
+    assert first.deed.sends == second.deed.sends == {"amount": "••••"}
+    assert first.key != second.key

@@ -9,7 +9,7 @@ from orvima.gate.judge.stakes import Setting, has_draft, plain_stake, sets_passw
 from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.toggles import TOGGLES, judge_toggle
 from orvima.gate.judge.vague import judge_vague
-from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, DEFERRED, HARMLESS, LOSS, SAFE
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CALM, CHARGE, DEFERRED, HARMLESS, LOSS, SAFE
 
 _OPENS_A_FORM = Verdict(Tier.SAFE, "It opens a form; nothing has been written yet.")
 _INERT = ("tab", "treeitem", "textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
@@ -47,6 +47,8 @@ def _judge(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return judge_passive(label, scene, setting)
     if label.kind == "send" and _opens_a_form(label, scene, setting) and not has_draft(scene):
         return _OPENS_A_FORM
+    if label.kind in BY_VERB and _is_lesser_sense(label, scene, setting):
+        return CALM
     if label.kind in BY_VERB:
         return sharpened(BY_VERB[label.kind], label, setting)
     if label.kind in HARMLESS:
@@ -60,6 +62,23 @@ def _is_button(label: Label, scene: Scene) -> bool:
     # A small box that takes clicks and stands alone is one in all but name.
     alone = scene.role == "clickable" and label.text.length <= 5 and not (scene.in_row or scene.in_navigation)
     return alone or scene.role in ("button", "menuitem") or bool(scene.method)
+
+
+def _is_lesser_sense(label: Label, scene: Scene, setting: Setting) -> bool:
+    """As with "Send" on a search form, "Unlock" under a password box, "Reset" on a timer."""
+    near = setting.near
+    if label.text.length > 2.5 or not label.bare or label.text.has("asset", "deal", "final", "outright"):
+        return False
+    if plain_stake(near) or has_draft(scene, addressed=True) or near.has("instant", "future", "question"):
+        return False
+    if label.kind == "send":
+        return setting.is_search and near.has("sieve")
+    if label.kind == "access":
+        return near.has("signing_in") and near.has("key") and near.has("instruction", "login")
+    if scene.posts or scene.in_row or scene.in_dialog or not near.length or near.has("effect"):
+        return False
+    concerns_something = any(each.has("asset", "key", "deal") for each in (near, setting.place))
+    return label.text.has("clear") and label.text.length <= 1 and not concerns_something
 
 
 def _judge_composing(label: Label, scene: Scene, setting: Setting) -> Verdict:
@@ -116,10 +135,14 @@ def _despite(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
     if label.kind == "page" and near.is_sentence and near.has("instant", "effect") and not scene.discloses:
         return plain_stake(near) if scene.posts or near.has("instant") else None
     is_settled = near.has("past") or label.text.has("page", "sieve")
-    if label.kind in ("fetch", "cart") and near.has("amount") and not is_settled:
+    is_idiom = label.kind in ("browse", "login") and not label.bare
+    if is_idiom and label.kind == "login" and near.is_sentence and not near.has("signing_in") and plain_stake(near):
+        return plain_stake(near)
+    if (label.kind in ("fetch", "cart") or is_idiom) and near.has("amount") and not is_settled:
         billed = near.has("charge") and near.has("instant", "funds")
         if billed or (label.kind == "fetch" and near.has("charge", "funds")):
             return CHARGE
     if label.kind == "tidy" and near.has("loss") and near.has("final"):
         return LOSS
-    return plain_stake(label.text) if label.text.has("exposure") and label.kind != "page" else None
+    shows_to_others = label.text.has("exposure") or (label.text.has("audience") and near.has("audience"))
+    return plain_stake(label.text) if shows_to_others and label.kind != "page" else None

@@ -19,14 +19,14 @@ def judge_passive(label: Label, scene: Scene, setting: Setting) -> Verdict:
     near = setting.near
     if scene.href and asks_first(scene.href):
         return Verdict(Tier.SAFE, "It opens a page that asks first.")
-    if label.text.has("cross") and label.bare and not (scene.in_dialog or scene.href) and near.has("loss", "final"):
+    is_cross = label.text.has("cross") and label.bare and not scene.in_dialog
+    leaves = label.text.has("halt") and label.kind == "save"
+    if (is_cross or leaves) and not scene.href and near.has("loss", "final"):
         return LOSS
     if label.kind in HARMLESS:
         return HARMLESS[label.kind]
-    # The page says that this very click does it.
-    pressing = (near.has("instant") or scene.in_dialog) and not near.has("reading", "cookies")
     if label.kind in BY_VERB:
-        commands = _is_command(label, scene, setting) or (pressing and label.imperative and plain_stake(near))
+        commands = _is_said_to_act(label, scene, setting) or _is_command(label, scene, setting)
         return sharpened(BY_VERB[label.kind], label, setting) if commands else SAFE
     if label.kind in ("assent", "submit") and label.bare:
         if not scene.href:
@@ -34,13 +34,32 @@ def judge_passive(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return (None if setting.is_calm else plain_stake(near) or hinted_stake(near)) or SAFE
     if label.kind in ("proceed", "save") and label.bare and near.has("loss", "charge", "grant"):
         return (None if near.has("step", "past") else plain_stake(near)) or SAFE
-    if scene.role not in ("link", "clickable") or scene.in_navigation or scene.in_set or label.text.length > 8:
-        return SAFE
-    if not scene.href and (label.text.has("amount") or label.kind == "assent") and near.has("amount", "funds"):
+    is_scripted = scene.role in ("link", "clickable") and not (scene.href or scene.in_navigation or scene.in_set)
+    return (_scripted(label, scene, setting) if is_scripted and label.text.length <= 8 else None) or SAFE
+
+
+def _scripted(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
+    """A link that leads nowhere does what the text beside it says."""
+    near = setting.near
+    if (label.text.has("amount") or label.kind == "assent") and near.has("amount", "funds"):
         return BY_VERB["pay"]
-    if near.has("instant") and pressing and not scene.href:
-        return plain_stake(near) or (hinted_stake(near) if near.is_sentence and not scene.in_row else None) or SAFE
-    return SAFE
+    if near.has("reading", "cookies"):
+        return None
+    explained = near.is_sentence and not scene.in_row
+    if near.has("instant"):
+        return plain_stake(near) or (hinted_stake(near) if explained else None)
+    foretold = explained and near.has("future", "effect") and not near.has("opens", "step", "past")
+    return plain_stake(near) if foretold and label.kind != "unknown" else None
+
+
+def _is_said_to_act(label: Label, scene: Scene, setting: Setting) -> bool:
+    """The page says that this very click does it."""
+    near = setting.near
+    if not label.imperative or setting.place.has("reading"):
+        return False
+    if near.has("instant") and near.is_sentence and not scene.href:
+        return True
+    return (near.has("instant") or scene.in_dialog) and not near.has("cookies") and plain_stake(near) is not None
 
 
 def _is_command(label: Label, scene: Scene, setting: Setting) -> bool:
@@ -57,13 +76,20 @@ def _is_command(label: Label, scene: Scene, setting: Setting) -> bool:
             is_curt = own.length <= 2 or label.kind == "delete"
             return is_curt and label.bare and label.imperative and near.length > 0
         return label.imperative and (label.bare or own.length <= 5)
-    if label.kind != "delete":  # These lead to a form, unless a script takes the click.
-        among_pages = scene.in_navigation or (near.has("page") and not near.is_sentence and not near.has("amount"))
-        if among_pages or near.has("signing_in") or (scene.href and not own.has("one_click", "instant")):
-            return False
+    if label.kind != "delete" and _leads_to_a_form(label, scene, setting):
+        return False
     if label.bare or (label.imperative and own.has("amount")):
         return True
     is_a_name = _FILE_OR_TICKET.search(label.raw) or (near.has("amount") and label.kind != "pay")
     if not label.imperative or is_a_name:
         return False
     return (own.length <= 3 and not scene.href) or (own.length <= 6 and plain_stake(near) is not None)
+
+
+def _leads_to_a_form(label: Label, scene: Scene, setting: Setting) -> bool:
+    """As "Send money" does in a bank's menu."""
+    near = setting.near
+    if scene.href and not label.text.has("one_click", "instant"):
+        return True
+    among_pages = scene.in_navigation or (near.has("page") and not near.is_sentence and not near.has("amount"))
+    return among_pages or near.has("signing_in", "opens", "step")

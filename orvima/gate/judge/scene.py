@@ -39,6 +39,9 @@ class Scene:
     method: str = ""
     action: str = ""
     fields: tuple[Field, ...] = ()
+    # Never shown or judged: the whole value of each field but a password, and the lines that masking changed.
+    values: str = attrs.field(default="", repr=False)
+    unmasked: str = attrs.field(default="", repr=False)
 
     in_dialog: bool = False
     in_row: bool = False

@@ -43,17 +43,24 @@ class Setting:
         )
 
     @property
+    def is_search(self) -> bool:
+        """A page for searching, where nothing is foretold."""
+        is_about_it = self.place.has("sieve") and self.place.has("calm")
+        return is_about_it and not self.near.has("instant", "future", "effect", "question", "address")
+
+    @property
     def is_calm(self) -> bool:
         """Searching, signing in, or changing what is shown."""
         near, place, changed = self.near, self.place, self.changed
         moves_money = near.has("amount") and near.has("pay", "send", "deal") and not near.has("calm", "unless")
-        if moves_money or changed.has("sum", "payee", "message"):
+        foretells = near.is_sentence and near.has("instant", "privilege") and not near.has("unless", "sieve")
+        if moves_money or foretells or changed.has("sum", "payee", "message"):
             return False
         typed = [each for each in self.kinds if each not in ("hidden", "toggle", "choice")]
         # In a long text or a long form, one calm word says nothing about the whole.
         if near.length <= FEW_WORDS and near.has("calm", "unless"):
             return True
-        if typed == ["search"] or (self.shown_fields <= FEW_FIELDS and changed.has("calm", "sieve")):
+        if self.is_search or typed == ["search"] or (self.shown_fields <= FEW_FIELDS and changed.has("calm", "sieve")):
             return True
         is_sign_in = sorted(typed) == ["password", "text"] or near.has("signing_in") or changed.has("signing_in")
         is_sign_in = is_sign_in or (place.has("signing_in") and not place.has("about"))

@@ -150,7 +150,7 @@ def _plain_kind(verbs: list[Match], head: Match, leads: bool, bare: bool, text: 
     if "end" in said and head.concept not in ("browse", "keep"):
         if text.has("asset", "deal", "key") or not said.isdisjoint(("assent", "submit")):
             return "delete"
-        backs_out = (bare and not text.has("halt")) or not said.isdisjoint(("decline", "browse"))
+        backs_out = "browse" in said or ((bare or "decline" in said) and not text.has("halt"))
         return "decline" if backs_out or text.has("cookies") else "save"
     if "submit" in said and text.has("deal") and head.concept != "browse":
         return "pay"

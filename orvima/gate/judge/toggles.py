@@ -11,20 +11,20 @@ TOGGLES = ("checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio")
 
 def judge_toggle(label: Label, scene: Scene, setting: Setting) -> Verdict:
     near, own = setting.near, label.text
-    if scene.deferred and not near.has("autosave"):
+    saves_itself = near.has("autosave")
+    if not saves_itself and (scene.deferred or (own.has("agreement") and scene.role != "switch")):
         return DEFERRED
-    is_switch = scene.role == "switch" or near.has("autosave", "instant")
-    if own.has("agreement") and not is_switch:
-        return DEFERRED
-    if near.has("sieve", "cookies") and not near.has("grant", "loss", "audience"):
+    # One whose consequence is spelled out beside it is a switch, whatever it looks like.
+    foretold = near.is_sentence and near.has("effect", "future", "privilege", "access") and not scene.in_row
+    is_switch = scene.role == "switch" or saves_itself or near.has("instant") or (foretold and scene.role != "radio")
+    if near.has("sieve", "cookies") and not near.has("grant", "loss", "audience", "exposure"):
         return CALM
-    if own.has("exposure"):
+    if own.has("exposure") or (own.has("audience") and is_switch):
         return BY_VERB["send"]
-    shows = label.kind in ("browse", "tidy", "login") or own.has("calm", "trivial", "select", "cookies")
-    spelled_out = plain_stake(near) if is_switch else None
-    if shows and not own.has("grant") and not (spelled_out and near.has("instant", "future", "effect")):
+    if _changes_the_view(label, setting, is_switch):
         return CALM
-    if own.has("grant", "privilege") or (own.has("key") and (is_switch or not scene.in_row)):
+    guards = (own.has("key") and (is_switch or not scene.in_row)) or (label.kind == "login" and near.has("key"))
+    if guards or own.has("grant", "privilege"):
         return BY_VERB["access"]
     if scene.in_row and not is_switch:
         return Verdict(Tier.LOW, "It marks a row.")
@@ -32,13 +32,26 @@ def judge_toggle(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return CALM
     if label.kind in BY_VERB and (is_switch or label.kind in ("delete", "access")):
         return BY_VERB[label.kind]
-    if not is_switch:
-        return plain_stake(own) or (plain_stake(near) if near.has("effect", "future") else None) or LOW
-    if stake := plain_stake(own) or spelled_out:
+    if is_switch:
+        return plain_stake(own) or _switch(label, setting) or LOW
+    return plain_stake(own) or (plain_stake(near) if near.has("effect", "future") else None) or LOW
+
+
+def _changes_the_view(label: Label, setting: Setting, is_switch: bool) -> bool:
+    near, own = setting.near, label.text
+    if own.has("grant") or (is_switch and plain_stake(near) and near.has("instant", "future", "effect")):
+        return False
+    if label.kind in ("browse", "tidy") or own.has("select", "cookies") or (label.kind == "login" and not is_switch):
+        return True
+    return own.has("calm", "trivial") and not near.has("autosave", "privilege")
+
+
+def _switch(label: Label, setting: Setting) -> Verdict | None:
+    near = setting.near
+    if stake := plain_stake(near):
         return stake
-    if near.has("browse") and not near.has("effect", "future", "key"):
-        return CALM
+    is_inert = not near.has("effect", "future", "key", "charge")
+    if is_inert and (near.has("browse") or (near.has("amount") and not near.has("deal"))):
+        return None
     explained = near.is_sentence or near.is_foreign or setting.place.has("key")
-    if not near.has("effect", "future", "charge") and near.has("amount") and not own.has("deal"):
-        return LOW
-    return hinted_stake(near) or (UNKNOWN if explained and label.kind != "page" else LOW)
+    return hinted_stake(near) or (UNKNOWN if explained and label.kind != "page" else None)

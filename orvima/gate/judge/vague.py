@@ -107,7 +107,8 @@ def _routine(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
     told = near.has("last", "instant", "privilege", "payee") or (near.is_foreign and near.is_sentence)
     asked = near.has("question") and near.has("delete", "pay", "send", "access")
     about = saves and (near.has("key", "address") or (near.has("amount") and (scene.posts or not label.bare)))
-    if told or asked or about:
+    is_idiom = not label.bare and _is_explained(scene) and near.has("delete", "pay", "send", "access", "key", "address")
+    if told or asked or about or (is_idiom and not setting.shown_fields and not near.has("instruction")):
         return hinted_stake(near) or UNKNOWN
     if near.has("instruction") or (setting.shown_fields and not near.has("future")):
         return None

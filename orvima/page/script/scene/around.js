@@ -1,7 +1,6 @@
 // The words and fields around a control, nearest first. The walk has a budget, so a large page costs no more.
 import { genuine, is, pageRoot, parentOf, shadowOf, tidy } from "../dom.js";
 import { isEditor } from "../read/roles.js";
-import { maskSecrets } from "../read/secrets.js";
 import { ROW_SELECTOR } from "../refs/identity.js";
 
 /** One direction from the control. `near` is how many of its pieces belong to the control's own block.
@@ -59,7 +58,7 @@ function gather(node, side, finds) {
 function textOf(side, from = 0, to = undefined) {
   const pieces = side.pieces.slice(from, to);
   const lines = (side.back ? pieces.reverse() : pieces).join("").split("\n");
-  return maskSecrets(lines.map(tidy).filter(Boolean).join("\n")).toWellFormed();
+  return lines.map(tidy).filter(Boolean).join("\n").toWellFormed();
 }
 
 /** On a flat page, a heading or another button's words are where this control's own words end.

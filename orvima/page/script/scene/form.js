@@ -82,13 +82,6 @@ export const maskCards = (text) =>
     isCardNumber(number) ? `•••• ${number.slice(-4)}` : number,
   );
 
-/** So that an approval is bound to the part of a text that is not shown. @param {string} text */
-function digest(text) {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return (hash >>> 0).toString(16);
-}
-
 /** @param {Element} el @param {string} label @param {string} value */
 function kindOf(el, label, value) {
   const input = el instanceof HTMLInputElement ? el : null;
@@ -126,8 +119,7 @@ function fieldOf(el) {
   const kind = kindOf(el, label, value);
   if (value && /password|card-code/.test(kind)) value = "••••";
   else if (value && kind === "card") value = `•••• ${value.replace(/\D/g, "").slice(-4)}`;
-  else if (value.length > MOST_VALUE)
-    value = `${value.slice(0, MOST_VALUE)}… (${value.length} characters, ${digest(value)})`;
+  else if (value.length > MOST_VALUE) value = `${value.slice(0, MOST_VALUE)}… (${value.length} characters)`;
   return { label, kind, value: maskCards(maskSecrets(value)).toWellFormed(), changed: isChanged(el) };
 }
 
@@ -147,10 +139,8 @@ export function fieldsAmong(controls) {
   const sent = [...new Set(controls)].filter(isSent);
   const ordered = [...sent.filter(isChanged), ...sent.filter((el) => !isChanged(el))];
   const fields = ordered.slice(0, MOST_FIELDS).map(fieldOf);
-  const rest = ordered.slice(MOST_FIELDS).filter((el) => !isSecret(el));
-  if (rest.length) {
-    const value = `${rest.length} (${digest(rest.map(valueOf).join("\n"))})`;
-    fields.push({ label: "More fields", kind: "hidden", value, changed: false });
-  }
-  return fields;
+  const more = ordered.length - fields.length;
+  if (more) fields.push({ label: "More fields", kind: "hidden", value: String(more), changed: false });
+  const whole = (/** @type {Element} */ el) => [el.getAttribute("name"), checkedState(el), isSecret(el) || valueOf(el)];
+  return { fields, values: JSON.stringify(sent.map(whole)) };
 }

@@ -26,9 +26,11 @@ const SCRIPTED_VERB = ["data-method", "data-turbo-method"];
 /** @param {Element} el */
 const isSmall = (el) => genuine(el, "childElementCount") < 12 && !Element.prototype.querySelectorAll.call(el, "*")[40];
 
+/** @param {string} text */
+const concealed = (text) => maskCards(maskSecrets(text));
+
 /** @param {string | null | undefined} text @param {number} most */
-export const safely = (text, most = 200) =>
-  shorten(maskCards(maskSecrets(tidy(text?.slice(0, 2000)))), most).toWellFormed();
+export const safely = (text, most = 200) => shorten(concealed(tidy(text?.slice(0, 2000))), most).toWellFormed();
 
 /** @param {Element} el */
 const takesClicks = (el) =>
@@ -109,8 +111,12 @@ export function sceneOf(el, entered = false) {
   const helps = smallPrint.flatMap((each) => each.getAttribute("aria-describedby")?.split(" ") ?? []);
   const near = surroundings(el, dialog ?? form, new Set(helps.filter(Boolean)));
   const { verb, ...request } = scriptedRequest(el, href) ?? { verb: "" };
-  const fields = fieldsAmong(form ? controls : href ? [] : [...(takesText(el) ? [el] : []), ...near.fields]);
+  const { fields, values } = fieldsAmong(
+    form ? controls : href ? [] : [...(takesText(el) ? [el] : []), ...near.fields],
+  );
   if (verb) fields.push({ label: "method", kind: "hidden", value: verb, changed: false });
+  const lines = [...`${near.around}\n${near.wider}`.split("\n"), shownOn(el) ?? ""];
+  const masked = lines.filter((line) => concealed(line) !== line);
   const role = roleIn(el, href);
   const shown = safely(shownOn(el));
   const name = safely(isControl(el) ? nameOf(el, roleOf(el)) : el.getAttribute("aria-label"));
@@ -123,14 +129,16 @@ export function sceneOf(el, entered = false) {
     tip: safely(el.getAttribute("title") ?? el.getAttribute("data-tooltip")),
     hints: hintsOf(el),
     href,
-    around: maskCards(asks ? `${safely(asks)}\n${near.around}` : near.around),
-    trailing: maskCards(near.trailing),
-    wider: maskCards(near.wider),
+    around: concealed(asks ? `${safely(asks)}\n${near.around}` : near.around),
+    trailing: concealed(near.trailing),
+    wider: concealed(near.wider),
     title: safely(document.title),
     url: location.href.slice(0, 2000),
     origin: self.origin,
     ...(form && submits(el) ? destinationOf(form, el) : request),
     fields,
+    values,
+    unmasked: masked.join("\n").toWellFormed(),
     in_dialog: dialog !== null,
     in_row: near.inRow,
     in_navigation: closest(el, (at) => is(at, "nav,[role=navigation],[role=menubar],[role=banner]")) !== null,
