@@ -8,10 +8,12 @@ function Fail($Message) {
 }
 
 $with = if ($Extras) { "[$($Extras -join ',')]" } else { '' }
+# An old pip takes no name before a URL that has no host.
+$named = if ($with) { "orvima$with @ " } else { '' }
 if ($Source -match '^git\+|://.*\.whl$') {
-    $wanted = "orvima$with @ $Source"
+    $wanted = "$named$Source"
 } elseif ($Source -match '://') {
-    $wanted = "orvima$with @ git+$Source"
+    $wanted = "${named}git+$Source"
 } elseif (Test-Path -LiteralPath $Source) {
     $wanted = (Resolve-Path -LiteralPath $Source).ProviderPath.TrimEnd('\') + $with
 } else {

@@ -10,9 +10,11 @@ fail() {
 
 [ $# -ge 1 ] || fail "usage: sh install.sh SOURCE [EXTRAS], where SOURCE is a checkout, a wheel or a git URL" 2
 extras=${2:+[$2]}
+# An old pip takes no name before a URL that has no host.
+named=${2:+orvima$extras @ }
 case $1 in
-git+* | *://*.whl) wanted="orvima$extras @ $1" ;;
-*://*) wanted="orvima$extras @ git+$1" ;;
+git+* | *://*.whl) wanted="$named$1" ;;
+*://*) wanted="${named}git+$1" ;;
 *)
     [ -e "$1" ] || fail "there is no file or folder $1" 2
     wanted="$(CDPATH='' cd -- "$(dirname -- "$1")" && pwd)/$(basename -- "$1")$extras"
