@@ -23,11 +23,6 @@ log = logging.getLogger(__name__)
 _SPELLED_PASSWORD = re.compile(
     rf"(\bpass(?:word|phrase|code)\s+(?:is\s+|to\s+)?)(?:{QUOTED}|\S*[^\sa-z.,;]\S*)", re.IGNORECASE
 )
-# These end a run, so it is the human who reads them, and the gate's advice is meant for a model.
-_FOR_THE_HUMAN = {
-    "denied": "You refused it.",
-    "held": "It is {}, and no approval came. Run this on a terminal to be asked, or approve it in the dashboard.",
-}
 # Told `{"step": …}` after each step, and `{"doing": "…"}` before a wait.
 Progress = Callable[[Reply], Awaitable[None]]
 
@@ -73,6 +68,8 @@ class Errand:
     dispatcher: Dispatcher
     progress: Progress = no_progress
     brain: str = "none"
+    # Why the goal did not lift the hold on an outward act.
+    unlifted: str = ""
     steps: list[Reply] = attrs.Factory(list)
     tokens_in: int = 0
     tokens_out: int = 0
@@ -94,10 +91,21 @@ class Errand:
             self._acting = name in self.dispatcher.tools and self.dispatcher.tools[name].effect is Effect.ACTS
             reply = await self.dispatcher.call(name, args)
             self._acting = reply.get("code") == "cancelled" and "outcome_unknown" in reply
-            if "tier" in reply and reply.get("code") in _FOR_THE_HUMAN and not self.dispatcher.caller.reads_only:
-                return reply | {"error": _FOR_THE_HUMAN[reply["code"]].format(reply["tier"])}
+            if "tier" in reply and reply.get("code") in ("denied", "held") and not self.dispatcher.caller.reads_only:
+                return reply | {"error": await self._for_the_human(name, reply)}
             if reply.get("code") != "paused" or touches != control.touches or "nothing was sent" not in reply["error"]:
                 return reply
+
+    async def _for_the_human(self, tool: str, refusal: Reply) -> str:
+        """A refusal ends the run, so it is the human who reads it, and the gate's advice is meant for a model."""
+        if refusal["code"] == "denied":
+            return "You refused it."
+        words = [f"It was held as {refusal['tier']}, and no approval came."]
+        words += [(step.verdict or {}).get("reason", "") for step in await self.dispatcher.history(tool, 1)]
+        words.append(self.unlifted if refusal["tier"] == "outward" else "No goal lifts such a hold.")
+        if not self.dispatcher.caller.patient:
+            words.append("Run it on a terminal to be asked, or approve it in `orvima dashboard` while it waits.")
+        return " ".join(filter(None, words))
 
     async def identify(self, ref: str) -> Reply:
         return await self.dispatcher.identify(ref)

@@ -19,6 +19,11 @@ NO_MODEL = (
     "No model is set. Set ORVIMA_LLM_BASE to an OpenAI-compatible endpoint, such as https://api.openai.com/v1 or "
     "http://127.0.0.1:8080/v1, with ORVIMA_LLM_MODEL and, if it needs one, ORVIMA_LLM_KEY."
 )
+_NOT_FROM_A_HUMAN = (
+    "A goal lifts such a hold only if it comes from a person: from a command whose stdin is a terminal, not a script's "
+    "pipe or file, or with the dashboard's token."
+)
+_NOT_ASKED_FOR = "The goal did not plainly ask for just this act on this site, so it did not lift the hold."
 # The page is not as the recipe expects, and a model may find another way.
 _DRIFT = ("not_found", "ambiguous", "expectation", "stale_ref")
 
@@ -42,6 +47,8 @@ async def pursue(
     errand = Errand(goal, dispatcher.browsing().acting_for(attrs.evolve(dispatcher.caller, lifts=lift)), progress)
     if brain:
         errand.brain = brain.name
+    else:
+        errand.unlifted = _NOT_ASKED_FOR if trusted else _NOT_FROM_A_HUMAN
     return await errand.run("goal", brain.work if brain else _Usual(shelf or Shelf.of(settings), lift).work)
 
 

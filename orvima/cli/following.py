@@ -48,6 +48,8 @@ class _Display:
             mark, style = ("? ", "yellow") if step["ok"] and step.get("verified") is False else (mark, style)
             words = step["what"] + (f": {step['error']}" if "error" in step else "")
             self._console.print(Text.assemble(f"{event['number']:>3} ", (mark, style), " ", _one_line(words)))
+        elif notice := event.get("notice"):
+            self._console.print(_one_line(notice), style="yellow")
         else:
             tokens = f"  {self._tokens:,} tokens" if self._tokens else ""
             self._status.update(Text.assemble(_one_line(event["doing"]), (tokens, "dim")))

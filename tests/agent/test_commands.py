@@ -40,11 +40,14 @@ def on_terminal(home, *args, prompt=None, typed=b"y\n"):
 
 @posix
 def test_a_run_is_saved_reviewed_and_replayed_with_no_model(home, endpoint, contact, site):
-    home.env |= {"ORVIMA_LLM_BASE": endpoint.url, "ORVIMA_APPROVAL_WAIT": "0"}
+    home.env |= {"ORVIMA_LLM_BASE": endpoint.url, "ORVIMA_APPROVAL_WAIT": "1"}
     script = (call("browse_navigate", url=contact), write_and_send, finish("Sent."))
     endpoint.script(*script)
     piped = home.run("run", "--headless", "--json", "tell support My lamp is broken")
     assert (piped.returncode, json.loads(piped.stdout)["code"], site.requests("POST", "/sent")) == (1, "held", [])
+    why = json.loads(piped.stdout)["answer"]
+    assert all(each in why for each in ("held as outward", "stdin is a terminal", "orvima dashboard")), why
+    assert "no terminal to ask on, so it waits 1 s" in piped.stderr
     assert "cannot become a recipe" in home.run("recipe", "save", "tell").stderr
 
     endpoint.script(*script)
