@@ -1,6 +1,7 @@
 """The desk of a planner that works a goal: every tool of its session, with caution around those that act."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,8 +21,6 @@ from orvima.tools.declaration import Effect, Tool
 from orvima.tools.render import as_text
 
 PAGE_CHARS = 6500
-# A turn holds several calls already, and a planner that paused itself would wait for ever.
-_NOT_OFFERED = ("browse_batch", "browse_control")
 _PAGE_FIELDS = ("url", "title", "more", "page")
 
 
@@ -51,8 +50,8 @@ class _Browsing:
     _doubt: str = ""
 
     @property
-    def tools(self) -> dict[str, Tool[Any]]:
-        return {name: tool for name, tool in self.errand.dispatcher.tools.items() if name not in _NOT_OFFERED}
+    def tools(self) -> Mapping[str, Tool[Any]]:
+        return self.errand.dispatcher.tools
 
     async def look(self) -> str:
         dispatcher = self.errand.dispatcher
@@ -81,6 +80,9 @@ class _Browsing:
             with suppress(OrvimaError):  # The call itself will say what is wrong with it.
                 element = await self.errand.identify(args["ref"])
         what, attempt = _in_words(tool, args, element), Attempt(tool, args, element, self._url)
+        if tool == "browse_control" and args.get("action", "status") != "status":
+            refusal = "Only your user pauses, resumes or cancels a run. Use browse_ask_human to wait, or finish."
+            return Done(what, OrvimaError("blocked", refusal).reply())
         acts = declared.effect is Effect.ACTS
         if acts and (objection := self._caution.objection(attempt)):
             return Done(what, OrvimaError("blocked", objection).reply())

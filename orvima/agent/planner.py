@@ -14,6 +14,7 @@ from orvima.agent.errand import Ending, Errand
 from orvima.agent.memory import Memory
 from orvima.agent.model import Model, Rejected, Thought, ToolCall
 from orvima.errors import OrvimaError, Reply
+from orvima.tools.browse.compound import BatchArgs
 from orvima.tools.declaration import Args, Tool
 from orvima.tools.render import as_text, finished
 
@@ -92,12 +93,17 @@ class Work:
                 results.append(verdict)
             elif isinstance(args, NoteArgs):
                 results.append(self._note(args))
-            elif self._steps >= self.max_steps:
-                return self._out_of_steps()
             else:
-                reply = await self._step(call)
-                results.append(as_text(reply))
-                halted, doubtful = not reply["ok"], doubtful or reply.get("verified") is False
+                told = []
+                for step in _steps_of(call, args):
+                    if self._steps >= self.max_steps:
+                        return self._out_of_steps()
+                    reply = await self._step(step)
+                    told.append(as_text(reply) if step is call else f"{step.name}: {as_text(reply)}")
+                    halted, doubtful = not reply["ok"], doubtful or reply.get("verified") is False
+                    if halted:
+                        break
+                results.append("\n".join(told))
         results = results or [_NO_CALL]
         self._malformed = 0 if well_formed else self._malformed + 1
         self._fruitless = 0 if len(self._seen) > known else self._fruitless + 1
@@ -122,6 +128,11 @@ class Work:
             takes = json.dumps(self._tools[call.name].schema["properties"])
             raise OrvimaError("bad_argument", f"The arguments were not a valid JSON object. {call.name} takes: {takes}")
         args: Args = self._tools[call.name].parse(call.args)
+        if isinstance(args, BatchArgs):
+            for step in _steps_of(call, args):
+                if step.name in (call.name, NOTE.name, FINISH.name):
+                    raise OrvimaError("bad_argument", f"{step.name} cannot be part of a batch. Nothing ran.")
+                self._parsed(step)
         return args
 
     def _note(self, args: NoteArgs) -> str:
@@ -149,6 +160,13 @@ class Work:
     def _out_of_steps(self) -> Ending:
         notes = f" Its notes: {'; '.join(self.memory.notes)}" if self.memory.notes else ""
         return Ending(False, f"It stopped at the limit of {self.max_steps} steps (--max-steps).{notes}")
+
+
+def _steps_of(call: ToolCall, args: Args) -> list[ToolCall]:
+    """A batch is taken apart, so that the desk is as careful with each of its steps as with any other."""
+    if not isinstance(args, BatchArgs):
+        return [call]
+    return [attrs.evolve(call, name=step.tool, args=step.args) for step in args.steps]
 
 
 class Planner(Actor[Model]):

@@ -206,3 +206,19 @@ def test_a_password_in_the_goal_stays_out_of_the_journal_and_the_steps(agent, en
     outcome = run_goal(agent, "Sign in with swordfish")
     assert outcome.ok
     assert "swordfish" not in f"{outcome} {runs_of(agent)}"
+
+
+def test_a_batch_is_taken_step_by_step_and_sends_nothing_twice(agent, endpoint, contact, site):
+    agent.answering()
+    steps = [
+        {"tool": "browse_navigate", "args": {"url": contact}},
+        {"tool": "browse_fill", "args": {"selector": "textarea", "text": "Hello"}},
+        {"tool": "browse_click", "args": {"selector": "button"}},
+    ]
+    unsound = call("browse_batch", steps=[*steps, {"tool": "browse_clack"}])
+    pause = call("browse_control", action="pause")
+    endpoint.script(unsound, pause, call("browse_batch", steps=steps * 2), finish(success=False))
+    outcome = run_goal(agent, "write to support")
+    assert [step.get("code") for step in outcome.steps] == ["blocked", *[None] * 5, "blocked"]
+    assert len(site.requests("POST", "/sent")) == 1
+    assert set(endpoint.requests[0].tools) == {*agent.dispatcher.tools, "note", "finish"}
