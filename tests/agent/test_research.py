@@ -78,6 +78,27 @@ def test_a_worker_can_only_read_and_its_inventions_stay_out(agent, endpoint, sit
     assert "> Part 1 weighs 10 kg" in report
 
 
+def test_a_model_that_knows_only_the_common_tools_and_never_cites(agent, endpoint, site):
+    answers = ['It says "weighs 00 kg".', "Part 1 weighs 10 kg.", "About twenty kilos.", 'It says "weighs a ton".']
+
+    def answer(request):
+        if request.tools == ["finish"]:
+            return finish("They differ.", success="00 kg" in request.text)
+        if "Steps so far" not in request.text:
+            return [call("browse_extract", selector="p", max_chars=20000), call("browse_snapshot")]
+        assert "ok" in request["messages"][-1]["content"][:2]
+        return finish(answers[int(re.search(r"Part (\d) weighs", request.text)[1])])
+
+    endpoint.answer, urls = answer, articles(site, 4)
+    outcome = start(agent, urls=urls).result(200)
+    found, _, lost = outcome.answer.partition("## Not covered")
+    assert outcome.ok
+    assert "[1]\n  > weighs 00 kg" in found and "[2]\n  > Part 1 weighs 10 kg." in found
+    assert "About twenty kilos. [3] (no quotation, so not checked)" in found
+    assert urls[3] in lost and "a ton" not in outcome.answer
+    assert not start(agent, urls=urls[2:3]).result(200).ok, "Nothing was checked, and the model says it has no answer."
+
+
 def test_a_worker_that_fails_or_hangs_costs_only_its_part(agent, endpoint, site):
     good, refused = articles(site, 2)
     hung, missing = site.page("", hold=threading.Event()), site.route("/missing", status=404)

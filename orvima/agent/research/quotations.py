@@ -3,10 +3,30 @@
 import re
 import unicodedata
 
+from orvima.recipes.phrases import QUOTED
+
+# With the numbers of the sources that follow it.
+QUOTATION = re.compile(rf'(?:{QUOTED}|"[^"]*"|“[^”]*”|„[^“]*“|「[^」]*」|^[ \t]*>.*)(?: ?\[\d+\])*', re.MULTILINE)
 _LINK = re.compile(r"(?<!\\)!\[(?:\\.|[^\\\[\]])*\]|(?<!\\)\[((?:\\.|[^\\\[\]])*)\]\([^()\s]*\)")
 _BLOCK_MARK = re.compile(r"^(?:#{1,6} | *(?:-|\d+\.) |\|(?: --- \|)+$)", re.MULTILINE)
 _ALIKE = ("'‘’", '"“”„', "-‐‑–—")
 MIN_CHARS = 8
+_MOST_IN_AN_ANSWER = 20
+
+
+def unquoted(quotation: str) -> str:
+    words = re.sub(r"(?: ?\[\d+\])+$", "", quotation).strip()
+    return (words[1:].strip().strip('"“”') if words[0] == ">" else words[1:-1]).rstrip(".,")
+
+
+def quotations_in(text: str) -> list[str]:
+    return [unquoted(each) for each in QUOTATION.findall(text)[:_MOST_IN_AN_ANSWER]]
+
+
+def sentences_in(text: str) -> list[str]:
+    """Those that are too long to be on a page by chance."""
+    sentences = (each.strip() for each in re.split(r"(?<=[.!?])\s|\n", text))
+    return [each for each in sentences if 2 * MIN_CHARS <= len(each) <= 1000][:_MOST_IN_AN_ANSWER]
 
 
 def words_of(markdown: str) -> str:

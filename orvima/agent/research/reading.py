@@ -12,12 +12,13 @@ from orvima.agent.desk import Done, own_tool
 from orvima.agent.errand import Ending, Errand
 from orvima.agent.research.frontier import Frontier, Part
 from orvima.agent.research.patience import Patience
-from orvima.agent.research.quotations import MIN_CHARS, found_in, words_of
+from orvima.agent.research.quotations import MIN_CHARS, found_in, quotations_in, sentences_in, words_of
 from orvima.agent.research.report import Finding
 from orvima.errors import OrvimaError, Reply
 from orvima.page.masking import shorten, shown_url
 from orvima.recipes.finding import phrases_in
 from orvima.tools.browse.arguments import Short, Url
+from orvima.tools.browse.reading import Budget
 from orvima.tools.declaration import Args, Tool
 
 
@@ -26,11 +27,19 @@ class _Open(Args):
 
 
 class _ReadOn(Args):
+    ref: Short | None = None
+    selector: Short | None = None
     cursor: Short | None = None
+    max_chars: Budget = PAGE_CHARS
+
+
+class _Outline(_ReadOn):
+    pass
 
 
 class _Words(Args):
-    text: Short
+    text: Short | None = None
+    selector: Short | None = None
 
 
 class Query(Args):
@@ -49,6 +58,7 @@ class _HandOff(Args):
 _TOOLS: tuple[Tool[Any], ...] = (
     own_tool("browse_navigate", "Open a URL, and read it as Markdown.", _Open),
     own_tool("browse_extract", "Read on in this page, from the cursor that it gave.", _ReadOn),
+    own_tool("browse_snapshot", "This page as an outline, with its menus too.", _Outline),
     own_tool("browse_find", "Find words anywhere in this page.", _Words),
     own_tool("cite", "Report a finding: the exact words of this page, and what they show.", _Cite),
     own_tool("hand_off", "Give pages that are worth reading to other workers, who read them at once.", _HandOff),
@@ -65,22 +75,42 @@ class Reading:
     search_url: str | None
     patience: Patience
     findings: list[Finding] = attrs.Factory(list)
-    # The last reading of the page that is open, and all that has been read of it.
+    # The last reading of the page that is open.
     _page: Reply = attrs.Factory(dict)
-    _read: list[str] = attrs.Factory(list)
+    # All that has been read of each page but search results, by its URL and title.
+    _read: dict[tuple[str, str], list[str]] = attrs.Factory(dict)
     _is_results: bool = False
+    _handed_off: bool = False
     _refused_quote: bool = False
+    _misquoted: bool = False
 
     @property
     def tools(self) -> Mapping[str, Tool[Any]]:
         return {each.name: each for each in (*_TOOLS, *([_SEARCH] if self.search_url else []))}
 
     async def look(self) -> str:
-        return page_text(self._page, ("url", "title", "cursor", "markdown")) if self._page else ""
+        return page_text(self._page, ("url", "title", "cursor", "markdown", "page")) if self._page else ""
 
     def judge(self, ending: Ending) -> Ending | str:
         refused, self._refused_quote = self._refused_quote, False
         return "A quotation was refused. Correct it, or finish without it." if refused else ending
+
+    def take_answer(self, answer: str) -> None:
+        """A model may put what it found in its answer, and never cite. Its quotations are checked all the same."""
+        if self.findings or not self._read:
+            return
+        quoted = [each for each in quotations_in(answer) if len(each) >= MIN_CHARS]
+        claim = shorten(answer, 500)
+        for words in quoted or sentences_in(answer):
+            for source in reversed(self._read):
+                if self._keep(claim if quoted else "", words, source):
+                    break
+        if self.findings:
+            return
+        if quoted or self._misquoted:
+            self.part.problem = "What the worker quoted is not on the pages that it read."
+        elif answer.strip() and not self._handed_off:
+            self.findings.append(Finding(shorten(answer, 1000), "", *next(reversed(self._read))))
 
     async def do(self, tool: str, args: Reply) -> Done:
         given = self.tools[tool].parse(args)
@@ -99,13 +129,15 @@ class Reading:
             case Query(query=query):
                 assert self.search_url
                 return await self._open(self.search_url.replace("{query}", quote_plus(query)), is_results=True)
-            case _ReadOn(cursor=cursor):
-                return await self._extract(cursor)
-            case _Words(text=text):
-                reply = await self._call("browse_find", text=text)
-                self._read += [" ".join(phrases_in(line)) for line in reply.get("matches", "").split("\n")]
+            case _ReadOn():
+                return await self._extract(args)
+            case _Words():
+                reply = await self._call("browse_find", **args.model_dump())
+                if self._page and reply.get("url", self._page["url"]) == self._page["url"]:
+                    self._remember(reply)
                 return reply
             case _HandOff(urls=urls):
+                self._handed_off = True
                 taken = sum(self.frontier.add(Part(url=url)) for url in urls)
                 return {"note": f"{taken} of {len(urls)} were handed off. The others are taken, or past the limit."}
         assert isinstance(args, _Cite)
@@ -120,7 +152,7 @@ class Reading:
     async def _open(self, url: str, is_results: bool) -> Reply:
         if not self.frontier.claim(url, self.part):
             raise OrvimaError("blocked", "Another worker has that page. Read something else, or finish.")
-        self._page, self._read, self._is_results = {}, [], is_results
+        self._page, self._is_results = {}, is_results
         self.patience.excused = True  # Waiting for a host is not this worker's fault.
         async with self.frontier.turn_at(url):
             self.patience.excused = False
@@ -134,24 +166,35 @@ class Reading:
         if "page" not in opened:
             raise OrvimaError("navigation_failed", "It is a file, not a page.")
         self.frontier.claim(opened["url"], self.part)
-        return await self._extract(None)
+        return await self._extract(_ReadOn())
 
-    async def _extract(self, cursor: str | None) -> Reply:
-        page = await self._call("browse_extract", cursor=cursor, max_chars=PAGE_CHARS)
-        if page["url"] != self._page.get("url"):  # It has moved on by itself, and what was read is another page's.
-            self._read = []
-        self._page = page
-        self._read.append(words_of(page.get("markdown", "")))
-        return {"url": page["url"], "note": f"Read from {cursor or 'the start'}."}
+    async def _extract(self, args: _ReadOn) -> Reply:
+        tool = "browse_snapshot" if isinstance(args, _Outline) else "browse_extract"
+        self._page = await self._call(tool, **args.model_dump() | {"max_chars": min(args.max_chars, PAGE_CHARS)})
+        self._remember(self._page)
+        return {"url": self._page["url"], "note": f"Read from {args.cursor or 'the start'}."}
+
+    @property
+    def _source(self) -> tuple[str, str]:
+        return self._page.get("url", ""), self._page.get("title", "")
+
+    def _remember(self, reply: Reply) -> None:
+        if not self._is_results:
+            lines = (reply.get("page") or reply.get("matches", "")).split("\n")
+            texts = [words_of(reply.get("markdown", "")), *(" ".join(phrases_in(line)) for line in lines)]
+            self._read.setdefault(self._source, []).extend(texts)
 
     def _cite(self, args: _Cite) -> Reply:
         if self._is_results:
             raise OrvimaError("blocked", "Search results are no source. Open the page itself, or hand it off.")
-        quote = next(filter(None, (found_in(text, args.quote) for text in self._read)), None)
-        if not quote:
-            self._refused_quote = True
+        if not self._keep(args.claim, args.quote, self._source):
+            self._refused_quote = self._misquoted = True
             raise OrvimaError("not_found", "The current page does not say that. Copy its words exactly.")
-        url = self._page["url"]
-        if not any((each.quote, each.url) == (quote, url) for each in self.findings):
-            self.findings.append(Finding(args.claim, quote, url, self._page.get("title", "")))
         return {}
+
+    def _keep(self, claim: str, words: str, source: tuple[str, str]) -> bool:
+        """False if that page does not say them."""
+        quote = next(filter(None, (found_in(text, words) for text in self._read.get(source, ()))), None)
+        if quote and not any((each.quote, each.url) == (quote, source[0]) for each in self.findings):
+            self.findings.append(Finding(claim, quote, *source))
+        return bool(quote)

@@ -7,18 +7,17 @@ from urllib.parse import quote
 import attrs
 
 from orvima.agent.research.frontier import Part
-from orvima.agent.research.quotations import found_in
+from orvima.agent.research.quotations import QUOTATION, found_in, unquoted
 from orvima.page.masking import shown_url
-from orvima.recipes.phrases import QUOTED
 
-_QUOTATION = re.compile(rf'(?:{QUOTED}|"[^"]*"|“[^”]*”|„[^“]*“|「[^」]*」|^[ \t]*>.*)(?: ?\[\d+\])*', re.MULTILINE)
+_UNCHECKED = "(no quotation, so not checked)"
 _REMOVED = "(unchecked quotation removed)"
 
 
 @attrs.frozen
 class Finding:
     claim: str
-    # As the page spells it.
+    # As the page spells it. With none, the claim is a worker's word alone.
     quote: str
     url: str
     title: str
@@ -40,14 +39,14 @@ class Report:
             each: [other.url for other in self._findings[:at]].count(each.url) for at, each in enumerate(self._findings)
         }
         lines = [
-            f'[{self._numbers[each.url]}] {each.claim} "{each.quote}"' for each in sorted(rank, key=rank.__getitem__)
+            f"[{self._numbers[each.url]}] {each.claim} " + (f'"{each.quote}"' if each.quote else _UNCHECKED)
+            for each in sorted(rank, key=rank.__getitem__)
         ]
         return "\n".join(f" {' '.join(line.split())}" for line in lines if (room := room - len(line) - 2) >= 0)
 
     def _prose(self, text: str) -> str:
         def checked(match: re.Match[str]) -> str:
-            words = re.sub(r"(?: ?\[\d+\])+$", "", match[0]).strip()
-            words = (words[1:].strip().strip('"“”') if words[0] == ">" else words[1:-1]).rstrip(".,")
+            words = unquoted(match[0])
             cited = [int(number) for number in re.findall(r"\[(\d{1,9})\]", match[0])]
             for finding in sorted(self._findings, key=lambda each: self._numbers[each.url] not in cited):
                 if spelling := found_in(finding.quote, words):
@@ -57,7 +56,7 @@ class Report:
         def citation(match: re.Match[str]) -> str:
             return f"[{match[1]}]" if 0 < int(match[1]) <= len(self._numbers) else ""
 
-        lines = [_escaped(line).lstrip("# ") for line in _QUOTATION.sub(checked, text).splitlines()]
+        lines = [_escaped(line).lstrip("# ") for line in QUOTATION.sub(checked, text).splitlines()]
         # A number must not become a link, by what follows it.
         return re.sub(r"\\\[(\d{1,9})\\\]", citation, "\n".join(lines)).replace("](", "] (").replace("]:", "] :")
 
@@ -67,7 +66,8 @@ class Report:
             blocks.append("## Findings")
             for each in self._findings:
                 claim = " ".join(self._prose(each.claim).split())
-                blocks.append(f"- {claim} [{self._numbers[each.url]}]\n  > {_escaped(each.quote)}")
+                proof = f"\n  > {_escaped(each.quote)}" if each.quote else f" {_UNCHECKED}"
+                blocks.append(f"- {claim or 'The page says:'} [{self._numbers[each.url]}]{proof}")
             sources = [
                 f"{number}. [{_escaped(self._titles[url] or url)}]({quote(url, safe='%/:?#@!$&*+,;=~')})"
                 for url, number in self._numbers.items()
@@ -75,7 +75,7 @@ class Report:
             blocks += ["## Sources", "\n".join(sources)]
         if failed := [part for part in parts if part.problem]:
             lines = [
-                f"- {_escaped(shown_url(part.title))}: {_escaped(_QUOTATION.sub('…', part.problem))}" for part in failed
+                f"- {_escaped(shown_url(part.title))}: {_escaped(QUOTATION.sub('…', part.problem))}" for part in failed
             ]
             blocks += ["## Not covered", f"{len(failed)} of {len(parts)} parts were not finished.", "\n".join(lines)]
         return "\n\n".join(filter(None, blocks))
