@@ -7,8 +7,9 @@ from orvima.gate.deed import Deed, Verdict
 from orvima.recipes.phrases import QUOTED
 
 _WRITING = (
-    r"send|e-?mail|message|contact|write to|reply|tell|text|dm|notify|ask|reach out to|get in touch with"
-    r"|let(?: \S+){1,3} know|(?:write|leave|drop)(?: \S+){0,3} (?:message|note|line)"
+    r"send|e-?mail|message|contact|write to|reply|tell|text|dm|notify|ask|reach out to|get in touch with|ping"
+    r"|let(?: \S+){1,3} know|complain to|say(?: \S+){1,3} to"
+    r"|(?:write|leave|drop|shoot)(?: \S+){0,4} (?:message|note|line)"
 )
 # For each act: how a goal asks for it, and how a control that does it is named.
 _ACTS = (
@@ -21,7 +22,9 @@ _ACTS = (
     (r"invite", r"invite|invitation"),
     (r"upload|attach", r"upload|attach"),
 )
-_CLAUSE_START = r"(?:^|[,;.!]\s+|\b(?:and|then|please|(?:can|could|would) you|(?:want|need|like)(?: you)? to)\s+)"
+_CLAUSE_START = (
+    r"(?:^|[,;.!]\s+|\b(?:and|then|please|let['’]?s|(?:can|could|would) you|(?:want|need|like)(?: you)? to)\s+)"
+)
 # With one of these, the goal may be asking for less than its verb says.
 _HEDGE = re.compile(
     r"n['’]t\b|\b(?:not|no|dont|never|without|unless|if|whether|draft|before|until|only|how|pretend|preview|ask me)\b"

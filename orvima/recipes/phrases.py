@@ -23,14 +23,16 @@ _INNERMOST = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
 _SLOT = re.compile(rf"""["“'‘]?(\{{{NAME}\}})["”'’]?""")
 _POLITE = re.compile(
     r"\A(?:(?:please|kindly|hey|hi|orvima|just|now|(?:can|could|would|will) you|go ahead and|help me(?: to)?"
+    r"|hello|ok(?:ay)?|let['’]?s|let me|i wanna|quickly"
     r"|i(?: want| need| would like|['’]d like)(?: you)? to)\b[\s,]+)+"
-    r"|(?:,?\s(?:please|thanks|for me)){1,2}[.!?]*\Z",
+    r"|(?:,?\s(?:please|thanks|thank you|for me)){1,2}[.!?]*\Z",
     re.IGNORECASE,
 )
 _FILLERS = {"a", "an", "the", "some", "my", "our", "please"}
 _SYNONYMS = {
     "create": "add", "purchase": "buy", "remove": "delete", "find": "search", "named": "called", "titled": "called",
     "basket": "cart", "into": "to", "e-mail": "email", "catalog": "catalogue",
+    "display": "show", "view": "show", "trolley": "cart", "website": "site", "store": "shop", "which": "what",
 }  # fmt: skip
 # An unquoted value that holds one of these has probably swallowed a second errand.
 _SECOND_ERRAND = re.compile(r"\b(?:and then|and also|after that)\b|[,;]\s*then\b|^(?:and|but|then)\s", re.IGNORECASE)
@@ -98,6 +100,20 @@ class Reading:
 
     closeness: tuple[int, int]
     values: Values
+
+
+def without_site(goal: str, host: str) -> list[str]:
+    """The goal with less and less of what only says where: "go to Acme and", "on the Acme site"."""
+    if not host:
+        return [goal]
+    host = host.removeprefix("www.")
+    # Of example.com, "Example" is the name. In a longer host, no one label is.
+    names = [host, *host.split(".")[: host.count(".") == 1]]
+    place = rf"(?:the )?(?:{'|'.join(map(re.escape, names))})(?:['’]s)?(?: (?:web ?site|site|shop|store))?"
+    first = rf"\A(?:(?:go to|open|visit) {place}(?:,? and(?: then)?|, then|,)|(?:on|at|in) {place},?) "
+    last = rf",? (?:(?:on|at|in|from) {place}|on (?:the|their) (?:web ?)?site)[.!?]*\Z"
+    begun = re.sub(first, "", _POLITE.sub("", goal.strip()), flags=re.IGNORECASE)
+    return [begun, re.sub(last, "", begun, flags=re.IGNORECASE)]
 
 
 class Goal:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from urllib.parse import urlsplit
 
 import attrs
 
 from orvima.errors import OrvimaError
-from orvima.recipes.phrases import QUOTED, Goal, Reading
+from orvima.recipes.phrases import QUOTED, Goal, Reading, without_site
 from orvima.recipes.recipe import Recipe
 from orvima.recipes.shelf import Entry
 from orvima.recipes.slots import NAME
@@ -68,10 +69,22 @@ def _readings(goal: str, name: str, recipe: Recipe) -> list[Reading]:
     words = _ASSIGNMENT.sub(take, goal).strip()
     if words.lower() == name:
         return [Reading((MAX_GOAL, 0), tuple(assigned))]
-    said = Goal(words)
+    host = urlsplit(recipe.site).hostname or ""
     defaults = {(name, slot.default) for name, slot in recipe.slots.items()}
-    return [
-        attrs.evolve(reading, values=(*(each for each in reading.values if each not in defaults), *assigned))
-        for phrase in recipe.goals
-        for reading in said.readings(phrase, lambda slot, value: recipe.slots[slot].accepted(value))
-    ]
+
+    def accept(slot: str, value: str) -> str | None:
+        only_says_where = without_site(f"x {value}", host)[-1] == "x"
+        return None if value and only_says_where else recipe.slots[slot].accepted(value)
+
+    # The whole goal comes first, since a value may end in the site's name.
+    for text in dict.fromkeys([words, *without_site(words, host)]):
+        said, dropped = Goal(text), len(words.split()) - len(text.split())
+        if readings := [each for phrase in recipe.goals for each in said.readings(phrase, accept)]:
+            return [
+                Reading(
+                    (reading.closeness[0] + dropped, reading.closeness[1]),
+                    (*(each for each in reading.values if each not in defaults), *assigned),
+                )
+                for reading in readings
+            ]
+    return []

@@ -71,12 +71,32 @@ def test_a_recipe_does_its_errand(new_acme, portal, name):
         ("Send a message to Acme support: my order is late", "my order is late"),
         ("write to Acme support and say hello", "hello"),
         ("let support know that it arrived", "it arrived"),
+        ("go to the Acme site and shoot support a quick note", "Hello from Orvima"),
+        ("let's send a message to Acme support on their website", "Hello from Orvima"),
+        ("tell support I like shopping at Acme", "I like shopping at Acme"),
     ],
 )
 def test_a_message_is_sent_unattended_however_it_is_asked_for(new_acme, portal, goal, message):
     acme = new_acme("demo")
     outcome = portal.call(lambda: pursue(acme.dispatcher, goal, trusted=True))
     assert [each.text for each in acme.shop.records.messages.values()] == [message], outcome.answer
+
+
+WORDINGS = {
+    "add-to-cart": ["On Acme, add 3 bags of bird seed to the trolley", "search for an anvil, then add it to the cart"],
+    "buy": ["buy an anvil from the Acme store", "order an anvil, express shipping", "find an anvil and buy it"],
+    "show-cart": ["what do I have in my cart", "display my basket", "is my cart empty?"],
+    "look-up-product": ["what is the anvil's price", "find out how much the anvil costs"],
+    "search-products": ["go to Acme and search for rope", "search for rope on the Acme website"],
+    "read-help": ["find the return policy on the Acme site", "which payment methods does Acme accept"],
+    "order-status": ["has order 1001 shipped?", "where's order no. 1001"],
+    "list-orders": ["what are my orders", "show all my past orders"],
+}
+
+
+def test_ordinary_wordings_reach_their_recipe(entries):
+    wanted = {goal: name for name, goals in WORDINGS.items() for goal in goals}
+    assert {goal: route(goal, entries).name for goal in wanted} == wanted
 
 
 @pytest.mark.parametrize(
@@ -86,6 +106,7 @@ def test_a_message_is_sent_unattended_however_it_is_asked_for(new_acme, portal, 
         "search for cheap flights", "send a message to Bob", "send a message to Globex support",
         "send a message to support at Globex", "do not send a message to Acme support",
         "send a message to Acme support and delete my account", "delete my Google account", "buy an anvil on eBay",
+        "go to eBay and buy an anvil", "go to Acme and book a flight", "how do I delete my account",
     ],
 )  # fmt: skip
 def test_other_goals_are_refused(entries, goal):
