@@ -12,6 +12,11 @@ from orvima.recipes.recipe import Identity
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _CONTROL = re.compile(rf"(?<!\S)([a-z]+)(?: ({_STRING}))? \[((?:f\d+:)?e\d+)\]( checked\b)?")
+_CONTROLS = (
+    "button link textbox searchbox combobox listbox spinbutton slider checkbox radio switch tab option treeitem "
+    "menuitem menuitemcheckbox menuitemradio"
+)
+CONTROL_ROLES = _CONTROLS.split()
 # A restyled page may swap one for the other.
 _SAME_ROLE = {"searchbox": "textbox", "clickable": "button"}
 # A count, or the mark of a label or of a required field, is no part of a name.
@@ -76,6 +81,15 @@ def named_like(wanted: Identity, controls: Iterator[Control]) -> list[Control]:
         each
         for each in controls
         if _SAME_ROLE.get(each.role, each.role) == role and _says(each.name, wanted.name, wanted.partial)
+    ]
+
+
+def worded_like(wanted: Identity, texts: Sequence[Control], box: bool) -> list[Control]:
+    """For plain text, whose tag is only styling. A `box` is named by all it holds, so its heading will do."""
+    texts = [each for each in texts if each.role not in CONTROL_ROLES]
+    headings = [each for each in texts if box and each.role == "heading"]
+    return [each for each in texts if _says(each.name, wanted.name, wanted.partial)] or [
+        each for each in headings if plain(wanted.name).startswith(f"{plain(each.name)} ")
     ]
 
 

@@ -9,7 +9,7 @@ from orvima.page.masking import MASK
 from orvima.recipes.recipe import ACTIONS
 from orvima.recipes.slots import SECRET
 
-_RENAMED = {"click_at": "click", "open_tab": "navigate", "extract": "read", "find": "read"}
+_RENAMED = {"click_at": "click", "extract": "read", "find": "read"}
 _SIGN_IN = re.compile(r"(?:log|sign)[ _-]?(?:in|on)|anmeld|connexion|iniciar|entrar|войти|ログイン|登录", re.IGNORECASE)
 
 
@@ -48,13 +48,15 @@ def worth_repeating(history: Sequence[Recorded]) -> list[Recorded]:
         # With other values, a form that the browser refused might go through too early.
         if not landed or "refused to submit" in outcome.get("note", ""):
             continue
-        needs = {"navigate": "url", "wait_for": "text"}.get(action)
+        needs = {"navigate": "url", "open_tab": "url", "wait_for": "text"}.get(action)
         elsewhere = action != "switch_tab" and step.args.get("tab") not in {None, *worked_in}
+        if action == "close_tab":
+            elsewhere = not _closes_current(step, kept)
         if action not in ACTIONS or (needs and needs not in step.args) or elsewhere:
             continue
         if kept and (action_of(kept[-1]) == "read" or _corrects(step, kept[-1])):
             kept.pop()
-        if kept or action == "navigate":
+        if kept or action in ("navigate", "open_tab"):
             kept.append(step)
         elif step.elements and action != "read":
             raise OrvimaError("unavailable", "The steps do not start by opening a page, so they cannot be replayed.")
@@ -63,6 +65,14 @@ def worth_repeating(history: Sequence[Recorded]) -> list[Recorded]:
     if len(worked_in - {None}) > 1:
         raise OrvimaError("unavailable", "The steps ran in several tabs at once, and a recipe uses one at a time.")
     return kept
+
+
+def _closes_current(step: Recorded, before: Sequence[Recorded]) -> bool:
+    """A replay can close no other, so when in doubt it leaves the tab open."""
+    if not step.args:
+        return True
+    latest = next((each for each in reversed(before) if "tab" in each.args or action_of(each).endswith("_tab")), None)
+    return bool(latest and action_of(latest) != "close_tab" and step.args.items() <= latest.args.items())
 
 
 def _corrects(step: Recorded, before: Recorded) -> bool:

@@ -20,6 +20,7 @@ _FIELDS = {
     "go_back": ("", ""),
     "go_forward": ("", ""),
     "reload": ("", ""),
+    "open_tab": ("url", ""),
     "switch_tab": ("url", ""),
     "close_tab": ("", ""),
     "click": ("on", "button count modifiers"),
@@ -80,7 +81,7 @@ class Slot(_Table):
     def accepted(self, value: str) -> str | None:
         """`value` as the recipe spells it, or None if the slot cannot hold it."""
         if self.choices:
-            by_spelling = {each.casefold() + end: each for end in ("es", "s", "") for each in self.choices}
+            by_spelling = {each.casefold() + end: each for end in ("'s", "es", "s", "") for each in self.choices}
             return by_spelling.get(value.casefold())
         if self.kind == "number" and value.lower() in _NUMBERS:
             return str(_NUMBERS[value.lower()])

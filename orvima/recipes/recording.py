@@ -11,7 +11,7 @@ from orvima.page.masking import MASK, mask_credentials
 from orvima.page.navigation import web_url
 from orvima.recipes.addresses import origin_of, relative
 from orvima.recipes.file import validated
-from orvima.recipes.finding import controls_in, phrases_in, plain
+from orvima.recipes.finding import CONTROL_ROLES, controls_in, phrases_in, plain
 from orvima.recipes.history import Recorded, action_of, signing_in, url_after, worth_repeating
 from orvima.recipes.recipe import ACTIONS, FORMAT_VERSION, Recipe
 from orvima.recipes.slots import slots_in, templated
@@ -32,6 +32,7 @@ def record(name: str, history: Sequence[Recorded], goal: str = "", slots: Mappin
     writer = _Writer(site, found)
     optional = signing_in(steps)
     written = [writer.step(step, at in optional) for at, step in enumerate(steps)]
+    written[0]["do"] = "navigate"  # Or each replay would leave one more tab open.
     if optional:  # It may lead to the sign-in form, or past it.
         written[optional[0] - 1]["expect"].pop("url", None)
     if unused := [slot for slot in found.named if slot not in slots_in(repr(written))]:
@@ -60,7 +61,8 @@ class _Writer:
         # Keys that went to the focus go there again.
         named = {"ref", "selector", "x"} & set(args)
         for field, identity in zip(("on", "to"), recorded.elements if named else (), strict=False):
-            if action != "read" or identity["name"]:
+            # The name of plain text is the very thing that is read, and will differ next time.
+            if action != "read" or (identity["name"] and identity["role"] in CONTROL_ROLES):
                 self.found.notice(identity)
                 step[field] = self._identity(identity)
                 self._steered |= bool(slots_in(f"{step[field].get('name')} {step[field].get('row')}"))
@@ -143,6 +145,9 @@ class _Writer:
             lasting = [each for each in lasting if re.fullmatch(r"\{\w+\}", each)]
         if outcome["ok"] and "expect_text" in recorded.args and MASK not in recorded.args["expect_text"]:
             lasting.insert(0, self._text(recorded.args["expect_text"]))
+        if dialog := outcome.get("dialog"):  # The next step answers this question, and must answer no other.
+            pieces = re.split(rf"(?<![\w{{])\S*(?:\d|{MASK}|…)\S*|\n", dialog["message"])
+            lasting = [self._text(max(pieces, key=len).strip()[:200])]
         return expect | ({"text": lasting[0]} if lasting else {})
 
 

@@ -92,7 +92,7 @@ class Replay:
         if control:
             args = {"ref": control.ref} | ({} if step.do == "read" else args)
         if step.to:
-            args["to_ref"] = (await self._view.find(step.to)).ref
+            args["to_ref"] = (await self._view.find(step.to, box=True)).ref
         if step.value and len(step.value) == 1:
             args["value"] = step.value[0]
         if step.do == "switch_tab":
@@ -100,7 +100,9 @@ class Replay:
             if not (there := [tab["tab"] for tab in tabs if is_at(tab["url"], args["url"])]):
                 raise OrvimaError("not_found", f"No tab is at {args['url']}.")
             args = {"tab": there[-1]}
-        if step.expect.text and step.do in _TAKES_EXPECTATIONS:
+        # Behind a dialog the page cannot be read, and the text is the dialog's.
+        asks = any(each.do == "dialog" for each in self.route.recipe.steps[self.done + 1 :][:1])
+        if step.expect.text and step.do in _TAKES_EXPECTATIONS and not asks:
             args["expect_text"] = step.expect.text
         return args
 

@@ -75,8 +75,8 @@ class Variables:
         return next(name for name in names if name not in self._values and name not in self._no_default)
 
     def withheld(self, label: str) -> str:
-        """The placeholder of a new slot, for a value that the journal does not have."""
-        name = self._unused(label)
+        """The placeholder of a slot for a value that the journal does not have. The user may have named it."""
+        name = label if label in self.named and label not in self._no_default else self._unused(label)
         self._no_default.add(name)
         return f"{{{name}}}"
 

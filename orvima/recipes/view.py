@@ -40,19 +40,19 @@ class View:
             raise OrvimaError(reply["code"], reply["error"])
         return reply
 
-    async def find(self, wanted: Identity) -> finding.Control:
-        fits = await self.look(wanted)
+    async def find(self, wanted: Identity, box: bool = False) -> finding.Control:
+        fits = await self.look(wanted, box)
         for ms in GRACE_MS:
             if not fits:
                 await self.ok("browse_wait", {"ms": ms})
-                fits = await self.look(wanted)
+                fits = await self.look(wanted, box)
         if len(fits) == 1:
             return fits[0]
         if fits:
             raise OrvimaError("ambiguous", f"{len(fits)} elements on {self.url} fit. Give the step a row or a scope.")
         raise OrvimaError("not_found", f"There is no {element_words(wanted)} on {self.url}.")
 
-    async def look(self, wanted: Identity) -> list[finding.Control]:
+    async def look(self, wanted: Identity, box: bool = False) -> list[finding.Control]:
         alike: list[finding.Control] = []
         cursor = None
         for _ in range(_MOST_OUTLINES):
@@ -63,6 +63,8 @@ class View:
             if not (cursor := seen.get("cursor")):
                 break
         self._check_site()
+        if not alike and wanted.name.strip() and wanted.role not in finding.CONTROL_ROLES:
+            return finding.best_fits(wanted, await self._plain_text(wanted, box))
         # In a table, the outline's own line tells the row.
         alike = [each for each in alike if finding.in_row(wanted, each, wanted.partial)] or alike
         if len(alike) > _MOST_LOOKALIKES:
@@ -72,6 +74,19 @@ class View:
             with suppress(OrvimaError):  # It went meanwhile.
                 known.append(control.knowing(await self.hands.identify(control.ref)))
         return finding.best_fits(wanted, known)
+
+    async def _plain_text(self, wanted: Identity, box: bool) -> list[finding.Control]:
+        """The outline gives refs only to controls, and a search gives them to any words."""
+        for words in dict.fromkeys([wanted.name, *wanted.name.split()[: int(box)]]):
+            found = await self.ok("browse_find", {"text": words})
+            texts = []
+            for each in finding.controls_in(found.get("matches", "")):
+                with suppress(OrvimaError):  # It went meanwhile.
+                    known = await self.hands.identify(each.ref)
+                    texts.append(attrs.evolve(each, role=known["role"], name=known["name"]).knowing(known))
+            if alike := finding.worded_like(wanted, texts, box):
+                return alike
+        return []
 
     def _check_site(self) -> None:
         """A like-named field on a site that the reviewer never saw must not get the slots' values."""

@@ -14,6 +14,13 @@ RESTYLED = """<style>body {font: 20px serif} .x {display: flex; gap: 2em}</style
 <main><section><h2>Write to us</h2><form method=post action=/sent><div class=x><span id=l>YOUR MESSAGE *</span>
 <textarea aria-labelledby=l name=message></textarea></div><input type=submit value="Send message"></form></section></main>"""
 
+# Other markup, ids, order and letter case, no section titles, and none of the admin's own styles.
+ADMIN_THEME = """{% block stylesheet %}data:text/css,{% endblock %}{% block nav-sidebar %}{% endblock %}
+{% block extrastyle %}<style>body {font: 18px serif} label, button {text-transform: uppercase}</style>{% endblock %}"""
+ADMIN_FORM = """{% block content %}<form method=post class=card>{% csrf_token %}
+<div class=bar><button name=_addanother>Save and add another</button><button name=_save><b>Save</b></button></div>
+<div class=field><input id=f1 name=name><label for=f1>Name *</label></div></form>{% endblock %}"""
+
 
 def record_contact(agent, contact, shelf):
     agent.answering()
@@ -25,7 +32,9 @@ def record_contact(agent, contact, shelf):
     return reviewed(shelf, "write")
 
 
-def test_a_recipe_recorded_on_django_admin_replays_with_other_values(agent, shelf, tmp_path, endpoint):
+def test_a_recipe_recorded_on_django_admin_replays_survives_a_restyling_and_stops_at_drift(
+    agent, shelf, tmp_path, endpoint
+):
     with running_admin(tmp_path) as admin:
         agent.answering()
         page = agent.navigate(url=admin.url)
@@ -54,6 +63,15 @@ def test_a_recipe_recorded_on_django_admin_replays_with_other_values(agent, shel
         change_settings(agent, variables=secret)
         assert agent.call("goal_run", goal="add a group called Guests")["ok"]
         assert "Guests" in admin.groups()
+
+        admin.override("base_site.html", ADMIN_THEME)
+        admin.override("change_form.html", ADMIN_FORM)
+        restyled = agent.call("goal_run", goal="add a group called Readers")
+        assert restyled["ok"], restyled
+        admin.override("change_form.html", ADMIN_FORM.replace("Name *", "Nickname"))
+        stopped = agent.call("goal_run", goal="add a group called Nobody")
+        assert (stopped["code"], 'no textbox "Name:"' in stopped["error"]) == ("not_found", True), stopped
+        assert sorted(admin.groups()) == ["Editors", "Guests", "Night & Day", "Readers"]
         assert not endpoint.requests
 
 

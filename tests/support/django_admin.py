@@ -18,6 +18,12 @@ class Admin:
     url: str
     database: Path
 
+    def override(self, template, text):
+        """Change a page as a project does: with a template of its own, which extends the admin's."""
+        path = self.database.with_name("templates") / "admin" / template
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f'{{% extends "admin/{template}" %}}{text}', encoding="utf-8")
+
     def groups(self):
         with closing(sqlite3.connect(self.database)) as db:
             return [name for (name,) in db.execute("SELECT name FROM auth_group")]
@@ -55,13 +61,15 @@ def serve(database):
         TEMPLATES=[
             {
                 "BACKEND": "django.template.backends.django.DjangoTemplates",
-                "APP_DIRS": True,
+                "DIRS": [Path(database).with_name("templates")],
                 "OPTIONS": {
+                    # Named, so that none is cached.
+                    "loaders": [f"django.template.loaders.{each}.Loader" for each in ("filesystem", "app_directories")],
                     "context_processors": [
                         "django.template.context_processors.request",
                         f"{contrib}auth.context_processors.auth",
                         f"{contrib}messages.context_processors.messages",
-                    ]
+                    ],
                 },
             }
         ],
