@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import trio
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp_types import INVALID_REQUEST
+from mcp_types import INVALID_REQUEST, UNSUPPORTED_PROTOCOL_VERSION
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from starlette.requests import Request
 from starlette.responses import JSONResponse
@@ -22,6 +22,11 @@ IDLE_SECONDS = 30 * 60.0
 # Past this, the client that has been silent longest makes room, if it has nothing open.
 _ROOMY = 32
 _SESSION_HEADER = "mcp-session-id"
+_VERSION_HEADER = "mcp-protocol-version"
+_LOOKALIKE = (
+    "Another client with this User-Agent has tabs here, and this revision cannot tell the two apart. "
+    "Use `initialize`, or add ?session=NAME to the URL."
+)
 
 
 @attrs.define(eq=False)
@@ -49,8 +54,7 @@ class McpOverHttp:
         try:
             client = await self._client_of(request)
         except OrvimaError as error:
-            body = {"jsonrpc": "2.0", "id": None, "error": {"code": INVALID_REQUEST, "message": str(error)}}
-            return await JSONResponse(body, 404 if error.code == "not_found" else 503)(scope, receive, send)
+            return await _refusal(request, error)(scope, receive, send)
 
         async def send_noting_session(message: MutableMapping[str, Any]) -> None:
             if message["type"] == "http.response.start" and message["status"] < 400:
@@ -71,12 +75,17 @@ class McpOverHttp:
 
     async def _client_of(self, request: Request) -> _Client:
         key: Hashable = request.headers.get(_SESSION_HEADER)
-        if request.headers.get("mcp-protocol-version") not in (None, *HANDSHAKE_PROTOCOL_VERSIONS):
+        newcomer = False
+        if request.headers.get(_VERSION_HEADER) not in (None, *HANDSHAKE_PROTOCOL_VERSIONS):
             # From revision 2026-07-28 the protocol has no sessions, but tabs must last between calls.
-            key = (request.headers.get("user-agent"), request.query_params.get("session"))
+            name = request.query_params.get("session")
+            key = (request.headers.get("user-agent"), name)
+            newcomer = not name and request.headers.get("mcp-method") == "server/discover"
         elif key and key not in self._clients:
             raise OrvimaError("not_found", "That session has ended. Initialize again.")
         async with self._opening:
+            if key in self._clients and newcomer:
+                raise OrvimaError("ambiguous", _LOOKALIKE)
             if key in self._clients:
                 return self._clients[key]
             spare = [c for c in self._clients.values() if not c.requests and not c.dispatcher.session.worth_keeping]
@@ -105,6 +114,15 @@ class McpOverHttp:
                         await _until_idle(client)
             finally:
                 self._file(client, None)
+
+
+def _refusal(request: Request, error: OrvimaError) -> JSONResponse:
+    fault: dict[str, Any] = {"code": INVALID_REQUEST, "message": str(error)}
+    status = 404 if error.code == "not_found" else 503
+    if error.code == "ambiguous":  # A client then falls back to a revision that has sessions.
+        versions = {"supported": HANDSHAKE_PROTOCOL_VERSIONS, "requested": request.headers[_VERSION_HEADER]}
+        fault, status = fault | {"code": UNSUPPORTED_PROTOCOL_VERSION, "data": versions}, 400
+    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": fault}, status)
 
 
 async def _until_idle(client: _Client) -> None:

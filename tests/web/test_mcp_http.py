@@ -27,7 +27,9 @@ async def connected(served, mode, query="", **options):
         yield call
 
 
-@pytest.mark.parametrize(("mode", "queries"), [("legacy", ("", "")), ("auto", ("", "?session=other"))])
+@pytest.mark.parametrize(
+    ("mode", "queries"), [("legacy", ("", "")), ("auto", ("", "")), ("2026-07-28", ("", "?session=other"))]
+)
 async def test_each_client_has_tabs_of_its_own_that_last_between_calls(served, site, mode, queries):
     async with connected(served, mode, queries[0]) as first, connected(served, mode, queries[1]) as second:
         await first("navigate", url=site.page("<h1>First</h1>"))
