@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from orvima.actors import Actor, Supervisor
 from orvima.web.host import Host
 
 Handler = Callable[..., Awaitable[None]]
+Opener = Callable[[], AbstractAsyncContextManager[Handler]]
 
 
 @attrs.frozen
@@ -21,48 +22,52 @@ class _Enter:
         return handler
 
 
-class _Door(Actor[Handler]):
-    def __init__(self, name: str, host: Host, supervisor: Supervisor) -> None:
+class _Server(Actor[Handler]):
+    def __init__(self, name: str, opener: Opener) -> None:
         super().__init__(name)
-        self._host = host
-        self._supervisor = supervisor
-        self._started = False
+        self._opener = opener
 
-    def start(self) -> None:
-        if not self._started:
-            self._started = True
-            self._supervisor.start(self)
+    def open(self) -> AbstractAsyncContextManager[Handler]:
+        return self._opener()
+
+
+@attrs.define
+class Door:
+    name: str
+    opener: Opener
+    supervisor: Supervisor
+    _server: _Server | None = None
+
+    def start(self) -> _Server:
+        """Also after the supervisor has given it up: a hub can last for days, and approvals need the dashboard."""
+        if not (self._server and self.supervisor.running(self._server)):
+            self._server = self.supervisor.start(_Server(self.name, self.opener))
+        return self._server
 
     async def serve(self, *request: Any) -> None:
         """In the caller's task, so that requests go on side by side."""
-        self.start()
-        await (await self.ask(_Enter()))(*request)
+        await (await self.start().ask(_Enter()))(*request)
 
 
-class WebDoor(_Door):
+def web_door(host: Host, supervisor: Supervisor) -> Door:
     """Serves a connection."""
-
-    @asynccontextmanager
-    async def open(self) -> AsyncIterator[Handler]:
-        await trio.to_thread.run_sync(importlib.import_module, "orvima.web.server")  # The sessions go on meanwhile.
-        from orvima.web.server import open_web
-
-        mcp = _McpDoor("MCP server", self._host, self._supervisor)
-        try:
-            async with open_web(self._host, mcp.serve) as serve:
-                yield serve
-        finally:
-            with trio.CancelScope(shield=True):
-                await self._supervisor.stop(mcp)
+    mcp = Door("MCP server", partial(_open_mcp, host), supervisor)
+    return Door("web app", partial(_open_web, host, mcp), supervisor)
 
 
-class _McpDoor(_Door):
-    """Serves an ASGI request."""
+@asynccontextmanager
+async def _open_web(host: Host, mcp: Door) -> AsyncIterator[Handler]:
+    await trio.to_thread.run_sync(importlib.import_module, "orvima.web.server")  # The sessions go on meanwhile.
+    from orvima.web.server import open_web
 
-    @asynccontextmanager
-    async def open(self) -> AsyncIterator[Handler]:
-        await trio.to_thread.run_sync(importlib.import_module, "orvima.mcp.http")
-        from orvima.mcp.http import McpOverHttp
+    async with open_web(host, mcp.serve) as serve:
+        yield serve
 
-        async with trio.open_nursery() as nursery:
-            yield McpOverHttp(partial(self._host.session, "agent", "MCP over HTTP"), nursery)
+
+@asynccontextmanager
+async def _open_mcp(host: Host) -> AsyncIterator[Handler]:
+    await trio.to_thread.run_sync(importlib.import_module, "orvima.mcp.http")
+    from orvima.mcp.http import McpOverHttp
+
+    async with trio.open_nursery() as nursery:
+        yield McpOverHttp(partial(host.session, "agent", "MCP over HTTP"), nursery)

@@ -9,7 +9,7 @@ from pathlib import Path
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.hub.doors import WebDoor
+from orvima.hub.doors import web_door
 from orvima.hub.protocol import HOST, new_secret
 from orvima.hub.runtime import Runtime
 from orvima.hub.summons import summon_when_needed
@@ -40,7 +40,7 @@ class Web:
         self._ports: list[int] = []
         self._invited = False
         self._awaited = 0
-        self._door = WebDoor("web app", self.host, runtime.supervisor)
+        self._door = web_door(self.host, runtime.supervisor)
         try:
             self._listen(first.port)
         except OrvimaError as error:  # The approvals queue must be there all the same.
@@ -52,8 +52,8 @@ class Web:
 
     @property
     def needed(self) -> bool:
-        """Whether the hub should stay for a dashboard that `orvima dashboard` has opened."""
-        return bool(self._awaited or (self._invited and self.host.viewers))
+        """Whether the hub should stay for work begun over HTTP, or a dashboard that `orvima dashboard` opened."""
+        return bool(self._awaited or self.host.working or (self._invited and self.host.viewers))
 
     async def serve(self, wire: Wire, settings: Settings) -> None:
         """For `orvima serve`, until it hangs up."""

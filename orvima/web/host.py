@@ -11,11 +11,14 @@ from orvima.actors import Signal
 from orvima.errors import OrvimaError
 from orvima.gate.actor import Gate
 from orvima.journal import Journal
+from orvima.session.control import Control
 from orvima.session.dispatcher import Dispatcher
 from orvima.settings import Settings
 from orvima.web.tokens import Role, Tokens
 
 MAX_SESSIONS = 64
+# Nothing tells that an HTTP client has left, so it is thought to have after this long with no call.
+QUIET_SECONDS = 60.0
 
 
 class Runtime(Protocol):
@@ -53,6 +56,8 @@ class Host:
     opened: dict[str, Opened] = attrs.Factory(dict)
     # How many dashboards are connected.
     viewers: int = 0
+    # The sessions of `opened` that are in use, and that no `orvima serve` keeps the hub up for.
+    working: set[Control] = attrs.Factory(set)
     changed: Signal = attrs.Factory(Signal)
 
     @property
@@ -80,6 +85,8 @@ class Host:
             self.opened[dispatcher.session.id] = Opened(by, nursery.cancel_scope)
             if lent:
                 nursery.start_soon(self._end_with, settings, nursery.cancel_scope)
+            else:
+                nursery.start_soon(self._note_work, dispatcher.session.control)
             try:
                 yield dispatcher
             finally:
@@ -89,6 +96,22 @@ class Host:
     async def _end_with(self, settings: Settings, scope: trio.CancelScope) -> None:
         await self.changed.until(lambda: settings not in self.serving)
         scope.cancel()
+
+    async def _note_work(self, control: Control) -> None:
+        try:
+            while True:
+                self.working.add(control)
+                self.changed.notify()
+                await control.changed.until(lambda: not control.running)
+                with trio.move_on_after(QUIET_SECONDS) as quiet:
+                    await control.changed.wait()
+                if quiet.cancelled_caught and not control.running:
+                    self.working.discard(control)
+                    self.changed.notify()
+                    await control.changed.wait()
+        finally:
+            self.working.discard(control)
+            self.changed.notify()
 
     def allows(self, role: Role, session: str) -> bool:
         """An agent stays out of others' sessions, which may have the gate off or a model's key."""

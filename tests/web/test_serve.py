@@ -2,17 +2,21 @@
 
 import socket
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
+from types import SimpleNamespace
 
 import httpx2
 import pytest
 import trio.testing
 
+from orvima.actors import Budget
 from orvima.gate.actor import Gate
 from orvima.hub.runtime import Runtime, open_runtime
 from orvima.hub.web import VISIT_SECONDS, Web
 from orvima.hub.wire import Wire
+from orvima.session.control import Control
 from orvima.settings import DEFAULT_PORT
+from orvima.web.host import QUIET_SECONDS
 from tests.conftest import headless
 from tests.support.hub import await_end, display
 from tests.web.support import ERASE, Served, serving
@@ -108,11 +112,10 @@ def test_a_demo_session_is_watched_with_no_browser(home):
 
 
 async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_path, monkeypatch, nursery, caplog):
-    async def fail_once(dispatchers):
-        monkeypatch.undo()
+    async def fail(dispatchers):
         raise RuntimeError("a bug")
 
-    monkeypatch.setattr("orvima.web.live.board.refresh_titles", fail_once)
+    monkeypatch.setattr("orvima.web.live.board.refresh_titles", fail)
     settings = headless(tmp_path, ORVIMA_PORT="0")
     async with open_runtime(tmp_path) as runtime, runtime.session(settings) as dispatcher:
         web = Web(runtime, nursery, settings, lambda: None)
@@ -121,8 +124,9 @@ async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_pa
         async with httpx2.AsyncClient(
             base_url=f"http://127.0.0.1:{port}/api", headers=headers, timeout=60, trust_env=False
         ) as http:
-            with pytest.raises(httpx2.TransportError):
-                await http.get("/events")
+            for _ in range(Budget().restarts + 1):
+                with pytest.raises(httpx2.TransportError):
+                    await http.get("/events")
             assert "The web app crashed" in caplog.text
             assert [each["id"] for each in (await http.get("/sessions")).json()["sessions"]] == [dispatcher.session.id]
 
@@ -138,3 +142,21 @@ async def test_a_hub_waits_a_while_for_the_dashboard_that_it_was_started_for(tmp
     assert told == [True, False]
     with web.host.viewer():
         assert web.needed
+
+
+async def test_work_over_http_keeps_a_hub_that_nothing_else_needs(tmp_path, nursery, autojump_clock):
+    @asynccontextmanager
+    async def session(settings):
+        yield SimpleNamespace(session=SimpleNamespace(id="one", control=control))
+
+    control, runtime = Control(), SimpleNamespace(session=session, gate=Gate(), own_ports=set(), supervisor=None)
+    web = Web(runtime, nursery, headless(tmp_path, ORVIMA_PORT="0"), lambda: None)
+    async with web.host.session("human", "A goal"):
+        for _ in range(2):
+            with control.turn(cancellable=True):
+                await trio.sleep(10 * QUIET_SECONDS)
+                assert web.needed
+            await trio.sleep(QUIET_SECONDS - 1)
+            assert web.needed
+            await trio.sleep(2)
+            assert not web.needed
