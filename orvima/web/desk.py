@@ -1,5 +1,6 @@
 """What a route is given: the web app's state, who is asking, and what they sent."""
 
+from codecs import BOM_UTF8
 from typing import Any, TypeVar, cast
 
 import attrs
@@ -47,8 +48,9 @@ def session_named(session: str) -> Dispatcher:
 
 
 async def body(shape: type[A]) -> A:
+    sent = cast(bytes, await request.get_data()).removeprefix(BOM_UTF8)
     try:
-        return shape.model_validate_json(await request.get_data() or b"{}")
+        return shape.model_validate_json(sent or b"{}")
     except pydantic.ValidationError as error:
         # What was sent is left out: it may be a person's keystrokes.
         first = error.errors(include_input=False)[0]

@@ -14,7 +14,8 @@ from orvima.page.page import Page
 from orvima.page.pointer import mouse
 from orvima.tools.declaration import Args
 
-_DELIVERY_SECONDS = 2.0
+_DELIVERY_SECONDS = 10.0
+_NOTING_SECONDS = 2.0
 _KINDS = {"down": "mousePressed", "up": "mouseReleased", "move": "mouseMoved"}
 
 
@@ -91,18 +92,23 @@ class Input(Args):
 
 async def deliver(page: Page, events: Sequence[Event]) -> None:
     """One at a time, since the browser keeps no order between the pointer, keys and text."""
-    for event in events:
+    for number, event in enumerate(events, 1):
         if event.type == "down" or (isinstance(event, Key) and event.key.lower().endswith("enter")):
             await _note_passwords(page)
         command = event.send(page)
-        await page.until(lambda: command.done or page.own_dialog, _DELIVERY_SECONDS)  # noqa: B023
+        if not await page.until(lambda: command.done or page.own_dialog, _DELIVERY_SECONDS):  # noqa: B023
+            raise OrvimaError(
+                "timeout", f"The page is not answering. Input {number} of {len(events)} waits, and no more was sent."
+            )
+        if command.done and not page.session.ended:  # A click may close its tab.
+            await command.result()
 
 
 async def _note_passwords(page: Page) -> None:
     """Before a form may be sent: the next page or its address could repeat a password, and must be masked too."""
     if page.dialog or not (main := page.frames.main.document):
         return
-    with trio.move_on_after(_DELIVERY_SECONDS), suppress(OrvimaError):
+    with trio.move_on_after(_NOTING_SECONDS), suppress(OrvimaError):
         for document in await page.frames.visible(main):
             page.owner.passwords.update(
                 each for each in (await document.call("secretsHeld"))["values"] if len(each) > 3

@@ -149,3 +149,16 @@ def test_only_the_human_can_answer_a_request_and_only_once(served, site, backgro
         events.next("overview", lambda overview: not overview["approvals"])
     assert len(site.requests("POST", "/erase")) == 1
     assert human.get("/gate/stats").json()["counts"]["approved"] == before + 1
+
+
+def test_input_that_the_browser_refuses_is_an_error_and_ends_the_request(api, session, site):
+    api.call(session, "navigate", url=site.page("<input autofocus aria-label=Name value=kept>"))
+    api.steer(session, "pause")
+    events = [{"type": "dialog", "accept": True}, {"type": "text", "text": "stray"}]
+    assert "No dialog" in api.post(f"/sessions/{session}/input", events=events).json()["error"]
+    assert '= "kept"' in api.call(session, "snapshot")["page"]
+
+
+def test_a_body_may_start_with_a_byte_order_mark(api, session):
+    content = '{"action": "status"}'.encode("utf-8-sig")
+    assert api.http.post(f"/sessions/{session}/control", content=content).json()["state"] == "running"
