@@ -91,8 +91,10 @@ class Browser(ABC):
 
     async def refresh(self) -> None:
         """No event tells of a new title."""
+        before = dict(self.targets)
         for info in (await self.root.send("Target.getTargets", filter=[{"type": "page"}]))["targetInfos"]:
-            if info["targetId"] in self.targets:
+            # An event that came meanwhile may be newer than the answer.
+            if (known := self.targets.get(info["targetId"])) and known is before.get(info["targetId"]):
                 self.targets[info["targetId"]] = info
 
     async def new_target(self) -> str:

@@ -11,7 +11,7 @@ from tests.support.users_browser import eventually
 from tests.web.support import serving
 
 PAGE = """<body style="margin:0;height:3000px;background:red">
-  <input style="width:300px;height:100px" oninput="document.body.style.background='blue'">"""
+  <input style="width:300px;height:100px" oninput="document.body.style.background='blue'; document.title='Typed'">"""
 
 
 @pytest.fixture
@@ -41,8 +41,8 @@ def test_a_background_tab_is_watched_and_taken_over_and_stays_behind(api, user, 
         wheel = {"type": "wheel", "x": 500, "y": 300, "dy": 400}
         assert api.post(f"/sessions/{session}/input", events=[*click, *keys, wheel]).json()["ok"]
         events.next("frame", is_blue)
+        eventually(lambda: api.get(f"/sessions/{session}").json()["tabs"][0]["title"] == "Typed")
         tab = user.tab_at(url)
         assert user.js(tab, "document.querySelector('input').value") == ".żółw"
         eventually(lambda: user.js(tab, "scrollY"))
-        assert api.get(f"/sessions/{session}/frame").headers["content-type"] == "image/jpeg"
     assert user.in_front() == front

@@ -40,14 +40,10 @@ def active_tab(session: Session) -> Tab | None:
 
 
 async def refresh_titles(dispatchers: Iterable[Dispatcher]) -> None:
-    """The browser announces a tab's new address, but not its new title."""
     tabs = [tab for each in dispatchers if not each.settings.demo for tab in each.session.glance()[0]]
-    asked = [(tab, tab.browser.root.post("Target.getTargetInfo", targetId=tab.target_id)) for tab in tabs]
-    with trio.move_on_after(1):
-        for tab, command in asked:
-            with suppress(OrvimaError):
-                title = (await command.result())["targetInfo"]["title"]
-                tab.browser.targets.get(tab.target_id, {})["title"] = title
+    for browser in {tab.browser for tab in tabs}:
+        with trio.move_on_after(1), suppress(OrvimaError):
+            await browser.refresh()
 
 
 def _tab_view(tab: Tab, current: bool, demo: bool) -> Reply:
