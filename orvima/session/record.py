@@ -10,6 +10,7 @@ from orvima.tools.render import each_text
 # Outlines and results are large, and hold more of the user's accounts than a record needs.
 _OUTCOME_FIELDS = (
     "ok", "code", "error", "verified", "mutating", "note", "url", "status", "changes", "requests", "downloads",
+    "dialog",
 )  # fmt: skip
 _OUR_WORDS = ("code", "ref", "to_ref", "tab", "tool", "image", "remaining")
 
