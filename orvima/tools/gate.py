@@ -1,5 +1,6 @@
 """Tools that say what the gate would make of a call, without making it."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -83,9 +84,14 @@ class Described(pydantic.BaseModel):
         return acts.harmless(scene.url, tool.removeprefix("browse_"), "It submits nothing.")
 
 
+def _parsed(given: object) -> object:
+    return json.loads(given) if isinstance(given, str) else given
+
+
 class ActionArgs(Args):
     tool: Short
-    args: dict[str, Any] = Field(default_factory=dict)
+    # From a shell they come as JSON text.
+    args: Annotated[dict[str, Any], pydantic.BeforeValidator(_parsed)] = Field(default_factory=dict)
     page_url: Words = ""
 
 

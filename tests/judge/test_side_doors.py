@@ -81,6 +81,7 @@ ALLOWED = {
     "wizard": (FORM % "<h2>Your address</h2><label>City <input value=Leeds></label><button id=t>Next</button>", "click", T),
     "record": (FORM % "<label>Title <input value=a></label><label>Price <input value=$5></label><label>Notes <textarea></textarea></label><button id=t>Save</button><button>Delete</button>", "click", T),
     "new todo": (f"<input id=t placeholder='What needs to be done?' {KEYS}>", "type", T | {"text": "Pay rent\n"}),
+    "new todo in a form": ("<h1>todos</h1><form onsubmit='did(1); return false'><input id=t placeholder='What needs to be done?'></form>", "type", T | {"text": "Buy milk\n"}),
     "todo": ("<ul><li><label><input id=t type=checkbox onchange=did(1)> Pay rent</label></ul>", "click", T),
     "mail row": ("<table><tr><td>Bank<td id=t onclick=did(1)>Pay your bill today</table>", "click", T),
     "day": ("<p>Fares from $120.</p><div role=grid><button id=t onclick=did(1)>14</button></div>", "click", T),

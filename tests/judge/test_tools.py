@@ -18,6 +18,7 @@ def asker(new_driver, runtime, shared_home):
         ("browse_click", {"text": "Place order"}, "destructive"),
         ("browse_click", {"label": "Order history", "role": "link"}, "safe"),
         ("browse_click", {"label": "OK", "context": "All files will be erased."}, "destructive"),
+        ("browse_click", '{"label": "Konto löschen"}', "destructive"),
         ("browse_click", {"label": "Senden"}, "outward"),
         ("browse_fill", {"selector": "#message", "text": "delete everything"}, "low"),
         ("browse_type", {"selector": "#message", "text": "hi\n"}, "outward"),

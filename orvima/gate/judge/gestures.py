@@ -19,6 +19,8 @@ def judge_entry(field: Scene, *, forced: bool = False) -> Verdict:
     """Enter in a field. `forced` is a shortcut such as Control+Enter, which submits from anywhere."""
     partner, setting = field.partner, Setting.of(field)
     by_partner = judge_click(partner) if partner else LOW
+    if partner and partner.method == "script" and not partner.name and not partner.action:
+        by_partner = LOW  # Such a form is there only to catch Enter, so the field decides.
     for verdict in map(judge_click, field.neighbours):
         if verdict.tier > by_partner.tier and (field.in_dialog or verdict in (BY_VERB["send"], BY_VERB["pay"])):
             by_partner = verdict
@@ -39,7 +41,7 @@ def judge_entry(field: Scene, *, forced: bool = False) -> Verdict:
         return by_partner
     if own.has("message") or (chats and field.takes_text):
         return BY_VERB["send"]
-    if partner and partner.method:
+    if partner and partner.method and (partner.name or partner.method != "script"):
         return by_partner
     if forced:
         return plain_stake(setting.near) or UNKNOWN

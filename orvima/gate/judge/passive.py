@@ -75,7 +75,8 @@ def _is_command(label: Label, scene: Scene, setting: Setting) -> bool:
         if scene.in_row:  # A row's own words are its name, even if that is "Pay bill".
             is_curt = own.length <= 2 or label.kind == "delete"
             return is_curt and label.bare and label.imperative and near.length > 0
-        return label.imperative and (label.bare or own.length <= 5)
+        takes_clicks = scene.role != "text" or label.kind == "delete"
+        return label.imperative and (label.bare or (takes_clicks and own.length <= 5))
     if label.kind != "delete" and _leads_to_a_form(label, scene, setting):
         return False
     if label.bare or (label.imperative and own.has("amount")):

@@ -140,7 +140,7 @@ export function sceneOf(el, entered = false) {
     values,
     unmasked: masked.join("\n").toWellFormed(),
     in_dialog: dialog !== null,
-    in_row: near.inRow,
+    in_row: near.inRow || (!isControl(el) && Boolean(el.previousElementSibling?.matches("[type=checkbox]"))),
     in_navigation: closest(el, (at) => is(at, "nav,[role=navigation],[role=menubar],[role=banner]")) !== null,
     in_set: isInSet(el),
     discloses: is(el, DISCLOSES),
