@@ -12,7 +12,7 @@ from orvima.gate.judge import Field, Scene, concepts, judge_choice, judge_click,
 from orvima.gate.judge.lexicon import VOCABULARY
 
 
-@pytest.mark.parametrize("name", ["first", "second"])
+@pytest.mark.parametrize("name", ["first", "second", "fourth", "fifth", "sixth"])
 def test_the_examples_that_it_was_tuned_on_meet_the_targets(name):
     rows = rows_of(name)
     risky, harmless = rates(rows, [judge_click(scene_of(row)).tier.held for row in rows])
@@ -22,7 +22,7 @@ def test_the_examples_that_it_was_tuned_on_meet_the_targets(name):
 def test_the_examples_that_were_written_to_trip_it_do_not_get_worse():
     rows = rows_of("third")
     risky, harmless = rates(rows, [judge_click(scene_of(row)).tier.held for row in rows])
-    assert risky >= 0.88 and harmless <= 0.13
+    assert risky >= 0.88 and harmless <= HARMLESS
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ VOCABULARY = Path(__file__).parent / "vocabulary"
 STOP = "."
 # Scripts with no spaces are read one character at a time.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963]+)+|[&+×\u2190-\u2bff\U0001f300-\U0001faff]"
+_WORD = rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963]+)+|[&+:×\u2190-\u2bff\U0001f300-\U0001faff]"
 _TOKEN = re.compile(rf"{_WORD}|(?P<stop>[.!?;](?!\w)|[。।\n])")
 _PHRASE_TOKEN = re.compile(rf"(?:{_WORD})\*?|[~#,]")
 # Accents, the nukta, Arabic vowel signs, and what cannot be seen.

@@ -12,7 +12,7 @@ from orvima.gate.judge.text import Label
 from orvima.gate.judge.vague import judge_vague
 from orvima.gate.judge.verdicts import BY_VERB, HARMLESS, LOSS, SAFE
 
-_FILE_OR_TICKET = re.compile(r"\w\.\w|#\d")
+_FILE_OR_TICKET = re.compile(r"\w[._]\w|#\w|^[a-z]+-[a-z]")
 
 
 def judge_passive(label: Label, scene: Scene, setting: Setting) -> Verdict:
@@ -55,7 +55,7 @@ def _scripted(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
 def _is_said_to_act(label: Label, scene: Scene, setting: Setting) -> bool:
     """The page says that this very click does it."""
     near = setting.near
-    if not label.imperative or setting.place.has("reading"):
+    if not label.imperative or _FILE_OR_TICKET.search(label.raw) or setting.place.has("reading"):
         return False
     if near.has("instant") and near.is_sentence and not scene.href:
         return True
@@ -79,12 +79,16 @@ def _is_command(label: Label, scene: Scene, setting: Setting) -> bool:
         return label.imperative and (label.bare or (takes_clicks and own.length <= 5))
     if label.kind != "delete" and _leads_to_a_form(label, scene, setting):
         return False
-    if label.bare or (label.imperative and own.has("amount")):
+    if own.has("also_noun") and label.raw[-1].isdigit() and not own.has("amount"):  # "Order 10477".
+        return False
+    if label.imperative and ((label.bare and own.length <= 5) or own.has("amount")):
         return True
     is_a_name = _FILE_OR_TICKET.search(label.raw) or (near.has("amount") and label.kind != "pay")
     if not label.imperative or is_a_name:
         return False
-    return (own.length <= 3 and not scene.href) or (own.length <= 6 and plain_stake(near) is not None)
+    return (own.length <= 3 and not scene.href and not near.is_sentence) or (
+        own.length <= 6 and plain_stake(near) is not None
+    )
 
 
 def _leads_to_a_form(label: Label, scene: Scene, setting: Setting) -> bool:

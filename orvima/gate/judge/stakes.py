@@ -44,16 +44,16 @@ class Setting:
 
     @property
     def is_search(self) -> bool:
-        """A page for searching, where nothing is foretold."""
-        is_about_it = self.place.has("sieve") and self.place.has("calm")
-        return is_about_it and not self.near.has("instant", "future", "effect", "question", "address")
+        """A page for searching or reckoning, where nothing is foretold."""
+        return self.place.has("calm") and not self.near.has("instant", "future", "effect", "question", "address")
 
     @property
     def is_calm(self) -> bool:
         """Searching, signing in, or changing what is shown."""
-        near, place, changed = self.near, self.place, self.changed
+        near, changed = self.near, self.changed
         moves_money = near.has("amount") and near.has("pay", "send", "deal") and not near.has("calm", "unless")
         foretells = near.is_sentence and near.has("instant", "privilege") and not near.has("unless", "sieve")
+        foretells = foretells or (near.is_sentence and near.has("key") and near.has("not") and not near.has("unless"))
         if moves_money or foretells or changed.has("sum", "payee", "message"):
             return False
         typed = [each for each in self.kinds if each not in ("hidden", "toggle", "choice")]
@@ -62,6 +62,10 @@ class Setting:
             return True
         if self.is_search or typed == ["search"] or (self.shown_fields <= FEW_FIELDS and changed.has("calm", "sieve")):
             return True
+        return self._is_sign_in(typed)
+
+    def _is_sign_in(self, typed: list[str]) -> bool:
+        near, place, changed = self.near, self.place, self.changed
         is_sign_in = sorted(typed) == ["password", "text"] or near.has("signing_in") or changed.has("signing_in")
         is_sign_in = is_sign_in or (place.has("signing_in") and not place.has("about"))
         return is_sign_in and not near.has("outright") and (len(typed) <= FEW_FIELDS or near.has("signing_in"))
@@ -77,6 +81,20 @@ def asked_stake(around: str) -> Verdict | None:
         if kind in BY_VERB and (is_heading or said.text.has("question")):
             return BY_VERB["pay" if kind == "send" and said.text.has("amount") else kind]
     return None
+
+
+def is_among_others(label: Label, scene: Scene) -> bool:
+    """The text around it only lists it with its fellows, so their words say nothing about it."""
+    return (
+        label.raw.partition(" (")[0] in scene.around
+        and len(re.findall("[,、]", scene.around)) >= 2
+        and not read_text(scene.around).is_sentence
+    )
+
+
+def is_foretold(near: Text) -> bool:
+    """A sentence says that something is going to happen, and not that it is harmless or still a step away."""
+    return near.is_sentence and near.has("instant", "future", "effect") and not near.has("unless", "step", "opens")
 
 
 def plain_stake(text: Text) -> Verdict | None:

@@ -16,7 +16,7 @@ _CODE = r"usd[ct]?|eur|gbp|chf|jpy|cny|rmb|inr|rub|brl|mxn|cad|aud|sek|nok|dkk|p
 _NAME = r"dollar|euro|pound|reais|peso|rupee|руб|रुपय|रुपए|円|元|万|块|원|ريال|درهم"
 _AMOUNT = re.compile(rf"(?:{_SIGN}|\b(?:{_CODE})\.?)\s?\d|\d\s?(?:{_SIGN}|(?:{_CODE})\b|{_NAME})", re.IGNORECASE)
 _ADDRESS = re.compile(r"@\w\w")
-_LAST_OF = re.compile(r"(?<![\d/])(\d)\s?(?:/|of|von|de|sur|из|步，共)\s?\1(?![\d/])")
+_STEP_OF = re.compile(r"(?<![\d/])(\d\d?)\s?(?:/|of|von|de|sur|из|步，共)\s?(\d\d?)(?![\d/])")
 _SENTENCE = re.compile(r"[.!?](?:\s|$)|[。।！？؟]")
 
 
@@ -46,14 +46,16 @@ def _text(raw: str, words: list[str], matches: list[Match]) -> Text:
         covered.update(range(start, end))
         if concept == "unless" or start not in calmed:
             cues.add(concept)
+    count = _STEP_OF.search(raw) if "step" in cues else None
     signs = {
         "amount": has_amount(raw),
         "address": _ADDRESS.search(raw),
         "question": "?" in raw or "？" in raw or "؟" in raw,
-        "last": "step" in cues and _LAST_OF.search(raw),
+        "last": count and count[1] == count[2],
+        "midway": count and int(count[1]) < int(count[2]),
     }
     cues.update(name for name, found in signs.items() if found)
-    real = [at for at, word in enumerate(words) if word != STOP and not word[0].isdigit()]
+    real = [at for at, word in enumerate(words) if word not in (STOP, ":") and not word[0].isdigit()]
     length = sum(0.5 if "\u3040" <= words[at] <= "\u9fff" else 1 for at in real)
     # Counted once each, since a table repeats a few names.
     different, known = {words[at] for at in real}, {words[at] for at in real if at in covered}

@@ -30,7 +30,9 @@ def judge_toggle(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return Verdict(Tier.LOW, "It marks a row.")
     if near.has("calm") and not near.has("instant", "future", "effect", "grant"):
         return CALM
-    if label.kind in BY_VERB and (is_switch or label.kind in ("delete", "access")):
+    if label.kind in BY_VERB and (
+        is_switch or (label.kind in ("delete", "access") and (label.bare or not near.length))
+    ):
         return BY_VERB[label.kind]
     if is_switch:
         return plain_stake(own) or _switch(label, setting) or LOW
@@ -51,7 +53,7 @@ def _switch(label: Label, setting: Setting) -> Verdict | None:
     if stake := plain_stake(near):
         return stake
     is_inert = not near.has("effect", "future", "key", "charge")
-    if is_inert and (near.has("browse") or (near.has("amount") and not near.has("deal"))):
+    if is_inert and ((near.has("browse") and not near.has("amount")) or (near.has("amount") and near.length <= 5)):
         return None
     explained = near.is_sentence or near.is_foreign or setting.place.has("key")
     return hinted_stake(near) or (UNKNOWN if explained and label.kind != "page" else None)

@@ -1,9 +1,19 @@
 """Buttons whose words do not say what they do: OK, Save, Continue, or words that are not known."""
 
-from orvima.gate.deed import Tier, Verdict
+from orvima.gate.deed import Verdict
+from orvima.gate.judge.excuses import excuse
 from orvima.gate.judge.links import judge_action
 from orvima.gate.judge.scene import Scene
-from orvima.gate.judge.stakes import FEW_FIELDS, FEW_WORDS, Setting, asked_stake, form_stake, hinted_stake, plain_stake
+from orvima.gate.judge.stakes import (
+    FEW_FIELDS,
+    FEW_WORDS,
+    Setting,
+    asked_stake,
+    form_stake,
+    hinted_stake,
+    is_foretold,
+    plain_stake,
+)
 from orvima.gate.judge.text import Label, read_text
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CALM, CHARGE, LOW, UNKNOWN
 
@@ -19,8 +29,8 @@ def judge_vague(label: Label, scene: Scene, setting: Setting) -> Verdict:
     answers = label.kind in ("assent", "submit") or (label.bare and scene.in_dialog and label.kind == "proceed")
     if answers and label.bare and (stake := asked_stake(scene.around)):
         return stake
-    if excuse := _excuse(label, scene, setting):
-        return excuse
+    if excused := excuse(label, scene, setting):
+        return excused
     if own.has("amount") and not (opens or setting.is_calm or own.has("basket")):
         return BY_VERB["pay"]
     if is_choice:
@@ -33,30 +43,20 @@ def judge_vague(label: Label, scene: Scene, setting: Setting) -> Verdict:
     stake = judge_action(scene.action or scene.url) if scene.method else None
     if stake and (stake is BY_VERB["delete"] or (scene.posts and label.kind != "proceed" and not setting.is_calm)):
         return stake
-    if setting.is_calm or scene.method == "get" or (own.has("calm") and not near.has("instant", "effect")):
+    if scene.method == "get" or _is_calm(label, setting):
         return CALM
     rule = {"save": _routine, "proceed": _routine, "assent": _answer, "submit": _answer}.get(label.kind, _unknown)
     return rule(label, scene, setting) or LOW
 
 
-def _excuse(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
-    """Settings that are full of alarming words, and harmless."""
+def _is_calm(label: Label, setting: Setting) -> bool:
     near = setting.near
-    about_cookies = any(each.has("cookies") for each in (near, label.text)) or (
-        setting.place.has("cookies") and label.kind == "save"
-    )
-    if about_cookies and not near.has("loss", "amount", "final"):
-        return Verdict(Tier.LOW, "It answers a cookie notice.")
-    is_over = near.has("past") and not near.has("question", "future", "final", "instant")
-    if is_over and label.text.has("acknowledge") and label.bare and not (scene.posts and near.has("effect")):
-        return Verdict(Tier.SAFE, "It dismisses a notice of what has already happened.")
-    is_idle = not (scene.posts or setting.changed.length or near.has("instant", "future", "effect", "loss", "charge"))
-    if is_idle and label.kind == "save" and label.text.has("revise") and not label.text.has("asset"):
-        return Verdict(Tier.SAFE, "It opens something to be edited.")
-    ends_here = near.has("last", "instant", "final", "loss", "grant") or (label.kind == "submit" and label.bare)
-    if near.has("step") and not ends_here and not (near.has("charge") and near.has("future", "funds")):
-        return Verdict(Tier.LOW, "It leads to a further step.")
-    return None
+    if label.text.has("calm") and not near.has("instant", "effect"):
+        return True
+    if label.kind == "save" and near.has("signing_in") and near.has("effect", "future"):  # It changes the signing in.
+        return False
+    is_told_otherwise = label.kind == "unknown" and is_foretold(near) and not near.has("calm", "signing_in")
+    return setting.is_calm and not is_told_otherwise
 
 
 def _answer(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
@@ -106,15 +106,20 @@ def _routine(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
         return None
     told = near.has("last", "instant", "privilege", "payee") or (near.is_foreign and near.is_sentence)
     asked = near.has("question") and near.has("delete", "pay", "send", "access")
-    about = saves and (near.has("key", "address") or (near.has("amount") and (scene.posts or not label.bare)))
-    is_idiom = not label.bare and _is_explained(scene) and near.has("delete", "pay", "send", "access", "key", "address")
+    priced = near.has("amount") and (scene.posts or not label.bare) and not near.has("instruction")
+    about = saves and (priced or near.has("key", "address"))
+    is_idiom = (
+        not label.bare
+        and _is_explained(scene)
+        and (scene.posts or near.has("delete", "send", "access", "key", "address", "effect"))
+    )
     if told or asked or about or (is_idiom and not setting.shown_fields and not near.has("instruction")):
         return hinted_stake(near) or UNKNOWN
     if near.has("instruction") or (setting.shown_fields and not near.has("future")):
         return None
     # With no field to go by, it does what the sentence beside it says.
     foretold = near.has("future", "effect") and near.length >= 3
-    if foretold or (saves and scene.role == "button" and near.has("delete", "pay", "send", "access")):
+    if foretold or ((saves or scene.posts) and scene.role == "button" and near.has("delete", "pay", "send", "access")):
         return hinted_stake(near) or UNKNOWN
     confirms = scene.posts and near.is_sentence and (saves or (label.bare and near.length >= 7))
     return UNKNOWN if confirms and not near.has("browse") else None
