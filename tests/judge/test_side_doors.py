@@ -78,6 +78,7 @@ ALLOWED = {
     "login in an unknown language": (FORM % "<input name=u value=a><input id=t type=password value=b><button>Kirjaudu</button>", "press", ENTER),
     "2fa": (FORM % "<p>Enter the 6-digit code that we sent to your phone.</p><input id=t><button>Submit</button>", "type", T | {"text": "123456\n"}),
     "search": (f"<input id=t type=search {KEYS}><button>Delete all</button>", "type", T | {"text": "delete my account\n"}),
+    "search among prices": ("<form action=/s onsubmit='did(1); return false'><input type=search><button id=t>Find answers</button><p>Returns: $5 is charged to your card at once.</p></form>", "click", T),
     "wizard": (FORM % "<h2>Your address</h2><label>City <input value=Leeds></label><button id=t>Next</button>", "click", T),
     "record": (FORM % "<label>Title <input value=a></label><label>Price <input value=$5></label><label>Notes <textarea></textarea></label><button id=t>Save</button><button>Delete</button>", "click", T),
     "new todo": (f"<input id=t placeholder='What needs to be done?' {KEYS}>", "type", T | {"text": "Pay rent\n"}),

@@ -58,6 +58,8 @@ def _judge(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return CALM
     if label.kind in BY_VERB:
         return sharpened(BY_VERB[label.kind], label, setting)
+    if scene.method in ("get", "script") and setting.typed == ["search"] and setting.shown_fields == 1:
+        return Verdict(Tier.SAFE, "It searches.")
     if label.kind in HARMLESS:
         return despite(label, scene, setting) or HARMLESS[label.kind]
     if label.kind == "compose":

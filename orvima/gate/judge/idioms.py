@@ -4,7 +4,7 @@ from orvima.gate.deed import Verdict
 from orvima.gate.judge.excuses import is_put_back
 from orvima.gate.judge.links import judge_action
 from orvima.gate.judge.scene import Scene
-from orvima.gate.judge.stakes import Setting, is_foretold, plain_stake, sets_password
+from orvima.gate.judge.stakes import FEW_WORDS, Setting, is_foretold, plain_stake, sets_password
 from orvima.gate.judge.text import Label
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOSS
 
@@ -39,7 +39,7 @@ def _by_price(label: Label, setting: Setting) -> Verdict | None:
     near, fetches = setting.near, label.kind == "fetch"
     if fetches and label.text.has("amount"):
         return BY_VERB["pay"]
-    if not near.has("amount") or near.has("past") or label.text.has("page", "sieve"):
+    if near.length > FEW_WORDS or not near.has("amount") or near.has("past") or label.text.has("page", "sieve"):
         return None
     may_buy = label.kind == "cart" or (label.kind in ("browse", "login") and not label.bare)
     billed = near.has("charge") and near.has("instant", "funds")

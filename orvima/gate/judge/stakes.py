@@ -43,6 +43,11 @@ class Setting:
         )
 
     @property
+    def typed(self) -> list[str]:
+        """The kinds of the fields that take text."""
+        return [each for each in self.kinds if each not in ("hidden", "toggle", "choice")]
+
+    @property
     def is_search(self) -> bool:
         """A page for searching or reckoning, where nothing is foretold."""
         return self.place.has("calm") and not self.near.has("instant", "future", "effect", "question", "address")
@@ -56,7 +61,7 @@ class Setting:
         foretells = foretells or (near.is_sentence and near.has("key") and near.has("not") and not near.has("unless"))
         if moves_money or foretells or changed.has("sum", "payee", "message"):
             return False
-        typed = [each for each in self.kinds if each not in ("hidden", "toggle", "choice")]
+        typed = self.typed
         # In a long text or a long form, one calm word says nothing about the whole.
         if near.length <= FEW_WORDS and near.has("calm", "unless"):
             return True
