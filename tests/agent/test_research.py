@@ -93,7 +93,7 @@ def test_a_model_that_knows_only_the_common_tools_and_never_cites(agent, endpoin
     outcome = start(agent, urls=urls).result(200)
     found, _, lost = outcome.answer.partition("## Not covered")
     assert outcome.ok
-    assert "[1]\n  > weighs 00 kg" in found and "[2]\n  > Part 1 weighs 10 kg." in found
+    assert "[1].\n  > weighs 00 kg" in found and "[2]\n  > Part 1 weighs 10 kg." in found
     assert "About twenty kilos. [3] (no quotation, so not checked)" in found
     assert urls[3] in lost and "a ton" not in outcome.answer
     assert not start(agent, urls=urls[2:3]).result(200).ok, "Nothing was checked, and the model says it has no answer."

@@ -67,7 +67,9 @@ class Report:
             for each in self._findings:
                 claim = " ".join(self._prose(each.claim).split())
                 proof = f"\n  > {_escaped(each.quote)}" if each.quote else f" {_UNCHECKED}"
-                blocks.append(f"- {claim or 'The page says:'} [{self._numbers[each.url]}]{proof}")
+                source = f"[{self._numbers[each.url]}]"
+                claim = claim if source in claim else f"{claim or 'The page says:'} {source}"
+                blocks.append(f"- {claim}{proof}")
             sources = [
                 f"{number}. [{_escaped(self._titles[url] or url)}]({quote(url, safe='%/:?#@!$&*+,;=~')})"
                 for url, number in self._numbers.items()
