@@ -32,6 +32,9 @@ TYPED = {
     r"\log_{10} 1000": "3", "x_1 + x₁": "2*x_1", "price * qty": "price*qty", "cost - tax": "cost - tax",
     "exp(I*pi)": "-1", "math.sqrt(4)": "2", "What is 2^10?": "1024", "2 + 2 =": "4", "x squared plus 1": "x^2 + 1",
     "round(2.675, 2)": "67/25", "f(t) = t^2": "t^2", "y = 2x": "2*x", "２＋２\r\n": "4",
+    "3/4 ÷ 1/2": "3/2", "2 1/2 * 4": "10", r"2\frac{1}{2}": "5/2", "3×10^8 / 2×10^4": "15000", "1/2 × 10^3": "500",
+    "1 / 2 million": "1/2000000", "max(1,000, 2,500)": "2500", "0x1F": "31", "5C2": "10", "e^iπ": "-1", "2x10^3": "2000",
+    "cos 2π/3": "-1/2", "x1 + x2": "x1 + x2",
 }  # fmt: skip
 REFUSED = {
     "__import__('os').system('id')": "no meaning", "x.__class__": "no meaning", "eval(1)": "no function 'eval'",
@@ -39,6 +42,7 @@ REFUSED = {
     "3,5 + 1": "decimals with a point", "80 + 15%": "two meanings", "5!=120": "two meanings", "5!!": "two meanings",
     "1/0": "undefined", "tan(pi/2)": "undefined", "9^9^9": "too large", "1e999999999": "too large",
     "(10^9)!": "too large", "(" * 5000: "nested", "dy/dx": "derivative", "x for all the y": "prose", "  ": "empty",
+    "2x2 + 3x": "two meanings", "3/4 / 1/2": "two meanings", "20% off 50": "prose", "2 million 5 thousand": "million",
 }  # fmt: skip
 
 
@@ -129,6 +133,9 @@ def decimals(reply):
         ("|x - 1| = 3", [-2, 4], True),
         ("x^2/x = 0", [], True),
         ("x = x + 1", [], True),
+        ("ln(x - 5) = ln(2x - 3)", [], True),
+        ("sqrt(x)^2 = -1", [], True),
+        ("x sqrt(x - 1) = 0", [1], True),
         ("0.5x = 1,500", [3000], True),
         ("1000 * 1.05^n = 2000", [math.log(2, 1.05)], True),
         ("tan x cos x = 1", [], False),
@@ -170,6 +177,9 @@ def test_simplifying_and_differentiating():
     assert cancelled["exact"] == "x + 1" and "x - 1 != 0" in cancelled["note"]
     assert calculus.simplify("360", "factored")["exact"] == "2^3 * 3^2 * 5"
     assert calculus.simplify("(x+1)^2", "expanded")["exact"] == "x^2 + 2*x + 1"
+    assert calculus.simplify("1920x1080", "simplest")["exact"] == "2073600"
+    assert "undefined" in str(refusal(calculus.simplify, "1/(sin(1)^2 + cos(1)^2 - 1)", "simplest"))
+    assert "no value" in str(refusal(calculus.derivative, "x^2/x", None, 1, "0"))
     enormous = calculus.simplify("2^20000", "simplest")
     assert "cut from 6,021" in enormous["exact"] and enormous["decimal"].endswith("e+6020")
     assert calculus.derivative(r"\frac{d}{dt} t^3", None, 2, None)["exact"] == "6*t"
@@ -186,6 +196,9 @@ def test_integrals_are_exact_numerical_or_said_to_diverge():
     assert integral("e^(-x^2)", "-oo", "oo")["exact"] == "sqrt(pi)"
     assert integral("x^x", "0", "1", exactly=False)["decimal"] == pytest.approx(0.7834305107)
     assert integral("x^(1/3)", "-8", "0")["decimal"] == -12
+    assert integral("x^(-2/3)", "-1", "1")["decimal"] == pytest.approx(6)
+    assert integral("dx/x")["exact"] == "log(abs(x))" and integral("∫₀¹ x² dx")["exact"] == "1/3"
+    assert "No real value" in str(refusal(integral, "sqrt x", "-1", "1"))
     for divergent in [("1/x", "-1", "1"), ("1/x^2", "-1", "1"), ("sin x", "0", "oo"), ("1/x", "1", "inf")]:
         assert integral(*divergent)["diverges"]
         assert refusal(integral, *divergent, False).code == "not_found"
@@ -216,6 +229,7 @@ def test_a_plot_has_gaps_at_its_poles_and_nowhere_else(formula, breaks):
         (1, "miles per hour", "m s-1", 0.44704), (1, "sq ft", "m²", 0.09290304), (1, "g/cm3", "kg/m^3", 1000),
         (60, "rpm", "Hz", 1), (30, "mpg", "L/100km", 7.8404861), (100, "Mbps", "MB/s", 12.5), (1, "mW", "MW", 1e-9),
         (1, "Nm", "ft-lb", 0.73756215), (1, "LBS", "KG", 0.45359237), (1, "UK gallon", "Liters", 4.54609),
+        (1, "acre", "sq ft", 43560), (1, "NM", "km", 1.852), (1, "mt", "kg", 1000), (1, "bbl", "gal", 42),
     ],
 )  # fmt: skip
 def test_units_convert(value, source, target, result):

@@ -10,8 +10,8 @@ import sympy as sp
 
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.compute import numeric
-from orvima.tools.compute.problem import number, read
-from orvima.tools.compute.solutions import GIVES_UP
+from orvima.tools.compute.problem import Problem, number, read, with_times
+from orvima.tools.compute.solutions import GIVES_UP, allowed
 from orvima.tools.compute.tokens import plain
 from orvima.tools.compute.vocabulary import Expr, power
 from orvima.tools.compute.writing import answer, decimal, written
@@ -21,11 +21,12 @@ _DERIVATIVE = re.compile(r"(?i)^(?:d/d([a-z])(?![a-z])|differentiate\b|(?:the )?
 _INTEGRAL = re.compile(r"(?i)^(?:∫|int\b|integrate\b|(?:the )?integral of\b)")
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z]{2})\*?\s*d([a-zθ])(?=$|\s+from\b)")
 _LIMITS = re.compile(r"\s+from (.+) to (.+)$")
-_SCRIPTS = re.compile(r"^(?:∫|int)\s*_(\{[^{}]*\}|-?\w+?)\s*\^(\{[^{}]*\}|\s?\w+)")
+_SCRIPTS = re.compile(r"^(?:∫|int)\s*_(\{[^{}]*\}|-?\w+?)\s*\^(\{[^{}]*\}|\([^()]*\)|\s?\w+)")
+_NUMERATOR = re.compile(r"(?<![A-Za-z]{2})d([a-zθ])\s*(?=/)")
 
 
 def simplify(text: str, form: Form) -> Reply:
-    problem = read(text)
+    problem = read(with_times(text))
     formula = problem.formula
     if form == "factored" and formula.is_Integer and abs(formula) > 1:
         powers = (f"{prime}^{times}" if times > 1 else str(prime) for prime, times in sp.factorint(formula).items())
@@ -52,15 +53,21 @@ def derivative(text: str, variable: str | None, order: int, at: str | None) -> R
     if value.has(sp.Derivative):
         raise OrvimaError("not_found", f"No formula for the derivative of {written(problem.formula)} was found.")
     if at is None:
-        return problem.reply(variable=str(x), **answer(value))
+        return problem.reply(_absence(problem, x), variable=str(x), **answer(value))
     point = number(at, "at")
     there = sp.simplify(_at(value, x, point))
     corner = any(each.args[0].subs(x, point).is_zero for each in raw.atoms(sp.sign, sp.Heaviside, sp.DiracDelta))
     if corner and len({sp.limit(raw, x, point, side) for side in "+-"}) > 1:
         there = sp.nan
-    if there.has(sp.nan, sp.zoo, sp.oo, -sp.oo) or _at(problem.formula, x, point).is_extended_real is False:
+    defined = allowed(problem, {x: point}) and _at(problem.formula, x, point).is_extended_real is not False
+    if there.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.DiracDelta(0)) or not defined:
         raise OrvimaError("bad_argument", f"The derivative, {written(value)}, has no value at {x} = {written(point)}.")
-    return problem.reply(variable=str(x), derivative=written(value), **answer(there))
+    return problem.reply(_absence(problem, x), variable=str(x), derivative=written(value), **answer(there))
+
+
+def _absence(problem: Problem, x: Expr) -> str:
+    absent = problem.symbols and x not in problem.symbols
+    return f"{x} does not occur in it, so it was taken for a constant." if absent else ""
 
 
 def _at(formula: Expr, x: Expr, point: Expr) -> Expr:
@@ -75,6 +82,8 @@ def integral(text: str, variable: str | None, lower: str | None, upper: str | No
     text = plain(text)
     if differential := _DIFFERENTIAL.search(text):
         text, variable = _DIFFERENTIAL.sub("", text), variable or differential[1]
+    elif differential := _NUMERATOR.search(text):
+        text, variable = _NUMERATOR.sub("(1)", text), variable or differential[1]
     if limits := _SCRIPTS.search(text) or _LIMITS.search(text):
         text, lower, upper = text.replace(limits[0], ""), lower or limits[1], upper or limits[2]
     problem = read(_INTEGRAL.sub("", text), variable)
@@ -84,9 +93,10 @@ def integral(text: str, variable: str | None, lower: str | None, upper: str | No
         value = _integrated(formula, x, exactly)
         if value.has(sp.Integral):
             raise OrvimaError("not_found", "No formula for that integral was found. Give lower and upper for a number.")
-        return problem.reply("Add a constant.", variable=str(x), **answer(_with_absolute_logs(value, x)))
+        value = _with_absolute_logs(value, x)
+        return problem.reply("Add a constant.", _absence(problem, x), variable=str(x), **answer(value))
     low, high = read(lower).formula, read(upper).formula
-    value = _integrated(formula, (x, low, high), exactly)
+    value = _integrated(_with_real_roots(formula, x, low, high), (x, low, high), exactly)
     if value.has(sp.nan, sp.zoo, sp.AccumBounds) or value.is_infinite:
         towards = written(value) if value in (sp.oo, -sp.oo) else None
         return problem.reply("The integral diverges.", variable=str(x), diverges=True, exact=towards)
@@ -98,7 +108,23 @@ def integral(text: str, variable: str | None, lower: str | None, upper: str | No
         raise OrvimaError("not_found", "No formula was found, and a numerical sum did not settle. It may diverge.")
     differs = near is not None and not math.isclose(float(exact or 0), near, rel_tol=1e-6, abs_tol=1e-9)
     note = f"This is in doubt: a numerical sum gives {near}." if differs else ""
-    return problem.reply(note, variable=str(x), **answer(sp.simplify(value)))
+    if isinstance(exact, str) and "i" in exact and not formula.has(sp.I):
+        raise OrvimaError("bad_argument", f"No real value was found: {written(formula)} may not be real on that range.")
+    return problem.reply(note, _absence(problem, x), variable=str(x), **answer(sp.simplify(value)))
+
+
+def _with_real_roots(formula: Expr, x: Expr, low: Expr, high: Expr) -> Expr:
+    """Sympy takes the complex odd root of a negative number."""
+
+    def is_odd_root(each: Expr) -> bool:
+        return bool(each.is_Pow and each.exp.is_Rational and each.exp.q % 2 and each.exp.q > 1)
+
+    def real(root: Expr) -> Expr:
+        if all(root.base.subs(x, end).is_extended_nonnegative for end in (low, (low + high) / 2, high)):
+            return root
+        return sp.Piecewise((root, root.base >= 0), ((-1) ** root.exp.p * (-root.base) ** root.exp, True))
+
+    return formula.replace(is_odd_root, real)
 
 
 def _integrated(formula: Expr, over: Expr, exactly: bool) -> Expr:

@@ -24,6 +24,8 @@ class Parser:
             self._constants |= {name: CONSTANTS[name.lower()] for name in capitals - set(variables)}
         # What was divided by. Sympy cancels x/x at once, and forgets that x cannot be 0.
         self.divisors: list[Expr] = []
+        # What is under an even root or a logarithm, which sympy forgets too, as in sqrt(x)^2.
+        self.radicands: set[Expr] = set()
         # How each doubtful spelling was taken.
         self.notes: list[str] = []
 
@@ -95,17 +97,24 @@ class Parser:
         self._depth += 1
         if self._depth > _DEEPEST:
             raise unreadable(f"it is nested more than {_DEEPEST} deep")
-        value = self._postfixed(self._atom())
+        value = self._postfixed(self._noted(self._atom()))
         if self._take("^"):
             exponent = self._signed()
             if value.is_number and self._last.kind != "sign" and self._next.kind == "name" and not self._next.spaced:
-                if value is sp.E:
+                while value is sp.E and self._next.kind == "name" and not self._next.spaced:
                     exponent *= self._power()
                 self.notes.append("e^2x was read as e^(2x)." if value is sp.E else "a^bx was read as (a^b)*x.")
             if exponent.is_negative:
                 self.divisors.append(value)
-            value = power(value, exponent)
+            value = self._noted(power(value, exponent))
         self._depth -= 1
+        return value
+
+    def _noted(self, value: Expr) -> Expr:
+        for each in sp.Mul.make_args(value):
+            even_root = each.is_Pow and each.exp.is_Rational and each.exp.q % 2 == 0
+            if (even_root or each.func is sp.log) and not each.is_number:
+                self.radicands.add(each.args[0])
         return value
 
     def _postfixed(self, value: Expr) -> Expr:
@@ -171,7 +180,7 @@ class Parser:
             raise unreadable(f"{name} takes {function.fewest} arguments")
         if name == "log" and len(arguments + base) == 1:
             self.notes.append("log is the natural logarithm; write log10 for base 10.")
-        if name in ("sin", "cos", "tan") and arguments[0].is_Integer and abs(arguments[0]) >= 10:
+        if name in ("sin", "cos", "tan") and arguments[0].is_Rational and abs(arguments[0]) >= 10:
             self.notes.append(f"Angles are in radians; write {name}(30°) for degrees.")
         if exponent == -1 and name in INVERSES:
             return INVERSES[name](*arguments)
@@ -183,6 +192,8 @@ class Parser:
         while self._next.kind == "name" and self._factor_follows():
             value *= self._power()
         if self._next.text == "/" and self._tokens[self._at + 1].kind == "number":
+            if value.has(sp.pi) and not self._next.spaced and self._take("/"):  # An angle, as in cos 2π/3.
+                return self._combine(value, "/", self._power())
             self.notes.append("sin x/2 and the like are read as sin(x)/2; write sin(x/2) for the other meaning.")
         return value
 

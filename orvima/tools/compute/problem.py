@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import sympy as sp
@@ -27,6 +28,7 @@ class Problem(NamedTuple):
     # Those that the caller named.
     variables: list[Expr]
     divisors: list[Expr]
+    radicands: set[Expr]
     notes: list[str]
 
     @property
@@ -72,15 +74,23 @@ def read(text: str, variable: str | None = None) -> Problem:
     names = [name for name in re.split(r"[\s,;]+", re.sub("[{}]", "", plain(variable or ""))) if name]
     if not all(re.fullmatch(r"[^\W\d_]\w*", name) for name in names):
         raise OrvimaError("bad_argument", "`variable` must be a name such as x, or several: x, y.")
-    # A comma separates arguments or equations if it can, and else thousands. Nobody writes an argument as 000.
-    text = _THOUSANDS.sub(lambda found: found[0].replace(",", "") if ",0" in found[0] else found[0], text)
-    try:
-        return _parsed(text, names)
-    except OrvimaError:
-        joined = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
-        if joined == text:
-            raise
-        return _parsed(joined, names)
+    joined, grouped = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text), _THOUSANDS.findall(text)
+    # A comma separates arguments or equations if it can, unless the writer puts a space after those, or writes ,000.
+    if grouped and ", " not in text and not any(",0" in each for each in grouped):
+        with suppress(OrvimaError):
+            problem = _parsed(text, names)
+            problem.notes.append(f"{grouped[0][:40]} was read as separate numbers; for one, leave out the comma.")
+            return problem
+    problem = _parsed(joined, names)
+    if grouped and ", " in text:
+        problem.notes.append(f"{grouped[0][:40]} was read as one number; for several, put a space after the comma.")
+    return problem
+
+
+def with_times(text: str) -> str:
+    """In a sum with no other letter, such as 1920x1080, x is a times sign."""
+    product = re.sub(r"(?<=[\d)]) ?[xX](?=[\d.])", "*", bare := _REQUEST.sub("", plain(text)))
+    return text if re.search(r"[^\W\d]|[=<>] *\S", product.rstrip("?")) or product == bare else product
 
 
 def number(text: str, name: str) -> Expr:
@@ -91,8 +101,19 @@ def number(text: str, name: str) -> Expr:
     return value
 
 
+def _refuse_lost_powers(used: list[str], named: list[str]) -> None:
+    """Copying x² as text often gives x2. It is only taken for a name beside x0 or x1."""
+    for name in used:
+        lone = name not in named and not {f"{name[0]}0", f"{name[0]}1"} & set(used)
+        if lone and re.fullmatch(r"[a-z][1-9]\d*", name):
+            letter, digits = name[0], name[1:20]
+            raise unreadable(f"{letter}{digits} has two meanings. Write {letter}^{digits}, or {letter}_{digits}")
+
+
 def _parsed(text: str, names: list[str]) -> Problem:
-    parser = Parser(tokens(text, names), names)
+    found = tokens(text, names)
+    _refuse_lost_powers([each.text for each in found if each.kind == "name"], names)
+    parser = Parser(found, names)
     try:
         statements = parser.statements()
     except (ArithmeticError, TypeError, ValueError, sp.PolynomialError) as error:  # Sympy refuses an operand.
@@ -105,4 +126,4 @@ def _parsed(text: str, names: list[str]) -> Problem:
     if any(each.is_zero for each in parser.divisors) or any(each.has(sp.zoo, sp.nan) for each in statements):
         raise OrvimaError("bad_argument", "That is undefined: it divides by zero, or takes a function at a pole.")
     variables = [sp.Symbol(name, real=True) for name in dict.fromkeys(names)]
-    return Problem(statements, variables, parser.divisors, parser.notes)
+    return Problem(statements, variables, parser.divisors, parser.radicands, parser.notes)

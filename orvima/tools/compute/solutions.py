@@ -1,6 +1,7 @@
-"""Solutions as a reply: a list of values or a range, without those that divide by zero."""
+"""Solutions as a reply: a list of values or a range, without those at which the input has no value."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import sympy as sp
 
@@ -19,7 +20,9 @@ def difference_of(relation: Expr) -> Expr:
 
 
 def allowed(problem: Problem, values: dict[Expr, Expr]) -> bool:
-    return not any(decimal(each.subs(values)) == 0 for each in problem.divisors)
+    under = (decimal(each.subs(values)) for each in problem.radicands)
+    negative = any(isinstance(each, float) and each < 0 for each in under)
+    return not negative and not any(decimal(each.subs(values)) == 0 for each in problem.divisors)
 
 
 def listed(problem: Problem, x: Expr, values: Iterable[Expr], *notes: str, **facts: object) -> Reply:
@@ -49,6 +52,10 @@ def ranges(problem: Problem, x: Expr, region: Expr, *notes: str, complete: bool 
     for divisor in problem.divisors:
         if (poles := sp.solveset(divisor, x, sp.Reals)).is_FiniteSet:
             region -= poles
+    for radicand in problem.radicands:
+        with suppress(*GIVES_UP):
+            if radicand.free_symbols == {x} and radicand.is_rational_function(x):
+                region &= sp.solveset(radicand >= 0, x, sp.Reals)
     parts = region.args if region.is_Union else (region,)
     if region is sp.EmptySet or region.is_FiniteSet:
         return listed(problem, x, region, *notes, domain="real", complete=complete)

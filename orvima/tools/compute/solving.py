@@ -6,7 +6,7 @@ import sympy as sp
 
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.compute import numeric
-from orvima.tools.compute.problem import Problem, read
+from orvima.tools.compute.problem import Problem, read, with_times
 from orvima.tools.compute.solutions import GIVES_UP, allowed, difference_of, listed, ranges
 from orvima.tools.compute.systems import solve_system
 from orvima.tools.compute.vocabulary import Expr
@@ -18,7 +18,7 @@ _REACH = 1e6
 
 
 def solve(text: str, variable: str | None) -> Reply:
-    problem = read(text, variable)
+    problem = read(text if variable else with_times(text), variable)
     if not problem.symbols:
         if not problem.statements[0].is_Relational:
             return problem.reply(**answer(sp.simplify(problem.formula)))
@@ -63,10 +63,11 @@ def _polynomial(problem: Problem, x: Expr, numerator: Expr) -> Reply:
         whole = sum(roots.values()) == factor.degree()
         values += list(roots) if whole or not fixed else factor.nroots(n=2 * DIGITS, maxsteps=500)
         complete &= whole or fixed
+    values = [each for each in values if not problem.radicands or not isinstance(decimal(each), str)]
     note = "" if complete else "There are more, which have no formula."
     if complete and polynomial.LC().free_symbols:
         note = f"This assumes that {written(polynomial.LC())} is not 0."
-    return listed(problem, x, values, note, domain="complex", complete=complete)
+    return listed(problem, x, values, note, domain="real" if problem.radicands else "complex", complete=complete)
 
 
 def _transcendental(problem: Problem, x: Expr, difference: Expr) -> Reply:

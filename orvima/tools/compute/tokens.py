@@ -12,20 +12,35 @@ Kind = Literal["number", "name", "function", "sign", "end"]
 
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿˣ", "₀₁₂₃₄₅₆₇₈₉"
 _SIGNS = str.maketrans(
-    dict.fromkeys("×·⋅∙∗•", "*")
+    dict.fromkeys("·⋅∙∗•", "*")
     | dict.fromkeys("−–—‐", "-")
-    | dict.fromkeys("÷⁄∕", "/")
-    | dict.fromkeys("$`\u200b\ufeff", "")
-    | {"≤": "<=", "≥": ">=", "≠": " !=", "π": " pi ", "∞": " oo ", "√": " √", "∛": " ∛", "\r": ";", "\n": ";"}
+    | dict.fromkeys("⁄∕", "/")
+    | dict.fromkeys("$£€`\u200b\ufeff", "")
+    | {"≤": "<=", "≥": ">=", "≠": " !=", "∞": " oo ", "√": " √", "∛": " ∛", "\r": ";", "\n": ";"}
 )
+_NUMBER = r"(?<![\w.^_])\d[\d,]*(?:\.\d+)?"
+_TIMES_TEN = r"[\d.]+ *[×xX] *10 *\^ *(?:-?\d+|\([-+]?\d+\)|\{-?\d+\})"
+_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\\\\", ";"),
         (r"\\(?:left|right|displaystyle|quad)(?![a-z])|\\[,;:! ()\[\]]|\\(?:begin|end)\{\w+\*?\}|&(?==)", " "),
         (r"\\(?:mathrm|operatorname|text)\{\s*(\w+)\s*\}", r" \1 "),
-        (r"\\(?:cdot|times)", "*"),
-        (r"\\div", "/"),
+        (r"\\cdot", "*"),
+        (r"\\times", "×"),
+        (r"(?i)\\div|\bdivided by\b", "÷"),
+        # A mixed number, a fraction after ÷, and a number in scientific form are each one number.
+        (r"(?<![\w.^_/])(\d+)(?: +(\d\d?)/(\d+)(?![\d.^])| *\\[dt]?frac\{(\d+)\}\{(\d+)\})", r"(\1+\2\4/\3\5)"),
+        (r"÷ *(\d+/\d+)(?![\d.^])", r"÷(\1)"),
+        (rf"(?:÷|(?<!\d)/|/(?= |\d+\.)) *({_TIMES_TEN})", r"/(\1)"),
+        (rf"({_TIMES_TEN})/({_TIMES_TEN})", r"\1/(\2)"),
+        (r"(?<=\d)[xX](?=10 *\^)|×", "*"),
+        (r"÷", "/"),
+        *((rf"(?i)({_NUMBER}) *{word}\b(?! *\d)", rf"(\1*10^{zeros})") for word, zeros in _SCALES.items()),
+        (r"(?i)\bhalf(?= of\b)", "(1/2)"),
+        (r"(?<![\w.])(\d+)C(\d+)\b", r"nCr(\1, \2)"),
+        (r"(?<![\w.])(\d+)P(\d+)\b", r"nPr(\1, \2)"),
         (r"\\leq?(?![a-z])", "<="),
         (r"\\geq?(?![a-z])", ">="),
         (r"\\neq?(?![a-z])|<>", " !="),
@@ -37,7 +52,6 @@ _REWRITES = [
         (r"\\(?=[A-Za-z])", " "),
         (r"\b(?:[Mm]ath|np|numpy|sp|sympy)\.(?=[A-Za-z])", ""),
         (r"(?i)\bsquare root of\b", " √"),
-        (r"(?i)\bdivided by\b", "/"),
         (r"(?i)\bto the power(?: of)?\b", "^"),
         (r"(?<=[\d)]) +[xX] +(?=\d)", "*"),
         (r"⁒\{d\}\{d([a-z])\}", r"d/d\1 "),
@@ -50,12 +64,15 @@ _WORDS = {
     "plus": "+", "minus": "-", "times": "*", "over": "/", "equals": "=", "of": "*", "percent": "%", "and": ";",
     "mod": "mod", "squared": "²", "cubed": "³", "deg": "°", "degree": "°", "degrees": "°", "choose": "choose",
 }  # fmt: skip
-_PROSE = {"to", "is", "by", "in", "at", "as", "or", "if", "on", "the", "for", "from", "when", "where", "with", "not"}
+_PROSE = {
+    "to", "is", "by", "in", "at", "as", "or", "if", "on", "the", "for", "from", "when", "where", "with", "not", "off",
+}  # fmt: skip
 _ABBREVIATIONS = {"amt", "avg", "cnt", "hrs", "pct", "pmt", "qty", "std"}
 _TOKEN = re.compile(
     r"""(?P<gap>\s*)(?:
         (?P<number>(?:[0-9]+(?:_[0-9]{3})*\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
-      | (?P<word>[^\W\d_]+)(?P<index>[0-9]+(?![0-9.])|_\{\w+\}|(?:_[^\W_]+)+)?
+      | (?P<pi>π)
+      | (?P<word>[^\W\d_π]+)(?P<index>[0-9]+(?![0-9.])|_\{\w+\}|(?:_[^\W_]+)+)?
       | (?P<sign>[<>!]=|//|[-+*/^=<>!%°|,;_()\[\]{}√∛∜⁒])
       | (?P<other>\S))""",
     re.VERBOSE,
@@ -81,6 +98,7 @@ def plain(text: str) -> str:
     text = re.sub(r"(\d*) ?([¼-¾⅐-⅞])", lambda found: f"({found[1] or 0}+{found[2]})", text)
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     text = re.sub(r"(?<![\w.^])\d{1,3}(?: \d{3})+(?!\d)", lambda found: found[0].replace(" ", ""), text)
+    text = re.sub(r"(?<![\w.])0(?:x[\da-fA-F]+|b[01]+|o[0-7]+)\b", lambda found: str(int(found[0], 0)), text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text.strip()
@@ -92,6 +110,8 @@ def tokens(text: str, variables: Collection[str]) -> list[Token]:
         raise unreadable("'5!=' has two meanings. Write 5! = or 5 != with a space")
     if re.search(r"\bd(\^\S+?)?[a-z]?\s*(/|\}\{)\s*d[a-z]\b", text):
         raise unreadable("it holds a derivative. Give math_derivative the function alone, and an `order`")
+    if re.search(r" / \d+/\d", text):
+        raise unreadable("'a / b/c' has two meanings. Write a/(b/c), or (a/b)/c")
     found: list[Token] = []
     for match in _TOKEN.finditer(text):
         if other := match["other"]:
@@ -99,6 +119,8 @@ def tokens(text: str, variables: Collection[str]) -> list[Token]:
         if match["word"]:
             called = text[match.end() :].lstrip()[:1] in ("(", "{")
             first, *rest = _named(match["word"], re.sub("[{}]", "", match["index"] or ""), called, variables)
+        elif match["pi"]:
+            first, rest = Token("name", "pi"), []
         else:
             first, rest = Token("number" if match["number"] else "sign", match["number"] or match["sign"]), []
         found += [first._replace(spaced=bool(match["gap"])), *rest]

@@ -19,14 +19,16 @@ _DEGREES = r"(?:°|º|deg(?:rees?)?)[\s_]*"
 _EXACT = {
     "Nm": "N*m", "Cal": "kcal", "Calorie": "kcal", "Calories": "kcal", "KB": "kB", "Kb": "kbit", "kb": "kB",
     "Mb": "Mbit", "Gb": "Gbit", "Tb": "Tbit", "MBps": "MB/s", "KBps": "kB/s", "GBps": "GB/s", "ML": "mL", "MM": "mm",
-    "MG": "mg",
+    "MG": "mg", "NM": "nautical_mile", "mT": "mT", "Mt": "megatonne", "mhz": "MHz",
 }  # fmt: skip
 _ANY_CASE = {
     "kmh": "km/hour", "kmph": "km/hour", "mpg": "mile/gallon", "kwh": "kWh", "mah": "mA*hour", "kbps": "kbit/s",
     "mbps": "Mbit/s", "gbps": "Gbit/s", "mb": "MB", "gb": "GB", "tb": "TB", "kw": "kW", "hz": "Hz", "khz": "kHz",
     "ghz": "GHz", "kpa": "kPa", "mmhg": "mmHg", "inhg": "inHg", "sqft": "ft**2", "sqm": "m**2", "fps": "ft/s",
     "kg": "kg", "km": "km", "cm": "cm", "ft": "ft", "mcg": "microgram", "kt": "knot", "kts": "knot", "mi": "mile",
-    "nmi": "nautical_mile", "kilo": "kg", "kilos": "kg", "mo": "month", "wk": "week",
+    "nmi": "nautical_mile", "kilo": "kg", "kilos": "kg", "mo": "month", "wk": "week", "st": "stone", "gm": "g",
+    "mt": "tonne", "kj": "kJ", "bbl": "oil_barrel", "mil": "thou", "mils": "thou", "acre": "international_acre",
+    "acres": "international_acre",
 }  # fmt: skip
 _PHRASES = (
     (r"\b(fl|fluid)\.? ?(oz|ounces?)\b\.?", "fluid_ounce"),
@@ -45,13 +47,17 @@ _PHRASES = (
     (r"^'$", "foot"),
     (r"\.$", ""),
 )
-_US = re.compile(r"(?<!imperial_)(?<![a-z_])(gallon|pint|quart|cup|fluid_ounce|ton|tablespoon|teaspoon)\b")
+_US = re.compile(r"(?<!imperial_)(?<![a-z_])(gallon|pint|quart|cup|fluid_ounce|ton|(?:table|tea)spoon|hundredweight)\b")
+_OTHER_MEANINGS = {
+    "barrel": "A barrel of oil is bbl.", "calorie": "The calorie of food is kcal.", "grain": "A gram is g.",
+}  # fmt: skip
 
 
 @cache
 def registry() -> Any:
     units: Any = pint.UnitRegistry()
     units.define("hectokilometer = 100 * kilometer")
+    units.define("international_acre = 43560 * foot ** 2")  # Pint's is the retired US survey acre.
     return units
 
 
@@ -83,6 +89,7 @@ def convert(value: float, from_unit: str, to_unit: str) -> Reply:
         converted = round(converted, 10) + 0.0 if "kelvin" not in str(target) else converted
     if american := dict.fromkeys(_US.findall(f"{source} {target}")):
         note += f" The US {' and '.join(american)} was used."
+    note += "".join(f" {_OTHER_MEANINGS[str(each)]}" for each in (source, target) if str(each) in _OTHER_MEANINGS)
     return {
         "value": float(f"{converted:.12g}"),
         "unit": str(target),

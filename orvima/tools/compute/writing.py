@@ -3,7 +3,7 @@
 import sympy as sp
 from sympy.printing.str import StrPrinter
 
-from orvima.errors import Reply
+from orvima.errors import OrvimaError, Reply
 from orvima.tools.compute.vocabulary import Expr
 
 _LONGEST = 4000
@@ -48,5 +48,7 @@ def decimal(value: Expr) -> float | str | None:
 
 def answer(value: Expr) -> Reply:
     """`exact` is left out for a value that is only known as a decimal."""
+    if value in (sp.zoo, sp.nan):
+        raise OrvimaError("bad_argument", "That is undefined: it divides by zero, or takes a function at a pole.")
     forms = {"exact": None if value.has(sp.Float, sp.CRootOf) else written(value), "decimal": decimal(value)}
     return {name: form for name, form in forms.items() if form is not None} or {"exact": written(value)}
