@@ -93,6 +93,33 @@ def test_a_caption_reads_over_a_busy_picture(look):
     assert look("find_text", picture, query=LINES[2])["found"]
 
 
+@pytest.mark.parametrize("size", [13, 22])
+def test_a_table_is_read_by_rows_with_its_lone_digits_signs_and_points(look, size):
+    rows = [
+        "Item Units Price Change",
+        "Bolts 3 592.46 -2.3",
+        "Hinges 0 908.00 -4.3",
+        "Screws 1 76.40 6.5",
+        "Nuts 7 1.45 -0.5",
+    ]
+    image = Image.new("RGB", (size * 34, size * 14), "white")
+    pen, font = ImageDraw.Draw(image), ImageFont.truetype("DejaVuSans.ttf", size)
+    for y, row in enumerate(rows):
+        for x, cell in enumerate(row.split()):
+            pen.text((size * (1 + 8 * x), size * (1 + 2.5 * y)), cell, "black", font)
+    assert look("ocr", image)["text"].splitlines() == rows
+
+
+def test_the_digits_of_a_keypad_are_read(look):
+    image = Image.new("RGB", (300, 300), "#223")
+    pen, font = ImageDraw.Draw(image), ImageFont.truetype("DejaVuSans.ttf", 30)
+    for key in range(9):
+        x, y = 10 + key % 3 * 95, 10 + key // 3 * 95
+        pen.rounded_rectangle((x, y, x + 85, y + 85), 10, "#456")
+        pen.text((x + 32, y + 25), str(key + 1), "white", font)
+    assert look("ocr", image)["text"] == "1 2 3\n4 5 6\n7 8 9"
+
+
 def test_turned_pictures(look):
     exif = Image.Exif()
     exif[0x0112] = 6
@@ -259,6 +286,11 @@ def test_slides_are_sampled_read_and_told_apart(eyes, tmp_path, name, options):
         assert (Image.open(frame["path"]).getpixel((0, 0))[0] < 99) == (frame["time"] >= 11.7)
     (frame,) = eyes.call("vision_video_frames", video_path=path, start=12, end=14, count=1)["frames"]
     assert frame["time"] == pytest.approx(13, abs=0.7)
+
+
+def test_a_video_that_starts_late_has_its_own_length(eyes, tmp_path):
+    path = encode(tmp_path / "late.mkv", [page()] * 20, "-output_ts_offset", "100")
+    assert eyes.call("vision_video_frames", video_path=path, count=1)["duration"] == pytest.approx(2, abs=0.11)
 
 
 def test_motion_is_no_change_of_scene(eyes, tmp_path):

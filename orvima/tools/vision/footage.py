@@ -41,9 +41,9 @@ class Footage:
         stream.thread_type, stream.thread_count = "AUTO", 2
         self._tick, self._first = float(stream.time_base or 0), stream.start_time or 0
         self.fps = float(stream.average_rate or stream.guessed_rate or 0)
-        self.duration = (
-            (stream.duration or 0) * self._tick or (container.duration or 0) / av.time_base or self._measured()
-        )
+        # If it starts late, the length that a container states may count from 0 or from there.
+        stated = (container.duration or 0) / av.time_base if self._first * self._tick < 0.5 else 0
+        self.duration = (stream.duration or 0) * self._tick or stated or self._measured()
         self._decoded: Iterator[av.VideoFrame] = iter(())
         self._shown: av.VideoFrame | None = None
         self._next: av.VideoFrame | None = None

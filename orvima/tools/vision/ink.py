@@ -86,6 +86,9 @@ def _grounds(flat: Pixels) -> tuple[Pixels, list[tuple[int, int]]]:
         holes = sum(cv2.contourArea(each) > 20 for each in inner)
         oblong = area > 0.8 * math.prod(cv2.minAreaRect(outer)[1])
         panel = oblong and width > 1.15 * height and (holes > 0 or height > 24)
+        # A square key, as on a keypad. The hole in a large letter takes more of it.
+        keyed = holes > 0 and sum(map(cv2.contourArea, inner)) < area / 7
+        panel |= oblong and keyed and width > 0.95 * height > 24
         sides = sum((x == 0, y == 0, x + width == columns, y + height == rows))
         if panel or holes > 2 or (sides > 1 and area > flat.size / 400):
             cv2.fillPoly(ground, [outer, *inner], [1])

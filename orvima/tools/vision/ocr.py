@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from orvima.tools.vision.figures import as_cells, has_table, with_signs, without_phantoms
 from orvima.tools.vision.merging import confidence, merged
 from orvima.tools.vision.pictures import Box, Pixels
 from orvima.tools.vision.preparing import LETTER, Study, letters
@@ -51,7 +52,10 @@ def read(engine: Tesseract, colour: Pixels, further: int = 4) -> Reading:
     if study.blank:
         return Reading([], 0, 0)
     first = study.by_regions(LETTER)
-    guess = Reading(_pass(engine, first, COLUMNS), 1, study.skew)
+    letter = min(max(study.letter, LETTER), 3 * LETTER)
+    if table := has_table(first, letter):
+        first = first.narrowed(letter, across=1.5)
+    guess = Reading(_pass(engine, first, BLOCK if table else COLUMNS), 1, study.skew)
     reading = guess._replace(sifted=_is_garbled(guess.lines))
 
     def improved(sheet: Sheet, layout: int) -> Reading:
@@ -69,6 +73,10 @@ def read(engine: Tesseract, colour: Pixels, further: int = 4) -> Reading:
             break
         reading = improved(*another)
     engine.warm_up(COLUMNS, BLOCK)
+    if table:
+        reading = reading._replace(lines=[as_cells(line) for line in without_phantoms(reading.lines, first)])
+    if not study.grain and abs(study.skew) < 3:  # A speck would pass for a point.
+        reading = reading._replace(lines=with_signs(reading.lines, first))
     return reading if reading.lines else guess._replace(passes=reading.passes)
 
 

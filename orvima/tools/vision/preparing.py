@@ -19,10 +19,10 @@ class Study:
 
     def __init__(self, colour: Pixels) -> None:
         colour, self._scale = fitted(colour, _MOST_STUDIED)
-        self._colour, self._grain = inks.denoised(colour)
-        ink = inks.by_regions(self._colour, self._grain)
-        self._ink = inks.by_surroundings(self._colour, self._grain, 20) if ink is None else ink
-        outlines, boxes = letters(inks.evened(self._ink, 10, self._grain) > 140)
+        self._colour, self.grain = inks.denoised(colour)
+        ink = inks.by_regions(self._colour, self.grain)
+        self._ink = inks.by_surroundings(self._colour, self.grain, 20) if ink is None else ink
+        outlines, boxes = letters(inks.evened(self._ink, 10, self.grain) > 140)
         self.blank = not boxes and int(np.ptp(grey(self._colour))) < 12
         self.letter = _typical_height(boxes)
         self.skew = _skew(np.concatenate(outlines)[:, 0]) if len(boxes) >= 6 else 0.0
@@ -31,7 +31,7 @@ class Study:
         return self._sheet(self._ink, letter)
 
     def by_surroundings(self, letter: float) -> Sheet:
-        return self._sheet(inks.by_surroundings(self._colour, self._grain, self.letter), letter)
+        return self._sheet(inks.by_surroundings(self._colour, self.grain, self.letter), letter)
 
     def captions(self, letter: float) -> Sheet | None:
         """White letters over a picture, if there seem to be any."""
@@ -56,7 +56,7 @@ class Study:
             scale = min(max(letter / self.letter, 1), math.sqrt(_MOST_STUDIED / ink.size), 2)
             ink, back = _turned(ink, self.skew, scale)
         size = self.letter * scale
-        ink = inks.evened(inks.without_rules(ink, size), size, self._grain)
+        ink = inks.evened(inks.without_rules(ink, size), size, self.grain)
         return Sheet.of(ink, back / self._scale).narrowed(size).scaled(_worthwhile(letter / size))
 
 

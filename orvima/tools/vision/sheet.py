@@ -32,9 +32,9 @@ class Sheet(NamedTuple):
         xs, ys = self.points_in_image(np.array([x, x + width] * 2), np.repeat([y, y + height], 2)).tolist()
         return Box(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
 
-    def narrowed(self, letter: float) -> "Sheet":
+    def narrowed(self, letter: float, across: float = 6) -> "Sheet":
         """With wide blanks cut down, since Tesseract's time grows with the area."""
-        xs, ys = _near_ink(self.ink.max(axis=0), 6 * letter), _near_ink(self.ink.max(axis=1), 2 * letter)
+        xs, ys = _near_ink(self.ink.max(axis=0), across * letter), _near_ink(self.ink.max(axis=1), 2 * letter)
         columns, rows = self.columns[[*xs, xs[-1] + 1]], self.rows[[*ys, ys[-1] + 1]]
         return Sheet(self.ink[ys][:, xs], columns, rows, self.back)
 
