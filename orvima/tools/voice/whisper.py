@@ -1,6 +1,8 @@
 """Speech to text, on this machine."""
 
+import re
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from orvima.errors import OrvimaError, Reply
@@ -11,18 +13,24 @@ RATE = 16_000
 
 @lru_cache(maxsize=1)
 def model(name: str) -> Any:
-    from faster_whisper import WhisperModel
+    from faster_whisper import WhisperModel, available_models
 
+    advice = "ORVIMA_WHISPER_MODEL takes a size, such as tiny, base or small, or a folder that holds a model.bin."
+    is_folder = Path(name).is_dir()
+    if not is_folder and name not in available_models() and not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
+        raise OrvimaError("unavailable", f"There is no Whisper model {name!r}. {advice}")
     # The hub is asked only for a model that is not here yet.
     for local in (True, False):
         try:
             return WhisperModel(name, device="cpu", compute_type="int8", local_files_only=local)
         except Exception as error:
-            cause = " ".join(str(error).split())[:300]
-    raise OrvimaError(
-        "unavailable",
-        f"The Whisper model {name!r} could not be loaded: {cause} Set ORVIMA_WHISPER_MODEL to a size or a folder.",
+            cause = f"{type(error).__name__}: {' '.join(str(error).split())[:120]}"
+    problem = (
+        "could not be loaded, and may be damaged"
+        if is_folder
+        else "is not on this machine, and could not be downloaded from Hugging Face. Check the network and try again"
     )
+    raise OrvimaError("unavailable", f"The Whisper model {name!r} {problem}. {advice} ({cause})")
 
 
 def transcribe(name: str, samples: Samples, language: str | None, whole: bool = True) -> Reply:
