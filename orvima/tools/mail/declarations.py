@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Self
 
-import trio
 from pydantic import AfterValidator, Field, model_validator
 
 from orvima.errors import OrvimaError, Reply
@@ -14,6 +13,7 @@ from orvima.tools.call import Call
 from orvima.tools.child import Remote
 from orvima.tools.declaration import Args, Effect, tool
 from orvima.tools.extras import MAIL
+from orvima.tools.keyrings import from_keyring
 from orvima.tools.mail import account
 from orvima.tools.mail.letter import Letter, addresses, one_line
 from orvima.tools.worker import Worker
@@ -44,9 +44,7 @@ class Sender(Worker):
 async def _login(settings: Settings, service: account.Service) -> tuple[account.Server, str]:
     MAIL.require(settings)
     server = account.server(settings, service)
-    with trio.move_on_after(_SECONDS):
-        return server, await trio.to_thread.run_sync(account.password, settings, server, abandon_on_cancel=True)
-    raise OrvimaError("timeout", "The system's keyring did not answer. Ask your user to unlock it.")
+    return server, await from_keyring(partial(account.password, settings, server))
 
 
 class SendArgs(Args):
