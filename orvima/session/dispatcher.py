@@ -53,6 +53,10 @@ class Dispatcher:
     def tabs(self) -> Session:
         return self.session
 
+    @property
+    def own_ports(self) -> frozenset[int]:
+        return frozenset(self.screening.border.own_ports)
+
     def acting_for(self, caller: Caller) -> "Dispatcher":
         """The same session, with this caller's way of reaching the human. Calls within calls inherit it."""
         return attrs.evolve(self, caller=caller)

@@ -3,8 +3,6 @@
 import re
 from functools import partial
 
-import trio
-
 from orvima.errors import OrvimaError
 from orvima.gate import vault
 from orvima.page.concealing import Conceal, OriginOf
@@ -12,8 +10,7 @@ from orvima.page.masking import PLACEHOLDER, Vaulted
 from orvima.tools.browse.acting import TextArgs, TypeArgs
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args
-
-_KEYRING_SECONDS = 60
+from orvima.tools.keyrings import from_keyring
 
 
 async def unlocked(args: Args, call: Call, passwords: set[str]) -> Args:
@@ -21,7 +18,8 @@ async def unlocked(args: Args, call: Call, passwords: set[str]) -> Args:
         return args
     field = call.elements[0].as_field()
     origin = await call.ask(OriginOf(field))
-    secrets = {name: await _find(name, call) for name in names}
+    variables = call.dispatcher.settings.variables
+    secrets = {name: await from_keyring(partial(vault.find, name, variables)) for name in names}
     for secret in secrets.values():
         if not secret.may_go_to(origin):
             over = " over https" if secret.site.covers(origin) else ""
@@ -32,10 +30,3 @@ async def unlocked(args: Args, call: Call, passwords: set[str]) -> Args:
         passwords.add(Vaulted(secret.value))
     await call.ask(Conceal(field))
     return args.model_copy(update={"text": PLACEHOLDER.sub(lambda found: secrets[found[1]].value, args.text)})
-
-
-async def _find(name: str, call: Call) -> vault.Secret:
-    with trio.move_on_after(_KEYRING_SECONDS):
-        find = partial(vault.find, name, call.dispatcher.settings.variables)
-        return await trio.to_thread.run_sync(find, abandon_on_cancel=True)
-    raise OrvimaError("timeout", "The system's keyring did not answer. Ask your user to unlock it.")

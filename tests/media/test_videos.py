@@ -1,4 +1,6 @@
 import json
+import select
+import socket
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -68,6 +70,16 @@ def test_any_page_with_captions_is_read_within_the_allowed_sites(new_media, site
     for url in (elsewhere, redirect, "file:///a.vtt"):
         assert media.call("youtube_transcript", url=url)["code"] == "blocked"
     assert not site.requests("GET", "/other")
+
+
+def test_a_redirect_to_one_of_orvimas_own_ports_is_not_followed(media, site, runtime):
+    with socket.create_server(("127.0.0.1", 0)) as own:
+        port = own.getsockname()[1]
+        redirect = site.route("/go", status=302, headers={"Location": f"http://127.0.0.1:{port}/"})
+        runtime.own_ports.add(port)
+        reply = media.call("youtube_transcript", url=redirect)
+        runtime.own_ports.remove(port)
+        assert reply["code"] == "blocked" and not select.select([own], [], [], 0)[0]
 
 
 def cue(start, end, *lines):

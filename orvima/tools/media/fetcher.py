@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from urllib.error import URLError
@@ -12,7 +12,7 @@ from yt_dlp.networking import Request
 from yt_dlp.utils import UnsupportedError, YoutubeDLError
 
 from orvima.errors import OrvimaError
-from orvima.gate.sites import Site, origin_of
+from orvima.gate.sites import origin_of
 from orvima.tools.media.reach import Reach
 
 _YOUTUBE = re.compile(r"^https://(?:www|music|m)\.youtube\.com(?=/)")
@@ -34,16 +34,13 @@ class _Fence:
     """Sees every request that urllib makes in this process, and so each redirect."""
 
     def __init__(self) -> None:
-        self.sites: Sequence[Site] = ()
+        self.reach: Reach | None = None
         self.refused: str | None = None
 
     def __call__(self, event: str, args: tuple[Any, ...]) -> None:
-        if event == "urllib.Request":
-            url = args[0]
-            allowed = not self.sites or any(site.covers(url) for site in self.sites)
-            if not allowed or not url.lower().startswith(("http:", "https:")):
-                self.refused = origin_of(url)
-                raise URLError("not allowed")
+        if event == "urllib.Request" and self.reach and not self.reach.covers(args[0]):
+            self.refused = origin_of(args[0])
+            raise URLError("not allowed")
 
 
 _FENCE = _Fence()
@@ -89,7 +86,7 @@ def _cause(message: object) -> str:
 
 @contextmanager
 def fetcher(reach: Reach, **options: object) -> Iterator[Fetcher]:
-    _FENCE.sites, _FENCE.refused = [Site.parse(each) for each in reach.allowed_sites], None
+    _FENCE.reach, _FENCE.refused = reach, None
     try:
         with Fetcher(reach.mirror, **options) as opened:
             yield opened
