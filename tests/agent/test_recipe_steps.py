@@ -80,6 +80,9 @@ def test_a_dialog_is_answered_only_if_it_asks_the_same(agent, shelf, site):
     assert saved(agent, shelf, "rename the list to Groceries", answer="Groceries") == ["navigate", "click", "dialog"]
     replayed(agent, "rename the list to Tools")
     assert agent.log == ["Tools"]
+    site.page(html.format("Who else may see it?"), path="/list")
+    stopped = agent.call("goal_run", goal="rename the list to Bob")
+    assert (stopped.get("code"), "Who else" in stopped.get("error", "")) == ("expectation", True), stopped
 
 
 def test_a_download(agent, shelf, site):

@@ -54,7 +54,8 @@ def test_a_recipe_does_its_errand(new_acme, portal, name):
     goal, holds = ERRANDS[name]
     order = Order(items={"bird-seed": 1}, name="Ann", address="1 Mesa Road", shipping="Standard")
     acme = new_acme("demo", Records(cart={"anvil": 1}, orders={1001: order}, signed_in="sign-in" not in name))
-    acme.answering(approve=True)
+    # An errand that only looks must need nobody's yes.
+    acme.answering(approve=not name.startswith(("list", "look", "read", "search", "show", "order-status")))
     outcome = portal.call(lambda: pursue(acme.dispatcher, goal, trusted=True))
     assert (outcome.ok, outcome.brain) == (True, f"recipe {name}"), outcome.answer
     assert holds(acme.shop.records, outcome.answer)
