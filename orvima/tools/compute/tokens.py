@@ -37,7 +37,7 @@ _REWRITES = [
         (rf"({_TIMES_TEN})/({_TIMES_TEN})", r"\1/(\2)"),
         (r"(?<=\d)[xX](?=10 *\^)|×", "*"),
         (r"÷", "/"),
-        *((rf"(?i)({_NUMBER}) *{word}\b(?! *\d)", rf"(\1*10^{zeros})") for word, zeros in _SCALES.items()),
+        *((rf"(?i)({_NUMBER}) *{word}\b(?! *[\d(])", rf"(\1*10^{zeros})") for word, zeros in _SCALES.items()),
         (r"(?i)\bhalf(?= of\b)", "(1/2)"),
         (r"(?<![\w.])(\d+)C(\d+)\b", r"nCr(\1, \2)"),
         (r"(?<![\w.])(\d+)P(\d+)\b", r"nPr(\1, \2)"),
