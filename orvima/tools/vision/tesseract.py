@@ -1,6 +1,6 @@
 """Runs Tesseract over a sheet.
 
-Images go through a pipe, so that a process can load its model ahead of its image.
+Images go through a pipe, where pytesseract would use files, so that a process can load its model ahead of its image.
 """
 
 import os
@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+import pytesseract
 
 from orvima import system
 from orvima.errors import OrvimaError
@@ -72,8 +73,8 @@ def _word(row: list[str], sheet: Sheet) -> Word:
 
 def _check_language(program: str, language: str) -> None:
     """Tesseract itself carries on in the other languages if one of several is missing."""
-    listing = subprocess.run([program, "--list-langs"], capture_output=True, check=False).stdout
-    installed = [each for each in listing.decode(errors="replace").splitlines()[1:] if each != "osd"]
+    pytesseract.pytesseract.tesseract_cmd = program
+    installed = [each for each in pytesseract.get_languages() if each != "osd"]
     if missing := [each for each in language.split("+") if each not in installed]:
         package = f"tesseract-ocr-{missing[0].replace('_', '-')}"
         install = system.install_hint(brew="tesseract-lang", winget="-i UB-Mannheim.TesseractOCR", apt=package)
