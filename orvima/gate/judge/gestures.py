@@ -6,7 +6,7 @@ from orvima.gate.deed import Tier, Verdict
 from orvima.gate.judge.controls import judge_click
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.scene import Scene
-from orvima.gate.judge.stakes import Setting, form_stake, hinted_stake, plain_stake
+from orvima.gate.judge.stakes import FEW_WORDS, Setting, form_stake, hinted_stake, plain_stake
 from orvima.gate.judge.text import read_label, read_text
 from orvima.gate.judge.toggles import judge_toggle
 from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, UNKNOWN
@@ -50,7 +50,8 @@ def judge_entry(field: Scene, *, forced: bool = False) -> Verdict:
     asked = read_label(field.name)
     if (asked.kind in BY_VERB and asked.text.has("confirming")) or own.has("payee"):
         return BY_VERB.get(asked.kind, UNKNOWN)
-    return form_stake(field, setting) or (None if field.in_row else plain_stake(setting.near)) or LOW
+    is_about_it = field.in_dialog or (setting.near.length <= FEW_WORDS and not field.in_row)
+    return form_stake(field, setting) or (plain_stake(setting.near) if is_about_it else None) or LOW
 
 
 def judge_choice(field: Scene, option: str) -> Verdict:
