@@ -85,3 +85,8 @@ def test_doctor_gives_a_fix_for_each_failure(home, site, tmp_path):
 def test_a_controller_imports_nothing_heavy():
     script = "import sys, orvima.cli.main; print(*{'trio', 'mcp', 'pydantic', 'attrs', 'filelock'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+def test_call_lists_the_tools_and_takes_an_object(home):
+    assert "browse_navigate [tab=]" in home.run("call").stdout
+    assert home.call("gate_classify", "tool=browse_click", 'args={"label": "Delete account"}')["held"]

@@ -9,13 +9,18 @@ from orvima.settings import Inputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("tool", metavar="TOOL", help="such as browse_navigate")
-    parser.add_argument("words", metavar="KEY=VALUE", nargs="*", default=[], help="its arguments; give a list as JSON")
+    parser.add_argument("tool", metavar="TOOL", nargs="?", help="such as browse_navigate; leave it out for a list")
+    parser.add_argument(
+        "words", metavar="KEY=VALUE", nargs="*", default=[], help="its arguments; a list or an object is JSON"
+    )
     parser.add_argument("--session", metavar="NAME", default="default", help="the session to use (default: default)")
     parser.add_argument("--json", action="store_true", help="print the reply as one JSON object")
 
 
 def run(options: argparse.Namespace, inputs: Inputs) -> int:
+    inputs = inputs._replace(flags={"tools": "all", **inputs.flags})
+    if not options.tool:
+        return _list_tools(inputs)
     words = {}
     for number, word in enumerate([*options.words, *options.extra], 1):
         key, equals, value = word.partition("=")
@@ -23,8 +28,17 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
             problem = f"gives {key} again" if equals else "is not KEY=VALUE (quote a value that has spaces)"
             raise OrvimaError("bad_argument", f"Argument {number} {problem}.")
         words[key] = value
-    inputs = inputs._replace(flags={"tools": "all", **inputs.flags})
     answer = next(messages(inputs, kind="call", session=options.session, tool=options.tool, words=words))
     reply = answer["reply"]
     print(json.dumps(reply, ensure_ascii=False) if options.json else answer["text"])
     return 0 if reply["ok"] else 2 if reply["code"] == "bad_argument" else 1
+
+
+def _list_tools(inputs: Inputs) -> int:
+    from orvima.tools.catalog import tools_of
+
+    for tool in tools_of(inputs.settings().toolsets).values():
+        required = tool.schema.get("required", ())
+        words = (f"{name}=" if name in required else f"[{name}=]" for name in tool.schema["properties"])
+        print(tool.name, *words, f"\n    {tool.description}")
+    return 0

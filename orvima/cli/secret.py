@@ -34,6 +34,6 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
         vault.remove(options.name)
         print("Removed.")
     else:
-        sites = vault.stored_sites()
+        sites = vault.sites_by_name(inputs.env)
         print("\n".join(f"{name}  {site}" for name, site in sites.items()) or "No secret is stored.")
     return 0

@@ -34,23 +34,23 @@ class Secret:
 
 
 class NoKeyring(OrvimaError):
-    def __init__(self, cause: Exception) -> None:
+    def __init__(self, cause: Exception, name: str) -> None:
         super().__init__(
             "unavailable",
-            f"The system's keyring cannot be used ({type(cause).__name__}). Unlock it, or set ORVIMA_SECRET_NAME to "
-            "the secret and ORVIMA_SECRET_NAME_SITE to its site, with the secret's name for NAME.",
+            f"The system's keyring cannot be used ({type(cause).__name__}). Unlock it, or set ORVIMA_SECRET_{name} to "
+            f"the secret and ORVIMA_SECRET_{name}_SITE to its site.",
         )
 
 
 @contextmanager
-def _keyring() -> Iterator["KeyringBackend"]:
+def _keyring(name: str = "NAME") -> Iterator["KeyringBackend"]:
     import keyring
     import keyring.errors
 
     try:
         yield keyring.get_keyring()
     except (keyring.errors.KeyringError, OSError) as error:
-        raise NoKeyring(error) from None
+        raise NoKeyring(error, name) from None
 
 
 def _key(name: str) -> str:
@@ -75,7 +75,7 @@ def find(name: str, variables: Mapping[str, str]) -> Secret:
     if secret := _variable(key, variables):
         return secret
     try:
-        with _keyring() as ring:
+        with _keyring(key) as ring:
             stored = ring.get_password(_SERVICE, key)
     except NoKeyring as error:
         raise OrvimaError("not_found", f"There is no secret {key}. {error}") from None
@@ -93,7 +93,7 @@ def store(name: str, site: Site, value: str) -> None:
     key = _key(name)
     if not 0 < len(value) <= MAX_LENGTH:
         raise OrvimaError("bad_argument", f"A secret has 1 to {MAX_LENGTH} characters; this has {len(value)}.")
-    with _keyring() as ring:
+    with _keyring(key) as ring:
         ring.set_password(_SERVICE, _INDEX, json.dumps(sorted({*_index(ring), key})))
         ring.set_password(_SERVICE, key, f"{site} {value}")
 
@@ -105,8 +105,15 @@ def remove(name: str) -> None:
         ring.set_password(_SERVICE, _INDEX, json.dumps([each for each in _index(ring) if each != key]))
 
 
-def stored_sites() -> dict[str, str]:
-    """Each stored secret's site, by name."""
-    with _keyring() as ring:
-        entries = {key: ring.get_password(_SERVICE, key) for key in _index(ring)}
-    return {key: entry.partition(" ")[0] for key, entry in entries.items() if entry}
+def sites_by_name(variables: Mapping[str, str]) -> dict[str, str]:
+    """Of the secrets in the controller's variables, and of those in the keyring."""
+    names = (re.fullmatch(r"ORVIMA_SECRET_(\w+)_SITE", each.upper()) for each in variables)
+    given = {secret.name: str(secret.site) for name in names if name and (secret := _variable(name[1], variables))}
+    try:
+        with _keyring() as ring:
+            entries = {key: ring.get_password(_SERVICE, key) for key in _index(ring)}
+    except NoKeyring:
+        if not given:
+            raise
+        entries = {}
+    return {key: entry.partition(" ")[0] for key, entry in entries.items() if entry} | given

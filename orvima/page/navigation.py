@@ -11,6 +11,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.act import Act
 from orvima.page.action import Action
 from orvima.page.masking import shown_url
+from orvima.page.observation import IN_VIEW_BUDGET
 from orvima.page.page import READY_SECONDS, Page
 from orvima.page.settling import NAVIGATION_SECONDS
 from orvima.page.tab import DespiteDialog
@@ -19,7 +20,6 @@ from orvima.page.targets import Element
 Direction = Literal["down", "up", "left", "right", "top", "bottom"]
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _LOCAL = re.compile(r"(localhost|[\w.-]+\.localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
-_IN_VIEW_BUDGET = 3000
 
 
 def web_url(text: str) -> str:
@@ -172,6 +172,6 @@ class Scroll(Act):
             "at_end": result["atEnd"],
         }
         if result["moved"] and (action.seen.additions_cut or not action.seen.lines["changes"]):
-            lines = await document.call("inView", _IN_VIEW_BUDGET, action.seen.additions_cut)
+            lines = await document.call("inView", IN_VIEW_BUDGET, action.seen.additions_cut)
             action.seen.facts["in_view"] = document.with_refs("\n".join(lines))
         action.rule(bool(result["moved"]), "" if result["moved"] else "It cannot scroll further that way.")

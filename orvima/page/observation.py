@@ -14,6 +14,7 @@ from orvima.page.probe import find_listeners
 from orvima.page.settling import Settling
 
 _FRAME_BUDGET = 3000
+IN_VIEW_BUDGET = 3000
 
 
 class Observation:
@@ -78,6 +79,14 @@ class Observation:
             self.lines["meanwhile"] = []
             if self.always_outline:
                 self.lines["changes"] = []
+        await self._gather_fragment(main, shown=fresh)
+
+    async def _gather_fragment(self, main: Document, shown: bool) -> None:
+        """A link into a long page is for the words that it points at."""
+        url = self._page.frames.main.url
+        arrived = "cursor" in self.facts if shown else url != self.evidence.url_before and not self.lines["changes"]
+        if arrived and url.partition("#")[2]:
+            self.facts["in_view"] = main.with_refs("\n".join(await main.call("inView", IN_VIEW_BUDGET, shown, True)))
 
     async def _gather_new_frame(self, document: Document) -> None:
         """A frame that has come, come into view, or gone to another page."""

@@ -82,10 +82,6 @@ class Outbound:
 class Border(Protocol):
     """What decides for a session's tabs. It is called from the connection's reader, so it cannot wait."""
 
-    @property
-    def confined(self) -> bool:
-        """Only some sites are allowed."""
-
     def refusal(self, url: str, navigates: bool) -> OrvimaError | None: ...
 
     def holds(self, request: Outbound, cause: "Turn") -> bool:

@@ -27,10 +27,6 @@ class Border:
     allowed: tuple[Site, ...] = ()
     _leaks: Leaks = attrs.Factory(Leaks)
 
-    @property
-    def confined(self) -> bool:
-        return bool(self.allowed)
-
     def refusal(self, url: str, navigates: bool = True) -> OrvimaError | None:
         host, port = host_and_port(url)
         if port in self.own_ports and is_loopback(host):

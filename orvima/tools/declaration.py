@@ -89,14 +89,14 @@ class Tool(Generic[A]):
             raise OrvimaError("bad_argument", f"{problems}. {self.name} takes: {takes}.") from None
 
     def from_words(self, words: Mapping[str, str]) -> Reply:
-        """Arguments typed in a shell. Lists are JSON there; validation converts numbers and booleans."""
+        """Arguments typed in a shell. Lists and objects are JSON there; validation converts numbers and booleans."""
         args: Reply = dict(words)
         for name, word in words.items():
             kind = self.schema["properties"].get(name, {})
-            if kind.get("type") == "array" or "anyOf" in kind:
-                args[name] = [word]
+            if kind.get("type") in ("array", "object") or "anyOf" in kind:
+                args[name] = word if kind.get("type") == "object" else [word]
                 with suppress(ValueError):
-                    if isinstance(parsed := json.loads(word), list):
+                    if isinstance(parsed := json.loads(word), list | dict):
                         args[name] = parsed
         return args
 

@@ -233,3 +233,16 @@ def test_find_tells_of_each_match_once(web):
     web.open("<ul><li>Zone one<ul><li>Zone two<ul><li>Zone three</ul></ul></ul>")
     found = web.find(text="zone")
     assert found["count"] == found["matches"].count("Zone") == 3
+
+
+def test_code_keeps_its_indentation(web):
+    page = web.open("<pre>def f(n):\n    return <b>'a  b'</b>\n  button \"Go\" [e1]</pre>")
+    assert page.splitlines() == ["def f(n):", "    return 'a  b'", 'text:   button "Go" \\[e1\\]']
+
+
+def test_a_link_into_a_long_page_shows_what_it_points_at(web, site):
+    sections = "".join(f"<h2 id=s{n}>Section {n}</h2><p>Words of part {n}. {'Filler. ' * 20}</p>" for n in range(200))
+    url = site.page(f"<a href=#s90>Jump</a>{sections}")
+    assert web.navigate(url=f"{url}#s150")["in_view"].startswith('heading "Section 150"\nWords of part 150.')
+    assert web.click(selector="a")["in_view"].startswith('heading "Section 90"')
+    assert "in_view" not in web.navigate(url=site.page("<h2 id=a>Short</h2>") + "#a")

@@ -42,17 +42,20 @@ export const collapse = (run) => run.replace(/\s+/g, " ").trim();
 
 /** @param {string} run */
 const escapeRun = (run) => (run ? defuse(collapse(run)).replaceAll("|", "\\|") : "");
+/** Code keeps its spaces. @param {string} run */
+const escapeCode = (run) => defuse(run.replaceAll("\t", "    ").replace(/\s/g, " ").trimEnd()).replaceAll("|", "\\|");
 const LOOKS_STRUCTURAL = /^(?:[a-z]+ "|[a-z]+:$|(?:row|heading|alert|text|frame|dialog):|[-+~] |…)/;
 
 /** @param {Line} line @param {(part: Part) => number | undefined} refOf */
 export function lineText({ kind, cells, opens }, refOf) {
-  const body = cells.map((cell) => joinCell(cell, escapeRun, (part) => partLabel(part, refOf(part)))).join(" | ");
+  const words = kind === "pre" ? escapeCode : escapeRun;
+  const body = cells.map((cell) => joinCell(cell, words, (part) => partLabel(part, refOf(part)))).join(" | ");
   if (opens) return `${body}:`;
   const plain = cells.length === 1 && cells[0].every((part) => !part.role);
   if (kind === "heading" && plain) return `heading ${quote(joinCell(cells[0], collapse, String), 400)}`;
   if (kind === "heading" || kind === "row" || kind === "alert") return `${kind}: ${body}`;
   const first = cells[0].find((part) => part.role || part.text.trim());
-  return !first?.role && LOOKS_STRUCTURAL.test(body) ? `text: ${body}` : body;
+  return !first?.role && LOOKS_STRUCTURAL.test(body.trimStart()) ? `text: ${body}` : body;
 }
 
 export const noRef = () => undefined;

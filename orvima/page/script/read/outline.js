@@ -95,11 +95,18 @@ export function outline(ref, skip, budget, markdown) {
   return { lines: texts, total: complete ? lines.length : null, reordered, suspects: hasSuspects() };
 }
 
-/** The lines that are in the window now, for a page too long to have been shown whole.
- * @param {number} budget @param {boolean} always */
-export function inView(budget, always) {
-  const { lines } = look();
-  if (!always && lines.reduce((sum, line) => sum + costOf(line), 0) <= 8000) return [];
+/** The lines that are in the window now or, `fromTarget`, those from the address's fragment on. They are for a page too
+ * long to have been shown whole. @param {number} budget @param {boolean} always @param {boolean} fromTarget */
+export function inView(budget, always, fromTarget = false) {
+  const start = fromTarget ? document.querySelector(":target") : null;
+  if (fromTarget && !start) return [];
+  const { lines, complete, before } = look(start ? { start, limit: budget } : {});
+  if (!always && complete && lines.reduce((sum, line) => sum + costOf(line), 0) <= 8000) return [];
+  if (start)
+    return lines
+      .slice(before)
+      .filter((line) => line.kind !== "frame" && (budget -= costOf(line)) >= 0)
+      .map(show);
   const texts = [];
   for (const line of lines) {
     const { top, bottom, left, right } = line.owner.getBoundingClientRect();

@@ -29,6 +29,9 @@ class Walk {
     this.root = root;
     this.limit = limit;
     this.start = start;
+    /** These are walked afresh, or the start would go by unseen. @type {Set<Element>} */
+    this.aroundStart = new Set();
+    closest(start && parentOf(start), (el) => void this.aroundStart.add(el));
     this.draft = new Draft();
     this.time = mutationTime();
     this.sizeAtStart = start ? Infinity : 0;
@@ -72,7 +75,7 @@ class Walk {
     if (!this.complete || SKIPPED.test(el.localName)) return;
     if (el.localName === "br") return this.draft.endLine(outer);
     const renewed = Math.max(outer.renewed, renewedAt(el));
-    const kept = recall(el, outer, renewed);
+    const kept = !this.aroundStart.has(el) && recall(el, outer, renewed);
     if (kept) {
       this.draft.endLine(outer);
       for (const line of kept.lines) this.draft.push(line);
