@@ -33,7 +33,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     for message in messages(inputs, kind="demo", site=options.site, watched=watched):
         match message:
             case {"site": origin}:
-                console.print(f"Acme is at {origin}/, and support's inbox at {origin}/messages\nPress Ctrl-C to stop.")
+                console.print(f"Acme is at {origin}/ and support's inbox at {origin}/messages\nPress Ctrl-C to stop.")
             case {"simulated": True}:
                 console.print("A tour of Orvima on the Acme shop, simulated with no browser.")
             case {"simulated": False}:

@@ -1,5 +1,6 @@
 """Replays a recipe through ordinary gated calls, and stops at the first step that goes otherwise than it expects."""
 
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import takewhile
@@ -9,6 +10,7 @@ from urllib.parse import quote
 import attrs
 
 from orvima.errors import OrvimaError, Reply
+from orvima.page.masking import shorten
 from orvima.recipes import finding
 from orvima.recipes.addresses import absolute, is_at, origin_of
 from orvima.recipes.file import quoted, step_words
@@ -30,12 +32,14 @@ class Replay:
     done: int = 0
     _view: View = attrs.field(init=False)
     _read: list[str] = attrs.Factory(list)
+    _skipped: int = 0
 
     async def run(self) -> str:
         """Returns the answer. On drift, raises with `acted`, which says whether that step may have taken effect."""
         recipe = self.route.recipe
         named = [url for step in map(self._filled, recipe.steps) for url in (step.url, step.expect.url)]
         self._view = View(self.hands, {origin_of(url) for url in (recipe.site, *named) if url})
+        reply: Reply = {}
         while self.done < len(recipe.steps):
             template = recipe.steps[self.done]
             step = self._filled(template)
@@ -45,7 +49,7 @@ class Replay:
             try:
                 if await self._skips_optional_steps():
                     continue
-                reply: Reply = {"ok": True, "verified": True}
+                reply = {"ok": True, "verified": True}
                 control = await self._view.find(step.on) if step.on else None
                 if control and control.secret:
                     self._check_password(template.text or "")
@@ -57,12 +61,16 @@ class Replay:
             except OrvimaError as error:
                 await self.report(tool, words, error.reply())
                 where = f"step {self.done + 1} of {len(recipe.steps)} ({words})"
-                message = f"The recipe {self.route.name} stopped at {where}. {error}"
-                raise OrvimaError(error.code, message, acted=acted) from None
+                where += f", having skipped {self._skipped} as optional" if self._skipped else ""
+                message = f"The recipe {self.route.name} stopped at {where}. {error}{_page_says(reply, 'alert')}"
+                # A value that the field will not take is no misuse of the command.
+                refused = acted and error.code == "bad_argument"
+                raise OrvimaError("value_mismatch" if refused else error.code, message, acted=acted) from None
             self.done += 1
             await self.report(tool, words, reply)
         said = [filled(recipe.answer, self.route.values), *self._read]
-        return "\n".join(filter(None, said)) or f"The recipe {self.route.name} ran to its end."
+        shown = _page_says(reply, "alert") or _page_says(reply, "heading")
+        return "\n".join(filter(None, said)) or f"The recipe {self.route.name} ran to its end.{shown}"
 
     async def _skips_optional_steps(self) -> bool:
         steps = self.route.recipe.steps
@@ -72,6 +80,7 @@ class Replay:
         for step in block:
             if step.on and not await self._view.look(step.on):
                 self.done += len(block)
+                self._skipped += len(block)
                 return True
         return False
 
@@ -137,6 +146,15 @@ class Replay:
                 raise OrvimaError("not_found", "There is nothing of that to read.")
             self._read.append(text + ("\n… The rest was left out." if "more" in reply else ""))
         self._read += [f"Downloaded {each['path']}" for each in reply.get("downloads", ()) if "path" in each]
+
+
+def _page_says(reply: Reply, kind: str) -> str:
+    """The first lines of that kind which the step brought up, as a sentence to add."""
+    lines = re.findall(
+        rf"^(?:[+~] )? *({kind}(?::| \").*)", reply.get("page") or reply.get("changes", ""), re.MULTILINE
+    )
+    words = " ".join(phrase for line in lines[:2] for phrase in finding.phrases_in(line))
+    return f" The page says {quoted(shorten(words, 300))}." if words else ""
 
 
 def _tool_of(step: Step) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from orvima.errors import OrvimaError, Reply
 from orvima.page.masking import MASK
 from orvima.recipes.phrases import QUOTED
+from orvima.recipes.recipe import Slot
 from orvima.recipes.slots import SECRET, slots_in, templated
 
 # The journal cuts a longer text.
@@ -35,6 +36,7 @@ class Variables:
         self._values = dict(self.named)
         self._entered: set[str] = set()
         self._no_default: set[str] = set()
+        self._numbers: set[str] = set()
 
     @property
     def telling(self) -> dict[str, str]:
@@ -65,6 +67,8 @@ class Variables:
         name = name or self._unused(label)
         self._values[name] = value
         self._entered.add(name)
+        if elements and elements[0]["role"] == "spinbutton" and Slot(kind="number").accepted(value) == value:
+            self._numbers.add(name)
         if _PRIVATE_FIELD.search(label) or _CARD_NUMBER.search(value) or len(value) > _LONGEST:
             self._no_default.add(name)
         return f"{{{name}}}{text[len(value) :]}"
@@ -90,7 +94,8 @@ class Variables:
         """A value that the goal gave is asked of every later goal; the others stay as they were."""
         required = self._no_default | set(slots_in(self.goal))
         names = [*self._values, *sorted(self._no_default - set(self._values))]
-        return {name: {} if name in required else {"default": self._values[name]} for name in names}
+        slots: Reply = {name: {} if name in required else {"default": self._values[name]} for name in names}
+        return slots | {name: {"kind": "number"} | slots[name] for name in self._numbers}
 
     def phrases(self, name: str) -> list[str]:
         if self._goal:

@@ -94,3 +94,16 @@ def test_a_download(agent, shelf, site):
     assert saved(agent, shelf, 'get the statement for "March"') == ["navigate", "download"]
     result = replayed(agent, "get the statement for April")
     assert Path(result.removeprefix("Downloaded ")).read_text() == "April,1"
+
+
+def test_a_number_field_takes_only_numbers_and_the_answer_has_the_pages_words(agent, shelf, site):
+    form = "<form action=/done><label>Seats <input type=number name=n></label><button>Look up</button></form>"
+    site.page("<h1>Seats are free</h1>", path="/done")
+    agent.navigate(url=site.page(form))
+    agent.fill(selector="input", text="2")
+    agent.click(selector="button")
+    saved(agent, shelf, "look up 2 seats")
+    assert agent.call("goal_route", goal="look up $3 seats")["code"] == "not_found"
+    assert replayed(agent, "look up three seats").endswith('The page says "Seats are free".')
+    site.route("/done", "<h1>Seats</h1><p role=alert>Too many seats</p>", status=422)
+    assert 'status 422. The page says "Too many seats".' in agent.call("goal_run", goal="look up 99 seats")["error"]
