@@ -37,9 +37,9 @@ class Runtime:
     # Notified when a session starts or ends.
     changed: Signal = attrs.Factory(Signal)
 
-    def start_session(self, settings: Settings) -> Session:
+    def start_session(self, settings: Settings, id_prefix: str = "") -> Session:
         keeper = self.simulator if settings.demo else self.keeper
-        return self.supervisor.start(Session(secrets.token_hex(6), keeper, settings))
+        return self.supervisor.start(Session(id_prefix + secrets.token_hex(6), keeper, settings))
 
     async def end_session(self, session: Session) -> None:
         self.sessions.pop(session.id, None)

@@ -14,6 +14,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.hub.runtime import Runtime
 from orvima.hub.terminal import open_terminal
 from orvima.hub.wire import Wire
+from orvima.journal.runs import id_prefix
 from orvima.session.caller import Caller
 from orvima.session.dispatcher import Dispatcher
 from orvima.session.session import Session
@@ -41,7 +42,8 @@ class ShellSessions:
         # A session is simulated or real for life, so each mode has names of its own.
         name = f"{'demo' if settings.demo else 'real'} {hello['session']}"
         if name not in self.by_name:
-            self.by_name[name] = _Named(self.runtime.start_session(settings))
+            # By the prefix, `recipe save` finds the session from its name.
+            self.by_name[name] = _Named(self.runtime.start_session(settings, id_prefix(hello["session"])))
             self.nursery.start_soon(self._expire, name)
         named = self.by_name[name]
         named.session.label = f"orvima call: {hello['session'][:60]}".removesuffix(": default")

@@ -1,5 +1,6 @@
 """The `runs` table: a goal or a question, and how it ended. Each function takes the store last."""
 
+import hashlib
 import time
 
 import attrs
@@ -41,6 +42,11 @@ def finish(run: int, ending: Ending, store: Store) -> None:
     )
 
 
+def id_prefix(name: str) -> str:
+    """The ids of the sessions that have this name start with it."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8] + "_"
+
+
 def errand(run: int | None, session: str | None, store: Store) -> tuple[str, list[Step]]:
     """The goal and the steps of a run or a session; with neither, of whichever last did something in a page."""
     if run is None and session is None:
@@ -51,6 +57,14 @@ def errand(run: int | None, session: str | None, store: Store) -> tuple[str, lis
         if not last:
             raise OrvimaError("not_found", "The journal holds no errand yet. Do one first.")
         run, session = last
+    elif session is not None:
+        named = store.db.execute(
+            "SELECT session FROM steps WHERE session = ? OR session GLOB ? ORDER BY id DESC LIMIT 1",
+            (session, f"{id_prefix(session)}*"),
+        ).fetchone()
+        if not named:
+            raise OrvimaError("not_found", f"The journal has no session with the id or name {session[:80]!r}.")
+        [session] = named
     if run is None:
         return "", [Step.of(row) for row in store.db.execute(_OF_SESSION, (session,))]
     row = store.db.execute("SELECT goal, ok, kind FROM runs WHERE id = ?", (run,)).fetchone()

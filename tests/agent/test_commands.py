@@ -94,3 +94,10 @@ def test_research_prints_its_report_and_bad_usage_is_named(home, endpoint, site)
     done = home.run("research", "--headless", "How heavy?", "--url", url, ORVIMA_LLM_BASE=endpoint.url)
     assert done.returncode == 0
     assert done.stdout.startswith("# How heavy?\n\nThey differ [1].")
+
+
+def test_a_shell_session_is_saved_by_its_name(home):
+    for name, page in (("help desk", "help"), ("other", "cart")):
+        home.run("call", "--mode", "demo", "--session", name, "browse_navigate", f"url=acme.test/{page}")
+    assert 'navigate "/help"' in home.run("recipe", "save", "one", "--session", "help desk").stdout
+    assert "no session with the id or name 'bank'" in home.run("recipe", "save", "two", "--session", "bank").stderr
