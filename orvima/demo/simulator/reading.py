@@ -139,6 +139,7 @@ def _has_text(sheet: Sheet, text: str) -> bool:
 
 
 CALLS: dict[str, Any] = {
+    "inView": lambda sheet, *_: [],  # There is no window, so nothing comes into view.
     "outline": outline,
     "findText": _find_text,
     "findSelector": _find_selector,
