@@ -110,6 +110,12 @@ def test_a_table_is_read_by_rows_with_its_lone_digits_signs_and_points(look, siz
     assert look("ocr", image)["text"].splitlines() == rows
 
 
+def test_whole_numbers_in_small_print_gain_no_point_or_minus(look):
+    numbers = np.random.default_rng(2).integers(10**5, 10**6, (3, 3))
+    text = look("ocr", page([" and ".join(map(str, row)) for row in numbers], size=10))["text"]
+    assert text.count("and") == 6 and not set(text) & set(".-")
+
+
 def test_the_digits_of_a_keypad_are_read(look):
     image = Image.new("RGB", (300, 300), "#223")
     pen, font = ImageDraw.Draw(image), ImageFont.truetype("DejaVuSans.ttf", 30)

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,10 +13,12 @@ from orvima.tools.vision.sheet import Sheet
 from orvima.tools.vision.tesseract import Line, Word
 
 _NUMBER = re.compile(r"[-+]?[$£€]?\d[\d.,]*%?")
+# Digits of fewer pixels fall into pieces, which would pass for signs.
+_LEGIBLE = 8.7
 
 
 def has_table(sheet: Sheet, letter: float) -> bool:
-    """Three rows end in a short cell, and there are no more rows that hold two columns of prose."""
+    """Three rows end in short cells that line up, and there are no more rows that hold two columns of prose."""
     marks = (sheet.ink > 127).view(np.uint8)
     joined = cv2.dilate(marks, np.ones((1, int(1.8 * letter)), np.uint8))
     phrases = _shapes(joined)
@@ -23,7 +27,9 @@ def has_table(sheet: Sheet, letter: float) -> bool:
     # For each phrase, those that stand to its left.
     before = (abs(middle[:, None] - middle) < np.minimum(height[:, None], height) / 2) & (x < x[:, None])
     cells = before.any(axis=1) & ~before.any(axis=0) & (width < 14 * letter)
-    return bool(cells.sum() >= max(3, (long & (before & long).any(axis=1)).sum()))
+    sides = (x[cells], (x + width)[cells], (x + width / 2)[cells])
+    aligned = max((abs(side[:, None] - side) < letter / 2).sum(axis=1).max(initial=0) for side in sides)
+    return bool(aligned >= max(3, (long & (before & long).any(axis=1)).sum()))
 
 
 def _shapes(marks: Pixels) -> Pixels:
@@ -64,35 +70,62 @@ def with_signs(lines: list[Line], sheet: Sheet) -> list[Line]:
     """Each number gets the minus and the decimal point that the ink shows."""
     if not any(_NUMBER.fullmatch(word.text) for line in lines for word in line):
         return lines
-    for strength in (100, 170):  # The first keeps a faint point, and the second parts a minus from its digit.
-        x, y, width, height = _shapes((sheet.ink > strength).view(np.uint8)).T
-        edges = np.vstack([sheet.points_in_image(x, y), sheet.points_in_image(x + width, y + height)])
-        lines = [[_signed(word, line[at - 1] if at else None, edges) for at, word in enumerate(line)] for line in lines]
+    x, y, width, height = _shapes((sheet.ink > 100).view(np.uint8)).T
+    edges = np.vstack([sheet.points_in_image(x, y), sheet.points_in_image(x + width, y + height)])
+    for mend in (_pointed, _signed):
+        lines = [[_mended(word, line[:at], edges, mend) for at, word in enumerate(line)] for line in lines]
     return lines
 
 
-def _signed(word: Word, previous: Word | None, edges: Pixels) -> Word:
-    if not _NUMBER.fullmatch(text := word.text):
+class _Ink(NamedTuple):
+    """The shapes of a number, as columns of left, top, right and bottom."""
+
+    digits: Pixels
+    marks: Pixels
+    top: float
+    size: float
+    # Where the word before it ends.
+    taken: float
+
+
+def _mended(word: Word, before: Line, edges: Pixels, mend: Callable[[Word, _Ink], Word]) -> Word:
+    if not _NUMBER.fullmatch(word.text):
         return word
     box, middle = word.box, (edges[1] + edges[3]) / 2
     level = (box.y < middle) & (middle < box.y + 1.1 * box.height)
     near = edges[:, level & (edges[2] > box.x - box.height) & (edges[0] < box.x + box.width)]
-    tall = near[:, (near[3] - near[1] > 0.6 * box.height) & (near[0] + near[2] > 2 * box.x)]
-    if not tall.size:
+    digits = near[:, (near[3] - near[1] > 0.6 * box.height) & (near[0] + near[2] > 2 * box.x)]
+    if not digits.size:
         return word
-    start, top, base = tall[0].min(), np.median(tall[1]), np.median(tall[3])
-    size = base - top
-    for left, upper, right, lower in near[:, near[3] - near[1] < 0.35 * size].T.tolist():
-        wide, depth = right - left, ((upper + lower) / 2 - top) / size
-        dash = max(1.4 * (lower - upper), 0.2 * size) <= wide <= 1.1 * size and 0.4 < depth < 0.8
+    top = float(np.median(digits[1]))
+    size = float(np.median(digits[3])) - top
+    if size < _LEGIBLE:
+        return word
+    taken = before[-1].box.x + before[-1].box.width if before else -math.inf
+    return mend(word, _Ink(digits, near[:, near[3] - near[1] < 0.35 * size], top, size, taken))
+
+
+def _signed(word: Word, ink: _Ink) -> Word:
+    start, size = ink.digits[0].min(), ink.size
+    for left, upper, right, lower in ink.marks.T.tolist():
+        dash = max(1.4 * (lower - upper), 0.2 * size) <= right - left <= 1.1 * size
+        placed = 0.4 < ((upper + lower) / 2 - ink.top) / size < 0.8 and -0.1 < (start - right) / size < 0.4
         # A dash that another word holds, or that is close to one, is a hyphen.
-        free = not previous or previous.box.x + previous.box.width < left - 0.35 * size
-        if dash and free and -0.1 * size < start - right < 0.4 * size and text[0] not in "-+":
-            text, box = f"-{text}", Box.around([box, Box(left, upper, wide, lower - upper)])
-        point = wide < 0.35 * size and depth > 0.8 and lower < base + 0.12 * size and left > start
-        after = int((tall[0] + tall[2] > left + right).sum())
+        if dash and placed and ink.taken < left - 0.35 * size and word.text[0] not in "-+":
+            box = Box.around([word.box, Box(left, upper, right - left, lower - upper)])
+            return word._replace(text=f"-{word.text}", box=box)
+    return word
+
+
+def _pointed(word: Word, ink: _Ink) -> Word:
+    for left, upper, right, lower in ink.marks.T.tolist():
+        follows = ink.digits[0] + ink.digits[2] > left + right
+        ahead, behind = ink.digits[:, follows], ink.digits[:, ~follows]
         # Before three digits it may be a comma.
-        apart = (tall[2] - tall[0])[tall[0] + tall[2] > left + right].max(initial=0) < size
-        if point and apart and after in (1, 2) and re.fullmatch(rf"\D*\d+\d{{{after}}}", text):
-            text = f"{text[:-after]}.{text[-after:]}"
-    return word._replace(text=text, box=box)
+        if (count := ahead.shape[1]) not in (1, 2) or not behind.size:
+            continue
+        dot = right - left < 0.35 * ink.size and upper > ink.top + 0.65 * ink.size and lower < ink.top + 1.12 * ink.size
+        clear = behind[2].max() < left and right < ahead[0].min() and (ahead[2] - ahead[0]).max() < ink.size
+        if dot and clear and re.fullmatch(rf"\D*\d+\d{{{count}}}", word.text):
+            return word._replace(text=f"{word.text[:-count]}.{word.text[-count:]}")
+    return word
