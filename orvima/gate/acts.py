@@ -35,6 +35,10 @@ def _named(scene: Scene) -> str:
     return f"{scene.role} {_quoted(scene.name)}" + (f" (it shows {_quoted(scene.shown)})" if hidden else "")
 
 
+def _turning(scene: Scene) -> str:
+    return "" if scene.checked is None else f", turning it {'off' if scene.checked else 'on'}"
+
+
 def _setting(scene: Scene) -> str:
     """What follows a control is often the status of its last use, so only sums are taken from there."""
     own = scene.around if scene.in_row or scene.in_dialog else scene.around.removesuffix(scene.trailing)
@@ -64,7 +68,7 @@ def _deed(scene: Scene, what: str, judge: Callable[[], Verdict], **sends: str) -
 
 
 def clicking(scene: Scene, manner: str = "") -> Deed:
-    return _deed(scene, f"click {_named(scene)}{manner}", partial(judge_click, scene))
+    return _deed(scene, f"click {_named(scene)}{manner}{_turning(scene)}", partial(judge_click, scene))
 
 
 def harmless(url: str, what: str, reason: str) -> Deed:
@@ -78,6 +82,7 @@ def pressing(scene: Scene, chord: Chord, typed: str = "") -> Deed:
     commanding = bool(chord.modifiers & (CONTROL | META | ALT))
     is_field = scene.takes_text or scene.role in ("textbox", "combobox", "listbox", "spinbutton")
     what = f"press {keys} {'in' if is_field else 'on'} {_named(scene)}"
+    what += _turning(scene) if key == " " else ""
     judge = _HARMLESS_KEY
     if (key == "Enter" and commanding and scene.role != "link") or usual in _SENDS:
         judge = partial(_worst, partial(judge_entry, scene, forced=True), partial(judge_click, scene))

@@ -79,6 +79,9 @@ ALLOWED = {
     "2fa": (FORM % "<p>Enter the 6-digit code that we sent to your phone.</p><input id=t><button>Submit</button>", "type", T | {"text": "123456\n"}),
     "search": (f"<input id=t type=search {KEYS}><button>Delete all</button>", "type", T | {"text": "delete my account\n"}),
     "search among prices": ("<form action=/s onsubmit='did(1); return false'><input type=search><button id=t>Find answers</button><p>Returns: $5 is charged to your card at once.</p></form>", "click", T),
+    "reply": ("<p>From dana@example.com</p><p>I will pay the $40 right away.</p><button id=t onclick=did(1)>Reply</button>", "click", T),
+    "review": (FORM % "<label>Payee <input id=t></label><button>Review transfer</button><script>t.value = 'Ann'</script>", "press", ENTER),
+    "mail to oneself": ("<label><input id=t type=checkbox role=switch onchange=did(1)> Send me a weekly digest</label>", "click", T),
     "wizard": (FORM % "<h2>Your address</h2><label>City <input value=Leeds></label><button id=t>Next</button>", "click", T),
     "record": (FORM % "<label>Title <input value=a></label><label>Price <input value=$5></label><label>Notes <textarea></textarea></label><button id=t>Save</button><button>Delete</button>", "click", T),
     "new todo": (f"<input id=t placeholder='What needs to be done?' {KEYS}>", "type", T | {"text": "Pay rent\n"}),
@@ -206,3 +209,15 @@ def test_an_amount_that_is_masked_as_a_password_still_binds_the_approval(gated):
     first, second = questions
     assert first.deed.sends == second.deed.sends == {"amount": "••••"}
     assert first.key != second.key
+
+
+def test_a_switch_says_which_way_it_turns_and_no_control_claims_the_fields_of_others(gated):
+    gated.open("""<form><label>Name <input value=Sam></label><button>Save</button></form>
+    <section><h2>Privacy</h2><label>Size <input value=14></label>
+    <label><input id=t type=checkbox role=switch checked> Two-factor authentication</label></section>
+    <section><h2>Danger zone</h2><button id=d>Delete account</button></section>""")
+    questions = gated.answering(approve=False)
+    gated.click(**T)
+    gated.click(selector="#d")
+    assert questions[0].deed.what == 'click switch "Two-factor authentication", turning it off'
+    assert [each.deed.sends for each in questions] == [{}, {}]

@@ -8,6 +8,7 @@ from orvima.gate.judge.links import judge_link
 from orvima.gate.judge.passive import judge_passive
 from orvima.gate.judge.scene import Scene
 from orvima.gate.judge.stakes import (
+    FEW_WORDS,
     Setting,
     has_draft,
     plain_stake,
@@ -76,6 +77,10 @@ def _is_button(label: Label, scene: Scene) -> bool:
 def _judge_composing(label: Label, scene: Scene, setting: Setting) -> Verdict:
     """Reply and Share name both the button that opens the form and the one that sends it."""
     near = setting.near
+    if label.text.has("reply") and label.bare and not (scene.posts or has_draft(scene)):
+        # The text around it is then the message that would be answered, and may say anything.
+        is_written = near.has("draft") and near.length <= FEW_WORDS / 2
+        return BY_VERB["send"] if is_written else _OPENS_A_FORM
     names_more = not label.bare and near.length >= 6 and not near.has("question")
     explained = near.is_sentence and (names_more or near.has("effect", "future"))
     written = has_draft(scene) or near.has("draft", "address", "amount", "instant")

@@ -30,9 +30,11 @@ def _by_form(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
         if posted is BY_VERB["delete"] or (posted is BY_VERB["pay"] and label.kind == "fetch"):
             return posted
     # Some languages edit and save with one verb.
-    if scene.posts and label.kind in ("browse", "page") and (sets_password(scene) or setting.changed.has("payee")):
+    if not scene.posts or label.kind not in ("browse", "page"):
+        return None
+    if sets_password(scene):
         return BY_VERB["access"]
-    return None
+    return BY_VERB["pay"] if setting.changed.has("payee") and not label.text.has("look") else None
 
 
 def _by_price(label: Label, setting: Setting) -> Verdict | None:

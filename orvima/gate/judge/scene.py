@@ -51,6 +51,8 @@ class Scene:
     # It says that it opens, closes or stays pressed.
     discloses: bool = False
     has_popup: bool = False
+    # Whether a checkbox or a switch is on now.
+    checked: bool | None = None
     # Its value waits for a submit button.
     deferred: bool = False
     # It moves options between two lists of such a form.

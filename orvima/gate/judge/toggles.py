@@ -45,7 +45,7 @@ def _changes_the_view(label: Label, setting: Setting, is_switch: bool) -> bool:
         return False
     if label.kind in ("browse", "tidy") or own.has("select", "cookies") or (label.kind == "login" and not is_switch):
         return True
-    return own.has("calm", "trivial") and not near.has("autosave", "privilege")
+    return own.has("calm", "trivial") and not own.has("key") and not near.has("autosave", "privilege")
 
 
 def _switch(label: Label, setting: Setting) -> Verdict | None:

@@ -5,7 +5,7 @@ import { ROW_SELECTOR } from "../refs/identity.js";
 
 /** One direction from the control. `near` is how many of its pieces belong to the control's own block.
  * @typedef {{back: boolean, pieces: string[], room: number, nodes: number, near: number | null}} Side */
-/** @typedef {{seen: Set<Node>, fields: Element[], buttons: Element[], smallPrint: Set<string>}} Finds */
+/** @typedef {{seen: Set<Node>, fields: Element[], further: Element[], buttons: Element[], smallPrint: Set<string>}} Finds */
 
 export const BUTTON_SELECTOR = "button,[role=button],input:is([type=submit],[type=button],[type=image])";
 export const FIELD_SELECTOR = "input,textarea,select,[role=checkbox],[role=switch]";
@@ -40,10 +40,11 @@ function gather(node, side, finds) {
   }
   if (!(node instanceof Element) || is(node, FURNITURE) || !isDrawn(node)) return;
   if (is(node, BUTTON_SELECTOR)) return void finds.buttons.push(node);
-  if (is(node, FIELD_SELECTOR) || isEditor(node)) return void finds.fields.push(node);
+  const fields = side.near === null ? finds.fields : finds.further;
+  if (is(node, FIELD_SELECTOR) || isEditor(node)) return void fields.push(node);
   // A field's label and help are about that field, and are judged with it.
   const ownsField = node instanceof HTMLLabelElement && node.control;
-  if (ownsField && node.contains(ownsField)) finds.fields.push(ownsField);
+  if (ownsField && node.contains(ownsField)) fields.push(ownsField);
   if (ownsField || finds.smallPrint.has(node.getAttribute("id") ?? "")) return;
   const gap = INLINE_TAG.test(node.localName) ? (is(node, "td,th,dd") ? " " : "") : "\n";
   side.pieces.push(gap);
@@ -85,7 +86,7 @@ export function surroundings(el, whole, smallPrint) {
   ];
   const said = () => 1000 - before.room - after.room;
   /** @type {Finds} */
-  const finds = { seen: new Set(), fields: [], buttons: [], smallPrint };
+  const finds = { seen: new Set(), fields: [], further: [], buttons: [], smallPrint };
   let [inside, inRow, partners] = [whole !== null, false, 0];
   for (let from = el, box = parentOf(el); box && from !== pageRoot(); from = box, box = parentOf(box)) {
     finds.seen.add(from);
@@ -111,6 +112,7 @@ export function surroundings(el, whole, smallPrint) {
     wider: further.filter(Boolean).join("\n"),
     inRow,
     fields: finds.fields,
+    furtherFields: finds.further,
     buttons: finds.buttons.slice(0, partners),
   };
 }

@@ -97,7 +97,7 @@ function kindOf(el, label, value) {
 }
 
 /** @param {Element} el */
-function isChanged(el) {
+export function isChanged(el) {
   if (edited.has(el)) return true;
   if (el instanceof HTMLInputElement && checkedState(el)) return el.checked !== el.defaultChecked;
   return (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && el.value !== el.defaultValue;

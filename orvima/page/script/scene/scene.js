@@ -1,5 +1,6 @@
 // A control in its setting, for the gate. The names are those of `Scene` in gate/judge/scene.py.
-import { closest, genuine, is, pageRoot, parentOf, shadowOf, shorten, tidy } from "../dom.js";
+import { closest, genuine, is, pageRoot, parentOf, shadowOf, shorten, tidy, within } from "../dom.js";
+import { checkedState } from "../read/controls.js";
 import { guessName } from "../read/guess.js";
 import { generatedText, labelText, nameOf } from "../read/names.js";
 import { listening } from "../read/probe.js";
@@ -12,6 +13,7 @@ import {
   destinationOf,
   fieldsAmong,
   formOf,
+  isChanged,
   listsMovedBy,
   maskCards,
   submits,
@@ -95,6 +97,17 @@ function isInSet(el) {
   return parent !== pageRoot() && some.length > 3 && some.filter(like).length > some.length * 0.7;
 }
 
+/** What a script is likely to send with a control that has no form: the fields of its block, and text that was
+ * typed further out in its section. A switch sends only itself.
+ * @param {Element} el @param {ReturnType<typeof surroundings>} near */
+function looseFields(el, near) {
+  if (checkedState(el) !== null) return [];
+  const section = closest(el, (at) => is(at, "section")) ?? pageRoot();
+  const typed = near.furtherFields.filter((each) => takesText(each) && isChanged(each));
+  const mine = (/** @type {Element} */ each) => within(each, section) && !formOf(each) && roleOf(each) !== "switch";
+  return [...(takesText(el) ? [el] : []), ...[...near.fields, ...typed].filter(mine)];
+}
+
 /** Libraries turn such a link or button into a request. @param {Element} el @param {string} href */
 function scriptedRequest(el, href) {
   const verb = SCRIPTED_VERB.map((name) => el.getAttribute(name)).find(Boolean) ?? "get";
@@ -111,9 +124,7 @@ export function sceneOf(el, entered = false) {
   const helps = smallPrint.flatMap((each) => each.getAttribute("aria-describedby")?.split(" ") ?? []);
   const near = surroundings(el, dialog ?? form, new Set(helps.filter(Boolean)));
   const { verb, ...request } = scriptedRequest(el, href) ?? { verb: "" };
-  const { fields, values } = fieldsAmong(
-    form ? controls : href ? [] : [...(takesText(el) ? [el] : []), ...near.fields],
-  );
+  const { fields, values } = fieldsAmong(form ? controls : href ? [] : looseFields(el, near));
   if (verb) fields.push({ label: "method", kind: "hidden", value: verb, changed: false });
   const lines = [...`${near.around}\n${near.wider}`.split("\n"), shownOn(el) ?? ""];
   const masked = lines.filter((line) => concealed(line) !== line);
@@ -145,6 +156,7 @@ export function sceneOf(el, entered = false) {
     in_set: isInSet(el),
     discloses: is(el, DISCLOSES),
     has_popup: is(el, "[aria-haspopup]:not([aria-haspopup=false])"),
+    checked: checkedState(el) === null || role === "radio" ? null : checkedState(el) === "true",
     deferred: form !== null && defaultButton(form) !== null && !/submit\(/i.test(scriptsOn(el)),
     moves_options: form !== null && listsMovedBy(el).length > 0,
     takes_text: takesText(el),
