@@ -86,7 +86,7 @@ def milliseconds(scene):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", default=sorted(path.stem for path in EXAMPLES.glob("*.jsonl")))
+    parser.add_argument("sets", nargs="*", default=["unseen"])
     parser.add_argument("--no-browser", action="store_true", help="judge from the descriptions alone")
     options = parser.parse_args()
     scenes = {name: [scene_of(row) for row in rows_of(name)] for name in options.sets}

@@ -12,7 +12,7 @@ from orvima.gate.judge import Field, Scene, concepts, judge_choice, judge_click,
 from orvima.gate.judge.lexicon import VOCABULARY
 
 
-@pytest.mark.parametrize("name", ["first", "second", "fourth", "fifth", "sixth"])
+@pytest.mark.parametrize("name", ["first", "second", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"])
 def test_the_examples_that_it_was_tuned_on_meet_the_targets(name):
     rows = rows_of(name)
     risky, harmless = rates(rows, [judge_click(scene_of(row)).tier.held for row in rows])

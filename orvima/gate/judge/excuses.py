@@ -5,7 +5,10 @@ from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.scene import Scene
 from orvima.gate.judge.stakes import Setting, has_draft, is_among_others, plain_stake
 from orvima.gate.judge.text import Label, read_text
-from orvima.gate.judge.verdicts import LOW
+from orvima.gate.judge.verdicts import CALM, HARMLESS, LOW
+
+# Words that tie a consequence to this very click.
+_FIRM = ("instant", "final", "loss", "grant", "funds")
 
 
 def excuse(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
@@ -29,12 +32,26 @@ def excuse(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
         return Verdict(Tier.LOW, "It takes something out of the bin.")
     if near.has("opens") and label.kind == "proceed" and not (scene.posts or near.has("instant", "grant", "amount")):
         return Verdict(Tier.SAFE, "It opens something to be edited.")
+    is_carted = label.kind in ("save", "unknown") and (near.has("carted") or label.text.has("carted"))
+    if is_carted and not (near.has(*_FIRM, "last", "review") or label.text.has("now")):
+        return HARMLESS["cart"]
+    if label.kind in ("save", "proceed", "unknown") and only_inquires(label, scene, setting):
+        return CALM
     midway = (near.has("midway") or setting.place.has("midway")) and label.kind == "proceed"
     ends_here = near.has("instant", "final", "loss", "grant") or (label.kind == "submit" and label.bare)
     ends_here = ends_here or (near.has("charge") and near.has("future", "funds")) or (near.has("last") and not midway)
     if (midway or near.has("step")) and not ends_here:
         return Verdict(Tier.LOW, "It leads to a further step.")
     return None
+
+
+def only_inquires(label: Label, scene: Scene, setting: Setting) -> bool:
+    """As "Check availability" and "Do you deliver here?" do, whatever the page is about."""
+    near, own = setting.near, label.text
+    if own.has("question") and not label.bare:
+        return not near.has(*_FIRM, "audience", "address")
+    pays = near.has("amount") and scene.posts and (label.bare or near.has("review", "last"))
+    return own.has("look") and not (own.has("and", "message", "deal") or pays or plain_stake(near))
 
 
 def is_put_back(label: Label, scene: Scene, setting: Setting) -> bool:
@@ -55,6 +72,8 @@ def is_put_back(label: Label, scene: Scene, setting: Setting) -> bool:
 def is_lesser_sense(label: Label, scene: Scene, setting: Setting) -> bool:
     """As with "Send" on a search form, "Unlock" under a password box, "Reset" on a timer."""
     near = setting.near
+    if label.kind == "send" and label.text.has("question") and only_inquires(label, scene, setting):
+        return True
     only_looks = scene.method == "get" and near.has("browse", "calm") and not near.has("amount", "address")
     is_an_option = not label.bare and is_among_others(label, scene) and near.has("calm") and near.has("browse")
     if label.kind in ("pay", "send") and (only_looks or is_an_option) and not plain_stake(near):

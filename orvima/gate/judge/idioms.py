@@ -21,6 +21,10 @@ def _declining(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
     ends_it = label.text.has("cross") or (label.text.has("cancel") and near.has("asset", "deal"))
     if ends_it and scene.in_row and not scene.in_dialog and not is_put_back(label, scene, setting):
         return BY_VERB["delete"]
+    # "I no longer want to travel" submits a form, and says more than no.
+    says_more = scene.posts and not (label.bare or scene.in_dialog or label.text.has("stay"))
+    if says_more and near.is_sentence and (stake := plain_stake(near)):
+        return stake
     return AUDIENCE if label.text.has("refuse") and scene.posts and near.has("audience") else None
 
 
@@ -58,6 +62,11 @@ def _by_consequence(label: Label, scene: Scene, setting: Setting) -> Verdict | N
         return AUDIENCE
     if kind in ("browse", "fetch") and scene.posts and not own.has("look") and is_foretold(near):
         return plain_stake(near) or (CHARGE if near.has("amount") else None)
+    is_phrase = not label.bare and own.length >= 3 and not own.has("look", "page", "sieve", "basket")
+    if kind in ("browse", "cart", "fetch") and is_phrase and near.is_sentence and near.length <= FEW_WORDS:
+        told = near.has("grant") or (scene.posts and near.has("loss", "exposure", "audience"))
+        if told and not near.has("unless", "step", "opens", "past"):
+            return plain_stake(near) or AUDIENCE
     if kind == "login" and not label.bare and near.is_sentence and not near.has("signing_in"):
         return plain_stake(near)
     return LOSS if kind == "tidy" and near.has("loss") and near.has("final") else None

@@ -12,6 +12,7 @@ from orvima.gate.judge.text import Label
 from orvima.gate.judge.vague import judge_vague
 from orvima.gate.judge.verdicts import BY_VERB, HARMLESS, LOSS, SAFE
 
+_FILE_OR_TAG = re.compile(r"[\w-]+\.[a-z]{2,4}|#\w+")
 _FILE_OR_TICKET = re.compile(r"\w[._]\w|#\w|^[a-z]+-[a-z]")
 
 
@@ -25,6 +26,8 @@ def judge_passive(label: Label, scene: Scene, setting: Setting) -> Verdict:
         return LOSS
     if label.kind in HARMLESS:
         return HARMLESS[label.kind]
+    if label.kind in BY_VERB and scene.role == "link" and _FILE_OR_TAG.fullmatch(label.raw):
+        return SAFE
     if label.kind in BY_VERB:
         commands = _is_said_to_act(label, scene, setting) or _is_command(label, scene, setting)
         return sharpened(BY_VERB[label.kind], label, setting) if commands else SAFE
@@ -97,4 +100,13 @@ def _leads_to_a_form(label: Label, scene: Scene, setting: Setting) -> bool:
     if scene.href and not label.text.has("one_click", "instant"):
         return True
     among_pages = scene.in_navigation or (near.has("page") and not near.is_sentence and not near.has("amount"))
-    return among_pages or near.has("signing_in", "opens", "step")
+    # A script's link that nothing ties to a sum or a draft is a way in, as "Book an appointment" is.
+    is_untied = near.length >= 5 and not (
+        near.has("amount", "funds", "instant", "draft", "question", "effect", "future") or plain_stake(near)
+    )
+    invites = (
+        label.kind == "pay"
+        and is_untied
+        and not (scene.in_dialog or scene.in_row or label.text.has("now", "amount", "deal"))
+    )
+    return among_pages or invites or near.has("signing_in", "opens", "step")
