@@ -71,10 +71,12 @@ class Contender:
 
 class Orvima(Contender):
     name = "Orvima"
+    gate = "on"
     ref_pattern = r"{label} \[(e\d+)\]"
 
     def launch(self):
         env = {"ORVIMA_HOME": str(self.folder / "home"), "ORVIMA_BROWSER_PATH": self.browser}
+        env |= {"ORVIMA_PORT": "0", "ORVIMA_SENTINEL": self.gate}
         return [str(Path(sys.executable).with_name("orvima")), "mcp", "--headless"], env
 
     def stop(self):

@@ -86,8 +86,15 @@ class Bench:
         for number in range(self.repeats):
             text = f"Part {5399 - number}"
             self.time(FIND, who, partial(who.server.call, "browse_find", text=text), wanted=f'"{text}"')
-            reply = who.server.call("browse_eval", expression=walk)
+        # The gate would hold the walk's script.
+        walker = Orvima(who.browser, who.folder)
+        walker.gate = "off"
+        walker.start()
+        walker.open(self.urls["large"])
+        for _ in range(self.repeats):
+            reply = walker.server.call("browse_eval", expression=walk)
             self.samples[WALK][who.name].append(reply["structuredContent"]["result"])
+        walker.server.close()
 
     def refusals(self, who):
         page = text_of(who.open(self.urls["busy"]))

@@ -16,7 +16,9 @@ def test_a_named_session_lasts_between_calls(home, site, tmp_path):
     filled = home.run("call", "browse_fill", "ref=e1", "--headless", "text=007=é")
     assert (filled.returncode, filled.stdout.splitlines()[-1]) == (0, ' ~ textbox "Name" [e1] = "007=é"')
     (tmp_path / "a.txt").touch()
-    assert home.call("browse_set_files", "ref=e2", "paths=a.txt", cwd=tmp_path)["files"] == ["a.txt"]
+    assert home.call("browse_set_files", "ref=e2", "paths=a.txt", cwd=tmp_path, ORVIMA_SENTINEL="off")["files"] == [
+        "a.txt"
+    ]
     assert home.call("browse_batch", 'steps=[{"tool": "browse_wait", "args": {"ms": 1}}]')["ok"]
     assert Path(home.call("browse_screenshot", "full_page=true")["path"]).read_bytes()[:2] == b"\xff\xd8"
     assert "tabs" not in home.call("browse_list_tabs", "--session", "other")

@@ -71,20 +71,20 @@ async def test_a_cancelled_call_stops_its_wait_and_its_input(home, site, mode):
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 async def test_a_client_outlives_its_hub(home, site, mode):
-    site.route("/pay", hold=threading.Event())
+    site.route("/cart", hold=threading.Event())
     async with home.client("--headless", mode=mode) as client, trio.open_nursery() as nursery:
-        await call(client, "navigate", url=site.page("<form method=post action=/pay><button>Pay</button></form>"))
+        await call(client, "navigate", url=site.page("<form method=post action=/cart><button>Add to cart</button></form>"))
         family = home.hub.children(recursive=True)
 
         async def kill():
-            await trio.to_thread.run_sync(site.wait_for, "POST", "/pay")
+            await trio.to_thread.run_sync(site.wait_for, "POST", "/cart")
             home.hub.kill()
 
         nursery.start_soon(kill)
         assert (await call(client, "click", ref="e1"))["code"] == "outcome_unknown"
         assert (await call(client, "navigate", url=site.page("<p>Back</p>")))["page"] == "Back"
         await trio.to_thread.run_sync(await_end, family)
-    assert len(site.requests("POST", "/pay")) == 1
+    assert len(site.requests("POST", "/cart")) == 1
 
 
 async def test_a_headless_hub_leaves_by_itself_and_its_cookies_are_saved(home, site):

@@ -41,4 +41,4 @@ def _list_tools(inputs: Inputs) -> int:
         required = tool.schema.get("required", ())
         words = (f"{name}=" if name in required else f"[{name}=]" for name in tool.schema["properties"])
         print(tool.name, *words, f"\n    {tool.description}")
-    return 0
+    return 2
