@@ -1,8 +1,8 @@
-"""The journal actor: it takes the store's blocking calls off the event loop, one at a time."""
+"""The journal actor: it runs the store's calls one at a time, and those that can wait for the disk in a thread."""
 
 import sqlite3
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -14,11 +14,13 @@ from orvima.errors import OrvimaError, Reply
 from orvima.journal.store import Intent, Step, Store
 
 T = TypeVar("T")
+_WRITES_A_CHECKPOINT = 400
 
 
-async def _off_loop(work: Callable[..., T], *args: object) -> T:
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        return await trio.to_thread.run_sync(work, *args)
+        yield
     except (sqlite3.Error, OSError) as error:
         raise OrvimaError(
             "unavailable",
@@ -26,12 +28,22 @@ async def _off_loop(work: Callable[..., T], *args: object) -> T:
         ) from None
 
 
+async def _off_loop(work: Callable[..., T], *args: object) -> T:
+    with _explained():
+        return await trio.to_thread.run_sync(work, *args)
+
+
 @attrs.frozen
 class _Use(Generic[T]):
     work: Callable[[Store], T]
+    # One row, appended to the log with no wait for the disk. That is quicker than the way to a thread and back.
+    brief: bool = False
 
     async def handle(self, store: Store) -> T:
-        return await _off_loop(store.use, self.work)
+        if not self.brief:
+            return await _off_loop(store.use, self.work)
+        with _explained():
+            return store.use(self.work)
 
 
 class Journal(Actor[Store]):
@@ -50,19 +62,21 @@ class Journal(Actor[Store]):
     async def read(self, work: Callable[[Store], T]) -> T:
         return await self.ask(_Use(work))
 
-    async def write(self, work: Callable[[Store], T]) -> T:
+    async def write(self, work: Callable[[Store], T], brief: bool = False) -> T:
         try:
-            return await self.ask(_Use(work))
+            return await self.ask(_Use(work, brief))
         finally:  # A caller that was cancelled may have written all the same.
             self.writes += 1
+            if not self.writes % _WRITES_A_CHECKPOINT:
+                self.mailbox.tell(_Use(Store.checkpoint))
             self.changed.notify()
 
     async def begin(self, intent: Intent) -> int:
         """Returns the step's id."""
-        return await self.write(lambda store: store.begin(intent))
+        return await self.write(lambda store: store.begin(intent), brief=True)
 
     async def finish(self, step: int, outcome: Reply, verdict: Reply | None, ms: float) -> None:
-        await self.write(lambda store: store.finish(step, outcome, verdict, ms))
+        await self.write(lambda store: store.finish(step, outcome, verdict, ms), brief=True)
 
     async def latest(self, session: str, tool: str | None = None, most: int = 100) -> list[Step]:
         """A session's last steps, oldest first."""

@@ -140,6 +140,10 @@ class Store:
         ).fetchall()
         return [Step.of(row) for row in reversed(rows)]
 
+    def checkpoint(self) -> None:
+        """Move the log into the file, which waits for the disk."""
+        self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
     def close(self) -> None:
         self.db.close()
 
@@ -162,6 +166,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         # A commit survives the process being killed, with no wait for the disk on each step.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA wal_autocheckpoint = 0")
         if not version:
             db.executescript(_SCHEMA)
     except BaseException:

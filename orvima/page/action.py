@@ -1,6 +1,6 @@
 """One action under way: watching the page, settling, and giving the verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Literal, Protocol
 
@@ -72,11 +72,16 @@ class Action:
         self.sent, self._settled = True, False
 
     async def watch(
-        self, kind: Literal["pointer", "keys", "text"] | None = None, element: Element | None = None, *then: ScriptCall
+        self,
+        kind: Literal["pointer", "keys", "text"] | None = None,
+        element: Element | None = None,
+        *then: ScriptCall,
+        first: Sequence[ScriptCall] = (),
     ) -> Any:
         """Take each frame's baseline, and have it check input of this kind as it lands.
 
-        `then` runs next in the element's frame, in the same round trip; the last result is returned.
+        `first` and `then` run around that in the element's frame, in the same round trip. The last of their results
+        is returned.
         """
         if found_at := self.settling.found_at:
             await trio.sleep_until(found_at + _LEARNING_SECONDS)
@@ -86,7 +91,8 @@ class Action:
         self.settling.watched = list(dict.fromkeys([target, *documents]))
         for other in self.settling.watched[1:]:
             other.post("arm", kind, None, self.keep_baseline)
-        return (await target.call_all(("arm", kind, element and element.local, self.keep_baseline), *then))[-1]
+        answers = await target.call_all(*first, ("arm", kind, element and element.local, self.keep_baseline), *then)
+        return answers[-1 if then else len(first) - 1]
 
     async def settle(self) -> None:
         if not self._settled:

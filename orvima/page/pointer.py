@@ -60,6 +60,20 @@ async def aim(page: Page, element: Element, *checks: ScriptCall, enabled: bool =
     return point["x"], point["y"]
 
 
+async def _aim_and_watch(action: Action, element: Element) -> Point:
+    check = ("checkClickable", element.local)
+    # In one round trip, where no other frame takes its baseline before the scroll.
+    if not element.point and len(action.page.frames.by_id) == 1:
+        aiming = ("aim", element.local, {"enabled": True, "typing": False})
+        found = await action.watch("pointer", element, first=[check, aiming])
+        if "hoverFirst" not in found:
+            return found["x"], found["y"]
+        element.document.post("inputVerdict")
+    point = await aim(action.page, element, check)
+    await action.watch("pointer", element)
+    return point
+
+
 async def click(action: Action, element: Element, button: Button = "left", count: int = 1, modifiers: int = 0) -> None:
     """Click `element` and nothing else. A press that the page's guard stopped is safe to try again."""
     page = action.page
@@ -68,8 +82,7 @@ async def click(action: Action, element: Element, button: Button = "left", count
     intercept(enabled=True)
     action.cleanups.append(partial(intercept, enabled=False))
     for _ in range(3):
-        point = await aim(page, element, ("checkClickable", element.local))
-        await action.watch("pointer", element)
+        point = await _aim_and_watch(action, element)
         await action.before_input()
         last = mouse(page, "mouseMoved", point, modifiers=modifiers)
         for number in range(1, count + 1):

@@ -1,6 +1,7 @@
 """How far one call has got."""
 
 from collections.abc import Hashable
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -34,7 +35,7 @@ class Attempt:
     def tab_id(self) -> str | None:
         return self.tab.id if self.tab else None
 
-    @property
+    @cached_property
     def binding_args(self) -> str:
         """An approval is for the element, however the call names it and whatever it then expects."""
         return repr(self.args.model_dump(exclude=_EXPECTATIONS | _NAMINGS))
