@@ -59,6 +59,7 @@ class Page:
         self.popup_due = 0.0
         self.popup_url = ""
         self.chooser: tuple[Session, Json] | None = None
+        self.intercepts_chooser = False
         self.drag: Json | None = None
         # The documents still watching an action that a dialog interrupted.
         self.suspended: list[Document] = []

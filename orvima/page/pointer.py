@@ -5,7 +5,7 @@ from typing import Literal
 
 import attrs
 
-from orvima.cdp.connection import Command, Json
+from orvima.cdp.connection import Command, Json, Session
 from orvima.errors import OrvimaError
 from orvima.page.act import Act
 from orvima.page.action import Action
@@ -60,6 +60,17 @@ async def aim(page: Page, element: Element, *checks: ScriptCall, enabled: bool =
     return point["x"], point["y"]
 
 
+def _intercept_chooser(action: Action, session: Session) -> None:
+    """The system's file chooser would block the tab, with nobody there to close it."""
+    intercept, page = partial(session.post, "Page.setInterceptFileChooserDialog"), action.page
+    if session is not page.session or page.browser.visible or page.browser.borrowed:  # A person may want it after.
+        intercept(enabled=True)
+        action.cleanups.append(partial(intercept, enabled=False))
+    elif not page.intercepts_chooser:
+        intercept(enabled=True)
+        page.intercepts_chooser = True
+
+
 async def _aim_and_watch(action: Action, element: Element) -> Point:
     check = ("checkClickable", element.local)
     # In one round trip, where no other frame takes its baseline before the scroll.
@@ -77,10 +88,7 @@ async def _aim_and_watch(action: Action, element: Element) -> Point:
 async def click(action: Action, element: Element, button: Button = "left", count: int = 1, modifiers: int = 0) -> None:
     """Click `element` and nothing else. A press that the page's guard stopped is safe to try again."""
     page = action.page
-    # The system's file chooser would block the tab, with nobody there to close it.
-    intercept = partial(element.document.session.post, "Page.setInterceptFileChooserDialog")
-    intercept(enabled=True)
-    action.cleanups.append(partial(intercept, enabled=False))
+    _intercept_chooser(action, element.document.session)
     for _ in range(3):
         point = await _aim_and_watch(action, element)
         await action.before_input()
