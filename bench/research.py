@@ -1,7 +1,7 @@
 """Times `orvima research` on one tab and on eight: `python -m bench.research`.
 
 Pages take 1 s and a scripted model takes 0.5 s. The whole command is timed, with the hub and the browser started
-beforehand by a session that stays open.
+beforehand by a session that stays open, and after a run on one page.
 """
 
 import argparse
@@ -55,6 +55,7 @@ def main():
             for i in range(options.pages)
         ]
         home.call("browse_open_tab")
+        timed(home, urls[:1], 1)  # The hub loads its planner at the first use, which neither figure should hold.
         many, one = timed(home, urls, options.tabs), timed(home, urls, 1)
     print(f"{one / many:.1f} times as fast (target: {TARGET}, for 32 pages over 8 origins on 8 tabs)")
 

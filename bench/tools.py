@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx2
 
 from bench.client import Server
-from orvima.tools.catalog import TOOLSETS
+from orvima.tools.catalog import tools_of
 from tests.support.hub import ORVIMA, Home
 from tests.support.site import Site
 
@@ -154,7 +154,7 @@ def main():
                 finally:
                     home.stop_hub()
     print(f"| Tool (ms) | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
-    for tool in TOOLSETS["browse"]:
+    for tool in tools_of(["browse"]).values():
         name = tool.name.removeprefix("browse_")
         if name != "ask_human":
             print(f"| `{name}` | {' | '.join(f'{each[name]:,.0f}' for each in columns.values())} |")

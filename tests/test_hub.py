@@ -73,7 +73,9 @@ async def test_a_cancelled_call_stops_its_wait_and_its_input(home, site, mode):
 async def test_a_client_outlives_its_hub(home, site, mode):
     site.route("/cart", hold=threading.Event())
     async with home.client("--headless", mode=mode) as client, trio.open_nursery() as nursery:
-        await call(client, "navigate", url=site.page("<form method=post action=/cart><button>Add to cart</button></form>"))
+        await call(
+            client, "navigate", url=site.page("<form method=post action=/cart><button>Add to cart</button></form>")
+        )
         family = home.hub.children(recursive=True)
 
         async def kill():

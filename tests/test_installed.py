@@ -11,13 +11,17 @@ from pathlib import Path
 from tests.support.django_admin import PASSWORD, USER, running_admin
 from tests.support.driver import ref_in
 
+UV = [sys.executable, "-m", "uv"]
 TESTS = Path(__file__).parent
 
 
 def scripts_after_installing(folder, requirement):
-    venv.create(folder, with_pip=True)
+    venv.create(folder)
     scripts = Path(sysconfig.get_path("scripts", "venv", {"base": str(folder)}))
-    subprocess.run([scripts / "python", "-m", "pip", "install", "--quiet", requirement], check=True)
+    subprocess.run(
+        [*UV, "pip", "install", "--quiet", "--compile-bytecode", "--python", scripts / "python", requirement],
+        check=True,
+    )
     return scripts
 
 
@@ -47,7 +51,7 @@ def add_group(call, admin, name):
 
 
 def test_each_client_logs_in_to_django_adds_a_record_and_reads_it_back(home, tmp_path):
-    subprocess.run([sys.executable, "-m", "build", "--wheel", "-o", tmp_path, TESTS.parent], check=True)
+    subprocess.run([*UV, "build", "--quiet", "--wheel", "-o", tmp_path, TESTS.parent], check=True)
     installed = scripts_after_installing(tmp_path / "orvima", next(tmp_path.glob("*.whl")))
     relays = {
         "Python 1.x": [scripts_after_installing(tmp_path / "sdk1", "mcp<2") / "python", TESTS / "support/sdk_relay.py"],

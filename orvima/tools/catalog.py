@@ -1,28 +1,23 @@
-"""The toolsets, by name."""
+"""The toolsets, by name. Each is imported when a session first asks for it, to keep the hub's start short."""
 
+import importlib
 from collections.abc import Sequence
 from typing import Any
 
 from orvima.errors import OrvimaError
-from orvima.tools import browse, gate, router
-from orvima.tools.compute import declarations as compute
 from orvima.tools.declaration import Tool
-from orvima.tools.mail import declarations as mail
-from orvima.tools.media import declarations as media
-from orvima.tools.vision import declarations as vision
-from orvima.tools.voice import declarations as voice
-from orvima.tools.whatsapp import declarations as whatsapp
 
-TOOLSETS: dict[str, Sequence[Tool[Any]]] = {
-    "browse": browse.TOOLS,
-    "gate": gate.TOOLS,
-    "router": router.TOOLS,
-    "vision": vision.TOOLS,
-    "compute": compute.TOOLS,
-    "voice": voice.TOOLS,
-    "media": media.TOOLS,
-    "mail": mail.TOOLS,
-    "whatsapp": whatsapp.TOOLS,
+# The module that holds each one's `TOOLS`.
+TOOLSETS = {
+    "browse": "orvima.tools.browse",
+    "gate": "orvima.tools.gate",
+    "router": "orvima.tools.router",
+    "vision": "orvima.tools.vision.declarations",
+    "compute": "orvima.tools.compute.declarations",
+    "voice": "orvima.tools.voice.declarations",
+    "media": "orvima.tools.media.declarations",
+    "mail": "orvima.tools.mail.declarations",
+    "whatsapp": "orvima.tools.whatsapp.declarations",
 }
 
 
@@ -31,4 +26,4 @@ def tools_of(toolsets: Sequence[str]) -> dict[str, Tool[Any]]:
     for name in names:
         if name not in TOOLSETS:
             raise OrvimaError("bad_argument", f"There is no toolset {name!r}. Choose from: {', '.join(TOOLSETS)}, all.")
-    return {each.name: each for name in names for each in TOOLSETS[name]}
+    return {each.name: each for name in names for each in importlib.import_module(TOOLSETS[name]).TOOLS}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from orvima.tools.catalog import TOOLSETS
+from orvima.tools.catalog import TOOLSETS, tools_of
 
 PATH = Path(__file__).parents[2] / "docs/tools.md"
 INTRODUCTION = """# Tools
@@ -21,9 +21,9 @@ def argument(name, schema, required):
 
 def reference():
     lines = [INTRODUCTION]
-    for toolset, tools in TOOLSETS.items():
+    for toolset in TOOLSETS:
         lines += [f"## `{toolset}`\n", "| Tool | Does | Arguments |", "|---|---|---|"]
-        for tool in tools:
+        for tool in tools_of([toolset]).values():
             required = tool.schema.get("required", ())
             arguments = [argument(name, each, name in required) for name, each in tool.schema["properties"].items()]
             lines.append(f"| `{tool.name}` | {tool.description} | {', '.join(arguments)} |")
