@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -42,6 +43,12 @@ def set_up():
         sys.exit("\n".join(filter(None, missing)))
     npm = [shutil.which("npm"), "install", "--silent", "--ignore-scripts", "--no-package-lock"]
     subprocess.run(npm, cwd=ROOT / "tests/js", check=True)
+    # Tests start hundreds of processes, each of which would compile it again where Python may write no bytecode.
+    subprocess.run([PYTHON, "-m", "compileall", "-q", "orvima"], cwd=ROOT, check=True)
+
+
+def failure(check):
+    return check if subprocess.call(check, cwd=ROOT) else None
 
 
 def main():
@@ -50,7 +57,10 @@ def main():
     checks = [
         [PYTHON, "-m", "ruff", "check", "."],
         [PYTHON, "-m", "ruff", "format", "--check", "."],
-        *([PYTHON, "-m", "mypy", "--platform", platform] for platform in ("linux", "darwin", "win32")),
+        *(
+            [PYTHON, "-m", "mypy", "--platform", platform, f"--cache-dir=.mypy_cache/{platform}"]
+            for platform in ("linux", "darwin", "win32")
+        ),
         [str(SCRIPTS / "lint-imports")],
         ["node", f"{modules}/eslint/bin/eslint.js", "-c", "tests/js/eslint.config.js", "orvima", "tests", "bench"],
         [
@@ -62,9 +72,10 @@ def main():
         ],
         ["node", f"{modules}/typescript/bin/tsc", "-p", "tests/js"],
         ["node", f"{modules}/typescript/bin/tsc", "-p", "tests/js/tsconfig.dashboard.json"],
-        [PYTHON, "-m", "pytest", "-q", "-n", "2", *sys.argv[1:]],
     ]
-    failed = [check for check in checks if subprocess.call(check, cwd=ROOT)]
+    with ThreadPoolExecutor(2) as pool:
+        failed = list(filter(None, pool.map(failure, checks)))
+    failed += filter(None, [failure([PYTHON, "-m", "pytest", "-q", "-n", "2", *sys.argv[1:]])])
     for check in failed:
         print("Failed:", *check, file=sys.stderr)
     return bool(failed)

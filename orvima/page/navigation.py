@@ -119,10 +119,23 @@ class Travel(Act):
         _raise_if_failed(action)
 
 
+def _dialog_to_answer(page: Page) -> Reply:
+    if page.own_dialog:
+        return page.own_dialog
+    if page.dialog:
+        raise OrvimaError("not_found", f"The dialog is in tab {page.dialog['tab']}. Pass that as tab.")
+    raise OrvimaError(
+        "not_found", "No dialog is open. One that the page draws itself is in the snapshot: click its buttons."
+    )
+
+
 @attrs.frozen
 class OpenDialog(DespiteDialog):
+    # Refuse if there is none.
+    required: bool = False
+
     async def handle(self, page: Page) -> Reply | None:
-        return page.own_dialog
+        return _dialog_to_answer(page) if self.required else page.own_dialog
 
 
 @attrs.frozen(kw_only=True)
@@ -132,13 +145,7 @@ class AnswerDialog(Act, DespiteDialog):
 
     async def perform(self, action: Action) -> None:
         page: Page = action.page
-        if page.dialog and not page.own_dialog:
-            raise OrvimaError("not_found", f"The dialog is in tab {page.dialog['tab']}. Pass that as tab.")
-        if not (dialog := page.own_dialog):
-            raise OrvimaError(
-                "not_found",
-                "No dialog is open. One that the page draws itself is in the snapshot: click its buttons.",
-            )
+        dialog = _dialog_to_answer(page)
         await action.before_input()
         action.settling.watched, page.suspended = page.suspended, []
         text = page.prompt_default if self.text is None else self.text

@@ -96,6 +96,7 @@ def test_seeds_decide_the_goals(bench):
     assert one == again and len({goal.split()[0] for goal in one}) == 3
 
 
+@pytest.mark.slow
 def test_a_real_browser_and_the_simulator_give_the_same_results(bench):
     tasks = ("lost-message", "denied-deletion")
     simulated, real = bench(RECIPES, *tasks), bench(RECIPES, *tasks, real=True)
@@ -123,6 +124,7 @@ def test_the_configured_model_is_measured_without_the_recipes(home, model):
     assert (report["brain"], report["passed"], report["tokens"]) == ("model tiny", 1, 330)
 
 
+@pytest.mark.slow
 def test_miniwob_is_judged_by_the_page_and_a_model_cannot_script_its_reward(home, model):
     def answer(request):
         if "Click the button." not in request.text:

@@ -157,6 +157,7 @@ def test_markup_from_a_page_stays_text(person, agent, site):
     assert person.web.js("[document.title, document.querySelectorAll('img[src=x]').length]") == ["Orvima", 0]
 
 
+@pytest.mark.slow
 def test_tabs_that_work_side_by_side_are_shown_live_in_a_grid(person, agent, site):
     urls = [site.page(f"<title>{name}</title><body style=background:{name}>") for name in ("red", "lime", "blue")]
     for url in urls:
@@ -229,6 +230,7 @@ def test_the_agents_tabs_cannot_open_the_dashboard(served, agent, site):
     assert "Analytics" not in framing["page"] + agent("snapshot")["page"]
 
 
+@pytest.mark.slow
 def test_a_session_is_saved_as_a_recipe_reviewed_and_run_from_the_goal_box(person, agent, site):
     site.route("/watered", "Watered")
     agent("navigate", url=site.page("<a href=/watered>Ferns</a>"))

@@ -78,6 +78,7 @@ def test_a_message_is_held_asked_about_once_and_found_in_the_chat(whatsapp, did)
     assert len(questions) == 2
 
 
+@pytest.mark.slow
 def test_a_namesake_far_down_the_list_is_refused_unasked(whatsapp, did):
     app = whatsapp({"name": "Sam"}, ANN, *OTHERS, {"name": "sam"}, searchMs=2000)
     questions = app.answering()
@@ -172,6 +173,7 @@ def test_nothing_is_sent_once_another_chat_is_open(whatsapp, did):
     assert not did()
 
 
+@pytest.mark.slow
 def test_an_app_that_is_open_already_is_used_through_attach(whatsapp, did, portal, new_driver, site, tmp_path):
     settings = whatsapp({"name": "Bo"}).dispatcher.settings
     with users_browser(portal, tmp_path / "profile") as user:

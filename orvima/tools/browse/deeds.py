@@ -73,8 +73,9 @@ async def of_choice(call: Call, values: list[str]) -> list[Deed]:
 
 async def of_dialog(call: Call, text: str | None) -> list[Deed]:
     assert call.tab
-    if not (dialog := await call.ask(OpenDialog())):
-        return []
+    # With none open the call must end here, or it could accept one that opens a moment later, unjudged.
+    dialog = await call.ask(OpenDialog(required=True))
+    assert dialog
     answer = dialog.get("default", "") if text is None else text
     shown = MASK if answer and acts.asks_for_secret(dialog["message"]) else answer
     return [acts.accepting(call.tab.url, call.tab.title, dialog["type"], dialog["message"], shown)]
