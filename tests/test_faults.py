@@ -137,13 +137,14 @@ def test_a_journal_damaged_past_its_header_is_set_aside(home):
     assert len(outcomes(path, "list_tabs")) == 1
 
 
-def test_a_held_request_does_not_leave_when_the_hub_is_stopped(home, site, connect):
+@pytest.mark.parametrize("end", ["terminate", "kill"], ids=["stopped", "killed"])
+def test_a_held_request_does_not_leave_when_the_hub_ends(home, site, connect, end):
     home.env["ORVIMA_APPROVAL_WAIT"] = "0"
     client = connect()
     client.navigate(url=site.page("<button onclick=\"fetch('/api/notes/7', {method: 'DELETE'})\">Refresh</button>"))
     assert client.click(ref="e1")["code"] == "held"
     hub = home.hub
     family = hub.children(recursive=True)
-    hub.terminate()
+    getattr(hub, end)()
     await_end(family)
     assert not site.requests("DELETE", "/api/notes/7")

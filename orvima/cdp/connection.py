@@ -4,6 +4,7 @@ import itertools
 import json
 import logging
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import trio
@@ -107,6 +108,8 @@ class Connection:
         self.root = Session(self, None)
         # Notified after every reply and event, so a wait is just a condition on what they have changed.
         self.changed = Signal()
+        # Around a request that stays paused: a browser that outlived us for an instant would send it.
+        self.failing_closed: Callable[[], AbstractContextManager[None]] = nullcontext
         self._transport = transport
         self._gone = gone
         self._ids = itertools.count(1)

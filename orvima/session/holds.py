@@ -1,7 +1,7 @@
 """The second look: requests that an allowed call set off, held on the wire until a human answers."""
 
 from collections.abc import Hashable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -108,7 +108,10 @@ class Holds:
 
     async def _see_through(self, hold: Hold) -> None:
         """In a task of the gate's, so that an answer releases the request whether or not a call is waiting."""
+        guard = ExitStack()
         try:
+            with suppress(OSError):  # The browser has just gone.
+                guard.enter_context(hold.requests[0].session.connection.failing_closed())
             await trio.sleep(_GATHER_SECONDS)
             if hold.requests[0].wire.cause is None:
                 _settle(hold, "sent")
@@ -120,6 +123,7 @@ class Holds:
         finally:
             _settle(hold, "dropped")
             hold.clearance.withdraw()
+            guard.close()
         if hold.source.step and hold.clearance.record:
             with suppress(OrvimaError):
                 await self.journal.write(partial(amend_verdict, step=hold.source.step, verdict=hold.clearance.record))
