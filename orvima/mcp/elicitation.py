@@ -42,10 +42,15 @@ def _form(question: Question) -> types.ElicitRequestFormParams:
 
 
 def _answer(result: object) -> Answer | None:
+    """None leaves the question in the approvals queue."""
     if not isinstance(result, types.ElicitResult) or result.action == "cancel":
         return None
+    if result.action == "decline":
+        return Answer(False)
+    # A client that accepts by itself sends the form back empty, and that is nobody's yes or no.
     content = result.content or {}
-    return Answer(result.action == "accept" and content.get("approve", True) is True, content.get("remember") is True)
+    approve = content.get("approve")
+    return Answer(approve, content.get("remember") is True) if isinstance(approve, bool) else None
 
 
 def asking_within(context: ServerRequestContext[Any]) -> Asker:

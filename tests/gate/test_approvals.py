@@ -184,6 +184,25 @@ def test_elicitation_asks_within_a_batch_and_runs_no_step_twice(gated, portal, m
     assert all(each in messages[0] for each in ("127.0.0.1", "Place order", "$20.00", "Ring twice"))
 
 
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_an_accepted_form_approves_only_if_it_says_yes(gated, portal, mode):
+    gated.dispatcher.settings = gated.dispatcher.settings._replace(approval_wait=0.2)
+    contents = [None, {}, {"remember": True}, {"approve": None}]
+
+    async def accept(context, params):
+        defaults = {name: field["default"] for name, field in params.requested_schema["properties"].items()}
+        return types.ElicitResult(action="accept", content=contents.pop() if contents else defaults)
+
+    gated.open(SHOP)
+    client = Client(build_server(gated.dispatcher), mode=mode, elicitation_callback=accept)
+    with portal.wrap_async_context_manager(client):
+        click = lambda: portal.call(client.call_tool, "browse_click", {"selector": "button"})  # noqa: E731
+        while contents:
+            assert (click().structured_content["code"], gated.log) == ("held", [])
+        gated.dispatcher.settings = gated.dispatcher.settings._replace(approval_wait=30)
+        assert not click().is_error and gated.log == ["paid"]
+
+
 def test_a_request_state_is_good_once_and_for_its_own_call(gated, portal):
     async def exchange(session):
         async def call(selector, state=None):
