@@ -13,6 +13,7 @@ from start import PYTHON, SCRIPTS, apt_install, ensure_browser, install_orvima  
 
 # Each with a program, or a pattern under /usr, that shows it to be there.
 LINUX_PACKAGES = {
+    "git": "git",
     "xvfb": "Xvfb",
     "xdotool": "xdotool",
     "tesseract-ocr": "tesseract",

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036
@@ -29,6 +30,10 @@ def install_orvima(extras=""):
     stamp, wanted = VENV / f"installed{extras}", (ROOT / "pyproject.toml").read_bytes()
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
+    # Debian and Ubuntu ship this part of Python on its own.
+    package = f"python3.{sys.version_info.minor}-venv"
+    if not find_spec("ensurepip") and not apt_install(package):
+        sys.exit(f"This Python cannot make a virtual environment. Install {package}, and run this again.")
     print(f"Installing Orvima into {VENV} ...", file=sys.stderr)
     venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     if not quietly(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}", cwd=ROOT):
