@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -144,10 +144,17 @@ def test_a_damaged_journal_is_kept_and_replaced(new_driver, tmp_path):
     assert [path.stat().st_size for path in tmp_path.glob("journal-damaged-*")] == [1400]
 
 
+def command_of(process):
+    """Empty for one that has ended, as a browser's helpers do at any time."""
+    with suppress(psutil.NoSuchProcess):
+        return " ".join(process.cmdline())
+    return ""
+
+
 def browser_processes(home):
     """Those that this test started, the browser itself first."""
     children = psutil.Process().children()
-    [browser] = [each for each in children if each.status() != "zombie" and str(home) in " ".join(each.cmdline())]
+    [browser] = [each for each in children if str(home) in command_of(each)]
     return [browser, *browser.children(recursive=True)]
 
 
@@ -170,8 +177,9 @@ def test_a_crashed_tab_fails_its_own_call_and_sends_nothing_again(new_driver, si
     click = web.start("click", ref="e1")
     site.wait_for("POST", "/pay")
     for process in browser_processes(tmp_path):
-        if "--type=renderer" in " ".join(process.cmdline()):
-            process.kill()
+        if "--type=renderer" in command_of(process):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
     assert click.result()["code"] == "outcome_unknown"
     assert web.open("<p>Back</p>") == "Back" and len(site.requests("POST", "/pay")) == 1
     assert [tab["tab"] for tab in web.list_tabs()["tabs"]] == ["t1"]

@@ -63,10 +63,13 @@ BACKGROUND = [
 def test_background_work_is_no_effect_and_is_not_waited_for(web, site, background):
     site.route("/poll", "tick", delay=0.01)
     site.route("/ticks.js", "setInterval(() => postMessage(0), 10)", headers={"Content-Type": "text/javascript"})
+    cue, give = site.cue()
     web.open(f"""<div><button id=t onclick=did(1)>Dead</button><button id=live onclick="{DONE}">Live</button>
-        <span id=busy></span></div><p id=out>Idle</p><input id=field><script>start = () => {{ {background} }}</script>""")
-    web.js("void setTimeout(start, 1100)")
-    web.wait(ms=1300)
+        <span id=busy></span></div><p id=out>Idle</p><input id=field>
+        <script>{cue}.then(() => {{ {background}; setTimeout(fetch, 200, '/running') }})</script>""")
+    give()
+    site.wait_for("GET", "/running")
+    web.snapshot()
     for _ in range(3):
         reply = web.click(selector="#t")
         assert (reply["verified"], reply.get("changes"), reply.get("pending"), reply.get("requests")) == (
@@ -113,12 +116,15 @@ def test_an_optimistic_change_whose_request_fails_is_not_verified(web, site):
 
 def test_a_request_that_left_is_told_though_the_page_timed_out(web, site):
     site.route("/pay", hold=threading.Event())
+    cue, give = site.cue()
     web.open(
-        button(
-            "fetch('/pay', {method: 'POST', signal: AbortSignal.timeout(200)}).catch(() => (out.textContent = 'Timed out'))"
-        )
+        button("fetch('/pay', {method: 'POST', signal: limit.signal}).catch(() => (out.textContent = 'Timed out'))")
+        + f"<script>limit = new AbortController(); {cue}.then(() => limit.abort())</script>"
     )
-    reply = web.click(selector="#t")
+    click = web.start("click", selector="#t")
+    site.wait_for("POST", "/pay")
+    give()
+    reply = click.result()
     assert reply["verified"] is False and "may have been received" in reply["note"]
     assert reply["requests"][0].startswith("POST /pay") and len(site.requests("POST", "/pay")) == 1
 
@@ -140,11 +146,13 @@ def test_work_past_the_cap_is_named_and_comes_with_the_next_reply(web, site):
     assert web.wait_for(text="Done")["changes"] == "~ Done"
 
 
-def test_what_changed_between_calls_is_kept_apart(web):
-    web.open(button(DONE) + "<p id=late></p><script>setTimeout(() => (late.textContent = 'Expired'), 700)</script>")
-    web.portal.call(web.dispatcher.call, "browse_find", {"text": "x"})
-    while not web.js("late.textContent"):
-        pass
+def test_what_changed_between_calls_is_kept_apart(web, site):
+    cue, give = site.cue()
+    expire = "late.textContent = 'Expired'; fetch('/expired')"
+    web.open(button(DONE) + f"<p id=late></p><script>{cue}.then(() => {{ {expire} }})</script>")
+    give()
+    site.wait_for("GET", "/expired")
+    web.find(text="x")
     reply = web.click(selector="#t")
     assert (reply["changes"], reply["meanwhile"]) == ("~ Done", "+ Expired")
 
@@ -183,11 +191,11 @@ def test_an_expectation_that_held_already_verifies_nothing(web):
 
 def test_waiting_for_conditions(web, site):
     site.route("/slow", "Done", delay=0.2)
-    web.open(
-        button("setTimeout(async () => (out.outerHTML = `<h2>${await (await fetch('/slow')).text()}</h2>`), 1100)")
-    )
-    assert web.click(selector="#t")["pending"][0].startswith("timer in")
+    cue, give = site.cue()
+    load = "out.outerHTML = `<h2>${await (await fetch('/slow')).text()}</h2>`"
+    web.open(f"<p id=out>Idle</p><script>{cue}.then(async () => ({load}))</script>")
     assert web.wait_for(selector="h2", timeout_ms=10)["code"] == "timeout"
+    give()
     assert web.wait_for(text="Idle", gone=True)["verified"]
     assert web.wait_for(selector="h2", network_idle=True)["verified"]
 
@@ -209,8 +217,15 @@ def test_what_the_field_that_was_left_does_is_told_but_verifies_nothing(web, sit
     assert (reply["verified"], reply["requests"], reply["meanwhile"]) == (False, ["POST /save 200"], "+ Saved")
 
 
-def test_a_timer_that_may_undo_the_effect_is_named(web):
-    web.open("<input type=checkbox onclick='setTimeout(() => (checked = false), 3000)'>")
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<input type=checkbox onclick='setTimeout(() => (checked = false), 4500)'>",
+        button(f"setTimeout(() => {DONE}, 4500)"),
+    ],
+)
+def test_a_timer_that_may_undo_or_bring_the_effect_is_named(web, html):
+    web.open(html)
     assert web.click(ref="e1")["pending"][0].startswith("timer in")
 
 

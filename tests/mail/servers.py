@@ -4,7 +4,6 @@ import getpass
 import imaplib
 import os
 import shutil
-import socket
 import ssl
 import subprocess
 import tempfile
@@ -15,13 +14,10 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from tests.support.site import free_port
+
 USER, PASSWORD = "ann@example.org", 'corr3ct "horse" \\staple'
 AUTHORITY = trustme.CA()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class Smtp:

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orvima.tools.mail.letter import Address, Letter, addresses, one_line, written
-from tests.mail.servers import PASSWORD, USER, Smtp, free_port
+from tests.mail.servers import PASSWORD, USER, Smtp
+from tests.support.site import free_port
 
 NOTE = {"to": "bob@example.org", "subject": "Lunch", "body": "At noon?"}
 

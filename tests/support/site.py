@@ -1,7 +1,10 @@
 """A loopback web server that serves what it is given and records what really reached it."""
 
 import itertools
+import secrets
+import socket
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -12,6 +15,19 @@ LOOPBACK_ARGS = (
 )
 # `did(x)` lets a page say what happened to it, without changing anything that can be seen.
 RECORDER = "<script>window.log = []; window.did = (what) => void log.push(what)</script>"
+
+
+_STREAM = {"Content-Type": "text/event-stream"}
+_tried_ports = set()
+
+
+def free_port():
+    """For a server that must be told its port. It is below those that the system deals out, so it stays free."""
+    while True:
+        if (port := 12_000 + secrets.randbelow(20_000)) not in _tried_ports:
+            _tried_ports.add(port)
+            with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+                return port
 
 
 @dataclass
@@ -75,6 +91,12 @@ class Site:
 
     def page(self, html, *, path=None, **options):
         return self.route(path or f"/page{next(self._numbers)}", f"<!doctype html>{RECORDER}{html}", **options)
+
+    def cue(self):
+        """A promise for a page's script, which no reply waits for, and the function that fulfils it."""
+        given = threading.Event()
+        url = self.route(f"/cue{next(self._numbers)}", "data:\n\n", headers=_STREAM, hold=given)
+        return f"new Promise((go) => (new EventSource('{url}').onmessage = (e) => go(e.target.close())))", given.set
 
     def requests(self, method, path):
         return [each for each in self.received if each[0] == method and each[1].partition("?")[0] == path]

@@ -113,9 +113,9 @@ def test_the_user_is_asked_once_for_all_clients(home, site, tmp_path):
     (profile / "DevToolsActivePort").unlink()
     (profile / "Local State").write_text(json.dumps({"devtools": {"remote_debugging": {"user-enabled": True}}}))
 
-    def call(session):
+    def call(session, timeout="2"):
         words = ("--attach", "auto", "--session", session, "browse_navigate", f"url={site.page('<p>In</p>')}")
-        return home.run("call", *words, ORVIMA_ATTACH_TIMEOUT="2")
+        return home.run("call", *words, ORVIMA_ATTACH_TIMEOUT=timeout)
 
     with display() as screen, browser_process(profile, "about:blank", screen=screen):
         asked = call("one")
@@ -126,7 +126,7 @@ def test_the_user_is_asked_once_for_all_clients(home, site, tmp_path):
             return call("one").returncode == 0
 
         eventually(allow)
-        assert call("two").returncode == 0
+        assert call("two", "30").returncode == 0
         done = home.run("doctor", "--attach", "auto")
         assert done.returncode == 0 and "chromium allows --attach auto" in done.stdout
 

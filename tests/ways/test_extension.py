@@ -47,7 +47,7 @@ def test_a_shared_tab_that_has_gone_to_the_dashboard_is_neither_shown_nor_script
     with closing(Site()) as dashboard:
         hub.own_ports.add(dashboard.port)
         user.js(tab, f"location = '{(url := dashboard.page('') + '#token=abc123')}'")
-        user.tab_at(url)
+        eventually(lambda: user.js(user.tab_at(url), "document.readyState == 'complete' && location.hash"))
         assert "abc123" not in str(web.list_tabs())
         assert web.eval(tab="t1", expression="did('ran')")["code"] == "blocked" and user.js(tab, "log") == []
 

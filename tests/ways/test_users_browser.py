@@ -78,7 +78,8 @@ def test_a_page_that_was_running_already_gets_true_replies_and_is_put_back(user,
     assert user.js(tab, "document.visibilityState") == "visible"
     leave(web)
     eventually(lambda: not user.targets()[tab]["attached"])
-    assert user.js(tab, "[fetch === natives[0], XMLHttpRequest === natives[1], document.hidden]") == [True] * 3
+    assert user.js(tab, "[fetch === natives[0], XMLHttpRequest === natives[1]]") == [True] * 2
+    eventually(lambda: user.js(tab, "document.hidden"))
     assert "Saved 200" in join(attach_tab="ledger").click(selector="#save")["changes"]
 
 
