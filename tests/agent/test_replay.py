@@ -35,7 +35,7 @@ def record_contact(agent, contact, shelf):
 def test_a_recipe_recorded_on_django_admin_replays_survives_a_restyling_and_stops_at_drift(
     agent, shelf, tmp_path, endpoint
 ):
-    with running_admin(tmp_path) as admin:
+    with running_admin(tmp_path, restylable=True) as admin:
         agent.answering()
         page = agent.navigate(url=admin.url)
         agent.fill(ref=ref_in(page, 'textbox "Username:"'), text=USER)

@@ -30,8 +30,10 @@ class Admin:
 
 
 @contextmanager
-def running_admin(folder):
+def running_admin(folder, restylable=False):
     database = Path(folder) / "admin.sqlite3"
+    if restylable:
+        database.with_name("templates").mkdir()
     command = [sys.executable, "-m", "tests.support.django_admin", database]
     with started(command, cwd=Path(__file__).parents[2], stderr=subprocess.DEVNULL) as url:
         yield Admin(f"{url}admin/", database)
@@ -42,6 +44,8 @@ def serve(database):
     from django.conf import settings
 
     contrib = "django.contrib."
+    templates = Path(database).with_name("templates")
+    loaders = [f"django.template.loaders.{each}.Loader" for each in ("filesystem", "app_directories")]
     settings.configure(
         SECRET_KEY="for tests on loopback",
         DEBUG=True,
@@ -61,10 +65,10 @@ def serve(database):
         TEMPLATES=[
             {
                 "BACKEND": "django.template.backends.django.DjangoTemplates",
-                "DIRS": [Path(database).with_name("templates")],
+                "DIRS": [templates],
                 "OPTIONS": {
-                    # Named, so that none is cached.
-                    "loaders": [f"django.template.loaders.{each}.Loader" for each in ("filesystem", "app_directories")],
+                    # Cached, as by default, unless they are to change while it runs.
+                    "loaders": loaders if templates.exists() else [("django.template.loaders.cached.Loader", loaders)],
                     "context_processors": [
                         "django.template.context_processors.request",
                         f"{contrib}auth.context_processors.auth",
