@@ -1,9 +1,11 @@
 import re
 import subprocess
 import sys
+from contextlib import closing
 from typing import get_args
 
 from orvima.errors import Code
+from tests.support.endpoint import Endpoint, finish
 from tests.support.reference import PATH, reference
 
 DOCS = PATH.parent
@@ -22,6 +24,13 @@ def test_the_python_example_runs(home, site):
     example = re.search(r"```python\n(.*?)```", (DOCS / "python.md").read_text(encoding="utf-8"), re.S)[1]
     script = example.replace("https://example.com", site.page("<h1>Hello</h1>"))
     assert subprocess.check_output([sys.executable, "-c", script], env=home.env, text=True) == 'heading "Hello"\n'
+
+
+def test_the_goal_example_runs(home):
+    example = re.search(r"```python\n(.*?)```", (DOCS / "planner.md").read_text(encoding="utf-8"), re.S)[1]
+    with closing(Endpoint(lambda request: finish("Nine to five."))) as endpoint:
+        env = home.env | {"ORVIMA_LLM_BASE": endpoint.url}
+        assert subprocess.check_output([sys.executable, "-c", example], env=env, text=True) == "Nine to five.\n"
 
 
 def test_every_variable_is_documented():
