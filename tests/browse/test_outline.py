@@ -97,16 +97,21 @@ def test_a_large_table_keeps_to_its_budget_and_pages_without_loss(web):
     assert seen == [str(i) for i in range(5000)]
 
 
-def test_find_reaches_past_the_budget_and_its_refs_work(web):
-    web.open(table(5000) + "<script>onclick = (e) => (e.target.textContent = 'Opened')</script>")
-    found = web.find(text="part 4321")
+@pytest.mark.parametrize("rows", [500, pytest.param(5000, marks=pytest.mark.slow)])
+def test_find_reaches_past_the_budget_and_its_refs_work(web, rows):
+    far = rows - 79
+    page = web.open(table(rows) + "<script>onclick = (e) => (e.target.textContent = 'Opened')</script>")
+    assert f"Part {far}" not in page
+    found = web.find(text=f"part {far}")
     assert found["count"] == 1
     reply = web.click(ref=ref_in(found, 'button "Details"'))
-    assert reply["verified"] and re.fullmatch(r'~ row: link "Part 4321" .* button "Opened" \[e\d+\]', reply["changes"])
+    assert reply["verified"] and re.fullmatch(
+        rf'~ row: link "Part {far}" .* button "Opened" \[e\d+\]', reply["changes"]
+    )
     assert "meanwhile" not in reply
-    assert web.log == [4321]
+    assert web.log == [far]
     many = web.find(text="Warehouse")
-    assert many["count"] == 20 and "4980 more" in many["more"]
+    assert many["count"] == 20 and f"{rows - 20} more" in many["more"]
 
 
 def test_find_gives_plain_text_a_ref_and_a_card_its_button(web):
