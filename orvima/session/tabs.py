@@ -169,7 +169,7 @@ class Tabs:
 
     async def prune(self) -> None:
         """Forget what was closed by the page, the person or a crash."""
-        gone = [tab for tab in self.by_id.values() if tab.closed or not self.supervisor.running(tab)]
+        gone = [tab for tab in self.by_id.values() if tab.lost or not self.supervisor.running(tab)]
         current = self.recent[-1] if self.recent else None
         lost = self.browser.root.ended if self.browser else None
         if current in gone and current and not any(tab.closure_told for tab in (gone if lost else [current])):
