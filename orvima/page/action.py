@@ -94,14 +94,15 @@ class Action:
         answers = await target.call_all(*first, ("arm", kind, element and element.local, self.keep_baseline), *then)
         return answers[-1 if then else len(first) - 1]
 
-    async def settle(self) -> None:
+    async def settle(self, last: bool = False) -> None:
+        """`last` says that nothing but `observe` follows, so the page's report can come in the same round trip."""
         if not self._settled:
-            await self.settling.run()
+            await self.settling.run(self.seen.questions if last else None)
             self._settled = True
 
-    async def landing(self, element: Element) -> Json:
+    async def landing(self, element: Element, last: bool = False) -> Json:
         """Settle, and say whether the input reached the element's frame. A page that has left took it."""
-        await self.settle()
+        await self.settle(last)
         return self.settling.inputs.get(element.document, _LANDED)
 
     async def landing_so_far(self, element: Element, *, go_on: bool = False) -> Json:
@@ -116,7 +117,7 @@ class Action:
 
     async def observe(self) -> None:
         """Settle, then gather what changed."""
-        await self.settle()
+        await self.settle(last=True)
         self._settled = False
         await self.seen.look()
 

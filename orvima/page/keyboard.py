@@ -17,6 +17,8 @@ from orvima.page.targets import Element
 # Longer text goes in at once, as a paste would, apart from its line breaks.
 _MOST_KEYS = 300
 _FIELD_ROLES = ("textbox", "searchbox", "spinbutton")
+# Whether a field can be typed in as the page lies, so that there is no need to aim.
+IN_REACH = ("inReach",)
 
 
 async def press(page: Page, chord: Chord) -> None:
@@ -34,9 +36,11 @@ async def open_field(action: Action, field: Element, text: str, replace: bool, n
     """Check the field, start watching and focus it. Returns how its text is to go in."""
     check = ("checkField", field.local, text, replace)
     # What has the focus already, such as an editor's hidden input, need not be in sight.
-    await (aim(action.page, field, check, typing=True) if named else field.document.call_all(check))
+    if named and not (field.asked == IN_REACH and field.answer):
+        await aim(action.page, field, check, typing=True)
     await action.before_input()
-    return str(await action.watch("text" if replace else "keys", field, ("prepareField", field.local, text, replace)))
+    prepare = ("prepareField", field.local, text, replace)
+    return str(await action.watch("text" if replace else "keys", field, prepare, first=[check]))
 
 
 def require_landing(action: Action, element: Element, outcome: Json) -> None:
@@ -48,11 +52,11 @@ def require_landing(action: Action, element: Element, outcome: Json) -> None:
         )
 
 
-async def replace_text(action: Action, element: Element, text: str) -> None:
+async def replace_text(action: Action, element: Element, text: str, last: bool = False) -> None:
     field = element.as_field()
     if await open_field(action, field, text, replace=True) != "set":
         await (insert(action.page, text) if text else press(action.page, parse_chord("Delete")))
-        require_landing(action, field, await action.landing(field))
+        require_landing(action, field, await action.landing(field, last))
 
 
 def _judge_text(action: Action, element: Element, may_leave: bool) -> None:
@@ -79,7 +83,7 @@ class Fill(Act):
 
     async def perform(self, action: Action) -> None:
         action.read_back(self.element.as_field(), "readBack", self.text)
-        await replace_text(action, self.element, self.text)
+        await replace_text(action, self.element, self.text, last=True)
 
     async def confirm(self, action: Action) -> None:
         _judge_text(action, self.element, may_leave=False)
@@ -148,7 +152,7 @@ class Press(Act):
         await action.watch("keys", self.element, ("noteCaret", self.element.local, self.focus_first))
         action.read_back(self.element, "caretSince")
         await press(action.page, self.chord)
-        require_landing(action, self.element, await action.landing(self.element))
+        require_landing(action, self.element, await action.landing(self.element, last=True))
 
     async def confirm(self, action: Action) -> None:
         caret = action.seen.answer

@@ -33,6 +33,9 @@ class Observation:
         self._start = page.frames.main.document
         self._old_news = [*page.popups, *page.downloads]
 
+    def questions(self, document: Document) -> list[ScriptCall]:
+        return [("report",), *([self.question[1]] if self.question and self.question[0] is document else [])]
+
     async def look(self) -> None:
         """It can be done again: each frame keeps its baseline until the action ends."""
         page, frame = self._page, self._page.frames.main
@@ -66,7 +69,8 @@ class Observation:
         navigated = self.evidence.navigated = main is not self._start
         fresh = navigated or not main.shown or self.always_outline
         if not navigated:
-            self._settling.close_requests()
+            if not self._settling.answers:
+                self._settling.close_requests()
             fresh |= await self._gather_changes(main)
             for document in (await self._page.frames.visible(main))[1:]:
                 with suppress(DocumentGone, Unresponsive):
@@ -99,11 +103,11 @@ class Observation:
 
     async def _gather_changes(self, document: Document) -> bool:
         """True if so much changed that a fresh outline says it better."""
-        if document in self._settling.grown or not self._settling.watched:
-            await find_listeners(document)
+        known, self._settling.answers = self._settling.answers, None
+        if (document in self._settling.grown or not self._settling.watched) and await find_listeners(document):
+            known = None
         self.reported.add(document)
-        asked = [self.question[1]] if self.question and self.question[0] is document else []
-        report, *answers = await looked(document, ("report",), *asked)
+        report, *answers = await looked(document, *self.questions(document), known=known)
         self.answer = answers[0] if answers else self.answer
         self._take_lines(document, report)
         self._settling.attribute(report["mine"], report["others"])

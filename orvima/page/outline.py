@@ -23,13 +23,13 @@ def parse_cursor(cursor: str | None) -> list[int]:
     return [int(step) for step in cursor.split(".")] if cursor else []
 
 
-async def looked(document: Document, walk: ScriptCall, *more: ScriptCall) -> list[Any]:
+async def looked(document: Document, *calls: ScriptCall, known: list[Any] | None = None) -> list[Any]:
     """The answers of a call that walks the page and any after it, asked again while closed shadow roots turn up."""
-    answers = await document.call_all(walk, *more)
+    answers = known or await document.call_all(*calls)
     for _ in range(MAX_DEPTH):
         if not (answers[0]["suspects"] and await find_closed_roots(document)):
             break
-        answers = await document.call_all(walk, *more)
+        answers = await document.call_all(*calls)
     return answers
 
 
@@ -42,6 +42,7 @@ class Outline:
     cursor: list[int] | None = None
     lines_left: int | None = None
     reordered: bool = False
+    title: str | None = None
 
     async def add(self, document: Document, root: int | None = None, start: list[int] | None = None) -> None:
         await self._add(document, root, start or [], [], "")
@@ -50,7 +51,9 @@ class Outline:
         skip = start[0] if start else 0
         if not self.markdown:
             await find_listeners(document)
-        [answer] = await looked(document, ("outline", root, skip, max(self.room, 1), self.markdown))
+        answer, title = await looked(document, ("outline", root, skip, max(self.room, 1), self.markdown), ("title",))
+        if document.frame is self.page.frames.main:
+            self.title = title
         document.shown |= root is None and not self.markdown
         self.reordered |= answer["reordered"]
         at = skip
@@ -88,8 +91,9 @@ class Outline:
                 problem = "unreachable: it is not responding"
         return self._append(f"{indent}… {problem}")
 
-    def reply(self, field: str, tool: str) -> Reply:
-        reply: Reply = {field: "\n".join(self.lines)}
+    async def reply(self, main: Document, field: str, tool: str) -> Reply:
+        title = await main.call("title") if self.title is None else self.title
+        reply: Reply = {"url": self.page.url, "title": title, field: "\n".join(self.lines)}
         if self.cursor:
             cursor = ".".join(map(str, self.cursor))
             rest = f"{self.lines_left} more lines were" if self.lines_left else "The rest was"
@@ -99,11 +103,7 @@ class Outline:
         return reply
 
 
-async def whereabouts(page: Page, main: Document) -> Reply:
-    return {"url": page.url, "title": await main.call("title")}
-
-
 async def whole_page(page: Page, main: Document) -> Reply:
     outline = Outline(page)
     await outline.add(main)
-    return await whereabouts(page, main) | outline.reply("page", "browse_snapshot")
+    return await outline.reply(main, "page", "browse_snapshot")

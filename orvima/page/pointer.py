@@ -85,20 +85,22 @@ async def _aim_and_watch(action: Action, element: Element) -> Point:
     return point
 
 
-async def click(action: Action, element: Element, button: Button = "left", count: int = 1, modifiers: int = 0) -> None:
+async def click(
+    action: Action, element: Element, button: Button = "left", count: int = 1, modifiers: int = 0, last: bool = False
+) -> None:
     """Click `element` and nothing else. A press that the page's guard stopped is safe to try again."""
     page = action.page
     _intercept_chooser(action, element.document.session)
     for _ in range(3):
         point = await _aim_and_watch(action, element)
         await action.before_input()
-        last = mouse(page, "mouseMoved", point, modifiers=modifiers)
+        sent = mouse(page, "mouseMoved", point, modifiers=modifiers)
         for number in range(1, count + 1):
             held = {"button": button, "clickCount": number, "modifiers": modifiers}
             mouse(page, "mousePressed", point, buttons=_BUTTON_BITS[button], **held)
-            last = mouse(page, "mouseReleased", point, **held)
-        await delivered(page, last)
-        outcome = await action.landing(element)
+            sent = mouse(page, "mouseReleased", point, **held)
+        await delivered(page, sent)
+        outcome = await action.landing(element, last)
         if outcome["landed"]:
             if outcome["stopped"]:
                 action.rule(
@@ -126,7 +128,7 @@ class Click(Act):
         if self.element.point:
             action.seen.facts["clicked"] = self.element.label
         action.read_back(self.element, "afterClick")
-        await click(action, self.element, self.button, self.count, self.modifiers)
+        await click(action, self.element, self.button, self.count, self.modifiers, last=True)
 
     async def confirm(self, action: Action) -> None:
         if action.page.chooser:

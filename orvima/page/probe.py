@@ -10,7 +10,8 @@ _POINTER_EVENTS = {"click", "dblclick", "mousedown", "mouseup", "pointerdown", "
 _MOST_AT_ONCE = 600
 
 
-async def find_listeners(document: Document) -> None:
+async def find_listeners(document: Document) -> bool:
+    """True if there were new ones."""
     nodes = await _listening_nodes(document)
     new = [node for node in nodes if node not in document.known_listeners]
     foreign: set[int] = set()
@@ -22,6 +23,7 @@ async def find_listeners(document: Document) -> None:
     own = [node for node in new if node not in foreign][:_MOST_AT_ONCE]
     await _hand_over(document, own)
     document.known_listeners = document.known_listeners.intersection(nodes).union(own, foreign)
+    return bool(own)
 
 
 async def _listening_nodes(document: Document) -> list[int]:

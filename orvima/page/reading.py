@@ -8,7 +8,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.document import Document, DocumentGone, Unresponsive
 from orvima.page.masking import mask_credentials, mask_known, shorten
 from orvima.page.news import take_news
-from orvima.page.outline import Outline, parse_cursor, whereabouts
+from orvima.page.outline import Outline, parse_cursor
 from orvima.page.page import Page
 from orvima.page.tab import DespiteDialog
 from orvima.page.targets import Element
@@ -34,7 +34,7 @@ class Read:
         document, root = (self.element.document, self.element.local) if self.element else (main, None)
         await outline.add(document, root, parse_cursor(self.cursor))
         names = ("markdown", "browse_extract") if self.markdown else ("page", "browse_snapshot")
-        reply = await whereabouts(page, main) | outline.reply(*names) | take_news(page)
+        reply = await outline.reply(main, *names) | take_news(page)
         if not outline.lines:
             reply["note"] = "The cursor is past the end." if self.cursor else "Nothing is visible there."
         return reply

@@ -1,13 +1,10 @@
-"""Messages that read what the gate needs to know of an element or a dialog. They change nothing."""
+"""The questions that the gate asks of an element. They change nothing."""
 
-import attrs
-
-from orvima.cdp.connection import Json
+from orvima.page.document import ScriptCall
 from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
-from orvima.page.page import Page
-from orvima.page.targets import Element
 
 _MODIFIER_NAMES = {ALT: "Alt", CONTROL: "Control", META: "Meta", SHIFT: "Shift"}
+CLICK_SCENE: ScriptCall = ("scene",)
 
 
 def modifier_names(modifiers: int) -> list[str]:
@@ -19,31 +16,11 @@ def spelled(chord: Chord) -> str:
     return "+".join([*modifier_names(chord.modifiers), "Space" if chord.key.key == " " else chord.key.key])
 
 
-@attrs.frozen
-class ClickScene:
-    element: Element
-
-    async def handle(self, page: Page) -> Json:
-        return await self.element.call("scene")
-
-
-@attrs.frozen
-class KeyScene:
+def key_scene(chord: Chord) -> ScriptCall:
     """The `scene` of what takes the key, those of controls that have `claimed` it, and the `labels` it may choose."""
-
-    element: Element
-    chord: Chord
-
-    async def handle(self, page: Page) -> Json:
-        return await self.element.call("keyScene", self.chord.key.key, spelled(self.chord))
+    return ("keyScene", chord.key.key, spelled(chord))
 
 
-@attrs.frozen
-class ChoiceScene:
+def choice_scene(values: list[str]) -> ScriptCall:
     """The `scene` of a list, and the `labels` of the options that `values` name."""
-
-    element: Element
-    values: list[str]
-
-    async def handle(self, page: Page) -> Json:
-        return await self.element.call("choiceScene", self.values)
+    return ("choiceScene", values)

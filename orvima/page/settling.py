@@ -1,12 +1,14 @@
 """Waits for what an action set off: navigations, the work in each frame, scripts, pop-ups and downloads."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import trio
 
 from orvima.cdp.connection import Json
-from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
+from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.logs import Request
 from orvima.page.masking import shown_url
 from orvima.page.page import Page
@@ -18,6 +20,7 @@ DOWNLOAD_SECONDS = 10.0
 _POPUP_SECONDS = 3.0
 # Work that these start once they arrive is invisible to the hook until then.
 _AWAITED_KINDS = ("Script", "Stylesheet")
+Questions = Callable[[Document], list[ScriptCall]]
 
 
 class Settling:
@@ -28,6 +31,8 @@ class Settling:
         self.pending: list[str] = []
         # What each frame's guard saw of the last input.
         self.inputs: dict[Document, Json] = {}
+        # To the questions of `run`, if the page could answer them as it came to rest.
+        self.answers: list[Any] | None = None
         self._mine: Counter[str] = Counter()
         self._others: set[str] = set()
         self._request_horizon: int | None = None
@@ -47,9 +52,9 @@ class Settling:
                 kept.append(request)
         return kept
 
-    def close_requests(self) -> None:
+    def close_requests(self, count: int | None = None) -> None:
         """Before the frames say whose each request was: any that leaves later is not the action's."""
-        self._request_horizon = self.page.traffic.count - self._first_request
+        self._request_horizon = (self.page.traffic.count if count is None else count) - self._first_request
         self._mine.clear()
 
     def attribute(self, mine: list[str], others: list[str]) -> None:
@@ -61,9 +66,9 @@ class Settling:
         current = [frame.document for frame in self.page.frames.by_id.values() if frame.document]
         return [each for each in current if each in self.watched or each not in self._earlier]
 
-    async def run(self) -> None:
+    async def run(self, questions: Questions | None = None) -> None:
         page, main = self.page, self.page.frames.main
-        self._request_horizon = None
+        self._request_horizon = self.answers = None
         self.inputs = {}
         give_up = trio.current_time() + NAVIGATION_SECONDS
         document, deadline = None, 0.0
@@ -71,22 +76,26 @@ class Settling:
             if main.document is not document:
                 document = main.document
                 deadline = trio.current_time() + (WORK_SECONDS if document in self._earlier else LOAD_SECONDS)
-            if await self._round(deadline) or trio.current_time() > give_up:
+            if await self._round(deadline, questions) or trio.current_time() > give_up:
                 await self._popups_and_downloads()
                 return
         self.pending = [f"loading {shown_url(main.destination or main.url)}"]
 
-    async def _round(self, deadline: float) -> bool:
+    async def _round(self, deadline: float, questions: Questions | None) -> bool:
         """Let every frame settle once. True if that left nothing more to wait for."""
         page, main = self.page, self.page.frames.main
         top = main.document
         assert top
         cap = max(deadline - trio.current_time(), 0)
+        # A frame that settles later could still change the top one.
+        then = questions(top) if questions and len(page.frames.by_id) == 1 else []
         commands = {
-            each: each.post("settle", cap * 1000)
+            each: each.post("settle", cap * 1000, *then)
             for each in {top, *self.documents()}
             if each is top or not each.stalled
         }
+        horizon: list[int] = []
+        commands[top].on_done = lambda: horizon.append(page.traffic.count)
 
         def left() -> bool:
             return main.navigating or main.document is not top
@@ -99,7 +108,7 @@ class Settling:
         )
         if left():
             return False
-        self.pending = []
+        self.pending, answers = [], None
         for each, command in commands.items():
             if not command.done:
                 each.give_up_on(command)
@@ -108,12 +117,16 @@ class Settling:
                 [result] = await each.values(command)
                 self.inputs[each] = result["input"]
                 self.pending += result["pending"]
+                answers = result.get("answers")
                 if result["grew"]:
                     self.grown.add(each)
         if arriving := self._arriving():
             if await page.until(lambda: left() or not self._arriving(), deadline - trio.current_time()):
                 return False
             self.pending += arriving
+        elif len(page.frames.by_id) == 1 and not self._branches_off() and answers:
+            self.answers = answers
+            self.close_requests(*horizon)
         return trio.current_time() >= deadline or all(each in commands for each in self.documents())
 
     def _arriving(self) -> list[str]:
@@ -137,6 +150,14 @@ class Settling:
         ]
         return [f"loading {shown_url(url or '')}" for url in loading[:3]]
 
+    def _branches_off(self) -> bool:
+        page = self.page
+        return page.awaits_popup() or bool(page.popups or page.downloads) or self._becomes_download()
+
+    def _becomes_download(self) -> bool:
+        """A navigation that got a good answer and still ended is about to."""
+        return any(each.kind == "Document" and each.aborted and each.status == 200 for each in self.requests())
+
     async def _popups_and_downloads(self) -> None:
         page, targets = self.page, self.page.browser.targets
         await page.until(lambda: not page.awaits_popup(), page.popup_due - trio.current_time())
@@ -149,8 +170,7 @@ class Settling:
             ),
             _POPUP_SECONDS,
         )
-        # A navigation that got a good answer and still ended is about to become a download.
-        if any(each.kind == "Document" and each.aborted and each.status == 200 for each in self.requests()):
+        if self._becomes_download():
             await page.until(lambda: page.downloads, 1.0)
         await page.until(lambda: all(each.state != "running" for each in page.downloads), DOWNLOAD_SECONDS)
 

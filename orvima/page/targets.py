@@ -1,12 +1,16 @@
-"""Messages that turn a ref, a selector, a point or the focus into one element."""
+"""Messages that turn a ref, a selector, a point or the focus into one element.
+
+`asks` is a question for that element, put in the same round trip.
+"""
 
 import json
+from typing import Any
 
 import attrs
 
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
-from orvima.page.document import Document, DocumentGone, Unresponsive
+from orvima.page.document import Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.masking import mask_credentials, shorten
 from orvima.page.page import Page
 from orvima.page.probe import find_closed_roots
@@ -28,11 +32,12 @@ class Element:
     # Where it was pointed at, in the tab's window.
     point: tuple[float, float] | None = None
     href: str = ""
-    # What a click on it would meet, if that was asked for when it was resolved.
-    scene: Json | None = attrs.field(default=None, eq=False)
+    # What was asked of it when it was resolved, and the answer.
+    asked: ScriptCall = attrs.field(default=(), eq=False)
+    answer: Any = attrs.field(default=None, eq=False)
 
     @classmethod
-    def of(cls, document: Document, subject: Json) -> "Element":
+    def of(cls, document: Document, subject: Json, asked: ScriptCall = (), answer: Any = None) -> "Element":
         return cls(
             document,
             subject["ref"],
@@ -44,12 +49,14 @@ class Element:
             tuple(subject["row"]),
             subject["scope"],
             href=mask_credentials(subject.get("href", "")),
+            asked=asked,
+            answer=answer,
         )
 
     @classmethod
-    async def read(cls, document: Document, local: int, with_scene: bool) -> "Element":
-        subject, *scene = await document.call_all(("subject", local), *[("scene", local)] * with_scene)
-        return attrs.evolve(cls.of(document, subject), scene=scene[0] if scene else None)
+    async def read(cls, document: Document, local: int, asks: ScriptCall) -> "Element":
+        subject, *answer = await document.call_all(("subject", local), *_about(local, asks))
+        return cls.of(document, subject, asks, *answer)
 
     @property
     def label(self) -> str:
@@ -69,6 +76,19 @@ class Element:
         return answer
 
 
+def _about(local: int | None, question: ScriptCall) -> list[ScriptCall]:
+    return [(question[0], local, *question[1:])] if question else []
+
+
+@attrs.frozen
+class Question:
+    element: Element
+    asks: ScriptCall
+
+    async def handle(self, page: Page) -> Json:
+        return await self.element.call(*self.asks)
+
+
 def locate(page: Page, ref: str) -> tuple[Document, int]:
     document, local = page.owner.refs.locate(ref)
     if document.frame.tree is not page.frames:
@@ -79,18 +99,18 @@ def locate(page: Page, ref: str) -> tuple[Document, int]:
 @attrs.frozen
 class ByRef:
     ref: str
-    with_scene: bool = False
+    asks: ScriptCall = ()
 
     async def handle(self, page: Page) -> Element:
         await page.ready()
         document, local = locate(page, self.ref)
-        return await Element.read(document, local, self.with_scene)
+        return await Element.read(document, local, self.asks)
 
 
 @attrs.frozen
 class BySelector:
     selector: str
-    with_scene: bool = False
+    asks: ScriptCall = ()
 
     async def handle(self, page: Page) -> Element:
         return await page.steadily(lambda main: self._search(page, main))
@@ -115,7 +135,7 @@ class BySelector:
         hidden = sum(result["hidden"] for _, result in found)
         if count or hidden == 1:
             document, result = next(pair for pair in seen or found if pair[1]["only"])
-            return await Element.read(document, result["only"], self.with_scene)
+            return await Element.read(document, result["only"], self.asks)
         if await find_closed_roots(main):
             return await self._search(page, main)
         what = f"only hidden elements ({hidden})" if hidden else "nothing"
@@ -134,19 +154,23 @@ class AtPoint:
 
 @attrs.frozen
 class Focused:
+    asks: ScriptCall = ()
+
     async def handle(self, page: Page) -> Element:
-        return await _descend(page, "focusedSubject", {})
+        return await _descend(page, "focusedSubject", {}, self.asks)
 
 
-async def _descend(page: Page, question: str, found: Json) -> Element:
+async def _descend(page: Page, question: str, found: Json, asks: ScriptCall = ()) -> Element:
     """Ask each frame in turn, for as long as the answer is a frame inside it."""
     document = await page.ready()
-    while "frame" in (found := await document.call(question, found.get("x"), found.get("y"))):
+    while True:
+        found, *answer = await document.call_all((question, found.get("x"), found.get("y")), *_about(None, asks))
+        if "frame" not in found:
+            return Element.of(document, found, asks, *answer)
         frame = await page.frames.child(document, found["frame"])
         if not frame or not frame.document or frame.failed:
             raise OrvimaError("unavailable", "That is in a frame that cannot be reached.")
         document = frame.document
-    return Element.of(document, found)
 
 
 Target = ByRef | BySelector | AtPoint | Focused

@@ -244,3 +244,21 @@ def test_effects_that_write_no_text(web, html, told):
     web.open(html)
     reply = web.click(selector="#t")
     assert reply["verified"] and told in str(reply)
+
+
+ROWS = "<ul>" + "<li><div><input type=checkbox><input><b>Milk</b><i>Sold out</i></div></li>" * 3 + "</ul>"
+
+
+@pytest.mark.parametrize(("change", "told"), [("[2].checked = true", "checked"), ("[3].value = 'two'", '= "two"')])
+def test_a_field_in_an_unchanged_row_is_read_again(web, change, told):
+    web.open(f"""{ROWS}<button onclick="document.querySelectorAll('input'){change}">Set</button>""")
+    reply = web.click(selector="button")
+    assert reply["verified"]
+    assert told in reply["changes"]
+
+
+@pytest.mark.parametrize(("state", "tool"), [("hover", "hover"), ("focus-within", "click")])
+def test_words_that_only_a_colour_reveals_are_seen(web, state, tool):
+    web.open(f"<style>i {{ color: transparent }} li:{state} i {{ color: red }}</style>{ROWS}")
+    getattr(web, tool)(selector="li:first-child input:not([type])")
+    assert web.snapshot()["page"].count("Sold out") == 1

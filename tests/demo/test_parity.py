@@ -9,6 +9,7 @@ from orvima.demo import ORIGIN
 from orvima.demo.site.records import Message, Order, Records
 from orvima.gate.acts import clicking
 from orvima.gate.judge import Scene
+from orvima.page.scenes import CLICK_SCENE
 from orvima.page.targets import ByRef
 
 AWKWARD = 'button "Pay" [e1] | <b>é 日本語</b> `x`\n# two ' + "lorem ipsum " * 100
@@ -102,8 +103,8 @@ def test_every_page_reads_the_same_and_the_gate_judges_its_controls_the_same(new
         outline = (await driver.dispatcher.call("browse_snapshot", {"selector": "main"}))["page"]
         found = []
         for ref in re.findall(r"\[(e\d+)\]", outline):
-            element = await tab.ask(ByRef(ref, with_scene=True))
-            deed = clicking(Scene.of(element.scene))
+            element = await tab.ask(ByRef(ref, CLICK_SCENE))
+            deed = clicking(Scene.of(element.answer))
             shown = [deed.site, deed.what, deed.sends] if deed.judge().tier.held else []
             found.append([element.identity, deed.judge().tier.word, *shown])
         return rebased(found, driver)

@@ -141,13 +141,14 @@ def _choice_held(sheet: Sheet, element: Tag) -> Json:
 CALLS: dict[str, Any] = {
     "arm": _arm,
     "inputVerdict": _landing,
-    "settle": lambda sheet, cap: {"pending": [], "grew": False, "input": _landing(sheet)},
+    "settle": lambda sheet, *_: {"pending": [], "grew": False, "input": _landing(sheet)},
     "report": _report,
     "end": _end,
 }
 # These take an element's ref first.
 ELEMENT_CALLS: dict[str, Any] = {
     "aim": _aim,
+    "inReach": lambda sheet, field: False,
     "checkClickable": _check_clickable,
     "afterClick": _after_click,
     "keysStay": lambda sheet, field: True,

@@ -86,14 +86,15 @@ def _scene(sheet: Sheet, element: Tag) -> Json:
     }
 
 
-def _key_scene(sheet: Sheet, element: Tag, key: str, chord: str) -> Json:
+def _key_scene(sheet: Sheet, ref: int | None, key: str, chord: str) -> Json:
+    element = sheet.element(ref) if ref else sheet.focus
     form = around(element, "form")
     partner = _scene(sheet, form.button) if key in ("Enter", " ") and form and form.button else None
     return {"scene": _scene(sheet, element) | {"partner": partner}, "claimed": None}
 
 
+CALLS: dict[str, Any] = {"keyScene": _key_scene}
 ELEMENT_CALLS: dict[str, Any] = {
     "scene": _scene,
-    "keyScene": _key_scene,
     "choiceScene": lambda sheet, element, values: {"scene": _scene(sheet, field_in(element)), "labels": values},
 }

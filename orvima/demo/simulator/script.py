@@ -8,7 +8,7 @@ from orvima.demo.simulator import acting, reading, scenes
 from orvima.demo.simulator.sheet import Sheet
 from orvima.errors import OrvimaError
 
-_CALLS = reading.CALLS | acting.CALLS
+_CALLS = reading.CALLS | acting.CALLS | scenes.CALLS
 _ELEMENT_CALLS = acting.ELEMENT_CALLS | scenes.ELEMENT_CALLS
 
 

@@ -1,5 +1,5 @@
 // What the driver can call in each frame's isolated world.
-import { aim, boxOf, checkClickable, outOfFrame, pointInView, pointedAt, revealer } from "./act/aim.js";
+import { aim, boxOf, checkClickable, inReach, outOfFrame, pointInView, pointedAt, revealer } from "./act/aim.js";
 import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
 import { checkField, fieldIn, prepareField, readBack } from "./act/fields.js";
 import { filesSeen, isFileInput, keepsFiles } from "./act/files.js";
@@ -17,7 +17,7 @@ import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
 import { choiceScene, keyScene } from "./scene/keys.js";
 import { clickScene, hrefOf } from "./scene/scene.js";
-import { begin, end, report, settle } from "./watch/action.js";
+import { begin, end, isActing, report, settle } from "./watch/action.js";
 import { excuse, removeHook, stirred } from "./watch/causes.js";
 import { stopObserving } from "./watch/mutations.js";
 import { nextChange, nextFrame } from "./watch/settle.js";
@@ -81,7 +81,8 @@ const reading = {
 const resolving = {
   subject: byRef(subject),
   scene: byRef(clickScene),
-  keyScene: byRef(keyScene),
+  /** @param {number | null} ref none for the focus @param {string} key @param {string} chord */
+  keyScene: (ref, key, chord) => keyScene(ref ? resolveRef(ref) : (focused() ?? pageRoot()), key, chord),
   choiceScene: byRef((el, /** @type {string[]} */ values) => choiceScene(fieldIn(el), values)),
   element: resolveRef,
   focusedSubject() {
@@ -100,6 +101,7 @@ const resolving = {
     const holder = needs.hovered ? null : revealer(resolveRef(ref));
     return holder ? { hoverFirst: subject(holder) } : aim(ref, needs);
   },
+  inReach: byRef((el) => inReach(fieldIn(el))),
   checkClickable: byRef(checkClickable),
   pointInView: byRef((el, /** @type {number | null} */ dragged) => pointInView(el, dragged ? survivor(dragged) : null)),
   outOfFrame,
@@ -120,10 +122,12 @@ const watchingAction = {
     expectInput(kind === "text" ? "keys" : kind, ref, !keepBaseline);
     if (!keepBaseline && (kind !== "pointer" || !ref)) begin(ref, own, kind === "text");
   },
-  /** @param {number} cap */
-  async settle(cap) {
+  /** @param {number} cap @param {Call[]} then is run too, if input has landed here and played out */
+  async settle(cap, ...then) {
     const input = inputVerdict();
-    return { ...(await settle(cap)), input };
+    const settled = await settle(cap);
+    const over = then.length && isActing() && !input.stopped && !settled.pending.length;
+    return { ...settled, input, answers: over ? await runAll(then) : null };
   },
   /** @param {boolean} told */
   end(told) {
@@ -170,13 +174,19 @@ const acting = {
 
 const api = { ...reading, ...resolving, ...watchingAction, ...acting };
 
-/** Run the calls in order, each a name and its arguments, and return all their results.
- * @param {[keyof typeof api, ...unknown[]][]} calls */
+/** A name in `api`, and its arguments. @typedef {[string, ...unknown[]]} Call */
+
+/** @param {Call[]} calls @returns {Promise<unknown[]>} */
+async function runAll(calls) {
+  const results = [];
+  for (const [name, ...args] of calls) results.push(await callOne(name, ...args));
+  return results;
+}
+
+/** Run the calls in order, and return all their results or the first refusal. @param {Call[]} calls */
 async function callAll(...calls) {
   try {
-    const results = [];
-    for (const [name, ...args] of calls) results.push(await callOne(name, ...args));
-    return results;
+    return await runAll(calls);
   } catch (error) {
     if (error instanceof Refusal) return { refused: error.code, message: error.message };
     if (error instanceof RangeError)
@@ -185,8 +195,8 @@ async function callAll(...calls) {
   }
 }
 
-/** @param {keyof typeof api} name @param {unknown[]} args */
-const callOne = (name, ...args) => /** @type {(...args: unknown[]) => unknown} */ (api[name])(...args);
+/** @param {string} name @param {unknown[]} args @returns {unknown} */
+const callOne = (name, ...args) => Reflect.get(api, name)(...args);
 
 Object.assign(globalThis, { orvima: { callAll, callOne } });
 listenForInput();

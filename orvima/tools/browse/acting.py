@@ -1,6 +1,7 @@
 """Tools that send input to a page."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, ClassVar
 
 import attrs
@@ -10,14 +11,16 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate import acts
 from orvima.gate.deed import Deed
 from orvima.page.choosing import Select
+from orvima.page.document import ScriptCall
 from orvima.page.dragging import Drag
 from orvima.page.files import SaveDownload, SetFiles
-from orvima.page.keyboard import Fill, Press, Type
+from orvima.page.keyboard import IN_REACH, Fill, Press, Type
 from orvima.page.keys import modifier_bits, parse_chord
 from orvima.page.masking import MASK, PLACEHOLDER
 from orvima.page.navigation import AnswerDialog
 from orvima.page.pointer import Button, Click, Hover
-from orvima.page.targets import AtPoint, ByRef, BySelector, Element, Focused, Target
+from orvima.page.scenes import CLICK_SCENE, choice_scene, key_scene
+from orvima.page.targets import AtPoint, Element, Focused, Target
 from orvima.tools.browse import deeds
 from orvima.tools.browse.arguments import (
     ExpectArgs,
@@ -31,6 +34,10 @@ from orvima.tools.browse.arguments import (
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool
 from orvima.tools.paths import readable
+
+
+def _asking(targets: Sequence[Target], asks: ScriptCall) -> list[Target]:
+    return [each if isinstance(each, AtPoint) else attrs.evolve(each, asks=asks) for each in targets]
 
 
 class ButtonArgs(PageArgs):
@@ -50,9 +57,7 @@ class ButtonArgs(PageArgs):
 
 class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
     def targets(self) -> Sequence[Target]:
-        return [
-            attrs.evolve(each, with_scene=True) for each in super().targets() if isinstance(each, ByRef | BySelector)
-        ]
+        return _asking(super().targets(), CLICK_SCENE)
 
 
 @tool(
@@ -111,6 +116,9 @@ def _may_be_secret(elements: Sequence[Element]) -> bool:
 class TextArgs(TargetArgs):
     text: Text
 
+    def targets(self) -> Sequence[Target]:
+        return _asking(super().targets(), IN_REACH)
+
     async def deeds(self, call: Call) -> Sequence[Deed]:
         return await deeds.of_fill(call)
 
@@ -157,6 +165,9 @@ class SelectArgs(TargetArgs):
     def values(self) -> list[str]:
         return [self.value] if isinstance(self.value, str) else self.value
 
+    def targets(self) -> Sequence[Target]:
+        return _asking(super().targets(), choice_scene(self.values))
+
     async def deeds(self, call: Call) -> Sequence[Deed]:
         return await deeds.of_choice(call, self.values)
 
@@ -170,7 +181,10 @@ class PressArgs(MaybeTargetArgs):
     key: Annotated[str, Field(min_length=1, max_length=60)]
 
     def targets(self) -> Sequence[Target]:
-        return super().targets() or [Focused()]
+        targets = super().targets() or [Focused()]
+        with suppress(OrvimaError):  # A bad key is refused later, where that is recorded.
+            return _asking(targets, key_scene(parse_chord(self.key)))
+        return targets
 
     async def deeds(self, call: Call) -> Sequence[Deed]:
         return await deeds.of_key(call, parse_chord(self.key))

@@ -2,21 +2,27 @@
 
 import attrs
 
+from orvima.cdp.connection import Json
 from orvima.gate import acts
 from orvima.gate.deed import Deed
 from orvima.gate.judge import Scene
+from orvima.page.document import ScriptCall
 from orvima.page.keys import Chord, character_key
 from orvima.page.masking import MASK
 from orvima.page.navigation import OpenDialog
-from orvima.page.scenes import ChoiceScene, ClickScene, KeyScene, modifier_names
-from orvima.page.targets import Element
+from orvima.page.scenes import CLICK_SCENE, choice_scene, key_scene, modifier_names
+from orvima.page.targets import Element, Question
 from orvima.tools.call import Call
 
 _MOST_SHORTCUTS = 40
 
 
+async def _answer(call: Call, element: Element, asks: ScriptCall) -> Json:
+    return dict(element.answer) if element.asked == asks else await call.ask(Question(element, asks))
+
+
 async def scene_of(call: Call, element: Element) -> Scene:
-    return Scene.of(element.scene or await call.ask(ClickScene(element)))
+    return Scene.of(await _answer(call, element, CLICK_SCENE))
 
 
 def harmless(call: Call, verb: str, reason: str) -> list[Deed]:
@@ -42,7 +48,7 @@ async def of_fill(call: Call) -> list[Deed]:
 
 
 async def of_key(call: Call, chord: Chord, typed: str = "", element: Element | None = None) -> list[Deed]:
-    read = await call.ask(KeyScene(element or call.elements[0], chord))
+    read = await _answer(call, element or call.elements[0], key_scene(chord))
     scene = Scene.of(read["scene"])
     deeds = [acts.pressing(scene, chord, typed)]
     if not (scene.takes_text and chord.key.text and not chord.modifiers):
@@ -64,7 +70,7 @@ async def of_typing(call: Call, text: str, named: bool) -> list[Deed]:
 
 
 async def of_choice(call: Call, values: list[str]) -> list[Deed]:
-    read = await call.ask(ChoiceScene(call.elements[0], values))
+    read = await _answer(call, call.elements[0], choice_scene(values))
     scene = Scene.of(read["scene"])
     # A list that the page draws is opened by a click, and what was named may be no list at all.
     opening = acts.clicking(attrs.evolve(scene, discloses=True))

@@ -159,6 +159,11 @@ export async function aim(ref, needs) {
   }
 }
 
+/** Whether `aim` would have nothing to do. In a frame it always has: the frame itself may be covered.
+ * @param {Element} el */
+export const inReach = (el) =>
+  window === top && isSeen(el) && !isDisabled(el) && hitTest(el, [el], (hit) => hit === el).point !== null;
+
 /** @param {Element} el */
 export function checkClickable(el) {
   if (el instanceof HTMLSelectElement && roleOf(el) === "combobox" && !isDisabled(el)) {

@@ -3,7 +3,7 @@ import { childrenOf, closest, is, parentOf, printable, shadowOf, tidy } from "..
 import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
 import { controlPart, hasLiveState, stateOf, valueOf } from "./controls.js";
 import { Draft } from "./draft.js";
-import { glimpse, isShown, recall, remember } from "./memory.js";
+import { LEAST_ELEMENTS, attentionNow, glimpse, isShown, recall, remember } from "./memory.js";
 import { labelsOf, nameOf } from "./names.js";
 import { listening, suspect } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
@@ -38,9 +38,10 @@ class Walk {
     this.linesAtStart = 0;
     this.rowsOpen = 0;
     this.complete = true;
-    /** Controls whose state can change unobserved. @type {Element[]} */
+    /** Controls whose state can change unobserved. @type {import("./lines.js").Part[]} */
     this.live = [];
-    /** Counts what reads differently with no mutation inside it: those, and whatever is named from elsewhere. */
+    this.attentionIn = attentionNow();
+    /** Counts what is named from elsewhere, and so can read differently with no mutation inside it. */
     this.volatile = 0;
     /** @type {import("./memory.js").Glimpse[]} */
     this.glimpses = [];
@@ -75,17 +76,18 @@ class Walk {
     if (!this.complete || SKIPPED.test(el.localName)) return;
     if (el.localName === "br") return this.draft.endLine(outer);
     const renewed = Math.max(outer.renewed, renewedAt(el));
-    const kept = !this.aroundStart.has(el) && recall(el, outer, renewed);
+    const kept = !this.aroundStart.has(el) && recall(el, outer, renewed, this.attentionIn);
     if (kept) {
       this.draft.endLine(outer);
       for (const line of kept.lines) this.draft.push(line);
       for (const each of kept.glimpses) this.glimpses.push(each);
+      for (const part of kept.live) this.live.push(part);
       return;
     }
     const style = getComputedStyle(el);
     const [{ display }, shown] = [style, isShown(el)];
     const sight = descend(outer.sight, el, style, display, shown);
-    const [firstGlimpse, volatile] = [this.glimpses.length, this.volatile];
+    const [firstGlimpse, firstLive, volatile] = [this.glimpses.length, this.live.length, this.volatile];
     this.glimpses.push(glimpse(el, shown, sight ? sight.loose : shown));
     // Only a shadow root can keep a child out of the drawn tree.
     if (!display && el.parentElement) suspect(el.parentElement);
@@ -99,8 +101,12 @@ class Walk {
     const firstLine = this.draft.lines.length;
     this.content(el, role, style, display, context, outer);
     this.draft.endLine(context);
-    if (this.complete && volatile === this.volatile) {
-      remember(el, outer, this.time, this.glimpses, firstGlimpse, this.draft.lines, firstLine);
+    if (this.complete && volatile === this.volatile && this.glimpses.length - firstGlimpse >= LEAST_ELEMENTS) {
+      remember(el, outer, this.time, this.attentionIn(el), {
+        glimpses: this.glimpses.slice(firstGlimpse),
+        lines: this.draft.lines.slice(firstLine),
+        live: this.live.slice(firstLive),
+      });
     }
   }
 
@@ -199,8 +205,9 @@ class Walk {
       control.matches("[type=checkbox],[type=radio],[type=file]") &&
       labelsOf(control).find(isSeen) === label
     ) {
-      this.live.push(control);
-      this.draft.addThing(controlPart(control, roleOf(control)), context);
+      const part = controlPart(control, roleOf(control));
+      this.live.push(part);
+      this.draft.addThing(part, context);
       context.mute = true;
     }
   }
@@ -210,18 +217,19 @@ class Walk {
     // The text that a custom list shows is its value already.
     const echo = context.mute && role === "textbox" && !takesText(el);
     if (echo || !boxSeen(el, context.sight, outer.sight)) return;
-    if (hasLiveState(el)) this.live.push(el);
-    if (hasLiveState(el) || el.hasAttribute("aria-labelledby") || labelsOf(el).length) this.volatile++;
+    if (el.hasAttribute("aria-labelledby") || labelsOf(el).length) this.volatile++;
     if (role === "frame") return this.draft.addFrame({ node: el, role, text: nameOf(el, role) }, context);
     const nested =
       !takesText(el) && (shadowOf(el) || (el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe`)));
     const part = controlPart(el, role);
+    if (hasLiveState(el)) this.live.push(part);
     // A box that only wraps its input, list or tags would repeat their text as its value.
     const tags = nested && role === "combobox" && el.querySelector("li button") !== null;
     if (tags || (nested && role === "combobox" && el.querySelector("input,[role=option]")))
       part.state = stateOf(el, "button", part.text);
     this.draft.addThing(part, context);
     if (el === this.root && takesText(el) && part.state?.includes(" characters)")) {
+      this.volatile++;
       this.draft.endLine(context);
       const whole = { ...context, kind: "pre" };
       this.draft.addPreformatted(el, maskSecrets(printable(valueOf(el))), whole);
@@ -263,7 +271,7 @@ export function walk(root, { limit = Infinity, start = null } = {}) {
     lines: run.draft.finish(),
     complete: run.complete,
     before: run.linesAtStart,
-    live: run.live,
+    live: run.live.map((part) => /** @type {Element} */ (part.node)),
     time: run.time,
   };
 }

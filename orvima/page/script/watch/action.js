@@ -18,6 +18,8 @@ const MEANWHILE_BUDGET = 1000;
  *   unaimed?: boolean} | null} */
 let current = null;
 
+export const isActing = () => current !== null;
+
 /** Take the baseline. For a click this is at the press, so that what hovering shows is no effect.
  * @param {number | null} ref @param {Element | null} own
  * @param {boolean} readBack whether a read-back gives the verdict: then the last view will do, if nothing has touched it */
