@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Literal
 
 import trio
 from pydantic import Field
 
 from orvima.cdp.connection import Command
-from orvima.errors import OrvimaError
+from orvima.errors import OrvimaError, Reply
 from orvima.page.keys import modifier_bits, parse_chord
 from orvima.page.page import Page
 from orvima.page.pointer import mouse
@@ -95,13 +96,19 @@ async def deliver(page: Page, events: Sequence[Event]) -> None:
     for number, event in enumerate(events, 1):
         if event.type == "down" or (isinstance(event, Key) and event.key.lower().endswith("enter")):
             await _note_passwords(page)
+        answered = page.own_dialog if event.type == "dialog" else None
         command = event.send(page)
-        if not await page.until(lambda: command.done or page.own_dialog, _DELIVERY_SECONDS):  # noqa: B023
+        if not await page.until(partial(_taken, page, command, answered), _DELIVERY_SECONDS):
             raise OrvimaError(
                 "timeout", f"The page is not answering. Input {number} of {len(events)} waits, and no more was sent."
             )
         if command.done and not page.session.ended:  # A click may close its tab.
             await command.result()
+
+
+def _taken(page: Page, command: Command, answered: Reply | None) -> bool:
+    """Input that opens a dialog is not acknowledged until that closes."""
+    return page.own_dialog is not answered if answered else command.done or bool(page.own_dialog)
 
 
 async def _note_passwords(page: Page) -> None:
