@@ -123,7 +123,7 @@ def test_controllers_that_start_together_get_one_hub(home):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     controllers = [subprocess.Popen([*ORVIMA, "mcp"], env=home.env, **pipes) for _ in range(6)]
     for each in controllers:
-        each.stdin.write(b"not json\n" + encode({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}))
+        each.stdin.write(encode({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}))
         each.stdin.flush()
     assert all("result" in json.loads(each.stdout.readline()) for each in controllers)
     assert sum(each.status == "ESTABLISHED" for each in home.hub.net_connections()) == 6
@@ -171,10 +171,3 @@ def test_another_version_takes_over_only_an_idle_hub(home, site):
     home.call("browse_navigate", f"url={site.page('<p>Busy</p>')}")
     assert b"serving other clients" in as_other_version().stderr
     assert home.call("browse_snapshot")["page"] == "Busy"
-
-
-def test_a_message_past_the_limit_is_refused_and_the_next_works(home):
-    huge = {"jsonrpc": "2.0", "method": "tools/call", "params": {"name": "x" * 17_000_000}, "id": 7}
-    done = home.run("mcp", input=f"{json.dumps(huge)}\n{json.dumps({'jsonrpc': '2.0', 'id': 8, 'method': 'ping'})}\n")
-    first, second = map(json.loads, done.stdout.splitlines())
-    assert (first["id"], first["result"]["structuredContent"]["code"], second["id"]) == (7, "bad_argument", 8)

@@ -5,14 +5,9 @@ import json
 import sys
 import textwrap
 
+from orvima.cli.words import count_up_to, one_line
 from orvima.errors import OrvimaError, Reply, expected, leaves
 from orvima.settings import Inputs
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 100:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 100")
-    return int(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--brain", choices=("recipes", "model"), help="the shipped recipes (default), or the ORVIMA_LLM_* model")
     add("--suite", choices=("acme", "miniwob"), default="acme", help="miniwob needs a browser and a model")
     add("--seed", metavar="N", type=int, default=1, help="decides wordings and values (default: 1)")
-    add("--rounds", metavar="N", type=_count, default=1, help="run each task on N seeds in a row (default: 1)")
-    add("--jobs", metavar="N", type=_count, default=4, help="trials at once (default: 4)")
+    add(
+        "--rounds", metavar="N", type=count_up_to(100), default=1, help="run each task on N seeds in a row (default: 1)"
+    )
+    add("--jobs", metavar="N", type=count_up_to(100), default=4, help="trials at once (default: 4)")
     add("--json", action="store_true", help="print the report as one JSON object")
 
 
@@ -87,8 +84,7 @@ def _show(report: Reply) -> None:
     if failed := [each for each in report["trials"] if not each["passed"]]:
         print("\nWhy they failed:")
     for trial in failed:
-        # A model's answer may hold anything, and must not steer the terminal.
-        reason = "".join(filter(str.isprintable, " ".join(trial["failure"].split())))
+        reason = one_line(trial["failure"])
         print(f"  {trial['task']}, seed {trial['seed']}: {textwrap.shorten(reason, 240, placeholder='…')}")
     kinds = ", ".join(f"{kind} {each['passed']}/{each['total']}" for kind, each in report["kinds"].items())
     tokens = f"; {report['tokens']:,} tokens" if report["tokens"] else ""

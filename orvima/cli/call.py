@@ -4,7 +4,7 @@ import argparse
 import json
 
 from orvima.cli.asking import messages
-from orvima.errors import OrvimaError
+from orvima.cli.words import assignments, printable
 from orvima.settings import Inputs
 
 
@@ -21,16 +21,10 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     inputs = inputs._replace(flags={"tools": "all", **inputs.flags})
     if not options.tool:
         return _list_tools(inputs)
-    words = {}
-    for number, word in enumerate([*options.words, *options.extra], 1):
-        key, equals, value = word.partition("=")
-        if not equals or key in words:
-            problem = f"gives {key} again" if equals else "is not KEY=VALUE (quote a value that has spaces)"
-            raise OrvimaError("bad_argument", f"Argument {number} {problem}.")
-        words[key] = value
+    words = assignments([*options.words, *options.extra])
     answer = next(messages(inputs, kind="call", session=options.session, tool=options.tool, words=words))
     reply = answer["reply"]
-    print(json.dumps(reply, ensure_ascii=False) if options.json else answer["text"])
+    print(json.dumps(reply, ensure_ascii=False) if options.json else printable(answer["text"]))
     return 0 if reply["ok"] else 2 if reply["code"] == "bad_argument" else 1
 
 

@@ -7,13 +7,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from orvima.cli.asking import Message, messages
+from orvima.cli.words import one_line, printable
 from orvima.errors import OrvimaError
 from orvima.settings import Inputs
-
-
-def printable(text: str) -> str:
-    """Words from a page or a model must not act on the terminal."""
-    return "".join(each if each.isprintable() or each in "\n\t\u200c\u200d" else " " for each in text)
 
 
 class _Display:
@@ -47,12 +43,12 @@ class _Display:
             mark, style = ("ok", "green") if step["ok"] else ("no", "red")
             mark, style = ("? ", "yellow") if step["ok"] and step.get("verified") is False else (mark, style)
             words = step["what"] + (f": {step['error']}" if "error" in step else "")
-            self._console.print(Text.assemble(f"{event['number']:>3} ", (mark, style), " ", _one_line(words)))
+            self._console.print(Text.assemble(f"{event['number']:>3} ", (mark, style), " ", one_line(words)))
         elif notice := event.get("notice"):
-            self._console.print(_one_line(notice), style="yellow")
+            self._console.print(one_line(notice), style="yellow")
         else:
             tokens = f"  {self._tokens:,} tokens" if self._tokens else ""
-            self._status.update(Text.assemble(_one_line(event["doing"]), (tokens, "dim")))
+            self._status.update(Text.assemble(one_line(event["doing"]), (tokens, "dim")))
 
     def close(self, outcome: Message) -> None:
         steps = len(outcome["steps"])
@@ -60,11 +56,7 @@ class _Display:
         parts += [outcome["brain"]] * (outcome["brain"] != "none")
         if outcome["tokens_in"] or outcome["tokens_out"]:
             parts.append(f"{outcome['tokens_in']:,} tokens in and {outcome['tokens_out']:,} out")
-        self._console.print(_one_line(", ".join([*parts, f"run {outcome['run']}"])), style="dim")
-
-
-def _one_line(text: str) -> str:
-    return " ".join(printable(text).split())
+        self._console.print(one_line(", ".join([*parts, f"run {outcome['run']}"])), style="dim")
 
 
 def follow(inputs: Inputs, as_json: bool, **errand: Any) -> int:

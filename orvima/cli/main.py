@@ -22,6 +22,7 @@ from orvima.cli import (
     secret,
     serve,
 )
+from orvima.cli.words import count_up_to
 from orvima.errors import OrvimaError
 from orvima.settings import BRANDS, Inputs
 
@@ -44,12 +45,6 @@ COMMANDS = {
 _FLAGS = ("browser", "attach", "attach_tab", "extension", "headless", "mode", "max_steps", "tools", "allow_site")
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
-
-
 def _parser() -> argparse.ArgumentParser:
     # With no defaults, a flag before the command is not overwritten by its absence after it.
     shared = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
@@ -58,7 +53,9 @@ def _parser() -> argparse.ArgumentParser:
     shared.add_argument("--attach-tab", metavar="TEXT", help="work in the one tab whose URL or title holds TEXT")
     shared.add_argument("--extension", action="store_true", help="work through Orvima's extension")
     shared.add_argument("--mode", choices=("real", "demo"), help="demo simulates the Acme site, with no browser")
-    shared.add_argument("--max-steps", metavar="N", type=_positive, help="the most steps that a goal may take")
+    shared.add_argument(
+        "--max-steps", metavar="N", type=count_up_to(1_000_000), help="the most steps that a goal may take"
+    )
     shared.add_argument("--allow-site", metavar="HOST", action="append", help="open only these sites; repeatable")
     shared.add_argument("--headless", action="store_true", help="run the browser with no window")
     shared.add_argument("--tools", metavar="LIST", help="toolsets, comma-separated, or all (default: browse)")

@@ -3,11 +3,11 @@
 import argparse
 import json
 import sys
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from orvima.cli.words import assignments, printable
 from orvima.errors import OrvimaError
 from orvima.settings import Inputs
 
@@ -35,7 +35,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     if options.action == "run":
         from orvima.cli.following import follow
 
-        return follow(inputs, options.json, command="recipe", goal=words[0], values=_values(words[1:]))
+        return follow(inputs, options.json, command="recipe", goal=words[0], values=assignments(words[1:], str.lower))
     from orvima.recipes.shelf import Entry, Shelf
 
     shelf = Shelf.of(inputs.settings())
@@ -44,7 +44,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     if options.action == "review":
         return _review(shelf, shelf.entry(words[0]))
     if options.action == "save":
-        entry = _save(shelf, words[0], _values(words[1:]), options)
+        entry = _save(shelf, words[0], assignments(words[1:], str.lower), options)
     else:
         entry = (
             Entry.read(Path(words[0])) if Path(words[0]).suffix and Path(words[0]).is_file() else shelf.entry(words[0])
@@ -53,16 +53,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     return 0
 
 
-def _values(words: Sequence[str]) -> dict[str, str]:
-    values = {word.partition("=")[0].lower(): word.partition("=")[2] for word in words if "=" in word}
-    if len(values) < len(words):
-        raise OrvimaError("bad_argument", "Give each slot once, as SLOT=VALUE (quote a value that has spaces).")
-    return values
-
-
 def _list(shelf: "Shelf", as_json: bool) -> int:
-    from orvima.cli.following import printable
-
     entries = shelf.entries()
     if as_json:
         print(json.dumps({"recipes": [each.facts() for each in entries]}, ensure_ascii=False))

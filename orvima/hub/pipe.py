@@ -1,17 +1,16 @@
 """Carries MCP between a client's stdio and the hub, and outlives the hub's death."""
 
 import json
-import re
 import threading
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO
 
 from orvima.errors import OrvimaError
 from orvima.hub.link import Link, connect
-from orvima.hub.protocol import MAX_LINE, encode
-from orvima.settings import Inputs
+from orvima.hub.protocol import encode
+from orvima.mcp.refusals import END_BYTES, INTERNAL_ERROR, INVALID_REQUEST, Message, failure, request_in
+from orvima.settings import MAX_MESSAGE, TOO_LONG, Inputs
 
-Message = dict[str, Any]
 _REPLAY_ID = "orvima-replayed-handshake"
 _DRAIN_SECONDS = 2.0
 _HUB_DIED = OrvimaError(
@@ -43,8 +42,8 @@ class Pipe:
     def run(self, source: IO[bytes]) -> None:
         """Until the client closes `source`."""
         self._join()
-        while line := source.readline(MAX_LINE):
-            if len(line) == MAX_LINE:
+        while line := source.readline(MAX_MESSAGE + 1):
+            if len(line) > MAX_MESSAGE and not line.endswith(b"\n"):
                 self._refuse_long(line, source)
             elif line.strip():
                 self._forward(line if line.endswith(b"\n") else line + b"\n")
@@ -100,23 +99,16 @@ class Pipe:
             self._state.notify()
         link.close()
 
-    def _fail(self, request: Message, error: OrvimaError) -> None:
-        answer: Message = {"error": {"code": -32603, "message": str(error)}}
-        if request.get("method") == "tools/call":
-            content = [{"type": "text", "text": f"error {error.code}: {error}"}]
-            result = {"content": content, "structuredContent": error.reply(), "isError": True}
-            answer = {"result": result | {"resultType": "complete"}}
-        self._write(encode({"jsonrpc": "2.0", "id": request.get("id"), **answer}))
+    def _fail(self, request: Message, error: OrvimaError, code: int = INTERNAL_ERROR) -> None:
+        self._write(encode(failure(request, error, code)))
 
     def _refuse_long(self, start: bytes, source: IO[bytes]) -> None:
-        """Skip the rest of a message past the limit. Clients put the id at its start or its end."""
+        """Skip the rest of a message past the limit."""
         end = piece = start
         while piece and not piece.endswith(b"\n"):
-            piece = source.readline(MAX_LINE)
-            end = end[-200:] + piece
-        found = re.search(rb'"id"\s*:\s*(\d+|"[\w-]*")', start[:100] + end[-100:])
-        request = {"id": json.loads(found[1]), "method": "tools/call"} if found else {}
-        self._fail(request, OrvimaError("bad_argument", f"The message is over {MAX_LINE // 2**20} MiB."))
+            piece = source.readline(MAX_MESSAGE)
+            end = end[-END_BYTES:] + piece
+        self._fail(request_in(start, end), OrvimaError("bad_argument", TOO_LONG), INVALID_REQUEST)
 
     def _write(self, line: bytes) -> None:
         with self._state, suppress(OSError, ValueError):  # The client has gone; its stdin ends too.

@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 HOST = "127.0.0.1"
-MAX_LINE = 16 * 1024 * 1024
 
 
 class Address(NamedTuple):

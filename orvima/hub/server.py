@@ -5,6 +5,7 @@ import importlib
 import logging
 import signal
 import socket
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +20,14 @@ from orvima.hub.runtime import Runtime, open_runtime
 from orvima.hub.shell import ShellSessions
 from orvima.hub.web import Web
 from orvima.hub.wire import Wire
-from orvima.settings import Inputs, Settings
+from orvima.settings import MAX_SESSIONS, Inputs, Settings
 from orvima.tools.catalog import tools_of
 
 log = logging.getLogger(__name__)
 IDLE_SECONDS = 6.0
 IDLE_WITH_WINDOW_SECONDS = 30 * 60.0
-MAX_CONTROLLERS = 64
+# The kinds of controller that have a session for as long as they are connected.
+_WITH_SESSION = ("mcp", "errand", "demo")
 _GREETING_SECONDS = 10.0
 
 
@@ -37,13 +39,13 @@ class Hub:
         self._scope = nursery.cancel_scope
         self._nursery = nursery
         self._web: Web | None = None
-        self._controllers = 0
+        self._controllers = Counter[str]()
         self._changed = Signal()
         self._shell = ShellSessions(runtime, nursery, self._changed.notify)
 
     @property
     def _sessions(self) -> int:
-        return self._controllers + len(self._shell.by_name) + bool(self._web and self._web.needed)
+        return self._controllers.total() + len(self._shell.by_name) + bool(self._web and self._web.needed)
 
     async def leave_when_idle(self) -> None:
         while True:
@@ -91,22 +93,30 @@ class Hub:
                 f"Orvima {__version__} is serving other clients, and this is {hello['version']}. "
                 "Close them first, or set another ORVIMA_HOME.",
             )
-        if self._sessions >= MAX_CONTROLLERS:
-            raise OrvimaError("unavailable", f"The hub already has {MAX_CONTROLLERS} sessions. Close some first.")
         settings = Inputs(**hello["inputs"]).settings()
         tools_of(settings.toolsets)
         sites_of(settings.allowed_sites)
+        self._require_room(hello, settings)
         return settings
 
+    def _require_room(self, hello: dict[str, Any], settings: Settings) -> None:
+        """A full hub still serves the sessions that it has, and the dashboard where their holds are answered."""
+        opens = hello["kind"] in _WITH_SESSION or (hello["kind"] == "call" and not self._shell.has(hello, settings))
+        if opens and sum(self._controllers[kind] for kind in _WITH_SESSION) + len(self._shell.by_name) >= MAX_SESSIONS:
+            raise OrvimaError(
+                "unavailable",
+                f"The hub already has {MAX_SESSIONS} sessions. Close a client, or use a --session that is open.",
+            )
+
     async def _serve(self, wire: Wire, hello: dict[str, Any], settings: Settings) -> None:
-        self._controllers += 1
+        self._controllers[hello["kind"]] += 1
         self._note_change()
         try:
             web = self._web = self._web or Web(self._runtime, self._nursery, settings, self._note_change)
             await wire.send({"ok": True})
             await self._attend(wire, hello, settings, web)
         finally:
-            self._controllers -= 1
+            self._controllers[hello["kind"]] -= 1
             self._note_change()
 
     async def _attend(self, wire: Wire, hello: dict[str, Any], settings: Settings, web: Web) -> None:

@@ -19,6 +19,7 @@ from orvima.session.caller import Caller
 from orvima.session.dispatcher import Dispatcher
 from orvima.session.session import Session
 from orvima.settings import Settings
+from orvima.tools.paths import fresh
 from orvima.tools.render import as_text
 
 IDLE_SECONDS = 600.0
@@ -38,9 +39,11 @@ class ShellSessions:
     on_end: Callable[[], None]
     by_name: dict[str, _Named] = attrs.Factory(dict)
 
+    def has(self, hello: dict[str, Any], settings: Settings) -> bool:
+        return _name(hello, settings) in self.by_name
+
     async def serve(self, wire: Wire, settings: Settings, hello: dict[str, Any]) -> None:
-        # A session is simulated or real for life, so each mode has names of its own.
-        name = f"{'demo' if settings.demo else 'real'} {hello['session']}"
+        name = _name(hello, settings)
         if name not in self.by_name:
             # By the prefix, `recipe save` finds the session from its name.
             self.by_name[name] = _Named(self.runtime.start_session(settings, id_prefix(hello["session"])))
@@ -73,20 +76,24 @@ class ShellSessions:
         self.on_end()
 
 
+def _name(hello: dict[str, Any], settings: Settings) -> str:
+    """A session is simulated or real for life, so each mode has names of its own."""
+    return f"{'demo' if settings.demo else 'real'} {hello['session']}"
+
+
 async def _call(dispatcher: Dispatcher, tool: str, words: dict[str, str]) -> Reply:
     try:
         reply = await dispatcher.call(tool, dispatcher.tool(tool).from_words(words))
         if image := reply.pop("image", None):
-            reply["path"] = str(await trio.to_thread.run_sync(_save, dispatcher.settings.download_dir, image))
+            reply["path"] = str(await trio.to_thread.run_sync(_save, image, dispatcher.settings))
     except OrvimaError as error:
         return error.reply()
     return reply
 
 
-def _save(folder: Path, image: Reply) -> Path:
-    path = folder / f"screenshot-{secrets.token_hex(4)}.{image['mime_type'].removeprefix('image/')}"
+def _save(image: Reply, settings: Settings) -> Path:
+    path = fresh(f"screenshot-{secrets.token_hex(4)}.{image['mime_type'].removeprefix('image/')}", settings)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         path.write_bytes(base64.b64decode(image["data"]))
     except OSError as error:
         raise OrvimaError("unavailable", f"The picture could not be saved: {error}.") from None

@@ -1,20 +1,22 @@
-"""The hub's end of a controller's connection: lines of text over a Trio stream."""
+"""The hub's end of a controller's connection: lines over a Trio stream."""
 
 import json
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any
 
 import trio
 
-from orvima.hub.protocol import MAX_LINE, encode
+from orvima.hub.protocol import encode
+from orvima.settings import MAX_MESSAGE
 
 
 class Wire:
     def __init__(self, stream: trio.abc.Stream) -> None:
         self._stream = stream
         self._buffer = bytearray()
+        self._writing = trio.Lock()
 
-    async def line(self, limit: int = MAX_LINE) -> str | None:
+    async def line(self, limit: int = MAX_MESSAGE) -> bytes | None:
         """None once the controller has gone, or has sent more than `limit` in one line."""
         searched = 0
         while (end := self._buffer.find(b"\n", searched)) < 0:
@@ -24,32 +26,22 @@ class Wire:
             if not chunk or searched > limit:
                 return None
             self._buffer += chunk
-        line = self._buffer[:end].decode(errors="replace")
+        line = bytes(self._buffer[:end])
         del self._buffer[: end + 1]
         return line
 
-    async def receive(self, limit: int = MAX_LINE) -> dict[str, Any]:
+    async def receive(self, limit: int = MAX_MESSAGE) -> dict[str, Any]:
         """Empty if what came was no message."""
         try:
-            message = json.loads(await self.line(limit) or "")
+            message = json.loads(await self.line(limit) or b"")
         except (ValueError, RecursionError):
             return {}
         return message if isinstance(message, dict) else {}
 
     async def send(self, message: dict[str, Any]) -> None:
-        await self.write(encode(message).decode())
+        await self.write(encode(message))
 
-    async def write(self, text: str) -> None:
-        with suppress(trio.BrokenResourceError):  # The reading side notices, and ends the session.
-            await self._stream.send_all(text.encode())
-
-    async def flush(self) -> None:
-        """`write` keeps nothing back."""
-
-    def __aiter__(self) -> Self:
-        return self
-
-    async def __anext__(self) -> str:
-        if (line := await self.line()) is None:
-            raise StopAsyncIteration
-        return line
+    async def write(self, data: bytes) -> None:
+        async with self._writing:
+            with suppress(trio.BrokenResourceError):  # The reading side notices, and ends the session.
+                await self._stream.send_all(data)

@@ -16,7 +16,9 @@ from starlette.types import Receive, Scope, Send
 from orvima.actors import Signal
 from orvima.errors import OrvimaError
 from orvima.mcp.server import build_server
+from orvima.mcp.vetting import refusal_of
 from orvima.session.dispatcher import Dispatcher
+from orvima.settings import MAX_MESSAGE
 
 IDLE_SECONDS = 30 * 60.0
 # Past this, the client that has been silent longest makes room, if it has nothing open.
@@ -42,7 +44,7 @@ class _Client:
 
 @attrs.define
 class McpOverHttp:
-    """An ASGI app. Whoever mounts it has checked Host, Origin and token."""
+    """An ASGI app. Whoever mounts it has checked Host, Origin and token, and read the body into `scope["body"]`."""
 
     open_session: Callable[[], AbstractAsyncContextManager[Dispatcher]]
     nursery: trio.Nursery
@@ -51,6 +53,8 @@ class McpOverHttp:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
+        if request.method == "POST" and (refusal := refusal_of(scope["body"])):
+            return await JSONResponse(refusal, 200 if "result" in refusal else 400)(scope, receive, send)
         try:
             client = await self._client_of(request)
         except OrvimaError as error:
@@ -104,9 +108,10 @@ class McpOverHttp:
 
     async def _keep(self, task_status: trio.TaskStatus[_Client]) -> None:
         async with self.open_session() as dispatcher:
-            client = _Client(
-                dispatcher, StreamableHTTPSessionManager(build_server(dispatcher), session_idle_timeout=None)
+            manager = StreamableHTTPSessionManager(
+                build_server(dispatcher), session_idle_timeout=None, max_request_body_size=MAX_MESSAGE
             )
+            client = _Client(dispatcher, manager)
             try:
                 with client.scope:
                     async with client.manager.run():

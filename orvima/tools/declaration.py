@@ -1,7 +1,6 @@
 """What a tool is: a name, typed arguments, an effect and a handler."""
 
 import enum
-import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -14,6 +13,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.deed import Deed
 from orvima.page.targets import Element, Target
 from orvima.tools.call import Call
+from orvima.tools.decoding import check_shape, decoded
 
 
 class Effect(enum.Enum):
@@ -81,6 +81,7 @@ class Tool(Generic[A]):
         return _lean({"properties": {}} | full, full.get("$defs", {}), top=True)
 
     def parse(self, given: object) -> A:
+        check_shape(given)
         try:
             return self.args.model_validate(given)
         except pydantic.ValidationError as error:
@@ -90,15 +91,21 @@ class Tool(Generic[A]):
 
     def from_words(self, words: Mapping[str, str]) -> Reply:
         """Arguments typed in a shell. Lists and objects are JSON there; validation converts numbers and booleans."""
-        args: Reply = dict(words)
-        for name, word in words.items():
-            kind = self.schema["properties"].get(name, {})
-            if kind.get("type") in ("array", "object") or "anyOf" in kind:
-                args[name] = word if kind.get("type") == "object" else [word]
-                with suppress(ValueError):
-                    if isinstance(parsed := json.loads(word), list | dict):
-                        args[name] = parsed
-        return args
+        return {name: _from_word(name, word, self.schema["properties"].get(name, {})) for name, word in words.items()}
+
+
+def _from_word(name: str, word: str, schema: dict[str, Any]) -> object:
+    kinds = {each.get("type") for each in schema.get("anyOf", [schema])}
+    if kinds.isdisjoint(("array", "object")):
+        return word
+    data = word.encode(errors="surrogatepass")
+    if kinds == {"object"} or schema.get("items", {}).get("type") in ("array", "object"):
+        return decoded(data, name)
+    # One text stands for a list of it, and may itself start with a bracket.
+    with suppress(OrvimaError):
+        if isinstance(parsed := decoded(data, name), list):
+            return parsed
+    return word if "string" in kinds else [word]
 
 
 def tool(name: str, effect: Effect, description: str) -> Callable[[Handler[A]], Tool[A]]:
@@ -108,9 +115,11 @@ def tool(name: str, effect: Effect, description: str) -> Callable[[Handler[A]], 
 
 def _problem(error: Any) -> str:
     where = ".".join(str(step)[:40] for step in error["loc"])
-    message: str = error["msg"].removeprefix("Value error, ")
+    message: str = error["msg"].removeprefix("Value error, ").replace(" after validation", "")
     if error["type"] == "extra_forbidden":
         message = "no such argument"
+    elif error["type"] == "string_unicode":
+        message = "the text is not valid Unicode"
     return f"{where}: {message}" if where else message
 
 

@@ -1,6 +1,5 @@
 """What a route is given: the web app's state, who is asking, and what they sent."""
 
-from codecs import BOM_UTF8
 from typing import Any, TypeVar, cast
 
 import attrs
@@ -11,6 +10,7 @@ from quart import abort, current_app, request
 from orvima.errors import OrvimaError
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.declaration import Args
+from orvima.tools.decoding import decoded
 from orvima.web.goals import Goals
 from orvima.web.host import Host
 from orvima.web.live.board import Board
@@ -48,9 +48,9 @@ def session_named(session: str) -> Dispatcher:
 
 
 async def body(shape: type[A]) -> A:
-    sent = cast(bytes, await request.get_data()).removeprefix(BOM_UTF8)
+    sent = decoded(cast(Any, request.scope)["body"] or b"{}", "The body")
     try:
-        return shape.model_validate_json(sent or b"{}")
+        return shape.model_validate(sent)
     except pydantic.ValidationError as error:
         # What was sent is left out: it may be a person's keystrokes.
         first = error.errors(include_input=False)[0]

@@ -2,21 +2,24 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import attrs
 import trio
 
-from orvima.errors import Code
+from orvima.errors import Code, Reply
+from orvima.settings import MAX_MESSAGE, TOO_LONG
 from orvima.web.tokens import Role, Tokens
 
 Scope = dict[str, Any]
 Send = Callable[[Any], Awaitable[None]]
 Asgi = Callable[[Any, Any, Any], Awaitable[None]]
 
-MAX_BODY = 4 * 1024 * 1024
 _BODY_SECONDS = 10.0
+_INVALID_REQUEST = -32600
 _OPEN = re.compile(r"/|/static/.+|/api/health|/api/gate/stats")
 _AGENT_ONLY = re.compile(r"/mcp/?")
 _EITHER = re.compile(r"/api/tools|/api/sessions(/\w+(/(tools|goal|control|events|frame|result))?)?")
@@ -48,7 +51,7 @@ class _Refused(Exception):
 
 @attrs.frozen
 class Guard:
-    """ASGI middleware. What it lets through has `scope["role"]`, which is None on an open route."""
+    """ASGI middleware. What it lets through has `scope["body"]`, and `scope["role"]` (None on an open route)."""
 
     tokens: Tokens
     app: Asgi
@@ -64,21 +67,22 @@ class Guard:
                 message = message | {"headers": kept + _HEADERS}
             await send(message)
 
+        mcp = bool(_AGENT_ONLY.fullmatch(scope["path"]))
         try:
-            role = self._admit(scope)
+            try:
+                role = self._admit(scope)
+            except _Refused:
+                with suppress(_Refused):
+                    await _whole_body(receive, 0)
+                raise
+            unread = [await _whole_body(receive, MAX_MESSAGE if role else 0)]
         except _Refused as refusal:
-            await _whole_body(receive, 0)
-            return await _refuse(refusal, send_hardened)
-        unread = [await _whole_body(receive, MAX_BODY if role else 0)]
-        if unread == [None]:
-            reason = f"The body is over the limit of {MAX_BODY >> 20} MiB, or did not all arrive."
-            return await _refuse(_Refused(413, reason, "bad_argument"), send_hardened)
+            return await _refuse(refusal, mcp, send_hardened)
 
         async def replay() -> Any:
             return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
-        inner = self.mcp if _AGENT_ONLY.fullmatch(scope["path"]) else self.app
-        return await inner(scope | {"role": role}, replay, send_hardened)
+        return await (self.mcp if mcp else self.app)(scope | {"role": role, "body": unread[0]}, replay, send_hardened)
 
     def _admit(self, scope: Scope) -> Role | None:
         def header(name: bytes) -> bytes:
@@ -100,7 +104,7 @@ class Guard:
         raise _Refused(401, f"Send `Authorization: Bearer TOKEN`, with {_HOW_TO_GET[needed]}.")
 
 
-async def _whole_body(receive: Any, most: int) -> bytes | None:
+async def _whole_body(receive: Any, most: int) -> bytes:
     """A longer one is read and dropped, since Hypercorn never closes a connection with much left unread."""
     body = bytearray()
     with trio.move_on_after(_BODY_SECONDS):
@@ -108,12 +112,17 @@ async def _whole_body(receive: Any, most: int) -> bytes | None:
             if len(body) <= most:
                 body += message["body"]
             if not message["more_body"]:
-                return bytes(body) if len(body) <= most else None
-    return None
+                if len(body) > most:
+                    raise _Refused(413, TOO_LONG if most else "This route takes no body.", "bad_argument")
+                return bytes(body).removeprefix(BOM_UTF8)
+    raise _Refused(408, f"The body did not all arrive in {_BODY_SECONDS:g} s.", "timeout")
 
 
-async def _refuse(refusal: _Refused, send: Send) -> None:
-    body = json.dumps({"ok": False, "code": refusal.code, "error": refusal.reason}).encode()
+async def _refuse(refusal: _Refused, mcp: bool, send: Send) -> None:
+    answer: Reply = {"ok": False, "code": refusal.code, "error": refusal.reason}
+    if mcp and refusal.code != "denied":  # An MCP client passes on the reason only in this form.
+        answer = {"jsonrpc": "2.0", "id": None, "error": {"code": _INVALID_REQUEST, "message": refusal.reason}}
+    body = json.dumps(answer).encode()
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
     if refusal.status == 401:
         headers.append((b"www-authenticate", b"Bearer"))

@@ -13,10 +13,9 @@ from orvima.gate.actor import Gate
 from orvima.journal import Journal
 from orvima.session.control import Control
 from orvima.session.dispatcher import Dispatcher
-from orvima.settings import Settings
+from orvima.settings import MAX_SESSIONS, Settings
 from orvima.web.tokens import Role, Tokens
 
-MAX_SESSIONS = 64
 # Nothing tells that an HTTP client has left, so it is thought to have after this long with no call.
 QUIET_SECONDS = 60.0
 

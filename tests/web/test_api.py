@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from orvima.web.guard import MAX_BODY
+from orvima.settings import MAX_MESSAGE
 from tests.web.support import ERASE
 
 
@@ -29,12 +29,12 @@ def test_a_session_is_opened_used_and_deleted(api, site):
 @pytest.mark.parametrize(
     ("path", "content", "status", "said"),
     [
-        ("tools", b"{", 400, "Invalid JSON"),
+        ("tools", b"{", 400, "read as JSON"),
         ("tools", b"[]", 400, "object"),
-        ("tools", b"\xff", 400, "Invalid JSON"),
-        ("tools", b"[" * 100_000, 400, "Invalid JSON"),
+        ("tools", b"\xff", 400, "read as JSON"),
+        ("tools", b"[" * 100_000, 400, "read as JSON"),
         ("tools", b'{"args": {}}', 400, "tool: Field required"),
-        ("tools", b" " * (MAX_BODY + 1), 413, "limit"),
+        ("tools", b" " * (MAX_MESSAGE + 1), 413, "limit"),
         ("control", b'{"action": "stop"}', 400, "'pause', 'resume', 'cancel'"),
         ("nothing", b"{}", 404, "not found"),
     ],
