@@ -100,13 +100,18 @@ async def read_many(call: Call, args: ReadManyArgs) -> Reply:
         for index, url in enumerate(args.urls):
             nursery.start_soon(read, index, url)
     if not any(page["ok"] for page in pages):
-        raise OrvimaError(pages[0]["code"], "None of the pages could be read.", pages=pages)
+        raise OrvimaError(
+            pages[0]["code"], f"None of the pages could be read. The first: {pages[0]['error']}", pages=pages
+        )
     return {"pages": pages}
 
 
 async def _read_in_own_tab(call: Call, url: str, budget: int) -> Reply:
     dispatcher = call.dispatcher
-    tab = await dispatcher.tabs.open_tab(dispatcher.settings, current=False)
+    try:
+        tab = await dispatcher.tabs.open_tab(dispatcher.settings, current=False)
+    except OrvimaError as error:  # The other pages are still worth having.
+        return {"url": shown_url(url)} | error.reply()
     try:
         opened = await dispatcher.call("browse_navigate", {"url": url, "tab": tab.id})
         if not opened["ok"] or "page" not in opened:
