@@ -82,13 +82,14 @@ def test_a_persons_input_is_exact_unheld_and_unrecorded(served, api, session, si
 
 
 def test_a_password_that_the_person_typed_is_masked_on_the_next_page_too(served, api, session, site):
-    site.page("<p id=out></p><script>out.append(location.search)</script>", path="/welcome")
-    api.call(session, "navigate", url=site.page("<form action=/welcome><input type=password name=p autofocus></form>"))
+    site.page("<p id=out></p><script>out.append(location.search); fetch('/shown')</script>", path="/welcome")
+    form = "<form action=/welcome><input type=password name=p id=p></form><script>p.focus()</script>"
+    api.call(session, "navigate", url=site.page(form))
     api.steer(session, "pause")
     api.post(
         f"/sessions/{session}/input", events=[{"type": "text", "text": "tr0ub4dor"}, {"type": "key", "key": "Enter"}]
     )
-    site.wait_for("GET", "/welcome")
+    site.wait_for("GET", "/shown")
     api.steer(session, "resume")
     assert "?p=••••" in api.call(session, "snapshot")["page"]
     assert "tr0ub4dor" not in str(api.call(session, "network")) + api.get(f"/sessions/{session}").text

@@ -19,12 +19,8 @@ from orvima.settings import DEFAULT_PORT
 from orvima.web.host import QUIET_SECONDS
 from tests.conftest import headless
 from tests.support.hub import await_end, display
+from tests.support.site import free_port
 from tests.web.support import ERASE, Served, serving
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def test_a_hub_that_a_call_started_has_the_api_and_loads_it_only_when_asked(home, site):

@@ -79,10 +79,11 @@ def test_the_element_being_acted_on_is_marked_where_it_is_in_the_window(api, ses
             f"<iframe src={inner} style='position:absolute;left:50px;top:20px;border:0' width=600 height=400></iframe>"
         ),
     )
-    with api.events(f"/sessions/{session}/events") as events:
+    with api.events(f"/sessions/{session}/events") as events, ThreadPoolExecutor() as pool:
         events.next("frame")
-        api.call(session, "click", selector="button", expect_text="never", expect_timeout_ms=700)
+        pool.submit(api.call, session, "click", selector="button", expect_text="never", expect_timeout_ms=30_000)
         (mark,) = events.next("marks", lambda data: data["marks"])["marks"]
+        api.steer(session, "cancel")
         assert [mark[key] for key in ("tab", "x", "y", "width", "height")] == ["t1", 350, 220, 80, 30]
         events.next("marks", lambda data: not data["marks"])
 
