@@ -1,7 +1,6 @@
 """Running a caller's expression in the page's own world."""
 
 import json
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
 
@@ -12,6 +11,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.action import Action, Turn
 from orvima.page.bundle import page_function
 from orvima.page.document import Document, DocumentGone
+from orvima.page.expression import may_outlive_proof, provable_forms
 from orvima.page.logs import describe
 from orvima.page.masking import mask_known
 from orvima.page.page import Page
@@ -29,8 +29,7 @@ class Peek:
     veiled: bool
 
     async def handle(self, page: Page) -> Reply | None:
-        # The proof misses one thing: what an async function returns has its `then` called afterwards, unchecked.
-        if re.search(r"\basync\b", self.expression):
+        if may_outlive_proof(self.expression):
             return None
         main = await page.ready()
         async with _veil(page, main) if self.veiled else nullcontext(True) as safe:
@@ -40,10 +39,11 @@ class Peek:
                 page.session.post("Runtime.releaseObjectGroup", objectGroup="eval")
 
     async def _read(self, page: Page) -> Reply | None:
-        # In a block, a declaration leaves nothing behind.
-        source = f"{{{self.expression}\n}}" if re.match(r"\s*(const|let)\s", self.expression) else self.expression
-        answer = await _evaluate(page, source, throwOnSideEffect=True)
-        if thrown := _thrown(answer):
+        for source in provable_forms(self.expression):
+            answer = await _evaluate(page, source, throwOnSideEffect=True)
+            if not (thrown := _thrown(answer)).startswith("SyntaxError"):
+                break
+        if thrown:
             return None if "Possible side-effect" in thrown else {"thrown": await _first_line(page, thrown)}
         remote = answer["result"]
         text = json.dumps(remote.get("value", remote.get("description")), ensure_ascii=False)

@@ -4,7 +4,8 @@ from tests.support.human import Queue
 
 PAGE = """<title>Bank</title><h1 id=h>Hello</h1><form id=f><input id=p name=p type=password %s><input id=u value=ann></form>
   <iframe srcdoc="<p>Inner</p>"></iframe><script>document.cookie = "sid=c00kie"; localStorage.token = "st0red";
-  sessionStorage.token = "st0red"; window.state = {items: [1, 2]}; let lexical = 5</script>"""
+  sessionStorage.token = "st0red"; window.state = {items: [1, 2]}; let lexical = 5;
+  const kept = localStorage, same = async (value) => value</script>"""
 READS = {
     "document.title": "Bank",
     "[...document.querySelectorAll('h1')].map((each) => each.textContent)": ["Hello"],
@@ -14,6 +15,14 @@ READS = {
     "document.getElementById('h')": "h1#h",
     "Object.keys(JSON.parse(JSON.stringify(h.getBoundingClientRect()))).length": 8,
     "undefined": None,
+    "u.closest('form').id + u.closest('table') + u.matches('form > input')": "fnulltrue",
+    "var n = 0; for (var i = 0; i < 3; i++) { n += i; } n;": 3,
+    "var t = h.textContent\nt + '; x'": "Hello; x",
+    "function twice(n) { return 2 * n; } twice(lexical)": 10,
+    "new URL('/a?q=b+c', location).searchParams.get('q') + new URL(location.href).hostname": "b c127.0.0.1",
+    "Object.fromEntries(new URLSearchParams('?a=1&b=%C3%A9'))": {"a": "1", "b": "é"},
+    "getComputedStyle(h).getPropertyValue('font-weight')": "700",
+    "['a', 'a'].reduce((seen, key) => (seen[key] = (seen[key] || 0) + 1, seen), {})": {"a": 2},
 }
 REACHES = [
     "document.cookie",
@@ -22,6 +31,7 @@ REACHES = [
     "frames[0].document.cookie",
     "frames[0].localStorage.token",
     "localStorage.token",
+    "kept.token",
     "sessionStorage.getItem('token')",
     "(() => { try { return localStorage.token } catch { return 1 } })()",
     "p.value.split('')",
@@ -46,6 +56,13 @@ CHANGES = [
     "Array.fromAsync([1], () => fetch('/sent')), 1",
     "Promise.resolve({then() { fetch('/sent') }}), 1",
     "(async () => ({then() { fetch('/sent') }}))(), 1",
+    "same({then() { fetch('/sent') }}), 1",
+    "same({['th' + 'en']: () => fetch('/sent')}), 1",
+    "same({'th\\x65n'() { fetch('/sent') }}), 1",
+    "same({th\\u0065n() { fetch('/sent') }}), 1",
+    "const o = {}; o['th' + 'en'] = () => fetch('/sent'); same(o), 1",
+    "same(Object.fromEntries([['th' + 'en', () => fetch('/sent')]])), 1",
+    "same(JSON.parse('{\"th' + 'en\": 0}', (key, value) => key ? () => fetch('/sent') : value)), 1",
 ]
 # Whatever the reply, the browser must not run these while it describes the result.
 SLY = [
@@ -75,6 +92,28 @@ def test_reading_runs_unasked_but_reaches_no_credential(gated, site):
         gated.eval(expression=each)
     assert gated.log == [] and not site.requests("GET", "/sent")
     assert "[native code]" in gated.js("'' + Object.getOwnPropertyDescriptor(Node.prototype, 'nodeType').get")
+
+
+def test_a_page_s_reference_to_its_storage_shows_no_value(gated):
+    gated.open(PAGE % "")
+    reaches = ["JSON.stringify(kept)", "Object.entries(kept)", "Object.getOwnPropertyDescriptor(kept, 'token')"]
+    assert "st0red" not in str(outcomes(gated, reaches))
+    gated.answering()
+    assert gated.js("did(1), ['token' in Storage.prototype, 'then' in {}, kept.token]") == [False, False, "st0red"]
+
+
+def test_an_address_that_is_split_unasked_is_split_as_the_browser_does(gated, web):
+    addresses = [
+        "https://a.example", "https://a.example:8443/x/y.html?q=a%20b&r=1+2&q=#top", "http://10.0.0.1/?#", "/a?b=%zz",
+        "https://a.example:443/", "HTTP://A.example/a/../b", "http://1.2.3/", "https://u:p@a.example/é", "b?c=d=e&&f",
+    ]  # fmt: skip
+    read = "[u.href, u.origin, u.host, u.port, u.pathname, u.search, u.hash, [...u.searchParams], `${u}`]"
+    scripts = [f"const u = new URL({each!r}, 'https://b.example/p/'); {read}" for each in addresses]
+    gated.open("")
+    web.open("")
+    unasked = {script: result for script, result in outcomes(gated, scripts).items() if result != "held"}
+    assert len(unasked) >= 3
+    assert unasked == {script: web.js(script.replace("new URL", "new window.URL")) for script in unasked}
 
 
 def test_a_password_in_the_markup_is_out_of_reach_too(gated):

@@ -11,7 +11,10 @@ export function veil(passwords, mirrored) {
 
   /** @type {[object, string, PropertyDescriptor][]} */
   const originals = [];
+  /** @type {[object, string][]} */
+  const added = [];
   const tripwire = { trips: 0 };
+  const always = () => true;
 
   /** @param {object} owner @param {string} name @param {(native: Function) => Function} make */
   function replace(owner, name, make) {
@@ -48,12 +51,94 @@ export function veil(passwords, mirrored) {
       const { x, y, width, height, top, right, bottom, left } = this;
       return { x, y, width, height, top, right, bottom, left };
     }
+    /** @param {Element} el @param {string} selector @returns {Element[] | null} null leaves it to the browser */
+    function matching(el, selector) {
+      if (typeof selector !== "string" || /:scope|&|\\/i.test(selector)) return null;
+      let top = /** @type {Node} */ (el);
+      while (top.parentNode) top = top.parentNode;
+      return top instanceof Document ? [...Reflect.apply(querySelectorAll, top, [selector])] : null;
+    }
+    /** @param {Element | null} el @param {Element[]} all @returns {Element | null} */
+    const nearest = (el, all) => (!el || all.includes(el) ? el : nearest(el.parentElement, all));
+    /** @param {string} name @param {(el: Element, all: Element[]) => unknown} answer */
+    const bySelector = (name, answer) =>
+      replace(
+        Element.prototype,
+        name,
+        (native) =>
+          /** @this {Element} @param {string} selector */
+          function (selector) {
+            const all = matching(this, selector);
+            return all ? answer(this, all) : Reflect.apply(native, this, [selector]);
+          },
+      );
+    bySelector("closest", nearest);
+    bySelector("matches", (el, all) => all.includes(el));
+    replace(
+      CSSStyleDeclaration.prototype,
+      "getPropertyValue",
+      (native) =>
+        /** @this {any} @param {string} name */
+        function (name) {
+          const value = /^[a-z][a-z-]*$/.test(name) && this[name];
+          return typeof value === "string" ? value : Reflect.apply(native, this, [name]);
+        },
+    );
+    replace(Object, "fromEntries", (native) => (/** @type {Iterable<any>} */ entries) => {
+      const [pairs, made] = [[...entries], /** @type {any} */ ({})];
+      if (pairs.some((pair) => typeof pair[0] === "object" || pair[0] in made)) return native(pairs);
+      for (const pair of pairs) made[pair[0]] = pair[1];
+      return made;
+    });
     replace(Document.prototype, "getElementById", () => byId);
     replace(DOMRectReadOnly.prototype, "toJSON", () => toJSON);
   }
 
+  /** @param {object} owner @param {string} name @param {PropertyDescriptor} accessors */
+  function add(owner, name, accessors) {
+    if (name in owner) return;
+    Object.defineProperty(owner, name, { ...accessors, configurable: true });
+    added.push([owner, name]);
+  }
+
+  // The page may keep a reference to its storage. What its prototype has hides the item of that name.
+  function coverItems() {
+    const { getItem, setItem } = Storage.prototype;
+    for (const key of ["localStorage", "sessionStorage"].flatMap(keysIn)) {
+      add(Storage.prototype, key, {
+        get() {
+          tripwire.trips++;
+          return Reflect.apply(getItem, this, [key]) ?? undefined;
+        },
+        set(value) {
+          Reflect.apply(setItem, this, [key, value]);
+        },
+      });
+    }
+  }
+
+  /** @param {string} storage */
+  function keysIn(storage) {
+    try {
+      return Object.keys(Reflect.get(window, storage));
+    } catch {
+      return []; // This frame may have none.
+    }
+  }
+
+  // An async function of the page's would call a `then` after the proof, so none may be made from computed text.
+  function coverThenables() {
+    add(Object.prototype, "then", {
+      set(value) {
+        tripwire.trips++;
+        Object.defineProperty(this, "then", { value, writable: true, enumerable: true, configurable: true });
+      },
+    });
+    wrap(Object, ["create", "groupBy"], always);
+    wrap(JSON, ["parse"], (_, [text]) => typeof text !== "string" || /"then"\s*:|\\u00(74|68|65|6e)/i.test(text));
+  }
+
   function cover() {
-    const always = () => true;
     // A consent manager puts a getter of its own in front of the browser's.
     for (let owner = document; owner; owner = Object.getPrototypeOf(owner)) wrap(owner, ["cookie"], always);
     wrap(window, ["localStorage", "sessionStorage", "cookieStore"], always);
@@ -82,9 +167,14 @@ export function veil(passwords, mirrored) {
     }
   }
 
-  const undo = () => originals.reverse().forEach((each) => Object.defineProperty(...each));
+  function undo() {
+    for (const each of added) Reflect.deleteProperty(...each);
+    for (const each of originals.reverse()) Object.defineProperty(...each);
+  }
   try {
     standIn();
+    coverItems();
+    coverThenables();
     cover();
     return undo;
   } catch {
