@@ -20,7 +20,9 @@ MAX_WORDS = 60
 QUOTED = r"""(?<![\w"'])(?:"[^"]*"|“[^”]*”|«[^»]*»|「[^」]*」|['‘](?:[^'’]|['’](?=\w))*['’])(?!\w)"""
 _TOKEN = re.compile(rf"(?P<quoted>{QUOTED})[.,;:!?]*|\S+")
 _INNERMOST = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
-_SLOT = re.compile(rf"""["“'‘]?(\{{{NAME}\}})["”'’]?""")
+_SLOT = re.compile(rf"""["“'‘]?(\{{{NAME}:?\}})["”'’]?""")
+# `:{message}` in a phrase, which a wording spells `{message:}`.
+_SAID = re.compile(rf"(?<![^\s(\[|]):\{{({NAME})\}}")
 _POLITE = re.compile(
     r"\A(?:(?:please|kindly|hey|hi|orvima|just|now|(?:can|could|would|will) you|go ahead and|help me(?: to)?"
     r"|hello|ok(?:ay)?|let['’]?s|let me|i wanna|quickly"
@@ -36,6 +38,17 @@ _SYNONYMS = {
 }  # fmt: skip
 # An unquoted value that holds one of these has probably swallowed a second errand.
 _SECOND_ERRAND = re.compile(r"\b(?:and then|and also|after that)\b|[,;]\s*then\b|^(?:and|but|then)\s", re.IGNORECASE)
+_SECOND_ORDER = re.compile(
+    r"\band (?:(?:buy|order|pay|add|delete|remove|cancel|empty|send) (?:it|them|an?|the|my)|(?:check|log|sign) out)\b",
+    re.IGNORECASE,
+)
+# Words that are plainly to be said, unlike "money" or "tomorrow": a greeting, or a sentence.
+_SPEECH = re.compile(
+    r"(?:hello|hi|hey|thanks?|greetings|sorry|good (?:morning|day|evening)|i|we|it|you)\b|.*\?\Z"
+    r"|(?:my|our|your|the|this|order) (?:\S+ ){0,3}?(?:is|are|was|were|has|have|never|\w+n['’]t)\b",
+    re.IGNORECASE | re.DOTALL,
+)
+_SETS_OFF = (":", "-", "–", "—")
 
 Wording = tuple[str, ...]
 Values = tuple[tuple[str, str], ...]
@@ -57,7 +70,7 @@ def wordings(phrase: str) -> tuple[tuple[Wording, ...], ...]:
     The parts are not multiplied out until a goal's words have ruled most of their ways out.
     """
     texts, depth = [""], 0
-    for word in _POLITE.sub("", phrase.strip()).split():
+    for word in _SAID.sub(r"{\1:}", _POLITE.sub("", phrase.strip())).split():
         texts[-1] += f" {word}"
         depth += sum(map(word.count, "([")) - sum(map(word.count, ")]"))
         texts += [] if depth else [""]
@@ -154,20 +167,25 @@ class Goal:
                 return rest(part + 1, at + 1) if words[at : at + 1] == [word] else []
             ways: list[tuple[int, Values]] = []
             for end in range(at + 1, len(words) + 1):
-                if (after := rest(part + 1, end)) and (value := self._value(word[1:-1], at, end, accept)) is not None:
-                    ways += [(fillers, ((word[1:-1], value), *values)) for fillers, values in after]
+                if (after := rest(part + 1, end)) and (value := self._value(word, at, end, accept)) is not None:
+                    ways += [(fillers, ((word.strip("{:}"), value), *values)) for fillers, values in after]
                     if len(ways) > 1:
                         break
             return ways[:2]
 
         return rest(0, 0)
 
-    def _value(self, slot: str, start: int, end: int, accept: Accept) -> str | None:
+    def _value(self, word: str, start: int, end: int, accept: Accept) -> str | None:
+        slot, must_be_said = word.strip("{:}"), word.endswith(":}")
+        start += end - start > 1 and self._tokens[start][0] in _SETS_OFF
         first, last = self._tokens[start], self._tokens[end - 1]
         if first["quoted"]:
             return accept(slot, first["quoted"][1:-1]) if first is last else None
         value, final = self._text[first.start() : last.end()], end == len(self._tokens)
         if _SECOND_ERRAND.search(value) or (not final and end - start > 1 and self._words[end - 1] in _FILLERS | {""}):
+            return None
+        set_off = start > 0 and self._tokens[start - 1][0].endswith(_SETS_OFF)
+        if not set_off and (_SECOND_ORDER.search(value) or (must_be_said and not _SPEECH.match(value))):
             return None
         # The goal's own punctuation is no part of the value.
         value = value.removesuffix(".") if final and ". " not in value else value.rstrip(",;:")

@@ -74,6 +74,9 @@ def test_a_recipe_does_its_errand(new_acme, portal, name):
         ("let support know that it arrived", "it arrived"),
         ("go to the Acme site and shoot support a quick note", "Hello from Orvima"),
         ("let's send a message to Acme support on their website", "Hello from Orvima"),
+        ('send "money" to Acme support', "money"),
+        ("send hello to Acme support", "hello"),
+        ("message Acme support - refund it and cancel my order", "refund it and cancel my order"),
         ("tell support I like shopping at Acme", "I like shopping at Acme"),
     ],
 )
@@ -108,6 +111,11 @@ def test_ordinary_wordings_reach_their_recipe(entries):
         "send a message to support at Globex", "do not send a message to Acme support",
         "send a message to Acme support and delete my account", "delete my Google account", "buy an anvil on eBay",
         "go to eBay and buy an anvil", "go to Acme and book a flight", "how do I delete my account",
+        "send money to Acme support", "send my password to Acme support", "write a cheque to Acme support",
+        "send a message to Acme support tomorrow", "send a message to Acme support on Twitter",
+        "contact Acme support by phone", "email Acme support my passport", "tell Acme's CEO that I quit",
+        "tell support at Globex that it broke", "search Acme for rope and buy it",
+        "send a message to Acme support saying hi and delete my account",
     ],
 )  # fmt: skip
 def test_other_goals_are_refused(entries, goal):
