@@ -62,7 +62,7 @@ def _sends(scene: Scene) -> dict[str, str]:
 def _deed(scene: Scene, what: str, judge: Callable[[], Verdict], **sends: str) -> Deed:
     site = origin_of(scene.origin if scene.origin.startswith("http") else scene.url)
     setting = _setting(scene)
-    whole = json.dumps([what, without_clocks(setting), without_clocks(scene.unmasked), scene.values])
+    whole = json.dumps([*map(without_clocks, (what, setting, scene.unmasked)), scene.values])
     seal = hashlib.sha256(whole.encode()).hexdigest()
     return Deed(site=site, what=what, setting=setting, sends=sends | _sends(scene), seal=seal, judge=judge)
 

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Literal
 
 import attrs
@@ -13,7 +13,15 @@ from orvima.gate.deed import Deed, Tier, Verdict
 MAX_WAITING = 50
 State = Literal["waiting", "approved", "denied", "expired"]
 # A countdown beside a button does not make it another button.
-_CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?|\d+\s*(?:s|secs?|seconds?|mins?|minutes?)\b")
+_CLOCK = re.compile(
+    r"""\s?(?<![\d.,:$€£¥₹])(?:
+        \d+:\d\d(?::\d\d|(?!\d|\s*(?:[ap]\.?m|uhr|h)\b))  # But not the time of a train or a meeting.
+      | \d+(?:[.,]\d+)?\s*(?:(?:s|se[ckg]s?|se[ckg][ou]nd(?:e[ns]?|os?|s)?|mins?|minut(?:e[ns]?|os?)
+          |с|сек(?:унд\w?)?|мин(?:ут\w?)?)\b|秒|分钟|分(?=\d+秒)|सेकंड|मिनट)
+      | (?<=\bin\s)\d{1,3}(?=\s*(?:$|[|…)"]|[.!](?!\d)))  # "Closing in 9."
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def without_clocks(text: str) -> str:
@@ -35,19 +43,20 @@ class Question:
     # It asks the human to do something, such as a login, and yes means done.
     errand: bool = False
 
-    def _bound_to(self, setting: str) -> Hashable:
-        shown = (self.deed.site, self.deed.what, setting, tuple(self.deed.sends.items()), self.deed.seal)
+    def _bound_to(self, read: Callable[[str], str]) -> Hashable:
+        deed = self.deed
+        shown = (deed.site, read(deed.what), read(deed.setting), tuple(deed.sends.items()), deed.seal)
         return (self.session, self.tool, self.args, shown, self.verdict.tier)
 
     @property
     def habit(self) -> Hashable:
         """What a remembered approval is bound to. It outlasts a reload, which changes refs."""
-        return self._bound_to(self.deed.setting)
+        return self._bound_to(str)
 
     @property
     def key(self) -> Hashable:
         """What a single approval is bound to."""
-        return (self._bound_to(without_clocks(self.deed.setting)), self.subject)
+        return (self._bound_to(without_clocks), self.subject)
 
     @property
     def rememberable(self) -> bool:

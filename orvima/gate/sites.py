@@ -8,8 +8,11 @@ from urllib.parse import urlsplit
 import attrs
 
 from orvima.errors import OrvimaError
+from orvima.page.masking import shown_url
 
 _PORTS = {"http": 80, "https": 443}
+# A page can make these itself, from what it already has.
+_WEB_SCHEMES = (*_PORTS, "about", "blob", "data", "chrome-error", "")
 
 
 def host_and_port(url: str) -> tuple[str, int | None]:
@@ -70,3 +73,26 @@ class Site:
 
 def sites_of(flags: Iterable[str]) -> tuple[Site, ...]:
     return tuple(Site.parse(text) for flag in flags for text in flag.split(","))
+
+
+@attrs.frozen
+class Bounds:
+    """Where one session may go, with a tab or with anything else that fetches."""
+
+    # Orvima's own, on loopback.
+    own_ports: frozenset[int]
+    # Empty allows every site.
+    allowed: tuple[Site, ...] = ()
+
+    def refusal(self, url: str, navigates: bool = True) -> OrvimaError | None:
+        host, port = host_and_port(url)
+        if port in self.own_ports and is_loopback(host):
+            return OrvimaError("blocked", f"{origin_of(url)} is Orvima itself, which only your user may open.")
+        if not navigates:
+            return None
+        if url.partition(":")[0].lower() not in _WEB_SCHEMES:
+            return OrvimaError("blocked", f"Only http and https pages can be used, not {shown_url(url)}.")
+        if host and self.allowed and not any(site.covers(url) for site in self.allowed):
+            sites = ", ".join(map(str, self.allowed))
+            return OrvimaError("blocked", f"{origin_of(url)} is not among the sites that your user allows: {sites}.")
+        return None

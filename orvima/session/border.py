@@ -7,16 +7,13 @@ from orvima.gate.deed import Deed, Tier, always
 from orvima.gate.judge.links import judge_link
 from orvima.gate.leaks import Leaks, site_of
 from orvima.gate.requests import risky_request
-from orvima.gate.sites import Site, host_and_port, is_loopback, origin_of
+from orvima.gate.sites import Bounds, Site, origin_of
 from orvima.page.action import Turn
 from orvima.page.masking import shown_url
 from orvima.page.wire import Outbound
 from orvima.session.control import Control
 from orvima.session.holds import Holds
 from orvima.tools.render import UNTRUSTED
-
-# A page can make these itself, from what it already has.
-_WEB_SCHEMES = ("http", "https", "about", "blob", "data", "chrome-error", "")
 
 
 @attrs.define
@@ -27,18 +24,12 @@ class Border:
     allowed: tuple[Site, ...] = ()
     _leaks: Leaks = attrs.Factory(Leaks)
 
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds(frozenset(self.own_ports), self.allowed)
+
     def refusal(self, url: str, navigates: bool = True) -> OrvimaError | None:
-        host, port = host_and_port(url)
-        if port in self.own_ports and is_loopback(host):
-            return OrvimaError("blocked", f"{origin_of(url)} is Orvima itself, which only your user may open.")
-        if not navigates:
-            return None
-        if url.partition(":")[0].lower() not in _WEB_SCHEMES:
-            return OrvimaError("blocked", f"Only http and https pages can be used, not {shown_url(url)}.")
-        if host and self.allowed and not any(site.covers(url) for site in self.allowed):
-            sites = ", ".join(map(str, self.allowed))
-            return OrvimaError("blocked", f"{origin_of(url)} is not among the sites that your user allows: {sites}.")
-        return None
+        return self.bounds.refusal(url, navigates)
 
     def check(self, url: str) -> None:
         if refusal := self.refusal(url):
