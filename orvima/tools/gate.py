@@ -1,6 +1,5 @@
 """Tools that say what the gate would make of a call, without making it."""
 
-import json
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -17,6 +16,7 @@ from orvima.page.keys import Chord, character_key, parse_chord
 from orvima.tools.browse.arguments import Short
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
+from orvima.tools.decoding import check_shape, decoded
 
 Words = Annotated[str, Field(max_length=2000)]
 _CLICKS = ("browse_click", "browse_click_at", "browse_download")
@@ -85,12 +85,14 @@ class Described(pydantic.BaseModel):
 
 
 def _parsed(given: object) -> object:
-    return json.loads(given) if isinstance(given, str) else given
+    if isinstance(given, str):
+        check_shape(given := decoded(given.encode(errors="surrogatepass"), "args"))
+    return given
 
 
 class ActionArgs(Args):
     tool: Short
-    # From a shell they come as JSON text.
+    # A model may give them as JSON text.
     args: Annotated[dict[str, Any], pydantic.BeforeValidator(_parsed)] = Field(default_factory=dict)
     page_url: Words = ""
 
