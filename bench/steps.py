@@ -9,12 +9,14 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from bench import apps, contenders, pages
 from bench.client import size_of, text_of
 from bench.contenders import Orvima, Playwright
+from bench.floor import Floor
 from tests.support.django_admin import running_admin
 from tests.support.packages import running_todomvc
 from tests.support.site import Site
@@ -51,7 +53,7 @@ class Bench:
         assert len(replies) == 1 or not isinstance(who, Orvima), f"{row}: the outcome was not in Orvima's own reply"
         return replies
 
-    def act(self, row, who, page, role, name, result):
+    def act(self, row, page, role, name, result, who):
         who.open(self.urls[page])
         ref = who.ref(text_of(who.read()), role, name)
         for number in range(1, self.repeats + 1):
@@ -61,28 +63,45 @@ class Bench:
             if row in ("click", "fill"):
                 self.samples[f"characters for a {row}"][who.name].append(sum(map(size_of, replies)))
 
-    def open(self, row, who, page, repeats):
+    def open(self, row, page, repeats, who):
         for _ in range(repeats):
             who.open(self.urls["blank"])
             self.time(row, who, who.open, self.urls[page], wanted="Part 7")
 
-    def steps(self, who):
-        self.act("click", who, "small", "button", "Count", "Counted")
-        self.act("click, with a clock and polling", who, "busy", "button", "Count", "Counted")
-        self.act("fill", who, "small", "textbox", "Note", "Noted")
-        self.act("click that fetches", who, "small", "button", "Load", "Loaded")
-        self.act("debounced fill", who, "small", "textbox", "Search", "Found")
+    def screenshots(self, who):
+        who.open(self.urls["small"])
         for number in range(3 * self.repeats):
             # Back to back, every contender locks to two frames of the display. So start all through a frame.
             time.sleep(number % 17 / 1000)
             self.time("screenshot", who, who.screenshot, wanted="")
-        self.open("open and read a small page", who, "small", self.repeats)
-        self.open("open and read a 750 kB page", who, "large", max(self.repeats // 3, 1))
+
+    def tool_list(self, who):
         listed = [{key: tool.get(key) for key in ("name", "description", "inputSchema")} for tool in who.server.tools]
         self.samples[TOOLS][who.name].append(len(json.dumps(listed)))
 
+    def rounds(self):
+        return [
+            partial(self.act, "click", "small", "button", "Count", "Counted"),
+            partial(self.act, "click, with a clock and polling", "busy", "button", "Count", "Counted"),
+            partial(self.act, "fill", "small", "textbox", "Note", "Noted"),
+            partial(self.act, "click that fetches", "small", "button", "Load", "Loaded"),
+            partial(self.act, "debounced fill", "small", "textbox", "Search", "Found"),
+            self.screenshots,
+            partial(self.open, "open and read a small page", "small", self.repeats),
+            partial(self.open, "open and read a 750 kB page", "large", max(self.repeats // 3, 1)),
+            self.tool_list,
+        ]
+
+    def in_turn(self, field, play):
+        """All play one round before the next begins, so that a busy minute on the machine slows them alike."""
+        for who in field:
+            play(who)
+            who.open(self.urls["blank"])
+            time.sleep(0.3)  # For its browser to come to rest.
+
     def find(self, who):
         walk = Path(__file__).with_name("bare_walk.js").read_text()
+        who.open(self.urls["large"])
         for number in range(self.repeats):
             text = f"Part {5399 - number}"
             self.time(FIND, who, partial(who.server.call, "browse_find", text=text), wanted=f'"{text}"')
@@ -130,11 +149,13 @@ class Bench:
         if row == COLD:
             return ours / self.median(row, Playwright.name), 1.6, "Playwright MCP"
         against = COLD if row == WARM else row
-        best = min(self.median(against, name) for name in self.samples[against] if name != Orvima.name)
+        best = min(
+            self.median(against, name) for name in self.samples[against] if name not in (Orvima.name, Floor.name)
+        )
         return (ours - delay) / (best - delay), share, f"the best peer{f', above {delay} ms' if delay else ''}"
 
     def report(self, names):
-        compared = len(names) == len(contenders.ALL)
+        compared = len(names) > len(contenders.ALL)
         print(f"| Step (ms) | {' | '.join(names)} | Ratio | Target |\n|{'---|' * (len(names) + 3)}")
         met = True
         for row, by_name in self.samples.items():
@@ -161,25 +182,24 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, running_admin(scratch) as admin, running_todomvc() as todos:
         browser = contenders.browser_wrapper(Path(scratch))
         field = [kind(browser, Path(tempfile.mkdtemp(dir=scratch))) for kind in kinds]
-        for who in field:
-            who.start()
-            try:
-                apps.django_admin(bench, who, admin.url)
-                apps.todomvc(bench, who, todos)
-                bench.steps(who)
-                if isinstance(who, Orvima):
-                    bench.find(who)
-                    bench.refusals(who)
-                    who.open(bench.urls["blank"])
-                    bench.rejoin(who)
-            finally:
-                who.stop()
+        ours, floor = field[0], Floor(browser, Path(tempfile.mkdtemp(dir=scratch)))
+        with ExitStack() as running:
+            for who in [*field, floor]:
+                who.start()
+                running.callback(who.stop)
+                who.open(bench.urls["blank"])
+            bench.in_turn([floor, *field], partial(apps.django_admin, bench, url=admin.url))
+            bench.in_turn([floor, *field], partial(apps.todomvc, bench, url=todos))
+            for play in bench.rounds():
+                bench.in_turn(field, play)
+            for play in (bench.find, bench.refusals, bench.rejoin):
+                bench.in_turn([ours], play)
         for _ in range(max(options.repeats // 3, 1)):
             for who in field:
                 bench.start(COLD, who)
                 who.stop()
     site.close()
-    return 0 if bench.report([kind.name for kind in kinds]) else 1
+    return 0 if bench.report([kind.name for kind in (*kinds, Floor)]) else 1
 
 
 if __name__ == "__main__":

@@ -41,8 +41,10 @@ _HEADLESS_FLAGS = (
     "--window-size=1280,807",  # 1280 by 720 inside
     # Probing for a GPU and drawing address-bar pop-ups more than double the start, for nobody to see.
     "--disable-gpu",
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI",
 )
+_HEADLESS_OFF = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI")
+# These tell the browser's maker of the forms and the sites that are opened.
+_DRIVEN_OFF = ("AutofillServerCommunication", "OptimizationHints")
 
 
 def check_display(launch: Launch) -> None:
@@ -65,10 +67,11 @@ def environment(launch: Launch) -> dict[str, str]:
     return env | {"LANG": "C.UTF-8", **launch.desktop}
 
 
-def _command(executable: str, profile: Path, launch: Launch) -> list[str]:
+def driven_command(executable: str, profile: Path, launch: Launch) -> list[str]:
     command = [*plain_command(executable, profile), *_DRIVEN_FLAGS]
     if launch.headless:
         command += _HEADLESS_FLAGS
+    command.append(f"--disable-features={','.join(_DRIVEN_OFF + _HEADLESS_OFF * launch.headless)}")
     if system.DEBUG_PIPE:
         return system.with_debug_pipe([*command, "--remote-debugging-pipe", *launch.args])
     return [*command, "--remote-debugging-port=0", *launch.args]
@@ -83,7 +86,7 @@ async def launched(executable: str, profile: Path, launch: Launch) -> AsyncItera
     port_file.unlink(missing_ok=True)
     with log_path.open("wb") as log:
         process = await trio.lowlevel.open_process(
-            _command(executable, profile, launch),
+            driven_command(executable, profile, launch),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE if system.DEBUG_PIPE else log,
             stderr=log,

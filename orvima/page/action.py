@@ -39,7 +39,7 @@ class Turn(Protocol):
 
 class Action:
     def __init__(self, page: Page, turn: Turn) -> None:
-        page.chooser = None
+        page.chooser, page.unprompted = None, False
         page.wire.action_began()
         self.page = page
         self.turn = turn
@@ -147,9 +147,10 @@ class Action:
         evidence = self.evidence
         verified, note = self._ruling or (evidence.effect, verdict.note(evidence))
         if self.page.dialog:
-            verified = verified and self.page.dialog["type"] != "beforeunload"
+            verified = verified and self.page.dialog["type"] != "beforeunload" and not evidence.unprompted
             unfinished = "" if verified else ", and the action is not finished"
-            note = f"A dialog is open{unfinished}. Answer it with browse_dialog."
+            how = "opened by itself" if evidence.unprompted else "is open"
+            note = f"A dialog {how}{unfinished}. Answer it with browse_dialog."
         elif objection := verdict.objection(evidence):
             verified, note = False, objection
         return {"verified": verified, "note": note} | self.seen.reply()

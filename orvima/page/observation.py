@@ -59,6 +59,7 @@ class Observation:
         page, evidence = self._page, self.evidence
         evidence.url = page.frames.main.url
         evidence.requests = self._settling.requests()
+        evidence.unprompted = page.unprompted and bool(self._settling.watched)
         evidence.pending = bool(self._settling.pending)
         evidence.flashed, evidence.invalid = bool(self.lines.get("flashed")), bool(self.lines.get("invalid"))
         tabs = [target for target in page.popups if target in page.browser.targets]

@@ -22,6 +22,7 @@ from orvima.page.screencast import Screencast
 from orvima.page.wire import Border, Wire
 
 READY_SECONDS = 10.0
+_UNPROMPTED_BINDING = "orvimaUnprompted"
 T = TypeVar("T")
 
 
@@ -60,6 +61,8 @@ class Page:
         self.popup_url = ""
         self.chooser: tuple[Session, Json] | None = None
         self.intercepts_chooser = False
+        # Since the last action began, work that was there before it has left the page or opened a dialog.
+        self.unprompted = False
         self.drag: Json | None = None
         # The documents still watching an action that a dialog interrupted.
         self.suspended: list[Document] = []
@@ -78,6 +81,9 @@ class Page:
         self.console.follow(session)
         self.wire.follow(session)
         self.wire.listen_for_people(session, WORLD)
+        session.on("Runtime.bindingCalled", self._binding_called)
+        session.post("Runtime.addBinding", name=_UNPROMPTED_BINDING, executionContextName=WORLD)
+        session.on("Page.frameRequestedNavigation", self._navigation_requested)
         session.on("Page.windowOpen", self._popup_announced)
         session.on("Page.frameRequestedNavigation", self._popup_announced)
         session.on("Page.fileChooserOpened", lambda event: self._chooser_opened(session, event))
@@ -187,6 +193,15 @@ class Page:
         for document in self.suspended:  # A person answered it.
             document.post("end", False)
         self.suspended = []
+
+    def _binding_called(self, event: Json) -> None:
+        self.unprompted |= event["name"] == _UNPROMPTED_BINDING
+
+    def _navigation_requested(self, event: Json) -> None:
+        main = self.frames.main
+        # The refresh of a page that has not been shown yet is part of the way to it.
+        if event["frameId"] == main.id and event["reason"].endswith("Refresh") and main.document:
+            self.unprompted |= main.document.shown
 
     def _crashed(self, _: Json) -> None:
         self.crashed = True

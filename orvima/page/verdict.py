@@ -22,6 +22,8 @@ class Evidence:
     pushed: bool = False
     # A dialog, a tab or a saved file.
     opened: bool = False
+    # The navigation or the dialog came from work that was there before.
+    unprompted: bool = False
     invalid: bool = False
     flashed: bool = False
     restyled: bool = False
@@ -37,7 +39,7 @@ class Evidence:
 
     @property
     def effect(self) -> bool:
-        return self.navigated or self.changed or self.opened or self.moved or self.scrolled
+        return self.changed or ((self.navigated or self.opened) and not self.unprompted) or self.moved or self.scrolled
 
     def notable(self) -> list[Request]:
         """The requests that a reply tells of: those that failed or were not a GET."""
@@ -107,6 +109,8 @@ def note(evidence: Evidence) -> str:
     """What the rest of the reply does not say: that it only scrolled, or why nothing confirms the action."""
     if evidence.effect:
         return "" if attrs.evolve(evidence, scrolled=False).effect else "It scrolled."
+    if evidence.navigated:
+        return "The page left by itself, so what the input did could not be seen. Check before you repeat it."
     if any(each.method != "GET" for each in evidence.notable()):
         return "The page shows no change, but a request left. Check before you repeat it."
     if evidence.pending or near_timer(evidence):

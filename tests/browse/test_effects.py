@@ -262,3 +262,14 @@ def test_words_that_only_a_colour_reveals_are_seen(web, state, tool):
     web.open(f"<style>i {{ color: transparent }} li:{state} i {{ color: red }}</style>{ROWS}")
     getattr(web, tool)(selector="li:first-child input:not([type])")
     assert web.snapshot()["page"].count("Sold out") == 1
+
+
+@pytest.mark.parametrize(("deed", "note"), [("location = '/away'", "left by itself"), ("alert(1)", "opened by itself")])
+def test_what_an_earlier_timer_sets_off_is_not_the_clicks_effect(web, site, deed, note):
+    site.route("/away", "Elsewhere")
+    site.route("/slow", hold=threading.Event())
+    # The click's request keeps it waiting until the timer has come round.
+    web.open(f"""<button onclick="fetch('/slow'); window.due = true">Go</button>
+        <script>const clock = setInterval(() => {{ if (window.due) {{ clearInterval(clock); {deed} }} }}, 10)</script>""")
+    reply = web.click(selector="button")
+    assert (reply["verified"], note in reply["note"]) == (False, True), reply

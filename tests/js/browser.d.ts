@@ -1,4 +1,11 @@
 // In Chromium, and not yet in TypeScript's library.
 declare const scheduler: { postTask(task: () => void, options: { priority: string }): Promise<void> };
-// A binding to the driver, in the isolated world.
+declare const navigation: {
+  addEventListener(
+    type: "navigate",
+    listener: (event: { userInitiated: boolean; destination: { sameDocument: boolean } }) => void,
+  ): void;
+};
+// Bindings to the driver, in the isolated world.
 declare const orvimaTouched: ((payload: string) => void) | undefined;
+declare const orvimaUnprompted: ((payload: string) => void) | undefined;

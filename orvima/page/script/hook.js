@@ -245,6 +245,10 @@
     return apply(native, self, args);
   });
 
+  for (const name of ["alert", "confirm", "prompt"]) {
+    wrap(window, name, (native, self, args) => (tell("dialog"), apply(native, self, args)));
+  }
+
   // Only a hint: the driver checks it through CDP.
   wrap(Element.prototype, "attachShadow", (native, self, args) => {
     const root = apply(native, self, args);

@@ -222,6 +222,11 @@ export function askHook() {
   }
 }
 
+/** The driver sees a dialog or a navigation begin, but not who began it. */
+function disownIfOthers() {
+  if (place && watching && wire.id === "other" && typeof orvimaUnprompted === "function") orvimaUnprompted("");
+}
+
 addEventListener(
   "orvima-hook",
   (event) => {
@@ -235,6 +240,12 @@ addEventListener(
       });
     }
     wire.addEventListener("leave", closeAccounts);
+    wire.addEventListener("dialog", disownIfOthers);
+    if (window === top) {
+      navigation.addEventListener("navigate", ({ userInitiated, destination }) => {
+        if (!userInitiated && !destination.sameDocument) disownIfOthers();
+      });
+    }
     wire.addEventListener("done", () => {
       inputEvent = null;
       stir();
