@@ -28,6 +28,10 @@ class Turn(Protocol):
     def so_far(self) -> Reply:
         """Facts for the reply, should the call be cancelled."""
 
+    @property
+    def origin(self) -> "Turn":
+        """The call's own turn, which this one may only wrap."""
+
     async def pause_point(self) -> None: ...
 
     async def before_input(self) -> None:
@@ -68,7 +72,7 @@ class Action:
 
     async def before_input(self) -> None:
         await self.turn.before_input()
-        self.page.wire.input_sent(self.turn)
+        self.page.wire.input_sent(self.turn.origin)
         self.sent, self._settled = True, False
 
     async def watch(
@@ -129,7 +133,9 @@ class Action:
 
     def close(self, told: bool) -> None:
         page = self.page
-        page.wire.action_ended()
+        if self.evidence.navigated:
+            page.wire.page_left()
+        page.wire.action_ended([each / 1000 for each in self.evidence.timers_ms])
         while self.cleanups:
             self.cleanups.pop(0)()
         documents = list({*self.settling.documents(), *self.seen.reported})

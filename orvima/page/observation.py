@@ -41,7 +41,7 @@ class Observation:
         page, frame = self._page, self._page.frames.main
         for last_try in (False, False, True):
             self.lines = {"changes": [], "meanwhile": [], "flashed": [], "invalid": []}
-            self.evidence.changed, self.evidence.timer_ms, self.answer = False, 0, None
+            self.evidence.changed, self.evidence.timers_ms, self.answer = False, [], None
             if frame.navigating or not (main := frame.document):
                 break
             try:
@@ -116,7 +116,7 @@ class Observation:
         evidence.changed |= report["effect"]
         evidence.scrolled |= report["scrolled"]
         evidence.restyled |= report["restyled"]
-        evidence.timer_ms = evidence.timer_ms or report["later"]
+        evidence.timers_ms += report["later"] or ()
         if document.frame is self._page.frames.main:
             evidence.pushed |= report["moved"]
             if report["retitled"]:

@@ -27,7 +27,7 @@ class Evidence:
     invalid: bool = False
     flashed: bool = False
     restyled: bool = False
-    timer_ms: float = 0
+    timers_ms: list[float] = attrs.Factory(list)
     pending: bool = False
     requests: list[Request] = attrs.Factory(list)
 
@@ -88,7 +88,8 @@ def request_lines(evidence: Evidence) -> list[str]:
 
 def near_timer(evidence: Evidence) -> list[str]:
     """A timer too long to wait for may still finish or undo the effect."""
-    return [f"timer in {evidence.timer_ms / 1000:.1f} s"] if 0 < evidence.timer_ms <= _NEAR_TIMER_MS else []
+    first = min(evidence.timers_ms, default=0)
+    return [f"timer in {first / 1000:.1f} s"] if 0 < first <= _NEAR_TIMER_MS else []
 
 
 def objection(evidence: Evidence) -> str | None:

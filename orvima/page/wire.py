@@ -2,6 +2,7 @@
 
 import base64
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, Protocol
 
 import attrs
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
 
 # A page that offers "Undo" sends its request a while after the click.
 AFTERMATH_SECONDS = 30.0
+# A request that leaves this soon after a timer's time may be its doing. Its time is known a little late.
+_TIMER_SECONDS = (-0.5, 1.5)
 _PATTERNS = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping")]
+_MOST_REMEMBERED = 100
 _MOST_BODY = 256 * 1024
 _TOUCH_BINDING = "orvimaTouched"
 
@@ -108,6 +112,9 @@ class Wire:
         self._opener = opener
         self._cause: Turn | None = opener.cause if opener else None
         self._cause_ends = trio.current_time() + AFTERMATH_SECONDS
+        # The calls whose input is recent, each with when it was sent, and when the timers that they left are due.
+        self._recent: dict[Turn, float] = {}
+        self._timers: list[tuple[Turn, float]] = []
 
     @property
     def cause(self) -> "Turn | None":
@@ -118,14 +125,35 @@ class Wire:
     def acting(self) -> bool:
         return self._cause_ends == math.inf
 
+    @property
+    def timers_due(self) -> list["Turn"]:
+        """The calls that left a timer for about now."""
+        early, late = _TIMER_SECONDS
+        return [turn for turn, due in self._timers if early <= trio.current_time() - due <= late]
+
+    @property
+    def suspects(self) -> list["Turn"]:
+        """The calls that may have set off a request that leaves now."""
+        if (due := self.timers_due) or self.acting:
+            return due
+        return [turn for turn, sent in self._recent.items() if trio.current_time() < sent + AFTERMATH_SECONDS]
+
     def action_began(self) -> None:
         self.own_presses, self.refused, self.interrupted, self._opener = 0, [], None, None
 
     def input_sent(self, turn: "Turn") -> None:
         self._cause, self._cause_ends = turn, math.inf
+        self._recent = dict([*self._recent.items(), (turn, trio.current_time())][-_MOST_REMEMBERED:])
 
-    def action_ended(self) -> None:
-        self._cause_ends = min(self._cause_ends, trio.current_time() + AFTERMATH_SECONDS)
+    def action_ended(self, timers: Sequence[float]) -> None:
+        """`timers` says in how many seconds each that it left is due."""
+        now = trio.current_time()
+        self._cause_ends = min(self._cause_ends, now + AFTERMATH_SECONDS)
+        if self._cause and timers:
+            self._timers = [*self._timers, *((self._cause, now + each) for each in timers)][-_MOST_REMEMBERED:]
+
+    def page_left(self) -> None:
+        self._recent, self._timers = {}, []
 
     def follow(self, session: Session) -> None:
         session.on("Fetch.requestPaused", lambda event: self.paused(session, event))

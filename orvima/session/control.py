@@ -32,6 +32,10 @@ class Turn:
     parked: bool = False
     _touches: int | None = None
 
+    @property
+    def origin(self) -> "Turn":
+        return self
+
     def aim_at(self, elements: Sequence[Element], tab: str) -> None:
         """Its target is settled from here on, and is void if a person uses the page."""
         control = self.control

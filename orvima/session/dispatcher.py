@@ -15,6 +15,7 @@ import trio
 from orvima.errors import OrvimaError, Reply, expected
 from orvima.gate.actor import Gate
 from orvima.gate.deed import Deed
+from orvima.gate.sites import Bounds
 from orvima.journal import Intent, Journal, Step
 from orvima.page.action import Turn as InputTurn
 from orvima.page.targets import ByRef
@@ -54,8 +55,8 @@ class Dispatcher:
         return self.session
 
     @property
-    def own_ports(self) -> frozenset[int]:
-        return frozenset(self.screening.border.own_ports)
+    def bounds(self) -> Bounds:
+        return self.screening.border.bounds
 
     def acting_for(self, caller: Caller) -> "Dispatcher":
         """The same session, with this caller's way of reaching the human. Calls within calls inherit it."""

@@ -1,6 +1,6 @@
 """The second look: requests that an allowed call set off, held on the wire until a human answers."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Literal
@@ -33,14 +33,14 @@ class Source:
     # The ways of telling that another call is the same one.
     names: set[Hashable]
     what: str
-    step: int | None
+    step: int | None = None
     holds: list["Hold"] = attrs.Factory(list)
 
-    def vouches_for(self, request: Outbound) -> bool:
-        """A late request may be an earlier action's, so the approval of a mere message does not cover it."""
+    def vouches(self, *, late: bool) -> bool:
+        """The approval of a mere message covers only what leaves while it is being sent."""
         verdict = self.clearance.verdict
         weighty = verdict is not None and verdict.tier is Tier.DESTRUCTIVE
-        return self.clearance.vouched_for and (weighty or request.wire.acting)
+        return self.clearance.vouched_for and (weighty or not late)
 
 
 @attrs.define(eq=False)
@@ -74,8 +74,9 @@ class Holds:
     # Until the caller has heard how each ended.
     open: list[Hold] = attrs.Factory(list)
 
-    def expect(self, turn: Turn, source: Source) -> None:
-        self._sources[turn] = source
+    def expect(self, turn: Turn, source: Source) -> Source:
+        """The turn's first source stands, since a tool may send input to learn what it would do."""
+        return self._sources.setdefault(turn, source)
 
     def set_off_by(self, tab: str, name: Hashable) -> Hold | None:
         """The hold of an earlier call that this one repeats."""
@@ -84,23 +85,34 @@ class Holds:
 
     def take(self, request: Outbound, cause: Turn) -> bool:
         source = self._sources.get(cause)
-        if not source or source.vouches_for(request):
+        if not source:
+            return False
+        rival = self._unvouched(request.wire.suspects, source)
+        if source.vouches(late=not request.wire.acting) and not rival:
             return False
         deed = risky_request(request.method, request.url, request.headers, request.body)
         if deed is None:
             return False
-        hold = next((each for each in source.holds if _kind(each.deed) == _kind(deed)), None)
-        if hold is None:
-            self._open(source, deed, request)
-        elif hold.state == "waiting":
+        hold = next((each for each in reversed(source.holds) if _kind(each.deed) == _kind(deed)), None)
+        if hold is None or (hold.state == "sent" and self._unvouched(request.wire.timers_due, source)):
+            self._open(source, deed, request, rival)
+            return True
+        if hold.state == "waiting":
             hold.requests.append(request)
         elif hold.state != "sent":  # The page is trying again.
             request.drop()
-        return hold is None or hold.state != "sent"
+        return hold.state != "sent"
 
-    def _open(self, source: Source, deed: Deed, request: Outbound) -> None:
+    def _unvouched(self, turns: Sequence[Turn], latest: Source) -> Source | None:
+        """An earlier call that no human approved, whose request must not ride on an approval of the latest."""
+        sources = (self._sources.get(each) for each in reversed(turns))
+        return next((each for each in sources if each and each is not latest and not each.vouches(late=True)), None)
+
+    def _open(self, source: Source, deed: Deed, request: Outbound, rival: Source | None) -> None:
+        also = f", and may be the late effect of {rival.what}" if rival else ""
+        setting = f"It came after {source.what}{also}. Your answer covers any like it that follow from that."
         clearance = source.clearance.afresh(Caller(patient=True, reads_only=source.clearance.caller.reads_only))
-        hold = Hold(source, deed, [request], clearance)
+        hold = Hold(source, attrs.evolve(deed, setting=setting), [request], clearance)
         source.holds.append(hold)
         self.open = [*self.open[1 - _MOST_HOLDS :], hold]
         if not clearance.gate.attend(partial(self._see_through, hold)):
@@ -136,8 +148,7 @@ def _kind(deed: Deed) -> Hashable:
 async def _ask(hold: Hold) -> None:
     more = f", and {len(hold.requests) - 1} more with it" if len(hold.requests) > 1 else ""
     sends = {name: mask_known(value, hold.clearance.passwords) for name, value in hold.deed.sends.items()}
-    setting = f"It came after {hold.source.what}. Your answer covers any like it that follow from that."
-    deed = attrs.evolve(hold.deed, what=hold.deed.what + more, setting=setting, sends=sends)
+    deed = attrs.evolve(hold.deed, what=hold.deed.what + more, sends=sends)
     try:
         while not await hold.clearance.passes([deed], subject=hold, tab=hold.tab):
             pass

@@ -43,6 +43,7 @@ class Screening:
 
     async def passes(self, attempt: Attempt, call: Call) -> bool:
         """False if the human was waited for, so that the call must be resolved and screened again."""
+        self._source(attempt)
         deeds = [*await attempt.args.deeds(call)]
         deeds += (deed for url in attempt.args.addresses() for deed in self.border.deeds_of(url, self.passwords))
         if not deeds:
@@ -60,14 +61,17 @@ class Screening:
 
     async def watched(self, attempt: Attempt, call: Call, handler: Callable[[], Awaitable[Reply]]) -> Reply:
         """Run the handler, and see through any request of its that is held."""
-        what = " ".join([attempt.tool.name, *(each.label for each in attempt.elements)])
-        source = Source(attempt.clearance, {attempt.spelling, attempt.meaning}, what, attempt.step)
-        self.border.held.expect(attempt.turn, source)
+        source = self._source(attempt)
+        source.what = " ".join([attempt.tool.name, *(each.label for each in attempt.elements)])
+        source.names, source.step = {attempt.spelling, attempt.meaning}, attempt.step
         reply = await _unless_held(source, handler)
         reply = await self._see_out(attempt, call, source, reply)
         if reply.get("dialog") and attempt.clearance.vouched_for and attempt.clearance.verdict:
             self._opened[attempt.tab_id] = (reply["dialog"], attempt.clearance.verdict.tier)
         return reply
+
+    def _source(self, attempt: Attempt) -> Source:
+        return self.border.held.expect(attempt.turn, Source(attempt.clearance, set(), attempt.tool.name))
 
     async def resume(self, attempt: Attempt, call: Call, hold: Hold) -> Reply:
         """For a call that repeats the one that set off `hold`."""

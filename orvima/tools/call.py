@@ -8,6 +8,7 @@ import attrs
 from orvima.actors import Actor, Message
 from orvima.errors import Reply
 from orvima.gate.deed import Deed
+from orvima.gate.sites import Bounds
 from orvima.journal import Step
 from orvima.page.action import Turn
 from orvima.page.page import Page
@@ -47,7 +48,7 @@ class Dispatch(Protocol):
     def tabs(self) -> Tabs: ...
 
     @property
-    def own_ports(self) -> frozenset[int]: ...
+    def bounds(self) -> Bounds: ...
 
     async def call(self, name: str, args: object = None) -> Reply: ...
 

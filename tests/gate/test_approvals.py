@@ -314,3 +314,44 @@ def test_a_countdown_does_not_void_an_approval_and_another_time_is_not_remembere
     assert ledger.present(later, expires=1).state == "approved"
     ledger.answer(ledger.present(asked, expires=1).id, Answer(True, remember=True))
     assert ledger.remembers(asked) and not ledger.remembers(later)
+
+
+TICKING = """<div role=dialog>%s</div><script>let left = 1000;
+  window.tick = () => document.querySelectorAll('time').forEach((each) => (each.textContent = %s));
+  tick(); onhashchange = () => { left -= 1; tick() }</script>"""
+DELETE = "<p>The project will be erased.</p><button onclick=\"did('gone')\">Delete %s</button>"
+
+
+@pytest.mark.parametrize(
+    ("words", "clock"),
+    [
+        ("<h2>Closes in <time></time></h2>" + DELETE % "", "`${left / 60 | 0}:${`${left % 60}`.padStart(2, 0)}`"),
+        ("<p>Noch <time></time> Sekunden</p>" + DELETE % "", "left"),
+        (DELETE % "(<time></time>s)", "left"),
+    ],
+    ids=["title", "german", "button"],
+)
+def test_a_countdown_in_a_dialog_leaves_its_approval_standing(gated, words, clock):
+    gated.open(TICKING % (words, clock))
+    assert gated.click(selector="button")["code"] == "held"
+    Queue(gated).answer()
+    assert gated.navigate(url=gated.opened["url"] + "#tick")["ok"]
+    reply = gated.click(selector="button")
+    assert gated.log == ["gone"], reply
+
+
+@pytest.mark.parametrize(
+    ("asked", "later", "same"),
+    [
+        ("Closing in 10. Delete it?", "Closing in 9. Delete it?", True),
+        ("1 min 0 s left", "59 s left", True),
+        ("Осталось 5 секунд", "Осталось 4 секунды", True),
+        ("残り5秒", "残り4秒", True),
+        ("Departs 11:30 am", "Departs 10:30 am", False),
+        ("Pay in 12 instalments", "Pay in 6 instalments", False),
+        ("Delete 3 secrets", "Delete 2 secrets", False),
+        ("Total $20 s&h included", "Total $90 s&h included", False),
+    ],
+)
+def test_only_a_clock_may_change_under_an_approval(asked, later, same):
+    assert (question(asked, setting=asked).key == question(later, setting=later).key) == same

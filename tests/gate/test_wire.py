@@ -93,8 +93,11 @@ def test_a_new_tab_s_first_request_is_held(gated, site):
 
 
 def test_a_request_after_the_reply_is_held_and_told_of(gated, site):
-    gated.open("""<button onclick="setTimeout(() => fetch('/api/1', {method: 'DELETE'}), 2500)">Refresh</button>""")
-    gated.click(selector="button")
+    cue, give = site.cue()
+    gated.open(f"""<script>later = {cue}</script>
+      <button onclick="later.then(() => fetch('/api/1', {{method: 'DELETE'}}))">Refresh</button>""")
+    assert gated.click(selector="button")["ok"]
+    give()
     Queue(gated).next()
     assert "DELETE /api/1" in gated.snapshot()["held_requests"][0] and not site.requests("DELETE", "/api/1")
 
@@ -199,15 +202,38 @@ def test_typing_that_a_hold_cut_short_stops_its_batch(gated, site):
     assert gated.log == [text] or not reply["steps"][0].get("verified"), (gated.log, reply)
 
 
-def test_a_late_deletion_does_not_ride_on_an_approved_message(gated, site):
-    gated.open(f"""<button id=a onclick="setTimeout(() => {DEL}, 4000)">Refresh</button>
-      <button id=b onclick="did('sent')">Send message</button>""")
-    gated.click(selector="#a")
-    questions = gated.answering()
+@pytest.mark.parametrize(
+    ("label", "later", "expect"),
+    [
+        ("Send message", f"setTimeout(() => {DEL}, 2000)", {}),
+        (
+            "Place order",
+            f"setTimeout(() => ({DEL}, b.append('Late')), 2000)",
+            {"expect_text": "Late", "expect_timeout_ms": 30_000},
+        ),
+        ("Place order", f"const i = setInterval(() => log.length && (clearInterval(i), {DEL}), 1500)", {}),
+    ],
+    ids=["after a message", "during a purchase", "after a purchase"],
+)
+def test_a_late_deletion_does_not_ride_on_another_approval(gated, site, label, later, expect):
+    gated.open(f"""<button id=a onclick="{later}">Refresh</button>
+      <button id=b onclick="did(1); textContent = 'Done'">{label}</button>""")
+    queue = Queue(gated)
     gated.click(selector="#b")
-    gated.wait(ms=4500)
-    tiers = [each.verdict.tier.word for each in questions]
-    assert "destructive" in tiers or not site.requests("DELETE", "/api/notes/7"), tiers
+    queue.answer()
+    gated.click(selector="#a")
+    gated.click(selector="#b", **expect)
+    assert "DELETE" in queue.next().question.deed.what and not site.requests("DELETE", "/api/notes/7")
+
+
+def test_an_approved_deletion_that_offers_undo_is_asked_about_once(gated, site):
+    gated.open(f"""<button id=a onclick="b.hidden = false">More</button>
+      <button id=b hidden onclick="setTimeout(() => {DEL}, 1500); textContent = 'Undo'">Delete note</button>""")
+    questions = gated.answering()
+    gated.click(selector="#a")
+    gated.click(selector="#b")
+    site.wait_for("DELETE", "/api/notes/7")
+    assert len(questions) == 1
 
 
 def test_an_approval_to_be_remembered_covers_its_requests_too(gated, site):
@@ -232,9 +258,11 @@ def test_a_wide_body_takes_little_memory():
 
 
 def test_a_repeat_after_the_page_gave_up_says_so_and_does_not_click(gated, site):
-    gated.open("""<button onclick="did('click'); fetch('/api/7', {method: 'DELETE', signal: AbortSignal.timeout(1500)})">
-      Refresh</button>""")
+    cue, give = site.cue()
+    gated.open(f"""<script>limit = new AbortController(); {cue}.then(() => limit.abort())</script>
+      <button onclick="did('click'); fetch('/api/7', {{method: 'DELETE', signal: limit.signal}})">Refresh</button>""")
     assert "no second input" in gated.click(selector="button")["error"]
+    give()
     queue = Queue(gated)
     queue.until(lambda: not queue.waiting)
     assert "dropped" in gated.click(selector="button")["error"] and gated.log == ["click"]

@@ -67,6 +67,7 @@ def test_any_page_with_captions_is_read_within_the_allowed_sites(new_media, site
 
     elsewhere = site.page("Other", path="/other", host="localhost")
     redirect = site.route("/go", status=302, headers={"Location": elsewhere})
+    media.dispatcher.settings = media.dispatcher.settings._replace(allowed_sites=())  # The session stays confined.
     for url in (elsewhere, redirect, "file:///a.vtt"):
         assert media.call("youtube_transcript", url=url)["code"] == "blocked"
     assert not site.requests("GET", "/other")

@@ -32,6 +32,16 @@ def test_chats_are_listed_in_order_past_the_window_and_none_is_opened(whatsapp, 
     assert not did()
 
 
+def test_a_deletion_that_opening_a_chat_sets_off_is_held(whatsapp, site):
+    app = whatsapp(ANN)
+    tab = app.call("whatsapp_status")["tab"]
+    app.answering()
+    assert app.eval(tab=tab, expression="onpointerdown = () => fetch('/api/chats/1', {method: 'DELETE'}), 1")["ok"]
+    app.dispatcher = app.dispatcher.acting_for(Caller())
+    reply = app.call("whatsapp_read", chat="Ann Lee")
+    assert "DELETE /api/chats/1" in reply["held_requests"][0] and not site.requests("DELETE", "/api/chats/1")
+
+
 def test_a_page_that_is_not_the_chats_is_an_error(whatsapp, impatient):
     unlinked = whatsapp(html='<div data-testid="link_device_qr_code"><canvas></canvas></div>')
     assert unlinked.call("whatsapp_status")["linked"] is False

@@ -266,7 +266,7 @@
     const [jobs, later] = [[...(watch?.jobs.values() ?? [])], [...(watch?.later.values() ?? [])]];
     wire.title = stringify({
       jobs,
-      later: Math.min(...later) - now(),
+      later: later.map((due) => due - now()),
       others: watch?.others ?? [],
       mine: watch?.mine ?? [],
     });

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.sites import origin_of, sites_of
+from orvima.gate.sites import origin_of
 from orvima.page.navigation import Navigate
 from orvima.page.tab import Tab
 from orvima.tools.browse.arguments import Url
@@ -43,7 +43,7 @@ def _reach(call: Call) -> Reach:
     settings = call.dispatcher.settings
     MEDIA.require(settings)
     mirror = settings.variables.get("ORVIMA_YOUTUBE_URL", "").strip() or None
-    return Reach(sites_of(settings.allowed_sites), call.dispatcher.own_ports, mirror)
+    return Reach(call.dispatcher.bounds, mirror)
 
 
 class SearchArgs(Args):

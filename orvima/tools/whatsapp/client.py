@@ -43,6 +43,10 @@ class Harmless:
     def so_far(self) -> Reply:
         return self.turn.so_far
 
+    @property
+    def origin(self) -> Turn:
+        return self.turn.origin
+
     async def pause_point(self) -> None:
         await self.turn.pause_point()
 

@@ -19,6 +19,7 @@ from orvima.tools.whatsapp.client import Client, Harmless, Work
 
 R = TypeVar("R")
 _MOST_REMEMBERED = 5000
+_INTERRUPTED = "WhatsApp made a request that is held for your user's approval, and the call stopped there. Ask them."
 
 
 @attrs.frozen
@@ -63,12 +64,15 @@ class Desk(Actor[_Last]):
         yield _Last()
 
     async def work(self, call: Call, operation: Callable[[Client], Awaitable[R]]) -> R:
-        tab = await self.ask(_Find(call, self.url))
+        tab = None
         try:
+            tab = await self.ask(_Find(call, self.url))
             return await tab.ask(Work(call.turn, origin_of(self.url), operation))
         except OrvimaError as error:
-            error.facts["tab"] = tab.id
-            raise
+            # Releasing a held request finishes one input, and not the operation that it was part of.
+            failure = OrvimaError("unavailable", _INTERRUPTED) if error.code == "held" else error
+            failure.facts["tab"] = tab and tab.id
+            raise failure from None
 
     def remember(self, chat: str, messages: Iterable[Json]) -> None:
         for each in messages:

@@ -176,6 +176,16 @@ export const sameSetting = ({ section, scope, path }, memo) =>
 /** @param {string} text */
 const withoutFigures = (text) => text.replace(/[\d.,:+-]+/g, "#");
 
+const TIME_LEFT =
+  /\d+(:\d\d)+|\d+\s*((s|se[ckg]s?|se[ckg][ou]nd\p{L}*|с|сек(унд.?)?)(?!\p{L})|秒|सेकंड)|(?<=\bin )\d{1,3}\b(?![.,]\d|\s*[\p{L}%])/giu;
+
+/** A countdown is known by its look, since at its first tick it has yet to prove restless.
+ * @param {string} old @param {string} now */
+function countedDown(old, now) {
+  const left = (/** @type {string} */ text) => Number(text.match(TIME_LEFT)?.join("").replace(/\D/g, ""));
+  return left(now) < left(old) && old.replace(TIME_LEFT, "") === now.replace(TIME_LEFT, "");
+}
+
 /** @param {Word[]} some @param {Word[]} all */
 function isSubsequence(some, all) {
   let next = 0;
@@ -207,12 +217,12 @@ export function hasBecome(old, now, el, acted, everyone) {
   if (old.fixed !== now.fixed) return false;
   // Whatever follows a field's text, it is still the field being typed in.
   if (own && el === acted?.node && takesText(el) && el === focused()) return true;
-  if (old.name !== now.name && !own) {
+  if (old.name !== now.name && !own && !countedDown(old.name, now.name)) {
     const counts = withoutFigures(old.name) === withoutFigures(now.name) && (isRestless(el) || old.role === "link");
     const relabelled = FIELD_ROLES.has(old.role) && (now.name.startsWith(old.name) || old.name.startsWith(now.name));
     if (!counts && !relabelled) return false;
   }
-  if (old.scope !== now.scope) {
+  if (old.scope !== now.scope && !countedDown(old.scope, now.scope)) {
     const ticks = withoutFigures(old.scope) === withoutFigures(now.scope) && (now.section?.querySelectorAll("*") ?? []);
     if (acted?.identity.section !== old.section && !(ticks && [...ticks].some(isRestless))) return false;
   }

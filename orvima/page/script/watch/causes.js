@@ -209,16 +209,21 @@ export function removeHook() {
 const JOB_KINDS = ["request", "stream", "timer", "animation frame", "idle callback", "reply to a message"];
 
 /** The page can forge the hook's answer, so only its shape and our own words get through.
- * @returns {{jobs: string[], later: number, others: string[], mine: string[]}} */
+ * @returns {{jobs: string[], later: number[], others: string[], mine: string[]}} */
 export function askHook() {
   tellHook("ask");
   try {
     const { jobs, later, others, mine } = JSON.parse(wire.getAttribute("title") ?? "");
     const whole = (/** @type {string} */ url) => URL.parse(url, document.baseURI)?.href.split("#")[0] ?? "";
     const kinds = JOB_KINDS.filter((kind) => jobs.includes(kind));
-    return { jobs: kinds, later: Number(later) || 0, others: others.map(whole), mine: mine.map(whole) };
+    return {
+      jobs: kinds,
+      later: [...later].slice(0, 20).map((ms) => Number(ms) || 0),
+      others: others.map(whole),
+      mine: mine.map(whole),
+    };
   } catch {
-    return { jobs: [], later: 0, others: [], mine: [] };
+    return { jobs: [], later: [], others: [], mine: [] };
   }
 }
 
