@@ -73,13 +73,12 @@ class Dispatcher:
 
     async def rehearse(self, name: str, args: object, turn: InputTurn) -> list[Deed]:
         """What a call of any toolset would do. It is not made."""
-        parsed = attrs.evolve(self, tools=tools_of(["all"])).tool(name).parse(args)
-        tab, elements, border = None, [], self.screening.border
+        parsed = (self if name in self.tools else attrs.evolve(self, tools=tools_of(["all"]))).tool(name).parse(args)
+        tab, elements = None, []
         if isinstance(parsed, PageArgs) and not parsed.addresses():
             tab = await self.session.pick_tab(self.settings, parsed.tab)
             elements = [await tab.ask(target) for target in parsed.targets()]
-        links = [deed for url in parsed.addresses() for deed in border.deeds_of(url, self.screening.passwords)]
-        return [*await parsed.deeds(Call(self, turn, no_progress, tab, elements)), *links]
+        return await self.screening.deeds(parsed, Call(self, turn, no_progress, tab, elements))
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
         return self.session.helper(kind, self.settings)

@@ -9,7 +9,7 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.deed import Tier
+from orvima.gate.deed import Deed, Tier
 from orvima.page.act import Resume
 from orvima.page.navigation import OpenDialog
 from orvima.page.screenshot import Screenshot
@@ -18,6 +18,7 @@ from orvima.session.attempt import Attempt
 from orvima.session.border import Border
 from orvima.session.holds import Hold, Source
 from orvima.tools.call import Call
+from orvima.tools.declaration import Args
 
 _NEWS = {
     "waiting": "is held for your user's approval",
@@ -41,11 +42,14 @@ class Screening:
     def floor_of(self, tab: Tab) -> trio.Lock:
         return self._floors.setdefault(tab, trio.Lock())
 
+    async def deeds(self, args: Args, call: Call) -> list[Deed]:
+        links = (deed for url in args.addresses() for deed in self.border.deeds_of(url, self.passwords))
+        return [*await args.deeds(call), *links]
+
     async def passes(self, attempt: Attempt, call: Call) -> bool:
         """False if the human was waited for, so that the call must be resolved and screened again."""
         self._source(attempt)
-        deeds = [*await attempt.args.deeds(call)]
-        deeds += (deed for url in attempt.args.addresses() for deed in self.border.deeds_of(url, self.passwords))
+        deeds = await self.deeds(attempt.args, call)
         if not deeds:
             return True
         dialog, tier = self._opened.pop(attempt.tab_id, (None, Tier.SAFE))
