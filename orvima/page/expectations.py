@@ -62,4 +62,6 @@ class Expect:
             if (count != self.count) if self.count is not None else not count:
                 wanted = "" if self.count is None else f", not {self.count}"
                 problems.append(f"{self.selector!r} matches {count} visible elements{wanted}")
+            elif self.count is not None and page.frames.stalled:
+                problems.append(f"a frame is not responding, and {self.selector!r} was not counted there")
         return problems

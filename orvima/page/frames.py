@@ -196,6 +196,11 @@ class FrameTree:
             if frame.document and frame.document.unique_id == event["executionContextUniqueId"]:
                 frame.set_document(None)
 
+    @property
+    def stalled(self) -> bool:
+        """Whether a frame is passed over for not answering, so that not finding a thing proves nothing."""
+        return any(frame.document and frame.document.stalled for frame in self.by_id.values())
+
     def children(self, frame: Frame) -> list[Frame]:
         return [child for child in self.by_id.values() if child.parent_id == frame.id]
 

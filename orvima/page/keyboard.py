@@ -16,6 +16,8 @@ from orvima.page.targets import Element
 
 # Longer text goes in at once, as a paste would, apart from its line breaks.
 _MOST_KEYS = 300
+_MOST_LINES = 200
+_HUNDRED_LINES = re.compile(r"(?:[^\n]*\n){1,100}|[^\n]+")
 _FIELD_ROLES = ("textbox", "searchbox", "spinbutton")
 # Whether a field can be typed in as the page lies, so that there is no need to aim.
 IN_REACH = ("inReach",)
@@ -29,7 +31,9 @@ async def press(page: Page, chord: Chord) -> None:
 
 
 async def insert(page: Page, text: str) -> None:
-    await delivered(page, page.session.post("Input.insertText", text=text))
+    """In pieces: Chromium lays the page out again for each line, and a long text would pass for a hung tab."""
+    for piece in _HUNDRED_LINES.findall(text) if text.count("\n") > _MOST_LINES else [text]:
+        await delivered(page, page.session.post("Input.insertText", text=piece))
 
 
 async def open_field(action: Action, field: Element, text: str, replace: bool, named: bool = True) -> str:

@@ -13,6 +13,7 @@ from orvima.page.page import Page
 from orvima.page.probe import find_closed_roots, find_listeners
 
 DEFAULT_BUDGET = 8000
+_MOST_NESTED_ROOTS = 8
 FRAME_MARK = re.compile("\x03(\\d+)$")
 
 
@@ -26,7 +27,7 @@ def parse_cursor(cursor: str | None) -> list[int]:
 async def looked(document: Document, *calls: ScriptCall, known: list[Any] | None = None) -> list[Any]:
     """The answers of a call that walks the page and any after it, asked again while closed shadow roots turn up."""
     answers = known or await document.call_all(*calls)
-    for _ in range(MAX_DEPTH):
+    for _ in range(_MOST_NESTED_ROOTS):
         if not (answers[0]["suspects"] and await find_closed_roots(document)):
             break
         answers = await document.call_all(*calls)

@@ -67,6 +67,8 @@ class Find:
             reply["more"] = f"{rest} left out. Search for something longer."
         if not count:
             reply["note"] = "Nothing visible matches. A long list may draw only its rows in view: scroll it."
+        if page.frames.stalled:
+            reply["note"] = "A frame is not responding, and was not searched."
         return reply
 
 

@@ -75,7 +75,9 @@ class WaitFor:
                 if error.code != "stale_ref" or not self.gone:
                     raise
         state = "is still there" if self.gone else "has not appeared"
-        return [f"{what} {state}" for what, there in present.items() if bool(there) == self.gone]
+        problems = [f"{what} {state}" for what, there in present.items() if bool(there) == self.gone]
+        unsure = self.gone and (self.text or self.selector) and page.frames.stalled
+        return problems or ["a frame is not responding, and it may still be there"] * bool(unsure)
 
 
 async def _idle(page: Page, deadline: float) -> bool:

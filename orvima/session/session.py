@@ -1,5 +1,6 @@
 """The session actor. It owns which tabs a controller has and which is current, and does no page work."""
 
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -57,7 +58,8 @@ class _Adopt:
     target_id: str
 
     async def handle(self, tabs: Tabs) -> None:
-        if tabs.browser and len(tabs.by_id) < MAX_TABS:
+        # A reply has named it already, so pop-ups have room of their own past the limit.
+        if tabs.browser and len(tabs.by_id) < 2 * MAX_TABS:
             tabs.add(self.tab_id, self.target_id)
 
 
@@ -68,7 +70,7 @@ class _List:
         if tabs.untold and tabs.untold.code == "crashed":
             tabs.tell_loss()
         await tabs.survey()
-        tabs.untold = None
+        tabs.untold, tabs.shifted_from = None, math.inf
         return [
             {"tab": tab.id, "url": tab.url, "title": tab.title}
             | ({"current": True} if [tab] == tabs.recent[-1:] else {})

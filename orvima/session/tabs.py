@@ -1,5 +1,6 @@
 """A session's state: the browser that it works in, and its tabs there."""
 
+import math
 from typing import TYPE_CHECKING
 
 import attrs
@@ -40,6 +41,8 @@ class Tabs:
     untold: OrvimaError | None = None
     # What `recent` was when the connection to the user's browser broke. Its tabs may well be there still.
     _stranded: list[Tab] = attrs.Factory(list)
+    # From this index on, tabs have moved up since they were last listed, with no word of it to the caller.
+    shifted_from: float = math.inf
     _taken_by_name: str | None = None
     # How much of the bound on attaching went on this call's connecting.
     _spent: float = 0.0
@@ -154,6 +157,8 @@ class Tabs:
 
     def find(self, which: str | int) -> Tab:
         tabs = list(self.by_id.values())
+        if isinstance(which, int) and self.shifted_from <= which < len(tabs):
+            raise OrvimaError("not_found", "A tab has closed, so the indexes have moved. See browse_list_tabs.")
         tab = self.by_id.get(which) if isinstance(which, str) else tabs[which] if which < len(tabs) else None
         if not tab:
             have = f"Its tabs are {', '.join(self.by_id)}" if tabs else "It has none"
@@ -177,6 +182,8 @@ class Tabs:
         if lost:
             self._stranded = list(self.recent) if _way(self.launch) else []
             self.browser = None
+        unheard = (index for index, tab in enumerate(self.by_id.values()) if tab in gone and not tab.closure_told)
+        self.shifted_from = min([self.shifted_from, *unheard]) if len(gone) < len(self.by_id) else math.inf
         with trio.CancelScope(shield=True):
             for tab in gone:
                 await self.drop(tab)

@@ -217,3 +217,19 @@ def test_closing_a_tab_under_a_click_leaves_its_outcome_unknown(web, site):
     site.wait_for("POST", "/pay")
     web.close_tab()
     assert click.result()["code"] == "outcome_unknown"
+
+
+def test_an_index_is_refused_once_a_tab_before_it_has_closed_unseen(web, site):
+    web.open("<p>First</p>")
+    for name in ("Second", "Third"):
+        web.open_tab(url=site.page(f"<p>{name}</p>"))
+    first = web.dispatcher.session.glance()[0][0]
+
+    async def close_as_a_person_would():
+        first.browser.close_target(first.target_id)
+        await first.browser.changed.until(lambda: first.closed)
+
+    web.portal.call(close_as_a_person_would)
+    assert web.close_tab(index=1)["code"] == "not_found"
+    assert [each["tab"] for each in web.list_tabs()["tabs"]] == ["t2", "t3"]
+    assert web.close_tab(index=1)["closed"] == "t3"

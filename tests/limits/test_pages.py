@@ -1,5 +1,9 @@
 """The limits that take a browser to reach."""
 
+import threading
+
+import pytest
+
 from orvima.page.frames import MAX_DEPTH
 from orvima.session import tabs
 
@@ -24,3 +28,28 @@ def test_a_session_with_all_its_tabs_keeps_them_and_can_make_room(web, site, mon
     pages = web.read_many(urls=[site.page("Read"), site.page("Read")])["pages"]
     assert "Read" in [page.get("markdown") for page in pages]
     assert web.snapshot(tab="t1")["page"] == "First"
+
+
+def test_thousands_of_lines_go_into_a_text_area(web):
+    web.open("<textarea oninput=did(value.length)></textarea>")
+    text = "part,7\n" * 5000
+    assert web.fill(ref="e1", text=text)["verified"] and web.type(ref="e1", text=text)["verified"]
+    assert web.log == [len(text), 2 * len(text)]
+
+
+def test_blank_text_to_expect_is_refused_before_the_action(web):
+    web.open("<button onclick=did(1)>Go</button>")
+    assert web.click(ref="e1", expect_text=" \0")["code"] == "bad_argument" and web.log == []
+
+
+@pytest.mark.slow
+def test_text_in_a_frame_that_does_not_answer_is_not_said_to_be_gone(web, site):
+    site.route("/busy", hold=threading.Event())
+    block = "const request = new XMLHttpRequest(); request.open('GET', '/busy', false); request.send()"
+    inner = site.page(f"Saving<script>onmessage = () => {{ {block} }}</script>", host="localhost")
+    web.open(f"<iframe src={inner}></iframe>")
+    assert web.wait_for(text="Saving")["ok"]
+    web.eval(expression="frames[0].postMessage(1, '*')")
+    site.wait_for("GET", "/busy")
+    assert "not responding" in web.wait_for(text="Saving", gone=True, timeout_ms=100)["error"]
+    assert "not searched" in web.find(text="Saving")["note"]

@@ -73,6 +73,8 @@ export function takeFocus(el) {
   host.focus({ preventScroll: true });
 }
 
+const MOST_LINES = 200;
+
 /** Select what a fill replaces, or put the caret at the end for typing. Pickers take no keys, and are set here.
  * @param {Element} el @param {string} text @param {boolean} replace @returns {"set" | "keys" | "end" | "lines"} */
 export function prepareField(el, text, replace) {
@@ -84,6 +86,15 @@ export function prepareField(el, text, replace) {
   if (el instanceof HTMLInputElement && isPicker(el)) {
     heldBefore = null;
     el.value = text;
+    announce(el);
+    return "set";
+  }
+  // Chromium lays the field out again for each line that it inserts, and a long text would hang the tab.
+  if (el instanceof HTMLTextAreaElement && text.split("\n", MOST_LINES + 1).length > MOST_LINES) {
+    const [from, to] = hadFocus ? [el.selectionStart, el.selectionEnd] : [el.value.length, el.value.length];
+    const [head, tail] = replace ? ["", ""] : [el.value.slice(0, from), el.value.slice(to)];
+    const room = el.maxLength < 0 ? Infinity : Math.max(el.maxLength - head.length - tail.length, 0);
+    el.value = head + text.replace(/\r\n?/g, "\n").slice(0, room) + tail;
     announce(el);
     return "set";
   }

@@ -23,6 +23,7 @@ const squash = (text) => (/[^\t\n -~]/.test(text) ? fold(text) : text.toLowerCas
 
 /** Elements whose words or names hold `needle`, those that say just that first. @param {string} needle */
 function scan(needle) {
+  if (!needle) throw new Refusal("bad_argument", "The text to look for is blank. Give words that the page shows.");
   /** @type {(Hit & {end: number})[]} */
   const pieces = [];
   /** @type {Hit[]} */
