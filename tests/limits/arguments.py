@@ -71,12 +71,12 @@ class Arguments:
     def of(self, name, mangled=(1, 1, 2)):
         schema, pick = TOOLS[name].schema, self.chance.choice
         fields = schema["properties"]
-        wanted = {*schema.get("required", ()), *(key for key in fields if key.endswith("ms"))}
+        wanted = {*schema.get("required", ()), *(key for key in fields if key.endswith("ms") and name.startswith("browse_"))}
         for ways in _ONE_OF:
             if offered := [way for way in ways if way <= fields.keys()]:
                 wanted |= pick([offered[0], *offered])
         named = {key for ways in _ONE_OF for way in ways for key in way}
-        wanted |= {key for key in fields if key not in named and self.chance.random() < 0.2}
+        wanted |= {key for key in fields if key not in {*named, "timeout_ms"} and self.chance.random() < 0.2}
         args = {key: self._sound(key, fields[key]) for key in sorted(wanted)}
         if name in ("gate_classify", "gate_describe_action"):
             args |= self._step(pick(list(TOOLS)))
@@ -103,7 +103,7 @@ class Arguments:
         if key.endswith(("_path", "paths")):
             return str(self.folder / ("film.gif" if key == "video_path" else "picture.png"))
         if kind in ("integer", "number"):
-            return 100 if key in ("max_chars", "timeout_ms") else pick([1, 2, 3, 20])
+            return {"max_chars": 100, "timeout_ms": 100}.get(key, pick([1, 2, 3, 20]))
         return {"boolean": pick([True, False]), "object": {"item": "lamp"}}.get(kind, pick(_SOUND.get(key, ["Order"])))
 
     def _mangled(self, key, value):

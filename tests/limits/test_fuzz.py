@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -13,6 +13,7 @@ from orvima.errors import OrvimaError
 from orvima.mcp.refusals import request_in
 from orvima.mcp.vetting import refusal_of
 from orvima.recipes import file
+from orvima.tools.compute import units
 from orvima.tools.render import as_text
 from tests.agent.test_recipes import ORDER
 from tests.conftest import headless
@@ -80,12 +81,12 @@ def test_a_word_that_is_no_json_list_is_one_value(word):
     ],
     ids=["quick", "long"],
 )
-def test_every_call_gets_a_structured_reply(new_driver, runtime, shared_home, site, tmp_path, names, rounds, seed=3):
+def test_every_call_gets_a_structured_reply(new_driver, runtime, shared_home, site, tmp_path, names, rounds):
     picture = Image.effect_mandelbrot((64, 48), (-2, -1, 1, 1), 20)
     picture.save(tmp_path / "picture.png")
     picture.save(tmp_path / "film.gif", save_all=True, append_images=[picture.rotate(90)], duration=2000)
     settings = headless(shared_home, "all", "127.0.0.1", ORVIMA_DOWNLOAD_DIR=str(tmp_path))
-    arguments, faults = Arguments(random.Random(seed), site.page(PAGE), tmp_path), []
+    arguments, faults = Arguments(random.Random(3), site.page(PAGE), tmp_path), []
     # Recipes are saved in the home of the settings, and the browser is that of the runtime.
     web = new_driver(settings._replace(home=tmp_path / "home"), runtime)
     web.answering()
@@ -101,6 +102,18 @@ def test_every_call_gets_a_structured_reply(new_driver, runtime, shared_home, si
             if any(sign in said.encode().decode() for sign in ("internal", "hit a fault", "outcome_unknown")):
                 faults.append((name, ascii(args)[:300], said[:200]))
     assert faults == []
+
+
+UNIT_PIECES = ["m", "s", "degC", "K", "dB", "rpm", "mpg", "nan", "inf", "e", " ", "*", "/", "^", "-1", "0", "(", "%"]
+UNITS = st.lists(st.sampled_from(UNIT_PIECES), min_size=1, max_size=3).map("".join)
+
+
+@given(st.sampled_from([0, -1, 1e-320, 1e308]), UNITS, UNITS)
+@example(1, "nan", "ft")
+@example(1, "dB/m", "dB/km")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_any_units_are_converted_or_refused(value, source, target):
+    json.dumps(taken_or_refused(units.convert, value, source, target), allow_nan=False)
 
 
 @given(st.lists(st.tuples(st.integers(0, len(ORDER)), st.integers(0, 12), st.sampled_from(TEXTS)), max_size=3))

@@ -68,7 +68,10 @@ def convert(value: float, from_unit: str, to_unit: str) -> Reply:
     quantity, note = registry().Quantity(value, source), ""
     if str(source) in ("degree_Celsius", "degree_Fahrenheit") and quantity.to("kelvin").magnitude < -1e-9:
         raise OrvimaError("bad_argument", f"{value:g} {source} is below absolute zero. A difference is in delta_degC.")
-    ours, theirs = (registry().get_root_units(each)[1] for each in (source, target))
+    try:
+        ours, theirs = (registry().get_root_units(each)[1] for each in (source, target))
+    except pint.UndefinedUnitError:
+        raise OrvimaError("bad_argument", "A logarithmic unit, such as dB, can only be converted alone.") from None
     if ours != theirs:  # Pint itself would turn bytes into degrees, and 60 rpm into 6.28 Hz.
         turn = registry().Quantity(1, "revolution")
         if ours == theirs * registry().radian or theirs == ours * registry().radian:
@@ -106,8 +109,8 @@ def _unit(text: str) -> Any:
     )
     for pattern, replacement in _PHRASES:
         spelt = re.sub(pattern, replacement, spelt, flags=re.IGNORECASE)
-    spelt = re.sub(r"[A-Za-z_]+", lambda found: _word(found[0]), spelt)
     try:
+        spelt = re.sub(r"[A-Za-z_]+", lambda found: _word(found[0]), spelt)
         if not re.search(r"[^\w\s*/^().·⋅%°‰⁻-]|(\^|\*\*)[\d\s()]*(\^|\*\*)", spelt):
             return registry().parse_units(spelt)
     except pint.UndefinedUnitError as error:
