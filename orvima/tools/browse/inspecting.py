@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.deed import Deed, Tier, always
@@ -23,11 +23,14 @@ _UNPROVEN = "The script may change something, or read cookies, web storage or a 
 class EvalArgs(PageArgs):
     expression: Annotated[str, Field(min_length=1, max_length=100_000)]
     reason: Short | None = None
+    # What proving it harmless gave, which is its result too.
+    _peeked: Reply | None = PrivateAttr(None)
 
     async def deeds(self, call: Call) -> Sequence[Deed]:
         assert call.tab
         site = origin_of(call.tab.url)
-        if await call.ask(Peek(self.expression, veiled=True)) is None:
+        self._peeked = await call.ask(Peek(self.expression, veiled=True))
+        if self._peeked is None:
             judge = always(Tier.DESTRUCTIVE, _UNPROVEN)
             return [Deed(site=site, what="run a script", sends={"script": self.expression}, judge=judge)]
         return [Deed(site=site, what="read with a script", judge=always(Tier.SAFE, "The script only reads."))]
@@ -39,7 +42,7 @@ class EvalArgs(PageArgs):
     "Evaluate JavaScript, as a last resort. Give a reason; it is audited. All but plain reading needs approval.",
 )
 async def evaluate(call: Call, args: EvalArgs) -> Reply:
-    if peeked := await call.ask(Peek(args.expression, veiled=not call.approved)):
+    if peeked := args._peeked or await call.ask(Peek(args.expression, veiled=not call.approved)):
         if "thrown" in peeked:
             raise OrvimaError("script_error", f"The expression threw {peeked['thrown']}")
         return peeked
