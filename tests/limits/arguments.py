@@ -71,7 +71,10 @@ class Arguments:
     def of(self, name, mangled=(1, 1, 2)):
         schema, pick = TOOLS[name].schema, self.chance.choice
         fields = schema["properties"]
-        wanted = {*schema.get("required", ()), *(key for key in fields if key.endswith("ms") and name.startswith("browse_"))}
+        wanted = {
+            *schema.get("required", ()),
+            *(key for key in fields if key.endswith("ms") and name.startswith("browse_")),
+        }
         for ways in _ONE_OF:
             if offered := [way for way in ways if way <= fields.keys()]:
                 wanted |= pick([offered[0], *offered])
