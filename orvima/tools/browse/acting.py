@@ -88,13 +88,17 @@ async def hover(call: Call, args: PointableArgs) -> Reply:
     return await call.ask(Hover(turn=call.turn, element=call.elements[0]))
 
 
+# Unlike the two ends, these are not hit-tested, and the browser never answers for one that is out of all range.
+_Waypoint = Annotated[list[Annotated[float, Field(ge=-100_000, le=100_000)]], Field(min_length=2, max_length=2)]
+
+
 class DragArgs(PointableArgs):
     required: ClassVar[int] = 2
     to_ref: Short | None = None
     to_selector: Short | None = None
     to_x: float | None = None
     to_y: float | None = None
-    via: list[Annotated[list[float], Field(min_length=2, max_length=2)]] = Field(max_length=200, default_factory=list)
+    via: list[_Waypoint] = Field(max_length=200, default_factory=list)
 
     def targets(self) -> Sequence[Target]:
         return [*super().targets(), *target_of(self.to_ref, self.to_selector, self.to_x, self.to_y)]
