@@ -55,8 +55,9 @@ async def body(shape: type[A]) -> A:
         # What was sent is left out: it may be a person's keystrokes.
         first = error.errors(include_input=False)[0]
         where = ".".join(str(step)[:40] for step in first["loc"]) or "The body"
+        fault = "Input should be an object" if first["type"] in ("model_type", "dict_type") else first["msg"]
         takes = ", ".join(shape.model_fields) or "no fields"
-        raise OrvimaError("bad_argument", f"{where}: {first['msg']}. Send a JSON object with: {takes}.") from None
+        raise OrvimaError("bad_argument", f"{where}: {fault}. Send a JSON object with: {takes}.") from None
 
 
 def number_in(text: str | None, name: str) -> int | None:
