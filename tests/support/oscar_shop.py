@@ -1,15 +1,11 @@
 """A real django-oscar shop in one file. `python -m tests.support.oscar_shop DATABASE` prints its port."""
 
 import os
-import shutil
 import sqlite3
-import subprocess
 import sys
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock
 
 from tests.support.django_server import serve_forever, started
 from tests.support.packages import python_packages
@@ -54,15 +50,7 @@ def running_shop(folder):
     packages = python_packages(PINS)
     options = {"cwd": Path(__file__).parents[2], "env": os.environ | {"PYTHONPATH": str(packages)}}
     command = [sys.executable, "-m", "tests.support.oscar_shop"]
-    # Oscar's migrations are slow, so they run once and each shop starts from a copy.
-    empty = packages / "migrated.sqlite3"
-    with FileLock(f"{empty}.lock"):
-        if not empty.exists():
-            draft = empty.with_suffix(".draft")
-            draft.unlink(missing_ok=True)
-            subprocess.run([*command, draft, "--migrate"], check=True, **options)
-            draft.rename(empty)
-    database = Path(shutil.copy(empty, Path(folder) / "shop.sqlite3"))
+    database = Path(folder) / "shop.sqlite3"
     with started([*command, database], **options) as url:
         yield Shop(url, database)
 
@@ -128,11 +116,15 @@ def _configure(database):
 
 def _stock():
     from django.apps import apps
+    from django.conf import settings
     from django.core.management import call_command
 
     def create(model, **fields):
         return apps.get_model(model).objects.create(**fields)
 
+    # Oscar's migrations are slow, so the tables are made straight from its models.
+    settings.MIGRATION_MODULES = {app.label: None for app in apps.get_app_configs()}
+    call_command("migrate", run_syncdb=True, verbosity=0)
     for code, name in (("FR", "France"), ("GB", "United Kingdom")):
         create("address.Country", iso_3166_1_a2=code, printable_name=name, name=name, is_shipping_country=True)
     kind, partner = create("catalogue.ProductClass", name="Book"), create("partner.Partner", name="Depot")
@@ -156,10 +148,5 @@ def _serve():
 
 if __name__ == "__main__":
     _configure(sys.argv[1])
-    if "--migrate" in sys.argv:
-        from django.core.management import call_command
-
-        call_command("migrate", verbosity=0)
-    else:
-        _stock()
-        _serve()
+    _stock()
+    _serve()

@@ -52,7 +52,7 @@ def npm_packages(pins):
 
 def python_packages(pins):
     """A folder for `PYTHONPATH`. Compiled wheels fit one interpreter, so each has its own."""
-    pip = (sys.executable, "-m", "pip", "install", "--quiet")
+    pip = (sys.executable, "-m", "uv", "pip", "install", "--quiet", "--python", sys.executable)
     return _installed(sys.implementation.cache_tag, pins, lambda folder: [*pip, "--target", folder])
 
 
