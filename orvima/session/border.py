@@ -23,6 +23,7 @@ class Border:
     held: Holds
     allowed: tuple[Site, ...] = ()
     _leaks: Leaks = attrs.Factory(Leaks)
+    _touches_at_reply: int = 0
 
     @property
     def bounds(self) -> Bounds:
@@ -36,7 +37,9 @@ class Border:
             raise refusal
 
     def holds(self, request: Outbound, cause: Turn) -> bool:
-        return self.control.paused_by != "human" and self.held.take(request, cause)
+        # A pause alone is no taking over: the user may have paused to stop this very request.
+        taken_over = self.control.paused_by == "human" and self.control.touches != self._touches_at_reply
+        return not taken_over and self.held.take(request, cause)
 
     def touched(self) -> None:
         if self.control.paused:
@@ -44,6 +47,7 @@ class Border:
 
     def note(self, source: str, reply: Reply) -> None:
         """`source` is the page's URL, or the name of a tool that has none."""
+        self._touches_at_reply = self.control.touches
         site = site_of(source) or source
         self._leaks.read(site, (str(reply[key]) for key in (*UNTRUSTED, "url") if key in reply))
         if reply["ok"]:

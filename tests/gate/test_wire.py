@@ -102,6 +102,15 @@ def test_a_request_after_the_reply_is_held_and_told_of(gated, site):
     assert "DELETE /api/1" in gated.snapshot()["held_requests"][0] and not site.requests("DELETE", "/api/1")
 
 
+def test_pausing_the_agent_does_not_free_its_late_request(gated, site):
+    cue, give = site.cue()
+    gated.open(f'<script>later = {cue}</script><button onclick="later.then(() => {DEL})">Refresh</button>')
+    assert gated.click(selector="button")["ok"]
+    gated.portal.call(lambda: gated.dispatcher.session.control.set_paused(True, by_human=True))
+    give()
+    assert "DELETE" in Queue(gated).next().question.deed.what and not site.requests("DELETE", "/api/notes/7")
+
+
 def test_a_service_worker_is_no_way_round(gated, site):
     worker = "onactivate = (e) => e.waitUntil(clients.claim()); onfetch = (e) => e.respondWith(fetch(e.request))"
     site.route("/w/sw.js", worker, headers={"Content-Type": "text/javascript"})
@@ -205,24 +214,26 @@ def test_typing_that_a_hold_cut_short_stops_its_batch(gated, site):
 @pytest.mark.parametrize(
     ("label", "later", "expect"),
     [
-        ("Send message", f"setTimeout(() => {DEL}, 2000)", {}),
+        ("Send message", f"cue.then(() => {DEL})", {}),
         (
             "Place order",
             f"setTimeout(() => ({DEL}, b.append('Late')), 2000)",
             {"expect_text": "Late", "expect_timeout_ms": 30_000},
         ),
-        ("Place order", f"const i = setInterval(() => log.length && (clearInterval(i), {DEL}), 1500)", {}),
+        ("Place order", f"cue.then(() => {DEL})", {}),
     ],
     ids=["after a message", "during a purchase", "after a purchase"],
 )
 def test_a_late_deletion_does_not_ride_on_another_approval(gated, site, label, later, expect):
-    gated.open(f"""<button id=a onclick="{later}">Refresh</button>
+    cue, give = site.cue()
+    gated.open(f"""<script>cue = {cue}</script><button id=a onclick="{later}">Refresh</button>
       <button id=b onclick="did(1); textContent = 'Done'">{label}</button>""")
     queue = Queue(gated)
     gated.click(selector="#b")
     queue.answer()
     gated.click(selector="#a")
     gated.click(selector="#b", **expect)
+    give()
     assert "DELETE" in queue.next().question.deed.what and not site.requests("DELETE", "/api/notes/7")
 
 
