@@ -11,6 +11,8 @@ from orvima.errors import OrvimaError
 from orvima.recipes.recipe import ACTIONS, FORMAT_VERSION, Identity, Recipe, Step
 
 MAX_BYTES = 1_000_000
+# As copied from a chat or a manual. Its lines keep their numbers.
+_FENCED = re.compile(r"\A(\s*)```\w*+(.*\n)```\s*\Z", re.DOTALL)
 
 
 def text_of(data: bytes) -> str:
@@ -25,9 +27,12 @@ def parse(data: bytes) -> Recipe:
         raise OrvimaError("bad_argument", f"It is larger than {MAX_BYTES:,} bytes.")
     try:
         # A no-break space comes from pasting. One that is meant is written as an escape.
-        table = tomllib.loads(re.sub(r"\r\n?", "\n", text_of(data)).replace("\xa0", " "))
+        text = re.sub(r"\r\n?", "\n", text_of(data)).replace("\xa0", " ")
+        table = tomllib.loads(_FENCED.sub(r"\1\2", text))
     except (ValueError, RecursionError) as error:
         raise OrvimaError("bad_argument", f"It is not valid TOML: {error}.") from None
+    if not table:
+        raise OrvimaError("bad_argument", "It is empty.")
     if isinstance(version := table.get("format"), int) and version > FORMAT_VERSION:
         raise OrvimaError(
             "bad_argument", f"It has format {version}, and this Orvima reads up to {FORMAT_VERSION}. Upgrade Orvima."

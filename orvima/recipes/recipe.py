@@ -69,7 +69,7 @@ class Slot(_Table):
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
         if self.kind not in _KINDS:
-            raise ValueError(f"kind is one of {', '.join(_KINDS)}")
+            raise ValueError(f"kind is one of {', '.join(_KINDS)}, not {self.kind[:40]!r}")
         if self.default is not None and self.accepted(self.default) is None:
             raise ValueError(f"the default is not {self.wants}")
         return self

@@ -116,8 +116,9 @@ def test_saving_replaces_nothing_and_stays_in_its_folder(shelf, name):
         ORDER.replace("\n", "\r\n").encode(),
         ORDER.replace(" ", "\xa0").encode(),
         ORDER.replace('do = "navigate"', 'Do = "Navigate"').encode(),
+        f"```toml\n{ORDER}\n```\n".encode(),
     ],
-    ids=["bom", "utf-16", "crlf", "nbsp", "case"],
+    ids=["bom", "utf-16", "crlf", "nbsp", "case", "fenced"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(data):
     assert file.parse(data) == file.parse(ORDER.encode())
