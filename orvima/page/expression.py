@@ -13,8 +13,8 @@ _OUTLIVING = re.compile(
 )
 _KEY_START = re.compile(r"(?:[{,/]|\bget)\s*\[")
 _KEY_END = re.compile(r"\]\s*(?:[:(]|/[*/])")
-_CLASS = re.compile(r"\bclass\b[\s\w$]*[{/]")
-_DECLARES = re.compile(r"(?:^|;)\s*(?:var|function)\s", re.MULTILINE)
+_CLASS = re.compile(r"\bclass[\s{/]")
+_DECLARES = re.compile(r"(?:^|;)[ \t]*(?:var|function)\s", re.MULTILINE)
 _STATEMENT_END = re.compile(r";[\s}]*|^[ \t]*(?:(?:var|const|let|function)\s.*|\})\n(?=\s*[\w$])", re.MULTILINE)
 _MOST_SPLITS = 4
 _PARSES_URL = re.compile(r"\bnew\s+URL(?:SearchParams)?\s*\(")
