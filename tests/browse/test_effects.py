@@ -40,6 +40,13 @@ def test_the_reply_holds_the_outcome(web, site, handler):
     assert (reply["verified"], reply["changes"], reply.get("pending")) == (True, "~ Done", None)
 
 
+def test_an_actions_timer_is_not_taken_for_a_link_in_the_loads_chain(web, site):
+    pressed = button(f"setTimeout(() => {DONE}, 700)").replace("onclick", "onpointerdown")
+    web.open(pressed + "<script>setTimeout(() => {}, 200); setTimeout(fetch, 800, '/old')</script>")
+    site.wait_for("GET", "/old")  # A chain as old as the load would now count as a clock.
+    assert web.click(selector="#t").get("changes") == "~ Done"
+
+
 BACKGROUND = [
     "setInterval(() => (busy.textContent = performance.now()), 10)",
     "const f = () => { busy.textContent = performance.now(); setTimeout(f, 10) }; f()",

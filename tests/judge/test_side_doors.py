@@ -195,7 +195,7 @@ def test_judging_a_click_or_a_fill_costs_no_round_trip(gated, web, monkeypatch):
     monkeypatch.setattr(
         Document, "post_all", lambda self, *all: calls.append([each[0] for each in all]) or post_all(self, *all)
     )
-    assert script_calls(gated) == script_calls(web) == [["subject"], ["subject", "scene"]]
+    assert script_calls(gated) == script_calls(web) == [["subject", "inReach"], ["subject", "scene"]]
 
 
 def test_an_amount_that_is_masked_as_a_password_still_binds_the_approval(gated):

@@ -257,6 +257,7 @@
   });
 
   listen(wire, "start", ({ detail }) => {
+    running = null; // The last watch's work would pass its age on to this one's first timer.
     watch = { load: detail === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
   });
   listen(wire, "stop", () => (watch = null));
