@@ -43,8 +43,14 @@ _HEADLESS_FLAGS = (
     "--disable-gpu",
 )
 _HEADLESS_OFF = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI")
-# These tell the browser's maker of the forms and the sites that are opened.
-_DRIVEN_OFF = ("AutofillServerCommunication", "OptimizationHints")
+_DRIVEN_OFF = (
+    # These tell the browser's maker of the forms and the sites that are opened.
+    "AutofillServerCommunication",
+    "OptimizationHints",
+    # These build a frame anew for each page, which adds a fifth to a small page's load.
+    "RenderDocument",
+    "BackForwardCache",
+)
 
 
 def check_display(launch: Launch) -> None:
