@@ -94,6 +94,8 @@ class FrameTree:
         add_script(source=isolated_script(), worldName=WORLD)
         add_script(source=hook_script())
         session.post("Runtime.enable")
+        # Else the page records a stack for each error and console call, which nothing here reads.
+        session.post("Runtime.setMaxCallStackSizeToCapture", size=0)
         session.post(
             "Target.setAutoAttach",
             autoAttach=True,
