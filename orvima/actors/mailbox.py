@@ -52,9 +52,10 @@ class Mailbox(Generic[S]):
         """Wait for room, then for the reply. Cancelling the caller cancels the handler."""
         request = _Request(message)
         try:
-            if not self._closed:
+            await trio.lowlevel.checkpoint_if_cancelled()
+            if not self._closed and not self._post(request):
                 await self._send.send(request)
-            # Sending yields first, so the mailbox may have closed before the request went in.
+            # A wait for room yields first, so the mailbox may have closed before the request went in.
             if self._closed and not request.answered.is_set():
                 request.fail(self._closed)
             await request.answered.wait()
@@ -66,10 +67,11 @@ class Mailbox(Generic[S]):
 
     def tell(self, message: Message[S, Any]) -> bool:
         """Post a notice without waiting. False if the mailbox is full or closed."""
-        if self._closed:
-            return False
+        return not self._closed and self._post(_Request(message))
+
+    def _post(self, request: _Request[S]) -> bool:
         try:
-            self._send.send_nowait(_Request(message))
+            self._send.send_nowait(request)
         except trio.WouldBlock:
             return False
         return True

@@ -50,6 +50,8 @@ _DRIVEN_OFF = (
     # These build a frame anew for each page, which adds a fifth to a small page's load.
     "RenderDocument",
     "BackForwardCache",
+    # This keeps what an input set off waiting for the next frame.
+    "DeferRendererTasksAfterInput",
 )
 
 

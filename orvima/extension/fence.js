@@ -85,25 +85,29 @@ const claimed = new Set();
 /** @param {number} tabId */
 export const keepFenced = (tabId) => claimed.add(tabId);
 
+/** @param {number} tabId */
+function forgetNewcomer(tabId) {
+  newcomers.delete(tabId);
+  claimed.delete(tabId);
+  redraw();
+}
+
 chrome.tabs.onCreated.addListener(({ id = -1 }) => {
-  if (!active.size) return;
-  newcomers.set(id, { free: false, blocked: false, retried: false, watched: false });
-  // Word of who opened it comes a moment later. Any other tab is the user's, or one that Orvima made.
-  setTimeout(() => claimed.delete(id) || letThrough(id, false), 300);
+  if (active.size) newcomers.set(id, { free: false, blocked: false, retried: false, watched: false });
 });
 chrome.tabs.onRemoved.addListener((tabId) => {
   newcomers.delete(tabId);
   claimed.delete(tabId);
 });
 chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url }) => {
-  if (frameId || url === "about:blank" || !newcomers.has(tabId)) return;
-  newcomers.delete(tabId);
-  redraw();
+  if (!frameId && url !== "about:blank" && newcomers.has(tabId)) forgetNewcomer(tabId);
 });
 chrome.webNavigation.onErrorOccurred.addListener(({ tabId, frameId, error }) => {
   const tab = frameId ? undefined : newcomers.get(tabId);
   if (tab && !tab.retried && error === "net::ERR_BLOCKED_BY_CLIENT") {
     tab.blocked = true;
+    // Word of who opened it has come by now. With none, it is the user's.
+    if (!claimed.has(tabId)) letThrough(tabId, false);
     retry(tabId);
-  } else if (tab?.free) newcomers.delete(tabId);
+  } else if (tab?.free || (tab && !claimed.has(tabId))) forgetNewcomer(tabId);
 });
