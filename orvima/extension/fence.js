@@ -7,8 +7,8 @@ const RULE = 1;
 
 /** The tabs that have had input lately, each with the timer that ends that. @type {Map<number, number>} */
 const active = new Map();
-/** The tabs made while the rule stood, until their first page has come or failed.
- * @type {Map<number, {free: boolean, blocked: boolean, retried: boolean, watched: boolean}>} */
+/** @typedef {{free: boolean, blocked: boolean, retried: boolean, watched: boolean, starts: number}} Newcomer */
+/** The tabs made while the rule stood, until their first page has come or failed. @type {Map<number, Newcomer>} */
 const newcomers = new Map();
 /** Whether the rule names the sites that the active tabs now show. */
 let current = false;
@@ -58,17 +58,26 @@ export function framesChanged() {
   current = false;
 }
 
+/** The browser can answer a reload and start none, while the error page's process is still coming up.
+ * @param {number} tabId @param {Newcomer} tab */
+async function reload(tabId, tab) {
+  await redraw();
+  if (!tab.watched) return chrome.tabs.reload(tabId);
+  const before = tab.starts;
+  for (let tries = 0; tries < 4 && tab.starts === before; tries++) {
+    // The debugger's way does not stop to ask about sending a form again.
+    await chrome.debugger.sendCommand({ tabId }, "Page.reload").catch(() => {});
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await chrome.tabs.get(tabId); // Its answer comes after word of any load that has started.
+  }
+}
+
 /** @param {number} tabId */
 function retry(tabId) {
   const tab = newcomers.get(tabId);
   if (!tab?.free || !tab.blocked || tab.retried) return;
   tab.retried = true;
-  // The debugger's way does not stop to ask about sending a form again.
-  const reloading = async () =>
-    tab.watched ? chrome.debugger.sendCommand({ tabId }, "Page.reload") : chrome.tabs.reload(tabId);
-  redraw()
-    .then(reloading)
-    .catch(() => {}); // It may have closed.
+  reload(tabId, tab).catch(() => {}); // It may have closed.
 }
 
 /** Let a new tab load. @param {number} tabId @param {boolean} watched whether the hub now sees its requests */
@@ -93,11 +102,15 @@ function forgetNewcomer(tabId) {
 }
 
 chrome.tabs.onCreated.addListener(({ id = -1 }) => {
-  if (active.size) newcomers.set(id, { free: false, blocked: false, retried: false, watched: false });
+  if (active.size) newcomers.set(id, { free: false, blocked: false, retried: false, watched: false, starts: 0 });
 });
 chrome.tabs.onRemoved.addListener((tabId) => {
   newcomers.delete(tabId);
   claimed.delete(tabId);
+});
+chrome.webNavigation.onBeforeNavigate.addListener(({ tabId, frameId }) => {
+  const tab = newcomers.get(tabId);
+  if (tab && !frameId) tab.starts++;
 });
 chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url }) => {
   if (!frameId && url !== "about:blank" && newcomers.has(tabId)) forgetNewcomer(tabId);
