@@ -1,6 +1,5 @@
 // Makes chrome.debugger, which reaches one tab at a time, answer the hub as a whole browser does.
 import { expectDownload } from "./downloads.js";
-import { beforeInput, fenceReady, framesChanged, keepFenced, letThrough } from "./fence.js";
 import { emit } from "./link.js";
 import { detach, notePaused, noteSettled } from "./paused.js";
 import { byTarget, claim, create, forget, inTurn, known, offer, refresh, sessionOf, sessions } from "./tabs.js";
@@ -101,13 +100,8 @@ async function carryOut({ method, params, sessionId }) {
   }
   const tabId = children.get(sessionId) ?? tabOf(sessionId);
   if (tabId === undefined || !sessions.has(tabId)) throw new Error("its tab or frame was closed");
-  if (method.startsWith("Input.")) beforeInput(tabId);
-  const target = children.has(sessionId) ? { tabId, sessionId } : { tabId };
-  await fenceReady(); // Every command waits, so that none overtakes another.
   if (method.startsWith("Fetch.")) noteSettled(params.requestId);
-  const result = await chrome.debugger.sendCommand(target, method, params);
-  if (method === "Fetch.enable") letThrough(tabId, true);
-  return result;
+  return chrome.debugger.sendCommand(children.has(sessionId) ? { tabId, sessionId } : { tabId }, method, params);
 }
 
 /** chrome.debugger passes on the protocol's errors as JSON. @param {string} method @param {Error} error */
@@ -133,22 +127,12 @@ export async function obey(command, answer) {
 let explaining = Promise.resolve();
 const explained = () => new Promise((resolve) => setTimeout(resolve, 50)).then(() => explaining);
 
-/** A tab opened only to fetch a file closes again, and its opener reports the file.
- * @param {number} tabId @param {{url: string, frameId: string, suggestedFilename: string}} download */
-function downloadBegan(tabId, { url, frameId, suggestedFilename }) {
-  const { openerId, url: shown } = known.get(tabId)?.info ?? {};
-  const onlyForFile = openerId && !shown;
-  expectDownload(url, onlyForFile ? openerId : frameId, suggestedFilename);
-  if (onlyForFile) chrome.tabs.remove(tabId).catch(() => {});
-}
-
 chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, /** @type {any} */ params = {}) => {
   if (method === "Fetch.requestPaused") notePaused(params.requestId, { tabId, sessionId });
   if (!sessions.has(tabId)) return;
   if (method === "Target.attachedToTarget") children.set(params.sessionId, tabId);
   if (method === "Target.detachedFromTarget") children.delete(params.sessionId);
-  if (method === "Page.frameNavigated") framesChanged();
-  if (method === "Page.downloadWillBegin") downloadBegan(tabId, params);
+  if (method === "Page.downloadWillBegin") expectDownload(params.url, params.frameId, params.suggestedFilename);
   if (method === "Page.windowOpen") expectDownload(params.url, known.get(tabId)?.info.targetId ?? "");
   emit(method, params, sessionId ?? sessionOf(tabId));
 });
@@ -166,7 +150,5 @@ chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
 });
 
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) => {
-  if (!sessions.has(sourceTabId)) return;
-  keepFenced(tabId);
-  offer(sourceTabId, tabId, url).catch(() => {}); // It may have closed already.
+  if (sessions.has(sourceTabId)) offer(sourceTabId, tabId, url).catch(() => {}); // It may have closed already.
 });

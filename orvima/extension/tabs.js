@@ -1,5 +1,4 @@
 // The tabs that the hub may know of: Orvima's own, those that the user has shared, and what those have just opened.
-import { isArriving, letThrough } from "./fence.js";
 import { emit } from "./link.js";
 import { detach } from "./paused.js";
 
@@ -45,7 +44,7 @@ export async function refresh() {
   for (const { tabId, info } of known.values()) {
     const { id, url = "", title = "" } = pages.get(tabId) ?? {};
     if (id !== info.targetId) forget(tabId);
-    else if (!isArriving(tabId) && (url !== info.url || title !== info.title)) {
+    else if (url !== info.url || title !== info.title) {
       emit("Target.targetInfoChanged", { targetInfo: Object.assign(info, { url, title }) });
     }
   }
@@ -70,7 +69,6 @@ export function forget(tabId) {
   known.delete(tabId);
   remember();
   detach(tabId);
-  if (tab.kind === "offered") letThrough(tabId, false);
   emit("Target.targetDestroyed", { targetId: tab.info.targetId });
   emit("Target.detachedFromTarget", { sessionId: sessionOf(tabId) });
   sessions.delete(tabId);
@@ -137,9 +135,6 @@ export async function claim(tab) {
 chrome.tabs.onActivated.addListener(({ windowId, tabId }) => {
   fronts.set(windowId, [tabId, ...(fronts.get(windowId) ?? []).slice(0, 1)]);
 });
-for (const arrival of [chrome.webNavigation.onCommitted, chrome.webNavigation.onErrorOccurred]) {
-  arrival.addListener(({ tabId, frameId }) => void (!frameId && known.get(tabId)?.info.url === "" && refresh()));
-}
 chrome.tabs.onRemoved.addListener(forget);
 chrome.tabs.onReplaced.addListener((_, removed) => forget(removed));
 chrome.tabs.onUpdated.addListener((tabId, { groupId }) => {

@@ -1,5 +1,4 @@
 // The service worker: it keeps the link to the hub, and does what the popup asks.
-import { redraw } from "./fence.js";
 import { keepLinked, status } from "./link.js";
 import { detach, recallPaused } from "./paused.js";
 import { STOPPED, obey, release, user } from "./protocol.js";
@@ -17,7 +16,6 @@ const releaseAll = (reason) => Promise.all([...sessions.keys()].map((tabId) => r
 
 async function start() {
   user.stopped = Boolean((await chrome.storage.local.get("stopped")).stopped);
-  await redraw(); // An earlier worker may have left its rule standing.
   await recallPaused();
   await recall();
   // An earlier worker's holds outlive it, and would leave the tabs' requests waiting.

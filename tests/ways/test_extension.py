@@ -8,7 +8,6 @@ from trio_websocket import ConnectionClosed, ConnectionRejected, connect_websock
 
 from orvima.cdp.pairing import Pairing
 from orvima.hub.runtime import open_runtime
-from tests.support.human import Queue
 from tests.support.site import Site
 from tests.support.users_browser import eventually, xdotool
 
@@ -28,44 +27,6 @@ def test_its_tabs_are_in_a_named_group_and_the_users_are_out_of_reach(user, join
     for method in ("Target.attachToTarget", "Target.closeTarget"):
         with pytest.raises(Exception, match="not shared"):
             user.send(method, root, targetId=private)
-
-
-def test_a_new_tabs_first_request_is_judged_and_then_made_once(join, new_driver, hub, site):
-    outside = site.route("/outside", "<p>Outside</p>", host="localhost")
-    site.route("/next", "<p>Paid</p>")
-    child = site.route("/child", "<script>opener.document.body.append('Heard')</script>")
-    web = new_driver(join(allow_site="127.0.0.1").dispatcher.settings._replace(sentinel=True, approval_wait=0), hub)
-    web.open(f"""<a id=a href={outside} target=_blank>Tab</a> <a id=b href=# onclick="window.open('{child}')">Window</a>
-      <a id=c href=# onclick="f.submit(); return false">Show details</a>
-      <form id=f method=post action=/next target=_blank hidden><input name=n value="4242 4242 4242 4242"></form>""")
-    web.click(selector="#a")
-    eventually(lambda: "(off limits)" in str(web.list_tabs()))
-    web.click(selector="#b", tab="t1")
-    assert web.wait_for(text="Heard", tab="t1", timeout_ms=30_000)["ok"]
-    web.click(selector="#c", tab="t1")
-    Queue(web).next()
-    assert not site.requests("POST", "/next")
-    Queue(web).answer()
-    site.wait_for("POST", "/next")
-    [(_, _, body, *_)] = site.requests("POST", "/next")
-    assert "4242" in str(body) and len(site.requests("GET", "/child")) == 1 and not site.requests("GET", "/outside")
-
-
-def test_a_file_that_a_new_tab_fetches_is_the_opener_s_download(join, site, tmp_path):
-    file = site.route("/a.csv", "a,b", headers={"Content-Disposition": "attachment; filename=a.csv"})
-    web = join()
-    web.open(f"<a target=_blank href={file}>Export</a>")
-    assert web.download(selector="a")["downloads"][0]["path"] == str(tmp_path / "a.csv")
-    eventually(lambda: len(web.list_tabs()["tabs"]) == 1)
-
-
-def test_a_tab_that_the_user_opens_meanwhile_loads(user, join, site):
-    web = join()
-    web.open("<button>Go</button>")
-    own = user.open(site.page(f"<a target=_blank href={site.route('/theirs', 'Theirs')}>Go</a>"))
-    web.click(selector="button")
-    user.js(own, "document.links[0].click()")
-    site.wait_for("GET", "/theirs")
 
 
 def test_a_shared_tab_is_listed_used_and_taken_back(user, join, offer, site):
