@@ -23,6 +23,8 @@ class Act(ABC):
 
     # Whether its input is a single gesture, so that a dialog shows all of it to have landed.
     one_input: ClassVar[bool] = True
+    # Whether its input waits for the page's frames.
+    needs_frames: ClassVar[bool] = True
 
     turn: Turn
     expect: Expect = attrs.Factory(Expect)

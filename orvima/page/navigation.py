@@ -52,6 +52,8 @@ def _raise_if_failed(action: Action) -> None:
 
 @attrs.frozen(kw_only=True)
 class Navigate(Act):
+    needs_frames = False
+
     url: str
 
     async def perform(self, action: Action) -> None:

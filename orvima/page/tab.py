@@ -38,7 +38,8 @@ class Tab(Actor[Page]):
         # Whether the next life waits for a call, and whether it needs a new target.
         self._dormant, self._spoilt = users_own, False
         self._let_go: str | None = None
-        self._asking = 0
+        # How many calls are under way, and how many of them need it to draw.
+        self._asking = self._drawing = 0
         self._asked = Signal()
 
     @property
@@ -71,12 +72,18 @@ class Tab(Actor[Page]):
         return {"url": "(off limits)"} if self._owner.border.refusal(info.get("url", ""), True) else info
 
     async def ask(self, message: Message[Page, R]) -> R:
+        browser = self.browser
+        behind = isinstance(message, Act) and message.needs_frames and browser.front != self.target_id
+        # Where there is a person, they can put another tab in front at any moment.
+        draws = behind or browser.visible or browser.borrowed
         self._asking += 1
+        self._drawing += draws
         self._asked.notify()
         try:
             return await super().ask(message)
         finally:
             self._asking -= 1
+            self._drawing -= draws
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Page]:
@@ -96,8 +103,7 @@ class Tab(Actor[Page]):
             browser.occupants[self.target_id] = page
             try:
                 async with trio.open_nursery() as nursery:
-                    if browser.visible or browser.borrowed:
-                        nursery.start_soon(self._keep_drawing, page)
+                    nursery.start_soon(self._keep_drawing, page)
                     yield page
             finally:
                 browser.occupants.pop(self.target_id, None)
@@ -115,12 +121,12 @@ class Tab(Actor[Page]):
     async def _keep_drawing(self, page: Page) -> None:
         """A tab behind another gets one frame a second unless it is recorded, and input waits for frames."""
         while True:
-            await self._asked.until(lambda: self._asking)
+            await self._asked.until(lambda: self._drawing)
             with page.screencast.running("drawing"):
                 while True:
                     with trio.move_on_after(_DRAWING_SECONDS) as idle:
                         await self._asked.wait()
-                    if idle.cancelled_caught and not self._asking:
+                    if idle.cancelled_caught and not self._drawing:
                         break
 
     async def handle(self, page: Page, message: Message[Page, R]) -> R:
