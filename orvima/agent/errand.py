@@ -93,7 +93,7 @@ class Errand:
             self._acting = reply.get("code") == "cancelled" and "outcome_unknown" in reply
             if "tier" in reply and reply.get("code") in ("denied", "held") and not self.dispatcher.caller.reads_only:
                 return reply | {"error": await self._for_the_human(name, reply)}
-            if reply.get("code") != "paused" or touches != control.touches or "nothing was sent" not in reply["error"]:
+            if not reply.get("nothing_sent") or touches != control.touches:
                 return reply
 
     async def _for_the_human(self, tool: str, refusal: Reply) -> str:

@@ -65,7 +65,8 @@ class Replay:
                 message = f"The recipe {self.route.name} stopped at {where}. {error}{_page_says(reply, 'alert')}"
                 # A value that the field will not take is no misuse of the command.
                 refused = acted and error.code == "bad_argument"
-                raise OrvimaError("value_mismatch" if refused else error.code, message, acted=acted) from None
+                code = "value_mismatch" if refused else error.code
+                raise OrvimaError(code, message, acted=acted, nothing_sent=error.facts.get("nothing_sent")) from None
             self.done += 1
             await self.report(tool, words, reply)
         said = [filled(recipe.answer, self.route.values), *self._read]

@@ -37,7 +37,7 @@ class View:
     def taken(self, reply: Reply) -> Reply:
         self.url = reply.get("url", self.url)
         if not reply["ok"]:
-            raise OrvimaError(reply["code"], reply["error"])
+            raise OrvimaError(reply["code"], reply["error"], nothing_sent=reply.get("nothing_sent"))
         return reply
 
     async def find(self, wanted: Identity, box: bool = False) -> finding.Control:

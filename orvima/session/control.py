@@ -52,7 +52,7 @@ class Turn:
         finally:
             self.parked = False
         if self._touches not in (None, self.control.touches):
-            raise OrvimaError("paused", f"Your user took over the page, and {_sent(self.inputs > 0)}. Look again.")
+            raise _stopped("Your user took over the page", self.inputs > 0, "Look again.")
 
     async def before_input(self) -> None:
         await self.pause_point()
@@ -120,7 +120,7 @@ class Control:
                 await self.changed.until(lambda: not self.paused)
         if self.paused:
             who = "Your user has paused the session" if self.paused_by == "human" else "The session is paused"
-            raise OrvimaError("paused", f"{who}, and {_sent(partly_done)}. Call again once it is resumed.")
+            raise _stopped(who, partly_done, "Call again once it is resumed.")
 
     def set_paused(self, paused: bool, *, by_human: bool = False) -> None:
         if self.paused_by == "human" and not by_human:
@@ -137,5 +137,6 @@ class Control:
         return len(self.turns)
 
 
-def _sent(partly_done: bool) -> str:
-    return "only part of the input was sent" if partly_done else "nothing was sent"
+def _stopped(cause: str, partly_done: bool, advice: str) -> OrvimaError:
+    sent = "only part of the input was sent" if partly_done else "nothing was sent"
+    return OrvimaError("paused", f"{cause}, and {sent}. {advice}", nothing_sent=not partly_done)

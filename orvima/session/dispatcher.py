@@ -187,8 +187,8 @@ class Dispatcher:
             assert attempt.step
             outcome, verdict = scrubbed([outcome_of(reply), attempt.clearance.record], self.session.owner.passwords)
             await self.journal.finish(attempt.step, outcome, verdict, (trio.current_time() - attempt.started) * 1000)
-        except OrvimaError as error:  # The caller must still hear what happened.
-            log.warning("A step's outcome was not recorded: %s", error)
+        except Exception as error:  # The caller must still hear what happened.
+            log.warning("A step's outcome was not recorded: %s", error, exc_info=not expected(error))
 
     def steer(self, action: Steering) -> Reply:
         control = self.session.control

@@ -104,7 +104,7 @@ async def run_goal(call: Call, args: GoalArgs) -> Reply:
         answer = await replay.run()
     except OrvimaError as error:
         again = " The steps before it were done, and goal_run would do them again." if replay.done else ""
-        if error.code == "held" or (error.code == "paused" and "nothing was sent" in str(error)):
+        if error.code == "held" or error.facts.get("nothing_sent"):
             await held.keep(call, found, replay.done)
             again = " The same goal_run then goes on from this step, if the page has been left alone."
         raise OrvimaError(error.code, f"{error}{again}", recipe=found.name, steps=steps) from None
