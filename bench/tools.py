@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx2
@@ -21,6 +21,7 @@ from orvima.tools.catalog import tools_of
 from tests.support.hub import ORVIMA, Home
 from tests.support.site import Site
 
+FLAGS = ("--headless", "--tools", "all")
 CONTENTS = Path("/usr/share/doc/python3.11/html/contents.html")
 PANEL = """<title>Panel</title><p id=out>Ready</p><script>let n = 0; say = () => (out.textContent = 'Done ' + ++n)</script>
 <button id=more onclick=say() style="position:fixed;top:0;right:0;width:50vw;height:40px">Show more</button>
@@ -71,7 +72,7 @@ def steps(url, other, file, number):
 
 class Mcp:
     def __init__(self, home):
-        self._server = Server([*ORVIMA, "mcp", "--headless"], home.env, None)
+        self._server = Server([*ORVIMA, "mcp", *FLAGS], home.env, None)
         self.close = self._server.close
 
     def call(self, tool, args):
@@ -80,7 +81,7 @@ class Mcp:
 
 class Http:
     def __init__(self, home):
-        self._serve = subprocess.Popen([*ORVIMA, "serve", "--headless"], env=home.env, stdout=subprocess.PIPE)
+        self._serve = subprocess.Popen([*ORVIMA, "serve", *FLAGS], env=home.env, stdout=subprocess.PIPE)
         self._serve.stdout.readline()
         base, _, token = home.run("dashboard", "--print").stdout.strip().partition("/#token=")
         self._client = httpx2.Client(base_url=base, headers={"Authorization": f"Bearer {token}"}, timeout=120)
@@ -105,6 +106,23 @@ class Command:
 
     def close(self):
         self._home.stop_hub()
+
+
+@contextmanager
+def door_of(kind, scratch):
+    home = Home(Path(tempfile.mkdtemp(dir=scratch)))
+    home.env["ORVIMA_APPROVAL_WAIT"] = "0"
+    try:
+        with closing(kind(home)) as door:
+            yield door
+    finally:
+        home.stop_hub()
+
+
+def print_table(names, columns):
+    print(f"| Tool (ms) | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
+    for name in names:
+        print(f"| `{name}` | {' | '.join(f'{each[name]:,.0f}' for each in columns.values())} |")
 
 
 def measure(door, url, other, file, tabs, repeats):
@@ -146,18 +164,10 @@ def main():
         }
         for title, (kind, url, tabs) in cases.items():
             if options.only in title:
-                home = Home(Path(tempfile.mkdtemp(dir=scratch)))
-                home.env["ORVIMA_APPROVAL_WAIT"] = "0"
-                try:
-                    with closing(kind(home)) as door:
-                        columns[title] = measure(door, url, other, __file__, tabs, options.repeats)
-                finally:
-                    home.stop_hub()
-    print(f"| Tool (ms) | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
-    for tool in tools_of(["browse"]).values():
-        name = tool.name.removeprefix("browse_")
-        if name != "ask_human":
-            print(f"| `{name}` | {' | '.join(f'{each[name]:,.0f}' for each in columns.values())} |")
+                with door_of(kind, scratch) as door:
+                    columns[title] = measure(door, url, other, __file__, tabs, options.repeats)
+    names = [name.removeprefix("browse_") for name in tools_of(["browse"]) if name != "browse_ask_human"]
+    print_table(names, columns)
 
 
 if __name__ == "__main__":

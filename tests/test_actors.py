@@ -147,7 +147,8 @@ def test_every_caller_gets_one_true_answer_whatever_happens(calls, stop_at):
     async def caller(worker, number, start, work, patience, crashes, results):
         await trio.sleep(start)
         results[number] = "left"
-        with trio.move_on_after(patience + 0.5 if patience else float("inf")):
+        # No two moments are the same, or work could end just as its caller leaves.
+        with trio.move_on_after(patience + 0.501 + number / 1000 if patience else float("inf")):
             results[number] = await outcome(worker, Work(str(number), work, ValueError() if crashes else None))
 
     async def main():
@@ -157,7 +158,7 @@ def test_every_caller_gets_one_true_answer_whatever_happens(calls, stop_at):
                 worker = supervisor.start(Worker(capacity=2))
                 for number, call in enumerate(calls):
                     nursery.start_soon(caller, worker, number, *call, results)
-                await trio.sleep(stop_at + 0.25)
+                await trio.sleep(stop_at + 0.27)
                 await supervisor.stop(worker)
         for number, result in results.items():
             assert worker.log.count(str(number)) == (result == str(number))

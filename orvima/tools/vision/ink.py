@@ -135,7 +135,7 @@ def without_rules(ink: Pixels, letter: float) -> Pixels:
     # Serifs that run together make a line too, but are a small part of their word. A frame goes with its corners.
     count, labels = cv2.connectedComponents(marks)
     at = np.flatnonzero(marks)
-    owners, ruled = labels.take(at), rules.take(at) > 0
+    owners, ruled = labels.take(at).astype(np.intp), rules.take(at) > 0
     share = (np.bincount(owners, ruled, count) / np.bincount(owners, minlength=count).clip(1)).take(owners)
     ink = ink.copy()
     ink.put(at[(share > 0.8) | (ruled & (share > 0.4))], 0)
