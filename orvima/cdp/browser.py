@@ -97,13 +97,15 @@ class Browser(ABC):
             if (known := self.targets.get(info["targetId"])) and known is before.get(info["targetId"]):
                 self.targets[info["targetId"]] = info
 
-    async def new_target(self) -> str:
+    async def new_target(self, in_front: bool = True) -> str:
+        in_front &= not self.borrowed
         self._creating += 1
         try:
-            created = await self.root.send("Target.createTarget", url="about:blank", background=self.borrowed)
+            created = await self.root.send("Target.createTarget", url="about:blank", background=not in_front)
         finally:
             self._creating -= 1
-        self.front = None if self.borrowed else str(created["targetId"])
+        if in_front:
+            self.front = str(created["targetId"])
         return str(created["targetId"])
 
     @contextmanager
@@ -147,7 +149,8 @@ class Browser(ABC):
     def _target_created(self, event: Json) -> None:
         info = event["targetInfo"]
         self.targets[info["targetId"]] = info
-        self.front = None
+        if not self._creating or "openerId" in info:
+            self.front = None
         if opener := self._opener_of(info):
             self.openers[info["targetId"]] = opener
             opener.popup_opened(info["targetId"])

@@ -18,6 +18,7 @@ WORK_SECONDS = 5.0
 LOAD_SECONDS = 2.0
 DOWNLOAD_SECONDS = 10.0
 _POPUP_SECONDS = 3.0
+_UNDRAWN_SECONDS = 0.1
 # Work that these start once they arrive is invisible to the hook until then.
 _AWAITED_KINDS = ("Script", "Stylesheet")
 Questions = Callable[[Document], list[ScriptCall]]
@@ -100,7 +101,14 @@ class Settling:
         def left() -> bool:
             return main.navigating or main.document is not top
 
-        if not await page.until(lambda: commands[top].done or left(), 3 * cap + MAIN_PATIENCE):
+        def over() -> bool:
+            return commands[top].done or left()
+
+        # A tab behind another draws once a second unless it is recorded, and its page may be waiting for frames.
+        if page.browser.front != page.target_id and not await page.until(over, _UNDRAWN_SECONDS):
+            with page.screencast.running("drawing"):
+                await page.until(over, cap)
+        if not await page.until(over, 3 * cap + MAIN_PATIENCE):
             raise Unresponsive(top)
         await page.until(
             lambda: left() or all(command.done or not each.alive for each, command in commands.items()),

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 
+import attrs
 import trio
 
 from orvima.actors import Actor, Broken, Message, Signal
@@ -23,6 +24,14 @@ _LOCATING_SECONDS = 45
 
 class DespiteDialog:
     """Marks a message that does not need the page to answer."""
+
+
+@attrs.frozen
+class Greet:
+    """Answered once the tab has its page, however long that takes."""
+
+    async def handle(self, page: Page) -> None:
+        await page.until(lambda: page.frames.following.done and page.frames.main.document, float("inf"))
 
 
 class Tab(Actor[Page]):

@@ -10,8 +10,7 @@ from orvima.actors import Supervisor
 from orvima.cdp.browser import Browser
 from orvima.cdp.visit import stalled
 from orvima.errors import OrvimaError
-from orvima.page.page import Page
-from orvima.page.tab import Tab
+from orvima.page.tab import Greet, Tab
 from orvima.session.choosing import candidates, choose
 from orvima.settings import Launch
 
@@ -20,12 +19,6 @@ if TYPE_CHECKING:
 
 MAX_TABS = 100
 _OPEN_SECONDS = 30
-
-
-@attrs.frozen
-class _Greet:
-    async def handle(self, page: Page) -> None:
-        await page.until(lambda: page.frames.following.done and page.frames.main.document, float("inf"))
 
 
 @attrs.define
@@ -93,7 +86,7 @@ class Tabs:
         attaching = browser.borrowed and not self.by_id
         # Shielded: a target once made must not be left with no owner.
         with trio.move_on_after(self._patience if attaching else _OPEN_SECONDS, shield=True):
-            target_id = await browser.new_target()
+            target_id = await browser.new_target(in_front=current)
             tab = self.add(self.session.next_tab_id(), target_id)
             if current:
                 self.make_current(tab)
@@ -130,7 +123,7 @@ class Tabs:
         tab = self._tab_of(target_id) or self.add(self.session.next_tab_id(), target_id, users_own=True)
         try:
             with trio.move_on_after(self._patience):
-                await tab.ask(_Greet())
+                await tab.ask(Greet())
                 return tab
             stage = "its page did not answer. It may be hung, asleep or showing a dialog; ask the user to look at it"
             raise stalled("to the tab", self.launch.attach_timeout, stage)

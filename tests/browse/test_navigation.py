@@ -233,3 +233,10 @@ def test_an_index_is_refused_once_a_tab_before_it_has_closed_unseen(web, site):
     assert web.close_tab(index=1)["code"] == "not_found"
     assert [each["tab"] for each in web.list_tabs()["tabs"]] == ["t2", "t3"]
     assert web.close_tab(index=1)["closed"] == "t3"
+
+
+def test_a_page_that_draws_frame_by_frame_is_read_in_a_tab_behind(web, site):
+    web.open("<p>In front</p>")
+    frames = "const f = (n) => (n ? requestAnimationFrame(() => f(n - 1)) : document.body.append('Drawn')); f(5)"
+    [page] = web.read_many(urls=[site.page(f"<p>Start</p><script>{frames}</script>")])["pages"]
+    assert "Drawn" in page["markdown"]

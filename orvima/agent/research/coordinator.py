@@ -21,6 +21,7 @@ from orvima.agent.research.reading import Reading
 from orvima.agent.research.report import Finding, Report
 from orvima.errors import OrvimaError, expected
 from orvima.page.navigation import web_url
+from orvima.page.tab import Greet
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.declaration import A, Args, Tool
 
@@ -83,6 +84,7 @@ class _Coordinator:
     model: Model
     brief: Brief
     _frontier: Frontier = attrs.Factory(Frontier)
+    _opening: trio.Lock = attrs.Factory(trio.Lock)
     _findings: dict[Part, list[Finding]] = attrs.Factory(dict)
 
     async def work(self) -> Ending:
@@ -140,11 +142,11 @@ class _Coordinator:
         return Ending(True, answer) if isinstance(answer, str) else Ending(answer.success, answer.answer)
 
     async def _keep_a_tab_busy(self) -> None:
-        dispatcher, tab = self.errand.dispatcher, None
+        tab = None
         while part := await self._frontier.take():
             try:
                 await self.errand.unpaused()
-                tab = tab or (await dispatcher.tabs.open_tab(dispatcher.settings, current=False)).id
+                tab = tab or await self._open()
                 await self._in_time(part, tab)
             except Exception as error:
                 failure = expected(error)
@@ -159,6 +161,15 @@ class _Coordinator:
             if part.problem and tab:  # Its page may have hung.
                 await self._close(tab)
                 tab = None
+
+    async def _open(self) -> str:
+        """One at a time. Opened together, all start late, and then want the processor at the same moments."""
+        dispatcher = self.errand.dispatcher
+        async with self._opening:
+            tab = await dispatcher.tabs.open_tab(dispatcher.settings, current=False)
+            with trio.move_on_after(1), suppress(OrvimaError):
+                await tab.ask(Greet())
+        return tab.id
 
     async def _close(self, tab: str) -> None:
         with suppress(OrvimaError):
