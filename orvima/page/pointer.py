@@ -48,7 +48,7 @@ async def aim(page: Page, element: Element, *checks: ScriptCall, enabled: bool =
     needs = {"enabled": enabled, "typing": typing}
     *_, point = await element.document.call_all(*checks, ("aim", element.local, needs))
     if "hoverFirst" in point:
-        # Some controls show only while the pointer is over their row.
+        # A control may show only while the pointer is over its row, or a menu be waiting for the pointer to move.
         holder = Element.of(element.document, point["hoverFirst"])
         await delivered(page, mouse(page, "mouseMoved", await aim(page, holder, enabled=False)))
         point = await element.call("aim", needs | {"hovered": True})

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.driver import ref_in
+from tests.support.users_browser import eventually
 
 TARGET = "<button id=t onclick=\"did('target'); out.textContent = 'Done'\" style='{}'>Target</button><p id=out></p>"
 
@@ -197,3 +198,17 @@ def test_a_drag_passes_its_points(web):
     web.open("<canvas style='position:absolute;inset:0' onpointermove='event.buttons && did(event.clientY)'></canvas>")
     web.drag(x=10, y=10, via=[[50, 90]], to_x=100, to_y=10)
     assert web.log[:2] == [90, 10]
+
+
+def test_a_menu_that_opens_under_the_pointer_takes_the_item_that_is_clicked(web):
+    # As jQuery UI does: the first hover waits for a move, and a click takes whichever item was hovered last.
+    web.open("""<button onclick="menu.hidden = false">Open</button>
+        <div id=menu hidden style="position:absolute;top:0;background:white" onclick="did(active.textContent)">
+        <div role=option style=padding:20px>First</div><div role=option style=padding:20px>Second</div></div>
+        <script>let fresh = true, active; menu.onmouseover = ({target}) => {
+          if (fresh) addEventListener('mousemove', () => (active = target), {once: true}); else active = target;
+          fresh = false; document.title = 'Hovered' }</script>""")
+    second = ref_in(web.click(ref="e1"), 'option "Second"')
+    eventually(lambda: web.js("document.title") == "Hovered")
+    web.click(ref=second)
+    assert web.log == ["Second"]

@@ -9,6 +9,7 @@ import { scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
 import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.js";
 import { inView, outline } from "./read/outline.js";
+import { unmetNeighbour } from "./read/pointer.js";
 import { adopt, takeSuspects } from "./read/probe.js";
 import { roleOf } from "./read/roles.js";
 import { conceal, isSecret, maskSecrets, secretsHeld } from "./read/secrets.js";
@@ -98,7 +99,8 @@ const resolving = {
   },
   /** @param {number} ref @param {import("./act/aim.js").Needs & {hovered?: boolean}} needs */
   aim(ref, needs) {
-    const holder = needs.hovered ? null : revealer(resolveRef(ref));
+    const el = resolveRef(ref);
+    const holder = needs.hovered ? null : (revealer(el) ?? (needs.enabled && !needs.typing && unmetNeighbour(el)));
     return holder ? { hoverFirst: subject(holder) } : aim(ref, needs);
   },
   inReach: byRef((el) => inReach(fieldIn(el))),

@@ -1,6 +1,6 @@
 // Checks input again as it lands, ahead of the page's listeners, and stops any that reached the wrong element.
 import { closedRoots, closest, elementAt, focused, is, pageRoot, within } from "../dom.js";
-import { notePointer } from "../read/memory.js";
+import { notePointer } from "../read/pointer.js";
 import { isControl, takesText } from "../read/roles.js";
 import { noteSecret } from "../read/secrets.js";
 import { isSeen } from "../read/sight.js";
@@ -140,6 +140,6 @@ export function listenForInput() {
   for (const type of [...POINTER, ...KEYS, ...FOLLOWING]) addEventListener(type, onInput, true);
   for (const type of ["input", "click"]) addEventListener(type, noteEdit, true);
   for (const type of HOVER) addEventListener(type, noteHover, true);
-  for (const type of ["pointerover", "pointerout"]) addEventListener(type, notePointer, true);
+  for (const type of ["pointerover", "pointermove", "pointerout"]) addEventListener(type, notePointer, true);
   for (const type of FOCUS) addEventListener(type, onFocusMove, true);
 }

@@ -5,6 +5,7 @@ import { closest, focused } from "../dom.js";
 import { touchedAt } from "../watch/mutations.js";
 import { stateOf } from "./controls.js";
 import { labelsOf } from "./names.js";
+import { hovered } from "./pointer.js";
 
 /** @typedef {import("./lines.js").Line} Line */
 /** @typedef {import("./lines.js").Part} Part */
@@ -18,18 +19,10 @@ export const LEAST_ELEMENTS = 4;
 const SHOWN = { opacityProperty: true, visibilityProperty: true };
 /** @type {WeakMap<Element, {time: number, setting: string, size: string, attention: Attention} & Contents>} */
 const remembered = new WeakMap();
-/** @type {Element | null} */
-let hovered = null;
-
-/** @param {Event} event */
-export function notePointer(event) {
-  const [target] = event.composedPath();
-  hovered = event.type === "pointerover" && target instanceof Element ? target : null;
-}
 
 /** For one walk. @returns {(block: Element) => Attention} */
 export function attentionNow() {
-  const leaves = [hovered, focused()];
+  const leaves = [hovered(), focused()];
   const paths = leaves.map((leaf) => {
     const path = new Set();
     closest(leaf, (el) => void path.add(el));
