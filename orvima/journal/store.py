@@ -167,6 +167,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA wal_autocheckpoint = 0")
+        db.execute("PRAGMA cache_size = -256")  # In kB. Steps are appended, and seldom read again.
         if not version:
             db.executescript(_SCHEMA)
     except BaseException:
