@@ -49,7 +49,7 @@ async def aim(page: Page, element: Element, *checks: ScriptCall, enabled: bool =
     *_, point = await element.document.call_all(*checks, ("aim", element.local, needs))
     if "hoverFirst" in point:
         # A control may show only while the pointer is over its row, or a menu be waiting for the pointer to move.
-        holder = Element.of(element.document, point["hoverFirst"])
+        holder = attrs.evolve(element, local=point["hoverFirst"])
         await delivered(page, mouse(page, "mouseMoved", await aim(page, holder, enabled=False)))
         point = await element.call("aim", needs | {"hovered": True})
     point = await in_window(element.document, point)

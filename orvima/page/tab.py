@@ -26,6 +26,10 @@ class DespiteDialog:
     """Marks a message that does not need the page to answer."""
 
 
+class WhileDrawn:
+    """Marks a message that does not act, and still needs the page to draw, as scrolling a virtual list does."""
+
+
 @attrs.frozen
 class Greet:
     """Answered once the tab has its page, however long that takes."""
@@ -82,7 +86,8 @@ class Tab(Actor[Page]):
 
     async def ask(self, message: Message[Page, R]) -> R:
         browser = self.browser
-        behind = isinstance(message, Act) and message.needs_frames and browser.front != self.target_id
+        needs_frames = message.needs_frames if isinstance(message, Act) else isinstance(message, WhileDrawn)
+        behind = needs_frames and browser.front != self.target_id
         # Where there is a person, they can put another tab in front at any moment.
         draws = behind or browser.visible or browser.borrowed
         self._asking += 1

@@ -101,7 +101,7 @@ const resolving = {
   aim(ref, needs) {
     const el = resolveRef(ref);
     const holder = needs.hovered ? null : (revealer(el) ?? (needs.enabled && !needs.typing && unmetNeighbour(el)));
-    return holder ? { hoverFirst: subject(holder) } : aim(ref, needs);
+    return holder ? { hoverFirst: refFor(describe(holder)) } : aim(ref, needs);
   },
   inReach: byRef((el) => inReach(fieldIn(el))),
   checkClickable: byRef(checkClickable),

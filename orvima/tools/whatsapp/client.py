@@ -15,6 +15,7 @@ from orvima.page.document import Document
 from orvima.page.keyboard import Fill
 from orvima.page.page import Page
 from orvima.page.pointer import Click
+from orvima.page.tab import WhileDrawn
 from orvima.page.targets import BySelector, Element
 
 R = TypeVar("R")
@@ -135,7 +136,7 @@ class Client:
 
 
 @attrs.frozen
-class Work(Generic[R]):
+class Work(WhileDrawn, Generic[R]):
     """A whole operation as one message, so that no other call's input comes between its steps."""
 
     turn: Turn
