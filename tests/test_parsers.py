@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from orvima import system
 from orvima.errors import OrvimaError
+from orvima.page.actions.navigation import web_url
 from orvima.page.keys import parse_chord
-from orvima.page.masking import mask_credentials, mask_passwords
-from orvima.page.navigation import web_url
+from orvima.redact import mask_credentials, mask_passwords
 from orvima.settings import Inputs
 from orvima.tools.catalog import tools_of
 from orvima.tools.render import as_text, finished

@@ -16,7 +16,7 @@ from orvima.agent.memory import Memory
 from orvima.agent.model import open_model
 from orvima.agent.planner import Work, plan
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import MASK, shorten
+from orvima.redact import MASK, shorten
 from orvima.tools.declaration import Effect, Tool
 from orvima.tools.render import as_text
 

@@ -11,10 +11,10 @@ import trio
 
 from orvima.errors import OrvimaError, Reply, expected
 from orvima.journal import runs
-from orvima.page.masking import MASK, mask_credentials, mask_known, shorten
 from orvima.recipes.phrases import QUOTED
 from orvima.recipes.router import MAX_GOAL
 from orvima.recipes.slots import SECRET
+from orvima.redact import MASK, mask_credentials, mask_known, shorten
 from orvima.session.dispatcher import Dispatcher
 from orvima.session.record import masked
 from orvima.tools.declaration import Effect

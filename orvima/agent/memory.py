@@ -10,7 +10,7 @@ import attrs
 
 from orvima.agent.model import Thought
 from orvima.errors import Reply
-from orvima.page.masking import shorten
+from orvima.redact import shorten
 
 # Characters of all the messages as JSON. A long goal comes on top.
 BUDGET = 14_000

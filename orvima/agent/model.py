@@ -13,8 +13,8 @@ import trio
 
 from orvima.agent.errand import Errand
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import MASK, shorten, shown_url
-from orvima.page.navigation import web_url
+from orvima.page.actions.navigation import web_url
+from orvima.redact import MASK, shorten, shown_url
 from orvima.settings import Settings
 from orvima.tools.declaration import Tool
 

@@ -14,8 +14,8 @@ from orvima.gate.judge.toggles import TOGGLES
 from orvima.gate.ledger import without_clocks
 from orvima.gate.sites import origin_of
 from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
-from orvima.page.masking import shorten, shown_url
-from orvima.page.scenes import spelled
+from orvima.page.reading.element_context import spelled
+from orvima.redact import shorten, shown_url
 
 _MOVES = ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown")
 # What mail, chat and file apps commonly bind, with Control or Meta written Mod.

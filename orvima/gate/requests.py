@@ -11,7 +11,7 @@ import attrs
 
 from orvima.gate.deed import Deed, Tier, always
 from orvima.gate.sites import origin_of
-from orvima.page.masking import DIGIT_RUN, MASK, card_number, mask_credentials, shorten
+from orvima.redact import DIGIT_RUN, MASK, card_number, mask_credentials, shorten
 
 _MOST_FIELDS = 2000
 _CARD_NAME = re.compile(r"card|(?<![a-z])(?:cc|pan)(?![a-z])|ccnum", re.IGNORECASE)

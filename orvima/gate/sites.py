@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import attrs
 
 from orvima.errors import OrvimaError
-from orvima.page.masking import shown_url
+from orvima.redact import shown_url
 
 _PORTS = {"http": 80, "https": 443}
 # A page can make these itself, from what it already has.

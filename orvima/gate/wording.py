@@ -3,7 +3,7 @@
 import unicodedata
 
 from orvima.gate.ledger import Question
-from orvima.page.masking import shorten
+from orvima.redact import shorten
 
 _MOST_FIELDS = 20
 _MOST_CHARS = 3000

@@ -12,10 +12,10 @@ from orvima.actors import Actor, Broken, Message, Signal
 from orvima.cdp.browser import Browser
 from orvima.cdp.connection import Json
 from orvima.errors import Code, OrvimaError
-from orvima.page.act import Act
-from orvima.page.document import Unresponsive
-from orvima.page.masking import shorten, shown_url
-from orvima.page.page import Owner, Page
+from orvima.page.actions.action import Action
+from orvima.page.state.document import Unresponsive
+from orvima.page.state.page import Owner, Page
+from orvima.redact import shorten, shown_url
 
 R = TypeVar("R")
 _DRAWING_SECONDS = 30
@@ -86,7 +86,7 @@ class Tab(Actor[Page]):
 
     async def ask(self, message: Message[Page, R]) -> R:
         browser = self.browser
-        needs_frames = message.needs_frames if isinstance(message, Act) else isinstance(message, WhileDrawn)
+        needs_frames = message.needs_frames if isinstance(message, Action) else isinstance(message, WhileDrawn)
         behind = needs_frames and browser.front != self.target_id
         # Where there is a person, they can put another tab in front at any moment.
         draws = behind or browser.visible or browser.borrowed
@@ -164,7 +164,7 @@ class Tab(Actor[Page]):
 
     async def _deliver(self, page: Page, message: Message[Page, R]) -> R:
         try:
-            with self.browser.acting(page, users_tab=self.users_own) if isinstance(message, Act) else nullcontext():
+            with self.browser.acting(page, users_tab=self.users_own) if isinstance(message, Action) else nullcontext():
                 if isinstance(message, DespiteDialog):
                     return await message.handle(page)
                 if not page.dialog:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import MASK
 from orvima.recipes.recipe import ACTIONS
 from orvima.recipes.slots import SECRET
+from orvima.redact import MASK
 
 _RENAMED = {"click_at": "click", "extract": "read", "find": "read"}
 _SIGN_IN = re.compile(r"(?:log|sign)[ _-]?(?:in|on)|anmeld|connexion|iniciar|entrar|войти|ログイン|登录", re.IGNORECASE)

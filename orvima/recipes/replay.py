@@ -10,7 +10,6 @@ from urllib.parse import quote
 import attrs
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import shorten
 from orvima.recipes import finding
 from orvima.recipes.addresses import absolute, is_at, origin_of
 from orvima.recipes.file import quoted, step_words
@@ -18,6 +17,7 @@ from orvima.recipes.recipe import Step
 from orvima.recipes.router import Route
 from orvima.recipes.slots import SECRET, filled, slots_in
 from orvima.recipes.view import GRACE_MS, Hands, View
+from orvima.redact import shorten
 
 _TAKES_EXPECTATIONS = ("navigate", "click")
 

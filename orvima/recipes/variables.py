@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import urlsplit
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import MASK
 from orvima.recipes.phrases import QUOTED
 from orvima.recipes.recipe import Slot
 from orvima.recipes.slots import SECRET, slots_in, templated
+from orvima.redact import MASK
 
 # The journal cuts a longer text.
 _LONGEST = 2000

@@ -7,8 +7,8 @@ from typing import Any
 import attrs
 import trio
 
+from orvima.page.reading.targets import Element
 from orvima.page.tab import Tab
-from orvima.page.targets import Element
 from orvima.session.clearance import Clearance
 from orvima.session.control import Turn
 from orvima.session.holds import Hold

@@ -8,9 +8,9 @@ from orvima.gate.judge.links import judge_link
 from orvima.gate.leaks import Leaks, site_of
 from orvima.gate.requests import risky_request
 from orvima.gate.sites import Bounds, Site, origin_of
-from orvima.page.action import Turn
-from orvima.page.masking import shown_url
-from orvima.page.wire import Outbound
+from orvima.page.effects.tracker import Turn
+from orvima.page.interception import Outbound
+from orvima.redact import shown_url
 from orvima.session.control import Control
 from orvima.session.holds import Holds
 from orvima.tools.render import UNTRUSTED

@@ -5,8 +5,8 @@ from urllib.parse import unquote
 from orvima.cdp.browser import Browser
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
-from orvima.page.masking import mask_credentials, shorten
-from orvima.page.wire import Border
+from orvima.page.interception import Border
+from orvima.redact import mask_credentials, shorten
 
 _MOST_LISTED = 50
 

@@ -11,7 +11,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.actor import Gate
 from orvima.gate.deed import Deed, Tier, Verdict
 from orvima.gate.ledger import Question, Request
-from orvima.page.masking import Vaulted, mask_known
+from orvima.redact import Vaulted, mask_known
 from orvima.session.caller import Caller
 from orvima.settings import Settings
 

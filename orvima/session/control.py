@@ -10,7 +10,7 @@ import trio
 
 from orvima.actors import Signal
 from orvima.errors import OrvimaError, Reply
-from orvima.page.targets import Element
+from orvima.page.reading.targets import Element
 
 PAUSE_WAIT_SECONDS = 5.0
 _HURRIED_SECONDS = 0.3

@@ -17,8 +17,8 @@ from orvima.gate.actor import Gate
 from orvima.gate.deed import Deed
 from orvima.gate.sites import Bounds
 from orvima.journal import Intent, Journal, Step
-from orvima.page.action import Turn as InputTurn
-from orvima.page.targets import ByRef
+from orvima.page.effects.tracker import Turn as InputTurn
+from orvima.page.reading.targets import ByRef
 from orvima.session.attempt import Attempt
 from orvima.session.caller import Caller
 from orvima.session.clearance import Clearance

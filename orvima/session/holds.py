@@ -14,9 +14,9 @@ from orvima.gate.deed import Deed, Tier
 from orvima.gate.requests import risky_request
 from orvima.journal import Journal
 from orvima.journal.verdicts import amend_verdict
-from orvima.page.action import Turn
-from orvima.page.masking import mask_known
-from orvima.page.wire import Outbound
+from orvima.page.effects.tracker import Turn
+from orvima.page.interception import Outbound
+from orvima.redact import mask_known
 from orvima.session.caller import Caller
 from orvima.session.clearance import Clearance
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from orvima.errors import Reply
-from orvima.page.masking import Vaulted, mask_cards, mask_known, mask_passwords
+from orvima.redact import Vaulted, mask_cards, mask_known, mask_passwords
 from orvima.tools.render import each_text
 
 # Outlines and results are large, and hold more of the user's accounts than a record needs.

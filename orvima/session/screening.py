@@ -10,9 +10,9 @@ import trio
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.deed import Deed, Tier
-from orvima.page.act import Resume
-from orvima.page.navigation import OpenDialog
-from orvima.page.screenshot import Screenshot
+from orvima.page.actions.action import Resume
+from orvima.page.actions.navigation import OpenDialog
+from orvima.page.reading.screenshot import Screenshot
 from orvima.page.tab import Tab
 from orvima.session.attempt import Attempt
 from orvima.session.border import Border

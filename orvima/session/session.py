@@ -11,8 +11,8 @@ import trio
 from orvima.actors import Actor, Supervisor, open_supervisor
 from orvima.cdp.keeper import BrowserKeeper
 from orvima.errors import OrvimaError, Reply
-from orvima.page.page import Owner
-from orvima.page.refs import Refs
+from orvima.page.state.page import Owner
+from orvima.page.state.refs import Refs
 from orvima.page.tab import Tab
 from orvima.session.control import Control
 from orvima.session.tabs import MAX_TABS, Tabs

@@ -5,8 +5,8 @@ from functools import partial
 
 from orvima.errors import OrvimaError
 from orvima.gate import vault
-from orvima.page.concealing import Conceal, OriginOf
-from orvima.page.masking import PLACEHOLDER, Vaulted
+from orvima.page.actions.hiding import Conceal, OriginOf
+from orvima.redact import PLACEHOLDER, Vaulted
 from orvima.tools.browse.acting import TextArgs, TypeArgs
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args

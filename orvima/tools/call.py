@@ -10,10 +10,10 @@ from orvima.errors import Reply
 from orvima.gate.deed import Deed
 from orvima.gate.sites import Bounds
 from orvima.journal import Step
-from orvima.page.action import Turn
-from orvima.page.page import Page
+from orvima.page.effects.tracker import Turn
+from orvima.page.reading.targets import Element
+from orvima.page.state.page import Page
 from orvima.page.tab import Tab
-from orvima.page.targets import Element
 from orvima.settings import Settings
 
 R = TypeVar("R")

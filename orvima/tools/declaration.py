@@ -11,7 +11,7 @@ import pydantic
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.deed import Deed
-from orvima.page.targets import Element, Target
+from orvima.page.reading.targets import Element, Target
 from orvima.tools.call import Call
 from orvima.tools.decoding import check_shape, decoded
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from orvima.actors import Actor
 from orvima.errors import OrvimaError, Reply
-from orvima.page.targets import Element
+from orvima.page.reading.targets import Element
 from orvima.recipes.recording import record
 from orvima.recipes.replay import Replay
 from orvima.recipes.router import MAX_GOAL, Route, route

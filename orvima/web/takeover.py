@@ -10,9 +10,9 @@ from pydantic import Field
 
 from orvima.cdp.connection import Command
 from orvima.errors import OrvimaError, Reply
+from orvima.page.actions.pointer import mouse
 from orvima.page.keys import modifier_bits, parse_chord
-from orvima.page.page import Page
-from orvima.page.pointer import mouse
+from orvima.page.state.page import Page
 from orvima.tools.declaration import Args
 
 _DELIVERY_SECONDS = 10.0

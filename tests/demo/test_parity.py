@@ -9,8 +9,8 @@ from orvima.demo import ORIGIN
 from orvima.demo.site.records import Message, Order, Records
 from orvima.gate.acts import clicking
 from orvima.gate.judge import Scene
-from orvima.page.scenes import CLICK_SCENE
-from orvima.page.targets import ByRef
+from orvima.page.reading.element_context import CLICK_SCENE
+from orvima.page.reading.targets import ByRef
 
 AWKWARD = 'button "Pay" [e1] | <b>é 日本語</b> `x`\n# two ' + "lorem ipsum " * 100
 LIVED_IN = Records(

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from orvima.page.frames import MAX_DEPTH
+from orvima.page.state.frames import MAX_DEPTH
 from orvima.session import tabs
 
 

@@ -1,6 +1,6 @@
 """What the browser is asked for, by who is watching."""
 
-from orvima.page.screencast import Screencast
+from orvima.page.state.screencast import Screencast
 
 
 class Browser:

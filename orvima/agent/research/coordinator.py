@@ -20,7 +20,7 @@ from orvima.agent.research.patience import Patience
 from orvima.agent.research.reading import Reading
 from orvima.agent.research.report import Finding, Report
 from orvima.errors import OrvimaError, expected
-from orvima.page.navigation import web_url
+from orvima.page.actions.navigation import web_url
 from orvima.page.tab import Greet
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.declaration import A, Args, Tool

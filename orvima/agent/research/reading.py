@@ -15,8 +15,8 @@ from orvima.agent.research.patience import Patience
 from orvima.agent.research.quotations import MIN_CHARS, found_in, quotations_in, sentences_in, words_of
 from orvima.agent.research.report import Finding
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import shorten, shown_url
 from orvima.recipes.finding import phrases_in
+from orvima.redact import shorten, shown_url
 from orvima.tools.browse.arguments import Short, Url
 from orvima.tools.browse.reading import Budget
 from orvima.tools.declaration import Args, Tool

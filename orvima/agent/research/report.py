@@ -8,7 +8,7 @@ import attrs
 
 from orvima.agent.research.frontier import Part
 from orvima.agent.research.quotations import QUOTATION, found_in, unquoted
-from orvima.page.masking import shown_url
+from orvima.redact import shown_url
 
 _UNCHECKED = "(no quotation, so not checked)"
 _REMOVED = "(unchecked quotation removed)"

@@ -5,7 +5,7 @@ import re
 
 from bs4 import Tag
 
-from orvima.page.masking import shorten
+from orvima.redact import shorten
 
 CONTROL_ROLES = {"button", "link", "checkbox", "textbox", "searchbox", "spinbutton", "combobox"}
 _TEXT_ROLES = {"textbox", "searchbox", "spinbutton"}

@@ -14,7 +14,7 @@ from orvima.demo.simulator.lines import Line, Part
 from orvima.demo.simulator.sheet import Sheet, describe
 from orvima.demo.simulator.walk import INLINE, walk
 from orvima.errors import OrvimaError
-from orvima.page.masking import shorten
+from orvima.redact import shorten
 
 _ROWS = ("tr", "li", "article")
 

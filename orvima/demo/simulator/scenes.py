@@ -11,7 +11,7 @@ from orvima.demo.simulator.controls import around, attribute, field_in, is_contr
 from orvima.demo.simulator.forms import destination, fields_of
 from orvima.demo.simulator.sheet import Sheet
 from orvima.demo.simulator.walk import INLINE
-from orvima.page.masking import MASK
+from orvima.redact import MASK
 
 _ENOUGH_CHARS = 15
 _MOST_CHARS = 700

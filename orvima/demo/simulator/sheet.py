@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, Tag
 from orvima.demo.simulator.controls import around, attribute, is_control, role_of, tidy
 from orvima.demo.simulator.lines import Line, Part
 from orvima.demo.simulator.walk import control_part, walk
-from orvima.page.masking import shorten
+from orvima.redact import shorten
 
 
 @attrs.define

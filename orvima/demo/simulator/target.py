@@ -13,7 +13,7 @@ from orvima.demo.simulator.forms import Load
 from orvima.demo.simulator.network import BLANK, UNREACHABLE, fetch
 from orvima.demo.simulator.sheet import Sheet
 from orvima.demo.site.exchange import Server
-from orvima.page.frames import WORLD
+from orvima.page.state.frames import WORLD
 
 # A session's id or None, an event's name, and its parameters.
 Emit = Callable[[str | None, str, Json], None]

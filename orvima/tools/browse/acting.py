@@ -10,17 +10,17 @@ from pydantic import Field
 from orvima.errors import OrvimaError, Reply
 from orvima.gate import acts
 from orvima.gate.deed import Deed
-from orvima.page.choosing import Select
-from orvima.page.document import ScriptCall
-from orvima.page.dragging import Drag
-from orvima.page.files import SaveDownload, SetFiles
-from orvima.page.keyboard import IN_REACH, Fill, Press, Type
+from orvima.page.actions.drag import Drag
+from orvima.page.actions.files import SaveDownload, SetFiles
+from orvima.page.actions.keyboard import IN_REACH, Fill, Press, Type
+from orvima.page.actions.navigation import AnswerDialog
+from orvima.page.actions.pointer import Button, Click, Hover
+from orvima.page.actions.select import Select
 from orvima.page.keys import modifier_bits, parse_chord
-from orvima.page.masking import MASK, PLACEHOLDER
-from orvima.page.navigation import AnswerDialog
-from orvima.page.pointer import Button, Click, Hover
-from orvima.page.scenes import CLICK_SCENE, choice_scene, key_scene
-from orvima.page.targets import AtPoint, Element, Focused, Target
+from orvima.page.reading.element_context import CLICK_SCENE, choice_scene, key_scene
+from orvima.page.reading.targets import AtPoint, Element, Focused, Target
+from orvima.page.state.document import ScriptCall
+from orvima.redact import MASK, PLACEHOLDER
 from orvima.tools.browse import deeds
 from orvima.tools.browse.arguments import (
     ExpectArgs,

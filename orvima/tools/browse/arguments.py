@@ -5,9 +5,9 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from orvima.page.expectations import Expect
-from orvima.page.navigation import web_url
-from orvima.page.targets import AtPoint, ByRef, BySelector, Target
+from orvima.page.actions.navigation import web_url
+from orvima.page.effects.expectations import Expect
+from orvima.page.reading.targets import AtPoint, ByRef, BySelector, Target
 from orvima.tools.declaration import PageArgs
 
 MAX_WAIT_MS = 300_000

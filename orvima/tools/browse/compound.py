@@ -8,9 +8,9 @@ import trio
 from pydantic import Field
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import shown_url
-from orvima.page.outline import DEFAULT_BUDGET
-from orvima.page.targets import Element
+from orvima.page.reading.outline import DEFAULT_BUDGET
+from orvima.page.reading.targets import Element
+from orvima.redact import shown_url
 from orvima.tools.browse.arguments import Short, Url
 from orvima.tools.browse.reading import Budget
 from orvima.tools.call import Call

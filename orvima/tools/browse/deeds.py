@@ -6,12 +6,12 @@ from orvima.cdp.connection import Json
 from orvima.gate import acts
 from orvima.gate.deed import Deed
 from orvima.gate.judge import Scene
-from orvima.page.document import ScriptCall
+from orvima.page.actions.navigation import OpenDialog
 from orvima.page.keys import Chord, character_key
-from orvima.page.masking import MASK
-from orvima.page.navigation import OpenDialog
-from orvima.page.scenes import CLICK_SCENE, choice_scene, key_scene, modifier_names
-from orvima.page.targets import Element, Question
+from orvima.page.reading.element_context import CLICK_SCENE, choice_scene, key_scene, modifier_names
+from orvima.page.reading.targets import Element, Question
+from orvima.page.state.document import ScriptCall
+from orvima.redact import MASK
 from orvima.tools.call import Call
 
 _MOST_SHORTCUTS = 40

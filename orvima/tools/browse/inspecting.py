@@ -8,10 +8,10 @@ from pydantic import Field, PrivateAttr
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.deed import Deed, Tier, always
 from orvima.gate.sites import origin_of
-from orvima.page.evaluate import Evaluate, Peek
-from orvima.page.masking import shorten
-from orvima.page.outline import DEFAULT_BUDGET
-from orvima.page.reading import Read, ReadLog
+from orvima.page.actions.evaluate import Evaluate, Peek
+from orvima.page.reading.content import Read, ReadLog
+from orvima.page.reading.outline import DEFAULT_BUDGET
+from orvima.redact import shorten
 from orvima.tools.browse.arguments import Short
 from orvima.tools.call import Call, Steering
 from orvima.tools.declaration import Args, Effect, PageArgs, tool

@@ -6,8 +6,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from orvima.errors import Reply
-from orvima.page.navigation import Direction, Navigate, Scroll, Travel
-from orvima.page.waiting import Wait, WaitFor
+from orvima.page.actions.navigation import Direction, Navigate, Scroll, Travel
+from orvima.page.actions.waiting import Wait, WaitFor
 from orvima.tools.browse.arguments import ExpectArgs, MaybeTargetArgs, Milliseconds, Short, Url, target_of
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from orvima.errors import Reply
-from orvima.page.outline import DEFAULT_BUDGET
-from orvima.page.reading import Find, Read
-from orvima.page.screenshot import Screenshot
+from orvima.page.reading.content import Find, Read
+from orvima.page.reading.outline import DEFAULT_BUDGET
+from orvima.page.reading.screenshot import Screenshot
 from orvima.tools.browse.arguments import MaybeTargetArgs, Short
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool

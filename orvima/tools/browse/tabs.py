@@ -6,9 +6,9 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.navigation import Navigate
-from orvima.page.outline import DEFAULT_BUDGET
-from orvima.page.reading import Read
+from orvima.page.actions.navigation import Navigate
+from orvima.page.reading.content import Read
+from orvima.page.reading.outline import DEFAULT_BUDGET
 from orvima.tools.browse.arguments import Url
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool

@@ -10,7 +10,7 @@ from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxStartTls
 from imap_tools.message import MailMessage
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import shorten
+from orvima.redact import shorten
 from orvima.tools.mail.account import Server
 from orvima.tools.mail.connection import PATIENCE, bad_login, explained, no_tls, said, secured
 from orvima.tools.mail.content import attachment_names, body_text, header_text

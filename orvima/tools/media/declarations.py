@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.sites import origin_of
-from orvima.page.navigation import Navigate
+from orvima.page.actions.navigation import Navigate
 from orvima.page.tab import Tab
 from orvima.tools.browse.arguments import Url
 from orvima.tools.call import Call

@@ -9,10 +9,10 @@ import trio
 
 from orvima.cdp.connection import CdpError, Json
 from orvima.errors import OrvimaError, Reply
-from orvima.page.action import Turn
-from orvima.page.addon import Addon
-from orvima.page.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
-from orvima.page.page import Page
+from orvima.page.effects.tracker import Turn
+from orvima.page.state.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
+from orvima.page.state.page import Page
+from orvima.page.state.toolset_script import Addon
 from orvima.tools.media.captions import clock
 
 Command = Literal["play", "pause", "seek", "forward", "back", "volume", "mute", "unmute", "status"]

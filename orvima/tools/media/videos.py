@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import shorten
+from orvima.redact import shorten
 from orvima.tools.media import captions
 from orvima.tools.media.fetcher import Fetcher, fetcher
 from orvima.tools.media.reach import Reach

@@ -10,7 +10,7 @@ import trio
 from pydantic import Field, StringConstraints, model_validator
 
 from orvima.errors import Reply
-from orvima.page.screenshot import Screenshot
+from orvima.page.reading.screenshot import Screenshot
 from orvima.tools.browse.arguments import MaybeTargetArgs
 from orvima.tools.call import Call
 from orvima.tools.child import Remote

@@ -9,14 +9,14 @@ import trio
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.sites import origin_of
-from orvima.page.action import Turn
-from orvima.page.addon import Addon
-from orvima.page.document import Document
-from orvima.page.keyboard import Fill
-from orvima.page.page import Page
-from orvima.page.pointer import Click
+from orvima.page.actions.keyboard import Fill
+from orvima.page.actions.pointer import Click
+from orvima.page.effects.tracker import Turn
+from orvima.page.reading.targets import BySelector, Element
+from orvima.page.state.document import Document
+from orvima.page.state.page import Page
+from orvima.page.state.toolset_script import Addon
 from orvima.page.tab import WhileDrawn
-from orvima.page.targets import BySelector, Element
 
 R = TypeVar("R")
 PATIENCE = 15.0

@@ -10,9 +10,9 @@ from orvima.actors import Actor
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
 from orvima.gate.sites import origin_of
-from orvima.page.masking import shorten
-from orvima.page.navigation import Navigate, web_url
+from orvima.page.actions.navigation import Navigate, web_url
 from orvima.page.tab import Tab
+from orvima.redact import shorten
 from orvima.settings import Settings
 from orvima.tools.call import Call
 from orvima.tools.whatsapp.client import Client, Harmless, Work

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import shorten
+from orvima.redact import shorten
 from orvima.tools.whatsapp.client import Client, unrecognised
 
 _MOST_SCREENS = 100

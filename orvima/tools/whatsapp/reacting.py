@@ -4,9 +4,9 @@ import re
 
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
-from orvima.page.keyboard import Press
+from orvima.page.actions.keyboard import Press
+from orvima.page.actions.pointer import Hover
 from orvima.page.keys import parse_chord
-from orvima.page.pointer import Hover
 from orvima.tools.whatsapp.client import Client, unrecognised
 from orvima.tools.whatsapp.history import go_back
 from orvima.tools.whatsapp.sidebar import open_chat

@@ -7,12 +7,12 @@ import attrs
 
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
-from orvima.page.act import Act
-from orvima.page.action import Action
-from orvima.page.keyboard import insert, open_field, press, require_landing
+from orvima.page.actions.action import Action
+from orvima.page.actions.keyboard import insert, open_field, press, require_landing
+from orvima.page.effects.tracker import EffectTracker
 from orvima.page.keys import parse_chord
-from orvima.page.masking import shorten
-from orvima.page.targets import Element
+from orvima.page.reading.targets import Element
+from orvima.redact import shorten
 from orvima.tools.whatsapp.client import Client, unrecognised
 from orvima.tools.whatsapp.history import in_chat, latest
 from orvima.tools.whatsapp.sidebar import open_chat
@@ -25,7 +25,7 @@ _COMPARED = 300
 
 
 @attrs.frozen(kw_only=True)
-class _Compose(Act):
+class _Compose(Action):
     """Line by line, since a bare Enter would send each."""
 
     one_input = False
@@ -33,15 +33,15 @@ class _Compose(Act):
     box: Element
     text: str
 
-    async def perform(self, action: Action) -> None:
-        await open_field(action, self.box, self.text, replace=False)
+    async def perform(self, tracker: EffectTracker) -> None:
+        await open_field(tracker, self.box, self.text, replace=False)
         for number, line in enumerate(self.text.split("\n")):
             if number:
-                await action.before_input()
-                await press(action.page, parse_chord("Shift+Enter"))
+                await tracker.before_input()
+                await press(tracker.page, parse_chord("Shift+Enter"))
             if line:
-                await insert(action.page, line)
-        require_landing(action, self.box, await action.landing(self.box))
+                await insert(tracker.page, line)
+        require_landing(tracker, self.box, await tracker.landing(self.box))
 
 
 def _same_draft(draft: str, text: str) -> bool:

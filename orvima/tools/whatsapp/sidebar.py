@@ -7,7 +7,7 @@ import trio
 
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
-from orvima.page.masking import shorten
+from orvima.redact import shorten
 from orvima.tools.whatsapp.client import Client, unrecognised
 from orvima.tools.whatsapp.names import folded, meant
 

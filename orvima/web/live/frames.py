@@ -3,7 +3,7 @@
 import attrs
 import trio
 
-from orvima.page.page import Page
+from orvima.page.state.page import Page
 from orvima.session.session import Session
 from orvima.web.live.board import Board
 from orvima.web.live.stream import Viewer

@@ -5,8 +5,8 @@ from contextlib import suppress
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.pointer import in_window
-from orvima.page.targets import Element
+from orvima.page.actions.pointer import in_window
+from orvima.page.reading.targets import Element
 from orvima.session.session import Session
 from orvima.web.live.stream import Viewer
 

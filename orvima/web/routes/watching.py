@@ -7,7 +7,7 @@ import trio
 from quart import Blueprint, Response, abort, request
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.page import Page
+from orvima.page.state.page import Page
 from orvima.session.dispatcher import Dispatcher
 from orvima.web.desk import body, desk, number_in, session_named
 from orvima.web.live.frames import send_frames

@@ -1,0 +1,1 @@
+"""Messages that act on a tab: pointer, keyboard, files, navigation, scripts and waiting."""

@@ -1,0 +1,149 @@
+"""The base of every message that acts: perform, observe, confirm, and hold it to its expectations."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+import attrs
+import trio
+
+from orvima.errors import OrvimaError, Reply
+from orvima.page.effects.confirmation import request_line
+from orvima.page.effects.expectations import Expect, await_none
+from orvima.page.effects.settling import WORK_SECONDS
+from orvima.page.effects.tracker import EffectTracker, Turn
+from orvima.page.interception import Outbound
+from orvima.page.state.document import Document
+from orvima.page.state.page import Page
+
+
+@attrs.frozen(kw_only=True)
+class Action(ABC):
+    """A message that acts on the page."""
+
+    # Whether its input is a single gesture, so that a dialog shows all of it to have landed.
+    one_input: ClassVar[bool] = True
+    # Whether its input waits for the page's frames.
+    needs_frames: ClassVar[bool] = True
+
+    turn: Turn
+    expect: Expect = attrs.Factory(Expect)
+
+    @abstractmethod
+    async def perform(self, tracker: EffectTracker) -> None:
+        """Check, start watching, and send the input."""
+
+    async def confirm(self, tracker: EffectTracker) -> None:  # noqa: B027
+        """Read back what the input should have done, once the page has settled."""
+
+    def tracker_for(self, page: Page) -> EffectTracker:
+        return EffectTracker(page, self.turn)
+
+    async def handle(self, page: Page) -> Reply:
+        tracker = self.tracker_for(page)
+        told = False
+        try:
+            with page.unless_dialog() as run:
+                await self._run_unless_held(tracker)
+            if run.cancelled_caught:
+                if not tracker.sent:
+                    raise page.dialog_error()
+                # What was still to be sent or checked is left undone.
+                tracker.conclude(self.one_input and not self.expect)
+            told = True
+            return tracker.reply()
+        except _Observed as failure:
+            told = True
+            raise OrvimaError(failure.code, str(failure), **tracker.seen.reply()) from None
+        except OrvimaError:
+            if page.session.ended and page.browser.alive and not page.crashed and tracker.sent and not self.expect:
+                return {"verified": True, "note": "The tab closed."}
+            raise
+        finally:
+            tracker.close(told)
+
+    async def _run_unless_held(self, tracker: EffectTracker) -> None:
+        wire = tracker.page.wire
+        try:
+            with trio.CancelScope() as wire.interruptible:
+                await self._run(tracker)
+        except OrvimaError:
+            if not wire.turned_back:
+                raise
+        finally:
+            scope, wire.interruptible = wire.interruptible, None
+        if scope and scope.cancelled_caught:
+            wire.interrupted = Interrupted(self, tracker)
+            raise OrvimaError("held", "The page's request is held for your user's approval.")
+        if wire.turned_back:
+            raise _Observed("blocked", f"The page was not opened: {wire.turned_back}")
+
+    async def _run(self, tracker: EffectTracker) -> None:
+        page = tracker.page
+
+        async def unmet(main: Document) -> list[str]:
+            return await self.expect.unmet(page, main)
+
+        # An expectation that held already says nothing about the action.
+        telling = await page.steadily(unmet) if self.expect and not page.frames.main.navigating else []
+        await self.perform(tracker)
+        await tracker.observe()
+        try:
+            await self.confirm(tracker)
+        except OrvimaError as error:
+            raise (_Observed(error.code, str(error)) if type(error) is OrvimaError else error) from None
+        if not self.expect:
+            return await tracker.await_late_effects()
+        problems = ["the tab is loading"] if page.frames.main.navigating else await page.steadily(unmet)
+        if problems:
+            problems = await await_none(page, unmet, self.expect.seconds)
+            await tracker.observe()
+            if problems:
+                raise _Observed("expectation", f"The action was done, but {'; and '.join(problems)}.")
+        if telling:
+            tracker.conclude(True)
+        return None
+
+
+@attrs.frozen
+class Interrupted:
+    action: Action
+    tracker: EffectTracker
+
+
+@attrs.frozen(kw_only=True)
+class Resume(Action):
+    """Finish the action whose requests were held, now that they have been released. It sends no input."""
+
+    requests: Sequence[Outbound]
+
+    async def handle(self, page: Page) -> Reply:
+        interrupted = page.wire.interrupted
+        expect = interrupted.action.expect if interrupted else self.expect
+        return await Action.handle(attrs.evolve(self, expect=expect), page)
+
+    def tracker_for(self, page: Page) -> EffectTracker:
+        interrupted, page.wire.interrupted = page.wire.interrupted, None
+        if interrupted:
+            interrupted.tracker.resume(self.turn)
+            return interrupted.tracker
+        tracker = EffectTracker(page, self.turn)  # Another action has come between, and taken the baseline.
+        tracker.seen.always_outline = True
+        return tracker
+
+    async def perform(self, tracker: EffectTracker) -> None:
+        traffic = tracker.page.traffic
+        await tracker.page.until(lambda: all(each.id not in traffic.open for each in self.requests), WORK_SECONDS)
+
+    async def confirm(self, tracker: EffectTracker) -> None:
+        ids = {each.id for each in self.requests}
+        sent = [each for each in tracker.page.traffic.since(0) if each.id in ids]
+        tracker.seen.facts["requests"] = [request_line(each, tracker.evidence.url) for each in sent[:8]]
+        if tracker.more_to_send:
+            raise OrvimaError("value_mismatch", "A held request, now sent, stopped the typing part of the way.")
+        if sent and all(each.status and not each.failed for each in sent):
+            tracker.conclude(True)
+
+
+class _Observed(OrvimaError):
+    """A failure after the input, whose reply also says what changed."""

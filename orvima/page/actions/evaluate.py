@@ -1,0 +1,181 @@
+"""Running a caller's expression in the page's own world."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext, suppress
+
+import attrs
+
+from orvima.cdp.connection import CdpError, Command, Json, Session
+from orvima.errors import OrvimaError, Reply
+from orvima.page.actions.expression import may_outlive_proof, provable_forms
+from orvima.page.effects.tracker import EffectTracker, Turn
+from orvima.page.state.bundle import page_function
+from orvima.page.state.document import Document, DocumentGone
+from orvima.page.state.logs import describe
+from orvima.page.state.page import Page
+from orvima.redact import mask_known
+
+MAX_RESULT_CHARS = 8000
+_SECONDS = 15.0
+
+
+@attrs.frozen
+class Peek:
+    """The reply or what was `thrown`, or None unless the browser proves the expression free of side effects."""
+
+    expression: str
+    # Whether cookies, web storage and passwords count as side effects too.
+    veiled: bool
+
+    async def handle(self, page: Page) -> Reply | None:
+        if may_outlive_proof(self.expression):
+            return None
+        main = await page.ready()
+        async with _veil(page, main) if self.veiled else nullcontext(True) as safe:
+            try:
+                return await self._read(page) if safe else None
+            finally:
+                page.session.post("Runtime.releaseObjectGroup", objectGroup="eval")
+
+    async def _read(self, page: Page) -> Reply | None:
+        for source in provable_forms(self.expression):
+            answer = await _evaluate(page, source, throwOnSideEffect=True)
+            if not (thrown := _thrown(answer)).startswith("SyntaxError"):
+                break
+        if thrown:
+            return None if "Possible side-effect" in thrown else {"thrown": await _first_line(page, thrown)}
+        remote = answer["result"]
+        text = json.dumps(remote.get("value", remote.get("description")), ensure_ascii=False)
+        if handle := remote.get("objectId"):
+            copy = {"functionDeclaration": page_function("peek"), "arguments": [{"objectId": handle}]}
+            answer = await _finished(page, "Runtime.callFunctionOn", objectId=handle, throwOnSideEffect=True, **copy)
+            if _thrown(answer) or not (text := answer["result"].get("value")):
+                return None
+        return {"mutating": False} | await _bounded(page, text)
+
+
+@asynccontextmanager
+async def _veil(page: Page, main: Document) -> AsyncIterator[bool]:
+    """Yields whether all that must not be read is covered."""
+    frames = page.frames.by_id.values()
+    documents = [each.document for each in frames if each.document and each.document.session is main.session]
+    held = {each: await each.call("secretsHeld") for each in documents}
+    # A frame of another origin is out of the expression's reach, and must not be told this one's passwords.
+    reachable = {each: found for each, found in held.items() if found["origin"] == held[main]["origin"]}
+    passwords = [value for found in reachable.values() for value in found["values"]]
+    mirrored = any(found["mirrored"] for found in reachable.values())
+    drawn = [
+        main.session.post(
+            "Runtime.callFunctionOn",
+            functionDeclaration=page_function("veil"),
+            uniqueContextId=each.frame.page_world,
+            arguments=[{"value": passwords if each in reachable else []}, {"value": mirrored}],
+        )
+        for each in documents
+    ]
+    try:
+        answers = [await main.answer(each) for each in drawn]
+        yield all(each["result"]["type"] == "function" for each in answers)
+    finally:
+        for command in drawn:
+            _lift(main.session, command)
+
+
+def _lift(session: Session, veil: Command) -> None:
+    if not veil.done:
+        veil.on_done = lambda: _lift(session, veil)
+    elif undo := veil.peek().get("result", {}).get("objectId"):
+        session.post("Runtime.callFunctionOn", objectId=undo, functionDeclaration="Function.prototype.call")
+        session.post("Runtime.releaseObject", objectId=undo)
+
+
+@attrs.frozen
+class Evaluate:
+    """Run it whatever it does, and report what changed."""
+
+    expression: str
+    turn: Turn
+
+    async def handle(self, page: Page) -> Reply:
+        await page.ready()
+        tracker = EffectTracker(page, self.turn)
+        try:
+            result: Reply = {}
+            with page.unless_dialog():
+                await tracker.watch()
+                await tracker.before_input()
+                answer = await _evaluate(page, self.expression, awaitPromise=True)
+                if answer["result"].get("subtype") == "promise":
+                    answer = await _finished(page, "Runtime.awaitPromise", promiseObjectId=answer["result"]["objectId"])
+                result = await _result(page, answer)
+                await tracker.observe()
+            return {"mutating": True} | tracker.seen.reply() | result
+        finally:
+            tracker.close(told=True)
+
+
+async def _evaluate(page: Page, source: str, **options: object) -> Json:
+    # The console's mode allows `await` and declaring a name again.
+    usual = {"replMode": True, "timeout": _SECONDS * 1000, "objectGroup": "eval"}
+    return await _finished(page, "Runtime.evaluate", expression=source, **usual, **options)
+
+
+def _thrown(answer: Json) -> str:
+    details = answer.get("exceptionDetails")
+    return describe(details.get("exception", {"description": details["text"]})) if details else ""
+
+
+async def _finished(page: Page, method: str, **params: object) -> Json:
+    command = page.session.post(method, **params)
+    try:
+        if await page.until(lambda: command.done, _SECONDS + 1):
+            return await command.result()
+    except CdpError as error:
+        if "terminated" not in error.reason and "Internal error" not in error.reason:
+            return {"result": {"type": "undefined"}}  # The expression took the page away.
+    raise OrvimaError("timeout", f"The expression did not finish in {_SECONDS:.0f} s.")
+
+
+async def _masked(page: Page, text: str) -> str:
+    """Only the page knows what a person typed into it."""
+    text = mask_known(text, page.owner.passwords)
+    main = page.frames.main
+    return (await main.document.call("mask", [text]))[0] if main.document and not main.navigating else text
+
+
+async def _first_line(page: Page, thrown: str) -> str:
+    return await _masked(page, thrown.partition("\n")[0][:500])
+
+
+async def _result(page: Page, answer: Json) -> Reply:
+    if thrown := _thrown(answer):
+        raise OrvimaError("script_error", f"The expression threw {await _first_line(page, thrown)}")
+    remote = answer["result"]
+    value = remote.get("value", remote.get("description"))
+    if remote["type"] == "object" and remote.get("subtype") in (None, "array", "proxy"):
+        try:
+            copying = page.session.post(
+                "Runtime.callFunctionOn",
+                objectId=remote["objectId"],
+                functionDeclaration="Object",
+                arguments=[{"objectId": remote["objectId"]}],
+                returnByValue=True,
+            )
+            value = (await (await page.ready()).answer(copying))["result"].get("value")
+        except DocumentGone:
+            value = f"{value} (it cannot be turned into JSON)"
+    page.session.post("Runtime.releaseObjectGroup", objectGroup="eval")
+    return await _bounded(page, json.dumps(value, ensure_ascii=False))
+
+
+async def _bounded(page: Page, text: str) -> Reply:
+    masked = await _masked(page, text[: 2 * MAX_RESULT_CHARS])
+    if len(masked) > MAX_RESULT_CHARS:
+        return {
+            "result": masked[:MAX_RESULT_CHARS],
+            "more": f"The result was cut from {len(text)} characters of JSON.",
+        }
+    with suppress(ValueError):  # A masked number is JSON no longer.
+        return {"result": json.loads(masked)}
+    return {"result": masked}

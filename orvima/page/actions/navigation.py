@@ -1,0 +1,186 @@
+"""Messages that move a tab: to a URL, through its history, past a dialog, or along the page."""
+
+import re
+from typing import Literal
+from urllib.parse import urldefrag, urlsplit
+
+import attrs
+import trio
+
+from orvima.errors import OrvimaError, Reply
+from orvima.page.actions.action import Action
+from orvima.page.effects.observation import IN_VIEW_BUDGET
+from orvima.page.effects.settling import NAVIGATION_SECONDS
+from orvima.page.effects.tracker import EffectTracker
+from orvima.page.reading.targets import Element
+from orvima.page.state.page import READY_SECONDS, Page
+from orvima.page.tab import DespiteDialog
+from orvima.redact import shown_url
+
+Direction = Literal["down", "up", "left", "right", "top", "bottom"]
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_LOCAL = re.compile(r"(localhost|[\w.-]+\.localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
+
+
+def web_url(text: str) -> str:
+    """`text` as an http or https URL, with the scheme that a person would leave out."""
+    url = text.strip()
+    if url == "about:blank":
+        return url
+    if not _SCHEME.match(url):
+        url = f"{'http' if _LOCAL.match(url) else 'https'}://{url}"
+    try:
+        parts = urlsplit(url)
+        valid = bool(parts.hostname) and " " not in parts.netloc.rpartition("@")[2] and parts.port != 0
+    except ValueError:
+        raise OrvimaError("bad_argument", f"{shown_url(text)!r} is not a URL.") from None
+    if parts.scheme not in ("http", "https"):
+        raise OrvimaError("blocked", f"Only http and https URLs can be opened, not {parts.scheme}:.")
+    if not valid:
+        raise OrvimaError("bad_argument", f"{shown_url(text)!r} is not a URL. Give one like https://example.com/.")
+    return url
+
+
+def _raise_if_failed(tracker: EffectTracker) -> None:
+    main = tracker.page.frames.main
+    loads = [each for each in tracker.evidence.requests if each.kind == "Document" and each.frame_id == main.id]
+    if main.failed and tracker.evidence.navigated and not (loads and loads[-1].status):
+        tracker.seen.facts.clear()  # The browser's own error page says nothing more.
+        cause = loads[-1].failure if loads else "the browser showed an error page"
+        raise OrvimaError("navigation_failed", f"{shown_url(main.url)} did not load: {cause}. Check the URL.")
+
+
+@attrs.frozen(kw_only=True)
+class Navigate(Action):
+    needs_frames = False
+
+    url: str
+
+    async def perform(self, tracker: EffectTracker) -> None:
+        page = tracker.page
+        tracker.seen.always_outline = True
+        # A new tab must have its scripts before it leaves, or the first page runs unwatched.
+        await page.until(lambda: page.frames.following.done, READY_SECONDS)
+        await tracker.before_input()
+        command = page.session.post("Page.navigate", url=self.url)
+        try:
+            if not await page.until(lambda: command.done, NAVIGATION_SECONDS):
+                raise OrvimaError(
+                    "timeout",
+                    f"{shown_url(self.url)} did not answer in {NAVIGATION_SECONDS:.0f} s, so loading was stopped.",
+                )
+        finally:
+            if not command.done and not page.dialog:
+                page.session.post("Page.stopLoading")
+        result = await command.result()
+        if result.get("isDownload"):
+            tracker.seen.always_outline = False
+            await page.until(lambda: page.downloads, 2)
+        elif (cause := result.get("errorText")) and cause != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
+            raise OrvimaError("navigation_failed", f"{shown_url(self.url)} did not load: {cause}. Check the URL.")
+        elif "loaderId" not in result:
+            tracker.conclude(True)
+
+    async def confirm(self, tracker: EffectTracker) -> None:
+        _raise_if_failed(tracker)
+
+
+@attrs.frozen(kw_only=True)
+class Travel(Action):
+    """Go back (-1), forward (1) or reload (0)."""
+
+    step: int
+
+    async def perform(self, tracker: EffectTracker) -> None:
+        page, main = tracker.page, tracker.page.frames.main
+        history = await page.session.send("Page.getNavigationHistory")
+        at = history["currentIndex"] + self.step
+        entries = history["entries"]
+        if not 0 <= at < len(entries) or (self.step and at == 0 and entries[0]["url"] == "about:blank"):
+            raise OrvimaError("not_found", f"There is no {'earlier' if self.step < 0 else 'later'} page in this tab.")
+        method = page.traffic.page_methods.get(main.loader_id)
+        if not self.step and method not in ("GET", None):
+            raise OrvimaError(
+                "blocked",
+                "This page answered a form, and reloading would send that again. Navigate to its URL instead.",
+            )
+        tracker.seen.always_outline = True
+        await tracker.before_input()
+        left_at = trio.current_time()
+        if self.step:
+            page.session.post("Page.navigateToHistoryEntry", entryId=entries[at]["id"])
+        elif method:
+            page.session.post("Page.reload")
+        else:  # A pop-up's first page may have answered a form before we saw it.
+            page.session.post("Page.navigate", url=urldefrag(main.url).url)
+        await page.until(lambda: any(frame.left_at >= left_at for frame in page.frames.by_id.values()), 2)
+
+    async def confirm(self, tracker: EffectTracker) -> None:
+        if tracker.evidence.url != tracker.evidence.url_before:
+            tracker.conclude(True)
+        _raise_if_failed(tracker)
+
+
+def _dialog_to_answer(page: Page) -> Reply:
+    if page.own_dialog:
+        return page.own_dialog
+    if page.dialog:
+        raise OrvimaError("not_found", f"The dialog is in tab {page.dialog['tab']}. Pass that as tab.")
+    raise OrvimaError(
+        "not_found", "No dialog is open. One that the page draws itself is in the snapshot: click its buttons."
+    )
+
+
+@attrs.frozen
+class OpenDialog(DespiteDialog):
+    # Refuse if there is none.
+    required: bool = False
+
+    async def handle(self, page: Page) -> Reply | None:
+        return _dialog_to_answer(page) if self.required else page.own_dialog
+
+
+@attrs.frozen(kw_only=True)
+class AnswerDialog(Action, DespiteDialog):
+    accept: bool
+    text: str | None
+
+    async def perform(self, tracker: EffectTracker) -> None:
+        page: Page = tracker.page
+        dialog = _dialog_to_answer(page)
+        await tracker.before_input()
+        tracker.settling.watched, page.suspended = page.suspended, []
+        text = page.prompt_default if self.text is None else self.text
+        await page.session.send("Page.handleJavaScriptDialog", accept=self.accept, promptText=text)
+        await page.until(lambda: page.own_dialog is not dialog, 2)
+        if dialog["type"] == "beforeunload" and self.accept:
+            await page.until(lambda: page.frames.main.navigating, 0.5)
+        tracker.conclude(True)
+
+
+@attrs.frozen(kw_only=True)
+class Scroll(Action):
+    element: Element | None
+    direction: Direction
+    pixels: int | None
+
+    async def perform(self, tracker: EffectTracker) -> None:
+        await tracker.watch(None, self.element)
+        await tracker.before_input()
+        local = self.element.local if self.element else None
+        await tracker.settling.watched[0].call("scroll", local, self.direction, self.pixels)
+
+    async def confirm(self, tracker: EffectTracker) -> None:
+        document = tracker.settling.watched[0]
+        if not document.alive:
+            return
+        result = await document.call("scrollResult")
+        tracker.seen.facts |= {
+            "scrolled": result["moved"],
+            "position": document.with_refs(result["position"]),
+            "at_end": result["atEnd"],
+        }
+        if result["moved"] and (tracker.seen.additions_cut or not tracker.seen.lines["changes"]):
+            lines = await document.call("inView", IN_VIEW_BUDGET, tracker.seen.additions_cut)
+            tracker.seen.facts["in_view"] = document.with_refs("\n".join(lines))
+        tracker.conclude(bool(result["moved"]), "" if result["moved"] else "It cannot scroll further that way.")

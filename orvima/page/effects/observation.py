@@ -1,0 +1,151 @@
+"""What became of a page since an action began: the facts of its reply, and the evidence for its verdict."""
+
+from contextlib import suppress
+from typing import Any
+
+from orvima.cdp.connection import Json
+from orvima.errors import Reply
+from orvima.page.effects import confirmation
+from orvima.page.effects.settling import Settling
+from orvima.page.reading.news import take_news
+from orvima.page.reading.outline import FRAME_MARK, Outline, looked, whole_page
+from orvima.page.reading.probe import find_listeners
+from orvima.page.state.document import Document, DocumentGone, ScriptCall, Unresponsive
+from orvima.page.state.page import Page
+
+_FRAME_BUDGET = 3000
+IN_VIEW_BUDGET = 3000
+
+
+class Observation:
+    def __init__(self, page: Page, settling: Settling) -> None:
+        self.evidence = confirmation.Evidence(page.frames.main.url)
+        self.facts: Reply = {}
+        self.lines: dict[str, list[str]] = {}
+        self.always_outline = False
+        self.additions_cut = False
+        # Asked of one document in the same round trip as its changes.
+        self.question: tuple[Document, ScriptCall] | None = None
+        self.answer: Any = None
+        self.reported: set[Document] = set()
+        self._page = page
+        self._settling = settling
+        self._start = page.frames.main.document
+        self._old_news = [*page.popups, *page.downloads]
+
+    def questions(self, document: Document) -> list[ScriptCall]:
+        return [("report",), *([self.question[1]] if self.question and self.question[0] is document else [])]
+
+    async def look(self) -> None:
+        """It can be done again: each frame keeps its baseline until the action ends."""
+        page, frame = self._page, self._page.frames.main
+        for last_try in (False, False, True):
+            self.lines = {"changes": [], "meanwhile": [], "flashed": [], "invalid": []}
+            self.evidence.changed, self.evidence.timers_ms, self.answer = False, [], None
+            if frame.navigating or not (main := frame.document):
+                break
+            try:
+                await self._gather(main)
+                break
+            except DocumentGone:
+                if last_try:
+                    raise
+                await page.until(lambda: not main.alive or frame.navigating, 0.2)
+                await self._settling.run()
+        self.collect_evidence()
+
+    def collect_evidence(self) -> None:
+        """What is known without asking the page, which a dialog may be holding."""
+        page, evidence = self._page, self.evidence
+        evidence.url = page.frames.main.url
+        evidence.requests = self._settling.requests()
+        evidence.unprompted = page.unprompted and bool(self._settling.watched)
+        evidence.pending = bool(self._settling.pending)
+        evidence.flashed, evidence.invalid = bool(self.lines.get("flashed")), bool(self.lines.get("invalid"))
+        tabs = [target for target in page.popups if target in page.browser.targets]
+        saved = [each for each in page.downloads if each.state == "saved"]
+        evidence.opened = bool(page.dialog) or any(each not in self._old_news for each in [*tabs, *saved])
+
+    async def _gather(self, main: Document) -> None:
+        navigated = self.evidence.navigated = main is not self._start
+        fresh = navigated or not main.shown or self.always_outline
+        if not navigated:
+            if not self._settling.answers:
+                self._settling.close_requests()
+            fresh |= await self._gather_changes(main)
+            for document in (await self._page.frames.visible(main))[1:]:
+                with suppress(DocumentGone, Unresponsive):
+                    if document.shown or document in self._settling.watched:
+                        fresh |= await self._gather_changes(document)
+                    else:
+                        await self._gather_new_frame(document)
+        if fresh:
+            self.facts |= await whole_page(self._page, main)
+            self.lines["meanwhile"] = []
+            if self.always_outline:
+                self.lines["changes"] = []
+        await self._gather_fragment(main, shown=fresh)
+
+    async def _gather_fragment(self, main: Document, shown: bool) -> None:
+        """A link into a long page is for the words that it points at."""
+        url = self._page.frames.main.url
+        arrived = "cursor" in self.facts if shown else url != self.evidence.url_before and not self.lines["changes"]
+        if arrived and url.partition("#")[2]:
+            self.facts["in_view"] = main.with_refs("\n".join(await main.call("inView", IN_VIEW_BUDGET, shown, True)))
+
+    async def _gather_new_frame(self, document: Document) -> None:
+        """A frame that has come, come into view, or gone to another page."""
+        watched = self._settling.watched
+        outline = Outline(self._page, _FRAME_BUDGET)
+        await outline.add(document)
+        self.evidence.changed |= any(each.frame is document.frame for each in watched)
+        field = "changes" if self.evidence.changed or not watched else "meanwhile"
+        self.lines[field] += [f"+ {line}" for line in outline.lines]
+
+    async def _gather_changes(self, document: Document) -> bool:
+        """True if so much changed that a fresh outline says it better."""
+        known, self._settling.answers = self._settling.answers, None
+        if (document in self._settling.grown or not self._settling.watched) and await find_listeners(document):
+            known = None
+        self.reported.add(document)
+        report, *answers = await looked(document, *self.questions(document), known=known)
+        self.answer = answers[0] if answers else self.answer
+        self._take_lines(document, report)
+        self._settling.attribute(report["mine"], report["others"])
+        evidence = self.evidence
+        evidence.changed |= report["effect"]
+        evidence.scrolled |= report["scrolled"]
+        evidence.restyled |= report["restyled"]
+        evidence.timers_ms += report["later"] or ()
+        if document.frame is self._page.frames.main:
+            evidence.pushed |= report["moved"]
+            if report["retitled"]:
+                evidence.changed = True
+                self.facts["title"] = await document.call("title")
+        return bool(report["replaced"])
+
+    def _take_lines(self, document: Document, report: Json) -> None:
+        for field in ("changes", "meanwhile"):
+            self.lines[field] += [document.with_refs(FRAME_MARK.sub("", line)) for line in report[field]["lines"]]
+            if left := report[field]["left"]:
+                self.lines[field].append(f"… and {left} more; browse_snapshot shows the page as it is")
+        for field in ("flashed", "invalid"):
+            self.lines[field] += map(document.with_refs, report[field])
+        self.additions_cut |= "full" in report["changes"]
+
+    def reply(self) -> Reply:
+        """The facts, without a verdict."""
+        self.collect_evidence()
+        page, evidence = self._page, self.evidence
+        loads = [each for each in evidence.requests if each.kind == "Document" and each.frame_id == page.target_id]
+        return {
+            "url": page.url if evidence.url != evidence.url_before else None,
+            "status": loads[-1].status if loads and (loads[-1].status or 0) >= 400 else None,
+            "dialog": page.dialog,
+            "requests": confirmation.request_lines(evidence),
+            "pending": [*dict.fromkeys(self._settling.pending), *confirmation.near_timer(evidence)],
+            "blocked": list(dict.fromkeys(str(error) for error, own in page.wire.refused if not own)),
+            **take_news(page),
+            **{field: "\n".join(lines) for field, lines in self.lines.items()},
+            **self.facts,
+        }

@@ -1,0 +1,196 @@
+"""Waits for what an action set off: navigations, the work in each frame, scripts, pop-ups and downloads."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import trio
+
+from orvima.cdp.connection import Json
+from orvima.page.state.document import MAIN_PATIENCE, Document, DocumentGone, ScriptCall, Unresponsive
+from orvima.page.state.logs import Request
+from orvima.page.state.page import Page
+from orvima.redact import shown_url
+
+NAVIGATION_SECONDS = 30.0
+WORK_SECONDS = 5.0
+LOAD_SECONDS = 2.0
+DOWNLOAD_SECONDS = 10.0
+_POPUP_SECONDS = 3.0
+_UNDRAWN_SECONDS = 0.1
+# Work that these start once they arrive is invisible to the hook until then.
+_AWAITED_KINDS = ("Script", "Stylesheet")
+Questions = Callable[[Document], list[ScriptCall]]
+
+
+class Settling:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.watched: list[Document] = []
+        self.grown: set[Document] = set()
+        self.pending: list[str] = []
+        # What each frame's guard saw of the last input.
+        self.inputs: dict[Document, Json] = {}
+        # To the questions of `run`, if the page could answer them as it came to rest.
+        self.answers: list[Any] | None = None
+        self._mine: Counter[str] = Counter()
+        self._others: set[str] = set()
+        self._request_horizon: int | None = None
+        self._began = trio.current_time()
+        self._first_request = page.traffic.count
+        self._earlier = {frame.document for frame in page.frames.by_id.values()}
+        self.found_at = page.frames.main.document.found_at if page.frames.main.document else None
+        self._awaited = (*_AWAITED_KINDS, "Fetch", "XHR") if self.found_at else _AWAITED_KINDS
+
+    def requests(self) -> list[Request]:
+        """Those since the start, less the ones that the hook put down to earlier work."""
+        allowed = self._mine.copy()
+        kept = []
+        for request in self.page.traffic.since(self._first_request)[: self._request_horizon]:
+            if request.kind == "Document" or request.url not in self._others or allowed[request.url] > 0:
+                allowed[request.url] -= 1
+                kept.append(request)
+        return kept
+
+    def close_requests(self, count: int | None = None) -> None:
+        """Before the frames say whose each request was: any that leaves later is not the action's."""
+        self._request_horizon = (self.page.traffic.count if count is None else count) - self._first_request
+        self._mine.clear()
+
+    def attribute(self, mine: list[str], others: list[str]) -> None:
+        self._mine.update(mine)
+        self._others.update(others)
+
+    def documents(self) -> list[Document]:
+        """The watched documents that are left, and those that have come since."""
+        current = [frame.document for frame in self.page.frames.by_id.values() if frame.document]
+        return [each for each in current if each in self.watched or each not in self._earlier]
+
+    async def run(self, questions: Questions | None = None) -> None:
+        page, main = self.page, self.page.frames.main
+        self._request_horizon = self.answers = None
+        self.inputs = {}
+        give_up = trio.current_time() + NAVIGATION_SECONDS
+        document, deadline = None, 0.0
+        while await page.until(lambda: main.document and not main.navigating, give_up - trio.current_time()):
+            if main.document is not document:
+                document = main.document
+                deadline = trio.current_time() + (WORK_SECONDS if document in self._earlier else LOAD_SECONDS)
+            if await self._round(deadline, questions) or trio.current_time() > give_up:
+                await self._popups_and_downloads()
+                return
+        self.pending = [f"loading {shown_url(main.destination or main.url)}"]
+
+    async def _round(self, deadline: float, questions: Questions | None) -> bool:
+        """Let every frame settle once. True if that left nothing more to wait for."""
+        page, main = self.page, self.page.frames.main
+        top = main.document
+        assert top
+        cap = max(deadline - trio.current_time(), 0)
+        # A frame that settles later could still change the top one.
+        then = questions(top) if questions and len(page.frames.by_id) == 1 else []
+        commands = {
+            each: each.post("settle", cap * 1000, *then)
+            for each in {top, *self.documents()}
+            if each is top or not each.stalled
+        }
+        horizon: list[int] = []
+        commands[top].on_done = lambda: horizon.append(page.traffic.count)
+
+        def left() -> bool:
+            return main.navigating or main.document is not top
+
+        def over() -> bool:
+            return commands[top].done or left()
+
+        # A tab behind another draws once a second unless it is recorded, and its page may be waiting for frames.
+        if page.browser.front != page.target_id and not await page.until(over, _UNDRAWN_SECONDS):
+            with page.screencast.running("drawing"):
+                await page.until(over, cap)
+        if not await page.until(over, 3 * cap + MAIN_PATIENCE):
+            raise Unresponsive(top)
+        await page.until(
+            lambda: left() or all(command.done or not each.alive for each, command in commands.items()),
+            max(deadline - trio.current_time(), 0) + 0.3,
+        )
+        if left():
+            return False
+        self.pending, answers = [], None
+        for each, command in commands.items():
+            if not command.done:
+                each.give_up_on(command)
+                continue
+            with suppress(DocumentGone):
+                [result] = await each.values(command)
+                self.inputs[each] = result["input"]
+                self.pending += result["pending"]
+                answers = result.get("answers")
+                if result["grew"]:
+                    self.grown.add(each)
+        if arriving := self._arriving():
+            if await page.until(lambda: left() or not self._arriving(), deadline - trio.current_time()):
+                return False
+            self.pending += arriving
+        elif len(page.frames.by_id) == 1 and not self._branches_off() and answers:
+            self.answers = answers
+            self.close_requests(*horizon)
+        return trio.current_time() >= deadline or all(each in commands for each in self.documents())
+
+    def _arriving(self) -> list[str]:
+        frames = self.page.frames.by_id
+        loading = [
+            frame.destination or frame.url
+            for frame in frames.values()
+            if frame.left_at >= self._began and (frame.navigating or not frame.document)
+        ]
+        requests = self.requests()
+        # A document's own request has its loader's id, and so have all that it makes.
+        loaders = {each.frame_id: each.loader_id for each in requests if each.kind == "Document" and not each.aborted}
+        loading += [
+            each.url
+            for each in requests
+            if each.kind in self._awaited
+            and not each.finished
+            and each.loader_id  # A worker's script has none, and its end is told to the worker alone.
+            and each.frame_id in frames
+            and loaders.get(each.frame_id, each.loader_id) == each.loader_id
+        ]
+        return [f"loading {shown_url(url or '')}" for url in loading[:3]]
+
+    def _branches_off(self) -> bool:
+        page = self.page
+        return page.awaits_popup() or bool(page.popups or page.downloads) or self._becomes_download()
+
+    def _becomes_download(self) -> bool:
+        """A navigation that got a good answer and still ended is about to."""
+        return any(each.kind == "Document" and each.aborted and each.status == 200 for each in self.requests())
+
+    async def _popups_and_downloads(self) -> None:
+        page, targets = self.page, self.page.browser.targets
+        await page.until(lambda: not page.awaits_popup(), page.popup_due - trio.current_time())
+        await page.until(
+            lambda: (
+                page.downloads
+                or page.wire.refused
+                or page.wire.held
+                or all(page.url_of_popup(each) is not None for each in page.popups if each in targets)
+            ),
+            _POPUP_SECONDS,
+        )
+        if self._becomes_download():
+            await page.until(lambda: page.downloads, 1.0)
+        await page.until(lambda: all(each.state != "running" for each in page.downloads), DOWNLOAD_SECONDS)
+
+    async def await_late_effects(self, seconds: float) -> bool:
+        """Give work that the hook cannot see a moment to show. True if any did."""
+        page = self.page
+        count = page.traffic.count
+        commands = [each.post("stirred", seconds * 1000) for each in self.documents()]
+
+        def stirred() -> bool:
+            woke = any(command.peek().get("result", {}).get("value") == [True] for command in commands)
+            loads = any(each.kind in self._awaited for each in page.traffic.since(count))
+            return woke or loads or page.frames.main.navigating or bool(page.downloads or page.popups or page.chooser)
+
+        return await page.until(stirred, seconds)

@@ -1,0 +1,162 @@
+"""One action under way: watching the page, settling, and giving the verdict."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Literal, Protocol
+
+import trio
+
+from orvima.cdp.connection import Json
+from orvima.errors import Reply
+from orvima.page.effects import confirmation
+from orvima.page.effects.observation import Observation
+from orvima.page.effects.settling import Settling
+from orvima.page.reading.targets import Element
+from orvima.page.state.document import DocumentGone, ScriptCall
+from orvima.page.state.page import Page
+
+# How long an action that has shown no effect is given for one that the hook cannot follow.
+_LATE_EFFECT_SECONDS = 0.12
+# In a page that was running before Orvima came: the same, and how long it takes to learn what changes by itself.
+_UNHOOKED_LATE_EFFECT_SECONDS = 0.6
+_LEARNING_SECONDS = 1.1
+_LANDED = {"landed": True, "stopped": False}
+
+
+class Turn(Protocol):
+    @property
+    def so_far(self) -> Reply:
+        """Facts for the reply, should the call be cancelled."""
+
+    @property
+    def origin(self) -> "Turn":
+        """The call's own turn, which this one may only wrap."""
+
+    async def pause_point(self) -> None: ...
+
+    async def before_input(self) -> None:
+        """The pause point. Once it has returned, the action may have landed."""
+
+    def nothing_landed(self) -> None:
+        """The input was stopped before the page saw it."""
+
+
+class EffectTracker:
+    def __init__(self, page: Page, turn: Turn) -> None:
+        page.chooser, page.unprompted = None, False
+        page.wire.action_began()
+        self.page = page
+        self.turn = turn
+        self.settling = Settling(page)
+        self.seen = Observation(page, self.settling)
+        self.evidence = self.seen.evidence
+        self.cleanups: list[Callable[[], object]] = []
+        # Set between the inputs of an action that has several, so that the reply covers them all.
+        self.keep_baseline = False
+        self.sent = False
+        self.more_to_send = False
+        self._settled = False
+        self._conclusion: tuple[bool, str] | None = None
+
+    @property
+    def concluded(self) -> bool:
+        return self._conclusion is not None
+
+    def conclude(self, verified: bool, note: str = "") -> None:
+        """Give a verdict from a read-back, which says more than the page having changed."""
+        self._conclusion = (verified, note)
+
+    def read_back(self, element: Element, name: str, *args: object) -> None:
+        """Ask this of the element along with what changed. `seen.answer` stays None if the element has gone."""
+        self.seen.question = (element.document, (name, element.local, *args))
+
+    async def before_input(self) -> None:
+        await self.turn.before_input()
+        self.page.wire.input_sent(self.turn.origin)
+        self.sent, self._settled = True, False
+
+    async def watch(
+        self,
+        kind: Literal["pointer", "keys", "text"] | None = None,
+        element: Element | None = None,
+        *then: ScriptCall,
+        first: Sequence[ScriptCall] = (),
+    ) -> Any:
+        """Take each frame's baseline, and have it check input of this kind as it lands.
+
+        `first` and `then` run around that in the element's frame, in the same round trip. The last of their results
+        is returned.
+        """
+        if found_at := self.settling.found_at:
+            await trio.sleep_until(found_at + _LEARNING_SECONDS)
+        await self.turn.pause_point()  # A guard must not stand while a person has the page.
+        documents = await self.page.frames.visible(await self.page.ready())
+        target = element.document if element else documents[0]
+        self.settling.watched = list(dict.fromkeys([target, *documents]))
+        for other in self.settling.watched[1:]:
+            other.post("arm", kind, None, self.keep_baseline)
+        answers = await target.call_all(*first, ("arm", kind, element and element.local, self.keep_baseline), *then)
+        return answers[-1 if then else len(first) - 1]
+
+    async def settle(self, last: bool = False) -> None:
+        """`last` says that nothing but `observe` follows, so the page's report can come in the same round trip."""
+        if not self._settled:
+            await self.settling.run(self.seen.questions if last else None)
+            self._settled = True
+
+    async def landing(self, element: Element, last: bool = False) -> Json:
+        """Settle, and say whether the input reached the element's frame. A page that has left took it."""
+        await self.settle(last)
+        return self.settling.inputs.get(element.document, _LANDED)
+
+    async def landing_so_far(self, element: Element, *, go_on: bool = False) -> Json:
+        """The same without settling, for the first of several inputs."""
+        command = element.document.post("inputVerdict", go_on)
+        main = self.page.frames.main
+        await self.page.until(lambda: command.done or main.navigating or not element.document.alive, 5)
+        if command.done:
+            with suppress(DocumentGone):
+                return dict((await element.document.values(command))[0])
+        return _LANDED
+
+    async def observe(self) -> None:
+        """Settle, then gather what changed."""
+        await self.settle(last=True)
+        self._settled = False
+        await self.seen.look()
+
+    async def await_late_effects(self) -> None:
+        quiet = self._conclusion is None and not self.evidence.effect and not self.evidence.invalid
+        seconds = _UNHOOKED_LATE_EFFECT_SECONDS if self.settling.found_at else _LATE_EFFECT_SECONDS
+        if quiet and not self.evidence.pending and await self.settling.await_late_effects(seconds):
+            await self.observe()
+
+    def close(self, told: bool) -> None:
+        page = self.page
+        if self.evidence.navigated:
+            page.wire.page_left()
+        page.wire.action_ended([each / 1000 for each in self.evidence.timers_ms])
+        while self.cleanups:
+            self.cleanups.pop(0)()
+        documents = list({*self.settling.documents(), *self.seen.reported})
+        if page.dialog:
+            page.suspended = documents
+        for document in documents:
+            document.post(*(("inputVerdict",) if page.dialog or page.wire.interrupted else ("end", told)))
+
+    def resume(self, turn: Turn) -> None:
+        """Go on, for a later call, from where a held request interrupted it."""
+        self.turn, self._settled = turn, False
+
+    def reply(self) -> Reply:
+        self.seen.collect_evidence()
+        evidence = self.evidence
+        verified, note = self._conclusion or (evidence.effect, confirmation.note(evidence))
+        if self.page.dialog:
+            verified = verified and self.page.dialog["type"] != "beforeunload" and not evidence.unprompted
+            unfinished = "" if verified else ", and the action is not finished"
+            how = "opened by itself" if evidence.unprompted else "is open"
+            note = f"A dialog {how}{unfinished}. Answer it with browse_dialog."
+        elif objection := confirmation.objection(evidence):
+            verified, note = False, objection
+        return {"verified": verified, "note": note} | self.seen.reply()

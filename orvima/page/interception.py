@@ -1,0 +1,218 @@
+"""A tab's requests, each paused before it leaves, and whether an action or a person set it off."""
+
+import base64
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, Protocol
+
+import attrs
+import trio
+
+from orvima.cdp.connection import Json, Session
+from orvima.errors import OrvimaError
+from orvima.redact import shown_url
+
+if TYPE_CHECKING:
+    from orvima.page.actions.action import Interrupted
+    from orvima.page.effects.tracker import Turn
+
+# A page that offers "Undo" sends its request a while after the click.
+AFTERMATH_SECONDS = 30.0
+# A request that leaves this soon after a timer's time may be its doing. Its time is known a little late.
+_TIMER_SECONDS = (-0.5, 1.5)
+_PATTERNS = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping")]
+_MOST_REMEMBERED = 100
+_MOST_BODY = 256 * 1024
+_TOUCH_BINDING = "orvimaTouched"
+
+
+@attrs.define(eq=False)
+class Outbound:
+    wire: "Wire"
+    session: Session
+    event: Json
+    state: Literal["paused", "sent", "dropped"] = "paused"
+    # The debugger left while it was paused, and then the browser sends it on.
+    lost: bool = False
+
+    @property
+    def id(self) -> str:
+        """The same through redirects, and wherever it is paused."""
+        return str(self.event.get("networkId") or self.event["requestId"])
+
+    @property
+    def method(self) -> str:
+        return str(self.event["request"]["method"]).upper()
+
+    @property
+    def url(self) -> str:
+        return str(self.event["request"]["url"])
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {name.lower(): value for name, value in self.event["request"]["headers"].items()}
+
+    @property
+    def body(self) -> str:
+        """Its start, without the files in it."""
+        parts = (each.get("bytes", "")[: 2 * _MOST_BODY] for each in self.event["request"].get("postDataEntries", ()))
+        return b"".join(map(base64.b64decode, parts))[:_MOST_BODY].decode(errors="replace")
+
+    @property
+    def navigates(self) -> bool:
+        return bool(self.event["resourceType"] == "Document")
+
+    @property
+    def leaves_page(self) -> bool:
+        return self.navigates and self.event["frameId"] == self.wire.main_id
+
+    def send(self) -> None:
+        self._settle("sent", "Fetch.continueRequest")
+
+    def drop(self) -> None:
+        # An aborted navigation leaves the page as it is, where any other failure shows an error page.
+        self._settle("dropped", "Fetch.failRequest", errorReason="Aborted" if self.navigates else "BlockedByClient")
+
+    def _settle(self, state: Literal["sent", "dropped"], method: str, **params: str) -> None:
+        if self.state != "paused":
+            return
+        self.state, self.lost = state, self.session.ended is not None
+        self.session.post(method, requestId=self.event["requestId"], **params)
+        if self in self.wire.held:
+            self.wire.held.remove(self)
+            self.session.connection.changed.notify()
+
+
+class Border(Protocol):
+    """What decides for a session's tabs. It is called from the connection's reader, so it cannot wait."""
+
+    def refusal(self, url: str, navigates: bool) -> OrvimaError | None: ...
+
+    def holds(self, request: Outbound, cause: "Turn") -> bool:
+        """True if it has taken the request, to send or drop later."""
+
+    def touched(self) -> None:
+        """A person has used one of the tabs."""
+
+
+class Wire:
+    def __init__(self, tab_id: str, main_id: str, border: Border, opener: "Wire | None") -> None:
+        self.tab_id = tab_id
+        self.main_id = main_id
+        self.held: list[Outbound] = []
+        # The refused navigations since the last action began, each with whether it was the tab's own.
+        self.refused: list[tuple[OrvimaError, bool]] = []
+        # The action under way leaves this scope when a request is held, and waits here to be resumed.
+        self.interruptible: trio.CancelScope | None = None
+        self.interrupted: Interrupted | None = None
+        # Presses that were sent and that the page has yet to report. Any other is a person's.
+        self.own_presses = 0
+        self._border = border
+        # Until an action works here, what this tab is refused is news for the page that opened it.
+        self._opener = opener
+        self._cause: Turn | None = opener.cause if opener else None
+        self._cause_ends = trio.current_time() + AFTERMATH_SECONDS
+        # The calls whose input is recent, each with when it was sent, and when the timers that they left are due.
+        self._recent: dict[Turn, float] = {}
+        self._timers: list[tuple[Turn, float]] = []
+
+    @property
+    def cause(self) -> "Turn | None":
+        """The call that last sent input, unless that was long ago or a person has used the page since."""
+        return self._cause if trio.current_time() < self._cause_ends else None
+
+    @property
+    def acting(self) -> bool:
+        return self._cause_ends == math.inf
+
+    @property
+    def timers_due(self) -> list["Turn"]:
+        """The calls that left a timer for about now."""
+        early, late = _TIMER_SECONDS
+        return [turn for turn, due in self._timers if early <= trio.current_time() - due <= late]
+
+    @property
+    def suspects(self) -> list["Turn"]:
+        """The calls that may have set off a request that leaves now."""
+        if (due := self.timers_due) or self.acting:
+            return due
+        return [turn for turn, sent in self._recent.items() if trio.current_time() < sent + AFTERMATH_SECONDS]
+
+    def action_began(self) -> None:
+        self.own_presses, self.refused, self.interrupted, self._opener = 0, [], None, None
+
+    def input_sent(self, turn: "Turn") -> None:
+        self._cause, self._cause_ends = turn, math.inf
+        self._recent = dict([*self._recent.items(), (turn, trio.current_time())][-_MOST_REMEMBERED:])
+
+    def action_ended(self, timers: Sequence[float]) -> None:
+        """`timers` says in how many seconds each that it left is due."""
+        now = trio.current_time()
+        self._cause_ends = min(self._cause_ends, now + AFTERMATH_SECONDS)
+        if self._cause and timers:
+            self._timers = [*self._timers, *((self._cause, now + each) for each in timers)][-_MOST_REMEMBERED:]
+
+    def page_left(self) -> None:
+        self._recent, self._timers = {}, []
+
+    def follow(self, session: Session) -> None:
+        session.on("Fetch.requestPaused", lambda event: self.paused(session, event))
+        session.on("Network.loadingFailed", self._given_up)
+        session.on("ended", lambda _: self._drop_those_of(session))
+        session.post("Fetch.enable", patterns=_PATTERNS)
+
+    def listen_for_people(self, session: Session, world: str) -> None:
+        session.on("Runtime.bindingCalled", self._pressed)
+        session.post("Runtime.addBinding", name=_TOUCH_BINDING, executionContextName=world)
+
+    def paused(self, session: Session, event: Json) -> None:
+        request, taken = Outbound(self, session, event), False
+        try:
+            if refusal := self._border.refusal(request.url, request.navigates):
+                if request.navigates:
+                    told = self._opener or self
+                    told.refused = [*told.refused[-9:], (refusal, request.leaves_page and told is self)]
+            elif not (cause := self.cause) or not (taken := self._border.holds(request, cause)):
+                request.send()
+        finally:  # Also after a fault, when nothing may leave unjudged.
+            if not taken:
+                request.drop()
+        if request.state == "paused":
+            self.held.append(request)
+            if self.interruptible:
+                self.interruptible.cancel()
+
+    @property
+    def turned_back(self) -> OrvimaError | None:
+        """Why the tab itself was kept from a page, since the last action began."""
+        return next((error for error, own in self.refused if own), None)
+
+    @property
+    def leaving(self) -> Outbound | None:
+        return next((each for each in self.held if each.leaves_page), None)
+
+    def check_way_is_clear(self) -> None:
+        """The browser answers nothing about a page that is being left."""
+        if leaving := self.leaving:
+            raise OrvimaError(
+                "held",
+                f"The tab is waiting for your user to approve its request to {shown_url(leaving.url)}. Ask them, then "
+                "repeat the call that set it off, which will not send it twice. Navigating away drops it.",
+            )
+
+    def _pressed(self, event: Json) -> None:
+        if event["name"] != _TOUCH_BINDING:
+            return
+        if self.own_presses:
+            self.own_presses -= 1
+        else:
+            self._cause = None
+            self._border.touched()
+
+    def _given_up(self, event: Json) -> None:
+        for request in [each for each in self.held if each.id == event["requestId"]]:
+            request.drop()
+
+    def _drop_those_of(self, session: Session) -> None:
+        for request in [each for each in self.held if each.session is session]:
+            request.drop()

@@ -1,0 +1,1 @@
+"""Messages that read a tab or find an element in it, and change nothing."""

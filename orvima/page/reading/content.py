@@ -1,0 +1,103 @@
+"""Messages that read a tab and change nothing."""
+
+from contextlib import suppress
+
+import attrs
+
+from orvima.errors import OrvimaError, Reply
+from orvima.page.reading.news import take_news
+from orvima.page.reading.outline import Outline, parse_cursor
+from orvima.page.reading.targets import Element
+from orvima.page.state.document import Document, DocumentGone, Unresponsive
+from orvima.page.state.page import Page
+from orvima.page.tab import DespiteDialog
+from orvima.redact import mask_credentials, mask_known, shorten
+
+MOST_MATCHES = 20
+MATCHES_BUDGET = 6000
+
+
+@attrs.frozen
+class Read:
+    """The outline, or the content as Markdown."""
+
+    element: Element | None
+    cursor: str | None
+    max_chars: int
+    markdown: bool
+
+    async def handle(self, page: Page) -> Reply:
+        return await page.steadily(lambda main: self._read(page, main))
+
+    async def _read(self, page: Page, main: Document) -> Reply:
+        outline = Outline(page, self.max_chars, self.markdown)
+        document, root = (self.element.document, self.element.local) if self.element else (main, None)
+        await outline.add(document, root, parse_cursor(self.cursor))
+        names = ("markdown", "browse_extract") if self.markdown else ("page", "browse_snapshot")
+        reply = await outline.reply(main, *names) | take_news(page)
+        if not outline.lines:
+            reply["note"] = "The cursor is past the end." if self.cursor else "Nothing is visible there."
+        return reply
+
+
+@attrs.frozen
+class Find:
+    text: str | None
+    selector: str | None
+
+    async def handle(self, page: Page) -> Reply:
+        return await page.steadily(lambda main: self._find(page, main))
+
+    async def _find(self, page: Page, main: Document) -> Reply:
+        lines: list[str] = []
+        count = more = 0
+        question = ("findText", self.text) if self.text else ("findSelector", self.selector)
+        for document in await page.frames.visible(main):
+            try:
+                found = await document.call(*question, max(MOST_MATCHES - count, 1))
+            except (DocumentGone, Unresponsive):
+                if document is main:
+                    raise
+                continue
+            lines += map(document.with_refs, found["lines"])
+            count, more = count + found["count"], more + found["more"]
+        reply: Reply = {"count": count, "matches": shorten("\n".join(lines), MATCHES_BUDGET)}
+        if more or len(reply["matches"]) == MATCHES_BUDGET:
+            rest = f"Up to {more} more matches were" if more else "Some matches were"
+            reply["more"] = f"{rest} left out. Search for something longer."
+        if not count:
+            reply["note"] = "Nothing visible matches. A long list may draw only its rows in view: scroll it."
+        if page.frames.stalled:
+            reply["note"] = "A frame is not responding, and was not searched."
+        return reply
+
+
+@attrs.frozen
+class ReadLog(DespiteDialog):
+    network: bool
+    since: int | None
+    limit: int
+
+    async def handle(self, page: Page) -> Reply:
+        ring = page.traffic if self.network else page.console
+        start = max(ring.count - self.limit, 0) if self.since is None else min(self.since, ring.count)
+        held = (
+            [f"{each.method} {each.url} {each.outcome}" for each in page.traffic.since(start)]
+            if self.network
+            else page.console.since(start)
+        )
+        dropped = ring.count - start - len(held)
+        lines = [mask_known(mask_credentials(line), page.owner.passwords) for line in held[: self.limit]]
+        if not page.dialog:
+            with suppress(OrvimaError):  # Only the page knows what a person typed into it.
+                lines = await (await page.ready(0)).call("mask", lines)
+        reply: Reply = {
+            "requests" if self.network else "messages": "\n".join(shorten(line, 520) for line in lines),
+            "next": start + dropped + len(lines),
+        }
+        notes = [
+            f"{dropped} older entries are no longer held." if dropped else "",
+            f"{start} earlier entries were left out; pass since=0." if start and self.since is None else "",
+            f"{len(held) - len(lines)} more follow; pass next as since." if len(held) > len(lines) else "",
+        ]
+        return reply | {"more": " ".join(filter(None, notes))}

@@ -1,0 +1,26 @@
+"""The questions that the gate asks of an element. They change nothing."""
+
+from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
+from orvima.page.state.document import ScriptCall
+
+_MODIFIER_NAMES = {ALT: "Alt", CONTROL: "Control", META: "Meta", SHIFT: "Shift"}
+CLICK_SCENE: ScriptCall = ("scene",)
+
+
+def modifier_names(modifiers: int) -> list[str]:
+    return [name for bit, name in _MODIFIER_NAMES.items() if modifiers & bit]
+
+
+def spelled(chord: Chord) -> str:
+    """As `aria-keyshortcuts` has it."""
+    return "+".join([*modifier_names(chord.modifiers), "Space" if chord.key.key == " " else chord.key.key])
+
+
+def key_scene(chord: Chord) -> ScriptCall:
+    """The `scene` of what takes the key, those of controls that have `claimed` it, and the `labels` it may choose."""
+    return ("keyScene", chord.key.key, spelled(chord))
+
+
+def choice_scene(values: list[str]) -> ScriptCall:
+    """The `scene` of a list, and the `labels` of the options that `values` name."""
+    return ("choiceScene", values)

@@ -1,0 +1,68 @@
+"""Finds, through CDP, what no script can: elements with click listeners, and closed shadow roots."""
+
+from contextlib import suppress
+
+from orvima.cdp.connection import CdpError
+from orvima.page.state.document import Document, DocumentGone, Unresponsive
+
+_POINTER_EVENTS = {"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"}
+# Each costs a round trip's work. Any beyond these are taken in by the next look.
+_MOST_AT_ONCE = 600
+
+
+async def find_listeners(document: Document) -> bool:
+    """True if there were new ones."""
+    nodes = await _listening_nodes(document)
+    new = [node for node in nodes if node not in document.known_listeners]
+    foreign: set[int] = set()
+    for frame in document.frame.tree.children(document.frame) if new else ():
+        # The list takes in frames of the same process, and a node first met from here would be a stranger there.
+        if frame.document and frame.document.session is document.session:
+            with suppress(DocumentGone, Unresponsive):
+                foreign.update(await _listening_nodes(frame.document))
+    own = [node for node in new if node not in foreign][:_MOST_AT_ONCE]
+    await _hand_over(document, own)
+    document.known_listeners = document.known_listeners.intersection(nodes).union(own, foreign)
+    return bool(own)
+
+
+async def _listening_nodes(document: Document) -> list[int]:
+    if not document.root_object:
+        # From the page's own world: asked from an isolated one, Chromium soon crashes the renderer.
+        root = document.session.post(
+            "Runtime.evaluate", expression="document", uniqueContextId=document.frame.page_world
+        )
+        document.root_object = (await document.remote(root))["objectId"]
+    found = await document.answer(
+        document.session.post("DOMDebugger.getEventListeners", objectId=document.root_object, depth=-1, pierce=True)
+    )
+    listeners = (each for each in found["listeners"] if each["type"] in _POINTER_EVENTS)
+    return list(dict.fromkeys(each["backendNodeId"] for each in listeners if "backendNodeId" in each))
+
+
+async def find_closed_roots(document: Document) -> bool:
+    """Look into the elements that the last walk could not explain. True if any hid a root."""
+    suspects = await document.remote(
+        document.invoke("takeSuspects", [], serializationOptions={"serialization": "deep", "maxDepth": 1})
+    )
+    document.session.post("Runtime.releaseObject", objectId=suspects["objectId"])
+    roots = [node.get("value", {}).get("shadowRoot") for node in suspects["deepSerializedValue"]["value"]]
+    closed = [root["value"]["backendNodeId"] for root in roots if root and root["value"]["mode"] == "closed"]
+    await _hand_over(document, closed)
+    return bool(closed)
+
+
+async def _hand_over(document: Document, nodes: list[int]) -> None:
+    session = document.session
+    commands = [
+        session.post("DOM.resolveNode", backendNodeId=node, executionContextId=document.context_id, objectGroup="probe")
+        for node in nodes
+    ]
+    handles = []
+    for command in commands:
+        with suppress(CdpError):  # The node has gone meanwhile.
+            if handle := (await command.result())["object"].get("objectId"):
+                handles.append({"objectId": handle})
+    if handles:
+        await document.remote(document.invoke("adopt", handles))
+        session.post("Runtime.releaseObjectGroup", objectGroup="probe")

@@ -1,0 +1,92 @@
+"""A picture of the window, an element or the whole page, within size limits."""
+
+import math
+from typing import Literal
+
+import attrs
+
+from orvima.cdp.connection import Command, Json
+from orvima.errors import OrvimaError, Reply
+from orvima.page.actions.pointer import in_window
+from orvima.page.reading.targets import Element
+from orvima.page.state.page import Page
+
+MAX_SIDE = 2000
+MAX_BYTES = 1_000_000
+_QUALITY = 70
+_CAPTURE_SECONDS = 20.0
+
+
+@attrs.frozen
+class Screenshot:
+    element: Element | None
+    full_page: bool
+    format: Literal["jpeg", "png"]
+    most_bytes: int = MAX_BYTES
+
+    async def handle(self, page: Page) -> Reply:
+        main = await page.ready()
+        plain = not self.element and not self.full_page
+        # The usual picture needs no measuring first, so both are asked for together.
+        early = self._start_capture(page, quality=_QUALITY) if plain and page.window_fits else None
+        corners = await self._corners()
+        window = await main.call("window")
+        area = self._area(window, corners)
+        ratio = window["ratio"]
+        scale = min(ratio, MAX_SIDE / max(area["width"], area["height"]))
+        page.window_fits = ratio * max(window["width"], window["height"]) <= MAX_SIDE
+        quality = _QUALITY
+        while True:
+            if plain and scale == ratio:
+                data = await _picture(page, early or self._start_capture(page, quality=quality))
+            else:
+                beyond = area["width"] > window["width"] or area["height"] > window["height"]
+                clip = area | {"scale": scale / ratio}
+                data = await _picture(
+                    page, self._start_capture(page, quality=quality, clip=clip, captureBeyondViewport=beyond)
+                )
+            if len(data) <= self.most_bytes:
+                break
+            early, quality, scale = None, 50, scale * (0.75 if quality == 50 else 1)
+        return {
+            "width": round(area["width"] * scale),
+            "height": round(area["height"] * scale),
+            # Where an element's picture starts in the window, for browse_click_at.
+            **({"x": round(corners[0]["x"], 1), "y": round(corners[0]["y"], 1)} if corners else {}),
+            "scale": round(scale, 4),
+            "note": "Divide by scale to get browse_click_at's coordinates." if plain and scale != 1 else "",
+            "image": {"mime_type": f"image/{self.format}", "data": data},
+        }
+
+    def _start_capture(self, page: Page, **options: object) -> Command:
+        return page.session.post("Page.captureScreenshot", format=self.format, optimizeForSpeed=True, **options)
+
+    async def _corners(self) -> list[Json]:
+        if not self.element:
+            return []
+        box = await self.element.call("box")
+        points = ({"x": box["left"], "y": box["top"]}, {"x": box["right"], "y": box["bottom"]})
+        return [await in_window(self.element.document, point, check=False) for point in points]
+
+    def _area(self, window: Json, corners: list[Json]) -> Json:
+        """In CSS pixels from the top of the document."""
+        if corners:
+            first, last = corners
+            width, height = (max(math.ceil(last[axis] - first[axis]), 1) for axis in "xy")
+            return {
+                "x": window["x"] + first["x"],
+                "y": window["y"] + first["y"],
+                "width": width,
+                "height": height,
+            }
+        if self.full_page:
+            return {"x": 0, "y": 0, "width": window["pageWidth"], "height": window["pageHeight"]}
+        return {name: window[name] for name in ("x", "y", "width", "height")}
+
+
+async def _picture(page: Page, command: Command) -> str:
+    if page.browser.front != page.target_id or not await page.until(lambda: command.done, 0.3):
+        with page.screencast.running("drawing"):
+            if not await page.until(lambda: command.done, _CAPTURE_SECONDS):
+                raise OrvimaError("timeout", "The tab drew no picture. Its window may be minimised.")
+    return str((await command.result())["data"])

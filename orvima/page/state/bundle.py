@@ -1,0 +1,47 @@
+"""Joins the modules under `script/` into one script, so that the package needs no build step.
+
+They share one scope, so each top-level name must be unique.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+_FOLDER = Path(__file__).parents[1] / "script"
+_IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+# Every frame is sent the script, so comments and indentation stay behind.
+_UNNEEDED = re.compile(r"^ *(?://.*\n|/\*\*(?s:.*?)\*/)|^ +", re.MULTILINE)
+
+
+@cache
+def isolated_script() -> str:
+    return '(() => {"use strict";' + joined(_FOLDER / "main.js") + "})();"
+
+
+@cache
+def joined(entry: Path) -> str:
+    bodies: dict[Path, str] = {}
+    seen: set[Path] = set()
+
+    def add(path: Path) -> None:
+        if path in seen:
+            return
+        seen.add(path)
+        source = path.read_text(encoding="utf-8")
+        for name in _IMPORT.findall(source):
+            add((path.parent / name).resolve())
+        bodies[path] = _UNNEEDED.sub("", _EXPORT.sub("", _IMPORT.sub("", source)))
+
+    add(entry)
+    return "".join(bodies.values())
+
+
+@cache
+def hook_script() -> str:
+    return _UNNEEDED.sub("", (_FOLDER / "hook.js").read_text(encoding="utf-8"))
+
+
+def page_function(name: str) -> str:
+    """The one function of a module that runs in the page's own world, as an expression."""
+    return joined(_FOLDER / f"{name}.js")

@@ -1,0 +1,228 @@
+"""A tab's frames, in whichever process each runs, kept current from CDP's events."""
+
+import itertools
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import attrs
+import trio
+
+from orvima.cdp.connection import Json, Session
+from orvima.page.state.bundle import hook_script, isolated_script
+from orvima.page.state.document import Document, DocumentGone, Unresponsive
+from orvima.page.state.refs import Refs
+
+WORLD = "orvima"
+MAX_DEPTH = 8
+# A navigation that the page asked for and the browser has not begun by then was dropped.
+_REQUEST_SECONDS = 0.5
+
+
+@attrs.define(eq=False)
+class Frame:
+    id: str
+    tree: "FrameTree"
+    parent_id: str | None = None
+    url: str = "about:blank"
+    document: Document | None = None
+    # The parent's document and its key for the element that holds this frame, once known.
+    holder: tuple[Document, int] | None = None
+    page_world: str = ""
+    failed: bool = False
+    destination: str | None = None
+    loader_id: str = ""
+    awaited_loader: str = ""
+    left_at: float = 0.0
+    expires_at: float = 0.0
+    _number: int | None = None
+
+    @property
+    def prefix(self) -> str:
+        if self is self.tree.main:
+            return ""
+        self._number = self._number or next(self.tree.numbers)
+        return f"f{self._number}:"
+
+    @property
+    def navigating(self) -> bool:
+        return self.destination is not None and trio.current_time() < self.expires_at
+
+    def set_document(self, document: Document | None) -> None:
+        if self.document:
+            self.document.end()
+        self.document = document
+
+
+class FrameTree:
+    def __init__(self, session: Session, target_id: str, refs: Refs) -> None:
+        self.main = Frame(target_id, self)
+        self.by_id = {target_id: self.main}
+        self.numbers = itertools.count(1)
+        self._session = session
+        self._refs = refs
+        self._also: Callable[[Session], None] = lambda _: None
+        self._service_worker: Callable[[Session], None] = self._also
+
+    def start(self, also: Callable[[Session], None], service_worker: Callable[[Session], None]) -> None:
+        """Follow the tab. `also` is called for its session and for that of each out-of-process frame."""
+        self._also, self._service_worker = also, service_worker
+        self._follow(self._session)
+        self.following = self._session.post("Runtime.runIfWaitingForDebugger")
+
+    def _follow(self, session: Session) -> None:
+        handlers: dict[str, Callable[[Json], None]] = {
+            "Page.frameAttached": self._attached,
+            "Page.frameDetached": self._detached,
+            "Page.frameRequestedNavigation": self._requested,
+            "Page.frameStartedNavigating": self._started,
+            "Page.frameNavigated": self._navigated,
+            "Page.navigatedWithinDocument": self._moved_within,
+            "Page.frameStoppedLoading": self._stopped,
+            "Runtime.executionContextCreated": partial(self._context_created, session),
+            "Runtime.executionContextDestroyed": self._context_destroyed,
+            "Runtime.executionContextsCleared": lambda _: self._drop_documents(session),
+            "Target.attachedToTarget": self._frame_attached_elsewhere,
+            "ended": lambda _: self._drop_documents(session),
+        }
+        for event, handler in handlers.items():
+            session.on(event, handler)
+        session.post("Page.enable")
+        tree = session.post("Page.getFrameTree")
+        tree.on_done = lambda: self._take_tree(tree.peek().get("frameTree"))
+        add_script = partial(session.post, "Page.addScriptToEvaluateOnNewDocument", runImmediately=True)
+        add_script(source=isolated_script(), worldName=WORLD)
+        add_script(source=hook_script())
+        session.post("Runtime.enable")
+        # Else the page records a stack for each error and console call, which nothing here reads.
+        session.post("Runtime.setMaxCallStackSizeToCapture", size=0)
+        session.post(
+            "Target.setAutoAttach",
+            autoAttach=True,
+            waitForDebuggerOnStart=True,
+            flatten=True,
+            filter=[{"type": "iframe"}, {"type": "worker"}, {"type": "service_worker"}],
+        )
+        self._also(session)
+
+    def _frame(self, frame_id: str) -> Frame:
+        return self.by_id.setdefault(frame_id, Frame(frame_id, self))
+
+    def _take_tree(self, tree: Json | None) -> None:
+        if tree:
+            self._describe(tree["frame"])
+            for child in tree.get("childFrames", ()):
+                self._take_tree(child)
+
+    def _describe(self, info: Json) -> Frame:
+        frame = self._frame(info["id"])
+        frame.parent_id = info.get("parentId", frame.parent_id)
+        if info["loaderId"] == frame.awaited_loader:  # It may have arrived before its process was attached.
+            frame.destination = None
+        frame.loader_id = info["loaderId"]
+        frame.failed = "unreachableUrl" in info
+        frame.url = info.get("unreachableUrl") or (info["url"] + info.get("urlFragment", ""))
+        return frame
+
+    def _frame_attached_elsewhere(self, event: Json) -> None:
+        session = self._session.connection.session(event["sessionId"])
+        if event["targetInfo"]["type"] == "iframe":
+            self._follow(session)
+        elif event["targetInfo"]["type"] == "service_worker":  # It makes requests in the page's stead.
+            self._service_worker(session)
+        # A worker is held at its start whether or not we ask for it.
+        session.post("Runtime.runIfWaitingForDebugger")
+
+    def _drop_documents(self, session: Session) -> None:
+        for frame in self.by_id.values():
+            if frame.document and frame.document.session is session:
+                frame.set_document(None)
+
+    def _attached(self, event: Json) -> None:
+        self._frame(event["frameId"]).parent_id = event["parentFrameId"]
+
+    def _detached(self, event: Json) -> None:
+        if event.get("reason") != "swap" and (frame := self.by_id.get(event["frameId"])):
+            self._remove(frame)
+
+    def _remove(self, frame: Frame) -> None:
+        for child in self.children(frame):
+            self._remove(child)
+        frame.set_document(None)
+        frame.destination = None
+        del self.by_id[frame.id]
+
+    def _requested(self, event: Json) -> None:
+        frame = self._frame(event["frameId"])
+        if event["disposition"] == "currentTab" and not frame.navigating:
+            frame.destination, frame.left_at = event["url"], trio.current_time()
+            frame.expires_at = frame.left_at + _REQUEST_SECONDS
+
+    def _started(self, event: Json) -> None:
+        frame = self._frame(event["frameId"])
+        frame.awaited_loader = event["loaderId"] if event["navigationType"] == "differentDocument" else ""
+        frame.destination, frame.left_at, frame.expires_at = event["url"], trio.current_time(), float("inf")
+
+    def _navigated(self, event: Json) -> None:
+        frame = self._describe(event["frame"])
+        frame.destination = None
+        if frame.document:  # A pop-up keeps its worlds for its first real document.
+            frame.document.root_object, frame.document.shown = None, False
+        if event["type"] != "BackForwardCacheRestore":
+            for child in self.children(frame):
+                self._remove(child)
+
+    def _moved_within(self, event: Json) -> None:
+        frame = self._frame(event["frameId"])
+        frame.url = event["url"]
+        if frame.destination == frame.url:
+            frame.destination = None
+
+    def _stopped(self, event: Json) -> None:
+        frame = self.by_id.get(event["frameId"])
+        if frame and frame.expires_at == float("inf"):
+            frame.destination = None
+
+    def _context_created(self, session: Session, event: Json) -> None:
+        context = event["context"]
+        if context.get("auxData", {}).get("isDefault"):
+            self._frame(context["auxData"]["frameId"]).page_world = context["uniqueId"]
+        elif context["name"] == WORLD:
+            frame = self._frame(context["auxData"]["frameId"])
+            frame.set_document(document := Document(frame, session, context, self._refs))
+            if not self.following.done and frame.url.startswith("http"):
+                document.found_at = trio.current_time()
+
+    def _context_destroyed(self, event: Json) -> None:
+        for frame in self.by_id.values():
+            if frame.document and frame.document.unique_id == event["executionContextUniqueId"]:
+                frame.set_document(None)
+
+    @property
+    def stalled(self) -> bool:
+        """Whether a frame is passed over for not answering, so that not finding a thing proves nothing."""
+        return any(frame.document and frame.document.stalled for frame in self.by_id.values())
+
+    def children(self, frame: Frame) -> list[Frame]:
+        return [child for child in self.by_id.values() if child.parent_id == frame.id]
+
+    async def child(self, document: Document, key: int) -> Frame | None:
+        """The frame inside the element that a document's script calls `key`."""
+        if document.child_ids.get(key) not in self.by_id:
+            handle = await document.handle_of("frameElement", key)
+            described = await document.answer(document.session.post("DOM.describeNode", objectId=handle))
+            document.child_ids[key] = described["node"].get("frameId", "")
+        if frame := self.by_id.get(document.child_ids[key]):
+            frame.holder = (document, key)
+        return frame
+
+    async def visible(self, document: Document, depth: int = 0) -> list[Document]:
+        """`document` and those of the frames that can be seen in it, outermost first."""
+        found = [document]
+        if depth < MAX_DEPTH and self.children(document.frame):
+            for key in await document.call("frameKeys"):
+                frame = await self.child(document, key)
+                if frame and frame.document and not frame.failed and not frame.document.stalled:
+                    with suppress(DocumentGone, Unresponsive):
+                        found += await self.visible(frame.document, depth + 1)
+        return found

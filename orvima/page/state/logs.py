@@ -1,0 +1,135 @@
+"""A tab's console and network traffic, as bounded rings read by cursor."""
+
+from collections import deque
+from typing import Generic, TypeVar
+
+import attrs
+
+from orvima.cdp.connection import Json, Session
+from orvima.redact import shorten
+
+RING_SIZE = 500
+T = TypeVar("T")
+
+
+class Ring(Generic[T]):
+    def __init__(self) -> None:
+        self.count = 0
+        self._items: deque[T] = deque(maxlen=RING_SIZE)
+
+    def add(self, item: T) -> None:
+        self.count += 1
+        self._items.append(item)
+
+    def since(self, cursor: int) -> list[T]:
+        """What came after the first `cursor` items, as far as it is still held."""
+        fresh = min(self.count - cursor, len(self._items))
+        return list(self._items)[-fresh:] if fresh > 0 else []
+
+
+@attrs.define(eq=False)
+class Request:
+    id: str
+    method: str
+    url: str
+    kind: str
+    frame_id: str
+    loader_id: str
+    status: int | None = None
+    failure: str | None = None
+    finished: bool = False
+
+    @property
+    def outcome(self) -> str:
+        return str(self.status or self.failure or "pending")
+
+    @property
+    def aborted(self) -> bool:
+        return self.failure == "net::ERR_ABORTED"
+
+    @property
+    def failed(self) -> bool:
+        return self.status >= 400 if self.status else bool(self.failure) and not self.aborted
+
+
+class Traffic(Ring[Request]):
+    def __init__(self, main_id: str) -> None:
+        super().__init__()
+        self.open: dict[str, Request] = {}
+        self._main_id = main_id
+        # How each of the tab's pages was asked for, by loader id.
+        self.page_methods: dict[str, str] = {}
+
+    def follow(self, session: Session) -> None:
+        session.on("Network.requestWillBeSent", self._sent)
+        session.on("Network.responseReceived", self._answered)
+        session.on("Network.loadingFinished", self._ended)
+        session.on("Network.loadingFailed", self._ended)
+        # Bodies are never read, so the browser need not keep or send them.
+        session.post("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1)
+
+    def _sent(self, event: Json) -> None:
+        if (redirect := event.get("redirectResponse")) and (earlier := self.open.get(event["requestId"])):
+            earlier.status, earlier.finished = redirect["status"], True
+        sent = event["request"]
+        if not sent["url"].startswith("http"):
+            return
+        request = Request(
+            event["requestId"],
+            sent["method"],
+            sent["url"][:2000],
+            event.get("type", ""),
+            event.get("frameId", ""),
+            event["loaderId"],
+        )
+        self.open[event["requestId"]] = request
+        self.add(request)
+        if request.kind == "Document":
+            self._loading(request)
+        if len(self.open) > RING_SIZE:
+            del self.open[next(iter(self.open))]
+
+    def _loading(self, request: Request) -> None:
+        if request.frame_id == self._main_id:
+            self.page_methods[request.loader_id] = request.method
+            if len(self.page_methods) > RING_SIZE:
+                del self.page_methods[next(iter(self.page_methods))]
+
+    def _answered(self, event: Json) -> None:
+        if request := self.open.get(event["requestId"]):
+            request.status = event["response"]["status"]
+
+    def _ended(self, event: Json) -> None:
+        if request := self.open.pop(event["requestId"], None):
+            request.finished = True
+            if "errorText" in event:
+                request.failure = event["errorText"] or event.get("blockedReason", "failed")
+
+
+class Console(Ring[str]):
+    def follow(self, session: Session) -> None:
+        session.on("Runtime.consoleAPICalled", self._called)
+        session.on("Runtime.exceptionThrown", self._thrown)
+
+    def _called(self, event: Json) -> None:
+        self._note(event["type"], " ".join(describe(arg) for arg in event["args"]))
+
+    def _thrown(self, event: Json) -> None:
+        details = event["exceptionDetails"]
+        self._note("error", f"{details['text']} {describe(details.get('exception', {}))}")
+
+    def _note(self, level: str, text: str) -> None:
+        self.add(f"{level}: {shorten(' '.join(text[:2000].split()), 500)}")
+
+
+def describe(remote: Json) -> str:
+    """A CDP remote object in words."""
+    preview = remote.get("preview")
+    if preview and remote.get("subtype") in (None, "array"):
+        fields = ", ".join(f"{each['name']}: {each.get('value')}" for each in preview["properties"])
+        return f"{{{fields}}}"
+    if isinstance(remote.get("value"), bool):
+        return str(remote["value"]).lower()
+    return str(
+        remote.get("description", remote.get("value", "undefined") if remote.get("subtype") != "null" else "null")
+    )

@@ -1,0 +1,238 @@
+"""The state of one tab, which its actor owns: frames, logs, an open dialog, and what the tab has set off."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import attrs
+import trio
+
+from orvima.actors import Broken
+from orvima.cdp.browser import Browser
+from orvima.cdp.connection import Json, Session
+from orvima.cdp.downloads import Download
+from orvima.errors import OrvimaError, Reply
+from orvima.page.interception import Border, Wire
+from orvima.page.state.document import Document, DocumentGone
+from orvima.page.state.frames import WORLD, FrameTree
+from orvima.page.state.logs import Console, Traffic
+from orvima.page.state.refs import Refs
+from orvima.page.state.screencast import Screencast
+from orvima.redact import shorten, shown_url
+
+READY_SECONDS = 10.0
+_UNPROMPTED_BINDING = "orvimaUnprompted"
+T = TypeVar("T")
+
+
+@attrs.define
+class Owner:
+    """What a tab is given by its session. `adopt` takes a new target and returns its tab id."""
+
+    refs: Refs
+    passwords: set[str]
+    adopt: Callable[[str], str]
+    download_dir: Callable[[], Path]
+    border: Border = attrs.field(init=False)
+
+
+class Page:
+    def __init__(self, browser: Browser, session: Session, tab_id: str, target_id: str, owner: Owner) -> None:
+        self.tab_id = tab_id
+        self.browser = browser
+        self.session = session
+        self.target_id = target_id
+        self.owner = owner
+        self.frames = FrameTree(session, target_id, owner.refs)
+        self.traffic = Traffic(target_id)
+        self.console = Console()
+        opener = browser.openers.get(target_id)
+        self.wire: Wire = Wire(tab_id, target_id, owner.border, opener.wire if isinstance(opener, Page) else None)
+        self.screencast = Screencast(session)
+        self.own_dialog: Reply | None = None
+        self.prompt_default = ""
+        self.crashed = False
+        self.window_fits = False
+        # Kept until a reply has told of them.
+        self.popups: dict[str, str] = {}
+        self.downloads: list[Download] = []
+        self.popup_due = 0.0
+        self.popup_url = ""
+        self.chooser: tuple[Session, Json] | None = None
+        self.intercepts_chooser = False
+        # Since the last action began, work that was there before it has left the page or opened a dialog.
+        self.unprompted = False
+        self.drag: Json | None = None
+        # The documents still watching an action that a dialog interrupted.
+        self.suspended: list[Document] = []
+        self._dialog_scopes: list[trio.CancelScope] = []
+
+        session.on("Page.javascriptDialogOpening", self._dialog_opened)
+        session.on("Page.javascriptDialogClosed", self._dialog_closed)
+        session.on("Inspector.targetCrashed", self._crashed)
+        session.on("Input.dragIntercepted", lambda event: setattr(self, "drag", event["data"]))
+        # Without this, a tab in the background gets no animation frames and loses clicks.
+        session.post("Emulation.setFocusEmulationEnabled", enabled=True)
+        self.frames.start(self._follow, self.wire.follow)
+
+    def _follow(self, session: Session) -> None:
+        self.traffic.follow(session)
+        self.console.follow(session)
+        self.wire.follow(session)
+        self.wire.listen_for_people(session, WORLD)
+        session.on("Runtime.bindingCalled", self._binding_called)
+        session.post("Runtime.addBinding", name=_UNPROMPTED_BINDING, executionContextName=WORLD)
+        session.on("Page.frameRequestedNavigation", self._navigation_requested)
+        session.on("Page.windowOpen", self._popup_announced)
+        session.on("Page.frameRequestedNavigation", self._popup_announced)
+        session.on("Page.fileChooserOpened", lambda event: self._chooser_opened(session, event))
+
+    @property
+    def url(self) -> str:
+        return shown_url(self.frames.main.url)
+
+    def url_of_popup(self, target_id: str) -> str | None:
+        """None while it has yet to arrive where it was sent."""
+        url: str = self.browser.targets[target_id]["url"]
+        return None if url in ("", "about:blank") and self.popup_url not in ("", "about:blank") else url
+
+    def check(self) -> None:
+        if self.crashed:
+            raise self.broken("crashed")
+        if self.session.ended:
+            raise self.browser.root.ended or OrvimaError(
+                "not_found", "The tab was closed. browse_list_tabs shows those that are left."
+            )
+
+    def broken(self, how: str) -> Broken:
+        return Broken("crashed", f"The tab {how} at {self.url} and is now blank. Navigate to go on.")
+
+    async def until(self, condition: Callable[[], object], seconds: float) -> bool:
+        """Whether `condition` came to hold in time. Raises if the tab goes meanwhile."""
+        deadline = trio.current_time() + seconds
+        while not condition() and (now := trio.current_time()) < deadline:
+            self.check()
+            # A requested navigation lapses with no event to say so.
+            lapses = [frame.expires_at for frame in self.frames.by_id.values() if frame.navigating]
+            with trio.move_on_at(min([deadline, *(at for at in lapses if at > now)])):
+                await self.browser.changed.wait()
+        return bool(condition())
+
+    async def ready(self, seconds: float = READY_SECONDS) -> Document:
+        """The main document, once no navigation is under way: the browser holds back calls during one."""
+        main = self.frames.main
+        await self.until(lambda: (main.document and not main.navigating) or self.wire.leaving, seconds)
+        self.wire.check_way_is_clear()
+        if main.document and not main.navigating:
+            return main.document
+        if main.destination:
+            raise OrvimaError(
+                "timeout",
+                f"The tab is still loading {shown_url(main.destination)}. Wait, or navigate somewhere else.",
+            )
+        raise self.broken("stopped responding")
+
+    async def steadily(self, read: Callable[[Document], Awaitable[T]]) -> T:
+        """Read the page, starting again if it is replaced meanwhile."""
+        for _ in range(3):
+            document = await self.ready()
+            try:
+                return await read(document)
+            except DocumentGone:
+                await self.until(lambda: not document.alive or self.frames.main.navigating, 0.2)  # noqa: B023
+        return await read(await self.ready())
+
+    @contextmanager
+    def unless_dialog(self) -> Iterator[trio.CancelScope]:
+        """Leave the innermost such block when a dialog opens, since the page then answers nothing."""
+        with trio.CancelScope() as scope:
+            self._dialog_scopes.append(scope)
+            try:
+                yield scope
+            finally:
+                self._dialog_scopes.pop()
+
+    def dialog_error(self) -> OrvimaError:
+        return OrvimaError(
+            "dialog_open",
+            "A dialog is open and the page waits for it. Answer it with browse_dialog.",
+            dialog=self.dialog,
+        )
+
+    def _relatives(self) -> list["Page"]:
+        """Its opener and its pop-ups, where they can script each other: one dialog stops them all."""
+        browser = self.browser
+        pairs = [
+            (browser.occupants.get(target), opener)
+            for target, opener in browser.openers.items()
+            if browser.targets[target].get("canAccessOpener")
+        ]
+        others = [popup if opener is self else opener for popup, opener in pairs if self in (popup, opener)]
+        return [other for other in others if isinstance(other, Page) and not other.session.ended]
+
+    @property
+    def dialog(self) -> Reply | None:
+        """The dialog that holds this tab up, which may be a relative's."""
+        elsewhere = (other.own_dialog | {"tab": other.tab_id} for other in self._relatives() if other.own_dialog)
+        return self.own_dialog or next(elsewhere, None)
+
+    def _dialog_opened(self, event: Json) -> None:
+        self.own_dialog = {"type": event["type"], "message": shorten(event["message"], 1000)}
+        self.prompt_default = event.get("defaultPrompt", "")
+        if self.prompt_default:
+            self.own_dialog["default"] = shorten(self.prompt_default, 200)
+        for page in (self, *self._relatives()):
+            if page._dialog_scopes:
+                page._dialog_scopes[-1].cancel()
+
+    def _dialog_closed(self, event: Json) -> None:
+        if self.own_dialog and self.own_dialog["type"] == "beforeunload" and not event["result"]:
+            self.frames.main.destination = None
+        self.own_dialog = None
+        for document in self.suspended:  # A person answered it.
+            document.post("end", False)
+        self.suspended = []
+
+    def _binding_called(self, event: Json) -> None:
+        self.unprompted |= event["name"] == _UNPROMPTED_BINDING
+
+    def _navigation_requested(self, event: Json) -> None:
+        main = self.frames.main
+        # The refresh of a page that has not been shown yet is part of the way to it.
+        if event["frameId"] == main.id and event["reason"].endswith("Refresh") and main.document:
+            self.unprompted |= main.document.shown
+
+    def _crashed(self, _: Json) -> None:
+        self.crashed = True
+        self.session.connection.end(self.session, self.broken("crashed"))
+
+    def _chooser_opened(self, session: Session, event: Json) -> None:
+        self.chooser = (session, event)
+
+    def _popup_announced(self, event: Json) -> None:
+        if event.get("disposition", "newTab") in ("newTab", "newWindow"):
+            self.popup_due, self.popup_url = trio.current_time() + 1.0, event["url"]
+
+    # What the browser asks of whoever drives a target.
+
+    @property
+    def download_dir(self) -> Path:
+        return self.owner.download_dir()
+
+    def has_frame(self, frame_id: str) -> bool:
+        # A tab opened only to fetch a file closes again, and its opener reports the file.
+        return frame_id in self.frames.by_id and self.frames.main.url not in ("", ":", "about:blank")
+
+    def awaits_popup(self) -> bool:
+        return trio.current_time() < self.popup_due
+
+    def popup_opened(self, target_id: str) -> None:
+        self.popup_due = 0.0
+        self.popups[target_id] = self.owner.adopt(target_id)
+
+    def popup_requested(self, event: Json) -> None:
+        self.wire.paused(self.browser.root, event)
+
+    def download_began(self, download: Download) -> None:
+        self.downloads.append(download)
