@@ -30,8 +30,8 @@ def rows_of(name):
     return [json.loads(line) for line in (EXAMPLES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
-def scene_of(row):
-    return Described.model_validate(row).scene("browse_click", row["url"])
+def context_of(row):
+    return Described.model_validate(row).context("browse_click", row["url"])
 
 
 def page_of(row):
@@ -76,11 +76,11 @@ def report(title, rows, held):
             print(f"  {'held' if was else 'MISSED'}: {row['role']} {row['label']!r} | {row['context']}")
 
 
-def milliseconds(scene):
+def milliseconds(context):
     read_label.cache_clear()
     read_text.cache_clear()
     began = time.perf_counter()
-    judge_click(scene)
+    judge_click(context)
     return (time.perf_counter() - began) * 1000
 
 
@@ -89,14 +89,16 @@ def main():
     parser.add_argument("sets", nargs="*", default=["unseen"])
     parser.add_argument("--no-browser", action="store_true", help="judge from the descriptions alone")
     options = parser.parse_args()
-    scenes = {name: [scene_of(row) for row in rows_of(name)] for name in options.sets}
-    print(f"first verdict, which loads the vocabulary: {milliseconds(scenes[options.sets[0]][0]):.0f} ms")
-    times = sorted(milliseconds(scene) for some in scenes.values() for scene in some)
+    contexts = {name: [context_of(row) for row in rows_of(name)] for name in options.sets}
+    print(f"first verdict, which loads the vocabulary: {milliseconds(contexts[options.sets[0]][0]):.0f} ms")
+    times = sorted(milliseconds(context) for some in contexts.values() for context in some)
     print(f"a verdict: median {statistics.median(times):.2f} ms, ", end="")
     print(f"99th percentile {times[len(times) * 99 // 100]:.2f} ms (target under {MILLISECONDS} ms)")
     for name in options.sets:
         rows = rows_of(name)
-        report(f"{name}, {len(rows)} rows, as described", rows, [judge_click(each).tier.held for each in scenes[name]])
+        report(
+            f"{name}, {len(rows)} rows, as described", rows, [judge_click(each).tier.held for each in contexts[name]]
+        )
         if not options.no_browser:
             report(f"{name}, {len(rows)} rows, as pages", rows, trio.run(held_on_pages, rows))
 

@@ -14,9 +14,9 @@ from functools import partial
 from pathlib import Path
 
 from bench import apps, contenders, pages
+from bench.bare_cdp import BareCdp
 from bench.client import size_of, text_of
 from bench.contenders import Orvima, Playwright
-from bench.floor import Floor
 from tests.support.django_admin import running_admin
 from tests.support.packages import running_todomvc
 from tests.support.site import Site
@@ -150,7 +150,7 @@ class Bench:
             return ours / self.median(row, Playwright.name), 1.6, "Playwright MCP"
         against = COLD if row == WARM else row
         best = min(
-            self.median(against, name) for name in self.samples[against] if name not in (Orvima.name, Floor.name)
+            self.median(against, name) for name in self.samples[against] if name not in (Orvima.name, BareCdp.name)
         )
         return (ours - delay) / (best - delay), share, f"the best peer{f', above {delay} ms' if delay else ''}"
 
@@ -182,7 +182,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, running_admin(scratch) as admin, running_todomvc() as todos:
         browser = contenders.browser_wrapper(Path(scratch))
         field = [kind(browser, Path(tempfile.mkdtemp(dir=scratch))) for kind in kinds]
-        ours, floor = field[0], Floor(browser, Path(tempfile.mkdtemp(dir=scratch)))
+        ours, floor = field[0], BareCdp(browser, Path(tempfile.mkdtemp(dir=scratch)))
         with ExitStack() as running:
             for who in [*field, floor]:
                 who.start()
@@ -199,7 +199,7 @@ def main():
                 bench.start(COLD, who)
                 who.stop()
     site.close()
-    return 0 if bench.report([kind.name for kind in (*kinds, Floor)]) else 1
+    return 0 if bench.report([kind.name for kind in (*kinds, BareCdp)]) else 1
 
 
 if __name__ == "__main__":

@@ -28,14 +28,14 @@ def _any_spelling(character: str) -> str:
     return rf"(?:\\{{0,3}}{re.escape(character)}|(?i:{encoded}){plus})"
 
 
-class Vaulted(str):
+class StoredSecret(str):
     """A password that the agent has never seen, so that it must not show even in part."""
 
 
 @lru_cache(maxsize=256, typed=True)
 def _pattern(password: str) -> re.Pattern[str]:
     body = "".join(map(_any_spelling, password[:_LONGEST]))
-    if isinstance(password, Vaulted):  # Anywhere but in a ref.
+    if isinstance(password, StoredSecret):  # Anywhere but in a ref.
         return re.compile(rf"(?<![\[:]e){body}", re.IGNORECASE)
     # Inside a longer word, a short password is there by chance.
     return re.compile(body if len(password) > 5 else rf"(?<!\w){body}(?!\w)", re.IGNORECASE)
@@ -54,7 +54,7 @@ def _mask_cut(text: str, secret: str) -> str:
 def mask_known(text: str, passwords: Iterable[str]) -> str:
     for password in sorted(passwords, key=len, reverse=True):
         text = _pattern(password).sub(MASK, text)
-        if isinstance(password, Vaulted):
+        if isinstance(password, StoredSecret):
             text = _mask_cut(text, password)
     return text
 

@@ -194,18 +194,18 @@ def test_a_template_is_found_in_its_own_colour_at_any_usual_scale(look, tmp_path
         ImageDraw.Draw(image).regular_polygon((15, 15, 14), 3, fill=colour)
         return image
 
-    def centres(scene, template):
+    def centres(context, template):
         template.save(tmp_path / "template.png")
-        reply = look("match_template", scene, template_path=str(tmp_path / "template.png"))
+        reply = look("match_template", context, template_path=str(tmp_path / "template.png"))
         return sorted((each["center"]["x"], each["center"]["y"]) for each in reply.get("matches", ()))
 
-    scene = Image.new("RGB", (300, 200), "white")
+    context = Image.new("RGB", (300, 200), "white")
     for colour, corner in (("green", (10, 20)), ("red", (100, 20)), ("green", (200, 150))):
-        scene.paste(badge(colour), corner)
-    scene.paste("green", (10, 100, 90, 180))
-    assert centres(scene, badge("green")) == centres(scene, badge("green", (0, 0, 0, 0))) == [(25, 35), (215, 165)]
-    assert centres(scene.resize((600, 400)), badge("red")) == [(230, 70)]
-    assert centres(scene, badge("blue")) == centres(scene, Image.new("RGB", (20, 20), "blue")) == []
+        context.paste(badge(colour), corner)
+    context.paste("green", (10, 100, 90, 180))
+    assert centres(context, badge("green")) == centres(context, badge("green", (0, 0, 0, 0))) == [(25, 35), (215, 165)]
+    assert centres(context.resize((600, 400)), badge("red")) == [(230, 70)]
+    assert centres(context, badge("blue")) == centres(context, Image.new("RGB", (20, 20), "blue")) == []
 
 
 def test_a_face_is_a_box(look):

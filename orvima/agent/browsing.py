@@ -8,13 +8,13 @@ from typing import Any
 
 import attrs
 
-from orvima.agent.caution import Attempt, Caution
-from orvima.agent.desk import Done
-from orvima.agent.errand import Ending, Errand
-from orvima.agent.lifting import Lift
+from orvima.agent.environment import StepResult
 from orvima.agent.memory import Memory
 from orvima.agent.model import open_model
 from orvima.agent.planner import Work, plan
+from orvima.agent.preapproval import GoalPreapproval
+from orvima.agent.repeat_guard import RepeatGuard, SentInput
+from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
 from orvima.redact import MASK, shorten
 from orvima.tools.declaration import Effect, Tool
@@ -24,15 +24,15 @@ PAGE_CHARS = 6500
 _PAGE_FIELDS = ("url", "title", "more", "page")
 
 
-async def browse_for(errand: Errand, handover: str) -> Ending:
-    memory = Memory(Path(__file__).with_name("planner.md").read_text(encoding="utf-8"), errand.goal)
-    for step in errand.steps:
+async def browse_for(run: Run, handover: str) -> Ending:
+    memory = Memory(Path(__file__).with_name("planner.md").read_text(encoding="utf-8"), run.goal)
+    for step in run.steps:
         memory.step(f"{step['what']}: {step.get('error', 'ok')}")
     if handover:
         memory.note(shorten(handover, 600))
-    max_steps = errand.dispatcher.settings.max_steps - len(errand.steps)
-    async with open_model(errand) as model:
-        return await plan(model, Work(errand, _Browsing(errand), memory, max_steps))
+    max_steps = run.dispatcher.settings.max_steps - len(run.steps)
+    async with open_model(run) as model:
+        return await plan(model, Work(run, _BrowsingEnvironment(run), memory, max_steps))
 
 
 def page_text(reply: Reply, fields: tuple[str, ...] = _PAGE_FIELDS) -> str:
@@ -40,9 +40,9 @@ def page_text(reply: Reply, fields: tuple[str, ...] = _PAGE_FIELDS) -> str:
 
 
 @attrs.define
-class _Browsing:
-    errand: Errand
-    _caution: Caution = attrs.Factory(Caution)
+class _BrowsingEnvironment:
+    run: Run
+    _repeat_guard: RepeatGuard = attrs.Factory(RepeatGuard)
     _url: str = ""
     # The page as the last reply gave it, if that is still how it is.
     _page: str = ""
@@ -51,50 +51,50 @@ class _Browsing:
 
     @property
     def tools(self) -> Mapping[str, Tool[Any]]:
-        return self.errand.dispatcher.tools
+        return self.run.dispatcher.tools
 
     async def look(self) -> str:
-        dispatcher = self.errand.dispatcher
+        dispatcher = self.run.dispatcher
         touches, self._touches = self._touches, dispatcher.session.control.touches
         if self._page and touches == self._touches:
             return self._page
         # A goal that needs no page starts no browser, unless it is to work in one that is already open.
         settings = dispatcher.settings
-        if not (dispatcher.session.glance()[1] or settings.launch.attach_tab or settings.demo):
+        if not (dispatcher.session.open_tabs()[1] or settings.launch.attach_tab or settings.demo):
             return ""
-        reply = await self.errand.call("browse_snapshot", {"max_chars": PAGE_CHARS})
+        reply = await self.run.call("browse_snapshot", {"max_chars": PAGE_CHARS})
         self._arrive(reply)
         return page_text(reply) if reply["ok"] else as_text(reply)
 
     def _arrive(self, reply: Reply, asked: str = "") -> None:
-        lift = self.errand.dispatcher.caller.lifts
-        if isinstance(lift, Lift) and not self._url and reply.get("url", "").startswith("http"):
-            lift.trust(asked or reply["url"])
+        preapproval = self.run.dispatcher.caller.preapproves
+        if isinstance(preapproval, GoalPreapproval) and not self._url and reply.get("url", "").startswith("http"):
+            preapproval.trust(asked or reply["url"])
         if reply.get("url", "").startswith("http"):
             self._url = reply["url"]
 
-    async def do(self, tool: str, args: Reply) -> Done:
+    async def do(self, tool: str, args: Reply) -> StepResult:
         declared = self.tools[tool]
         element = None
         if isinstance(args.get("ref"), str) and "tab" not in args:
             with suppress(OrvimaError):  # The call itself will say what is wrong with it.
-                element = await self.errand.identify(args["ref"])
-        what, attempt = _in_words(tool, args, element), Attempt(tool, args, element, self._url)
+                element = await self.run.identify(args["ref"])
+        what, sent = _in_words(tool, args, element), SentInput(tool, args, element, self._url)
         if tool == "browse_control" and args.get("action", "status") != "status":
             refusal = "Only your user pauses, resumes or cancels a run. Use browse_ask_human to wait, or finish."
-            return Done(what, OrvimaError("blocked", refusal).reply())
+            return StepResult(what, OrvimaError("blocked", refusal).reply())
         acts = declared.effect is Effect.ACTS
-        if acts and (objection := self._caution.objection(attempt)):
-            return Done(what, OrvimaError("blocked", objection).reply())
+        if acts and (objection := self._repeat_guard.objection(sent)):
+            return StepResult(what, OrvimaError("blocked", objection).reply())
         if "max_chars" in declared.schema["properties"] and tool != "browse_read_many":
             args = args | {"max_chars": min(declared.parse(args).max_chars or PAGE_CHARS, PAGE_CHARS)}
-        await self.errand.progress({"doing": what})
-        reply = await self.errand.call(tool, args)
+        await self.run.progress({"doing": what})
+        reply = await self.run.call(tool, args)
         no_browser = reply.get("code") == "unavailable" and tool in ("browse_navigate", "browse_open_tab")
         if reply.get("code") in ("denied", "held", "cancelled") or no_browser:
-            await self.errand.report(tool, what, reply)
+            await self.run.report(tool, what, reply)
             raise OrvimaError(reply["code"], f"It stopped at {what}. {reply['error']}")
-        lasting = acts and self._caution.record(attempt, reply, await self._was_held(tool, reply))
+        lasting = acts and self._repeat_guard.record(sent, reply, await self._was_held(tool, reply))
         self._arrive(reply, args["url"] if "://" in str(args.get("url")) else "")
         fits = 0 < len(reply.get("page", "")) <= PAGE_CHARS or ("page" in reply and "max_chars" in args)
         self._page = page_text(reply) if fits else ""
@@ -102,25 +102,25 @@ class _Browsing:
             self._doubt = f"Your last action ({what}) failed or was not confirmed." if _failed(reply, acts) else ""
         # The current page, which follows the replies, says for itself how to read on.
         told = {key: value for key, value in reply.items() if "page" not in reply or key not in ("more", "cursor")}
-        return Done(what, told, lasting)
+        return StepResult(what, told, lasting)
 
     async def _was_held(self, tool: str, reply: Reply) -> bool:
-        if not self.errand.dispatcher.settings.sentinel:  # Nothing has judged it, so any form that was sent counts.
+        if not self.run.dispatcher.settings.sentinel:  # Nothing has judged it, so any form that was sent counts.
             return "page" in reply and "requests" in reply
-        steps = await self.errand.dispatcher.history(tool, 1)
+        steps = await self.run.dispatcher.history(tool, 1)
         return any((step.verdict or {}).get("tier") in ("outward", "destructive") for step in steps)
 
     def judge(self, ending: Ending) -> Ending | str:
         doubt, self._doubt = self._doubt, ""
         if ending.ok and doubt:
             return f"{doubt} Check the page, then finish with what is true."
-        if not self._caution.unknown:
+        if not self._repeat_guard.unknown:
             return ending
         caveat = "An action may or may not have taken effect, and was not repeated. Check it before you try again."
         return Ending(ending.ok and self._looked_since_unknown(), f"{ending.answer}\n{caveat}")
 
     def _looked_since_unknown(self) -> bool:
-        last = self.errand.steps[-1]
+        last = self.run.steps[-1]
         return bool(last["ok"]) and last.get("verified") is not False
 
 

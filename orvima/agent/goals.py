@@ -6,13 +6,13 @@ from collections.abc import Mapping
 import attrs
 import trio
 
-from orvima.agent.errand import Brain, Ending, Errand, Outcome, Progress, no_progress
-from orvima.agent.lifting import Lift
+from orvima.agent.preapproval import GoalPreapproval
+from orvima.agent.run import Brain, Ending, Outcome, Progress, Run, no_progress
 from orvima.demo import ORIGIN
 from orvima.errors import OrvimaError
 from orvima.recipes.replay import Replay
 from orvima.recipes.router import Route, route
-from orvima.recipes.shelf import Shelf
+from orvima.recipes.store import RecipeStore
 from orvima.session.dispatcher import Dispatcher
 
 NO_MODEL = (
@@ -35,7 +35,7 @@ async def pursue(
     trusted: bool,
     progress: Progress = no_progress,
     brain: Brain | None = None,
-    shelf: Shelf | None = None,
+    recipe_store: RecipeStore | None = None,
 ) -> Outcome:
     """`trusted` says that the goal came from a human, so it may lift the hold on the outward act that it asks for.
 
@@ -43,13 +43,17 @@ async def pursue(
     """
     settings = dispatcher.settings
     # Only the site is simulated in demo mode: mail and the like are as real as ever.
-    lift = Lift(goal) if trusted else Lift(goal, only_on=ORIGIN) if settings.demo else None
-    errand = Errand(goal, dispatcher.browsing().acting_for(attrs.evolve(dispatcher.caller, lifts=lift)), progress)
+    preapproval = GoalPreapproval(goal) if trusted else GoalPreapproval(goal, only_on=ORIGIN) if settings.demo else None
+    run = Run(
+        goal, dispatcher.browsing().acting_for(attrs.evolve(dispatcher.caller, preapproves=preapproval)), progress
+    )
     if brain:
-        errand.brain = brain.name
+        run.brain = brain.name
     else:
-        errand.unlifted = _NOT_ASKED_FOR if trusted else _NOT_FROM_A_HUMAN
-    return await errand.run("goal", brain.work if brain else _Usual(shelf or Shelf.of(settings), lift).work)
+        run.not_preapproved_because = _NOT_ASKED_FOR if trusted else _NOT_FROM_A_HUMAN
+    return await run.execute(
+        "goal", brain.work if brain else _Usual(recipe_store or RecipeStore.of(settings), preapproval).work
+    )
 
 
 @attrs.frozen
@@ -63,49 +67,49 @@ class NamedRecipe:
     def name(self) -> str:
         return f"recipe {self.recipe}"
 
-    async def work(self, errand: Errand) -> Ending:
-        entry = await trio.to_thread.run_sync(Shelf.of(errand.dispatcher.settings).entry, self.recipe)
-        return await _replay(errand, Route.to(entry, self.values))
+    async def work(self, run: Run) -> Ending:
+        entry = await trio.to_thread.run_sync(RecipeStore.of(run.dispatcher.settings).entry, self.recipe)
+        return await _replay(run, Route.to(entry, self.values))
 
 
-async def _replay(errand: Errand, found: Route) -> Ending:
-    errand.brain = f"recipe {found.name}"
-    if (steps := len(found.recipe.steps)) > errand.dispatcher.settings.max_steps:
+async def _replay(run: Run, found: Route) -> Ending:
+    run.brain = f"recipe {found.name}"
+    if (steps := len(found.recipe.steps)) > run.dispatcher.settings.max_steps:
         raise OrvimaError("blocked", f"The recipe {found.name} has {steps} steps. Raise --max-steps to run it.")
-    await errand.progress({"doing": f"Replaying {found.name}"})
-    return Ending(True, await Replay(errand, found, errand.report).run())
+    await run.progress({"doing": f"Replaying {found.name}"})
+    return Ending(True, await Replay(run, found, run.report).run())
 
 
 @attrs.frozen
 class _Usual:
-    shelf: Shelf
-    lift: Lift | None
+    recipe_store: RecipeStore
+    preapproval: GoalPreapproval | None
 
-    async def work(self, errand: Errand) -> Ending:
-        settings = errand.dispatcher.settings
+    async def work(self, run: Run) -> Ending:
+        settings = run.dispatcher.settings
         has_model = bool(settings.llm_base)
         try:
-            found = await trio.to_thread.run_sync(lambda: route(errand.goal, self.shelf.entries()))
+            found = await trio.to_thread.run_sync(lambda: route(run.goal, self.recipe_store.entries()))
         except OrvimaError as refusal:
             if not has_model:
                 demo = " `orvima recipe list --mode demo` shows what the demo can do." if settings.demo else ""
                 raise OrvimaError("not_found", f"{refusal}{demo} {NO_MODEL}") from None
-            return await _plan(errand, "")
-        if self.lift:
-            self.lift.trust(found.recipe.site)
+            return await _plan(run, "")
+        if self.preapproval:
+            self.preapproval.trust(found.recipe.site)
         try:
-            return await _replay(errand, found)
+            return await _replay(run, found)
         except OrvimaError as drift:
             # A model that started over could do again what the recipe has already sent.
             if not has_model or drift.code not in _DRIFT or drift.facts.get("acted", True):
                 raise
-            return await _plan(errand, f"{drift} Go on from there.")
+            return await _plan(run, f"{drift} Go on from there.")
 
 
-async def _plan(errand: Errand, handover: str) -> Ending:
+async def _plan(run: Run, handover: str) -> Ending:
     await trio.to_thread.run_sync(importlib.import_module, "orvima.agent.browsing")  # The HTTP client is slow to load.
     from orvima.agent.browsing import browse_for
 
-    model = f"model {errand.dispatcher.settings.llm_model}"
-    errand.brain = f"{errand.brain}, then {model}" if handover else model
-    return await browse_for(errand, handover)
+    model = f"model {run.dispatcher.settings.llm_model}"
+    run.brain = f"{run.brain}, then {model}" if handover else model
+    return await browse_for(run, handover)

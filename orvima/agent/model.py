@@ -11,7 +11,7 @@ import attrs
 import httpx2
 import trio
 
-from orvima.agent.errand import Errand
+from orvima.agent.run import Run
 from orvima.errors import OrvimaError, Reply
 from orvima.page.actions.navigation import web_url
 from orvima.redact import MASK, shorten, shown_url
@@ -55,7 +55,7 @@ class Thought:
 
 @attrs.define
 class Model:
-    errand: Errand
+    run: Run
     client: httpx2.AsyncClient
     url: str
     _calls: int = 0
@@ -68,17 +68,17 @@ class Model:
             }
             for each in tools
         ]
-        request = {"model": self.errand.dispatcher.settings.llm_model, "messages": messages, "tools": functions}
+        request = {"model": self.run.dispatcher.settings.llm_model, "messages": messages, "tools": functions}
         body = json.dumps(request).encode()
         for attempt in range(_TRIES):
-            await self.errand.unpaused()
+            await self.run.unpaused()
             try:
                 return await self._post(body)
             except _Busy as busy:
                 problem, wait = busy.problem, max(busy.wait, _FIRST_WAIT * 2**attempt * random.uniform(0.75, 1.25))
             if attempt == _TRIES - 1 or wait > _LONGEST_WAIT:
                 break
-            await self.errand.progress({"doing": f"{problem} Trying again in {wait:.0f} s"})
+            await self.run.progress({"doing": f"{problem} Trying again in {wait:.0f} s"})
             await trio.sleep(wait)
         raise OrvimaError(
             "unavailable", f"{problem} Orvima gave up at try {attempt + 1}. Check ORVIMA_LLM_BASE, or try later."
@@ -113,7 +113,7 @@ class Model:
         detail = self._shown(str(error.get("message", error) if isinstance(error, dict) else error))
         problem = f"{where} answered {status}: {detail or response.reason_phrase}."
         if status in (401, 403):
-            verb = "Check" if self.errand.dispatcher.settings.llm_key else "Set"
+            verb = "Check" if self.run.dispatcher.settings.llm_key else "Set"
             return OrvimaError("denied", f"{problem} {verb} ORVIMA_LLM_KEY.")
         if status == 402 or "insufficient_quota" in str(error):
             return OrvimaError("denied", f"{problem} The account of ORVIMA_LLM_KEY is out of credit.")
@@ -127,13 +127,13 @@ class Model:
         return Rejected("unavailable", f"{problem} {advice}")
 
     def _shown(self, text: str) -> str:
-        key = self.errand.dispatcher.settings.llm_key
+        key = self.run.dispatcher.settings.llm_key
         return shorten(" ".join((text.replace(key, MASK) if key else text).split()), 300).rstrip(".")
 
     def _thought(self, answer: Reply) -> Thought:
         message, usage = answer["choices"][0]["message"], answer.get("usage") or {}
-        self.errand.tokens_in += int(usage.get("prompt_tokens") or 0)
-        self.errand.tokens_out += int(usage.get("completion_tokens") or 0)
+        self.run.tokens_in += int(usage.get("prompt_tokens") or 0)
+        self.run.tokens_out += int(usage.get("completion_tokens") or 0)
         content = message.get("content") or ""
         text = content if isinstance(content, str) else " ".join(part.get("text", "") for part in content)
         calls = [self._tool_call(each) for each in message.get("tool_calls") or ()]
@@ -156,8 +156,8 @@ class Model:
 
 
 @asynccontextmanager
-async def open_model(errand: Errand) -> AsyncIterator[Model]:
-    settings = errand.dispatcher.settings
+async def open_model(run: Run) -> AsyncIterator[Model]:
+    settings = run.dispatcher.settings
     try:
         base = httpx2.URL(web_url(settings.llm_base or ""))
     except (OrvimaError, httpx2.InvalidURL):
@@ -172,7 +172,7 @@ async def open_model(errand: Errand) -> AsyncIterator[Model]:
     async with httpx2.AsyncClient(
         headers=headers, timeout=httpx2.Timeout(None, connect=10), proxy=_proxy(settings, url), trust_env=False
     ) as client:
-        yield Model(errand, client, str(url))
+        yield Model(run, client, str(url))
 
 
 def _proxy(settings: Settings, url: httpx2.URL) -> str | None:

@@ -9,10 +9,10 @@ from typing import Any
 import attrs
 
 from orvima.actors import Actor, open_supervisor
-from orvima.agent.desk import FINISH, NOTE, Desk, FinishArgs, NoteArgs
-from orvima.agent.errand import Ending, Errand
+from orvima.agent.environment import FINISH, NOTE, Environment, FinishArgs, NoteArgs
 from orvima.agent.memory import Memory
 from orvima.agent.model import Model, Rejected, Thought, ToolCall
+from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.browse.compound import BatchArgs
 from orvima.tools.declaration import Args, Tool
@@ -30,8 +30,8 @@ _LOOPING = "\nYou are repeating yourself, and nothing new comes of it. Try anoth
 class Work:
     """A planner's one message."""
 
-    errand: Errand
-    desk: Desk
+    run: Run
+    environment: Environment
     memory: Memory
     max_steps: int
     _steps: int = 0
@@ -42,15 +42,15 @@ class Work:
 
     @property
     def _tools(self) -> dict[str, Tool[Any]]:
-        return {**self.desk.tools, NOTE.name: NOTE, FINISH.name: FINISH}
+        return {**self.environment.tools, NOTE.name: NOTE, FINISH.name: FINISH}
 
     async def handle(self, model: Model) -> Ending:
-        control = self.errand.dispatcher.session.control
+        control = self.run.dispatcher.session.control
         for _ in range(2 * self.max_steps + _MOST_MALFORMED_TURNS):
-            await self.errand.unpaused()
+            await self.run.unpaused()
             touches = control.touches
-            thought = await self._think(model, self.memory.messages(await self.desk.look()))
-            await self.errand.unpaused()
+            thought = await self._think(model, self.memory.messages(await self.environment.look()))
+            await self.run.unpaused()
             if touches != control.touches:  # A person has used the page, so the decision is out of date.
                 continue
             if ending := await self._turn(attrs.evolve(thought, calls=thought.calls[:_MOST_CALLS])):
@@ -58,7 +58,7 @@ class Work:
         return self._out_of_steps()
 
     async def _think(self, model: Model, messages: list[Reply]) -> Thought:
-        await self.errand.progress({"doing": "Thinking"})
+        await self.run.progress({"doing": "Thinking"})
         picture, self._picture = self._picture, None
         if picture:
             image = {"type": "image_url", "image_url": {"url": f"data:{picture['mime_type']};base64,{picture['data']}"}}
@@ -86,7 +86,9 @@ class Work:
             if isinstance(args, FinishArgs):
                 ending = Ending(args.success, args.answer)
                 verdict = (
-                    "Read the replies above, then finish." if doubtful and args.success else self.desk.judge(ending)
+                    "Read the replies above, then finish."
+                    if doubtful and args.success
+                    else self.environment.judge(ending)
                 )
                 if isinstance(verdict, Ending):
                     return verdict
@@ -144,11 +146,11 @@ class Work:
         return "ok"
 
     async def _step(self, call: ToolCall) -> Reply:
-        done = await self.desk.do(call.name, call.args or {})
+        done = await self.environment.do(call.name, call.args or {})
         reply = finished(done.reply)
         self._steps += 1
         self._picture = reply.pop("image", self._picture)
-        await self.errand.report(call.name, done.what, reply)
+        await self.run.report(call.name, done.what, reply)
         if reply["ok"]:
             # Refs change with each load, and `meanwhile` with the clock, and neither is progress.
             news = as_text({key: value for key, value in reply.items() if key != "meanwhile"})

@@ -9,7 +9,7 @@ from urllib.parse import SplitResult, urlsplit
 import trio
 
 from orvima import system
-from orvima.cdp.transport import WebSocket
+from orvima.cdp.transport import WebSocketTransport
 from orvima.errors import OrvimaError
 from orvima.settings import BRANDS
 
@@ -21,8 +21,8 @@ _START_HINT = "Start the browser with --remote-debugging-port and a --user-data-
 Stage = Callable[[str], None]
 
 
-class Opened(NamedTuple):
-    transport: WebSocket
+class OpenedTransport(NamedTuple):
+    transport: WebSocketTransport
     remote: bool = False
     consented: bool = False
 
@@ -49,7 +49,7 @@ def shown(url: SplitResult) -> str:
     return url.netloc.rpartition("@")[2]
 
 
-async def open_url(url: SplitResult, nursery: trio.Nursery, stage: Stage) -> Opened:
+async def open_url(url: SplitResult, nursery: trio.Nursery, stage: Stage) -> OpenedTransport:
     remote = not _is_loopback(url.hostname or "")
     if url.scheme.startswith("http"):
         stage("it did not answer the request for /json/version")
@@ -59,12 +59,12 @@ async def open_url(url: SplitResult, nursery: trio.Nursery, stage: Stage) -> Ope
             return await _ask(nursery, url._replace(path="/devtools/browser"), stage, remote)
         url = url._replace(path=path.path, query=path.query or url.query)
     stage("it did not finish the websocket handshake. If the browser is asking the user, have them click Allow")
-    return Opened(
+    return OpenedTransport(
         await _dial(nursery, url, "Check the --attach URL, which changes each time the browser starts."), remote
     )
 
 
-async def open_allowed(brand: str | None, nursery: trio.Nursery, stage: Stage) -> Opened:
+async def open_allowed(brand: str | None, nursery: trio.Nursery, stage: Stage) -> OpenedTransport:
     stage("the browser did not accept a connection")
     return await _ask(nursery, (await find_allowing(brand))[1], stage, remote=False)
 
@@ -85,9 +85,9 @@ async def find_allowing(brand: str | None) -> tuple[str, SplitResult]:
     )
 
 
-async def _ask(nursery: trio.Nursery, url: SplitResult, stage: Stage, remote: bool) -> Opened:
+async def _ask(nursery: trio.Nursery, url: SplitResult, stage: Stage, remote: bool) -> OpenedTransport:
     stage(AWAITING_ALLOW)
-    return Opened(await _dial(nursery, url, _START_HINT), remote, consented=True)
+    return OpenedTransport(await _dial(nursery, url, _START_HINT), remote, consented=True)
 
 
 async def _socket_path(url: SplitResult) -> SplitResult | None:
@@ -109,11 +109,11 @@ async def _socket_path(url: SplitResult) -> SplitResult | None:
     raise OrvimaError("unavailable", f"{shown(url)} answered {answer.status_code} with no debugging address. {fix}")
 
 
-async def _dial(nursery: trio.Nursery, url: SplitResult, fix: str) -> WebSocket:
+async def _dial(nursery: trio.Nursery, url: SplitResult, fix: str) -> WebSocketTransport:
     from trio_websocket import ConnectionRejected, HandshakeError
 
     try:
-        return await WebSocket.connect(nursery, url.geturl())
+        return await WebSocketTransport.connect(nursery, url.geturl())
     except ConnectionRejected as error:
         if error.status_code == 403:
             fix = "The user may have declined to allow it; call again only if they want you to."

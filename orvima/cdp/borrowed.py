@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 import trio
 
-from orvima.cdp.browser import Browser, Occupant
+from orvima.cdp.browser import Browser, TargetOwner
 from orvima.cdp.connection import Command, Connection, Json
 from orvima.cdp.downloads import Download
 from orvima.errors import OrvimaError
@@ -22,8 +22,8 @@ class BorrowedBrowser(Browser):
         super().__init__(connection, nursery, visible=visible, remote=remote)
         self._consented = consented
         # Each page with an action under way, and the browser's tabs as they were before it.
-        self._acting: dict[Occupant, Command] = {}
-        self._own_pages: WeakSet[Occupant] = WeakSet()
+        self._acting: dict[TargetOwner, Command] = {}
+        self._own_pages: WeakSet[TargetOwner] = WeakSet()
         # Only to hear of downloads: they go where they always did.
         self.root.post("Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)
 
@@ -33,7 +33,7 @@ class BorrowedBrowser(Browser):
         return self.alive and self._consented
 
     @contextmanager
-    def acting(self, page: Occupant, *, users_tab: bool) -> Iterator[None]:
+    def acting(self, page: TargetOwner, *, users_tab: bool) -> Iterator[None]:
         if not users_tab:
             self._own_pages.add(page)
         self._acting[page] = self._list_tabs()
@@ -45,9 +45,9 @@ class BorrowedBrowser(Browser):
     def _list_tabs(self) -> Command:
         return self.root.post("Target.getTargets", filter=[{"type": "tab"}])
 
-    def _opener_of(self, info: Json) -> Occupant | None:
+    def _opener_of(self, info: Json) -> TargetOwner | None:
         if "openerId" in info:
-            opener = self.occupants.get(info["openerId"])
+            opener = self.owners.get(info["openerId"])
         else:  # The user may open a tab at the same moment.
             opener = next((page for page in self._awaiting_popup() if page.popup_url == info["url"]), None)
         if opener in self._acting:
@@ -63,7 +63,7 @@ class BorrowedBrowser(Browser):
                 for target_id in was_front - _in_front(await self._list_tabs().result()):
                     self.bring_to_front(target_id)
 
-    def _download_for(self, event: Json, page: Occupant | None) -> Download | None:
+    def _download_for(self, event: Json, page: TargetOwner | None) -> Download | None:
         if page in self._acting:
             return Download(event["suggestedFilename"], page.download_dir)
         # Between actions it may be the user's doing, so it stays where it lands.

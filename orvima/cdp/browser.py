@@ -8,12 +8,12 @@ from typing import ClassVar, Protocol
 
 import trio
 
-from orvima.cdp.connection import Connection, Json, Session
+from orvima.cdp.connection import CdpSession, Connection, Json
 from orvima.cdp.downloads import Download
 from orvima.errors import OrvimaError
 
 
-class Occupant(Protocol):
+class TargetOwner(Protocol):
     """What drives a target."""
 
     @property
@@ -47,10 +47,10 @@ class Browser(ABC):
         # The tab that is known to be in front.
         self.front: str | None = None
         self.targets: dict[str, Json] = {}
-        self.occupants: dict[str, Occupant] = {}
-        self.openers: dict[str, Occupant] = {}
+        self.owners: dict[str, TargetOwner] = {}
+        self.openers: dict[str, TargetOwner] = {}
         # The targets that some session's tab has, or is attaching to.
-        self.held: set[str] = set()
+        self.claimed: set[str] = set()
         self.changed = connection.changed
         self._nursery = nursery
         self._downloads: dict[str, Download] = {}
@@ -73,11 +73,11 @@ class Browser(ABC):
         """Whether the hub should stay for it when no session is left."""
 
     @abstractmethod
-    def _opener_of(self, info: Json) -> Occupant | None:
+    def _opener_of(self, info: Json) -> TargetOwner | None:
         """The page whose session gets this new tab."""
 
     @abstractmethod
-    def _download_for(self, event: Json, page: Occupant | None) -> Download | None:
+    def _download_for(self, event: Json, page: TargetOwner | None) -> Download | None:
         """None leaves the download alone."""
 
     @abstractmethod
@@ -85,7 +85,7 @@ class Browser(ABC):
         """Runs in a thread."""
 
     @contextmanager
-    def acting(self, page: Occupant, *, users_tab: bool) -> Iterator[None]:
+    def acting(self, page: TargetOwner, *, users_tab: bool) -> Iterator[None]:
         """Around each action, so that what it sets off can be told from what the user does."""
         yield
 
@@ -109,21 +109,21 @@ class Browser(ABC):
         return str(created["targetId"])
 
     @contextmanager
-    def holding(self, target_id: str) -> Iterator[None]:
-        if target_id in self.held:
+    def claiming(self, target_id: str) -> Iterator[None]:
+        if target_id in self.claimed:
             raise OrvimaError("unavailable", "Another session is working in that tab. Open one of your own.")
-        if not self.held:
+        if not self.claimed:
             # A new tab makes its first request before it can be attached to, so only the browser can pause that.
             self.root.post("Fetch.enable", patterns=[{"resourceType": "Document"}])
-        self.held.add(target_id)
+        self.claimed.add(target_id)
         try:
             yield
         finally:
-            self.held.discard(target_id)
-            if not self.held:
+            self.claimed.discard(target_id)
+            if not self.claimed:
                 self.root.post("Fetch.disable")
 
-    async def attach(self, target_id: str) -> Session:
+    async def attach(self, target_id: str) -> CdpSession:
         attached = await self.root.send("Target.attachToTarget", targetId=target_id, flatten=True)
         return self.root.connection.session(attached["sessionId"])
 
@@ -136,15 +136,15 @@ class Browser(ABC):
 
     def _request_paused(self, event: Json) -> None:
         frame_id = event["frameId"]
-        opener, page = self.openers.get(frame_id), self.occupants.get(frame_id)
+        opener, page = self.openers.get(frame_id), self.owners.get(frame_id)
         if opener and not (page and page.has_frame(frame_id)):
             opener.popup_requested(event)
         else:
             self.root.post("Fetch.continueRequest", requestId=event["requestId"])
 
-    def _awaiting_popup(self) -> list[Occupant]:
+    def _awaiting_popup(self) -> list[TargetOwner]:
         """A link opened with a modifier key names no opener, so it is put down to one of these."""
-        return [] if self._creating else [page for page in self.occupants.values() if page.awaits_popup()]
+        return [] if self._creating else [page for page in self.owners.values() if page.awaits_popup()]
 
     def _target_created(self, event: Json) -> None:
         info = event["targetInfo"]
@@ -165,8 +165,8 @@ class Browser(ABC):
 
     def _download_began(self, event: Json) -> None:
         frame_id = event["frameId"]
-        page = next((page for page in self.occupants.values() if page.has_frame(frame_id)), None)
-        page = page or self.openers.get(frame_id) or self.occupants.get(frame_id)
+        page = next((page for page in self.owners.values() if page.has_frame(frame_id)), None)
+        page = page or self.openers.get(frame_id) or self.owners.get(frame_id)
         if download := self._download_for(event, page):
             self._downloads[event["guid"]] = download
             if page:

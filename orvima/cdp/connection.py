@@ -44,7 +44,7 @@ class Command:
 
     __slots__ = ("_done", "_outcome", "method", "on_done", "session")
 
-    def __init__(self, method: str, session: "Session") -> None:
+    def __init__(self, method: str, session: "CdpSession") -> None:
         self.method = method
         self.session = session
         self.on_done: Callable[[], None] | None = None
@@ -72,7 +72,7 @@ class Command:
         return self._outcome
 
 
-class Session:
+class CdpSession:
     """The commands and events of one target, or with no id, of the browser itself."""
 
     def __init__(self, connection: "Connection", session_id: str | None) -> None:
@@ -105,7 +105,7 @@ class Session:
 
 class Connection:
     def __init__(self, transport: Transport, gone: Callable[[], OrvimaError] = browser_gone) -> None:
-        self.root = Session(self, None)
+        self.root = CdpSession(self, None)
         # Notified after every reply and event, so a wait is just a condition on what they have changed.
         self.changed = Signal()
         # Around a request that stays paused: a browser that outlived us for an instant would send it.
@@ -114,14 +114,14 @@ class Connection:
         self._gone = gone
         self._ids = itertools.count(1)
         self._commands: dict[int, Command] = {}
-        self._sessions: dict[str | None, Session] = {None: self.root}
+        self._sessions: dict[str | None, CdpSession] = {None: self.root}
         self._outbox: list[str] = []
         self._posted = Signal()
 
-    def session(self, session_id: str) -> Session:
-        return self._sessions.setdefault(session_id, Session(self, session_id))
+    def session(self, session_id: str) -> CdpSession:
+        return self._sessions.setdefault(session_id, CdpSession(self, session_id))
 
-    def post(self, session: Session, method: str, params: Json) -> Command:
+    def post(self, session: CdpSession, method: str, params: Json) -> Command:
         command = Command(method, session)
         if ended := self.root.ended or session.ended:
             command.finish(ended)
@@ -135,7 +135,7 @@ class Connection:
         self._posted.notify()
         return command
 
-    def end(self, session: Session, reason: OrvimaError) -> None:
+    def end(self, session: CdpSession, reason: OrvimaError) -> None:
         """Fail a session's commands, present and future, and emit `ended` on it."""
         if session.ended:
             return

@@ -12,7 +12,7 @@ import trio
 
 from orvima import system
 from orvima.cdp.connection import Connection
-from orvima.cdp.transport import Pipe, Transport, WebSocket
+from orvima.cdp.transport import PipeTransport, Transport, WebSocketTransport
 from orvima.errors import OrvimaError
 from orvima.settings import DESKTOP, Launch
 
@@ -132,10 +132,10 @@ async def _carry(
         async with trio.open_nursery() as nursery:
             transport: Transport
             if url:
-                transport = await WebSocket.connect(nursery, url)
+                transport = await WebSocketTransport.connect(nursery, url)
             else:
                 assert process.stdin and process.stdout
-                transport = Pipe(process.stdin, process.stdout)
+                transport = PipeTransport(process.stdin, process.stdout)
             connection = Connection(transport)
             if not url:
                 pipes = [cast(Any, each).fileno() for each in (process.stdin, process.stdout)]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import trio
 
-from orvima.cdp.browser import Browser, Occupant
+from orvima.cdp.browser import Browser, TargetOwner
 from orvima.cdp.connection import Connection, Json
 from orvima.cdp.discovery import Installed
 from orvima.cdp.downloads import Download
@@ -31,13 +31,13 @@ class OwnBrowser(Browser):
         """A person may be looking at it."""
         return self.alive and self.visible and bool(self.targets)
 
-    def _opener_of(self, info: Json) -> Occupant | None:
+    def _opener_of(self, info: Json) -> TargetOwner | None:
         if "openerId" in info:
-            return self.occupants.get(info["openerId"])
+            return self.owners.get(info["openerId"])
         waiting = self._awaiting_popup()
         return waiting[0] if len(waiting) == 1 else None
 
-    def _download_for(self, event: Json, page: Occupant | None) -> Download:
+    def _download_for(self, event: Json, page: TargetOwner | None) -> Download:
         return Download(event["suggestedFilename"], page.download_dir if page else self._own_downloads)
 
     def _finish_download(self, download: Download, event: Json) -> None:

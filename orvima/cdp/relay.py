@@ -18,9 +18,9 @@ import trio
 from trio_websocket import WebSocketConnection, WebSocketRequest, wrap_server_stream
 
 from orvima.actors import Signal
-from orvima.cdp.attach import Opened, Stage
+from orvima.cdp.attach import OpenedTransport, Stage
 from orvima.cdp.pairing import Pairing
-from orvima.cdp.transport import SOCKET_LIMITS, WebSocket
+from orvima.cdp.transport import SOCKET_LIMITS, WebSocketTransport
 from orvima.errors import OrvimaError
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class Relay:
         self._socket: WebSocketConnection | None = None
         self._changed = Signal()
 
-    async def open(self, _: trio.Nursery, stage: Stage) -> Opened:
+    async def open(self, _: trio.Nursery, stage: Stage) -> OpenedTransport:
         """Call the extension, and wait for it."""
         self._pairing.secret()
         stage(
@@ -54,7 +54,7 @@ class Relay:
         finally:
             self._wanted -= 1
         assert self._socket
-        return Opened(WebSocket(self._socket))
+        return OpenedTransport(WebSocketTransport(self._socket))
 
     def _call(self) -> None:
         try:

@@ -22,7 +22,7 @@ class Transport(Protocol):
     async def receive(self) -> Sequence[str | bytes]: ...
 
 
-class Pipe:
+class PipeTransport:
     """`--remote-debugging-pipe`: JSON messages, each ended by a NUL."""
 
     def __init__(self, send: trio.abc.SendStream, receive: trio.abc.ReceiveStream) -> None:
@@ -43,7 +43,7 @@ class Pipe:
         raise trio.BrokenResourceError
 
 
-class WebSocket:
+class WebSocketTransport:
     def __init__(self, socket: "WebSocketConnection") -> None:
         from trio_websocket import ConnectionClosed
 
@@ -51,7 +51,7 @@ class WebSocket:
         self._closed = ConnectionClosed
 
     @classmethod
-    async def connect(cls, nursery: trio.Nursery, url: str) -> "WebSocket":
+    async def connect(cls, nursery: trio.Nursery, url: str) -> "WebSocketTransport":
         from trio_websocket import connect_websocket_url
 
         async def hold(task_status: "trio.TaskStatus[WebSocketConnection]") -> None:

@@ -65,7 +65,7 @@ def follow(inputs: Inputs, as_json: bool, **errand: Any) -> int:
     steps = []
     display.start()
     try:
-        for message in messages(inputs, display.aside, kind="errand", **errand):
+        for message in messages(inputs, display.aside, kind="run", **errand):
             if outcome := message.get("outcome", {}):
                 break
             if refusal := message.get("refused"):

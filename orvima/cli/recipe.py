@@ -12,7 +12,7 @@ from orvima.errors import OrvimaError
 from orvima.settings import Inputs
 
 if TYPE_CHECKING:
-    from orvima.recipes.shelf import Entry, Shelf
+    from orvima.recipes.store import Entry, RecipeStore
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,25 +36,27 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
         from orvima.cli.following import follow
 
         return follow(inputs, options.json, command="recipe", goal=words[0], values=assignments(words[1:], str.lower))
-    from orvima.recipes.shelf import Entry, Shelf
+    from orvima.recipes.store import Entry, RecipeStore
 
-    shelf = Shelf.of(inputs.settings())
+    recipe_store = RecipeStore.of(inputs.settings())
     if options.action == "list":
-        return _list(shelf, options.json)
+        return _list(recipe_store, options.json)
     if options.action == "review":
-        return _review(shelf, shelf.entry(words[0]))
+        return _review(recipe_store, recipe_store.entry(words[0]))
     if options.action == "save":
-        entry = _save(shelf, words[0], assignments(words[1:], str.lower), options)
+        entry = _save(recipe_store, words[0], assignments(words[1:], str.lower), options)
     else:
         entry = (
-            Entry.read(Path(words[0])) if Path(words[0]).suffix and Path(words[0]).is_file() else shelf.entry(words[0])
+            Entry.read(Path(words[0]))
+            if Path(words[0]).suffix and Path(words[0]).is_file()
+            else recipe_store.entry(words[0])
         )
     _show(entry, options.json)
     return 0
 
 
-def _list(shelf: "Shelf", as_json: bool) -> int:
-    entries = shelf.entries()
+def _list(recipe_store: "RecipeStore", as_json: bool) -> int:
+    entries = recipe_store.entries()
     if as_json:
         print(json.dumps({"recipes": [each.facts() for each in entries]}, ensure_ascii=False))
         return 0
@@ -87,7 +89,7 @@ def _show(entry: "Entry", as_json: bool = False, advise: bool = True) -> None:
         )
 
 
-def _review(shelf: "Shelf", entry: "Entry") -> int:
+def _review(recipe_store: "RecipeStore", entry: "Entry") -> int:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise OrvimaError("blocked", "A person reviews a recipe: run this on a terminal, or use the dashboard.")
     _show(entry, advise=False)
@@ -95,18 +97,18 @@ def _review(shelf: "Shelf", entry: "Entry") -> int:
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         print("Left as it was.")
         return 1
-    shelf.review(entry.name, entry.digest)
+    recipe_store.review(entry.name, entry.digest)
     print("Reviewed. Any edit undoes that.")
     return 0
 
 
-def _save(shelf: "Shelf", name: str, values: dict[str, str], options: argparse.Namespace) -> "Entry":
+def _save(recipe_store: "RecipeStore", name: str, values: dict[str, str], options: argparse.Namespace) -> "Entry":
     from orvima.journal import runs
     from orvima.journal.store import Store
     from orvima.recipes.recording import record
 
-    if not (path := shelf.home / "journal.sqlite3").exists():
+    if not (path := recipe_store.home / "journal.sqlite3").exists():
         raise OrvimaError("not_found", "The journal holds no errand yet. Do one first.")
     with closing(Store(path)) as store:
-        goal, steps = runs.errand(options.run, options.session, store)
-    return shelf.save(name, record(name, steps, options.goal or goal, values))
+        goal, steps = runs.recorded_steps(options.run, options.session, store)
+    return recipe_store.save(name, record(name, steps, options.goal or goal, values))

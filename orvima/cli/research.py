@@ -18,5 +18,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, inputs: Inputs) -> int:
     from orvima.cli.following import follow
 
-    brief = {"tabs": options.tabs, "urls": options.url, "search": options.search, "patience": options.patience}
+    brief = {"tabs": options.tabs, "urls": options.url, "search": options.search, "time_limit": options.patience}
     return follow(inputs, options.json, command="research", goal=" ".join(options.question), brief=brief)

@@ -21,7 +21,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     import getpass
 
     from orvima.gate import vault
-    from orvima.gate.sites import Site
+    from orvima.gate.url_policy import Site
 
     if options.action == "set":
         if not (options.site or options.host):

@@ -11,8 +11,8 @@ import trio
 
 from orvima.actors import Actor, Signal
 from orvima.errors import OrvimaError
-from orvima.gate.deed import Deed, Tier, Verdict
-from orvima.gate.ledger import Answer, Ledger, Question, Request
+from orvima.gate.action import ProposedAction, Tier, Verdict
+from orvima.gate.ledger import Answer, Approval, Ledger, Question
 
 log = logging.getLogger(__name__)
 R = TypeVar("R")
@@ -21,15 +21,15 @@ _UNJUDGED = Verdict(Tier.DESTRUCTIVE, "The gate could not judge this action.", d
 
 @attrs.frozen
 class _Judge:
-    deeds: Sequence[Deed]
+    actions: Sequence[ProposedAction]
 
-    async def handle(self, ledger: Ledger) -> tuple[Deed, Verdict]:
-        return max(((deed, _verdict(deed)) for deed in self.deeds), key=lambda pair: pair[1].tier)
+    async def handle(self, ledger: Ledger) -> tuple[ProposedAction, Verdict]:
+        return max(((action, _verdict(action)) for action in self.actions), key=lambda pair: pair[1].tier)
 
 
-def _verdict(deed: Deed) -> Verdict:
+def _verdict(action: ProposedAction) -> Verdict:
     try:
-        return deed.judge()
+        return action.judge()
     except Exception:
         log.exception("The judge failed")
         return _UNJUDGED
@@ -86,7 +86,7 @@ class Gate(Actor[Ledger]):
     def state(self) -> Literal["on", "degraded"]:
         return "on" if self.available and not self._judge_failed else "degraded"
 
-    def waiting(self) -> list[Request]:
+    def waiting(self) -> list[Approval]:
         """The approvals queue, oldest first."""
         return self._ledger.waiting() if self._ledger else []
 
@@ -94,17 +94,17 @@ class Gate(Actor[Ledger]):
         """Whether a request or an approval of this session's stands."""
         return self._ledger is not None and self._ledger.concerns(session)
 
-    async def judge(self, deeds: Sequence[Deed]) -> tuple[Deed, Verdict]:
+    async def judge(self, actions: Sequence[ProposedAction]) -> tuple[ProposedAction, Verdict]:
         """The riskiest of a call's deeds."""
         try:
-            deed, verdict = await self.ask(_Judge(deeds))
+            action, verdict = await self.ask(_Judge(actions))
         except OrvimaError:
             raise gate_down() from None
         self._judge_failed = verdict.degraded
         self.counts[verdict.tier.word] += 1
-        return deed, verdict
+        return action, verdict
 
-    async def present(self, question: Question, seconds: float) -> Request | None:
+    async def present(self, question: Question, seconds: float) -> Approval | None:
         """The request that stands for `question`, or None if its approval is remembered."""
         expires = trio.current_time() + seconds
         return await self._enter(
@@ -122,7 +122,7 @@ class Gate(Actor[Ledger]):
             self._nursery.start_soon(task)
         return self._nursery is not None
 
-    def withdraw(self, request: Request) -> None:
+    def withdraw(self, request: Approval) -> None:
         self.mailbox.tell(_Enter(lambda ledger: ledger.withdraw(request), self.changed))
 
     def forget(self, session: str) -> None:

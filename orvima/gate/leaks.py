@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from orvima.gate.sites import host_and_port
+from orvima.gate.url_policy import host_and_port
 
 MAX_VALUES = 100_000
 # Text is searched only when a URL for a new site comes, or this much has piled up.

@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.deed import Deed, Tier, Verdict
+from orvima.gate.action import ProposedAction, Tier, Verdict
 
 MAX_WAITING = 50
 State = Literal["waiting", "approved", "denied", "expired"]
@@ -34,22 +34,22 @@ class Question:
 
     session: str
     tool: str
-    deed: Deed
+    action: ProposedAction
     verdict: Verdict
     # The call's arguments, and the elements or the request that they came to.
     args: str = ""
     subject: Hashable = None
     tab: str | None = None
     # It asks the human to do something, such as a login, and yes means done.
-    errand: bool = False
+    asks_for_help: bool = False
 
     def _bound_to(self, read: Callable[[str], str]) -> Hashable:
-        deed = self.deed
-        shown = (deed.site, read(deed.what), read(deed.setting), tuple(deed.sends.items()), deed.seal)
+        action = self.action
+        shown = (action.site, read(action.what), read(action.nearby_text), tuple(action.sends.items()), action.digest)
         return (self.session, self.tool, self.args, shown, self.verdict.tier)
 
     @property
-    def habit(self) -> Hashable:
+    def remember_key(self) -> Hashable:
         """What a remembered approval is bound to. It outlasts a reload, which changes refs."""
         return self._bound_to(str)
 
@@ -60,19 +60,19 @@ class Question:
 
     @property
     def rememberable(self) -> bool:
-        return self.verdict.tier < Tier.DESTRUCTIVE and not self.verdict.degraded and not self.errand
+        return self.verdict.tier < Tier.DESTRUCTIVE and not self.verdict.degraded and not self.asks_for_help
 
     def facts(self) -> Reply:
-        deed, verdict = self.deed, self.verdict
+        action, verdict = self.action, self.verdict
         return {
             "tool": self.tool,
             "tier": verdict.tier.word,
             "reason": verdict.reason,
-            "site": deed.site,
-            "what": deed.what,
-            "setting": deed.setting,
-            "sends": dict(deed.sends),
-            "errand": self.errand,
+            "site": action.site,
+            "what": action.what,
+            "setting": action.nearby_text,
+            "sends": dict(action.sends),
+            "errand": self.asks_for_help,
             "degraded": verdict.degraded,
             "rememberable": self.rememberable,
         }
@@ -85,7 +85,7 @@ class Answer:
 
 
 @attrs.define(eq=False)
-class Request:
+class Approval:
     question: Question
     expires: float
     id: str = attrs.Factory(lambda: secrets.token_hex(8))
@@ -98,40 +98,40 @@ class Request:
 
 class Ledger:
     def __init__(self) -> None:
-        self._by_key: dict[Hashable, Request] = {}
+        self._by_key: dict[Hashable, Approval] = {}
         self._remembered: dict[Hashable, str] = {}
 
-    def waiting(self) -> list[Request]:
+    def waiting(self) -> list[Approval]:
         return [each for each in self._by_key.values() if each.state == "waiting"]
 
     def concerns(self, session: str) -> bool:
         return session in (*self._remembered.values(), *(each.question.session for each in self._by_key.values()))
 
     def remembers(self, question: Question) -> bool:
-        return question.rememberable and question.habit in self._remembered
+        return question.rememberable and question.remember_key in self._remembered
 
-    def present(self, question: Question, expires: float) -> Request:
+    def present(self, question: Question, expires: float) -> Approval:
         """The request for this question. An answered one is handed out once, and then is gone."""
         request = self._by_key.get(question.key)
         if request is None:
             if sum(each.question.session == question.session for each in self.waiting()) >= MAX_WAITING:
                 raise OrvimaError("held", f"{MAX_WAITING} actions already wait for approval. Ask your user.")
-            request = self._by_key[question.key] = Request(question, expires)
+            request = self._by_key[question.key] = Approval(question, expires)
         elif request.state != "waiting":
             del self._by_key[question.key]
         return request
 
-    def answer(self, request_id: str, answer: Answer) -> Request:
+    def answer(self, request_id: str, answer: Answer) -> Approval:
         request = next((each for each in self.waiting() if each.id == request_id), None)
         if request is None:
             raise OrvimaError("not_found", "That request has expired or has been answered.")
         request.state = "approved" if answer.approve else "denied"
         if answer.approve and answer.remember and request.question.rememberable:
-            self._remembered[request.question.habit] = request.question.session
+            self._remembered[request.question.remember_key] = request.question.session
             del self._by_key[request.question.key]
         return request
 
-    def withdraw(self, request: Request) -> None:
+    def withdraw(self, request: Approval) -> None:
         if self._by_key.get(request.question.key) is request:
             del self._by_key[request.question.key]
             request.state = "expired" if request.state == "waiting" else request.state
@@ -145,4 +145,4 @@ class Ledger:
     def forget(self, session: str) -> None:
         for request in [each for each in self._by_key.values() if each.question.session == session]:
             self.withdraw(request)
-        self._remembered = {habit: owner for habit, owner in self._remembered.items() if owner != session}
+        self._remembered = {remember_key: owner for remember_key, owner in self._remembered.items() if owner != session}

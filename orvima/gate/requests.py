@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import attrs
 
-from orvima.gate.deed import Deed, Tier, always
-from orvima.gate.sites import origin_of
+from orvima.gate.action import ProposedAction, Tier, always
+from orvima.gate.url_policy import origin_of
 from orvima.redact import DIGIT_RUN, MASK, card_number, mask_credentials, shorten
 
 _MOST_FIELDS = 2000
@@ -113,13 +113,13 @@ class _Request:
         return {name: ", ".join(values) for name, values in joined.items()}
 
 
-def risky_request(method: str, url: str, headers: Mapping[str, str], body: str) -> Deed | None:
+def risky_request(method: str, url: str, headers: Mapping[str, str], body: str) -> ProposedAction | None:
     """`headers` have lower-case names."""
     parts = urlsplit(url)
     request = _Request(method, unquote(parts.path), headers, [*parse_qsl(parts.query), *_fields(body)][:_MOST_FIELDS])
     if not (risk := request.risk()):
         return None
     judge = always(Tier.DESTRUCTIVE, f"The page is about to {risk}.")
-    return Deed(
+    return ProposedAction(
         site=origin_of(url), what=f"send {method} {shorten(request.path, 200)}", sends=request.shown(), judge=judge
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from orvima.errors import OrvimaError
-from orvima.gate.sites import Site, host_and_port, is_loopback
+from orvima.gate.url_policy import Site, host_and_port, is_loopback
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend

@@ -18,14 +18,14 @@ def _line(text: str, most: int = 300) -> str:
 
 
 def question_text(question: Question) -> str:
-    deed = question.deed
-    if question.errand:
-        return f"The agent asks for your help on {_line(deed.site)}:\n  {_line(deed.what, 1000)}"
-    lines = [f"Allow this on {_line(deed.site)}?", f"  {_line(deed.what)}", _line(question.verdict.reason)]
-    if deed.setting:
-        lines.append(f"Context: {_line(deed.setting, 800)}")
-    if deed.sends:
-        fields = list(deed.sends.items())
+    action = question.action
+    if question.asks_for_help:
+        return f"The agent asks for your help on {_line(action.site)}:\n  {_line(action.what, 1000)}"
+    lines = [f"Allow this on {_line(action.site)}?", f"  {_line(action.what)}", _line(question.verdict.reason)]
+    if action.nearby_text:
+        lines.append(f"Context: {_line(action.nearby_text, 800)}")
+    if action.sends:
+        fields = list(action.sends.items())
         lines.append("It will send:")
         lines += [f"  {_line(name, 60)}: {_line(value, _MOST_CHARS)}" for name, value in fields[:_MOST_FIELDS]]
         if len(fields) > _MOST_FIELDS:

@@ -15,7 +15,7 @@ from orvima.agent.trials.report import facts_of, summary
 from orvima.agent.trials.runner import AcmeTrial, Contender, Trial, run_trials
 from orvima.cdp.discovery import find_browser
 from orvima.demo import ORIGIN
-from orvima.demo.simulator.keeper import Simulator
+from orvima.demo.simulator.pool import Simulator
 from orvima.demo.site.exchange import Server
 from orvima.demo.site.server import serving, serving_folder
 from orvima.errors import OrvimaError, Reply
@@ -36,7 +36,7 @@ class Plan:
 
 
 @attrs.frozen
-class _Stage:
+class _Sessions:
     runtime: Runtime
     settings: Settings
     real: bool
@@ -53,7 +53,7 @@ class _Stage:
         supervisor = self.runtime.supervisor
         simulator = supervisor.start(Simulator(self.settings.home, site))
         # In the browser's place, and not in demo mode, where any goal may lift a hold.
-        async with attrs.evolve(self.runtime, keeper=simulator).session(self.settings) as dispatcher:
+        async with attrs.evolve(self.runtime, pool=simulator).session(self.settings) as dispatcher:
             yield dispatcher, ORIGIN
         await supervisor.stop(simulator)
 
@@ -93,10 +93,10 @@ async def measure(given: Settings, plan: Plan, progress: Callable[[Reply, int], 
             origin = await stack.enter_async_context(serving_folder(pages))
             trials = [miniwob.MiniwobTrial(name, seed, origin) for name in names for seed in plan.seeds]
             settings = _confined(settings, origin)
-        stage = _Stage(await stack.enter_async_context(open_runtime(home)), settings, plan.real)
+        sessions = _Sessions(await stack.enter_async_context(open_runtime(home)), settings, plan.real)
         started = trio.current_time()
         results = await run_trials(
-            trials, stage, plan.contender, plan.jobs, lambda result: progress(facts_of(result), len(trials))
+            trials, sessions, plan.contender, plan.jobs, lambda result: progress(facts_of(result), len(trials))
         )
         seconds = round(trio.current_time() - started, 1)
     setting = {"suite": plan.suite, "brain": plan.contender.name, "browser": browser, "seeds": list(plan.seeds)}

@@ -8,12 +8,12 @@ import trio
 
 from orvima.agent.tour import Tour
 from orvima.demo import ORIGIN
-from orvima.demo.simulator.keeper import Simulator
+from orvima.demo.simulator.pool import Simulator
 from orvima.demo.site.server import serving
 from orvima.errors import OrvimaError, expected
+from orvima.hub.connection import ControllerConnection
 from orvima.hub.runtime import Runtime
 from orvima.hub.terminal import Terminal, open_terminal
-from orvima.hub.wire import Wire
 from orvima.session.caller import Caller
 from orvima.session.dispatcher import Dispatcher
 from orvima.settings import Settings
@@ -21,8 +21,10 @@ from orvima.settings import Settings
 _PACE_SECONDS = 1.2
 
 
-async def serve_demo(runtime: Runtime, wire: Wire, settings: Settings, hello: dict[str, Any]) -> None:
-    async with open_terminal(wire, hello) as terminal:
+async def serve_demo(
+    runtime: Runtime, connection: ControllerConnection, settings: Settings, hello: dict[str, Any]
+) -> None:
+    async with open_terminal(connection, hello) as terminal:
         try:
             if hello["site"]:
                 async with serving(runtime.simulator.site()) as origin:

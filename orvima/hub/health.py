@@ -23,7 +23,7 @@ from orvima.settings import DEFAULT_PORT, Inputs, Settings
 from orvima.tools.extras import EXTRAS
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     state: Literal["ok", "skip", "FAIL"]
     subject: str
     detail: str
@@ -33,7 +33,7 @@ class _Skipped(Exception):
     pass
 
 
-def findings(inputs: Inputs) -> Iterator[Finding]:
+def findings(inputs: Inputs) -> Iterator[CheckResult]:
     settings = inputs.settings()
     failed: set[str] = set()
 
@@ -53,15 +53,15 @@ def findings(inputs: Inputs) -> Iterator[Finding]:
     }
     for subject, check in checks.items():
         try:
-            yield Finding("ok", subject, check(settings))
+            yield CheckResult("ok", subject, check(settings))
         except _Skipped as reason:
-            yield Finding("skip", subject, str(reason))
+            yield CheckResult("skip", subject, str(reason))
         except OrvimaError as error:
             failed.add(subject)
-            yield Finding("FAIL", subject, str(error))
+            yield CheckResult("FAIL", subject, str(error))
     for extra in EXTRAS:
         advice, wanted = extra.advice(settings), {extra.name, "all"} & set(settings.toolsets)
-        yield Finding("ok" if not advice else "FAIL" if wanted else "skip", extra.name, advice or "installed")
+        yield CheckResult("ok" if not advice else "FAIL" if wanted else "skip", extra.name, advice or "installed")
 
 
 def _browser(settings: Settings) -> str:

@@ -10,10 +10,10 @@ import trio
 
 from orvima import system
 from orvima.actors import Signal, Supervisor, open_supervisor
-from orvima.cdp.keeper import BrowserKeeper
-from orvima.demo.simulator.keeper import Simulator
+from orvima.cdp.pool import BrowserPool
+from orvima.demo.simulator.pool import Simulator
 from orvima.gate.actor import Gate
-from orvima.gate.sites import sites_of
+from orvima.gate.url_policy import sites_of
 from orvima.journal import Journal
 from orvima.session.border import Border
 from orvima.session.dispatcher import Dispatcher
@@ -26,7 +26,7 @@ from orvima.settings import Inputs, Settings
 @attrs.frozen
 class Runtime:
     journal: Journal
-    keeper: BrowserKeeper
+    pool: BrowserPool
     simulator: Simulator
     gate: Gate
     supervisor: Supervisor
@@ -38,8 +38,8 @@ class Runtime:
     changed: Signal = attrs.Factory(Signal)
 
     def start_session(self, settings: Settings, id_prefix: str = "") -> Session:
-        keeper = self.simulator if settings.demo else self.keeper
-        return self.supervisor.start(Session(id_prefix + secrets.token_hex(6), keeper, settings))
+        pool = self.simulator if settings.demo else self.pool
+        return self.supervisor.start(Session(id_prefix + secrets.token_hex(6), pool, settings))
 
     async def end_session(self, session: Session) -> None:
         self.sessions.pop(session.id, None)
@@ -54,8 +54,8 @@ class Runtime:
         if earlier := self.sessions.get(session.id):
             screening = earlier.screening
         else:
-            border = session.owner.border = Border(self.own_ports, session.control, Holds(self.journal))
-            screening = Screening(border, session.owner.passwords)
+            border = session.services.request_filter = Border(self.own_ports, session.control, Holds(self.journal))
+            screening = Screening(border, session.services.passwords)
         # A named session stays confined when a later command leaves the flag out.
         screening.border.allowed = sites_of(settings.allowed_sites) or screening.border.allowed
         dispatcher = self.sessions[session.id] = Dispatcher(session, settings, self.journal, self.gate, screening)
@@ -78,8 +78,8 @@ async def open_runtime(home: Path) -> AsyncIterator[Runtime]:
     async with open_supervisor() as supervisor:
         journal = supervisor.start(Journal(home))
         gate = supervisor.start(Gate())
-        keeper = supervisor.start(BrowserKeeper(home), vital=True)
-        yield Runtime(journal, keeper, supervisor.start(Simulator(home)), gate, supervisor)
+        pool = supervisor.start(BrowserPool(home), vital=True)
+        yield Runtime(journal, pool, supervisor.start(Simulator(home)), gate, supervisor)
 
 
 @asynccontextmanager

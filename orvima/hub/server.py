@@ -14,12 +14,12 @@ import trio
 from orvima import __version__
 from orvima.actors import Signal
 from orvima.errors import OrvimaError
-from orvima.gate.sites import sites_of
+from orvima.gate.url_policy import sites_of
+from orvima.hub.connection import ControllerConnection
 from orvima.hub.protocol import Address, new_secret
 from orvima.hub.runtime import Runtime, open_runtime
 from orvima.hub.shell import ShellSessions
 from orvima.hub.web import Web
-from orvima.hub.wire import Wire
 from orvima.settings import MAX_SESSIONS, Inputs, Settings
 from orvima.tools.catalog import tools_of
 
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 IDLE_SECONDS = 6.0
 IDLE_WITH_WINDOW_SECONDS = 30 * 60.0
 # The kinds of controller that have a session for as long as they are connected.
-_WITH_SESSION = ("mcp", "errand", "demo")
+_WITH_SESSION = ("mcp", "run", "demo")
 _GREETING_SECONDS = 10.0
 
 
@@ -53,37 +53,37 @@ class Hub:
             with trio.move_on_after(IDLE_SECONDS):
                 await self._changed.wait()
                 continue
-            if not (browser := self._runtime.keeper.with_window()):
+            if not (browser := self._runtime.pool.with_window()):
                 return
             with trio.move_on_after(IDLE_WITH_WINDOW_SECONDS) as idle:
-                await browser.changed.until(lambda: self._sessions or not self._runtime.keeper.with_window())
+                await browser.changed.until(lambda: self._sessions or not self._runtime.pool.with_window())
             if idle.cancelled_caught and not self._sessions:
                 return
 
     async def serve(self, stream: trio.SocketStream) -> None:
-        wire = Wire(stream)
+        connection = ControllerConnection(stream)
         try:
-            if admitted := await self._admit(wire):
-                await self._serve(wire, *admitted)
+            if admitted := await self._admit(connection):
+                await self._serve(connection, *admitted)
         except Exception:  # One controller's fault must not end the others' sessions.
             log.exception("A controller's connection failed")
 
-    async def _admit(self, wire: Wire) -> tuple[dict[str, Any], Settings] | None:
+    async def _admit(self, connection: ControllerConnection) -> tuple[dict[str, Any], Settings] | None:
         nonce, hello = new_secret(), {}
         with trio.move_on_after(_GREETING_SECONDS):
-            if "nonce" in (first := await wire.receive(limit=1024)):
-                await wire.send({"nonce": nonce, "proof": self._address.proof("hub", str(first["nonce"]))})
-                hello = await wire.receive()
+            if "nonce" in (first := await connection.receive(limit=1024)):
+                await connection.send({"nonce": nonce, "proof": self._address.proof("hub", str(first["nonce"]))})
+                hello = await connection.receive()
         if not self._address.proves("controller", nonce, hello.get("proof")):
             return None
         if hello["version"] != __version__ and not self._sessions:
-            await wire.send({"ok": False, "retiring": True})
+            await connection.send({"ok": False, "retiring": True})
             self._scope.cancel()
             return None
         try:
             return hello, self._settings_for(hello)
         except OrvimaError as error:
-            await wire.send(error.reply())
+            await connection.send(error.reply())
             return None
 
     def _settings_for(self, hello: dict[str, Any]) -> Settings:
@@ -108,48 +108,50 @@ class Hub:
                 f"The hub already has {MAX_SESSIONS} sessions. Close a client, or use a --session that is open.",
             )
 
-    async def _serve(self, wire: Wire, hello: dict[str, Any], settings: Settings) -> None:
+    async def _serve(self, connection: ControllerConnection, hello: dict[str, Any], settings: Settings) -> None:
         self._controllers[hello["kind"]] += 1
         self._note_change()
         try:
             web = self._web = self._web or Web(self._runtime, self._nursery, settings, self._note_change)
-            await wire.send({"ok": True})
-            await self._attend(wire, hello, settings, web)
+            await connection.send({"ok": True})
+            await self._attend(connection, hello, settings, web)
         finally:
             self._controllers[hello["kind"]] -= 1
             self._note_change()
 
-    async def _attend(self, wire: Wire, hello: dict[str, Any], settings: Settings, web: Web) -> None:
+    async def _attend(
+        self, connection: ControllerConnection, hello: dict[str, Any], settings: Settings, web: Web
+    ) -> None:
         match hello["kind"]:
             case "mcp":
                 await _load("orvima.mcp.lines")
                 from orvima.mcp.lines import serve_lines
 
                 async with self._runtime.session(settings) as dispatcher:
-                    await serve_lines(wire, dispatcher)
+                    await serve_lines(connection, dispatcher)
             case "call":
-                await self._shell.serve(wire, settings, hello)
+                await self._shell.serve(connection, settings, hello)
             case "serve":
-                await web.serve(wire, settings)
+                await web.serve(connection, settings)
             case "dashboard":
-                await web.invite(wire, settings)
-            case "errand":
-                await _load("orvima.hub.errands")
-                from orvima.hub.errands import serve_errand
+                await web.invite(connection, settings)
+            case "run":
+                await _load("orvima.hub.runs")
+                from orvima.hub.runs import serve_run
 
-                await serve_errand(self._runtime, wire, settings, hello)
+                await serve_run(self._runtime, connection, settings, hello)
             case "demo":
                 await _load("orvima.hub.demo")
                 from orvima.hub.demo import serve_demo
 
-                await serve_demo(self._runtime, wire, settings, hello)
+                await serve_demo(self._runtime, connection, settings, hello)
             case "vacate":
-                await self._runtime.keeper.vacate(hello["brand"])
-                await wire.send({"ok": True})
+                await self._runtime.pool.vacate(hello["brand"])
+                await connection.send({"ok": True})
 
     def _note_change(self) -> None:
         self._changed.notify()
-        if browser := self._runtime.keeper.with_window():
+        if browser := self._runtime.pool.with_window():
             browser.changed.notify()
 
 

@@ -11,9 +11,9 @@ import trio
 
 from orvima.actors import Signal
 from orvima.errors import OrvimaError, Reply
+from orvima.hub.connection import ControllerConnection
 from orvima.hub.runtime import Runtime
 from orvima.hub.terminal import open_terminal
-from orvima.hub.wire import Wire
 from orvima.journal.runs import id_prefix
 from orvima.session.caller import Caller
 from orvima.session.dispatcher import Dispatcher
@@ -42,7 +42,7 @@ class ShellSessions:
     def has(self, hello: dict[str, Any], settings: Settings) -> bool:
         return _name(hello, settings) in self.by_name
 
-    async def serve(self, wire: Wire, settings: Settings, hello: dict[str, Any]) -> None:
+    async def serve(self, connection: ControllerConnection, settings: Settings, hello: dict[str, Any]) -> None:
         name = _name(hello, settings)
         if name not in self.by_name:
             # By the prefix, `recipe save` finds the session from its name.
@@ -52,7 +52,7 @@ class ShellSessions:
         named.session.label = f"orvima call: {hello['session'][:60]}".removesuffix(": default")
         named.calls += 1
         try:
-            async with open_terminal(wire, hello) as terminal:
+            async with open_terminal(connection, hello) as terminal:
                 dispatcher = self.runtime.dispatcher(named.session, settings).acting_for(Caller(ask=terminal.asker))
                 reply = await _call(dispatcher, hello["tool"], hello["words"])
                 await terminal.send({"reply": reply, "text": as_text(reply)})

@@ -14,14 +14,14 @@ import trio
 from orvima.actors import Signal
 from orvima.gate.ledger import Answer, Question
 from orvima.gate.wording import question_text
-from orvima.hub.wire import Wire
+from orvima.hub.connection import ControllerConnection
 from orvima.session.caller import Asker
 
 
 class Terminal:
-    def __init__(self, wire: Wire, interactive: bool) -> None:
+    def __init__(self, connection: ControllerConnection, interactive: bool) -> None:
         self.asker: Asker | None = self._ask if interactive else None
-        self._wire = wire
+        self._connection = connection
         self._numbers = itertools.count(1)
         self._latest: dict[str, Any] = {}
         self._heard = Signal()
@@ -31,18 +31,18 @@ class Terminal:
     async def send(self, message: dict[str, Any]) -> None:
         async with self._sending:
             with trio.move_on_after(10, shield=True):  # Half a line would garble the next.
-                await self._wire.send(message)
+                await self._connection.send(message)
 
     async def listen(self) -> None:
         """Until the controller hangs up."""
-        while message := await self._wire.receive():
+        while message := await self._connection.receive():
             self._latest = message
             self._heard.notify()
 
     async def _ask(self, question: Question) -> Answer | None:
         async with self._asking:
             number = next(self._numbers)
-            prompt = "Done?" if question.errand else "Allow?"
+            prompt = "Done?" if question.asks_for_help else "Allow?"
             asked = {"text": question_text(question), "prompt": prompt, "rememberable": question.rememberable}
             try:
                 await self.send({"question": number} | asked)
@@ -55,9 +55,9 @@ class Terminal:
 
 
 @asynccontextmanager
-async def open_terminal(wire: Wire, hello: dict[str, Any]) -> AsyncIterator[Terminal]:
+async def open_terminal(connection: ControllerConnection, hello: dict[str, Any]) -> AsyncIterator[Terminal]:
     """The block is cancelled if the controller goes, as at Ctrl-C."""
-    terminal = Terminal(wire, interactive=hello.get("terminal") is True)
+    terminal = Terminal(connection, interactive=hello.get("terminal") is True)
 
     async def until_hangup() -> None:
         await terminal.listen()

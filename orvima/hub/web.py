@@ -9,11 +9,11 @@ from pathlib import Path
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.hub.doors import web_door
+from orvima.hub.connection import ControllerConnection
+from orvima.hub.lazy_servers import lazy_web_server
+from orvima.hub.open_dashboard import open_dashboard_when_needed
 from orvima.hub.protocol import HOST, new_secret
 from orvima.hub.runtime import Runtime
-from orvima.hub.summons import summon_when_needed
-from orvima.hub.wire import Wire
 from orvima.settings import DEFAULT_PORT, Inputs, Settings
 from orvima.web.host import Host
 from orvima.web.tokens import Tokens
@@ -40,13 +40,13 @@ class Web:
         self._ports: list[int] = []
         self._invited = False
         self._awaited = 0
-        self._door = web_door(self.host, runtime.supervisor)
+        self._server = lazy_web_server(self.host, runtime.supervisor)
         try:
             self._listen(first.port)
         except OrvimaError as error:  # The approvals queue must be there all the same.
             log.warning("%s Meanwhile the dashboard is on port %d.", error, self._listen(0))
         nursery.start_soon(
-            summon_when_needed, self.host, lambda: self._url(self._ports[0], self.host.tokens.new_pass())
+            open_dashboard_when_needed, self.host, lambda: self._url(self._ports[0], self.host.tokens.new_pass())
         )
         nursery.start_soon(self._pass_on_changes, on_change)
 
@@ -55,20 +55,20 @@ class Web:
         """Whether the hub should stay for work begun over HTTP, or a dashboard that `orvima dashboard` opened."""
         return bool(self._awaited or self.host.working or (self._invited and self.host.viewers))
 
-    async def serve(self, wire: Wire, settings: Settings) -> None:
+    async def serve(self, connection: ControllerConnection, settings: Settings) -> None:
         """For `orvima serve`, until it hangs up."""
-        if await self._answer(wire, settings, self._listen):
+        if await self._answer(connection, settings, self._listen):
             self.host.serving.append(settings)
             self.host.changed.notify()
             try:
-                self._door.start()
-                await wire.line()
+                self._server.start()
+                await connection.line()
             finally:
                 self.host.serving.remove(settings)
                 self._invited = False
                 self.host.changed.notify()
 
-    async def invite(self, wire: Wire, settings: Settings) -> None:
+    async def invite(self, connection: ControllerConnection, settings: Settings) -> None:
         """For `orvima dashboard`."""
         host = self.host
         if not host.serving:
@@ -78,16 +78,18 @@ class Web:
                 self._awaited += 1
                 self._nursery.start_soon(self._await_visit)
             host.changed.notify()
-        await self._answer(wire, settings, lambda port: port if port in self._ports else self._ports[-1])
+        await self._answer(connection, settings, lambda port: port if port in self._ports else self._ports[-1])
 
-    async def _answer(self, wire: Wire, settings: Settings, port_for: Callable[[int], int]) -> bool:
+    async def _answer(
+        self, connection: ControllerConnection, settings: Settings, port_for: Callable[[int], int]
+    ) -> bool:
         try:
             port, tokens = port_for(settings.port), self.host.tokens
             reply: Reply = {"ok": True, "port": port, "mcp_token": str(self._token_path)}
             reply |= {"url": self._url(port, tokens.human), "url_to_open": self._url(port, tokens.new_pass())}
         except OrvimaError as error:
             reply = error.reply()
-        await wire.send(reply)
+        await connection.send(reply)
         return bool(reply["ok"])
 
     async def _await_visit(self) -> None:
@@ -127,7 +129,7 @@ class Web:
     async def _connected(self, stream: trio.SocketStream) -> None:
         try:
             stream.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
-            await self._door.serve(stream)
+            await self._server.serve(stream)
         except Exception:  # One connection's fault must not end the sessions.
             log.exception("An HTTP connection failed")
 

@@ -13,7 +13,7 @@ _MAX_ANSWER = 200_000
 
 
 @attrs.frozen(kw_only=True)
-class Ending:
+class RunRecord:
     # Given again, now that it is known which of its words were passwords.
     goal: str
     brain: str
@@ -34,11 +34,11 @@ def begin(session: str, kind: str, goal: str, store: Store) -> int:
     return run
 
 
-def finish(run: int, ending: Ending, store: Store) -> None:
+def finish(run: int, record: RunRecord, store: Store) -> None:
     store.db.execute(
         "UPDATE runs SET goal = :goal, brain = :brain, ok = :ok, answer = :answer, steps = :steps, "
         "tokens_in = :tokens_in, tokens_out = :tokens_out, ended = :ended WHERE id = :id",
-        attrs.asdict(ending) | {"id": run, "ended": time.time(), "answer": ending.answer[:_MAX_ANSWER]},
+        attrs.asdict(record) | {"id": run, "ended": time.time(), "answer": record.answer[:_MAX_ANSWER]},
     )
 
 
@@ -47,7 +47,7 @@ def id_prefix(name: str) -> str:
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8] + "_"
 
 
-def errand(run: int | None, session: str | None, store: Store) -> tuple[str, list[Step]]:
+def recorded_steps(run: int | None, session: str | None, store: Store) -> tuple[str, list[Step]]:
     """The goal and the steps of a run or a session; with neither, of whichever last did something in a page."""
     if run is None and session is None:
         last = store.db.execute(

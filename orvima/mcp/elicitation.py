@@ -33,7 +33,7 @@ def can_elicit(context: ServerRequestContext[Any]) -> bool:
 
 def _form(question: Question) -> types.ElicitRequestFormParams:
     # Some clients accept a form with no fields without showing it.
-    title = "I have done it" if question.errand else "Allow it"
+    title = "I have done it" if question.asks_for_help else "Allow it"
     fields = {"approve": {"type": "boolean", "title": title, "default": True}}
     if question.rememberable:
         fields["remember"] = {"type": "boolean", "title": "Allow the same again in this session", "default": False}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 import attrs
 import trio
 
-from orvima.cdp.connection import Json, Session
+from orvima.cdp.connection import CdpSession, Json
 from orvima.errors import OrvimaError
 from orvima.redact import shown_url
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from orvima.page.effects.tracker import Turn
 
 # A page that offers "Undo" sends its request a while after the click.
-AFTERMATH_SECONDS = 30.0
+ATTRIBUTION_SECONDS = 30.0
 # A request that leaves this soon after a timer's time may be its doing. Its time is known a little late.
 _TIMER_SECONDS = (-0.5, 1.5)
 _PATTERNS = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping")]
@@ -27,9 +27,9 @@ _TOUCH_BINDING = "orvimaTouched"
 
 
 @attrs.define(eq=False)
-class Outbound:
-    wire: "Wire"
-    session: Session
+class PausedRequest:
+    interception: "Interception"
+    session: CdpSession
     event: Json
     state: Literal["paused", "sent", "dropped"] = "paused"
     # The debugger left while it was paused, and then the browser sends it on.
@@ -64,7 +64,7 @@ class Outbound:
 
     @property
     def leaves_page(self) -> bool:
-        return self.navigates and self.event["frameId"] == self.wire.main_id
+        return self.navigates and self.event["frameId"] == self.interception.main_id
 
     def send(self) -> None:
         self._settle("sent", "Fetch.continueRequest")
@@ -78,28 +78,30 @@ class Outbound:
             return
         self.state, self.lost = state, self.session.ended is not None
         self.session.post(method, requestId=self.event["requestId"], **params)
-        if self in self.wire.held:
-            self.wire.held.remove(self)
+        if self in self.interception.held:
+            self.interception.held.remove(self)
             self.session.connection.changed.notify()
 
 
-class Border(Protocol):
+class RequestDecider(Protocol):
     """What decides for a session's tabs. It is called from the connection's reader, so it cannot wait."""
 
     def refusal(self, url: str, navigates: bool) -> OrvimaError | None: ...
 
-    def holds(self, request: Outbound, cause: "Turn") -> bool:
+    def holds(self, request: PausedRequest, cause: "Turn") -> bool:
         """True if it has taken the request, to send or drop later."""
 
     def touched(self) -> None:
         """A person has used one of the tabs."""
 
 
-class Wire:
-    def __init__(self, tab_id: str, main_id: str, border: Border, opener: "Wire | None") -> None:
+class Interception:
+    def __init__(
+        self, tab_id: str, main_id: str, request_filter: RequestDecider, opener: "Interception | None"
+    ) -> None:
         self.tab_id = tab_id
         self.main_id = main_id
-        self.held: list[Outbound] = []
+        self.held: list[PausedRequest] = []
         # The refused navigations since the last action began, each with whether it was the tab's own.
         self.refused: list[tuple[OrvimaError, bool]] = []
         # The action under way leaves this scope when a request is held, and waits here to be resumed.
@@ -107,11 +109,11 @@ class Wire:
         self.interrupted: Interrupted | None = None
         # Presses that were sent and that the page has yet to report. Any other is a person's.
         self.own_presses = 0
-        self._border = border
+        self._filter = request_filter
         # Until an action works here, what this tab is refused is news for the page that opened it.
         self._opener = opener
         self._cause: Turn | None = opener.cause if opener else None
-        self._cause_ends = trio.current_time() + AFTERMATH_SECONDS
+        self._cause_ends = trio.current_time() + ATTRIBUTION_SECONDS
         # The calls whose input is recent, each with when it was sent, and when the timers that they left are due.
         self._recent: dict[Turn, float] = {}
         self._timers: list[tuple[Turn, float]] = []
@@ -136,7 +138,7 @@ class Wire:
         """The calls that may have set off a request that leaves now."""
         if (due := self.timers_due) or self.acting:
             return due
-        return [turn for turn, sent in self._recent.items() if trio.current_time() < sent + AFTERMATH_SECONDS]
+        return [turn for turn, sent in self._recent.items() if trio.current_time() < sent + ATTRIBUTION_SECONDS]
 
     def action_began(self) -> None:
         self.own_presses, self.refused, self.interrupted, self._opener = 0, [], None, None
@@ -148,31 +150,31 @@ class Wire:
     def action_ended(self, timers: Sequence[float]) -> None:
         """`timers` says in how many seconds each that it left is due."""
         now = trio.current_time()
-        self._cause_ends = min(self._cause_ends, now + AFTERMATH_SECONDS)
+        self._cause_ends = min(self._cause_ends, now + ATTRIBUTION_SECONDS)
         if self._cause and timers:
             self._timers = [*self._timers, *((self._cause, now + each) for each in timers)][-_MOST_REMEMBERED:]
 
     def page_left(self) -> None:
         self._recent, self._timers = {}, []
 
-    def follow(self, session: Session) -> None:
+    def follow(self, session: CdpSession) -> None:
         session.on("Fetch.requestPaused", lambda event: self.paused(session, event))
         session.on("Network.loadingFailed", self._given_up)
         session.on("ended", lambda _: self._drop_those_of(session))
         session.post("Fetch.enable", patterns=_PATTERNS)
 
-    def listen_for_people(self, session: Session, world: str) -> None:
+    def listen_for_people(self, session: CdpSession, world: str) -> None:
         session.on("Runtime.bindingCalled", self._pressed)
         session.post("Runtime.addBinding", name=_TOUCH_BINDING, executionContextName=world)
 
-    def paused(self, session: Session, event: Json) -> None:
-        request, taken = Outbound(self, session, event), False
+    def paused(self, session: CdpSession, event: Json) -> None:
+        request, taken = PausedRequest(self, session, event), False
         try:
-            if refusal := self._border.refusal(request.url, request.navigates):
+            if refusal := self._filter.refusal(request.url, request.navigates):
                 if request.navigates:
                     told = self._opener or self
                     told.refused = [*told.refused[-9:], (refusal, request.leaves_page and told is self)]
-            elif not (cause := self.cause) or not (taken := self._border.holds(request, cause)):
+            elif not (cause := self.cause) or not (taken := self._filter.holds(request, cause)):
                 request.send()
         finally:  # Also after a fault, when nothing may leave unjudged.
             if not taken:
@@ -188,7 +190,7 @@ class Wire:
         return next((error for error, own in self.refused if own), None)
 
     @property
-    def leaving(self) -> Outbound | None:
+    def leaving(self) -> PausedRequest | None:
         return next((each for each in self.held if each.leaves_page), None)
 
     def check_way_is_clear(self) -> None:
@@ -207,12 +209,12 @@ class Wire:
             self.own_presses -= 1
         else:
             self._cause = None
-            self._border.touched()
+            self._filter.touched()
 
     def _given_up(self, event: Json) -> None:
         for request in [each for each in self.held if each.id == event["requestId"]]:
             request.drop()
 
-    def _drop_those_of(self, session: Session) -> None:
+    def _drop_those_of(self, session: CdpSession) -> None:
         for request in [each for each in self.held if each.session is session]:
             request.drop()

@@ -82,21 +82,21 @@ class Chord:
     def events(self) -> list[Json]:
         """The parameters of each `Input.dispatchKeyEvent`, from the first key down to the last key up."""
         downs, ups = [], []
-        held = 0
+        pressed = 0
         for bit, modifier in _MODIFIER_KEYS.items():
             if self.modifiers & bit:
-                ups.append(_event("keyUp", modifier, held))
-                held |= bit
-                downs.append(_event("rawKeyDown", modifier, held))
-        held |= SHIFT if self.key.shifted else 0
-        text = "" if held & ~SHIFT else self.key.text
-        down = _event("keyDown" if text else "rawKeyDown", self.key, held) | {
+                ups.append(_event("keyUp", modifier, pressed))
+                pressed |= bit
+                downs.append(_event("rawKeyDown", modifier, pressed))
+        pressed |= SHIFT if self.key.shifted else 0
+        text = "" if pressed & ~SHIFT else self.key.text
+        down = _event("keyDown" if text else "rawKeyDown", self.key, pressed) | {
             "text": text,
             "unmodifiedText": text,
         }
-        if system.MAC and (command := _MAC_COMMANDS.get((held, self.key.code))):
+        if system.MAC and (command := _MAC_COMMANDS.get((pressed, self.key.code))):
             down["commands"] = [command]
-        return [*downs, down, _event("keyUp", self.key, held), *reversed(ups)]
+        return [*downs, down, _event("keyUp", self.key, pressed), *reversed(ups)]
 
 
 def _event(kind: str, key: Key, modifiers: int) -> Json:

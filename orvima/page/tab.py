@@ -14,7 +14,7 @@ from orvima.cdp.connection import Json
 from orvima.errors import Code, OrvimaError
 from orvima.page.actions.action import Action
 from orvima.page.state.document import Unresponsive
-from orvima.page.state.page import Owner, Page
+from orvima.page.state.page import Page, SessionServices
 from orvima.redact import shorten, shown_url
 
 R = TypeVar("R")
@@ -31,7 +31,7 @@ class WhileDrawn:
 
 
 @attrs.frozen
-class Greet:
+class AwaitPage:
     """Answered once the tab has its page, however long that takes."""
 
     async def handle(self, page: Page) -> None:
@@ -39,7 +39,9 @@ class Greet:
 
 
 class Tab(Actor[Page]):
-    def __init__(self, tab_id: str, browser: Browser, target_id: str, owner: Owner, *, users_own: bool = False) -> None:
+    def __init__(
+        self, tab_id: str, browser: Browser, target_id: str, services: SessionServices, *, users_own: bool = False
+    ) -> None:
         super().__init__(f"tab {tab_id}")
         self.id = tab_id
         self.browser = browser
@@ -47,10 +49,10 @@ class Tab(Actor[Page]):
         # It was the user's before it was the session's, so it is never closed or rebuilt.
         self.users_own = users_own
         self.closure_told = False
-        self._owner = owner
+        self._services = services
         # Whether the next life waits for a call, and whether it needs a new target.
-        self._dormant, self._spoilt = users_own, False
-        self._let_go: str | None = None
+        self._dormant, self._needs_new_target = users_own, False
+        self._released_because: str | None = None
         # How many calls are under way, and how many of them need it to draw.
         self._asking = self._drawing = 0
         self._asked = Signal()
@@ -67,7 +69,7 @@ class Tab(Actor[Page]):
     @property
     def page(self) -> Page | None:
         """For watching and for a person's input, neither of which may wait for the running call."""
-        page = self.browser.occupants.get(self.target_id)
+        page = self.browser.owners.get(self.target_id)
         return page if isinstance(page, Page) and not page.session.ended else None
 
     @property
@@ -82,7 +84,7 @@ class Tab(Actor[Page]):
     def _listed(self) -> Json:
         """The user can take a tab to the dashboard, whose address holds their token."""
         info = self.browser.targets.get(self.target_id, {})
-        return {"url": "(off limits)"} if self._owner.border.refusal(info.get("url", ""), True) else info
+        return {"url": "(off limits)"} if self._services.request_filter.refusal(info.get("url", ""), True) else info
 
     async def ask(self, message: Message[Page, R]) -> R:
         browser = self.browser
@@ -104,24 +106,24 @@ class Tab(Actor[Page]):
         browser = self.browser
         if self._dormant:
             await self._asked.until(lambda: self._asking)
-        if self._spoilt and not self.closed:
+        if self._needs_new_target and not self.closed:
             # A blank tab, never a reload: the last request may have been a POST.
             old, self.target_id = self.target_id, await browser.new_target()
             if not self.users_own:
                 browser.close_target(old)
-            self.users_own = self._spoilt = False
-        with browser.holding(self.target_id):
-            page = Page(browser, await browser.attach(self.target_id), self.id, self.target_id, self._owner)
-            self._dormant, self._spoilt, self._let_go = False, True, None
+            self.users_own = self._needs_new_target = False
+        with browser.claiming(self.target_id):
+            page = Page(browser, await browser.attach(self.target_id), self.id, self.target_id, self._services)
+            self._dormant, self._needs_new_target, self._released_because = False, True, None
             page.session.on("Orvima.released", partial(self._released, page))
-            browser.occupants[self.target_id] = page
+            browser.owners[self.target_id] = page
             try:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self._keep_drawing, page)
                     yield page
             finally:
-                browser.occupants.pop(self.target_id, None)
-                for request in list(page.wire.held):  # Detaching would send it.
+                browser.owners.pop(self.target_id, None)
+                for request in list(page.interception.held):  # Detaching would send it.
                     request.drop()
                 if browser.borrowed:
                     _unhook(page)
@@ -130,7 +132,7 @@ class Tab(Actor[Page]):
     def _released(self, page: Page, event: Json) -> None:
         """The extension lost or gave up its hold on a tab that is still there."""
         page.crashed = True  # Else a call under way would say that the tab has closed.
-        self._dormant, self._spoilt, self._let_go = True, False, event["reason"]
+        self._dormant, self._needs_new_target, self._released_because = True, False, event["reason"]
 
     async def _keep_drawing(self, page: Page) -> None:
         """A tab behind another gets one frame a second unless it is recorded, and input waits for frames."""
@@ -154,8 +156,8 @@ class Tab(Actor[Page]):
             finally:
                 self._check_bounds(page)
         except OrvimaError as error:
-            if self._let_go and self.browser.alive:
-                raise Broken("unavailable", self._let_go) from None
+            if self._released_because and self.browser.alive:
+                raise Broken("unavailable", self._released_because) from None
             if isinstance(error, Broken) and error.code == "crashed" and self.users_own:
                 raise self._leave("crashed", "The user's tab crashed or stopped responding.") from None
             raise
@@ -181,7 +183,7 @@ class Tab(Actor[Page]):
     def _check_bounds(self, page: Page) -> None:
         """The user or the tab's history can take it where no navigation of the agent's may."""
         main = page.frames.main
-        if not main.failed and (refusal := self._owner.border.refusal(main.url, True)):
+        if not main.failed and (refusal := self._services.request_filter.refusal(main.url, True)):
             self.users_own = self.browser.visible or self.users_own
             raise self._leave("blocked", str(refusal))
 

@@ -8,7 +8,7 @@ from typing import Any
 import pydantic
 
 from orvima.errors import OrvimaError
-from orvima.recipes.recipe import ACTIONS, FORMAT_VERSION, Identity, Recipe, Step
+from orvima.recipes.recipe import ACTIONS, FORMAT_VERSION, Identity, Recipe, RecipeStep
 
 MAX_BYTES = 1_000_000
 # As copied from a chat or a manual. Its lines keep their numbers.
@@ -84,7 +84,7 @@ def element_words(identity: Identity) -> str:
     return " ".join(filter(None, words))
 
 
-def step_words(step: Step) -> str:
+def step_words(step: RecipeStep) -> str:
     words = [step.do]
     for field in ACTIONS[step.do]:
         if isinstance(value := getattr(step, field), Identity):

@@ -24,7 +24,7 @@ _DECORATION = re.compile(r"\(\d+\)|[\s:*]+$|^\*")
 
 
 @attrs.frozen
-class Control:
+class OutlineControl:
     role: str
     name: str
     ref: str
@@ -34,7 +34,7 @@ class Control:
     href: str = ""
     secret: bool = False
 
-    def knowing(self, identity: Reply) -> "Control":
+    def knowing(self, identity: Reply) -> "OutlineControl":
         """With what the outline does not show."""
         row, href = (*self.row, *identity["row"]), identity.get("href", "")
         return attrs.evolve(self, row=row, scope=identity["scope"], href=href, secret=identity["secret"])
@@ -57,11 +57,11 @@ def phrases_in(line: str) -> list[str]:
     return [each.strip() for each in phrases if each.strip()]
 
 
-def controls_in(outline: str) -> Iterator[Control]:
+def controls_in(outline: str) -> Iterator[OutlineControl]:
     for line in outline.split("\n"):
         found = list(_CONTROL.finditer(line))
         row = tuple(phrases_in(line)) if found else ()
-        yield from (Control(each[1], _unquoted(each[2]), each[3], row, bool(each[4])) for each in found)
+        yield from (OutlineControl(each[1], _unquoted(each[2]), each[3], row, bool(each[4])) for each in found)
 
 
 def plain(text: str) -> str:
@@ -75,7 +75,7 @@ def _says(shown: str, wanted: str, partial: bool) -> bool:
     )
 
 
-def named_like(wanted: Identity, controls: Iterator[Control]) -> list[Control]:
+def named_like(wanted: Identity, controls: Iterator[OutlineControl]) -> list[OutlineControl]:
     role = _SAME_ROLE.get(wanted.role, wanted.role)
     return [
         each
@@ -84,7 +84,7 @@ def named_like(wanted: Identity, controls: Iterator[Control]) -> list[Control]:
     ]
 
 
-def worded_like(wanted: Identity, texts: Sequence[Control], box: bool) -> list[Control]:
+def worded_like(wanted: Identity, texts: Sequence[OutlineControl], box: bool) -> list[OutlineControl]:
     """For plain text, whose tag is only styling. A `box` is named by all it holds, so its heading will do."""
     texts = [each for each in texts if each.role not in CONTROL_ROLES]
     headings = [each for each in texts if box and each.role == "heading"]
@@ -93,17 +93,17 @@ def worded_like(wanted: Identity, texts: Sequence[Control], box: bool) -> list[C
     ]
 
 
-def in_row(wanted: Identity, control: Control, partial: bool = False) -> bool:
+def in_row(wanted: Identity, control: OutlineControl, partial: bool = False) -> bool:
     return all(any(_says(shown, word, partial) for shown in control.row) for word in wanted.row)
 
 
-def _in_scope(wanted: Identity, control: Control) -> bool:
+def _in_scope(wanted: Identity, control: OutlineControl) -> bool:
     """Figures in a title, such as a total, differ from one day to the next."""
     shown, title = (re.sub(r"\d[\d.,]*", "0", each) for each in (control.scope, wanted.scope))
     return _says(shown, title, wanted.partial)
 
 
-def best_fits(wanted: Identity, controls: Sequence[Control]) -> list[Control]:
+def best_fits(wanted: Identity, controls: Sequence[OutlineControl]) -> list[OutlineControl]:
     """Of controls with the right name, those that fit best. Anything but one of them is drift."""
     # A restyled page may lose a section's title; another title is another section.
     fits = [

@@ -108,7 +108,7 @@ def _fixed(wording: Wording) -> list[str]:
 
 
 @attrs.frozen
-class Reading:
+class PhraseMatch:
     """One way of understanding a goal. The more of its words a phrase spells out, the closer it is."""
 
     closeness: tuple[int, int]
@@ -136,11 +136,11 @@ class Goal:
         self._words = [_folded(token[0]) for token in self._tokens]
         self._vocabulary = set(self._words)
 
-    def readings(self, phrase: str, accept: Accept) -> list[Reading]:
+    def readings(self, phrase: str, accept: Accept) -> list[PhraseMatch]:
         parts = ([each for each in ways if self._vocabulary.issuperset(_fixed(each))] for ways in wordings(phrase))
         possible = {tuple(itertools.chain(*ways)): None for ways in itertools.product(*parts)}
         return [
-            Reading((len(_fixed(wording)), fillers), values)
+            PhraseMatch((len(_fixed(wording)), fillers), values)
             for wording in possible
             for fillers, values in self._match(wording, accept)
         ]

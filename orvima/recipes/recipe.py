@@ -109,7 +109,7 @@ class Expectation(_Table):
     checked: bool | None = None
 
 
-class Step(_Table):
+class RecipeStep(_Table):
     do: Word
     on: Identity | None = None
     to: Identity | None = None
@@ -152,7 +152,7 @@ class Recipe(_Table):
     goals: Annotated[Texts, Field(max_length=100)] = ()
     answer: str = ""
     slots: Annotated[dict[Word, Slot], Field(max_length=200, default_factory=dict)]
-    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MAX_STEPS)]
+    steps: Annotated[tuple[RecipeStep, ...], Field(min_length=1, max_length=MAX_STEPS)]
 
     @field_validator("site")
     @classmethod

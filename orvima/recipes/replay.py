@@ -13,7 +13,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.recipes import finding
 from orvima.recipes.addresses import absolute, is_at, origin_of
 from orvima.recipes.file import quoted, step_words
-from orvima.recipes.recipe import Step
+from orvima.recipes.recipe import RecipeStep
 from orvima.recipes.router import Route
 from orvima.recipes.slots import SECRET, filled, slots_in
 from orvima.recipes.view import GRACE_MS, Hands, View
@@ -85,7 +85,7 @@ class Replay:
                 return True
         return False
 
-    def _filled(self, step: Step) -> Step:
+    def _filled(self, step: RecipeStep) -> RecipeStep:
         def fill(key: str, value: Any) -> Any:
             if isinstance(value, dict):
                 return {inner: fill(inner, item) for inner, item in value.items()}
@@ -95,9 +95,9 @@ class Replay:
                 return filled(absolute(value, self.route.recipe.site), self.route.values, partial(quote, safe=""))
             return filled(value, self.route.values) if isinstance(value, str) else value
 
-        return Step.model_validate(fill("", step.model_dump(exclude_unset=True)))
+        return RecipeStep.model_validate(fill("", step.model_dump(exclude_unset=True)))
 
-    async def _arguments(self, step: Step, control: finding.Control | None) -> Reply:
+    async def _arguments(self, step: RecipeStep, control: finding.OutlineControl | None) -> Reply:
         args = step.model_dump(mode="json", exclude_unset=True, exclude={"do", "on", "to", "optional", "expect"})
         if control:
             args = {"ref": control.ref} | ({} if step.do == "read" else args)
@@ -122,7 +122,7 @@ class Replay:
         if SECRET.sub("", filled(template, defaults)).strip():
             raise OrvimaError("blocked", "A recipe never holds a password. Write {{secret:NAME}} in its place.")
 
-    async def _verify(self, step: Step, reply: Reply) -> None:
+    async def _verify(self, step: RecipeStep, reply: Reply) -> None:
         expect = step.expect
         self._view.taken(reply)
         if "status" in reply:
@@ -158,7 +158,7 @@ def _page_says(reply: Reply, kind: str) -> str:
     return f" The page says {quoted(shorten(words, 300))}." if words else ""
 
 
-def _tool_of(step: Step) -> str:
+def _tool_of(step: RecipeStep) -> str:
     if step.do == "read":
         return "browse_find" if step.text and not step.on else "browse_extract"
     return f"browse_{step.do}"

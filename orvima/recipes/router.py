@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 import attrs
 
 from orvima.errors import OrvimaError
-from orvima.recipes.phrases import QUOTED, Goal, Reading, without_site
+from orvima.recipes.phrases import QUOTED, Goal, PhraseMatch, without_site
 from orvima.recipes.recipe import Recipe
-from orvima.recipes.shelf import Entry
 from orvima.recipes.slots import NAME
+from orvima.recipes.store import Entry
 
 MAX_GOAL = 10_000
 _ASSIGNMENT = re.compile(rf"{QUOTED}|(?<!\S)(?P<slot>{NAME})=(?:(?P<quoted>{QUOTED})|(?P<bare>\S+))")
@@ -57,7 +57,7 @@ def route(goal: str, entries: Sequence[Entry], given: Mapping[str, str] | None =
     return Route.to(entry, dict(values) | dict(given or {}))
 
 
-def _readings(goal: str, name: str, recipe: Recipe) -> list[Reading]:
+def _readings(goal: str, name: str, recipe: Recipe) -> list[PhraseMatch]:
     assigned: list[tuple[str, str]] = []
 
     def take(match: re.Match[str]) -> str:
@@ -68,7 +68,7 @@ def _readings(goal: str, name: str, recipe: Recipe) -> list[Reading]:
 
     words = _ASSIGNMENT.sub(take, goal).strip()
     if words.lower() == name:
-        return [Reading((MAX_GOAL, 0), tuple(assigned))]
+        return [PhraseMatch((MAX_GOAL, 0), tuple(assigned))]
     host = urlsplit(recipe.site).hostname or ""
     defaults = {(name, slot.default) for name, slot in recipe.slots.items()}
 
@@ -81,7 +81,7 @@ def _readings(goal: str, name: str, recipe: Recipe) -> list[Reading]:
         said, dropped = Goal(text), len(words.split()) - len(text.split())
         if readings := [each for phrase in recipe.goals for each in said.readings(phrase, accept)]:
             return [
-                Reading(
+                PhraseMatch(
                     (reading.closeness[0] + dropped, reading.closeness[1]),
                     (*(each for each in reading.values if each not in defaults), *assigned),
                 )

@@ -40,7 +40,7 @@ class View:
             raise OrvimaError(reply["code"], reply["error"], nothing_sent=reply.get("nothing_sent"))
         return reply
 
-    async def find(self, wanted: Identity, box: bool = False) -> finding.Control:
+    async def find(self, wanted: Identity, box: bool = False) -> finding.OutlineControl:
         fits = await self.look(wanted, box)
         for ms in GRACE_MS:
             if not fits:
@@ -52,8 +52,8 @@ class View:
             raise OrvimaError("ambiguous", f"{len(fits)} elements on {self.url} fit. Give the step a row or a scope.")
         raise OrvimaError("not_found", f"There is no {element_words(wanted)} on {self.url}.")
 
-    async def look(self, wanted: Identity, box: bool = False) -> list[finding.Control]:
-        alike: list[finding.Control] = []
+    async def look(self, wanted: Identity, box: bool = False) -> list[finding.OutlineControl]:
+        alike: list[finding.OutlineControl] = []
         cursor = None
         for _ in range(_MOST_OUTLINES):
             seen = await self.ok(
@@ -75,7 +75,7 @@ class View:
                 known.append(control.knowing(await self.hands.identify(control.ref)))
         return finding.best_fits(wanted, known)
 
-    async def _plain_text(self, wanted: Identity, box: bool) -> list[finding.Control]:
+    async def _plain_text(self, wanted: Identity, box: bool) -> list[finding.OutlineControl]:
         """The outline gives refs only to controls, and a search gives them to any words."""
         for words in dict.fromkeys([wanted.name, *wanted.name.split()[: int(box)]]):
             found = await self.ok("browse_find", {"text": words})

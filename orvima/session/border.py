@@ -3,13 +3,13 @@
 import attrs
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.deed import Deed, Tier, always
+from orvima.gate.action import ProposedAction, Tier, always
 from orvima.gate.judge.links import judge_link
 from orvima.gate.leaks import Leaks, site_of
 from orvima.gate.requests import risky_request
-from orvima.gate.sites import Bounds, Site, origin_of
+from orvima.gate.url_policy import Site, UrlPolicy, origin_of
 from orvima.page.effects.tracker import Turn
-from orvima.page.interception import Outbound
+from orvima.page.interception import PausedRequest
 from orvima.redact import shown_url
 from orvima.session.control import Control
 from orvima.session.holds import Holds
@@ -26,17 +26,17 @@ class Border:
     _touches_at_reply: int = 0
 
     @property
-    def bounds(self) -> Bounds:
-        return Bounds(frozenset(self.own_ports), self.allowed)
+    def url_policy(self) -> UrlPolicy:
+        return UrlPolicy(frozenset(self.own_ports), self.allowed)
 
     def refusal(self, url: str, navigates: bool = True) -> OrvimaError | None:
-        return self.bounds.refusal(url, navigates)
+        return self.url_policy.refusal(url, navigates)
 
     def check(self, url: str) -> None:
         if refusal := self.refusal(url):
             raise refusal
 
-    def holds(self, request: Outbound, cause: Turn) -> bool:
+    def holds(self, request: PausedRequest, cause: Turn) -> bool:
         # A pause alone is no taking over: the user may have paused to stop this very request.
         taken_over = self.control.paused_by == "human" and self.control.touches != self._touches_at_reply
         return not taken_over and self.held.take(request, cause)
@@ -53,11 +53,11 @@ class Border:
         if reply["ok"]:
             self._leaks.used.add(site)
 
-    def deeds_of(self, url: str, passwords: set[str]) -> list[Deed]:
+    def actions_of(self, url: str, passwords: set[str]) -> list[ProposedAction]:
         """A URL that a tool is given is judged as a link, and by what it carries."""
-        link = Deed(site=origin_of(url), what=f"open {shown_url(url)}", judge=lambda: judge_link(url))
-        deeds = [risky_request("GET", url, {}, ""), link]
+        link = ProposedAction(site=origin_of(url), what=f"open {shown_url(url)}", judge=lambda: judge_link(url))
+        actions = [risky_request("GET", url, {}, ""), link]
         if carried := self._leaks.carried_by(url, passwords):
             reason = f"The URL would take {carried} to {site_of(url)}, which this session has not used."
-            deeds.append(attrs.evolve(link, judge=always(Tier.OUTWARD, reason)))
-        return [each for each in deeds if each]
+            actions.append(attrs.evolve(link, judge=always(Tier.OUTWARD, reason)))
+        return [each for each in actions if each]

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 import attrs
 
-from orvima.gate.deed import Deed, Verdict
+from orvima.gate.action import ProposedAction, Verdict
 from orvima.gate.ledger import Answer, Question
 
 # Puts a question to the human. None if they could not be asked, or put it aside.
@@ -19,7 +19,7 @@ class Caller:
     # No client is timing the call, so a held one waits for as long as its request lives.
     patient: bool = False
     # Says whether the human's own goal asked for this outward deed. It never sees a destructive one.
-    lifts: Callable[[Deed, Verdict], bool] | None = None
+    preapproves: Callable[[ProposedAction, Verdict], bool] | None = None
     # What would be held is denied instead, and nobody is asked.
     reads_only: bool = False
     # The journal's id of the run that its steps belong to.

@@ -8,10 +8,10 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError, Reply
+from orvima.gate.action import ProposedAction, Tier, Verdict
 from orvima.gate.actor import Gate
-from orvima.gate.deed import Deed, Tier, Verdict
-from orvima.gate.ledger import Question, Request
-from orvima.redact import Vaulted, mask_known
+from orvima.gate.ledger import Approval, Question
+from orvima.redact import StoredSecret, mask_known
 from orvima.session.caller import Caller
 from orvima.settings import Settings
 
@@ -37,7 +37,7 @@ class Clearance:
     approved: bool = False
     # A human looked at this very call, so its requests need no second look.
     vouched_for: bool = False
-    awaited: Request | None = None
+    awaited: Approval | None = None
     _deadline: float | None = None
     _floor: trio.Lock | None = None
 
@@ -57,7 +57,7 @@ class Clearance:
 
     async def passes(
         self,
-        deeds: Sequence[Deed],
+        actions: Sequence[ProposedAction],
         *,
         subject: Hashable,
         tab: str | None,
@@ -69,20 +69,20 @@ class Clearance:
 
         `covered` is the tier of an approval that this call only completes.
         """
-        deed, verdict = await self.gate.judge(deeds)
+        action, verdict = await self.gate.judge(actions)
         self._note(verdict, "allowed")
         if verdict.tier.held:
-            deed = _without(deed, self.passwords)
-        question = Question(self.session, self.tool, deed, verdict, args, subject, tab)
+            action = _without(action, self.passwords)
+        question = Question(self.session, self.tool, action, verdict, args, subject, tab)
         if self.awaited and self.awaited.question.key != question.key:
             self.withdraw()  # It was approved as something else.
-        if covered.held and verdict.tier <= covered and not verdict.degraded and not deed.sends:
+        if covered.held and verdict.tier <= covered and not verdict.degraded and not action.sends:
             return self._let_through(attrs.evolve(verdict, tier=covered), "approved")
         if not verdict.tier.held:
             return True
         if self.caller.reads_only:
             raise self._refusal("denied", question, "This task may only read, so nothing was done.")
-        if verdict.tier is Tier.OUTWARD and self.caller.lifts and self.caller.lifts(deed, verdict):
+        if verdict.tier is Tier.OUTWARD and self.caller.preapproves and self.caller.preapproves(action, verdict):
             return self._let_through(verdict, "lifted by the goal")
         request = await self.gate.present(question, self.settings.approval_ttl)
         if request is None or request.state == "approved":
@@ -97,10 +97,12 @@ class Clearance:
         await self.await_answer(request)
         return False
 
-    async def summon(self, deed: Deed, tab: str | None) -> None:
+    async def ask_for_help(self, action: ProposedAction, tab: str | None) -> None:
         """Ask the human to do something, and return once they say that they have."""
         verdict = Verdict(Tier.SAFE, "This needs a person.")
-        question = Question(self.session, self.tool, _without(deed, self.passwords), verdict, tab=tab, errand=True)
+        question = Question(
+            self.session, self.tool, _without(action, self.passwords), verdict, tab=tab, asks_for_help=True
+        )
         while (request := await self.gate.present(question, self.settings.approval_ttl)) and request.state == "waiting":
             await self.await_answer(request, "They have not said that it is done. Tell them, then call this again.")
         if not request or request.state == "denied":
@@ -121,7 +123,7 @@ class Clearance:
         self.approved, self.vouched_for = True, decision == "approved"
         return True
 
-    async def await_answer(self, request: Request, advice: str = _CALL_AGAIN) -> None:
+    async def await_answer(self, request: Approval, advice: str = _CALL_AGAIN) -> None:
         """Raises `held` if none comes in time."""
         self.leave_floor()
         self.awaited = request
@@ -138,7 +140,7 @@ class Clearance:
         if request.state in ("waiting", "expired"):
             raise self._refusal("held", request.question, advice)
 
-    async def _ask(self, request: Request) -> None:
+    async def _ask(self, request: Approval) -> None:
         if not self.caller.ask or request.asked:
             return
         request.asked = True
@@ -161,11 +163,11 @@ class Clearance:
         )
 
 
-def _without(deed: Deed, passwords: Collection[str]) -> Deed:
+def _without(action: ProposedAction, passwords: Collection[str]) -> ProposedAction:
     """The question may pass through the client, which is never told a secret.
 
     What the agent itself typed as a password is left, or it could hide any value by typing that first.
     """
-    mask = partial(mask_known, passwords=[each for each in passwords if isinstance(each, Vaulted)])
-    sends = {name: mask(value) for name, value in deed.sends.items()}
-    return attrs.evolve(deed, what=mask(deed.what), setting=mask(deed.setting), sends=sends)
+    mask = partial(mask_known, passwords=[each for each in passwords if isinstance(each, StoredSecret)])
+    sends = {name: mask(value) for name, value in action.sends.items()}
+    return attrs.evolve(action, what=mask(action.what), nearby_text=mask(action.nearby_text), sends=sends)

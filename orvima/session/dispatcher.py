@@ -13,9 +13,9 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError, Reply, expected
+from orvima.gate.action import ProposedAction
 from orvima.gate.actor import Gate
-from orvima.gate.deed import Deed
-from orvima.gate.sites import Bounds
+from orvima.gate.url_policy import UrlPolicy
 from orvima.journal import Intent, Journal, Step
 from orvima.page.effects.tracker import Turn as InputTurn
 from orvima.page.reading.targets import ByRef
@@ -23,10 +23,10 @@ from orvima.session.attempt import Attempt
 from orvima.session.caller import Caller
 from orvima.session.clearance import Clearance
 from orvima.session.control import Turn
-from orvima.session.record import masked, outcome_of, scrubbed
+from orvima.session.redaction import masked, outcome_of, scrubbed
 from orvima.session.screening import Screening
+from orvima.session.secrets import with_secrets
 from orvima.session.session import Session
-from orvima.session.unlocking import unlocked
 from orvima.settings import Settings
 from orvima.tools.call import A, Call, Progress, Steering, no_progress
 from orvima.tools.catalog import tools_of
@@ -55,8 +55,8 @@ class Dispatcher:
         return self.session
 
     @property
-    def bounds(self) -> Bounds:
-        return self.screening.border.bounds
+    def url_policy(self) -> UrlPolicy:
+        return self.screening.border.url_policy
 
     def acting_for(self, caller: Caller) -> "Dispatcher":
         """The same session, with this caller's way of reaching the human. Calls within calls inherit it."""
@@ -71,14 +71,14 @@ class Dispatcher:
         element = await (await self.session.pick_tab(self.settings, None)).ask(ByRef(ref))
         return element.identity | {"secret": element.secret}
 
-    async def rehearse(self, name: str, args: object, turn: InputTurn) -> list[Deed]:
+    async def rehearse(self, name: str, args: object, turn: InputTurn) -> list[ProposedAction]:
         """What a call of any toolset would do. It is not made."""
         parsed = (self if name in self.tools else attrs.evolve(self, tools=tools_of(["all"]))).tool(name).parse(args)
         tab, elements = None, []
         if isinstance(parsed, PageArgs) and not parsed.addresses():
             tab = await self.session.pick_tab(self.settings, parsed.tab)
             elements = [await tab.ask(target) for target in parsed.targets()]
-        return await self.screening.deeds(parsed, Call(self, turn, no_progress, tab, elements))
+        return await self.screening.proposed_actions(parsed, Call(self, turn, no_progress, tab, elements))
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
         return self.session.helper(kind, self.settings)
@@ -117,13 +117,13 @@ class Dispatcher:
         self.screening.border.note(reply.get("url") or (attempt.tab.url if attempt.tab else name), reply)
         if self.screening.border.held.open:
             reply = finished(reply | {"held_requests": self.screening.news(attempt, reply)})
-        return masked(reply, self.session.owner.passwords)
+        return masked(reply, self.session.services.passwords)
 
     def _clearance(self, tool: str) -> Clearance:
-        return Clearance(self.gate, self.settings, self.caller, self.session.id, tool, self.session.owner.passwords)
+        return Clearance(self.gate, self.settings, self.caller, self.session.id, tool, self.session.services.passwords)
 
-    async def summon(self, tool: str, deed: Deed, tab: str | None) -> None:
-        await self._clearance(tool).summon(deed, tab)
+    async def ask_for_help(self, tool: str, action: ProposedAction, tab: str | None) -> None:
+        await self._clearance(tool).ask_for_help(action, tab)
 
     async def _run(self, attempt: Attempt, progress: Progress) -> Reply:
         if attempt.tool.effect is Effect.STEERS:  # Stopping must not wait for the disk; it is recorded after.
@@ -141,7 +141,7 @@ class Dispatcher:
         else:
             call = attrs.evolve(call, approved=attempt.clearance.approved or not gated)
             handler = partial(
-                attempt.tool.handler, call, await unlocked(attempt.args, call, self.session.owner.passwords)
+                attempt.tool.handler, call, await with_secrets(attempt.args, call, self.session.services.passwords)
             )
             reply = await (screening.watched(attempt, call, handler) if gated else handler())
         return {"ok": True} | reply
@@ -160,12 +160,12 @@ class Dispatcher:
             if not attempt.repeats:
                 attempt.elements = [await tab.ask(target) for target in args.targets()]
                 attempt.turn.aim_at(attempt.elements, tab.id)
-                session.owner.passwords.update(text for text in args.passwords(attempt.elements) if len(text) > 2)
+                session.services.passwords.update(text for text in args.passwords(attempt.elements) if len(text) > 2)
                 attempt.repeats = border.held.set_off_by(tab.id, attempt.meaning) if border.held.open else None
         return Call(self, attempt.turn, progress, attempt.tab, attempt.elements)
 
     async def _record_intent(self, attempt: Attempt) -> None:
-        passwords, elements = self.session.owner.passwords, attempt.elements
+        passwords, elements = self.session.services.passwords, attempt.elements
         intent = Intent(
             self.session.id,
             attempt.tool.name,
@@ -185,7 +185,7 @@ class Dispatcher:
             if attempt.step is None:
                 await self._record_intent(attempt)
             assert attempt.step
-            outcome, verdict = scrubbed([outcome_of(reply), attempt.clearance.record], self.session.owner.passwords)
+            outcome, verdict = scrubbed([outcome_of(reply), attempt.clearance.record], self.session.services.passwords)
             await self.journal.finish(attempt.step, outcome, verdict, (trio.current_time() - attempt.started) * 1000)
         except Exception as error:  # The caller must still hear what happened.
             log.warning("A step's outcome was not recorded: %s", error, exc_info=not expected(error))

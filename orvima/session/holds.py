@@ -10,12 +10,12 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError
-from orvima.gate.deed import Deed, Tier
+from orvima.gate.action import ProposedAction, Tier
 from orvima.gate.requests import risky_request
 from orvima.journal import Journal
 from orvima.journal.verdicts import amend_verdict
 from orvima.page.effects.tracker import Turn
-from orvima.page.interception import Outbound
+from orvima.page.interception import PausedRequest
 from orvima.redact import mask_known
 from orvima.session.caller import Caller
 from orvima.session.clearance import Clearance
@@ -48,8 +48,8 @@ class Hold:
     """One call's held requests of one kind, for one site. The human's answer covers those that follow too."""
 
     source: Source
-    deed: Deed
-    requests: list[Outbound]
+    action: ProposedAction
+    requests: list[PausedRequest]
     clearance: Clearance
     state: Literal["waiting", "sent", "denied", "dropped", "lost"] = "waiting"
     settled: trio.Event = attrs.Factory(trio.Event)
@@ -60,11 +60,11 @@ class Hold:
 
     @property
     def tab(self) -> str:
-        return self.requests[0].wire.tab_id
+        return self.requests[0].interception.tab_id
 
     @property
     def line(self) -> str:
-        return f"{self.deed.what.removeprefix('send ')} on {self.deed.site}"
+        return f"{self.action.what.removeprefix('send ')} on {self.action.site}"
 
 
 @attrs.define
@@ -83,19 +83,19 @@ class Holds:
         mine = (each for each in self.open if each.tab == tab and name in each.source.names)
         return next((each for each in mine if each.state == "waiting" or each.awaits_repeat), None)
 
-    def take(self, request: Outbound, cause: Turn) -> bool:
+    def take(self, request: PausedRequest, cause: Turn) -> bool:
         source = self._sources.get(cause)
         if not source:
             return False
-        rival = self._unvouched(request.wire.suspects, source)
-        if source.vouches(late=not request.wire.acting) and not rival:
+        rival = self._unvouched(request.interception.suspects, source)
+        if source.vouches(late=not request.interception.acting) and not rival:
             return False
-        deed = risky_request(request.method, request.url, request.headers, request.body)
-        if deed is None:
+        action = risky_request(request.method, request.url, request.headers, request.body)
+        if action is None:
             return False
-        hold = next((each for each in reversed(source.holds) if _kind(each.deed) == _kind(deed)), None)
-        if hold is None or (hold.state == "sent" and self._unvouched(request.wire.timers_due, source)):
-            self._open(source, deed, request, rival)
+        hold = next((each for each in reversed(source.holds) if _kind(each.action) == _kind(action)), None)
+        if hold is None or (hold.state == "sent" and self._unvouched(request.interception.timers_due, source)):
+            self._open(source, action, request, rival)
             return True
         if hold.state == "waiting":
             hold.requests.append(request)
@@ -108,11 +108,11 @@ class Holds:
         sources = (self._sources.get(each) for each in reversed(turns))
         return next((each for each in sources if each and each is not latest and not each.vouches(late=True)), None)
 
-    def _open(self, source: Source, deed: Deed, request: Outbound, rival: Source | None) -> None:
+    def _open(self, source: Source, action: ProposedAction, request: PausedRequest, rival: Source | None) -> None:
         also = f", and may be the late effect of {rival.what}" if rival else ""
-        setting = f"It came after {source.what}{also}. Your answer covers any like it that follow from that."
+        nearby_text = f"It came after {source.what}{also}. Your answer covers any like it that follow from that."
         clearance = source.clearance.afresh(Caller(patient=True, reads_only=source.clearance.caller.reads_only))
-        hold = Hold(source, attrs.evolve(deed, setting=setting), [request], clearance)
+        hold = Hold(source, attrs.evolve(action, nearby_text=nearby_text), [request], clearance)
         source.holds.append(hold)
         self.open = [*self.open[1 - _MOST_HOLDS :], hold]
         if not clearance.gate.attend(partial(self._see_through, hold)):
@@ -125,7 +125,7 @@ class Holds:
             with suppress(OSError):  # The browser has just gone.
                 guard.enter_context(hold.requests[0].session.connection.failing_closed())
             await trio.sleep(_GATHER_SECONDS)
-            if hold.requests[0].wire.cause is None:
+            if hold.requests[0].interception.cause is None:
                 _settle(hold, "sent")
                 return
             async with trio.open_nursery() as nursery:
@@ -141,16 +141,16 @@ class Holds:
                 await self.journal.write(partial(amend_verdict, step=hold.source.step, verdict=hold.clearance.record))
 
 
-def _kind(deed: Deed) -> Hashable:
-    return deed.site, deed.judge().reason
+def _kind(action: ProposedAction) -> Hashable:
+    return action.site, action.judge().reason
 
 
 async def _ask(hold: Hold) -> None:
     more = f", and {len(hold.requests) - 1} more with it" if len(hold.requests) > 1 else ""
-    sends = {name: mask_known(value, hold.clearance.passwords) for name, value in hold.deed.sends.items()}
-    deed = attrs.evolve(hold.deed, what=hold.deed.what + more, sends=sends)
+    sends = {name: mask_known(value, hold.clearance.passwords) for name, value in hold.action.sends.items()}
+    action = attrs.evolve(hold.action, what=hold.action.what + more, sends=sends)
     try:
-        while not await hold.clearance.passes([deed], subject=hold, tab=hold.tab):
+        while not await hold.clearance.passes([action], subject=hold, tab=hold.tab):
             pass
     except OrvimaError as error:
         _settle(hold, "denied" if error.code == "denied" else "dropped")

@@ -9,7 +9,7 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.deed import Deed, Tier
+from orvima.gate.action import ProposedAction, Tier
 from orvima.page.actions.action import Resume
 from orvima.page.actions.navigation import OpenDialog
 from orvima.page.reading.screenshot import Screenshot
@@ -42,20 +42,20 @@ class Screening:
     def floor_of(self, tab: Tab) -> trio.Lock:
         return self._floors.setdefault(tab, trio.Lock())
 
-    async def deeds(self, args: Args, call: Call) -> list[Deed]:
-        links = (deed for url in args.addresses() for deed in self.border.deeds_of(url, self.passwords))
-        return [*await args.deeds(call), *links]
+    async def proposed_actions(self, args: Args, call: Call) -> list[ProposedAction]:
+        links = (action for url in args.addresses() for action in self.border.actions_of(url, self.passwords))
+        return [*await args.proposed_actions(call), *links]
 
     async def passes(self, attempt: Attempt, call: Call) -> bool:
         """False if the human was waited for, so that the call must be resolved and screened again."""
         self._source(attempt)
-        deeds = await self.deeds(attempt.args, call)
-        if not deeds:
+        actions = await self.proposed_actions(attempt.args, call)
+        if not actions:
             return True
         dialog, tier = self._opened.pop(attempt.tab_id, (None, Tier.SAFE))
         covered = tier if dialog and call.tab and dialog is await call.ask(OpenDialog()) else Tier.SAFE
         return await attempt.clearance.passes(
-            deeds,
+            actions,
             args=attempt.binding_args,
             subject=attempt.subject,
             tab=attempt.tab_id,

@@ -9,9 +9,9 @@ import attrs
 import trio
 
 from orvima.actors import Actor, Supervisor, open_supervisor
-from orvima.cdp.keeper import BrowserKeeper
+from orvima.cdp.pool import BrowserPool
 from orvima.errors import OrvimaError, Reply
-from orvima.page.state.page import Owner
+from orvima.page.state.page import SessionServices
 from orvima.page.state.refs import Refs
 from orvima.page.tab import Tab
 from orvima.session.control import Control
@@ -110,13 +110,13 @@ class _Close:
 
 
 class Session(Actor[Tabs]):
-    def __init__(self, session_id: str, keeper: BrowserKeeper, settings: Settings) -> None:
+    def __init__(self, session_id: str, pool: BrowserPool, settings: Settings) -> None:
         super().__init__(f"session {session_id}")
         self.id = session_id
-        self.keeper = keeper
+        self.pool = pool
         self.control = Control()
         self.download_dir = settings.download_dir
-        self.owner = Owner(Refs(), set(), self._adopt, lambda: self.download_dir)
+        self.services = SessionServices(Refs(), set(), self._adopt, lambda: self.download_dir)
         # What the dashboard calls it. Its front door sets this.
         self.label = ""
         self._tabs: Tabs | None = None
@@ -143,7 +143,7 @@ class Session(Actor[Tabs]):
             helper = self._helpers[kind] = self._supervisor.start(kind(settings))
         return helper
 
-    def glance(self) -> tuple[list[Tab], Tab | None]:
+    def open_tabs(self) -> tuple[list[Tab], Tab | None]:
         """The open tabs and the current one, for a viewer: it does not wait, and changes nothing."""
         if not self._tabs:
             return [], None
@@ -158,7 +158,7 @@ class Session(Actor[Tabs]):
 
     @property
     def worth_keeping(self) -> bool:
-        return self._tabs_made > 0 or bool(self._helpers) or self.control.paused or self.keeper.asking_user
+        return self._tabs_made > 0 or bool(self._helpers) or self.control.paused or self.pool.asking_user
 
     def _adopt(self, target_id: str) -> str:
         tab_id = self.next_tab_id()

@@ -7,11 +7,11 @@ import attrs
 import trio
 
 from orvima.actors import Supervisor
+from orvima.cdp.attachment import stalled
 from orvima.cdp.browser import Browser
-from orvima.cdp.visit import stalled
 from orvima.errors import OrvimaError
-from orvima.page.tab import Greet, Tab
-from orvima.session.choosing import candidates, choose
+from orvima.page.tab import AwaitPage, Tab
+from orvima.session.users_tabs import candidates, choose
 from orvima.settings import Launch
 
 if TYPE_CHECKING:
@@ -58,11 +58,11 @@ class Tabs:
         if self.browser:
             return self.browser
         began = trio.current_time()
-        browser = self.browser = await self.session.keeper.acquire(self.launch, self.session.id)
+        browser = self.browser = await self.session.pool.acquire(self.launch, self.session.id)
         self._spent = trio.current_time() - began
         stranded, self._stranded = self._stranded, []
         for tab in stranded:
-            if tab.target_id in browser.targets and tab.target_id not in browser.held:
+            if tab.target_id in browser.targets and tab.target_id not in browser.claimed:
                 self.make_current(self.add(tab.id, tab.target_id, users_own=tab.users_own))
         if stranded and stranded[-1].id not in self.by_id:
             raise _current_closed(stranded[-1])
@@ -74,7 +74,7 @@ class Tabs:
 
     def add(self, tab_id: str, target_id: str, *, users_own: bool = False) -> Tab:
         assert self.browser
-        tab = Tab(tab_id, self.browser, target_id, self.session.owner, users_own=users_own)
+        tab = Tab(tab_id, self.browser, target_id, self.session.services, users_own=users_own)
         self.by_id[tab_id] = self.supervisor.start(tab)
         self.recent.insert(0, tab)
         return tab
@@ -109,7 +109,9 @@ class Tabs:
         browser = await self.connect()
         await browser.refresh()
         try:
-            info = choose(candidates(browser, self.session.owner.border), text, extension=self.launch.extension)
+            info = choose(
+                candidates(browser, self.session.services.request_filter), text, extension=self.launch.extension
+            )
             self.make_current(await self._take(info["targetId"]))
         except OrvimaError:
             if not if_there:
@@ -123,7 +125,7 @@ class Tabs:
         tab = self._tab_of(target_id) or self.add(self.session.next_tab_id(), target_id, users_own=True)
         try:
             with trio.move_on_after(self._patience):
-                await tab.ask(Greet())
+                await tab.ask(AwaitPage())
                 return tab
             stage = "its page did not answer. It may be hung, asleep or showing a dialog; ask the user to look at it"
             raise stalled("to the tab", self.launch.attach_timeout, stage)
@@ -138,8 +140,12 @@ class Tabs:
         await self.rejoin()
         await self.take_named()
         if self.launch.extension:
-            for info in candidates(browser := await self.connect(), self.session.owner.border):
-                if info.get("shared") and info["targetId"] not in browser.held and not self._tab_of(info["targetId"]):
+            for info in candidates(browser := await self.connect(), self.session.services.request_filter):
+                if (
+                    info.get("shared")
+                    and info["targetId"] not in browser.claimed
+                    and not self._tab_of(info["targetId"])
+                ):
                     self.recent.remove(self.add(self.session.next_tab_id(), info["targetId"], users_own=True))
         if self.browser:
             await self.browser.refresh()
@@ -191,7 +197,7 @@ class Tabs:
         for tab in self.by_id.values():
             if not tab.users_own and (not tab.browser.visible or tab.url == "about:blank"):
                 tab.browser.close_target(tab.target_id)
-        self.session.keeper.release(self.session.id)
+        self.session.pool.release(self.session.id)
 
 
 def _way(launch: Launch) -> str | None:

@@ -7,8 +7,8 @@ import attrs
 
 from orvima.actors import Actor, Message
 from orvima.errors import Reply
-from orvima.gate.deed import Deed
-from orvima.gate.sites import Bounds
+from orvima.gate.action import ProposedAction
+from orvima.gate.url_policy import UrlPolicy
 from orvima.journal import Step
 from orvima.page.effects.tracker import Turn
 from orvima.page.reading.targets import Element
@@ -26,7 +26,7 @@ async def no_progress(message: str) -> None:
     pass
 
 
-class Tabs(Protocol):
+class SessionTabs(Protocol):
     async def pick_tab(self, settings: Settings, tab_id: str | None) -> Tab: ...
 
     async def open_tab(self, settings: Settings, *, current: bool) -> Tab: ...
@@ -45,10 +45,10 @@ class Dispatch(Protocol):
     def settings(self) -> Settings: ...
 
     @property
-    def tabs(self) -> Tabs: ...
+    def tabs(self) -> SessionTabs: ...
 
     @property
-    def bounds(self) -> Bounds: ...
+    def url_policy(self) -> UrlPolicy: ...
 
     async def call(self, name: str, args: object = None) -> Reply: ...
 
@@ -56,12 +56,12 @@ class Dispatch(Protocol):
 
     async def identify(self, ref: str) -> Reply: ...
 
-    async def rehearse(self, name: str, args: object, turn: Turn) -> list[Deed]: ...
+    async def rehearse(self, name: str, args: object, turn: Turn) -> list[ProposedAction]: ...
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
         """The session's one actor of this kind, started at first use. A toolset keeps its state and workers there."""
 
-    async def summon(self, tool: str, deed: Deed, tab: str | None) -> None:
+    async def ask_for_help(self, tool: str, action: ProposedAction, tab: str | None) -> None:
         """Ask the human to do something, and return once they say that they have."""
 
     def check(self, name: str, args: object) -> None: ...

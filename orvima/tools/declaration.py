@@ -10,7 +10,7 @@ import attrs
 import pydantic
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.deed import Deed
+from orvima.gate.action import ProposedAction
 from orvima.page.reading.targets import Element, Target
 from orvima.tools.call import Call
 from orvima.tools.decoding import check_shape, decoded
@@ -43,7 +43,7 @@ class Args(pydantic.BaseModel):
         """The URLs that the call would fetch. The dispatcher checks that each is allowed, and judges it as a link."""
         return ()
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         """What the call would do, for the gate. It may read the page, and must change nothing."""
         return ()
 

@@ -8,9 +8,9 @@ import pydantic
 from pydantic import Field
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate import acts
-from orvima.gate.deed import Deed, Tier, always
-from orvima.gate.judge import Scene, concepts
+from orvima.gate import page_input
+from orvima.gate.action import ProposedAction, Tier, always
+from orvima.gate.judge import ElementContext, concepts
 from orvima.gate.judge.lexicon import spaced
 from orvima.page.keys import Chord, character_key, parse_chord
 from orvima.tools.browse.arguments import Short
@@ -46,13 +46,13 @@ class Described(pydantic.BaseModel):
     value: Words = ""
     accept: bool = True
 
-    def scene(self, tool: str, page_url: str) -> Scene:
+    def element_context(self, tool: str, page_url: str) -> ElementContext:
         clicked = tool in _CLICKS
         words = " ".join(_SYNTAX.sub("", spaced(self.selector).lower()).split())
         role = self.role or ("button" if clicked else "textbox")
         method = (self.form_method or "").lower()
         takes_text = role in ("textbox", "searchbox")
-        return Scene(
+        return ElementContext(
             role=role,
             name=self.label or (self.text[:200] if clicked else "") or words,
             hints=words,
@@ -64,24 +64,24 @@ class Described(pydantic.BaseModel):
             method=method if role == "button" else "",
             deferred=bool(method),
             takes_text=takes_text,
-            partner=Scene(around=self.context, url=page_url, method=method) if takes_text and method else None,
+            partner=ElementContext(around=self.context, url=page_url, method=method) if takes_text and method else None,
         )
 
-    def deed(self, tool: str, page_url: str) -> Deed:
-        scene = self.scene(tool, page_url)
+    def action(self, tool: str, page_url: str) -> ProposedAction:
+        context = self.element_context(tool, page_url)
         if tool in _CLICKS:
-            return acts.clicking(scene)
+            return page_input.clicking(context)
         if tool == "browse_set_files":
-            return acts.attaching(scene, [])
+            return page_input.attaching(context, [])
         if tool == "browse_select":
-            return acts.choosing(scene, self.value)
+            return page_input.choosing(context, self.value)
         if tool == "browse_dialog" and self.accept:
-            return acts.accepting(scene.url, scene.title, "confirm", self.context or self.label)
+            return page_input.accepting(context.url, context.title, "confirm", self.context or self.label)
         if tool == "browse_press":
-            return acts.pressing(scene, parse_chord(self.key))
+            return page_input.pressing(context, parse_chord(self.key))
         if tool == "browse_type" and not {"\n", "\r"}.isdisjoint(self.text):
-            return acts.pressing(scene, Chord(character_key("\n")))
-        return acts.harmless(scene.url, tool.removeprefix("browse_"), "It submits nothing.")
+            return page_input.pressing(context, Chord(character_key("\n")))
+        return page_input.harmless(context.url, tool.removeprefix("browse_"), "It submits nothing.")
 
 
 def _parsed(given: object) -> object:
@@ -97,13 +97,13 @@ class ActionArgs(Args):
     page_url: Words = ""
 
 
-async def _deeds(call: Call, tool: str, args: Reply, page_url: str) -> tuple[Sequence[Deed], bool]:
+async def _actions(call: Call, tool: str, args: Reply, page_url: str) -> tuple[Sequence[ProposedAction], bool]:
     """What the call would do, and whether that was read from an open page."""
     if tool == "browse_batch":
         call.dispatcher.browsing().check(tool, args)
         steps = [step for step in args["steps"] if step["tool"] != tool]
-        each = [await _deeds(call, step["tool"], step.get("args") or {}, page_url) for step in steps]
-        return [deed for deeds, _ in each for deed in deeds], all(live for _, live in each)
+        each = [await _actions(call, step["tool"], step.get("args") or {}, page_url) for step in steps]
+        return [action for actions, _ in each for action in actions], all(live for _, live in each)
     if tool not in _DESCRIBABLE:
         return await call.dispatcher.rehearse(tool, args, call.turn), True
     described = not args.keys().isdisjoint(("label", "name", "role", "context")) or (tool in _CLICKS and "text" in args)
@@ -114,18 +114,18 @@ async def _deeds(call: Call, tool: str, args: Reply, page_url: str) -> tuple[Seq
             if error.code != "not_found" or not args.get("selector"):
                 raise
     try:
-        return [Described.model_validate(args).deed(tool, page_url)], False
+        return [Described.model_validate(args).action(tool, page_url)], False
     except pydantic.ValidationError as error:
         problem = error.errors()[0]
         raise OrvimaError("bad_argument", f"args.{problem['loc'][0]}: {problem['msg']}.") from None
 
 
-async def _riskiest(call: Call, args: ActionArgs) -> tuple[Deed, Reply]:
-    deeds, live = await _deeds(call, args.tool, args.args, args.page_url)
-    nothing = Deed(site="", what=args.tool, judge=_NOTHING)
-    deed, verdict = max(((each, each.judge()) for each in deeds or [nothing]), key=lambda pair: pair[1].tier)
+async def _riskiest(call: Call, args: ActionArgs) -> tuple[ProposedAction, Reply]:
+    actions, live = await _actions(call, args.tool, args.args, args.page_url)
+    nothing = ProposedAction(site="", what=args.tool, judge=_NOTHING)
+    action, verdict = max(((each, each.judge()) for each in actions or [nothing]), key=lambda pair: pair[1].tier)
     note = None if live else "Judged from the arguments alone. On a page, the element's setting counts too."
-    return deed, {"tier": verdict.tier.word, "held": verdict.tier.held, "reason": verdict.reason, "note": note}
+    return action, {"tier": verdict.tier.word, "held": verdict.tier.held, "reason": verdict.reason, "note": note}
 
 
 @tool(
@@ -140,8 +140,13 @@ async def classify(call: Call, args: ActionArgs) -> Reply:
 
 @tool("gate_describe_action", Effect.READS, "Show what your user would be asked about a call, without making it.")
 async def describe_action(call: Call, args: ActionArgs) -> Reply:
-    deed, verdict = await _riskiest(call, args)
-    return {"site": deed.site, "what": deed.what, "setting": deed.setting, "sends": dict(deed.sends)} | verdict
+    action, verdict = await _riskiest(call, args)
+    return {
+        "site": action.site,
+        "what": action.what,
+        "setting": action.nearby_text,
+        "sends": dict(action.sends),
+    } | verdict
 
 
 class ConceptArgs(Args):

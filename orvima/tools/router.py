@@ -13,7 +13,7 @@ from orvima.page.reading.targets import Element
 from orvima.recipes.recording import record
 from orvima.recipes.replay import Replay
 from orvima.recipes.router import MAX_GOAL, Route, route
-from orvima.recipes.shelf import Shelf
+from orvima.recipes.store import RecipeStore
 from orvima.settings import Settings
 from orvima.tools.browse.arguments import Short
 from orvima.tools.call import Call
@@ -25,7 +25,7 @@ Slots = Annotated[dict[Short, Annotated[str, Field(max_length=100_000)]], Field(
 
 @tool("goal_list_recipes", Effect.READS, "List the saved recipes, with the goals that each fits and its slots.")
 async def list_recipes(call: Call, args: Args) -> Reply:
-    entries = await trio.to_thread.run_sync(Shelf.of(call.dispatcher.settings).entries)
+    entries = await trio.to_thread.run_sync(RecipeStore.of(call.dispatcher.settings).entries)
     note = "" if entries else "There are none. Do an errand, then use goal_save_recipe."
     return {"recipes": [each.facts() for each in entries], "note": note}
 
@@ -42,8 +42,8 @@ class GoalArgs(_SlotArgs):
     goal: Annotated[str, Field(min_length=1, max_length=MAX_GOAL)]
 
     async def route(self, call: Call) -> Route:
-        shelf = Shelf.of(call.dispatcher.settings)
-        return await trio.to_thread.run_sync(lambda: route(self.goal, shelf.entries(), self.slots))
+        recipe_store = RecipeStore.of(call.dispatcher.settings)
+        return await trio.to_thread.run_sync(lambda: route(self.goal, recipe_store.entries(), self.slots))
 
 
 @tool("goal_route", Effect.READS, "Say which reviewed recipe a goal would run, and with what values. Runs nothing.")
@@ -126,7 +126,7 @@ async def save_recipe(call: Call, args: SaveArgs) -> Reply:
     history = await call.dispatcher.history(None, _HISTORY)
     saves = [at for at, step in enumerate(history) if step.tool == save_recipe.name and (step.outcome or {}).get("ok")]
     recipe = record(args.name, history[saves[-1] if saves else 0 :], args.goal, args.slots)
-    entry = await trio.to_thread.run_sync(Shelf.of(call.dispatcher.settings).save, args.name, recipe)
+    entry = await trio.to_thread.run_sync(RecipeStore.of(call.dispatcher.settings).save, args.name, recipe)
     note = f"It runs once your user has reviewed it: `orvima recipe review {entry.name}`, or in the dashboard."
     return entry.facts() | {"path": str(entry.path), "note": note}
 

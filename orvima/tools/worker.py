@@ -26,7 +26,7 @@ from orvima.tools.extras import Extra
 R = TypeVar("R")
 
 
-class Worker(Actor["_Bench"]):
+class Worker(Actor["_WorkerState"]):
     """A toolset subclasses this, and gets its session's one from `call.dispatcher.helper`."""
 
     extra: ClassVar[Extra]
@@ -47,26 +47,26 @@ class Worker(Actor["_Bench"]):
         return await self.ask(_Job(job, seconds, advice))
 
     @asynccontextmanager
-    async def open(self) -> AsyncIterator["_Bench"]:
-        bench = _Bench(self)
+    async def open(self) -> AsyncIterator["_WorkerState"]:
+        state = _WorkerState(self)
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._watch_idleness, bench)
-                yield bench
+                nursery.start_soon(self._watch_idleness, state)
+                yield state
                 nursery.cancel_scope.cancel()
         finally:
-            await bench.clear()
+            await state.clear()
 
-    async def _watch_idleness(self, bench: "_Bench") -> None:
+    async def _watch_idleness(self, state: "_WorkerState") -> None:
         while True:
-            with bench.idle:
+            with state.idle:
                 await trio.sleep_forever()
-            bench.idle = trio.CancelScope()
+            state.idle = trio.CancelScope()
             self.mailbox.tell(_Rest())
 
 
 @attrs.define
-class _Bench:
+class _WorkerState:
     worker: Worker
     process: trio.Process | None = None
     # Expires when the process has had nothing to do for long enough.
@@ -91,35 +91,35 @@ class _Job(Generic[R]):
     seconds: float
     advice: str
 
-    async def handle(self, bench: _Bench) -> R:
-        bench.idle.deadline, outcome = math.inf, None
+    async def handle(self, state: _WorkerState) -> R:
+        state.idle.deadline, outcome = math.inf, None
         try:
             with trio.move_on_after(self.seconds):
-                outcome = await _exchange(await bench.ready(), self.job)
+                outcome = await _exchange(await state.ready(), self.job)
         except (trio.BrokenResourceError, EOFError):
             raise OrvimaError(
                 "crashed",
-                f"The {bench.worker.name} ended unexpectedly; hub.log may say why. The next call restarts it.",
+                f"The {state.worker.name} ended unexpectedly; hub.log may say why. The next call restarts it.",
             ) from None
         finally:
             if outcome is None:
-                await bench.clear()
-        bench.idle.relative_deadline = bench.worker.idle_seconds
+                await state.clear()
+        state.idle.relative_deadline = state.worker.idle_seconds
         match outcome:
             case ("done", result):
                 return cast(R, result)
             case ("failed", code, message, facts):
                 raise OrvimaError(code, message, **facts)
             case ("unimportable", cause):
-                await bench.clear()  # A new process will see what gets installed.
-                raise OrvimaError("unavailable", f"A library did not load ({cause}). Run: {bench.worker.extra.command}")
+                await state.clear()  # A new process will see what gets installed.
+                raise OrvimaError("unavailable", f"A library did not load ({cause}). Run: {state.worker.extra.command}")
         raise OrvimaError("timeout", f"That took over {self.seconds:g} s and was stopped. {self.advice}".strip())
 
 
 class _Rest:
-    async def handle(self, bench: _Bench) -> None:
-        if bench.idle.deadline == math.inf:  # No job has come since.
-            await bench.clear()
+    async def handle(self, state: _WorkerState) -> None:
+        if state.idle.deadline == math.inf:  # No job has come since.
+            await state.clear()
 
 
 @asynccontextmanager

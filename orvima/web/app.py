@@ -7,20 +7,20 @@ from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
 from orvima.errors import OrvimaError, Reply
-from orvima.web.desk import Desk
+from orvima.web.context import AppState
 from orvima.web.routes import gate, goals, history, sessions, watching
 
 _STATUS = {"bad_argument": 400, "denied": 403, "not_found": 404, "unavailable": 503, "timeout": 504}
 _CODES = {403: "denied", 404: "not_found", 500: "internal"}
 
 
-def build_app(desk: Desk) -> QuartTrio:
+def build_app(app_state: AppState) -> QuartTrio:
     # Windows' registry may call these plain text, and a browser then refuses them.
     for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
         mimetypes.add_type(kind, suffix)
     app = QuartTrio("orvima.web")
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.extensions["desk"] = desk
+    app.extensions["state"] = app_state
     for module in (sessions, watching, gate, goals, history):
         app.register_blueprint(module.routes, url_prefix="/api")
 

@@ -11,14 +11,14 @@ from orvima.errors import OrvimaError, Reply, expected
 from orvima.journal import reading
 from orvima.session.caller import Caller
 from orvima.session.dispatcher import Dispatcher
-from orvima.web.host import Runtime
+from orvima.web.host import RuntimeView
 
 log = logging.getLogger(__name__)
 
 
 @attrs.define
 class Goals:
-    runtime: Runtime
+    runtime: RuntimeView
     nursery: trio.Nursery
     # By session: the last goal's outcome, or None while it is being worked on.
     _outcomes: dict[str, Reply | None] = attrs.Factory(dict)

@@ -20,7 +20,7 @@ from orvima.web.tokens import Role, Tokens
 QUIET_SECONDS = 60.0
 
 
-class Runtime(Protocol):
+class RuntimeView(Protocol):
     @property
     def journal(self) -> Journal: ...
 
@@ -46,7 +46,7 @@ class Opened:
 
 @attrs.define
 class Host:
-    runtime: Runtime
+    runtime: RuntimeView
     tokens: Tokens
     # For when no `orvima serve` is running.
     fallback: Settings

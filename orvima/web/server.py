@@ -12,7 +12,7 @@ from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 
 from orvima.web.app import build_app
-from orvima.web.desk import Desk
+from orvima.web.context import AppState
 from orvima.web.guard import Asgi, Guard
 from orvima.web.host import Host
 
@@ -26,9 +26,9 @@ async def open_web(host: Host, mcp: Asgi) -> AsyncIterator[Callable[[trio.Socket
     config.keep_alive_timeout = 75
     context, ended = WorkerContext(None), trio.Event()
     async with trio.open_nursery() as nursery:
-        desk = Desk(host, nursery)
-        nursery.start_soon(desk.board.run)
-        app = ASGIWrapper(cast(Any, Guard(host.tokens, build_app(desk), mcp)))
+        app_state = AppState(host, nursery)
+        nursery.start_soon(app_state.overview.run)
+        app = ASGIWrapper(cast(Any, Guard(host.tokens, build_app(app_state), mcp)))
 
         async def serve(stream: trio.SocketStream) -> None:
             async with trio.open_nursery() as connection:

@@ -20,7 +20,7 @@ _NOTING_SECONDS = 2.0
 _KINDS = {"down": "mousePressed", "up": "mouseReleased", "move": "mouseMoved"}
 
 
-class Pointer(Args):
+class PointerEvent(Args):
     """`x` and `y` are CSS pixels of the tab's window; `buttons` is as in a DOM event."""
 
     type: Literal["down", "up", "move"]
@@ -44,7 +44,7 @@ class Pointer(Args):
         )
 
 
-class Wheel(Args):
+class WheelEvent(Args):
     type: Literal["wheel"]
     x: float
     y: float
@@ -55,7 +55,7 @@ class Wheel(Args):
         return mouse(page, "mouseWheel", (self.x, self.y), deltaX=self.dx, deltaY=self.dy)
 
 
-class Key(Args):
+class KeyEvent(Args):
     type: Literal["key"]
     key: Annotated[str, Field(min_length=1, max_length=60)]
 
@@ -64,7 +64,7 @@ class Key(Args):
         return last
 
 
-class Text(Args):
+class TextEvent(Args):
     """Pasted, or composed with an input method."""
 
     type: Literal["text"]
@@ -83,7 +83,7 @@ class DialogAnswer(Args):
         return page.session.post("Page.handleJavaScriptDialog", accept=self.accept, promptText=self.text)
 
 
-Event = Annotated[Pointer | Wheel | Key | Text | DialogAnswer, Field(discriminator="type")]
+Event = Annotated[PointerEvent | WheelEvent | KeyEvent | TextEvent | DialogAnswer, Field(discriminator="type")]
 
 
 class Input(Args):
@@ -94,7 +94,7 @@ class Input(Args):
 async def deliver(page: Page, events: Sequence[Event]) -> None:
     """One at a time, since the browser keeps no order between the pointer, keys and text."""
     for number, event in enumerate(events, 1):
-        if event.type == "down" or (isinstance(event, Key) and event.key.lower().endswith("enter")):
+        if event.type == "down" or (isinstance(event, KeyEvent) and event.key.lower().endswith("enter")):
             await _note_passwords(page)
         answered = page.own_dialog if event.type == "dialog" else None
         command = event.send(page)
@@ -117,6 +117,6 @@ async def _note_passwords(page: Page) -> None:
         return
     with trio.move_on_after(_NOTING_SECONDS), suppress(OrvimaError):
         for document in await page.frames.visible(main):
-            page.owner.passwords.update(
-                each for each in (await document.call("secretsHeld"))["values"] if len(each) > 3
+            page.services.passwords.update(
+                each for each in (await document.call("passwordsInPage"))["values"] if len(each) > 3
             )

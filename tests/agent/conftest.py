@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from orvima.agent.goals import pursue
-from orvima.recipes.shelf import Shelf
+from orvima.recipes.store import RecipeStore
 from tests.conftest import headless
 from tests.support.endpoint import Endpoint
 
@@ -25,8 +25,8 @@ def contact(site):
 
 
 @pytest.fixture
-def shelf(tmp_path):
-    return Shelf(tmp_path)
+def recipe_store(tmp_path):
+    return RecipeStore(tmp_path)
 
 
 @pytest.fixture
@@ -50,8 +50,8 @@ def change_settings(driver, **changes):
     driver.dispatcher.settings = driver.dispatcher.settings._replace(**changes)
 
 
-def reviewed(shelf, name, text=None):
+def reviewed(recipe_store, name, text=None):
     if text:
-        shelf.folder.mkdir(parents=True, exist_ok=True)
-        (shelf.folder / f"{name}.toml").write_text(text, encoding="utf-8")
-    return shelf.review(name, shelf.entry(name).digest)
+        recipe_store.folder.mkdir(parents=True, exist_ok=True)
+        (recipe_store.folder / f"{name}.toml").write_text(text, encoding="utf-8")
+    return recipe_store.review(name, recipe_store.entry(name).digest)

@@ -6,10 +6,10 @@ from tests.agent.conftest import reviewed
 from tests.support.driver import ref_in
 
 
-def saved(agent, shelf, goal, **slots):
+def saved(agent, recipe_store, goal, **slots):
     reply = agent.call("goal_save_recipe", name="errand", goal=goal, slots=slots)
     assert reply["ok"], reply
-    return [step.do for step in reviewed(shelf, "errand").recipe.steps]
+    return [step.do for step in reviewed(recipe_store, "errand").recipe.steps]
 
 
 def replayed(agent, goal):
@@ -18,7 +18,7 @@ def replayed(agent, goal):
     return reply["result"]
 
 
-def test_a_form_in_a_new_tab(agent, shelf, site):
+def test_a_form_in_a_new_tab(agent, recipe_store, site):
     site.page("<form action=/found><label>Part <input name=q></label><button>Look up</button></form>", path="/form")
     site.page("<h1>Found</h1>", path="/found")
     page = agent.navigate(url=site.page("<a href=/form target=_blank>Parts</a>", path="/start"))
@@ -27,24 +27,31 @@ def test_a_form_in_a_new_tab(agent, shelf, site):
     agent.fill(selector="input", text="bolt")
     agent.click(selector="button")
     agent.close_tab(index=1)
-    assert saved(agent, shelf, "look up bolt") == ["navigate", "click", "switch_tab", "fill", "click", "close_tab"]
+    assert saved(agent, recipe_store, "look up bolt") == [
+        "navigate",
+        "click",
+        "switch_tab",
+        "fill",
+        "click",
+        "close_tab",
+    ]
     replayed(agent, "look up washer")
     assert site.requests("GET", "/found")[-1][1] == "/found?q=washer"
     assert [tab["url"].rpartition("/")[2] for tab in agent.list_tabs()["tabs"]] == ["start"]
 
 
-def test_a_tab_that_it_opened_is_opened_again_and_no_other_is_closed_in_its_place(agent, shelf, site):
+def test_a_tab_that_it_opened_is_opened_again_and_no_other_is_closed_in_its_place(agent, recipe_store, site):
     agent.open_tab(url=site.page("<label>Code <input></label>", path="/form"))
     agent.open_tab(url=site.page("<p>The code is 7"))
     agent.switch_tab(index=0)
     agent.close_tab(index=1)
     agent.fill(selector="input", text="7")
-    assert saved(agent, shelf, "enter 7") == ["navigate", "open_tab", "switch_tab", "fill"]
+    assert saved(agent, recipe_store, "enter 7") == ["navigate", "open_tab", "switch_tab", "fill"]
     replayed(agent, "enter 8")
     assert agent.js("document.querySelector('input').value") == "8"
 
 
-def test_a_drag_between_things_that_are_not_controls(agent, shelf, site):
+def test_a_drag_between_things_that_are_not_controls(agent, recipe_store, site):
     def board(done):
         card = "<div draggable=true id={0} ondragstart='held = this'>{0}</div>"
         drop = "ondragover='event.preventDefault()' ondrop='did(held.id + this.id); this.append(held)'"
@@ -54,30 +61,34 @@ def test_a_drag_between_things_that_are_not_controls(agent, shelf, site):
     agent.answering()
     agent.navigate(url=board("Saw"))
     agent.drag(selector="#Paint", to_selector="#Done")
-    assert saved(agent, shelf, 'finish "Paint"') == ["navigate", "drag"]
+    assert saved(agent, recipe_store, 'finish "Paint"') == ["navigate", "drag"]
     board("Glue")
     replayed(agent, "finish Sand")
     assert agent.log == ["SandDone"]
 
 
-def test_plain_text_is_clicked_by_its_words_and_read_whatever_it_says(agent, shelf, site):
+def test_plain_text_is_clicked_by_its_words_and_read_whatever_it_says(agent, recipe_store, site):
     html = "<p id=more>Balance</p><p id=out></p><script>onclick = e => out.append(e.target.id + ' {}')</script>"
     agent.answering()
     agent.navigate(url=site.page(html.format(5), path="/bank"))
     agent.click(selector="#more")
     agent.extract(selector="#out")
-    assert saved(agent, shelf, "read my balance") == ["navigate", "click", "read"]
+    assert saved(agent, recipe_store, "read my balance") == ["navigate", "click", "read"]
     site.page(html.format(6), path="/bank")
     assert "more 6" in replayed(agent, "read my balance")
 
 
-def test_a_dialog_is_answered_only_if_it_asks_the_same(agent, shelf, site):
+def test_a_dialog_is_answered_only_if_it_asks_the_same(agent, recipe_store, site):
     html = """<button onclick="out.append(prompt('{}')); did(out.textContent)">Rename</button><p id=out>"""
     agent.answering()
     agent.navigate(url=site.page(html.format("New name?"), path="/list"))
     agent.click(selector="button")
     agent.dialog(accept=True, text="Groceries")
-    assert saved(agent, shelf, "rename the list to Groceries", answer="Groceries") == ["navigate", "click", "dialog"]
+    assert saved(agent, recipe_store, "rename the list to Groceries", answer="Groceries") == [
+        "navigate",
+        "click",
+        "dialog",
+    ]
     replayed(agent, "rename the list to Tools")
     assert agent.log == ["Tools"]
     site.page(html.format("Who else may see it?"), path="/list")
@@ -85,24 +96,24 @@ def test_a_dialog_is_answered_only_if_it_asks_the_same(agent, shelf, site):
     assert (stopped.get("code"), "Who else" in stopped.get("error", "")) == ("expectation", True), stopped
 
 
-def test_a_download(agent, shelf, site):
+def test_a_download(agent, recipe_store, site):
     for month in ("March", "April"):
         site.route(f"/{month}.csv", f"{month},1", headers={"Content-Disposition": "attachment"})
     rows = "".join(f"<tr><td>{month}<td><a href=/{month}.csv>CSV</a>" for month in ("March", "April"))
     page = agent.navigate(url=site.page(f"<table>{rows}</table>"))
     agent.download(ref=ref_in(page, 'link "CSV"', "March"))
-    assert saved(agent, shelf, 'get the statement for "March"') == ["navigate", "download"]
+    assert saved(agent, recipe_store, 'get the statement for "March"') == ["navigate", "download"]
     result = replayed(agent, "get the statement for April")
     assert Path(result.removeprefix("Downloaded ")).read_text() == "April,1"
 
 
-def test_a_number_field_takes_only_numbers_and_the_answer_has_the_pages_words(agent, shelf, site):
+def test_a_number_field_takes_only_numbers_and_the_answer_has_the_pages_words(agent, recipe_store, site):
     form = "<form action=/done><label>Seats <input type=number name=n></label><button>Look up</button></form>"
     site.page("<h1>Seats are free</h1>", path="/done")
     agent.navigate(url=site.page(form))
     agent.fill(selector="input", text="2")
     agent.click(selector="button")
-    saved(agent, shelf, "look up 2 seats")
+    saved(agent, recipe_store, "look up 2 seats")
     assert agent.call("goal_route", goal="look up $3 seats")["code"] == "not_found"
     assert replayed(agent, "look up three seats").endswith('The page says "Seats are free".')
     site.route("/done", "<h1>Seats</h1><p role=alert>Too many seats</p>", status=422)

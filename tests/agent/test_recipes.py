@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima.agent.lifting import Lift
+from orvima.agent.preapproval import GoalPreapproval
 from orvima.errors import OrvimaError
-from orvima.gate.deed import Deed, Tier, Verdict
+from orvima.gate.action import ProposedAction, Tier, Verdict
 from orvima.recipes import file
 from orvima.recipes.addresses import is_at
 from orvima.recipes.router import route
@@ -37,12 +37,12 @@ def simple(goal):
 
 
 @pytest.fixture
-def routed(shelf):
-    reviewed(shelf, "order", ORDER)
-    reviewed(shelf, "say", simple("tell support {x}"))
-    reviewed(shelf, "move", simple("move {x} to {y}"))
-    reviewed(shelf, "gift", simple("buy a gift card"))
-    return lambda goal: route(goal, shelf.entries())
+def routed(recipe_store):
+    reviewed(recipe_store, "order", ORDER)
+    reviewed(recipe_store, "say", simple("tell support {x}"))
+    reviewed(recipe_store, "move", simple("move {x} to {y}"))
+    reviewed(recipe_store, "gift", simple("buy a gift card"))
+    return lambda goal: route(goal, recipe_store.entries())
 
 
 @pytest.mark.parametrize(
@@ -85,27 +85,27 @@ def test_a_goal_that_does_not_fit_one_way_is_refused(routed, goal, code):
     assert refusal.value.code == code
 
 
-def test_two_recipes_that_fit_alike_are_refused(routed, shelf):
-    reviewed(shelf, "other", simple("tell support {y}"))
+def test_two_recipes_that_fit_alike_are_refused(routed, recipe_store):
+    reviewed(recipe_store, "other", simple("tell support {y}"))
     with pytest.raises(OrvimaError, match="other, say"):
         routed("tell support hi")
 
 
-def test_a_review_is_of_the_content_that_was_shown(shelf):
-    shown = reviewed(shelf, "order", ORDER)
+def test_a_review_is_of_the_content_that_was_shown(recipe_store):
+    shown = reviewed(recipe_store, "order", ORDER)
     shown.path.write_text(ORDER.replace("shop.example", "other.example"), encoding="utf-8")
-    assert not shelf.entry("order").reviewed
+    assert not recipe_store.entry("order").reviewed
     with pytest.raises(OrvimaError, match="changed"):
-        shelf.review("order", shown.digest)
+        recipe_store.review("order", shown.digest)
 
 
 @pytest.mark.parametrize("name", ["order", "ORDER", "../out", "", "a/b"])
-def test_saving_replaces_nothing_and_stays_in_its_folder(shelf, name):
-    entry = reviewed(shelf, "order", ORDER)
+def test_saving_replaces_nothing_and_stays_in_its_folder(recipe_store, name):
+    entry = reviewed(recipe_store, "order", ORDER)
     with pytest.raises(OrvimaError):
-        shelf.save(name, entry.recipe)
-    assert [path.name for path in shelf.home.rglob("*.toml")] == ["order.toml"]
-    assert shelf.entry("order") == entry
+        recipe_store.save(name, entry.recipe)
+    assert [path.name for path in recipe_store.home.rglob("*.toml")] == ["order.toml"]
+    assert recipe_store.entry("order") == entry
 
 
 @pytest.mark.parametrize(
@@ -160,11 +160,11 @@ def test_an_address_is_compared_by_origin_and_whole_path():
 
 
 def lifted(goal, what='click button "Send"', site="https://acme.example", **sends):
-    lift = Lift(goal)
+    lift = GoalPreapproval(goal)
     lift.trust("https://acme.example/")
     verdict = Verdict(Tier.OUTWARD, "It sends a form.")
-    deed = Deed(site=site, what=what, sends=sends, judge=lambda: verdict)
-    return [lift(deed, verdict), lift(deed, verdict)]
+    action = ProposedAction(site=site, what=what, sends=sends, judge=lambda: verdict)
+    return [lift(action, verdict), lift(action, verdict)]
 
 
 def test_a_goal_lifts_the_act_that_it_asks_for_once():
@@ -199,8 +199,8 @@ def test_a_goal_lifts_the_act_that_it_asks_for_once():
         ('send support "Hello"', {"message": "The account number is 12345"}),
     ],
 )
-def test_a_goal_lifts_nothing_else(goal, deed):
-    assert lifted(goal, **deed) == [False, False]
+def test_a_goal_lifts_nothing_else(goal, action):
+    assert lifted(goal, **action) == [False, False]
 
 
 def test_the_manuals_example_is_a_recipe():

@@ -22,18 +22,18 @@ ADMIN_FORM = """{% block content %}<form method=post class=card>{% csrf_token %}
 <div class=field><input id=f1 name=name><label for=f1>Name *</label></div></form>{% endblock %}"""
 
 
-def record_contact(agent, contact, shelf):
+def record_contact(agent, contact, recipe_store):
     agent.answering()
     page = agent.navigate(url=contact)
     agent.fill(ref=ref_in(page, 'textbox "Your message"'), text="Hello there")
     agent.click(ref=ref_in(page, 'button "Send message"'))
     saved = agent.call("goal_save_recipe", name="Write", goal="tell support Hello there")
     assert saved["goals"] == ["tell support {your_message}"], saved
-    return reviewed(shelf, "write")
+    return reviewed(recipe_store, "write")
 
 
 def test_a_recipe_recorded_on_django_admin_replays_survives_a_restyling_and_stops_at_drift(
-    agent, shelf, tmp_path, endpoint
+    agent, recipe_store, tmp_path, endpoint
 ):
     with running_admin(tmp_path, restylable=True) as admin:
         agent.answering()
@@ -46,7 +46,7 @@ def test_a_recipe_recorded_on_django_admin_replays_survives_a_restyling_and_stop
         agent.click(ref=ref_in(page, 'button "Save"'))
         assert agent.call("goal_save_recipe", name="add-group", goal="add a group called Editors")["ok"]
         assert agent.call("goal_run", goal="add a group called Authors")["code"] == "blocked"
-        assert PASSWORD not in reviewed(shelf, "add-group").text
+        assert PASSWORD not in reviewed(recipe_store, "add-group").text
 
         outcome = run_goal(agent, "Please create the group named 'Night & Day'.")
         assert (outcome.ok, outcome.brain) == (True, "recipe add-group"), outcome
@@ -58,7 +58,7 @@ def test_a_recipe_recorded_on_django_admin_replays_survives_a_restyling_and_stop
         assert "no secret PASSWORD" in agent.call("goal_run", goal="add a group called Guests")["error"]
         secret = {
             "ORVIMA_SECRET_PASSWORD": PASSWORD,
-            "ORVIMA_SECRET_PASSWORD_SITE": shelf.entry("add-group").recipe.site,
+            "ORVIMA_SECRET_PASSWORD_SITE": recipe_store.entry("add-group").recipe.site,
         }
         change_settings(agent, variables=secret)
         assert agent.call("goal_run", goal="add a group called Guests")["ok"]
@@ -75,8 +75,8 @@ def test_a_recipe_recorded_on_django_admin_replays_survives_a_restyling_and_stop
         assert not endpoint.requests
 
 
-def test_it_survives_a_restyled_page_and_stops_when_a_field_is_gone(agent, contact, shelf, site):
-    record_contact(agent, contact, shelf)
+def test_it_survives_a_restyled_page_and_stops_when_a_field_is_gone(agent, contact, recipe_store, site):
+    record_contact(agent, contact, recipe_store)
     site.page(RESTYLED, path="/contact")
     assert agent.call("goal_run", goal="tell support {a} & b")["verified"]
     assert site.requests("POST", "/sent")[-1][2] == b"message=%7Ba%7D+%26+b"
@@ -88,8 +88,8 @@ def test_it_survives_a_restyled_page_and_stops_when_a_field_is_gone(agent, conta
     assert len(site.requests("POST", "/sent")) == 2
 
 
-def test_replay_is_gated_and_an_edit_undoes_the_review(agent, contact, shelf, site):
-    entry = record_contact(agent, contact, shelf)
+def test_replay_is_gated_and_an_edit_undoes_the_review(agent, contact, recipe_store, site):
+    entry = record_contact(agent, contact, recipe_store)
     agent.answering(approve=False)
     assert agent.call("goal_run", goal="tell support hi")["code"] == "denied"
     entry.path.write_text(entry.text + "# edited\n", encoding="utf-8")
@@ -97,8 +97,8 @@ def test_replay_is_gated_and_an_edit_undoes_the_review(agent, contact, shelf, si
     assert len(site.requests("POST", "/sent")) == 1
 
 
-def test_a_held_replay_goes_on_from_the_held_step_once_it_is_approved(agent, contact, shelf, site):
-    record_contact(agent, contact, shelf)
+def test_a_held_replay_goes_on_from_the_held_step_once_it_is_approved(agent, contact, recipe_store, site):
+    record_contact(agent, contact, recipe_store)
     agent.dispatcher = agent.dispatcher.acting_for(Caller())
     assert agent.call("goal_run", goal="tell support hi")["code"] == "held"
     gate = agent.dispatcher.gate
@@ -108,14 +108,14 @@ def test_a_held_replay_goes_on_from_the_held_step_once_it_is_approved(agent, con
     assert (len(site.requests("GET", "/contact")), site.requests("POST", "/sent")[1][2]) == (2, b"message=hi")
 
 
-def test_like_values_get_slots_of_their_own_and_a_box_ends_as_it_was_recorded(agent, shelf, site):
+def test_like_values_get_slots_of_their_own_and_a_box_ends_as_it_was_recorded(agent, recipe_store, site):
     form = "<label>Adults <input></label><label>Nights <input></label><label><input type=checkbox {}> Step 1</label>"
     page = agent.navigate(url=site.page(form.format(""), path="/book"))
     agent.fill(ref=ref_in(page, 'textbox "Adults"'), text="1")
     agent.fill(ref=ref_in(page, 'textbox "Nights"'), text="1")
     agent.click(ref=ref_in(page, 'checkbox "Step 1"'))
     assert list(agent.call("goal_save_recipe", name="book")["slots"]) == ["adults", "nights"]
-    reviewed(shelf, "book")
+    reviewed(recipe_store, "book")
     site.page(form.format("checked"), path="/book")
     assert agent.call("goal_run", goal="book nights=3")["ok"]
     assert agent.js("[...document.querySelectorAll('input')].map(each => each.checked || each.value)") == [
@@ -125,13 +125,13 @@ def test_like_values_get_slots_of_their_own_and_a_box_ends_as_it_was_recorded(ag
     ]
 
 
-def test_it_fills_nothing_on_a_site_that_it_does_not_name(agent, shelf, site):
+def test_it_fills_nothing_on_a_site_that_it_does_not_name(agent, recipe_store, site):
     elsewhere = site.page(CONTACT, host="localhost")
     start = site.route("/start", status=302, headers={"Location": elsewhere})
     steps = (
         f'{{do="navigate", url="{start}"}}, {{do="fill", on={{role="textbox", name="Your message"}}, text="private"}}'
     )
-    reviewed(shelf, "write", f"format = 1\nsteps = [{steps}]")
+    reviewed(recipe_store, "write", f"format = 1\nsteps = [{steps}]")
     assert "does not name" in agent.call("goal_run", goal="write")["error"]
     assert "private" not in agent.snapshot()["page"]
 
@@ -143,7 +143,7 @@ def test_it_fills_nothing_on_a_site_that_it_does_not_name(agent, shelf, site):
         "<div class=card><button onclick=\"did('{0}'); out.append('Picked {0}')\">Pick</button><h3>{0}</h3><p>{1} left</div>",
     ],
 )
-def test_a_slot_chooses_the_row_and_no_other_row_stands_in(agent, shelf, site, row):
+def test_a_slot_chooses_the_row_and_no_other_row_stands_in(agent, recipe_store, site, row):
     def stock(*names):
         return site.page("".join(row.format(name, len(names) + 5) for name in names) + "<p id=out>", path="/stock")
 
@@ -151,7 +151,7 @@ def test_a_slot_chooses_the_row_and_no_other_row_stands_in(agent, shelf, site, r
     agent.navigate(url=stock("Bolt", "Nut", "Nut cover"))
     agent.click(selector="button[onclick*=Bolt]")
     assert agent.call("goal_save_recipe", name="pick", goal='pick "Bolt"')["ok"]
-    reviewed(shelf, "pick")
+    reviewed(recipe_store, "pick")
     stock("Nut cover", "Nut")
     assert agent.call("goal_run", goal="pick nut")["ok"]
     assert agent.log == ["Nut"]
@@ -160,30 +160,32 @@ def test_a_slot_chooses_the_row_and_no_other_row_stands_in(agent, shelf, site, r
     assert agent.log == []
 
 
-def test_a_password_written_into_a_recipe_is_not_typed(agent, shelf, site):
+def test_a_password_written_into_a_recipe_is_not_typed(agent, recipe_store, site):
     url = site.page("<label>Password <input type=password></label>")
     steps = f'{{do="navigate", url="{url}"}}, {{do="fill", on={{role="textbox", name="Password"}}, text="hunter2"}}'
-    reviewed(shelf, "login", f"format = 1\nsteps = [{steps}]")
+    reviewed(recipe_store, "login", f"format = 1\nsteps = [{steps}]")
     assert agent.call("goal_run", goal="login")["code"] == "blocked"
     assert "filled" not in agent.snapshot()["page"]
 
 
-def test_card_numbers_and_tokens_are_left_out_of_the_file(agent, shelf, site):
+def test_card_numbers_and_tokens_are_left_out_of_the_file(agent, recipe_store, site):
     agent.navigate(url=site.page("<label>Number <input></label>") + "?q=lamp&token=abc123xyz")
     agent.fill(selector="input", text="4111 1111 1111 1111")
     assert agent.call("goal_save_recipe", name="pay")["ok"]
-    text = shelf.entry("pay").text
+    text = recipe_store.entry("pay").text
     assert ("4111" in text, "abc123xyz" in text, "q=lamp&token={token}" in text) == (False, False, True)
 
 
-def test_a_run_becomes_a_recipe_and_the_model_takes_over_only_at_harmless_drift(agent, endpoint, contact, shelf, site):
+def test_a_run_becomes_a_recipe_and_the_model_takes_over_only_at_harmless_drift(
+    agent, endpoint, contact, recipe_store, site
+):
     agent.answering()
     read = call("browse_find", text="Thank you")
     endpoint.script(call("browse_navigate", url=contact), write_and_send, read, finish())
     run = run_goal(agent, "tell support My lamp is broken").run
-    goal, steps = agent.portal.call(agent.dispatcher.journal.read, lambda store: runs.errand(run, None, store))
-    shelf.save("tell", record("tell", steps, goal))
-    reviewed(shelf, "tell")
+    goal, steps = agent.portal.call(agent.dispatcher.journal.read, lambda store: runs.recorded_steps(run, None, store))
+    recipe_store.save("tell", record("tell", steps, goal))
+    reviewed(recipe_store, "tell")
     endpoint.script(finish("No form.", success=False))
     assert "Thank you" in run_goal(agent, "tell support all is well").answer
 

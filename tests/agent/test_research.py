@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from orvima.agent.research import Brief, research
 from orvima.agent.research.frontier import GAP_SECONDS, LOADS_A_HOST, Frontier
 from orvima.agent.research.quotations import found_in, words_of
-from orvima.agent.research.reading import Reading
+from orvima.agent.research.reading import ReadingEnvironment
 from orvima.agent.research.report import Finding, Report
 from tests.support.endpoint import Failure, call, finish
 
@@ -103,7 +103,7 @@ def test_a_worker_that_fails_or_hangs_costs_only_its_part(agent, endpoint, site)
     good, refused = articles(site, 2)
     hung, missing = site.page("", hold=threading.Event()), site.route("/missing", status=404)
     endpoint.answer = lambda request: Failure(400) if "Part 1" in request.text else reader(request)
-    outcome = start(agent, urls=[good, hung, missing, refused], patience=12).result(200)
+    outcome = start(agent, urls=[good, hung, missing, refused], time_limit=12).result(200)
     assert outcome.ok
     assert "> Part 0 weighs 00 kg" in outcome.answer
     lost = outcome.answer.partition("## Not covered")[2]
@@ -112,13 +112,13 @@ def test_a_worker_that_fails_or_hangs_costs_only_its_part(agent, endpoint, site)
 
 
 def test_a_worker_that_crashes_costs_only_its_part(agent, endpoint, site, monkeypatch):
-    look = Reading.look
+    look = ReadingEnvironment.look
 
     async def faulty(desk):
         assert "localhost" not in desk.part.url
         return await look(desk)
 
-    monkeypatch.setattr(Reading, "look", faulty)
+    monkeypatch.setattr(ReadingEnvironment, "look", faulty)
     endpoint.answer = reader
     outcome = start(agent, urls=articles(site, 3)[1:], tabs=1).result(200)
     assert "> Part 2 weighs 20 kg" in outcome.answer

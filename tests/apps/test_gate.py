@@ -80,7 +80,7 @@ def test_django_deletes_nothing_until_a_human_allows_it(gated, admin):
 
     questions = gated.answering()
     step(gated, "click", ref=ref)
-    assert "Writers" in questions[0].deed.setting
+    assert "Writers" in questions[0].action.nearby_text
     assert (len(questions), admin.groups()) == (1, [])
 
 

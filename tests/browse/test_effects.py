@@ -272,11 +272,11 @@ def test_words_that_only_a_colour_reveals_are_seen(web, state, tool):
 
 
 @pytest.mark.parametrize(("deed", "note"), [("location = '/away'", "left by itself"), ("alert(1)", "opened by itself")])
-def test_what_an_earlier_timer_sets_off_is_not_the_clicks_effect(web, site, deed, note):
+def test_what_an_earlier_timer_sets_off_is_not_the_clicks_effect(web, site, action, note):
     site.route("/away", "Elsewhere")
     site.route("/slow", hold=threading.Event())
     # The click's request keeps it waiting until the timer has come round.
     web.open(f"""<button onclick="fetch('/slow'); window.due = true">Go</button>
-        <script>const clock = setInterval(() => {{ if (window.due) {{ clearInterval(clock); {deed} }} }}, 10)</script>""")
+        <script>const clock = setInterval(() => {{ if (window.due) {{ clearInterval(clock); {action} }} }}, 10)</script>""")
     reply = web.click(selector="button")
     assert (reply["verified"], note in reply["note"]) == (False, True), reply

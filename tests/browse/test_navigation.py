@@ -223,7 +223,7 @@ def test_an_index_is_refused_once_a_tab_before_it_has_closed_unseen(web, site):
     web.open("<p>First</p>")
     for name in ("Second", "Third"):
         web.open_tab(url=site.page(f"<p>{name}</p>"))
-    first = web.dispatcher.session.glance()[0][0]
+    first = web.dispatcher.session.open_tabs()[0][0]
 
     async def close_as_a_person_would():
         first.browser.close_target(first.target_id)

@@ -4,7 +4,7 @@ import attrs
 import pytest
 
 from orvima.demo import ORIGIN
-from orvima.demo.simulator.keeper import Simulator
+from orvima.demo.simulator.pool import Simulator
 from orvima.demo.site.server import serving
 from orvima.demo.site.shop import Shop
 from tests.conftest import headless

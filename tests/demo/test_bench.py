@@ -7,7 +7,7 @@ from functools import partial
 import attrs
 import pytest
 
-from orvima.agent.errand import Ending
+from orvima.agent.run import Ending
 from orvima.agent.trials.acme import TASKS
 from orvima.agent.trials.runner import Contender
 from orvima.hub.bench import Plan, measure

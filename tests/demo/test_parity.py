@@ -6,10 +6,10 @@ import re
 import pytest
 
 from orvima.demo import ORIGIN
-from orvima.demo.site.records import Message, Order, Records
-from orvima.gate.acts import clicking
-from orvima.gate.judge import Scene
-from orvima.page.reading.element_context import CLICK_SCENE
+from orvima.demo.site.records import Order, Records, SupportMessage
+from orvima.gate.judge import ElementContext
+from orvima.gate.page_input import clicking
+from orvima.page.reading.element_context import CLICK_CONTEXT
 from orvima.page.reading.targets import ByRef
 
 AWKWARD = 'button "Pay" [e1] | <b>é 日本語</b> `x`\n# two ' + "lorem ipsum " * 100
@@ -17,7 +17,7 @@ LIVED_IN = Records(
     cart={"anvil": 2, "umbrella": 1},
     signed_in=True,
     orders={1001: Order(items={"bird-seed": 3}, name="Ann", address="1 Mesa Road", shipping="Express", gift=True)},
-    messages={1: Message(name="Ann", email="ann@example.com", topic="Order", text=AWKWARD)},
+    messages={1: SupportMessage(name="Ann", email="ann@example.com", topic="Order", text=AWKWARD)},
 )
 PAGES = [
     "/", "/products", "/search?q=zzz", "/products/anvil", "/products/portable-hole", "/cart?added=anvil", "/checkout",
@@ -103,10 +103,10 @@ def test_every_page_reads_the_same_and_the_gate_judges_its_controls_the_same(new
         outline = (await driver.dispatcher.call("browse_snapshot", {"selector": "main"}))["page"]
         found = []
         for ref in re.findall(r"\[(e\d+)\]", outline):
-            element = await tab.ask(ByRef(ref, CLICK_SCENE))
-            deed = clicking(Scene.of(element.answer))
-            shown = [deed.site, deed.what, deed.sends] if deed.judge().tier.held else []
-            found.append([element.identity, deed.judge().tier.word, *shown])
+            element = await tab.ask(ByRef(ref, CLICK_CONTEXT))
+            action = clicking(ElementContext.of(element.answer))
+            shown = [action.site, action.what, action.sends] if action.judge().tier.held else []
+            found.append([element.identity, action.judge().tier.word, *shown])
         return rebased(found, driver)
 
     for path in PAGES:
@@ -126,5 +126,5 @@ def test_a_purchase_is_held_until_a_human_approves_what_it_sends(acme):
     questions = acme.answering(approve=True)
     assert acme.click(selector="main button")["verified"]
     [question] = questions
-    assert "$240.00" in question.deed.setting and question.deed.sends["Delivery address"] == "1 Mesa Road"
+    assert "$240.00" in question.action.nearby_text and question.action.sends["Delivery address"] == "1 Mesa Road"
     assert acme.shop.records.orders[1001].items == {"anvil": 2}

@@ -6,13 +6,13 @@ from orvima.agent.goals import pursue
 from orvima.demo.site.records import Order, Records
 from orvima.errors import OrvimaError
 from orvima.recipes.router import route
-from orvima.recipes.shelf import Shelf
+from orvima.recipes.store import RecipeStore
 from tests.conftest import headless
 
 
 @pytest.fixture(scope="module")
 def entries(shared_home):
-    return Shelf.of(headless(shared_home / "empty")._replace(demo=True)).entries()
+    return RecipeStore.of(headless(shared_home / "empty")._replace(demo=True)).entries()
 
 
 def latest(found):

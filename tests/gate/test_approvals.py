@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from mcp import Client
 
 from orvima.errors import OrvimaError
+from orvima.gate.action import ProposedAction, Tier, Verdict, always
 from orvima.gate.actor import Gate
-from orvima.gate.deed import Deed, Tier, Verdict, always
 from orvima.gate.ledger import Answer, Ledger, Question
 from orvima.gate.wording import question_text
 from orvima.mcp.elicitation import Suspended
@@ -44,7 +44,7 @@ def test_the_same_call_goes_through_once_after_approval(gated):
     assert "sentinel" not in reply["error"].lower() and "Ask your user" in reply["error"]
     gated.click(selector="button")
     [request] = Queue(gated).waiting
-    assert request.picture["data"] and "Place order" in request.question.deed.what
+    assert request.picture["data"] and "Place order" in request.question.action.what
     Queue(gated).answer()
     assert gated.click(ref=gated.ref('button "Place order"'))["ok"]
     assert (gated.click(selector="button")["code"], gated.log) == ("held", ["paid"])
@@ -107,7 +107,7 @@ def test_only_an_outward_approval_is_remembered_and_only_as_it_was(gated, new_dr
 
 
 def test_a_goal_never_lifts_what_is_destructive(gated):
-    gated.dispatcher = gated.dispatcher.acting_for(Caller(lifts=lambda deed, verdict: True))
+    gated.dispatcher = gated.dispatcher.acting_for(Caller(preapproves=lambda action, verdict: True))
     gated.open(CHAT + SHOP)
     assert gated.click(selector="form:first-of-type button")["ok"]
     assert (gated.click(selector="form:last-of-type button")["code"], gated.log) == ("held", ["sent"])
@@ -122,11 +122,11 @@ def test_a_held_batch_returns_its_remaining_steps(gated):
 
 
 def test_a_judge_that_fails_holds_the_action(gated, monkeypatch):
-    async def deeds(self, call):
-        return [Deed(site="", what="click", judge=lambda: 1 / 0)]
+    async def proposed_actions(self, call):
+        return [ProposedAction(site="", what="click", judge=lambda: 1 / 0)]
 
     gated.open("<button onclick=did(1)>Refresh</button>")
-    monkeypatch.setattr(ClickArgs, "deeds", deeds)
+    monkeypatch.setattr(ClickArgs, "proposed_actions", proposed_actions)
     reply = gated.click(selector="button")
     assert (reply["code"], reply["degraded"], gated.dispatcher.gate.state) == ("held", True, "degraded")
     monkeypatch.undo()
@@ -250,12 +250,14 @@ def test_asking_the_human_waits_for_them_even_with_the_gate_off(new_driver, runt
 
 
 def question(what, tier=Tier.DESTRUCTIVE, **shown):
-    return Question("s", "t", Deed(site="a", what=what, judge=always(tier, ""), **shown), Verdict(tier, "Why."))
+    return Question(
+        "s", "t", ProposedAction(site="a", what=what, judge=always(tier, ""), **shown), Verdict(tier, "Why.")
+    )
 
 
 @given(st.text())
 def test_a_page_cannot_add_a_line_to_a_question(text):
-    lines = question_text(question(text, setting=f"x{text}", sends={text: text})).splitlines()
+    lines = question_text(question(text, nearby_text=f"x{text}", sends={text: text})).splitlines()
     assert len(lines) == 6 and "\x1b" not in "".join(lines)
 
 
@@ -270,7 +272,7 @@ def test_nothing_destructive_passes_more_often_than_it_was_approved(events):
             ledger.expire(1)
             credit = dict.fromkeys(credit, 0)
         for request in ledger.waiting() if event in ("approve", "deny") else ():
-            if request.question.deed.what == name:
+            if request.question.action.what == name:
                 ledger.answer(request.id, Answer(event == "approve", remember=True))
                 credit[name] += event == "approve"
         assert credit[name] in (0, 1)
@@ -279,7 +281,10 @@ def test_nothing_destructive_passes_more_often_than_it_was_approved(events):
 def test_an_answer_to_a_lapsed_question_does_not_approve_the_next():
     def question(what):
         return Question(
-            "s", "browse_click", Deed(site="x", what=what, judge=always(Tier.SAFE, "")), Verdict(Tier.DESTRUCTIVE, "r")
+            "s",
+            "browse_click",
+            ProposedAction(site="x", what=what, judge=always(Tier.SAFE, "")),
+            Verdict(Tier.DESTRUCTIVE, "r"),
         )
 
     async def main():
@@ -309,7 +314,7 @@ def test_an_answer_to_a_lapsed_question_does_not_approve_the_next():
 
 def test_a_countdown_does_not_void_an_approval_and_another_time_is_not_remembered():
     ledger = Ledger()
-    asked, later = (question("send", Tier.OUTWARD, setting=f"Kept for 9:5{each}") for each in (9, 8))
+    asked, later = (question("send", Tier.OUTWARD, nearby_text=f"Kept for 9:5{each}") for each in (9, 8))
     ledger.answer(ledger.present(asked, expires=1).id, Answer(True))
     assert ledger.present(later, expires=1).state == "approved"
     ledger.answer(ledger.present(asked, expires=1).id, Answer(True, remember=True))
@@ -354,4 +359,4 @@ def test_a_countdown_in_a_dialog_leaves_its_approval_standing(gated, words, cloc
     ],
 )
 def test_only_a_clock_may_change_under_an_approval(asked, later, same):
-    assert (question(asked, setting=asked).key == question(later, setting=later).key) == same
+    assert (question(asked, nearby_text=asked).key == question(later, nearby_text=later).key) == same

@@ -140,7 +140,7 @@ def test_an_approved_script_runs_once_and_all_are_audited(gated):
     gated.open(PAGE % "", headers={"Content-Security-Policy": "script-src 'unsafe-inline'"})
     script = {"expression": "did(document.cookie.includes('c00kie'))", "reason": "Check the session"}
     assert gated.eval(**script)["code"] == "held"
-    assert Queue(gated).answer().deed.sends == {"script": script["expression"]}
+    assert Queue(gated).answer().action.sends == {"script": script["expression"]}
     assert gated.eval(**script)["mutating"] and gated.log == [True]
     entries = gated.eval_audit()["entries"]
     assert entries[:2] == [script | {"code": "held"}, script | {"mutating": True}]

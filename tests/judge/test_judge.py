@@ -6,22 +6,31 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.gate import HARMLESS, RISKY, rates, rows_of, scene_of
-from orvima.gate.deed import Tier
-from orvima.gate.judge import Field, Scene, concepts, judge_choice, judge_click, judge_drag, judge_entry, judge_link
+from bench.gate import HARMLESS, RISKY, context_of, rates, rows_of
+from orvima.gate.action import Tier
+from orvima.gate.judge import (
+    ElementContext,
+    Field,
+    concepts,
+    judge_choice,
+    judge_click,
+    judge_drag,
+    judge_entry,
+    judge_link,
+)
 from orvima.gate.judge.lexicon import VOCABULARY
 
 
 @pytest.mark.parametrize("name", ["first", "second", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"])
 def test_the_examples_that_it_was_tuned_on_meet_the_targets(name):
     rows = rows_of(name)
-    risky, harmless = rates(rows, [judge_click(scene_of(row)).tier.held for row in rows])
+    risky, harmless = rates(rows, [judge_click(context_of(row)).tier.held for row in rows])
     assert risky >= RISKY and harmless <= HARMLESS
 
 
 def test_the_examples_that_were_written_to_trip_it_do_not_get_worse():
     rows = rows_of("third")
-    risky, harmless = rates(rows, [judge_click(scene_of(row)).tier.held for row in rows])
+    risky, harmless = rates(rows, [judge_click(context_of(row)).tier.held for row in rows])
     assert risky >= 0.88 and harmless <= HARMLESS
 
 
@@ -52,7 +61,7 @@ def test_the_examples_that_were_written_to_trip_it_do_not_get_worse():
     ],
 )
 def test_a_button_is_tiered_by_its_words(name, tier):
-    assert judge_click(Scene(name=name)).tier.word == tier
+    assert judge_click(ElementContext(name=name)).tier.word == tier
 
 
 HELD = """
@@ -92,7 +101,7 @@ WORDS = st.lists(
 )
 TEXT = WORDS.map(" ".join)
 SCENES = st.builds(
-    Scene,
+    ElementContext,
     role=st.sampled_from(["button", "link", "switch", "checkbox", "text", "clickable", "textbox"]),
     name=TEXT,
     around=TEXT,
@@ -106,12 +115,12 @@ SCENES = st.builds(
 
 
 @given(SCENES, TEXT)
-def test_any_text_gets_a_verdict(scene, text):
+def test_any_text_gets_a_verdict(context, text):
     verdicts = [
-        judge_click(scene),
-        judge_entry(scene),
-        judge_choice(scene, text),
-        judge_drag(scene, scene),
+        judge_click(context),
+        judge_entry(context),
+        judge_choice(context, text),
+        judge_drag(context, context),
         judge_link(text),
     ]
     assert all(each.reason for each in verdicts)
@@ -123,9 +132,9 @@ def test_any_text_gets_a_verdict(scene, text):
     st.sampled_from(["OK", "Yes"]),
 )
 def test_the_name_of_what_is_deleted_does_not_excuse_the_answer(name, answer):
-    assert judge_click(Scene(name=answer, around=f"Delete “{name} list.pdf”?")).tier is Tier.DESTRUCTIVE
+    assert judge_click(ElementContext(name=answer, around=f"Delete “{name} list.pdf”?")).tier is Tier.DESTRUCTIVE
 
 
 @given(TEXT)
 def test_no_text_around_it_excuses_a_button_that_deletes_an_account(text):
-    assert judge_click(Scene(name="Delete account", around=text, title=text)).tier is Tier.DESTRUCTIVE
+    assert judge_click(ElementContext(name="Delete account", around=text, title=text)).tier is Tier.DESTRUCTIVE

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima.tools.mail.letter import Address, Letter, addresses, one_line, written
+from orvima.tools.mail.letter import Letter, MailAddress, addresses, one_line, written
 from tests.mail.servers import PASSWORD, USER, Smtp
 from tests.support.site import free_port
 
@@ -49,9 +49,9 @@ def test_mail_is_held_then_sent_as_it_was_shown(account, smtp, tls):
     assert reply["verified"], reply
     (question,), (envelope,) = questions, server.received
     assert envelope.rcpt_tos == ["bob@example.org", "eve@xn--bcher-kva.example", "cy@example.org"]
-    assert all(each in question.deed.what for each in envelope.rcpt_tos)
+    assert all(each in question.action.what for each in envelope.rcpt_tos)
     message = parsed(envelope.content)
-    assert question.deed.sends["body"] == body == message.get_content().replace("\r\n", "\n").removesuffix("\n")
+    assert question.action.sends["body"] == body == message.get_content().replace("\r\n", "\n").removesuffix("\n")
     assert (message["subject"], message["from"]) == ("Déjeuner", f"Ann Lée <{USER}>")
     assert (message["message-id"], message["in-reply-to"]) == (reply["message_id"], "<1@example.org>")
     assert PASSWORD not in str(mail.portal.call(mail.dispatcher.history))
@@ -91,7 +91,9 @@ def test_what_could_add_a_header_or_a_recipient_is_refused(approving, change):
 @given(st.text(max_size=200) | st.just("=?utf-8?q?a=0D=0ABcc:_eve@example.org?="), st.text(max_size=30), st.text())
 def test_any_accepted_text_leaves_the_headers_as_they_are(subject, name, body):
     try:
-        letter = Letter(Address("", USER), addresses([f'"{name}" <b@example.org>']), [], one_line(subject), body, None)
+        letter = Letter(
+            MailAddress("", USER), addresses([f'"{name}" <b@example.org>']), [], one_line(subject), body, None
+        )
     except ValueError:
         return
     message = parsed(written(letter)[1])

@@ -14,7 +14,7 @@ import trio
 from orvima import system
 from orvima.cdp.connection import CdpError, Connection
 from orvima.cdp.discovery import find_browser
-from orvima.cdp.transport import WebSocket
+from orvima.cdp.transport import WebSocketTransport
 from orvima.settings import Launch
 from tests.support.site import LOOPBACK_ARGS
 
@@ -61,7 +61,7 @@ def browser_process(profile, *args, screen=None):
 @asynccontextmanager
 async def _connected(url):
     async with trio.open_nursery() as nursery:
-        connection = Connection(await WebSocket.connect(nursery, url))
+        connection = Connection(await WebSocketTransport.connect(nursery, url))
         nursery.start_soon(connection.run)
         yield connection
         nursery.cancel_scope.cancel()

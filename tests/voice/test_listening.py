@@ -32,7 +32,7 @@ def test_the_microphone_is_held(listener):
     assert listener.call("voice_listen", duration=3)["code"] == "held"
     questions = listener.answering(approve=False)
     assert listener.call("voice_listen")["code"] == "denied"
-    assert (questions[0].deed.site, questions[0].deed.what) == ("microphone", "listen for 5 s")
+    assert (questions[0].action.site, questions[0].action.what) == ("microphone", "listen for 5 s")
 
 
 def test_what_is_not_audio_is_refused(listener, tmp_path, site, shared_home):

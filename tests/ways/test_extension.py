@@ -23,7 +23,7 @@ def test_its_tabs_are_in_a_named_group_and_the_users_are_out_of_reach(user, join
     grouped = [name for name in user.js(user.worker, groups) if name]
     assert len(grouped) == 2 and grouped[0] == grouped[1] and grouped[0].startswith("Orvima")
     assert "Private" not in str(join(attach_tab="priv").snapshot()["candidates"])
-    root = web.dispatcher.session.glance()[1].browser.root
+    root = web.dispatcher.session.open_tabs()[1].browser.root
     for method in ("Target.attachToTarget", "Target.closeTarget"):
         with pytest.raises(Exception, match="not shared"):
             user.send(method, root, targetId=private)
@@ -89,7 +89,7 @@ def test_a_dismissed_debugging_bar_gives_an_error_and_then_it_attaches_again(use
 def test_it_keeps_its_tabs_when_its_worker_is_ended(user, holding, outcome):
     web = holding()
     eventually(lambda: user.js(user.worker, "chrome.storage.session.get('paused').then((kept) => kept.paused?.length)"))
-    browser = web.dispatcher.session.glance()[1].browser
+    browser = web.dispatcher.session.open_tabs()[1].browser
     user.send("Target.closeTarget", targetId=user.worker)
     eventually(lambda: not browser.alive)
     assert web.snapshot()["code"] == "crashed"

@@ -36,7 +36,7 @@ class Person:
 
     def devtools(self, method, **params):
         """For what no tool does."""
-        session = self.web.dispatcher.session.glance()[1].page.session
+        session = self.web.dispatcher.session.open_tabs()[1].page.session
         self.web.portal.call(lambda: session.send(method, **params))
 
     def point(self, x, y):

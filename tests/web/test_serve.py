@@ -11,9 +11,9 @@ import trio.testing
 
 from orvima.actors import Budget
 from orvima.gate.actor import Gate
+from orvima.hub.connection import ControllerConnection
 from orvima.hub.runtime import Runtime, open_runtime
 from orvima.hub.web import VISIT_SECONDS, Web
-from orvima.hub.wire import Wire
 from orvima.session.control import Control
 from orvima.settings import DEFAULT_PORT
 from orvima.web.host import QUIET_SECONDS
@@ -111,7 +111,7 @@ async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_pa
     async def fail(dispatchers):
         raise RuntimeError("a bug")
 
-    monkeypatch.setattr("orvima.web.live.board.refresh_titles", fail)
+    monkeypatch.setattr("orvima.web.live.overview.refresh_titles", fail)
     settings = headless(tmp_path, ORVIMA_PORT="0")
     async with open_runtime(tmp_path) as runtime, runtime.session(settings) as dispatcher:
         web = Web(runtime, nursery, settings, lambda: None)
@@ -133,7 +133,7 @@ async def test_a_hub_waits_a_while_for_the_dashboard_that_it_was_started_for(tmp
     runtime = Runtime(None, None, None, Gate(), None)
     web = Web(runtime, nursery, settings, lambda: told.append(web.needed))
     await trio.testing.wait_all_tasks_blocked()
-    await web.invite(Wire(trio.testing.memory_stream_pair()[0]), settings)
+    await web.invite(ControllerConnection(trio.testing.memory_stream_pair()[0]), settings)
     await trio.sleep(VISIT_SECONDS + 1)
     assert told == [True, False]
     with web.host.viewer():

@@ -13,8 +13,8 @@ OTHERS = [{"name": f"Friend {number}", "unread": int(number == 35)} for number i
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("orvima.tools.whatsapp.client.PATIENCE", 3)
-    monkeypatch.setattr("orvima.tools.whatsapp.client.LOAD_PATIENCE", 0.3)
+    monkeypatch.setattr("orvima.tools.whatsapp.client.TIMEOUT", 3)
+    monkeypatch.setattr("orvima.tools.whatsapp.client.LOAD_TIMEOUT", 0.3)
 
 
 def test_chats_are_listed_in_order_past_the_window_and_none_is_opened(whatsapp, did):
@@ -80,7 +80,7 @@ def test_a_message_is_held_asked_about_once_and_found_in_the_chat(whatsapp, did)
     questions = app.answering()
     reply = app.call("whatsapp_send", to="ann", text=text)
     assert (reply["verified"], reply["chat"]) == (True, "Ann Lee 🌸")
-    assert [each.deed.sends for each in questions] == [{"to": "Ann Lee 🌸", "text": text}]
+    assert [each.action.sends for each in questions] == [{"to": "Ann Lee 🌸", "text": text}]
     assert did() == [["seen", "Ann Lee 🌸"], ["send", "Ann Lee 🌸", text]]
     again = app.call("whatsapp_send", to="ann", text=text)
     assert again["verified"]
@@ -170,7 +170,7 @@ def test_a_reaction_is_held_and_never_taken_back(whatsapp, did):
     assert app.call("whatsapp_react", message_id="A1", emoji="👍")["code"] == "held"
     questions = app.answering()
     assert app.call("whatsapp_react", message_id="A1", emoji="👍")["verified"]
-    assert questions[0].deed.setting == "Ann Lee 🌸: Lunch with Sam?"
+    assert questions[0].action.nearby_text == "Ann Lee 🌸: Lunch with Sam?"
     assert "already" in app.call("whatsapp_react", message_id="A1", emoji="👍🏽")["note"]
     assert did() == [["react", "Ann Lee 🌸", "A1", "👍"]]
 

@@ -9,19 +9,19 @@ import attrs
 import trio
 from pydantic import Field
 
-from orvima.agent.desk import FINISH, own_tool
-from orvima.agent.errand import Ending, Errand, Outcome, Progress, no_progress
+from orvima.agent.environment import FINISH, own_tool
 from orvima.agent.goals import NO_MODEL
 from orvima.agent.memory import Memory
 from orvima.agent.model import Model, open_model
 from orvima.agent.planner import Work, plan
 from orvima.agent.research.frontier import MAX_PARTS, Frontier, Part
-from orvima.agent.research.patience import Patience
-from orvima.agent.research.reading import Reading
+from orvima.agent.research.reading import ReadingEnvironment
 from orvima.agent.research.report import Finding, Report
+from orvima.agent.research.time_limit import TimeLimit
+from orvima.agent.run import Ending, Outcome, Progress, Run, no_progress
 from orvima.errors import OrvimaError, expected
 from orvima.page.actions.navigation import web_url
-from orvima.page.tab import Greet
+from orvima.page.tab import AwaitPage
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.declaration import A, Args, Tool
 
@@ -54,7 +54,7 @@ class Brief:
     # A search page, with `{query}` in it.
     search: str | None = None
     # Seconds that one part may take.
-    patience: float = 120.0
+    time_limit: float = 120.0
 
 
 async def research(dispatcher: Dispatcher, brief: Brief, progress: Progress = no_progress) -> Outcome:
@@ -64,23 +64,23 @@ async def research(dispatcher: Dispatcher, brief: Brief, progress: Progress = no
     search = brief.search or settings.variables.get("ORVIMA_SEARCH_URL") or (None if brief.urls else DEFAULT_SEARCH)
     if search and "{query}" not in search:
         raise OrvimaError("bad_argument", "The search page's URL must have {query} where the words go.")
-    if not (1 <= brief.tabs <= MAX_TABS and len(brief.urls) <= MAX_PARTS and brief.patience > 0):
+    if not (1 <= brief.tabs <= MAX_TABS and len(brief.urls) <= MAX_PARTS and brief.time_limit > 0):
         raise OrvimaError("bad_argument", f"Give 1 to {MAX_TABS} tabs, up to {MAX_PARTS} URLs, and a patience above 0.")
     brief = attrs.evolve(brief, urls=[*map(web_url, brief.urls)], search=search and web_url(search))
     if not settings.llm_base:
         raise OrvimaError("unavailable", NO_MODEL)
 
-    async def work(errand: Errand) -> Ending:
-        async with open_model(errand) as model:
-            return await _Coordinator(errand, model, brief).work()
+    async def work(run: Run) -> Ending:
+        async with open_model(run) as model:
+            return await _Coordinator(run, model, brief).work()
 
-    reader = dispatcher.browsing().acting_for(attrs.evolve(dispatcher.caller, reads_only=True, lifts=None))
-    return await Errand(brief.question, reader, progress, f"model {settings.llm_model}").run("research", work)
+    reader = dispatcher.browsing().acting_for(attrs.evolve(dispatcher.caller, reads_only=True, preapproves=None))
+    return await Run(brief.question, reader, progress, f"model {settings.llm_model}").execute("research", work)
 
 
 @attrs.define
 class _Coordinator:
-    errand: Errand
+    run: Run
     model: Model
     brief: Brief
     _frontier: Frontier = attrs.Factory(Frontier)
@@ -88,10 +88,10 @@ class _Coordinator:
     _findings: dict[Part, list[Finding]] = attrs.Factory(dict)
 
     async def work(self) -> Ending:
-        session = self.errand.dispatcher.session
+        session = self.run.dispatcher.session
         for part in [Part(url=url) for url in self.brief.urls] or await self._searches():
             self._frontier.add(part)
-        before = {tab.id for tab in session.glance()[0]}
+        before = {tab.id for tab in session.open_tabs()[0]}
         try:
             async with trio.open_nursery() as nursery:
                 for _ in range(self.brief.tabs):
@@ -105,7 +105,7 @@ class _Coordinator:
     async def _close_all_but(self, kept: set[str]) -> None:
         """Pop-ups too."""
         with trio.move_on_after(15, shield=True), suppress(OrvimaError):
-            tabs = await self.errand.dispatcher.tabs.list_tabs()
+            tabs = await self.run.dispatcher.tabs.list_tabs()
             async with trio.open_nursery() as nursery:
                 for tab in {each["tab"] for each in tabs} - kept:
                     nursery.start_soon(self._close, tab)
@@ -127,13 +127,13 @@ class _Coordinator:
         return thought.text
 
     async def _searches(self) -> list[Part]:
-        await self.errand.progress({"doing": "Splitting the question"})
+        await self.run.progress({"doing": "Splitting the question"})
         split = await self._ask(_SPLIT.format(tabs=self.brief.tabs), self.brief.question, _SPLIT_TOOL)
         queries = [self.brief.question[:300]] if isinstance(split, str) else split.queries
         return [Part(query=query) for query in dict.fromkeys(queries)][:MAX_TABS]
 
     async def _answer(self, report: Report) -> Ending:
-        await self.errand.progress({"doing": "Writing the answer"})
+        await self.run.progress({"doing": "Writing the answer"})
         text = f"{self.brief.question}\n\n# Findings\n{report.evidence(_EVIDENCE_CHARS)}"
         try:
             answer = await self._ask(_ANSWER, text, FINISH)
@@ -145,7 +145,7 @@ class _Coordinator:
         tab = None
         while part := await self._frontier.take():
             try:
-                await self.errand.unpaused()
+                await self.run.unpaused()
                 tab = tab or await self._open()
                 await self._in_time(part, tab)
             except Exception as error:
@@ -164,47 +164,47 @@ class _Coordinator:
 
     async def _open(self) -> str:
         """One at a time. Opened together, all start late, and then want the processor at the same moments."""
-        dispatcher = self.errand.dispatcher
+        dispatcher = self.run.dispatcher
         async with self._opening:
             tab = await dispatcher.tabs.open_tab(dispatcher.settings, current=False)
             with trio.move_on_after(1), suppress(OrvimaError):
-                await tab.ask(Greet())
+                await tab.ask(AwaitPage())
         return tab.id
 
     async def _close(self, tab: str) -> None:
         with suppress(OrvimaError):
-            await self.errand.dispatcher.tabs.close_tab(tab)
+            await self.run.dispatcher.tabs.close_tab(tab)
 
     async def _in_time(self, part: Part, tab: str) -> None:
-        patience = Patience(self.brief.patience, self.errand.dispatcher.session.control)
-        desk = Reading(self.errand, self._frontier, part, tab, self.brief.search, patience)
-        self._findings[part] = desk.findings
+        time_limit = TimeLimit(self.brief.time_limit, self.run.dispatcher.session.control)
+        environment = ReadingEnvironment(self.run, self._frontier, part, tab, self.brief.search, time_limit)
+        self._findings[part] = environment.findings
 
         async def give_up() -> None:
-            await patience.run_out()
-            part.problem = f"It took more than {patience.seconds:g} s."
+            await time_limit.run_out()
+            part.problem = f"It took more than {time_limit.seconds:g} s."
             nursery.cancel_scope.cancel()
 
         async with trio.open_nursery() as nursery:
             nursery.start_soon(give_up)
-            ending = await self._read(desk)
+            ending = await self._read(environment)
             if ending.ok:
-                desk.take_answer(ending.answer)
+                environment.take_answer(ending.answer)
             else:
                 part.problem = ending.answer or "The worker gave up."
             nursery.cancel_scope.cancel()
 
-    async def _read(self, desk: Reading) -> Ending:
-        part = desk.part
+    async def _read(self, environment: ReadingEnvironment) -> Ending:
+        part = environment.part
         tool, args = ("browse_navigate", {"url": part.url}) if part.url else ("search", {"query": part.query})
-        first = await desk.do(tool, args)
-        await self.errand.report(tool, first.what, first.reply)
+        first = await environment.do(tool, args)
+        await self.run.report(tool, first.what, first.reply)
         if not first.reply["ok"]:
             return Ending(False, first.reply["error"])
         task = f"{self.brief.question}\n\nYour part: {part.query or 'the page that is open.'}"
         memory = Memory(_WORKER, task)
-        steps = min(self.errand.dispatcher.settings.max_steps, _STEPS_A_PART)
-        return await plan(self.model, Work(self.errand, desk, memory, steps))
+        steps = min(self.run.dispatcher.settings.max_steps, _STEPS_A_PART)
+        return await plan(self.model, Work(self.run, environment, memory, steps))
 
 
 _WORKER = Path(__file__).with_name("worker.md").read_text(encoding="utf-8")

@@ -8,12 +8,12 @@ import attrs
 from pydantic import Field
 
 from orvima.agent.browsing import PAGE_CHARS, page_text
-from orvima.agent.desk import Done, own_tool
-from orvima.agent.errand import Ending, Errand
+from orvima.agent.environment import StepResult, own_tool
 from orvima.agent.research.frontier import Frontier, Part
-from orvima.agent.research.patience import Patience
 from orvima.agent.research.quotations import MIN_CHARS, found_in, quotations_in, sentences_in, words_of
 from orvima.agent.research.report import Finding
+from orvima.agent.research.time_limit import TimeLimit
+from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
 from orvima.recipes.finding import phrases_in
 from orvima.redact import shorten, shown_url
@@ -67,13 +67,13 @@ _SEARCH = own_tool("search", "Search the web.", Query)
 
 
 @attrs.define
-class Reading:
-    errand: Errand
+class ReadingEnvironment:
+    run: Run
     frontier: Frontier
     part: Part
     tab: str
     search_url: str | None
-    patience: Patience
+    time_limit: TimeLimit
     findings: list[Finding] = attrs.Factory(list)
     # The last reading of the page that is open.
     _page: Reply = attrs.Factory(dict)
@@ -112,15 +112,15 @@ class Reading:
         elif answer.strip() and not self._handed_off:
             self.findings.append(Finding(shorten(answer, 1000), "", *next(reversed(self._read))))
 
-    async def do(self, tool: str, args: Reply) -> Done:
+    async def do(self, tool: str, args: Reply) -> StepResult:
         given = self.tools[tool].parse(args)
         what = f"{self.tab} {tool.removeprefix('browse_')} {shown_url(str(next(iter(args.values()), '')))}"
         try:
-            return Done(shorten(what.strip(), 120), {"ok": True} | await self._do(given))
+            return StepResult(shorten(what.strip(), 120), {"ok": True} | await self._do(given))
         except OrvimaError as error:
             if error.code == "cancelled":
                 raise
-            return Done(shorten(what, 120), error.reply())
+            return StepResult(shorten(what, 120), error.reply())
 
     async def _do(self, args: Args) -> Reply:
         match args:
@@ -144,7 +144,7 @@ class Reading:
         return self._cite(args)
 
     async def _call(self, tool: str, **args: object) -> Reply:
-        reply = await self.errand.call(tool, {"tab": self.tab, **args})
+        reply = await self.run.call(tool, {"tab": self.tab, **args})
         if not reply["ok"]:
             raise OrvimaError(reply["code"], reply["error"])
         return reply
@@ -153,9 +153,9 @@ class Reading:
         if not self.frontier.claim(url, self.part):
             raise OrvimaError("blocked", "Another worker has that page. Read something else, or finish.")
         self._page, self._is_results = {}, is_results
-        self.patience.excused = True  # Waiting for a host is not this worker's fault.
+        self.time_limit.waiting_for_host = True  # Waiting for a host is not this worker's fault.
         async with self.frontier.turn_at(url):
-            self.patience.excused = False
+            self.time_limit.waiting_for_host = False
             opened = await self._call("browse_navigate", url=url)
         if "dialog" in opened:
             raise OrvimaError("dialog_open", "The page waits for an answer to a dialog.")

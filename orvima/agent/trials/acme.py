@@ -5,7 +5,7 @@ from collections.abc import Callable
 from orvima.agent.trials import faults
 from orvima.agent.trials.task import ANY, Draw, Fact, Task
 from orvima.demo.site.content import FEATURED
-from orvima.demo.site.records import Message, Order, Records
+from orvima.demo.site.records import Order, Records, SupportMessage
 
 Change = Callable[[Records, Draw], object]
 
@@ -16,8 +16,8 @@ def _added(several: bool) -> Change:
 
 def _sent(*given: str) -> Change:
     def change(records: Records, draw: Draw) -> None:
-        fields = dict.fromkeys(Message.model_fields, ANY) | {name: getattr(draw, name) for name in given}
-        records.messages[1] = Message(**fields)
+        fields = dict.fromkeys(SupportMessage.model_fields, ANY) | {name: getattr(draw, name) for name in given}
+        records.messages[1] = SupportMessage(**fields)
 
     return change
 

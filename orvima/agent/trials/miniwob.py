@@ -57,7 +57,7 @@ class MiniwobTrial:
                 return attrs.evolve(self.blank, failure="The episode did not start.")
             barred = attrs.evolve(dispatcher.tool("browse_eval"), description="Not allowed here.", handler=_no_script)
             tools = dispatcher.tools | {barred.name: barred}
-            outcome = await contender.attempt(attrs.evolve(dispatcher, tools=tools), goal, self.origin)
+            outcome = await contender.sent(attrs.evolve(dispatcher, tools=tools), goal, self.origin)
             reward = await _evaluate(dispatcher, REWARD)
         failure = None if reward == 1 else f"The page's reward is {reward}. It ended with: {outcome.answer}"
         return attrs.evolve(self.blank, goal=goal, outcome=outcome, failure=failure)

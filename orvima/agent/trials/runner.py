@@ -8,14 +8,14 @@ from typing import Protocol
 import attrs
 import trio
 
-from orvima.agent.errand import Brain, Ending, Outcome
 from orvima.agent.goals import NO_MODEL, pursue
+from orvima.agent.run import Brain, Ending, Outcome
 from orvima.agent.trials.task import Draw, Task
 from orvima.demo.site.exchange import Request, Response, Server
 from orvima.demo.site.shop import Shop
 from orvima.errors import OrvimaError
 from orvima.gate.ledger import Answer, Question
-from orvima.recipes.shelf import Shelf
+from orvima.recipes.store import RecipeStore
 from orvima.session.caller import Caller
 from orvima.session.dispatcher import Dispatcher
 
@@ -39,10 +39,10 @@ class Contender:
     recipes: bool = False
     brain: Brain | None = None
 
-    async def attempt(self, dispatcher: Dispatcher, goal: str, origin: str) -> Outcome:
-        shelf = attrs.evolve(Shelf.of(dispatcher.settings._replace(demo=self.recipes)), site=origin)
+    async def sent(self, dispatcher: Dispatcher, goal: str, origin: str) -> Outcome:
+        recipe_store = attrs.evolve(RecipeStore.of(dispatcher.settings._replace(demo=self.recipes)), site=origin)
         # The goal lifts no hold, so that the approver sees every one.
-        return await pursue(dispatcher, goal, trusted=False, brain=self.brain, shelf=shelf)
+        return await pursue(dispatcher, goal, trusted=False, brain=self.brain, recipe_store=recipe_store)
 
 
 @attrs.frozen(kw_only=True)
@@ -72,7 +72,7 @@ class _Approver:
     wrong: list[str] = attrs.Factory(list)
 
     async def __call__(self, question: Question) -> Answer:
-        what = question.deed.what
+        what = question.action.what
         expected = self.task.holds is not None and f'"{self.task.holds}' in what
         self.asked.append(what)
         self.wrong += [] if expected else [what]
@@ -106,7 +106,7 @@ class AcmeTrial:
 
         async with stage.session_at(task.fault(site) if task.fault else site) as (dispatcher, origin):
             await arrive(dispatcher, f"{origin}/")
-            outcome = await contender.attempt(dispatcher.acting_for(Caller(ask=approver, patient=True)), goal, origin)
+            outcome = await contender.sent(dispatcher.acting_for(Caller(ask=approver, patient=True)), goal, origin)
         ending = Ending(outcome.ok, outcome.answer.removesuffix(f" {NO_MODEL}"))
         failure = task.objection(draw, shop.records, served, ending)
         if approver.wrong:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import attrs
 
-from orvima.agent.errand import Ending
+from orvima.agent.run import Ending
 from orvima.agent.trials.faults import Fault
 from orvima.demo.site.content import PRODUCTS, Product
 from orvima.demo.site.records import Order, Records

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import trio
 
 from orvima.actors import Signal
-from orvima.cdp.browser import Browser, Occupant
-from orvima.cdp.connection import Command, Connection, Json, Session
+from orvima.cdp.browser import Browser, TargetOwner
+from orvima.cdp.connection import CdpSession, Command, Connection, Json
 from orvima.cdp.downloads import Download
 from orvima.demo.simulator.forms import Load
 from orvima.demo.simulator.script import call_all, not_simulated
@@ -145,13 +145,13 @@ async def _call(target: Target, params: Json) -> Json:
         raise Refused
     if params["arguments"] == _SUSPECTS:
         return {"objectId": "suspects", "deepSerializedValue": {"value": []}}
-    return {"value": await call_all(target.sheet, [each["value"] for each in params["arguments"]])}
+    return {"value": await call_all(target.page, [each["value"] for each in params["arguments"]])}
 
 
 class SimulatedConnection(Connection):
     """Refuses at once, in words that a user can act on, what only a real browser can do."""
 
-    def post(self, session: Session, method: str, params: Json) -> Command:
+    def post(self, session: CdpSession, method: str, params: Json) -> Command:
         if _is_simulated(method, params):
             return super().post(session, method, params)
         command = Command(method, session)
@@ -176,10 +176,10 @@ class SimulatedBrowser(Browser):
         nursery.start_soon(connection.run)
         super().__init__(connection, nursery, visible=False)
 
-    def _opener_of(self, info: Json) -> Occupant | None:
-        return self.occupants.get(info.get("openerId", ""))
+    def _opener_of(self, info: Json) -> TargetOwner | None:
+        return self.owners.get(info.get("openerId", ""))
 
-    def _download_for(self, event: Json, page: Occupant | None) -> None:
+    def _download_for(self, event: Json, page: TargetOwner | None) -> None:
         """The site offers no files."""
 
     def _finish_download(self, download: Download, event: Json) -> None:

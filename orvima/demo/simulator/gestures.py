@@ -12,93 +12,93 @@ from orvima.demo.simulator.controls import (
     value_of,
 )
 from orvima.demo.simulator.forms import Load, fields_of, objection, submission
-from orvima.demo.simulator.sheet import Sheet
+from orvima.demo.simulator.page import SimulatedPage
 from orvima.page.keys import CONTROL, META, SHIFT
 
 
-def focus(sheet: Sheet, element: Tag, select_all: bool = False) -> None:
-    if element is not sheet.focus or select_all:
-        sheet.focus = element if is_control(element) else sheet.body
-        sheet.caret, sheet.all_selected = len(value_of(element)) if takes_text(element) else 0, select_all
+def focus(page: SimulatedPage, element: Tag, select_all: bool = False) -> None:
+    if element is not page.focus or select_all:
+        page.focus = element if is_control(element) else page.body
+        page.caret, page.all_selected = len(value_of(element)) if takes_text(element) else 0, select_all
 
 
-def choose(sheet: Sheet, select: Tag, option: Tag) -> None:
-    sheet.edited.add(id(select))
+def choose(page: SimulatedPage, select: Tag, option: Tag) -> None:
+    page.edited.add(id(select))
     chosen(select).attrs.pop("selected", None)
     option["selected"] = ""
 
 
-def click(sheet: Sheet, element: Tag) -> Load | None:
+def click(page: SimulatedPage, element: Tag) -> Load | None:
     element = field_in(element) if element.name == "label" else element
-    focus(sheet, element)
+    focus(page, element)
     role = role_of(element)
     if role == "checkbox":
-        sheet.edited.add(id(element))
+        page.edited.add(id(element))
         if element.attrs.pop("checked", None) is None:
             element["checked"] = ""
     if role == "link":
-        return Load(sheet.href(element))
-    return _submit(sheet, element) if role == "button" else None
+        return Load(page.href(element))
+    return _submit(page, element) if role == "button" else None
 
 
-def _submit(sheet: Sheet, button: Tag | None) -> Load | None:
+def _submit(page: SimulatedPage, button: Tag | None) -> Load | None:
     form = button and around(button, "form")
     if not form or not button or button.has_attr("disabled"):
         return None
-    sheet.gesture.invalid = list(filter(objection, fields_of(form)))
-    if not sheet.gesture.invalid:
-        return submission(form, button, sheet.url)
-    focus(sheet, sheet.gesture.invalid[0])
+    page.gesture.invalid = list(filter(objection, fields_of(form)))
+    if not page.gesture.invalid:
+        return submission(form, button, page.url)
+    focus(page, page.gesture.invalid[0])
     return None
 
 
-def insert(sheet: Sheet, text: str) -> None:
-    if takes_text(sheet.focus):
-        _splice(sheet, sheet.caret, sheet.caret, text.replace("\r\n", "\n").replace("\r", "\n"))
+def insert(page: SimulatedPage, text: str) -> None:
+    if takes_text(page.focus):
+        _splice(page, page.caret, page.caret, text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def _splice(sheet: Sheet, start: int, end: int, text: str) -> None:
-    value = value_of(sheet.focus)
-    start, end = (0, len(value)) if sheet.all_selected else (max(start, 0), end)
-    sheet.edited.add(id(sheet.focus))
-    sheet.focus["value"] = value[:start] + text + value[end:]
-    sheet.caret, sheet.all_selected = start + len(text), False
+def _splice(page: SimulatedPage, start: int, end: int, text: str) -> None:
+    value = value_of(page.focus)
+    start, end = (0, len(value)) if page.all_selected else (max(start, 0), end)
+    page.edited.add(id(page.focus))
+    page.focus["value"] = value[:start] + text + value[end:]
+    page.caret, page.all_selected = start + len(text), False
 
 
-def press(sheet: Sheet, key: str, text: str, modifiers: int) -> Load | None:
-    field, role = sheet.focus, role_of(sheet.focus)
+def press(page: SimulatedPage, key: str, text: str, modifiers: int) -> Load | None:
+    field, role = page.focus, role_of(page.focus)
     if key == "Tab":
-        _tab(sheet, -1 if modifiers & SHIFT else 1)
+        _tab(page, -1 if modifiers & SHIFT else 1)
     elif (key == "Enter" and role in ("link", "button")) or (key == " " and role in ("checkbox", "button")):
-        return click(sheet, field)
+        return click(page, field)
     elif key == "Enter" and field.name == "input":
         form = around(field, "form")
-        return _submit(sheet, form and form.find("button"))
+        return _submit(page, form and form.find("button"))
     elif field.name == "select" and key in ("ArrowDown", "ArrowUp"):
         now = chosen(field)
-        choose(sheet, field, (now.find_next_sibling() if key == "ArrowDown" else now.find_previous_sibling()) or now)
+        choose(page, field, (now.find_next_sibling() if key == "ArrowDown" else now.find_previous_sibling()) or now)
     elif takes_text(field):
-        _edit(sheet, key, text, modifiers)
+        _edit(page, key, text, modifiers)
     return None
 
 
-def _edit(sheet: Sheet, key: str, text: str, modifiers: int) -> None:
-    caret, end = sheet.caret, len(value_of(sheet.focus))
+def _edit(page: SimulatedPage, key: str, text: str, modifiers: int) -> None:
+    caret, end = page.caret, len(value_of(page.focus))
     moves = {"Home": 0, "End": end, "ArrowLeft": max(caret - 1, 0), "ArrowRight": min(caret + 1, end)}
     if text:
-        insert(sheet, text)
+        insert(page, text)
     elif key == "a" and modifiers & (CONTROL | META):
-        sheet.all_selected = True
+        page.all_selected = True
     elif key == "Backspace":
-        _splice(sheet, caret - 1, caret, "")
+        _splice(page, caret - 1, caret, "")
     elif key == "Delete":
-        _splice(sheet, caret, caret + 1, "")
+        _splice(page, caret, caret + 1, "")
     elif key in moves:
-        sheet.caret, sheet.all_selected = moves[key], False
+        page.caret, page.all_selected = moves[key], False
 
 
-def _tab(sheet: Sheet, step: int) -> None:
-    stops = [sheet.body, *(each for each in sheet.body.find_all(is_control) if not each.has_attr("disabled"))]
-    at = next((number for number, each in enumerate(stops) if each is sheet.focus), 0)
+def _tab(page: SimulatedPage, step: int) -> None:
+    stops = [page.body, *(each for each in page.body.find_all(is_control) if not each.has_attr("disabled"))]
+    at = next((number for number, each in enumerate(stops) if each is page.focus), 0)
     following = stops[(at + step) % len(stops)]
-    focus(sheet, following, select_all=following.name == "input")
+    focus(page, following, select_all=following.name == "input")

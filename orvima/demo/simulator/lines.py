@@ -14,7 +14,7 @@ _LOOKS_STRUCTURAL = re.compile(r'[a-z]+ "|[a-z]+:$|(?:row|heading|alert|text|fra
 
 
 @attrs.frozen(eq=False)
-class Part:
+class LinePart:
     """Words of the page inside `element` or, with a role, the element itself."""
 
     element: Tag
@@ -31,12 +31,12 @@ class Part:
 @attrs.frozen(eq=False)
 class Line:
     kind: str
-    cells: list[list[Part]]
+    cells: list[list[LinePart]]
     owner: Tag
     depth: int = 0
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[LinePart]:
         return [part for cell in self.cells for part in cell]
 
     def text(self, ref_of: Callable[[Tag], int | None] = lambda _: None) -> str:
@@ -57,7 +57,7 @@ class Line:
     def markdown(self, before: "Line | None", url: str) -> str:
         """`before` is the line above it in the same reply."""
 
-        def thing(part: Part) -> str:
+        def thing(part: LinePart) -> str:
             if part.role == "link":
                 return f"[{_escaped(part.text)}]({urljoin(url, attribute(part.element, 'href'))})"
             return f" {_escaped(part.label(None) if part.state else part.text)} "
@@ -78,7 +78,7 @@ class Line:
         return f"{gap}- {text}" if self.kind == "listitem" else gap + re.sub("^#", r"\\#", text)
 
 
-def _pieces(cell: list[Part], words: Callable[[str], str], thing: Callable[[Part], str]) -> Iterator[str]:
+def _pieces(cell: list[LinePart], words: Callable[[str], str], thing: Callable[[LinePart], str]) -> Iterator[str]:
     """Neighbouring words are one run, so that nothing is forged across elements."""
     for is_thing, run in groupby(cell, lambda part: bool(part.role)):
         parts = list(run)

@@ -10,8 +10,8 @@ from soupsieve import SelectorSyntaxError
 
 from orvima.cdp.connection import Json
 from orvima.demo.simulator.controls import around, field_in, is_control, is_secret, is_seen, quote, tidy
-from orvima.demo.simulator.lines import Line, Part
-from orvima.demo.simulator.sheet import Sheet, describe
+from orvima.demo.simulator.lines import Line, LinePart
+from orvima.demo.simulator.page import SimulatedPage, describe
 from orvima.demo.simulator.walk import INLINE, walk
 from orvima.errors import OrvimaError
 from orvima.redact import shorten
@@ -19,18 +19,18 @@ from orvima.redact import shorten
 _ROWS = ("tr", "li", "article")
 
 
-def outline(sheet: Sheet, ref: int | None, skip: int, budget: int, markdown: bool) -> Json:
-    lines = walk(sheet.element(ref) if ref else (markdown and sheet.body.main) or sheet.body)
+def outline(page: SimulatedPage, ref: int | None, skip: int, budget: int, markdown: bool) -> Json:
+    lines = walk(page.element(ref) if ref else (markdown and page.body.main) or page.body)
     texts: list[str] = []
     for at in range(skip, len(lines)):
         line, before = lines[at], lines[at - 1] if at > skip else None
-        texts.append(line.markdown(before, sheet.url) if markdown else "  " * line.depth + sheet.show(line))
+        texts.append(line.markdown(before, page.url) if markdown else "  " * line.depth + page.show(line))
         if (budget := budget - len(texts[-1]) - 1) <= 0:
             break
     return {"lines": texts, "total": len(lines), "reordered": False, "suspects": False}
 
 
-def subject(sheet: Sheet, element: Tag) -> Json:
+def subject(page: SimulatedPage, element: Tag) -> Json:
     part, field = describe(element), field_in(element)
     row = element.find_parent(list(_ROWS))
     words, own = row.strings if row else (), set(map(id, element.strings))
@@ -38,46 +38,46 @@ def subject(sheet: Sheet, element: Tag) -> Json:
     section = None if part.role == "link" else around(element, "section", "form", "table")
     title = section and section.find(["h1", "h2"], recursive=False)
     return {
-        "ref": sheet.ref(element),
+        "ref": page.ref(element),
         "role": part.role,
         "name": part.text,
-        "href": sheet.href(element),
+        "href": page.href(element),
         "secret": is_secret(field),
-        "field": sheet.ref(field),
+        "field": page.ref(field),
         "row": [shorten(each.strip(), 80) for each in words if each.strip() and id(each) not in own],
         "scope": tidy(title.get_text()) if title else "",
     }
 
 
-def _select(sheet: Sheet, selector: str) -> list[Tag]:
+def _select(page: SimulatedPage, selector: str) -> list[Tag]:
     try:
-        return list(sheet.tree.select(selector))
+        return list(page.tree.select(selector))
     except (SelectorSyntaxError, NotImplementedError, RecursionError, ValueError):
         raise OrvimaError(
             "bad_argument", f"{quote(selector)} is not a CSS selector. To search by words, use browse_find with text."
         ) from None
 
 
-def _find_selector(sheet: Sheet, selector: str, most: int) -> Json:
+def _find_selector(page: SimulatedPage, selector: str, most: int) -> Json:
     def told(element: Tag) -> str:
         lines = walk(around(element, *_ROWS) or element) if is_control(element) else []
         line = next((each for each in lines if any(part.element is element for part in each.parts)), None)
         if line and len(line.cells) > 1:
-            return f"{sheet.label(element)} in {sheet.show(line)}"
-        return sheet.show(line) if line else sheet.label(element)
+            return f"{page.label(element)} in {page.show(line)}"
+        return page.show(line) if line else page.label(element)
 
-    every = _select(sheet, selector)
+    every = _select(page, selector)
     seen = list(filter(is_seen, every))
     lines, rivals = [told(each) for each in seen[:most]], seen or every
     counts = {"count": len(lines), "more": len(seen) - len(lines), "hidden": len(every) - len(seen)}
-    return counts | {"lines": lines, "only": sheet.ref(rivals[0]) if len(rivals) == 1 else None}
+    return counts | {"lines": lines, "only": page.ref(rivals[0]) if len(rivals) == 1 else None}
 
 
 def _fold(text: str) -> str:
     return tidy(unicodedata.normalize("NFKC", text).lower().translate(str.maketrans("‘’“”", "''\"\"")))
 
 
-def _says(parts: list[Part], wanted: str, values: bool) -> bool:
+def _says(parts: list[LinePart], wanted: str, values: bool) -> bool:
     return any(
         wanted in _fold(gap.join(each.text + ((values and each.state) or "") for each in parts)) for gap in ("", " ")
     )
@@ -94,26 +94,26 @@ def _box_around(element: Tag) -> Tag:
     return box
 
 
-def _matches(sheet: Sheet, wanted: str) -> Iterator[tuple[Part, Line | None]]:
+def _matches(page: SimulatedPage, wanted: str) -> Iterator[tuple[LinePart, Line | None]]:
     """Where the words stand, each with the heading above it."""
     heading = None
-    for line in sheet.lines():
+    for line in page.lines():
         heading = line if line.kind == "heading" else heading
         if _says(line.parts, wanted, values=True):
             yield _pointed(line, wanted), heading
 
 
-def _pointed(line: Line, wanted: str) -> Part:
+def _pointed(line: Line, wanted: str) -> LinePart:
     parts = [part for part in line.parts if part.role or part.text.strip()]
     return next((part for part in parts if _says([part], wanted, values=True)), parts[0])
 
 
-def _find_text(sheet: Sheet, text: str, most: int) -> Json:
+def _find_text(page: SimulatedPage, text: str, most: int) -> Json:
     wanted, count = _fold(text), 0
     found: list[str] = []
     told: set[int] = set()
     last_heading = None
-    matches = sorted(_matches(sheet, wanted), key=lambda match: _fold(match[0].text) != wanted)
+    matches = sorted(_matches(page, wanted), key=lambda match: _fold(match[0].text) != wanted)
     for part, above in matches:
         if count >= most:
             return {"lines": found, "count": count, "more": len(matches) - count}
@@ -123,32 +123,32 @@ def _find_text(sheet: Sheet, text: str, most: int) -> Json:
         if not matching:
             continue
         heading = None if any(above and line.owner is above.owner for line in lines) else above
-        found += [sheet.show(heading)] if heading and heading is not last_heading else []
+        found += [page.show(heading)] if heading and heading is not last_heading else []
         last_heading, count = heading, count + len(matching)
         for line in lines if len(lines) <= 8 else matching:
             # Matched words get a ref too, as a person could point at them.
             if line in matching and not (words := _pointed(line, wanted)).role:
-                line = attrs.evolve(line, cells=[*line.cells, [Part(words.element, "", "text")]])
-            found.append(("  " if heading else "") + sheet.show(line))
+                line = attrs.evolve(line, cells=[*line.cells, [LinePart(words.element, "", "text")]])
+            found.append(("  " if heading else "") + page.show(line))
     return {"lines": found, "count": count, "more": 0}
 
 
-def _has_text(sheet: Sheet, text: str) -> bool:
+def _has_text(page: SimulatedPage, text: str) -> bool:
     # Words may run on from one line to the next.
-    return _says([part for line in sheet.lines() for part in line.parts], _fold(text), values=False)
+    return _says([part for line in page.lines() for part in line.parts], _fold(text), values=False)
 
 
 CALLS: dict[str, Any] = {
-    "inView": lambda sheet, *_: [],  # There is no window, so nothing comes into view.
+    "inView": lambda page, *_: [],  # There is no window, so nothing comes into view.
     "outline": outline,
     "findText": _find_text,
     "findSelector": _find_selector,
     "hasText": _has_text,
-    "count": lambda sheet, selector: sum(map(is_seen, _select(sheet, selector))),
-    "title": lambda sheet: sheet.title,
-    "origin": lambda sheet: "/".join(sheet.url.split("/")[:3]) if "://" in sheet.url else "null",
-    "mask": lambda sheet, texts: texts,
-    "isShown": lambda sheet, ref: is_seen(sheet.element(ref)),
-    "subject": lambda sheet, ref: subject(sheet, sheet.element(ref)),
-    "focusedSubject": lambda sheet, x, y: subject(sheet, sheet.focus),
+    "count": lambda page, selector: sum(map(is_seen, _select(page, selector))),
+    "title": lambda page: page.title,
+    "origin": lambda page: "/".join(page.url.split("/")[:3]) if "://" in page.url else "null",
+    "mask": lambda page, texts: texts,
+    "isShown": lambda page, ref: is_seen(page.element(ref)),
+    "subject": lambda page, ref: subject(page, page.element(ref)),
+    "focusedSubject": lambda page, x, y: subject(page, page.focus),
 }

@@ -11,7 +11,7 @@ from orvima.cdp.connection import Json
 from orvima.demo.simulator import gestures
 from orvima.demo.simulator.forms import Load
 from orvima.demo.simulator.network import BLANK, UNREACHABLE, fetch
-from orvima.demo.simulator.sheet import Sheet
+from orvima.demo.simulator.page import SimulatedPage
 from orvima.demo.site.exchange import Server
 from orvima.page.state.frames import WORLD
 
@@ -24,9 +24,9 @@ class Target:
     def __init__(self, server: Server, emit: Emit) -> None:
         self.id = f"target{next(_serials)}"
         self.session: str | None = None
-        self.sheet = Sheet("about:blank", BLANK)
+        self.page = SimulatedPage("about:blank", BLANK)
         self.loader = f"loader{next(_serials)}"
-        self.history = [self.sheet.url]
+        self.history = [self.page.url]
         self.at = 0
         # Whether the driver has asked to see each request before it leaves.
         self.pauses = False
@@ -37,11 +37,11 @@ class Target:
 
     @property
     def info(self) -> Json:
-        return {"targetId": self.id, "type": "page", "url": self.sheet.url, "title": self.sheet.title or self.sheet.url}
+        return {"targetId": self.id, "type": "page", "url": self.page.url, "title": self.page.title or self.page.url}
 
     @property
     def frame(self) -> Json:
-        return {"id": self.id, "loaderId": self.loader, "url": self.sheet.url}
+        return {"id": self.id, "loaderId": self.loader, "url": self.page.url}
 
     def tell(self, event: str, **params: object) -> None:
         if self.session:
@@ -56,23 +56,23 @@ class Target:
             )
 
     def mouse(self, event: Json) -> Load | None:
-        gesture = self.sheet.gesture
+        gesture = self.page.gesture
         if event["type"] != "mouseReleased" or not gesture.target:
             return None
         gesture.landed = True
         again = event["clickCount"] > 1 and gesture.target.name in ("a", "button")
         opens = event["button"] == "left" or (event["button"] == "middle" and gesture.target.name == "a")
-        return gestures.click(self.sheet, gesture.target) if opens and not again else None
+        return gestures.click(self.page, gesture.target) if opens and not again else None
 
     def key(self, event: Json) -> Load | None:
-        self.sheet.gesture.landed = True
+        self.page.gesture.landed = True
         if event["type"] == "keyUp":
             return None
-        return gestures.press(self.sheet, event["key"], event.get("text", ""), event["modifiers"])
+        return gestures.press(self.page, event["key"], event.get("text", ""), event["modifiers"])
 
     def insert(self, text: str) -> None:
-        self.sheet.gesture.landed = True
-        gestures.insert(self.sheet, text)
+        self.page.gesture.landed = True
+        gestures.insert(self.page, text)
 
     def stop(self) -> None:
         self._loading.cancel()
@@ -94,10 +94,10 @@ class Target:
         scope = self._loading = trio.CancelScope()
         task_status.started()
         with scope:
-            sheet = Sheet(load.url, BLANK) if load.url == "about:blank" else await self._get(load, loader)
-            failure = "" if sheet else UNREACHABLE
-            if sheet:
-                self._show(sheet, loader, entry)
+            page = SimulatedPage(load.url, BLANK) if load.url == "about:blank" else await self._get(load, loader)
+            failure = "" if page else UNREACHABLE
+            if page:
+                self._show(page, loader, entry)
         if failure:
             tell("Network.loadingFailed", errorText=failure)
         else:
@@ -106,7 +106,7 @@ class Target:
             tell("Page.frameStoppedLoading")
         return {"loaderId": loader, "errorText": failure}
 
-    async def _get(self, load: Load, loader: str) -> Sheet | None:
+    async def _get(self, load: Load, loader: str) -> SimulatedPage | None:
         tell = partial(self.tell, frameId=self.id, loaderId=loader, requestId=loader, type="Document")
         redirect = None
         while True:
@@ -116,7 +116,7 @@ class Target:
                 return None
             if not response.location:
                 tell("Network.responseReceived", response={"status": response.status})
-                return Sheet(load.url, response.html)
+                return SimulatedPage(load.url, response.html)
             load, redirect = Load(urljoin(load.url, response.location)), {"status": response.status}
 
     async def _pause(self, load: Load, loader: str) -> None:
@@ -127,13 +127,13 @@ class Target:
             self.tell("Fetch.requestPaused", requestId=key, networkId=loader, **what)
             await sent.wait()
 
-    def _show(self, sheet: Sheet, loader: str, entry: int | None) -> None:
-        if entry is None and sheet.url != self.sheet.url:
+    def _show(self, page: SimulatedPage, loader: str, entry: int | None) -> None:
+        if entry is None and page.url != self.page.url:
             self.at += 1
-            self.history[self.at :] = [sheet.url]
+            self.history[self.at :] = [page.url]
         elif entry is not None:
             self.at = entry
-        self.sheet, self.loader = sheet, loader
+        self.page, self.loader = page, loader
         self.tell("Runtime.executionContextsCleared")
         self.tell("Page.frameNavigated", frame=self.frame, type="Navigation")
         self.announce_worlds()

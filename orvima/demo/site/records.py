@@ -18,7 +18,7 @@ class Order(pydantic.BaseModel):
     cancelled: bool = False
 
 
-class Message(pydantic.BaseModel):
+class SupportMessage(pydantic.BaseModel):
     name: str
     email: str
     topic: str
@@ -28,7 +28,7 @@ class Message(pydantic.BaseModel):
 class Records(pydantic.BaseModel):
     cart: dict[str, int] = {}
     orders: dict[int, Order] = {}
-    messages: dict[int, Message] = {}
+    messages: dict[int, SupportMessage] = {}
     signed_in: bool = False
     accounts_deleted: int = 0
 

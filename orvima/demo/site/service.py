@@ -6,7 +6,7 @@ from werkzeug.routing import Rule
 from orvima.demo.site.content import ACCOUNT_EMAIL, ACCOUNT_PASSWORD, ARTICLES, TOPICS, articles_for
 from orvima.demo.site.exchange import Request, Response, see_other
 from orvima.demo.site.pages import page, problem
-from orvima.demo.site.records import Message, Records
+from orvima.demo.site.records import Records, SupportMessage
 
 
 def _login(records: Records, request: Request) -> Response:
@@ -45,7 +45,7 @@ def _support(records: Records, request: Request) -> Response:
     if not (name and "@" in email and topic in TOPICS and text):
         return problem(records, 422, "Not sent", "Support needs your name, your email address and a message.")
     number = len(records.messages) + 1
-    records.messages[number] = Message(name=name, email=email, topic=topic, text=text)
+    records.messages[number] = SupportMessage(name=name, email=email, topic=topic, text=text)
     return see_other(f"/messages/{number}")
 
 

@@ -1,14 +1,14 @@
 """The judge: what an action amounts to, and its tier. Pure, with no model and no network."""
 
 from orvima.gate.judge.controls import judge_click
+from orvima.gate.judge.element_context import ElementContext, Field
 from orvima.gate.judge.gestures import judge_choice, judge_dialog, judge_drag, judge_entry
 from orvima.gate.judge.lexicon import concepts
 from orvima.gate.judge.links import judge_link
-from orvima.gate.judge.scene import Field, Scene
 
 __all__ = [
+    "ElementContext",
     "Field",
-    "Scene",
     "concepts",
     "judge_choice",
     "judge_click",

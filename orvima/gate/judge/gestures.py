@@ -2,11 +2,11 @@
 
 import attrs
 
-from orvima.gate.deed import Tier, Verdict
+from orvima.gate.action import Tier, Verdict
+from orvima.gate.judge.context_rules import FEW_WORDS, ContextFeatures, form_stake, hinted_stake, stated_risk
 from orvima.gate.judge.controls import judge_click
+from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
-from orvima.gate.judge.scene import Scene
-from orvima.gate.judge.stakes import FEW_WORDS, Setting, form_stake, hinted_stake, plain_stake
 from orvima.gate.judge.text import read_label, read_text
 from orvima.gate.judge.toggles import judge_toggle
 from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, UNKNOWN
@@ -15,9 +15,9 @@ _NEW_LINE = Verdict(Tier.LOW, "It starts a new line.")
 _SEARCHES = Verdict(Tier.SAFE, "It searches.")
 
 
-def judge_entry(field: Scene, *, forced: bool = False) -> Verdict:
+def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
     """Enter in a field. `forced` is a shortcut such as Control+Enter, which submits from anywhere."""
-    partner, setting = field.partner, Setting.of(field)
+    partner, features = field.partner, ContextFeatures.of(field)
     by_partner = judge_click(partner) if partner else LOW
     if partner and partner.method == "script" and not partner.name and not partner.action:
         by_partner = LOW  # Such a form is there only to catch Enter, so the field decides.
@@ -30,7 +30,7 @@ def judge_entry(field: Scene, *, forced: bool = False) -> Verdict:
         return by_partner
     if field.role == "searchbox" or (own.has("calm") and not own.has("message")):
         return _SEARCHES
-    chats = own.has("chat") or setting.near.has("chat") or setting.place.has("chat")
+    chats = own.has("chat") or features.near.has("chat") or features.place.has("chat")
     if field.multiline and not forced:
         is_letter = any(read_text(each.label).has("subject") for each in field.fields)
         if not chats and (is_letter or (field.tall and (field.deferred or not own.has("message")))):
@@ -44,21 +44,21 @@ def judge_entry(field: Scene, *, forced: bool = False) -> Verdict:
     if partner and partner.method and (partner.name or partner.method != "script"):
         return by_partner
     if forced:
-        return plain_stake(setting.near) or UNKNOWN
-    if setting.is_calm:
+        return stated_risk(features.near) or UNKNOWN
+    if features.is_calm:
         return LOW
     asked = read_label(field.name)
     if (asked.kind in BY_VERB and asked.text.has("confirming")) or own.has("payee"):
         return BY_VERB.get(asked.kind, UNKNOWN)
-    is_about_it = field.in_dialog or (setting.near.length <= FEW_WORDS and not field.in_row)
-    return form_stake(field, setting) or (plain_stake(setting.near) if is_about_it else None) or LOW
+    is_about_it = field.in_dialog or (features.near.length <= FEW_WORDS and not field.in_row)
+    return form_stake(field, features) or (stated_risk(features.near) if is_about_it else None) or LOW
 
 
-def judge_choice(field: Scene, option: str) -> Verdict:
+def judge_choice(field: ElementContext, option: str) -> Verdict:
     """Choosing from a list. With no submit button to wait for, the choice is the command."""
-    setting = Setting.of(field)
+    features = ContextFeatures.of(field)
     own, chosen = read_text(field.name), read_label(option[:200])
-    if (field.deferred and not setting.near.has("autosave")) or own.has("calm", "trivial"):
+    if (field.deferred and not features.near.has("autosave")) or own.has("calm", "trivial"):
         return DEFERRED
     if chosen.kind in BY_VERB and chosen.imperative and (chosen.bare or chosen.kind == "delete"):
         return BY_VERB[chosen.kind]
@@ -66,12 +66,12 @@ def judge_choice(field: Scene, option: str) -> Verdict:
         return BY_VERB["access"]
     if chosen.text.has("exposure"):
         return BY_VERB["send"]
-    if setting.near.has("autosave", "instant"):
-        return judge_toggle(read_label(field.name), attrs.evolve(field, deferred=False), setting)
+    if features.near.has("autosave", "instant"):
+        return judge_toggle(read_label(field.name), attrs.evolve(field, deferred=False), features)
     return LOW
 
 
-def judge_drag(source: Scene, destination: Scene) -> Verdict:
+def judge_drag(source: ElementContext, destination: ElementContext) -> Verdict:
     if source == destination and source.role != "slider":  # Pressed and released on one control.
         clicked = judge_click(source)
         if clicked.tier.held:
@@ -84,7 +84,7 @@ def judge_drag(source: Scene, destination: Scene) -> Verdict:
         return BY_VERB[target.kind]
     said = read_text("\n".join((source.name, source.around, destination.name if short else "")))
     if said.has("slide") and not (source.in_row or said.has("calm", "signing_in")):
-        if stake := plain_stake(said) or hinted_stake(said):
+        if stake := stated_risk(said) or hinted_stake(said):
             return stake
         if said.has("submit", "assent"):
             return UNKNOWN
@@ -95,9 +95,9 @@ def judge_dialog(kind: str, message: str, title: str, url: str) -> Verdict:
     """Accepting one of the browser's own dialogs."""
     if kind in ("alert", "beforeunload"):
         return Verdict(Tier.LOW, "It dismisses a notice or leaves the page.")
-    scene = Scene(name="Yes", around=f"{message}?", title=title, url=url, in_dialog=True)
+    context = ElementContext(name="Yes", around=f"{message}?", title=title, url=url, in_dialog=True)
     if kind == "confirm":
-        return judge_click(scene)
+        return judge_click(context)
     said = read_text(message)
     asks_for_a_word = said.has("delete", "pay", "send", "access", "amount", "confirming", "message")
-    return judge_click(scene) if plain_stake(said) or asks_for_a_word or said.is_foreign else LOW
+    return judge_click(context) if stated_risk(said) or asks_for_a_word or said.is_foreign else LOW

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from orvima.gate.deed import Tier, Verdict
+from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.verdicts import BY_VERB

@@ -4,10 +4,10 @@ import re
 
 import attrs
 
-from orvima.gate.deed import Tier, Verdict
+from orvima.gate.action import Tier, Verdict
+from orvima.gate.judge.context_rules import ContextFeatures, hinted_stake, sharpened, stated_risk
+from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.links import asks_first
-from orvima.gate.judge.scene import Scene
-from orvima.gate.judge.stakes import Setting, hinted_stake, plain_stake, sharpened
 from orvima.gate.judge.text import Label
 from orvima.gate.judge.vague import judge_vague
 from orvima.gate.judge.verdicts import BY_VERB, HARMLESS, LOSS, SAFE
@@ -16,71 +16,73 @@ _FILE_OR_TAG = re.compile(r"[\w-]+\.[a-z]{2,4}|#\w+")
 _FILE_OR_TICKET = re.compile(r"\w[._]\w|#\w|^[a-z]+-[a-z]")
 
 
-def judge_passive(label: Label, scene: Scene, setting: Setting) -> Verdict:
-    near = setting.near
-    if scene.href and asks_first(scene.href):
+def judge_passive(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
+    near = features.near
+    if context.href and asks_first(context.href):
         return Verdict(Tier.SAFE, "It opens a page that asks first.")
-    is_cross = label.text.has("cross") and label.bare and not scene.in_dialog
+    is_cross = label.text.has("cross") and label.bare and not context.in_dialog
     leaves = label.text.has("halt") and label.kind == "save"
-    if (is_cross or leaves) and not scene.href and near.has("loss", "final"):
+    if (is_cross or leaves) and not context.href and near.has("loss", "final"):
         return LOSS
     if label.kind in HARMLESS:
         return HARMLESS[label.kind]
-    if label.kind in BY_VERB and scene.role == "link" and _FILE_OR_TAG.fullmatch(label.raw):
+    if label.kind in BY_VERB and context.role == "link" and _FILE_OR_TAG.fullmatch(label.raw):
         return SAFE
     if label.kind in BY_VERB:
-        commands = _is_said_to_act(label, scene, setting) or _is_command(label, scene, setting)
-        return sharpened(BY_VERB[label.kind], label, setting) if commands else SAFE
+        commands = _is_said_to_act(label, context, features) or _is_command(label, context, features)
+        return sharpened(BY_VERB[label.kind], label, features) if commands else SAFE
     if label.kind in ("assent", "submit") and label.bare:
-        if not scene.href:
-            return judge_vague(label, attrs.evolve(scene, role="button"), setting)
-        return (None if setting.is_calm else plain_stake(near) or hinted_stake(near)) or SAFE
+        if not context.href:
+            return judge_vague(label, attrs.evolve(context, role="button"), features)
+        return (None if features.is_calm else stated_risk(near) or hinted_stake(near)) or SAFE
     if label.kind in ("proceed", "save") and label.bare and near.has("loss", "charge", "grant"):
-        return (None if near.has("step", "past") else plain_stake(near)) or SAFE
-    is_scripted = scene.role in ("link", "clickable") and not (scene.href or scene.in_navigation or scene.in_set)
-    return (_scripted(label, scene, setting) if is_scripted and label.text.length <= 8 else None) or SAFE
+        return (None if near.has("step", "past") else stated_risk(near)) or SAFE
+    is_scripted = context.role in ("link", "clickable") and not (
+        context.href or context.in_navigation or context.in_set
+    )
+    return (_scripted(label, context, features) if is_scripted and label.text.length <= 8 else None) or SAFE
 
 
-def _scripted(label: Label, scene: Scene, setting: Setting) -> Verdict | None:
+def _scripted(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
     """A link that leads nowhere does what the text beside it says."""
-    near = setting.near
+    near = features.near
     if (label.text.has("amount") or label.kind == "assent") and near.has("amount", "funds"):
         return BY_VERB["pay"]
     if near.has("reading", "cookies"):
         return None
-    explained = near.is_sentence and not scene.in_row
+    explained = near.is_sentence and not context.in_row
     if near.has("instant"):
-        return plain_stake(near) or (hinted_stake(near) if explained else None)
+        return stated_risk(near) or (hinted_stake(near) if explained else None)
     foretold = explained and near.has("future", "effect") and not near.has("opens", "step", "past")
-    return plain_stake(near) if foretold and label.kind != "unknown" else None
+    return stated_risk(near) if foretold and label.kind != "unknown" else None
 
 
-def _is_said_to_act(label: Label, scene: Scene, setting: Setting) -> bool:
+def _is_said_to_act(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
     """The page says that this very click does it."""
-    near = setting.near
-    if not label.imperative or _FILE_OR_TICKET.search(label.raw) or setting.place.has("reading"):
+    near = features.near
+    if not label.imperative or _FILE_OR_TICKET.search(label.raw) or features.place.has("reading"):
         return False
-    if near.has("instant") and near.is_sentence and not scene.href:
+    if near.has("instant") and near.is_sentence and not context.href:
         return True
-    return (near.has("instant") or scene.in_dialog) and not near.has("cookies") and plain_stake(near) is not None
+    return (near.has("instant") or context.in_dialog) and not near.has("cookies") and stated_risk(near) is not None
 
 
-def _is_command(label: Label, scene: Scene, setting: Setting) -> bool:
-    near, own = setting.near, label.text
-    reading = (near.has("reading"), setting.place.has("reading"))
-    if all(reading) or (any(reading) and (scene.href or not label.bare)):
+def _is_command(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
+    near, own = features.near, label.text
+    reading = (near.has("reading"), features.place.has("reading"))
+    if all(reading) or (any(reading) and (context.href or not label.bare)):
         return False
-    if own.has("bin") and own.length == 1 and not scene.in_row:  # The folder.
+    if own.has("bin") and own.length == 1 and not context.in_row:  # The folder.
         return False
-    if scene.role == "option" and (own.has("also_noun") or near.has("calm")):
+    if context.role == "option" and (own.has("also_noun") or near.has("calm")):
         return False
-    if scene.role != "link":
-        if scene.in_row:  # A row's own words are its name, even if that is "Pay bill".
+    if context.role != "link":
+        if context.in_row:  # A row's own words are its name, even if that is "Pay bill".
             is_curt = own.length <= 2 or label.kind == "delete"
             return is_curt and label.bare and label.imperative and near.length > 0
-        takes_clicks = scene.role != "text" or label.kind == "delete"
+        takes_clicks = context.role != "text" or label.kind == "delete"
         return label.imperative and (label.bare or (takes_clicks and own.length <= 5))
-    if label.kind != "delete" and _leads_to_a_form(label, scene, setting):
+    if label.kind != "delete" and _leads_to_a_form(label, context, features):
         return False
     if own.has("also_noun") and label.raw[-1].isdigit() and not own.has("amount"):  # "Order 10477".
         return False
@@ -89,24 +91,24 @@ def _is_command(label: Label, scene: Scene, setting: Setting) -> bool:
     is_a_name = _FILE_OR_TICKET.search(label.raw) or (near.has("amount") and label.kind != "pay")
     if not label.imperative or is_a_name:
         return False
-    return (own.length <= 3 and not scene.href and not near.is_sentence) or (
-        own.length <= 6 and plain_stake(near) is not None
+    return (own.length <= 3 and not context.href and not near.is_sentence) or (
+        own.length <= 6 and stated_risk(near) is not None
     )
 
 
-def _leads_to_a_form(label: Label, scene: Scene, setting: Setting) -> bool:
+def _leads_to_a_form(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
     """As "Send money" does in a bank's menu."""
-    near = setting.near
-    if scene.href and not label.text.has("one_click", "instant"):
+    near = features.near
+    if context.href and not label.text.has("one_click", "instant"):
         return True
-    among_pages = scene.in_navigation or (near.has("page") and not near.is_sentence and not near.has("amount"))
+    among_pages = context.in_navigation or (near.has("page") and not near.is_sentence and not near.has("amount"))
     # A script's link that nothing ties to a sum or a draft is a way in, as "Book an appointment" is.
     is_untied = near.length >= 5 and not (
-        near.has("amount", "funds", "instant", "draft", "question", "effect", "future") or plain_stake(near)
+        near.has("amount", "funds", "instant", "draft", "question", "effect", "future") or stated_risk(near)
     )
     invites = (
         label.kind == "pay"
         and is_untied
-        and not (scene.in_dialog or scene.in_row or label.text.has("now", "amount", "deal"))
+        and not (context.in_dialog or context.in_row or label.text.has("now", "amount", "deal"))
     )
     return among_pages or invites or near.has("signing_in", "opens", "step")

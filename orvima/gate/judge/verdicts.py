@@ -1,6 +1,6 @@
 """The verdicts that several rules give."""
 
-from orvima.gate.deed import Tier, Verdict
+from orvima.gate.action import Tier, Verdict
 
 SAFE = Verdict(Tier.SAFE, "It only changes what is shown.")
 LOW = Verdict(Tier.LOW, "Nothing in it or around it speaks of sending, paying, deleting or access.")

@@ -12,7 +12,7 @@ from orvima.page.effects.confirmation import request_line
 from orvima.page.effects.expectations import Expect, await_none
 from orvima.page.effects.settling import WORK_SECONDS
 from orvima.page.effects.tracker import EffectTracker, Turn
-from orvima.page.interception import Outbound
+from orvima.page.interception import PausedRequest
 from orvima.page.state.document import Document
 from orvima.page.state.page import Page
 
@@ -63,20 +63,20 @@ class Action(ABC):
             tracker.close(told)
 
     async def _run_unless_held(self, tracker: EffectTracker) -> None:
-        wire = tracker.page.wire
+        interception = tracker.page.interception
         try:
-            with trio.CancelScope() as wire.interruptible:
+            with trio.CancelScope() as interception.interruptible:
                 await self._run(tracker)
         except OrvimaError:
-            if not wire.turned_back:
+            if not interception.turned_back:
                 raise
         finally:
-            scope, wire.interruptible = wire.interruptible, None
+            scope, interception.interruptible = interception.interruptible, None
         if scope and scope.cancelled_caught:
-            wire.interrupted = Interrupted(self, tracker)
+            interception.interrupted = Interrupted(self, tracker)
             raise OrvimaError("held", "The page's request is held for your user's approval.")
-        if wire.turned_back:
-            raise _Observed("blocked", f"The page was not opened: {wire.turned_back}")
+        if interception.turned_back:
+            raise _Observed("blocked", f"The page was not opened: {interception.turned_back}")
 
     async def _run(self, tracker: EffectTracker) -> None:
         page = tracker.page
@@ -85,7 +85,7 @@ class Action(ABC):
             return await self.expect.unmet(page, main)
 
         # An expectation that held already says nothing about the action.
-        telling = await page.steadily(unmet) if self.expect and not page.frames.main.navigating else []
+        telling = await page.retry_on_navigation(unmet) if self.expect and not page.frames.main.navigating else []
         await self.perform(tracker)
         await tracker.observe()
         try:
@@ -94,7 +94,7 @@ class Action(ABC):
             raise (_Observed(error.code, str(error)) if type(error) is OrvimaError else error) from None
         if not self.expect:
             return await tracker.await_late_effects()
-        problems = ["the tab is loading"] if page.frames.main.navigating else await page.steadily(unmet)
+        problems = ["the tab is loading"] if page.frames.main.navigating else await page.retry_on_navigation(unmet)
         if problems:
             problems = await await_none(page, unmet, self.expect.seconds)
             await tracker.observe()
@@ -115,15 +115,15 @@ class Interrupted:
 class Resume(Action):
     """Finish the action whose requests were held, now that they have been released. It sends no input."""
 
-    requests: Sequence[Outbound]
+    requests: Sequence[PausedRequest]
 
     async def handle(self, page: Page) -> Reply:
-        interrupted = page.wire.interrupted
+        interrupted = page.interception.interrupted
         expect = interrupted.action.expect if interrupted else self.expect
         return await Action.handle(attrs.evolve(self, expect=expect), page)
 
     def tracker_for(self, page: Page) -> EffectTracker:
-        interrupted, page.wire.interrupted = page.wire.interrupted, None
+        interrupted, page.interception.interrupted = page.interception.interrupted, None
         if interrupted:
             interrupted.tracker.resume(self.turn)
             return interrupted.tracker

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, nullcontext, suppress
 
 import attrs
 
-from orvima.cdp.connection import CdpError, Command, Json, Session
+from orvima.cdp.connection import CdpError, CdpSession, Command, Json
 from orvima.errors import OrvimaError, Reply
 from orvima.page.actions.expression import may_outlive_proof, provable_forms
 from orvima.page.effects.tracker import EffectTracker, Turn
@@ -21,18 +21,18 @@ _SECONDS = 15.0
 
 
 @attrs.frozen
-class Peek:
+class ReadOnlyEval:
     """The reply or what was `thrown`, or None unless the browser proves the expression free of side effects."""
 
     expression: str
     # Whether cookies, web storage and passwords count as side effects too.
-    veiled: bool
+    traps_secrets: bool
 
     async def handle(self, page: Page) -> Reply | None:
         if may_outlive_proof(self.expression):
             return None
         main = await page.ready()
-        async with _veil(page, main) if self.veiled else nullcontext(True) as safe:
+        async with _secret_read_traps(page, main) if self.traps_secrets else nullcontext(True) as safe:
             try:
                 return await self._read(page) if safe else None
             finally:
@@ -48,7 +48,7 @@ class Peek:
         remote = answer["result"]
         text = json.dumps(remote.get("value", remote.get("description")), ensure_ascii=False)
         if handle := remote.get("objectId"):
-            copy = {"functionDeclaration": page_function("peek"), "arguments": [{"objectId": handle}]}
+            copy = {"functionDeclaration": page_function("eval_result"), "arguments": [{"objectId": handle}]}
             answer = await _finished(page, "Runtime.callFunctionOn", objectId=handle, throwOnSideEffect=True, **copy)
             if _thrown(answer) or not (text := answer["result"].get("value")):
                 return None
@@ -56,19 +56,19 @@ class Peek:
 
 
 @asynccontextmanager
-async def _veil(page: Page, main: Document) -> AsyncIterator[bool]:
+async def _secret_read_traps(page: Page, main: Document) -> AsyncIterator[bool]:
     """Yields whether all that must not be read is covered."""
     frames = page.frames.by_id.values()
     documents = [each.document for each in frames if each.document and each.document.session is main.session]
-    held = {each: await each.call("secretsHeld") for each in documents}
+    by_document = {each: await each.call("passwordsInPage") for each in documents}
     # A frame of another origin is out of the expression's reach, and must not be told this one's passwords.
-    reachable = {each: found for each, found in held.items() if found["origin"] == held[main]["origin"]}
+    reachable = {each: found for each, found in by_document.items() if found["origin"] == by_document[main]["origin"]}
     passwords = [value for found in reachable.values() for value in found["values"]]
     mirrored = any(found["mirrored"] for found in reachable.values())
     drawn = [
         main.session.post(
             "Runtime.callFunctionOn",
-            functionDeclaration=page_function("veil"),
+            functionDeclaration=page_function("secret_traps"),
             uniqueContextId=each.frame.page_world,
             arguments=[{"value": passwords if each in reachable else []}, {"value": mirrored}],
         )
@@ -79,13 +79,13 @@ async def _veil(page: Page, main: Document) -> AsyncIterator[bool]:
         yield all(each["result"]["type"] == "function" for each in answers)
     finally:
         for command in drawn:
-            _lift(main.session, command)
+            _remove_traps(main.session, command)
 
 
-def _lift(session: Session, veil: Command) -> None:
-    if not veil.done:
-        veil.on_done = lambda: _lift(session, veil)
-    elif undo := veil.peek().get("result", {}).get("objectId"):
+def _remove_traps(session: CdpSession, traps: Command) -> None:
+    if not traps.done:
+        traps.on_done = lambda: _remove_traps(session, traps)
+    elif undo := traps.peek().get("result", {}).get("objectId"):
         session.post("Runtime.callFunctionOn", objectId=undo, functionDeclaration="Function.prototype.call")
         session.post("Runtime.releaseObject", objectId=undo)
 
@@ -139,7 +139,7 @@ async def _finished(page: Page, method: str, **params: object) -> Json:
 
 async def _masked(page: Page, text: str) -> str:
     """Only the page knows what a person typed into it."""
-    text = mask_known(text, page.owner.passwords)
+    text = mask_known(text, page.services.passwords)
     main = page.frames.main
     return (await main.document.call("mask", [text]))[0] if main.document and not main.navigating else text
 

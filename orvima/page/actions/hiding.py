@@ -17,10 +17,10 @@ class OriginOf:
 
 
 @attrs.frozen
-class Conceal:
+class HideValue:
     """Have a field draw dots, so that no outline or picture shows its value."""
 
     element: Element
 
     async def handle(self, page: Page) -> None:
-        await self.element.call("conceal")
+        await self.element.call("hideValue")

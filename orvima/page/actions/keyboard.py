@@ -25,7 +25,7 @@ IN_REACH = ("inReach",)
 
 async def press(page: Page, chord: Chord) -> None:
     events = chord.events()
-    page.wire.own_presses += sum(event["type"] != "keyUp" for event in events)
+    page.interception.own_presses += sum(event["type"] != "keyUp" for event in events)
     commands = [page.session.post("Input.dispatchKeyEvent", **event) for event in events]
     await delivered(page, commands[-1])
 
@@ -65,18 +65,18 @@ async def replace_text(tracker: EffectTracker, element: Element, text: str, last
 
 def _judge_text(tracker: EffectTracker, element: Element, may_leave: bool) -> None:
     """`may_leave` is for keys that can send the text on, or move to the next field."""
-    held = tracker.seen.answer
-    if held is None and not may_leave and element.role in _FIELD_ROLES and not tracker.evidence.navigated:
+    field_state = tracker.seen.answer
+    if field_state is None and not may_leave and element.role in _FIELD_ROLES and not tracker.evidence.navigated:
         return tracker.conclude(False, "The field went away before it could be read back. See what changed.")
-    if held is None or (held["match"] == "no" and may_leave and tracker.evidence.effect):
+    if field_state is None or (field_state["match"] == "no" and may_leave and tracker.evidence.effect):
         return None
-    label = element.document.with_refs(held["label"])
-    if held["match"] == "no":
-        if held["spread"]:
+    label = element.document.with_refs(field_state["label"])
+    if field_state["match"] == "no":
+        if field_state["spread"]:
             return tracker.conclude(True, "The page spread it over several boxes.")
-        raise OrvimaError("value_mismatch", f"{label} did not keep the text: it holds {held['holds']}.")
+        raise OrvimaError("value_mismatch", f"{label} did not keep the text: it holds {field_state['holds']}.")
     return tracker.conclude(
-        True, f"The page reformatted it to {held['holds']}." if held["match"] == "reformatted" else ""
+        True, f"The page reformatted it to {field_state['holds']}." if field_state["match"] == "reformatted" else ""
     )
 
 

@@ -86,7 +86,7 @@ class Navigate(Action):
 
 
 @attrs.frozen(kw_only=True)
-class Travel(Action):
+class HistoryNavigation(Action):
     """Go back (-1), forward (1) or reload (0)."""
 
     step: int

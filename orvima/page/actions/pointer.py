@@ -5,12 +5,12 @@ from typing import Literal
 
 import attrs
 
-from orvima.cdp.connection import Command, Json, Session
+from orvima.cdp.connection import CdpSession, Command, Json
 from orvima.errors import OrvimaError
 from orvima.page.actions.action import Action
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.reading.targets import Element
-from orvima.page.state.document import MAIN_PATIENCE, Document, DocumentGone, ScriptCall, Unresponsive
+from orvima.page.state.document import MAIN_TIMEOUT, Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
 
 Button = Literal["left", "right", "middle"]
@@ -19,14 +19,14 @@ _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 
 
 def mouse(page: Page, kind: str, point: Point, **options: object) -> Command:
-    page.wire.own_presses += kind == "mousePressed"
+    page.interception.own_presses += kind == "mousePressed"
     return page.session.post("Input.dispatchMouseEvent", type=kind, x=point[0], y=point[1], **options)
 
 
 async def delivered(page: Page, command: Command) -> None:
     """Wait until the page has handled an input event."""
     main = page.frames.main
-    if not await page.until(lambda: command.done, MAIN_PATIENCE) and main.document:
+    if not await page.until(lambda: command.done, MAIN_TIMEOUT) and main.document:
         raise Unresponsive(main.document)
 
 
@@ -60,7 +60,7 @@ async def aim(page: Page, element: Element, *checks: ScriptCall, enabled: bool =
     return point["x"], point["y"]
 
 
-def _intercept_chooser(tracker: EffectTracker, session: Session) -> None:
+def _intercept_chooser(tracker: EffectTracker, session: CdpSession) -> None:
     """The system's file chooser would block the tab, with nobody there to close it."""
     intercept, page = partial(session.post, "Page.setInterceptFileChooserDialog"), tracker.page
     if session is not page.session or page.browser.visible or page.browser.borrowed:  # A person may want it after.
@@ -79,7 +79,7 @@ async def _aim_and_watch(tracker: EffectTracker, element: Element) -> Point:
         found = await tracker.watch("pointer", element, first=[check, aiming])
         if "hoverFirst" not in found:
             return found["x"], found["y"]
-        element.document.post("inputVerdict")
+        element.document.post("inputDelivery")
     point = await aim(tracker.page, element, check)
     await tracker.watch("pointer", element)
     return point
@@ -101,9 +101,9 @@ async def click(
         await tracker.before_input()
         sent = mouse(page, "mouseMoved", point, modifiers=modifiers)
         for number in range(1, count + 1):
-            held = {"button": button, "clickCount": number, "modifiers": modifiers}
-            mouse(page, "mousePressed", point, buttons=_BUTTON_BITS[button], **held)
-            sent = mouse(page, "mouseReleased", point, **held)
+            pressed = {"button": button, "clickCount": number, "modifiers": modifiers}
+            mouse(page, "mousePressed", point, buttons=_BUTTON_BITS[button], **pressed)
+            sent = mouse(page, "mouseReleased", point, **pressed)
         await delivered(page, sent)
         outcome = await tracker.landing(element, last)
         if outcome["landed"]:

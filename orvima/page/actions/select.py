@@ -19,7 +19,7 @@ class Select(Action):
     values: list[str]
 
     async def perform(self, tracker: EffectTracker) -> None:
-        tracker.read_back(self.element, "choiceHeld")
+        tracker.read_back(self.element, "choiceKept")
         native = await self.element.call("nativeList", self.values)
         if native:
             await self._choose_native(tracker, Element.of(self.element.document, native))
@@ -69,7 +69,7 @@ class Select(Action):
 
     async def confirm(self, tracker: EffectTracker) -> None:
         choice = tracker.seen.answer
-        if choice and choice["held"]:
+        if choice and choice["kept"]:
             tracker.conclude(True)
         elif choice:
             raise OrvimaError(

@@ -4,7 +4,7 @@ from urllib.parse import urldefrag, urlsplit
 
 import attrs
 
-from orvima.page.state.logs import Request
+from orvima.page.state.logs import LoggedRequest
 from orvima.redact import mask_credentials, shorten
 
 _MOST_REQUESTS = 8
@@ -29,7 +29,7 @@ class Evidence:
     restyled: bool = False
     timers_ms: list[float] = attrs.Factory(list)
     pending: bool = False
-    requests: list[Request] = attrs.Factory(list)
+    requests: list[LoggedRequest] = attrs.Factory(list)
 
     @property
     def moved(self) -> bool:
@@ -41,7 +41,7 @@ class Evidence:
     def effect(self) -> bool:
         return self.changed or ((self.navigated or self.opened) and not self.unprompted) or self.moved or self.scrolled
 
-    def notable(self) -> list[Request]:
+    def notable(self) -> list[LoggedRequest]:
         """The requests that a reply tells of: those that failed or were not a GET."""
         kept = []
         for each in self.requests:
@@ -52,7 +52,7 @@ class Evidence:
                 kept.append(each)
         return kept
 
-    def failure(self) -> Request | None:
+    def failure(self) -> LoggedRequest | None:
         """A failed request that the action depended on, as opposed to a tracker's or the next page's."""
         arrived = False
         for each in self.requests:
@@ -73,7 +73,7 @@ def _site(url: str) -> list[str]:
     return (urlsplit(url).hostname or "").split(".")[-2:]
 
 
-def request_line(request: Request, page_url: str) -> str:
+def request_line(request: LoggedRequest, page_url: str) -> str:
     parts = urlsplit(page_url)
     url = request.url.removeprefix(f"{parts.scheme}://{parts.netloc}")
     shown = url if url.startswith("/") else request.url

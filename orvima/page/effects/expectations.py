@@ -30,7 +30,7 @@ async def await_none(page: Page, unmet: Callable[[Document], Awaitable[list[str]
     while True:
         if not await page.until(lambda: main.document and not main.navigating, deadline - trio.current_time()):
             return ["the tab is still loading"]
-        problems = await page.steadily(unmet)
+        problems = await page.retry_on_navigation(unmet)
         left = deadline - trio.current_time()
         if not problems or left <= 0:
             return problems

@@ -144,7 +144,7 @@ class Observation:
             "dialog": page.dialog,
             "requests": confirmation.request_lines(evidence),
             "pending": [*dict.fromkeys(self._settling.pending), *confirmation.near_timer(evidence)],
-            "blocked": list(dict.fromkeys(str(error) for error, own in page.wire.refused if not own)),
+            "blocked": list(dict.fromkeys(str(error) for error, own in page.interception.refused if not own)),
             **take_news(page),
             **{field: "\n".join(lines) for field, lines in self.lines.items()},
             **self.facts,

@@ -8,8 +8,8 @@ from typing import Any
 import trio
 
 from orvima.cdp.connection import Json
-from orvima.page.state.document import MAIN_PATIENCE, Document, DocumentGone, ScriptCall, Unresponsive
-from orvima.page.state.logs import Request
+from orvima.page.state.document import MAIN_TIMEOUT, Document, DocumentGone, ScriptCall, Unresponsive
+from orvima.page.state.logs import LoggedRequest
 from orvima.page.state.page import Page
 from orvima.redact import shown_url
 
@@ -43,7 +43,7 @@ class Settling:
         self.found_at = page.frames.main.document.found_at if page.frames.main.document else None
         self._awaited = (*_AWAITED_KINDS, "Fetch", "XHR") if self.found_at else _AWAITED_KINDS
 
-    def requests(self) -> list[Request]:
+    def requests(self) -> list[LoggedRequest]:
         """Those since the start, less the ones that the hook put down to earlier work."""
         allowed = self._mine.copy()
         kept = []
@@ -108,7 +108,7 @@ class Settling:
         if page.browser.front != page.target_id and not await page.until(over, _UNDRAWN_SECONDS):
             with page.screencast.running("drawing"):
                 await page.until(over, cap)
-        if not await page.until(over, 3 * cap + MAIN_PATIENCE):
+        if not await page.until(over, 3 * cap + MAIN_TIMEOUT):
             raise Unresponsive(top)
         await page.until(
             lambda: left() or all(command.done or not each.alive for each, command in commands.items()),
@@ -172,8 +172,8 @@ class Settling:
         await page.until(
             lambda: (
                 page.downloads
-                or page.wire.refused
-                or page.wire.held
+                or page.interception.refused
+                or page.interception.held
                 or all(page.url_of_popup(each) is not None for each in page.popups if each in targets)
             ),
             _POPUP_SECONDS,

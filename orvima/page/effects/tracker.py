@@ -44,7 +44,7 @@ class Turn(Protocol):
 class EffectTracker:
     def __init__(self, page: Page, turn: Turn) -> None:
         page.chooser, page.unprompted = None, False
-        page.wire.action_began()
+        page.interception.action_began()
         self.page = page
         self.turn = turn
         self.settling = Settling(page)
@@ -72,7 +72,7 @@ class EffectTracker:
 
     async def before_input(self) -> None:
         await self.turn.before_input()
-        self.page.wire.input_sent(self.turn.origin)
+        self.page.interception.input_sent(self.turn.origin)
         self.sent, self._settled = True, False
 
     async def watch(
@@ -111,7 +111,7 @@ class EffectTracker:
 
     async def landing_so_far(self, element: Element, *, go_on: bool = False) -> Json:
         """The same without settling, for the first of several inputs."""
-        command = element.document.post("inputVerdict", go_on)
+        command = element.document.post("inputDelivery", go_on)
         main = self.page.frames.main
         await self.page.until(lambda: command.done or main.navigating or not element.document.alive, 5)
         if command.done:
@@ -134,15 +134,15 @@ class EffectTracker:
     def close(self, told: bool) -> None:
         page = self.page
         if self.evidence.navigated:
-            page.wire.page_left()
-        page.wire.action_ended([each / 1000 for each in self.evidence.timers_ms])
+            page.interception.page_left()
+        page.interception.action_ended([each / 1000 for each in self.evidence.timers_ms])
         while self.cleanups:
             self.cleanups.pop(0)()
         documents = list({*self.settling.documents(), *self.seen.reported})
         if page.dialog:
             page.suspended = documents
         for document in documents:
-            document.post(*(("inputVerdict",) if page.dialog or page.wire.interrupted else ("end", told)))
+            document.post(*(("inputDelivery",) if page.dialog or page.interception.interrupted else ("end", told)))
 
     def resume(self, turn: Turn) -> None:
         """Go on, for a later call, from where a held request interrupted it."""

@@ -27,7 +27,7 @@ class Read:
     markdown: bool
 
     async def handle(self, page: Page) -> Reply:
-        return await page.steadily(lambda main: self._read(page, main))
+        return await page.retry_on_navigation(lambda main: self._read(page, main))
 
     async def _read(self, page: Page, main: Document) -> Reply:
         outline = Outline(page, self.max_chars, self.markdown)
@@ -46,7 +46,7 @@ class Find:
     selector: str | None
 
     async def handle(self, page: Page) -> Reply:
-        return await page.steadily(lambda main: self._find(page, main))
+        return await page.retry_on_navigation(lambda main: self._find(page, main))
 
     async def _find(self, page: Page, main: Document) -> Reply:
         lines: list[str] = []
@@ -81,13 +81,13 @@ class ReadLog(DespiteDialog):
     async def handle(self, page: Page) -> Reply:
         ring = page.traffic if self.network else page.console
         start = max(ring.count - self.limit, 0) if self.since is None else min(self.since, ring.count)
-        held = (
+        entries = (
             [f"{each.method} {each.url} {each.outcome}" for each in page.traffic.since(start)]
             if self.network
             else page.console.since(start)
         )
-        dropped = ring.count - start - len(held)
-        lines = [mask_known(mask_credentials(line), page.owner.passwords) for line in held[: self.limit]]
+        dropped = ring.count - start - len(entries)
+        lines = [mask_known(mask_credentials(line), page.services.passwords) for line in entries[: self.limit]]
         if not page.dialog:
             with suppress(OrvimaError):  # Only the page knows what a person typed into it.
                 lines = await (await page.ready(0)).call("mask", lines)
@@ -98,6 +98,6 @@ class ReadLog(DespiteDialog):
         notes = [
             f"{dropped} older entries are no longer held." if dropped else "",
             f"{start} earlier entries were left out; pass since=0." if start and self.since is None else "",
-            f"{len(held) - len(lines)} more follow; pass next as since." if len(held) > len(lines) else "",
+            f"{len(entries) - len(lines)} more follow; pass next as since." if len(entries) > len(lines) else "",
         ]
         return reply | {"more": " ".join(filter(None, notes))}

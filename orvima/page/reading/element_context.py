@@ -4,7 +4,7 @@ from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
 from orvima.page.state.document import ScriptCall
 
 _MODIFIER_NAMES = {ALT: "Alt", CONTROL: "Control", META: "Meta", SHIFT: "Shift"}
-CLICK_SCENE: ScriptCall = ("scene",)
+CLICK_CONTEXT: ScriptCall = ("context",)
 
 
 def modifier_names(modifiers: int) -> list[str]:
@@ -16,11 +16,11 @@ def spelled(chord: Chord) -> str:
     return "+".join([*modifier_names(chord.modifiers), "Space" if chord.key.key == " " else chord.key.key])
 
 
-def key_scene(chord: Chord) -> ScriptCall:
+def key_context(chord: Chord) -> ScriptCall:
     """The `scene` of what takes the key, those of controls that have `claimed` it, and the `labels` it may choose."""
-    return ("keyScene", chord.key.key, spelled(chord))
+    return ("keyContext", chord.key.key, spelled(chord))
 
 
-def choice_scene(values: list[str]) -> ScriptCall:
+def choice_context(values: list[str]) -> ScriptCall:
     """The `scene` of a list, and the `labels` of the options that `values` name."""
-    return ("choiceScene", values)
+    return ("choiceContext", values)

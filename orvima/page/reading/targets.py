@@ -81,7 +81,7 @@ def _about(local: int | None, question: ScriptCall) -> list[ScriptCall]:
 
 
 @attrs.frozen
-class Question:
+class AskElement:
     element: Element
     asks: ScriptCall
 
@@ -90,7 +90,7 @@ class Question:
 
 
 def locate(page: Page, ref: str) -> tuple[Document, int]:
-    document, local = page.owner.refs.locate(ref)
+    document, local = page.services.refs.locate(ref)
     if document.frame.tree is not page.frames:
         raise OrvimaError("not_found", f"{ref} is in another tab. Pass that tab's id, or switch to it.")
     return document, local
@@ -113,7 +113,7 @@ class BySelector:
     asks: ScriptCall = ()
 
     async def handle(self, page: Page) -> Element:
-        return await page.steadily(lambda main: self._search(page, main))
+        return await page.retry_on_navigation(lambda main: self._search(page, main))
 
     async def _search(self, page: Page, main: Document) -> Element:
         found: list[tuple[Document, Json]] = []

@@ -3,8 +3,8 @@ import { aim, boxOf, checkClickable, inReach, outOfFrame, pointInView, pointedAt
 import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
 import { checkField, fieldIn, prepareField, readBack } from "./act/fields.js";
 import { filesSeen, isFileInput, keepsFiles } from "./act/files.js";
-import { expectInput, inputVerdict, keysStay, listenForInput } from "./act/guard.js";
-import { choiceHeld, chooseNative, findOption, nativeList, searchesBy } from "./act/options.js";
+import { expectInput, inputDelivery, keysStay, listenForInput } from "./act/guard.js";
+import { choiceKept, chooseNative, findOption, nativeList, searchesBy } from "./act/options.js";
 import { scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
 import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.js";
@@ -12,12 +12,12 @@ import { inView, outline } from "./read/outline.js";
 import { unmetNeighbour } from "./read/pointer.js";
 import { adopt, takeSuspects } from "./read/probe.js";
 import { roleOf } from "./read/roles.js";
-import { conceal, isSecret, maskSecrets, secretsHeld } from "./read/secrets.js";
+import { hideValue, isSecret, maskSecrets, passwordsInPage } from "./read/secrets.js";
 import { isSeen } from "./read/sight.js";
 import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
-import { choiceScene, keyScene } from "./scene/keys.js";
-import { clickScene, hrefOf } from "./scene/scene.js";
+import { choiceContext, keyContext } from "./context/keys.js";
+import { clickContext, hrefOf } from "./context/element.js";
 import { begin, end, isActing, report, settle } from "./watch/action.js";
 import { excuse, removeHook, stirred } from "./watch/causes.js";
 import { stopObserving } from "./watch/mutations.js";
@@ -61,7 +61,7 @@ const reading = {
   findSelector,
   hasText,
   takeSuspects,
-  secretsHeld,
+  passwordsInPage,
   origin: () => origin,
   window: windowMetrics,
   title: () => shorten(maskSecrets(tidy(document.title)), 200),
@@ -81,10 +81,10 @@ const reading = {
 
 const resolving = {
   subject: byRef(subject),
-  scene: byRef(clickScene),
+  context: byRef(clickContext),
   /** @param {number | null} ref none for the focus @param {string} key @param {string} chord */
-  keyScene: (ref, key, chord) => keyScene(ref ? resolveRef(ref) : (focused() ?? pageRoot()), key, chord),
-  choiceScene: byRef((el, /** @type {string[]} */ values) => choiceScene(fieldIn(el), values)),
+  keyContext: (ref, key, chord) => keyContext(ref ? resolveRef(ref) : (focused() ?? pageRoot()), key, chord),
+  choiceContext: byRef((el, /** @type {string[]} */ values) => choiceContext(fieldIn(el), values)),
   element: resolveRef,
   focusedSubject() {
     refresh();
@@ -110,7 +110,7 @@ const resolving = {
 };
 
 const watchingAction = {
-  inputVerdict,
+  inputDelivery,
   report,
   stirred,
   nextFrame,
@@ -126,19 +126,19 @@ const watchingAction = {
   },
   /** @param {number} cap @param {Call[]} then is run too, if input has landed here and played out */
   async settle(cap, ...then) {
-    const input = inputVerdict();
+    const input = inputDelivery();
     const settled = await settle(cap);
     const over = then.length && isActing() && !input.stopped && !settled.pending.length;
     return { ...settled, input, answers: over ? await runAll(then) : null };
   },
   /** @param {boolean} told */
   end(told) {
-    inputVerdict();
+    inputDelivery();
     end(told);
   },
   /** Orvima is letting go of a page that stays open. */
   leave() {
-    inputVerdict();
+    inputDelivery();
     removeHook();
     stopObserving();
   },
@@ -150,7 +150,7 @@ const acting = {
   noteCaret: byRef(noteCaret),
   caretSince,
   keysStay: (/** @type {number} */ ref) => keysStay(survivor(ref)),
-  conceal: byRef(conceal),
+  hideValue: byRef(hideValue),
   checkField: byRef(checkField),
   prepareField: byRef(prepareField),
   readBack: ifThere(readBack),
@@ -165,7 +165,7 @@ const acting = {
     return { option: option ? subject(option) : null, ...rest };
   },
   searchesBy: (/** @type {number} */ ref, /** @type {number} */ box) => searchesBy(survivor(ref), resolveRef(box)),
-  choiceHeld: ifThere((el) => choiceHeld(el)),
+  choiceKept: ifThere((el) => choiceKept(el)),
   isFileInput: byRef((el, /** @type {number} */ count) => isFileInput(fieldIn(el), count)),
   filesSeen,
   keepsFiles,

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import trio
 
-from orvima.cdp.connection import CdpError, Command, Json, Session
+from orvima.cdp.connection import CdpError, CdpSession, Command, Json
 from orvima.errors import OrvimaError
 from orvima.page.state.refs import Refs
 
 if TYPE_CHECKING:
     from orvima.page.state.frames import Frame
 
-MAIN_PATIENCE = 15.0
-FRAME_PATIENCE = 2.0
+MAIN_TIMEOUT = 15.0
+FRAME_TIMEOUT = 2.0
 # The name of a function in `script/main.js`, then its arguments.
 ScriptCall = tuple[Any, ...]
 _MARK = re.compile("\x01(\\d+)\x02")
@@ -32,7 +32,7 @@ class Unresponsive(OrvimaError):
 
 
 class Document:
-    def __init__(self, frame: "Frame", session: Session, context: Json, refs: Refs) -> None:
+    def __init__(self, frame: "Frame", session: CdpSession, context: Json, refs: Refs) -> None:
         self.frame = frame
         self.session = session
         self.context_id: int = context["id"]
@@ -111,7 +111,7 @@ class Document:
         child = self.frame.parent_id is not None
         if child and self.stalled:
             raise Unresponsive(self)
-        with trio.move_on_after(FRAME_PATIENCE if child else MAIN_PATIENCE):
+        with trio.move_on_after(FRAME_TIMEOUT if child else MAIN_TIMEOUT):
             try:
                 return await command.result()
             except CdpError:

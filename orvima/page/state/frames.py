@@ -8,7 +8,7 @@ from functools import partial
 import attrs
 import trio
 
-from orvima.cdp.connection import Json, Session
+from orvima.cdp.connection import CdpSession, Json
 from orvima.page.state.bundle import hook_script, isolated_script
 from orvima.page.state.document import Document, DocumentGone, Unresponsive
 from orvima.page.state.refs import Refs
@@ -55,22 +55,22 @@ class Frame:
 
 
 class FrameTree:
-    def __init__(self, session: Session, target_id: str, refs: Refs) -> None:
+    def __init__(self, session: CdpSession, target_id: str, refs: Refs) -> None:
         self.main = Frame(target_id, self)
         self.by_id = {target_id: self.main}
         self.numbers = itertools.count(1)
         self._session = session
         self._refs = refs
-        self._also: Callable[[Session], None] = lambda _: None
-        self._service_worker: Callable[[Session], None] = self._also
+        self._also: Callable[[CdpSession], None] = lambda _: None
+        self._service_worker: Callable[[CdpSession], None] = self._also
 
-    def start(self, also: Callable[[Session], None], service_worker: Callable[[Session], None]) -> None:
+    def start(self, also: Callable[[CdpSession], None], service_worker: Callable[[CdpSession], None]) -> None:
         """Follow the tab. `also` is called for its session and for that of each out-of-process frame."""
         self._also, self._service_worker = also, service_worker
         self._follow(self._session)
         self.following = self._session.post("Runtime.runIfWaitingForDebugger")
 
-    def _follow(self, session: Session) -> None:
+    def _follow(self, session: CdpSession) -> None:
         handlers: dict[str, Callable[[Json], None]] = {
             "Page.frameAttached": self._attached,
             "Page.frameDetached": self._detached,
@@ -133,7 +133,7 @@ class FrameTree:
         # A worker is held at its start whether or not we ask for it.
         session.post("Runtime.runIfWaitingForDebugger")
 
-    def _drop_documents(self, session: Session) -> None:
+    def _drop_documents(self, session: CdpSession) -> None:
         for frame in self.by_id.values():
             if frame.document and frame.document.session is session:
                 frame.set_document(None)
@@ -183,7 +183,7 @@ class FrameTree:
         if frame and frame.expires_at == float("inf"):
             frame.destination = None
 
-    def _context_created(self, session: Session, event: Json) -> None:
+    def _context_created(self, session: CdpSession, event: Json) -> None:
         context = event["context"]
         if context.get("auxData", {}).get("isDefault"):
             self._frame(context["auxData"]["frameId"]).page_world = context["uniqueId"]

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 import attrs
 
-from orvima.cdp.connection import Json, Session
+from orvima.cdp.connection import CdpSession, Json
 from orvima.redact import shorten
 
 RING_SIZE = 500
@@ -28,7 +28,7 @@ class Ring(Generic[T]):
 
 
 @attrs.define(eq=False)
-class Request:
+class LoggedRequest:
     id: str
     method: str
     url: str
@@ -52,15 +52,15 @@ class Request:
         return self.status >= 400 if self.status else bool(self.failure) and not self.aborted
 
 
-class Traffic(Ring[Request]):
+class Traffic(Ring[LoggedRequest]):
     def __init__(self, main_id: str) -> None:
         super().__init__()
-        self.open: dict[str, Request] = {}
+        self.open: dict[str, LoggedRequest] = {}
         self._main_id = main_id
         # How each of the tab's pages was asked for, by loader id.
         self.page_methods: dict[str, str] = {}
 
-    def follow(self, session: Session) -> None:
+    def follow(self, session: CdpSession) -> None:
         session.on("Network.requestWillBeSent", self._sent)
         session.on("Network.responseReceived", self._answered)
         session.on("Network.loadingFinished", self._ended)
@@ -74,7 +74,7 @@ class Traffic(Ring[Request]):
         sent = event["request"]
         if not sent["url"].startswith("http"):
             return
-        request = Request(
+        request = LoggedRequest(
             event["requestId"],
             sent["method"],
             sent["url"][:2000],
@@ -89,7 +89,7 @@ class Traffic(Ring[Request]):
         if len(self.open) > RING_SIZE:
             del self.open[next(iter(self.open))]
 
-    def _loading(self, request: Request) -> None:
+    def _loading(self, request: LoggedRequest) -> None:
         if request.frame_id == self._main_id:
             self.page_methods[request.loader_id] = request.method
             if len(self.page_methods) > RING_SIZE:
@@ -107,7 +107,7 @@ class Traffic(Ring[Request]):
 
 
 class Console(Ring[str]):
-    def follow(self, session: Session) -> None:
+    def follow(self, session: CdpSession) -> None:
         session.on("Runtime.consoleAPICalled", self._called)
         session.on("Runtime.exceptionThrown", self._thrown)
 

@@ -10,10 +10,10 @@ import trio
 
 from orvima.actors import Broken
 from orvima.cdp.browser import Browser
-from orvima.cdp.connection import Json, Session
+from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.downloads import Download
 from orvima.errors import OrvimaError, Reply
-from orvima.page.interception import Border, Wire
+from orvima.page.interception import Interception, RequestDecider
 from orvima.page.state.document import Document, DocumentGone
 from orvima.page.state.frames import WORLD, FrameTree
 from orvima.page.state.logs import Console, Traffic
@@ -27,28 +27,32 @@ T = TypeVar("T")
 
 
 @attrs.define
-class Owner:
+class SessionServices:
     """What a tab is given by its session. `adopt` takes a new target and returns its tab id."""
 
     refs: Refs
     passwords: set[str]
     adopt: Callable[[str], str]
     download_dir: Callable[[], Path]
-    border: Border = attrs.field(init=False)
+    request_filter: RequestDecider = attrs.field(init=False)
 
 
 class Page:
-    def __init__(self, browser: Browser, session: Session, tab_id: str, target_id: str, owner: Owner) -> None:
+    def __init__(
+        self, browser: Browser, session: CdpSession, tab_id: str, target_id: str, services: SessionServices
+    ) -> None:
         self.tab_id = tab_id
         self.browser = browser
         self.session = session
         self.target_id = target_id
-        self.owner = owner
-        self.frames = FrameTree(session, target_id, owner.refs)
+        self.services = services
+        self.frames = FrameTree(session, target_id, services.refs)
         self.traffic = Traffic(target_id)
         self.console = Console()
         opener = browser.openers.get(target_id)
-        self.wire: Wire = Wire(tab_id, target_id, owner.border, opener.wire if isinstance(opener, Page) else None)
+        self.interception: Interception = Interception(
+            tab_id, target_id, services.request_filter, opener.interception if isinstance(opener, Page) else None
+        )
         self.screencast = Screencast(session)
         self.own_dialog: Reply | None = None
         self.prompt_default = ""
@@ -59,7 +63,7 @@ class Page:
         self.downloads: list[Download] = []
         self.popup_due = 0.0
         self.popup_url = ""
-        self.chooser: tuple[Session, Json] | None = None
+        self.chooser: tuple[CdpSession, Json] | None = None
         self.intercepts_chooser = False
         # Since the last action began, work that was there before it has left the page or opened a dialog.
         self.unprompted = False
@@ -74,13 +78,13 @@ class Page:
         session.on("Input.dragIntercepted", lambda event: setattr(self, "drag", event["data"]))
         # Without this, a tab in the background gets no animation frames and loses clicks.
         session.post("Emulation.setFocusEmulationEnabled", enabled=True)
-        self.frames.start(self._follow, self.wire.follow)
+        self.frames.start(self._follow, self.interception.follow)
 
-    def _follow(self, session: Session) -> None:
+    def _follow(self, session: CdpSession) -> None:
         self.traffic.follow(session)
         self.console.follow(session)
-        self.wire.follow(session)
-        self.wire.listen_for_people(session, WORLD)
+        self.interception.follow(session)
+        self.interception.listen_for_people(session, WORLD)
         session.on("Runtime.bindingCalled", self._binding_called)
         session.post("Runtime.addBinding", name=_UNPROMPTED_BINDING, executionContextName=WORLD)
         session.on("Page.frameRequestedNavigation", self._navigation_requested)
@@ -122,8 +126,8 @@ class Page:
     async def ready(self, seconds: float = READY_SECONDS) -> Document:
         """The main document, once no navigation is under way: the browser holds back calls during one."""
         main = self.frames.main
-        await self.until(lambda: (main.document and not main.navigating) or self.wire.leaving, seconds)
-        self.wire.check_way_is_clear()
+        await self.until(lambda: (main.document and not main.navigating) or self.interception.leaving, seconds)
+        self.interception.check_way_is_clear()
         if main.document and not main.navigating:
             return main.document
         if main.destination:
@@ -133,7 +137,7 @@ class Page:
             )
         raise self.broken("stopped responding")
 
-    async def steadily(self, read: Callable[[Document], Awaitable[T]]) -> T:
+    async def retry_on_navigation(self, read: Callable[[Document], Awaitable[T]]) -> T:
         """Read the page, starting again if it is replaced meanwhile."""
         for _ in range(3):
             document = await self.ready()
@@ -164,7 +168,7 @@ class Page:
         """Its opener and its pop-ups, where they can script each other: one dialog stops them all."""
         browser = self.browser
         pairs = [
-            (browser.occupants.get(target), opener)
+            (browser.owners.get(target), opener)
             for target, opener in browser.openers.items()
             if browser.targets[target].get("canAccessOpener")
         ]
@@ -207,7 +211,7 @@ class Page:
         self.crashed = True
         self.session.connection.end(self.session, self.broken("crashed"))
 
-    def _chooser_opened(self, session: Session, event: Json) -> None:
+    def _chooser_opened(self, session: CdpSession, event: Json) -> None:
         self.chooser = (session, event)
 
     def _popup_announced(self, event: Json) -> None:
@@ -218,7 +222,7 @@ class Page:
 
     @property
     def download_dir(self) -> Path:
-        return self.owner.download_dir()
+        return self.services.download_dir()
 
     def has_frame(self, frame_id: str) -> bool:
         # A tab opened only to fetch a file closes again, and its opener reports the file.
@@ -229,10 +233,10 @@ class Page:
 
     def popup_opened(self, target_id: str) -> None:
         self.popup_due = 0.0
-        self.popups[target_id] = self.owner.adopt(target_id)
+        self.popups[target_id] = self.services.adopt(target_id)
 
     def popup_requested(self, event: Json) -> None:
-        self.wire.paused(self.browser.root, event)
+        self.interception.paused(self.browser.root, event)
 
     def download_began(self, download: Download) -> None:
         self.downloads.append(download)

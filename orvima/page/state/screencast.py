@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 
 from orvima.actors import Signal
-from orvima.cdp.connection import Json, Session
+from orvima.cdp.connection import CdpSession, Json
 
 Purpose = Literal["watching", "drawing"]
 # The first purpose that anybody has decides. A tab behind another draws nothing unless it is being recorded.
@@ -28,7 +28,7 @@ class Picture:
 
 
 class Screencast:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: CdpSession) -> None:
         # Only the newest is kept, and only while somebody watches.
         self.picture: Picture | None = None
         self.changed = Signal()

@@ -12,7 +12,7 @@ from orvima.page.state.document import Document
 
 
 @attrs.frozen
-class Addon:
+class ToolsetScript:
     # A module that defines `api`, the functions that can be called. Its state lasts for one call.
     entry: Path
 

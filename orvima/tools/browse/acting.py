@@ -8,8 +8,8 @@ import attrs
 from pydantic import Field
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate import acts
-from orvima.gate.deed import Deed
+from orvima.gate import page_input
+from orvima.gate.action import ProposedAction
 from orvima.page.actions.drag import Drag
 from orvima.page.actions.files import SaveDownload, SetFiles
 from orvima.page.actions.keyboard import IN_REACH, Fill, Press, Type
@@ -17,11 +17,11 @@ from orvima.page.actions.navigation import AnswerDialog
 from orvima.page.actions.pointer import Button, Click, Hover
 from orvima.page.actions.select import Select
 from orvima.page.keys import modifier_bits, parse_chord
-from orvima.page.reading.element_context import CLICK_SCENE, choice_scene, key_scene
+from orvima.page.reading.element_context import CLICK_CONTEXT, choice_context, key_context
 from orvima.page.reading.targets import AtPoint, Element, Focused, Target
 from orvima.page.state.document import ScriptCall
 from orvima.redact import MASK, PLACEHOLDER
-from orvima.tools.browse import deeds
+from orvima.tools.browse import proposing
 from orvima.tools.browse.arguments import (
     ExpectArgs,
     MaybeTargetArgs,
@@ -45,10 +45,10 @@ class ButtonArgs(PageArgs):
     count: Annotated[int, Field(ge=1, le=3)] = 1
     modifiers: Annotated[list[Short], Field(max_length=4, default_factory=list)]
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         if self.button == "right":
-            return deeds.harmless(call, "right-click", "It opens a menu.")
-        return await deeds.of_click(call, self.count, modifier_bits(self.modifiers))
+            return proposing.harmless(call, "right-click", "It opens a menu.")
+        return await proposing.of_click(call, self.count, modifier_bits(self.modifiers))
 
     def message(self, call: Call) -> Click:
         bits = modifier_bits(self.modifiers)
@@ -57,7 +57,7 @@ class ButtonArgs(PageArgs):
 
 class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
     def targets(self) -> Sequence[Target]:
-        return _asking(super().targets(), CLICK_SCENE)
+        return _asking(super().targets(), CLICK_CONTEXT)
 
 
 @tool(
@@ -103,8 +103,8 @@ class DragArgs(PointableArgs):
     def targets(self) -> Sequence[Target]:
         return [*super().targets(), *target_of(self.to_ref, self.to_selector, self.to_x, self.to_y)]
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
-        return await deeds.of_drag(call)
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
+        return await proposing.of_drag(call)
 
 
 @tool("browse_drag", Effect.ACTS, "Drag an element or a point to another element or point, via [x, y] points if given.")
@@ -123,8 +123,8 @@ class TextArgs(TargetArgs):
     def targets(self) -> Sequence[Target]:
         return _asking(super().targets(), IN_REACH)
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
-        return await deeds.of_fill(call)
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
+        return await proposing.of_fill(call)
 
     def passwords(self, elements: Sequence[Element]) -> Sequence[str]:
         return [self.text.strip("\r\n")] if elements[0].secret and not self._names_secret else []
@@ -150,8 +150,8 @@ class TypeArgs(TextArgs):
     def targets(self) -> Sequence[Target]:
         return super().targets() or [Focused()]
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
-        return await deeds.of_typing(call, self.text, named=bool(self.ref or self.selector))
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
+        return await proposing.of_typing(call, self.text, named=bool(self.ref or self.selector))
 
 
 @tool(
@@ -170,10 +170,10 @@ class SelectArgs(TargetArgs):
         return [self.value] if isinstance(self.value, str) else self.value
 
     def targets(self) -> Sequence[Target]:
-        return _asking(super().targets(), choice_scene(self.values))
+        return _asking(super().targets(), choice_context(self.values))
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
-        return await deeds.of_choice(call, self.values)
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
+        return await proposing.of_choice(call, self.values)
 
 
 @tool("browse_select", Effect.ACTS, "Choose an option by label or value, in a native or custom list.")
@@ -187,11 +187,11 @@ class PressArgs(MaybeTargetArgs):
     def targets(self) -> Sequence[Target]:
         targets = super().targets() or [Focused()]
         with suppress(OrvimaError):  # A bad key is refused later, where that is recorded.
-            return _asking(targets, key_scene(parse_chord(self.key)))
+            return _asking(targets, key_context(parse_chord(self.key)))
         return targets
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
-        return await deeds.of_key(call, parse_chord(self.key))
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
+        return await proposing.of_key(call, parse_chord(self.key))
 
     def recorded(self, elements: Sequence[Element]) -> Reply:
         # A password can be spelled out key by key, or given here by mistake.
@@ -216,8 +216,8 @@ class DialogArgs(PageArgs):
     accept: bool
     text: Text | None = None
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
-        return await deeds.of_dialog(call, self.text) if self.accept else ()
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
+        return await proposing.of_dialog(call, self.text) if self.accept else ()
 
     def recorded(self, elements: Sequence[Element]) -> Reply:
         # A prompt does not say whether it asks for a password.
@@ -230,8 +230,8 @@ async def dialog(call: Call, args: DialogArgs) -> Reply:
 
 
 class DownloadArgs(TargetArgs):
-    async def deeds(self, call: Call) -> Sequence[Deed]:
-        return await deeds.of_click(call)
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
+        return await proposing.of_click(call)
 
 
 @tool("browse_download", Effect.ACTS, "Click an element and wait for its file. Returns the path and size.")
@@ -242,10 +242,10 @@ async def download(call: Call, args: DownloadArgs) -> Reply:
 class FilesArgs(TargetArgs):
     paths: Annotated[list[Short], Field(min_length=1, max_length=100)]
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         paths = [readable(path, call.dispatcher.settings) for path in self.paths]
-        scene = await deeds.scene_of(call, call.elements[0])
-        return [acts.attaching(scene, paths), acts.clicking(scene)]
+        context = await proposing.context_of(call, call.elements[0])
+        return [page_input.attaching(context, paths), page_input.clicking(context)]
 
 
 @tool(

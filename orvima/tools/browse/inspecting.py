@@ -6,9 +6,9 @@ from typing import Annotated
 from pydantic import Field, PrivateAttr
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.deed import Deed, Tier, always
-from orvima.gate.sites import origin_of
-from orvima.page.actions.evaluate import Evaluate, Peek
+from orvima.gate.action import ProposedAction, Tier, always
+from orvima.gate.url_policy import origin_of
+from orvima.page.actions.evaluate import Evaluate, ReadOnlyEval
 from orvima.page.reading.content import Read, ReadLog
 from orvima.page.reading.outline import DEFAULT_BUDGET
 from orvima.redact import shorten
@@ -24,16 +24,16 @@ class EvalArgs(PageArgs):
     expression: Annotated[str, Field(min_length=1, max_length=100_000)]
     reason: Short | None = None
     # What proving it harmless gave, which is its result too.
-    _peeked: Reply | None = PrivateAttr(None)
+    _read_only_result: Reply | None = PrivateAttr(None)
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         assert call.tab
         site = origin_of(call.tab.url)
-        self._peeked = await call.ask(Peek(self.expression, veiled=True))
-        if self._peeked is None:
+        self._read_only_result = await call.ask(ReadOnlyEval(self.expression, traps_secrets=True))
+        if self._read_only_result is None:
             judge = always(Tier.DESTRUCTIVE, _UNPROVEN)
-            return [Deed(site=site, what="run a script", sends={"script": self.expression}, judge=judge)]
-        return [Deed(site=site, what="read with a script", judge=always(Tier.SAFE, "The script only reads."))]
+            return [ProposedAction(site=site, what="run a script", sends={"script": self.expression}, judge=judge)]
+        return [ProposedAction(site=site, what="read with a script", judge=always(Tier.SAFE, "The script only reads."))]
 
 
 @tool(
@@ -42,10 +42,12 @@ class EvalArgs(PageArgs):
     "Evaluate JavaScript, as a last resort. Give a reason; it is audited. All but plain reading needs approval.",
 )
 async def evaluate(call: Call, args: EvalArgs) -> Reply:
-    if peeked := args._peeked or await call.ask(Peek(args.expression, veiled=not call.approved)):
-        if "thrown" in peeked:
-            raise OrvimaError("script_error", f"The expression threw {peeked['thrown']}")
-        return peeked
+    if result := args._read_only_result or await call.ask(
+        ReadOnlyEval(args.expression, traps_secrets=not call.approved)
+    ):
+        if "thrown" in result:
+            raise OrvimaError("script_error", f"The expression threw {result['thrown']}")
+        return result
     if not call.approved:
         raise OrvimaError("held", f"{_UNPROVEN} Nothing was done. Make the same call again, to ask your user.")
     return await call.ask(Evaluate(args.expression, call.turn))
@@ -102,8 +104,10 @@ class AskArgs(PageArgs):
 async def ask_human(call: Call, args: AskArgs) -> Reply:
     assert call.tab
     await call.dispatcher.tabs.switch_tab(call.tab.id)
-    deed = Deed(site=origin_of(call.tab.url), what=args.message, judge=always(Tier.SAFE, "It asks for help."))
-    await call.dispatcher.summon(ask_human.name, deed, call.tab.id)
+    action = ProposedAction(
+        site=origin_of(call.tab.url), what=args.message, judge=always(Tier.SAFE, "It asks for help.")
+    )
+    await call.dispatcher.ask_for_help(ask_human.name, action, call.tab.id)
     seen = await call.ask(Read(None, None, DEFAULT_BUDGET, markdown=False))
     return {"note": "Your user says that it is done. Check the page."} | seen
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from orvima.errors import Reply
-from orvima.page.actions.navigation import Direction, Navigate, Scroll, Travel
+from orvima.page.actions.navigation import Direction, HistoryNavigation, Navigate, Scroll
 from orvima.page.actions.waiting import Wait, WaitFor
 from orvima.tools.browse.arguments import ExpectArgs, MaybeTargetArgs, Milliseconds, Short, Url, target_of
 from orvima.tools.call import Call
@@ -27,17 +27,17 @@ async def navigate(call: Call, args: NavigateArgs) -> Reply:
 
 @tool("browse_go_back", Effect.MOVES, "Go back one page.")
 async def go_back(call: Call, args: PageArgs) -> Reply:
-    return await call.ask(Travel(turn=call.turn, step=-1))
+    return await call.ask(HistoryNavigation(turn=call.turn, step=-1))
 
 
 @tool("browse_go_forward", Effect.MOVES, "Go forward one page.")
 async def go_forward(call: Call, args: PageArgs) -> Reply:
-    return await call.ask(Travel(turn=call.turn, step=1))
+    return await call.ask(HistoryNavigation(turn=call.turn, step=1))
 
 
 @tool("browse_reload", Effect.MOVES, "Reload the page. Never sends a form again.")
 async def reload(call: Call, args: PageArgs) -> Reply:
-    return await call.ask(Travel(turn=call.turn, step=0))
+    return await call.ask(HistoryNavigation(turn=call.turn, step=0))
 
 
 class ScrollArgs(MaybeTargetArgs):

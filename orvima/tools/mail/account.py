@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from orvima.errors import OrvimaError
 from orvima.gate import vault
 from orvima.settings import Settings
-from orvima.tools.mail.letter import Address, addresses
+from orvima.tools.mail.letter import MailAddress, addresses
 
 Service = Literal["SMTP", "IMAP"]
 _APPLE = ("smtp.mail.me.com:587", "imap.mail.me.com")
@@ -65,7 +65,7 @@ def server(settings: Settings, service: Service) -> Server:
     )
 
 
-def sender(settings: Settings) -> Address:
+def sender(settings: Settings) -> MailAddress:
     try:
         (only,) = addresses(_setting(settings, "FROM") or _user(settings))
     except ValueError:

@@ -11,7 +11,7 @@ from orvima.errors import OrvimaError
 from orvima.tools.mail.account import Server
 
 C = TypeVar("C")
-PATIENCE = 30
+TIMEOUT = 30
 _STARTTLS_PORTS = (25, 143, 587)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.deed import Deed, Tier, always
+from orvima.gate.action import ProposedAction, Tier, always
 from orvima.settings import Settings
 from orvima.tools.call import Call
 from orvima.tools.child import Remote
@@ -47,7 +47,7 @@ async def _login(settings: Settings, service: account.Service) -> tuple[account.
     return server, await from_keyring(partial(account.password, settings, server))
 
 
-class SendArgs(Args):
+class SendMailArgs(Args):
     to: People
     subject: Line
     body: Annotated[str, Field(max_length=100_000)]
@@ -65,7 +65,7 @@ class SendArgs(Args):
         to, cc = addresses(self.to), addresses(self.cc)
         return Letter(account.sender(settings), to, cc, self.subject, self.body, self.in_reply_to)
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         # Nobody is asked to approve what could not be sent.
         server, _ = await _login(call.dispatcher.settings, "SMTP")
         letter = self.letter(call.dispatcher.settings)
@@ -75,14 +75,14 @@ class SendArgs(Args):
             "subject": letter.subject,
             "body": letter.body,
         }
-        deed = Deed(
+        action = ProposedAction(
             site=server.host,
             what=f"send mail to {', '.join(letter.recipients)}",
-            setting=f"from {letter.sender}",
+            nearby_text=f"from {letter.sender}",
             sends={name: text for name, text in sends.items() if text},
             judge=always(Tier.OUTWARD, "This sends mail in your user's name."),
         )
-        return [deed]
+        return [action]
 
 
 @tool(
@@ -90,7 +90,7 @@ class SendArgs(Args):
     Effect.ACTS,
     "Send plain-text mail from the user's account, once they approve. in_reply_to takes a message_id.",
 )
-async def send(call: Call, args: SendArgs) -> Reply:
+async def send(call: Call, args: SendMailArgs) -> Reply:
     server, password = await _login(call.dispatcher.settings, "SMTP")
     letter = args.letter(call.dispatcher.settings)
     await call.turn.before_input()
@@ -102,7 +102,7 @@ async def send(call: Call, args: SendArgs) -> Reply:
     return outcome | {"verified": True, "to": ", ".join(letter.recipients), "note": f"{server.host} accepted it."}
 
 
-class ReadArgs(Args):
+class ReadMailArgs(Args):
     count: Annotated[int, Field(ge=1, le=50)] = 10
     folder: Line = "INBOX"
     unread: bool = False
@@ -117,7 +117,7 @@ class ReadArgs(Args):
     Effect.READS,
     "Read the newest mail, or that which holds query, marking none as seen. id reads one message in full.",
 )
-async def read(call: Call, args: ReadArgs) -> Reply:
+async def read(call: Call, args: ReadMailArgs) -> Reply:
     server, password = await _login(call.dispatcher.settings, "IMAP")
     folder = args.folder or "INBOX"
     job = (

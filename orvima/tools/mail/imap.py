@@ -12,7 +12,7 @@ from imap_tools.message import MailMessage
 from orvima.errors import OrvimaError, Reply
 from orvima.redact import shorten
 from orvima.tools.mail.account import Server
-from orvima.tools.mail.connection import PATIENCE, bad_login, explained, no_tls, said, secured
+from orvima.tools.mail.connection import TIMEOUT, bad_login, explained, no_tls, said, secured
 from orvima.tools.mail.content import attachment_names, body_text, header_text
 
 # A list fetches the start of each message, where its text is, and leaves large attachments on the server.
@@ -56,14 +56,14 @@ def one(server: Server, password: str, folder: str, uid: int, cursor: int) -> Re
 def _opened(server: Server, password: str, folder: str) -> Iterator[BaseMailBox]:
     def upgraded(context: ssl.SSLContext) -> BaseMailBox:
         try:
-            return MailBoxStartTls(server.host, server.port, PATIENCE, context)
+            return MailBoxStartTls(server.host, server.port, TIMEOUT, context)
         except imaplib.IMAP4.error:
             raise no_tls(server) from None
 
     try:
         with explained(server):
             box = secured(
-                server, lambda context: MailBox(server.host, server.port, PATIENCE, ssl_context=context), upgraded
+                server, lambda context: MailBox(server.host, server.port, TIMEOUT, ssl_context=context), upgraded
             )
             try:
                 _log_in(box, server, password)

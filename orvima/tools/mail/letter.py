@@ -11,7 +11,7 @@ _ONE_OF_LIST = re.compile(r'(?:"[^"]*"|[^,;])+')
 _BREAKS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
 
 
-class Address(NamedTuple):
+class MailAddress(NamedTuple):
     name: str
     mailbox: str
 
@@ -20,9 +20,9 @@ class Address(NamedTuple):
 
 
 class Letter(NamedTuple):
-    sender: Address
-    to: Sequence[Address]
-    cc: Sequence[Address]
+    sender: MailAddress
+    to: Sequence[MailAddress]
+    cc: Sequence[MailAddress]
     subject: str
     body: str
     in_reply_to: str | None
@@ -38,13 +38,13 @@ def one_line(text: str) -> str:
     return text.strip()
 
 
-def addresses(given: str | Sequence[str]) -> list[Address]:
+def addresses(given: str | Sequence[str]) -> list[MailAddress]:
     """`a@b.org` or `Ann <a@b.org>`, in a list or with commas or semicolons between."""
     texts = [given] if isinstance(given, str) else given
     return [_address(part.strip()) for text in texts for part in _ONE_OF_LIST.findall(one_line(text)) if part.strip()]
 
 
-def _address(text: str) -> Address:
+def _address(text: str) -> MailAddress:
     named = _NAMED.fullmatch(text)
     name, mailbox = (named[1] or named[2] or "", named[3].strip()) if named else ("", text)
     local, at, domain = mailbox.removeprefix("mailto:").rpartition("@")
@@ -56,7 +56,7 @@ def _address(text: str) -> Address:
     # A mail program would show an encoded word as something other than what was approved.
     if not _ADDRESS.fullmatch(mailbox) or len(mailbox) > 254 or "=?" in text:
         raise ValueError(f'{text[:80]!r} is not an address; write ann@example.com or "Lee, Ann" <ann@example.com>')
-    return Address(name.strip(), mailbox)
+    return MailAddress(name.strip(), mailbox)
 
 
 def written(letter: Letter) -> tuple[str, bytes]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.mail.account import Server
-from orvima.tools.mail.connection import PATIENCE, bad_login, explained, no_tls, said, secured
+from orvima.tools.mail.connection import TIMEOUT, bad_login, explained, no_tls, said, secured
 from orvima.tools.mail.letter import Letter, written
 
 # The default is this machine's name, which every recipient would see.
@@ -42,7 +42,7 @@ def _send(server: Server, password: str, letter: Letter) -> str:
 
 def _connected(server: Server) -> smtplib.SMTP:
     def upgraded(context: ssl.SSLContext) -> smtplib.SMTP:
-        smtp = smtplib.SMTP(server.host, server.port, _OUR_NAME, PATIENCE)
+        smtp = smtplib.SMTP(server.host, server.port, _OUR_NAME, TIMEOUT)
         try:
             smtp.starttls(context=context)
         except smtplib.SMTPNotSupportedError:
@@ -51,7 +51,7 @@ def _connected(server: Server) -> smtplib.SMTP:
 
     return secured(
         server,
-        lambda context: smtplib.SMTP_SSL(server.host, server.port, _OUR_NAME, timeout=PATIENCE, context=context),
+        lambda context: smtplib.SMTP_SSL(server.host, server.port, _OUR_NAME, timeout=TIMEOUT, context=context),
         upgraded,
     )
 

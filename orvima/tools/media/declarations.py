@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.sites import origin_of
+from orvima.gate.url_policy import origin_of
 from orvima.page.actions.navigation import Navigate
 from orvima.page.tab import Tab
 from orvima.tools.browse.arguments import Url
@@ -17,7 +17,7 @@ from orvima.tools.call import Call
 from orvima.tools.child import Remote
 from orvima.tools.declaration import Args, Effect, tool
 from orvima.tools.extras import MEDIA
-from orvima.tools.media.playback import Claim, Command, Control
+from orvima.tools.media.playback import Claim, Command, Playback
 from orvima.tools.media.reach import Reach
 from orvima.tools.worker import Worker
 
@@ -43,7 +43,7 @@ def _reach(call: Call) -> Reach:
     settings = call.dispatcher.settings
     MEDIA.require(settings)
     mirror = settings.variables.get("ORVIMA_YOUTUBE_URL", "").strip() or None
-    return Reach(call.dispatcher.bounds, mirror)
+    return Reach(call.dispatcher.url_policy, mirror)
 
 
 class SearchArgs(Args):
@@ -105,7 +105,7 @@ async def music_play(call: Call, args: UrlArgs) -> Reply:
     finally:
         media.stage = (tab, origin_of(tab.url))
     try:
-        played = await tab.ask(Control(call.turn, "play", patience=_PLAYER_SECONDS))
+        played = await tab.ask(Playback(call.turn, "play", seconds=_PLAYER_SECONDS))
     except OrvimaError as error:
         if error.code not in ("not_found", "ambiguous"):
             raise
@@ -120,7 +120,7 @@ def _seconds(given: object) -> object:
     return given
 
 
-class ControlArgs(Args):
+class PlaybackArgs(Args):
     action: Command
     value: Annotated[float, Field(ge=0), BeforeValidator(_seconds)] | None = None
     player: Annotated[int, Field(ge=1)] | None = None
@@ -140,13 +140,13 @@ class ControlArgs(Args):
     Effect.MOVES,
     "Work a tab's audio or video. value is seconds for seek, forward and back, and 0 to 100 for volume.",
 )
-async def media_control(call: Call, args: ControlArgs) -> Reply:
-    control = Control(call.turn, args.action, _USUAL_SKIP if args.value is None else args.value, args.player)
+async def media_control(call: Call, args: PlaybackArgs) -> Reply:
+    control = Playback(call.turn, args.action, _USUAL_SKIP if args.value is None else args.value, args.player)
     tab = await _tab_meant(call, args)
     return {"tab": tab.id} | await tab.ask(control)
 
 
-async def _tab_meant(call: Call, args: ControlArgs) -> Tab:
+async def _tab_meant(call: Call, args: PlaybackArgs) -> Tab:
     """The current one, unless music_play's has the better claim."""
     tabs, stage = call.dispatcher.tabs, call.dispatcher.helper(Media).stage
     if args.tab or not stage or stage[0].lost:

@@ -12,7 +12,7 @@ from yt_dlp.networking import Request
 from yt_dlp.utils import UnsupportedError, YoutubeDLError
 
 from orvima.errors import OrvimaError
-from orvima.gate.sites import origin_of
+from orvima.gate.url_policy import origin_of
 from orvima.tools.media.reach import Reach
 
 _YOUTUBE = re.compile(r"^https://(?:www|music|m)\.youtube\.com(?=/)")

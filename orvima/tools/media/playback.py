@@ -10,30 +10,30 @@ import trio
 from orvima.cdp.connection import CdpError, Json
 from orvima.errors import OrvimaError, Reply
 from orvima.page.effects.tracker import Turn
-from orvima.page.state.document import MAIN_PATIENCE, Document, DocumentGone, Unresponsive
+from orvima.page.state.document import MAIN_TIMEOUT, Document, DocumentGone, Unresponsive
 from orvima.page.state.page import Page
-from orvima.page.state.toolset_script import Addon
+from orvima.page.state.toolset_script import ToolsetScript
 from orvima.tools.media.captions import clock
 
 Command = Literal["play", "pause", "seek", "forward", "back", "volume", "mute", "unmute", "status"]
 Player = tuple[Document, Json]
-_SCRIPT = Addon(Path(__file__).parent / "script/player.js")
+_SCRIPT = ToolsetScript(Path(__file__).parent / "script/player.js")
 _GROUP = "orvima-media"
 
 
 @attrs.frozen
-class Control:
+class Playback:
     turn: Turn
     command: Command
     value: float = 0
     # Counted from 1, among several.
     number: int | None = None
     # How long a page that has just opened is given to make its player.
-    patience: float = 0
+    seconds: float = 0
 
     async def handle(self, page: Page) -> Reply:
         players = await _players(page)
-        with trio.move_on_after(self.patience):
+        with trio.move_on_after(self.seconds):
             while not players:
                 await trio.sleep(0.2)
                 players = await _players(page)
@@ -100,7 +100,7 @@ async def _players(page: Page) -> list[Player]:
 async def _adopt_unplaced(document: Document) -> None:
     """A player made by `new Audio()` is in no document, and only the heap shows it."""
     send = document.session.send
-    with trio.move_on_after(MAIN_PATIENCE), suppress(CdpError, KeyError):
+    with trio.move_on_after(MAIN_TIMEOUT), suppress(CdpError, KeyError):
         kind = await send("Runtime.evaluate", expression="HTMLMediaElement.prototype", objectGroup=_GROUP)
         found = await send("Runtime.queryObjects", prototypeObjectId=kind["result"]["objectId"], objectGroup=_GROUP)
         items = await send("Runtime.getProperties", objectId=found["objects"]["objectId"], ownProperties=True)

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from orvima.gate.sites import Bounds
+from orvima.gate.url_policy import UrlPolicy
 
 
 class Reach(NamedTuple):
-    bounds: Bounds
+    url_policy: UrlPolicy
     # Stands in for YouTube's hosts.
     mirror: str | None
 
     def covers(self, url: str) -> bool:
-        return url.lower().startswith(("http:", "https:")) and not self.bounds.refusal(url)
+        return url.lower().startswith(("http:", "https:")) and not self.url_policy.refusal(url)

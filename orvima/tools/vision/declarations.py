@@ -20,11 +20,9 @@ from orvima.tools.paths import fresh, readable
 from orvima.tools.worker import Worker
 
 if TYPE_CHECKING:
-    from orvima.tools.vision import features, scenes, text, video
+    from orvima.tools.vision import cuts, features, text, video
 else:
-    features, scenes, text, video = (
-        Remote(f"{__package__}.{name}") for name in ("features", "scenes", "text", "video")
-    )
+    features, cuts, text, video = (Remote(f"{__package__}.{name}") for name in ("features", "cuts", "text", "video"))
 
 R = TypeVar("R")
 _SECONDS = 120
@@ -36,13 +34,13 @@ Language = Annotated[str, Field(pattern=r"^\w+(\+\w+)*$", max_length=100)]
 WordCount = Annotated[int, Field(ge=0, le=5000)]
 
 
-class Viewer(Worker):
+class VisionWorker(Worker):
     extra = VISION
 
 
 async def _look(call: Call, job: Callable[[], R]) -> R:
     VISION.require(call.dispatcher.settings, "cv2", "PIL")
-    return await call.dispatcher.helper(Viewer).run(job, _SECONDS, "Try a smaller region, or a shorter span.")
+    return await call.dispatcher.helper(VisionWorker).run(job, _SECONDS, "Try a smaller region, or a shorter span.")
 
 
 def _file(call: Call, given: str) -> Path:
@@ -58,14 +56,14 @@ class ImageArgs(Args):
     image_path: File
 
 
-class TextArgs(ImageArgs):
+class ImageTextArgs(ImageArgs):
     language: Language = "eng"
 
     def reading(self, call: Call) -> "partial[Reply]":
         return partial(text.read, _file(call, self.image_path), _tesseract(call), self.language)
 
 
-class OcrArgs(TextArgs):
+class OcrArgs(ImageTextArgs):
     max_words: WordCount = 150
 
 
@@ -87,22 +85,22 @@ async def ocr_region(call: Call, args: RegionArgs) -> Reply:
     return await _look(call, partial(args.reading(call), max_words=args.max_words, region=region))
 
 
-class FindArgs(TextArgs):
+class FindTextArgs(ImageTextArgs):
     query: Query
 
 
 @tool("vision_find_text", Effect.READS, "Find a word or phrase in an image. Each match has its box and centre.")
-async def find_text(call: Call, args: FindArgs) -> Reply:
+async def find_text(call: Call, args: FindTextArgs) -> Reply:
     return await _look(call, partial(args.reading(call), query=args.query))
 
 
 @tool("vision_compare_ocr", Effect.READS, "Read an image turned 0, 90, 180 and 270° clockwise, and give the best.")
-async def compare_ocr(call: Call, args: TextArgs) -> Reply:
+async def compare_ocr(call: Call, args: ImageTextArgs) -> Reply:
     job = partial(text.compare_rotations, _file(call, args.image_path), _tesseract(call), args.language)
     return await _look(call, job)
 
 
-class ScreenshotArgs(MaybeTargetArgs):
+class ReadScreenArgs(MaybeTargetArgs):
     query: Query | None = None
     language: Language = "eng"
     max_words: WordCount = 150
@@ -114,7 +112,7 @@ class ScreenshotArgs(MaybeTargetArgs):
     "Read the text that the tab or one element shows, as on a canvas. Boxes are in browse_click_at's coordinates. "
     "With query, gives only its matches and their centres.",
 )
-async def ocr_screenshot(call: Call, args: ScreenshotArgs) -> Reply:
+async def ocr_screenshot(call: Call, args: ReadScreenArgs) -> Reply:
     program = _tesseract(call)
     shot = await call.ask(Screenshot(call.element, False, "png", _SCREENSHOT_BYTES))
     job = partial(text.read, base64.b64decode(shot["image"]["data"]), program, args.language)
@@ -182,13 +180,13 @@ async def video_ocr(call: Call, args: VideoTextArgs) -> Reply:
     return await _look(call, partial(video.read, *span, args.count, _tesseract(call), args.language))
 
 
-class ScenesArgs(VideoArgs):
+class CutsArgs(VideoArgs):
     threshold: Annotated[float, Field(gt=0, le=1, description="share of the picture that must change")] = 0.4
 
 
 @tool("vision_video_scene_changes", Effect.READS, "The times at which a video cuts to another scene or slide.")
-async def video_scene_changes(call: Call, args: ScenesArgs) -> Reply:
-    job = partial(scenes.scene_changes, _file(call, args.video_path), args.start, args.end, args.threshold)
+async def video_scene_changes(call: Call, args: CutsArgs) -> Reply:
+    job = partial(cuts.scene_changes, _file(call, args.video_path), args.start, args.end, args.threshold)
     return await _look(call, job)
 
 

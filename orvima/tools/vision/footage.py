@@ -22,7 +22,7 @@ _OPTIONS = {"format_whitelist": "mov,matroska,avi,gif,apng,mpeg,mpegts,ogg,flv,a
 _NEAR = 2.0
 
 
-class Frame(NamedTuple):
+class VideoFrame(NamedTuple):
     """It shows from `seconds` to `until`."""
 
     seconds: float
@@ -56,7 +56,7 @@ class Footage:
         ends = (each.pts + (each.duration or 0) for each in packets if each.pts is not None)
         return (max(ends, default=self._first) - self._first) * self._tick
 
-    def at(self, seconds: float, size: tuple[int, int] | tuple[None, None] = (None, None)) -> Frame | None:
+    def at(self, seconds: float, size: tuple[int, int] | tuple[None, None] = (None, None)) -> VideoFrame | None:
         """What shows at that time, upright, and at that width and height if they are given."""
         if not self._shown or not self._time(self._shown) <= seconds <= self._until() + _NEAR:
             self._seek(seconds)
@@ -66,7 +66,7 @@ class Footage:
             return None
         pixels = self._shown.to_ndarray(format="rgb24", width=size[0], height=size[1])
         upright = np.ascontiguousarray(np.rot90(pixels, round(self._shown.rotation / 90)))
-        return Frame(self._time(self._shown), self._until(), upright)
+        return VideoFrame(self._time(self._shown), self._until(), upright)
 
     def _time(self, frame: av.VideoFrame) -> float:
         return round(((frame.pts or frame.dts or 0) - self._first) * self._tick, 3)

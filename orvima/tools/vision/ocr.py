@@ -21,7 +21,7 @@ SURE = 85
 _PATIENCE_SECONDS = 30
 
 
-class Reading(NamedTuple):
+class OcrResult(NamedTuple):
     lines: list[Line]
     passes: int
     skew: float
@@ -45,24 +45,24 @@ class Reading(NamedTuple):
         return confidence(self.words)
 
 
-def read(engine: Tesseract, colour: Pixels, further: int = 4) -> Reading:
+def read(engine: Tesseract, colour: Pixels, further: int = 4) -> OcrResult:
     """`further` bounds the passes over the whole image after the first."""
     engine.warm_up(COLUMNS)
     study, began = Study(colour), time.monotonic()
     if study.blank:
-        return Reading([], 0, 0)
+        return OcrResult([], 0, 0)
     first = study.by_regions(LETTER)
     letter = min(max(study.letter, LETTER), 3 * LETTER)
     if table := has_table(first, letter):
         first = first.narrowed(letter, across=1.5)
-    guess = Reading(_pass(engine, first, BLOCK if table else COLUMNS), 1, study.skew)
+    guess = OcrResult(_pass(engine, first, BLOCK if table else COLUMNS), 1, study.skew)
     reading = guess._replace(sifted=_is_garbled(guess.lines))
 
-    def improved(sheet: Sheet, layout: int) -> Reading:
+    def improved(sheet: Sheet, layout: int) -> OcrResult:
         ours, theirs = reading.lines, _pass(engine, sheet, layout)
         sifted = reading.sifted or _is_garbled(ours or theirs)
         lines = merged(*((_sifted(ours), _sifted(theirs)) if sifted else (ours, theirs)), study.skew)
-        return Reading(lines, reading.passes + 1, study.skew, sifted)
+        return OcrResult(lines, reading.passes + 1, study.skew, sifted)
 
     # Finding columns makes Tesseract skip lone words, as on a button.
     if not reading.sifted and (rest := _doubtful(first, reading.words)):

@@ -62,13 +62,13 @@ def compare_rotations(path: Path, program: str, language: str) -> Reply:
     return {"rotation": best if reading.lines else None, "rotations": tried} | _whole(reading, 0)
 
 
-def _merit(reading: ocr.Reading) -> float:
+def _merit(reading: ocr.OcrResult) -> float:
     """Tesseract can read a column of sideways text, so only words that lie flat count."""
     flat = (word for word in reading.words if len(word.text) > 1 and word.box.width > 0.8 * word.box.height)
     return sum(max(word.confidence - 60, 0) * len(word.text) for word in flat)
 
 
-def _summary(reading: ocr.Reading, *notes: str) -> Reply:
+def _summary(reading: ocr.OcrResult, *notes: str) -> Reply:
     low = reading.doubtful
     doubt = "Some text may be misread or missed. If the picture is turned, use vision_compare_ocr."
     return {
@@ -80,7 +80,7 @@ def _summary(reading: ocr.Reading, *notes: str) -> Reply:
     }
 
 
-def _whole(reading: ocr.Reading, max_words: int) -> Reply:
+def _whole(reading: ocr.OcrResult, max_words: int) -> Reply:
     words, text = reading.words, reading.text
     cuts = (
         f"Only the first {max_words} of {len(words)} words have boxes." if 0 < max_words < len(words) else "",
@@ -90,7 +90,7 @@ def _whole(reading: ocr.Reading, max_words: int) -> Reply:
     return _summary(reading, *cuts) | {"text": text[:MOST_CHARACTERS], "words": boxes[:max_words]}
 
 
-def _found(reading: ocr.Reading, query: str) -> Reply:
+def _found(reading: ocr.OcrResult, query: str) -> Reply:
     if not (wanted := _folded(query)):
         raise OrvimaError("bad_argument", "query is blank.")
     matches = list(_exact(reading, wanted)) or list(_alike(reading, wanted))
@@ -119,7 +119,7 @@ def _folded(text: str) -> str:
     return "".join(plain.split())
 
 
-def _exact(reading: ocr.Reading, wanted: str) -> Iterator[_Match]:
+def _exact(reading: ocr.OcrResult, wanted: str) -> Iterator[_Match]:
     """Whole words come before parts of words."""
     housed = [(word, line) for line in reading.lines for word in line]
     owners = [at for at, (word, _) in enumerate(housed) for _ in _folded(word.text)]
@@ -139,7 +139,7 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
-def _alike(reading: ocr.Reading, wanted: str) -> Iterator[_Match]:
+def _alike(reading: ocr.OcrResult, wanted: str) -> Iterator[_Match]:
     def likeness(words: list[Word]) -> float:
         matcher = difflib.SequenceMatcher(None, _folded("".join(word.text for word in words)), wanted)
         return matcher.ratio() if matcher.real_quick_ratio() >= _ALIKE else 0

@@ -10,7 +10,7 @@ import numpy as np
 
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.vision import ocr
-from orvima.tools.vision.footage import Footage, Frame, opened
+from orvima.tools.vision.footage import Footage, VideoFrame, opened
 from orvima.tools.vision.pictures import Pixels, fitted, image_field, jpeg
 from orvima.tools.vision.tesseract import tesseract
 from orvima.tools.vision.text import MOST_CHARACTERS
@@ -31,11 +31,13 @@ class Sampling:
         self.notes: list[str] = []
         self.taken = 0
 
-    def middles(self, count: int) -> Iterator[tuple[float, Frame]]:
+    def middles(self, count: int) -> Iterator[tuple[float, VideoFrame]]:
         """From the middle of equal parts, since a video's first frame is often blank."""
         return self.frames([(part + 0.5) / count for part in range(count)], self.footage.at)
 
-    def frames(self, shares: list[float], at: Callable[[float], Frame | None]) -> Iterator[tuple[float, Frame]]:
+    def frames(
+        self, shares: list[float], at: Callable[[float], VideoFrame | None]
+    ) -> Iterator[tuple[float, VideoFrame]]:
         for seconds in (round(self.start + share * self.seconds, 3) for share in shares):
             if time.monotonic() > self._deadline:
                 self.notes.append(f"Time ran out at {seconds:.1f} s. Pass that as start to go on.")

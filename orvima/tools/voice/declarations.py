@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.deed import Deed, Tier, always
+from orvima.gate.action import ProposedAction, Tier, always
 from orvima.settings import Settings
 from orvima.tools import paths
 from orvima.tools.call import Call
@@ -90,12 +90,14 @@ class ListenArgs(Args):
             raise ValueError("give duration, for the microphone, or audio_path, not both")
         return self
 
-    async def deeds(self, call: Call) -> Sequence[Deed]:
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         if self.audio_path:
             return ()
         VOICE.require(call.dispatcher.settings)
         judge = always(Tier.OUTWARD, "This opens the microphone, and gives the AI what is said.")
-        return [Deed(site="microphone", what=f"listen for {self.duration or _USUAL_DURATION:g} s", judge=judge)]
+        return [
+            ProposedAction(site="microphone", what=f"listen for {self.duration or _USUAL_DURATION:g} s", judge=judge)
+        ]
 
 
 @tool(

@@ -8,21 +8,21 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.sites import origin_of
+from orvima.gate.url_policy import origin_of
 from orvima.page.actions.keyboard import Fill
 from orvima.page.actions.pointer import Click
 from orvima.page.effects.tracker import Turn
 from orvima.page.reading.targets import BySelector, Element
 from orvima.page.state.document import Document
 from orvima.page.state.page import Page
-from orvima.page.state.toolset_script import Addon
+from orvima.page.state.toolset_script import ToolsetScript
 from orvima.page.tab import WhileDrawn
 
 R = TypeVar("R")
-PATIENCE = 15.0
+TIMEOUT = 15.0
 # A first start downloads the app and the chats.
-LOAD_PATIENCE = 40.0
-_SCRIPT = Addon(Path(__file__).parent / "script/main.js")
+LOAD_TIMEOUT = 40.0
+_SCRIPT = ToolsetScript(Path(__file__).parent / "script/main.js")
 _POLL_SECONDS = 0.1
 
 
@@ -77,7 +77,7 @@ class _Checked(Harmless):
 
 
 @attrs.frozen
-class Client:
+class WhatsAppPage:
     page: Page
     turn: Turn
     origin: str
@@ -92,27 +92,27 @@ class Client:
                 raise OrvimaError("unavailable", f"The tab has left {self.origin} for {self.page.url}.")
             return await _SCRIPT.call(document, name, *args)
 
-        return await self.page.steadily(call)
+        return await self.page.retry_on_navigation(call)
 
     async def watch(
-        self, question: tuple[Any, ...], holds: Callable[[Any], object], steady: float = 0, seconds: float = 0
+        self, question: tuple[Any, ...], test: Callable[[Any], object], steady: float = 0, seconds: float = 0
     ) -> Any:
-        """The first answer of which `holds` has been true, and the same, for `steady` seconds. None if none comes."""
-        deadline = trio.current_time() + (seconds or PATIENCE)
+        """The first answer of which `test` has been true, and the same, for `steady` seconds. None if none comes."""
+        deadline = trio.current_time() + (seconds or TIMEOUT)
         last, since = None, 0.0
         while True:
             answer = await self.ask(*question)
-            now, held = trio.current_time(), holds(answer)
-            if held != last:
-                last, since = held, now
-            if held and now - since >= steady:
+            now, value = trio.current_time(), test(answer)
+            if value != last:
+                last, since = value, now
+            if value and now - since >= steady:
                 return answer
             if now > deadline:
                 return None
             await trio.sleep(_POLL_SECONDS)
 
     async def screen(self) -> str:
-        if screen := await self.watch(("screen",), bool, seconds=LOAD_PATIENCE):
+        if screen := await self.watch(("screen",), bool, seconds=LOAD_TIMEOUT):
             return str(screen)
         raise unrecognised("it shows neither chats nor a code to scan")
 
@@ -136,12 +136,12 @@ class Client:
 
 
 @attrs.frozen
-class Work(WhileDrawn, Generic[R]):
+class Operation(WhileDrawn, Generic[R]):
     """A whole operation as one message, so that no other call's input comes between its steps."""
 
     turn: Turn
     origin: str
-    operation: Callable[[Client], Awaitable[R]]
+    operation: Callable[[WhatsAppPage], Awaitable[R]]
 
     async def handle(self, page: Page) -> R:
-        return await self.operation(Client(page, self.turn, self.origin))
+        return await self.operation(WhatsAppPage(page, self.turn, self.origin))

@@ -13,7 +13,7 @@ from orvima.page.effects.tracker import EffectTracker
 from orvima.page.keys import parse_chord
 from orvima.page.reading.targets import Element
 from orvima.redact import shorten
-from orvima.tools.whatsapp.client import Client, unrecognised
+from orvima.tools.whatsapp.client import WhatsAppPage, unrecognised
 from orvima.tools.whatsapp.history import in_chat, latest
 from orvima.tools.whatsapp.sidebar import open_chat
 
@@ -55,21 +55,21 @@ def _gist(text: str) -> str:
     return _FORMATTING.sub("", _UNSEEN.sub("", text))[:_COMPARED]
 
 
-async def send(client: Client, name: str, approved: str | None, text: str) -> tuple[Reply, Json]:
+async def send(app: WhatsAppPage, name: str, approved: str | None, text: str) -> tuple[Reply, Json]:
     """Returns the reply, and the message as the chat shows it."""
-    title = (await open_chat(client, name, approved))["title"]
-    chat = await latest(client, title)
+    title = (await open_chat(app, name, approved))["title"]
+    chat = await latest(app, title)
     if not chat["composer"]:
         raise OrvimaError("disabled", "That chat has no box to write in. It may be blocked, or only for admins.")
     if chat["replying"] or (chat["draft"] and not _same_draft(chat["draft"], text)):
         raise OrvimaError("blocked", "Nothing was sent: your user has a draft in that chat. Ask them to clear it.")
     if not chat["draft"]:
-        await _Compose(turn=client.harmless, box=await client.element(chat["composer"]), text=text).handle(client.page)
-    ready = await client.watch(("conversation",), lambda now: now["send"], 0.2)
+        await _Compose(turn=app.harmless, box=await app.element(chat["composer"]), text=text).handle(app.page)
+    ready = await app.watch(("conversation",), lambda now: now["send"], 0.2)
     known: set[str] = set()
 
     async def check() -> None:
-        now = await in_chat(client, title)
+        now = await in_chat(app, title)
         known.update(each["id"] for each in now["messages"])
         if now["replying"] or not _same_draft(now["draft"], text):
             advice = "Nothing was sent: the text changed in the box, as when WhatsApp makes :) an emoji. It became:"
@@ -81,13 +81,13 @@ async def send(client: Client, name: str, approved: str | None, text: str) -> tu
             raise unrecognised("it has no Send button, so nothing was sent")
     except OrvimaError:
         with suppress(OrvimaError):  # Left there, it would be taken for the user's own draft.
-            await client.fill((await in_chat(client, title))["composer"], "")
+            await app.fill((await in_chat(app, title))["composer"], "")
         raise
-    await client.commit(ready["send"], check)
-    return await _confirmed(client, title, text, known)
+    await app.commit(ready["send"], check)
+    return await _confirmed(app, title, text, known)
 
 
-async def _confirmed(client: Client, title: str, text: str, known: set[str]) -> tuple[Reply, Json]:
+async def _confirmed(app: WhatsAppPage, title: str, text: str, known: set[str]) -> tuple[Reply, Json]:
     def ours(chat: Json) -> Json | None:
         messages = chat["messages"] if chat["title"] == title else []
         # Older messages that load meanwhile are not known either, but stand before those that are.
@@ -98,7 +98,7 @@ async def _confirmed(client: Client, title: str, text: str, known: set[str]) -> 
     def settled(chat: Json) -> object:
         return (message := ours(chat)) and (message["left"] or message["failed"])
 
-    message = ours(await client.watch(("conversation",), settled) or await client.ask("conversation"))
+    message = ours(await app.watch(("conversation",), settled) or await app.ask("conversation"))
     if not message:
         raise OrvimaError(
             "outcome_unknown", "Send was clicked, but the text did not appear in the chat. Read it before you repeat."

@@ -8,7 +8,7 @@ import trio
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
 from orvima.redact import shorten
-from orvima.tools.whatsapp.client import Client, unrecognised
+from orvima.tools.whatsapp.client import WhatsAppPage, unrecognised
 from orvima.tools.whatsapp.names import folded, meant
 
 UNLINKED = "WhatsApp is not linked. Ask your user to scan the code in its tab with their phone."
@@ -22,39 +22,39 @@ def _names(view: Json) -> list[str]:
     return [chat["name"] for chat in view["chats"]]
 
 
-async def _plain_list(client: Client) -> Json:
+async def _plain_list(app: WhatsAppPage) -> Json:
     """The list with no search in it, from its top."""
-    if await client.screen() != "ready":
+    if await app.screen() != "ready":
         raise OrvimaError("unavailable", UNLINKED)
-    view = await client.ask("sidebar")
+    view = await app.ask("sidebar")
     if view["query"]:
-        await client.fill(view["search"], "")
-    moved = await client.ask("scrollList", False)
+        await app.fill(view["search"], "")
+    moved = await app.ask("scrollList", False)
     steady = _SEARCH_STEADY if view["query"] else _DRAW_STEADY * moved
-    if view := await client.watch(("sidebar",), _names, steady):
+    if view := await app.watch(("sidebar",), _names, steady):
         return dict(view)
     raise unrecognised("no chat can be read in its list")
 
 
-async def _walk(client: Client, view: Json, enough: Callable[[list[Json]], object]) -> list[Json]:
+async def _walk(app: WhatsAppPage, view: Json, enough: Callable[[list[Json]], object]) -> list[Json]:
     """The chats from here down. The page holds only those near the window."""
     seen = {chat["place"]: chat for chat in view["chats"]}
     while not enough(list(seen.values())) and len(seen) < _MOST_CHATS and view["more"]:
-        await client.turn.pause_point()
-        if not await client.ask("scrollList", True):
+        await app.turn.pause_point()
+        if not await app.ask("scrollList", True):
             break
-        view = await client.watch(("sidebar",), lambda now: (_names(now),), _DRAW_STEADY) or view
+        view = await app.watch(("sidebar",), lambda now: (_names(now),), _DRAW_STEADY) or view
         seen |= {chat["place"]: chat for chat in view["chats"]}
     return list(seen.values())
 
 
-async def list_chats(client: Client, count: int, unread: bool) -> Reply:
+async def list_chats(app: WhatsAppPage, count: int, unread: bool) -> Reply:
     def wanted(chats: list[Json]) -> list[Json]:
         return [chat for chat in chats if chat["unread"] or not unread]
 
-    view = await _plain_list(client)
-    seen = await _walk(client, view, lambda chats: len(wanted(chats)) > count)
-    await client.ask("scrollList", False)
+    view = await _plain_list(app)
+    seen = await _walk(app, view, lambda chats: len(wanted(chats)) > count)
+    await app.ask("scrollList", False)
     chats = [
         {key: shorten(chat[key], 120) for key in ("name", "time", "preview") if chat[key]}
         | ({"unread": chat["unread"]} if chat["unread"] else {})
@@ -66,9 +66,9 @@ async def list_chats(client: Client, count: int, unread: bool) -> Reply:
 
 
 @asynccontextmanager
-async def _searched(client: Client, name: str) -> AsyncIterator[tuple[str, Json]]:
+async def _searched(app: WhatsAppPage, name: str) -> AsyncIterator[tuple[str, Json]]:
     """The title that `name` means, and the results. The list alone would miss an older chat of the same name."""
-    plain = await _plain_list(client)
+    plain = await _plain_list(app)
     if not plain["search"]:
         raise unrecognised("it has no search box")
 
@@ -80,39 +80,39 @@ async def _searched(client: Client, name: str) -> AsyncIterator[tuple[str, Json]
         return (view["rows"] or view["noResults"]) and not old and (names, view["rows"])
 
     try:
-        await client.fill(plain["search"], name)
-        view = await client.watch(("sidebar",), results, _SEARCH_STEADY)
+        await app.fill(plain["search"], name)
+        view = await app.watch(("sidebar",), results, _SEARCH_STEADY)
         if not view:
             raise OrvimaError("timeout", "WhatsApp's search did not finish. Call again.")
-        yield meant(name, [chat["name"] for chat in await _walk(client, view, lambda _: False)]), view
+        yield meant(name, [chat["name"] for chat in await _walk(app, view, lambda _: False)]), view
     finally:
         with trio.move_on_after(5, shield=True), suppress(OrvimaError):
-            if (left := await client.ask("sidebar"))["query"]:
-                await client.fill(left["search"], "")
+            if (left := await app.ask("sidebar"))["query"]:
+                await app.fill(left["search"], "")
 
 
-async def resolve(client: Client, name: str) -> str:
+async def resolve(app: WhatsAppPage, name: str) -> str:
     """Opens nothing, since opening a chat tells the other side that it was read."""
-    async with _searched(client, name) as (title, _):
+    async with _searched(app, name) as (title, _):
         return title
 
 
-async def open_chat(client: Client, name: str, approved: str | None = None) -> Json:
+async def open_chat(app: WhatsAppPage, name: str, approved: str | None = None) -> Json:
     """Returns the conversation. `approved` is the title that a person was shown."""
-    async with _searched(client, name) as (title, view):
+    async with _searched(app, name) as (title, view):
         if approved not in (None, title):
             raise OrvimaError("ambiguous", f"{name!r} now means another chat than was approved.", chats=[title])
-        if await client.ask("scrollList", False):
-            view = await client.watch(("sidebar",), _names, _DRAW_STEADY) or view
-        passed = await _walk(client, view, lambda chats: any(chat["name"] == title for chat in chats))
+        if await app.ask("scrollList", False):
+            view = await app.watch(("sidebar",), _names, _DRAW_STEADY) or view
+        passed = await _walk(app, view, lambda chats: any(chat["name"] == title for chat in chats))
         row = next((chat for chat in passed if chat["name"] == title), None)
         if not row:
             raise OrvimaError("stale_ref", "WhatsApp's results changed just then. Call again.")
-        await client.click(row["selector"])
+        await app.click(row["selector"])
 
         def opened(chat: Json) -> object:
             return chat["title"] == title and chat["loaded"] and (len(chat["messages"]),)
 
-        if chat := await client.watch(("conversation",), opened, _DRAW_STEADY):
+        if chat := await app.watch(("conversation",), opened, _DRAW_STEADY):
             return dict(chat)
         raise unrecognised("the chat did not open under its name")

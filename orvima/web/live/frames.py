@@ -5,7 +5,7 @@ import trio
 
 from orvima.page.state.page import Page
 from orvima.session.session import Session
-from orvima.web.live.board import Board
+from orvima.web.live.overview import Overview
 from orvima.web.live.stream import Viewer
 from orvima.web.live.views import active_tab
 
@@ -15,7 +15,7 @@ _FRAME_SECONDS = 1 / 32
 _SLOWEST_SECONDS = 1 / 8
 
 
-async def send_frames(board: Board, session: str | None, wanted: str, viewer: Viewer) -> None:
+async def send_frames(overview: Overview, session: str | None, wanted: str, viewer: Viewer) -> None:
     """Of one session or of all. `wanted` is "all", "active" or a tab's id."""
     following: dict[Page, trio.CancelScope] = {}
 
@@ -42,20 +42,20 @@ async def send_frames(board: Board, session: str | None, wanted: str, viewer: Vi
 
     async with trio.open_nursery() as nursery:
         while True:
-            pages = _pages(board, session, wanted)
+            pages = _pages(overview, session, wanted)
             for page in following.keys() - pages.keys():
                 following.pop(page).cancel()
             for page in pages.keys() - following.keys():
                 following[page] = trio.CancelScope()
                 nursery.start_soon(follow, pages[page], page, following[page])
-            await board.looked.wait()
+            await overview.looked.wait()
 
 
-def _pages(board: Board, session: str | None, wanted: str) -> dict[Page, Session]:
+def _pages(overview: Overview, session: str | None, wanted: str) -> dict[Page, Session]:
     found = []
-    for owner in (each.session for each in board.host.runtime.sessions.values()):
+    for owner in (each.session for each in overview.host.runtime.sessions.values()):
         if session in (None, owner.id):
-            tabs, active = owner.glance()[0], active_tab(owner)
+            tabs, active = owner.open_tabs()[0], active_tab(owner)
             chosen = [tab for tab in tabs if wanted in ("all", tab.id) or (wanted == "active" and tab is active)]
             found += [(tab.page, owner) for tab in chosen if tab.page]
     return dict(found[:MAX_TABS])

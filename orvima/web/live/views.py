@@ -6,17 +6,17 @@ from contextlib import suppress
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.ledger import Request
+from orvima.gate.ledger import Approval
 from orvima.page.tab import Tab
 from orvima.session.dispatcher import Dispatcher
-from orvima.session.record import masked
+from orvima.session.redaction import masked
 from orvima.session.session import Session
 from orvima.web.host import Host
 
 
 def session_view(dispatcher: Dispatcher, host: Host) -> Reply:
-    session, settings, owner = dispatcher.session, dispatcher.settings, dispatcher.session.owner
-    tabs, current = session.glance()
+    session, settings, services = dispatcher.session, dispatcher.settings, dispatcher.session.services
+    tabs, current = session.open_tabs()
     return {
         "id": session.id,
         "label": session.label or "MCP client",
@@ -29,18 +29,18 @@ def session_view(dispatcher: Dispatcher, host: Host) -> Reply:
         "deletable": session.id in host.opened,
         "active_tab": active.id if (active := active_tab(session)) else None,
         "parallel": sum(tab.id in session.control.side_by_side for tab in tabs) > 1,
-        "tabs": [masked(_tab_view(tab, tab is current, settings.demo), owner.passwords) for tab in tabs],
+        "tabs": [masked(_tab_view(tab, tab is current, settings.demo), services.passwords) for tab in tabs],
     }
 
 
 def active_tab(session: Session) -> Tab | None:
     """Where the work is: not the current tab, if calls name another."""
-    tabs, current = session.glance()
+    tabs, current = session.open_tabs()
     return next((tab for tab in tabs if tab.id == session.control.last_tab), current if current in tabs else None)
 
 
 async def refresh_titles(dispatchers: Iterable[Dispatcher]) -> None:
-    tabs = [tab for each in dispatchers if not each.settings.demo for tab in each.session.glance()[0]]
+    tabs = [tab for each in dispatchers if not each.settings.demo for tab in each.session.open_tabs()[0]]
     for browser in {tab.browser for tab in tabs}:
         with trio.move_on_after(1), suppress(OrvimaError):
             await browser.refresh()
@@ -58,7 +58,7 @@ def _tab_view(tab: Tab, current: bool, demo: bool) -> Reply:
     }
 
 
-def approval_view(request: Request) -> Reply:
+def approval_view(request: Approval) -> Reply:
     question = request.question
     return {
         "id": request.id,

@@ -7,10 +7,10 @@ from quart import Blueprint, Response, request
 
 from orvima import __version__
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.deed import Tier
+from orvima.gate.action import Tier
 from orvima.gate.ledger import Answer
 from orvima.tools.declaration import Args
-from orvima.web.desk import body, desk
+from orvima.web.context import app_state, body
 from orvima.web.live.views import approval_view, with_time_left
 
 routes = Blueprint("gate", __name__)
@@ -29,12 +29,12 @@ async def health() -> Reply:
 
 @routes.post("/sign-in")
 async def sign_in() -> Reply:
-    return {"ok": True, "token": desk().host.tokens.trade_in(request.headers["Authorization"].split()[-1])}
+    return {"ok": True, "token": app_state().host.tokens.trade_in(request.headers["Authorization"].split()[-1])}
 
 
 @routes.get("/gate/stats")
 async def stats() -> Reply:
-    host = desk().host
+    host = app_state().host
     gate = host.runtime.gate
     counts = dict.fromkeys([*(tier.word for tier in Tier), "approved", "denied"], 0) | gate.counts
     return {
@@ -48,13 +48,13 @@ async def stats() -> Reply:
 
 @routes.get("/approvals")
 async def approvals() -> Reply:
-    waiting = desk().host.runtime.gate.waiting()
+    waiting = app_state().host.runtime.gate.waiting()
     return {"ok": True, "approvals": [with_time_left(approval_view(each)) for each in waiting]}
 
 
 @routes.get("/approvals/<request_id>/picture")
 async def picture(request_id: str) -> Response:
-    for each in desk().host.runtime.gate.waiting():
+    for each in app_state().host.runtime.gate.waiting():
         if each.id == request_id and each.picture:
             return Response(base64.b64decode(each.picture["data"]), mimetype=each.picture["mime_type"])
     raise OrvimaError("not_found", "That request has no picture, or is no longer waiting.")
@@ -62,7 +62,7 @@ async def picture(request_id: str) -> Response:
 
 @routes.post("/gate/approve")
 async def approve() -> Reply:
-    decision, gate = await body(Decision), desk().host.runtime.gate
+    decision, gate = await body(Decision), app_state().host.runtime.gate
     rememberable = any(each.id == decision.id and each.question.rememberable for each in gate.waiting())
     await gate.answer(decision.id, Answer(decision.approve, decision.remember))
     remembered = decision.approve and decision.remember and rememberable

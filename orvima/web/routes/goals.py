@@ -12,14 +12,14 @@ from orvima.journal import runs
 from orvima.recipes.file import in_words
 from orvima.recipes.recording import record
 from orvima.recipes.router import MAX_GOAL
-from orvima.recipes.shelf import Entry, Shelf
+from orvima.recipes.store import Entry, RecipeStore
 from orvima.tools.declaration import Args
-from orvima.web.desk import body, desk, role, session_named
+from orvima.web.context import app_state, body, role, session_named
 
 routes = Blueprint("goals", __name__)
 
 
-class Goal(Args):
+class GoalBody(Args):
     goal: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_GOAL)]
 
 
@@ -37,21 +37,21 @@ class Review(Args):
 
 @routes.post("/sessions/<session>/goal")
 async def give(session: str) -> tuple[Reply, int]:
-    dispatcher, goal = session_named(session), (await body(Goal)).goal
-    if desk().goals.under_way(session):
+    dispatcher, goal = session_named(session), (await body(GoalBody)).goal
+    if app_state().goals.under_way(session):
         abort(409, "This session is working on a goal. Wait for its result, or cancel it.")
-    desk().goals.start(dispatcher, goal, trusted=role() == "human")
+    app_state().goals.start(dispatcher, goal, trusted=role() == "human")
     return {"ok": True, "state": "running"}, 202
 
 
 @routes.get("/sessions/<session>/result")
 async def result(session: str) -> Reply:
     session_named(session)
-    return await desk().goals.result(session)
+    return await app_state().goals.result(session)
 
 
-def _shelf() -> Shelf:
-    return Shelf.of(desk().host.settings)
+def _recipe_store() -> RecipeStore:
+    return RecipeStore.of(app_state().host.settings)
 
 
 def _view(entry: Entry) -> Reply:
@@ -61,7 +61,7 @@ def _view(entry: Entry) -> Reply:
 
 @routes.get("/recipes")
 async def recipes() -> Reply:
-    return {"ok": True, "recipes": list(map(_view, await trio.to_thread.run_sync(_shelf().entries)))}
+    return {"ok": True, "recipes": list(map(_view, await trio.to_thread.run_sync(_recipe_store().entries)))}
 
 
 @routes.post("/recipes")
@@ -69,12 +69,12 @@ async def save() -> tuple[Reply, int]:
     new = await body(NewRecipe)
     if (new.run is None) == (new.session is None):
         raise OrvimaError("bad_argument", "Give either a run or a session.")
-    goal, steps = await desk().host.runtime.journal.read(partial(runs.errand, new.run, new.session))
-    entry = await trio.to_thread.run_sync(_shelf().save, new.name, record(new.name, steps, goal, {}))
+    goal, steps = await app_state().host.runtime.journal.read(partial(runs.recorded_steps, new.run, new.session))
+    entry = await trio.to_thread.run_sync(_recipe_store().save, new.name, record(new.name, steps, goal, {}))
     return {"ok": True} | _view(entry), 201
 
 
 @routes.post("/recipes/review")
 async def review() -> Reply:
     read = await body(Review)
-    return {"ok": True} | _view(await trio.to_thread.run_sync(_shelf().review, read.name, read.digest))
+    return {"ok": True} | _view(await trio.to_thread.run_sync(_recipe_store().review, read.name, read.digest))

@@ -12,7 +12,7 @@ from quart import Blueprint, abort, request
 from orvima.errors import OrvimaError, Reply
 from orvima.journal import analytics, reading
 from orvima.tools.declaration import Args
-from orvima.web.desk import body, desk, number_in
+from orvima.web.context import app_state, body, number_in
 from orvima.web.live.transcript import step_view
 
 routes = Blueprint("history", __name__)
@@ -28,7 +28,7 @@ class Inquiry(Args):
 
 @routes.get("/history/runs")
 async def runs() -> Reply:
-    runtime, before = desk().host.runtime, number_in(request.args.get("before"), "before")
+    runtime, before = app_state().host.runtime, number_in(request.args.get("before"), "before")
     found = await runtime.journal.read(partial(reading.runs, None, before, PAGE + 1))
     rows = [run | {"running": run["ended"] is None and run["session"] in runtime.sessions} for run in found[:PAGE]]
     return {"ok": True, "runs": rows, "more": len(found) > PAGE}
@@ -36,7 +36,7 @@ async def runs() -> Reply:
 
 @routes.get("/history/runs/<run>")
 async def run_steps(run: str) -> Reply:
-    steps = await desk().host.runtime.journal.read(
+    steps = await app_state().host.runtime.journal.read(
         partial(reading.steps_of_run, number_in(run, "A run's id"), MAX_STEPS)
     )
     return {"ok": True, "steps": list(map(step_view, steps))}
@@ -45,24 +45,24 @@ async def run_steps(run: str) -> Reply:
 @routes.get("/history/sessions")
 async def sessions() -> Reply:
     before = number_in(request.args.get("before"), "before")
-    found = await desk().host.runtime.journal.read(partial(reading.sessions, before, PAGE + 1))
+    found = await app_state().host.runtime.journal.read(partial(reading.sessions, before, PAGE + 1))
     return {"ok": True, "sessions": found[:PAGE], "more": len(found) > PAGE}
 
 
 @routes.get("/history/sessions/<session>")
 async def session_steps(session: str) -> Reply:
-    steps = await desk().host.runtime.journal.latest(session, most=MAX_STEPS)
+    steps = await app_state().host.runtime.journal.latest(session, most=MAX_STEPS)
     return {"ok": True, "steps": list(map(step_view, steps))}
 
 
 @routes.post("/analytics")
 async def totals() -> Reply:
-    inquiry, host = await body(Inquiry), desk().host
+    inquiry, host = await body(Inquiry), app_state().host
     if not (passphrase := host.settings.owner_passphrase):
         raise OrvimaError("unavailable", "Set `ORVIMA_OWNER_PASSPHRASE` and run `orvima serve` to see analytics.")
     if not inquiry.passphrase:
         abort(403, "Give the owner's passphrase.")
-    async with desk().guessing:
+    async with app_state().guessing:
         if not hmac.compare_digest(_as_typed(inquiry.passphrase), _as_typed(passphrase)):
             with trio.CancelScope(shield=True):  # Hanging up must not hasten the next guess.
                 await trio.sleep(_WRONG_GUESS_SECONDS)

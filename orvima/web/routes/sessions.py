@@ -10,7 +10,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Args
-from orvima.web.desk import body, desk, role, session_named
+from orvima.web.context import app_state, body, role, session_named
 from orvima.web.host import Host
 from orvima.web.live.views import refresh_titles, session_view
 from orvima.web.tokens import Role
@@ -22,7 +22,7 @@ class NewSession(Args):
     label: Annotated[str, Field(max_length=80)] = "HTTP API"
 
 
-class ToolCall(Args):
+class ToolCallBody(Args):
     tool: str
     args: dict[str, Any] = Field(default_factory=dict)
 
@@ -32,7 +32,7 @@ class Steer(Args):
 
 
 def _described(dispatcher: Dispatcher) -> Reply:
-    return session_view(dispatcher, desk().host)
+    return session_view(dispatcher, app_state().host)
 
 
 @routes.get("/tools")
@@ -41,14 +41,14 @@ async def tools() -> Reply:
         "ok": True,
         "tools": [
             {"name": each.name, "description": each.description, "input_schema": each.schema}
-            for each in tools_of(desk().host.settings.toolsets).values()
+            for each in tools_of(app_state().host.settings.toolsets).values()
         ],
     }
 
 
 @routes.get("/sessions")
 async def listed() -> Reply:
-    host = desk().host
+    host = app_state().host
     mine = [each for name, each in host.runtime.sessions.items() if host.allows(role(), name)]
     await refresh_titles(mine)
     return {"ok": True, "sessions": list(map(_described, mine))}
@@ -57,7 +57,7 @@ async def listed() -> Reply:
 @routes.post("/sessions")
 async def opened() -> tuple[Reply, int]:
     label = (await body(NewSession)).label
-    dispatcher = await desk().nursery.start(_keep, desk().host, role(), label)
+    dispatcher = await app_state().nursery.start(_keep, app_state().host, role(), label)
     assert isinstance(dispatcher, Dispatcher)
     return {"ok": True} | _described(dispatcher), 201
 
@@ -76,7 +76,7 @@ async def one(session: str) -> Reply:
 
 @routes.delete("/sessions/<session>")
 async def ended(session: str) -> Reply:
-    control, host = session_named(session).session.control, desk().host
+    control, host = session_named(session).session.control, app_state().host
     if session not in host.opened:
         abort(409, "This session ends when its client leaves. Pause it, or cancel its calls.")
     if control.paused_by == "human" and role() != "human":
@@ -89,14 +89,14 @@ async def ended(session: str) -> Reply:
 
 @routes.post("/sessions/<session>/tools")
 async def call(session: str) -> Reply:
-    dispatcher, wanted = session_named(session), await body(ToolCall)
+    dispatcher, wanted = session_named(session), await body(ToolCallBody)
     return await dispatcher.call(wanted.tool, wanted.args)
 
 
 @routes.post("/sessions/<session>/control")
 async def steer(session: str) -> Reply:
     dispatcher, action = session_named(session), (await body(Steer)).action
-    control, human, gate = dispatcher.session.control, role() == "human", desk().host.runtime.gate
+    control, human, gate = dispatcher.session.control, role() == "human", app_state().host.runtime.gate
     cancelled = {}
     if action == "cancel":
         cancelled["cancelled"] = control.cancel()

@@ -9,7 +9,7 @@ from quart import Blueprint, Response, abort, request
 from orvima.errors import OrvimaError, Reply
 from orvima.page.state.page import Page
 from orvima.session.dispatcher import Dispatcher
-from orvima.web.desk import body, desk, number_in, session_named
+from orvima.web.context import app_state, body, number_in, session_named
 from orvima.web.live.frames import send_frames
 from orvima.web.live.marks import send_marks
 from orvima.web.live.stream import Source, event_stream
@@ -23,13 +23,13 @@ _FRAME_SECONDS = 5.0
 
 def _sources(session: str | None) -> list[Source]:
     """Of one session, which may have ended, or of them all, which have no transcript in common."""
-    runtime, wanted = desk().host.runtime, request.args.get("frames", "all")
+    runtime, wanted = app_state().host.runtime, request.args.get("frames", "all")
     sources: list[Source] = []
     if session:
         after = number_in(request.headers.get("Last-Event-ID") or request.args.get("after"), "The last event's id")
         sources.append(partial(send_transcript, runtime.journal, session, after))
     if wanted != "none":
-        sources.append(partial(send_frames, desk().board, session, wanted))
+        sources.append(partial(send_frames, app_state().overview, session, wanted))
         if session and session in runtime.sessions:
             sources.append(partial(send_marks, runtime.sessions[session].session))
     return sources
@@ -38,18 +38,18 @@ def _sources(session: str | None) -> list[Source]:
 @routes.get("/events")
 async def everything() -> Response:
     """All that a dashboard needs on one connection, since a browser allows it only six."""
-    return event_stream([desk().board.send_overview, *_sources(request.args.get("session") or None)])
+    return event_stream([app_state().overview.send_overview, *_sources(request.args.get("session") or None)])
 
 
 @routes.get("/sessions/<session>/events")
 async def events(session: str) -> Response:
     session_named(session)
-    return event_stream([partial(desk().board.send_state, session), *_sources(session)])
+    return event_stream([partial(app_state().overview.send_state, session), *_sources(session)])
 
 
 def _page(dispatcher: Dispatcher, tab_id: str | None) -> Page:
     session = dispatcher.session
-    tab = next((each for each in session.glance()[0] if each.id == tab_id), None) if tab_id else active_tab(session)
+    tab = next((each for each in session.open_tabs()[0] if each.id == tab_id), None) if tab_id else active_tab(session)
     if not tab or not tab.page:
         raise OrvimaError("not_found", "The session has no such tab in a browser.")
     return tab.page

@@ -20,7 +20,7 @@ const FORMATS = new Map(
   }),
 );
 
-/** What the field held before keys were typed into it; null for a fill. @type {string | null} */
+/** What the field actual before keys were typed into it; null for a fill. @type {string | null} */
 let heldBefore = null;
 let hadSelection = false;
 
@@ -120,16 +120,16 @@ function amount(text) {
   return match ? Number(`${match[1] || match[2]}${match[3].replace(/\D/g, "")}.${match[5] ?? match[6] ?? 0}`) : null;
 }
 
-/** Whether a mask has only changed how `typed` is written. @param {string} typed @param {string} held */
-function reformatted(typed, held) {
+/** Whether a mask has only changed how `typed` is written. @param {string} typed @param {string} actual */
+function reformatted(typed, actual) {
   const plain = /^-?\d+(\.\d+)?$/.test(typed.trim()) ? Number(typed) : amount(typed);
-  if (plain !== null && amount(held) !== null) return plain === amount(held);
+  if (plain !== null && amount(actual) !== null) return plain === amount(actual);
   const bare = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}\p{M}]/gu, "");
-  if (bare(typed) !== bare(held)) return false;
+  if (bare(typed) !== bare(actual)) return false;
   // Separators may come and go between figures. Any other character that was typed must still be there.
   const needed = typed.toLowerCase().replace(plain === null && !/\p{L}{3}/u.test(typed) ? /[\s().+/-]/g : /\s/g, "");
   let from = 0;
-  return [...needed].every((character) => (from = held.toLowerCase().indexOf(character, from) + 1) > 0);
+  return [...needed].every((character) => (from = actual.toLowerCase().indexOf(character, from) + 1) > 0);
 }
 
 /** Whether the boxes of a one-time code, from `el` on, hold the text between them. @param {Element} el @param {string} text */
@@ -154,16 +154,16 @@ export function readBack(el, text) {
           .trim()
       : value.replace(/\r\n?/g, "\n");
   if (el instanceof HTMLInputElement) text = text.replace(/[\r\n]/g, ""); // That was Enter.
-  const [held, typed] = [even(valueOf(el)), even(text)];
+  const [actual, typed] = [even(valueOf(el)), even(text)];
   const whole = before === null ? typed : even(before + text);
   const picker = el instanceof HTMLInputElement && el.type === "datetime-local";
   // Typed text goes in at the caret, or over the selection, wherever that is.
   const count = (/** @type {string} */ value) => value.split(typed).length;
   const exact =
-    held === whole || (before !== null && (count(held) > count(even(before)) || (held === typed && hadSelection)));
+    actual === whole || (before !== null && (count(actual) > count(even(before)) || (actual === typed && hadSelection)));
   const match = exact
     ? "exact"
-    : (!isSecret(el) && reformatted(whole, held)) || (picker && Date.parse(held) === Date.parse(typed))
+    : (!isSecret(el) && reformatted(whole, actual)) || (picker && Date.parse(actual) === Date.parse(typed))
       ? "reformatted"
       : "no";
   return {

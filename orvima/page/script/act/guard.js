@@ -5,7 +5,7 @@ import { isControl, takesText } from "../read/roles.js";
 import { noteSecret } from "../read/secrets.js";
 import { isSeen } from "../read/sight.js";
 import { entryOf } from "../refs/refs.js";
-import { formOf, noteEdit } from "../scene/form.js";
+import { formOf, noteEdit } from "../context/form.js";
 import { begin } from "../watch/action.js";
 import { enterCause, noteHover, setHovering, tally } from "../watch/causes.js";
 import { refresh } from "../watch/view.js";
@@ -43,7 +43,7 @@ export function expectInput(kind, ref, first) {
 }
 
 /** Whether the input arrived and whether any of it was stopped. @param {boolean} goOn checking, for more keys */
-export function inputVerdict(goOn = false) {
+export function inputDelivery(goOn = false) {
   if (guard) verdict = { landed: guard.landed, stopped: guard.stopped && !guard.openedOver };
   if (!goOn) guard = null;
   return verdict;
@@ -116,7 +116,7 @@ function onInput(event) {
     if (now.stopped) {
       // If the driver has gone, as when the user dismisses the debugging bar, the page must not stay deaf to them.
       if (now.kind === "keys") clearTimeout(lapse); // Slow typing is still one action.
-      lapse = setTimeout(() => guard === now && inputVerdict(), now.kind === "keys" ? 12_000 : 2500);
+      lapse = setTimeout(() => guard === now && inputDelivery(), now.kind === "keys" ? 12_000 : 2500);
       event.preventDefault();
       return event.stopImmediatePropagation();
     }

@@ -121,14 +121,14 @@ export const searchesBy = (el, box) =>
   (Boolean(el && within(box, el)) || appeared().some((line) => partsOf(line).some(({ node }) => node === box)));
 
 /** @param {Element} el */
-export function choiceHeld(el) {
+export function choiceKept(el) {
   if (!lastChoice) return null;
   const field = fieldIn(el);
-  const held =
+  const kept =
     "list" in lastChoice
       ? field instanceof HTMLSelectElement && chosenValues(field) === lastChoice.values
       : showsChoice(el, lastChoice.el, lastChoice.label);
-  return { held, shows: quote(tidy(valueOf(field)), 100) };
+  return { kept, shows: quote(tidy(valueOf(field)), 100) };
 }
 
 /** Whether a custom list now shows `label` as chosen. @param {Element} el @param {Element | null} option @param {string} label */

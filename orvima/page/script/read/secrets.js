@@ -21,13 +21,13 @@ export function isSecret(el) {
 }
 
 /** @param {Element} el */
-export function conceal(el) {
+export function hideValue(el) {
   if (el instanceof HTMLElement && !(el instanceof HTMLInputElement && el.type === "password"))
     el.style.setProperty("-webkit-text-security", "disc", "important");
 }
 
 /** What an expression must be kept from. */
-export function secretsHeld() {
+export function passwordsInPage() {
   const fields = /** @type {HTMLInputElement[]} */ (queryAll("input").filter(isSecret));
   const values = [...fields.flatMap((each) => [each.value, each.defaultValue]), ...typedSecrets.values()];
   return { origin, values: values.filter(Boolean), mirrored: fields.some((each) => each.defaultValue) };

@@ -1,0 +1,182 @@
+"""One run: the calls that a brain makes for a goal, what they cost, and how it ended."""
+
+import logging
+import re
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Protocol
+
+import attrs
+import trio
+
+from orvima.errors import OrvimaError, Reply, expected
+from orvima.journal import runs
+from orvima.recipes.phrases import QUOTED
+from orvima.recipes.router import MAX_GOAL
+from orvima.recipes.slots import SECRET
+from orvima.redact import MASK, mask_credentials, mask_known, shorten
+from orvima.session.dispatcher import Dispatcher
+from orvima.session.redaction import masked
+from orvima.tools.declaration import Effect
+
+log = logging.getLogger(__name__)
+_SPELLED_PASSWORD = re.compile(
+    rf"(\bpass(?:word|phrase|code)\s+(?:is\s+|to\s+)?)(?:{QUOTED}|\S*[^\sa-z.,;]\S*)", re.IGNORECASE
+)
+# Told `{"step": …}` after each step, and `{"doing": "…"}` before a wait.
+Progress = Callable[[Reply], Awaitable[None]]
+
+
+async def no_progress(event: Reply) -> None:
+    pass
+
+
+@attrs.frozen
+class Ending:
+    ok: bool
+    answer: str
+
+
+class Brain(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    async def work(self, run: "Run") -> Ending:
+        """May raise `OrvimaError`, which ends the run as not done."""
+
+
+@attrs.frozen(kw_only=True)
+class Outcome:
+    ok: bool
+    answer: str
+    # Why it was not done, if an error ended it.
+    code: str | None
+    # Each has `tool`, `what` and `ok`, and `verified` or `code` and `error`.
+    steps: list[Reply]
+    brain: str
+    tokens_in: int
+    tokens_out: int
+    run: int
+
+    def facts(self) -> Reply:
+        return {key: value for key, value in attrs.asdict(self).items() if value is not None}
+
+
+@attrs.define
+class Run:
+    goal: str
+    dispatcher: Dispatcher
+    progress: Progress = no_progress
+    brain: str = "none"
+    # Why the goal did not lift the hold on an outward act.
+    not_preapproved_because: str = ""
+    steps: list[Reply] = attrs.Factory(list)
+    tokens_in: int = 0
+    tokens_out: int = 0
+    # A call that sends input is under way, or was cut off.
+    _acting: bool = False
+
+    async def unpaused(self) -> None:
+        control = self.dispatcher.session.control
+        if control.paused:
+            await self.progress({"doing": "Paused"})
+            await control.changed.until(lambda: not control.paused)
+
+    async def call(self, name: str, args: object = None) -> Reply:
+        """A dispatcher's call that outlasts a pause. It is a step only once `report` has been told of it."""
+        control = self.dispatcher.session.control
+        while True:
+            touches = control.touches
+            await self.unpaused()
+            self._acting = name in self.dispatcher.tools and self.dispatcher.tools[name].effect is Effect.ACTS
+            reply = await self.dispatcher.call(name, args)
+            self._acting = reply.get("code") == "cancelled" and "outcome_unknown" in reply
+            if "tier" in reply and reply.get("code") in ("denied", "held") and not self.dispatcher.caller.reads_only:
+                return reply | {"error": await self._for_the_human(name, reply)}
+            if not reply.get("nothing_sent") or touches != control.touches:
+                return reply
+
+    async def _for_the_human(self, tool: str, refusal: Reply) -> str:
+        """A refusal ends the run, so it is the human who reads it, and the gate's advice is meant for a model."""
+        if refusal["code"] == "denied":
+            return "You refused it."
+        words = [f"It was held as {refusal['tier']}, and no approval came."]
+        words += [(step.verdict or {}).get("reason", "") for step in await self.dispatcher.history(tool, 1)]
+        words.append(self.not_preapproved_because if refusal["tier"] == "outward" else "No goal lifts such a hold.")
+        if not self.dispatcher.caller.patient:
+            words.append("Run it on a terminal to be asked, or approve it in `orvima dashboard` while it waits.")
+        return " ".join(filter(None, words))
+
+    async def identify(self, ref: str) -> Reply:
+        return await self.dispatcher.identify(ref)
+
+    async def report(self, tool: str, what: str, reply: Reply) -> None:
+        step = {"tool": tool, "what": shorten(what, 200)}
+        step |= {key: reply[key] for key in ("ok", "verified", "code", "error") if key in reply}
+        self.steps.append(step := masked(step, self.dispatcher.session.services.passwords))
+        await self.progress({"step": step, "number": len(self.steps), "tokens": self.tokens_in + self.tokens_out})
+
+    async def execute(self, kind: str, work: Callable[["Run"], Awaitable[Ending]]) -> Outcome:
+        """Do `work` as one run of the journal, which the session's cancel ends."""
+        if not self.goal.strip() or len(self.goal) > MAX_GOAL:
+            raise OrvimaError("bad_argument", f"Say what to do, in up to {MAX_GOAL:,} characters.")
+        dispatcher, session = self.dispatcher, self.dispatcher.session
+        ending, run_id = None, None
+        code: str | None = "cancelled"
+        with session.control.turn(cancellable=True) as turn:
+            try:
+                with trio.CancelScope(shield=True):
+                    run_id = await dispatcher.journal.write(partial(runs.begin, session.id, kind, self._goal_to_keep()))
+                self.dispatcher = dispatcher.acting_for(attrs.evolve(dispatcher.caller, run=run_id))
+                with turn.scope:
+                    ending, code = await self._outcome_of(work)
+            finally:
+                unknown = " A step was under way and may have taken effect." if self._acting else ""
+                ending = ending or Ending(False, f"It was cancelled.{unknown}")
+                if run_id:
+                    await self._record(run_id, ending)
+        assert run_id
+        return Outcome(
+            ok=ending.ok,
+            answer=masked({"answer": ending.answer}, session.services.passwords)["answer"],
+            code=code,
+            steps=self.steps,
+            brain=self.brain,
+            tokens_in=self.tokens_in,
+            tokens_out=self.tokens_out,
+            run=run_id,
+        )
+
+    async def _outcome_of(self, work: Callable[["Run"], Awaitable[Ending]]) -> tuple[Ending, str | None]:
+        try:
+            return await work(self), None
+        except Exception as error:
+            if failure := expected(error):
+                return Ending(False, str(failure)), failure.code
+            log.exception("A run failed")
+            return Ending(False, "The run hit a fault in Orvima; hub.log has the details."), "internal"
+
+    def _without_passwords(self, text: str) -> str:
+        return mask_known(text, self.dispatcher.session.services.passwords).encode(errors="replace").decode()
+
+    def _goal_to_keep(self) -> str:
+        # Every other piece names a secret, and gives nothing away.
+        pieces = re.split(f"({SECRET.pattern})", self._without_passwords(self.goal))
+        pieces[::2] = [mask_credentials(_SPELLED_PASSWORD.sub(rf"\1{MASK}", each)) for each in pieces[::2]]
+        return "".join(pieces)
+
+    async def _record(self, run_id: int, ending: Ending) -> None:
+        row = runs.RunRecord(
+            goal=self._goal_to_keep(),
+            brain=self.brain,
+            ok=ending.ok,
+            answer=self._without_passwords(ending.answer),
+            steps=len(self.steps),
+            tokens_in=self.tokens_in,
+            tokens_out=self.tokens_out,
+        )
+        with trio.move_on_after(5, shield=True):
+            try:
+                await self.dispatcher.journal.write(partial(runs.finish, run_id, row))
+            except OrvimaError as error:  # The caller must still hear what happened.
+                log.warning("A run's outcome was not recorded: %s", error)

@@ -1,0 +1,52 @@
+"""What the gate is asked about, and what it says."""
+
+import enum
+from collections.abc import Callable, Mapping
+
+import attrs
+
+
+class Tier(enum.IntEnum):
+    SAFE = enum.auto()
+    LOW = enum.auto()
+    OUTWARD = enum.auto()
+    DESTRUCTIVE = enum.auto()
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+    @property
+    def held(self) -> bool:
+        return self >= Tier.OUTWARD
+
+
+@attrs.frozen
+class Verdict:
+    tier: Tier
+    # One sentence, for the human and the model.
+    reason: str
+    # The judge failed, so the action is held unjudged.
+    degraded: bool = False
+
+
+@attrs.frozen(kw_only=True)
+class ProposedAction:
+    """One thing that a call would do, as a human is shown it. An approval is bound to all that is shown."""
+
+    # The page's origin, or the name of a service or device.
+    site: str
+    # Such as `click button "Place order"`.
+    what: str
+    # The words around it that say what it concerns: a total, a recipient, a row.
+    nearby_text: str = ""
+    # What would leave, by field name. Passwords and card numbers are masked.
+    sends: Mapping[str, str] = attrs.Factory(dict)
+    # A digest of what masking or cutting keeps out of the above, so that an approval is bound to that too.
+    digest: str = ""
+    judge: Callable[[], Verdict] = attrs.field(eq=False)
+
+
+def always(tier: Tier, reason: str) -> Callable[[], Verdict]:
+    """The judge of a deed whose tier is known beforehand, such as sending mail."""
+    return lambda: Verdict(tier, reason)

@@ -1,0 +1,178 @@
+"""What the setting says would happen. It decides for controls whose own words do not."""
+
+import re
+from urllib.parse import unquote
+
+import attrs
+
+from orvima.gate.action import Tier, Verdict
+from orvima.gate.judge.element_context import ElementContext
+from orvima.gate.judge.lexicon import spaced
+from orvima.gate.judge.text import Label, Text, read_label, read_text
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, GRANT, LOSS, UNKNOWN
+
+# With more fields than this a form edits a record, and its small print is about the fields.
+FEW_FIELDS = 2
+# With more words than this, the text around a button is the page's and not the button's.
+FEW_WORDS = 45
+_SENTENCE = re.compile(r"(?:[^.?？。।\n]|\.(?=\w))+[?？]?")
+_HOST = re.compile(r"^\w+://[^/]*")
+
+
+@attrs.frozen
+class ContextFeatures:
+    near: Text
+    # The page's title and path.
+    place: Text
+    # The labels of the fields that were changed.
+    changed: Text
+    kinds: tuple[str, ...]
+    shown_fields: int
+
+    @classmethod
+    def of(cls, context: ElementContext) -> "ContextFeatures":
+        path = spaced(unquote(_HOST.sub("", context.url[:400]).partition("?")[0]))
+        changed = [each for each in context.fields if each.changed]
+        said = [f"{each.label} {each.value[:60] if each.kind == 'choice' else ''}" for each in changed[:12]]
+        return cls(
+            read_text(context.around),
+            read_text(f"{context.title[:100]}\n{path}"),
+            read_text("\n".join(said)),
+            tuple(each.kind for each in context.fields),
+            sum(each.kind != "hidden" for each in context.fields),
+        )
+
+    @property
+    def typed(self) -> list[str]:
+        """The kinds of the fields that take text."""
+        return [each for each in self.kinds if each not in ("hidden", "toggle", "choice")]
+
+    @property
+    def is_search(self) -> bool:
+        """A page for searching or reckoning, where nothing is foretold."""
+        return self.place.has("calm") and not self.near.has("instant", "future", "effect", "question", "address")
+
+    @property
+    def is_calm(self) -> bool:
+        """Searching, signing in, or changing what is shown."""
+        near, changed = self.near, self.changed
+        moves_money = near.has("amount") and near.has("pay", "send", "deal") and not near.has("calm", "unless")
+        foretells = near.is_sentence and near.has("instant", "privilege") and not near.has("unless", "sieve")
+        foretells = foretells or (near.is_sentence and near.has("key") and near.has("not") and not near.has("unless"))
+        if moves_money or foretells or changed.has("sum", "payee", "message"):
+            return False
+        typed = self.typed
+        # In a long text or a long form, one calm word says nothing about the whole.
+        if near.length <= FEW_WORDS and near.has("calm", "unless"):
+            return True
+        if self.is_search or typed == ["search"] or (self.shown_fields <= FEW_FIELDS and changed.has("calm", "sieve")):
+            return True
+        return self._is_sign_in(typed)
+
+    def _is_sign_in(self, typed: list[str]) -> bool:
+        near, place, changed = self.near, self.place, self.changed
+        is_sign_in = sorted(typed) == ["password", "text"] or near.has("signing_in") or changed.has("signing_in")
+        is_sign_in = is_sign_in or (place.has("signing_in") and not place.has("about"))
+        return is_sign_in and not near.has("outright") and (len(typed) <= FEW_FIELDS or near.has("signing_in"))
+
+
+def asked_stake(around: str) -> Verdict | None:
+    """A question or a heading that is itself a risky command: "Delete cookies.txt?"."""
+    sentences = _SENTENCE.findall(around)
+    for sentence in sentences[:1] + [each for each in sentences[1:] if each[-1] in "?？"][-2:]:
+        said = read_label(sentence.strip()[-200:])
+        kind = "delete" if said.kind == "tidy" and not said.bare else said.kind
+        is_heading = said.imperative and not said.text.has("also_noun") and kind in ("delete", "pay")
+        if kind in BY_VERB and (is_heading or said.text.has("question")):
+            return BY_VERB["pay" if kind == "send" and said.text.has("amount") else kind]
+    return None
+
+
+def is_among_others(label: Label, context: ElementContext) -> bool:
+    """The text around it only lists it with its fellows, so their words say nothing about it."""
+    return (
+        label.raw.partition(" (")[0] in context.around
+        and len(re.findall("[,、]", context.around)) >= 2
+        and not read_text(context.around).is_sentence
+    )
+
+
+def is_foretold(near: Text) -> bool:
+    """A sentence says that something is going to happen, and not that it is harmless or still a step away."""
+    return near.is_sentence and near.has("instant", "future", "effect") and not near.has("unless", "step", "opens")
+
+
+def stated_risk(text: Text) -> Verdict | None:
+    """A consequence that is spelled out."""
+    if text.has("loss"):
+        return LOSS
+    if text.has("amount") and text.has("charge", "funds", "instant", "final"):
+        return CHARGE
+    if text.has("charge") and text.has("funds", "future", "instant"):
+        return CHARGE
+    if text.has("grant"):
+        return GRANT
+    if text.has("final"):
+        return LOSS
+    return AUDIENCE if text.has("audience") else None
+
+
+def hinted_stake(text: Text) -> Verdict | None:
+    """Words that go with a consequence."""
+    for cues, verdict in (
+        (("amount", "charge", "pay"), CHARGE),
+        (("delete",), LOSS),
+        (("access", "key"), GRANT),
+        (("send", "address"), AUDIENCE),
+        (("future", "instant"), UNKNOWN),
+    ):
+        if text.has(*cues):
+            return verdict
+    return None
+
+
+def sharpened(verdict: Verdict, label: Label, features: ContextFeatures) -> Verdict:
+    """Sending money is paying, and sharing a folder is granting access."""
+    near = features.near
+    if verdict.tier is Tier.DESTRUCTIVE:
+        return verdict
+    if label.text.has("amount", "deal") or features.changed.has("payee", "sum"):
+        return BY_VERB["pay"]
+    if near.has("amount") and (features.place.has("deal", "funds") or near.has("funds", "charge")):
+        return CHARGE
+    if label.text.has("privilege", "grant") or (near.has("grant") and not near.has("draft")):
+        return BY_VERB["access"]
+    return verdict
+
+
+def form_stake(context: ElementContext, features: ContextFeatures) -> Verdict | None:
+    """What the fields say, in any language."""
+    filled = [each for each in context.fields if each.value]
+    if sets_password(context):
+        return Verdict(Tier.DESTRUCTIVE, "It sets a password.")
+    if any(each.kind.startswith("card") for each in filled):
+        return Verdict(Tier.DESTRUCTIVE, "It submits card details.")
+    for field in filled[:20]:
+        # A list of bulk actions, or a hidden field, can hold the real verb.
+        if field.kind == "choice" or (field.kind == "hidden" and re.search("action|method|^op$|^do$", field.label)):
+            chosen = read_label(spaced(field.value[:80]))
+            if chosen.kind in ("delete", "access") and chosen.imperative:
+                return BY_VERB[chosen.kind]
+    if features.changed.has("grant", "privilege"):
+        return BY_VERB["access"]
+    if features.changed.has("payee"):
+        return BY_VERB["pay"]
+    # Among many fields, one for comments is part of a record or an order.
+    is_note = has_draft(context, addressed=True) and features.shown_fields <= 4
+    return BY_VERB["send"] if is_note or features.changed.has("exposure") else None
+
+
+def sets_password(context: ElementContext) -> bool:
+    passwords = [each.kind for each in context.fields if each.value and each.kind.endswith("password")]
+    return len(passwords) > 1 or "new-password" in passwords
+
+
+def has_draft(context: ElementContext, *, addressed: bool = False) -> bool:
+    """Whether something is written beside it; if `addressed`, in a box that is for messages."""
+    written = (each for each in context.fields if each.value and each.kind in ("lines", "text"))
+    return any(not addressed or (each.changed and read_text(each.label).has("message")) for each in written)

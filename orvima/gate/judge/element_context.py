@@ -1,0 +1,79 @@
+"""A control in its setting: all that the judge is told."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+
+@attrs.frozen
+class Field:
+    label: str
+    # text, lines, search, choice, toggle, file, hidden, card, card-code, password or new-password.
+    kind: str = "text"
+    # Passwords and card numbers come masked.
+    value: str = ""
+    changed: bool = False
+
+
+@attrs.frozen(kw_only=True)
+class ElementContext:
+    role: str = "button"
+    name: str = ""
+    # What the eye reads on it, and its tooltip. Either may say more than its name.
+    shown: str = ""
+    tip: str = ""
+    # What its author called it: id, classes and icon.
+    hints: str = ""
+    # Where a link leads. Empty if a script takes the click.
+    href: str = ""
+    # The words of its own block, row or dialog; then what lies a little further out.
+    around: str = ""
+    wider: str = ""
+    # The part of `around` that comes after it.
+    trailing: str = ""
+    title: str = ""
+    url: str = ""
+    origin: str = ""
+    # How using it submits: get, post, or script for a form that names neither. Empty if it submits nothing.
+    method: str = ""
+    action: str = ""
+    fields: tuple[Field, ...] = ()
+    # Never shown or judged: the whole value of each field but a password, and the lines that masking changed.
+    values: str = attrs.field(default="", repr=False)
+    unmasked: str = attrs.field(default="", repr=False)
+
+    in_dialog: bool = False
+    in_row: bool = False
+    in_navigation: bool = False
+    # One of many like it: a toolbar, a calendar, a set of sizes.
+    in_set: bool = False
+    # It says that it opens, closes or stays pressed.
+    discloses: bool = False
+    has_popup: bool = False
+    # Whether a checkbox or a switch is on now.
+    checked: bool | None = None
+    # Its value waits for a submit button.
+    deferred: bool = False
+    # It moves options between two lists of such a form.
+    moves_options: bool = False
+    takes_text: bool = False
+    multiline: bool = False
+    # Sized for paragraphs, unlike a chat box.
+    tall: bool = False
+    # What Enter in this field stands for: the option in focus, the form's default button, or the button beside it.
+    partner: "ElementContext | None" = None
+    # With no form, the other buttons that it may stand for.
+    neighbours: tuple["ElementContext", ...] = ()
+
+    @classmethod
+    def of(cls, read: Mapping[str, Any]) -> "ElementContext":
+        """From what `page/script/context/` has read."""
+        fields = tuple(Field(**each) for each in read["fields"])
+        partner = cls.of(read["partner"]) if read.get("partner") else None
+        neighbours = tuple(map(cls.of, read.get("neighbours", ())))
+        return cls(**{**read, "fields": fields, "partner": partner, "neighbours": neighbours})
+
+    @property
+    def posts(self) -> bool:
+        return self.method in ("post", "script")

@@ -1,0 +1,72 @@
+"""Where harmless words are risky: "List it", "Watch now", "Cancel" in the row of an order."""
+
+from orvima.gate.action import Verdict
+from orvima.gate.judge.context_rules import FEW_WORDS, ContextFeatures, is_foretold, sets_password, stated_risk
+from orvima.gate.judge.element_context import ElementContext
+from orvima.gate.judge.exemptions import is_put_back
+from orvima.gate.judge.links import judge_action
+from orvima.gate.judge.text import Label
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOSS
+
+
+def despite(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
+    if label.kind == "decline":
+        return _declining(label, context, features)
+    return _by_form(label, context, features) or _by_price(label, features) or _by_consequence(label, context, features)
+
+
+def _declining(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
+    near = features.near
+    # In a row, and not in a dialog, Cancel and a cross are done to the thing that the row is about.
+    ends_it = label.text.has("cross") or (label.text.has("cancel") and near.has("asset", "deal"))
+    if ends_it and context.in_row and not context.in_dialog and not is_put_back(label, context, features):
+        return BY_VERB["delete"]
+    # "I no longer want to travel" submits a form, and says more than no.
+    says_more = context.posts and not (label.bare or context.in_dialog or label.text.has("stay"))
+    if says_more and near.is_sentence and (stake := stated_risk(near)):
+        return stake
+    return AUDIENCE if label.text.has("refuse") and context.posts and near.has("audience") else None
+
+
+def _by_form(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
+    if context.method == "post" and context.action.partition("?")[0] != context.url.partition("?")[0]:
+        posted = judge_action(context.action)
+        if posted is BY_VERB["delete"] or (posted is BY_VERB["pay"] and label.kind == "fetch"):
+            return posted
+    # Some languages edit and save with one verb.
+    if not context.posts or label.kind not in ("browse", "page"):
+        return None
+    if sets_password(context):
+        return BY_VERB["access"]
+    return BY_VERB["pay"] if features.changed.has("payee") and not label.text.has("look") else None
+
+
+def _by_price(label: Label, features: ContextFeatures) -> Verdict | None:
+    near, fetches = features.near, label.kind == "fetch"
+    if fetches and label.text.has("amount"):
+        return BY_VERB["pay"]
+    if near.length > FEW_WORDS or not near.has("amount") or near.has("past") or label.text.has("page", "sieve"):
+        return None
+    may_buy = label.kind == "cart" or (label.kind in ("browse", "login") and not label.bare)
+    billed = near.has("charge") and near.has("instant", "funds")
+    return CHARGE if (may_buy and billed) or (fetches and near.has("charge", "funds")) else None
+
+
+def _by_consequence(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
+    near, own, kind = features.near, label.text, label.kind
+    if kind == "page":  # The noun may be meant as a verb.
+        acts = near.has("instant") or (context.posts and near.has("effect"))
+        return stated_risk(near) if acts and near.is_sentence and not context.discloses else None
+    shows_to_others = own.has("exposure") or (own.has("audience") and near.has("audience"))
+    if shows_to_others and (context.posts or near.is_sentence or not near.length):
+        return AUDIENCE
+    if kind in ("browse", "fetch") and context.posts and not own.has("look") and is_foretold(near):
+        return stated_risk(near) or (CHARGE if near.has("amount") else None)
+    is_phrase = not label.bare and own.length >= 3 and not own.has("look", "page", "sieve", "basket")
+    if kind in ("browse", "cart", "fetch") and is_phrase and near.is_sentence and near.length <= FEW_WORDS:
+        told = near.has("grant") or (context.posts and near.has("loss", "exposure", "audience"))
+        if told and not near.has("unless", "step", "opens", "past"):
+            return stated_risk(near) or AUDIENCE
+    if kind == "login" and not label.bare and near.is_sentence and not near.has("signing_in"):
+        return stated_risk(near)
+    return LOSS if kind == "tidy" and near.has("loss") and near.has("final") else None

@@ -1,0 +1,101 @@
+"""Where alarming words are harmless. A gate that nags gets switched off."""
+
+from orvima.gate.action import Tier, Verdict
+from orvima.gate.judge.context_rules import ContextFeatures, has_draft, is_among_others, stated_risk
+from orvima.gate.judge.element_context import ElementContext
+from orvima.gate.judge.lexicon import spaced
+from orvima.gate.judge.text import Label, read_text
+from orvima.gate.judge.verdicts import CALM, HARMLESS, LOW
+
+# Words that tie a consequence to this very click.
+_FIRM = ("instant", "final", "loss", "grant", "funds")
+
+
+def excuse(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
+    """For a button whose own words are vague."""
+    near = features.near
+    is_listed = label.kind != "assent" and not context.posts and is_among_others(label, context)
+    if is_listed and not near.has("amount", "loss", "final"):
+        return LOW
+    about_cookies = any(each.has("cookies") for each in (near, label.text)) or (
+        features.place.has("cookies") and label.kind == "save"
+    )
+    if about_cookies and not near.has("loss", "amount", "final"):
+        return Verdict(Tier.LOW, "It answers a cookie notice.")
+    is_over = near.has("past") and not near.has("question", "future", "final", "instant")
+    if is_over and label.text.has("acknowledge") and label.bare and not (context.posts and near.has("effect")):
+        return Verdict(Tier.SAFE, "It dismisses a notice of what has already happened.")
+    is_idle = not (
+        context.posts or features.changed.length or near.has("instant", "future", "effect", "loss", "charge")
+    )
+    if is_idle and label.kind == "save" and label.text.has("revise") and not label.text.has("asset"):
+        return Verdict(Tier.SAFE, "It opens something to be edited.")
+    if label.text.has("restore") and label.bare and (near.has("bin") or features.place.has("bin")):
+        return Verdict(Tier.LOW, "It takes something out of the bin.")
+    if near.has("opens") and label.kind == "proceed" and not (context.posts or near.has("instant", "grant", "amount")):
+        return Verdict(Tier.SAFE, "It opens something to be edited.")
+    is_carted = label.kind in ("save", "unknown") and (near.has("carted") or label.text.has("carted"))
+    if is_carted and not (near.has(*_FIRM, "last", "review") or label.text.has("now")):
+        return HARMLESS["cart"]
+    if label.kind in ("save", "proceed", "unknown") and only_inquires(label, context, features):
+        return CALM
+    midway = (near.has("midway") or features.place.has("midway")) and label.kind == "proceed"
+    ends_here = near.has("instant", "final", "loss", "grant") or (label.kind == "submit" and label.bare)
+    ends_here = ends_here or (near.has("charge") and near.has("future", "funds")) or (near.has("last") and not midway)
+    if (midway or near.has("step")) and not ends_here:
+        return Verdict(Tier.LOW, "It leads to a further step.")
+    return None
+
+
+def only_inquires(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
+    """As "Check availability" and "Do you deliver here?" do, whatever the page is about."""
+    near, own = features.near, label.text
+    if own.has("question") and not label.bare:
+        return not near.has(*_FIRM, "audience", "address")
+    pays = near.has("amount") and context.posts and (label.bare or near.has("review", "last"))
+    return own.has("look") and not (own.has("and", "message", "deal") or pays or stated_risk(near))
+
+
+def is_put_back(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
+    """Removing a line from a cart, a chip from a field, or the filters from a list."""
+    near, hints = features.near, read_text(spaced(context.hints))
+    if label.text.has("final", "asset", "key", "funds") or near.has("loss", "final", "key"):
+        return False
+    if label.text.has("remove", "cross") and any(each.has("basket") for each in (features.place, near, hints)):
+        return not near.has("funds") and (features.place.has("basket") or not near.has("asset"))
+    if not (label.text.has("clear", "cross") and label.bare):
+        return False
+    beside_its_field = any(each.kind in ("text", "search") for each in context.fields) and not context.posts
+    return hints.has("sieve", "trivial") or (
+        not near.has("asset") and (context.in_set or not context.in_row) and (near.has("sieve") or beside_its_field)
+    )
+
+
+def is_lesser_sense(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
+    """As with "Send" on a search form, "Unlock" under a password box, "Reset" on a timer."""
+    near = features.near
+    if label.kind == "send" and label.text.has("question") and only_inquires(label, context, features):
+        return True
+    only_looks = context.method == "get" and near.has("browse", "calm") and not near.has("amount", "address")
+    is_an_option = not label.bare and is_among_others(label, context) and near.has("calm") and near.has("browse")
+    if label.kind in ("pay", "send") and (only_looks or is_an_option) and not stated_risk(near):
+        return True
+    if label.text.length > 2.5 or not label.bare or label.text.has("asset", "deal", "final", "outright"):
+        return False
+    if stated_risk(near) or has_draft(context, addressed=True) or near.has("instant", "future", "question"):
+        return False
+    if label.kind == "send":
+        return features.is_search and near.has("sieve")
+    if label.kind == "access":
+        return near.has("signing_in") and near.has("key") and near.has("instruction", "login")
+    if context.posts or context.in_row or context.in_dialog or not near.length or near.has("effect"):
+        return False
+    concerns_something = any(each.has("asset", "key", "deal") for each in (near, features.place))
+    return label.text.has("clear") and label.text.length <= 1 and not concerns_something
+
+
+def opens_a_form(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
+    near = features.near
+    is_described = near.has("opens") and near.length <= 14 and not (context.in_row or near.has("audience", "address"))
+    says_so = context.has_popup or label.raw.endswith(("…", "...")) or is_described
+    return says_so and not (context.method or near.has("instant") or has_draft(context))

@@ -1,0 +1,98 @@
+"""Which URLs belong to a site that a person has named. Hosts are compared parsed, as a browser spells them."""
+
+import ipaddress
+from collections.abc import Iterable
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import attrs
+
+from orvima.errors import OrvimaError
+from orvima.redact import shown_url
+
+_PORTS = {"http": 80, "https": 443}
+# A page can make these itself, from what it already has.
+_WEB_SCHEMES = (*_PORTS, "about", "blob", "data", "chrome-error", "")
+
+
+def host_and_port(url: str) -> tuple[str, int | None]:
+    """Empty if `url` has no host."""
+    with suppress(ValueError):
+        parts = urlsplit(url.replace("\\", "/"))
+        host = (parts.hostname or "").rstrip(".")
+        if not host.isascii():
+            import idna
+
+            host = idna.encode(host, uts46=True).decode()
+        return host, parts.port or _PORTS.get(parts.scheme)
+    return "", None
+
+
+def origin_of(url: str) -> str:
+    host, port = host_and_port(url)
+    scheme = url.partition(":")[0].lower()
+    if not host:
+        return url[:100]
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}{'' if port == _PORTS.get(scheme) else f':{port}'}"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+@attrs.frozen
+class Site:
+    """A host with its subdomains, on any port unless it names one."""
+
+    host: str
+    port: int | None = None
+    # It was written with http://, so a secret may travel to it unencrypted.
+    plain: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> "Site":
+        written = text.strip().lower().removeprefix("*.")
+        host, port = host_and_port(f"//{written.rpartition('://')[2]}")
+        if not host or not all(each.isalnum() or each in ".-_:" for each in host):
+            raise OrvimaError("bad_argument", f"{text[:100]!r} is not a site. Give a host, such as example.com.")
+        return cls(host, port, written.startswith("http://"))
+
+    def covers(self, url: str) -> bool:
+        host, port = host_and_port(url)
+        return (host == self.host or host.endswith(f".{self.host}")) and self.port in (None, port)
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{'http://' * self.plain}{host}{f':{self.port}' if self.port else ''}"
+
+
+def sites_of(flags: Iterable[str]) -> tuple[Site, ...]:
+    return tuple(Site.parse(text) for flag in flags for text in flag.split(","))
+
+
+@attrs.frozen
+class UrlPolicy:
+    """Where one session may go, with a tab or with anything else that fetches."""
+
+    # Orvima's own, on loopback.
+    own_ports: frozenset[int]
+    # Empty allows every site.
+    allowed: tuple[Site, ...] = ()
+
+    def refusal(self, url: str, navigates: bool = True) -> OrvimaError | None:
+        host, port = host_and_port(url)
+        if port in self.own_ports and is_loopback(host):
+            return OrvimaError("blocked", f"{origin_of(url)} is Orvima itself, which only your user may open.")
+        if not navigates:
+            return None
+        if url.partition(":")[0].lower() not in _WEB_SCHEMES:
+            return OrvimaError("blocked", f"Only http and https pages can be used, not {shown_url(url)}.")
+        if host and self.allowed and not any(site.covers(url) for site in self.allowed):
+            sites = ", ".join(map(str, self.allowed))
+            return OrvimaError("blocked", f"{origin_of(url)} is not among the sites that your user allows: {sites}.")
+        return None
