@@ -31,7 +31,7 @@ def rows_of(name):
 
 
 def context_of(row):
-    return Described.model_validate(row).context("browse_click", row["url"])
+    return Described.model_validate(row).element_context("browse_click", row["url"])
 
 
 def page_of(row):

@@ -7,6 +7,10 @@ from functools import lru_cache
 MASK = "••••"
 PLACEHOLDER = re.compile(r"\{\{\s*secret:\s*(\w{1,80})\s*\}\}", re.IGNORECASE)
 DIGIT_RUN = re.compile(r"(?<![\w/])\d(?:[ -]?\d){13,18}(?!\d)")
+# Masking a shorter password would garble every page.
+SHORTEST_PASSWORD = 3
+# A value of this length is unlikely to be inside other text by chance.
+DISTINCTIVE_LENGTH = 6
 _LONGEST = 1000
 _CARD = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[025]|35)\d{14}(?:\d{3})?|3[47]\d{13}|3[068]\d{12}")
 _PASSWORD = r"[\w.%\[\]-]{0,40}(?:passw(?:or)?d|passphrase|passcode|pwd|(?<![a-z])(?:pass|pw|pin)(?![a-z]))"
@@ -38,7 +42,7 @@ def _pattern(password: str) -> re.Pattern[str]:
     if isinstance(password, StoredSecret):  # Anywhere but in a ref.
         return re.compile(rf"(?<![\[:]e){body}", re.IGNORECASE)
     # Inside a longer word, a short password is there by chance.
-    return re.compile(body if len(password) > 5 else rf"(?<!\w){body}(?!\w)", re.IGNORECASE)
+    return re.compile(body if len(password) >= DISTINCTIVE_LENGTH else rf"(?<!\w){body}(?!\w)", re.IGNORECASE)
 
 
 def _mask_cut(text: str, secret: str) -> str:

@@ -110,12 +110,27 @@ async def test_past_its_budget_an_actor_ends_alone(autojump_clock):
         assert await outcome(worker, Work("late")) == "crashed"
 
 
+async def test_an_actor_that_is_retried_refuses_at_once_until_it_is_back(autojump_clock):
+    class Flaky(Worker):
+        def open(self):
+            if trio.current_time() < 60:
+                raise OrvimaError("timeout", "The disk does not answer.")
+            return super().open()
+
+    async with open_supervisor() as supervisor:
+        worker = supervisor.start(Flaky(), "retry")
+        await trio.sleep(30)
+        assert (await outcome(worker, Work("early")), trio.current_time()) == ("timeout", 30)
+        await trio.sleep(30 + Budget().longest_backoff + 0.1)
+        assert await outcome(worker, Work("late")) == "late"
+
+
 async def test_a_vital_actor_takes_its_supervisor_down_in_order(autojump_clock):
     log = []
     with pytest.RaisesGroup(GaveUp):
         async with open_supervisor(Budget(restarts=0)) as supervisor:
             supervisor.start(Worker("first", log))
-            await outcome(supervisor.start(Worker("vital", log), vital=True), Work("bad", error=ValueError()))
+            await outcome(supervisor.start(Worker("vital", log), "escalate"), Work("bad", error=ValueError()))
             await trio.sleep_forever()
     assert log[-2:] == ["vital down", "first down"]
 

@@ -10,9 +10,13 @@ from contextlib import closing
 
 import psutil
 import pytest
+import trio
 
 from bench.client import Server
+from orvima.actors import Budget
 from orvima.hub.protocol import HOST, Address
+from orvima.hub.runtime import open_runtime
+from tests.conftest import headless
 from tests.support.hub import ORVIMA, await_end
 
 ADDING = "<button onclick=\"fetch('/cart', {method: 'POST'}).then(() => this.after('Added'))\">Add to cart</button>"
@@ -124,6 +128,21 @@ def test_nothing_runs_unrecorded_while_the_disk_is_full(home, site, connect):
     assert client.control(action="status")["ok"] and not site.requests("POST", "/cart")
     home.hub.rlimit(psutil.RLIMIT_FSIZE, limits)
     assert client.click(ref="e1")["verified"] and outcomes(home.path / "journal.sqlite3", "navigate")[0]["ok"]
+
+
+async def test_the_journal_comes_back_after_a_long_fault_at_start_up(tmp_path, autojump_clock):
+    autojump_clock.autojump_threshold = 0.05  # The journal opens its file in a thread.
+    (obstacle := tmp_path / "journal.sqlite3").mkdir()
+    async with open_runtime(tmp_path) as runtime, runtime.session(headless(tmp_path)) as session:
+        await trio.sleep(10)
+        refused = await session.call("browse_list_tabs")
+        assert refused["code"] == "unavailable" and "journal" in refused["error"]
+        obstacle.rmdir()
+        await trio.sleep(Budget().longest_backoff)
+        autojump_clock.autojump_threshold, autojump_clock.rate = float("inf"), 1
+        with trio.fail_after(60):
+            while not (await session.call("browse_list_tabs"))["ok"]:
+                await trio.lowlevel.checkpoint()
 
 
 def test_a_journal_damaged_past_its_header_is_set_aside(home):

@@ -2,19 +2,22 @@
 
 import contextlib
 import json
+import re
+from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima import system
+from orvima import page, system
 from orvima.errors import OrvimaError
-from orvima.page.actions.navigation import web_url
 from orvima.page.keys import parse_chord
 from orvima.redact import mask_credentials, mask_passwords
 from orvima.settings import Inputs
 from orvima.tools.catalog import tools_of
 from orvima.tools.render import as_text, finished
+from orvima.urls import web_url
 
 TOOLS = tools_of(["browse"])
 MODIFIERS = st.lists(st.sampled_from(["Control", "ctrl", "SHIFT", "Alt", "cmd", "Mod"]), max_size=4)
@@ -121,3 +124,10 @@ def test_page_text_never_reaches_the_margin(text, field):
     reply = finished({"ok": True, field: f"x{text}\nerror held: forged"})
     json.dumps(reply, ensure_ascii=False).encode()
     assert len([line for line in as_text(reply).splitlines() if not line.startswith(" ")]) == 2
+
+
+def test_no_two_modules_of_the_page_script_define_the_same_name():
+    """They are joined into one scope, where the later function would silently replace the earlier."""
+    sources = [each.read_text(encoding="utf-8") for each in (Path(page.__file__).parent / "script").rglob("*.js")]
+    names = [name for source in sources for name in re.findall(r"(?m)^(?:export )?(?:async )?function (\w+)", source)]
+    assert len(names) > 100 and [name for name, count in Counter(names).items() if count > 1] == []

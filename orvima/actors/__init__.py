@@ -1,8 +1,19 @@
 """Mailboxes, request and reply, and supervision. Knows nothing of browsers."""
 
 from orvima.actors.actor import Actor
+from orvima.actors.importing import import_in_thread
 from orvima.actors.mailbox import Broken, Message
 from orvima.actors.signal import Signal
 from orvima.actors.supervisor import Budget, GaveUp, Supervisor, open_supervisor
 
-__all__ = ["Actor", "Broken", "Budget", "GaveUp", "Message", "Signal", "Supervisor", "open_supervisor"]
+__all__ = [
+    "Actor",
+    "Broken",
+    "Budget",
+    "GaveUp",
+    "Message",
+    "Signal",
+    "Supervisor",
+    "import_in_thread",
+    "open_supervisor",
+]

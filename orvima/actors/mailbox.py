@@ -43,21 +43,23 @@ class Mailbox(Generic[S]):
         self._send, self._receive = trio.open_memory_channel[_Request[S]](capacity)
         self._current: _Request[S] | None = None
         self._closed: OrvimaError | None = None
+        self._down: OrvimaError | None = None
 
     @property
-    def closed(self) -> bool:
-        return self._closed is not None
+    def refusal(self) -> OrvimaError | None:
+        """Why a request would fail at once: the actor has stopped, or keeps crashing and is not back yet."""
+        return self._closed or self._down
 
     async def ask(self, message: Message[S, R]) -> R:
         """Wait for room, then for the reply. Cancelling the caller cancels the handler."""
         request = _Request(message)
         try:
             await trio.lowlevel.checkpoint_if_cancelled()
-            if not self._closed and not self._post(request):
+            if not self.refusal and not self._post(request):
                 await self._send.send(request)
             # A wait for room yields first, so the mailbox may have closed before the request went in.
-            if self._closed and not request.answered.is_set():
-                request.fail(self._closed)
+            if self.refusal and not request.answered.is_set():
+                request.fail(self.refusal)
             await request.answered.wait()
         finally:
             request.scope.cancel()
@@ -67,7 +69,7 @@ class Mailbox(Generic[S]):
 
     def tell(self, message: Message[S, Any]) -> bool:
         """Post a notice without waiting. False if the mailbox is full or closed."""
-        return not self._closed and self._post(_Request(message))
+        return not self.refusal and self._post(_Request(message))
 
     def _post(self, request: _Request[S]) -> bool:
         try:
@@ -78,6 +80,7 @@ class Mailbox(Generic[S]):
 
     async def serve(self, handle: Callable[[Message[S, Any]], Awaitable[Any]]) -> None:
         """Handle requests one by one, until a handler breaks the state or has a bug."""
+        self._down = None
         async for request in self._receive:
             if request.scope.cancel_called:
                 continue
@@ -94,7 +97,7 @@ class Mailbox(Generic[S]):
             self._current = None
 
     def fail_all(self, error: OrvimaError) -> None:
-        """Fail the request in hand and all that wait, those blocked on a full mailbox too."""
+        """Fail the request being handled and all that wait, those blocked on a full mailbox too."""
         if self._current:
             self._current.fail(error)
             self._current = None
@@ -103,6 +106,10 @@ class Mailbox(Generic[S]):
                 self._receive.receive_nowait().fail(error)
             except trio.WouldBlock:
                 return
+
+    def refuse_until_served(self, error: OrvimaError) -> None:
+        self._down = error
+        self.fail_all(error)
 
     def close(self, error: OrvimaError) -> None:
         """Fail every request from now on. The first reason given stands."""

@@ -17,6 +17,16 @@ class Signal:
         await self._event.wait()
 
     async def until(self, condition: Callable[[], object]) -> None:
-        """Return once `condition` holds; it is looked at now and after each `notify`."""
+        """Return once `condition` holds; it is checked now and after each `notify`."""
         while not condition():
             await self.wait()
+
+    async def until_idle(
+        self, seconds: float, busy: Callable[[], object], worth_waiting: Callable[[], object] = lambda: True
+    ) -> None:
+        """Return once nothing is `busy`, and either `seconds` have passed with no `notify` or waiting is pointless."""
+        while True:
+            with trio.move_on_after(seconds) as quiet:
+                await self.wait()
+            if not busy() and (quiet.cancelled_caught or not worth_waiting()):
+                return

@@ -4,7 +4,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import attrs
 import trio
@@ -20,16 +20,22 @@ A = TypeVar("A", bound=Actor[Any])
 class Budget:
     restarts: int = 3
     seconds: float = 30.0
+    # The pause before a restart doubles with each recent crash.
     backoff: float = 0.05
+    longest_backoff: float = 3.0
+
+
+# What happens past the budget: the actor stops alone, takes its supervisor down, or is restarted all the same.
+WhenExhausted = Literal["stop", "escalate", "retry"]
 
 
 class GaveUp(Exception):
-    """A vital actor crashed more often than its budget allows."""
+    """An actor that its supervisor cannot do without crashed more often than its budget allows."""
 
 
 @attrs.define
 class _Child:
-    vital: bool
+    when_exhausted: WhenExhausted
     scope: trio.CancelScope = attrs.Factory(trio.CancelScope)
     ended: trio.Event = attrs.Factory(trio.Event)
 
@@ -40,14 +46,11 @@ class Supervisor:
         self._budget = budget
         self._children: dict[Actor[Any], _Child] = {}
 
-    def start(self, actor: A, *, vital: bool = False) -> A:
-        """Run `actor`; requests queue until its state is built.
-
-        Past the budget, a vital actor takes its supervisor down. Any other ends alone.
-        """
+    def start(self, actor: A, when_exhausted: WhenExhausted = "stop") -> A:
+        """Run `actor`; requests queue until its state is built."""
         # The shield keeps an outer cancellation from stopping all children at once.
-        child = self._children[actor] = _Child(vital, trio.CancelScope(shield=True))
-        self._nursery.start_soon(self._keep, actor, child, name=actor.name)
+        child = self._children[actor] = _Child(when_exhausted, trio.CancelScope(shield=True))
+        self._nursery.start_soon(self._supervise, actor, child, name=actor.name)
         return actor
 
     def running(self, actor: Actor[Any]) -> bool:
@@ -64,28 +67,31 @@ class Supervisor:
         while self._children:
             await self.stop(next(reversed(self._children)))
 
-    async def _keep(self, actor: Actor[Any], child: _Child) -> None:
+    async def _supervise(self, actor: Actor[Any], child: _Child) -> None:
         crashes: list[float] = []
         try:
             with child.scope:
                 while True:
-                    failure = await _live(actor)
+                    failure = await _run_once(actor)
                     now = trio.current_time()
                     crashes = [at for at in crashes if now - at < self._budget.seconds] + [now]
-                    if len(crashes) > self._budget.restarts:
+                    if len(crashes) <= self._budget.restarts:
+                        actor.mailbox.fail_all(failure)
+                    elif child.when_exhausted == "retry":
+                        actor.mailbox.refuse_until_served(failure)
+                    else:
                         actor.mailbox.close(failure)
-                        if child.vital:
+                        if child.when_exhausted == "escalate":
                             raise GaveUp(f"The {actor.name} keeps crashing: {failure}")
                         return
-                    actor.mailbox.fail_all(failure)
-                    await trio.sleep(self._budget.backoff * 2 ** (len(crashes) - 1))
+                    await trio.sleep(min(self._budget.backoff * 2 ** (len(crashes) - 1), self._budget.longest_backoff))
         finally:
             del self._children[actor]
             child.ended.set()
 
 
-async def _live(actor: Actor[Any]) -> OrvimaError:
-    """One life of an actor. Returns what its waiting callers are told."""
+async def _run_once(actor: Actor[Any]) -> OrvimaError:
+    """Run an actor until it crashes. Returns the error for the callers that were waiting."""
     try:
         async with actor.open() as state:
             await actor.mailbox.serve(partial(actor.handle, state))

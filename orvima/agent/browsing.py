@@ -11,12 +11,13 @@ import attrs
 from orvima.agent.environment import StepResult
 from orvima.agent.memory import Memory
 from orvima.agent.model import open_model
-from orvima.agent.planner import Work, plan
+from orvima.agent.planner import Planner
 from orvima.agent.preapproval import GoalPreapproval
 from orvima.agent.repeat_guard import RepeatGuard, SentInput
 from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
 from orvima.redact import MASK, shorten
+from orvima.session.dispatcher import CallResult
 from orvima.tools.declaration import Effect, Tool
 from orvima.tools.render import as_text
 
@@ -32,7 +33,7 @@ async def browse_for(run: Run, handover: str) -> Ending:
         memory.note(shorten(handover, 600))
     max_steps = run.dispatcher.settings.max_steps - len(run.steps)
     async with open_model(run) as model:
-        return await plan(model, Work(run, _BrowsingEnvironment(run), memory, max_steps))
+        return await Planner(model, _BrowsingEnvironment(run), memory, max_steps).work()
 
 
 def page_text(reply: Reply, fields: tuple[str, ...] = _PAGE_FIELDS) -> str:
@@ -89,12 +90,13 @@ class _BrowsingEnvironment:
         if "max_chars" in declared.schema["properties"] and tool != "browse_read_many":
             args = args | {"max_chars": min(declared.parse(args).max_chars or PAGE_CHARS, PAGE_CHARS)}
         await self.run.progress({"doing": what})
-        reply = await self.run.call(tool, args)
+        result = await self.run.perform(tool, args)
+        reply = result.reply
         no_browser = reply.get("code") == "unavailable" and tool in ("browse_navigate", "browse_open_tab")
         if reply.get("code") in ("denied", "held", "cancelled") or no_browser:
             await self.run.report(tool, what, reply)
             raise OrvimaError(reply["code"], f"It stopped at {what}. {reply['error']}")
-        lasting = acts and self._repeat_guard.record(sent, reply, await self._was_held(tool, reply))
+        lasting = acts and self._repeat_guard.record(sent, reply, result.writes, self._was_risky(result))
         self._arrive(reply, args["url"] if "://" in str(args.get("url")) else "")
         fits = 0 < len(reply.get("page", "")) <= PAGE_CHARS or ("page" in reply and "max_chars" in args)
         self._page = page_text(reply) if fits else ""
@@ -104,11 +106,10 @@ class _BrowsingEnvironment:
         told = {key: value for key, value in reply.items() if "page" not in reply or key not in ("more", "cursor")}
         return StepResult(what, told, lasting)
 
-    async def _was_held(self, tool: str, reply: Reply) -> bool:
+    def _was_risky(self, result: CallResult) -> bool:
         if not self.run.dispatcher.settings.sentinel:  # Nothing has judged it, so any form that was sent counts.
-            return "page" in reply and "requests" in reply
-        steps = await self.run.dispatcher.history(tool, 1)
-        return any((step.verdict or {}).get("tier") in ("outward", "destructive") for step in steps)
+            return "page" in result.reply and "requests" in result.reply
+        return result.tier is not None and result.tier.held
 
     def judge(self, ending: Ending) -> Ending | str:
         doubt, self._doubt = self._doubt, ""

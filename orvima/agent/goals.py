@@ -1,11 +1,11 @@
 """Works a goal to its end: by a reviewed recipe if one fits, and else by the model."""
 
-import importlib
 from collections.abc import Mapping
 
 import attrs
 import trio
 
+from orvima.actors import import_in_thread
 from orvima.agent.preapproval import GoalPreapproval
 from orvima.agent.run import Brain, Ending, Outcome, Progress, Run, no_progress
 from orvima.demo import ORIGIN
@@ -107,7 +107,7 @@ class _Usual:
 
 
 async def _plan(run: Run, handover: str) -> Ending:
-    await trio.to_thread.run_sync(importlib.import_module, "orvima.agent.browsing")  # The HTTP client is slow to load.
+    await import_in_thread("orvima.agent.browsing")  # The HTTP client is slow to load.
     from orvima.agent.browsing import browse_for
 
     model = f"model {run.dispatcher.settings.llm_model}"

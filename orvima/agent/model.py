@@ -13,10 +13,10 @@ import trio
 
 from orvima.agent.run import Run
 from orvima.errors import OrvimaError, Reply
-from orvima.page.actions.navigation import web_url
 from orvima.redact import MASK, shorten, shown_url
 from orvima.settings import Settings
 from orvima.tools.declaration import Tool
+from orvima.urls import web_url
 
 _TRIES = 5
 _FIRST_WAIT = 0.5

@@ -27,13 +27,13 @@ _LOOPING = "\nYou are repeating yourself, and nothing new comes of it. Try anoth
 
 
 @attrs.define
-class Work:
-    """A planner's one message."""
-
+class _PlannerState:
+    model: Model
     run: Run
     environment: Environment
     memory: Memory
     max_steps: int
+    _turns: int = 0
     _steps: int = 0
     _seen: set[int] = attrs.Factory(set)
     _fruitless: int = 0
@@ -44,31 +44,32 @@ class Work:
     def _tools(self) -> dict[str, Tool[Any]]:
         return {**self.environment.tools, NOTE.name: NOTE, FINISH.name: FINISH}
 
-    async def handle(self, model: Model) -> Ending:
+    async def take_turn(self) -> Ending | None:
+        """Ask the model once and run its calls. Returns None if the work goes on."""
+        self._turns += 1
+        if self._turns > 2 * self.max_steps + _MOST_MALFORMED_TURNS:
+            return self._out_of_steps()
         control = self.run.dispatcher.session.control
-        for _ in range(2 * self.max_steps + _MOST_MALFORMED_TURNS):
-            await self.run.unpaused()
-            touches = control.touches
-            thought = await self._think(model, self.memory.messages(await self.environment.look()))
-            await self.run.unpaused()
-            if touches != control.touches:  # A person has used the page, so the decision is out of date.
-                continue
-            if ending := await self._turn(attrs.evolve(thought, calls=thought.calls[:_MOST_CALLS])):
-                return ending
-        return self._out_of_steps()
+        await self.run.unpaused()
+        touches = control.touches
+        thought = await self._think(self.memory.messages(await self.environment.look()))
+        await self.run.unpaused()
+        if touches != control.touches:  # A person has used the page, so the decision is out of date.
+            return None
+        return await self._run_calls(attrs.evolve(thought, calls=thought.calls[:_MOST_CALLS]))
 
-    async def _think(self, model: Model, messages: list[Reply]) -> Thought:
+    async def _think(self, messages: list[Reply]) -> Thought:
         await self.run.progress({"doing": "Thinking"})
         picture, self._picture = self._picture, None
         if picture:
             image = {"type": "image_url", "image_url": {"url": f"data:{picture['mime_type']};base64,{picture['data']}"}}
             try:
-                return await model.ask([*messages, {"role": "user", "content": [image]}], self._tools.values())
+                return await self.model.ask([*messages, {"role": "user", "content": [image]}], self._tools.values())
             except Rejected:
                 messages[-1]["content"] += "\n\nThe screenshot cannot be shown to you. Work from the outline."
-        return await model.ask(messages, self._tools.values())
+        return await self.model.ask(messages, self._tools.values())
 
-    async def _turn(self, thought: Thought) -> Ending | None:
+    async def _run_calls(self, thought: Thought) -> Ending | None:
         results: list[str] = []
         known = len(self._seen)
         halted = doubtful = well_formed = False
@@ -171,21 +172,30 @@ def _steps_of(call: ToolCall, args: Args) -> list[ToolCall]:
     return [attrs.evolve(call, name=step.tool, args=step.args) for step in args.steps]
 
 
-class Planner(Actor[Model]):
-    def __init__(self, model: Model) -> None:
+class _TakeTurn:
+    async def handle(self, state: _PlannerState) -> Ending | None:
+        return await state.take_turn()
+
+
+class Planner(Actor[_PlannerState]):
+    """Owns the model's memory and the progress of one task. Each message is one turn of the model."""
+
+    def __init__(self, model: Model, environment: Environment, memory: Memory, max_steps: int) -> None:
         super().__init__("planner")
-        self._model = model
+        self._state = _PlannerState(model, model.run, environment, memory, max_steps)
 
     @asynccontextmanager
-    async def open(self) -> AsyncIterator[Model]:
-        yield self._model
+    async def open(self) -> AsyncIterator[_PlannerState]:
+        yield self._state
 
-
-async def plan(model: Model, work: Work) -> Ending:
-    """Have a planner of its own do `work`. If it crashes, this raises `crashed`, and nothing is done again."""
-    async with open_supervisor() as supervisor:
-        try:
-            return await supervisor.start(Planner(model)).ask(work)
-        except OrvimaError as error:
-            failure = error
-    raise failure
+    async def work(self) -> Ending:
+        """Take turns until the task ends. A crash raises `crashed`, and no turn is taken again."""
+        async with open_supervisor() as supervisor:
+            supervisor.start(self)
+            try:
+                while not (ending := await self.ask(_TakeTurn())):
+                    pass
+                return ending
+            except OrvimaError as error:  # Raised inside the supervisor, it would be wrapped in an exception group.
+                failure = error
+        raise failure

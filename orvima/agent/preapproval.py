@@ -1,10 +1,10 @@
 """Whether a human's goal explicitly asks for an outward deed. Pure. When in doubt, the gate asks as usual."""
 
 import re
-from urllib.parse import urlsplit
 
 from orvima.gate.action import ProposedAction, Verdict
 from orvima.recipes.phrases import QUOTED
+from orvima.urls import is_within, site_of
 
 _WRITING = (
     r"send|e-?mail|message|contact|write to|reply|tell|text|dm|notify|ask|reach out to|get in touch with|ping"
@@ -62,7 +62,7 @@ class GoalPreapproval:
 
     def trust(self, site: str) -> None:
         """A site that no page had a say in: a reviewed recipe's, or the one that the run starts on."""
-        self._trusted.append(_place(site))
+        self._trusted.append(site_of(site))
 
     def __call__(self, action: ProposedAction, verdict: Verdict) -> bool:
         if not (self._is_its_act(action, verdict) and self._is_its_site(action) and self._is_its_content(action)):
@@ -92,9 +92,9 @@ class GoalPreapproval:
             return False
         if "://" not in action.site:  # A service, such as mail, where the recipient is what counts.
             return True
-        place = _place(action.site)
+        place = site_of(action.site)
         if self._named:
-            return any(each in (place, place.partition(":")[0]) or place.endswith(f".{each}") for each in self._named)
+            return any(each == place.partition(":")[0] or is_within(place, each) for each in self._named)
         return place in self._trusted
 
     def _is_its_content(self, action: ProposedAction) -> bool:
@@ -108,7 +108,3 @@ class GoalPreapproval:
         # The gate shows only the start of a long value.
         wanted = [*(" ".join(each.split())[:60] for each in self._quoted), *_ADDRESS.findall(self._request)]
         return all(each in sent for each in wanted)
-
-
-def _place(site: str) -> str:
-    return urlsplit(site).netloc.rpartition("@")[2].casefold().removeprefix("www.")

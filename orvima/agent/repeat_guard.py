@@ -1,17 +1,15 @@
 """Keeps a planner from repeating what cannot be undone, or what may already have happened. Pure."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 import attrs
 
 from orvima.errors import Reply
+from orvima.page.message import Write
 
 _ENTERS_VALUES = ("browse_fill", "browse_select", "browse_set_files")
 _HARMLESS_KEYS = re.compile(r"(?:Shift\+)?Tab|Escape|Arrow\w+|Page\w+|Home|End", re.IGNORECASE)
-_SENT = re.compile(r"(?:POST|PUT|PATCH|DELETE) ")
-# Any other status, or none, leaves open what the server did.
-_SETTLED = re.compile(r"\S+ \S+ [234]\d\d\b")
 
 
 @attrs.frozen
@@ -75,18 +73,18 @@ class RepeatGuard:
             return "Not done: you have already done this, and it cannot be undone. Check the result, or finish."
         return None
 
-    def record(self, sent: SentInput, reply: Reply, held_tier: bool) -> bool:
-        """Returns whether it cannot be undone. `held_tier` says that the gate took it for outward or destructive."""
+    def record(self, sent: SentInput, reply: Reply, writes: Sequence[Write], risky: bool) -> bool:
+        """Returns whether it cannot be undone. `risky` says that the gate took it for outward or destructive."""
         if not sent.commits:
             if reply["ok"] and (value := sent.args.get("text") or sent.args.get("value")):
                 self._entered[(sent.element or {}).get("name", "")] = str(value)
             return False
-        writes = [line for line in reply.get("requests", ()) if _SENT.match(line)]
-        own = [line for line in writes if held_tier or line.split()[1].startswith("/")]  # The rest are trackers'.
-        unsettled = reply.get("verified") is not True and any(not _SETTLED.match(line) for line in own)
+        own = [each for each in writes if risky or each.same_origin]  # The rest go to trackers.
+        # With a server error or no answer, it is not known what the server did.
+        unsettled = reply.get("verified") is not True and any(not each.status or each.status >= 500 for each in own)
         unknown = reply.get("code") == "outcome_unknown" or bool(reply.get("outcome_unknown")) or unsettled
         landed = (reply["ok"] or reply.get("code") == "expectation") and "invalid" not in reply
-        lasting = landed and (held_tier or (bool(writes) and reply.get("verified") is not True))
+        lasting = landed and (risky or (bool(writes) and reply.get("verified") is not True))
         if unknown:
             self.unknown.append(sent)
         elif lasting:

@@ -15,7 +15,8 @@ from orvima.recipes.phrases import QUOTED
 from orvima.recipes.router import MAX_GOAL
 from orvima.recipes.slots import SECRET
 from orvima.redact import MASK, mask_credentials, mask_known, shorten
-from orvima.session.dispatcher import Dispatcher
+from orvima.session.control import Activity
+from orvima.session.dispatcher import CallResult, Dispatcher
 from orvima.session.redaction import masked
 from orvima.tools.declaration import Effect
 
@@ -83,18 +84,22 @@ class Run:
             await control.changed.until(lambda: not control.paused)
 
     async def call(self, name: str, args: object = None) -> Reply:
-        """A dispatcher's call that outlasts a pause. It is a step only once `report` has been told of it."""
+        return (await self.perform(name, args)).reply
+
+    async def perform(self, name: str, args: object = None) -> CallResult:
+        """Make a call, and wait out any pause. It counts as a step only once `report` has been told of it."""
         control = self.dispatcher.session.control
         while True:
             touches = control.touches
             await self.unpaused()
             self._acting = name in self.dispatcher.tools and self.dispatcher.tools[name].effect is Effect.ACTS
-            reply = await self.dispatcher.call(name, args)
+            result = await self.dispatcher.perform(name, args)
+            reply = result.reply
             self._acting = reply.get("code") == "cancelled" and "outcome_unknown" in reply
             if "tier" in reply and reply.get("code") in ("denied", "held") and not self.dispatcher.caller.reads_only:
-                return reply | {"error": await self._for_the_human(name, reply)}
+                return attrs.evolve(result, reply=reply | {"error": await self._for_the_human(name, reply)})
             if not reply.get("nothing_sent") or touches != control.touches:
-                return reply
+                return result
 
     async def _for_the_human(self, tool: str, refusal: Reply) -> str:
         """A refusal ends the run, so it is the human who reads it, and the gate's advice is meant for a model."""
@@ -102,7 +107,11 @@ class Run:
             return "You refused it."
         words = [f"It was held as {refusal['tier']}, and no approval came."]
         words += [(step.verdict or {}).get("reason", "") for step in await self.dispatcher.history(tool, 1)]
-        words.append(self.not_preapproved_because if refusal["tier"] == "outward" else "No goal lifts such a hold.")
+        words.append(
+            self.not_preapproved_because
+            if refusal["tier"] == "outward"
+            else "Destructive actions always need your approval, even when the goal asks for them."
+        )
         if not self.dispatcher.caller.patient:
             words.append("Run it on a terminal to be asked, or approve it in `orvima dashboard` while it waits.")
         return " ".join(filter(None, words))
@@ -123,12 +132,12 @@ class Run:
         dispatcher, session = self.dispatcher, self.dispatcher.session
         ending, run_id = None, None
         code: str | None = "cancelled"
-        with session.control.turn(cancellable=True) as turn:
+        with session.control.tracking(activity := Activity()):
             try:
                 with trio.CancelScope(shield=True):
                     run_id = await dispatcher.journal.write(partial(runs.begin, session.id, kind, self._goal_to_keep()))
                 self.dispatcher = dispatcher.acting_for(attrs.evolve(dispatcher.caller, run=run_id))
-                with turn.scope:
+                with activity.scope:
                     ending, code = await self._outcome_of(work)
             finally:
                 unknown = " A step was under way and may have taken effect." if self._acting else ""

@@ -1,6 +1,5 @@
 """Reaching a browser that is already running: at a debugging URL, or through its own consent flow."""
 
-import ipaddress
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from orvima import system
 from orvima.cdp.transport import WebSocketTransport
 from orvima.errors import OrvimaError
 from orvima.settings import BRANDS
+from orvima.urls import is_loopback
 
 ALLOW_PAGE = "chrome://inspect/#remote-debugging"
 AWAITING_ALLOW = (
@@ -50,7 +50,7 @@ def shown(url: SplitResult) -> str:
 
 
 async def open_url(url: SplitResult, nursery: trio.Nursery, stage: Stage) -> OpenedTransport:
-    remote = not _is_loopback(url.hostname or "")
+    remote = not is_loopback(url.hostname or "")
     if url.scheme.startswith("http"):
         stage("it did not answer the request for /json/version")
         path = await _socket_path(url)
@@ -124,9 +124,3 @@ async def _dial(nursery: trio.Nursery, url: SplitResult, fix: str) -> WebSocketT
 
 def _unreachable(url: SplitResult, error: Exception) -> OrvimaError:
     return OrvimaError("unavailable", f"No browser answers at {shown(url)} ({type(error).__name__}). {_START_HINT}")
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"

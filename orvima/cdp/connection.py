@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
+from weakref import WeakValueDictionary
 
 import trio
 
@@ -42,12 +43,12 @@ def browser_gone() -> OrvimaError:
 class Command:
     """A command that has been sent. Await `result`, or forget it."""
 
-    __slots__ = ("_done", "_outcome", "method", "on_done", "session")
+    __slots__ = ("__weakref__", "_done", "_on_done", "_outcome", "method", "session")
 
     def __init__(self, method: str, session: "CdpSession") -> None:
         self.method = method
         self.session = session
-        self.on_done: Callable[[], None] | None = None
+        self._on_done: Callable[[], None] | None = None
         self._done = trio.Event()
         self._outcome: Json | OrvimaError = {}
 
@@ -58,8 +59,15 @@ class Command:
     def finish(self, outcome: Json | OrvimaError) -> None:
         self._outcome = outcome
         self._done.set()
-        if self.on_done:
-            self.on_done()
+        if self._on_done:
+            self.session.connection.awaited.discard(self)
+            _call_listener(self.method, self._on_done)
+
+    def on_done(self, callback: Callable[[], None]) -> None:
+        """`callback` runs inside the reader when the answer comes, before any later event is handled."""
+        self._on_done = callback
+        if not self.done:
+            self.session.connection.awaited.add(self)
 
     def peek(self) -> Json:
         """The result if it has come, else nothing."""
@@ -97,10 +105,14 @@ class CdpSession:
 
     def emit(self, event: str, params: Json) -> None:
         for listener in self._listeners.get(event, ()):
-            try:
-                listener(params)
-            except Exception:  # One tab's bug must not end every tab's connection.
-                log.exception("A listener for %s failed", event)
+            _call_listener(event, listener, params)
+
+
+def _call_listener(name: str, listener: Callable[..., None], *params: Json) -> None:
+    try:
+        listener(*params)
+    except Exception:  # One tab's bug must not end every tab's connection.
+        log.exception("A listener for %s failed", name)
 
 
 class Connection:
@@ -113,7 +125,10 @@ class Connection:
         self._transport = transport
         self._gone = gone
         self._ids = itertools.count(1)
-        self._commands: dict[int, Command] = {}
+        # Weak, so that a command which is never answered is forgotten once its caller has given up.
+        self._commands: WeakValueDictionary[int, Command] = WeakValueDictionary()
+        # Keeps alive the unanswered commands that have a callback.
+        self.awaited: set[Command] = set()
         self._sessions: dict[str | None, CdpSession] = {None: self.root}
         self._outbox: list[str] = []
         self._posted = Signal()
@@ -141,8 +156,10 @@ class Connection:
             return
         session.ended = reason
         self._sessions.pop(session.id, None)
-        for number in [n for n, command in self._commands.items() if command.session is session]:
-            self._commands.pop(number).finish(reason)
+        for number, command in list(self._commands.items()):
+            if command.session is session:
+                del self._commands[number]
+                command.finish(reason)
         session.emit("ended", {})
         self.changed.notify()
 

@@ -19,7 +19,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
 
     from orvima.cdp.discovery import find_browser, profile_of
     from orvima.cdp.launch import environment, plain_command
-    from orvima.page.actions.navigation import web_url
+    from orvima.urls import web_url
 
     settings, url = inputs.settings(), web_url(options.url)
     launch = settings.launch

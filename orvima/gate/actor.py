@@ -1,30 +1,43 @@
-"""The gate actor. It judges deeds and keeps the ledger; whoever waits for an answer does so in their own task."""
+"""The gate actor. It judges proposed actions and owns the ledger. A call that needs an answer waits in its own task."""
 
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Hashable, Sequence
 from contextlib import asynccontextmanager
-from typing import Generic, Literal, TypeVar
+from typing import Literal, TypeVar
 
 import attrs
 import trio
 
-from orvima.actors import Actor, Signal
-from orvima.errors import OrvimaError
+from orvima.actors import Actor, Message, Signal
+from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, Verdict
 from orvima.gate.ledger import Answer, Approval, Ledger, Question
 
 log = logging.getLogger(__name__)
 R = TypeVar("R")
 _UNJUDGED = Verdict(Tier.DESTRUCTIVE, "The gate could not judge this action.", degraded=True)
+# Large, because a notice such as a withdrawal is lost if the mailbox is full.
+_CAPACITY = 10_000
+
+
+@attrs.define
+class _State:
+    # How many verdicts of each tier, and answers of each kind, there have been.
+    counts: Counter[str]
+    ledger: Ledger = attrs.Factory(Ledger)
+    judge_failed: bool = False
 
 
 @attrs.frozen
 class _Judge:
     actions: Sequence[ProposedAction]
 
-    async def handle(self, ledger: Ledger) -> tuple[ProposedAction, Verdict]:
-        return max(((action, _verdict(action)) for action in self.actions), key=lambda pair: pair[1].tier)
+    async def handle(self, state: _State) -> tuple[ProposedAction, Verdict]:
+        action, verdict = max(((each, _verdict(each)) for each in self.actions), key=lambda pair: pair[1].tier)
+        state.judge_failed = verdict.degraded
+        state.counts[verdict.tier.word] += 1
+        return action, verdict
 
 
 def _verdict(action: ProposedAction) -> Verdict:
@@ -36,104 +49,155 @@ def _verdict(action: ProposedAction) -> Verdict:
 
 
 @attrs.frozen
-class _Enter(Generic[R]):
-    """A change to the ledger, made at the present time."""
+class _Present:
+    question: Question
+    seconds: float
 
-    change: Callable[[Ledger], R]
-    changed: Signal
-
-    async def handle(self, ledger: Ledger) -> R:
-        ledger.expire(trio.current_time())
-        self.changed.notify()
-        return self.change(ledger)
+    async def handle(self, state: _State) -> Approval | None:
+        return state.ledger.present(self.question, trio.current_time() + self.seconds)
 
 
-class Gate(Actor[Ledger]):
+@attrs.frozen
+class _Answer:
+    approval_id: str
+    answer: Answer
+
+    async def handle(self, state: _State) -> None:
+        state.counts[state.ledger.answer(self.approval_id, self.answer).state] += 1
+
+
+@attrs.frozen
+class _AttachPicture:
+    approval_id: str
+    picture: Reply | None
+
+    async def handle(self, state: _State) -> None:
+        state.ledger.attach_picture(self.approval_id, self.picture)
+
+
+@attrs.frozen
+class _SetAsking:
+    approval_id: str
+    asker: Hashable
+    asking: bool
+
+    async def handle(self, state: _State) -> bool:
+        return state.ledger.set_asking(self.approval_id, self.asker, self.asking)
+
+
+@attrs.frozen
+class _Withdraw:
+    approval_id: str
+
+    async def handle(self, state: _State) -> None:
+        state.ledger.withdraw(self.approval_id)
+
+
+@attrs.frozen
+class _ForgetSession:
+    session: str
+
+    async def handle(self, state: _State) -> None:
+        state.ledger.forget(self.session)
+
+
+class _Expire:
+    async def handle(self, state: _State) -> None:
+        """There is nothing left to do, since the gate expires approvals before it handles any message."""
+
+
+class Gate(Actor[_State]):
     def __init__(self) -> None:
-        super().__init__("gate")
-        # Notified whenever a request comes, is answered or lapses.
+        super().__init__("gate", _CAPACITY)
+        # Notified when the approvals change, and when the gate starts or stops.
         self.changed = Signal()
-        self.counts: Counter[str] = Counter()
-        self._ledger: Ledger | None = None
-        self._nursery: trio.Nursery | None = None
-        self._judge_failed = False
+        self._state = _State(Counter())
 
     @asynccontextmanager
-    async def open(self) -> AsyncIterator[Ledger]:
-        ledger = self._ledger = Ledger()
+    async def open(self) -> AsyncIterator[_State]:
         try:
-            async with trio.open_nursery() as self._nursery:
-                self._nursery.start_soon(self._expire, ledger)
-                yield ledger
-        finally:  # No approval outlives the life in which it was asked for.
-            self._ledger = self._nursery = None
-            ledger.expire(float("inf"))
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._expire_in_time)
+                self.changed.notify()
+                yield self._state
+        finally:  # No approval survives a crash.
+            self._state = _State(self._state.counts)
             self.changed.notify()
 
-    async def _expire(self, ledger: Ledger) -> None:
+    async def handle(self, state: _State, message: Message[_State, R]) -> R:
+        before = state.ledger.approvals
+        try:
+            state.ledger.expire(trio.current_time())
+            return await message.handle(state)
+        finally:
+            if state.ledger.approvals != before:
+                self.changed.notify()
+
+    async def _expire_in_time(self) -> None:
         while True:
-            with trio.move_on_at(ledger.expire(trio.current_time())):
+            with trio.move_on_at(min((each.expires for each in self._state.ledger.approvals), default=float("inf"))):
                 await self.changed.wait()
                 continue
-            ledger.expire(trio.current_time())
-            self.changed.notify()
+            await self.ask(_Expire())
+
+    # Reading needs no message, since the records are immutable.
 
     @property
     def available(self) -> bool:
-        return not self.mailbox.closed
+        return self.mailbox.refusal is None
 
     @property
     def state(self) -> Literal["on", "degraded"]:
-        return "on" if self.available and not self._judge_failed else "degraded"
+        return "on" if self.available and not self._state.judge_failed else "degraded"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return dict(self._state.counts)
 
     def waiting(self) -> list[Approval]:
         """The approvals queue, oldest first."""
-        return self._ledger.waiting() if self._ledger else []
+        return self._state.ledger.waiting()
+
+    def find(self, approval_id: str) -> Approval | None:
+        """None once the approval has been used or withdrawn, or has expired."""
+        return self._state.ledger.find(approval_id)
 
     def concerns(self, session: str) -> bool:
-        """Whether a request or an approval of this session's stands."""
-        return self._ledger is not None and self._ledger.concerns(session)
+        """Whether this session has a question or an approval in the ledger."""
+        return self._state.ledger.concerns(session)
 
     async def judge(self, actions: Sequence[ProposedAction]) -> tuple[ProposedAction, Verdict]:
-        """The riskiest of a call's deeds."""
-        try:
-            action, verdict = await self.ask(_Judge(actions))
-        except OrvimaError:
-            raise gate_down() from None
-        self._judge_failed = verdict.degraded
-        self.counts[verdict.tier.word] += 1
-        return action, verdict
+        """The riskiest of a call's proposed actions, with its verdict."""
+        return await self._ask_or_hold(_Judge(actions))
 
     async def present(self, question: Question, seconds: float) -> Approval | None:
-        """The request that stands for `question`, or None if its approval is remembered."""
-        expires = trio.current_time() + seconds
-        return await self._enter(
-            lambda ledger: None if ledger.remembers(question) else ledger.present(question, expires)
-        )
+        """See `Ledger.present`."""
+        return await self._ask_or_hold(_Present(question, seconds))
 
-    async def answer(self, request_id: str, answer: Answer) -> None:
-        """Only what has come from a human may be passed here."""
-        request = await self._enter(lambda ledger: ledger.answer(request_id, answer))
-        self.counts[request.state] += 1
+    async def answer(self, approval_id: str, answer: Answer) -> None:
+        """Only an answer that came from a human may be passed here."""
+        await self._ask_or_hold(_Answer(approval_id, answer))
 
-    def attend(self, task: Callable[[], Awaitable[None]]) -> bool:
-        """Run `task` for as long as the gate lives. False if it is down."""
-        if self._nursery:
-            self._nursery.start_soon(task)
-        return self._nursery is not None
+    async def attach_picture(self, approval_id: str, picture: Reply | None) -> None:
+        await self._ask_or_hold(_AttachPicture(approval_id, picture))
 
-    def withdraw(self, request: Approval) -> None:
-        self.mailbox.tell(_Enter(lambda ledger: ledger.withdraw(request), self.changed))
+    async def start_asking(self, approval_id: str, asker: Hashable) -> bool:
+        """False if another client or terminal is already showing the question."""
+        return await self._ask_or_hold(_SetAsking(approval_id, asker, True))
+
+    def stop_asking(self, approval_id: str, asker: Hashable) -> None:
+        self.mailbox.tell(_SetAsking(approval_id, asker, False))
+
+    def withdraw(self, approval_id: str) -> None:
+        self.mailbox.tell(_Withdraw(approval_id))
 
     def forget(self, session: str) -> None:
-        self.mailbox.tell(_Enter(lambda ledger: ledger.forget(session), self.changed))
+        self.mailbox.tell(_ForgetSession(session))
 
-    async def _enter(self, change: Callable[[Ledger], R]) -> R:
+    async def _ask_or_hold(self, message: Message[_State, R]) -> R:
         try:
-            return await self.ask(_Enter(change, self.changed))
+            return await self.ask(message)
         except OrvimaError as error:
-            raise (gate_down() if error.code in ("crashed", "unavailable") else error) from None
-
-
-def gate_down() -> OrvimaError:
-    return OrvimaError("held", "The safety gate is not running, so nothing was done. Tell your user.", degraded=True)
+            if error.code not in ("crashed", "unavailable"):
+                raise
+        raise OrvimaError("held", "The safety gate is not running, so nothing was done. Tell your user.", degraded=True)

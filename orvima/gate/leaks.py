@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from orvima.gate.url_policy import host_and_port
+import attrs
+
+from orvima.gate.action import ProposedAction, Tier, always
+from orvima.gate.judge import judge_link
+from orvima.gate.requests import risky_request
+from orvima.redact import DISTINCTIVE_LENGTH, shown_url
+from orvima.urls import is_within, origin_of, site_of
 
 MAX_VALUES = 100_000
 # Text is searched only when a URL for a new site comes, or this much has piled up.
@@ -32,17 +38,6 @@ _KINDS = {
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
 _URL = re.compile(r"https?://[^\s)\"'>]+")
-_SHORTEST = 6
-
-
-def site_of(url: str) -> str:
-    host, port = host_and_port(url)
-    return host.removeprefix("www.") + ("" if port in (80, 443, None) else f":{port}")
-
-
-def _akin(site: str, other: str) -> bool:
-    """The same, or one a subdomain of the other."""
-    return f".{site}".endswith(f".{other}") or f".{other}".endswith(f".{site}")
 
 
 def _bare(text: str) -> str:
@@ -69,6 +64,15 @@ class Leaks:
         self._unsearched: list[tuple[str, str]] = []
         self._piled = 0
 
+    def opening(self, url: str, passwords: Iterable[str]) -> list[ProposedAction]:
+        """What opening a URL that a tool was given would do. It is judged as a link, and by what it carries."""
+        link = ProposedAction(site=origin_of(url), what=f"open {shown_url(url)}", judge=lambda: judge_link(url))
+        actions = [risky_request("GET", url, {}, ""), link]
+        if carried := self.carried_by(url, passwords):
+            reason = f"The URL would take {carried} to {site_of(url)}, which this session has not used."
+            actions.append(attrs.evolve(link, judge=always(Tier.OUTWARD, reason)))
+        return [each for each in actions if each]
+
     def read(self, site: str, texts: Iterable[str]) -> None:
         for text in texts:
             self._unsearched.append((site, text))
@@ -87,7 +91,9 @@ class Leaks:
         for kind, pattern in _PATTERNS.items():
             for found in pattern.finditer(text):
                 value = _bare(found[found.lastindex or 0])
-                if len(value) >= _SHORTEST and site not in (sites := self._values.setdefault(value, (kind, []))[1]):
+                if len(value) >= DISTINCTIVE_LENGTH and site not in (
+                    sites := self._values.setdefault(value, (kind, []))[1]
+                ):
                     sites.append(site)
         while len(self._values) > MAX_VALUES:
             del self._values[next(iter(self._values))]
@@ -99,9 +105,9 @@ class Leaks:
             return None
         self._search()
         carried = " ".join(map(_bare, _spellings(url)))
-        if any(len(bare := _bare(each)) >= _SHORTEST and bare in carried for each in passwords):
+        if any(len(bare := _bare(each)) >= DISTINCTIVE_LENGTH and bare in carried for each in passwords):
             return "a password"
         for value, (kind, sites) in self._values.items():
-            if value in carried and not any(_akin(site, each) for each in sites):
+            if value in carried and not any(is_within(site, each) or is_within(each, site) for each in sites):
                 return f"{kind} read on {sites[0]}"
         return None

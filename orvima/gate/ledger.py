@@ -1,4 +1,4 @@
-"""Which requests wait for a human, and which approvals stand. Pure: the time is passed in."""
+"""The questions that wait for a human, and the answers that have not been used yet. Pure: the time is passed in."""
 
 import re
 import secrets
@@ -11,7 +11,6 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, Verdict
 
 MAX_WAITING = 50
-State = Literal["waiting", "approved", "denied", "expired"]
 # A countdown beside a button does not make it another button.
 _CLOCK = re.compile(
     r"""\s?(?<![\d.,:$€£¥₹])(?:
@@ -30,13 +29,13 @@ def without_clocks(text: str) -> str:
 
 @attrs.frozen
 class Question:
-    """A held deed, with the call that would do it."""
+    """A held action, with the call that proposed it."""
 
     session: str
     tool: str
     action: ProposedAction
     verdict: Verdict
-    # The call's arguments, and the elements or the request that they came to.
+    # The call's arguments, and the elements or the network request that it concerns.
     args: str = ""
     subject: Hashable = None
     tab: str | None = None
@@ -84,65 +83,83 @@ class Answer:
     remember: bool = False
 
 
-@attrs.define(eq=False)
+@attrs.frozen(eq=False)
 class Approval:
+    """A question in the ledger, with its answer once there is one."""
+
     question: Question
     expires: float
     id: str = attrs.Factory(lambda: secrets.token_hex(8))
-    state: State = "waiting"
-    # A client or a terminal is putting the question to the human.
-    asked: bool = False
-    # The element, as `mime_type` and base64 `data`.
+    state: Literal["waiting", "approved", "denied"] = "waiting"
+    # The call whose client or terminal is showing the question, if there is one.
+    asker: Hashable = None
+    # A screenshot, as `mime_type` and base64 `data`.
     picture: Reply | None = None
 
 
 class Ledger:
     def __init__(self) -> None:
-        self._by_key: dict[Hashable, Approval] = {}
+        # Oldest first. A change makes a new tuple, so a reader's copy never changes.
+        self.approvals: tuple[Approval, ...] = ()
+        # The session of each remember key.
         self._remembered: dict[Hashable, str] = {}
 
     def waiting(self) -> list[Approval]:
-        return [each for each in self._by_key.values() if each.state == "waiting"]
+        return [each for each in self.approvals if each.state == "waiting"]
+
+    def find(self, approval_id: str) -> Approval | None:
+        return next((each for each in self.approvals if each.id == approval_id), None)
 
     def concerns(self, session: str) -> bool:
-        return session in (*self._remembered.values(), *(each.question.session for each in self._by_key.values()))
+        return session in (*self._remembered.values(), *(each.question.session for each in self.approvals))
 
     def remembers(self, question: Question) -> bool:
         return question.rememberable and question.remember_key in self._remembered
 
-    def present(self, question: Question, expires: float) -> Approval:
-        """The request for this question. An answered one is handed out once, and then is gone."""
-        request = self._by_key.get(question.key)
-        if request is None:
+    def present(self, question: Question, expires: float) -> Approval | None:
+        """Find or add the approval for a question. An answer is handed out once. None means a remembered approval."""
+        key = question.key
+        approval = next((each for each in self.approvals if each.question.key == key), None)
+        if approval and approval.state != "waiting":
+            self.withdraw(approval.id)
+        elif self.remembers(question):
+            return None
+        elif not approval:
             if sum(each.question.session == question.session for each in self.waiting()) >= MAX_WAITING:
                 raise OrvimaError("held", f"{MAX_WAITING} actions already wait for approval. Ask your user.")
-            request = self._by_key[question.key] = Approval(question, expires)
-        elif request.state != "waiting":
-            del self._by_key[question.key]
-        return request
+            self.approvals += (approval := Approval(question, expires),)
+        return approval
 
-    def answer(self, request_id: str, answer: Answer) -> Approval:
-        request = next((each for each in self.waiting() if each.id == request_id), None)
-        if request is None:
+    def answer(self, approval_id: str, answer: Answer) -> Approval:
+        approval = self.find(approval_id)
+        if not approval or approval.state != "waiting":
             raise OrvimaError("not_found", "That request has expired or has been answered.")
-        request.state = "approved" if answer.approve else "denied"
-        if answer.approve and answer.remember and request.question.rememberable:
-            self._remembered[request.question.remember_key] = request.question.session
-            del self._by_key[request.question.key]
-        return request
+        if answer.approve and answer.remember and approval.question.rememberable:
+            self._remembered[approval.question.remember_key] = approval.question.session
+        return self._replace(attrs.evolve(approval, state="approved" if answer.approve else "denied"))
 
-    def withdraw(self, request: Approval) -> None:
-        if self._by_key.get(request.question.key) is request:
-            del self._by_key[request.question.key]
-            request.state = "expired" if request.state == "waiting" else request.state
+    def attach_picture(self, approval_id: str, picture: Reply | None) -> None:
+        if approval := self.find(approval_id):
+            self._replace(attrs.evolve(approval, picture=picture))
 
-    def expire(self, now: float) -> float:
-        """Returns when the next one is due."""
-        for request in [each for each in self._by_key.values() if each.expires <= now]:
-            self.withdraw(request)
-        return min((each.expires for each in self._by_key.values()), default=float("inf"))
+    def set_asking(self, approval_id: str, asker: Hashable, asking: bool) -> bool:
+        """Note that `asker` has begun or ceased to show a question. False if another is showing it, or it is gone."""
+        approval = self.find(approval_id)
+        if not approval or approval.asker not in (None, asker):
+            return False
+        self._replace(attrs.evolve(approval, asker=asker if asking else None))
+        return True
+
+    def withdraw(self, approval_id: str) -> None:
+        self.approvals = tuple(each for each in self.approvals if each.id != approval_id)
+
+    def expire(self, now: float) -> None:
+        self.approvals = tuple(each for each in self.approvals if each.expires > now)
 
     def forget(self, session: str) -> None:
-        for request in [each for each in self._by_key.values() if each.question.session == session]:
-            self.withdraw(request)
-        self._remembered = {remember_key: owner for remember_key, owner in self._remembered.items() if owner != session}
+        self.approvals = tuple(each for each in self.approvals if each.question.session != session)
+        self._remembered = {key: owner for key, owner in self._remembered.items() if owner != session}
+
+    def _replace(self, approval: Approval) -> Approval:
+        self.approvals = tuple(approval if each.id == approval.id else each for each in self.approvals)
+        return approval

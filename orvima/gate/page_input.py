@@ -12,10 +12,10 @@ from orvima.gate.judge import ElementContext, judge_choice, judge_click, judge_d
 from orvima.gate.judge.text import has_amount, read_text
 from orvima.gate.judge.toggles import TOGGLES
 from orvima.gate.ledger import without_clocks
-from orvima.gate.url_policy import origin_of
 from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
 from orvima.page.reading.element_context import spelled
 from orvima.redact import shorten, shown_url
+from orvima.urls import origin_of
 
 _MOVES = ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown")
 # What mail, chat and file apps commonly bind, with Control or Meta written Mod.

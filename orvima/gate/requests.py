@@ -10,8 +10,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import attrs
 
 from orvima.gate.action import ProposedAction, Tier, always
-from orvima.gate.url_policy import origin_of
 from orvima.redact import DIGIT_RUN, MASK, card_number, mask_credentials, shorten
+from orvima.urls import origin_of
 
 _MOST_FIELDS = 2000
 _CARD_NAME = re.compile(r"card|(?<![a-z])(?:cc|pan)(?![a-z])|ccnum", re.IGNORECASE)

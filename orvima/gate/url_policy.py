@@ -1,48 +1,15 @@
 """Which URLs belong to a site that a person has named. Hosts are compared parsed, as a browser spells them."""
 
-import ipaddress
-from collections.abc import Iterable
-from contextlib import suppress
-from urllib.parse import urlsplit
+from collections.abc import Collection, Iterable
 
 import attrs
 
 from orvima.errors import OrvimaError
 from orvima.redact import shown_url
+from orvima.urls import host_and_port, is_loopback, is_within, origin_of
 
-_PORTS = {"http": 80, "https": 443}
 # A page can make these itself, from what it already has.
-_WEB_SCHEMES = (*_PORTS, "about", "blob", "data", "chrome-error", "")
-
-
-def host_and_port(url: str) -> tuple[str, int | None]:
-    """Empty if `url` has no host."""
-    with suppress(ValueError):
-        parts = urlsplit(url.replace("\\", "/"))
-        host = (parts.hostname or "").rstrip(".")
-        if not host.isascii():
-            import idna
-
-            host = idna.encode(host, uts46=True).decode()
-        return host, parts.port or _PORTS.get(parts.scheme)
-    return "", None
-
-
-def origin_of(url: str) -> str:
-    host, port = host_and_port(url)
-    scheme = url.partition(":")[0].lower()
-    if not host:
-        return url[:100]
-    return f"{scheme}://{f'[{host}]' if ':' in host else host}{'' if port == _PORTS.get(scheme) else f':{port}'}"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    address = getattr(address, "ipv4_mapped", None) or address
-    return address.is_loopback or address.is_unspecified
+_WEB_SCHEMES = ("http", "https", "about", "blob", "data", "chrome-error", "")
 
 
 @attrs.frozen
@@ -64,7 +31,7 @@ class Site:
 
     def covers(self, url: str) -> bool:
         host, port = host_and_port(url)
-        return (host == self.host or host.endswith(f".{self.host}")) and self.port in (None, port)
+        return is_within(host, self.host) and self.port in (None, port)
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
@@ -80,7 +47,7 @@ class UrlPolicy:
     """Where one session may go, with a tab or with anything else that fetches."""
 
     # Orvima's own, on loopback.
-    own_ports: frozenset[int]
+    own_ports: Collection[int]
     # Empty allows every site.
     allowed: tuple[Site, ...] = ()
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import attrs
 
 from orvima.errors import OrvimaError
-from orvima.gate.url_policy import Site, host_and_port, is_loopback
+from orvima.gate.url_policy import Site
+from orvima.urls import host_and_port, is_loopback
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend

@@ -19,6 +19,7 @@ from orvima.session.dispatcher import Dispatcher
 from orvima.settings import Settings
 
 _PACE_SECONDS = 1.2
+_LABEL = "orvima demo"
 
 
 async def serve_demo(
@@ -53,18 +54,17 @@ async def _tour(runtime: Runtime, terminal: Terminal, settings: Settings, watche
         else:
             simulator, origin = runtime.supervisor.start(Simulator(settings.home, tour.site)), ORIGIN
             stack.push_async_callback(runtime.supervisor.stop, simulator)
-            simulated = attrs.evolve(runtime, simulator=simulator).session(settings._replace(demo=True))
+            simulated = attrs.evolve(runtime, simulator=simulator).session(settings._replace(demo=True), _LABEL)
             dispatcher = await stack.enter_async_context(simulated)
-        dispatcher.session.label = "orvima demo"
         if not (tour.pace or terminal.asker):  # Nobody is there to answer.
-            dispatcher.settings = dispatcher.settings._replace(approval_wait=0)
+            dispatcher = attrs.evolve(dispatcher, settings=dispatcher.settings._replace(approval_wait=0))
         await tour.run(dispatcher.acting_for(Caller(ask=terminal.asker)), origin)
 
 
 async def _in_browser(
     stack: AsyncExitStack, runtime: Runtime, settings: Settings, terminal: Terminal
 ) -> Dispatcher | None:
-    dispatcher = await stack.enter_async_context(runtime.session(settings))
+    dispatcher = await stack.enter_async_context(runtime.session(settings, _LABEL))
     opened = await dispatcher.call("browse_open_tab")
     if not opened["ok"]:
         await terminal.send({"say": opened["error"]})

@@ -1,6 +1,5 @@
 """The web app and MCP over HTTP, as actors: each loads at its first request, and a fault in one restarts it alone."""
 
-import importlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
@@ -9,7 +8,7 @@ from typing import Any
 import attrs
 import trio
 
-from orvima.actors import Actor, Supervisor
+from orvima.actors import Actor, Supervisor, import_in_thread
 from orvima.web.host import Host
 
 Handler = Callable[..., Awaitable[None]]
@@ -57,7 +56,7 @@ def lazy_web_server(host: Host, supervisor: Supervisor) -> LazyServer:
 
 @asynccontextmanager
 async def _open_web(host: Host, mcp: LazyServer) -> AsyncIterator[Handler]:
-    await trio.to_thread.run_sync(importlib.import_module, "orvima.web.server")  # The sessions go on meanwhile.
+    await import_in_thread("orvima.web.server")  # The sessions go on meanwhile.
     from orvima.web.server import open_web
 
     async with open_web(host, mcp.serve) as serve:
@@ -66,7 +65,7 @@ async def _open_web(host: Host, mcp: LazyServer) -> AsyncIterator[Handler]:
 
 @asynccontextmanager
 async def _open_mcp(host: Host) -> AsyncIterator[Handler]:
-    await trio.to_thread.run_sync(importlib.import_module, "orvima.mcp.http")
+    await import_in_thread("orvima.mcp.http")
     from orvima.mcp.http import McpOverHttp
 
     async with trio.open_nursery() as nursery:

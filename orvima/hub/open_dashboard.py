@@ -21,18 +21,17 @@ _QUIET_SECONDS = 30.0
 
 async def open_dashboard_when_needed(host: Host, url: Callable[[], str]) -> None:
     gate = host.runtime.gate
-    settled: set[Approval] = set()
+    handled: set[str] = set()
 
-    def unheard() -> list[Approval]:
-        return [each for each in gate.waiting() if each not in settled and not each.asked]
+    def unseen() -> list[Approval]:
+        return [each for each in gate.waiting() if each.id not in handled and not each.asker]
 
     while True:
-        await gate.changed.until(unheard)
-        due = unheard()
+        await gate.changed.until(unseen)
+        first_seen = {each.id for each in unseen()}
         await trio.sleep(GRACE_SECONDS)
-        due = [each for each in unheard() if each in due]
-        settled.intersection_update(gate.waiting())
-        settled.update(due)
+        due = [each for each in unseen() if each.id in first_seen]
+        handled = (handled & {each.id for each in gate.waiting()}) | {each.id for each in due}
         asking = [host.runtime.sessions.get(each.question.session) for each in due]
         launches = [each.settings.launch for each in asking if each]
         desktops = [each.desktop for each in launches if not each.headless and system.has_display(each.desktop)]

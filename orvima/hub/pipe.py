@@ -8,7 +8,7 @@ from typing import IO
 from orvima.errors import OrvimaError
 from orvima.hub.link import Link, connect
 from orvima.hub.protocol import encode
-from orvima.mcp.refusals import END_BYTES, INTERNAL_ERROR, INVALID_REQUEST, Message, failure, request_in
+from orvima.jsonrpc import END_BYTES, INTERNAL_ERROR, INVALID_REQUEST, Message, failure, request_in
 from orvima.settings import MAX_MESSAGE, TOO_LONG, Inputs
 
 _REPLAY_ID = "orvima-replayed-handshake"

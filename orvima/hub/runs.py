@@ -23,8 +23,7 @@ async def serve_run(
     runtime: Runtime, connection: ControllerConnection, settings: Settings, hello: dict[str, Any]
 ) -> None:
     async with open_terminal(connection, hello) as terminal:
-        async with runtime.session(settings) as dispatcher:
-            dispatcher.session.label = f"orvima {hello['command']}"
+        async with runtime.session(settings, f"orvima {hello['command']}") as dispatcher:
             dispatcher = dispatcher.acting_for(Caller(ask=terminal.asker, patient=terminal.asker is not None))
             async with trio.open_nursery() as nursery:
                 if not terminal.asker:

@@ -13,12 +13,8 @@ from orvima.actors import Signal, Supervisor, open_supervisor
 from orvima.cdp.pool import BrowserPool
 from orvima.demo.simulator.pool import Simulator
 from orvima.gate.actor import Gate
-from orvima.gate.url_policy import sites_of
 from orvima.journal import Journal
-from orvima.session.border import Border
 from orvima.session.dispatcher import Dispatcher
-from orvima.session.holds import Holds
-from orvima.session.screening import Screening
 from orvima.session.session import Session
 from orvima.settings import Inputs, Settings
 
@@ -37,9 +33,10 @@ class Runtime:
     # Notified when a session starts or ends.
     changed: Signal = attrs.Factory(Signal)
 
-    def start_session(self, settings: Settings, id_prefix: str = "") -> Session:
+    def start_session(self, settings: Settings, label: str, id_prefix: str = "") -> Session:
         pool = self.simulator if settings.demo else self.pool
-        return self.supervisor.start(Session(id_prefix + secrets.token_hex(6), pool, settings))
+        session_id = id_prefix + secrets.token_hex(6)
+        return self.supervisor.start(Session(session_id, label, settings, pool, self.journal, self.own_ports))
 
     async def end_session(self, session: Session) -> None:
         self.sessions.pop(session.id, None)
@@ -50,21 +47,13 @@ class Runtime:
             await self.supervisor.stop(session)
 
     def dispatcher(self, session: Session, settings: Settings) -> Dispatcher:
-        session.download_dir = settings.download_dir
-        if earlier := self.sessions.get(session.id):
-            screening = earlier.screening
-        else:
-            border = session.services.request_filter = Border(self.own_ports, session.control, Holds(self.journal))
-            screening = Screening(border, session.services.passwords)
-        # A named session stays confined when a later command leaves the flag out.
-        screening.border.allowed = sites_of(settings.allowed_sites) or screening.border.allowed
-        dispatcher = self.sessions[session.id] = Dispatcher(session, settings, self.journal, self.gate, screening)
+        dispatcher = self.sessions[session.id] = Dispatcher(session, settings, self.journal, self.gate)
         self.changed.notify()
         return dispatcher
 
     @asynccontextmanager
-    async def session(self, settings: Settings) -> AsyncIterator[Dispatcher]:
-        session = self.start_session(settings)
+    async def session(self, settings: Settings, label: str = "MCP client") -> AsyncIterator[Dispatcher]:
+        session = self.start_session(settings, label)
         try:
             yield self.dispatcher(session, settings)
         finally:
@@ -76,9 +65,9 @@ async def open_runtime(home: Path) -> AsyncIterator[Runtime]:
     """On the way out, sessions stop first, then the browsers, the gate and the journal."""
     system.private_folder(home)
     async with open_supervisor() as supervisor:
-        journal = supervisor.start(Journal(home))
-        gate = supervisor.start(Gate())
-        pool = supervisor.start(BrowserPool(home), vital=True)
+        journal = supervisor.start(Journal(home), "retry")
+        gate = supervisor.start(Gate(), "retry")
+        pool = supervisor.start(BrowserPool(home), "escalate")
         yield Runtime(journal, pool, supervisor.start(Simulator(home)), gate, supervisor)
 
 

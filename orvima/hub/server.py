@@ -1,7 +1,5 @@
 """The hub: it admits controllers, gives each a session, and leaves when nobody needs it."""
 
-import gc
-import importlib
 import logging
 import signal
 import socket
@@ -12,7 +10,7 @@ from typing import Any
 import trio
 
 from orvima import __version__
-from orvima.actors import Signal
+from orvima.actors import Signal, import_in_thread
 from orvima.errors import OrvimaError
 from orvima.gate.url_policy import sites_of
 from orvima.hub.connection import ControllerConnection
@@ -49,10 +47,7 @@ class Hub:
 
     async def leave_when_idle(self) -> None:
         while True:
-            await self._changed.until(lambda: not self._sessions)
-            with trio.move_on_after(IDLE_SECONDS):
-                await self._changed.wait()
-                continue
+            await self._changed.until_idle(IDLE_SECONDS, lambda: self._sessions)
             if not (browser := self._runtime.pool.with_window()):
                 return
             with trio.move_on_after(IDLE_WITH_WINDOW_SECONDS) as idle:
@@ -124,7 +119,7 @@ class Hub:
     ) -> None:
         match hello["kind"]:
             case "mcp":
-                await _load("orvima.mcp.lines")
+                await import_in_thread("orvima.mcp.lines")
                 from orvima.mcp.lines import serve_lines
 
                 async with self._runtime.session(settings) as dispatcher:
@@ -136,12 +131,12 @@ class Hub:
             case "dashboard":
                 await web.invite(connection, settings)
             case "run":
-                await _load("orvima.hub.runs")
+                await import_in_thread("orvima.hub.runs")
                 from orvima.hub.runs import serve_run
 
                 await serve_run(self._runtime, connection, settings, hello)
             case "demo":
-                await _load("orvima.hub.demo")
+                await import_in_thread("orvima.hub.demo")
                 from orvima.hub.demo import serve_demo
 
                 await serve_demo(self._runtime, connection, settings, hello)
@@ -153,15 +148,6 @@ class Hub:
         self._changed.notify()
         if browser := self._runtime.pool.with_window():
             browser.changed.notify()
-
-
-async def _load(module: str) -> None:
-    """In a thread, so that the sessions already running go on meanwhile."""
-    gc.disable()
-    try:
-        await trio.to_thread.run_sync(importlib.import_module, module)
-    finally:
-        gc.enable()
 
 
 async def _main(home: Path, address: Address, listener: socket.socket) -> None:

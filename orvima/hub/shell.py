@@ -45,14 +45,15 @@ class ShellSessions:
     async def serve(self, connection: ControllerConnection, settings: Settings, hello: dict[str, Any]) -> None:
         name = _name(hello, settings)
         if name not in self.by_name:
+            label = f"orvima call: {hello['session'][:60]}".removesuffix(": default")
             # By the prefix, `recipe save` finds the session from its name.
-            self.by_name[name] = _Named(self.runtime.start_session(settings, id_prefix(hello["session"])))
+            self.by_name[name] = _Named(self.runtime.start_session(settings, label, id_prefix(hello["session"])))
             self.nursery.start_soon(self._expire, name)
         named = self.by_name[name]
-        named.session.label = f"orvima call: {hello['session'][:60]}".removesuffix(": default")
         named.calls += 1
         try:
             async with open_terminal(connection, hello) as terminal:
+                await named.session.configure(settings)
                 dispatcher = self.runtime.dispatcher(named.session, settings).acting_for(Caller(ask=terminal.asker))
                 reply = await _call(dispatcher, hello["tool"], hello["words"])
                 await terminal.send({"reply": reply, "text": as_text(reply)})
@@ -66,11 +67,7 @@ class ShellSessions:
     async def _expire(self, name: str) -> None:
         """A session that never opened a tab holds nothing worth keeping, unless it was paused or awaits an approval."""
         named = self.by_name[name]
-        while True:
-            with trio.move_on_after(IDLE_SECONDS) as idle:
-                await named.used.wait()
-            if not named.calls and (idle.cancelled_caught or not self._worth_keeping(named.session)):
-                break
+        await named.used.until_idle(IDLE_SECONDS, lambda: named.calls, lambda: self._worth_keeping(named.session))
         del self.by_name[name]
         await self.runtime.end_session(named.session)
         self.on_end()

@@ -133,6 +133,10 @@ class Store:
             (_encode(outcome), _encode(verdict), ms, step),
         )
 
+    def amend_verdict(self, step: int, verdict: Reply) -> None:
+        """A held request can be answered after its step has ended."""
+        self.db.execute("UPDATE steps SET verdict = ? WHERE id = ?", (_encode(verdict), step))
+
     def latest(self, session: str, tool: str | None, most: int) -> list[Step]:
         rows = self.db.execute(
             "SELECT * FROM steps WHERE session = ?1 AND (?2 IS NULL OR tool = ?2) ORDER BY id DESC LIMIT ?3",

@@ -116,7 +116,9 @@ class McpOverHttp:
                 with client.scope:
                     async with client.manager.run():
                         task_status.started(client)
-                        await _until_idle(client)
+                        await client.used.until_idle(
+                            IDLE_SECONDS, lambda: client.requests or dispatcher.session.control.paused
+                        )
             finally:
                 self._file(client, None)
 
@@ -128,11 +130,3 @@ def _refusal(request: Request, error: OrvimaError) -> JSONResponse:
         versions = {"supported": HANDSHAKE_PROTOCOL_VERSIONS, "requested": request.headers[_VERSION_HEADER]}
         fault, status = fault | {"code": UNSUPPORTED_PROTOCOL_VERSION, "data": versions}, 400
     return JSONResponse({"jsonrpc": "2.0", "id": None, "error": fault}, status)
-
-
-async def _until_idle(client: _Client) -> None:
-    while True:
-        with trio.move_on_after(IDLE_SECONDS) as quiet:
-            await client.used.wait()
-        if quiet.cancelled_caught and not client.requests and not client.dispatcher.session.control.paused:
-            return

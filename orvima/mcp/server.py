@@ -30,7 +30,7 @@ _DEMO_NOTE = "\nDemo mode: there is no browser, only a simulated shop at https:/
 def build_server(dispatcher: Dispatcher) -> Server[Any]:
     def note_client(context: ServerRequestContext[Any]) -> None:
         if client := context.session.client_params:
-            dispatcher.session.label = (client.client_info.title or client.client_info.name)[:80]
+            dispatcher.session.name_client(client.client_info.title or client.client_info.name)
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         note_client(context)

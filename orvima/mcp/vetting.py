@@ -1,7 +1,7 @@
 """Reads each message before the SDK does, to say what is wrong with one that it would drop."""
 
 from orvima.errors import OrvimaError
-from orvima.mcp.refusals import INVALID_REQUEST, PARSE_ERROR, Message, failure, request_in
+from orvima.jsonrpc import INVALID_REQUEST, PARSE_ERROR, Message, failure, request_in
 from orvima.tools.decoding import decoded
 
 

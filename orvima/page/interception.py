@@ -1,24 +1,24 @@
-"""A tab's requests, each paused before it leaves, and whether an action or a person set it off."""
+"""Pauses each of a tab's requests before it leaves, and tracks which call may have set it off.
+
+This is the only owner of paused requests. The session's request filter decides what happens to each.
+"""
 
 import base64
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, Protocol
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import attrs
 import trio
 
 from orvima.cdp.connection import CdpSession, Json
 from orvima.errors import OrvimaError
+from orvima.page.message import PausableCall
 from orvima.redact import shown_url
-
-if TYPE_CHECKING:
-    from orvima.page.actions.action import Interrupted
-    from orvima.page.effects.tracker import Turn
 
 # A page that offers "Undo" sends its request a while after the click.
 ATTRIBUTION_SECONDS = 30.0
-# A request that leaves this soon after a timer's time may be its doing. Its time is known a little late.
+# A request that leaves this soon after a timer's time may be caused by that timer, whose time is known only roughly.
 _TIMER_SECONDS = (-0.5, 1.5)
 _PATTERNS = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping")]
 _MOST_REMEMBERED = 100
@@ -31,9 +31,10 @@ class PausedRequest:
     interception: "Interception"
     session: CdpSession
     event: Json
-    state: Literal["paused", "sent", "dropped"] = "paused"
-    # The debugger left while it was paused, and then the browser sends it on.
-    lost: bool = False
+
+    @property
+    def paused(self) -> bool:
+        return self in self.interception.paused
 
     @property
     def id(self) -> str:
@@ -54,7 +55,7 @@ class PausedRequest:
 
     @property
     def body(self) -> str:
-        """Its start, without the files in it."""
+        """The start of the body, without attached files."""
         parts = (each.get("bytes", "")[: 2 * _MOST_BODY] for each in self.event["request"].get("postDataEntries", ()))
         return b"".join(map(base64.b64decode, parts))[:_MOST_BODY].decode(errors="replace")
 
@@ -67,32 +68,31 @@ class PausedRequest:
         return self.navigates and self.event["frameId"] == self.interception.main_id
 
     def send(self) -> None:
-        self._settle("sent", "Fetch.continueRequest")
+        self._release("Fetch.continueRequest")
 
     def drop(self) -> None:
         # An aborted navigation leaves the page as it is, where any other failure shows an error page.
-        self._settle("dropped", "Fetch.failRequest", errorReason="Aborted" if self.navigates else "BlockedByClient")
+        self._release("Fetch.failRequest", errorReason="Aborted" if self.navigates else "BlockedByClient")
 
-    def _settle(self, state: Literal["sent", "dropped"], method: str, **params: str) -> None:
-        if self.state != "paused":
-            return
-        self.state, self.lost = state, self.session.ended is not None
-        self.session.post(method, requestId=self.event["requestId"], **params)
-        if self in self.interception.held:
-            self.interception.held.remove(self)
+    def _release(self, method: str, **params: str) -> None:
+        if self.paused:
+            self.interception.paused.remove(self)
+            self.session.post(method, requestId=self.event["requestId"], **params)
             self.session.connection.changed.notify()
 
 
 class RequestDecider(Protocol):
-    """What decides for a session's tabs. It is called from the connection's reader, so it cannot wait."""
+    """Decides on the requests of a session's tabs. It is called from the CDP reader, so it cannot wait."""
 
     def refusal(self, url: str, navigates: bool) -> OrvimaError | None: ...
 
-    def holds(self, request: PausedRequest, cause: "Turn") -> bool:
-        """True if it has taken the request, to send or drop later."""
+    def holds(self, request: PausedRequest, cause: PausableCall) -> bool:
+        """True if the decider takes charge of the request, and will send or drop it."""
 
-    def touched(self) -> None:
-        """A person has used one of the tabs."""
+    def abandoned(self, request: PausedRequest) -> None:
+        """A request in the decider's charge was dropped, because its page gave up or its tab went."""
+
+    def person_acted(self) -> None: ...
 
 
 class Interception:
@@ -101,25 +101,24 @@ class Interception:
     ) -> None:
         self.tab_id = tab_id
         self.main_id = main_id
-        self.held: list[PausedRequest] = []
+        self.paused: list[PausedRequest] = []
         # The refused navigations since the last action began, each with whether it was the tab's own.
         self.refused: list[tuple[OrvimaError, bool]] = []
-        # The action under way leaves this scope when a request is held, and waits here to be resumed.
+        # The action under way leaves this scope when a request is held.
         self.interruptible: trio.CancelScope | None = None
-        self.interrupted: Interrupted | None = None
         # Presses that were sent and that the page has yet to report. Any other is a person's.
         self.own_presses = 0
         self._filter = request_filter
-        # Until an action works here, what this tab is refused is news for the page that opened it.
+        # Until an action works here, this tab's refused navigations are reported to the page that opened it.
         self._opener = opener
-        self._cause: Turn | None = opener.cause if opener else None
+        self._cause: PausableCall | None = opener.cause if opener else None
         self._cause_ends = trio.current_time() + ATTRIBUTION_SECONDS
         # The calls whose input is recent, each with when it was sent, and when the timers that they left are due.
-        self._recent: dict[Turn, float] = {}
-        self._timers: list[tuple[Turn, float]] = []
+        self._recent: dict[PausableCall, float] = {}
+        self._timers: list[tuple[PausableCall, float]] = []
 
     @property
-    def cause(self) -> "Turn | None":
+    def cause(self) -> PausableCall | None:
         """The call that last sent input, unless that was long ago or a person has used the page since."""
         return self._cause if trio.current_time() < self._cause_ends else None
 
@@ -128,27 +127,27 @@ class Interception:
         return self._cause_ends == math.inf
 
     @property
-    def timers_due(self) -> list["Turn"]:
+    def timers_due(self) -> list[PausableCall]:
         """The calls that left a timer for about now."""
         early, late = _TIMER_SECONDS
-        return [turn for turn, due in self._timers if early <= trio.current_time() - due <= late]
+        return [call for call, due in self._timers if early <= trio.current_time() - due <= late]
 
     @property
-    def suspects(self) -> list["Turn"]:
+    def possible_causes(self) -> list[PausableCall]:
         """The calls that may have set off a request that leaves now."""
         if (due := self.timers_due) or self.acting:
             return due
-        return [turn for turn, sent in self._recent.items() if trio.current_time() < sent + ATTRIBUTION_SECONDS]
+        return [call for call, sent in self._recent.items() if trio.current_time() < sent + ATTRIBUTION_SECONDS]
 
     def action_began(self) -> None:
-        self.own_presses, self.refused, self.interrupted, self._opener = 0, [], None, None
+        self.own_presses, self.refused, self._opener = 0, [], None
 
-    def input_sent(self, turn: "Turn") -> None:
-        self._cause, self._cause_ends = turn, math.inf
-        self._recent = dict([*self._recent.items(), (turn, trio.current_time())][-_MOST_REMEMBERED:])
+    def input_sent(self, call: PausableCall) -> None:
+        self._cause, self._cause_ends = call, math.inf
+        self._recent = dict([*self._recent.items(), (call, trio.current_time())][-_MOST_REMEMBERED:])
 
     def action_ended(self, timers: Sequence[float]) -> None:
-        """`timers` says in how many seconds each that it left is due."""
+        """`timers` says in how many seconds each timer that the action left is due."""
         now = trio.current_time()
         self._cause_ends = min(self._cause_ends, now + ATTRIBUTION_SECONDS)
         if self._cause and timers:
@@ -158,17 +157,18 @@ class Interception:
         self._recent, self._timers = {}, []
 
     def follow(self, session: CdpSession) -> None:
-        session.on("Fetch.requestPaused", lambda event: self.paused(session, event))
-        session.on("Network.loadingFailed", self._given_up)
-        session.on("ended", lambda _: self._drop_those_of(session))
+        session.on("Fetch.requestPaused", lambda event: self.on_paused(session, event))
+        session.on("Network.loadingFailed", lambda event: self.abandon_all(lambda each: each.id == event["requestId"]))
+        session.on("ended", lambda _: self.abandon_all(lambda each: each.session is session))
         session.post("Fetch.enable", patterns=_PATTERNS)
 
     def listen_for_people(self, session: CdpSession, world: str) -> None:
         session.on("Runtime.bindingCalled", self._pressed)
         session.post("Runtime.addBinding", name=_TOUCH_BINDING, executionContextName=world)
 
-    def paused(self, session: CdpSession, event: Json) -> None:
+    def on_paused(self, session: CdpSession, event: Json) -> None:
         request, taken = PausedRequest(self, session, event), False
+        self.paused.append(request)
         try:
             if refusal := self._filter.refusal(request.url, request.navigates):
                 if request.navigates:
@@ -176,25 +176,23 @@ class Interception:
                     told.refused = [*told.refused[-9:], (refusal, request.leaves_page and told is self)]
             elif not (cause := self.cause) or not (taken := self._filter.holds(request, cause)):
                 request.send()
-        finally:  # Also after a fault, when nothing may leave unjudged.
+        finally:  # Also after a bug, since no request may leave unjudged.
             if not taken:
                 request.drop()
-        if request.state == "paused":
-            self.held.append(request)
-            if self.interruptible:
-                self.interruptible.cancel()
+        if request.paused and self.interruptible:
+            self.interruptible.cancel()
 
     @property
-    def turned_back(self) -> OrvimaError | None:
-        """Why the tab itself was kept from a page, since the last action began."""
+    def own_refusal(self) -> OrvimaError | None:
+        """Why the tab's own navigation was refused, if one was since the last action began."""
         return next((error for error, own in self.refused if own), None)
 
     @property
     def leaving(self) -> PausedRequest | None:
-        return next((each for each in self.held if each.leaves_page), None)
+        return next((each for each in self.paused if each.leaves_page), None)
 
-    def check_way_is_clear(self) -> None:
-        """The browser answers nothing about a page that is being left."""
+    def check_not_leaving(self) -> None:
+        """Refuse while a navigation is held, since the browser answers nothing about a page that is being left."""
         if leaving := self.leaving:
             raise OrvimaError(
                 "held",
@@ -209,12 +207,9 @@ class Interception:
             self.own_presses -= 1
         else:
             self._cause = None
-            self._filter.touched()
+            self._filter.person_acted()
 
-    def _given_up(self, event: Json) -> None:
-        for request in [each for each in self.held if each.id == event["requestId"]]:
+    def abandon_all(self, which: Callable[[PausedRequest], bool] = lambda _: True) -> None:
+        for request in list(filter(which, self.paused)):
             request.drop()
-
-    def _drop_those_of(self, session: CdpSession) -> None:
-        for request in [each for each in self.held if each.session is session]:
-            request.drop()
+            self._filter.abandoned(request)

@@ -12,22 +12,15 @@ from orvima.actors import Actor, Broken, Message, Signal
 from orvima.cdp.browser import Browser
 from orvima.cdp.connection import Json
 from orvima.errors import Code, OrvimaError
-from orvima.page.actions.action import Action
-from orvima.page.state.document import Unresponsive
+from orvima.page.live import LiveTab
+from orvima.page.message import TabMessage
+from orvima.page.state.frames import Unresponsive
 from orvima.page.state.page import Page, SessionServices
 from orvima.redact import shorten, shown_url
 
 R = TypeVar("R")
 _DRAWING_SECONDS = 30
 _LOCATING_SECONDS = 45
-
-
-class DespiteDialog:
-    """Marks a message that does not need the page to answer."""
-
-
-class WhileDrawn:
-    """Marks a message that does not act, and still needs the page to draw, as scrolling a virtual list does."""
 
 
 @attrs.frozen
@@ -49,6 +42,8 @@ class Tab(Actor[Page]):
         # It was the user's before it was the session's, so it is never closed or rebuilt.
         self.users_own = users_own
         self.closure_told = False
+        # A call holds this from the gate's verdict until its input has been sent.
+        self.input_lock = trio.Lock()
         self._services = services
         # Whether the next life waits for a call, and whether it needs a new target.
         self._dormant, self._needs_new_target = users_own, False
@@ -64,13 +59,12 @@ class Tab(Actor[Page]):
     @property
     def lost(self) -> bool:
         """Closed, or on its way to that."""
-        return self.closed or self.mailbox.closed or self.closure_told
+        return self.closed or self.mailbox.refusal is not None or self.closure_told
 
     @property
-    def page(self) -> Page | None:
-        """For watching and for a person's input, neither of which may wait for the running call."""
+    def live(self) -> LiveTab | None:
         page = self.browser.owners.get(self.target_id)
-        return page if isinstance(page, Page) and not page.session.ended else None
+        return LiveTab(page) if isinstance(page, Page) and not page.session.ended else None
 
     @property
     def url(self) -> str:
@@ -88,8 +82,7 @@ class Tab(Actor[Page]):
 
     async def ask(self, message: Message[Page, R]) -> R:
         browser = self.browser
-        needs_frames = message.needs_frames if isinstance(message, Action) else isinstance(message, WhileDrawn)
-        behind = needs_frames and browser.front != self.target_id
+        behind = _traits(message).needs_frames and browser.front != self.target_id
         # Where there is a person, they can put another tab in front at any moment.
         draws = behind or browser.visible or browser.borrowed
         self._asking += 1
@@ -123,8 +116,7 @@ class Tab(Actor[Page]):
                     yield page
             finally:
                 browser.owners.pop(self.target_id, None)
-                for request in list(page.interception.held):  # Detaching would send it.
-                    request.drop()
+                page.interception.abandon_all()  # Detaching would send them.
                 if browser.borrowed:
                     _unhook(page)
                 browser.root.post("Target.detachFromTarget", sessionId=page.session.id)
@@ -139,22 +131,18 @@ class Tab(Actor[Page]):
         while True:
             await self._asked.until(lambda: self._drawing)
             with page.screencast.running("drawing"):
-                while True:
-                    with trio.move_on_after(_DRAWING_SECONDS) as idle:
-                        await self._asked.wait()
-                    if idle.cancelled_caught and not self._drawing:
-                        break
+                await self._asked.until_idle(_DRAWING_SECONDS, lambda: self._drawing)
 
     async def handle(self, page: Page, message: Message[Page, R]) -> R:
         try:
             page.check()
             if self.browser.borrowed and self.target_id not in self.browser.openers:
-                await _located(page)
-            self._check_bounds(page)
+                await _await_location(page)
+            self._check_url_policy(page)
             try:
                 return await self._deliver(page, message)
             finally:
-                self._check_bounds(page)
+                self._check_url_policy(page)
         except OrvimaError as error:
             if self._released_because and self.browser.alive:
                 raise Broken("unavailable", self._released_because) from None
@@ -166,8 +154,8 @@ class Tab(Actor[Page]):
 
     async def _deliver(self, page: Page, message: Message[Page, R]) -> R:
         try:
-            with self.browser.acting(page, users_tab=self.users_own) if isinstance(message, Action) else nullcontext():
-                if isinstance(message, DespiteDialog):
+            with self.browser.acting(page, users_tab=self.users_own) if _traits(message).sends_input else nullcontext():
+                if _traits(message).works_during_dialog:
                     return await message.handle(page)
                 if not page.dialog:
                     with page.unless_dialog():
@@ -180,7 +168,7 @@ class Tab(Actor[Page]):
             page.check()
             raise
 
-    def _check_bounds(self, page: Page) -> None:
+    def _check_url_policy(self, page: Page) -> None:
         """The user or the tab's history can take it where no navigation of the agent's may."""
         main = page.frames.main
         if not main.failed and (refusal := self._services.request_filter.refusal(main.url, True)):
@@ -192,7 +180,11 @@ class Tab(Actor[Page]):
         return Broken(code, f"{why} Orvima has left that tab. Navigate to go on in a new one.")
 
 
-async def _located(page: Page) -> None:
+def _traits(message: object) -> type[TabMessage]:
+    return type(message) if isinstance(message, TabMessage) else TabMessage
+
+
+async def _await_location(page: Page) -> None:
     """The user may have taken the tab anywhere while Orvima had no hold on it."""
     if not await page.until(lambda: page.frames.following.done or page.dialog, _LOCATING_SECONDS):
         raise OrvimaError("timeout", "The tab's page does not answer. Ask the user to look at it.")

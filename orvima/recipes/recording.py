@@ -7,7 +7,6 @@ from urllib.parse import quote, quote_plus, unquote, urlsplit
 import attrs
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.actions.navigation import web_url
 from orvima.recipes.addresses import origin_of, relative
 from orvima.recipes.file import validated
 from orvima.recipes.finding import CONTROL_ROLES, controls_in, phrases_in, plain
@@ -16,6 +15,7 @@ from orvima.recipes.recipe import ACTIONS, FORMAT_VERSION, Recipe
 from orvima.recipes.slots import slots_in, templated
 from orvima.recipes.variables import Variables
 from orvima.redact import MASK, mask_credentials
+from orvima.urls import web_url
 
 _FIELD_ROLES = ("textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
 _STAYS_PUT = ("fill", "hover", "scroll", "wait_for", "read", "set_files", "download", "close_tab", "ask_human")

@@ -1,4 +1,4 @@
-"""Who a dispatcher works for. Only a front door sets this: no tool argument or page text reaches it."""
+"""Who a dispatcher works for. Only the MCP, HTTP or command-line interface sets this, and no tool argument can."""
 
 from collections.abc import Awaitable, Callable
 
@@ -18,7 +18,7 @@ class Caller:
     suspends: bool = False
     # No client is timing the call, so a held one waits for as long as its request lives.
     patient: bool = False
-    # Says whether the human's own goal asked for this outward deed. It never sees a destructive one.
+    # Says whether the human's own goal asked for this outward action. It never sees a destructive one.
     preapproves: Callable[[ProposedAction, Verdict], bool] | None = None
     # What would be held is denied instead, and nobody is asked.
     reads_only: bool = False

@@ -1,4 +1,4 @@
-"""Pausing and cancelling. Kept outside any mailbox, so that neither queues behind a slow call."""
+"""Pausing and cancelling. They bypass every mailbox, so that neither waits behind a slow call."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -9,108 +9,92 @@ import attrs
 import trio
 
 from orvima.actors import Signal
-from orvima.errors import OrvimaError, Reply
+from orvima.errors import OrvimaError
 from orvima.page.reading.targets import Element
+from orvima.page.tab import Tab
 
 PAUSE_WAIT_SECONDS = 5.0
-_HURRIED_SECONDS = 0.3
+_RAPID_SECONDS = 0.3
 State = Literal["running", "pausing", "paused"]
 
 
-@attrs.define(eq=False)
-class Turn:
-    """One call under way."""
+@attrs.define(eq=False, kw_only=True)
+class Activity:
+    """A tool call or a run that is under way, as pause, cancel and the dashboard see it."""
 
-    control: "Control"
     scope: trio.CancelScope = attrs.Factory(trio.CancelScope)
-    inputs: int = 0
-    so_far: Reply = attrs.Factory(dict)
-    # What it works on, for a viewer to mark.
-    tab: str | None = None
+    tab: Tab | None = None
     elements: Sequence[Element] = ()
-    # It stands at a pause point.
-    parked: bool = False
-    _touches: int | None = None
+    # How many inputs it has sent.
+    inputs: int = 0
+    at_pause_point: bool = False
 
     @property
-    def origin(self) -> "Turn":
-        return self
-
-    def aim_at(self, elements: Sequence[Element], tab: str) -> None:
-        """Its target is settled from here on, and is void if a person uses the page."""
-        control = self.control
-        self.tab, self.elements, self._touches = tab, elements, control.touches
-        control.last_tab = tab
-        if len(in_use := {turn.tab for turn in control.turns if turn.tab}) > 1:
-            control.side_by_side |= in_use
-        control.changed.notify()
-
-    async def pause_point(self) -> None:
-        self.parked = True
-        try:
-            await self.control.pause_point(partly_done=self.inputs > 0)
-        finally:
-            self.parked = False
-        if self._touches not in (None, self.control.touches):
-            raise _stopped("Your user took over the page", self.inputs > 0, "Look again.")
-
-    async def before_input(self) -> None:
-        await self.pause_point()
-        self.inputs += 1
-        if self.inputs == 1:  # The element may have been scrolled to.
-            self.control.acted_at.append(trio.current_time())
-            self.control.changed.notify()
-
-    def nothing_landed(self) -> None:
-        self.inputs -= 1
+    def tab_id(self) -> str | None:
+        return self.tab.id if self.tab else None
 
 
 class Control:
     def __init__(self) -> None:
         self.paused_by: Literal["agent", "human"] | None = None
-        # How many times a person has sent input from the dashboard.
-        self.touches = 0
-        # Notified when the state may have changed, and when a call starts, aims or ends.
+        # How many times a person has sent input during a pause.
+        self.touches = self._touches_at_reply = 0
+        # Notified when the state may have changed, and when a call starts, finds its target or ends.
         self.changed = Signal()
-        self.turns: set[Turn] = set()
-        # The tab last worked on, and those that have been worked on at the same time as another.
+        self.activities: set[Activity] = set()
+        # The tab last worked on, and the tabs that have been worked on at the same time as another.
         self.last_tab: str | None = None
         self.side_by_side: set[str] = set()
-        self.acted_at = deque([float("-inf")] * 3, maxlen=3)
+        self._acted_at = deque([float("-inf")] * 3, maxlen=3)
 
     @property
-    def hurried(self) -> bool:
-        """Actions are coming faster than an eye can follow, so viewers ease off and leave them the processor."""
-        return trio.current_time() - self.acted_at[0] < _HURRIED_SECONDS
+    def acting_rapidly(self) -> bool:
+        """Actions are coming faster than a person can follow, so viewers slow down to spare the processor."""
+        return trio.current_time() - self._acted_at[0] < _RAPID_SECONDS
 
     @property
     def running(self) -> int:
-        return len(self.turns)
+        return len(self.activities)
 
     @property
     def paused(self) -> bool:
         return self.paused_by is not None
 
     @property
+    def taken_over(self) -> bool:
+        """The human has paused the session and has used a page since the agent's last reply."""
+        return self.paused_by == "human" and self.touches != self._touches_at_reply
+
+    @property
     def state(self) -> State:
-        """No input leaves once paused, but until what has left has played out, the page is not yet at rest."""
+        """`pausing` means that no more input is sent, but the page is still reacting to input that was."""
         if not self.paused:
             return "running"
-        return "pausing" if any(turn.inputs and not turn.parked for turn in self.turns) else "paused"
+        return "pausing" if any(each.inputs and not each.at_pause_point for each in self.activities) else "paused"
 
     @contextmanager
-    def turn(self, cancellable: bool) -> Iterator[Turn]:
-        turn = Turn(self)
-        if cancellable:
-            self.turns.add(turn)
-            self.changed.notify()
+    def tracking(self, activity: Activity) -> Iterator[None]:
+        """Within this block, `cancel` ends the activity and the dashboard shows it."""
+        self.activities.add(activity)
+        self.changed.notify()
         try:
-            yield turn
+            yield
         finally:
-            self.turns.discard(turn)
-            if cancellable and not turn.tab:  # It may have changed which tab is current.
+            self.activities.discard(activity)
+            self._touches_at_reply = self.touches
+            if not activity.tab:  # It may have changed which tab is current.
                 self.last_tab = None
             self.changed.notify()
+
+    def note_target(self, activity: Activity) -> None:
+        self.last_tab = activity.tab_id
+        if len(in_use := {each.tab.id for each in self.activities if each.tab}) > 1:
+            self.side_by_side |= in_use
+        self.changed.notify()
+
+    def note_first_input(self) -> None:
+        self._acted_at.append(trio.current_time())
+        self.changed.notify()  # The element may have been scrolled to, so viewers measure it again.
 
     async def pause_point(self, partly_done: bool = False) -> None:
         await trio.lowlevel.checkpoint_if_cancelled()
@@ -120,7 +104,7 @@ class Control:
                 await self.changed.until(lambda: not self.paused)
         if self.paused:
             who = "Your user has paused the session" if self.paused_by == "human" else "The session is paused"
-            raise _stopped(who, partly_done, "Call again once it is resumed.")
+            raise paused_error(who, partly_done, "Call again once it is resumed.")
 
     def set_paused(self, paused: bool, *, by_human: bool = False) -> None:
         if self.paused_by == "human" and not by_human:
@@ -130,13 +114,17 @@ class Control:
         self.paused_by = None if not paused else "human" if by_human else "agent"
         self.changed.notify()
 
+    def note_touch(self) -> None:
+        """A person has used one of the session's tabs."""
+        self.touches += self.paused
+
     def cancel(self) -> int:
-        """End every call under way. Returns how many there were."""
-        for turn in self.turns:
-            turn.scope.cancel()
-        return len(self.turns)
+        """End every call and run that is under way. Returns how many there were."""
+        for activity in self.activities:
+            activity.scope.cancel()
+        return len(self.activities)
 
 
-def _stopped(cause: str, partly_done: bool, advice: str) -> OrvimaError:
+def paused_error(cause: str, partly_done: bool, advice: str) -> OrvimaError:
     sent = "only part of the input was sent" if partly_done else "nothing was sent"
     return OrvimaError("paused", f"{cause}, and {sent}. {advice}", nothing_sent=not partly_done)

@@ -5,7 +5,8 @@ validate ▸ pause point ▸ resolve ▸ gate ▸ record intent ▸ handler ▸ 
 
 import difflib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -13,29 +14,44 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError, Reply, expected
-from orvima.gate.action import ProposedAction
+from orvima.gate.action import ProposedAction, Tier
 from orvima.gate.actor import Gate
 from orvima.gate.url_policy import UrlPolicy
 from orvima.journal import Intent, Journal, Step
-from orvima.page.effects.tracker import Turn as InputTurn
+from orvima.page.actions.navigation import OpenDialog
+from orvima.page.message import Write
+from orvima.page.reading.screenshot import Screenshot
 from orvima.page.reading.targets import ByRef
-from orvima.session.attempt import Attempt
+from orvima.session.approval import ApprovalFlow
+from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
-from orvima.session.clearance import Clearance
-from orvima.session.control import Turn
 from orvima.session.redaction import masked, outcome_of, scrubbed
-from orvima.session.screening import Screening
 from orvima.session.secrets import with_secrets
 from orvima.session.session import Session
 from orvima.settings import Settings
-from orvima.tools.call import A, Call, Progress, Steering, no_progress
+from orvima.tools.call import A, Progress, R, Steering, no_progress
 from orvima.tools.catalog import tools_of
-from orvima.tools.declaration import Effect, PageArgs, Tool
-from orvima.tools.render import encodable, finished
+from orvima.tools.declaration import Args, Effect, PageArgs, Tool
+from orvima.tools.render import UNTRUSTED, encodable, finished
+from orvima.urls import site_of
 
 log = logging.getLogger(__name__)
-# After input has left, these do not say whether it took effect.
+# After input has left, these errors do not say whether the input took effect.
 _INCONCLUSIVE = ("crashed", "timeout", "internal", "stale_ref", "unavailable", "dialog_open")
+
+
+class _ApprovedDialogs(dict[str | None, tuple[Reply, Tier]]):
+    """By tab: the dialog that an approved action opened, and the tier that was approved."""
+
+
+@attrs.frozen
+class CallResult:
+    """A call's reply, and the facts behind it that the planner needs as data."""
+
+    reply: Reply
+    # None if the gate did not judge the call.
+    tier: Tier | None = None
+    writes: Sequence[Write] = ()
 
 
 @attrs.define
@@ -46,7 +62,6 @@ class Dispatcher:
     settings: Settings
     journal: Journal
     gate: Gate
-    screening: Screening
     caller: Caller = attrs.Factory(Caller)
     tools: dict[str, Tool[Any]] = attrs.Factory(lambda self: tools_of(self.settings.toolsets), takes_self=True)
 
@@ -56,7 +71,7 @@ class Dispatcher:
 
     @property
     def url_policy(self) -> UrlPolicy:
-        return self.screening.border.url_policy
+        return self.session.url_policy
 
     def acting_for(self, caller: Caller) -> "Dispatcher":
         """The same session, with this caller's way of reaching the human. Calls within calls inherit it."""
@@ -71,17 +86,20 @@ class Dispatcher:
         element = await (await self.session.pick_tab(self.settings, None)).ask(ByRef(ref))
         return element.identity | {"secret": element.secret}
 
-    async def rehearse(self, name: str, args: object, turn: InputTurn) -> list[ProposedAction]:
-        """What a call of any toolset would do. It is not made."""
-        parsed = (self if name in self.tools else attrs.evolve(self, tools=tools_of(["all"]))).tool(name).parse(args)
-        tab, elements = None, []
-        if isinstance(parsed, PageArgs) and not parsed.addresses():
-            tab = await self.session.pick_tab(self.settings, parsed.tab)
-            elements = [await tab.ask(target) for target in parsed.targets()]
-        return await self.screening.proposed_actions(parsed, Call(self, turn, no_progress, tab, elements))
+    async def dry_run(self, name: str, args: object) -> list[ProposedAction]:
+        """What a call of any toolset would do. The call is not made."""
+        tool = (self if name in self.tools else attrs.evolve(self, tools=tools_of(["all"]))).tool(name)
+        call = self._new_call(tool, tool.parse(args), no_progress)
+        if isinstance(call.args, PageArgs) and not call.args.addresses():
+            call.tab = await self.session.pick_tab(self.settings, call.args.tab)
+            call.elements = [await call.ask(target) for target in call.args.targets()]
+        return await self._proposed_actions(call)
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
         return self.session.helper(kind, self.settings)
+
+    def kept(self, kind: type[R]) -> R:
+        return self.session.kept(kind)
 
     def tool(self, name: str) -> Tool[Any]:
         if name not in self.tools:
@@ -95,98 +113,129 @@ class Dispatcher:
 
     async def call(self, name: str, args: object = None, progress: Progress = no_progress) -> Reply:
         """Dict in, dict out. Nothing is raised but the caller's own cancellation."""
+        return (await self.perform(name, args, progress)).reply
+
+    async def perform(self, name: str, args: object = None, progress: Progress = no_progress) -> CallResult:
         try:
             tool = self.tool(name)
-            parsed = tool.parse({} if args is None else args)
+            call = self._new_call(tool, tool.parse({} if args is None else args), progress)
         except OrvimaError as error:
-            return finished(error.reply())
-        control = self.session.control
-        with control.turn(cancellable=tool.effect is not Effect.STEERS) as turn:
-            attempt = Attempt(tool, parsed, turn, self._clearance(name))
-            reply = None
+            return CallResult(finished(error.reply()))
+        session, reply = self.session, None
+        with nullcontext() if tool.effect is Effect.STEERS else session.control.tracking(call):
             try:
-                with turn.scope:
-                    reply = finished(await self._run(attempt, progress))
+                with call.scope:
+                    reply = finished({"ok": True} | await self._run(call))
             except Exception as error:
-                reply = finished(_failure(error, attempt))
+                reply = finished(_failure(error, call))
             finally:
-                attempt.clearance.leave_floor()
-                reply = reply or finished(_cancelled(turn))
+                call.unlock_tab()
+                reply = reply or finished(_cancelled(call))
                 with trio.move_on_after(5, shield=True):
-                    await self._record_outcome(attempt, reply)
-        self.screening.border.note(reply.get("url") or (attempt.tab.url if attempt.tab else name), reply)
-        if self.screening.border.held.open:
-            reply = finished(reply | {"held_requests": self.screening.news(attempt, reply)})
-        return masked(reply, self.session.services.passwords)
+                    await self._record_outcome(call, reply)
+        site = site_of(reply.get("url") or (call.tab.url if call.tab else "")) or name
+        session.leaks.read(site, (str(reply[key]) for key in (*UNTRUSTED, "url") if key in reply))
+        if reply["ok"]:
+            session.leaks.used.add(site)
+        if news := session.held.news(call, reply):
+            reply = finished(reply | {"held_requests": news})
+        verdict = (call.request_approval or call.approval).verdict
+        return CallResult(masked(reply, session.services.passwords), verdict.tier if verdict else None, call.writes)
 
-    def _clearance(self, tool: str) -> Clearance:
-        return Clearance(self.gate, self.settings, self.caller, self.session.id, tool, self.session.services.passwords)
+    def _new_call(self, tool: Tool[Any], args: Args, progress: Progress) -> RunningCall:
+        flow, control = self._approval_flow(tool.name), self.session.control
+        return RunningCall(dispatcher=self, control=control, tool=tool, args=args, progress=progress, approval=flow)
+
+    def _approval_flow(self, tool: str) -> ApprovalFlow:
+        session = self.session
+        return ApprovalFlow(self.gate, self.settings, self.caller, session.id, tool, session.services.passwords)
 
     async def ask_for_help(self, tool: str, action: ProposedAction, tab: str | None) -> None:
-        await self._clearance(tool).ask_for_help(action, tab)
+        await self._approval_flow(tool).ask_for_help(action, tab)
 
-    async def _run(self, attempt: Attempt, progress: Progress) -> Reply:
-        if attempt.tool.effect is Effect.STEERS:  # Stopping must not wait for the disk; it is recorded after.
-            return {"ok": True} | await attempt.tool.handler(Call(self, attempt.turn, progress, None, ()), attempt.args)
-        screening, gated = self.screening, self.settings.sentinel
-        await screening.ask_about_late_requests(attempt)
+    async def _run(self, call: RunningCall) -> Reply:
+        if call.tool.effect is Effect.STEERS:  # Stopping must not wait for the disk, so it is recorded afterwards.
+            return await call.tool.handler(call, call.args)
+        held = self.session.held
+        await held.ask_about_late_requests(call)
         if self.session.may_ask_to_attach(self.settings):
-            await progress("If the browser asks whether to allow remote debugging, click Allow.")
-        call = await self._resolve(attempt, progress)
-        while gated and not attempt.repeats and not await screening.passes(attempt, call):
-            call = await self._resolve(attempt, progress)
-        await self._record_intent(attempt)
-        if attempt.repeats:
-            reply = await screening.resume(attempt, call, attempt.repeats)
-        else:
-            call = attrs.evolve(call, approved=attempt.clearance.approved or not gated)
-            handler = partial(
-                attempt.tool.handler, call, await with_secrets(attempt.args, call, self.session.services.passwords)
-            )
-            reply = await (screening.watched(attempt, call, handler) if gated else handler())
-        return {"ok": True} | reply
+            await call.progress("If the browser asks whether to allow remote debugging, click Allow.")
+        await self._resolve(call)
+        while call.gated and not call.repeats and not await self._passes_gate(call):
+            await self._resolve(call)  # The page may have changed while the human was deciding.
+        await self._record_intent(call)
+        if call.repeats:
+            return await held.resume(call, call.repeats)
+        args = await with_secrets(call.args, call, self.session.services.passwords)
+        reply = await held.run(call, partial(call.tool.handler, call, args))
+        if reply.get("dialog") and (tier := call.approval.approved_tier):
+            self.kept(_ApprovedDialogs)[call.tab_id] = (reply["dialog"], tier)
+        return reply
 
-    async def _resolve(self, attempt: Attempt, progress: Progress) -> Call:
-        args, session, border = attempt.args, self.session, self.screening.border
-        if attempt.tool.effect is not Effect.READS:
+    async def _resolve(self, call: RunningCall) -> None:
+        args, session = call.args, self.session
+        if call.tool.effect is not Effect.READS:
             await session.control.pause_point()
         for url in args.addresses():
-            border.check(url)
+            if refusal := session.url_policy.refusal(url):
+                raise refusal
         if isinstance(args, PageArgs):
-            tab = attempt.tab = await session.pick_tab(self.settings, attempt.tab_id or args.tab)
-            if attempt.tool.effect is Effect.ACTS:
-                await attempt.clearance.take_floor(self.screening.floor_of(tab))
-            attempt.repeats = border.held.set_off_by(tab.id, attempt.spelling) if border.held.open else None
-            if not attempt.repeats:
-                attempt.elements = [await tab.ask(target) for target in args.targets()]
-                attempt.turn.aim_at(attempt.elements, tab.id)
-                session.services.passwords.update(text for text in args.passwords(attempt.elements) if len(text) > 2)
-                attempt.repeats = border.held.set_off_by(tab.id, attempt.meaning) if border.held.open else None
-        return Call(self, attempt.turn, progress, attempt.tab, attempt.elements)
+            call.tab = await session.pick_tab(self.settings, call.tab_id or args.tab)
+            if call.tool.effect is Effect.ACTS:
+                await call.lock_tab()
+            call.repeats = session.held.repeated_by(call, resolved=False)
+            if not call.repeats:
+                call.resolved([await call.ask(target) for target in args.targets()])
+                session.services.note_passwords(args.passwords(call.elements))
+                call.repeats = session.held.repeated_by(call, resolved=True)
 
-    async def _record_intent(self, attempt: Attempt) -> None:
-        passwords, elements = self.session.services.passwords, attempt.elements
+    async def _proposed_actions(self, call: RunningCall) -> list[ProposedAction]:
+        leaks, passwords = self.session.leaks, self.session.services.passwords
+        links = (action for url in call.args.addresses() for action in leaks.opening(url, passwords))
+        return [*await call.args.proposed_actions(call), *links]
+
+    async def _passes_gate(self, call: RunningCall) -> bool:
+        """False if the call has waited for the human's answer, and so must be resolved and checked again."""
+        if not (actions := await self._proposed_actions(call)):
+            return True
+        dialog, tier = self.kept(_ApprovedDialogs).pop(call.tab_id, (None, Tier.SAFE))
+        covered = tier if dialog and call.tab and dialog is await call.ask(OpenDialog()) else Tier.SAFE
+        approval = await call.approval.check(
+            actions, args=call.binding_args, subject=call.element_ids, tab=call.tab_id, covered=covered
+        )
+        if approval:
+            if call.tab and not approval.picture:
+                with trio.move_on_after(2), suppress(OrvimaError):  # The question can do without a picture.
+                    shot = await call.ask(Screenshot(call.element, False, "jpeg"))
+                    await self.gate.attach_picture(approval.id, shot["image"])
+            call.unlock_tab()
+            await call.approval.wait(approval)
+        return not approval
+
+    async def _record_intent(self, call: RunningCall) -> None:
+        passwords, elements = self.session.services.passwords, call.elements
         intent = Intent(
             self.session.id,
-            attempt.tool.name,
-            args=scrubbed(encodable(attempt.args.recorded(elements)), passwords),
+            call.tool.name,
+            args=scrubbed(encodable(call.args.recorded(elements)), passwords),
             target=scrubbed(" to ".join(each.label for each in elements), passwords) or None,
-            verdict=scrubbed(attempt.clearance.record, passwords),
+            verdict=scrubbed(call.approval.record(), passwords),
             elements=scrubbed([each.identity for each in elements], passwords),
             run=self.caller.run,
         )
         with trio.move_on_after(10, shield=True):  # Once written, the step must get its outcome.
-            attempt.step = await self.journal.begin(intent)
-        if attempt.step is None:
+            call.step = await self.journal.begin(intent)
+        if call.step is None:
             raise OrvimaError("unavailable", "The journal is not answering, and no step runs unrecorded.")
 
-    async def _record_outcome(self, attempt: Attempt, reply: Reply) -> None:
+    async def _record_outcome(self, call: RunningCall, reply: Reply) -> None:
         try:
-            if attempt.step is None:
-                await self._record_intent(attempt)
-            assert attempt.step
-            outcome, verdict = scrubbed([outcome_of(reply), attempt.clearance.record], self.session.services.passwords)
-            await self.journal.finish(attempt.step, outcome, verdict, (trio.current_time() - attempt.started) * 1000)
+            if call.step is None:
+                await self._record_intent(call)
+            assert call.step
+            record = (call.request_approval or call.approval).record()
+            outcome, verdict = scrubbed([outcome_of(reply), record], self.session.services.passwords)
+            await self.journal.finish(call.step, outcome, verdict, (trio.current_time() - call.started) * 1000)
         except Exception as error:  # The caller must still hear what happened.
             log.warning("A step's outcome was not recorded: %s", error, exc_info=not expected(error))
 
@@ -202,19 +251,19 @@ class Dispatcher:
         return await self.journal.latest(self.session.id, tool, most)
 
 
-def _failure(error: Exception, attempt: Attempt) -> Reply:
+def _failure(error: Exception, call: RunningCall) -> Reply:
     failure = expected(error)
     if failure is None:
-        log.error("%s failed", attempt.tool.name, exc_info=error)
-        failure = OrvimaError("internal", f"{attempt.tool.name} hit a fault in Orvima; hub.log has the details.")
-    inconclusive = failure.code in _INCONCLUSIVE or (attempt.tab is not None and attempt.tab.lost)
-    if attempt.turn.inputs and attempt.tool.effect is Effect.ACTS and inconclusive:
+        log.error("%s failed", call.tool.name, exc_info=error)
+        failure = OrvimaError("internal", f"{call.tool.name} hit a fault in Orvima; hub.log has the details.")
+    inconclusive = failure.code in _INCONCLUSIVE or (call.tab is not None and call.tab.lost)
+    if call.inputs and call.tool.effect is Effect.ACTS and inconclusive:
         message = f"{failure} The input had been sent and may have taken effect: check before you repeat it."
         return OrvimaError("outcome_unknown", message, **failure.facts).reply()
     return failure.reply()
 
 
-def _cancelled(turn: Turn) -> Reply:
-    sent = " Input had been sent and may have taken effect: check before you repeat it." if turn.inputs else ""
-    unknown = {"outcome_unknown": True} if turn.inputs else {}
-    return OrvimaError("cancelled", f"The call was cancelled.{sent}", **unknown, **turn.so_far).reply()
+def _cancelled(call: RunningCall) -> Reply:
+    sent = " Input had been sent and may have taken effect: check before you repeat it." if call.inputs else ""
+    unknown = {"outcome_unknown": True} if call.inputs else {}
+    return OrvimaError("cancelled", f"The call was cancelled.{sent}", **unknown, **call.so_far).reply()

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from orvima.errors import Reply
-from orvima.redact import StoredSecret, mask_cards, mask_known, mask_passwords
+from orvima.redact import DISTINCTIVE_LENGTH, StoredSecret, mask_cards, mask_known, mask_passwords
 from orvima.tools.render import each_text
 
 # Outlines and results are large, and hold more of the user's accounts than a record needs.
@@ -24,7 +24,11 @@ def scrubbed(value: Any, passwords: Collection[str]) -> Any:
 
 def masked(reply: Reply, passwords: Collection[str]) -> Reply:
     """For the caller. A password of its own that could be an ordinary word is left, or it would garble pages."""
-    distinct = [each for each in passwords if isinstance(each, StoredSecret) or (len(each) >= 6 and not each.isalpha())]
+    distinct = [
+        each
+        for each in passwords
+        if isinstance(each, StoredSecret) or (len(each) >= DISTINCTIVE_LENGTH and not each.isalpha())
+    ]
     return dict(each_text(reply, lambda text: mask_known(text, distinct), _OUR_WORDS)) if distinct else reply
 
 

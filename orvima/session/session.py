@@ -3,21 +3,26 @@
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 import attrs
 import trio
 
-from orvima.actors import Actor, Supervisor, open_supervisor
+from orvima.actors import Actor, open_supervisor
 from orvima.cdp.pool import BrowserPool
 from orvima.errors import OrvimaError, Reply
+from orvima.gate.leaks import Leaks
+from orvima.gate.url_policy import Site, UrlPolicy, sites_of
+from orvima.journal import Journal
 from orvima.page.state.page import SessionServices
-from orvima.page.state.refs import Refs
 from orvima.page.tab import Tab
 from orvima.session.control import Control
+from orvima.session.held_requests import HeldRequests
+from orvima.session.request_filter import RequestFilter
 from orvima.session.tabs import MAX_TABS, Tabs
 from orvima.settings import Settings
-from orvima.tools.call import A
+from orvima.tools.call import A, R
 
 
 @attrs.frozen
@@ -26,11 +31,11 @@ class _Pick:
     tab_id: str | None
 
     async def handle(self, tabs: Tabs) -> Tab:
-        tabs.aim_at(self.settings.launch)
+        tabs.use_browser(self.settings.launch)
         await tabs.prune()
         if self.tab_id in tabs.by_id:
             return tabs.by_id[self.tab_id]
-        tabs.tell_loss()
+        tabs.raise_unreported_loss()
         await tabs.rejoin()
         if self.tab_id is not None:
             return tabs.find(self.tab_id)
@@ -44,7 +49,7 @@ class _Open:
     current: bool
 
     async def handle(self, tabs: Tabs) -> Tab:
-        tabs.aim_at(self.settings.launch)
+        tabs.use_browser(self.settings.launch)
         await tabs.prune()
         await tabs.connect()
         if self.current:
@@ -67,10 +72,10 @@ class _Adopt:
 class _List:
     async def handle(self, tabs: Tabs) -> list[Reply]:
         await tabs.prune()
-        if tabs.untold and tabs.untold.code == "crashed":
-            tabs.tell_loss()
-        await tabs.survey()
-        tabs.untold, tabs.shifted_from = None, math.inf
+        if tabs.unreported_loss and tabs.unreported_loss.code == "crashed":
+            tabs.raise_unreported_loss()
+        await tabs.add_shared_tabs()
+        tabs.unreported_loss, tabs.shifted_from = None, math.inf
         return [
             {"tab": tab.id, "url": tab.url, "title": tab.title}
             | ({"current": True} if [tab] == tabs.recent[-1:] else {})
@@ -100,7 +105,7 @@ class _Close:
     async def handle(self, tabs: Tabs) -> tuple[Tab, str | None]:
         await tabs.prune()
         if self.which is None:
-            tabs.tell_loss()
+            tabs.raise_unreported_loss()
         await tabs.rejoin()
         if self.which is None and not tabs.recent:
             raise OrvimaError("not_found", "No tab is open.")
@@ -109,39 +114,75 @@ class _Close:
         return tab, tabs.recent[-1].id if tabs.recent else None
 
 
+@attrs.frozen
+class _Configure:
+    download_dir: Path
+    request_filter: RequestFilter
+    allowed: tuple[Site, ...]
+
+    async def handle(self, tabs: Tabs) -> None:
+        tabs.services.download_dir = self.download_dir
+        self.request_filter.url_policy = attrs.evolve(self.request_filter.url_policy, allowed=self.allowed)
+
+
 class Session(Actor[Tabs]):
-    def __init__(self, session_id: str, pool: BrowserPool, settings: Settings) -> None:
+    def __init__(
+        self, session_id: str, label: str, settings: Settings, pool: BrowserPool, journal: Journal, own_ports: set[int]
+    ) -> None:
         super().__init__(f"session {session_id}")
         self.id = session_id
-        self.pool = pool
         self.control = Control()
-        self.download_dir = settings.download_dir
-        self.services = SessionServices(Refs(), set(), self._adopt, lambda: self.download_dir)
-        # What the dashboard calls it. Its front door sets this.
-        self.label = ""
+        self.held = HeldRequests(journal)
+        self.leaks = Leaks()
+        self._filter = RequestFilter(UrlPolicy(own_ports, sites_of(settings.allowed_sites)), self.control, self.held)
+        self.services = SessionServices(self._filter, settings.download_dir, self._adopt)
+        self._label = label
+        self._pool = pool
         self._tabs: Tabs | None = None
         self._launch = settings.launch
         self._tabs_made = 0
-        self._supervisor: Supervisor | None = None
         self._helpers: dict[object, Any] = {}
+        self._kept: dict[type, Any] = {}
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Tabs]:
         try:
-            async with open_supervisor() as supervisor:
-                self._supervisor, self._helpers = supervisor, {}
-                self._tabs = Tabs(self, supervisor, self._launch)
+            async with open_supervisor() as supervisor, self.held.running():
+                self._helpers = {}
+                self._tabs = Tabs(self.id, self._pool, self.services, self._next_tab_id, supervisor, self._launch)
                 yield self._tabs
         finally:
             if self._tabs:  # Last, since each tab needs the connection to put its page back as it was.
                 self._tabs.release()
 
+    @property
+    def label(self) -> str:
+        """What the dashboard calls the session."""
+        return self._label
+
+    def name_client(self, name: str) -> None:
+        """An MCP client says who it is only after its session has started."""
+        self._label = name[:80]
+
+    @property
+    def url_policy(self) -> UrlPolicy:
+        return self._filter.url_policy
+
+    async def configure(self, settings: Settings) -> None:
+        """Take on the flags of a later command. The session stays confined if that command leaves out --allow-site."""
+        allowed = sites_of(settings.allowed_sites) or self.url_policy.allowed
+        if (settings.download_dir, allowed) != (self.services.download_dir, self.url_policy.allowed):
+            await self.ask(_Configure(settings.download_dir, self._filter, allowed))
+
     def helper(self, kind: Callable[[Settings], A], settings: Settings) -> A:
-        assert self._supervisor
+        assert self._tabs
         helper: A | None = self._helpers.get(kind)
-        if helper is None or not self._supervisor.running(helper):
-            helper = self._helpers[kind] = self._supervisor.start(kind(settings))
+        if helper is None or not self._tabs.supervisor.running(helper):
+            helper = self._helpers[kind] = self._tabs.supervisor.start(kind(settings))
         return helper
+
+    def kept(self, kind: type[R]) -> R:
+        return cast(R, self._kept.setdefault(kind, kind()))
 
     def open_tabs(self) -> tuple[list[Tab], Tab | None]:
         """The open tabs and the current one, for a viewer: it does not wait, and changes nothing."""
@@ -152,16 +193,16 @@ class Session(Actor[Tabs]):
     def may_ask_to_attach(self, settings: Settings) -> bool:
         return settings.launch.attach == "auto" and not (self._tabs and self._tabs.browser)
 
-    def next_tab_id(self) -> str:
+    def _next_tab_id(self) -> str:
         self._tabs_made += 1
         return f"t{self._tabs_made}"
 
     @property
     def worth_keeping(self) -> bool:
-        return self._tabs_made > 0 or bool(self._helpers) or self.control.paused or self.pool.asking_user
+        return self._tabs_made > 0 or bool(self._helpers) or self.control.paused or self._pool.asking_user
 
     def _adopt(self, target_id: str) -> str:
-        tab_id = self.next_tab_id()
+        tab_id = self._next_tab_id()
         self.mailbox.tell(_Adopt(tab_id, target_id))
         return tab_id
 

@@ -1,7 +1,7 @@
 """A session's state: the browser that it works in, and its tabs there."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import attrs
 import trio
@@ -9,13 +9,12 @@ import trio
 from orvima.actors import Supervisor
 from orvima.cdp.attachment import stalled
 from orvima.cdp.browser import Browser
+from orvima.cdp.pool import BrowserPool
 from orvima.errors import OrvimaError
+from orvima.page.state.page import SessionServices
 from orvima.page.tab import AwaitPage, Tab
 from orvima.session.users_tabs import candidates, choose
 from orvima.settings import Launch
-
-if TYPE_CHECKING:
-    from orvima.session.session import Session
 
 MAX_TABS = 100
 _OPEN_SECONDS = 30
@@ -23,27 +22,30 @@ _OPEN_SECONDS = 30
 
 @attrs.define
 class Tabs:
-    session: "Session"
+    session_id: str
+    pool: BrowserPool
+    services: SessionServices
+    next_tab_id: Callable[[], str]
     supervisor: Supervisor
     launch: Launch
     browser: Browser | None = None
     by_id: dict[str, Tab] = attrs.Factory(dict)
     # The current tab is last. A tab that a tool opens for itself is not here.
     recent: list[Tab] = attrs.Factory(list)
-    # A loss that the next call must hear of, lest it act on a tab that it did not mean.
-    untold: OrvimaError | None = None
+    # A loss that the next call must hear of, so that it does not act on a tab that it did not mean.
+    unreported_loss: OrvimaError | None = None
     # What `recent` was when the connection to the user's browser broke. Its tabs may well be there still.
     _stranded: list[Tab] = attrs.Factory(list)
-    # From this index on, tabs have moved up since they were last listed, with no word of it to the caller.
+    # From this index on, tabs have moved up since they were last listed, and the caller has not been told.
     shifted_from: float = math.inf
     _taken_by_name: str | None = None
-    # How much of the bound on attaching went on this call's connecting.
+    # How many seconds of the attach time-out this call has spent on connecting.
     _spent: float = 0.0
 
-    def aim_at(self, launch: Launch) -> None:
+    def use_browser(self, launch: Launch) -> None:
         """Each `orvima call` brings its own flags. One that names no way in goes on with the session's."""
         self._spent = 0.0
-        way, known = _way(launch), _way(self.launch)
+        way, known = _way_in(launch), _way_in(self.launch)
         if way and way != known and self.by_id:
             raise OrvimaError(
                 "bad_argument", "This session has tabs in another browser. Use another --session for this one."
@@ -58,7 +60,7 @@ class Tabs:
         if self.browser:
             return self.browser
         began = trio.current_time()
-        browser = self.browser = await self.session.pool.acquire(self.launch, self.session.id)
+        browser = self.browser = await self.pool.acquire(self.launch, self.session_id)
         self._spent = trio.current_time() - began
         stranded, self._stranded = self._stranded, []
         for tab in stranded:
@@ -74,7 +76,7 @@ class Tabs:
 
     def add(self, tab_id: str, target_id: str, *, users_own: bool = False) -> Tab:
         assert self.browser
-        tab = Tab(tab_id, self.browser, target_id, self.session.services, users_own=users_own)
+        tab = Tab(tab_id, self.browser, target_id, self.services, users_own=users_own)
         self.by_id[tab_id] = self.supervisor.start(tab)
         self.recent.insert(0, tab)
         return tab
@@ -85,9 +87,9 @@ class Tabs:
         browser = await self.connect()
         attaching = browser.borrowed and not self.by_id
         # Shielded: a target once made must not be left with no owner.
-        with trio.move_on_after(self._patience if attaching else _OPEN_SECONDS, shield=True):
+        with trio.move_on_after(self._attach_seconds_left if attaching else _OPEN_SECONDS, shield=True):
             target_id = await browser.new_target(in_front=current)
-            tab = self.add(self.session.next_tab_id(), target_id)
+            tab = self.add(self.next_tab_id(), target_id)
             if current:
                 self.make_current(tab)
             else:
@@ -98,20 +100,18 @@ class Tabs:
         raise OrvimaError("timeout", "The browser did not open a tab.")
 
     @property
-    def _patience(self) -> float:
+    def _attach_seconds_left(self) -> float:
         return max(self.launch.attach_timeout - self._spent, 0.5)
 
     async def take_named(self, *, if_there: bool = False) -> None:
         """Make the tab that `--attach-tab` names the current one, once."""
         text = self.launch.attach_tab
-        if not text or not _way(self.launch) or text == self._taken_by_name:
+        if not text or not _way_in(self.launch) or text == self._taken_by_name:
             return
         browser = await self.connect()
         await browser.refresh()
         try:
-            info = choose(
-                candidates(browser, self.session.services.request_filter), text, extension=self.launch.extension
-            )
+            info = choose(candidates(browser, self.services.request_filter), text, extension=self.launch.extension)
             self.make_current(await self._take(info["targetId"]))
         except OrvimaError:
             if not if_there:
@@ -122,9 +122,9 @@ class Tabs:
         return next((tab for tab in self.by_id.values() if tab.target_id == target_id), None)
 
     async def _take(self, target_id: str) -> Tab:
-        tab = self._tab_of(target_id) or self.add(self.session.next_tab_id(), target_id, users_own=True)
+        tab = self._tab_of(target_id) or self.add(self.next_tab_id(), target_id, users_own=True)
         try:
-            with trio.move_on_after(self._patience):
+            with trio.move_on_after(self._attach_seconds_left):
                 await tab.ask(AwaitPage())
                 return tab
             stage = "its page did not answer. It may be hung, asleep or showing a dialog; ask the user to look at it"
@@ -135,24 +135,24 @@ class Tabs:
                     await self.drop(tab)
             raise
 
-    async def survey(self) -> None:
+    async def add_shared_tabs(self) -> None:
         """Bring in the tabs that the user has offered. One that they shared is not touched until it is used."""
         await self.rejoin()
         await self.take_named()
         if self.launch.extension:
-            for info in candidates(browser := await self.connect(), self.session.services.request_filter):
+            for info in candidates(browser := await self.connect(), self.services.request_filter):
                 if (
                     info.get("shared")
                     and info["targetId"] not in browser.claimed
                     and not self._tab_of(info["targetId"])
                 ):
-                    self.recent.remove(self.add(self.session.next_tab_id(), info["targetId"], users_own=True))
+                    self.recent.remove(self.add(self.next_tab_id(), info["targetId"], users_own=True))
         if self.browser:
             await self.browser.refresh()
 
     def make_current(self, tab: Tab) -> None:
         self.recent = [*(other for other in self.recent if other is not tab), tab]
-        self.untold = None
+        self.unreported_loss = None
 
     def find(self, which: str | int) -> Tab:
         tabs = list(self.by_id.values())
@@ -173,13 +173,13 @@ class Tabs:
 
     async def prune(self) -> None:
         """Forget what was closed by the page, the person or a crash."""
-        gone = [tab for tab in self.by_id.values() if tab.lost or not self.supervisor.running(tab)]
+        gone = [tab for tab in self.by_id.values() if tab.lost]
         current = self.recent[-1] if self.recent else None
         lost = self.browser.root.ended if self.browser else None
         if current in gone and current and not any(tab.closure_told for tab in (gone if lost else [current])):
-            self.untold = OrvimaError(lost.code, str(lost)) if lost else _current_closed(current)
+            self.unreported_loss = OrvimaError(lost.code, str(lost)) if lost else _current_closed(current)
         if lost:
-            self._stranded = list(self.recent) if _way(self.launch) else []
+            self._stranded = list(self.recent) if _way_in(self.launch) else []
             self.browser = None
         unheard = (index for index, tab in enumerate(self.by_id.values()) if tab in gone and not tab.closure_told)
         self.shifted_from = min([self.shifted_from, *unheard]) if len(gone) < len(self.by_id) else math.inf
@@ -187,20 +187,20 @@ class Tabs:
             for tab in gone:
                 await self.drop(tab)
 
-    def tell_loss(self) -> None:
-        untold, self.untold = self.untold, None
-        if untold:
-            raise untold
+    def raise_unreported_loss(self) -> None:
+        unreported_loss, self.unreported_loss = self.unreported_loss, None
+        if unreported_loss:
+            raise unreported_loss
 
     def release(self) -> None:
         """A visible browser keeps its pages, which the person may be using."""
         for tab in self.by_id.values():
             if not tab.users_own and (not tab.browser.visible or tab.url == "about:blank"):
                 tab.browser.close_target(tab.target_id)
-        self.session.pool.release(self.session.id)
+        self.pool.release(self.session_id)
 
 
-def _way(launch: Launch) -> str | None:
+def _way_in(launch: Launch) -> str | None:
     """How the user's own browser is reached, if it is."""
     return "extension" if launch.extension else launch.attach
 

@@ -3,14 +3,12 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Literal, Protocol, TypeVar
 
-import attrs
-
 from orvima.actors import Actor, Message
 from orvima.errors import Reply
 from orvima.gate.action import ProposedAction
 from orvima.gate.url_policy import UrlPolicy
 from orvima.journal import Step
-from orvima.page.effects.tracker import Turn
+from orvima.page.message import PausableCall
 from orvima.page.reading.targets import Element
 from orvima.page.state.page import Page
 from orvima.page.tab import Tab
@@ -56,10 +54,13 @@ class Dispatch(Protocol):
 
     async def identify(self, ref: str) -> Reply: ...
 
-    async def rehearse(self, name: str, args: object, turn: Turn) -> list[ProposedAction]: ...
+    async def dry_run(self, name: str, args: object) -> list[ProposedAction]: ...
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
-        """The session's one actor of this kind, started at first use. A toolset keeps its state and workers there."""
+        """The session's one actor of this kind, started at first use. A toolset keeps its workers there."""
+
+    def kept(self, kind: type[R]) -> R:
+        """The session's one plain object of this class, for what a toolset remembers between calls."""
 
     async def ask_for_help(self, tool: str, action: ProposedAction, tab: str | None) -> None:
         """Ask the human to do something, and return once they say that they have."""
@@ -71,20 +72,24 @@ class Dispatch(Protocol):
     async def history(self, tool: str | None, most: int) -> list[Step]: ...
 
 
-@attrs.frozen
-class Call:
-    dispatcher: Dispatch
-    turn: Turn
-    progress: Progress
+class Call(PausableCall, Protocol):
+    """One tool call, as its handler sees it."""
+
     tab: Tab | None
     elements: Sequence[Element]
-    # A human approved this call, or the gate is off.
-    approved: bool = False
+    progress: Progress
+    # Facts for the reply, should the call be cancelled.
+    so_far: Reply
 
     @property
-    def element(self) -> Element | None:
-        return self.elements[0] if self.elements else None
+    def dispatcher(self) -> Dispatch: ...
+
+    @property
+    def element(self) -> Element | None: ...
+
+    @property
+    def approved(self) -> bool:
+        """The human approved this call, or the gate is off."""
 
     async def ask(self, message: Message[Page, R]) -> R:
-        assert self.tab, "Only a tool with PageArgs has a tab."
-        return await self.tab.ask(message)
+        """Send a message to the call's tab."""

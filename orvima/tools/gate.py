@@ -105,11 +105,11 @@ async def _actions(call: Call, tool: str, args: Reply, page_url: str) -> tuple[S
         each = [await _actions(call, step["tool"], step.get("args") or {}, page_url) for step in steps]
         return [action for actions, _ in each for action in actions], all(live for _, live in each)
     if tool not in _DESCRIBABLE:
-        return await call.dispatcher.rehearse(tool, args, call.turn), True
+        return await call.dispatcher.dry_run(tool, args), True
     described = not args.keys().isdisjoint(("label", "name", "role", "context")) or (tool in _CLICKS and "text" in args)
     if not described and (args.get("ref") or await call.dispatcher.tabs.list_tabs()):
         try:
-            return await call.dispatcher.rehearse(tool, args, call.turn), True
+            return await call.dispatcher.dry_run(tool, args), True
         except OrvimaError as error:
             if error.code != "not_found" or not args.get("selector"):
                 raise

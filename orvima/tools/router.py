@@ -1,20 +1,17 @@
 """The `router` toolset: errands replayed from recipes. No tool can review one."""
 
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Annotated
 
 import trio
 from pydantic import Field
 
-from orvima.actors import Actor
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.targets import Element
 from orvima.recipes.recording import record
 from orvima.recipes.replay import Replay
 from orvima.recipes.router import MAX_GOAL, Route, route
 from orvima.recipes.store import RecipeStore
-from orvima.settings import Settings
 from orvima.tools.browse.arguments import Short
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
@@ -52,15 +49,10 @@ async def route_goal(call: Call, args: GoalArgs) -> Reply:
     return {"recipe": found.name, "slots": dict(found.values)}
 
 
-class _Held(Actor[None]):
+class _HeldReplay:
     """Where a replay stood when it was held, so that the same call goes on from there and repeats nothing."""
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__("held recipe")
-        self._kept: tuple[Route, int, int] | None = None
-
-    def open(self) -> AbstractAsyncContextManager[None]:
-        return nullcontext()
+    _kept: tuple[Route, int, int] | None = None
 
     async def keep(self, call: Call, route: Route, done: int) -> None:
         [last] = await call.dispatcher.history(None, 1)
@@ -88,10 +80,10 @@ class _Held(Actor[None]):
 )
 async def run_goal(call: Call, args: GoalArgs) -> Reply:
     found = await args.route(call)
-    held = call.dispatcher.helper(_Held)
+    held = call.dispatcher.kept(_HeldReplay)
     done = await held.resume(call, found)
     steps: list[str] = []
-    so_far = call.turn.so_far
+    so_far = call.so_far
     so_far |= {"recipe": found.name, "steps": steps, "note": "The next step was under way and may have taken effect."}
 
     async def report(tool: str, words: str, reply: Reply) -> None:

@@ -3,7 +3,6 @@
 Heavy libraries are imported only there, so the hub stays small and its event loop free.
 """
 
-import math
 import os
 import pickle
 import subprocess
@@ -17,7 +16,7 @@ import attrs
 import trio
 
 from orvima import system
-from orvima.actors import Actor
+from orvima.actors import Actor, Signal
 from orvima.errors import OrvimaError
 from orvima.settings import DESKTOP, Settings
 from orvima.tools.child import LENGTH, framed
@@ -59,18 +58,16 @@ class Worker(Actor["_WorkerState"]):
 
     async def _watch_idleness(self, state: "_WorkerState") -> None:
         while True:
-            with state.idle:
-                await trio.sleep_forever()
-            state.idle = trio.CancelScope()
-            self.mailbox.tell(_Rest())
+            await state.used.until_idle(self.idle_seconds, lambda: state.busy or not state.process)
+            self.mailbox.tell(_StopProcess())
 
 
 @attrs.define
 class _WorkerState:
     worker: Worker
     process: trio.Process | None = None
-    # Expires when the process has had nothing to do for long enough.
-    idle: trio.CancelScope = attrs.Factory(trio.CancelScope)
+    busy: bool = False
+    used: Signal = attrs.Factory(Signal)
     _stack: AsyncExitStack = attrs.Factory(AsyncExitStack)
 
     async def ready(self) -> trio.Process:
@@ -92,7 +89,7 @@ class _Job(Generic[R]):
     advice: str
 
     async def handle(self, state: _WorkerState) -> R:
-        state.idle.deadline, outcome = math.inf, None
+        state.busy, outcome = True, None
         try:
             with trio.move_on_after(self.seconds):
                 outcome = await _exchange(await state.ready(), self.job)
@@ -102,9 +99,10 @@ class _Job(Generic[R]):
                 f"The {state.worker.name} ended unexpectedly; hub.log may say why. The next call restarts it.",
             ) from None
         finally:
+            state.busy = False
+            state.used.notify()
             if outcome is None:
                 await state.clear()
-        state.idle.relative_deadline = state.worker.idle_seconds
         match outcome:
             case ("done", result):
                 return cast(R, result)
@@ -116,10 +114,9 @@ class _Job(Generic[R]):
         raise OrvimaError("timeout", f"That took over {self.seconds:g} s and was stopped. {self.advice}".strip())
 
 
-class _Rest:
+class _StopProcess:
     async def handle(self, state: _WorkerState) -> None:
-        if state.idle.deadline == math.inf:  # No job has come since.
-            await state.clear()
+        await state.clear()
 
 
 @asynccontextmanager

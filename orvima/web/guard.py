@@ -10,7 +10,8 @@ from typing import Any
 import attrs
 import trio
 
-from orvima.errors import Code, Reply
+from orvima.errors import Code, OrvimaError
+from orvima.jsonrpc import INVALID_REQUEST, failure
 from orvima.settings import MAX_MESSAGE, TOO_LONG
 from orvima.web.tokens import Role, Tokens
 
@@ -19,7 +20,6 @@ Send = Callable[[Any], Awaitable[None]]
 Asgi = Callable[[Any, Any, Any], Awaitable[None]]
 
 _BODY_SECONDS = 10.0
-_INVALID_REQUEST = -32600
 _OPEN = re.compile(r"/|/static/.+|/api/health|/api/gate/stats")
 _AGENT_ONLY = re.compile(r"/mcp/?")
 _EITHER = re.compile(r"/api/tools|/api/sessions(/\w+(/(tools|goal|control|events|frame|result))?)?")
@@ -119,9 +119,10 @@ async def _whole_body(receive: Any, most: int) -> bytes:
 
 
 async def _refuse(refusal: _Refused, mcp: bool, send: Send) -> None:
-    answer: Reply = {"ok": False, "code": refusal.code, "error": refusal.reason}
+    error = OrvimaError(refusal.code, refusal.reason)
+    answer = error.reply()
     if mcp and refusal.code != "denied":  # An MCP client passes on the reason only in this form.
-        answer = {"jsonrpc": "2.0", "id": None, "error": {"code": _INVALID_REQUEST, "message": refusal.reason}}
+        answer = failure({}, error, INVALID_REQUEST)
     body = json.dumps(answer).encode()
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
     if refusal.status == 401:

@@ -33,7 +33,7 @@ class RuntimeView(Protocol):
     @property
     def changed(self) -> Signal: ...
 
-    def session(self, settings: Settings) -> AbstractAsyncContextManager[Dispatcher]: ...
+    def session(self, settings: Settings, label: str) -> AbstractAsyncContextManager[Dispatcher]: ...
 
 
 @attrs.frozen
@@ -79,8 +79,7 @@ class Host:
         if len(self.opened) >= MAX_SESSIONS:
             raise OrvimaError("unavailable", f"{MAX_SESSIONS} sessions are open over HTTP. Delete some first.")
         settings, lent = self.settings, bool(self.serving)
-        async with self.runtime.session(settings) as dispatcher, trio.open_nursery() as nursery:
-            dispatcher.session.label = label
+        async with self.runtime.session(settings, label) as dispatcher, trio.open_nursery() as nursery:
             self.opened[dispatcher.session.id] = Opened(by, nursery.cancel_scope)
             if lent:
                 nursery.start_soon(self._end_with, settings, nursery.cancel_scope)
@@ -101,13 +100,10 @@ class Host:
             while True:
                 self.working.add(control)
                 self.changed.notify()
-                await control.changed.until(lambda: not control.running)
-                with trio.move_on_after(QUIET_SECONDS) as quiet:
-                    await control.changed.wait()
-                if quiet.cancelled_caught and not control.running:
-                    self.working.discard(control)
-                    self.changed.notify()
-                    await control.changed.wait()
+                await control.changed.until_idle(QUIET_SECONDS, lambda: control.running)
+                self.working.discard(control)
+                self.changed.notify()
+                await control.changed.wait()
         finally:
             self.working.discard(control)
             self.changed.notify()

@@ -139,7 +139,7 @@ class Crash:
         raise RuntimeError("killed")
 
 
-def test_killing_the_gate_lets_nothing_through(new_driver, tmp_path, site):
+def test_killing_the_gate_lets_nothing_through(new_driver, tmp_path, site, monkeypatch):
     web = new_driver(headless(tmp_path))
     gate, queue = web.dispatcher.gate, Queue(web)
 
@@ -155,13 +155,17 @@ def test_killing_the_gate_lets_nothing_through(new_driver, tmp_path, site):
         assert waiting.result()["code"] == "held"
         with pytest.raises(OrvimaError):
             web.portal.call(gate.answer, request.id, Answer(True))
+    monkeypatch.setattr(Gate, "open", lambda self: 1 / 0)
     while gate.available:
         kill()
     for selector in ("button", "a"):
         assert web.click(selector=selector)["degraded"] is True
     assert gate.state == "degraded" and not site.requests("DELETE", "/api/1")
-    web.dispatcher = attrs.evolve(web.dispatcher, settings=web.dispatcher.settings._replace(sentinel=False))
+    monkeypatch.undo()
+    queue.until(lambda: gate.state == "on")
     assert web.log == []
+    web.answering()
+    assert web.click(selector="button")["ok"] and web.log == ["paid"]
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])

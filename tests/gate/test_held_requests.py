@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orvima.gate.held import Effect, Event, State, transition
 from orvima.gate.requests import risky_request
 from tests.support.human import Queue
 
@@ -296,3 +297,29 @@ def test_an_approval_covers_the_alert_that_it_opens_but_not_a_prompt_s_answer(ga
         gated.click(selector=selector)
         gated.dialog(accept=True, **answer)
     assert [list(each.action.sends.values()) for each in questions] == [[], [], ["9999"]]
+
+
+@given(st.lists(st.sampled_from(Event), max_size=12))
+def test_a_hold_sends_only_with_the_human_s_consent_and_ends_once(events):
+    state, done, consented = State.GATHERING, [], False
+    for event in events:
+        consented |= (state, event) in ((State.ASKING, Event.APPROVED), (State.GATHERING, Event.PERSON_ACTED))
+        before, (state, effects) = state, transition(state, event)
+        done += effects
+        assert state is before or not before.is_final
+        assert consented == (state is State.SENT) == (Effect.SEND in done)
+        assert not (consented and Effect.DROP in done)
+        assert done.count(Effect.FINISH) == state.is_final and done.count(Effect.ASK) <= 1
+        if state.is_final and (event is Event.REQUEST or not before.is_final):
+            assert {Effect.SEND, Effect.DROP} & set(effects), "a request would stay paused for ever"
+    assert transition(state, Event.ABANDONED)[0].is_final
+
+
+def test_a_bug_in_one_session_s_hold_leaves_another_s_question_standing(gated, notes, new_driver, runtime, monkeypatch):
+    other = new_driver(gated.dispatcher.settings, runtime)
+    other.open("<button onclick=did(1)>Delete account</button>")
+    assert other.click(selector="button")["code"] == "held"
+    monkeypatch.setattr("orvima.session.held_requests.HeldRequests._ask", lambda self, hold: 1 / 0)
+    assert "dropped" in gated.click(selector="button")["error"] and notes() == 0
+    Queue(other).answer()
+    assert other.click(selector="button")["ok"] and other.log == [1]

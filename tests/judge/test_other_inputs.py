@@ -2,7 +2,7 @@
 
 import pytest
 
-from orvima.page.state.document import Document
+from orvima.page.state.frames import Document
 
 DELETE = "<button id=t onclick=did(1)>Delete account</button>"
 ERASE = "<p>All 40 files will be erased.</p>"

@@ -10,7 +10,7 @@ from PIL import Image
 
 from orvima.cli.words import assignments
 from orvima.errors import OrvimaError
-from orvima.mcp.refusals import request_in
+from orvima.jsonrpc import request_in
 from orvima.mcp.vetting import refusal_of
 from orvima.recipes import file
 from orvima.tools.compute import units

@@ -72,7 +72,7 @@ def test_a_server_that_is_no_browser_is_named_as_such(attached, site):
 
 
 def test_a_remote_browser_is_given_no_local_path(user, attached, site, monkeypatch):
-    monkeypatch.setattr("orvima.cdp.attach._is_loopback", lambda host: False)
+    monkeypatch.setattr("orvima.cdp.attach.is_loopback", lambda host: False)
     web = attached(user.http_url.replace("127.0.0.1", "localhost") + "?remote", "30")
     web.open(f"<input type=file><a download=far.txt href={site.route('/far', 'x')}>Get</a>")
     assert web.set_files(selector="input", paths=[__file__])["code"] == "unavailable"

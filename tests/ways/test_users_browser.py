@@ -50,7 +50,7 @@ def test_it_works_and_can_be_watched_while_another_window_covers_its_own(user, j
             await cast.changed.until(lambda: cast.picture)
             return cast.picture
 
-    assert portal.call(watch, web.dispatcher.session.open_tabs()[1].page.screencast).data
+    assert portal.call(watch, web.dispatcher.session.open_tabs()[1].live.screencast).data
     assert middle_colour(web, web.screenshot()) == (True, False, False) and user.js(mine, "document.hasFocus()")
 
 

@@ -36,7 +36,8 @@ class Person:
 
     def devtools(self, method, **params):
         """For what no tool does."""
-        session = self.web.dispatcher.session.open_tabs()[1].page.session
+        tab = self.web.dispatcher.session.open_tabs()[1]
+        session = tab.browser.owners[tab.target_id].session
         self.web.portal.call(lambda: session.send(method, **params))
 
     def point(self, x, y):

@@ -14,7 +14,7 @@ from orvima.gate.actor import Gate
 from orvima.hub.connection import ControllerConnection
 from orvima.hub.runtime import Runtime, open_runtime
 from orvima.hub.web import VISIT_SECONDS, Web
-from orvima.session.control import Control
+from orvima.session.control import Activity, Control
 from orvima.settings import DEFAULT_PORT
 from orvima.web.host import QUIET_SECONDS
 from tests.conftest import headless
@@ -142,14 +142,14 @@ async def test_a_hub_waits_a_while_for_the_dashboard_that_it_was_started_for(tmp
 
 async def test_work_over_http_keeps_a_hub_that_nothing_else_needs(tmp_path, nursery, autojump_clock):
     @asynccontextmanager
-    async def session(settings):
+    async def session(settings, label):
         yield SimpleNamespace(session=SimpleNamespace(id="one", control=control))
 
     control, runtime = Control(), SimpleNamespace(session=session, gate=Gate(), own_ports=set(), supervisor=None)
     web = Web(runtime, nursery, headless(tmp_path, ORVIMA_PORT="0"), lambda: None)
     async with web.host.session("human", "A goal"):
         for _ in range(2):
-            with control.turn(cancellable=True):
+            with control.tracking(Activity()):
                 await trio.sleep(10 * QUIET_SECONDS)
                 assert web.needed
             await trio.sleep(QUIET_SECONDS - 1)

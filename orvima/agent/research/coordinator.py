@@ -13,17 +13,17 @@ from orvima.agent.environment import FINISH, own_tool
 from orvima.agent.goals import NO_MODEL
 from orvima.agent.memory import Memory
 from orvima.agent.model import Model, open_model
-from orvima.agent.planner import Work, plan
+from orvima.agent.planner import Planner
 from orvima.agent.research.frontier import MAX_PARTS, Frontier, Part
 from orvima.agent.research.reading import ReadingEnvironment
 from orvima.agent.research.report import Finding, Report
 from orvima.agent.research.time_limit import TimeLimit
 from orvima.agent.run import Ending, Outcome, Progress, Run, no_progress
 from orvima.errors import OrvimaError, expected
-from orvima.page.actions.navigation import web_url
 from orvima.page.tab import AwaitPage
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.declaration import A, Args, Tool
+from orvima.urls import web_url
 
 log = logging.getLogger(__name__)
 MAX_TABS = 16
@@ -204,7 +204,7 @@ class _Coordinator:
         task = f"{self.brief.question}\n\nYour part: {part.query or 'the page that is open.'}"
         memory = Memory(_WORKER, task)
         steps = min(self.run.dispatcher.settings.max_steps, _STEPS_A_PART)
-        return await plan(self.model, Work(self.run, environment, memory, steps))
+        return await Planner(self.model, environment, memory, steps).work()
 
 
 _WORKER = Path(__file__).with_name("worker.md").read_text(encoding="utf-8")

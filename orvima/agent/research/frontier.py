@@ -9,6 +9,7 @@ import attrs
 import trio
 
 from orvima.actors import Signal
+from orvima.urls import site_of
 
 MAX_PARTS = 100
 LOADS_A_HOST = 2
@@ -37,14 +38,10 @@ class _Host:
     next_start: float = 0.0
 
 
-def _host_of(url: str) -> str:
-    return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")
-
-
 def page_key(url: str) -> tuple[str, ...]:
     """A fragment names another page only in an app that routes by it."""
     parts = urlsplit(url)
-    return (_host_of(url), parts.path.rstrip("/"), parts.query, parts.fragment * parts.fragment.startswith(("/", "!")))
+    return (site_of(url), parts.path.rstrip("/"), parts.query, parts.fragment * parts.fragment.startswith(("/", "!")))
 
 
 class Frontier:
@@ -73,8 +70,8 @@ class Frontier:
         await self._changed.until(lambda: self._waiting or not self._active)
         if not self._waiting:
             return None
-        busy = Counter(_host_of(each.url) for each in self._active)
-        part = min(self._waiting, key=lambda each: busy[_host_of(each.url)])
+        busy = Counter(site_of(each.url) for each in self._active)
+        part = min(self._waiting, key=lambda each: busy[site_of(each.url)])
         self._waiting.remove(part)
         self._active.append(part)
         return part
@@ -86,7 +83,7 @@ class Frontier:
     @asynccontextmanager
     async def turn_at(self, url: str) -> AsyncIterator[None]:
         """Wait until it is polite to load a page from this host."""
-        host = self._hosts[_host_of(url)]
+        host = self._hosts[site_of(url)]
         async with host.loads:
             start = max(trio.current_time(), host.next_start)
             host.next_start = start + GAP_SECONDS
@@ -94,4 +91,4 @@ class Frontier:
             yield
 
     def back_off(self, url: str) -> None:
-        self._hosts[_host_of(url)].next_start = trio.current_time() + _BACK_OFF_SECONDS
+        self._hosts[site_of(url)].next_start = trio.current_time() + _BACK_OFF_SECONDS

@@ -78,7 +78,7 @@ def _check_field(page: SimulatedPage, field: Tag, text: str, replace: bool) -> N
         raise _refusal("bad_argument", page, field, "is a number field. Give a value like 12.5.")
 
 
-def _prepare_field(page: SimulatedPage, field: Tag, text: str, replace: bool) -> str:
+def _prepare_field(page: SimulatedPage, field: Tag, text: str, replace: bool, is_long: bool) -> str:
     gestures.focus(page, field, select_all=replace)
     return "lines" if field.name == "textarea" else "keys"
 

@@ -11,36 +11,36 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.effects.confirmation import request_line
 from orvima.page.effects.expectations import Expect, await_none
 from orvima.page.effects.settling import WORK_SECONDS
-from orvima.page.effects.tracker import EffectTracker, Turn
+from orvima.page.effects.tracker import EffectTracker
 from orvima.page.interception import PausedRequest
-from orvima.page.state.document import Document
+from orvima.page.message import PausableCall, TabMessage
+from orvima.page.state.frames import Document
 from orvima.page.state.page import Page
 
 
 @attrs.frozen(kw_only=True)
-class Action(ABC):
+class Action(TabMessage, ABC):
     """A message that acts on the page."""
 
+    sends_input = needs_frames = True
     # Whether its input is a single gesture, so that a dialog shows all of it to have landed.
     one_input: ClassVar[bool] = True
-    # Whether its input waits for the page's frames.
-    needs_frames: ClassVar[bool] = True
 
-    turn: Turn
+    call: PausableCall
     expect: Expect = attrs.Factory(Expect)
 
     @abstractmethod
     async def perform(self, tracker: EffectTracker) -> None:
         """Check, start watching, and send the input."""
 
-    async def confirm(self, tracker: EffectTracker) -> None:  # noqa: B027
+    async def confirm(self, tracker: EffectTracker) -> None:
         """Read back what the input should have done, once the page has settled."""
 
-    def tracker_for(self, page: Page) -> EffectTracker:
-        return EffectTracker(page, self.turn)
-
     async def handle(self, page: Page) -> Reply:
-        tracker = self.tracker_for(page)
+        return await self.run_with(EffectTracker(page, self.call))
+
+    async def run_with(self, tracker: EffectTracker) -> Reply:
+        page = tracker.page
         told = False
         try:
             with page.unless_dialog() as run:
@@ -68,15 +68,15 @@ class Action(ABC):
             with trio.CancelScope() as interception.interruptible:
                 await self._run(tracker)
         except OrvimaError:
-            if not interception.turned_back:
+            if not interception.own_refusal:
                 raise
         finally:
             scope, interception.interruptible = interception.interruptible, None
         if scope and scope.cancelled_caught:
-            interception.interrupted = Interrupted(self, tracker)
+            tracker.page.interrupted = _Interrupted(self.expect, tracker)
             raise OrvimaError("held", "The page's request is held for your user's approval.")
-        if interception.turned_back:
-            raise _Observed("blocked", f"The page was not opened: {interception.turned_back}")
+        if interception.own_refusal:
+            raise _Observed("blocked", f"The page was not opened: {interception.own_refusal}")
 
     async def _run(self, tracker: EffectTracker) -> None:
         page = tracker.page
@@ -106,8 +106,8 @@ class Action(ABC):
 
 
 @attrs.frozen
-class Interrupted:
-    action: Action
+class _Interrupted:
+    expect: Expect
     tracker: EffectTracker
 
 
@@ -118,18 +118,13 @@ class Resume(Action):
     requests: Sequence[PausedRequest]
 
     async def handle(self, page: Page) -> Reply:
-        interrupted = page.interception.interrupted
-        expect = interrupted.action.expect if interrupted else self.expect
-        return await Action.handle(attrs.evolve(self, expect=expect), page)
-
-    def tracker_for(self, page: Page) -> EffectTracker:
-        interrupted, page.interception.interrupted = page.interception.interrupted, None
-        if interrupted:
-            interrupted.tracker.resume(self.turn)
-            return interrupted.tracker
-        tracker = EffectTracker(page, self.turn)  # Another action has come between, and taken the baseline.
+        interrupted, page.interrupted = page.interrupted, None
+        if isinstance(interrupted, _Interrupted):
+            interrupted.tracker.resume(self.call)
+            return await attrs.evolve(self, expect=interrupted.expect).run_with(interrupted.tracker)
+        tracker = EffectTracker(page, self.call)  # Another action has come between, so the old baseline is gone.
         tracker.seen.always_outline = True
-        return tracker
+        return await self.run_with(tracker)
 
     async def perform(self, tracker: EffectTracker) -> None:
         traffic = tracker.page.traffic

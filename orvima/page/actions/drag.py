@@ -8,9 +8,10 @@ import attrs
 from orvima.cdp.connection import Command
 from orvima.errors import OrvimaError
 from orvima.page.actions.action import Action
-from orvima.page.actions.pointer import Point, aim, delivered, in_window, mouse
+from orvima.page.actions.pointer import Point, aim, delivered, mouse
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.reading.targets import Element
+from orvima.page.state.frames import in_window
 from orvima.page.state.page import Page
 
 _STEPS = 6
@@ -73,7 +74,7 @@ class Drag(Action):
         try:
             await delivered(page, mouse(page, "mousePressed", start, button="left", buttons=1, clickCount=1))
             if not (await tracker.landing_so_far(self.element))["landed"]:
-                tracker.turn.nothing_landed()
+                tracker.call.nothing_landed()
                 raise OrvimaError("covered", "Something else came under the pointer, so nothing was dragged.")
             await self._carry(hand, end)
         except BaseException:

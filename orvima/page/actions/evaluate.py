@@ -9,9 +9,10 @@ import attrs
 from orvima.cdp.connection import CdpError, CdpSession, Command, Json
 from orvima.errors import OrvimaError, Reply
 from orvima.page.actions.expression import may_outlive_proof, provable_forms
-from orvima.page.effects.tracker import EffectTracker, Turn
+from orvima.page.effects.tracker import EffectTracker
+from orvima.page.message import PausableCall
 from orvima.page.state.bundle import page_function
-from orvima.page.state.document import Document, DocumentGone
+from orvima.page.state.frames import Document, DocumentGone
 from orvima.page.state.logs import describe
 from orvima.page.state.page import Page
 from orvima.redact import mask_known
@@ -84,7 +85,7 @@ async def _secret_read_traps(page: Page, main: Document) -> AsyncIterator[bool]:
 
 def _remove_traps(session: CdpSession, traps: Command) -> None:
     if not traps.done:
-        traps.on_done = lambda: _remove_traps(session, traps)
+        traps.on_done(lambda: _remove_traps(session, traps))
     elif undo := traps.peek().get("result", {}).get("objectId"):
         session.post("Runtime.callFunctionOn", objectId=undo, functionDeclaration="Function.prototype.call")
         session.post("Runtime.releaseObject", objectId=undo)
@@ -95,11 +96,11 @@ class Evaluate:
     """Run it whatever it does, and report what changed."""
 
     expression: str
-    turn: Turn
+    call: PausableCall
 
     async def handle(self, page: Page) -> Reply:
         await page.ready()
-        tracker = EffectTracker(page, self.turn)
+        tracker = EffectTracker(page, self.call)
         try:
             result: Reply = {}
             with page.unless_dialog():

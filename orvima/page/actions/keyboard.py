@@ -30,9 +30,13 @@ async def press(page: Page, chord: Chord) -> None:
     await delivered(page, commands[-1])
 
 
+def _is_long(text: str) -> bool:
+    return text.count("\n") >= _MOST_LINES
+
+
 async def insert(page: Page, text: str) -> None:
     """In pieces: Chromium lays the page out again for each line, and a long text would pass for a hung tab."""
-    for piece in _HUNDRED_LINES.findall(text) if text.count("\n") > _MOST_LINES else [text]:
+    for piece in _HUNDRED_LINES.findall(text) if _is_long(text) else [text]:
         await delivered(page, page.session.post("Input.insertText", text=piece))
 
 
@@ -43,13 +47,13 @@ async def open_field(tracker: EffectTracker, field: Element, text: str, replace:
     if named and not (field.asked == IN_REACH and field.answer):
         await aim(tracker.page, field, check, typing=True)
     await tracker.before_input()
-    prepare = ("prepareField", field.local, text, replace)
+    prepare = ("prepareField", field.local, text, replace, _is_long(text))
     return str(await tracker.watch("text" if replace else "keys", field, prepare, first=[check]))
 
 
 def require_landing(tracker: EffectTracker, element: Element, outcome: Json) -> None:
     if outcome["stopped"] and not outcome["landed"]:
-        tracker.turn.nothing_landed()
+        tracker.call.nothing_landed()
         raise OrvimaError(
             "covered",
             f"{element.label} did not keep the keyboard focus, so nothing was typed. Click it and look again.",

@@ -1,8 +1,7 @@
 """Messages that move a tab: to a URL, through its history, past a dialog, or along the page."""
 
-import re
 from typing import Literal
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urldefrag
 
 import attrs
 import trio
@@ -12,33 +11,12 @@ from orvima.page.actions.action import Action
 from orvima.page.effects.observation import IN_VIEW_BUDGET
 from orvima.page.effects.settling import NAVIGATION_SECONDS
 from orvima.page.effects.tracker import EffectTracker
+from orvima.page.message import TabMessage
 from orvima.page.reading.targets import Element
 from orvima.page.state.page import READY_SECONDS, Page
-from orvima.page.tab import DespiteDialog
 from orvima.redact import shown_url
 
 Direction = Literal["down", "up", "left", "right", "top", "bottom"]
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
-_LOCAL = re.compile(r"(localhost|[\w.-]+\.localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
-
-
-def web_url(text: str) -> str:
-    """`text` as an http or https URL, with the scheme that a person would leave out."""
-    url = text.strip()
-    if url == "about:blank":
-        return url
-    if not _SCHEME.match(url):
-        url = f"{'http' if _LOCAL.match(url) else 'https'}://{url}"
-    try:
-        parts = urlsplit(url)
-        valid = bool(parts.hostname) and " " not in parts.netloc.rpartition("@")[2] and parts.port != 0
-    except ValueError:
-        raise OrvimaError("bad_argument", f"{shown_url(text)!r} is not a URL.") from None
-    if parts.scheme not in ("http", "https"):
-        raise OrvimaError("blocked", f"Only http and https URLs can be opened, not {parts.scheme}:.")
-    if not valid:
-        raise OrvimaError("bad_argument", f"{shown_url(text)!r} is not a URL. Give one like https://example.com/.")
-    return url
 
 
 def _raise_if_failed(tracker: EffectTracker) -> None:
@@ -132,7 +110,9 @@ def _dialog_to_answer(page: Page) -> Reply:
 
 
 @attrs.frozen
-class OpenDialog(DespiteDialog):
+class OpenDialog(TabMessage):
+    works_during_dialog = True
+
     # Refuse if there is none.
     required: bool = False
 
@@ -141,7 +121,9 @@ class OpenDialog(DespiteDialog):
 
 
 @attrs.frozen(kw_only=True)
-class AnswerDialog(Action, DespiteDialog):
+class AnswerDialog(Action):
+    works_during_dialog = True
+
     accept: bool
     text: str | None
 

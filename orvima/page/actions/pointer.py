@@ -5,12 +5,12 @@ from typing import Literal
 
 import attrs
 
-from orvima.cdp.connection import CdpSession, Command, Json
+from orvima.cdp.connection import CdpSession, Command
 from orvima.errors import OrvimaError
 from orvima.page.actions.action import Action
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.reading.targets import Element
-from orvima.page.state.document import MAIN_TIMEOUT, Document, DocumentGone, ScriptCall, Unresponsive
+from orvima.page.state.frames import MAIN_TIMEOUT, ScriptCall, Unresponsive, in_window
 from orvima.page.state.page import Page
 
 Button = Literal["left", "right", "middle"]
@@ -28,17 +28,6 @@ async def delivered(page: Page, command: Command) -> None:
     main = page.frames.main
     if not await page.until(lambda: command.done, MAIN_TIMEOUT) and main.document:
         raise Unresponsive(main.document)
-
-
-async def in_window(document: Document, point: Json, check: bool = True) -> Json:
-    """A point of a frame as a point of the tab's window."""
-    while document.frame is not document.frame.tree.main:
-        if not document.frame.holder:
-            raise DocumentGone
-        document, key = document.frame.holder
-        outer = await document.call("outOfFrame", key, point["x"], point["y"], check)
-        point = outer | {"scrolled": outer["scrolled"] or point.get("scrolled")}
-    return point
 
 
 async def aim(page: Page, element: Element, *checks: ScriptCall, enabled: bool = True, typing: bool = False) -> Point:
@@ -117,7 +106,7 @@ async def click(
             # Seen by no frame: a disabled control, a plug-in or the browser's own pop-up took it.
             tracker.conclude(False, "The click was sent, but the page never saw it. Look before you repeat it.")
             return
-        tracker.turn.nothing_landed()
+        tracker.call.nothing_landed()
         await element.document.call("nextFrame")
     raise OrvimaError("covered", "Something else came under the pointer each time, so nothing was clicked. Look again.")
 

@@ -7,9 +7,10 @@ import trio
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.effects.expectations import across_frames, await_none
-from orvima.page.effects.tracker import EffectTracker, Turn
+from orvima.page.effects.tracker import EffectTracker
+from orvima.page.message import PausableCall
 from orvima.page.reading.targets import locate
-from orvima.page.state.document import Document
+from orvima.page.state.frames import Document
 from orvima.page.state.page import Page
 
 # The network is idle once it has been quiet for this long.
@@ -31,10 +32,10 @@ async def _what_changed(tracker: EffectTracker) -> Reply:
 @attrs.frozen
 class Wait:
     seconds: float
-    turn: Turn
+    call: PausableCall
 
     async def handle(self, page: Page) -> Reply:
-        tracker = EffectTracker(page, self.turn)
+        tracker = EffectTracker(page, self.call)
         with page.unless_dialog():
             await page.until(lambda: False, self.seconds)
         return await _what_changed(tracker)
@@ -48,10 +49,10 @@ class WaitFor:
     gone: bool
     network_idle: bool
     seconds: float
-    turn: Turn
+    call: PausableCall
 
     async def handle(self, page: Page) -> Reply:
-        tracker = EffectTracker(page, self.turn)
+        tracker = EffectTracker(page, self.call)
         deadline = trio.current_time() + self.seconds
         problems = await await_none(page, lambda main: self._unmet(page, main), self.seconds)
         if self.network_idle and not problems and not await _idle(page, deadline):

@@ -4,8 +4,10 @@ from urllib.parse import urldefrag, urlsplit
 
 import attrs
 
+from orvima.page.message import Write
 from orvima.page.state.logs import LoggedRequest
 from orvima.redact import mask_credentials, shorten
+from orvima.urls import origin_of, same_domain
 
 _MOST_REQUESTS = 8
 _NEAR_TIMER_MS = 5000
@@ -52,11 +54,15 @@ class Evidence:
                 kept.append(each)
         return kept
 
+    def writes(self) -> list[Write]:
+        sent = [each for each in self.notable() if each.method in ("POST", "PUT", "PATCH", "DELETE")]
+        return [Write(each.status, origin_of(each.url) == origin_of(self.url)) for each in sent]
+
     def failure(self) -> LoggedRequest | None:
         """A failed request that the action depended on, as opposed to a tracker's or the next page's."""
         arrived = False
         for each in self.requests:
-            own = _site(each.url) in (_site(self.url_before), _site(self.url))
+            own = same_domain(each.url, self.url_before) or same_domain(each.url, self.url)
             page_load = each.kind == "Document" and not (arrived and self.navigated)
             call = each.kind in ("XHR", "Fetch") and not arrived and (own or (each.status and each.method != "GET"))
             if each.failed and (page_load or call):
@@ -67,10 +73,6 @@ class Evidence:
 
 _DECISIVE_KINDS = ("Document", "XHR", "Fetch", "Script")
 _REDIRECTS = (301, 302, 303, 307, 308)
-
-
-def _site(url: str) -> list[str]:
-    return (urlsplit(url).hostname or "").split(".")[-2:]
 
 
 def request_line(request: LoggedRequest, page_url: str) -> str:
@@ -100,7 +102,7 @@ def objection(evidence: Evidence) -> str | None:
         sent = " It may have been received: check before you repeat it." if failed.method != "GET" else ""
         return f"A request failed: {request_line(failed, evidence.url)}.{sent}"
     calls = [each for each in evidence.notable() if each.kind in ("Document", "XHR", "Fetch")]
-    unanswered = [each for each in calls if not each.status and _site(each.url) == _site(evidence.url_before)]
+    unanswered = [each for each in calls if not each.status and same_domain(each.url, evidence.url_before)]
     if unanswered and not evidence.navigated:
         return "A request left and has had no answer. It may have been received: check before you repeat it."
     return None

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 import attrs
 import trio
 
-from orvima.page.state.document import Document, DocumentGone, Unresponsive
+from orvima.page.state.frames import Document, DocumentGone, Unresponsive
 from orvima.page.state.page import Page
 
 # A condition can come true with no mutation in the main frame, so it is looked at this often at least.

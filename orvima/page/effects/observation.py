@@ -10,7 +10,7 @@ from orvima.page.effects.settling import Settling
 from orvima.page.reading.news import take_news
 from orvima.page.reading.outline import FRAME_MARK, Outline, looked, whole_page
 from orvima.page.reading.probe import find_listeners
-from orvima.page.state.document import Document, DocumentGone, ScriptCall, Unresponsive
+from orvima.page.state.frames import Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
 
 _FRAME_BUDGET = 3000

@@ -8,7 +8,7 @@ from typing import Any
 import trio
 
 from orvima.cdp.connection import Json
-from orvima.page.state.document import MAIN_TIMEOUT, Document, DocumentGone, ScriptCall, Unresponsive
+from orvima.page.state.frames import MAIN_TIMEOUT, Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.logs import LoggedRequest
 from orvima.page.state.page import Page
 from orvima.redact import shown_url
@@ -96,7 +96,7 @@ class Settling:
             if each is top or not each.stalled
         }
         horizon: list[int] = []
-        commands[top].on_done = lambda: horizon.append(page.traffic.count)
+        commands[top].on_done(lambda: horizon.append(page.traffic.count))
 
         def left() -> bool:
             return main.navigating or main.document is not top
@@ -104,10 +104,8 @@ class Settling:
         def over() -> bool:
             return commands[top].done or left()
 
-        # A tab behind another draws once a second unless it is recorded, and its page may be waiting for frames.
-        if page.browser.front != page.target_id and not await page.until(over, _UNDRAWN_SECONDS):
-            with page.screencast.running("drawing"):
-                await page.until(over, cap)
+        if page.browser.front != page.target_id:
+            await page.until_drawn(over, _UNDRAWN_SECONDS, cap)
         if not await page.until(over, 3 * cap + MAIN_TIMEOUT):
             raise Unresponsive(top)
         await page.until(
@@ -173,7 +171,7 @@ class Settling:
             lambda: (
                 page.downloads
                 or page.interception.refused
-                or page.interception.held
+                or page.interception.paused
                 or all(page.url_of_popup(each) is not None for each in page.popups if each in targets)
             ),
             _POPUP_SECONDS,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 import trio
 
@@ -11,8 +11,9 @@ from orvima.errors import Reply
 from orvima.page.effects import confirmation
 from orvima.page.effects.observation import Observation
 from orvima.page.effects.settling import Settling
+from orvima.page.message import PausableCall
 from orvima.page.reading.targets import Element
-from orvima.page.state.document import DocumentGone, ScriptCall
+from orvima.page.state.frames import DocumentGone, ScriptCall
 from orvima.page.state.page import Page
 
 # How long an action that has shown no effect is given for one that the hook cannot follow.
@@ -23,30 +24,12 @@ _LEARNING_SECONDS = 1.1
 _LANDED = {"landed": True, "stopped": False}
 
 
-class Turn(Protocol):
-    @property
-    def so_far(self) -> Reply:
-        """Facts for the reply, should the call be cancelled."""
-
-    @property
-    def origin(self) -> "Turn":
-        """The call's own turn, which this one may only wrap."""
-
-    async def pause_point(self) -> None: ...
-
-    async def before_input(self) -> None:
-        """The pause point. Once it has returned, the action may have landed."""
-
-    def nothing_landed(self) -> None:
-        """The input was stopped before the page saw it."""
-
-
 class EffectTracker:
-    def __init__(self, page: Page, turn: Turn) -> None:
-        page.chooser, page.unprompted = None, False
+    def __init__(self, page: Page, call: PausableCall) -> None:
+        page.chooser, page.unprompted, page.interrupted = None, False, None
         page.interception.action_began()
         self.page = page
-        self.turn = turn
+        self.call = call
         self.settling = Settling(page)
         self.seen = Observation(page, self.settling)
         self.evidence = self.seen.evidence
@@ -71,8 +54,8 @@ class EffectTracker:
         self.seen.question = (element.document, (name, element.local, *args))
 
     async def before_input(self) -> None:
-        await self.turn.before_input()
-        self.page.interception.input_sent(self.turn.origin)
+        await self.call.before_input()
+        self.page.interception.input_sent(self.call.origin)
         self.sent, self._settled = True, False
 
     async def watch(
@@ -89,7 +72,7 @@ class EffectTracker:
         """
         if found_at := self.settling.found_at:
             await trio.sleep_until(found_at + _LEARNING_SECONDS)
-        await self.turn.pause_point()  # A guard must not stand while a person has the page.
+        await self.call.pause_point()  # A guard must not stand while a person has the page.
         documents = await self.page.frames.visible(await self.page.ready())
         target = element.document if element else documents[0]
         self.settling.watched = list(dict.fromkeys([target, *documents]))
@@ -136,17 +119,18 @@ class EffectTracker:
         if self.evidence.navigated:
             page.interception.page_left()
         page.interception.action_ended([each / 1000 for each in self.evidence.timers_ms])
+        self.call.writes[:] = self.evidence.writes()
         while self.cleanups:
             self.cleanups.pop(0)()
         documents = list({*self.settling.documents(), *self.seen.reported})
         if page.dialog:
             page.suspended = documents
         for document in documents:
-            document.post(*(("inputDelivery",) if page.dialog or page.interception.interrupted else ("end", told)))
+            document.post(*(("inputDelivery",) if page.dialog or page.interrupted else ("end", told)))
 
-    def resume(self, turn: Turn) -> None:
+    def resume(self, call: PausableCall) -> None:
         """Go on, for a later call, from where a held request interrupted it."""
-        self.turn, self._settled = turn, False
+        self.call, self._settled = call, False
 
     def reply(self) -> Reply:
         self.seen.collect_evidence()

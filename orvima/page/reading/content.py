@@ -5,12 +5,12 @@ from contextlib import suppress
 import attrs
 
 from orvima.errors import OrvimaError, Reply
+from orvima.page.message import TabMessage
 from orvima.page.reading.news import take_news
 from orvima.page.reading.outline import Outline, parse_cursor
 from orvima.page.reading.targets import Element
-from orvima.page.state.document import Document, DocumentGone, Unresponsive
+from orvima.page.state.frames import Document, DocumentGone, Unresponsive
 from orvima.page.state.page import Page
-from orvima.page.tab import DespiteDialog
 from orvima.redact import mask_credentials, mask_known, shorten
 
 MOST_MATCHES = 20
@@ -73,7 +73,9 @@ class Find:
 
 
 @attrs.frozen
-class ReadLog(DespiteDialog):
+class ReadLog(TabMessage):
+    works_during_dialog = True
+
     network: bool
     since: int | None
     limit: int

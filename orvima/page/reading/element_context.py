@@ -1,7 +1,7 @@
 """The questions that the gate asks of an element. They change nothing."""
 
 from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
-from orvima.page.state.document import ScriptCall
+from orvima.page.state.frames import ScriptCall
 
 _MODIFIER_NAMES = {ALT: "Alt", CONTROL: "Control", META: "Meta", SHIFT: "Shift"}
 CLICK_CONTEXT: ScriptCall = ("context",)

@@ -7,8 +7,7 @@ import attrs
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.probe import find_closed_roots, find_listeners
-from orvima.page.state.document import Document, DocumentGone, ScriptCall, Unresponsive
-from orvima.page.state.frames import MAX_DEPTH
+from orvima.page.state.frames import MAX_DEPTH, Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
 from orvima.redact import shown_url
 

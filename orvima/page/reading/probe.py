@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from orvima.cdp.connection import CdpError
-from orvima.page.state.document import Document, DocumentGone, Unresponsive
+from orvima.page.state.frames import Document, DocumentGone, Unresponsive
 
 _POINTER_EVENTS = {"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"}
 # Each costs a round trip's work. Any beyond these are taken in by the next look.

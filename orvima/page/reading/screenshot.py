@@ -7,8 +7,8 @@ import attrs
 
 from orvima.cdp.connection import Command, Json
 from orvima.errors import OrvimaError, Reply
-from orvima.page.actions.pointer import in_window
 from orvima.page.reading.targets import Element
+from orvima.page.state.frames import in_window
 from orvima.page.state.page import Page
 
 MAX_SIDE = 2000
@@ -85,8 +85,7 @@ class Screenshot:
 
 
 async def _picture(page: Page, command: Command) -> str:
-    if page.browser.front != page.target_id or not await page.until(lambda: command.done, 0.3):
-        with page.screencast.running("drawing"):
-            if not await page.until(lambda: command.done, _CAPTURE_SECONDS):
-                raise OrvimaError("timeout", "The tab drew no picture. Its window may be minimised.")
+    grace = 0.3 if page.browser.front == page.target_id else 0
+    if not await page.until_drawn(lambda: command.done, grace, _CAPTURE_SECONDS):
+        raise OrvimaError("timeout", "The tab drew no picture. Its window may be minimised.")
     return str((await command.result())["data"])

@@ -11,7 +11,7 @@ import attrs
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
 from orvima.page.reading.probe import find_closed_roots
-from orvima.page.state.document import Document, DocumentGone, ScriptCall, Unresponsive
+from orvima.page.state.frames import Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
 from orvima.redact import mask_credentials, shorten
 

@@ -1,22 +1,138 @@
-"""A tab's frames, in whichever process each runs, kept current from CDP's events."""
+"""A tab's frames and the document in each, in whichever process it runs, kept current from CDP's events."""
 
 import itertools
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import attrs
 import trio
 
-from orvima.cdp.connection import CdpSession, Json
+from orvima.cdp.connection import CdpError, CdpSession, Command, Json
+from orvima.errors import OrvimaError
 from orvima.page.state.bundle import hook_script, isolated_script
-from orvima.page.state.document import Document, DocumentGone, Unresponsive
 from orvima.page.state.refs import Refs
 
 WORLD = "orvima"
 MAX_DEPTH = 8
 # A navigation that the page asked for and the browser has not begun by then was dropped.
 _REQUEST_SECONDS = 0.5
+MAIN_TIMEOUT = 15.0
+FRAME_TIMEOUT = 2.0
+# The name of a function in `script/main.js`, then its arguments.
+ScriptCall = tuple[Any, ...]
+_MARK = re.compile("\x01(\\d+)\x02")
+
+
+class DocumentGone(OrvimaError):
+    def __init__(self) -> None:
+        super().__init__("stale_ref", "The page was replaced during the call. Take a new snapshot.")
+
+
+class Unresponsive(OrvimaError):
+    def __init__(self, document: "Document") -> None:
+        where = "A frame of the page" if document.frame.parent_id else "The page"
+        super().__init__("timeout", f"{where} is not responding.")
+        self.document = document
+
+
+class Document:
+    """One document in one frame, reached through Orvima's script in its isolated world."""
+
+    def __init__(self, frame: "Frame", session: CdpSession, context: Json, refs: "Refs[Document]") -> None:
+        self.frame = frame
+        self.session = session
+        self.context_id: int = context["id"]
+        self.unique_id: str = context["uniqueId"]
+        self.alive = True
+        self.shown = False
+        # When it was found, if it was running already. It may then keep functions that the hook cannot follow.
+        self.found_at: float | None = None
+        self.child_ids: dict[int, str] = {}
+        self.known_listeners: set[int] = set()
+        self.root_object: str | None = None
+        self._refs = refs
+        self._overdue: Command | None = None
+
+    def end(self) -> None:
+        self.alive = False
+        self._refs.forget(self)
+
+    @property
+    def stalled(self) -> bool:
+        return self._overdue is not None and not self._overdue.done
+
+    def give_up_on(self, command: Command) -> None:
+        """Until `command` is answered, nothing waits for this frame again."""
+        self._overdue = command
+
+    def post(self, name: str, *args: Any) -> Command:
+        return self.post_all((name, *args))
+
+    def post_all(self, *calls: ScriptCall) -> Command:
+        """Several calls in one round trip. A refusal stops those after it."""
+        return self._run("orvima.callAll", [{"value": call} for call in calls], returnByValue=True)
+
+    def invoke(self, name: str, arguments: list[Json], **options: Any) -> Command:
+        """A call that takes or returns nodes."""
+        return self._run("orvima.callOne", [{"value": name}, *arguments], **options)
+
+    def _run(self, function: str, arguments: list[Json], **options: Any) -> Command:
+        return self.session.post(
+            "Runtime.callFunctionOn",
+            functionDeclaration=function,
+            uniqueContextId=self.unique_id,
+            arguments=arguments,
+            awaitPromise=True,
+            **options,
+        )
+
+    async def call(self, name: str, *args: Any) -> Any:
+        return (await self.call_all((name, *args)))[0]
+
+    async def call_all(self, *calls: ScriptCall) -> list[Any]:
+        await trio.lowlevel.checkpoint_if_cancelled()
+        return await self.values(self.post_all(*calls))
+
+    async def handle_of(self, name: str, *args: Any) -> str:
+        """The CDP object id of the node that a call returns."""
+        remote = await self.remote(self.invoke(name, [{"value": arg} for arg in args]))
+        if remote.get("subtype") != "node":
+            raise DocumentGone
+        return str(remote["objectId"])
+
+    async def values(self, command: Command) -> list[Any]:
+        value = (await self.remote(command))["value"]
+        if isinstance(value, dict):
+            raise OrvimaError(value["refused"], self.with_refs(value["message"]))
+        return list(value)
+
+    async def remote(self, command: Command) -> Json:
+        answer = await self.answer(command)
+        if details := answer.get("exceptionDetails"):
+            cause = details.get("exception", {}).get("description", details["text"])
+            raise OrvimaError("internal", f"Orvima's script failed in this page: {cause[:600]}")
+        return dict(answer["result"])
+
+    async def answer(self, command: Command) -> Json:
+        child = self.frame.parent_id is not None
+        if child and self.stalled:
+            raise Unresponsive(self)
+        with trio.move_on_after(FRAME_TIMEOUT if child else MAIN_TIMEOUT):
+            try:
+                return await command.result()
+            except CdpError:
+                raise DocumentGone from None
+        self.give_up_on(command)
+        raise Unresponsive(self)
+
+    def ref(self, local: int) -> str:
+        return f"{self.frame.prefix}e{self._refs.number(self, local, self.alive)}"
+
+    def with_refs(self, text: str) -> str:
+        return _MARK.sub(lambda mark: f"[{self.ref(int(mark[1]))}]", text)
 
 
 @attrs.define(eq=False)
@@ -55,7 +171,7 @@ class Frame:
 
 
 class FrameTree:
-    def __init__(self, session: CdpSession, target_id: str, refs: Refs) -> None:
+    def __init__(self, session: CdpSession, target_id: str, refs: "Refs[Document]") -> None:
         self.main = Frame(target_id, self)
         self.by_id = {target_id: self.main}
         self.numbers = itertools.count(1)
@@ -89,7 +205,7 @@ class FrameTree:
             session.on(event, handler)
         session.post("Page.enable")
         tree = session.post("Page.getFrameTree")
-        tree.on_done = lambda: self._take_tree(tree.peek().get("frameTree"))
+        tree.on_done(lambda: self._take_tree(tree.peek().get("frameTree")))
         add_script = partial(session.post, "Page.addScriptToEvaluateOnNewDocument", runImmediately=True)
         add_script(source=isolated_script(), worldName=WORLD)
         add_script(source=hook_script())
@@ -226,3 +342,14 @@ class FrameTree:
                     with suppress(DocumentGone, Unresponsive):
                         found += await self.visible(frame.document, depth + 1)
         return found
+
+
+async def in_window(document: Document, point: Json, check: bool = True) -> Json:
+    """A point of a frame as a point of the tab's window."""
+    while document.frame is not document.frame.tree.main:
+        if not document.frame.holder:
+            raise DocumentGone
+        document, key = document.frame.holder
+        outer = await document.call("outOfFrame", key, point["x"], point["y"], check)
+        point = outer | {"scrolled": outer["scrolled"] or point.get("scrolled")}
+    return point

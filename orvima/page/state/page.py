@@ -1,6 +1,6 @@
 """The state of one tab, which its actor owns: frames, logs, an open dialog, and what the tab has set off."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -14,12 +14,11 @@ from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.downloads import Download
 from orvima.errors import OrvimaError, Reply
 from orvima.page.interception import Interception, RequestDecider
-from orvima.page.state.document import Document, DocumentGone
-from orvima.page.state.frames import WORLD, FrameTree
+from orvima.page.state.frames import WORLD, Document, DocumentGone, FrameTree
 from orvima.page.state.logs import Console, Traffic
 from orvima.page.state.refs import Refs
 from orvima.page.state.screencast import Screencast
-from orvima.redact import shorten, shown_url
+from orvima.redact import SHORTEST_PASSWORD, shorten, shown_url
 
 READY_SECONDS = 10.0
 _UNPROMPTED_BINDING = "orvimaUnprompted"
@@ -28,13 +27,18 @@ T = TypeVar("T")
 
 @attrs.define
 class SessionServices:
-    """What a tab is given by its session. `adopt` takes a new target and returns its tab id."""
+    """What a session gives each of its tabs."""
 
-    refs: Refs
-    passwords: set[str]
+    request_filter: RequestDecider
+    download_dir: Path
+    # Takes the target id of a pop-up, and returns its new tab id.
     adopt: Callable[[str], str]
-    download_dir: Callable[[], Path]
-    request_filter: RequestDecider = attrs.field(init=False)
+    refs: Refs[Document] = attrs.Factory(Refs)
+    # The passwords that have been typed in this session. They are masked wherever they turn up.
+    passwords: set[str] = attrs.Factory(set)
+
+    def note_passwords(self, typed: Iterable[str]) -> None:
+        self.passwords.update(each for each in typed if len(each) >= SHORTEST_PASSWORD)
 
 
 class Page:
@@ -70,6 +74,8 @@ class Page:
         self.drag: Json | None = None
         # The documents still watching an action that a dialog interrupted.
         self.suspended: list[Document] = []
+        # The action that a held request interrupted, kept for the `Resume` message.
+        self.interrupted: object = None
         self._dialog_scopes: list[trio.CancelScope] = []
 
         session.on("Page.javascriptDialogOpening", self._dialog_opened)
@@ -123,11 +129,18 @@ class Page:
                 await self.browser.changed.wait()
         return bool(condition())
 
+    async def until_drawn(self, condition: Callable[[], object], grace: float, seconds: float) -> bool:
+        """Like `until`, but after `grace` seconds it makes the tab draw, which a hidden tab does only when recorded."""
+        if await self.until(condition, grace):
+            return True
+        with self.screencast.running("drawing"):
+            return await self.until(condition, seconds)
+
     async def ready(self, seconds: float = READY_SECONDS) -> Document:
         """The main document, once no navigation is under way: the browser holds back calls during one."""
         main = self.frames.main
         await self.until(lambda: (main.document and not main.navigating) or self.interception.leaving, seconds)
-        self.interception.check_way_is_clear()
+        self.interception.check_not_leaving()
         if main.document and not main.navigating:
             return main.document
         if main.destination:
@@ -222,7 +235,7 @@ class Page:
 
     @property
     def download_dir(self) -> Path:
-        return self.services.download_dir()
+        return self.services.download_dir
 
     def has_frame(self, frame_id: str) -> bool:
         # A tab opened only to fetch a file closes again, and its opener reports the file.
@@ -236,7 +249,7 @@ class Page:
         self.popups[target_id] = self.services.adopt(target_id)
 
     def popup_requested(self, event: Json) -> None:
-        self.interception.paused(self.browser.root, event)
+        self.interception.on_paused(self.browser.root, event)
 
     def download_began(self, download: Download) -> None:
         self.downloads.append(download)

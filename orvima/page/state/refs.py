@@ -1,32 +1,31 @@
 """A session's ref numbers. One number never means two things, across frames, documents and tabs."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import Generic, TypeVar
 
 from orvima.errors import OrvimaError
 
-if TYPE_CHECKING:
-    from orvima.page.state.document import Document
-
+# The document type, which this module only uses as a key.
+D = TypeVar("D")
 _REF = re.compile(r"\[?(?:ref=|@)?(?:f\d{1,9}:)?e(\d{1,9})\]?", re.IGNORECASE)
 
 
-class Refs:
+class Refs(Generic[D]):
     def __init__(self) -> None:
         self._last = 0
-        self._places: dict[int, tuple[Document, int]] = {}
-        self._numbers: dict[Document, dict[int, int]] = {}
+        self._places: dict[int, tuple[D, int]] = {}
+        self._numbers: dict[D, dict[int, int]] = {}
 
-    def name(self, document: "Document", local: int) -> str:
-        """The ref for what a document's script calls `local`."""
-        numbers = self._numbers.setdefault(document, {}) if document.alive else {}
+    def number(self, document: D, local: int, alive: bool) -> int:
+        """The number for the element that a document's script calls `local`. A dead document's is stale at once."""
+        numbers = self._numbers.setdefault(document, {}) if alive else {}
         if local not in numbers:
             self._last = numbers[local] = self._last + 1
-            if document.alive:
+            if alive:
                 self._places[self._last] = (document, local)
-        return f"{document.frame.prefix}e{numbers[local]}"
+        return numbers[local]
 
-    def locate(self, ref: str) -> tuple["Document", int]:
+    def locate(self, ref: str) -> tuple[D, int]:
         match = _REF.fullmatch(ref.strip())
         if not match:
             raise OrvimaError(
@@ -40,6 +39,6 @@ class Refs:
             raise OrvimaError("stale_ref", f"{ref} was on a page that has gone. Take a new snapshot.")
         raise OrvimaError("not_found", f"No element has the ref {ref}. Take a snapshot and use a ref from it.")
 
-    def forget(self, document: "Document") -> None:
+    def forget(self, document: D) -> None:
         for number in self._numbers.pop(document, {}).values():
             del self._places[number]

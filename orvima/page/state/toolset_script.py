@@ -8,7 +8,7 @@ import trio
 
 from orvima.cdp.connection import Json
 from orvima.page.state.bundle import joined
-from orvima.page.state.document import Document
+from orvima.page.state.frames import Document
 
 
 @attrs.frozen

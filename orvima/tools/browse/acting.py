@@ -19,7 +19,7 @@ from orvima.page.actions.select import Select
 from orvima.page.keys import modifier_bits, parse_chord
 from orvima.page.reading.element_context import CLICK_CONTEXT, choice_context, key_context
 from orvima.page.reading.targets import AtPoint, Element, Focused, Target
-from orvima.page.state.document import ScriptCall
+from orvima.page.state.frames import ScriptCall
 from orvima.redact import MASK, PLACEHOLDER
 from orvima.tools.browse import proposing
 from orvima.tools.browse.arguments import (
@@ -52,7 +52,7 @@ class ButtonArgs(PageArgs):
 
     def message(self, call: Call) -> Click:
         bits = modifier_bits(self.modifiers)
-        return Click(turn=call.turn, element=call.elements[0], button=self.button, count=self.count, modifiers=bits)
+        return Click(call=call, element=call.elements[0], button=self.button, count=self.count, modifiers=bits)
 
 
 class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
@@ -85,7 +85,7 @@ async def click_at(call: Call, args: ClickAtArgs) -> Reply:
 
 @tool("browse_hover", Effect.MOVES, "Move the pointer over an element or a point, and report what that shows.")
 async def hover(call: Call, args: PointableArgs) -> Reply:
-    return await call.ask(Hover(turn=call.turn, element=call.elements[0]))
+    return await call.ask(Hover(call=call, element=call.elements[0]))
 
 
 # Unlike the two ends, these are not hit-tested, and the browser never answers for one that is out of all range.
@@ -110,7 +110,7 @@ class DragArgs(PointableArgs):
 @tool("browse_drag", Effect.ACTS, "Drag an element or a point to another element or point, via [x, y] points if given.")
 async def drag(call: Call, args: DragArgs) -> Reply:
     via = [(x, y) for x, y in args.via]
-    return await call.ask(Drag(turn=call.turn, element=call.elements[0], destination=call.elements[1], via=via))
+    return await call.ask(Drag(call=call, element=call.elements[0], destination=call.elements[1], via=via))
 
 
 def _may_be_secret(elements: Sequence[Element]) -> bool:
@@ -141,7 +141,7 @@ class TextArgs(TargetArgs):
 
 @tool("browse_fill", Effect.ACTS, "Replace a field's value and read it back. Dates and times take ISO values.")
 async def fill(call: Call, args: TextArgs) -> Reply:
-    return await call.ask(Fill(turn=call.turn, element=call.elements[0], text=args.text))
+    return await call.ask(Fill(call=call, element=call.elements[0], text=args.text))
 
 
 class TypeArgs(TextArgs):
@@ -159,7 +159,7 @@ class TypeArgs(TextArgs):
 )
 async def type_text(call: Call, args: TypeArgs) -> Reply:
     delay, named = call.dispatcher.settings.type_delay_ms, bool(args.ref or args.selector)
-    return await call.ask(Type(turn=call.turn, element=call.elements[0], text=args.text, delay_ms=delay, named=named))
+    return await call.ask(Type(call=call, element=call.elements[0], text=args.text, delay_ms=delay, named=named))
 
 
 class SelectArgs(TargetArgs):
@@ -178,7 +178,7 @@ class SelectArgs(TargetArgs):
 
 @tool("browse_select", Effect.ACTS, "Choose an option by label or value, in a native or custom list.")
 async def select(call: Call, args: SelectArgs) -> Reply:
-    return await call.ask(Select(turn=call.turn, element=call.elements[0], values=args.values))
+    return await call.ask(Select(call=call, element=call.elements[0], values=args.values))
 
 
 class PressArgs(MaybeTargetArgs):
@@ -209,7 +209,7 @@ class PressArgs(MaybeTargetArgs):
 )
 async def press(call: Call, args: PressArgs) -> Reply:
     chord, named = parse_chord(args.key), bool(args.ref or args.selector)
-    return await call.ask(Press(turn=call.turn, element=call.elements[0], chord=chord, focus_first=named))
+    return await call.ask(Press(call=call, element=call.elements[0], chord=chord, focus_first=named))
 
 
 class DialogArgs(PageArgs):
@@ -226,7 +226,7 @@ class DialogArgs(PageArgs):
 
 @tool("browse_dialog", Effect.ACTS, "Accept or dismiss an open alert, confirm or prompt; text answers a prompt.")
 async def dialog(call: Call, args: DialogArgs) -> Reply:
-    return await call.ask(AnswerDialog(turn=call.turn, accept=args.accept, text=args.text))
+    return await call.ask(AnswerDialog(call=call, accept=args.accept, text=args.text))
 
 
 class DownloadArgs(TargetArgs):
@@ -236,7 +236,7 @@ class DownloadArgs(TargetArgs):
 
 @tool("browse_download", Effect.ACTS, "Click an element and wait for its file. Returns the path and size.")
 async def download(call: Call, args: DownloadArgs) -> Reply:
-    return await call.ask(SaveDownload(turn=call.turn, element=call.elements[0]))
+    return await call.ask(SaveDownload(call=call, element=call.elements[0]))
 
 
 class FilesArgs(TargetArgs):
@@ -255,7 +255,7 @@ class FilesArgs(TargetArgs):
 )
 async def set_files(call: Call, args: FilesArgs) -> Reply:
     paths = [readable(path, call.dispatcher.settings) for path in args.paths]
-    return await call.ask(SetFiles(turn=call.turn, element=call.elements[0], paths=paths))
+    return await call.ask(SetFiles(call=call, element=call.elements[0], paths=paths))
 
 
 TOOLS = (click, click_at, hover, drag, fill, type_text, select, press, dialog, download, set_files)

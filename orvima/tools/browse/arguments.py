@@ -5,10 +5,10 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from orvima.page.actions.navigation import web_url
 from orvima.page.effects.expectations import Expect
 from orvima.page.reading.targets import AtPoint, ByRef, BySelector, Target
 from orvima.tools.declaration import PageArgs
+from orvima.urls import web_url
 
 MAX_WAIT_MS = 300_000
 Short = Annotated[str, Field(min_length=1, max_length=2000)]

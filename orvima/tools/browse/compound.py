@@ -50,10 +50,10 @@ async def batch(call: Call, args: BatchArgs) -> Reply:
         except OrvimaError as error:
             raise OrvimaError(error.code, f"Step {number}: {error} Nothing ran.") from None
     done: list[Reply] = []
-    call.turn.so_far["steps"] = done
+    call.so_far["steps"] = done
     for number, step in enumerate(args.steps, 1):
         await call.progress(f"Step {number} of {len(args.steps)}: {step.tool}")
-        call.turn.so_far["note"] = f"Step {number} was under way and may have taken effect."
+        call.so_far["note"] = f"Step {number} was under way and may have taken effect."
         reply = await dispatcher.call(step.tool, step.args)
         if "page" in reply:  # The outlines before it are of pages that have gone.
             for earlier in done:

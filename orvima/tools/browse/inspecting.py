@@ -7,7 +7,6 @@ from pydantic import Field, PrivateAttr
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, always
-from orvima.gate.url_policy import origin_of
 from orvima.page.actions.evaluate import Evaluate, ReadOnlyEval
 from orvima.page.reading.content import Read, ReadLog
 from orvima.page.reading.outline import DEFAULT_BUDGET
@@ -15,6 +14,7 @@ from orvima.redact import shorten
 from orvima.tools.browse.arguments import Short
 from orvima.tools.call import Call, Steering
 from orvima.tools.declaration import Args, Effect, PageArgs, tool
+from orvima.urls import origin_of
 
 _AUDIT_LENGTH = 30
 _UNPROVEN = "The script may change something, or read cookies, web storage or a password."
@@ -50,7 +50,7 @@ async def evaluate(call: Call, args: EvalArgs) -> Reply:
         return result
     if not call.approved:
         raise OrvimaError("held", f"{_UNPROVEN} Nothing was done. Make the same call again, to ask your user.")
-    return await call.ask(Evaluate(args.expression, call.turn))
+    return await call.ask(Evaluate(args.expression, call))
 
 
 @tool("browse_eval_audit", Effect.READS, "List this session's browse_eval calls and their reasons.")

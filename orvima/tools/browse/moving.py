@@ -22,22 +22,22 @@ class NavigateArgs(ExpectArgs):
 
 @tool("browse_navigate", Effect.MOVES, "Open a URL. Returns the page's outline, with refs to act on.")
 async def navigate(call: Call, args: NavigateArgs) -> Reply:
-    return await call.ask(Navigate(turn=call.turn, url=args.url, expect=args.expect()))
+    return await call.ask(Navigate(call=call, url=args.url, expect=args.expect()))
 
 
 @tool("browse_go_back", Effect.MOVES, "Go back one page.")
 async def go_back(call: Call, args: PageArgs) -> Reply:
-    return await call.ask(HistoryNavigation(turn=call.turn, step=-1))
+    return await call.ask(HistoryNavigation(call=call, step=-1))
 
 
 @tool("browse_go_forward", Effect.MOVES, "Go forward one page.")
 async def go_forward(call: Call, args: PageArgs) -> Reply:
-    return await call.ask(HistoryNavigation(turn=call.turn, step=1))
+    return await call.ask(HistoryNavigation(call=call, step=1))
 
 
 @tool("browse_reload", Effect.MOVES, "Reload the page. Never sends a form again.")
 async def reload(call: Call, args: PageArgs) -> Reply:
-    return await call.ask(HistoryNavigation(turn=call.turn, step=0))
+    return await call.ask(HistoryNavigation(call=call, step=0))
 
 
 class ScrollArgs(MaybeTargetArgs):
@@ -47,7 +47,7 @@ class ScrollArgs(MaybeTargetArgs):
 
 @tool("browse_scroll", Effect.MOVES, "Scroll the page, or the pane around an element, by a screen or by pixels.")
 async def scroll(call: Call, args: ScrollArgs) -> Reply:
-    return await call.ask(Scroll(turn=call.turn, element=call.element, direction=args.direction, pixels=args.pixels))
+    return await call.ask(Scroll(call=call, element=call.element, direction=args.direction, pixels=args.pixels))
 
 
 class WaitArgs(PageArgs):
@@ -56,7 +56,7 @@ class WaitArgs(PageArgs):
 
 @tool("browse_wait", Effect.READS, "Wait a fixed time, then report what changed. Prefer browse_wait_for.")
 async def wait(call: Call, args: WaitArgs) -> Reply:
-    return await call.ask(Wait(args.ms / 1000, call.turn))
+    return await call.ask(Wait(args.ms / 1000, call))
 
 
 class WaitForArgs(PageArgs):
@@ -88,7 +88,7 @@ async def wait_for(call: Call, args: WaitForArgs) -> Reply:
             args.gone,
             args.network_idle,
             args.timeout_ms / 1000,
-            call.turn,
+            call,
         )
     )
 

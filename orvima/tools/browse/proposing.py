@@ -10,7 +10,7 @@ from orvima.page.actions.navigation import OpenDialog
 from orvima.page.keys import Chord, character_key
 from orvima.page.reading.element_context import CLICK_CONTEXT, choice_context, key_context, modifier_names
 from orvima.page.reading.targets import AskElement, Element
-from orvima.page.state.document import ScriptCall
+from orvima.page.state.frames import ScriptCall
 from orvima.redact import MASK
 from orvima.tools.call import Call
 

@@ -25,7 +25,7 @@ class OpenArgs(Args):
 async def open_tab(call: Call, args: OpenArgs) -> Reply:
     tab = await call.dispatcher.tabs.open_tab(call.dispatcher.settings, current=True)
     try:
-        loaded = await tab.ask(Navigate(turn=call.turn, url=args.url)) if args.url else {"verified": True}
+        loaded = await tab.ask(Navigate(call=call, url=args.url)) if args.url else {"verified": True}
     except OrvimaError as error:
         error.facts["tab"] = tab.id
         raise

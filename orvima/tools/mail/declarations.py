@@ -93,11 +93,11 @@ class SendMailArgs(Args):
 async def send(call: Call, args: SendMailArgs) -> Reply:
     server, password = await _login(call.dispatcher.settings, "SMTP")
     letter = args.letter(call.dispatcher.settings)
-    await call.turn.before_input()
+    await call.before_input()
     outcome = await call.dispatcher.helper(Sender).run(partial(smtp.send, server, password, letter), _SECONDS)
     if not outcome["ok"]:
         if outcome["code"] != "outcome_unknown":
-            call.turn.nothing_landed()
+            call.nothing_landed()
         raise OrvimaError(outcome["code"], outcome["error"])
     return outcome | {"verified": True, "to": ", ".join(letter.recipients), "note": f"{server.host} accepted it."}
 

@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.url_policy import origin_of
 from orvima.page.actions.navigation import Navigate
 from orvima.page.tab import Tab
 from orvima.tools.browse.arguments import Url
@@ -20,6 +19,7 @@ from orvima.tools.extras import MEDIA
 from orvima.tools.media.playback import Claim, Command, Playback
 from orvima.tools.media.reach import Reach
 from orvima.tools.worker import Worker
+from orvima.urls import origin_of
 
 if TYPE_CHECKING:
     from orvima.tools.media import videos
@@ -101,11 +101,11 @@ async def music_play(call: Call, args: UrlArgs) -> Reply:
     else:
         tab = await tabs.open_tab(call.dispatcher.settings, current=False)
     try:
-        opened = await tab.ask(Navigate(turn=call.turn, url=args.url))
+        opened = await tab.ask(Navigate(call=call, url=args.url))
     finally:
         media.stage = (tab, origin_of(tab.url))
     try:
-        played = await tab.ask(Playback(call.turn, "play", seconds=_PLAYER_SECONDS))
+        played = await tab.ask(Playback(call, "play", seconds=_PLAYER_SECONDS))
     except OrvimaError as error:
         if error.code not in ("not_found", "ambiguous"):
             raise
@@ -141,7 +141,7 @@ class PlaybackArgs(Args):
     "Work a tab's audio or video. value is seconds for seek, forward and back, and 0 to 100 for volume.",
 )
 async def media_control(call: Call, args: PlaybackArgs) -> Reply:
-    control = Playback(call.turn, args.action, _USUAL_SKIP if args.value is None else args.value, args.player)
+    control = Playback(call, args.action, _USUAL_SKIP if args.value is None else args.value, args.player)
     tab = await _tab_meant(call, args)
     return {"tab": tab.id} | await tab.ask(control)
 

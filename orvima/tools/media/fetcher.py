@@ -12,8 +12,8 @@ from yt_dlp.networking import Request
 from yt_dlp.utils import UnsupportedError, YoutubeDLError
 
 from orvima.errors import OrvimaError
-from orvima.gate.url_policy import origin_of
 from orvima.tools.media.reach import Reach
+from orvima.urls import origin_of
 
 _YOUTUBE = re.compile(r"^https://(?:www|music|m)\.youtube\.com(?=/)")
 _OPTIONS = {

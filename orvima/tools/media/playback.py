@@ -9,8 +9,8 @@ import trio
 
 from orvima.cdp.connection import CdpError, Json
 from orvima.errors import OrvimaError, Reply
-from orvima.page.effects.tracker import Turn
-from orvima.page.state.document import MAIN_TIMEOUT, Document, DocumentGone, Unresponsive
+from orvima.page.message import PausableCall
+from orvima.page.state.frames import MAIN_TIMEOUT, Document, DocumentGone, Unresponsive
 from orvima.page.state.page import Page
 from orvima.page.state.toolset_script import ToolsetScript
 from orvima.tools.media.captions import clock
@@ -23,7 +23,7 @@ _GROUP = "orvima-media"
 
 @attrs.frozen
 class Playback:
-    turn: Turn
+    call: PausableCall
     command: Command
     value: float = 0
     # Counted from 1, among several.
@@ -45,7 +45,7 @@ class Playback:
             return _told(state) | {"matches": _listed(players) if len(players) > 1 else ""}
         if self.command == "seek" and self.value > (state["length"] or self.value):
             raise OrvimaError("bad_argument", f"That is past the end, which is at {clock(state['length'])}.")
-        await self.turn.before_input()
+        await self.call.before_input()
         await _SCRIPT.call(document, "begin", state["key"], self.command, self.value, gesture=True)
         # Asked often, since a frame is given little time for any one answer.
         while not (after := await _SCRIPT.call(document, "outcome")):

@@ -68,10 +68,10 @@ async def say(call: Call, args: SayArgs) -> Reply:
         raise
     saved = {"path": str(path), "seconds": round(seconds, 1), "style": style}
     saved["engine"] = "offline" if engine.offline else "edge"
-    call.turn.so_far.update(saved)
+    call.so_far.update(saved)
     if args.play:
         try:
-            await call.turn.pause_point()
+            await call.pause_point()
             await voice.run(partial(jobs.play, path), seconds + 30)
         except OrvimaError as error:
             return saved | {"played": False, "note": f"It was saved, but not played. {error}"}
@@ -115,7 +115,7 @@ async def listen(call: Call, args: ListenArgs) -> Reply:
     # Loaded first, so that nobody speaks in vain.
     await call.progress("Loading the speech model")
     await voice.run(partial(jobs.load, model), _WHISPER_SECONDS)
-    await call.turn.before_input()
+    await call.before_input()
     await call.progress("Listening")
     return await voice.run(
         partial(jobs.hear_microphone, model, args.duration or _USUAL_DURATION, language), _WHISPER_SECONDS

@@ -9,13 +9,13 @@ import attrs
 from orvima.actors import Actor
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
-from orvima.gate.url_policy import origin_of
-from orvima.page.actions.navigation import Navigate, web_url
+from orvima.page.actions.navigation import Navigate
 from orvima.page.tab import Tab
 from orvima.redact import shorten
 from orvima.settings import Settings
 from orvima.tools.call import Call
 from orvima.tools.whatsapp.client import Harmless, Operation, WhatsAppPage
+from orvima.urls import origin_of, web_url
 
 R = TypeVar("R")
 _MOST_REMEMBERED = 5000
@@ -48,7 +48,7 @@ class _Find:
         if not last.tab or last.tab.lost:
             last.tab = await tabs.open_tab(settings, current=False)
         tab = last.tab
-        await tab.ask(Navigate(turn=Harmless(self.call.turn), url=self.url))
+        await tab.ask(Navigate(call=Harmless(self.call), url=self.url))
         last.tab = None
         return tab
 
@@ -67,7 +67,7 @@ class WhatsApp(Actor[_Last]):
         tab = None
         try:
             tab = await self.ask(_Find(call, self.url))
-            return await tab.ask(Operation(call.turn, origin_of(self.url), operation))
+            return await tab.ask(Operation(call, origin_of(self.url), operation))
         except OrvimaError as error:
             # Releasing a held request finishes one input, and not the operation that it was part of.
             failure = OrvimaError("unavailable", _INTERRUPTED) if error.code == "held" else error

@@ -7,16 +7,15 @@ from typing import Any, Generic, TypeVar
 import attrs
 import trio
 
-from orvima.errors import OrvimaError, Reply
-from orvima.gate.url_policy import origin_of
+from orvima.errors import OrvimaError
 from orvima.page.actions.keyboard import Fill
 from orvima.page.actions.pointer import Click
-from orvima.page.effects.tracker import Turn
+from orvima.page.message import PausableCall, TabMessage, Write
 from orvima.page.reading.targets import BySelector, Element
-from orvima.page.state.document import Document
+from orvima.page.state.frames import Document
 from orvima.page.state.page import Page
 from orvima.page.state.toolset_script import ToolsetScript
-from orvima.page.tab import WhileDrawn
+from orvima.urls import origin_of
 
 R = TypeVar("R")
 TIMEOUT = 15.0
@@ -36,23 +35,23 @@ def unrecognised(what: str) -> OrvimaError:
 
 @attrs.frozen
 class Harmless:
-    """The turn of input that sends nothing to anyone. A pause holds it, and a fault after it leaves no doubt."""
+    """Wraps a call for input that sends nothing to anyone. A pause stops it, but it does not count as input sent."""
 
-    turn: Turn
-
-    @property
-    def so_far(self) -> Reply:
-        return self.turn.so_far
+    call: PausableCall
 
     @property
-    def origin(self) -> Turn:
-        return self.turn.origin
+    def writes(self) -> list[Write]:
+        return self.call.writes
+
+    @property
+    def origin(self) -> PausableCall:
+        return self.call.origin
 
     async def pause_point(self) -> None:
-        await self.turn.pause_point()
+        await self.call.pause_point()
 
     async def before_input(self) -> None:
-        await self.turn.pause_point()
+        await self.call.pause_point()
 
     def nothing_landed(self) -> None:
         pass
@@ -60,39 +59,39 @@ class Harmless:
 
 @attrs.frozen
 class _Checked(Harmless):
-    """The turn of the click that sends. A person may have used the page while it was held, so it looks again."""
+    """Wraps a call for the click that sends. It checks the page again, since a person may have used it meanwhile."""
 
     check: Callable[[], Awaitable[None]]
 
     async def before_input(self) -> None:
-        await self.turn.before_input()
+        await self.call.before_input()
         try:
             await self.check()
         except OrvimaError:
-            self.turn.nothing_landed()
+            self.call.nothing_landed()
             raise
 
     def nothing_landed(self) -> None:
-        self.turn.nothing_landed()
+        self.call.nothing_landed()
 
 
 @attrs.frozen
 class WhatsAppPage:
     page: Page
-    turn: Turn
+    call: PausableCall
     origin: str
 
     @property
-    def harmless(self) -> Turn:
-        return Harmless(self.turn)
+    def harmless(self) -> PausableCall:
+        return Harmless(self.call)
 
     async def ask(self, name: str, *args: object) -> Any:
-        async def call(document: Document) -> Any:
+        async def ask_document(document: Document) -> Any:
             if origin_of(self.page.frames.main.url) != self.origin:
                 raise OrvimaError("unavailable", f"The tab has left {self.origin} for {self.page.url}.")
             return await _SCRIPT.call(document, name, *args)
 
-        return await self.page.retry_on_navigation(call)
+        return await self.page.retry_on_navigation(ask_document)
 
     async def watch(
         self, question: tuple[Any, ...], test: Callable[[Any], object], steady: float = 0, seconds: float = 0
@@ -125,23 +124,25 @@ class WhatsAppPage:
             raise OrvimaError("stale_ref", "WhatsApp redrew the page just then. Call again.") from None
 
     async def fill(self, selector: str, text: str) -> None:
-        await Fill(turn=self.harmless, element=await self.element(selector), text=text).handle(self.page)
+        await Fill(call=self.harmless, element=await self.element(selector), text=text).handle(self.page)
 
     async def click(self, selector: str) -> None:
-        await Click(turn=self.harmless, element=await self.element(selector)).handle(self.page)
+        await Click(call=self.harmless, element=await self.element(selector)).handle(self.page)
 
     async def commit(self, selector: str, check: Callable[[], Awaitable[None]]) -> None:
         """The one click that cannot be taken back. `check` may refuse it at the last moment."""
-        await Click(turn=_Checked(self.turn, check), element=await self.element(selector)).handle(self.page)
+        await Click(call=_Checked(self.call, check), element=await self.element(selector)).handle(self.page)
 
 
 @attrs.frozen
-class Operation(WhileDrawn, Generic[R]):
+class Operation(TabMessage, Generic[R]):
     """A whole operation as one message, so that no other call's input comes between its steps."""
 
-    turn: Turn
+    needs_frames = True
+
+    call: PausableCall
     origin: str
     operation: Callable[[WhatsAppPage], Awaitable[R]]
 
     async def handle(self, page: Page) -> R:
-        return await self.operation(WhatsAppPage(page, self.turn, self.origin))
+        return await self.operation(WhatsAppPage(page, self.call, self.origin))

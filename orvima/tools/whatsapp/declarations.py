@@ -7,12 +7,12 @@ from pydantic import AfterValidator, Field, PrivateAttr, StringConstraints
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, always
-from orvima.gate.url_policy import origin_of
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
 from orvima.tools.whatsapp import history, reacting, sending, sidebar
 from orvima.tools.whatsapp.actor import Known, WhatsApp
 from orvima.tools.whatsapp.client import WhatsAppPage
+from orvima.urls import origin_of
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^\P{Cc}*$")]
 Count = Annotated[int, Field(ge=1, le=200)]

@@ -40,7 +40,7 @@ async def go_back(app: WhatsAppPage, title: str, enough: Callable[[list[Json]], 
         found = list({each["id"]: each for each in (*shown, *found)}.values())
         if enough(found):
             break
-        await app.turn.pause_point()
+        await app.call.pause_point()
         moved, before = await app.ask("scrollHistory", True), _drawn(chat)
         wait = 0.3 if moved else _FETCH_SECONDS
         changed = await app.watch(("conversation",), lambda now: _drawn(now) != before, seconds=wait)  # noqa: B023

@@ -54,7 +54,7 @@ async def _open_tray(app: WhatsAppPage, message_id: str) -> Json:
     question = ("reacting", message_id)
     await _close_tray(app, message_id)  # One that is open may be another message's.
     if view := await app.watch(question, lambda now: now["bubble"]):
-        await Hover(turn=app.harmless, element=await app.element(view["bubble"])).handle(app.page)
+        await Hover(call=app.harmless, element=await app.element(view["bubble"])).handle(app.page)
         if view := await app.watch(question, lambda now: now["entry"]):
             await app.click(view["entry"])
             if tray := await app.watch(question, lambda now: now["options"], 0.2):
@@ -65,7 +65,7 @@ async def _open_tray(app: WhatsAppPage, message_id: str) -> Json:
 async def _close_tray(app: WhatsAppPage, message_id: str) -> None:
     if options := (await app.ask("reacting", message_id))["options"]:
         element = await app.element(options[0]["selector"])
-        escape = Press(turn=app.harmless, element=element, chord=parse_chord("Escape"), focus_first=True)
+        escape = Press(call=app.harmless, element=element, chord=parse_chord("Escape"), focus_first=True)
         await escape.handle(app.page)
         if not await app.watch(("reacting", message_id), lambda now: not now["options"]):
             raise unrecognised("its reactions stay open")

@@ -64,7 +64,7 @@ async def send(app: WhatsAppPage, name: str, approved: str | None, text: str) ->
     if chat["replying"] or (chat["draft"] and not _same_draft(chat["draft"], text)):
         raise OrvimaError("blocked", "Nothing was sent: your user has a draft in that chat. Ask them to clear it.")
     if not chat["draft"]:
-        await _Compose(turn=app.harmless, box=await app.element(chat["composer"]), text=text).handle(app.page)
+        await _Compose(call=app.harmless, box=await app.element(chat["composer"]), text=text).handle(app.page)
     ready = await app.watch(("conversation",), lambda now: now["send"], 0.2)
     known: set[str] = set()
 

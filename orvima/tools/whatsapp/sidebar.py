@@ -40,7 +40,7 @@ async def _walk(app: WhatsAppPage, view: Json, enough: Callable[[list[Json]], ob
     """The chats from here down. The page holds only those near the window."""
     seen = {chat["place"]: chat for chat in view["chats"]}
     while not enough(list(seen.values())) and len(seen) < _MOST_CHATS and view["more"]:
-        await app.turn.pause_point()
+        await app.call.pause_point()
         if not await app.ask("scrollList", True):
             break
         view = await app.watch(("sidebar",), lambda now: (_names(now),), _DRAW_STEADY) or view

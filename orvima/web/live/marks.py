@@ -5,8 +5,8 @@ from contextlib import suppress
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.actions.pointer import in_window
 from orvima.page.reading.targets import Element
+from orvima.page.state.frames import in_window
 from orvima.session.session import Session
 from orvima.web.live.stream import Viewer
 
@@ -19,7 +19,7 @@ async def send_marks(session: Session, viewer: Viewer) -> None:
     measured: object = None
 
     def aims() -> list[tuple[Element, str | None, bool]]:
-        return [(element, turn.tab, turn.inputs > 0) for turn in control.turns for element in turn.elements]
+        return [(element, each.tab_id, each.inputs > 0) for each in control.activities for element in each.elements]
 
     while True:
         # A held call's element moves as the page scrolls.
@@ -29,7 +29,7 @@ async def send_marks(session: Session, viewer: Viewer) -> None:
         marks = [{"tab": tab} | box for element, tab, _ in aimed if (box := await _box(element))]
         if marks != sent:
             await viewer.send("marks", {"marks": (sent := marks)})
-        if control.hurried:
+        if control.acting_rapidly:
             await trio.sleep(_AGAIN_SECONDS)
 
 

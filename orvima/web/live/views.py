@@ -19,7 +19,7 @@ def session_view(dispatcher: Dispatcher, host: Host) -> Reply:
     tabs, current = session.open_tabs()
     return {
         "id": session.id,
-        "label": session.label or "MCP client",
+        "label": session.label,
         "folder": settings.cwd.name,
         "state": session.control.state,
         "paused_by": session.control.paused_by,
@@ -47,14 +47,14 @@ async def refresh_titles(dispatchers: Iterable[Dispatcher]) -> None:
 
 
 def _tab_view(tab: Tab, current: bool, demo: bool) -> Reply:
-    page = tab.page
+    live = tab.live
     return {
         "tab": tab.id,
         "url": tab.url,
         "title": tab.title,
         "current": current,
-        "live": page is not None and not demo,
-        "dialog": page.own_dialog if page else None,
+        "live": live is not None and not demo,
+        "dialog": live.dialog if live else None,
     }
 
 

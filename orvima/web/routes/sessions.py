@@ -102,7 +102,7 @@ async def steer(session: str) -> Reply:
         cancelled["cancelled"] = control.cancel()
         for request in gate.waiting():
             if request.question.session == session:
-                gate.withdraw(request)
+                gate.withdraw(request.id)
     elif action != "status":
         try:
             control.set_paused(action == "pause", by_human=human)

@@ -7,7 +7,7 @@ import trio
 from quart import Blueprint, Response, abort, request
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.state.page import Page
+from orvima.page.live import LiveTab
 from orvima.session.dispatcher import Dispatcher
 from orvima.web.context import app_state, body, number_in, session_named
 from orvima.web.live.frames import send_frames
@@ -47,19 +47,19 @@ async def events(session: str) -> Response:
     return event_stream([partial(app_state().overview.send_state, session), *_sources(session)])
 
 
-def _page(dispatcher: Dispatcher, tab_id: str | None) -> Page:
+def _live_tab(dispatcher: Dispatcher, tab_id: str | None) -> LiveTab:
     session = dispatcher.session
     tab = next((each for each in session.open_tabs()[0] if each.id == tab_id), None) if tab_id else active_tab(session)
-    if not tab or not tab.page:
+    if not tab or not tab.live:
         raise OrvimaError("not_found", "The session has no such tab in a browser.")
-    return tab.page
+    return tab.live
 
 
 @routes.get("/sessions/<session>/frame")
 async def frame(session: str) -> Response:
     if session_named(session).settings.demo:
         raise OrvimaError("not_found", "A demo session has no browser, and so no picture.")
-    screencast = _page(session_named(session), request.args.get("tab")).screencast
+    screencast = _live_tab(session_named(session), request.args.get("tab")).screencast
     with screencast.running("watching"), trio.move_on_after(_FRAME_SECONDS):
         await screencast.changed.until(lambda: screencast.picture)
         assert screencast.picture
@@ -73,6 +73,7 @@ async def take_over(session: str) -> Reply:
     control = dispatcher.session.control
     if control.paused_by != "human" or control.state != "paused":
         abort(409, "Pause the session first, and wait until its state is paused.")
-    control.touches += any(each.type != "move" for each in given.events)
-    await deliver(_page(dispatcher, given.tab), given.events)
+    if any(each.type != "move" for each in given.events):
+        control.note_touch()
+    await deliver(_live_tab(dispatcher, given.tab), given.events)
     return {"ok": True}

@@ -21,7 +21,7 @@ const FORMATS = new Map(
 );
 
 /** What the field actual before keys were typed into it; null for a fill. @type {string | null} */
-let heldBefore = null;
+let valueBefore = null;
 let hadSelection = false;
 
 /** @param {HTMLInputElement} input */
@@ -73,24 +73,23 @@ export function takeFocus(el) {
   host.focus({ preventScroll: true });
 }
 
-const MOST_LINES = 200;
-
 /** Select what a fill replaces, or put the caret at the end for typing. Pickers take no keys, and are set here.
- * @param {Element} el @param {string} text @param {boolean} replace @returns {"set" | "keys" | "end" | "lines"} */
-export function prepareField(el, text, replace) {
+ * @param {Element} el @param {string} text @param {boolean} replace @param {boolean} isLong
+ * @returns {"set" | "keys" | "end" | "lines"} */
+export function prepareField(el, text, replace, isLong) {
   enterCause("action");
-  heldBefore = replace ? null : valueOf(el);
+  valueBefore = replace ? null : valueOf(el);
   const hadFocus = within(focused(), el);
   hadSelection = hadFocus && String(getSelection()) !== "";
   takeFocus(el);
   if (el instanceof HTMLInputElement && isPicker(el)) {
-    heldBefore = null;
+    valueBefore = null;
     el.value = text;
     announce(el);
     return "set";
   }
   // Chromium lays the field out again for each line that it inserts, and a long text would hang the tab.
-  if (el instanceof HTMLTextAreaElement && text.split("\n", MOST_LINES + 1).length > MOST_LINES) {
+  if (el instanceof HTMLTextAreaElement && isLong) {
     const [from, to] = hadFocus ? [el.selectionStart, el.selectionEnd] : [el.value.length, el.value.length];
     const [head, tail] = replace ? ["", ""] : [el.value.slice(0, from), el.value.slice(to)];
     const room = el.maxLength < 0 ? Infinity : Math.max(el.maxLength - head.length - tail.length, 0);
@@ -141,7 +140,7 @@ function spreadOver(el, text) {
 /** @param {Element} el @param {string} text */
 export function readBack(el, text) {
   if (!takesText(el) && !is(el, "input")) return null;
-  const before = heldBefore;
+  const before = valueBefore;
   const editor = !(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement);
   // Inserting several lines leaves the caret after the first.
   if (editor && before === null && text.includes("\n") && within(focused(), el))
@@ -160,7 +159,8 @@ export function readBack(el, text) {
   // Typed text goes in at the caret, or over the selection, wherever that is.
   const count = (/** @type {string} */ value) => value.split(typed).length;
   const exact =
-    actual === whole || (before !== null && (count(actual) > count(even(before)) || (actual === typed && hadSelection)));
+    actual === whole ||
+    (before !== null && (count(actual) > count(even(before)) || (actual === typed && hadSelection)));
   const match = exact
     ? "exact"
     : (!isSecret(el) && reformatted(whole, actual)) || (picker && Date.parse(actual) === Date.parse(typed))

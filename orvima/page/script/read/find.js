@@ -64,7 +64,7 @@ function scan(needle) {
 }
 
 /** The row or the small box around an element. @param {Element} el @param {Map<Element, boolean>} small */
-function contextOf(el, small) {
+function blockAround(el, small) {
   const isSmall = (/** @type {Element} */ box) => {
     if (!small.has(box))
       small.set(box, box.childElementCount <= 8 && collapse(box.textContent).length <= CONTEXT_CHARS);
@@ -99,7 +99,7 @@ function* textMatches(text, values) {
   const hits = scan(squash(text));
   for (const [i, hit] of hits.entries()) {
     if (!(closest(hit.el, (el) => getComputedStyle(el).display !== "contents") ?? hit.el).checkVisibility()) continue;
-    const box = contextOf(hit.el, small);
+    const box = blockAround(hit.el, small);
     if (done.has(box)) continue;
     done.add(box);
     // Boxes nest, and a line is told once.

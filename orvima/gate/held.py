@@ -1,0 +1,70 @@
+"""The life of a hold, as one table from (state, event) to (new state, effects). Pure.
+
+A hold is a group of network requests that an allowed call set off, and that wait for the human's answer.
+`session/held_requests.py` owns the holds: it reports each event here, and carries out the effects.
+"""
+
+import enum
+
+
+class State(enum.Enum):
+    """Each value finishes the sentence "The request …" in a reply."""
+
+    # Requests that leave together are collected for a moment, so that they share one question.
+    GATHERING = "is about to be put to your user for approval"
+    ASKING = "is held for your user's approval"
+    SENT = "was approved and sent"
+    DENIED = "was denied, and never left"
+    DROPPED = "was held and then dropped, and never left"
+    LOST = "was held when Orvima lost its tab, and the browser may then have sent it"
+
+    @property
+    def is_final(self) -> bool:
+        return self not in (State.GATHERING, State.ASKING)
+
+
+class Event(enum.Enum):
+    # The page has made another request of the same kind.
+    REQUEST = enum.auto()
+    GATHERED = enum.auto()
+    # A person's own click or key turned out to be the cause.
+    PERSON_ACTED = enum.auto()
+    APPROVED = enum.auto()
+    DENIED = enum.auto()
+    # The question expired or was withdrawn, the gate or the session stopped, or the page gave up.
+    ABANDONED = enum.auto()
+    # The debugger has left the tab, and a browser then sends what was paused.
+    DISCONNECTED = enum.auto()
+
+
+class Effect(enum.Enum):
+    SEND = enum.auto()
+    DROP = enum.auto()
+    # Put the question to the human.
+    ASK = enum.auto()
+    # Withdraw the question, record the outcome, and tell the agent in its next reply.
+    FINISH = enum.auto()
+
+
+Transition = tuple[State, tuple[Effect, ...]]
+_DROP_AND_FINISH = (Effect.DROP, Effect.FINISH)
+_TRANSITIONS: dict[tuple[State, Event], Transition] = {
+    (State.GATHERING, Event.GATHERED): (State.ASKING, (Effect.ASK,)),
+    (State.GATHERING, Event.PERSON_ACTED): (State.SENT, (Effect.SEND, Effect.FINISH)),
+    (State.GATHERING, Event.ABANDONED): (State.DROPPED, _DROP_AND_FINISH),
+    (State.GATHERING, Event.DISCONNECTED): (State.LOST, _DROP_AND_FINISH),
+    (State.ASKING, Event.APPROVED): (State.SENT, (Effect.SEND, Effect.FINISH)),
+    (State.ASKING, Event.DENIED): (State.DENIED, _DROP_AND_FINISH),
+    (State.ASKING, Event.ABANDONED): (State.DROPPED, _DROP_AND_FINISH),
+    (State.ASKING, Event.DISCONNECTED): (State.LOST, _DROP_AND_FINISH),
+    # The outcome also applies to requests that follow, such as the page's retries.
+    (State.SENT, Event.REQUEST): (State.SENT, (Effect.SEND,)),
+    (State.DENIED, Event.REQUEST): (State.DENIED, (Effect.DROP,)),
+    (State.DROPPED, Event.REQUEST): (State.DROPPED, (Effect.DROP,)),
+    (State.LOST, Event.REQUEST): (State.LOST, (Effect.DROP,)),
+}
+
+
+def transition(state: State, event: Event) -> Transition:
+    """A pair that is not in the table changes nothing, so its requests stay paused."""
+    return _TRANSITIONS.get((state, event), (state, ()))

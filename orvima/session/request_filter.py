@@ -1,0 +1,30 @@
+"""Decides for each request of a session's tabs: refuse it by the URL policy, hold it for approval, or let it go."""
+
+import attrs
+
+from orvima.errors import OrvimaError
+from orvima.gate.url_policy import UrlPolicy
+from orvima.page.interception import PausedRequest
+from orvima.page.message import PausableCall
+from orvima.session.control import Control
+from orvima.session.held_requests import HeldRequests
+
+
+@attrs.define
+class RequestFilter:
+    url_policy: UrlPolicy
+    control: Control
+    held: HeldRequests
+
+    def refusal(self, url: str, navigates: bool) -> OrvimaError | None:
+        return self.url_policy.refusal(url, navigates)
+
+    def holds(self, request: PausedRequest, cause: PausableCall) -> bool:
+        # A pause alone is not a takeover: the user may have paused in order to stop this very request.
+        return not self.control.taken_over and self.held.take(request, cause)
+
+    def abandoned(self, request: PausedRequest) -> None:
+        self.held.abandoned(request)
+
+    def person_acted(self) -> None:
+        self.control.note_touch()
