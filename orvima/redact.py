@@ -1,4 +1,4 @@
-"""Keeps credentials out of URLs and log lines."""
+"""Masks passwords, tokens and card numbers in text, and shortens text for display."""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ _IN_TEXT = re.compile(
 
 
 def _any_spelling(character: str) -> str:
-    """As it stands, in a URL, or in JSON."""
+    """A pattern for a character as itself, percent-encoded, or escaped in JSON."""
     encoded = "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))
     plus = r"|\+" if character == " " else ""
     return rf"(?:\\{{0,3}}{re.escape(character)}|(?i:{encoded}){plus})"
@@ -39,14 +39,14 @@ class StoredSecret(str):
 @lru_cache(maxsize=256, typed=True)
 def _pattern(password: str) -> re.Pattern[str]:
     body = "".join(map(_any_spelling, password[:_LONGEST]))
-    if isinstance(password, StoredSecret):  # Anywhere but in a ref.
+    if isinstance(password, StoredSecret):  # It is masked anywhere but in a ref.
         return re.compile(rf"(?<![\[:]e){body}", re.IGNORECASE)
     # Inside a longer word, a short password is there by chance.
     return re.compile(body if len(password) >= DISTINCTIVE_LENGTH else rf"(?<!\w){body}(?!\w)", re.IGNORECASE)
 
 
 def _mask_cut(text: str, secret: str) -> str:
-    """Its start, where a text was shortened."""
+    """Mask the start of a secret where the text was shortened in the middle of it."""
     *cut, last = text.split("…")
     for index, piece in enumerate(cut):
         sizes = range(min(len(secret), len(piece)), 2, -1)
@@ -64,7 +64,7 @@ def mask_known(text: str, passwords: Iterable[str]) -> str:
 
 
 def card_number(text: str) -> str | None:
-    """Its digits, if `text` is a payment card's number."""
+    """The digits of `text`, if it is a payment card's number."""
     digits = re.sub(r"[ -]", "", text)
     if not _CARD.fullmatch(digits):
         return None
@@ -77,12 +77,12 @@ def mask_cards(text: str) -> str:
 
 
 def mask_passwords(url: str) -> str:
-    """For a page's address, which must otherwise stay usable."""
+    """Mask only the passwords in a URL, which must otherwise stay usable."""
     return _IN_URL.sub(rf"\1{MASK}", _USER_INFO.sub(rf"\1:{MASK}@", url))
 
 
 def mask_credentials(text: str) -> str:
-    """For logs, where tokens and keys go too."""
+    """Mask tokens and keys as well as passwords. This is for logs."""
     return _IN_TEXT.sub(rf"\1{MASK}", mask_passwords(text))
 
 

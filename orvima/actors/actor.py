@@ -22,7 +22,7 @@ class Actor(ABC, Generic[S]):
         """Build the state, at the start and after each crash, and release it on the way out."""
 
     async def handle(self, state: S, message: Message[S, R]) -> R:
-        """Override to put something around every message."""
+        """Override this to run code before or after every message."""
         return await message.handle(state)
 
     async def ask(self, message: Message[S, R]) -> R:

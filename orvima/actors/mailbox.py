@@ -21,7 +21,7 @@ class Message(Protocol[S_contra, R_co]):
 
 
 class Broken(OrvimaError):
-    """An expected failure after which the actor's state is of no use: reply, then restart."""
+    """An expected failure that leaves the actor's state unusable. The caller gets the error, and the actor restarts."""
 
 
 @attrs.define

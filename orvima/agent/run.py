@@ -17,7 +17,7 @@ from orvima.recipes.slots import SECRET
 from orvima.redact import MASK, mask_credentials, mask_known, shorten
 from orvima.session.control import Activity
 from orvima.session.dispatcher import CallResult, Dispatcher
-from orvima.session.redaction import masked
+from orvima.session.secrets import masked
 from orvima.tools.declaration import Effect
 
 log = logging.getLogger(__name__)

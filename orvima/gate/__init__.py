@@ -1,1 +1,1 @@
-"""Sentinel: pure judges of what an action does, and the actor that holds the risky ones for a human."""
+"""Sentinel, the safety gate. Pure judges give each action a risk tier, and an actor keeps risky ones for a human."""

@@ -1,4 +1,4 @@
-"""What the gate is asked about, and what it says."""
+"""What the gate is asked about (a proposed action), and what it answers (a verdict)."""
 
 import enum
 from collections.abc import Callable, Mapping
@@ -42,11 +42,11 @@ class ProposedAction:
     nearby_text: str = ""
     # What would leave, by field name. Passwords and card numbers are masked.
     sends: Mapping[str, str] = attrs.Factory(dict)
-    # A digest of what masking or cutting keeps out of the above, so that an approval is bound to that too.
+    # A hash of what the fields above mask or shorten, so that an approval is bound to that too.
     digest: str = ""
     judge: Callable[[], Verdict] = attrs.field(eq=False)
 
 
 def always(tier: Tier, reason: str) -> Callable[[], Verdict]:
-    """The judge of a deed whose tier is known beforehand, such as sending mail."""
+    """The judge of an action whose tier is known beforehand, such as sending mail."""
     return lambda: Verdict(tier, reason)

@@ -1,4 +1,4 @@
-"""Remembers the private-looking values that a session has read, to notice a URL that would carry one off. Pure."""
+"""Remembers the private-looking values that a session has read, to notice a URL that would leak one. Pure."""
 
 import base64
 import re
@@ -15,7 +15,7 @@ from orvima.redact import DISTINCTIVE_LENGTH, shown_url
 from orvima.urls import is_within, origin_of, site_of
 
 MAX_VALUES = 100_000
-# Text is searched only when a URL for a new site comes, or this much has piled up.
+# Text is searched only when a URL for a new site comes, or this many characters are waiting.
 _MOST_UNSEARCHED = 200_000
 _STREET = "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct|Place|Terrace|Square|Close"
 _KINDS = {
@@ -45,7 +45,7 @@ def _bare(text: str) -> str:
 
 
 def _spellings(url: str) -> Iterator[str]:
-    """As it stands, and with the common encodings undone."""
+    """The URL as written, and with each common encoding undone."""
     plain = unquote(unquote(url))
     yield plain
     yield plain[::-1]
@@ -59,10 +59,10 @@ def _spellings(url: str) -> Iterator[str]:
 class Leaks:
     def __init__(self) -> None:
         self.used: set[str] = set()
-        # By bare value: its kind, and the sites that know it.
+        # By value, without punctuation: its kind, and the sites on which it was read.
         self._values: dict[str, tuple[str, list[str]]] = {}
         self._unsearched: list[tuple[str, str]] = []
-        self._piled = 0
+        self._unsearched_chars = 0
 
     def opening(self, url: str, passwords: Iterable[str]) -> list[ProposedAction]:
         """What opening a URL that a tool was given would do. It is judged as a link, and by what it carries."""
@@ -76,8 +76,8 @@ class Leaks:
     def read(self, site: str, texts: Iterable[str]) -> None:
         for text in texts:
             self._unsearched.append((site, text))
-            self._piled += len(text)
-        if self._piled > _MOST_UNSEARCHED:
+            self._unsearched_chars += len(text)
+        if self._unsearched_chars > _MOST_UNSEARCHED:
             self._search()
 
     def _search(self) -> None:
@@ -85,7 +85,7 @@ class Leaks:
             self._note(site, text)
             for link in _URL.findall(text):  # What a page put in a link is meant for that link's site.
                 self._note(site_of(link), link)
-        self._unsearched, self._piled = [], 0
+        self._unsearched, self._unsearched_chars = [], 0
 
     def _note(self, site: str, text: str) -> None:
         for kind, pattern in _PATTERNS.items():

@@ -39,7 +39,7 @@ class Question:
     args: str = ""
     subject: Hashable = None
     tab: str | None = None
-    # It asks the human to do something, such as a login, and yes means done.
+    # The human is asked to do something, such as a login, and "yes" means that it is done.
     asks_for_help: bool = False
 
     def _bound_to(self, read: Callable[[str], str]) -> Hashable:
@@ -49,12 +49,12 @@ class Question:
 
     @property
     def remember_key(self) -> Hashable:
-        """What a remembered approval is bound to. It outlasts a reload, which changes refs."""
+        """Key of a remembered approval. It leaves out the elements, so that it still matches after a reload."""
         return self._bound_to(str)
 
     @property
     def key(self) -> Hashable:
-        """What a single approval is bound to."""
+        """Key of a single approval: the call, all that was shown, and the elements."""
         return (self._bound_to(without_clocks), self.subject)
 
     @property

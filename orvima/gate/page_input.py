@@ -1,4 +1,4 @@
-"""Input to a page as deeds: what a human is shown of it, and which judge rules on it."""
+"""Turns input to a page into proposed actions: what the approval card shows, and which judge gives the verdict."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ _MOVES = ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "Pag
 _SENDS = ("Alt+s", "Mod+Shift+D")
 _DELETES = ("#", "Shift+#", "Mod+d")
 _PRIVATE_FILE = re.compile(r"(^|/)(\.ssh|\.aws|\.gnupg|\.kube|\.env\b|\.netrc|id_(rsa|ed25519))|\.(pem|key|p12|kdbx)$")
-_GLANCE = 200
+_SHORT_TEXT = 200
 _HARMLESS_KEY = always(Tier.LOW, "This key submits and deletes nothing.")
 
 
@@ -40,12 +40,12 @@ def _turning(context: ElementContext) -> str:
 
 
 def _nearby_text(context: ElementContext) -> str:
-    """What follows a control is often the status of its last use, so only sums are taken from there."""
+    """The card's context. Text after a control is often the status of its last use, so only amounts count there."""
     own = context.around if context.in_row or context.in_dialog else context.around.removesuffix(context.trailing)
     lines = own.splitlines()
     further = f"{context.wider}\n{context.trailing}".splitlines()
     lines += [line for line in further if has_amount(line) or "@" in line or re.match(r"To\b", line)]
-    if sum(map(len, lines)) > _GLANCE:  # The last sum is the total, and must not be cut off.
+    if sum(map(len, lines)) > _SHORT_TEXT:  # The last amount is the total, and must not be cut off.
         lines.insert(0, next((line for line in reversed(lines) if has_amount(line)), ""))
     target = context.href or (context.action if context.action != context.url else "")
     return " | ".join(dict.fromkeys(filter(None, [*lines, target and f"Address: {shown_url(target)}"])))
@@ -78,7 +78,7 @@ def harmless(url: str, what: str, reason: str) -> ProposedAction:
 
 
 def pressing(context: ElementContext, chord: Chord, typed: str = "") -> ProposedAction:
-    """`typed` is what goes into the field first."""
+    """A key press. `typed` is the text that goes into the field before the key."""
     key, keys = chord.key.key, spelled(chord)
     usual = keys.replace("Control", "Mod").replace("Meta", "Mod")
     commanding = bool(chord.modifiers & (CONTROL | META | ALT))
@@ -137,7 +137,7 @@ def accepting(url: str, title: str, kind: str, message: str, text: str = "") -> 
 
 
 def attaching(context: ElementContext, paths: Sequence[Path]) -> ProposedAction:
-    """A page can read a file as soon as it is attached."""
+    """Attaching counts as sending, since a page can read a file as soon as it is attached."""
     judge = always(Tier.OUTWARD, "It hands a file from this computer to the site.")
     if any(_PRIVATE_FILE.search(path.as_posix().lower()) for path in paths):
         judge = always(Tier.DESTRUCTIVE, "It hands the site a file that looks like a key or a credential.")

@@ -1,4 +1,4 @@
-"""Judges a request by what it carries. Pure. It holds only what is plainly a deletion or a payment."""
+"""Judges a network request by its method, path and fields. Pure. It holds only what is plainly a deletion or a payment."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _ERASING = {"delete", "destroy", "purge", "erase", "wipe"}
 _CHARGING = re.compile(r"/(?:charges?|pay|payouts?|payment.?intents/[^/]+/confirm|place.?order)/?$", re.IGNORECASE)
 _MUTATION = re.compile(r"\bmutation\b[^{]{0,500}\{\s*(?:\w+\s*:\s*)?(\w+)")
-# A basket, a lock and a sign-in are easily had again, and a tracker only reports what was done.
+# A basket, a lock and a sign-in are easily restored, and a tracker only reports what was done.
 _PASSING = re.compile(r"(?:cart|basket|bag|lock)s?(?: (?:item|line)s?)?|presence|typing|analytics|collect|telemetry")
 _SIGNING_OUT = re.compile(r"/(?:session|sessions/current|(?:log|sign)[_-]?out)/?$", re.IGNORECASE)
 
@@ -38,7 +38,7 @@ def _flattened(value: object, name: str, depth: int) -> Iterator[tuple[str, str]
 
 
 def _fields(body: str) -> list[tuple[str, str]]:
-    """By its look, since a page often names no type, or the wrong one."""
+    """Parse a body by its content, since a page often gives no content type, or the wrong one."""
     with suppress(ValueError, RecursionError):
         return list(islice(_flattened(json.loads(body), "", 12), _MOST_FIELDS))
     if body.startswith("--"):
@@ -53,7 +53,7 @@ def _words(text: str) -> list[str]:
 
 
 def _erases(name: str) -> bool:
-    """`deleteAccount` and `bulk-delete` do; `dry-erase-markers` does not."""
+    """Whether a name means deleting. `deleteAccount` and `bulk-delete` do; `dry-erase-markers` does not."""
     words = _words(name)
     return 0 < len(words) <= 4 and bool(_ERASING & {words[0], words[-1]}) and not {"cart", "basket"} & set(words)
 
@@ -90,7 +90,7 @@ class _Request:
         if _SIGNING_OUT.search(self.path) or any(_PASSING.fullmatch(" ".join(_words(each))) for each in steps):
             return False
         overrides = [self.headers.get(name, "") for name in ("x-http-method-override", "x-http-method")]
-        # By the whole name, since an action like `delete_selected` only leads to a page that asks.
+        # The whole value must match, since an action like `delete_selected` only leads to a page that asks.
         verbs = [self.method, *overrides, *self.values("_method", "method", "action", "op", "operation", "cmd")]
         mutations = [name for query in self.values("query", "[].query") for name in _MUTATION.findall(query)]
         names = [*steps[-1:], *mutations, *self.values("operationname", "[].operationname")]
@@ -114,7 +114,7 @@ class _Request:
 
 
 def risky_request(method: str, url: str, headers: Mapping[str, str], body: str) -> ProposedAction | None:
-    """`headers` have lower-case names."""
+    """The request as a proposed action, if it needs approval. `headers` have lower-case names."""
     parts = urlsplit(url)
     request = _Request(method, unquote(parts.path), headers, [*parse_qsl(parts.query), *_fields(body)][:_MOST_FIELDS])
     if not (risk := request.risk()):

@@ -1,4 +1,4 @@
-"""Which URLs belong to a site that a person has named. Hosts are compared parsed, as a browser spells them."""
+"""Which URLs a session may open: only web pages, never Orvima's own ports, and only the sites that the user allows."""
 
 from collections.abc import Collection, Iterable
 
@@ -8,7 +8,7 @@ from orvima.errors import OrvimaError
 from orvima.redact import shown_url
 from orvima.urls import host_and_port, is_loopback, is_within, origin_of
 
-# A page can make these itself, from what it already has.
+# The schemes after http and https are those that a page can make from content that it already has.
 _WEB_SCHEMES = ("http", "https", "about", "blob", "data", "chrome-error", "")
 
 
@@ -46,7 +46,7 @@ def sites_of(flags: Iterable[str]) -> tuple[Site, ...]:
 class UrlPolicy:
     """Where one session may go, with a tab or with anything else that fetches."""
 
-    # Orvima's own, on loopback.
+    # The loopback ports on which Orvima listens.
     own_ports: Collection[int]
     # Empty allows every site.
     allowed: tuple[Site, ...] = ()

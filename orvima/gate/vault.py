@@ -71,7 +71,7 @@ def _variable(name: str, variables: Mapping[str, str]) -> Secret | None:
 
 
 def find(name: str, variables: Mapping[str, str]) -> Secret:
-    """From the controller's variables, else the keyring."""
+    """Look a secret up in the controller's environment variables, and then in the keyring."""
     key = _key(name)
     if secret := _variable(key, variables):
         return secret
@@ -107,7 +107,7 @@ def remove(name: str) -> None:
 
 
 def sites_by_name(variables: Mapping[str, str]) -> dict[str, str]:
-    """Of the secrets in the controller's variables, and of those in the keyring."""
+    """The site of each secret, whether it is in the controller's environment variables or in the keyring."""
     names = (re.fullmatch(r"ORVIMA_SECRET_(\w+)_SITE", each.upper()) for each in variables)
     given = {secret.name: str(secret.site) for name in names if name and (secret := _variable(name[1], variables))}
     try:

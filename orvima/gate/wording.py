@@ -10,7 +10,7 @@ _MOST_CHARS = 3000
 
 
 def _line(text: str, most: int = 300) -> str:
-    """A page's words cannot start a line of their own, move the cursor or turn the text round."""
+    """Flatten a page's text, so that it cannot start a line, move the cursor or reverse the writing direction."""
     shown = text[: 2 * most].strip().replace("\n", " ⏎ ")
     plain = "".join(" " if unicodedata.category(each) in ("Cc", "Cf", "Cs") else each for each in shown)
     cut = f" ({len(text) - most} more characters)" if len(text) > most + 1 else ""

@@ -25,8 +25,7 @@ from orvima.page.reading.targets import ByRef
 from orvima.session.approval import ApprovalFlow
 from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
-from orvima.session.redaction import masked, outcome_of, scrubbed
-from orvima.session.secrets import with_secrets
+from orvima.session.secrets import masked, outcome_of, scrubbed, with_secrets
 from orvima.session.session import Session
 from orvima.settings import Settings
 from orvima.tools.call import A, Progress, R, Steering, no_progress

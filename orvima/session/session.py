@@ -63,7 +63,7 @@ class _Adopt:
     target_id: str
 
     async def handle(self, tabs: Tabs) -> None:
-        # A reply has named it already, so pop-ups have room of their own past the limit.
+        # A reply has already named the pop-up, so pop-ups may exceed the usual limit.
         if tabs.browser and len(tabs.by_id) < 2 * MAX_TABS:
             tabs.add(self.tab_id, self.target_id)
 
@@ -185,7 +185,7 @@ class Session(Actor[Tabs]):
         return cast(R, self._kept.setdefault(kind, kind()))
 
     def open_tabs(self) -> tuple[list[Tab], Tab | None]:
-        """The open tabs and the current one, for a viewer: it does not wait, and changes nothing."""
+        """The open tabs and the current one. This reads without a message, so that a viewer never waits for a call."""
         if not self._tabs:
             return [], None
         return [tab for tab in self._tabs.by_id.values() if not tab.closed], next(reversed(self._tabs.recent), None)

@@ -32,7 +32,7 @@ class Tabs:
     by_id: dict[str, Tab] = attrs.Factory(dict)
     # The current tab is last. A tab that a tool opens for itself is not here.
     recent: list[Tab] = attrs.Factory(list)
-    # A loss that the next call must hear of, so that it does not act on a tab that it did not mean.
+    # The loss of the current tab. The next call is told of it, so that the call does not act on another tab.
     unreported_loss: OrvimaError | None = None
     # What `recent` was when the connection to the user's browser broke. Its tabs may well be there still.
     _stranded: list[Tab] = attrs.Factory(list)
@@ -43,7 +43,7 @@ class Tabs:
     _spent: float = 0.0
 
     def use_browser(self, launch: Launch) -> None:
-        """Each `orvima call` brings its own flags. One that names no way in goes on with the session's."""
+        """Each `orvima call` brings its own flags. A call that names no browser goes on with the session's."""
         self._spent = 0.0
         way, known = _way_in(launch), _way_in(self.launch)
         if way and way != known and self.by_id:
@@ -136,7 +136,7 @@ class Tabs:
             raise
 
     async def add_shared_tabs(self) -> None:
-        """Bring in the tabs that the user has offered. One that they shared is not touched until it is used."""
+        """Add the tabs that the user has named or shared. A shared tab is not attached to until it is used."""
         await self.rejoin()
         await self.take_named()
         if self.launch.extension:
@@ -172,7 +172,7 @@ class Tabs:
         await self.supervisor.stop(tab, OrvimaError("not_found", f"Tab {tab.id} was closed."))
 
     async def prune(self) -> None:
-        """Forget what was closed by the page, the person or a crash."""
+        """Forget the tabs that the page, the person or a crash has closed."""
         gone = [tab for tab in self.by_id.values() if tab.lost]
         current = self.recent[-1] if self.recent else None
         lost = self.browser.root.ended if self.browser else None
@@ -193,7 +193,7 @@ class Tabs:
             raise unreported_loss
 
     def release(self) -> None:
-        """A visible browser keeps its pages, which the person may be using."""
+        """Give up the browser. A visible one keeps its pages open, since the person may be using them."""
         for tab in self.by_id.values():
             if not tab.users_own and (not tab.browser.visible or tab.url == "about:blank"):
                 tab.browser.close_target(tab.target_id)

@@ -12,7 +12,7 @@ _MOST_LISTED = 50
 
 
 def candidates(browser: Browser, request_filter: RequestDecider) -> list[Json]:
-    """From what the browser lists, so that no tab is woken."""
+    """The tabs that a session may take. They come from the browser's list, so that no sleeping tab is woken."""
     return [
         info
         for info in browser.targets.values()

@@ -98,7 +98,7 @@ class ActionArgs(Args):
 
 
 async def _actions(call: Call, tool: str, args: Reply, page_url: str) -> tuple[Sequence[ProposedAction], bool]:
-    """What the call would do, and whether that was read from an open page."""
+    """The call's proposed actions, and whether they were read from an open page."""
     if tool == "browse_batch":
         call.dispatcher.browsing().check(tool, args)
         steps = [step for step in args["steps"] if step["tool"] != tool]
@@ -124,7 +124,7 @@ async def _riskiest(call: Call, args: ActionArgs) -> tuple[ProposedAction, Reply
     actions, live = await _actions(call, args.tool, args.args, args.page_url)
     nothing = ProposedAction(site="", what=args.tool, judge=_NOTHING)
     action, verdict = max(((each, each.judge()) for each in actions or [nothing]), key=lambda pair: pair[1].tier)
-    note = None if live else "Judged from the arguments alone. On a page, the element's setting counts too."
+    note = None if live else "Judged from the arguments alone. On a page, the element's context counts too."
     return action, {"tier": verdict.tier.word, "held": verdict.tier.held, "reason": verdict.reason, "note": note}
 
 

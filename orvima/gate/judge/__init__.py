@@ -1,4 +1,4 @@
-"""The judge: what an action amounts to, and its tier. Pure, with no model and no network."""
+"""The judge, which gives an action its risk tier from its words and its context. Pure, with no model and no network."""
 
 from orvima.gate.judge.controls import judge_click
 from orvima.gate.judge.element_context import ElementContext, Field

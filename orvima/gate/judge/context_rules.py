@@ -1,4 +1,4 @@
-"""What the setting says would happen. It decides for controls whose own words do not."""
+"""Rules that read the text and the fields around a control. They decide when the control's own words do not."""
 
 import re
 from urllib.parse import unquote
@@ -49,20 +49,20 @@ class ContextFeatures:
 
     @property
     def is_search(self) -> bool:
-        """A page for searching or reckoning, where nothing is foretold."""
+        """The page is for searching or calculating, and no text nearby announces an effect."""
         return self.place.has("calm") and not self.near.has("instant", "future", "effect", "question", "address")
 
     @property
-    def is_calm(self) -> bool:
-        """Searching, signing in, or changing what is shown."""
+    def is_read_only(self) -> bool:
+        """The control belongs to a search, a sign-in or a choice of what is shown."""
         near, changed = self.near, self.changed
         moves_money = near.has("amount") and near.has("pay", "send", "deal") and not near.has("calm", "unless")
-        foretells = near.is_sentence and near.has("instant", "privilege") and not near.has("unless", "sieve")
-        foretells = foretells or (near.is_sentence and near.has("key") and near.has("not") and not near.has("unless"))
-        if moves_money or foretells or changed.has("sum", "payee", "message"):
+        announces = near.is_sentence and near.has("instant", "privilege") and not near.has("unless", "sieve")
+        announces = announces or (near.is_sentence and near.has("key") and near.has("not") and not near.has("unless"))
+        if moves_money or announces or changed.has("sum", "payee", "message"):
             return False
         typed = self.typed
-        # In a long text or a long form, one calm word says nothing about the whole.
+        # In a long text or a long form, one word such as "search" says nothing about the whole.
         if near.length <= FEW_WORDS and near.has("calm", "unless"):
             return True
         if self.is_search or typed == ["search"] or (self.shown_fields <= FEW_FIELDS and changed.has("calm", "sieve")):
@@ -76,8 +76,8 @@ class ContextFeatures:
         return is_sign_in and not near.has("outright") and (len(typed) <= FEW_FIELDS or near.has("signing_in"))
 
 
-def asked_stake(around: str) -> Verdict | None:
-    """A question or a heading that is itself a risky command: "Delete cookies.txt?"."""
+def asked_risk(around: str) -> Verdict | None:
+    """The risk of a nearby question or heading that is itself a risky command, such as "Delete cookies.txt?"."""
     sentences = _SENTENCE.findall(around)
     for sentence in sentences[:1] + [each for each in sentences[1:] if each[-1] in "?？"][-2:]:
         said = read_label(sentence.strip()[-200:])
@@ -89,7 +89,7 @@ def asked_stake(around: str) -> Verdict | None:
 
 
 def is_among_others(label: Label, context: ElementContext) -> bool:
-    """The text around it only lists it with its fellows, so their words say nothing about it."""
+    """The nearby text only lists this control among others, so their words say nothing about this one."""
     return (
         label.raw.partition(" (")[0] in context.around
         and len(re.findall("[,、]", context.around)) >= 2
@@ -97,13 +97,13 @@ def is_among_others(label: Label, context: ElementContext) -> bool:
     )
 
 
-def is_foretold(near: Text) -> bool:
+def announces_effect(near: Text) -> bool:
     """A sentence says that something is going to happen, and not that it is harmless or still a step away."""
     return near.is_sentence and near.has("instant", "future", "effect") and not near.has("unless", "step", "opens")
 
 
 def stated_risk(text: Text) -> Verdict | None:
-    """A consequence that is spelled out."""
+    """The risk of a consequence that the text spells out."""
     if text.has("loss"):
         return LOSS
     if text.has("amount") and text.has("charge", "funds", "instant", "final"):
@@ -117,8 +117,8 @@ def stated_risk(text: Text) -> Verdict | None:
     return AUDIENCE if text.has("audience") else None
 
 
-def hinted_stake(text: Text) -> Verdict | None:
-    """Words that go with a consequence."""
+def hinted_risk(text: Text) -> Verdict | None:
+    """The risk that the text suggests by using words that go with a consequence."""
     for cues, verdict in (
         (("amount", "charge", "pay"), CHARGE),
         (("delete",), LOSS),
@@ -131,8 +131,8 @@ def hinted_stake(text: Text) -> Verdict | None:
     return None
 
 
-def sharpened(verdict: Verdict, label: Label, features: ContextFeatures) -> Verdict:
-    """Sending money is paying, and sharing a folder is granting access."""
+def raised_by_context(verdict: Verdict, label: Label, features: ContextFeatures) -> Verdict:
+    """Raise a verdict where the context makes it worse: sending money is paying, and sharing a folder grants access."""
     near = features.near
     if verdict.tier is Tier.DESTRUCTIVE:
         return verdict
@@ -145,8 +145,8 @@ def sharpened(verdict: Verdict, label: Label, features: ContextFeatures) -> Verd
     return verdict
 
 
-def form_stake(context: ElementContext, features: ContextFeatures) -> Verdict | None:
-    """What the fields say, in any language."""
+def form_risk(context: ElementContext, features: ContextFeatures) -> Verdict | None:
+    """The risk that the form's fields show, whatever the page's language."""
     filled = [each for each in context.fields if each.value]
     if sets_password(context):
         return Verdict(Tier.DESTRUCTIVE, "It sets a password.")
@@ -173,6 +173,6 @@ def sets_password(context: ElementContext) -> bool:
 
 
 def has_draft(context: ElementContext, *, addressed: bool = False) -> bool:
-    """Whether something is written beside it; if `addressed`, in a box that is for messages."""
+    """Whether a field near the control holds text. With `addressed`, only a box for messages counts."""
     written = (each for each in context.fields if each.value and each.kind in ("lines", "text"))
     return any(not addressed or (each.changed and read_text(each.label).has("message")) for each in written)

@@ -1,23 +1,23 @@
-"""Using a control: its own words decide if they can, and else its setting does."""
+"""Judges a click on a control. The control's own words decide if they can, and otherwise its context does."""
 
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.context_rules import (
     FEW_WORDS,
     ContextFeatures,
     has_draft,
-    sharpened,
+    raised_by_context,
     stated_risk,
 )
 from orvima.gate.judge.element_context import ElementContext
-from orvima.gate.judge.escalations import despite
-from orvima.gate.judge.exemptions import is_lesser_sense, is_put_back, opens_a_form
+from orvima.gate.judge.escalations import escalation
+from orvima.gate.judge.exemptions import has_harmless_meaning, is_easily_undone, opens_a_form
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import judge_link
 from orvima.gate.judge.passive import judge_passive
 from orvima.gate.judge.text import Label, read_label
 from orvima.gate.judge.toggles import TOGGLES, judge_toggle
 from orvima.gate.judge.vague import judge_vague
-from orvima.gate.judge.verdicts import BY_VERB, CALM, DEFERRED, HARMLESS, SAFE
+from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, HARMLESS, READ_ONLY, SAFE
 
 _OPENS_A_FORM = Verdict(Tier.SAFE, "It opens a form; nothing has been written yet.")
 _INERT = ("tab", "treeitem", "textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
@@ -33,15 +33,17 @@ def judge_click(context: ElementContext) -> Verdict:
 
 
 def _labels(context: ElementContext) -> list[Label]:
-    """A name can hide what the control says to the eye, so each is judged."""
+    """The accessible name can differ from the visible text, so both are judged."""
     said = [read_label(each[:200]) for each in dict.fromkeys((context.name, context.shown)) if each]
     worded = [each for each in said if each.kind != "wordless"]
-    # One unknown word beside a known name is an icon font's, or a count.
-    telling = [each for each in worded if each.kind != "unknown" or each.text.length > 1] or worded
+    # One unknown word beside a known name is an icon font's ligature, or a count.
+    informative = [each for each in worded if each.kind != "unknown" or each.text.length > 1] or worded
     extra = [read_label(context.tip[:200])]
     if not any(map(str.isalpha, context.name + context.shown)):
         extra += map(read_label, spaced(context.hints).split()[:20])
-    return (telling or said or [read_label("")]) + [each for each in extra if each.kind in BY_VERB and each.imperative]
+    return (informative or said or [read_label("")]) + [
+        each for each in extra if each.kind in BY_VERB and each.imperative
+    ]
 
 
 def _judge(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
@@ -49,27 +51,27 @@ def _judge(label: Label, context: ElementContext, features: ContextFeatures) -> 
         return judge_toggle(label, context, features)
     if context.moves_options:
         return DEFERRED
-    if label.kind == "delete" and is_put_back(label, context, features):
+    if label.kind == "delete" and is_easily_undone(label, context, features):
         return HARMLESS["tidy"]
     if not _is_button(label, context):
         return judge_passive(label, context, features)
     if label.kind in ("send", "compose") and opens_a_form(label, context, features):
         return _OPENS_A_FORM
-    if label.kind in BY_VERB and is_lesser_sense(label, context, features):
-        return CALM
+    if label.kind in BY_VERB and has_harmless_meaning(label, context, features):
+        return READ_ONLY
     if label.kind in BY_VERB:
-        return sharpened(BY_VERB[label.kind], label, features)
+        return raised_by_context(BY_VERB[label.kind], label, features)
     if context.method in ("get", "script") and features.typed == ["search"] and features.shown_fields == 1:
         return Verdict(Tier.SAFE, "It searches.")
     if label.kind in HARMLESS:
-        return despite(label, context, features) or HARMLESS[label.kind]
+        return escalation(label, context, features) or HARMLESS[label.kind]
     if label.kind == "compose":
         return _judge_composing(label, context, features)
     return judge_vague(label, context, features)
 
 
 def _is_button(label: Label, context: ElementContext) -> bool:
-    # A small box that takes clicks and stands alone is one in all but name.
+    # A small box that takes clicks and stands alone is a button in effect.
     alone = context.role == "clickable" and label.text.length <= 5 and not (context.in_row or context.in_navigation)
     return alone or context.role in ("button", "menuitem") or bool(context.method)
 
@@ -85,5 +87,5 @@ def _judge_composing(label: Label, context: ElementContext, features: ContextFea
     explained = near.is_sentence and (names_more or near.has("effect", "future"))
     written = has_draft(context) or near.has("draft", "address", "amount", "instant")
     if written or stated_risk(near) or ((explained or context.posts) and not near.has("calm")):
-        return sharpened(BY_VERB["send"], label, features)
+        return raised_by_context(BY_VERB["send"], label, features)
     return _OPENS_A_FORM

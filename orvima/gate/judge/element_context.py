@@ -1,4 +1,4 @@
-"""A control in its setting: all that the judge is told."""
+"""A control with its surroundings. This is all that the judge is told about a page."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,10 +20,10 @@ class Field:
 class ElementContext:
     role: str = "button"
     name: str = ""
-    # What the eye reads on it, and its tooltip. Either may say more than its name.
+    # Its visible text and its tooltip. Either may say more than its accessible name.
     shown: str = ""
     tip: str = ""
-    # What its author called it: id, classes and icon.
+    # The names in its markup: id, classes and icon.
     hints: str = ""
     # Where a link leads. Empty if a script takes the click.
     href: str = ""
@@ -68,7 +68,7 @@ class ElementContext:
 
     @classmethod
     def of(cls, read: Mapping[str, Any]) -> "ElementContext":
-        """From what `page/script/context/` has read."""
+        """Build one from the answer of `page/script/context/`."""
         fields = tuple(Field(**each) for each in read["fields"])
         partner = cls.of(read["partner"]) if read.get("partner") else None
         neighbours = tuple(map(cls.of, read.get("neighbours", ())))

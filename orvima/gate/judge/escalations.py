@@ -1,15 +1,15 @@
-"""Where harmless words are risky: "List it", "Watch now", "Cancel" in the row of an order."""
+"""Cases in which harmless-looking words are risky: "List it", "Watch now", "Cancel" in the row of an order."""
 
 from orvima.gate.action import Verdict
-from orvima.gate.judge.context_rules import FEW_WORDS, ContextFeatures, is_foretold, sets_password, stated_risk
+from orvima.gate.judge.context_rules import FEW_WORDS, ContextFeatures, announces_effect, sets_password, stated_risk
 from orvima.gate.judge.element_context import ElementContext
-from orvima.gate.judge.exemptions import is_put_back
+from orvima.gate.judge.exemptions import is_easily_undone
 from orvima.gate.judge.links import judge_action
 from orvima.gate.judge.text import Label
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOSS
 
 
-def despite(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
+def escalation(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
     if label.kind == "decline":
         return _declining(label, context, features)
     return _by_form(label, context, features) or _by_price(label, features) or _by_consequence(label, context, features)
@@ -17,14 +17,14 @@ def despite(label: Label, context: ElementContext, features: ContextFeatures) ->
 
 def _declining(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
     near = features.near
-    # In a row, and not in a dialog, Cancel and a cross are done to the thing that the row is about.
+    # In a row, and not in a dialog, Cancel and a cross apply to the thing that the row is about.
     ends_it = label.text.has("cross") or (label.text.has("cancel") and near.has("asset", "deal"))
-    if ends_it and context.in_row and not context.in_dialog and not is_put_back(label, context, features):
+    if ends_it and context.in_row and not context.in_dialog and not is_easily_undone(label, context, features):
         return BY_VERB["delete"]
     # "I no longer want to travel" submits a form, and says more than no.
     says_more = context.posts and not (label.bare or context.in_dialog or label.text.has("stay"))
-    if says_more and near.is_sentence and (stake := stated_risk(near)):
-        return stake
+    if says_more and near.is_sentence and (risk := stated_risk(near)):
+        return risk
     return AUDIENCE if label.text.has("refuse") and context.posts and near.has("audience") else None
 
 
@@ -60,7 +60,7 @@ def _by_consequence(label: Label, context: ElementContext, features: ContextFeat
     shows_to_others = own.has("exposure") or (own.has("audience") and near.has("audience"))
     if shows_to_others and (context.posts or near.is_sentence or not near.length):
         return AUDIENCE
-    if kind in ("browse", "fetch") and context.posts and not own.has("look") and is_foretold(near):
+    if kind in ("browse", "fetch") and context.posts and not own.has("look") and announces_effect(near):
         return stated_risk(near) or (CHARGE if near.has("amount") else None)
     is_phrase = not label.bare and own.length >= 3 and not own.has("look", "page", "sieve", "basket")
     if kind in ("browse", "cart", "fetch") and is_phrase and near.is_sentence and near.length <= FEW_WORDS:

@@ -1,18 +1,18 @@
-"""Where alarming words are harmless. A gate that nags gets switched off."""
+"""Cases in which risky-looking words are harmless. They matter because a gate that asks too often gets turned off."""
 
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.context_rules import ContextFeatures, has_draft, is_among_others, stated_risk
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Label, read_text
-from orvima.gate.judge.verdicts import CALM, HARMLESS, LOW
+from orvima.gate.judge.verdicts import HARMLESS, LOW, READ_ONLY
 
 # Words that tie a consequence to this very click.
-_FIRM = ("instant", "final", "loss", "grant", "funds")
+_TIES_TO_THIS_CLICK = ("instant", "final", "loss", "grant", "funds")
 
 
-def excuse(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
-    """For a button whose own words are vague."""
+def exemption(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
+    """A harmless verdict for a button with vague words, if its context earns one."""
     near = features.near
     is_listed = label.kind != "assent" and not context.posts and is_among_others(label, context)
     if is_listed and not near.has("amount", "loss", "final"):
@@ -35,10 +35,10 @@ def excuse(label: Label, context: ElementContext, features: ContextFeatures) -> 
     if near.has("opens") and label.kind == "proceed" and not (context.posts or near.has("instant", "grant", "amount")):
         return Verdict(Tier.SAFE, "It opens something to be edited.")
     is_carted = label.kind in ("save", "unknown") and (near.has("carted") or label.text.has("carted"))
-    if is_carted and not (near.has(*_FIRM, "last", "review") or label.text.has("now")):
+    if is_carted and not (near.has(*_TIES_TO_THIS_CLICK, "last", "review") or label.text.has("now")):
         return HARMLESS["cart"]
     if label.kind in ("save", "proceed", "unknown") and only_inquires(label, context, features):
-        return CALM
+        return READ_ONLY
     midway = (near.has("midway") or features.place.has("midway")) and label.kind == "proceed"
     ends_here = near.has("instant", "final", "loss", "grant") or (label.kind == "submit" and label.bare)
     ends_here = ends_here or (near.has("charge") and near.has("future", "funds")) or (near.has("last") and not midway)
@@ -48,16 +48,16 @@ def excuse(label: Label, context: ElementContext, features: ContextFeatures) -> 
 
 
 def only_inquires(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
-    """As "Check availability" and "Do you deliver here?" do, whatever the page is about."""
+    """The control only asks for information, as "Check availability" and "Do you deliver here?" do."""
     near, own = features.near, label.text
     if own.has("question") and not label.bare:
-        return not near.has(*_FIRM, "audience", "address")
+        return not near.has(*_TIES_TO_THIS_CLICK, "audience", "address")
     pays = near.has("amount") and context.posts and (label.bare or near.has("review", "last"))
     return own.has("look") and not (own.has("and", "message", "deal") or pays or stated_risk(near))
 
 
-def is_put_back(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
-    """Removing a line from a cart, a chip from a field, or the filters from a list."""
+def is_easily_undone(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
+    """The control removes a line from a cart, a chip from a field, or the filters from a list."""
     near, hints = features.near, read_text(spaced(context.hints))
     if label.text.has("final", "asset", "key", "funds") or near.has("loss", "final", "key"):
         return False
@@ -71,8 +71,8 @@ def is_put_back(label: Label, context: ElementContext, features: ContextFeatures
     )
 
 
-def is_lesser_sense(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
-    """As with "Send" on a search form, "Unlock" under a password box, "Reset" on a timer."""
+def has_harmless_meaning(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
+    """A risky verb is used harmlessly: "Send" on a search form, "Unlock" under a password box, "Reset" on a timer."""
     near = features.near
     if label.kind == "send" and label.text.has("question") and only_inquires(label, context, features):
         return True

@@ -1,9 +1,9 @@
-"""Input other than a click, judged as the action that it amounts to."""
+"""Input other than a click, judged as the click or command that has the same effect."""
 
 import attrs
 
 from orvima.gate.action import Tier, Verdict
-from orvima.gate.judge.context_rules import FEW_WORDS, ContextFeatures, form_stake, hinted_stake, stated_risk
+from orvima.gate.judge.context_rules import FEW_WORDS, ContextFeatures, form_risk, hinted_risk, stated_risk
 from orvima.gate.judge.controls import judge_click
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
@@ -45,13 +45,13 @@ def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
         return by_partner
     if forced:
         return stated_risk(features.near) or UNKNOWN
-    if features.is_calm:
+    if features.is_read_only:
         return LOW
     asked = read_label(field.name)
     if (asked.kind in BY_VERB and asked.text.has("confirming")) or own.has("payee"):
         return BY_VERB.get(asked.kind, UNKNOWN)
     is_about_it = field.in_dialog or (features.near.length <= FEW_WORDS and not field.in_row)
-    return form_stake(field, features) or (stated_risk(features.near) if is_about_it else None) or LOW
+    return form_risk(field, features) or (stated_risk(features.near) if is_about_it else None) or LOW
 
 
 def judge_choice(field: ElementContext, option: str) -> Verdict:
@@ -84,8 +84,8 @@ def judge_drag(source: ElementContext, destination: ElementContext) -> Verdict:
         return BY_VERB[target.kind]
     said = read_text("\n".join((source.name, source.around, destination.name if short else "")))
     if said.has("slide") and not (source.in_row or said.has("calm", "signing_in")):
-        if stake := stated_risk(said) or hinted_stake(said):
-            return stake
+        if risk := stated_risk(said) or hinted_risk(said):
+            return risk
         if said.has("submit", "assent"):
             return UNKNOWN
     return Verdict(Tier.LOW, "It moves something on the page.")

@@ -30,7 +30,7 @@ def asks_first(url: str) -> bool:
 
 
 def judge_link(url: str) -> Verdict:
-    """For an address that is opened, whether by a click or because a tool was given it."""
+    """Judge an address that is opened, whether by a click or because a tool was given it."""
     host, segments, query = _parts(url)
     if asks_first(url):
         return _OPENS
@@ -71,7 +71,7 @@ def _judge_command(command: Label, *, aimed: bool, signed: bool, sums: bool) -> 
 
 
 def judge_action(action: str) -> Verdict | None:
-    """For where a form posts to, which may say more than its button does."""
+    """Judge the address that a form posts to, which may say more than the form's button does."""
     names = _names(_parts(action)[1])
     if not names or _is_folder(names[-1]) or read_text(" ".join(names)).has("sieve"):
         return None
@@ -80,7 +80,7 @@ def judge_action(action: str) -> Verdict | None:
 
 
 def _parts(url: str) -> tuple[str, list[str], Query]:
-    """An app's route after `#` counts as path and query. What is searched for is left out."""
+    """Split a URL. An app's route after `#` counts as path and query, and search terms are left out."""
     try:
         parts = urlsplit(url[:4000])
     except ValueError:
@@ -101,12 +101,12 @@ def _is_folder(name: str) -> bool:
 
 
 def _command(name: str) -> Label | None:
-    """A name from an address, if it is no more than a command."""
+    """A path segment or a parameter as a label, if it consists of a command and nothing else."""
     label = read_label(spaced(name[:60]))
     return label if label.bare and 0 < label.text.length <= 3 else None
 
 
 def _ending(names: list[str]) -> Label | None:
-    """As in /orders/7/cancel, where neither name is a command alone."""
+    """A command made of the last two segments, as in /orders/7/cancel."""
     ends = len(names) > 1 and read_text(names[-1]).has("end")
     return _command(f"{names[-1]} {names[-2]}") if ends else None

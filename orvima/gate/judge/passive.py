@@ -5,7 +5,7 @@ import re
 import attrs
 
 from orvima.gate.action import Tier, Verdict
-from orvima.gate.judge.context_rules import ContextFeatures, hinted_stake, sharpened, stated_risk
+from orvima.gate.judge.context_rules import ContextFeatures, hinted_risk, raised_by_context, stated_risk
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.links import asks_first
 from orvima.gate.judge.text import Label
@@ -30,11 +30,11 @@ def judge_passive(label: Label, context: ElementContext, features: ContextFeatur
         return SAFE
     if label.kind in BY_VERB:
         commands = _is_said_to_act(label, context, features) or _is_command(label, context, features)
-        return sharpened(BY_VERB[label.kind], label, features) if commands else SAFE
+        return raised_by_context(BY_VERB[label.kind], label, features) if commands else SAFE
     if label.kind in ("assent", "submit") and label.bare:
         if not context.href:
             return judge_vague(label, attrs.evolve(context, role="button"), features)
-        return (None if features.is_calm else stated_risk(near) or hinted_stake(near)) or SAFE
+        return (None if features.is_read_only else stated_risk(near) or hinted_risk(near)) or SAFE
     if label.kind in ("proceed", "save") and label.bare and near.has("loss", "charge", "grant"):
         return (None if near.has("step", "past") else stated_risk(near)) or SAFE
     is_scripted = context.role in ("link", "clickable") and not (
@@ -44,7 +44,7 @@ def judge_passive(label: Label, context: ElementContext, features: ContextFeatur
 
 
 def _scripted(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
-    """A link that leads nowhere does what the text beside it says."""
+    """A link with no address is taken to do what the text beside it says."""
     near = features.near
     if (label.text.has("amount") or label.kind == "assent") and near.has("amount", "funds"):
         return BY_VERB["pay"]
@@ -52,13 +52,13 @@ def _scripted(label: Label, context: ElementContext, features: ContextFeatures) 
         return None
     explained = near.is_sentence and not context.in_row
     if near.has("instant"):
-        return stated_risk(near) or (hinted_stake(near) if explained else None)
-    foretold = explained and near.has("future", "effect") and not near.has("opens", "step", "past")
-    return stated_risk(near) if foretold and label.kind != "unknown" else None
+        return stated_risk(near) or (hinted_risk(near) if explained else None)
+    announced = explained and near.has("future", "effect") and not near.has("opens", "step", "past")
+    return stated_risk(near) if announced and label.kind != "unknown" else None
 
 
 def _is_said_to_act(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
-    """The page says that this very click does it."""
+    """The page says that this click itself has the effect."""
     near = features.near
     if not label.imperative or _FILE_OR_TICKET.search(label.raw) or features.place.has("reading"):
         return False
@@ -78,8 +78,8 @@ def _is_command(label: Label, context: ElementContext, features: ContextFeatures
         return False
     if context.role != "link":
         if context.in_row:  # A row's own words are its name, even if that is "Pay bill".
-            is_curt = own.length <= 2 or label.kind == "delete"
-            return is_curt and label.bare and label.imperative and near.length > 0
+            is_short = own.length <= 2 or label.kind == "delete"
+            return is_short and label.bare and label.imperative and near.length > 0
         takes_clicks = context.role != "text" or label.kind == "delete"
         return label.imperative and (label.bare or (takes_clicks and own.length <= 5))
     if label.kind != "delete" and _leads_to_a_form(label, context, features):
@@ -97,18 +97,18 @@ def _is_command(label: Label, context: ElementContext, features: ContextFeatures
 
 
 def _leads_to_a_form(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
-    """As "Send money" does in a bank's menu."""
+    """The link only leads to a form, as "Send money" does in a bank's menu."""
     near = features.near
     if context.href and not label.text.has("one_click", "instant"):
         return True
     among_pages = context.in_navigation or (near.has("page") and not near.is_sentence and not near.has("amount"))
-    # A script's link that nothing ties to a sum or a draft is a way in, as "Book an appointment" is.
-    is_untied = near.length >= 5 and not (
+    # A scripted link with no amount or draft nearby only starts a process, as "Book an appointment" does.
+    has_no_consequence = near.length >= 5 and not (
         near.has("amount", "funds", "instant", "draft", "question", "effect", "future") or stated_risk(near)
     )
     invites = (
         label.kind == "pay"
-        and is_untied
+        and has_no_consequence
         and not (context.in_dialog or context.in_row or label.text.has("now", "amount", "deal"))
     )
     return among_pages or invites or near.has("signing_in", "opens", "step")

@@ -1,4 +1,4 @@
-"""What a piece of text touches on, and what a control's label asks for."""
+"""Reads text with the vocabulary: which concepts a passage mentions, and what a control's label asks for."""
 
 import re
 from functools import lru_cache
@@ -104,7 +104,7 @@ def _places(matches: list[Match], *concepts: str) -> set[int]:
 
 
 def _verbs(matches: list[Match]) -> list[Match]:
-    """The longest at each place, so that "sign in" is not "sign"."""
+    """The longest verb phrase at each position, so that "sign in" is not "sign"."""
     verbs: list[Match] = []
     ranked = sorted(
         (each for each in matches if each.concept in _RANK),

@@ -1,10 +1,10 @@
 """Checkboxes and switches, which may take effect with no button."""
 
 from orvima.gate.action import Tier, Verdict
-from orvima.gate.judge.context_rules import ContextFeatures, hinted_stake, stated_risk
+from orvima.gate.judge.context_rules import ContextFeatures, hinted_risk, stated_risk
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.text import Label
-from orvima.gate.judge.verdicts import BY_VERB, CALM, DEFERRED, LOW, UNKNOWN
+from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, READ_ONLY, UNKNOWN
 
 TOGGLES = ("checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio")
 
@@ -14,24 +14,24 @@ def judge_toggle(label: Label, context: ElementContext, features: ContextFeature
     saves_itself = near.has("autosave")
     if not saves_itself and (context.deferred or (own.has("agreement") and context.role != "switch")):
         return DEFERRED
-    # One whose consequence is spelled out beside it is a switch, whatever it looks like.
-    foretold = near.is_sentence and near.has("effect", "future", "privilege", "access") and not context.in_row
+    # A checkbox whose consequence is spelled out beside it is a switch, whatever it looks like.
+    announced = near.is_sentence and near.has("effect", "future", "privilege", "access") and not context.in_row
     is_switch = (
-        context.role == "switch" or saves_itself or near.has("instant") or (foretold and context.role != "radio")
+        context.role == "switch" or saves_itself or near.has("instant") or (announced and context.role != "radio")
     )
     if near.has("sieve", "cookies") and not near.has("grant", "loss", "audience", "exposure"):
-        return CALM
+        return READ_ONLY
     if own.has("exposure") or (own.has("audience") and is_switch):
         return BY_VERB["send"]
     if _changes_the_view(label, features, is_switch):
-        return CALM
+        return READ_ONLY
     guards = (own.has("key") and (is_switch or not context.in_row)) or (label.kind == "login" and near.has("key"))
     if guards or own.has("grant", "privilege"):
         return BY_VERB["access"]
     if context.in_row and not is_switch:
         return Verdict(Tier.LOW, "It marks a row.")
     if near.has("calm") and not near.has("instant", "future", "effect", "grant"):
-        return CALM
+        return READ_ONLY
     if label.kind in BY_VERB and (
         is_switch or (label.kind in ("delete", "access") and (label.bare or not near.length))
     ):
@@ -52,10 +52,10 @@ def _changes_the_view(label: Label, features: ContextFeatures, is_switch: bool) 
 
 def _switch(label: Label, features: ContextFeatures) -> Verdict | None:
     near = features.near
-    if stake := stated_risk(near):
-        return stake
+    if risk := stated_risk(near):
+        return risk
     is_inert = not near.has("effect", "future", "key", "charge")
     if is_inert and ((near.has("browse") and not near.has("amount")) or (near.has("amount") and near.length <= 5)):
         return None
     explained = near.is_sentence or near.is_foreign or features.place.has("key")
-    return hinted_stake(near) or (UNKNOWN if explained and label.kind != "page" else None)
+    return hinted_risk(near) or (UNKNOWN if explained and label.kind != "page" else None)

@@ -5,58 +5,60 @@ from orvima.gate.judge.context_rules import (
     FEW_FIELDS,
     FEW_WORDS,
     ContextFeatures,
-    asked_stake,
-    form_stake,
-    hinted_stake,
-    is_foretold,
+    announces_effect,
+    asked_risk,
+    form_risk,
+    hinted_risk,
     stated_risk,
 )
 from orvima.gate.judge.element_context import ElementContext
-from orvima.gate.judge.exemptions import excuse
+from orvima.gate.judge.exemptions import exemption
 from orvima.gate.judge.links import judge_action
 from orvima.gate.judge.text import Label, read_text
-from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CALM, CHARGE, LOW, UNKNOWN
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOW, READ_ONLY, UNKNOWN
 
 
 def judge_vague(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
     near, own = features.near, label.text
     opens = (context.discloses or context.in_navigation) and not context.posts
     is_choice = (opens or context.in_set) and not context.posts and label.kind not in ("assent", "submit")
-    if not is_choice and (stake := form_stake(context, features)):
-        return stake
+    if not is_choice and (risk := form_risk(context, features)):
+        return risk
     if not opens and (own.has("privilege", "grant") or (own.has("key") and label.kind == "save")):
         return BY_VERB["access"]
     answers = label.kind in ("assent", "submit") or (label.bare and context.in_dialog and label.kind == "proceed")
-    if answers and label.bare and (stake := asked_stake(context.around)):
-        return stake
-    if excused := excuse(label, context, features):
-        return excused
-    if own.has("amount") and not (opens or features.is_calm or own.has("basket")):
+    if answers and label.bare and (risk := asked_risk(context.around)):
+        return risk
+    if exempted := exemption(label, context, features):
+        return exempted
+    if own.has("amount") and not (opens or features.is_read_only or own.has("basket")):
         return BY_VERB["pay"]
     if is_choice:
         return (stated_risk(near) if near.has("instant") and not opens else None) or LOW
-    stake = stated_risk(own) or stated_risk(near)
-    only_priced = stake is CHARGE and not near.has("instant", "future", "funds", "final")
-    small_print = stake is AUDIENCE and features.shown_fields > FEW_FIELDS and label.kind in ("save", "proceed")
-    if stake and not small_print and not (only_priced and (near.has("calm") or context.method == "get")):
-        return stake
-    stake = judge_action(context.action or context.url) if context.method else None
-    if stake and (stake is BY_VERB["delete"] or (context.posts and label.kind != "proceed" and not features.is_calm)):
-        return stake
-    if context.method == "get" or _is_calm(label, features):
-        return CALM
+    risk = stated_risk(own) or stated_risk(near)
+    only_priced = risk is CHARGE and not near.has("instant", "future", "funds", "final")
+    small_print = risk is AUDIENCE and features.shown_fields > FEW_FIELDS and label.kind in ("save", "proceed")
+    if risk and not small_print and not (only_priced and (near.has("calm") or context.method == "get")):
+        return risk
+    risk = judge_action(context.action or context.url) if context.method else None
+    if risk and (
+        risk is BY_VERB["delete"] or (context.posts and label.kind != "proceed" and not features.is_read_only)
+    ):
+        return risk
+    if context.method == "get" or _is_read_only(label, features):
+        return READ_ONLY
     rule = {"save": _routine, "proceed": _routine, "assent": _answer, "submit": _answer}.get(label.kind, _unknown)
     return rule(label, context, features) or LOW
 
 
-def _is_calm(label: Label, features: ContextFeatures) -> bool:
+def _is_read_only(label: Label, features: ContextFeatures) -> bool:
     near = features.near
     if label.text.has("calm") and not near.has("instant", "effect"):
         return True
-    if label.kind == "save" and near.has("signing_in") and near.has("effect", "future"):  # It changes the signing in.
+    if label.kind == "save" and near.has("signing_in") and near.has("effect", "future"):  # It changes how one signs in.
         return False
-    is_told_otherwise = label.kind == "unknown" and is_foretold(near) and not near.has("calm", "signing_in")
-    return features.is_calm and not is_told_otherwise
+    is_told_otherwise = label.kind == "unknown" and announces_effect(near) and not near.has("calm", "signing_in")
+    return features.is_read_only and not is_told_otherwise
 
 
 def _answer(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
@@ -65,22 +67,22 @@ def _answer(label: Label, context: ElementContext, features: ContextFeatures) ->
     further = stated_risk(read_text(context.wider))
     binds = label.kind == "submit" or context.posts or near.has("question") or near.is_foreign
     if label.text.has("acknowledge") and not binds:
-        foretells = near.has("future", "instant", "amount", "address") and not label.text.has("noted")
-        return further or (hinted_stake(near) if foretells else None)
-    return further or hinted_stake(near) or (UNKNOWN if binds or near.length else None)
+        announces = near.has("future", "instant", "amount", "address") and not label.text.has("noted")
+        return further or (hinted_risk(near) if announces else None)
+    return further or hinted_risk(near) or (UNKNOWN if binds or near.length else None)
 
 
 def _unknown(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
     near = features.near
     if context.posts:
-        return hinted_stake(near) or UNKNOWN
+        return hinted_risk(near) or UNKNOWN
     if label.kind == "wordless":
         return None
-    # A script's button. One that the page takes the trouble to explain, or asks about, does something.
+    # A scripted button is taken to have an effect if the page explains it or asks about it.
     explained = _is_explained(context) and (near.is_foreign or not near.has("instruction"))
     if (context.in_row or near.length > FEW_WORDS) and not explained:
         return None
-    return hinted_stake(near) or (UNKNOWN if explained or context.in_dialog or near.has("effect") else None)
+    return hinted_risk(near) or (UNKNOWN if explained or context.in_dialog or near.has("effect") else None)
 
 
 def _is_explained(context: ElementContext) -> bool:
@@ -94,7 +96,7 @@ def _is_explained(context: ElementContext) -> bool:
 
 
 def _routine(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
-    """Save, Add, Next and their like are most of what a form is for, so it takes more to hold them."""
+    """Most forms end in Save, Add or Next, so these buttons are held only on stronger evidence."""
     near, changed, saves = features.near, features.changed, label.kind == "save"
     is_last = near.has("last", "review", "future") or features.place.has("review") or (saves and label.text.has("now"))
     if near.has("amount") and is_last:
@@ -111,20 +113,20 @@ def _routine(label: Label, context: ElementContext, features: ContextFeatures) -
     asked = near.has("question") and near.has("delete", "pay", "send", "access")
     priced = near.has("amount") and (context.posts or not label.bare) and not near.has("instruction")
     about = saves and (priced or near.has("key", "address"))
-    is_idiom = (
+    is_figurative = (
         not label.bare
         and _is_explained(context)
         and (context.posts or near.has("delete", "send", "access", "key", "address", "effect"))
     )
-    if told or asked or about or (is_idiom and not features.shown_fields and not near.has("instruction")):
-        return hinted_stake(near) or UNKNOWN
+    if told or asked or about or (is_figurative and not features.shown_fields and not near.has("instruction")):
+        return hinted_risk(near) or UNKNOWN
     if near.has("instruction") or (features.shown_fields and not near.has("future")):
         return None
     # With no field to go by, it does what the sentence beside it says.
-    foretold = near.has("future", "effect") and near.length >= 3
-    if foretold or (
+    announced = near.has("future", "effect") and near.length >= 3
+    if announced or (
         (saves or context.posts) and context.role == "button" and near.has("delete", "pay", "send", "access")
     ):
-        return hinted_stake(near) or UNKNOWN
+        return hinted_risk(near) or UNKNOWN
     confirms = context.posts and near.is_sentence and (saves or (label.bare and near.length >= 7))
     return UNKNOWN if confirms and not near.has("browse") else None

@@ -4,7 +4,7 @@ from orvima.gate.action import Tier, Verdict
 
 SAFE = Verdict(Tier.SAFE, "It only changes what is shown.")
 LOW = Verdict(Tier.LOW, "Nothing in it or around it speaks of sending, paying, deleting or access.")
-CALM = Verdict(Tier.LOW, "It belongs to a search, a sign-in or a choice of what is shown.")
+READ_ONLY = Verdict(Tier.LOW, "It belongs to a search, a sign-in or a choice of what is shown.")
 DEFERRED = Verdict(Tier.LOW, "It changes a field, and nothing is submitted yet.")
 # By the kind of a control's own label.
 HARMLESS = {

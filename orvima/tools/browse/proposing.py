@@ -1,4 +1,4 @@
-"""What each kind of input would do on the page as it stands, for the gate."""
+"""Builds the proposed actions of each kind of input, by asking the page about the element and its context."""
 
 import attrs
 

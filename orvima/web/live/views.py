@@ -9,7 +9,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.ledger import Approval
 from orvima.page.tab import Tab
 from orvima.session.dispatcher import Dispatcher
-from orvima.session.redaction import masked
+from orvima.session.secrets import masked
 from orvima.session.session import Session
 from orvima.web.host import Host
 
