@@ -1,4 +1,4 @@
-"""Judges a network request by its method, path and fields. Pure. It holds only what is plainly a deletion or a payment."""
+"""Judges a network request by its method, path and fields. Pure. Only a plain deletion or payment is held."""
 
 import json
 import re
