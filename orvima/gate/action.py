@@ -28,6 +28,14 @@ class Verdict:
     reason: str
     # The judge failed, so the action is held unjudged.
     degraded: bool = False
+    # The control is recognised as harmless, as Search and Next page are, so a write that the gate does not recognise
+    # may follow it unasked. After any other control that is allowed, such a write is held.
+    known_harmless: bool = False
+
+    @property
+    def rank(self) -> tuple[Tier, bool]:
+        """Orders verdicts from the least risky to the most."""
+        return self.tier, not self.known_harmless
 
 
 @attrs.frozen(kw_only=True)
@@ -49,4 +57,4 @@ class ProposedAction:
 
 def always(tier: Tier, reason: str) -> Callable[[], Verdict]:
     """The judge of an action whose tier is known beforehand, such as sending mail."""
-    return lambda: Verdict(tier, reason)
+    return lambda: Verdict(tier, reason, known_harmless=not tier.held)

@@ -34,7 +34,7 @@ class _Judge:
     actions: Sequence[ProposedAction]
 
     async def handle(self, state: _State) -> tuple[ProposedAction, Verdict]:
-        action, verdict = max(((each, _verdict(each)) for each in self.actions), key=lambda pair: pair[1].tier)
+        action, verdict = max(((each, _verdict(each)) for each in self.actions), key=lambda pair: pair[1].rank)
         state.judge_failed = verdict.degraded
         state.counts[verdict.tier.word] += 1
         return action, verdict

@@ -123,7 +123,7 @@ async def _actions(call: Call, tool: str, args: Reply, page_url: str) -> tuple[S
 async def _riskiest(call: Call, args: ActionArgs) -> tuple[ProposedAction, Reply]:
     actions, live = await _actions(call, args.tool, args.args, args.page_url)
     nothing = ProposedAction(site="", what=args.tool, judge=_NOTHING)
-    action, verdict = max(((each, each.judge()) for each in actions or [nothing]), key=lambda pair: pair[1].tier)
+    action, verdict = max(((each, each.judge()) for each in actions or [nothing]), key=lambda pair: pair[1].rank)
     note = None if live else "Judged from the arguments alone. On a page, the element's context counts too."
     return action, {"tier": verdict.tier.word, "held": verdict.tier.held, "reason": verdict.reason, "note": note}
 
