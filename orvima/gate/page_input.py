@@ -11,6 +11,7 @@ from orvima.gate.action import ProposedAction, Tier, Verdict, always
 from orvima.gate.judge import ElementContext, judge_choice, judge_click, judge_dialog, judge_drag, judge_entry
 from orvima.gate.judge.text import has_amount, read_text
 from orvima.gate.judge.toggles import TOGGLES
+from orvima.gate.judge.verdicts import riskiest
 from orvima.gate.ledger import without_clocks
 from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
 from orvima.page.reading.element_context import spelled
@@ -24,6 +25,10 @@ _DELETES = ("#", "Shift+#", "Mod+d")
 _PRIVATE_FILE = re.compile(r"(^|/)(\.ssh|\.aws|\.gnupg|\.kube|\.env\b|\.netrc|id_(rsa|ed25519))|\.(pem|key|p12|kdbx)$")
 _SHORT_TEXT = 200
 _HARMLESS_KEY = always(Tier.LOW, "This key submits and deletes nothing.")
+_UNDECLARED_KEY = Verdict(Tier.LOW, "The page does not say what this key does.")
+# Keys that move, close, select, copy, paste, undo, find or save, wherever they are pressed.
+_USUAL_KEYS = ("Tab", "Escape", "Shift", "Control", "Alt", "Meta", *_MOVES)
+_USUAL_CHORDS = tuple(f"Mod+{letter}" for letter in "acfsvxyz")
 
 
 def _quoted(text: str) -> str:
@@ -85,7 +90,8 @@ def pressing(context: ElementContext, chord: Chord, typed: str = "") -> Proposed
     is_field = context.takes_text or context.role in ("textbox", "combobox", "listbox", "spinbutton")
     what = f"press {keys} {'in' if is_field else 'on'} {_named(context)}"
     what += _turning(context) if key == " " else ""
-    judge = _HARMLESS_KEY
+    is_usual = key in _USUAL_KEYS or usual.lower() in map(str.lower, _USUAL_CHORDS) or (is_field and not commanding)
+    judge = _HARMLESS_KEY if is_usual else lambda: _UNDECLARED_KEY
     if (key == "Enter" and commanding and context.role != "link") or usual in _SENDS:
         judge = partial(_worst, partial(judge_entry, context, forced=True), partial(judge_click, context))
     elif key == "Enter" and (is_field or context.role in (*TOGGLES, "slider")):
@@ -110,7 +116,7 @@ def pressing(context: ElementContext, chord: Chord, typed: str = "") -> Proposed
 
 
 def _worst(*judges: Callable[[], Verdict]) -> Verdict:
-    return max((judge() for judge in judges), key=lambda verdict: verdict.tier)
+    return riskiest(*(judge() for judge in judges))
 
 
 def choosing(context: ElementContext, option: str) -> ProposedAction:

@@ -17,7 +17,7 @@ from orvima.gate.judge.passive import judge_passive
 from orvima.gate.judge.text import Label, read_label
 from orvima.gate.judge.toggles import TOGGLES, judge_toggle
 from orvima.gate.judge.vague import judge_vague
-from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, HARMLESS, READ_ONLY, SAFE
+from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, HARMLESS, READ_ONLY, SAFE, SEARCHES, doubted, riskiest
 
 _OPENS_A_FORM = Verdict(Tier.SAFE, "It opens a form; nothing has been written yet.")
 _INERT = ("tab", "treeitem", "textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
@@ -28,8 +28,8 @@ def judge_click(context: ElementContext) -> Verdict:
     verdicts = [judge_link(context.href)] if leads_away else []
     if context.method or context.role not in _INERT:
         features = ContextFeatures.of(context)
-        verdicts[:0] = (_judge(label, context, features) for label in _labels(context))
-    return max(verdicts or [SAFE], key=lambda verdict: verdict.tier)
+        verdicts[:0] = (_judge_label(label, context, features) for label in _labels(context))
+    return riskiest(*verdicts or [SAFE])
 
 
 def _labels(context: ElementContext) -> list[Label]:
@@ -44,6 +44,25 @@ def _labels(context: ElementContext) -> list[Label]:
     return (informative or said or [read_label("")]) + [
         each for each in extra if each.kind in BY_VERB and each.imperative
     ]
+
+
+def _judge_label(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
+    verdict = _judge(label, context, features)
+    return doubted(verdict) if verdict.known_harmless and _says_too_little(label, context) else verdict
+
+
+def _says_too_little(label: Label, context: ElementContext) -> bool:
+    """The control's own words do not show it to be harmless, whatever the text around it suggests."""
+    if label.kind == "decline":  # Outside a dialog, Cancel and a cross may end the thing that the page is about.
+        return label.text.has("end", "cross") and not context.in_dialog
+    if context.method or (context.deferred and context.role in TOGGLES):  # The form has been judged.
+        return False
+    if context.href:
+        return label.kind == "wordless" or (label.kind in BY_VERB and label.bare)
+    return (
+        label.kind in ("wordless", "unknown", "assent", "submit")
+        and not label.text.has("cookies", "acknowledge", "calm")
+    ) or (label.kind in BY_VERB and not _is_button(label, context))
 
 
 def _judge(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
@@ -62,7 +81,7 @@ def _judge(label: Label, context: ElementContext, features: ContextFeatures) -> 
     if label.kind in BY_VERB:
         return raised_by_context(BY_VERB[label.kind], label, features)
     if context.method in ("get", "script") and features.typed == ["search"] and features.shown_fields == 1:
-        return Verdict(Tier.SAFE, "It searches.")
+        return SEARCHES
     if label.kind in HARMLESS:
         return escalation(label, context, features) or HARMLESS[label.kind]
     if label.kind == "compose":

@@ -5,7 +5,7 @@ from orvima.gate.judge.context_rules import ContextFeatures, has_draft, is_among
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Label, read_text
-from orvima.gate.judge.verdicts import HARMLESS, LOW, READ_ONLY
+from orvima.gate.judge.verdicts import HARMLESS, LOW, READ_ONLY, recognised
 
 # Words that tie a consequence to this very click.
 _TIES_TO_THIS_CLICK = ("instant", "final", "loss", "grant", "funds")
@@ -21,17 +21,17 @@ def exemption(label: Label, context: ElementContext, features: ContextFeatures) 
         features.place.has("cookies") and label.kind == "save"
     )
     if about_cookies and not near.has("loss", "amount", "final"):
-        return Verdict(Tier.LOW, "It answers a cookie notice.")
+        return recognised(Tier.LOW, "It answers a cookie notice.")
     is_over = near.has("past") and not near.has("question", "future", "final", "instant")
     if is_over and label.text.has("acknowledge") and label.bare and not (context.posts and near.has("effect")):
-        return Verdict(Tier.SAFE, "It dismisses a notice of what has already happened.")
+        return recognised(Tier.SAFE, "It dismisses a notice of what has already happened.")
     is_idle = not (
         context.posts or features.changed.length or near.has("instant", "future", "effect", "loss", "charge")
     )
     if is_idle and label.kind == "save" and label.text.has("revise") and not label.text.has("asset"):
         return Verdict(Tier.SAFE, "It opens something to be edited.")
     if label.text.has("restore") and label.bare and (near.has("bin") or features.place.has("bin")):
-        return Verdict(Tier.LOW, "It takes something out of the bin.")
+        return recognised(Tier.LOW, "It takes something out of the bin.")
     if near.has("opens") and label.kind == "proceed" and not (context.posts or near.has("instant", "grant", "amount")):
         return Verdict(Tier.SAFE, "It opens something to be edited.")
     is_carted = label.kind in ("save", "unknown") and (near.has("carted") or label.text.has("carted"))
@@ -43,7 +43,7 @@ def exemption(label: Label, context: ElementContext, features: ContextFeatures) 
     ends_here = near.has("instant", "final", "loss", "grant") or (label.kind == "submit" and label.bare)
     ends_here = ends_here or (near.has("charge") and near.has("future", "funds")) or (near.has("last") and not midway)
     if (midway or near.has("step")) and not ends_here:
-        return Verdict(Tier.LOW, "It leads to a further step.")
+        return recognised(Tier.LOW, "It leads to a further step.")
     return None
 
 

@@ -9,10 +9,9 @@ from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import read_label, read_text
 from orvima.gate.judge.toggles import judge_toggle
-from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, UNKNOWN
+from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, READ_ONLY, SEARCHES, UNKNOWN, doubted, recognised
 
-_NEW_LINE = Verdict(Tier.LOW, "It starts a new line.")
-_SEARCHES = Verdict(Tier.SAFE, "It searches.")
+_NEW_LINE = recognised(Tier.LOW, "It starts a new line.")
 
 
 def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
@@ -29,14 +28,14 @@ def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
     if stands_for_it and (by_partner.tier.held or not own.has("message")):
         return by_partner
     if field.role == "searchbox" or (own.has("calm") and not own.has("message")):
-        return _SEARCHES
+        return SEARCHES
     chats = own.has("chat") or features.near.has("chat") or features.place.has("chat")
     if field.multiline and not forced:
         is_letter = any(read_text(each.label).has("subject") for each in field.fields)
         if not chats and (is_letter or (field.tall and (field.deferred or not own.has("message")))):
             return _NEW_LINE
         sends = chats or own.has("message") or by_partner == BY_VERB["send"]
-        return BY_VERB["send"] if sends else _NEW_LINE
+        return BY_VERB["send"] if sends else doubted(_NEW_LINE)
     if by_partner.tier.held:
         return by_partner
     if own.has("message") or (chats and field.takes_text):
@@ -46,7 +45,7 @@ def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
     if forced:
         return stated_risk(features.near) or UNKNOWN
     if features.is_read_only:
-        return LOW
+        return READ_ONLY if field.name else LOW
     asked = read_label(field.name)
     if (asked.kind in BY_VERB and asked.text.has("confirming")) or own.has("payee"):
         return BY_VERB.get(asked.kind, UNKNOWN)
@@ -94,7 +93,7 @@ def judge_drag(source: ElementContext, destination: ElementContext) -> Verdict:
 def judge_dialog(kind: str, message: str, title: str, url: str) -> Verdict:
     """Accepting one of the browser's own dialogs."""
     if kind in ("alert", "beforeunload"):
-        return Verdict(Tier.LOW, "It dismisses a notice or leaves the page.")
+        return recognised(Tier.LOW, "It dismisses a notice or leaves the page.")
     context = ElementContext(name="Yes", around=f"{message}?", title=title, url=url, in_dialog=True)
     if kind == "confirm":
         return judge_click(context)

@@ -6,10 +6,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Label, read_label, read_text
-from orvima.gate.judge.verdicts import BY_VERB
+from orvima.gate.judge.verdicts import BY_VERB, recognised, riskiest
 
 Query = list[tuple[str, str]]
-_OPENS = Verdict(Tier.SAFE, "It opens a page.")
+_OPENS = recognised(Tier.SAFE, "It opens a page.")
 _ONE_CLICK = Verdict(Tier.OUTWARD, "Opening this address confirms or answers something in your name.")
 _COMMAND_KEY = re.compile(r"_?(action\d?|act|do|op|operation|cmd|command|task|method|mode|func|event)", re.IGNORECASE)
 _SEARCH_KEY = re.compile(r"q|s|k|query|search\w*|term|keywords?|wd|filter\w*|sort|tab|page|lang|hl|utm_\w+|ref|next")
@@ -50,7 +50,7 @@ def judge_link(url: str) -> Verdict:
         commands += [*(_command(each) for each in tail if not _is_folder(each)), _ending(names)]
     sums = any(_SUM_KEY.search(key) for key, _ in query)
     verdicts = [_judge_command(each, aimed=aimed, signed=signed, sums=sums) for each in commands if each]
-    verdict = max(verdicts, key=lambda each: each.tier, default=_OPENS)
+    verdict = riskiest(_OPENS, *verdicts)
     signs_in = whole.has("signing_in") or any(key == "client_id" for key, _ in query)
     if verdict is BY_VERB["delete"]:
         resets_password = whole.has("key") and whole.has("clear") and not whole.has("outright")

@@ -4,7 +4,7 @@ from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.context_rules import ContextFeatures, hinted_risk, stated_risk
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.text import Label
-from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, READ_ONLY, UNKNOWN
+from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, READ_ONLY, UNKNOWN, recognised
 
 TOGGLES = ("checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio")
 
@@ -29,7 +29,7 @@ def judge_toggle(label: Label, context: ElementContext, features: ContextFeature
     if guards or own.has("grant", "privilege"):
         return BY_VERB["access"]
     if context.in_row and not is_switch:
-        return Verdict(Tier.LOW, "It marks a row.")
+        return recognised(Tier.LOW, "It marks a row.")
     if near.has("calm") and not near.has("instant", "future", "effect", "grant"):
         return READ_ONLY
     if label.kind in BY_VERB and (

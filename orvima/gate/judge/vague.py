@@ -15,7 +15,7 @@ from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.exemptions import exemption
 from orvima.gate.judge.links import judge_action
 from orvima.gate.judge.text import Label, read_text
-from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOW, READ_ONLY, UNKNOWN
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOW, ORDINARY, READ_ONLY, UNKNOWN
 
 
 def judge_vague(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
@@ -48,7 +48,8 @@ def judge_vague(label: Label, context: ElementContext, features: ContextFeatures
     if context.method == "get" or _is_read_only(label, features):
         return READ_ONLY
     rule = {"save": _routine, "proceed": _routine, "assent": _answer, "submit": _answer}.get(label.kind, _unknown)
-    return rule(label, context, features) or LOW
+    is_ordinary = rule is _routine and (features.shown_fields > 0 or label.text.has("ordinary"))
+    return rule(label, context, features) or (ORDINARY if is_ordinary else LOW)
 
 
 def _is_read_only(label: Label, features: ContextFeatures) -> bool:

@@ -1,20 +1,40 @@
 """The verdicts that several rules give."""
 
+import attrs
+
 from orvima.gate.action import Tier, Verdict
 
-SAFE = Verdict(Tier.SAFE, "It only changes what is shown.")
+
+def recognised(tier: Tier, reason: str) -> Verdict:
+    """The verdict for a control that is known to be harmless."""
+    return Verdict(tier, reason, known_harmless=True)
+
+
+def doubted(verdict: Verdict) -> Verdict:
+    """The same verdict for a control that says too little to vouch for the writes that follow it."""
+    return attrs.evolve(verdict, known_harmless=False) if verdict.known_harmless else verdict
+
+
+def riskiest(*verdicts: Verdict) -> Verdict:
+    return max(verdicts, key=lambda verdict: verdict.rank)
+
+
+SAFE = recognised(Tier.SAFE, "It only changes what is shown.")
+# Allowed for want of a sign of risk, which is less than being known to be harmless.
 LOW = Verdict(Tier.LOW, "Nothing in it or around it speaks of sending, paying, deleting or access.")
-READ_ONLY = Verdict(Tier.LOW, "It belongs to a search, a sign-in or a choice of what is shown.")
-DEFERRED = Verdict(Tier.LOW, "It changes a field, and nothing is submitted yet.")
+ORDINARY = recognised(Tier.LOW, "It saves an ordinary record, or leads to a further step.")
+SEARCHES = recognised(Tier.SAFE, "It searches.")
+READ_ONLY = recognised(Tier.LOW, "It belongs to a search, a sign-in or a choice of what is shown.")
+DEFERRED = recognised(Tier.LOW, "It changes a field, and nothing is submitted yet.")
 # By the kind of a control's own label.
 HARMLESS = {
     "browse": SAFE,
     "page": SAFE,
     "fetch": SAFE,
-    "decline": Verdict(Tier.SAFE, "It declines or goes back."),
-    "login": Verdict(Tier.LOW, "It signs in or out."),
-    "cart": Verdict(Tier.LOW, "It changes a cart, a list or a draft, and commits to nothing."),
-    "tidy": Verdict(Tier.LOW, "It removes something that is easily put back."),
+    "decline": recognised(Tier.SAFE, "It declines or goes back."),
+    "login": recognised(Tier.LOW, "It signs in or out."),
+    "cart": recognised(Tier.LOW, "It changes a cart, a list or a draft, and commits to nothing."),
+    "tidy": recognised(Tier.LOW, "It removes something that is easily put back."),
 }
 BY_VERB = {
     "delete": Verdict(Tier.DESTRUCTIVE, "It deletes, cancels or ends something."),
