@@ -16,7 +16,7 @@ from orvima.actors import Signal
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier
 from orvima.gate.held import Effect, Event, State, transition
-from orvima.gate.requests import risky_request
+from orvima.gate.requests import Cause, Request, judge_request, must_hold, proposed_action
 from orvima.journal import Journal
 from orvima.journal.store import Store
 from orvima.page.actions.action import Resume
@@ -96,11 +96,13 @@ class HeldRequests:
         if not call.gated:
             return False
         interception = request.interception
-        rival = _unapproved(interception.possible_causes, call)
-        if _covers_requests(call, late=not interception.acting) and not rival:
+        parsed = Request(request.method, request.url, request.headers, request.body)
+        judgement = judge_request(parsed)
+        suspects = [each for each in interception.possible_causes if isinstance(each, RunningCall) and each is not call]
+        rival = next((each for each in reversed(suspects) if must_hold(judgement, _cause(each))), None)
+        if not must_hold(judgement, _cause(call)) and not (rival and call.approval.granted):
             return False
-        if not (action := risky_request(request.method, request.url, request.headers, request.body)):
-            return False
+        action = proposed_action(parsed, judgement)
         hold = next((each for each in reversed(self._holds_of(call)) if _kind(each.action) == _kind(action)), None)
         if hold is None or (hold.state is State.SENT and _unapproved(interception.timers_due, call)):
             self._open(call, action, request, rival)
@@ -279,6 +281,13 @@ class HeldRequests:
                 del self._retries[hold]
         untold, self._untold = self._untold, []
         return [each.news for each in untold]
+
+
+def _cause(call: RunningCall) -> Cause:
+    verdict = call.approval.verdict
+    if not verdict:
+        return Cause(known_harmless=True)
+    return Cause(verdict.known_harmless, verdict.tier if call.approval.granted else Tier.SAFE)
 
 
 def _covers_requests(call: RunningCall, *, late: bool) -> bool:

@@ -1,14 +1,10 @@
 """The second look: requests that an allowed action sets off."""
 
-import json
-import tracemalloc
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from orvima.gate.held import Effect, Event, State, transition
-from orvima.gate.requests import risky_request
 from tests.support.human import Queue
 
 DEL = "fetch('/api/notes/7', {method: 'DELETE'})"
@@ -137,55 +133,6 @@ def test_a_person_s_own_click_is_never_held(gated, site):
     site.wait_for("DELETE", "/api/notes/7")
 
 
-@pytest.mark.parametrize(
-    ("method", "path", "body", "held"),
-    [
-        ("DELETE", "/api/users/3", "", True),
-        ("DELETE", "/api/sessions/3", "", True),
-        ("POST", "/posts/3", "_method=delete&authenticity_token=x", True),
-        ("POST", "/admin/user/3/delete/", "post=yes", True),
-        ("POST", "/api/deleteAccount", "", True),
-        ("POST", "/graphql", '{"query": "mutation Go($id: ID!) { r: deleteRepository(id: $id) { id } }"}', True),
-        ("POST", "/x", '{"a": [{"number": "5555-5555-5555-4444"}]}', True),
-        ("POST", "/x", "card%5Bnumber%5D=378282246310005", True),
-        ("POST", "/x", '--b\r\nContent-Disposition: form-data; name="cvc"\r\n\r\n123\r\n--b--', True),
-        ("POST", "/x", "<CardNumber>4111111111111111</CardNumber>", True),
-        ("GET", "/x?cc=4111111111111111", "", True),
-        ("POST", "/v1/payment_intents/pi_1/confirm", "", True),
-        ("DELETE", "/repos/ann/shopping-cart", "", True),
-        ("DELETE", "/api/chat/session/42", "", True),
-        ("POST", "/notes/delete/9f3a51c2-77aa", "", True),
-        ("POST", "/graphql", '{"operationName": "DeleteRepository", "extensions": {"persistedQuery": {}}}', True),
-        ("POST", "/graphql", '{"query": "fragment F on R { id } mutation { deleteRepository(id: 1) { ...F } }"}', True),
-        ("DELETE", "/api/storefront/carts/ab12/items/cd34", "", False),
-        ("DELETE", "/baskets/ab12/items/cd34", "", False),
-        ("DELETE", "/api/bag/items/3", "", False),
-        ("DELETE", "/api/sessions/current", "", False),
-        ("POST", "/product/dry-erase-markers/", "quantity=1&add-to-cart=77", False),
-        ("POST", "/help/how-to-delete-your-account", "helpful=yes", False),
-        ("POST", "/analytics/collect", '{"event": "click", "category": "editor", "action": "delete"}', False),
-        ("POST", "/docs/1/autosave", '[{"op": "delete", "pos": 4, "len": 1}]', False),
-        ("GET", "/gampad/ads?correlator=4111111111111111", "", False),
-        ("POST", "/login/verify", "security_code=4821", False),
-        ("DELETE", "/api/locks/7", "", False),
-        ("DELETE", "/api/cart/items/3", "", False),
-        ("DELETE", "/api/session", "", False),
-        ("GET", "/admin/user/3/delete/", "", False),
-        ("POST", "/admin/user/", "action=delete_selected&index=0", False),
-        ("POST", "/search", '{"query": "how to delete a card", "user_id": 4111111111111111}', False),
-        ("POST", "/x", "n=4111111111111112&t=1798880000000", False),
-        ("POST", "/graphql", '{"query": "query { deletedItems { id } }"}', False),
-    ],
-)
-def test_only_plain_deletions_and_payments_are_risky(method, path, body, held):
-    assert bool(risky_request(method, f"https://shop.example.com{path}", {}, body)) == held
-
-
-@given(st.text(), st.text('{}[]":,=&%-4 a', max_size=60))
-def test_any_request_can_be_judged(path, body):
-    assert risky_request("DELETE", f"https://example.com/items?{path}", {}, body)
-
-
 def test_an_old_hold_does_not_swallow_a_click_on_another_page(gated, site):
     site.route("/api/notes/7", "{}")
     gated.open(f'<button onclick="{DEL}">Refresh</button>')
@@ -249,24 +196,11 @@ def test_an_approved_deletion_that_offers_undo_is_asked_about_once(gated, site):
 
 
 def test_an_approval_to_be_remembered_covers_its_requests_too(gated, site):
-    gated.open(f'<button onclick="{DEL}">Send message</button>')
+    gated.open("""<button onclick="fetch('/api/messages', {method: 'POST'})">Send message</button>""")
     questions = gated.answering(remember=True)
     gated.click(selector="button")
+    gated.click(selector="button")
     assert len(questions) == 1
-
-
-def test_the_question_shows_every_value_of_a_field():
-    action = risky_request("POST", "https://a.example/notes/delete", {}, '{"ids": [11, 22, 33]}')
-    assert "11" in str(action.sends), action.sends
-
-
-def test_a_wide_body_takes_little_memory():
-    body = json.dumps({"k" * 10_000: [0] * 10_000}, separators=(",", ":"))
-    tracemalloc.start()
-    risky_request("POST", "https://a.example/x", {}, body)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 50_000_000
 
 
 def test_a_repeat_after_the_page_gave_up_says_so_and_does_not_click(gated, site):

@@ -1,0 +1,127 @@
+"""Judges a request by its fields: card data, flags such as `form-0-DELETE=on`, and what the fields are all about."""
+
+import re
+from collections.abc import Iterator
+
+import attrs
+
+from orvima.gate.judge.text import read_text
+from orvima.gate.requests.kinds import DELETES, GRANTS, LOW_RISK, PAYS, READ, SENDS, SIGN_IN, TELEMETRY, Judgement
+from orvima.gate.requests.names import ERASING
+from orvima.gate.requests.parsing import Field, Request, word_set, words_in
+from orvima.redact import DIGIT_RUN, MASK, card_number, mask_credentials, shorten
+
+_CARD_NAME = re.compile(r"card|(?<![a-z])(?:cc|pan)(?![a-z])|ccnum", re.IGNORECASE)
+_CODE_NAME = re.compile(r"cv[vc]2?\b|(?<![a-z])csc\b|card.?(?:security.?)?code", re.IGNORECASE)
+# One in ten long numbers passes a card's check digit by chance.
+_NOT_A_CARD_NAME = re.compile(r"(?:id|ids|ts|time|stamp|token|hash|nonce|rand|seed|key|ref|sku|cb)\W*$", re.IGNORECASE)
+_HIDDEN_NAME = re.compile(r"csrf|xsrf|nonce|(?<![a-z])otp", re.IGNORECASE)
+_DESTRUCTIVE_SQL = re.compile(r"(?:^|;)\s*(?:drop\s+(?:table|database|schema)|delete\s+from|truncate\s+table)\s", re.I)
+_OFF = frozenset(("", "0", "false", "off", "no", "null", "none", "-1"))
+# A whole form repeats every value, changed or not. A request with no more fields than this is about each of them.
+_FEW = 5
+_DELETED = ERASING | {"deleted", "trashed", "removed", "destroyed"}
+# With one of these, a field's name describes deleting and does not ask for it: `can_delete`, `show_deleted`.
+_DESCRIBING = word_set("can allow show include with hide auto after on at by url label text confirm enable not no days")
+_PASSWORD = word_set("password passwd pass pwd passphrase")
+_RIGHTS = word_set("role permission admin superuser staff owner scope")
+_IDS = word_set("id uid uuid ts time timestamp version v")
+_SEARCHING = word_set(
+    "q query search term keyword filter sort order by dir direction page per size limit offset cursor start length "
+    "skip take first after before draw"
+)
+_VIEW_STATE = word_set(
+    "theme dark mode layout collapsed expanded open width height zoom scroll sidebar panel tab view density locale "
+    "lang language read unread seen starred pinned is typing cursor position x y cols rows quantity qty"
+)
+_SIGN_IN = _PASSWORD | word_set("user name username login log email remember me next redirect to url submit")
+_EVENT_DETAILS = word_set("properties props anonymous distinct referrer viewport agent")
+_EDIT_POSITION = word_set("pos position offset retain len")
+
+
+def _card_in(field: Field, writes: bool) -> str | None:
+    name, value = field
+    if not _CARD_NAME.search(name) and (_NOT_A_CARD_NAME.search(name) or not writes):
+        return None
+    # Among other text, only where a card is spoken of.
+    runs = DIGIT_RUN.findall(value) if _CARD_NAME.search(value) else [value[:40]]
+    return next(filter(None, map(card_number, runs)), None)
+
+
+def has_card_data(request: Request) -> bool:
+    return any(
+        _card_in(each, request.writes) or (_CODE_NAME.search(each.name) and re.fullmatch(r"\d{3,4}", each.value))
+        for each in request.fields
+    )
+
+
+def shown_fields(request: Request) -> dict[str, str]:
+    """The fields as the human sees them, with secrets masked."""
+    joined: dict[str, list[str]] = {}
+    for field in (each for each in request.fields if each.value):
+        name, card = field.name, _card_in(field, request.writes)
+        hidden = _CODE_NAME.search(name) or _HIDDEN_NAME.search(name) or mask_credentials(f"{name}=x") != f"{name}=x"
+        shown = f"{MASK} {card[-4:]}" if card else MASK if hidden else mask_credentials(shorten(field.value, 2000))
+        joined.setdefault(name if field.words else "body", []).append(shown)
+    shown_last = sorted(joined.items(), key=lambda each: each[1] == [MASK])
+    return {name: ", ".join(values) for name, values in shown_last}
+
+
+def risky_fields(request: Request) -> Iterator[Judgement]:
+    """What single fields ask for."""
+    few = len({each.name for each in request.content}) <= _FEW
+    passwords = {each.name for each in request.content if _PASSWORD.intersection(each.words)}
+    if len(passwords) > 1 or any("new" in words_in(each) for each in passwords):
+        yield GRANTS
+    for field in request.content:
+        words, value = field.words, field.value[:40].lower()
+        if value in _OFF or not _DESCRIBING.isdisjoint(words) or "__prefix__" in field.name:
+            continue
+        ends = {words[0], words[-1]}
+        if (len(words) <= 3 and ends & _DELETED) or (words[-1] == "clear" and len(words) > 1 and value == "on"):
+            yield DELETES
+        elif words[-1] in ("status", "state", "folder", "mailbox", "mbox", "visibility") and words[0] != "original":
+            if value in ("deleted", "trashed") or (value == "trash" and (words[0] == "target" or "stat" in words[-1])):
+                yield DELETES
+            elif value in ("publish", "published") or (few and value == "public"):
+                yield attrs.evolve(SENDS, inferred=True)
+        elif words in (("publish",), ("send",)) or (few and words[-1] in ("published", "public")):
+            yield SENDS
+        elif words[-1] in ("sql", "query", "statement") and _DESTRUCTIVE_SQL.search(field.value):
+            yield DELETES
+        elif few and (risk := _risky_setting(words)):
+            yield attrs.evolve(risk, inferred=True)
+
+
+def _risky_setting(words: tuple[str, ...]) -> Judgement | None:
+    forwards = words[0] in ("forward", "forwarding") or words[-1] == "forwarding"
+    if forwards or words[-1] in _RIGHTS - word_set("owner scope") or read_text(" ".join(words)).has("payee"):
+        return GRANTS
+    return PAYS if words in (("plan",), ("plan", "id"), ("price", "id")) else None
+
+
+def edits_text(request: Request) -> bool:
+    """Whether it carries an editor's changes, in which `delete` removes only some characters."""
+    return any(each.words[-1] in _EDIT_POSITION for each in request.content) and not request.values("action", "method")
+
+
+def harmless_fields(request: Request) -> Judgement | None:
+    """What the fields say together, where the request's names say nothing."""
+    names = [set(each.words) for each in request.content if not _IDS.issuperset(each.words)]
+    said = set().union(*names)
+    everywhere = {word for each in request.content for word in words_in(each.name)}
+    if everywhere & {"event", "events"} and everywhere & _EVENT_DETAILS:
+        return TELEMETRY
+    if not names:
+        return None
+    if said & _PASSWORD and len(names) > 1 and said <= _SIGN_IN:
+        return SIGN_IN
+    has_id = any("id" in each.words for each in request.content)
+    if request.verb == "POST" and not has_id and said <= _SEARCHING and not said <= {"order", "size", "start"}:
+        return READ
+    return LOW_RISK if said <= _VIEW_STATE or ("layout" in everywhere and request.verb != "POST") else None
+
+
+def is_paged(request: Request) -> bool:
+    """Whether it asks for a part of a list, as a search by POST does."""
+    return any(each.words[-1] in ("page", "limit", "offset", "cursor", "sort", "q") for each in request.content)

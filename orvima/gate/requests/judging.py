@@ -1,0 +1,191 @@
+"""Gives a request its kind, from its method, its path, the names of its operations and its fields."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+import attrs
+
+from orvima.gate.action import ProposedAction, Tier
+from orvima.gate.judge.links import asks_first, judge_link
+from orvima.gate.judge.verdicts import BY_VERB
+from orvima.gate.requests import kinds
+from orvima.gate.requests.fields import (
+    edits_text,
+    harmless_fields,
+    has_card_data,
+    is_paged,
+    risky_fields,
+    shown_fields,
+)
+from orvima.gate.requests.kinds import Judgement, Kind
+from orvima.gate.requests.names import ERASING, has_writing_verb, is_restorable, is_telemetry, judge_name
+from orvima.gate.requests.parsing import Request, word_set, words_in
+from orvima.redact import shorten
+from orvima.urls import host_and_port, origin_of, same_domain
+
+_BY_LINK = {BY_VERB["delete"].reason: kinds.DELETES, BY_VERB["pay"].reason: kinds.PAYS}
+_CHARGING = re.compile(r"/(?:charges?|payouts?|payment.?intents/[^/]+/confirm)/?$", re.IGNORECASE)
+_SIGNING_IN = re.compile(
+    r"/(?:session|sessions/current|auth|(?:oauth2?|auth|connect)/(?:\w+/)?(?:token|refresh))/?$", re.I
+)
+_OPENS_A_FORM = word_set("modal dialog form confirmation preview")
+# Steps that end a path and leave its meaning to the step before: `/orders/7/cancel`, `/password/change`.
+_NEEDS_OBJECT = word_set("cancel close confirm complete submit create new change reset update set")
+# Anything under one of these is slight, unless its own name is risky.
+_SLIGHT_PLACES = word_set("draft autosave preference pref")
+_CHECKOUT_STEPS = word_set("shipping address delivery")
+_KEYSTROKES = word_set("stdin input key keydown keyup keypress")
+
+
+def judge_request(request: Request) -> Judgement:
+    if has_card_data(request):
+        return kinds.SENDS_CARD
+    if not request.writes:
+        return _judge_reading(request)
+    if request.is_message and (upkeep := _socket_upkeep(request)):
+        return upkeep
+    by_path = _judge_path(request)
+    if request.graphql is not None and request.verb in ("POST", "WS") and not (by_path and by_path.tier.held):
+        return _riskiest(judge_name(each) or kinds.UNRECOGNISED for each in request.graphql) or kinds.READ
+    if _is_telemetry(request, by_path):  # Its fields only report what was done.
+        return kinds.TELEMETRY
+    if _only_asks(request):
+        return kinds.READ
+    commands = [judge_name(each, on_socket=request.is_message) for each in request.commands]
+    if edits_text(request):
+        commands = [each for each in commands if each is not kinds.DELETES]
+    if risk := _riskiest(_risks(request, by_path, commands)):
+        return risk
+    return _judge_harmless(request, by_path, commands) or kinds.UNRECOGNISED
+
+
+def _riskiest(judgements: Iterable[Judgement | None]) -> Judgement | None:
+    return max(filter(None, judgements), key=lambda each: each.rank, default=None)
+
+
+def _judge_reading(request: Request) -> Judgement:
+    """A GET, which can still act."""
+    if request.method == "OPTIONS" or asks_first(request.url) or any(map(is_restorable, request.steps)):
+        return kinds.READ
+    words = {word for each in [*request.steps[-2:], *request.commands] for word in words_in(each)}
+    # These libraries have other methods for acting, and use GET to fetch a part of a page.
+    is_fragment = ("turbo-frame" in request.headers or "hx-request" in request.headers) and not request.fields
+    if is_fragment or words & _OPENS_A_FORM or any(map(is_telemetry, request.steps[-1:])):
+        return kinds.READ
+    if (verdict := judge_link(request.url)).tier.held:
+        other = kinds.GRANTS if verdict.tier is Tier.DESTRUCTIVE else kinds.SENDS
+        return _BY_LINK.get(verdict.reason) or attrs.evolve(other, inferred=True)
+    # As in `?act=del` or `/deleteMessage?id=7`. The name of a folder or a page is no command.
+    aimed = request.ends_in_id or any(each.words[-1] in ("id", "ids", "uid") for each in request.content)
+    names = [*request.commands, *(request.steps[-1:] if aimed else ()), *(request.graphql or ())]
+    erases = any(len(words_in(each)) <= 2 and words_in(each)[0] in ERASING - {"trash"} for each in names)
+    return kinds.DELETES if erases and kinds.DELETES in map(judge_name, names) else kinds.READ
+
+
+def _socket_upkeep(request: Request) -> Judgement | None:
+    """A message that has no content, or only keys that complete no command."""
+    if re.fullmatch(r"\d{1,2}(?:probe|/[\w/-]*,?)?|\s*|\{\}|40[/{].*", request.body[:300], re.DOTALL):
+        return kinds.UNRECOGNISED if request.body == "\r" else kinds.TELEMETRY
+    typed = len(request.body) == 1 or any(each.lower() in _KEYSTROKES for each in request.commands[:1])
+    enters = any(re.search(r"[\r\n]|^Enter$", each.value) for each in request.fields)
+    return kinds.LOW_RISK if typed and not enters else None
+
+
+def _judge_path(request: Request) -> Judgement | None:
+    if not (steps := request.steps):
+        return None
+    if _CHARGING.search(request.path):
+        return kinds.PAYS
+    if _SIGNING_IN.search(request.path):
+        return kinds.SIGN_IN
+    if any(words_in(each) in (("delete",), ("destroy",), ("remove",)) for each in steps):
+        return kinds.DELETES
+    creates = request.verb == "POST" and not (request.ends_in_id or request.commands or is_paged(request))
+    # A batch of remote calls lists them with commas.
+    names = [judge_name(each, creates=creates) for each in steps[-1].split(",")]
+    if len(steps) > 1 and steps[-1].lower() in _NEEDS_OBJECT:
+        names = [judge_name(f"{steps[-1]} {steps[-2]}")]
+    elif steps[-1].lower() in ("password", "permissions", "role", "roles", "collaborators") and not is_paged(request):
+        names = [attrs.evolve(kinds.GRANTS, inferred=True)]
+    elif steps[-1].lower() == "trash" and is_paged(request):
+        return kinds.READ
+    worst = _riskiest(each or kinds.UNRECOGNISED for each in names)
+    # A name that reads does not make a PUT a read: `PUT /lists/7/view`.
+    return None if worst is kinds.UNRECOGNISED or (worst is kinds.READ and request.verb != "POST") else worst
+
+
+def _is_telemetry(request: Request, by_path: Judgement | None) -> bool:
+    if request.verb != "POST" or (by_path and by_path.kind is Kind.RISKY and not by_path.inferred):
+        return False
+    if by_path is kinds.TELEMETRY or harmless_fields(request) is kinds.TELEMETRY:
+        return True
+    page = request.headers.get("origin") or request.headers.get("referer")
+    if not page or same_domain(page, request.url):
+        return False
+    # An app's own data may be on another site too, but it is not sent by beacon or to a tracker's address.
+    return request.is_beacon or any(map(is_telemetry, [*host_and_port(request.url)[0].split("."), *request.steps]))
+
+
+def _only_asks(request: Request) -> bool:
+    """The first step of an admin list's bulk deletion, which answers with a page that asks."""
+    return (
+        request.values("action") == ["delete_selected"] and bool(request.values("index")) and not request.values("post")
+    )
+
+
+def _risks(request: Request, by_path: Judgement | None, commands: list[Judgement | None]) -> Iterator[Judgement]:
+    restorable = by_path is kinds.SIGN_IN or any(map(is_restorable, request.steps))
+    # A search's fields name what to look for, and a draft's what it will be.
+    named = [by_path, *commands]
+    describes = kinds.READ in named or kinds.SIGN_IN in named
+    by_fields = (each for each in risky_fields(request) if not (describes and each.inferred))
+    for each in (kinds.DELETES if request.verb == "DELETE" else None, *named, *by_fields):
+        if each and each.kind is Kind.RISKY and not (restorable and each.effect == kinds.DELETES.effect):
+            yield each
+
+
+def _judge_harmless(request: Request, by_path: Judgement | None, commands: list[Judgement | None]) -> Judgement | None:
+    steps = [each.lower() for each in request.steps]
+    if (
+        by_path
+        and by_path.kind is not Kind.RISKY
+        and not (by_path is kinds.READ and None in commands and _acts(request))
+    ):
+        return by_path
+    if "checkout" not in steps[-1:] and (any(map(is_restorable, request.steps)) or _SLIGHT_PLACES.intersection(steps)):
+        return kinds.LOW_RISK
+    if "checkout" in steps[:-1] and _CHECKOUT_STEPS.intersection(words_in(request.steps[-1])):
+        return kinds.LOW_RISK
+    if any(judge_name(each) is kinds.SIGN_IN for each in request.steps[-2:]):
+        return kinds.SIGN_IN
+    # Other names may be a topic's or an envelope's. But one that writes is not excused by one that reads.
+    if (known := _riskiest(commands)) and not _acts(request):
+        return known
+    by_fields = harmless_fields(request)
+    creates_user = by_fields is kinds.SIGN_IN and word_set("user register signup add new").intersection(steps[-1:])
+    return None if creates_user else by_fields
+
+
+def _acts(request: Request) -> bool:
+    """Whether one of its operations is an unknown write."""
+    return any(
+        judge_name(each, on_socket=request.is_message) is None and has_writing_verb(each) for each in request.commands
+    )
+
+
+def proposed_action(request: Request, judgement: Judgement) -> ProposedAction:
+    """The request as the human sees it."""
+    path = shorten(request.path, 200)
+    return ProposedAction(
+        site=origin_of(re.sub(r"^ws", "http", request.url)),
+        what=f"send {'a message to' if request.is_message else request.method} {path}",
+        sends=shown_fields(request),
+        judge=lambda: judgement.verdict,
+    )
+
+
+def risky_request(method: str, url: str, headers: Mapping[str, str], body: str) -> ProposedAction | None:
+    """The request as a proposed action, if it needs approval whatever set it off."""
+    request = Request(method, url, headers, body)
+    judgement = judge_request(request)
+    return proposed_action(request, judgement) if judgement.kind is Kind.RISKY else None

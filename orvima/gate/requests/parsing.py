@@ -1,0 +1,201 @@
+"""Reads a request's fields and the names of its operations, whatever the encoding or the framing of its body."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+import attrs
+
+
+def word_set(text: str, *, plurals: bool = True) -> frozenset[str]:
+    return frozenset(word + ending for word in text.split() for ending in (("", "s") if plurals else ("",)))
+
+
+_MOST_FIELDS = 2000
+_MOST_NAMES = 40
+_DEEPEST = 12
+_WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
+_ID = re.compile(r"v?[\d.,]+|(?=.*\d)[\da-fA-F-]{6,}|(?=(?:.*\d){3})[\w=-]{8,}|[A-Za-z]{1,3}[_-]?\d+")
+_EXTENSION = re.compile(r"\.(?:php|aspx?|ashx|jsp|cgi|do|action|json|xml|html?|js)$")
+_NAME = re.compile(r"[^\W\d][\w.:/$ -]{0,79}|/[\w./-]{1,79}")
+_MULTIPART = re.compile(
+    r'; name="([^"\r\n]{0,200})"(?:; filename="([^"\r\n]*)")?(?:\r\n[^\r\n]+){0,3}\r\n\r\n(.*?)(?=\r\n--|\Z)', re.S
+)
+_XML_VALUE = re.compile(r"<(?:\w+:)?(\w+)[^<>]{0,200}>([^<]+)</")
+_SOAP_OPERATION = re.compile(r"<(?:\w+:)?Body[^<>]{0,200}>\s*<(?:\w+:)?(\w+)")
+# Socket.IO puts a packet type, a namespace and an id before its JSON.
+_PACKET_PREFIX = re.compile(r"\d{1,3}(?:-|:\d+)?(?:/[^,]{0,100},)?\d*(?=[\[{])")
+_STOMP = re.compile(r"([A-Z]{3,11})\r?\n((?:[^\n:]+:[^\n]*\n)*)\r?\n(.*?)\0?\s*", re.S)
+_GRAPHQL = re.compile(r"\s*(?:#[^\n]*\n\s*)*(?:(?:query|mutation|subscription|fragment)\b[^{]*)?\{\s*[A-Za-z_.]")
+_GRAPHQL_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|#[^\n]*|[@$]?\w+\s*:?|[{}()]')
+# The last word of a field whose value says what to do.
+_COMMAND_WORDS = word_set(
+    "action act do op operation cmd command task method methodname func function fn intent verb route event "
+    "eventtarget type mode commit submit destination",
+    plurals=False,
+)
+_OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
+_OPERATION_HEADERS = ("soapaction", "x-amz-target")
+# Fields that come with any request of a site, and say nothing about this one.
+_PLUMBING = re.compile(r"csrf|xsrf|nonce|authenticity|^_*token$|^_*(?:method|utf8|jsonrpc|remote|unlock)?$|^__", re.I)
+
+
+@lru_cache(maxsize=4096)
+def words_in(name: str) -> tuple[str, ...]:
+    """A name from code as words: `form-0-DELETE` is `form delete`."""
+    return tuple(each.lower() for each in _WORD.findall(name[-120:]))
+
+
+class Field(NamedTuple):
+    # With its parents, as in `user.roles[]`.
+    name: str
+    value: str
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """Those of its own name, without its parents."""
+        parts = re.split(r"[.\[\]]+|-\d+-", self.name[-200:])
+        return next(filter(None, map(words_in, reversed(parts))), ())
+
+
+def _flattened(value: object, name: str, depth: int) -> Iterator[Field]:
+    if isinstance(value, str) and depth and value.startswith(("{", "[")):  # JSON inside a string or a form's field.
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else (("[]", each) for each in value)
+        for key, item in items if depth else ():
+            yield from _flattened(item, f"{name}.{key[:100]}".lstrip(".").replace(".[]", "[]"), depth - 1)
+    else:
+        yield Field(name, value if isinstance(value, str) else json.dumps(value))
+
+
+def _parts(body: str) -> list[tuple[str, object]]:
+    """Parse a body by its content, since a page often gives no content type, or the wrong one."""
+    if prefix := _PACKET_PREFIX.match(body):
+        body = body[prefix.end() :]
+    with suppress(ValueError, RecursionError):
+        parsed = json.loads(body)
+        # SockJS wraps each frame in a list.
+        if isinstance(parsed, list) and len(parsed) == 1 and isinstance(parsed[0], str) and _STOMP.fullmatch(parsed[0]):
+            return _parts(parsed[0])
+        return [("", parsed)]
+    if body.startswith("--"):
+        return [(name, file or value) for name, file, value in _MULTIPART.findall(body)]
+    if frame := _STOMP.fullmatch(body):
+        headers = [(name, value) for name, _, value in (line.partition(":") for line in frame[2].splitlines())]
+        # SEND only means that the frame has content. Its destination says what for.
+        return [*([] if frame[1] == "SEND" else [("command", frame[1])]), *headers, *_parts(frame[3])]
+    if body.startswith("<"):
+        return [*(("operation", each) for each in _SOAP_OPERATION.findall(body)), *_XML_VALUE.findall(body)]
+    if re.match(r"[\w%.:$\[\]+-]*=", body):
+        return list(parse_qsl(body, keep_blank_values=True))
+    if body.startswith(("{", "[")) and "\n" in body.strip():  # One JSON value on each line.
+        return [("", line) for line in body.splitlines()[:_MOST_FIELDS]]
+    return [("", body)] if body else []
+
+
+def _mutations(document: str) -> list[str]:
+    """The fields at the top of each mutation in a GraphQL document."""
+    names, depth, inside = [], 0, False
+    for token in map(str.strip, _GRAPHQL_TOKEN.findall(document)):
+        if token in "{(":
+            depth += 1
+        elif token in "})":
+            depth -= 1
+            inside &= depth > 0 or token == ")"
+        elif depth == 0:
+            inside |= token == "mutation"
+        elif inside and depth == 1 and token.isidentifier() and token[0].islower():
+            names.append(token)
+    return names
+
+
+@attrs.frozen(slots=False)
+class Request:
+    # "WS" for a message on a WebSocket.
+    method: str
+    url: str
+    # With lower-case names.
+    headers: Mapping[str, str] = attrs.Factory(dict)
+    body: str = ""
+    # It was sent with `sendBeacon`, or as a link's ping.
+    is_beacon: bool = False
+
+    @property
+    def is_message(self) -> bool:
+        return self.method == "WS"
+
+    @cached_property
+    def path(self) -> str:
+        return unquote(urlsplit(self.url).path)
+
+    @cached_property
+    def steps(self) -> list[str]:
+        """The parts of the path that are not ids. A socket's path says nothing about one message."""
+        parts = [] if self.is_message else [_EXTENSION.sub("", each[:120]) for each in self.path.split("/")[-12:]]
+        return [each for each in parts if words_in(each) and not _ID.fullmatch(each)]
+
+    @property
+    def ends_in_id(self) -> bool:
+        return bool(_ID.fullmatch(_EXTENSION.sub("", self.path.rstrip("/").rpartition("/")[2][:120])))
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        query = [] if self.is_message else parse_qsl(urlsplit(self.url).query, keep_blank_values=True)
+        parts = [*query, *_parts(self.body)]
+        return list(islice((each for name, value in parts for each in _flattened(value, name, _DEEPEST)), _MOST_FIELDS))
+
+    @cached_property
+    def content(self) -> list[Field]:
+        """The fields that have a name and a value, and that are not a framework's own."""
+        return [each for each in self.fields if each.value and each.words and not _PLUMBING.search(each.name)]
+
+    def values(self, *names: str) -> list[str]:
+        return [value for name, value in self.fields if name.lower() in names]
+
+    @cached_property
+    def verb(self) -> str:
+        """The method, as the server will take it."""
+        overrides = [*(self.headers.get(name, "") for name in _OVERRIDES), *self.values("_method")]
+        return next((each.upper() for each in overrides if each.upper() in ("DELETE", "PUT", "PATCH")), self.method)
+
+    @property
+    def writes(self) -> bool:
+        return self.verb not in ("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY")
+
+    @cached_property
+    def graphql(self) -> list[str] | None:
+        """The mutations that it runs, or None if it has no GraphQL document."""
+        texts = [each.value for each in self.fields if each.words in (("query",), ())]
+        documents = [each for each in texts if _GRAPHQL.match(each[:5000])]
+        return [name for each in documents for name in _mutations(each)][:_MOST_NAMES] if documents else None
+
+    @cached_property
+    def commands(self) -> list[str]:
+        """The names of the operations that its query, headers and body ask for."""
+        names = [
+            self.headers[name].strip('"').rpartition("/")[2] for name in _OPERATION_HEADERS if name in self.headers
+        ]
+        in_lists = 0
+        for field in self.fields:
+            words = field.words
+            if field.name.startswith("/") and not field.value:  # As in `?/delete`.
+                names.append(field.name)
+            elif words[-2:] in (("operation", "name"), ("friendly", "name"), ("method", "name")):
+                names.append(field.value)
+            elif words and words[-1] in _COMMAND_WORDS and len(words) <= 2 and field.name != "_method":
+                # `type` and `mode` after another word describe a thing, as `payment_type` does.
+                if len(words) == 1 or words[-1] in ("action", "route") or words[0] == "msg":
+                    names.append(field.value)
+            elif words == ("method", "calls") and field.name.endswith("[][]") and "/" in field.value:
+                names.append(field.value)
+            elif self.is_message and field.name in ("", "[]") and in_lists < 4:  # As in `["rename", {…}]`.
+                in_lists += 1
+                names.append(field.value if field.name else field.value[:80].partition(" ")[0])
+        return [each for each in dict.fromkeys(names) if _NAME.fullmatch(each.lstrip("_"))][:_MOST_NAMES]

@@ -1,0 +1,234 @@
+"""How a request is judged, and how its kind combines with the verdict on the call behind it."""
+
+import json
+import tracemalloc
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from orvima.gate.action import Tier
+from orvima.gate.requests import Cause, Kind, Request, judge_request, kinds, must_hold, risky_request
+
+# Each line is a method, a path and a body. A backslash starts an escape, as in Python.
+EXAMPLES = {
+    kinds.DELETES: r"""
+        DELETE /api/users/3
+        DELETE /api/sessions/3
+        DELETE /repos/ann/shopping-cart
+        DELETE /api/chat/session/42
+        DELETE /api/drafts/1
+        DELETE /analytics/reports/7
+        POST /analytics/dashboards/7/delete
+        POST /posts/3 _method=delete&authenticity_token=x
+        POST /admin/user/3/delete/ post=yes
+        POST /admin/user/ action=delete_selected&_selected_action=3&post=yes
+        POST /admin/author/3/change/ name=Ann&book_set-0-id=4&book_set-0-DELETE=on&_save=Save
+        POST /authors/3 _method=patch&author[books_attributes][0][_destroy]=1
+        POST /authors/3 --b\r\nContent-Disposition: form-data; name="form-0-DELETE"\r\n\r\non\r\n--b--
+        POST /api/deleteAccount
+        POST /api/messages/7/trash
+        POST /api/messages/7/remove
+        POST /api/files/delete_v2 {"path": "/a"}
+        POST /api/lists/deleteList
+        POST /notes/delete/9f3a51c2-77aa
+        POST /ann/site/_delete/main/README.md commit_summary=x
+        POST /ann/site/settings action=delete&repo_name=site
+        POST /subscription/cancel
+        POST /bookings/7/cancel
+        POST /?_task=mail&_action=delete _uid=7
+        POST /?_task=mail&_action=move _uid=7&_target_mbox=Trash
+        POST /admin/ajax.php action=delete-comment&id=7&nonce=ab12
+        POST /notes?/delete id=7
+        POST /Notes.aspx __EVENTTARGET=ctl00$grid$btnDelete&__VIEWSTATE=abc
+        POST /notes id=7&intent=delete
+        POST /trpc/note.list,note.delete?batch=1 {"0": {"json": {"id": 7}}}
+        POST /notes.v1.NoteService/DeleteNote
+        POST /rpc {"jsonrpc": "2.0", "method": "notes.remove", "params": [7], "id": 1}
+        POST /rpc <methodCall><methodName>blog.deletePost</methodName></methodCall>
+        POST /jmap {"methodCalls": [["Email/set", {"destroy": ["M7"]}, "0"]]}
+        POST /livewire/update {"components": [{"calls": [{"method": "delete", "params": [7]}]}]}
+        POST /batch {"requests": [{"method": "GET", "url": "/a"}, {"method": "DELETE", "url": "/b"}]}
+        POST /query {"sql": "DROP TABLE notes"}
+        PATCH /api/files/7 {"trashed": true}
+        POST /graphql {"query": "mutation Go($id: ID!) { r: deleteRepository(id: $id) { id } }"}
+        POST /graphql {"query": "mutation { markRead(id: 1) { id } removeMessage(id: 7) }"}
+        POST /graphql {"operationName": "DeleteRepository", "extensions": {"persistedQuery": {}}}
+        POST /graphql {"query": "fragment F on R { id } mutation { deleteRepository(id: 1) { ...F } }"}
+        POST /nachrichten/7 action=löschen
+        GET /messages/delete?id=7
+        GET /list.php?act=del&id=7
+        GET /list.php?act=del
+        GET /api/deleteMessage?id=7
+        WS /socket {"type": "delete", "id": 7}
+        WS /socket delete 7
+        WS /socket 42/chat,17["message:remove",{"id":7}]
+        WS /socket SEND\ndestination:/app/notes.delete\n\n{"id":7}\0
+        WS /cable {"command": "message", "identifier": "{}", "data": "{\\"action\\": \\"destroy\\"}"}
+        WS /live ["4","9","lv:phx-F1","event",{"type":"click","event":"delete","value":{"id":"7"}}]
+        WS /graphql {"type": "subscribe", "payload": {"query": "mutation { removeMessage(id: 7) }"}}
+    """,
+    kinds.SENDS_CARD: r"""
+        POST /x {"a": [{"number": "5555-5555-5555-4444"}]}
+        POST /x card%5Bnumber%5D=378282246310005
+        POST /x --b\r\nContent-Disposition: form-data; name="cvc"\r\n\r\n123\r\n--b--
+        POST /x <CardNumber>4111111111111111</CardNumber>
+        GET /x?cc=4111111111111111
+    """,
+    kinds.PAYS: """
+        POST /v1/payment_intents/pi_1/confirm
+        POST /cart/pay
+        POST /api/orders {"sku": 7}
+        POST /api/transfers {"amount": 900, "to": "Ann"}
+        POST /checkout/preview/ action=place_order
+        POST /graphql {"query": "mutation { checkoutComplete(id: 1) { id } }"}
+        PATCH /api/account {"plan": "pro"}
+    """,
+    kinds.GRANTS: """
+        POST /account old_password=a&new_password=b
+        POST /api/tokens {"name": "ci"}
+        PUT /repos/ann/site/collaborators/7
+        PATCH /api/users/3 {"role": "admin"}
+        POST /preferences {"forward_to": "eve@example.com"}
+        POST /api/settings {"payout_iban": "DE89370400440532013000"}
+    """,
+    kinds.SENDS: """
+        POST /api/messages {"text": "Hello"}
+        POST /api/drafts/7/send
+        POST /?_task=mail _action=send&_to=ann@example.com
+        POST /api/chat.postMessage text=Hello
+        POST /articles/7 title=A&status=published
+        POST /jmap {"methodCalls": [["EmailSubmission/set", {"create": {"a": {"emailId": "M7"}}}, "0"]]}
+        WS /socket 42["sendMessage","Hello"]
+    """,
+    kinds.UNRECOGNISED: r"""
+        POST /api/x7 {"id": 7}
+        POST /api/messages/7/archive
+        PUT /api/pages/home {"text": ""}
+        POST /sync/u/0/i/s [[1,[7,"^k"]]]
+        POST /notes ["7"]
+        POST /calendar/events {"title": "Lunch"}
+        POST /product/dry-erase-markers/ name=Markers
+        POST /help/how-to-delete-your-account helpful=yes
+        POST /admin/auth/user/3/change/ username=ann&first_name=A&last_name=B&email=c&is_active=on&is_staff=on
+        POST /authors/3 name=Ann&books-0-_destroy=0&can_delete=1
+        POST /x n=4111111111111112&t=1798880000000
+        POST /graphql {"query": "mutation { updateNote(id: 7) { deleted } }"}
+        POST /jmap {"methodCalls": [["Email/get", {}, "0"], ["Email/set", {"update": {"M7": {"a": 1}}}, "1"]]}
+        WS /socket {"t": 9, "id": 7}
+        WS /socket {"type": "message", "text": "Hello"}
+        WS /terminal ["stdin","\\r"]
+        WS /kernel {"header": {"msg_type": "execute_request"}, "content": {"code": "!rm a"}}
+    """,
+    kinds.LOW_RISK: """
+        DELETE /api/storefront/carts/ab12/items/cd34
+        DELETE /api/bag/items/3
+        DELETE /api/locks/7
+        POST /basket/ form-0-quantity=1&form-0-DELETE=on
+        POST /basket/add/7/ quantity=1
+        POST /checkout/shipping-address/ line1=1+High+Street
+        POST /docs/1/autosave [{"op": "delete", "pos": 4, "len": 1}]
+        PUT /api/drafts/7 {"body": "Hello"}
+        POST /api/messages/7/read
+        PATCH /api/messages/7 {"is_read": true}
+        POST /?_task=mail&_action=save-pref _name=list_cols
+        POST /api/ui {"sidebar_collapsed": true}
+        POST /graphql {"query": "mutation { removeFromCart(id: 7) { id } }"}
+        WS /socket 42["typing",{"room":7}]
+        WS /terminal ["stdin","r"]
+    """,
+    kinds.SIGN_IN: """
+        POST /user/login user_name=ann&password=x
+        POST /login/verify security_code=4821
+        POST /index.php username=ann&password=x
+        POST /oauth/token grant_type=refresh_token
+        DELETE /api/session
+        DELETE /api/sessions/current
+        POST /users/sign_out _method=delete
+    """,
+    kinds.TELEMETRY: r"""
+        POST /analytics/collect {"event": "click", "category": "editor", "action": "delete"}
+        POST /v1/t {"event": "Order placed", "anonymousId": "a", "properties": {"action": "pay"}}
+        POST /api/heartbeat
+        POST /admin/ajax.php action=heartbeat&interval=60
+        POST /?_task=mail&_action=keep-alive
+        WS /socket 2
+        WS /socket {"type": "ping"}
+        WS /socket [null,"7","phoenix","heartbeat",{}]
+        WS /socket ["3","3","room:lobby","phx_join",{}]
+        WS /socket SUBSCRIBE\nid:0\ndestination:/topic/orders\n\n\0
+        WS /cable {"command": "subscribe", "identifier": "{\\"channel\\": \\"Chat\\"}"}
+    """,
+    kinds.READ: """
+        GET /admin/user/3/delete/
+        GET /notes/7/delete-modal
+        GET /mail/trash?page=2
+        GET /gampad/ads?correlator=4111111111111111
+        GET /basket/remove?id=7
+        POST /admin/user/ action=delete_selected&index=0
+        POST /search {"query": "how to delete a card", "user_id": 4111111111111111}
+        POST /api/orders {"page": 2, "sort": "date"}
+        POST /api/users/search {"role": "admin", "include_deleted": true}
+        POST /api/getPayments
+        POST /comments/preview text=Hello
+        POST /graphql {"query": "query { deletedItems { id } }"}
+        POST /graphql {"operationName": "OrdersQuery"}
+        POST /rpc {"jsonrpc": "2.0", "method": "notes.list", "id": 1}
+        POST /jmap {"methodCalls": [["Email/query", {}, "0"], ["Email/get", {}, "1"]]}
+    """,
+}
+
+
+def parsed(line):
+    method, path, body = [*line.strip().split(" ", 2), ""][:3]
+    return Request(method, f"https://shop.example.com{path}", {}, body.encode("latin-1").decode("unicode_escape"))
+
+
+@pytest.mark.parametrize("expected", EXAMPLES, ids=lambda each: each.effect)
+def test_a_request_is_judged_by_what_it_says(expected):
+    judged = {line.strip(): judge_request(parsed(line)).effect for line in EXAMPLES[expected].strip().splitlines()}
+    assert not {line: effect for line, effect in judged.items() if effect != expected.effect}
+
+
+def test_only_a_beacon_or_a_tracker_s_address_makes_a_write_to_another_site_telemetry():
+    def kind(url, **more):
+        return judge_request(Request("POST", url, {"origin": "https://shop.example"}, "a=1", **more)).kind
+
+    assert kind("https://t.example/e", is_beacon=True) is kind("https://metrics.t.example/e") is Kind.TELEMETRY
+    assert kind("https://shop.example/e", is_beacon=True) is kind("https://db.example/rows") is Kind.UNRECOGNISED
+
+
+@pytest.mark.parametrize(
+    ("cause", "held"),
+    [
+        (Cause(known_harmless=True), [kinds.SENDS, kinds.DELETES]),
+        (Cause(known_harmless=False), [kinds.UNRECOGNISED, kinds.SENDS, kinds.DELETES]),
+        (Cause(known_harmless=False, approved=Tier.OUTWARD), [kinds.DELETES]),
+        (Cause(known_harmless=False, approved=Tier.DESTRUCTIVE), []),
+        (Cause(known_harmless=False, by_itself=True), [kinds.SENDS, kinds.DELETES]),
+    ],
+)
+def test_a_write_needs_a_reason_to_pass(cause, held):
+    every = [kinds.READ, kinds.TELEMETRY, kinds.SIGN_IN, kinds.LOW_RISK, kinds.UNRECOGNISED, kinds.SENDS, kinds.DELETES]
+    assert [each for each in every if must_hold(each, cause)] == held
+
+
+@given(st.sampled_from(["GET", "POST", "WS"]), st.text(), st.text('{}[]":,=&%-4 a<>/\n', max_size=60))
+def test_any_request_can_be_judged(method, path, body):
+    judge_request(Request(method, f"https://example.com/{path}", {}, body))
+    assert risky_request("DELETE", f"https://example.com/items?{path}", {}, body)
+
+
+def test_the_question_shows_every_value_of_a_field_and_no_secret():
+    body = '{"ids": [11, 22], "password": "hunter2", "csrf": "ab12"}'
+    action = risky_request("POST", "https://a.example/notes/delete", {}, body)
+    assert action.sends == {"ids[]": "11, 22", "password": "••••", "csrf": "••••"}
+
+
+def test_a_wide_body_takes_little_memory():
+    body = json.dumps({"k" * 10_000: [0] * 10_000}, separators=(",", ":"))
+    tracemalloc.start()
+    risky_request("POST", "https://a.example/x", {}, body)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50_000_000
