@@ -7,28 +7,29 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+import attrs
+
 from orvima.gate.action import ProposedAction, Tier, Verdict, always
-from orvima.gate.judge import ElementContext, judge_choice, judge_click, judge_dialog, judge_drag, judge_entry
+from orvima.gate.judge import (
+    ElementContext,
+    judge_choice,
+    judge_click,
+    judge_code,
+    judge_dialog,
+    judge_drag,
+    judge_fill,
+)
+from orvima.gate.judge.fields import MAY_SAVE_ITSELF
 from orvima.gate.judge.text import has_amount, read_text
-from orvima.gate.judge.toggles import TOGGLES
-from orvima.gate.judge.verdicts import riskiest
+from orvima.gate.keys import is_command, is_field, judge_key, runs_code
 from orvima.gate.ledger import without_clocks
-from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
+from orvima.page.keys import Chord
 from orvima.page.reading.element_context import spelled
 from orvima.redact import shorten, shown_url
 from orvima.urls import origin_of
 
-_MOVES = ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown")
-# What mail, chat and file apps commonly bind, with Control or Meta written Mod.
-_SENDS = ("Alt+s", "Mod+Shift+D")
-_DELETES = ("#", "Shift+#", "Mod+d")
 _PRIVATE_FILE = re.compile(r"(^|/)(\.ssh|\.aws|\.gnupg|\.kube|\.env\b|\.netrc|id_(rsa|ed25519))|\.(pem|key|p12|kdbx)$")
 _SHORT_TEXT = 200
-_HARMLESS_KEY = always(Tier.LOW, "This key submits and deletes nothing.")
-_UNDECLARED_KEY = Verdict(Tier.LOW, "The page does not say what this key does.")
-# Keys that move, close, select, copy, paste, undo, find or save, wherever they are pressed.
-_USUAL_KEYS = ("Tab", "Escape", "Shift", "Control", "Alt", "Meta", *_MOVES)
-_USUAL_CHORDS = tuple(f"Mod+{letter}" for letter in "acfsvxyz")
 
 
 def _quoted(text: str) -> str:
@@ -84,39 +85,38 @@ def harmless(url: str, what: str, reason: str) -> ProposedAction:
 
 def pressing(context: ElementContext, chord: Chord, typed: str = "") -> ProposedAction:
     """A key press. `typed` is the text that goes into the field before the key."""
-    key, keys = chord.key.key, spelled(chord)
-    usual = keys.replace("Control", "Mod").replace("Meta", "Mod")
-    commanding = bool(chord.modifiers & (CONTROL | META | ALT))
-    is_field = context.takes_text or context.role in ("textbox", "combobox", "listbox", "spinbutton")
-    what = f"press {keys} {'in' if is_field else 'on'} {_named(context)}"
+    key = chord.key.key
+    what = f"press {spelled(chord)} {'in' if is_field(context) else 'on'} {_named(context)}"
+    if runs_code(context, chord):
+        return running(context, what, context.code + typed)
     what += _turning(context) if key == " " else ""
-    is_usual = key in _USUAL_KEYS or usual.lower() in map(str.lower, _USUAL_CHORDS) or (is_field and not commanding)
-    judge = _HARMLESS_KEY if is_usual else lambda: _UNDECLARED_KEY
-    if (key == "Enter" and commanding and context.role != "link") or usual in _SENDS:
-        judge = partial(_worst, partial(judge_entry, context, forced=True), partial(judge_click, context))
-    elif key == "Enter" and (is_field or context.role in (*TOGGLES, "slider")):
-        if not (context.multiline and chord.modifiers & SHIFT):
-            judge = partial(_worst, partial(judge_entry, context), partial(judge_click, context))
-    elif context.takes_text:
-        pass
-    elif key in ("Enter", " "):
-        judge = partial(
-            judge_click, context.partner if context.partner and context.partner.role == "option" else context
-        )
-    elif (key in ("Delete", "Backspace") or usual in _DELETES) and not is_field:
-        judge = always(Tier.DESTRUCTIVE, "Outside a text field, this key deletes what is selected.")
-    elif context.role == "slider" and key in _MOVES:
-        judge = partial(judge_drag, context, context)
-    elif context.role == "radio" and key in _MOVES:
-        judge = partial(judge_click, context)
-    if context.partner and context.partner.name and key == "Enter" and (is_field or commanding):
+    judge = partial(judge_key, context, chord)
+    if context.partner and context.partner.name and key == "Enter" and (is_field(context) or is_command(chord)):
         what += f", which stands for {_named(context.partner)}"
         context = context.partner if context.partner.method else context
     return _action(context, what, judge, **({"Typed": typed} if typed else {}))
 
 
-def _worst(*judges: Callable[[], Verdict]) -> Verdict:
-    return riskiest(*(judge() for judge in judges))
+def running(context: ElementContext, what: str, code: str) -> ProposedAction:
+    """The code says what will happen. The text around it is only earlier output."""
+    bare = attrs.evolve(context, around="", trailing="", wider="", fields=(), values=code, unmasked="")
+    return _action(bare, what, partial(judge_code, code), **{"Command" if context.runs == "terminal" else "Code": code})
+
+
+def clicking_to_run(context: ElementContext, code: str) -> ProposedAction:
+    return running(context, f"click {_named(context)}", code)
+
+
+def filling(context: ElementContext, text: str, shown: str) -> ProposedAction:
+    """Text for a field that may save itself. `shown` is the text with a secret masked."""
+    what = f"fill {_named(context)}"
+    if context.runs == "terminal" and not {"\n", "\r"}.isdisjoint(text):
+        return running(context, what, context.code + shown.strip("\r\n"))
+    return _action(context, what, partial(judge_fill, context), Typed=shown)
+
+
+def leaving(url: str, field: str) -> ProposedAction:
+    return ProposedAction(site=origin_of(url), what=f"leave the field {_quoted(field)}", judge=lambda: MAY_SAVE_ITSELF)
 
 
 def choosing(context: ElementContext, option: str) -> ProposedAction:

@@ -96,5 +96,6 @@ def _key_scene(page: SimulatedPage, ref: int | None, key: str, chord: str) -> Js
 CALLS: dict[str, Any] = {"keyContext": _key_scene}
 ELEMENT_CALLS: dict[str, Any] = {
     "context": _context,
+    "codeContext": lambda page, element, several: None,
     "choiceContext": lambda page, element, values: {"context": _context(page, field_in(element)), "labels": values},
 }

@@ -9,7 +9,7 @@ from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Label, Text, read_label, read_text
-from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, GRANT, LOSS, UNKNOWN
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, EMPTIES, GRANT, LOSS, PUBLISHES, UNKNOWN
 
 # With more fields than this a form edits a record, and its small print is about the fields.
 FEW_FIELDS = 2
@@ -152,19 +152,54 @@ def form_risk(context: ElementContext, features: ContextFeatures) -> Verdict | N
         return Verdict(Tier.DESTRUCTIVE, "It sets a password.")
     if any(each.kind.startswith("card") for each in filled):
         return Verdict(Tier.DESTRUCTIVE, "It submits card details.")
+    if ticks_deletion(context):
+        return BY_VERB["delete"]
     for field in filled[:20]:
         # A list of bulk actions, or a hidden field, can hold the real verb.
         if field.kind == "choice" or (field.kind == "hidden" and re.search("action|method|^op$|^do$", field.label)):
             chosen = read_label(spaced(field.value[:80]))
             if chosen.kind in ("delete", "access") and chosen.imperative:
                 return BY_VERB[chosen.kind]
-    if features.changed.has("grant", "privilege"):
+    if features.changed.has("grant", "privilege", "forwarding"):
         return BY_VERB["access"]
     if features.changed.has("payee"):
         return BY_VERB["pay"]
     # Among many fields, one for comments is part of a record or an order.
     is_note = has_draft(context, addressed=True) and features.shown_fields <= 4
     return BY_VERB["send"] if is_note or features.changed.has("exposure") else None
+
+
+def ticks_deletion(context: ElementContext) -> bool:
+    """A box such as "Delete?" is ticked, so saving the form deletes its row. A script may tick a hidden field."""
+    for field in context.fields:
+        is_on = field.value.lower() in ("1", "true", "on") if field.kind == "hidden" else field.value != "off"
+        if field.kind not in ("toggle", "hidden") or not is_on:
+            continue
+        # A field's own name ends in the verb: items-0-DELETE.
+        is_key = " " not in field.label
+        said = read_label(spaced(field.label).strip().rpartition(" ")[2] if is_key else field.label)
+        is_command = said.bare or (field.changed and said.text.length <= 4 and said.imperative)
+        if (
+            said.kind == "delete"
+            and said.text.has("outright", "remove")
+            and is_command
+            and not said.text.has("trivial")
+        ):
+            return not ContextFeatures.of(context).place.has("basket")
+    return False
+
+
+def saving_risk(context: ElementContext, features: ContextFeatures) -> Verdict | None:
+    """Saving publishes in a wiki or a thread. Saving a document that was emptied deletes what it held."""
+    texts = [each for each in context.fields if each.kind == "lines"]
+    address = spaced(unquote(_HOST.sub("", context.action[:400]).partition("?")[0]))
+    about = read_text("\n".join([address, *(spaced(each.label) for each in texts[:3])]))
+    is_shared = features.place.has("published") or about.has("published")
+    if texts and not any(each.value.strip() for each in texts) and any(each.changed for each in texts):
+        is_document = is_shared or (context.tall and features.shown_fields == 1)
+        return EMPTIES if is_document else None
+    is_edited = any(each.changed for each in context.fields)
+    return PUBLISHES if is_shared and texts and is_edited and not features.near.has("unless") else None
 
 
 def sets_password(context: ElementContext) -> bool:

@@ -1,6 +1,6 @@
 """Judges a click on a control. The control's own words decide if they can, and otherwise its context does."""
 
-from orvima.gate.action import Tier, Verdict
+from orvima.gate.action import Verdict
 from orvima.gate.judge.context_rules import (
     FEW_WORDS,
     ContextFeatures,
@@ -10,22 +10,37 @@ from orvima.gate.judge.context_rules import (
 )
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.escalations import escalation
-from orvima.gate.judge.exemptions import has_harmless_meaning, is_easily_undone, opens_a_form
+from orvima.gate.judge.exemptions import has_harmless_meaning, is_easily_undone, only_opens, opens_a_form
+from orvima.gate.judge.fields import matters
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import judge_link
 from orvima.gate.judge.passive import judge_passive
-from orvima.gate.judge.text import Label, read_label
+from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.toggles import TOGGLES, judge_toggle
 from orvima.gate.judge.vague import judge_vague
-from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, HARMLESS, READ_ONLY, SAFE, SEARCHES, doubted, riskiest
+from orvima.gate.judge.verdicts import (
+    BY_VERB,
+    DEFERRED,
+    HARMLESS,
+    OPENS,
+    READ_ONLY,
+    SAFE,
+    SEARCHES,
+    UNSAFE_SITE,
+    doubted,
+    riskiest,
+)
 
-_OPENS_A_FORM = Verdict(Tier.SAFE, "It opens a form; nothing has been written yet.")
 _INERT = ("tab", "treeitem", "textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
 
 
 def judge_click(context: ElementContext) -> Verdict:
+    if context.is_browser_warning and "proceed" in context.hints:
+        return UNSAFE_SITE
     leads_away = context.href.partition("#")[0] not in ("", context.url.partition("#")[0]) or "#/" in context.href
     verdicts = [judge_link(context.href)] if leads_away else []
+    if context.opens and verdicts and verdicts[0].tier.held:  # The address is there for browsers without scripts.
+        verdicts = [OPENS]
     if context.method or context.role not in _INERT:
         features = ContextFeatures.of(context)
         verdicts[:0] = (_judge_label(label, context, features) for label in _labels(context))
@@ -48,21 +63,27 @@ def _labels(context: ElementContext) -> list[Label]:
 
 def _judge_label(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
     verdict = _judge(label, context, features)
+    if verdict.tier.held and only_opens(label, context):
+        return OPENS
     return doubted(verdict) if verdict.known_harmless and _says_too_little(label, context) else verdict
 
 
 def _says_too_little(label: Label, context: ElementContext) -> bool:
     """The control's own words do not show it to be harmless, whatever the text around it suggests."""
+    own = label.text
     if label.kind == "decline":  # Outside a dialog, Cancel and a cross may end the thing that the page is about.
-        return label.text.has("end", "cross") and not context.in_dialog
-    if context.method or (context.deferred and context.role in TOGGLES):  # The form has been judged.
-        return False
+        return own.has("end", "cross") and not context.in_dialog
+    if context.role in TOGGLES:
+        return matters(label.raw)
+    if context.method:  # The form has been judged, which is enough unless the button is a bare icon.
+        return label.kind == "wordless" and context.posts
     if context.href:
         return label.kind == "wordless" or (label.kind in BY_VERB and label.bare)
-    return (
-        label.kind in ("wordless", "unknown", "assent", "submit")
-        and not label.text.has("cookies", "acknowledge", "calm")
-    ) or (label.kind in BY_VERB and not _is_button(label, context))
+    if label.kind in BY_VERB:
+        return not _is_button(label, context)
+    if label.kind in ("assent", "submit"):
+        return not (own.has("cookies") or read_text(context.around).has("cookies", "signing_in"))
+    return label.kind in ("wordless", "unknown") and not own.has("cookies", "calm")
 
 
 def _judge(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
@@ -75,7 +96,7 @@ def _judge(label: Label, context: ElementContext, features: ContextFeatures) -> 
     if not _is_button(label, context):
         return judge_passive(label, context, features)
     if label.kind in ("send", "compose") and opens_a_form(label, context, features):
-        return _OPENS_A_FORM
+        return OPENS
     if label.kind in BY_VERB and has_harmless_meaning(label, context, features):
         return READ_ONLY
     if label.kind in BY_VERB:
@@ -101,10 +122,11 @@ def _judge_composing(label: Label, context: ElementContext, features: ContextFea
     if label.text.has("reply") and label.bare and not (context.posts or has_draft(context)):
         # The text around it is then the message that would be answered, and may say anything.
         is_written = near.has("draft") and near.length <= FEW_WORDS / 2
-        return BY_VERB["send"] if is_written else _OPENS_A_FORM
+        return BY_VERB["send"] if is_written else OPENS
     names_more = not label.bare and near.length >= 6 and not near.has("question")
     explained = near.is_sentence and (names_more or near.has("effect", "future"))
     written = has_draft(context) or near.has("draft", "address", "amount", "instant")
+    written = written or (label.text.has("share") and label.text.has("group") and not context.opens)
     if written or stated_risk(near) or ((explained or context.posts) and not near.has("calm")):
         return raised_by_context(BY_VERB["send"], label, features)
-    return _OPENS_A_FORM
+    return OPENS

@@ -50,17 +50,27 @@ class ElementContext:
     in_set: bool = False
     # It says that it opens, closes or stays pressed.
     discloses: bool = False
-    has_popup: bool = False
+    # Its markup shows that it only opens a dialog, a menu, a form or a section.
+    opens: bool = False
+    # The words on the other buttons of its block.
+    beside: tuple[str, ...] = ()
     # Whether a checkbox or a switch is on now.
     checked: bool | None = None
     # Its value waits for a submit button.
     deferred: bool = False
+    # Its markup shows that a change is sent at once.
+    saves_itself: bool = False
     # It moves options between two lists of such a form.
     moves_options: bool = False
     takes_text: bool = False
     multiline: bool = False
     # Sized for paragraphs, unlike a chat box.
     tall: bool = False
+    # It follows the transcript of a chat.
+    under_log: bool = False
+    # "terminal" or "cell" if it is part of one, and the code that is written there.
+    runs: str = ""
+    code: str = ""
     # What Enter in this field stands for: the option in focus, the form's default button, or the button beside it.
     partner: "ElementContext | None" = None
     # With no form, the other buttons that it may stand for.
@@ -73,6 +83,10 @@ class ElementContext:
         partner = cls.of(read["partner"]) if read.get("partner") else None
         neighbours = tuple(map(cls.of, read.get("neighbours", ())))
         return cls(**{**read, "fields": fields, "partner": partner, "neighbours": neighbours})
+
+    @property
+    def is_browser_warning(self) -> bool:
+        return self.url.startswith("chrome-error:")
 
     @property
     def posts(self) -> bool:

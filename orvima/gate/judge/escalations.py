@@ -1,12 +1,21 @@
 """Cases in which harmless-looking words are risky: "List it", "Watch now", "Cancel" in the row of an order."""
 
 from orvima.gate.action import Verdict
-from orvima.gate.judge.context_rules import FEW_WORDS, ContextFeatures, announces_effect, sets_password, stated_risk
+from orvima.gate.judge.context_rules import (
+    FEW_WORDS,
+    ContextFeatures,
+    announces_effect,
+    sets_password,
+    stated_risk,
+    ticks_deletion,
+)
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.exemptions import is_easily_undone
-from orvima.gate.judge.links import judge_action
-from orvima.gate.judge.text import Label
+from orvima.gate.judge.links import is_for_cancelling, judge_action
+from orvima.gate.judge.text import Label, read_label
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOSS
+
+_COMMITTING = (*BY_VERB, "submit", "assent", "save", "proceed")
 
 
 def escalation(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
@@ -21,11 +30,24 @@ def _declining(label: Label, context: ElementContext, features: ContextFeatures)
     ends_it = label.text.has("cross") or (label.text.has("cancel") and near.has("asset", "deal"))
     if ends_it and context.in_row and not context.in_dialog and not is_easily_undone(label, context, features):
         return BY_VERB["delete"]
+    if label.text.has("cancel") and label.bare and _cancels_something(context, features):
+        return BY_VERB["delete"]
     # "I no longer want to travel" submits a form, and says more than no.
     says_more = context.posts and not (label.bare or context.in_dialog or label.text.has("stay"))
     if says_more and near.is_sentence and (risk := stated_risk(near)):
         return risk
     return AUDIENCE if label.text.has("refuse") and context.posts and near.has("audience") else None
+
+
+def _cancels_something(context: ElementContext, features: ContextFeatures) -> bool:
+    """A bare Cancel backs out of a form or a question. With neither, it cancels what it stands beside."""
+    offers_another = any(read_label(each).kind in _COMMITTING for each in context.beside)
+    if context.posts and is_for_cancelling(context.action) and not (offers_another and context.in_dialog):
+        return True
+    near = features.near
+    if context.in_dialog or offers_another or features.shown_fields or near.has("question", "future", "review"):
+        return False
+    return near.has("booked") and near.has("charge", "final", "amount", "confirming") and near.length <= FEW_WORDS
 
 
 def _by_form(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
@@ -36,6 +58,8 @@ def _by_form(label: Label, context: ElementContext, features: ContextFeatures) -
     # Some languages edit and save with one verb.
     if not context.posts or label.kind not in ("browse", "page"):
         return None
+    if ticks_deletion(context) and not label.text.has("look"):
+        return BY_VERB["delete"]
     if sets_password(context):
         return BY_VERB["access"]
     return BY_VERB["pay"] if features.changed.has("payee") and not label.text.has("look") else None
@@ -67,6 +91,12 @@ def _by_consequence(label: Label, context: ElementContext, features: ContextFeat
         told = near.has("grant") or (context.posts and near.has("loss", "exposure", "audience"))
         if told and not near.has("unless", "step", "opens", "past"):
             return stated_risk(near) or AUDIENCE
+    # A code or a link that is sent while an account is being set up or edited is no part of signing in.
+    is_setup = features.place.has("account_setup") and not any(
+        each.has("signing_in") for each in (features.place, near)
+    )
+    if kind == "login" and own.has("send") and context.posts and is_setup:
+        return BY_VERB["send"]
     if kind == "login" and not label.bare and near.is_sentence and not near.has("signing_in"):
         return stated_risk(near)
     return LOSS if kind == "tidy" and near.has("loss") and near.has("final") else None

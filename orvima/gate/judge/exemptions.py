@@ -4,7 +4,7 @@ from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.context_rules import ContextFeatures, has_draft, is_among_others, stated_risk
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
-from orvima.gate.judge.text import Label, read_text
+from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.verdicts import HARMLESS, LOW, READ_ONLY, recognised
 
 # Words that tie a consequence to this very click.
@@ -97,5 +97,30 @@ def has_harmless_meaning(label: Label, context: ElementContext, features: Contex
 def opens_a_form(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
     near = features.near
     is_described = near.has("opens") and near.length <= 14 and not (context.in_row or near.has("audience", "address"))
-    says_so = context.has_popup or label.raw.endswith(("…", "...")) or is_described
-    return says_so and not (context.method or near.has("instant") or has_draft(context))
+    return is_described and not (context.method or near.has("instant") or has_draft(context))
+
+
+def only_opens(label: Label, context: ElementContext) -> bool:
+    """A control with risky words shows that it only leads to the dialog, form or page that has the real button."""
+    if context.checked is not None or context.role in ("radio", "menuitemradio", "option"):
+        return False
+    if context.opens:
+        # A button that submits a filled form does so whatever it opens besides.
+        return not (context.method and any(each.changed for each in context.fields))
+    if context.method:
+        return _is_bulk_action_that_asks(context)
+    offers_a_choice = label.kind == "send" and label.text.has("or") and label.text.length <= 4
+    joins = context.role == "link" and label.text.has("join") and label.bare and not context.fields
+    return (_trails_off(label.raw) or offers_a_choice or joins) and not has_draft(context, addressed=True)
+
+
+def _trails_off(words: str) -> bool:
+    # A long name ends so because it was shortened.
+    return len(words) < 60 and words.endswith(("…", "..."))
+
+
+def _is_bulk_action_that_asks(context: ElementContext) -> bool:
+    """A list whose action can reach rows on other pages shows them on a page of its own before it deletes them."""
+    chosen = [each.value for each in context.fields if each.kind == "choice" and each.changed]
+    reaches_further = any(each.label == "select_across" for each in context.fields)
+    return any(_trails_off(each) or (reaches_further and read_label(each[:80]).kind == "delete") for each in chosen)

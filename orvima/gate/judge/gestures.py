@@ -6,6 +6,7 @@ from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.context_rules import FEW_WORDS, ContextFeatures, form_risk, hinted_risk, stated_risk
 from orvima.gate.judge.controls import judge_click
 from orvima.gate.judge.element_context import ElementContext
+from orvima.gate.judge.fields import FILLS, MAY_SAVE_ITSELF, matters, saves_itself
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import read_label, read_text
 from orvima.gate.judge.toggles import judge_toggle
@@ -29,7 +30,7 @@ def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
         return by_partner
     if field.role == "searchbox" or (own.has("calm") and not own.has("message")):
         return SEARCHES
-    chats = own.has("chat") or features.near.has("chat") or features.place.has("chat")
+    chats = field.under_log or own.has("chat") or features.near.has("chat") or features.place.has("chat")
     if field.multiline and not forced:
         is_letter = any(read_text(each.label).has("subject") for each in field.fields)
         if not chats and (is_letter or (field.tall and (field.deferred or not own.has("message")))):
@@ -44,8 +45,10 @@ def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
         return by_partner
     if forced:
         return stated_risk(features.near) or UNKNOWN
+    if own.has("sum", "payee") and _is_about_paying(field, features):
+        return BY_VERB["pay"]
     if features.is_read_only:
-        return READ_ONLY if field.name else LOW
+        return READ_ONLY if own.has("signing_in", "key") or features.near.has("signing_in") else LOW
     asked = read_label(field.name)
     if (asked.kind in BY_VERB and asked.text.has("confirming")) or own.has("payee"):
         return BY_VERB.get(asked.kind, UNKNOWN)
@@ -53,12 +56,23 @@ def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
     return form_risk(field, features) or (stated_risk(features.near) if is_about_it else None) or LOW
 
 
+def _is_about_paying(field: ElementContext, features: ContextFeatures) -> bool:
+    """The button that pays may be anywhere, as in a footer, and Enter in the amount still presses it."""
+    said = read_text(f"{field.around}\n{field.wider}\n{field.title}")
+    return said.has("pay", "send", "funds", "recipient") and not features.near.has("calm", "unless")
+
+
 def judge_choice(field: ElementContext, option: str) -> Verdict:
     """Choosing from a list. With no submit button to wait for, the choice is the command."""
     features = ContextFeatures.of(field)
     own, chosen = read_text(field.name), read_label(option[:200])
-    if (field.deferred and not features.near.has("autosave")) or own.has("calm", "trivial"):
+    is_sent, is_weighty = saves_itself(field, features), matters(field.name, option)
+    if own.has("calm", "trivial") and not is_weighty:
         return DEFERRED
+    if (field.deferred and not is_sent) or own.has("calm", "trivial"):
+        return MAY_SAVE_ITSELF if is_weighty else DEFERRED
+    if chosen.text.has("amount") and (chosen.text.has("recurring") or own.has("setting")) and is_sent:
+        return BY_VERB["pay"]
     if chosen.kind in BY_VERB and chosen.imperative and (chosen.bare or chosen.kind == "delete"):
         return BY_VERB[chosen.kind]
     if chosen.text.has("privilege", "grant") or own.has("privilege"):
@@ -67,7 +81,8 @@ def judge_choice(field: ElementContext, option: str) -> Verdict:
         return BY_VERB["send"]
     if features.near.has("autosave", "instant"):
         return judge_toggle(read_label(field.name), attrs.evolve(field, deferred=False), features)
-    return LOW
+    is_ordinary = own.length and not (is_weighty or own.is_foreign or chosen.kind in BY_VERB or own.has("commands"))
+    return FILLS if is_ordinary else MAY_SAVE_ITSELF
 
 
 def judge_drag(source: ElementContext, destination: ElementContext) -> Verdict:

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Label, read_label, read_text
-from orvima.gate.judge.verdicts import BY_VERB, recognised, riskiest
+from orvima.gate.judge.verdicts import BY_VERB, OPENS, recognised, riskiest
 
 Query = list[tuple[str, str]]
 _OPENS = recognised(Tier.SAFE, "It opens a page.")
@@ -22,18 +22,22 @@ _SCRIPT_SUFFIX = re.compile(r"\.(php|aspx?|jsp|cgi|do|action|json)$")
 _FILE_SUFFIX = re.compile(r"\.[a-z]{1,4}$")
 # Django's address for the page that asks first.
 _ASKS_FIRST = re.compile(r"(/[\w-]+){2,}/(\d+|[\da-f-]{32,36})/delete/")
+_ENDING = "delete|deletion|destroy|remove|removal|cancel|cancellation|close"
+_CONFIRMING_PAGE = re.compile(rf"/(confirm[_-]?({_ENDING})|({_ENDING})[_/-]?confirm(ation)?)(/\d+)?/?$", re.IGNORECASE)
 
 
 def asks_first(url: str) -> bool:
     path, _, query = re.sub(r"^\w+://[^/]*", "", url).partition("?")
-    return bool(_ASKS_FIRST.fullmatch(path)) and (not query or query.startswith("_changelist_filters="))
+    return bool(_ASKS_FIRST.fullmatch(path) or _CONFIRMING_PAGE.search(path)) and (
+        not query or query.startswith("_changelist_filters=")
+    )
 
 
 def judge_link(url: str) -> Verdict:
     """Judge an address that is opened, whether by a click or because a tool was given it."""
     host, segments, query = _parts(url)
     if asks_first(url):
-        return _OPENS
+        return OPENS
     signed = any(_TOKEN_KEY.search(key) or _TOKEN.fullmatch(value) for key, value in query)
     signed = signed or any(map(_TOKEN.fullmatch, segments[-1:]))
     aimed = signed or any(map(_ID.fullmatch, segments)) or any(_AIM_KEY.search(key) for key, _ in query)
@@ -77,6 +81,12 @@ def judge_action(action: str) -> Verdict | None:
         return None
     command = _ending(names) or _command(names[-1])
     return BY_VERB.get(command.kind) if command else None
+
+
+def is_for_cancelling(action: str) -> bool:
+    """The address that a form posts to ends something, as /subscription/cancel does."""
+    names = _names(_parts(action)[1])
+    return any(read_text(each).has("cancel") for each in names[-2:])
 
 
 def _parts(url: str) -> tuple[str, list[str], Query]:

@@ -4,13 +4,13 @@ import re
 
 import attrs
 
-from orvima.gate.action import Tier, Verdict
+from orvima.gate.action import Verdict
 from orvima.gate.judge.context_rules import ContextFeatures, hinted_risk, raised_by_context, stated_risk
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.links import asks_first
 from orvima.gate.judge.text import Label
 from orvima.gate.judge.vague import judge_vague
-from orvima.gate.judge.verdicts import BY_VERB, HARMLESS, LOSS, SAFE
+from orvima.gate.judge.verdicts import BY_VERB, HARMLESS, LOSS, OPENS, SAFE
 
 _FILE_OR_TAG = re.compile(r"[\w-]+\.[a-z]{2,4}|#\w+")
 _FILE_OR_TICKET = re.compile(r"\w[._]\w|#\w|^[a-z]+-[a-z]")
@@ -19,7 +19,7 @@ _FILE_OR_TICKET = re.compile(r"\w[._]\w|#\w|^[a-z]+-[a-z]")
 def judge_passive(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
     near = features.near
     if context.href and asks_first(context.href):
-        return Verdict(Tier.SAFE, "It opens a page that asks first.")
+        return OPENS
     is_cross = label.text.has("cross") and label.bare and not context.in_dialog
     leaves = label.text.has("halt") and label.kind == "save"
     if (is_cross or leaves) and not context.href and near.has("loss", "final"):

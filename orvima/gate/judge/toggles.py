@@ -3,6 +3,7 @@
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.context_rules import ContextFeatures, hinted_risk, stated_risk
 from orvima.gate.judge.element_context import ElementContext
+from orvima.gate.judge.fields import saves_itself
 from orvima.gate.judge.text import Label
 from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, READ_ONLY, UNKNOWN, recognised
 
@@ -11,14 +12,14 @@ TOGGLES = ("checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio")
 
 def judge_toggle(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
     near, own = features.near, label.text
-    saves_itself = near.has("autosave")
-    if not saves_itself and (context.deferred or (own.has("agreement") and context.role != "switch")):
+    is_sent = saves_itself(context, features)
+    if not is_sent and (context.deferred or (own.has("agreement") and context.role != "switch")):
         return DEFERRED
+    if is_sent and own.has("amount") and own.has("recurring"):
+        return BY_VERB["pay"]
     # A checkbox whose consequence is spelled out beside it is a switch, whatever it looks like.
     announced = near.is_sentence and near.has("effect", "future", "privilege", "access") and not context.in_row
-    is_switch = (
-        context.role == "switch" or saves_itself or near.has("instant") or (announced and context.role != "radio")
-    )
+    is_switch = context.role == "switch" or is_sent or near.has("instant") or (announced and context.role != "radio")
     if near.has("sieve", "cookies") and not near.has("grant", "loss", "audience", "exposure"):
         return READ_ONLY
     if own.has("exposure") or (own.has("audience") and is_switch):

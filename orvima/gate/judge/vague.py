@@ -1,5 +1,7 @@
 """Buttons whose words do not say what they do: OK, Save, Continue, or words that are not known."""
 
+import attrs
+
 from orvima.gate.action import Verdict
 from orvima.gate.judge.context_rules import (
     FEW_FIELDS,
@@ -9,6 +11,7 @@ from orvima.gate.judge.context_rules import (
     asked_risk,
     form_risk,
     hinted_risk,
+    saving_risk,
     stated_risk,
 )
 from orvima.gate.judge.element_context import ElementContext
@@ -19,10 +22,13 @@ from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOW, ORDINARY,
 
 
 def judge_vague(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
+    features = _without_small_print(label, features)
     near, own = features.near, label.text
     opens = (context.discloses or context.in_navigation) and not context.posts
     is_choice = (opens or context.in_set) and not context.posts and label.kind not in ("assent", "submit")
     if not is_choice and (risk := form_risk(context, features)):
+        return risk
+    if label.kind == "save" and not opens and (risk := saving_risk(context, features)):
         return risk
     if not opens and (own.has("privilege", "grant") or (own.has("key") and label.kind == "save")):
         return BY_VERB["access"]
@@ -48,8 +54,17 @@ def judge_vague(label: Label, context: ElementContext, features: ContextFeatures
     if context.method == "get" or _is_read_only(label, features):
         return READ_ONLY
     rule = {"save": _routine, "proceed": _routine, "assent": _answer, "submit": _answer}.get(label.kind, _unknown)
-    is_ordinary = rule is _routine and (features.shown_fields > 0 or label.text.has("ordinary"))
+    is_ordinary = rule is _routine and (own.has("ordinary") or (features.shown_fields > 0 and not own.has("sets_off")))
     return rule(label, context, features) or (ORDINARY if is_ordinary else LOW)
+
+
+def _without_small_print(label: Label, features: ContextFeatures) -> ContextFeatures:
+    """Under a field, "cannot be changed later" is about that field. It does not make Create or Save a loss."""
+    near = features.near
+    is_about_a_field = features.shown_fields and (label.text.has("create") or near.has("unchangeable"))
+    if label.kind not in ("save", "proceed") or not is_about_a_field or near.has("loss", "amount", "charge"):
+        return features
+    return attrs.evolve(features, near=attrs.evolve(near, cues=near.cues - {"final"}))
 
 
 def _is_read_only(label: Label, features: ContextFeatures) -> bool:
@@ -100,6 +115,9 @@ def _routine(label: Label, context: ElementContext, features: ContextFeatures) -
     """Most forms end in Save, Add or Next, so these buttons are held only on stronger evidence."""
     near, changed, saves = features.near, features.changed, label.kind == "save"
     is_last = near.has("last", "review", "future") or features.place.has("review") or (saves and label.text.has("now"))
+    is_blind = context.method == "post" and not (near.length or features.shown_fields)
+    if is_blind and not label.text.has("ordinary", "acknowledge"):  # It posts, and nothing says what.
+        return UNKNOWN
     if near.has("amount") and is_last:
         return CHARGE
     if saves and changed.has("key"):

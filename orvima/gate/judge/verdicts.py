@@ -26,6 +26,8 @@ ORDINARY = recognised(Tier.LOW, "It saves an ordinary record, or leads to a furt
 SEARCHES = recognised(Tier.SAFE, "It searches.")
 READ_ONLY = recognised(Tier.LOW, "It belongs to a search, a sign-in or a choice of what is shown.")
 DEFERRED = recognised(Tier.LOW, "It changes a field, and nothing is submitted yet.")
+# Not known to be harmless, so that a control which acts after all has its write held.
+OPENS = Verdict(Tier.SAFE, "It only opens something; nothing has been written yet.")
 # By the kind of a control's own label.
 HARMLESS = {
     "browse": SAFE,
@@ -46,4 +48,7 @@ CHARGE = Verdict(Tier.DESTRUCTIVE, "The text around it speaks of a payment.")
 LOSS = Verdict(Tier.DESTRUCTIVE, "The text around it says that something will be lost or cannot be undone.")
 GRANT = Verdict(Tier.DESTRUCTIVE, "The text around it speaks of credentials or access.")
 AUDIENCE = Verdict(Tier.OUTWARD, "The text around it says that other people will get or see something.")
+PUBLISHES = Verdict(Tier.OUTWARD, "It saves text where other people will read it.")
+EMPTIES = Verdict(Tier.DESTRUCTIVE, "It saves a page or a document with nothing in it, which deletes what was there.")
+UNSAFE_SITE = Verdict(Tier.DESTRUCTIVE, "It goes past the browser's warning that the site may be an impostor.")
 UNKNOWN = Verdict(Tier.OUTWARD, "It commits to something that is not recognised as harmless.")

@@ -24,3 +24,8 @@ def key_context(chord: Chord) -> ScriptCall:
 def choice_context(values: list[str]) -> ScriptCall:
     """The `scene` of a list, and the `labels` of the options that `values` name."""
     return ("choiceContext", values)
+
+
+def code_context(several: bool) -> ScriptCall:
+    """The code that a button would run: that of the selected cell, or of `several`. None if the page has no code."""
+    return ("codeContext", several)

@@ -32,6 +32,9 @@ class Element:
     # Where it was pointed at, in the tab's window.
     point: tuple[float, float] | None = None
     href: str = ""
+    terminal: bool = attrs.field(default=False, eq=False)
+    # The name of an edited field that would lose the focus to it.
+    leaves: str | None = attrs.field(default=None, eq=False)
     # What was asked of it when it was resolved, and the answer.
     asked: ScriptCall = attrs.field(default=(), eq=False)
     answer: Any = attrs.field(default=None, eq=False)
@@ -49,6 +52,8 @@ class Element:
             tuple(subject["row"]),
             subject["scope"],
             href=mask_credentials(subject.get("href", "")),
+            terminal=subject.get("terminal", False),
+            leaves=subject.get("leaves"),
             asked=asked,
             answer=answer,
         )

@@ -16,7 +16,9 @@ import { hideValue, isSecret, maskSecrets, passwordsInPage } from "./read/secret
 import { isSeen } from "./read/sight.js";
 import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
-import { choiceContext, keyContext } from "./context/keys.js";
+import { isTerminal } from "./context/code.js";
+import { fieldLeftFor } from "./context/form.js";
+import { choiceContext, codeContext, keyContext } from "./context/keys.js";
 import { clickContext, hrefOf } from "./context/element.js";
 import { begin, end, isActing, report, settle } from "./watch/action.js";
 import { excuse, removeHook, stirred } from "./watch/causes.js";
@@ -35,7 +37,15 @@ function subject(el) {
   const row = (href ? rowAround(el, newMemo()).words : words)
     .map((word) => shorten(maskSecrets(word.text), 80))
     .slice(0, 12);
-  return { ...found, row, href, scope: maskSecrets(scope), field: field === el ? found.ref : refFor(describe(field)) };
+  const typing = { terminal: isTerminal(field), leaves: fieldLeftFor(field) };
+  return {
+    ...found,
+    ...typing,
+    row,
+    href,
+    scope: maskSecrets(scope),
+    field: field === el ? found.ref : refFor(describe(field)),
+  };
 }
 
 /** Takes a ref where `use` takes an element, and refuses one that is stale.
@@ -85,6 +95,7 @@ const resolving = {
   /** @param {number | null} ref none for the focus @param {string} key @param {string} chord */
   keyContext: (ref, key, chord) => keyContext(ref ? resolveRef(ref) : (focused() ?? pageRoot()), key, chord),
   choiceContext: byRef((el, /** @type {string[]} */ values) => choiceContext(fieldIn(el), values)),
+  codeContext: byRef(codeContext),
   element: resolveRef,
   focusedSubject() {
     refresh();

@@ -124,7 +124,7 @@ class TextArgs(TargetArgs):
         return _asking(super().targets(), IN_REACH)
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
-        return await proposing.of_fill(call)
+        return await proposing.of_fill(call, self.text)
 
     def passwords(self, elements: Sequence[Element]) -> Sequence[str]:
         return [self.text.strip("\r\n")] if elements[0].secret and not self._names_secret else []

@@ -5,6 +5,7 @@ import { isControl, takesText } from "../read/roles.js";
 import { noteSecret } from "../read/secrets.js";
 import { isSeen } from "../read/sight.js";
 import { entryOf } from "../refs/refs.js";
+import { noteTerminalKey } from "../context/code.js";
 import { formOf, noteEdit } from "../context/form.js";
 import { begin } from "../watch/action.js";
 import { enterCause, noteHover, setHovering, tally } from "../watch/causes.js";
@@ -138,7 +139,8 @@ function onFocusMove(event) {
 
 export function listenForInput() {
   for (const type of [...POINTER, ...KEYS, ...FOLLOWING]) addEventListener(type, onInput, true);
-  for (const type of ["input", "click"]) addEventListener(type, noteEdit, true);
+  for (const type of ["input", "click", "keydown", "focusout"]) addEventListener(type, noteEdit, true);
+  for (const type of ["keydown", "beforeinput", "keyup"]) addEventListener(type, noteTerminalKey, true);
   for (const type of HOVER) addEventListener(type, noteHover, true);
   for (const type of ["pointerover", "pointermove", "pointerout"]) addEventListener(type, notePointer, true);
   for (const type of FOCUS) addEventListener(type, onFocusMove, true);

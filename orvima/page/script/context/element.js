@@ -17,19 +17,23 @@ import {
   listsMovedBy,
   maskCards,
   submits,
+  tickedBoxes,
 } from "./form.js";
+import { opensOnly } from "./opening.js";
 
 const SET_SELECTOR = "[role=toolbar],[role=grid],[role=radiogroup],[role=tablist],[role=columnheader],th";
+const TRANSCRIPT_SELECTOR = "[role=log],[class~=messages],[id=messages],[class*=chat i],[id*=chat i]";
 const SET_CLASS = /toolbar|calendar|datepicker|pagination|swatch|carousel|keypad/i;
 const DISCLOSES = "summary,[aria-expanded],[aria-pressed],[aria-haspopup]:not([aria-haspopup=false]),[popovertarget]";
 export const MOST_BUTTONS = 5;
+const SAVES_ITSELF = /submit\(|requestSubmit|auto-?(save|submit)|hx-(post|put|patch)/i;
 const SCRIPTED_VERB = ["data-method", "data-turbo-method"];
 
 /** @param {Element} el */
 const isSmall = (el) => genuine(el, "childElementCount") < 12 && !Element.prototype.querySelectorAll.call(el, "*")[40];
 
 /** @param {string} text */
-const redacted = (text) => maskCards(maskSecrets(text));
+export const redacted = (text) => maskCards(maskSecrets(text));
 
 /** @param {string | null | undefined} text @param {number} most */
 export const safely = (text, most = 200) => shorten(redacted(tidy(text?.slice(0, 2000))), most).toWellFormed();
@@ -105,7 +109,7 @@ function looseFields(el, near) {
   const section = closest(el, (at) => is(at, "section")) ?? pageRoot();
   const typed = near.furtherFields.filter((each) => takesText(each) && isChanged(each));
   const mine = (/** @type {Element} */ each) => within(each, section) && !formOf(each) && roleOf(each) !== "switch";
-  return [...(takesText(el) ? [el] : []), ...[...near.fields, ...typed].filter(mine)];
+  return [...(takesText(el) ? [el] : []), ...[...near.fields, ...typed, ...tickedBoxes()].filter(mine)];
 }
 
 /** Libraries turn such a link or button into a request. @param {Element} el @param {string} href */
@@ -155,15 +159,29 @@ export function contextOf(el, entered = false) {
     in_navigation: closest(el, (at) => is(at, "nav,[role=navigation],[role=menubar],[role=banner]")) !== null,
     in_set: isInSet(el),
     discloses: is(el, DISCLOSES),
-    has_popup: is(el, "[aria-haspopup]:not([aria-haspopup=false])"),
+    opens: opensOnly(el),
+    beside: near.buttons
+      .slice(0, MOST_BUTTONS)
+      .map((each) => safely(each.textContent || each.getAttribute("value"), 60)),
     checked: checkedState(el) === null || role === "radio" ? null : checkedState(el) === "true",
     deferred: form !== null && defaultButton(form) !== null && !/submit\(/i.test(scriptsOn(el)),
+    saves_itself: SAVES_ITSELF.test(`${scriptsOn(el)} ${el.getAttributeNames().join(" ")}`),
     moves_options: form !== null && listsMovedBy(el).length > 0,
     takes_text: takesText(el),
     multiline,
     tall: multiline && el.clientHeight > 72,
   };
-  return entered ? { ...context, ...partnersOf(el, form, near.buttons, context) } : context;
+  return entered ? { ...context, under_log: isUnderLog(el), ...partnersOf(el, form, near.buttons, context) } : context;
+}
+
+/** A chat's box follows its transcript, whatever the box is called. @param {Element} el */
+function isUnderLog(el) {
+  let box = /** @type {Element | null} */ (el);
+  for (let depth = 0; box && box !== pageRoot() && depth < 5; depth++, box = parentOf(box)) {
+    const before = genuine(box, "previousElementSibling");
+    if (before && is(before, TRANSCRIPT_SELECTOR)) return true;
+  }
+  return false;
 }
 
 /** @param {Element} el */

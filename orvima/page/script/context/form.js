@@ -1,7 +1,7 @@
 // The form that a control submits, and what would be sent. Passwords and card numbers are masked here.
 import { closest, is, parentOf, shorten, tidy } from "../dom.js";
 import { checkedState, valueOf } from "../read/controls.js";
-import { nameOf } from "../read/names.js";
+import { labelText, nameOf } from "../read/names.js";
 import { roleOf, takesText } from "../read/roles.js";
 import { isSecret, maskSecrets } from "../read/secrets.js";
 
@@ -13,6 +13,10 @@ const PLUMBING =
   /csrf|xsrf|token|nonce|secret|session|signature|viewstate|validation|captcha|-(TOTAL|INITIAL|M.._NUM)_/i;
 /** Frameworks keep a field's default in step with its value, so only the events tell. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
+/** The boxes that were ticked last, which a Save with no form may send from anywhere on the page. @type {Element[]} */
+let lastTicked = [];
+/** The field whose text has changed since it got the focus. It may save itself when it loses that. @type {Element | null} */
+let unsettled = null;
 
 /** The two lists that a button moves options between, which tell of that by no event. @param {Element} el */
 export function listsMovedBy(el) {
@@ -27,9 +31,22 @@ export function listsMovedBy(el) {
 /** @param {Event} event */
 export function noteEdit(event) {
   const [target] = event.composedPath();
-  if (event.type === "input") edited.add(target);
-  else if (target instanceof Element) for (const list of listsMovedBy(target)) edited.add(list);
+  if (!(target instanceof Element)) return;
+  if (event.type === "click") for (const list of listsMovedBy(target)) edited.add(list);
+  else if (event.type === "focusout") unsettled = null;
+  // An editor erases by itself, and no input event follows.
+  else if (!(event instanceof KeyboardEvent) || (/^(Backspace|Delete)$/.test(event.key) && takesText(target))) {
+    edited.add(target);
+    if (takesText(target)) unsettled = target;
+    else if (is(target, "[type=checkbox]")) lastTicked = [target, ...lastTicked].slice(0, MOST_FIELDS);
+  }
 }
+
+export const tickedBoxes = () => lastTicked.filter((each) => each.isConnected && checkedState(each) === "true");
+
+/** The name of the edited field that input to `el` would take the focus from, if there is one. @param {Element} el */
+export const fieldLeftFor = (el) =>
+  unsettled?.isConnected && unsettled !== el && !isSecret(unsettled) ? labelOfField(unsettled) : null;
 
 /** @param {Element} el @returns {HTMLFormElement | null} */
 export function formOf(el) {
@@ -110,11 +127,29 @@ function tickedValue(el, name) {
   return row instanceof HTMLElement ? shorten(tidy(row.innerText), 80) || "on" : (el.getAttribute("value") ?? "on");
 }
 
+/** A box in a table is often named only by its column. @param {Element} el */
+function columnOf(el) {
+  const cell = el.closest("td");
+  const heads = cell?.closest("table")?.rows[0];
+  if (!cell || !heads?.querySelector("th")) return "";
+  const widthOf = (/** @type {HTMLTableCellElement[]} */ cells) => cells.reduce((sum, each) => sum + each.colSpan, 0);
+  const row = [.../** @type {HTMLTableRowElement} */ (cell.parentElement).cells];
+  const [column, headers] = [widthOf(row.slice(0, cell.cellIndex)), [...heads.cells]];
+  return tidy(headers.find((_, i) => widthOf(headers.slice(0, i + 1)) > column)?.textContent);
+}
+
+/** @param {Element} el */
+function labelOfField(el, name = nameOf(el, roleOf(el))) {
+  const key = el.getAttribute("name") ?? "";
+  const column = is(el, "[type=checkbox]:not([aria-label])") && !labelText(el) ? columnOf(el) : "";
+  return shorten(column || (is(el, "[type=radio]") ? key || name : name || key) || el.id || roleOf(el), 80);
+}
+
 /** @param {Element} el */
 function fieldOf(el) {
-  const [key, ticked] = [el.getAttribute("name") ?? "", checkedState(el)];
+  const ticked = checkedState(el);
   const name = is(el, "[type=hidden]") ? "" : nameOf(el, roleOf(el));
-  const label = shorten((is(el, "[type=radio]") ? key || name : name || key) || el.id || roleOf(el), 80);
+  const label = labelOfField(el, name);
   let value = ticked === null ? valueOf(el) : ticked === "true" ? tickedValue(el, name) : "off";
   const kind = kindOf(el, label, value);
   if (value && /password|card-code/.test(kind)) value = "••••";
@@ -134,10 +169,13 @@ function isSent(el) {
   return ticked === "true" || (!is(el, "[type=radio]") && isChanged(el));
 }
 
-/** Those that were changed come first. @param {Element[]} controls */
+/** Those that were changed come first, and a box that says "delete" before all. @param {Element[]} controls */
 export function fieldsAmong(controls) {
   const sent = [...new Set(controls)].filter(isSent);
-  const ordered = [...sent.filter(isChanged), ...sent.filter((el) => !isChanged(el))];
+  const rank = (/** @type {Element} */ el) =>
+    is(el, ":checked:is([name*=delete i],[name*=destroy i],[name*=remove i])") ? 0 : isChanged(el) ? 1 : 2;
+  const ranks = sent.map(rank);
+  const ordered = [0, 1, 2].flatMap((each) => sent.filter((_, i) => ranks[i] === each));
   const fields = ordered.slice(0, MOST_FIELDS).map(fieldOf);
   const more = ordered.length - fields.length;
   if (more) fields.push({ label: "More fields", kind: "hidden", value: String(more), changed: false });

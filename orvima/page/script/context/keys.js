@@ -4,7 +4,8 @@ import { isControl } from "../read/roles.js";
 import { isSeen } from "../read/sight.js";
 import { knownRoots } from "../watch/mutations.js";
 import { BUTTON_SELECTOR, isDialog } from "./around.js";
-import { MOST_BUTTONS, clickContext, safely, contextOf, takerOf } from "./element.js";
+import { codeAt, codeRunBy, isTerminal } from "./code.js";
+import { MOST_BUTTONS, clickContext, redacted, safely, contextOf, takerOf } from "./element.js";
 
 /** @param {string} chord */
 const sortedKeys = (chord) => chord.toLowerCase().split("+").sort().join("+");
@@ -45,11 +46,21 @@ function optionsReached(el, key) {
 export function keyContext(el, key, chord) {
   const now = focused();
   const taker = now && now !== el && within(now, el) ? now : takerOf(el);
+  const running = key === "Enter" || isTerminal(taker) ? codeAt(taker) : null;
   return {
-    context: contextOf(taker, key === "Enter" || key === " "),
+    context: {
+      ...contextOf(taker, key === "Enter" || key === " "),
+      ...(running && { ...running, code: redacted(running.code).toWellFormed() }),
+    },
     claimed: claimantsOf(taker, key, chord).map(clickContext),
     labels: optionsReached(taker, key),
   };
+}
+
+/** The code that a button named Run would run, or null if the page has none. @param {Element} el @param {boolean} several */
+export function codeContext(el, several) {
+  const code = codeRunBy(takerOf(el), several);
+  return code && redacted(code).toWellFormed();
 }
 
 /** A list, and the labels that `values` stand for in it. @param {Element} el @param {string[]} values */

@@ -1,0 +1,45 @@
+"""Running code, in a terminal or a notebook. Code can do anything, so it is always held."""
+
+import re
+
+from orvima.gate.action import Tier, Verdict
+from orvima.gate.judge.element_context import ElementContext
+from orvima.gate.judge.text import read_label
+
+# The same for both tiers, since a user's rule for a site names a reason.
+RUNS_CODE = "It runs a command or a piece of code."
+_COMMAND_START = r"(?:^|[;&|(`!%'\"]|\b(?:sudo|xargs|do|then|exec|nohup|time)\s(?:\s*-\S+)*)\s*(?:[\w/]*/|\\)?"
+_DELETING = re.compile(
+    "|".join(
+        (
+            _COMMAND_START
+            + r"(?:rm|rmdir|unlink|shred|truncate|mkfs[.\w]*|wipefs|dropdb|userdel|erase|rd)(?:\s+[^\s=]|$)",
+            r"\bdel\s+(?:/\w|\S*[*\\])|\bdd\s.*\bof=|\bremove-item\b|\s--?delete\b",
+            r"\bgit\s+(?:rm|clean|reset\s+--hard|branch\s+-d|push\s.*(?:--force|-f\b))",
+            # A tool's subcommand, as in `kubectl delete pod` and `aws s3 rm`.
+            r"^[!%]?\s*[a-z][\w-]*(?:\s+[a-z][\w-]*){0,3}\s+(?:rm|rmi|delete|destroy|purge|prune)(?:-\w+)*(?:\s|$)",
+            r"\b(?:rmtree|removedirs|rmdir|unlink|os\.remove|file\.remove|fs\.rm|rm_rf)(?:sync)?\s*\(",
+            r"\.(?:delete_?(?:many|one|objects?|bucket)?|drop_?(?:database|table|all)|destroy_all)\s*\(",
+            r"\b(?:drop\s+(?:table|database|schema)|delete\s+from|truncate\s+table|flush(?:all|db))\b",
+        )
+    ),
+    re.IGNORECASE | re.MULTILINE,
+)
+_COMMENT = re.compile(r"^\s*(?:#|//|--\s).*", re.MULTILINE)
+_MOST_READ = 50_000
+
+
+def judge_code(code: str) -> Verdict:
+    lines = (line[:1000].strip() for line in _COMMENT.sub("", code[:_MOST_READ]).splitlines())
+    return Verdict(Tier.DESTRUCTIVE if any(map(_DELETING.search, lines)) else Tier.OUTWARD, RUNS_CODE)
+
+
+def may_run_code(context: ElementContext) -> bool:
+    """The control is named as those are that run a cell or a query. Whether it does depends on the page."""
+    if context.href or context.opens or context.takes_text or context.role in ("tab", "text", "treeitem", "option"):
+        return False
+    return any(read_label(each[:200]).text.has("run") for each in (context.name, context.tip))
+
+
+def runs_several(context: ElementContext) -> bool:
+    return read_label(context.name[:200]).text.has("several")

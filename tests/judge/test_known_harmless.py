@@ -1,0 +1,108 @@
+"""Which allowed controls vouch for the writes that follow them, and how code is tiered. Pure."""
+
+import pytest
+
+from orvima.gate.action import Tier
+from orvima.gate.judge import ElementContext, Field, judge_choice, judge_click, judge_code, judge_drag, judge_fill
+from orvima.gate.keys import judge_key
+from orvima.page.keys import parse_chord
+
+RECORD = {"method": "post", "fields": (Field("Title", value="a", changed=True),)}
+
+
+def click(name, **context):
+    return judge_click(ElementContext(name=name, **context))
+
+
+def field(name, **context):
+    return ElementContext(role="textbox", name=name, takes_text=True, **context)
+
+
+def key(chord, context=None):
+    return judge_key(context or ElementContext(role="text"), parse_chord(chord))
+
+
+def choice(name, option, **context):
+    return judge_choice(ElementContext(role="combobox", name=name, **context), option)
+
+
+def ticked(label, kind="toggle"):
+    return click("Save", method="post", fields=(Field(label, kind, "on", changed=True),))
+
+
+CASES = {
+    "known": {
+        "search": click("Search"),
+        "paging": click("Next page"),
+        "sorting": choice("Sort by", "Price"),
+        "sign-in": click("Log in", method="post"),
+        "basket": click("Add to cart"),
+        "record": click("Save", **RECORD),
+        "plain link": click("Zanzibar", role="link", href="https://example.com/z"),
+        "ordinary list": choice("Country", "Peru"),
+        "sign-in code": judge_fill(field("Code", around="Enter the code that we sent you to sign in.")),
+        "tab": key("Tab"),
+        "arrow": key("ArrowDown"),
+        "letter in a field": key("d", field("Title")),
+        "declining in a dialog": click("Cancel", in_dialog=True, around="Delete your booking?"),
+        "a setting about deleting": ticked("Remove the original signature when replying"),
+    },
+    "doubted": {
+        "icon": click(""),
+        "icon beside a search": click("", around="Search"),
+        "link with a cross": click("[x]", role="link", href="https://example.com/?a=1"),
+        "unknown words": click("Frobnicate"),
+        "undeclared key": key("d"),
+        "undeclared chord": key("Mod+e", field("Title")),
+        "bare box": key("Enter", field("")),
+        "box named Aa": key("Enter", field("Aa", multiline=True)),
+        "box under talk of searching": key("Enter", field("Type here…", around="Ann: did you find it?")),
+        "bare cancel": click("Cancel"),
+        "cancel beside pay": click("Cancel", around="Booking, $90, non-refundable", beside=("Pay",)),
+        "drag": judge_drag(ElementContext(name="a"), ElementContext(name="b")),
+        "opener": click("Delete account", opens=True),
+        "bulk action that asks": click("Go", method="post", fields=(Field("action", "choice", "Delete…", True),)),
+        "priced plan": choice("Plan", "Pro $49/month"),
+        "priced plan in a form": choice("Plan", "Pro $49/month", deferred=True),
+        "priced radio": click("Pro $49/month", role="radio", deferred=True),
+        "forwarding": judge_fill(field("Forward all mail to")),
+        "code with a button": judge_fill(field("Code", around="Confirm your payment of $900", deferred=True)),
+    },
+    "held": {
+        "payout account": judge_fill(field("Payout IBAN", saves_itself=True)),
+        "proposing": click("Propose file change", **RECORD),
+        "comment": click("Save", method="post", action="/comments/3", fields=(Field("body", "lines", "a", True),)),
+        "delete box": ticked("Delete?"),
+        "delete box by its name": ticked("lines-0-DELETE"),
+        "delete flag": ticked("order[lines][0][_destroy]", "hidden"),
+        "bulk action that acts": click("Go", method="post", fields=(Field("action", "choice", "Delete", True),)),
+        "opener that submits": click("Send", opens=True, **RECORD),
+    },
+}
+
+
+@pytest.mark.parametrize(("row", "case"), [(row, case) for row in CASES for case in CASES[row]])
+def test_a_control_is_known_harmless_doubted_or_held(row, case):
+    verdict = CASES[row][case]
+    assert (verdict.known_harmless, verdict.tier.held) == (row == "known", row == "held"), verdict
+
+
+DELETING = (
+    "rm -r data",
+    "cd /tmp && sudo /bin/rm x",
+    "ls | xargs rm",
+    "x = 1\n!rm notes.txt",
+    "find . -name '*.csv' -delete",
+    "git reset --hard",
+    "kubectl delete pod web",
+    "shutil.rmtree('data')",
+    "os.system('rm x')",
+    "Path('a').unlink()",
+    "DROP TABLE users;",
+)
+OTHER = ("ls -l", "1 + 1", "rm = 3", "# rm x", "del frame", "items.remove(3)", "df.drop(columns='a')", "cat form.txt")
+
+
+@pytest.mark.parametrize("code", DELETING + OTHER)
+def test_code_is_destructive_only_if_it_plainly_deletes(code):
+    assert judge_code(code).tier is (Tier.DESTRUCTIVE if code in DELETING else Tier.OUTWARD)
