@@ -27,8 +27,6 @@ class Event(enum.Enum):
     # The page has made another request of the same kind.
     REQUEST = enum.auto()
     GATHERED = enum.auto()
-    # A person's own click or key turned out to be the cause.
-    PERSON_ACTED = enum.auto()
     APPROVED = enum.auto()
     DENIED = enum.auto()
     # The question expired or was withdrawn, the gate or the session stopped, or the page gave up.
@@ -50,7 +48,6 @@ Transition = tuple[State, tuple[Effect, ...]]
 _DROP_AND_FINISH = (Effect.DROP, Effect.FINISH)
 _TRANSITIONS: dict[tuple[State, Event], Transition] = {
     (State.GATHERING, Event.GATHERED): (State.ASKING, (Effect.ASK,)),
-    (State.GATHERING, Event.PERSON_ACTED): (State.SENT, (Effect.SEND, Effect.FINISH)),
     (State.GATHERING, Event.ABANDONED): (State.DROPPED, _DROP_AND_FINISH),
     (State.GATHERING, Event.DISCONNECTED): (State.LOST, _DROP_AND_FINISH),
     (State.ASKING, Event.APPROVED): (State.SENT, (Effect.SEND, Effect.FINISH)),

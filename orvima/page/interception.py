@@ -4,8 +4,8 @@ This is the only owner of paused requests. The session's request filter decides 
 """
 
 import base64
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cached_property
 from typing import Protocol
 
 import attrs
@@ -13,17 +13,14 @@ import trio
 
 from orvima.cdp.connection import CdpSession, Json
 from orvima.errors import OrvimaError
+from orvima.page.attribution import Attribution, Trace
 from orvima.page.message import PausableCall
 from orvima.redact import shown_url
 
-# A page that offers "Undo" sends its request a while after the click.
-ATTRIBUTION_SECONDS = 30.0
-# A request that leaves this soon after a timer's time may be caused by that timer, whose time is known only roughly.
-_TIMER_SECONDS = (-0.5, 1.5)
 _PATTERNS = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping")]
-_MOST_REMEMBERED = 100
 _MOST_BODY = 256 * 1024
 _TOUCH_BINDING = "orvimaTouched"
+_TRACE_BINDING = "orvimaTraced"
 
 
 @attrs.define(eq=False)
@@ -31,6 +28,8 @@ class PausedRequest:
     interception: "Interception"
     session: CdpSession
     event: Json
+    # What the page's hook says is behind it. This may come a moment after the request, or never.
+    trace: Trace | None = attrs.field(default=None, init=False)
 
     @property
     def paused(self) -> bool:
@@ -53,7 +52,7 @@ class PausedRequest:
     def headers(self) -> dict[str, str]:
         return {name.lower(): value for name, value in self.event["request"]["headers"].items()}
 
-    @property
+    @cached_property
     def body(self) -> str:
         """The start of the body, without attached files."""
         parts = (each.get("bytes", "")[: 2 * _MOST_BODY] for each in self.event["request"].get("postDataEntries", ()))
@@ -62,6 +61,10 @@ class PausedRequest:
     @property
     def navigates(self) -> bool:
         return bool(self.event["resourceType"] == "Document")
+
+    @property
+    def is_beacon(self) -> bool:
+        return bool(self.event["resourceType"] == "Ping")
 
     @property
     def leaves_page(self) -> bool:
@@ -86,8 +89,11 @@ class RequestDecider(Protocol):
 
     def refusal(self, url: str, navigates: bool) -> OrvimaError | None: ...
 
-    def holds(self, request: PausedRequest, cause: PausableCall) -> bool:
+    def holds(self, request: PausedRequest) -> bool:
         """True if the decider takes charge of the request, and will send or drop it."""
+
+    def traced(self) -> None:
+        """The page's hook has reported, so a request in the decider's charge may now have its trace."""
 
     def abandoned(self, request: PausedRequest) -> None:
         """A request in the decider's charge was dropped, because its page gave up or its tab went."""
@@ -104,57 +110,24 @@ class Interception:
         self.paused: list[PausedRequest] = []
         # The refused navigations since the last action began, each with whether it was the tab's own.
         self.refused: list[tuple[OrvimaError, bool]] = []
-        # The action under way leaves this scope when a request is held.
+        # The action under way leaves this scope when one of its requests is held.
         self.interruptible: trio.CancelScope | None = None
         # Presses that were sent and that the page has yet to report. Any other is a person's.
         self.own_presses = 0
         self._filter = request_filter
         # Until an action works here, this tab's refused navigations are reported to the page that opened it.
         self._opener = opener
-        self._cause: PausableCall | None = opener.cause if opener else None
-        self._cause_ends = trio.current_time() + ATTRIBUTION_SECONDS
-        # The calls whose input is recent, each with when it was sent, and when the timers that they left are due.
-        self._recent: dict[PausableCall, float] = {}
-        self._timers: list[tuple[PausableCall, float]] = []
+        self.attribution: Attribution = Attribution(opener.attribution if opener else None)
+        # Paused requests that the filter has yet to send or hold, as it waits for their traces.
+        self.undecided: list[PausedRequest] = []
 
-    @property
-    def cause(self) -> PausableCall | None:
-        """The call that last sent input, unless that was long ago or a person has used the page since."""
-        return self._cause if trio.current_time() < self._cause_ends else None
-
-    @property
-    def acting(self) -> bool:
-        return self._cause_ends == math.inf
-
-    @property
-    def timers_due(self) -> list[PausableCall]:
-        """The calls that left a timer for about now."""
-        early, late = _TIMER_SECONDS
-        return [call for call, due in self._timers if early <= trio.current_time() - due <= late]
-
-    @property
-    def possible_causes(self) -> list[PausableCall]:
-        """The calls that may have set off a request that leaves now."""
-        if (due := self.timers_due) or self.acting:
-            return due
-        return [call for call, sent in self._recent.items() if trio.current_time() < sent + ATTRIBUTION_SECONDS]
-
-    def action_began(self) -> None:
+    def action_began(self, call: PausableCall) -> None:
         self.own_presses, self.refused, self._opener = 0, [], None
+        self.attribution.action_began(call)
 
-    def input_sent(self, call: PausableCall) -> None:
-        self._cause, self._cause_ends = call, math.inf
-        self._recent = dict([*self._recent.items(), (call, trio.current_time())][-_MOST_REMEMBERED:])
-
-    def action_ended(self, timers: Sequence[float]) -> None:
-        """`timers` says in how many seconds each timer that the action left is due."""
-        now = trio.current_time()
-        self._cause_ends = min(self._cause_ends, now + ATTRIBUTION_SECONDS)
-        if self._cause and timers:
-            self._timers = [*self._timers, *((self._cause, now + each) for each in timers)][-_MOST_REMEMBERED:]
-
-    def page_left(self) -> None:
-        self._recent, self._timers = {}, []
+    def interrupt(self) -> None:
+        if self.interruptible:
+            self.interruptible.cancel()
 
     def follow(self, session: CdpSession) -> None:
         session.on("Fetch.requestPaused", lambda event: self.on_paused(session, event))
@@ -162,25 +135,26 @@ class Interception:
         session.on("ended", lambda _: self.abandon_all(lambda each: each.session is session))
         session.post("Fetch.enable", patterns=_PATTERNS)
 
-    def listen_for_people(self, session: CdpSession, world: str) -> None:
-        session.on("Runtime.bindingCalled", self._pressed)
-        session.post("Runtime.addBinding", name=_TOUCH_BINDING, executionContextName=world)
+    def listen_for_causes(self, session: CdpSession, world: str) -> None:
+        session.on("Runtime.bindingCalled", lambda event: self._binding_called(session, event))
+        session.on("Page.frameNavigated", self._navigated)
+        for name in (_TOUCH_BINDING, _TRACE_BINDING):
+            session.post("Runtime.addBinding", name=name, executionContextName=world)
 
     def on_paused(self, session: CdpSession, event: Json) -> None:
         request, taken = PausedRequest(self, session, event), False
         self.paused.append(request)
         try:
+            self.attribution.expect_trace(request, request.id)
             if refusal := self._filter.refusal(request.url, request.navigates):
                 if request.navigates:
                     told = self._opener or self
                     told.refused = [*told.refused[-9:], (refusal, request.leaves_page and told is self)]
-            elif not (cause := self.cause) or not (taken := self._filter.holds(request, cause)):
+            elif not (taken := self._filter.holds(request)):
                 request.send()
         finally:  # Also after a bug, since no request may leave unjudged.
             if not taken:
                 request.drop()
-        if request.paused and self.interruptible:
-            self.interruptible.cancel()
 
     @property
     def own_refusal(self) -> OrvimaError | None:
@@ -200,13 +174,18 @@ class Interception:
                 "repeat the call that set it off, which will not send it twice. Navigating away drops it.",
             )
 
-    def _pressed(self, event: Json) -> None:
-        if event["name"] != _TOUCH_BINDING:
-            return
-        if self.own_presses:
+    def _navigated(self, event: Json) -> None:
+        if event["frame"]["id"] == self.main_id:
+            self.attribution.page_left()
+
+    def _binding_called(self, session: CdpSession, event: Json) -> None:
+        if event["name"] == _TRACE_BINDING:
+            self.attribution.hook_reported((session.id, event["executionContextId"]), event["payload"])
+            self._filter.traced()
+        elif event["name"] == _TOUCH_BINDING and self.own_presses:
             self.own_presses -= 1
-        else:
-            self._cause = None
+        elif event["name"] == _TOUCH_BINDING:
+            self.attribution.person_acted()
             self._filter.person_acted()
 
     def abandon_all(self, which: Callable[[PausedRequest], bool] = lambda _: True) -> None:

@@ -14,49 +14,23 @@ import trio
 
 from orvima.actors import Signal
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.action import ProposedAction, Tier
 from orvima.gate.held import Effect, Event, State, transition
-from orvima.gate.requests import Cause, Request, judge_request, must_hold, proposed_action
 from orvima.journal import Journal
 from orvima.journal.store import Store
 from orvima.page.actions.action import Resume
 from orvima.page.interception import PausedRequest
-from orvima.page.message import PausableCall
-from orvima.redact import mask_known
 from orvima.session.approval import ApprovalFlow
+from orvima.session.blame import Blame, Blamer, JudgedRequest
 from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
+from orvima.session.hold import Hold
 
 log = logging.getLogger(__name__)
-# Long enough for requests that leave together to arrive, and for news of a person's own click.
+# How long a request waits for the page's hook to say what is behind it. A worker's request gets no such word.
+_TRACE_SECONDS = 0.05
+# Long enough for requests that leave together to arrive.
 _GATHER_SECONDS = 0.05
 _MOST_HOLDS = 50
-
-
-@attrs.define(eq=False)
-class Hold:
-    """One call's held requests of one kind, for one site. The human's answer also covers those that follow."""
-
-    action: ProposedAction
-    requests: list[PausedRequest]
-    approval: ApprovalFlow
-    # The journal's id of the call that set the requests off.
-    step: int | None
-    state: State = State.GATHERING
-    # Cancelled when the hold reaches a final state, to stop its task.
-    scope: trio.CancelScope = attrs.Factory(trio.CancelScope)
-
-    @property
-    def tab(self) -> str:
-        return self.requests[0].interception.tab_id
-
-    @property
-    def line(self) -> str:
-        return f"{self.action.what.removeprefix('send ')} on {self.action.site}"
-
-    @property
-    def news(self) -> str:
-        return f"{self.line} {self.state.value}"
 
 
 @attrs.define(eq=False)
@@ -78,6 +52,10 @@ class HeldRequests:
         self._retries: dict[Hold, _Retry] = {}
         # The holds whose present state the agent has not been told.
         self._untold: list[Hold] = []
+        self._blamer = Blamer()
+        self._untraced: dict[PausedRequest, JudgedRequest] = {}
+        # The calls that would ask about a hold of theirs at once.
+        self._running: list[RunningCall] = []
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -90,26 +68,60 @@ class HeldRequests:
 
     # Called from the CDP reader, so these cannot wait.
 
-    def take(self, request: PausedRequest, call: PausableCall) -> bool:
-        """False if the request needs no approval. `call` is the one that last sent input to the request's tab."""
-        assert isinstance(call, RunningCall)
-        if not call.gated:
+    def take(self, request: PausedRequest) -> bool:
+        """False if the request needs no approval."""
+        if not (judged := self._blamer.judge(request)):
             return False
-        interception = request.interception
-        parsed = Request(request.method, request.url, request.headers, request.body)
-        judgement = judge_request(parsed)
-        suspects = [each for each in interception.possible_causes if isinstance(each, RunningCall) and each is not call]
-        rival = next((each for each in reversed(suspects) if must_hold(judgement, _cause(each))), None)
-        if not must_hold(judgement, _cause(call)) and not (rival and call.approval.granted):
+        if request.trace or not self._nursery:
+            return self._hold(judged)
+        self._untraced[request] = judged
+        request.interception.undecided.append(request)
+        self._nursery.start_soon(self._give_up_on_trace, request)
+        return True
+
+    def traced(self) -> None:
+        for request in [each for each in self._untraced if each.trace]:
+            self._decide(request)
+
+    async def _give_up_on_trace(self, request: PausedRequest) -> None:
+        try:
+            await trio.sleep(_TRACE_SECONDS)
+            self._decide(request)
+        except Exception:  # A bug here costs this request alone.
+            log.exception("A request could not be judged")
+        finally:
+            self._decide(request, drop=True)
+
+    def _decide(self, request: PausedRequest, *, drop: bool = False) -> None:
+        if not (judged := self._untraced.pop(request, None)):
+            return
+        request.interception.undecided.remove(request)
+        request.session.connection.changed.notify()
+        taken = False
+        try:
+            if request.paused and not drop and not (taken := self._hold(judged)):
+                request.send()
+        finally:
+            if not taken:
+                request.drop()
+
+    def _hold(self, judged: JudgedRequest) -> bool:
+        if not (blame := self._blamer.blame(judged)):
             return False
-        action = proposed_action(parsed, judgement)
-        hold = next((each for each in reversed(self._holds_of(call)) if _kind(each.action) == _kind(action)), None)
-        if hold is None or (hold.state is State.SENT and _unapproved(interception.timers_due, call)):
-            self._open(call, action, request, rival)
-        else:
+        request = judged.paused
+        # A request of an earlier call must stop the action under way only if that action waits for it.
+        latest = request.interception.attribution.latest
+        waits = blame.awaited or request.navigates
+        owner = next((each for each in self._running if each is latest and waits), blame.call)
+        holds = (each for group in self._by_call.values() for each in group)
+        if hold := next((each for each in holds if each.covers(judged, blame)), None):
             if not hold.state.is_final:
-                hold.requests.append(request)
+                hold.members.append(judged)
             self._handle(hold, Event.REQUEST, [request])
+        else:
+            hold = self._open(owner, judged, blame)
+        if request.paused and any(hold in self._holds_of(each) for each in self._running):
+            request.interception.interrupt()
         return True
 
     def abandoned(self, request: PausedRequest) -> None:
@@ -120,22 +132,19 @@ class HeldRequests:
             elif not any(each.paused for each in hold.requests):
                 self._handle(hold, Event.ABANDONED)
 
-    def _open(
-        self, call: RunningCall, action: ProposedAction, request: PausedRequest, rival: RunningCall | None
-    ) -> None:
-        also = f", and may be the late effect of {rival.description}" if rival else ""
-        cause = f"It came after {call.description}{also}. Your answer covers any like it that follow from that."
-        nobody = Caller(patient=True, reads_only=call.approval.caller.reads_only)
-        hold = Hold(
-            attrs.evolve(action, nearby_text=cause), [request], attrs.evolve(call.approval, caller=nobody), call.step
-        )
-        self._holds_of(call).append(hold)
-        self._retries[hold] = _Retry(call, {call.written_key, call.resolved_key})
+    def _open(self, owner: RunningCall, judged: JudgedRequest, blame: Blame) -> Hold:
+        """`owner` is the call that reports on the hold, and whose repeat does."""
+        approval = blame.call.approval
+        nobody = Caller(patient=True, reads_only=approval.caller.reads_only)
+        hold = Hold([judged], attrs.evolve(approval, caller=nobody), blame.call.step, blame.steps, blame.sentence)
+        self._holds_of(owner).append(hold)
+        self._retries[hold] = _Retry(owner, {owner.written_key, owner.resolved_key})
         self._untold.append(hold)
         if self._nursery:
             self._nursery.start_soon(self._attend, hold)
         else:
             self._handle(hold, Event.ABANDONED)
+        return hold
 
     def _holds_of(self, call: RunningCall) -> list[Hold]:
         return self._by_call.setdefault(call, [])
@@ -163,9 +172,7 @@ class HeldRequests:
                     stack.enter_context(first.session.connection.failing_closed())
                 with hold.scope:
                     await trio.sleep(_GATHER_SECONDS)
-                    if Effect.ASK in self._handle(
-                        hold, Event.GATHERED if first.interception.cause else Event.PERSON_ACTED
-                    ):
+                    if Effect.ASK in self._handle(hold, Event.GATHERED):
                         self._handle(hold, await self._ask(hold))
             except Exception:  # A bug here costs this hold alone.
                 log.exception("A held request failed")
@@ -176,9 +183,7 @@ class HeldRequests:
                 await self._journal.write(partial(Store.amend_verdict, step=hold.step, verdict=verdict))
 
     async def _ask(self, hold: Hold) -> Event:
-        more = f", and {len(hold.requests) - 1} more with it" if len(hold.requests) > 1 else ""
-        sends = {name: mask_known(value, hold.approval.passwords) for name, value in hold.action.sends.items()}
-        action = attrs.evolve(hold.action, what=hold.action.what + more, sends=sends)
+        action = hold.action()
         try:
             while approval := await hold.approval.check([action], subject=id(hold), tab=hold.tab):
                 self._changed.notify()
@@ -228,11 +233,14 @@ class HeldRequests:
 
     async def _unless_held(self, call: RunningCall, work: Callable[[], Awaitable[Reply]]) -> Reply | None:
         known = len(self._holds_of(call))
+        self._running.append(call)
         try:
             return await work()
         except OrvimaError as error:
             if error.code != "held" or len(self._holds_of(call)) == known:
                 raise
+        finally:
+            self._running.remove(call)
         return None
 
     async def _await_sent(self, hold: Hold, call: RunningCall) -> None:
@@ -281,26 +289,3 @@ class HeldRequests:
                 del self._retries[hold]
         untold, self._untold = self._untold, []
         return [each.news for each in untold]
-
-
-def _cause(call: RunningCall) -> Cause:
-    verdict = call.approval.verdict
-    if not verdict:
-        return Cause(known_harmless=True)
-    return Cause(verdict.known_harmless, verdict.tier if call.approval.granted else Tier.SAFE)
-
-
-def _covers_requests(call: RunningCall, *, late: bool) -> bool:
-    """Whether the approval of a call covers its requests. An `outward` one covers only those that leave at once."""
-    tier = call.approval.approved_tier
-    return tier is Tier.DESTRUCTIVE or (tier is not None and not late)
-
-
-def _unapproved(calls: Sequence[PausableCall], latest: RunningCall) -> RunningCall | None:
-    """An earlier call that no human approved. Its requests must not pass under the approval of the latest call."""
-    earlier = (each for each in reversed(calls) if isinstance(each, RunningCall) and each is not latest)
-    return next((each for each in earlier if each.gated and not _covers_requests(each, late=True)), None)
-
-
-def _kind(action: ProposedAction) -> Hashable:
-    return action.site, action.judge().reason

@@ -5,7 +5,6 @@ import attrs
 from orvima.errors import OrvimaError
 from orvima.gate.url_policy import UrlPolicy
 from orvima.page.interception import PausedRequest
-from orvima.page.message import PausableCall
 from orvima.session.control import Control
 from orvima.session.held_requests import HeldRequests
 
@@ -19,9 +18,12 @@ class RequestFilter:
     def refusal(self, url: str, navigates: bool) -> OrvimaError | None:
         return self.url_policy.refusal(url, navigates)
 
-    def holds(self, request: PausedRequest, cause: PausableCall) -> bool:
+    def holds(self, request: PausedRequest) -> bool:
         # A pause alone is not a takeover: the user may have paused in order to stop this very request.
-        return not self.control.taken_over and self.held.take(request, cause)
+        return not self.control.taken_over and self.held.take(request)
+
+    def traced(self) -> None:
+        self.held.traced()
 
     def abandoned(self, request: PausedRequest) -> None:
         self.held.abandoned(request)

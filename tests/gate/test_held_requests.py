@@ -237,7 +237,7 @@ def test_an_approval_covers_the_alert_that_it_opens_but_not_a_prompt_s_answer(ga
 def test_a_hold_sends_only_with_the_human_s_consent_and_ends_once(events):
     state, done, consented = State.GATHERING, [], False
     for event in events:
-        consented |= (state, event) in ((State.ASKING, Event.APPROVED), (State.GATHERING, Event.PERSON_ACTED))
+        consented |= (state, event) == (State.ASKING, Event.APPROVED)
         before, (state, effects) = state, transition(state, event)
         done += effects
         assert state is before or not before.is_final

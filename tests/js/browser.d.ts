@@ -1,6 +1,6 @@
 // In Chromium, and not yet in TypeScript's library.
 declare const scheduler: { postTask(task: () => void, options: { priority: string }): Promise<void> };
-declare const navigation: {
+declare const navigation: EventTarget & {
   addEventListener(
     type: "navigate",
     listener: (event: { userInitiated: boolean; destination: { sameDocument: boolean } }) => void,
@@ -9,3 +9,4 @@ declare const navigation: {
 // Bindings to the driver, in the isolated world.
 declare const orvimaTouched: ((payload: string) => void) | undefined;
 declare const orvimaUnprompted: ((payload: string) => void) | undefined;
+declare const orvimaTraced: ((payload: string) => void) | undefined;

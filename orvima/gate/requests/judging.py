@@ -20,8 +20,7 @@ from orvima.gate.requests.fields import (
 from orvima.gate.requests.kinds import Judgement, Kind
 from orvima.gate.requests.names import ERASING, has_writing_verb, is_restorable, is_telemetry, judge_name
 from orvima.gate.requests.parsing import Request, word_set, words_in
-from orvima.redact import shorten
-from orvima.urls import host_and_port, origin_of, same_domain
+from orvima.urls import host_and_port, same_domain
 
 _BY_LINK = {BY_VERB["delete"].reason: kinds.DELETES, BY_VERB["pay"].reason: kinds.PAYS}
 _CHARGING = re.compile(r"/(?:charges?|payouts?|payment.?intents/[^/]+/confirm)/?$", re.IGNORECASE)
@@ -175,10 +174,9 @@ def _acts(request: Request) -> bool:
 
 def proposed_action(request: Request, judgement: Judgement) -> ProposedAction:
     """The request as the human sees it."""
-    path = shorten(request.path, 200)
     return ProposedAction(
-        site=origin_of(re.sub(r"^ws", "http", request.url)),
-        what=f"send {'a message to' if request.is_message else request.method} {path}",
+        site=request.site,
+        what=f"send {request.summary}",
         sends=shown_fields(request),
         judge=lambda: judgement.verdict,
     )

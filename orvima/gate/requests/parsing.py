@@ -11,6 +11,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import attrs
 
+from orvima.redact import shorten
+from orvima.urls import origin_of
+
 
 def word_set(text: str, *, plurals: bool = True) -> frozenset[str]:
     return frozenset(word + ending for word in text.split() for ending in (("", "s") if plurals else ("",)))
@@ -134,6 +137,14 @@ class Request:
     @cached_property
     def path(self) -> str:
         return unquote(urlsplit(self.url).path)
+
+    @cached_property
+    def site(self) -> str:
+        return origin_of(re.sub(r"^ws", "http", self.url))
+
+    @property
+    def summary(self) -> str:
+        return f"{'a message to' if self.is_message else self.method} {shorten(self.path, 200)}"
 
     @cached_property
     def steps(self) -> list[str]:

@@ -67,6 +67,7 @@ class Action(TabMessage, ABC):
         try:
             with trio.CancelScope() as interception.interruptible:
                 await self._run(tracker)
+                await tracker.page.until(lambda: not interception.undecided, WORK_SECONDS)
         except OrvimaError:
             if not interception.own_refusal:
                 raise

@@ -27,7 +27,7 @@ _LANDED = {"landed": True, "stopped": False}
 class EffectTracker:
     def __init__(self, page: Page, call: PausableCall) -> None:
         page.chooser, page.unprompted, page.interrupted = None, False, None
-        page.interception.action_began()
+        page.interception.action_began(call.origin)
         self.page = page
         self.call = call
         self.settling = Settling(page)
@@ -55,7 +55,7 @@ class EffectTracker:
 
     async def before_input(self) -> None:
         await self.call.before_input()
-        self.page.interception.input_sent(self.call.origin)
+        self.page.interception.attribution.input_sent(self.call.origin)
         self.sent, self._settled = True, False
 
     async def watch(
@@ -116,9 +116,7 @@ class EffectTracker:
 
     def close(self, told: bool) -> None:
         page = self.page
-        if self.evidence.navigated:
-            page.interception.page_left()
-        page.interception.action_ended([each / 1000 for each in self.evidence.timers_ms])
+        page.interception.attribution.action_ended()
         self.call.writes[:] = self.evidence.writes()
         while self.cleanups:
             self.cleanups.pop(0)()

@@ -6,7 +6,7 @@
   const { dispatchEvent, addEventListener } = EventTarget.prototype;
   const { then } = Promise.prototype;
   const { stringify } = JSON;
-  const [Signal, Pointing] = [Event, FocusEvent];
+  const [Signal, Pointing, Detailed] = [Event, FocusEvent, CustomEvent];
   const now = performance.now.bind(performance);
   const postTask = scheduler.postTask.bind(scheduler);
   const delayed = setTimeout.bind(window);
@@ -17,7 +17,9 @@
   const listen = (target, type, listener) => apply(addEventListener, target, [type, listener]);
 
   /** @typedef {{load: boolean, jobs: Map<unknown, string>, others: string[], mine: string[], later: Map<unknown, number>}} Watch */
-  /** @typedef {{watch: Watch, cause: string, depth: number, since: number} | null} Origin */
+  /** The numbers of the inputs behind some work: none for the page's own, and null if not known.
+   * @typedef {number[] | null} Inputs */
+  /** @typedef {{watch: Watch | null, cause: string, depth: number, since: number, inputs: Inputs} | null} Origin */
   /** @type {Watch | null} */
   let watch = null;
   /** @type {Origin} */
@@ -26,18 +28,47 @@
   /** Requests from just before a watch, which the driver may see as after. @type {string[]} */
   const lately = [];
 
+  const sawLoading = document.readyState === "loading";
+  /** Behind a task that cannot be followed. Until its first input, a page does only its own work. @type {Inputs} */
+  let byDefault = sawLoading && location.protocol.startsWith("http") ? [] : null;
+  let inputs = byDefault;
+  let [inputCount, latestInput] = [0, 0];
+  /** While a field reports its edit on losing the focus, the edit is the cause. @type {[Event, Inputs] | null} */
+  let leavingField = null;
+  const inputsNow = () => (leavingField?.[0].eventPhase ? leavingField[1] : inputs);
+  /** @param {object} news */
+  const report = (news) => apply(dispatchEvent, wire, [new Detailed("trace", { detail: stringify(news) })]);
+
+  /** Say which inputs are behind the rest of this task. @param {Inputs} behind */
+  function setInputs(behind) {
+    // The first and the last say enough about a long run of keys.
+    inputs = behind && behind.length > 20 ? [...behind.slice(0, 10), ...behind.slice(-10)] : behind;
+    if (inputs !== byDefault) resetAfterTask();
+  }
+
+  function beginInput() {
+    byDefault = null;
+    report({ began: (latestInput = ++inputCount) });
+    return latestInput;
+  }
+
   /** @param {string} cause */
   function setCause(cause) {
     if (wire.id !== cause) {
       tell("leave");
       wire.id = cause;
     }
-    if (resetting || !cause) return;
+    if (cause) resetAfterTask();
+  }
+
+  function resetAfterTask() {
+    if (resetting) return;
     resetting = true;
     postTask(
       () => {
         resetting = false;
         running = null;
+        inputs = byDefault;
         setCause("");
       },
       { priority: "user-blocking" },
@@ -46,18 +77,21 @@
 
   /** Who is behind the work being scheduled now; null is work that was there before. @returns {Origin} */
   function capture() {
-    if (!watch || wire.id === "other") return null;
-    return { watch, cause: wire.id, depth: running?.depth ?? 0, since: running?.since || now() };
+    if (!watch || wire.id === "other") return { watch: null, cause: "other", depth: 0, since: 0, inputs: inputsNow() };
+    // Where the hook knows all of the page's own timers, other work during an action is the action's.
+    const behind = inputsNow() ?? (sawLoading && latestInput ? [latestInput] : null);
+    return { watch, cause: wire.id, depth: running?.depth ?? 0, since: running?.since || now(), inputs: behind };
   }
 
   /** An answer is progress: a loader may chain many short timers between its requests. */
   function captureRequest() {
     const origin = capture();
-    return origin?.watch.load ? { ...origin, depth: Math.min(origin.depth, 1) } : origin;
+    return origin?.watch?.load ? { ...origin, depth: Math.min(origin.depth, 1) } : origin;
   }
 
   /** @param {Origin} origin */
   function enter(origin) {
+    setInputs(origin ? origin.inputs : byDefault);
     if (!watch) return;
     running = origin?.watch === watch ? origin : null;
     setCause(running ? running.cause : "other");
@@ -65,14 +99,14 @@
 
   /** @param {Origin} origin @param {unknown} job */
   function finish(origin, job) {
-    origin?.watch.later.delete(job);
-    if (origin?.watch.jobs.delete(job)) tell("done");
+    origin?.watch?.later.delete(job);
+    if (origin?.watch?.jobs.delete(job)) tell("done");
   }
 
   /** A first timer is followed if short. A chain of them is, while young: after that it is a clock.
    * @param {NonNullable<Origin>} origin @param {number} delay @param {boolean} repeats */
-  function worthWaiting({ watch: { load }, depth, since }, delay, repeats) {
-    if (load) return !repeats && (depth ? depth < 5 && delay <= 50 : delay <= 500);
+  function worthWaiting({ watch, depth, since }, delay, repeats) {
+    if (watch?.load) return !repeats && (depth ? depth < 5 && delay <= 50 : delay <= 500);
     if (repeats && delay > 250) return false;
     return depth ? now() + delay - since <= 1200 || (depth < 4 && delay <= 50) : delay <= 1000;
   }
@@ -91,6 +125,10 @@
     if (getOwnPropertyDescriptor(owner, name)) replace(owner, name, new Proxy(owner[name], { apply: body }));
   }
 
+  /** Timers that may be putting off an input's request, as a debounce or an "Undo" does. Whoever cancels one
+   * may send that request in its place. @type {Map<string, number[]>} */
+  const delaying = new Map();
+
   /** @param {string} start @param {string[]} stops @param {string} kind @param {boolean} repeats */
   function followTimers(start, stops, kind, repeats) {
     wrap(window, start, (native, self, [callback, ...rest]) => {
@@ -98,12 +136,14 @@
       const delay = kind === "timer" ? Number(rest[0]) || 0 : 16;
       let origin = capture();
       const expect = () => {
-        if (origin && worthWaiting(origin, delay, repeats)) origin.watch.jobs.set(kind + id, kind);
-        else if (origin?.cause && !repeats && !origin.depth) origin.watch.later.set(kind + id, now() + delay);
+        if (!origin?.watch) return;
+        if (worthWaiting(origin, delay, repeats)) origin.watch.jobs.set(kind + id, kind);
+        else if (origin.cause && !repeats && !origin.depth) origin.watch.later.set(kind + id, now() + delay);
       };
       /** @this {unknown} @param {unknown[]} args */
       function run(...args) {
         finish(origin, kind + id);
+        delaying.delete(kind + id);
         origin &&= { ...origin, depth: origin.depth + 1 };
         enter(origin);
         if (repeats) expect();
@@ -111,11 +151,15 @@
       }
       const id = apply(native, self, [run, ...rest]);
       expect();
+      if (origin?.inputs?.length && delay >= 100 && delay <= 15_000) delaying.set(kind + id, origin.inputs);
       return id;
     });
     for (const stop of stops) {
       wrap(window, stop, (native, self, args) => {
-        if (watch) finish({ watch, cause: "", depth: 0, since: 0 }, kind + args[0]);
+        if (watch) finish({ watch, cause: "", depth: 0, since: 0, inputs }, kind + args[0]);
+        const earlier = delaying.get(kind + args[0]);
+        if (earlier && inputs) setInputs([...new Set([...earlier, ...inputs])]);
+        delaying.delete(kind + args[0]);
         return apply(native, self, args);
       });
     }
@@ -128,7 +172,7 @@
   /** @param {Promise<unknown>} promise @param {string} kind */
   function followPromise(promise, kind) {
     const origin = captureRequest();
-    origin?.watch.jobs.set(promise, kind);
+    origin?.watch?.jobs.set(promise, kind);
     const end = () => {
       finish(origin, promise);
       enter(origin);
@@ -142,18 +186,25 @@
     ]);
   }
 
-  /** @param {unknown} url */
-  function noteRequest(url) {
+  /** @param {string} url @param {unknown} body @param {Inputs} behind */
+  function traceRequest(url, body, behind = inputsNow()) {
+    const start = typeof body === "string" ? body.slice(0, 300) : body == null ? "" : null;
+    report({ url, body: start, inputs: behind, awaited: Boolean(watch) && wire.id !== "other" });
+  }
+
+  /** @param {unknown} url @param {unknown} body */
+  function noteRequest(url, body) {
     const text = url instanceof Request ? url.url : String(url);
+    traceRequest(text, url instanceof Request ? url : body);
     if (watch) watch[wire.id === "other" ? "others" : "mine"].push(text);
     else if (lately.push(text) > 30) lately.shift();
   }
   wrap(window, "fetch", (native, self, args) => {
-    noteRequest(args[0]);
+    noteRequest(args[0], args[1]?.body);
     return followPromise(apply(native, self, args), "request");
   });
   wrap(Navigator.prototype, "sendBeacon", (native, self, args) => {
-    noteRequest(args[0]);
+    noteRequest(args[0], args[1]);
     return apply(native, self, args);
   });
   for (const name of ["json", "text", "blob", "arrayBuffer", "bytes", "formData"]) {
@@ -199,9 +250,9 @@
   wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
     const origin = captureRequest();
     origins.set(self, origin);
-    noteRequest(related.get(self));
+    noteRequest(related.get(self), args[0]);
     const result = apply(native, self, args);
-    if (self.readyState !== 4) origin?.watch.jobs.set(self, "request");
+    if (self.readyState !== 4) origin?.watch?.jobs.set(self, "request");
     return result;
   });
 
@@ -211,20 +262,27 @@
     listen(line, "message", () => {
       const origin = origins.get(line) ?? null;
       finish(origin, line);
-      enter(origin ?? (watch?.load ? capture() : null));
+      enter(!origin?.watch && watch?.load ? capture() : origin);
     });
   }
   for (const name of ["WebSocket", "Worker", "EventSource"]) onMade(name, followMessages);
+  /** The hook cannot follow into a worker, so the driver is told who gave it work. */
+  const handOff = () => inputsNow()?.length && report({ inputs: inputsNow() });
+  for (const line of [window.ServiceWorker, BroadcastChannel]) {
+    if (line) wrap(line.prototype, "postMessage", (native, self, args) => (handOff(), apply(native, self, args)));
+  }
   for (const [owner, name] of /** @type {const} */ ([
     [WebSocket, "send"],
     [Worker, "postMessage"],
   ])) {
     wrap(owner.prototype, name, (native, self, args) => {
       if (self instanceof EventTarget && !related.has(self)) followMessages(self); // It is older than the hook.
+      if (name === "send") traceRequest(self.url, args[0]);
+      else handOff();
       const origin = capture();
       origins.set(self, origin);
-      origin?.watch.jobs.set(self, "reply to a message");
-      if (origin) delayed(() => finish(origin, self), 1000); // Not every message gets a reply.
+      origin?.watch?.jobs.set(self, "reply to a message");
+      if (origin?.watch) delayed(() => finish(origin, self), 1000); // Not every message gets a reply.
       return apply(native, self, args);
     });
   }
@@ -242,12 +300,47 @@
   wrap(MessagePort.prototype, "postMessage", (native, self, args) => {
     const other = related.get(self);
     if (other) origins.set(other, capture());
+    else handOff();
     return apply(native, self, args);
   });
 
   for (const name of ["alert", "confirm", "prompt"]) {
-    wrap(window, name, (native, self, args) => (tell("dialog"), apply(native, self, args)));
+    wrap(window, name, (native, self, args) => {
+      tell("dialog");
+      const answer = apply(native, self, args);
+      setInputs([...(inputs ?? []), beginInput()]);
+      return answer;
+    });
   }
+
+  /** @param {EventTarget} target @param {string} types @param {(event: any) => void} listener */
+  function hear(target, types, listener) {
+    for (const type of types.split(" ")) {
+      apply(addEventListener, target, [type, listener, true]);
+      undo[undo.length] = () => target.removeEventListener(type, listener, true);
+    }
+  }
+  /** @type {WeakMap<EventTarget, Inputs>} */
+  const edits = new WeakMap();
+  hear(window, "pointerdown keydown", (event) => event.isTrusted && setInputs([beginInput()]));
+  hear(window, "mousedown pointerup mouseup click dblclick keypress keyup beforeinput input drop", (event) => {
+    // A script's `execCommand` fires trusted events too, within the task that it already runs in.
+    if (event.isTrusted && !(inputs?.length && event.type.endsWith("input"))) setInputs([latestInput || beginInput()]);
+    if (event.type === "input") edits.set(event.composedPath()[0], inputs);
+  });
+  hear(window, "change blur focusout", (event) => {
+    const [field] = event.composedPath();
+    if (edits.get(field) && !field.matches?.(":focus")) leavingField = [event, edits.get(field) ?? null];
+    if (event.type === "focusout") edits.delete(field);
+  });
+  hear(window, "message", (event) => event.target === window && setInputs(null));
+  /** A form is read at once, and its navigation begins in a later task. @type {{inputs: Inputs, at: number} | null} */
+  let submitted = null;
+  hear(window, "formdata", () => (submitted = { inputs: inputsNow(), at: now() }));
+  hear(navigation, "navigate", ({ destination, formData }) => {
+    const byForm = submitted && now() - submitted.at < 1000 && (formData || inputs === byDefault) ? submitted : null;
+    if (!destination.sameDocument) traceRequest(destination.url, formData, byForm ? byForm.inputs : inputsNow());
+  });
 
   // Only a hint: the driver checks it through CDP.
   wrap(Element.prototype, "attachShadow", (native, self, args) => {
@@ -257,12 +350,19 @@
   });
 
   listen(wire, "start", ({ detail }) => {
+    if (detail !== "load") beginInput();
     running = null; // The last watch's work would pass its age on to this one's first timer.
     watch = { load: detail === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
   });
-  listen(wire, "stop", () => (watch = null));
+  listen(wire, "stop", () => {
+    watch = null;
+    latestInput = 0;
+  });
   listen(wire, "remove", () => undo.forEach((restore) => restore()));
-  listen(wire, "enter", ({ detail }) => setCause(detail));
+  listen(wire, "enter", ({ detail }) => {
+    if (latestInput) setInputs([latestInput]);
+    setCause(detail);
+  });
   listen(wire, "ask", () => {
     const [jobs, later] = [[...(watch?.jobs.values() ?? [])], [...(watch?.later.values() ?? [])]];
     wire.title = stringify({

@@ -90,7 +90,7 @@ class Page:
         self.traffic.follow(session)
         self.console.follow(session)
         self.interception.follow(session)
-        self.interception.listen_for_people(session, WORLD)
+        self.interception.listen_for_causes(session, WORLD)
         session.on("Runtime.bindingCalled", self._binding_called)
         session.post("Runtime.addBinding", name=_UNPROMPTED_BINDING, executionContextName=WORLD)
         session.on("Page.frameRequestedNavigation", self._navigation_requested)

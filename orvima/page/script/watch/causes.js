@@ -206,6 +206,7 @@ export function removeHook() {
   tellHook("remove");
 }
 
+const wholeUrl = (/** @type {string} */ url) => URL.parse(url, document.baseURI)?.href.split("#")[0] ?? "";
 const JOB_KINDS = ["request", "stream", "timer", "animation frame", "idle callback", "reply to a message"];
 
 /** The page can forge the hook's answer, so only its shape and our own words get through.
@@ -214,13 +215,12 @@ export function askHook() {
   tellHook("ask");
   try {
     const { jobs, later, others, mine } = JSON.parse(wire.getAttribute("title") ?? "");
-    const whole = (/** @type {string} */ url) => URL.parse(url, document.baseURI)?.href.split("#")[0] ?? "";
     const kinds = JOB_KINDS.filter((kind) => jobs.includes(kind));
     return {
       jobs: kinds,
       later: [...later].slice(0, 20).map((ms) => Number(ms) || 0),
-      others: others.map(whole),
-      mine: mine.map(whole),
+      others: others.map(wholeUrl),
+      mine: mine.map(wholeUrl),
     };
   } catch {
     return { jobs: [], later: [], others: [], mine: [] };
@@ -230,6 +230,14 @@ export function askHook() {
 /** The driver sees a dialog or a navigation begin, but not who began it. */
 function disownIfOthers() {
   if (place && watching && wire.id === "other" && typeof orvimaUnprompted === "function") orvimaUnprompted("");
+}
+
+/** Pass on the hook's news of an input or a request, with the request's whole address. @param {Event} event */
+function relayTrace(event) {
+  if (!(event instanceof CustomEvent) || typeof orvimaTraced !== "function") return;
+  const news = JSON.parse(event.detail);
+  if ("url" in news) news.url = wholeUrl(news.url);
+  orvimaTraced(JSON.stringify(news));
 }
 
 addEventListener(
@@ -246,6 +254,7 @@ addEventListener(
     }
     wire.addEventListener("leave", closeAccounts);
     wire.addEventListener("dialog", disownIfOthers);
+    wire.addEventListener("trace", relayTrace);
     if (window === top) {
       navigation.addEventListener("navigate", ({ userInitiated, destination }) => {
         if (!userInitiated && !destination.sameDocument) disownIfOthers();

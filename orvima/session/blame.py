@@ -1,0 +1,123 @@
+"""Decides whether a paused request needs approval, and which call to blame for it.
+
+It joins the kind of the request (`gate/requests/`) to the calls that may be behind it (`page/attribution.py`).
+"""
+
+import re
+from collections.abc import Hashable, Sequence
+
+import attrs
+
+from orvima.gate.action import Tier
+from orvima.gate.requests import Cause, Judgement, Kind, Request, judge_request, must_hold
+from orvima.page.attribution import Source, Suspects
+from orvima.page.interception import PausedRequest
+from orvima.page.message import PausableCall
+from orvima.session.call import RunningCall
+
+_MOST_ROUTINES = 500
+_TIMESTAMP = re.compile(r"\d{9,}")
+
+
+@attrs.frozen
+class JudgedRequest:
+    paused: PausedRequest
+    request: Request
+    judgement: Judgement
+
+    @property
+    def site(self) -> str:
+        return self.request.site
+
+    @property
+    def line(self) -> str:
+        return f"{self.request.summary} on {self.site}"
+
+
+@attrs.frozen
+class Blame:
+    # The latest of the calls that may be behind the request, and whose verdict does not let it pass.
+    call: RunningCall
+    # The journal's ids of all the calls that may be behind it.
+    steps: frozenset[int | None]
+    # For the human.
+    sentence: str
+    # The action under way is waiting for the request's answer.
+    awaited: bool
+
+
+class Blamer:
+    def __init__(self) -> None:
+        # The unrecognised writes that pages have been seen to send by themselves, oldest first.
+        self._routines: dict[Hashable, None] = {}
+
+    def judge(self, paused: PausedRequest) -> JudgedRequest | None:
+        """None if the request may leave whichever call is behind it."""
+        if not (calls := _gated(paused.interception.attribution.remembered)):
+            return None
+        request = Request(paused.method, paused.url, paused.headers, paused.body, paused.is_beacon)
+        judged = JudgedRequest(paused, request, judge_request(request))
+        if any(must_hold(judged.judgement, _cause(each)) for each in calls):
+            return judged
+        self._learn(judged, paused.interception.attribution.suspects(paused.trace))
+        return None
+
+    def blame(self, judged: JudgedRequest) -> Blame | None:
+        """None if the request may leave."""
+        suspects = judged.paused.interception.attribution.suspects(judged.paused.trace)
+        calls = _answerable(_gated(suspects.calls), suspects.source)
+        by_itself = suspects.source is Source.PAGE or self._is_routine(judged, suspects.source)
+        blamed = [each for each in calls if must_hold(judged.judgement, _cause(each, by_itself))]
+        if not blamed:
+            self._learn(judged, suspects)
+            return None
+        call = blamed[-1]
+        if call is not calls[-1]:
+            sentence = f"It came after {calls[-1].description}, and may be the late effect of {call.description}."
+        else:
+            sentence = f"It {'comes from' if suspects.source is Source.CALL else 'came after'} {call.description}."
+        return Blame(call, frozenset(each.step for each in calls), sentence, suspects.awaited)
+
+    def _learn(self, judged: JudgedRequest, suspects: Suspects) -> None:
+        is_own = suspects.source is Source.PAGE or (suspects.source is Source.UNKNOWN and not suspects.awaited)
+        if is_own and judged.judgement.kind is Kind.UNRECOGNISED:
+            self._routines |= {_shape(judged.request): None, _content(judged.request): None}
+            while len(self._routines) > _MOST_ROUTINES:
+                del self._routines[next(iter(self._routines))]
+
+    def _is_routine(self, judged: JudgedRequest, source: Source) -> bool:
+        """An input may restart a poller. And of a worker's poller, nothing is known but what it has sent before."""
+        if _content(judged.request) in self._routines:
+            return True
+        is_untraced = source is Source.UNKNOWN and not judged.paused.interception.attribution.is_with_worker
+        return is_untraced and _shape(judged.request) in self._routines
+
+
+def _shape(request: Request) -> int:
+    names = frozenset(each.name for each in request.fields)
+    return hash((request.verb, request.site, *request.steps, *request.commands, names))
+
+
+def _content(request: Request) -> int:
+    return hash((request.verb, _TIMESTAMP.sub("", request.url), _TIMESTAMP.sub("", request.body)))
+
+
+def _gated(calls: Sequence[PausableCall]) -> list[RunningCall]:
+    return [each for each in calls if isinstance(each, RunningCall) and each.gated]
+
+
+def _cause(call: RunningCall, by_itself: bool = False) -> Cause:
+    """A call with no verdict, such as a hover or a scroll, counts as harmless. So does opening a URL."""
+    verdict = call.approval.verdict
+    harmless = not verdict or verdict.known_harmless or bool(call.args.addresses())
+    return Cause(harmless, verdict.tier if verdict and call.approval.granted else Tier.SAFE, by_itself)
+
+
+def _answerable(calls: list[RunningCall], source: Source) -> list[RunningCall]:
+    """Leave out the calls that only led up to an approved one, in the same piece of the page's work."""
+    if source is not Source.CALL or not any(each.approval.granted for each in calls):
+        return calls
+    # The human has approved what the dialog asked, whatever opened it.
+    if calls[-1].tool.name == "browse_dialog" and calls[-1].approval.granted:
+        return calls[-1:]
+    return [each for each in calls if each.approval.granted or not _cause(each).known_harmless]

@@ -1,0 +1,81 @@
+"""A hold: the held requests that share one question, what the question shows, and which later requests it covers."""
+
+import attrs
+import trio
+
+from orvima.gate.action import ProposedAction, Tier
+from orvima.gate.held import State
+from orvima.gate.requests import Kind, proposed_action
+from orvima.page.interception import PausedRequest
+from orvima.redact import mask_known
+from orvima.session.approval import ApprovalFlow
+from orvima.session.blame import Blame, JudgedRequest
+
+_MOST_SHOWN = 5
+
+
+@attrs.define(eq=False)
+class Hold:
+    members: list[JudgedRequest]
+    approval: ApprovalFlow
+    # The journal's ids of the call that is blamed, and of all the calls that may be behind the requests.
+    step: int | None
+    steps: frozenset[int | None]
+    # Tells the human which call that was.
+    cause: str
+    state: State = State.GATHERING
+    # Cancelled when the hold reaches a final state, to stop its task.
+    scope: trio.CancelScope = attrs.Factory(trio.CancelScope)
+
+    @property
+    def requests(self) -> list[PausedRequest]:
+        return [each.paused for each in self.members]
+
+    @property
+    def tab(self) -> str:
+        return self.members[0].paused.interception.tab_id
+
+    @property
+    def _riskiest(self) -> JudgedRequest:
+        return max(self.members, key=lambda each: each.judgement.rank)
+
+    @property
+    def line(self) -> str:
+        return self._riskiest.line
+
+    @property
+    def news(self) -> str:
+        return f"{self.line} {self.state.value}"
+
+    def covers(self, request: JudgedRequest, blame: Blame) -> bool:
+        """Whether the answer to this hold's question is also the answer for `request`."""
+        if not blame.steps <= self.steps or request.paused.interception.tab_id != self.tab:
+            return False
+        if self.state is State.GATHERING:
+            return len(self.members) < _MOST_SHOWN or self._has_like(request)
+        return self._has_like(request)
+
+    def _has_like(self, request: JudgedRequest) -> bool:
+        """As with a call, an approval covers what is `outward`. But a deletion's covers no payment."""
+        judgement = request.judgement
+        effects = {each.judgement.effect for each in self.members if each.site == request.site}
+        if judgement.tier is Tier.DESTRUCTIVE:
+            return judgement.effect in effects
+        return bool(effects) or judgement.kind is not Kind.RISKY
+
+    def action(self) -> ProposedAction:
+        """The riskiest request, with the fields of the others under their numbers."""
+        first = self._riskiest
+        others = [each for each in self.members if each is not first]
+        action = proposed_action(first.request, first.judgement)
+        sends = dict(action.sends)
+        for number, other in enumerate(others[: _MOST_SHOWN - 1], 2):
+            sends[f"Request {number}"] = other.line
+            fields = proposed_action(other.request, other.judgement).sends
+            sends |= {f"{name} ({number})": value for name, value in fields.items()}
+        return attrs.evolve(
+            action,
+            what=action.what + (f", and {len(others)} more with it" if others else ""),
+            nearby_text=f"{self.cause} Your answer covers any like it that follow from that.",
+            sends={name: mask_known(value, self.approval.passwords) for name, value in sends.items()},
+        )

@@ -1,0 +1,131 @@
+"""Which call a request is put down to, and what that call's verdict means for it."""
+
+import pytest
+
+from orvima.session.caller import Caller
+from tests.support.human import Queue
+
+ICON = '<button id=icon onclick="{}"><svg width=16 height=16></svg></button>'
+POST = "<script>post = (path, body = 'id=7') => fetch(path, {method: 'POST', body})</script>"
+DELETE = "fetch('/api/7', {method: 'DELETE'})"
+
+
+def asked(questions):
+    return [each.action.what.removeprefix("send ") for each in questions]
+
+
+def writes(site):
+    return [f"{method} {path}" for method, path, *_ in site.received if method != "GET"]
+
+
+def test_what_a_nameless_icon_sends_is_held(gated, site):
+    scripts = [
+        "post('/messages/7/trash')",
+        "post('/graphql', JSON.stringify({query: 'mutation { removeMessage(id: 7) }'}))",
+        "post('/x7')",
+        "navigator.sendBeacon('/x8')",
+        "location = '/messages/delete?id=7'",
+    ]
+    icons = "".join(ICON.format(each).replace("id=icon", f"id=i{n}") for n, each in enumerate(scripts))
+    gated.open(f"{POST}{icons}<a id=i5 href='?act=del'>[x]</a>")
+    questions = gated.answering(approve=False)
+    assert [gated.click(selector=f"#i{n}").get("code") for n in range(6)] == ["denied"] * 6
+    tiers = [each.verdict.tier.word for each in questions]
+    assert tiers == ["destructive", "destructive", "outward", "outward", "destructive", "destructive"]
+    assert questions[2].action.sends == {"id": "7"}
+    assert not [path for method, path, *_ in site.received if method != "GET" or "del" in path]
+
+
+def test_a_ticked_delete_box_under_save_is_held(gated, site):
+    gated.open("""<form method=post action=/authors/3/change/><input name=name value=Ann aria-label=Name>
+      <label><input type=checkbox name=form-0-DELETE checked> First book</label><button>Save</button></form>""")
+    [question] = gated.click(selector="button") and [Queue(gated).answer(approve=False)]
+    assert question.verdict.tier.word == "destructive" and not writes(site)
+
+
+def test_an_outward_approval_covers_its_writes_and_no_deletion(gated, site):
+    gated.open(f"""{POST}<button onclick="post('/x7').then(() => {DELETE})">Send message</button>""")
+    questions = gated.answering()
+    gated.click(selector="button")
+    assert [each.verdict.tier.word for each in questions] == ["outward", "destructive"]
+    assert (asked(questions)[1], writes(site)) == ("DELETE /api/7", ["POST /x7", "DELETE /api/7"])
+
+
+def test_one_question_shows_all_that_leaves_together(gated, site):
+    gated.open(POST + ICON.format(f"Promise.all([post('/x7'), {DELETE}]).then(() => post('/x8'))"))
+    questions = gated.answering()
+    gated.click(selector="#icon")
+    site.wait_for("POST", "/x8")
+    assert asked(questions) == ["DELETE /api/7, and 1 more with it"]
+    assert "POST /x7" in questions[0].action.sends["Request 2"]
+
+
+def test_a_page_s_own_writes_are_no_questions(gated, site):
+    worker = site.route("/w.js", "setInterval(() => fetch('/w7', {method: 'POST', body: Math.random()}), 20)")
+    site.routes["/w.js"].headers["Content-Type"] = "text/javascript"
+    script = f"let n = 0; post('/loaded'); setInterval(() => post('/x7', 'n=' + n++), 20); new Worker('{worker}')"
+    slow = site.route("/slow", "{}", delay=0.2)
+    gated.open(f"{POST}<script>{script}</script>" + ICON.format(f"fetch('{slow}').then(() => this.append('Open'))"))
+    site.wait_for("POST", "/w7")
+    questions = gated.answering(approve=False)
+    reply = gated.click(selector="#icon")
+    assert reply["verified"] and not {"approval", "held_requests"} & set(reply), reply
+    site.received.clear()
+    site.wait_for("POST", "/x7")
+    site.wait_for("POST", "/w7")
+    assert not questions and not Queue(gated).waiting
+
+
+@pytest.mark.parametrize(
+    ("icon", "search"),
+    [
+        ("t = setInterval(() => window.go && (clearInterval(t), post('/x7')), 300)", "go = true"),
+        ("t = setTimeout(() => post('/x7'), 9000)", "clearTimeout(t); post('/x7')"),
+    ],
+    ids=["by its own timer", "sent early by the next click"],
+)
+def test_a_harmless_call_does_not_launder_an_icon_s_late_write(gated, site, icon, search):
+    gated.open(f'{POST}{ICON.format(icon)}<button id=b onclick="{search}">Search</button>')
+    assert gated.click(selector="#icon")["ok"]
+    gated.click(selector="#b")
+    action = Queue(gated).next().question.action
+    assert action.what == "send POST /x7" and not writes(site)
+
+
+def test_an_earlier_call_s_request_does_not_pass_while_an_approved_one_runs(gated, site):
+    waiting = f"t = setInterval(() => window.go && (clearInterval(t), {DELETE}, b.append('Late')), 300)"
+    gated.open(f'{ICON.format(waiting)}<button id=b onclick="go = true">Delete note</button>')
+    gated.click(selector="#icon")
+    gated.click(selector="#b")
+    Queue(gated).answer()
+    reply = gated.click(selector="#b", expect_text="Late")
+    assert reply["ok"] and Queue(gated).next().question.action.what == "send DELETE /api/7" and not writes(site)
+
+
+def test_a_field_s_save_on_blur_belongs_to_the_call_that_filled_it(gated, site):
+    gated.open(f"""{POST}<input aria-label=Nickname onchange="post('/x7')">{ICON.format("post('/x8')")}""")
+    questions = gated.answering(approve=False)
+    gated.fill(selector="input", text="Ann")
+    gated.click(selector="#icon")
+    site.wait_for("POST", "/x7")
+    assert (asked(questions), writes(site)) == (["POST /x8"], ["POST /x7"])
+
+
+def test_dismissing_a_notice_does_not_launder_an_icon_s_write(gated, site):
+    gated.open(POST + ICON.format("alert('Note 7'); post('/x7')"))
+    assert gated.click(selector="#icon")["dialog"]
+    assert gated.dialog(accept=True)["code"] == "held" and not writes(site)
+
+
+def test_closing_the_tab_ends_the_call_and_its_question(gated, site):
+    gated.open(ICON.format(DELETE))
+    queue = Queue(gated)
+
+    async def close_the_tab(question):
+        tab = await gated.dispatcher.session.pick_tab(gated.dispatcher.settings, None)
+        tab.browser.close_target(tab.target_id)
+
+    gated.dispatcher = gated.dispatcher.acting_for(Caller(ask=close_the_tab, patient=True))
+    reply = gated.click(selector="#icon")
+    queue.until(lambda: not queue.waiting)
+    assert not reply["ok"] and not writes(site), reply
