@@ -28,6 +28,8 @@ class TargetOwner(Protocol):
 
     def popup_opened(self, target_id: str) -> None: ...
 
+    def popup_closed(self, target_id: str) -> None: ...
+
     def popup_requested(self, event: Json) -> None:
         """A tab that it opened is paused at its first request."""
 
@@ -161,7 +163,8 @@ class Browser(ABC):
 
     def _target_destroyed(self, event: Json) -> None:
         self.targets.pop(event["targetId"], None)
-        self.openers.pop(event["targetId"], None)
+        if opener := self.openers.pop(event["targetId"], None):
+            opener.popup_closed(event["targetId"])
 
     def _download_began(self, event: Json) -> None:
         frame_id = event["frameId"]

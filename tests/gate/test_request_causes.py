@@ -117,8 +117,9 @@ def test_dismissing_a_notice_does_not_launder_an_icon_s_write(gated, site):
     assert gated.dialog(accept=True)["code"] == "held" and not writes(site)
 
 
-def test_closing_the_tab_ends_the_call_and_its_question(gated, site):
-    gated.open(ICON.format(DELETE))
+@pytest.mark.parametrize("target", ["_self", "_blank"])
+def test_closing_the_tab_ends_the_call_and_its_question(gated, site, target):
+    gated.open(f"<form id=f method=post action=/notes/7/delete target={target}></form>" + ICON.format("f.submit()"))
     queue = Queue(gated)
 
     async def close_the_tab(question):
@@ -128,4 +129,4 @@ def test_closing_the_tab_ends_the_call_and_its_question(gated, site):
     gated.dispatcher = gated.dispatcher.acting_for(Caller(ask=close_the_tab, patient=True))
     reply = gated.click(selector="#icon")
     queue.until(lambda: not queue.waiting)
-    assert not reply["ok"] and not writes(site), reply
+    assert "never left" in reply["error"] and not writes(site), reply

@@ -81,6 +81,8 @@ class Page:
         session.on("Page.javascriptDialogOpening", self._dialog_opened)
         session.on("Page.javascriptDialogClosed", self._dialog_closed)
         session.on("Inspector.targetCrashed", self._crashed)
+        # A pop-up's first request is paused outside this session, and must end with it too.
+        session.on("ended", lambda _: self.interception.abandon_all())
         session.on("Input.dragIntercepted", lambda event: setattr(self, "drag", event["data"]))
         # Without this, a tab in the background gets no animation frames and loses clicks.
         session.post("Emulation.setFocusEmulationEnabled", enabled=True)
@@ -247,6 +249,9 @@ class Page:
     def popup_opened(self, target_id: str) -> None:
         self.popup_due = 0.0
         self.popups[target_id] = self.services.adopt(target_id)
+
+    def popup_closed(self, target_id: str) -> None:
+        self.interception.abandon_all(lambda each: each.event["frameId"] == target_id)
 
     def popup_requested(self, event: Json) -> None:
         self.interception.on_paused(self.browser.root, event)
