@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from orvima.errors import OrvimaError
-from orvima.tools.compute import calculus, constants, plotting, solving, units
+from orvima.tools.compute import calculus, plotting, solving, units
+from orvima.tools.compute.formatting import as_text
 from orvima.tools.compute.problem import read
-from orvima.tools.compute.writing import written
 from tests.conftest import headless
 
 TYPED = {
@@ -53,7 +53,7 @@ def refusal(function, *args):
 
 
 def test_maths_is_read_as_people_type_it():
-    assert {text: written(read(text).formula) for text in TYPED} == TYPED
+    assert {text: as_text(read(text).formula) for text in TYPED} == TYPED
 
 
 @pytest.mark.parametrize(("text", "cause"), REFUSED.items(), ids=range(len(REFUSED)))
@@ -100,7 +100,7 @@ TERMS = st.recursive(
 @given(TERMS)
 def test_precedence_matches_arithmetic_and_answers_read_back(term):
     formula = read(term[0]).formula
-    for each in (formula, read(written(formula)).formula):
+    for each in (formula, read(as_text(formula)).formula):
         assert each.subs(dict.fromkeys(each.free_symbols, Fraction(7, 3))) == term[2]
 
 
@@ -245,11 +245,11 @@ def test_conversions_that_mean_nothing_are_refused():
 
 
 def test_constants_carry_units_and_go_by_many_names():
-    assert [constants.look_up(name)["unit"] for name in ("G", "g")] == ["m^3/(kg*s^2)", "m/s^2"]
-    assert {constants.look_up(name)["value"] for name in ("h", "Planck's constant", "planck")} == {6.62607015e-34}
-    assert constants.look_up("mass of the electron")["value"] == pytest.approx(9.1093837e-31, rel=1e-7, abs=0)
-    assert [refusal(constants.look_up, name).code for name in ("mass", "nothing")] == ["ambiguous", "not_found"]
-    assert "speed of light = 299792458 m/s" in constants.look_up(None)["constants"]
+    assert [units.constant(name)["unit"] for name in ("G", "g")] == ["m^3/(kg*s^2)", "m/s^2"]
+    assert {units.constant(name)["value"] for name in ("h", "Planck's constant", "planck")} == {6.62607015e-34}
+    assert units.constant("mass of the electron")["value"] == pytest.approx(9.1093837e-31, rel=1e-7, abs=0)
+    assert [refusal(units.constant, name).code for name in ("mass", "nothing")] == ["ambiguous", "not_found"]
+    assert "speed of light = 299792458 m/s" in units.constant(None)["constants"]
 
 
 def test_through_a_session_a_runaway_is_killed_and_input_never_runs(new_driver, runtime, shared_home, tmp_path):

@@ -49,9 +49,9 @@ def _outcome(job: Callable[[], object]) -> tuple[Any, ...]:
         return "failed", "internal", f"That hit a fault ({type(error).__name__}); hub.log has the details.", {}
 
 
-def main(most_memory: int) -> None:
-    if most_memory:
-        system.limit_memory(most_memory)
+def main(memory_limit: int) -> None:
+    if memory_limit:
+        system.limit_memory(memory_limit)
     # Libraries, and the programs that they start, get neither end of the conversation.
     jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

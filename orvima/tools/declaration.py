@@ -78,7 +78,7 @@ class Tool(Generic[A]):
     def schema(self) -> dict[str, Any]:
         """The JSON Schema of the arguments, without what costs a model tokens and tells it nothing."""
         full = self.args.model_json_schema()
-        return _lean({"properties": {}} | full, full.get("$defs", {}), top=True)
+        return _compact({"properties": {}} | full, full.get("$defs", {}), top=True)
 
     def parse(self, given: object) -> A:
         check_shape(given)
@@ -126,17 +126,17 @@ def _problem(error: Any) -> str:
 _KEPT = ("type", "enum", "required", "description", "default")
 
 
-def _lean(schema: dict[str, Any], definitions: dict[str, Any], top: bool = False) -> dict[str, Any]:
+def _compact(schema: dict[str, Any], definitions: dict[str, Any], top: bool = False) -> dict[str, Any]:
     if "$ref" in schema:
-        return _lean(definitions[schema["$ref"].rpartition("/")[2]], definitions, top=True)
-    lean = {key: schema[key] for key in _KEPT if schema.get(key) not in (None, False, [], {})}
+        return _compact(definitions[schema["$ref"].rpartition("/")[2]], definitions, top=True)
+    compact = {key: schema[key] for key in _KEPT if schema.get(key) not in (None, False, [], {})}
     if top:
-        lean.pop("description", None)
-    options = [_lean(each, definitions) for each in schema.get("anyOf", ()) if each.get("type") != "null"]
+        compact.pop("description", None)
+    options = [_compact(each, definitions) for each in schema.get("anyOf", ()) if each.get("type") != "null"]
     if options:
-        lean |= options[0] if len(options) == 1 else {"anyOf": options}
+        compact |= options[0] if len(options) == 1 else {"anyOf": options}
     if "items" in schema:
-        lean["items"] = _lean(schema["items"], definitions)
+        compact["items"] = _compact(schema["items"], definitions)
     if "properties" in schema:
-        lean["properties"] = {name: _lean(each, definitions) for name, each in schema["properties"].items()}
-    return lean
+        compact["properties"] = {name: _compact(each, definitions) for name, each in schema["properties"].items()}
+    return compact

@@ -13,7 +13,7 @@ _TOO_DEEP = f"lists and objects are nested more than {MAX_DEPTH} deep"
 _HALF_A_PAIR = r"a \u escape is half of a surrogate pair, as when text is cut inside an emoji"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # The parser's words for the faults that sound JSON can have.
-_PLAINLY = {
+_CLEARER = {
     "recursion limit exceeded": _TOO_DEEP,
     "unexpected end of hex escape": _HALF_A_PAIR,
     "lone leading surrogate in hex escape": _HALF_A_PAIR,
@@ -26,7 +26,7 @@ def decoded(data: bytes, what: str) -> Any:
         return pydantic_core.from_json(data)
     except ValueError as error:
         fault, _, place = str(error).partition(" at line ")
-        cause = _PLAINLY.get(fault, fault)
+        cause = _CLEARER.get(fault, fault)
         raise OrvimaError("bad_argument", f"{what} cannot be read as JSON, at line {place}: {cause}.") from None
 
 
@@ -34,12 +34,12 @@ def check_shape(arguments: object) -> None:
     """Before validation, which would spend time on each of a million faults."""
     level, count = [arguments], 0
     for _ in range(MAX_DEPTH + 1):
-        holders = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
-        if not holders:
+        nested = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
+        if not nested:
             return
-        if (count := count + sum(map(len, holders))) > MAX_VALUES:
+        if (count := count + sum(map(len, nested))) > MAX_VALUES:
             raise OrvimaError("bad_argument", f"The arguments hold more than {MAX_VALUES:,} values.")
         if any(_SURROGATE.search(str(key)) for each in level if isinstance(each, dict) for key in each):
             raise OrvimaError("bad_argument", "A name in the arguments is not valid Unicode.")
-        level = [value for holder in holders for value in holder]
+        level = [value for each in nested for value in each]
     raise OrvimaError("bad_argument", f"In the arguments, {_TOO_DEEP}.")

@@ -29,16 +29,17 @@ def each_text(value: Any, change: Callable[[str], str], leaving: Collection[str]
         return change(value)
     if isinstance(value, dict):
         return {
-            _whole(key): item if key in leaving else each_text(item, change, leaving) for key, item in value.items()
+            _valid_unicode(key): item if key in leaving else each_text(item, change, leaving)
+            for key, item in value.items()
         }
     return [each_text(item, change, leaving) for item in value] if isinstance(value, list) else value
 
 
 def encodable(value: Any) -> Any:
-    return each_text(value, _whole)
+    return each_text(value, _valid_unicode)
 
 
-def _whole(text: str) -> str:
+def _valid_unicode(text: str) -> str:
     """Pages can hold half a surrogate pair, which no transport can carry."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 

@@ -52,24 +52,24 @@ async def route_goal(call: Call, args: GoalArgs) -> Reply:
 class _HeldReplay:
     """Where a replay stood when it was held, so that the same call goes on from there and repeats nothing."""
 
-    _kept: tuple[Route, int, int] | None = None
+    _position: tuple[Route, int, int] | None = None
 
-    async def keep(self, call: Call, route: Route, done: int) -> None:
+    async def save(self, call: Call, route: Route, done: int) -> None:
         [last] = await call.dispatcher.history(None, 1)
-        self._kept = (route, done, last.id)
+        self._position = (route, done, last.id)
 
     async def resume(self, call: Call, route: Route) -> int:
-        kept, self._kept = self._kept, None
-        if not kept or kept[0] != route:
+        position, self._position = self._position, None
+        if not position or position[0] != route:
             return 0
-        since = [step for step in await call.dispatcher.history(None, 100) if step.id > kept[2]]
+        since = [step for step in await call.dispatcher.history(None, 100) if step.id > position[2]]
         if any("verified" in (step.outcome or {}) and step.tool != "browse_wait_for" for step in since):
             raise OrvimaError(
                 "blocked",
-                f"The page has been used since {route.name} was held at step {kept[1] + 1}, so nothing was done. "
+                f"The page has been used since {route.name} was held at step {position[1] + 1}, so nothing was done. "
                 "Another goal_run starts it over, and repeats the steps before that.",
             )
-        return kept[1]
+        return position[1]
 
 
 @tool(
@@ -97,7 +97,7 @@ async def run_goal(call: Call, args: GoalArgs) -> Reply:
     except OrvimaError as error:
         again = " The steps before it were done, and goal_run would do them again." if replay.done else ""
         if error.code == "held" or error.facts.get("nothing_sent"):
-            await held.keep(call, found, replay.done)
+            await held.save(call, found, replay.done)
             again = " The same goal_run then goes on from this step, if the page has been left alone."
         raise OrvimaError(error.code, f"{error}{again}", recipe=found.name, steps=steps) from None
     return {"verified": True, "recipe": found.name, "steps": steps, "result": answer}

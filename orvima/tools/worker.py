@@ -31,7 +31,7 @@ class Worker(Actor["_WorkerState"]):
     extra: ClassVar[Extra]
     idle_seconds: ClassVar[float] = 300
     # In bytes, or 0 for no limit.
-    most_memory: ClassVar[int] = 0
+    memory_limit: ClassVar[int] = 0
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(f"{self.extra.name} worker")
@@ -127,7 +127,7 @@ async def _started(worker: Worker) -> AsyncIterator[trio.Process]:
         family, process = system.Family(), None
         try:
             process = await trio.lowlevel.open_process(
-                [sys.executable, "-P", "-m", "orvima.tools.child", str(worker.most_memory)],
+                [sys.executable, "-P", "-m", "orvima.tools.child", str(worker.memory_limit)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env={**env, **worker.settings.launch.desktop, "TMPDIR": scratch, "PYTHONUTF8": "1"},

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima.tools.mail.content import header_text
+from orvima.tools.mail.imap import header_text
 from orvima.tools.render import as_text
 from tests.mail.servers import AUTHORITY, PASSWORD, Dovecot
 

@@ -4,7 +4,7 @@ from orvima.errors import OrvimaError
 from orvima.gate.ledger import Answer
 from orvima.session.caller import Caller
 from orvima.settings import Launch
-from orvima.tools.whatsapp.names import meant
+from orvima.tools.whatsapp.sidebar import matching_title
 from tests.support.users_browser import users_browser
 
 ANN = {"name": "Ann Lee 🌸", "unread": 2, "messages": [{"id": "A1", "text": "Lunch with Sam?", "theirs": "👍"}]}
@@ -111,7 +111,7 @@ def test_a_namesake_far_down_the_list_is_refused_unasked(whatsapp, did):
 )
 def test_which_chat_a_name_means(name, titles, outcome):
     try:
-        assert meant(name, titles) == outcome
+        assert matching_title(name, titles) == outcome
     except OrvimaError as error:
         assert error.code == outcome
 

@@ -1,15 +1,5 @@
 """The `browse` toolset."""
 
-from typing import Any
+from orvima.tools.browse import acting, compound, inspecting, navigation, reading
 
-from orvima.tools.browse import acting, compound, inspecting, moving, reading, tabs
-from orvima.tools.declaration import Tool
-
-TOOLS: tuple[Tool[Any], ...] = (
-    *moving.TOOLS,
-    *reading.TOOLS,
-    *acting.TOOLS,
-    *tabs.TOOLS,
-    *inspecting.TOOLS,
-    *compound.TOOLS,
-)
+TOOLS = (*navigation.TOOLS, *reading.TOOLS, *acting.TOOLS, *navigation.TAB_TOOLS, *inspecting.TOOLS, *compound.TOOLS)

@@ -22,21 +22,13 @@ from orvima.page.reading.targets import AtPoint, Element, Focused, Target
 from orvima.page.state.frames import ScriptCall
 from orvima.redact import MASK, PLACEHOLDER
 from orvima.tools.browse import proposing
-from orvima.tools.browse.arguments import (
-    ExpectArgs,
-    MaybeTargetArgs,
-    PointableArgs,
-    Short,
-    TargetArgs,
-    Text,
-    target_of,
-)
+from orvima.tools.browse.arguments import ExpectArgs, MaybeTargetArgs, PointableArgs, Short, TargetArgs, Text, target_of
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool
 from orvima.tools.paths import readable
 
 
-def _asking(targets: Sequence[Target], asks: ScriptCall) -> list[Target]:
+def _with_query(targets: Sequence[Target], asks: ScriptCall) -> list[Target]:
     return [each if isinstance(each, AtPoint) else attrs.evolve(each, asks=asks) for each in targets]
 
 
@@ -57,7 +49,7 @@ class ButtonArgs(PageArgs):
 
 class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
     def targets(self) -> Sequence[Target]:
-        return _asking(super().targets(), CLICK_CONTEXT)
+        return _with_query(super().targets(), CLICK_CONTEXT)
 
 
 @tool(
@@ -121,22 +113,21 @@ class TextArgs(TargetArgs):
     text: Text
 
     def targets(self) -> Sequence[Target]:
-        return _asking(super().targets(), IN_REACH)
+        return _with_query(super().targets(), IN_REACH)
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         return await proposing.of_fill(call)
 
     def passwords(self, elements: Sequence[Element]) -> Sequence[str]:
-        return [self.text.strip("\r\n")] if elements[0].secret and not self._names_secret else []
+        return [self.text.strip("\r\n")] if elements[0].secret and not self._is_placeholder else []
 
     @property
-    def _names_secret(self) -> bool:
+    def _is_placeholder(self) -> bool:
         return bool(PLACEHOLDER.fullmatch(self.text.strip("\r\n")))
 
     def recorded(self, elements: Sequence[Element]) -> Reply:
-        return super().recorded(elements) | (
-            {"text": MASK} if _may_be_secret(elements) and not self._names_secret else {}
-        )
+        masked = _may_be_secret(elements) and not self._is_placeholder
+        return super().recorded(elements) | ({"text": MASK} if masked else {})
 
 
 @tool("browse_fill", Effect.ACTS, "Replace a field's value and read it back. Dates and times take ISO values.")
@@ -170,7 +161,7 @@ class SelectArgs(TargetArgs):
         return [self.value] if isinstance(self.value, str) else self.value
 
     def targets(self) -> Sequence[Target]:
-        return _asking(super().targets(), choice_context(self.values))
+        return _with_query(super().targets(), choice_context(self.values))
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         return await proposing.of_choice(call, self.values)
@@ -187,7 +178,7 @@ class PressArgs(MaybeTargetArgs):
     def targets(self) -> Sequence[Target]:
         targets = super().targets() or [Focused()]
         with suppress(OrvimaError):  # A bad key is refused later, where that is recorded.
-            return _asking(targets, key_context(parse_chord(self.key)))
+            return _with_query(targets, key_context(parse_chord(self.key)))
         return targets
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
@@ -248,11 +239,7 @@ class FilesArgs(TargetArgs):
         return [page_input.attaching(context, paths), page_input.clicking(context)]
 
 
-@tool(
-    "browse_set_files",
-    Effect.ACTS,
-    "Attach local files to a file input, or to a button that opens a chooser.",
-)
+@tool("browse_set_files", Effect.ACTS, "Attach local files to a file input, or to a button that opens a chooser.")
 async def set_files(call: Call, args: FilesArgs) -> Reply:
     paths = [readable(path, call.dispatcher.settings) for path in args.paths]
     return await call.ask(SetFiles(call=call, element=call.elements[0], paths=paths))

@@ -74,9 +74,5 @@ class ExpectArgs(PageArgs):
 
     def expect(self) -> Expect:
         return Expect(
-            self.expect_url,
-            self.expect_text,
-            self.expect_for,
-            self.expect_count,
-            self.expect_timeout_ms / 1000,
+            self.expect_url, self.expect_text, self.expect_for, self.expect_count, self.expect_timeout_ms / 1000
         )

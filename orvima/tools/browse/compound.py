@@ -76,8 +76,8 @@ async def batch(call: Call, args: BatchArgs) -> Reply:
                 f"Step {number} ({step.tool}) failed, and {rest} after it did not run: {reply['error']}",
                 steps=done,
             )
-    verdicts = [step["verified"] for step in done if "verified" in step]
-    return {"verified": all(verdicts) if verdicts else None, "steps": done}
+    confirmations = [step["verified"] for step in done if "verified" in step]
+    return {"verified": all(confirmations) if confirmations else None, "steps": done}
 
 
 class ReadManyArgs(Args):

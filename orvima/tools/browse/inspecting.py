@@ -42,9 +42,8 @@ class EvalArgs(PageArgs):
     "Evaluate JavaScript, as a last resort. Give a reason; it is audited. All but plain reading needs approval.",
 )
 async def evaluate(call: Call, args: EvalArgs) -> Reply:
-    if result := args._read_only_result or await call.ask(
-        ReadOnlyEval(args.expression, traps_secrets=not call.approved)
-    ):
+    result = args._read_only_result or await call.ask(ReadOnlyEval(args.expression, traps_secrets=not call.approved))
+    if result:
         if "thrown" in result:
             raise OrvimaError("script_error", f"The expression threw {result['thrown']}")
         return result
@@ -78,11 +77,7 @@ async def console(call: Call, args: LogArgs) -> Reply:
     return await call.ask(ReadLog(network=False, since=args.since, limit=args.limit))
 
 
-@tool(
-    "browse_network",
-    Effect.READS,
-    "The tab's latest requests and their statuses. Pass a reply's next as since.",
-)
+@tool("browse_network", Effect.READS, "The tab's latest requests and their statuses. Pass a reply's next as since.")
 async def network(call: Call, args: LogArgs) -> Reply:
     return await call.ask(ReadLog(network=True, since=args.since, limit=args.limit))
 

@@ -10,11 +10,11 @@ import sympy as sp
 
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.compute import numeric
-from orvima.tools.compute.problem import Problem, number, read, with_times
-from orvima.tools.compute.solutions import GIVES_UP, allowed
-from orvima.tools.compute.tokens import plain
+from orvima.tools.compute.formatting import answer, as_text, decimal
+from orvima.tools.compute.parser import normalize
+from orvima.tools.compute.problem import Problem, number, read, x_as_times
+from orvima.tools.compute.solving import UNSUPPORTED, in_domain
 from orvima.tools.compute.vocabulary import Expr, power
-from orvima.tools.compute.writing import answer, decimal, written
 
 Form = Literal["simplest", "expanded", "factored"]
 _DERIVATIVE = re.compile(r"(?i)^(?:d/d([a-z])(?![a-z])|differentiate\b|(?:the )?derivative of\b)")
@@ -26,7 +26,7 @@ _NUMERATOR = re.compile(r"(?<![A-Za-z]{2})d([a-zθ])\s*(?=/)")
 
 
 def simplify(text: str, form: Form) -> Reply:
-    problem = read(with_times(text))
+    problem = read(x_as_times(text))
     formula = problem.formula
     if form == "factored" and formula.is_Integer and abs(formula) > 1:
         powers = (f"{prime}^{times}" if times > 1 else str(prime) for prime, times in sp.factorint(formula).items())
@@ -34,7 +34,7 @@ def simplify(text: str, form: Form) -> Reply:
     value = {"simplest": _simplest, "expanded": sp.expand, "factored": sp.factor}[form](formula)
     remaining = sp.together(value).as_numer_denom()[1]
     lost = [each for each in problem.divisors if not each.is_number and not sp.cancel(remaining / each).is_polynomial()]
-    note = f"It holds where {' and '.join(f'{written(each)} != 0' for each in dict.fromkeys(lost))}." if lost else ""
+    note = f"It holds where {' and '.join(f'{as_text(each)} != 0' for each in dict.fromkeys(lost))}." if lost else ""
     return problem.reply(note, **answer(value))
 
 
@@ -44,42 +44,42 @@ def _simplest(formula: Expr) -> Expr:
 
 
 def derivative(text: str, variable: str | None, order: int, at: str | None) -> Reply:
-    if asked := _DERIVATIVE.match(text := plain(text)):
+    if asked := _DERIVATIVE.match(text := normalize(text)):
         text, variable = text[asked.end() :], variable or asked[1]
     problem = read(text, variable)
     x = problem.variable(list(problem.formula.free_symbols))
     raw = sp.diff(problem.formula, x, order)
     value = min(raw, sp.simplify(raw), key=sp.count_ops) if sp.count_ops(raw) < 80 else raw
     if value.has(sp.Derivative):
-        raise OrvimaError("not_found", f"No formula for the derivative of {written(problem.formula)} was found.")
+        raise OrvimaError("not_found", f"No formula for the derivative of {as_text(problem.formula)} was found.")
     if at is None:
-        return problem.reply(_absence(problem, x), variable=str(x), **answer(value))
+        return problem.reply(_absent_note(problem, x), variable=str(x), **answer(value))
     point = number(at, "at")
-    there = sp.simplify(_at(value, x, point))
+    there = sp.simplify(_substitute(value, x, point))
     corner = any(each.args[0].subs(x, point).is_zero for each in raw.atoms(sp.sign, sp.Heaviside, sp.DiracDelta))
     if corner and len({sp.limit(raw, x, point, side) for side in "+-"}) > 1:
         there = sp.nan
-    defined = allowed(problem, {x: point}) and _at(problem.formula, x, point).is_extended_real is not False
+    defined = in_domain(problem, {x: point}) and _substitute(problem.formula, x, point).is_extended_real is not False
     if there.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.DiracDelta(0)) or not defined:
-        raise OrvimaError("bad_argument", f"The derivative, {written(value)}, has no value at {x} = {written(point)}.")
-    return problem.reply(_absence(problem, x), variable=str(x), derivative=written(value), **answer(there))
+        raise OrvimaError("bad_argument", f"The derivative, {as_text(value)}, has no value at {x} = {as_text(point)}.")
+    return problem.reply(_absent_note(problem, x), variable=str(x), derivative=as_text(value), **answer(there))
 
 
-def _absence(problem: Problem, x: Expr) -> str:
+def _absent_note(problem: Problem, x: Expr) -> str:
     absent = problem.symbols and x not in problem.symbols
     return f"{x} does not occur in it, so it was taken for a constant." if absent else ""
 
 
-def _at(formula: Expr, x: Expr, point: Expr) -> Expr:
+def _substitute(formula: Expr, x: Expr, point: Expr) -> Expr:
     """Substitution that keeps odd roots real."""
     if not formula.args:
         return point if formula == x else formula
-    return (power if formula.is_Pow else formula.func)(*(_at(each, x, point) for each in formula.args))
+    return (power if formula.is_Pow else formula.func)(*(_substitute(each, x, point) for each in formula.args))
 
 
 def integral(text: str, variable: str | None, lower: str | None, upper: str | None, exactly: bool) -> Reply:
     """With `exactly` off, only a definite integral's decimal is sought."""
-    text = plain(text)
+    text = normalize(text)
     if differential := _DIFFERENTIAL.search(text):
         text, variable = _DIFFERENTIAL.sub("", text), variable or differential[1]
     elif differential := _NUMERATOR.search(text):
@@ -94,11 +94,11 @@ def integral(text: str, variable: str | None, lower: str | None, upper: str | No
         if value.has(sp.Integral):
             raise OrvimaError("not_found", "No formula for that integral was found. Give lower and upper for a number.")
         value = _with_absolute_logs(value, x)
-        return problem.reply("Add a constant.", _absence(problem, x), variable=str(x), **answer(value))
+        return problem.reply("Add a constant.", _absent_note(problem, x), variable=str(x), **answer(value))
     low, high = read(lower).formula, read(upper).formula
     value = _integrated(_with_real_roots(formula, x, low, high), (x, low, high), exactly)
     if value.has(sp.nan, sp.zoo, sp.AccumBounds) or value.is_infinite:
-        towards = written(value) if value in (sp.oo, -sp.oo) else None
+        towards = as_text(value) if value in (sp.oo, -sp.oo) else None
         return problem.reply("The integral diverges.", variable=str(x), diverges=True, exact=towards)
     near, exact = _quadrature(formula, x, low, high), None if value.has(sp.Integral) else decimal(value)
     # Sympy now and then crosses a branch cut, so its value is checked against a sum.
@@ -109,8 +109,8 @@ def integral(text: str, variable: str | None, lower: str | None, upper: str | No
     differs = near is not None and not math.isclose(float(exact or 0), near, rel_tol=1e-6, abs_tol=1e-9)
     note = f"This is in doubt: a numerical sum gives {near}." if differs else ""
     if isinstance(exact, str) and "i" in exact and not formula.has(sp.I):
-        raise OrvimaError("bad_argument", f"No real value was found: {written(formula)} may not be real on that range.")
-    return problem.reply(note, _absence(problem, x), variable=str(x), **answer(sp.simplify(value)))
+        raise OrvimaError("bad_argument", f"No real value was found: {as_text(formula)} may not be real on that range.")
+    return problem.reply(note, _absent_note(problem, x), variable=str(x), **answer(sp.simplify(value)))
 
 
 def _with_real_roots(formula: Expr, x: Expr, low: Expr, high: Expr) -> Expr:
@@ -130,7 +130,7 @@ def _with_real_roots(formula: Expr, x: Expr, low: Expr, high: Expr) -> Expr:
 def _integrated(formula: Expr, over: Expr, exactly: bool) -> Expr:
     """It stays an unevaluated Integral if no formula is found."""
     if exactly:
-        with suppress(*GIVES_UP):
+        with suppress(*UNSUPPORTED):
             return sp.integrate(formula, over)
     return sp.Integral(formula, over)
 

@@ -14,10 +14,10 @@ from orvima.tools.extras import COMPUTE
 from orvima.tools.worker import Worker
 
 if TYPE_CHECKING:
-    from orvima.tools.compute import calculus, constants, plotting, solving, units
+    from orvima.tools.compute import calculus, plotting, solving, units
 else:
-    calculus, constants, plotting, solving, units = (
-        Remote(f"{__package__}.{name}") for name in ("calculus", "constants", "plotting", "solving", "units")
+    calculus, plotting, solving, units = (
+        Remote(f"{__package__}.{name}") for name in ("calculus", "plotting", "solving", "units")
     )
 
 _SECONDS = 20
@@ -26,7 +26,7 @@ Short = Annotated[str, Field(min_length=1, max_length=200)]
 
 class Calculator(Worker):
     extra = COMPUTE
-    most_memory = 2 << 30
+    memory_limit = 2 << 30
 
 
 async def _compute(call: Call, job: Callable[[], Reply], seconds: float = _SECONDS) -> Reply:
@@ -130,7 +130,7 @@ class ConstantArgs(Args):
 
 @tool("science_constants", Effect.READS, "A physical constant with its unit, by name or symbol. No name lists all.")
 async def constant(call: Call, args: ConstantArgs) -> Reply:
-    return await _compute(call, partial(constants.look_up, args.name))
+    return await _compute(call, partial(units.constant, args.name))
 
 
 TOOLS: tuple[Tool[Any], ...] = (solve, simplify, derivative, integral, plot_data, convert, constant)

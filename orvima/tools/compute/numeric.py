@@ -106,9 +106,9 @@ def _lowest(f: Curve, low: float, high: float) -> float:
     return (low + high) / 2
 
 
-def zeros(f: Curve, reach: float) -> Iterator[float]:
-    """Guesses at the zeros within `reach` of 0, from a grid that is finest there. They still need checking."""
-    xs = [math.sinh(t) / 100 for t in grid(-math.asinh(reach * 100), math.asinh(reach * 100), 8001)]
+def zeros(f: Curve, radius: float) -> Iterator[float]:
+    """Guesses at the zeros within `radius` of 0, from a grid that is finest there. They still need checking."""
+    xs = [math.sinh(t) / 100 for t in grid(-math.asinh(radius * 100), math.asinh(radius * 100), 8001)]
     ys = [f(x) for x in xs]
     for at in range(1, len(xs) - 1):
         before, here, after = ys[at - 1 : at + 2]

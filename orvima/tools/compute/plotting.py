@@ -10,12 +10,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.compute import numeric
+from orvima.tools.compute.formatting import as_text
 from orvima.tools.compute.problem import number, read
-from orvima.tools.compute.writing import written
 
 Point = tuple[float, float]
 _DRAWN_POINTS = 801
-_MOST_BREAKS = 50
+_MAX_BREAKS = 50
 # It is drawn at twice its size, which smooths the lines.
 _WIDTH, _HEIGHT, _LEFT, _TOP, _RIGHT, _BOTTOM = 1280, 800, 130, 60, 1240, 740
 
@@ -34,15 +34,15 @@ def plot(text: str, variable: str | None, x_min: str, x_max: str, count: int) ->
     breaks = numeric.breaks(f, fine)
     drawn = _sampled(f, fine, breaks)
     if all(math.isnan(y) for _, y in drawn):
-        raise OrvimaError("bad_argument", f"{written(formula)[:200]} has no real value from {low:g} to {high:g}.")
+        raise OrvimaError("bad_argument", f"{as_text(formula)[:200]} has no real value from {low:g} to {high:g}.")
     digits = 9 - math.floor(math.log10(high - low))
     points = _sampled(f, numeric.grid(low, high, count), breaks)
     return problem.reply(
-        f"It has {len(breaks)} breaks; the first {_MOST_BREAKS} are listed." if len(breaks) > _MOST_BREAKS else "",
+        f"It has {len(breaks)} breaks; the first {_MAX_BREAKS} are listed." if len(breaks) > _MAX_BREAKS else "",
         variable=str(x),
-        breaks=[round(each, digits - 1) + 0.0 for each in breaks[:_MOST_BREAKS]],
+        breaks=[round(each, digits - 1) + 0.0 for each in breaks[:_MAX_BREAKS]],
         points=[[round(at, digits) + 0.0, None if math.isnan(y) else float(f"{y:.10g}")] for at, y in points],
-        image={"mime_type": "image/png", "data": _picture(written(formula), drawn, bool(breaks))},
+        image={"mime_type": "image/png", "data": _picture(as_text(formula), drawn, bool(breaks))},
     )
 
 

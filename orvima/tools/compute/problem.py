@@ -9,10 +9,9 @@ from typing import NamedTuple
 import sympy as sp
 
 from orvima.errors import OrvimaError, Reply
-from orvima.tools.compute.parser import Parser
-from orvima.tools.compute.tokens import plain, tokens, unreadable
+from orvima.tools.compute.formatting import as_text, clipped
+from orvima.tools.compute.parser import Parser, normalize, tokens, unreadable
 from orvima.tools.compute.vocabulary import Expr
-from orvima.tools.compute.writing import clipped, written
 
 sys.set_int_max_str_digits(0)  # Lengths are bounded where numbers are made, and the process can be killed.
 
@@ -58,20 +57,20 @@ class Problem(NamedTuple):
         return x
 
     def reply(self, *notes: str, **facts: object) -> Reply:
-        read = clipped("; ".join(map(written, self.statements))) if self.statements[1:] else written(self.statements[0])
+        read = clipped("; ".join(map(as_text, self.statements))) if self.statements[1:] else as_text(self.statements[0])
         note = " ".join(dict.fromkeys(filter(None, [*notes, *self.notes])))
         return {"read_as": read if read != facts.get("exact") else None, **facts, "note": note}
 
 
 def read(text: str, variable: str | None = None) -> Problem:
-    text = re.sub(r"\s*=?\s*\??\.?$", "", _REQUEST.sub("", plain(text).strip("; ")), count=1)
+    text = re.sub(r"\s*=?\s*\??\.?$", "", _REQUEST.sub("", normalize(text).strip("; ")), count=1)
     if wanted := _FOR.search(text):
         text, variable = _FOR.sub("", text), variable or wanted[1] or wanted[2]
     if defined := _DEFINITION.match(text):
         text, variable = text[defined.end() :], variable or defined[1]
     text = _EQ.sub(r"\1=\2", text)
     text = re.sub(r"^\s*[\[{]([^\[\]{}]*=[^\[\]{}]*)[\]}]$", r"\1", text)
-    names = [name for name in re.split(r"[\s,;]+", re.sub("[{}]", "", plain(variable or ""))) if name]
+    names = [name for name in re.split(r"[\s,;]+", re.sub("[{}]", "", normalize(variable or ""))) if name]
     if not all(re.fullmatch(r"[^\W\d_]\w*", name) for name in names):
         raise OrvimaError("bad_argument", "`variable` must be a name such as x, or several: x, y.")
     joined, grouped = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text), _THOUSANDS.findall(text)
@@ -87,9 +86,9 @@ def read(text: str, variable: str | None = None) -> Problem:
     return problem
 
 
-def with_times(text: str) -> str:
+def x_as_times(text: str) -> str:
     """In a sum with no other letter, such as 1920x1080, x is a times sign."""
-    product = re.sub(r"(?<=[\d)]) ?[xX](?=[\d.])", "*", bare := _REQUEST.sub("", plain(text)))
+    product = re.sub(r"(?<=[\d)]) ?[xX](?=[\d.])", "*", bare := _REQUEST.sub("", normalize(text)))
     return text if re.search(r"[^\W\d]|[=<>] *\S", product.rstrip("?")) or product == bare else product
 
 
@@ -97,11 +96,11 @@ def number(text: str, name: str) -> Expr:
     """A real bound, such as `2pi` or `-oo`."""
     value = read(text).formula
     if not value.is_number or not value.is_extended_real:
-        raise OrvimaError("bad_argument", f"{name} must be a real number, not {written(value)[:80]}.")
+        raise OrvimaError("bad_argument", f"{name} must be a real number, not {as_text(value)[:80]}.")
     return value
 
 
-def _refuse_lost_powers(used: list[str], named: list[str]) -> None:
+def _refuse_ambiguous_powers(used: list[str], named: list[str]) -> None:
     """Copying x² as text often gives x2. It is only taken for a name beside x0 or x1."""
     for name in used:
         lone = name not in named and not {f"{name[0]}0", f"{name[0]}1"} & set(used)
@@ -112,7 +111,7 @@ def _refuse_lost_powers(used: list[str], named: list[str]) -> None:
 
 def _parsed(text: str, names: list[str]) -> Problem:
     found = tokens(text, names)
-    _refuse_lost_powers([each.text for each in found if each.kind == "name"], names)
+    _refuse_ambiguous_powers([each.text for each in found if each.kind == "name"], names)
     parser = Parser(found, names)
     try:
         statements = parser.statements()

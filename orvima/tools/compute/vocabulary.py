@@ -9,29 +9,29 @@ from orvima.errors import OrvimaError
 
 # Any sympy object; sympy publishes no types.
 Expr = Any
-MOST_DIGITS = 100_000
-_MOST_FACTORIAL = 20_000
+MAX_DIGITS = 100_000
+_MAX_FACTORIAL = 20_000
 
 
 class Function(NamedTuple):
     build: Callable[..., Expr]
-    fewest: int = 1
-    most: int = 1
+    min_args: int = 1
+    max_args: int = 1
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
     """Refuses a number too long to write out, and takes the real odd root of a negative one."""
     if exponent.is_Rational and (factor := base.as_coeff_Mul()[0]).is_Rational:
-        if abs(exponent) * (max(abs(factor.p), factor.q).bit_length() - 1) * 0.3 > MOST_DIGITS:
+        if abs(exponent) * (max(abs(factor.p), factor.q).bit_length() - 1) * 0.3 > MAX_DIGITS:
             raise _too_large()
         if base.is_number and base.is_negative and exponent.q % 2:
             return (-1) ** (exponent.p % 2) * (-base) ** exponent
     return base**exponent
 
 
-def _growing(function: Callable[..., Expr]) -> Callable[..., Expr]:
+def _size_limited(function: Callable[..., Expr]) -> Callable[..., Expr]:
     def bounded(*arguments: Expr) -> Expr:
-        if arguments[-1].is_Rational and abs(arguments[-1]) > _MOST_FACTORIAL:
+        if arguments[-1].is_Rational and abs(arguments[-1]) > _MAX_FACTORIAL:
             raise _too_large()
         return function(*arguments)
 
@@ -39,7 +39,7 @@ def _growing(function: Callable[..., Expr]) -> Callable[..., Expr]:
 
 
 def _too_large() -> OrvimaError:
-    return OrvimaError("bad_argument", f"That number is too large: the limit is about {MOST_DIGITS:,} digits.")
+    return OrvimaError("bad_argument", f"That number is too large: the limit is about {MAX_DIGITS:,} digits.")
 
 
 def _rounded(value: Expr, digits: Expr = 0) -> Expr:
@@ -83,10 +83,10 @@ FUNCTIONS = {
     "gcd": Function(lambda *values: sp.gcd_list(values), 2, 1000),
     "lcm": Function(lambda *values: sp.lcm_list(values), 2, 1000),
     "mod": Function(sp.Mod, 2, 2),
-    "factorial": Function(_growing(sp.factorial)),
-    **dict.fromkeys(("binomial", "ncr", "comb", "choose"), Function(_growing(sp.binomial), 2, 2)),
-    **dict.fromkeys(("npr", "perm"), Function(_growing(sp.ff), 2, 2)),
-    "gamma": Function(_growing(sp.gamma)),
+    "factorial": Function(_size_limited(sp.factorial)),
+    **dict.fromkeys(("binomial", "ncr", "comb", "choose"), Function(_size_limited(sp.binomial), 2, 2)),
+    **dict.fromkeys(("npr", "perm"), Function(_size_limited(sp.ff), 2, 2)),
+    "gamma": Function(_size_limited(sp.gamma)),
     "erf": Function(sp.erf),
     "lambertw": Function(sp.LambertW, 1, 2),
     "radians": Function(lambda x: x * sp.pi / 180),

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from orvima.errors import OrvimaError
 from orvima.gate import vault
 from orvima.settings import Settings
-from orvima.tools.mail.letter import MailAddress, addresses
+from orvima.tools.mail.outgoing import MailAddress, addresses
 
 Service = Literal["SMTP", "IMAP"]
 _APPLE = ("smtp.mail.me.com:587", "imap.mail.me.com")
@@ -28,7 +28,7 @@ class Server(NamedTuple):
     port: int
     user: str
     # The authority to trust in place of the system's.
-    authority: Path | None
+    ca_file: Path | None
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
@@ -59,10 +59,9 @@ def server(settings: Settings, service: Service) -> Server:
             f"ORVIMA_MAIL_{service}_HOST and _PORT must be a host and a number, like mail.example.com and "
             f"{_PORTS[service]}.",
         )
-    authority = _setting(settings, "CA_FILE")
-    return Server(
-        service, host.lower(), int(port), user, settings.cwd / Path(authority).expanduser() if authority else None
-    )
+    ca_file = _setting(settings, "CA_FILE")
+    ca_path = settings.cwd / Path(ca_file).expanduser() if ca_file else None
+    return Server(service, host.lower(), int(port), user, ca_path)
 
 
 def sender(settings: Settings) -> MailAddress:

@@ -16,15 +16,15 @@ _STARTTLS_PORTS = (25, 143, 587)
 
 
 def _context(server: Server) -> ssl.SSLContext:
-    if not server.authority:
+    if not server.ca_file:
         return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
-        return ssl.create_default_context(cafile=server.authority)
+        return ssl.create_default_context(cafile=server.ca_file)
     except OSError:
-        raise OrvimaError("unavailable", f"ORVIMA_MAIL_CA_FILE, {server.authority}, is not a PEM file.") from None
+        raise OrvimaError("unavailable", f"ORVIMA_MAIL_CA_FILE, {server.ca_file}, is not a PEM file.") from None
 
 
-def secured(server: Server, direct: Callable[[ssl.SSLContext], C], upgraded: Callable[[ssl.SSLContext], C]) -> C:
+def connect_tls(server: Server, direct: Callable[[ssl.SSLContext], C], upgraded: Callable[[ssl.SSLContext], C]) -> C:
     """A connection with TLS from the start or, if the server greets in plain text, after STARTTLS."""
     context = _context(server)
     if server.port not in _STARTTLS_PORTS:
@@ -37,7 +37,7 @@ def secured(server: Server, direct: Callable[[ssl.SSLContext], C], upgraded: Cal
 
 
 @contextmanager
-def explained(server: Server) -> Iterator[None]:
+def explain_errors(server: Server) -> Iterator[None]:
     try:
         yield
     except ssl.SSLCertVerificationError as error:
@@ -49,7 +49,7 @@ def explained(server: Server) -> Iterator[None]:
     except (OSError, UnicodeError) as error:
         raise OrvimaError(
             "unavailable",
-            f"The connection to {server} failed: {said(error)}. Check ORVIMA_MAIL_{server.service}_HOST and _PORT.",
+            f"The connection to {server} failed: {summary(error)}. Check ORVIMA_MAIL_{server.service}_HOST and _PORT.",
         ) from None
 
 
@@ -65,6 +65,6 @@ def bad_login(server: Server) -> OrvimaError:
     )
 
 
-def said(what: object) -> str:
+def summary(what: object) -> str:
     text = what.decode(errors="replace") if isinstance(what, bytes) else str(what)
     return " ".join(text.split())[:300].rstrip(".")

@@ -15,7 +15,7 @@ from orvima.tools.declaration import Args, Effect, tool
 from orvima.tools.extras import MAIL
 from orvima.tools.keyrings import from_keyring
 from orvima.tools.mail import account
-from orvima.tools.mail.letter import Letter, addresses, one_line
+from orvima.tools.mail.outgoing import OutgoingMail, addresses, one_line
 from orvima.tools.worker import Worker
 
 if TYPE_CHECKING:
@@ -27,15 +27,15 @@ else:
 MAX_RECIPIENTS = 100
 _SECONDS = 120
 Line = Annotated[str, Field(max_length=1000), AfterValidator(one_line)]
-People = Annotated[str, Field(max_length=10_000)] | Annotated[list[Line], Field(max_length=MAX_RECIPIENTS)]
+Recipients = Annotated[str, Field(max_length=10_000)] | Annotated[list[Line], Field(max_length=MAX_RECIPIENTS)]
 Uid = Annotated[int, Field(ge=1, lt=2**32)]
 
 
-class Reader(Worker):
+class ImapWorker(Worker):
     extra = MAIL
 
 
-class Sender(Worker):
+class SmtpWorker(Worker):
     """Apart from the reader, so that a message that has passed the pause point does not queue behind a read."""
 
     extra = MAIL
@@ -48,10 +48,10 @@ async def _login(settings: Settings, service: account.Service) -> tuple[account.
 
 
 class SendMailArgs(Args):
-    to: People
+    to: Recipients
     subject: Line
     body: Annotated[str, Field(max_length=100_000)]
-    cc: People = ""
+    cc: Recipients = ""
     in_reply_to: Annotated[str, Field(pattern=r"^<[!-;=?-~]{1,500}>$")] | None = None
 
     @model_validator(mode="after")
@@ -61,24 +61,24 @@ class SendMailArgs(Args):
             raise ValueError(f"give 1 to {MAX_RECIPIENTS} recipients")
         return self
 
-    def letter(self, settings: Settings) -> Letter:
+    def mail(self, settings: Settings) -> OutgoingMail:
         to, cc = addresses(self.to), addresses(self.cc)
-        return Letter(account.sender(settings), to, cc, self.subject, self.body, self.in_reply_to)
+        return OutgoingMail(account.sender(settings), to, cc, self.subject, self.body, self.in_reply_to)
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         # Nobody is asked to approve what could not be sent.
         server, _ = await _login(call.dispatcher.settings, "SMTP")
-        letter = self.letter(call.dispatcher.settings)
+        mail = self.mail(call.dispatcher.settings)
         sends = {
-            "to": ", ".join(map(str, letter.to)),
-            "cc": ", ".join(map(str, letter.cc)),
-            "subject": letter.subject,
-            "body": letter.body,
+            "to": ", ".join(map(str, mail.to)),
+            "cc": ", ".join(map(str, mail.cc)),
+            "subject": mail.subject,
+            "body": mail.body,
         }
         action = ProposedAction(
             site=server.host,
-            what=f"send mail to {', '.join(letter.recipients)}",
-            nearby_text=f"from {letter.sender}",
+            what=f"send mail to {', '.join(mail.recipients)}",
+            nearby_text=f"from {mail.sender}",
             sends={name: text for name, text in sends.items() if text},
             judge=always(Tier.OUTWARD, "This sends mail in your user's name."),
         )
@@ -92,14 +92,14 @@ class SendMailArgs(Args):
 )
 async def send(call: Call, args: SendMailArgs) -> Reply:
     server, password = await _login(call.dispatcher.settings, "SMTP")
-    letter = args.letter(call.dispatcher.settings)
+    mail = args.mail(call.dispatcher.settings)
     await call.before_input()
-    outcome = await call.dispatcher.helper(Sender).run(partial(smtp.send, server, password, letter), _SECONDS)
+    outcome = await call.dispatcher.helper(SmtpWorker).run(partial(smtp.send, server, password, mail), _SECONDS)
     if not outcome["ok"]:
         if outcome["code"] != "outcome_unknown":
             call.nothing_landed()
         raise OrvimaError(outcome["code"], outcome["error"])
-    return outcome | {"verified": True, "to": ", ".join(letter.recipients), "note": f"{server.host} accepted it."}
+    return outcome | {"verified": True, "to": ", ".join(mail.recipients), "note": f"{server.host} accepted it."}
 
 
 class ReadMailArgs(Args):
@@ -121,11 +121,11 @@ async def read(call: Call, args: ReadMailArgs) -> Reply:
     server, password = await _login(call.dispatcher.settings, "IMAP")
     folder = args.folder or "INBOX"
     job = (
-        partial(imap.one, server, password, folder, args.id, args.cursor)
+        partial(imap.read_message, server, password, folder, args.id, args.cursor)
         if args.id
-        else partial(imap.newest, server, password, folder, args.count, args.unread, args.query, args.before)
+        else partial(imap.list_messages, server, password, folder, args.count, args.unread, args.query, args.before)
     )
-    return await call.dispatcher.helper(Reader).run(job, _SECONDS, "Ask for fewer messages.")
+    return await call.dispatcher.helper(ImapWorker).run(job, _SECONDS, "Ask for fewer messages.")
 
 
 TOOLS = (send, read)

@@ -7,32 +7,32 @@ from contextlib import suppress
 
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.mail.account import Server
-from orvima.tools.mail.connection import TIMEOUT, bad_login, explained, no_tls, said, secured
-from orvima.tools.mail.letter import Letter, written
+from orvima.tools.mail.connection import TIMEOUT, bad_login, connect_tls, explain_errors, no_tls, summary
+from orvima.tools.mail.outgoing import OutgoingMail, serialize
 
 # The default is this machine's name, which every recipient would see.
-_OUR_NAME = "[127.0.0.1]"
+_HELO_NAME = "[127.0.0.1]"
 
 
-def send(server: Server, password: str, letter: Letter) -> Reply:
+def send(server: Server, password: str, mail: OutgoingMail) -> Reply:
     """A failure is returned, to tell it from a fault of the worker's, after which the mail may have gone."""
     try:
-        return {"ok": True, "message_id": _send(server, password, letter)}
+        return {"ok": True, "message_id": _send(server, password, mail)}
     except OrvimaError as error:
         return error.reply()
 
 
-def _send(server: Server, password: str, letter: Letter) -> str:
-    message_id, data = written(letter)
-    with explained(server):
+def _send(server: Server, password: str, mail: OutgoingMail) -> str:
+    message_id, data = serialize(mail)
+    with explain_errors(server):
         smtp = _connected(server)
     try:
-        with explained(server):
+        with explain_errors(server):
             _log_in(smtp, server, password)
-            _require(smtp.mail(letter.sender.mailbox), f"the sender {letter.sender.mailbox}")
-            for recipient in letter.recipients:
+            _require(smtp.mail(mail.sender.mailbox), f"the sender {mail.sender.mailbox}")
+            for recipient in mail.recipients:
                 _require(smtp.rcpt(recipient), f"the recipient {recipient}")
-        _require(_hand_over(smtp, data), "the message")
+        _require(_send_data(smtp, data), "the message")
         return message_id
     finally:
         with suppress(OSError):
@@ -42,16 +42,16 @@ def _send(server: Server, password: str, letter: Letter) -> str:
 
 def _connected(server: Server) -> smtplib.SMTP:
     def upgraded(context: ssl.SSLContext) -> smtplib.SMTP:
-        smtp = smtplib.SMTP(server.host, server.port, _OUR_NAME, TIMEOUT)
+        smtp = smtplib.SMTP(server.host, server.port, _HELO_NAME, TIMEOUT)
         try:
             smtp.starttls(context=context)
         except smtplib.SMTPNotSupportedError:
             raise no_tls(server) from None
         return smtp
 
-    return secured(
+    return connect_tls(
         server,
-        lambda context: smtplib.SMTP_SSL(server.host, server.port, _OUR_NAME, timeout=TIMEOUT, context=context),
+        lambda context: smtplib.SMTP_SSL(server.host, server.port, _HELO_NAME, timeout=TIMEOUT, context=context),
         upgraded,
     )
 
@@ -69,17 +69,17 @@ def _log_in(smtp: smtplib.SMTP, server: Server, password: str) -> None:
     raise bad_login(server)
 
 
-def _hand_over(smtp: smtplib.SMTP, data: bytes) -> tuple[int, bytes]:
+def _send_data(smtp: smtplib.SMTP, data: bytes) -> tuple[int, bytes]:
     try:
         answer = smtp.data(data)
     except smtplib.SMTPDataError as refusal:
-        return refusal.smtp_code, said(refusal.smtp_error).encode()
+        return refusal.smtp_code, summary(refusal.smtp_error).encode()
     except OSError as error:
-        answer = -1, said(error).encode()
+        answer = -1, summary(error).encode()
     if answer[0] // 100 not in (2, 4, 5):
         raise OrvimaError(
             "outcome_unknown",
-            f"The server did not confirm the message ({said(answer[1])}). It may have been sent: "
+            f"The server did not confirm the message ({summary(answer[1])}). It may have been sent: "
             "ask your user before you send it again.",
         )
     return answer
@@ -90,5 +90,5 @@ def _require(answer: tuple[int, bytes], what: str) -> None:
     if code // 100 != 2:
         raise OrvimaError(
             "unavailable" if code // 100 == 4 else "bad_argument",
-            f"Nothing was sent: the server refused {what} ({code} {said(words)}).",
+            f"Nothing was sent: the server refused {what} ({code} {summary(words)}).",
         )

@@ -13,7 +13,7 @@ _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d)[.,](\d{1,3})"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
 _VOICE = re.compile(r"<v(?:\.[\w.-]*)? ([^<>]*)>")
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
-_MOST_LINES_SHOWN = 8
+_MAX_LINES_SHOWN = 8
 
 
 class Cue(NamedTuple):
@@ -32,7 +32,7 @@ def transcript(text: str, kind: str) -> list[str]:
     found = _json3(text) if kind == "json3" else _timed_text(text)
     # Styled captions draw one cue several times over.
     cues = list({(cue.start, *cue.lines): cue for cue in found if cue.lines}.values())
-    return [f"[{clock(start)}] {' '.join(words)}" for start, words in _said(cues) if words]
+    return [f"[{clock(start)}] {' '.join(words)}" for start, words in _spoken(cues) if words]
 
 
 def _tidy(lines: Sequence[str]) -> list[str]:
@@ -73,18 +73,18 @@ def _words(lines: Sequence[str]) -> list[str]:
     return " ".join(lines).split()
 
 
-def _carried(before: Cue, cue: Cue) -> int:
+def _repeated_words(before: Cue, cue: Cue) -> int:
     """How many of a cue's first words are the last lines of the one before, still on screen."""
     if cue.start > before.end + 0.1:
         return 0
     words = _words(cue.lines)
-    tails = (_words(before.lines[-count:]) for count in range(_MOST_LINES_SHOWN, 0, -1))
+    tails = (_words(before.lines[-count:]) for count in range(_MAX_LINES_SHOWN, 0, -1))
     return next((len(tail) for tail in tails if words[: len(tail)] == tail), 0)
 
 
-def _said(cues: Sequence[Cue]) -> list[tuple[float, list[str]]]:
+def _spoken(cues: Sequence[Cue]) -> list[tuple[float, list[str]]]:
     """Rolling captions show each line again above the next. In others, what is repeated was really said twice."""
-    carried = [0, *(_carried(before, cue) for before, cue in pairwise(cues))][: len(cues)]
+    carried = [0, *(_repeated_words(before, cue) for before, cue in pairwise(cues))][: len(cues)]
     words = [_words(cue.lines) for cue in cues]
     grows = any(0 < count < len(each) for count, each in zip(carried, words, strict=True))
     rolling = grows and 2 * sum(map(bool, carried)) >= len(cues)

@@ -16,8 +16,8 @@ from orvima.tools.call import Call
 from orvima.tools.child import Remote
 from orvima.tools.declaration import Args, Effect, tool
 from orvima.tools.extras import MEDIA
-from orvima.tools.media.playback import Claim, Command, Playback
-from orvima.tools.media.reach import Reach
+from orvima.tools.media.fetch_policy import FetchPolicy
+from orvima.tools.media.playback import Command, Playback, Relevance
 from orvima.tools.worker import Worker
 from orvima.urls import origin_of
 
@@ -28,22 +28,22 @@ else:
 
 _SECONDS = 90
 _PLAYER_SECONDS = 8
-_USUAL_SKIP = 10
+_DEFAULT_SKIP = 10
 # YouTube's code for the filter "Videos".
 _VIDEOS_ONLY = "EgIQAfABAQ=="
 
 
-class Media(Worker):
+class MediaWorker(Worker):
     extra = MEDIA
     # The tab that music_play last used, and where it left it.
-    stage: tuple[Tab, str] | None = None
+    music_tab: tuple[Tab, str] | None = None
 
 
-def _reach(call: Call) -> Reach:
+def _fetch_policy(call: Call) -> FetchPolicy:
     settings = call.dispatcher.settings
     MEDIA.require(settings)
     mirror = settings.variables.get("ORVIMA_YOUTUBE_URL", "").strip() or None
-    return Reach(call.dispatcher.url_policy, mirror)
+    return FetchPolicy(call.dispatcher.url_policy, mirror)
 
 
 class SearchArgs(Args):
@@ -52,7 +52,8 @@ class SearchArgs(Args):
 
 
 async def _search(call: Call, url: str, count: int) -> Reply:
-    found = await call.dispatcher.helper(Media).run(partial(videos.search, _reach(call), url, count), _SECONDS)
+    job = partial(videos.search, _fetch_policy(call), url, count)
+    found = await call.dispatcher.helper(MediaWorker).run(job, _SECONDS)
     return {"videos": found, "note": "" if found else "Nothing was found."}
 
 
@@ -88,22 +89,22 @@ class TranscriptArgs(UrlArgs):
 
 @tool("youtube_transcript", Effect.READS, "A video's captions, with timestamps. language is a code, such as en.")
 async def transcript(call: Call, args: TranscriptArgs) -> Reply:
-    job = partial(videos.transcript_page, _reach(call), args.url, args.language, args.cursor, args.max_chars)
-    return await call.dispatcher.helper(Media).run(job, _SECONDS)
+    job = partial(videos.transcript_page, _fetch_policy(call), args.url, args.language, args.cursor, args.max_chars)
+    return await call.dispatcher.helper(MediaWorker).run(job, _SECONDS)
 
 
 @tool("music_play", Effect.MOVES, "Play a URL's audio or video in a tab of its own, in place of the last one.")
 async def music_play(call: Call, args: UrlArgs) -> Reply:
-    media, tabs = call.dispatcher.helper(Media), call.dispatcher.tabs
+    media, tabs = call.dispatcher.helper(MediaWorker), call.dispatcher.tabs
     # A tab that has been taken to another site is no longer ours to replace.
-    if media.stage and not media.stage[0].lost and origin_of(media.stage[0].url) == media.stage[1]:
-        tab = media.stage[0]
+    if media.music_tab and not media.music_tab[0].lost and origin_of(media.music_tab[0].url) == media.music_tab[1]:
+        tab = media.music_tab[0]
     else:
         tab = await tabs.open_tab(call.dispatcher.settings, current=False)
     try:
         opened = await tab.ask(Navigate(call=call, url=args.url))
     finally:
-        media.stage = (tab, origin_of(tab.url))
+        media.music_tab = (tab, origin_of(tab.url))
     try:
         played = await tab.ask(Playback(call, "play", seconds=_PLAYER_SECONDS))
     except OrvimaError as error:
@@ -141,20 +142,20 @@ class PlaybackArgs(Args):
     "Work a tab's audio or video. value is seconds for seek, forward and back, and 0 to 100 for volume.",
 )
 async def media_control(call: Call, args: PlaybackArgs) -> Reply:
-    control = Playback(call, args.action, _USUAL_SKIP if args.value is None else args.value, args.player)
-    tab = await _tab_meant(call, args)
+    control = Playback(call, args.action, _DEFAULT_SKIP if args.value is None else args.value, args.player)
+    tab = await _pick_tab(call, args)
     return {"tab": tab.id} | await tab.ask(control)
 
 
-async def _tab_meant(call: Call, args: PlaybackArgs) -> Tab:
+async def _pick_tab(call: Call, args: PlaybackArgs) -> Tab:
     """The current one, unless music_play's has the better claim."""
-    tabs, stage = call.dispatcher.tabs, call.dispatcher.helper(Media).stage
-    if args.tab or not stage or stage[0].lost:
+    tabs, music_tab = call.dispatcher.tabs, call.dispatcher.helper(MediaWorker).music_tab
+    if args.tab or not music_tab or music_tab[0].lost:
         return await tabs.pick_tab(call.dispatcher.settings, args.tab)
     if not any(each.get("current") for each in await tabs.list_tabs()):
-        return stage[0]
-    current, claim = await tabs.pick_tab(call.dispatcher.settings, None), Claim(args.action)
-    return stage[0] if await stage[0].ask(claim) > await current.ask(claim) else current
+        return music_tab[0]
+    current, relevance = await tabs.pick_tab(call.dispatcher.settings, None), Relevance(args.action)
+    return music_tab[0] if await music_tab[0].ask(relevance) > await current.ask(relevance) else current
 
 
 TOOLS = (transcript, youtube_search, music_search, music_play, media_control)

@@ -37,12 +37,12 @@ class Playback:
             while not players:
                 await trio.sleep(0.2)
                 players = await _players(page)
-        if not any(state["placed"] or state["playing"] for _, state in players):
-            await _adopt_unplaced(await page.ready())
+        if not any(state["connected"] or state["playing"] for _, state in players):
+            await _find_detached_players(await page.ready())
             players = await _players(page)
         document, state = self._chosen(players)
         if self.command == "status":
-            return _told(state) | {"matches": _listed(players) if len(players) > 1 else ""}
+            return _facts(state) | {"matches": _listed(players) if len(players) > 1 else ""}
         if self.command == "seek" and self.value > (state["length"] or self.value):
             raise OrvimaError("bad_argument", f"That is past the end, which is at {clock(state['length'])}.")
         await self.call.before_input()
@@ -51,7 +51,7 @@ class Playback:
         while not (after := await _SCRIPT.call(document, "outcome")):
             pass
         others = sum(each["playing"] and not each["muted"] for _, each in players if each is not state)
-        return {"verified": after["verified"], "note": self._note(after, others)} | _told(after)
+        return {"verified": after["verified"], "note": self._note(after, others)} | _facts(after)
 
     def _chosen(self, players: list[Player]) -> Player:
         if not players:
@@ -76,13 +76,13 @@ class Playback:
 
 
 @attrs.frozen
-class Claim:
+class Relevance:
     """How likely a command that names no tab is to be meant for this one."""
 
     command: Command
 
     async def handle(self, page: Page) -> int:
-        real = [state for _, state in await _players(page) if not state["scenery"]]
+        real = [state for _, state in await _players(page) if not state["decorative"]]
         return bool(real) + (self.command != "play" and any(state["playing"] for state in real))
 
 
@@ -97,7 +97,7 @@ async def _players(page: Page) -> list[Player]:
     return found
 
 
-async def _adopt_unplaced(document: Document) -> None:
+async def _find_detached_players(document: Document) -> None:
     """A player made by `new Audio()` is in no document, and only the heap shows it."""
     send = document.session.send
     with trio.move_on_after(MAIN_TIMEOUT), suppress(CdpError, KeyError):
@@ -111,11 +111,11 @@ async def _adopt_unplaced(document: Document) -> None:
                 "DOM.resolveNode", backendNodeId=node, executionContextId=document.context_id, objectGroup=_GROUP
             )
             nodes.append({"objectId": ours["object"]["objectId"]})
-        await _SCRIPT.invoke(document, "adoptUnplaced", nodes)
+        await _SCRIPT.invoke(document, "adoptDetached", nodes)
     document.session.post("Runtime.releaseObjectGroup", objectGroup=_GROUP)
 
 
-def _told(state: Json) -> Reply:
+def _facts(state: Json) -> Reply:
     return {
         "state": "playing" if state["playing"] else "paused",
         "position": round(state["position"], 1),
@@ -127,6 +127,6 @@ def _told(state: Json) -> Reply:
 
 def _listed(players: list[Player]) -> str:
     return "\n".join(
-        f"{number}: {state['kind']} {state['name']!r}, {_told(state)['state']} at {clock(state['position'])}"
+        f"{number}: {state['kind']} {state['name']!r}, {_facts(state)['state']} at {clock(state['position'])}"
         for number, (_, state) in enumerate(players[:30], 1)
     )

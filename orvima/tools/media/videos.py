@@ -1,20 +1,114 @@
-"""Searching, and fetching a video's captions."""
+"""Searches for videos and fetches captions with yt-dlp, which may reach only the sites that the session allows."""
 
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
+from urllib.error import URLError
+
+from yt_dlp import YoutubeDL
+from yt_dlp.networking import Request
+from yt_dlp.utils import UnsupportedError, YoutubeDLError
 
 from orvima.errors import OrvimaError, Reply
 from orvima.redact import shorten
 from orvima.tools.media import captions
-from orvima.tools.media.fetcher import Fetcher, fetcher
-from orvima.tools.media.reach import Reach
+from orvima.tools.media.fetch_policy import FetchPolicy
+from orvima.urls import origin_of
 
+_YOUTUBE = re.compile(r"^https://(?:www|music|m)\.youtube\.com(?=/)")
+_OPTIONS = {
+    "cachedir": False,
+    "color": "never",
+    "extract_flat": "in_playlist",
+    "extractor_args": {"youtube": {"skip": ["hls", "dash", "translated_subs"], "player_skip": ["js"]}},
+    "extractor_retries": 1,
+    "ignore_no_formats_error": True,
+    "noplaylist": True,
+    "socket_timeout": 20,
+    "writeautomaticsub": True,
+    "writesubtitles": True,
+}
 MAX_CAPTION_BYTES = 30_000_000
 Track = list[dict[str, Any]]
 
 
-def search(reach: Reach, url: str, count: int) -> list[Reply]:
-    with fetcher(reach, playlistend=count) as source:
+class _RequestGuard:
+    """Sees every request that urllib makes in this process, and so each redirect."""
+
+    def __init__(self) -> None:
+        self.policy: FetchPolicy | None = None
+        self.refused: str | None = None
+
+    def __call__(self, event: str, args: tuple[Any, ...]) -> None:
+        if event == "urllib.Request" and self.policy and not self.policy.allows(args[0]):
+            self.refused = origin_of(args[0])
+            raise URLError("not allowed")
+
+
+_GUARD = _RequestGuard()
+sys.addaudithook(_GUARD)
+
+
+class _Log:
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self.warning = self.error = self.warnings.append
+
+    def debug(self, message: str) -> None:
+        pass
+
+
+class Fetcher(YoutubeDL):  # type: ignore[misc]
+    def __init__(self, mirror: str | None, **options: object) -> None:
+        self._mirror, self._log = mirror, _Log()
+        super().__init__(_OPTIONS | options | {"logger": self._log})
+
+    def build_request_director(self, handlers: Any, preferences: Any = None) -> Any:
+        """urllib alone, since the fence cannot see the others."""
+        return super().build_request_director([each for each in handlers if each.RH_KEY == "Urllib"], preferences)
+
+    def urlopen(self, request: Any) -> Any:
+        request = Request(request) if isinstance(request, str) else request
+        if mirror := self._mirror:
+            request.url = _YOUTUBE.sub(lambda _: mirror.rstrip("/"), request.url)
+        return super().urlopen(request)
+
+    @property
+    def recent_warnings(self) -> str:
+        """Why a video gave nothing, if YouTube said: that it is private, or wants a sign-in."""
+        return " ".join(dict.fromkeys(map(_cause, self._log.warnings[-3:])))
+
+
+def _cause(message: object) -> str:
+    """Without yt-dlp's labels, and its advice on flags that Orvima does not have."""
+    text = re.sub(r"^(?:ERROR: )?(?:\[[\w:]+\] )?(?:[\w-]+: )?", "", str(message))
+    text = re.split(r" \(caused by|; please report| Use --|\n", text)[0]
+    return f"{text[:300].rstrip('. ')}."
+
+
+@contextmanager
+def open_fetcher(policy: FetchPolicy, **options: object) -> Iterator[Fetcher]:
+    _GUARD.policy, _GUARD.refused = policy, None
+    try:
+        with Fetcher(policy.mirror, **options) as opened:
+            yield opened
+    except (YoutubeDLError, OrvimaError) as error:
+        if _GUARD.refused:
+            raise OrvimaError("blocked", f"That leads to {_GUARD.refused}, which this session may not reach.") from None
+        if isinstance(error, OrvimaError):
+            raise
+        if isinstance((getattr(error, "exc_info", None) or (None, None))[1], UnsupportedError):
+            raise OrvimaError("not_found", "No video was found at that URL.") from None
+        raise OrvimaError(
+            "unavailable", f"yt-dlp failed: {_cause(error)} If the page works in a browser, upgrade yt-dlp."
+        ) from None
+
+
+def search(policy: FetchPolicy, url: str, count: int) -> list[Reply]:
+    with open_fetcher(policy, playlistend=count) as source:
         entries = source.extract_info(url, download=False).get("entries") or ()
     found = (
         {
@@ -30,8 +124,8 @@ def search(reach: Reach, url: str, count: int) -> list[Reply]:
     return [{key: value for key, value in each.items() if value} for each in found]
 
 
-def transcript_page(reach: Reach, url: str, language: str | None, cursor: int, most: int) -> Reply:
-    facts, text = _transcript(reach, url, language)
+def transcript_page(policy: FetchPolicy, url: str, language: str | None, cursor: int, most: int) -> Reply:
+    facts, text = _transcript(policy, url, language)
     if cursor >= len(text):
         raise OrvimaError("bad_argument", "That cursor is past the transcript's end.")
     if len(text) <= cursor + most:
@@ -42,10 +136,10 @@ def transcript_page(reach: Reach, url: str, language: str | None, cursor: int, m
 
 
 @lru_cache(maxsize=4)  # Later pages cost no request.
-def _transcript(reach: Reach, url: str, language: str | None) -> tuple[Reply, str]:
-    with fetcher(reach) as source:
+def _transcript(policy: FetchPolicy, url: str, language: str | None) -> tuple[Reply, str]:
+    with open_fetcher(policy) as source:
         video = _video(source, url)
-        code, automatic, track = _choose(video, language, source.complaint)
+        code, automatic, track = _choose(video, language, source.recent_warnings)
         best = min(track, key=lambda each: captions.FORMATS.index(_kind(each)))
         try:
             lines = captions.transcript(best.get("data") or _downloaded(source, best["url"]), _kind(best))
@@ -79,7 +173,7 @@ def _kind(form: dict[str, Any]) -> str:
     return str(form.get("ext") or form.get("url", "").partition("?")[0].rpartition(".")[2]).lower()
 
 
-def _choose(video: dict[str, Any], language: str | None, complaint: str) -> tuple[str, bool, Track]:
+def _choose(video: dict[str, Any], language: str | None, recent_warnings: str) -> tuple[str, bool, Track]:
     """The language asked for, else the video's own. A person's captions come before a machine's."""
     tracks = [
         (code, automatic, usable)
@@ -88,7 +182,7 @@ def _choose(video: dict[str, Any], language: str | None, complaint: str) -> tupl
         if (usable := [each for each in forms if _kind(each) in captions.FORMATS])
     ]
     if not tracks:
-        raise OrvimaError("not_found", f"No captions were found for that video. {complaint}".strip())
+        raise OrvimaError("not_found", f"No captions were found for that video. {recent_warnings}".strip())
     spoken = next((code for code, _, _ in tracks if code.endswith("-orig")), "en")
     wanted = (language or spoken.removesuffix("-orig")).strip().lower().replace("_", "-")
 

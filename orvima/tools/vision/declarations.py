@@ -20,9 +20,9 @@ from orvima.tools.paths import fresh, readable
 from orvima.tools.worker import Worker
 
 if TYPE_CHECKING:
-    from orvima.tools.vision import cuts, features, text, video
+    from orvima.tools.vision import features, ocr, video
 else:
-    features, cuts, text, video = (Remote(f"{__package__}.{name}") for name in ("features", "cuts", "text", "video"))
+    features, ocr, video = (Remote(f"{__package__}.{name}") for name in ("features", "ocr", "video"))
 
 R = TypeVar("R")
 _SECONDS = 120
@@ -38,7 +38,7 @@ class VisionWorker(Worker):
     extra = VISION
 
 
-async def _look(call: Call, job: Callable[[], R]) -> R:
+async def _run(call: Call, job: Callable[[], R]) -> R:
     VISION.require(call.dispatcher.settings, "cv2", "PIL")
     return await call.dispatcher.helper(VisionWorker).run(job, _SECONDS, "Try a smaller region, or a shorter span.")
 
@@ -60,7 +60,7 @@ class ImageTextArgs(ImageArgs):
     language: Language = "eng"
 
     def reading(self, call: Call) -> "partial[Reply]":
-        return partial(text.read, _file(call, self.image_path), _tesseract(call), self.language)
+        return partial(ocr.read_text, _file(call, self.image_path), _tesseract(call), self.language)
 
 
 class OcrArgs(ImageTextArgs):
@@ -68,8 +68,8 @@ class OcrArgs(ImageTextArgs):
 
 
 @tool("vision_ocr", Effect.READS, "Read the text in an image, with a box for each of the first max_words words.")
-async def ocr(call: Call, args: OcrArgs) -> Reply:
-    return await _look(call, partial(args.reading(call), max_words=args.max_words))
+async def ocr_image(call: Call, args: OcrArgs) -> Reply:
+    return await _run(call, partial(args.reading(call), max_words=args.max_words))
 
 
 class RegionArgs(OcrArgs):
@@ -82,7 +82,7 @@ class RegionArgs(OcrArgs):
 @tool("vision_ocr_region", Effect.READS, "Read the text in part of an image. Boxes are in the whole image's pixels.")
 async def ocr_region(call: Call, args: RegionArgs) -> Reply:
     region = (round(args.x), round(args.y), round(args.width), round(args.height))
-    return await _look(call, partial(args.reading(call), max_words=args.max_words, region=region))
+    return await _run(call, partial(args.reading(call), max_words=args.max_words, region=region))
 
 
 class FindTextArgs(ImageTextArgs):
@@ -91,13 +91,13 @@ class FindTextArgs(ImageTextArgs):
 
 @tool("vision_find_text", Effect.READS, "Find a word or phrase in an image. Each match has its box and centre.")
 async def find_text(call: Call, args: FindTextArgs) -> Reply:
-    return await _look(call, partial(args.reading(call), query=args.query))
+    return await _run(call, partial(args.reading(call), query=args.query))
 
 
 @tool("vision_compare_ocr", Effect.READS, "Read an image turned 0, 90, 180 and 270° clockwise, and give the best.")
 async def compare_ocr(call: Call, args: ImageTextArgs) -> Reply:
-    job = partial(text.compare_rotations, _file(call, args.image_path), _tesseract(call), args.language)
-    return await _look(call, job)
+    job = partial(ocr.compare_rotations, _file(call, args.image_path), _tesseract(call), args.language)
+    return await _run(call, job)
 
 
 class ReadScreenArgs(MaybeTargetArgs):
@@ -115,14 +115,14 @@ class ReadScreenArgs(MaybeTargetArgs):
 async def ocr_screenshot(call: Call, args: ReadScreenArgs) -> Reply:
     program = _tesseract(call)
     shot = await call.ask(Screenshot(call.element, False, "png", _SCREENSHOT_BYTES))
-    job = partial(text.read, base64.b64decode(shot["image"]["data"]), program, args.language)
+    job = partial(ocr.read_text, base64.b64decode(shot["image"]["data"]), program, args.language)
     placement = (shot["scale"], shot.get("x", 0), shot.get("y", 0))
-    return await _look(call, partial(job, max_words=args.max_words, query=args.query, placement=placement))
+    return await _run(call, partial(job, max_words=args.max_words, query=args.query, placement=placement))
 
 
 @tool("vision_describe", Effect.READS, "An image's dimensions, dominant colours, brightness and edge density.")
 async def describe(call: Call, args: ImageArgs) -> Reply:
-    return await _look(call, partial(features.describe, _file(call, args.image_path)))
+    return await _run(call, partial(features.describe, _file(call, args.image_path)))
 
 
 class TemplateArgs(ImageArgs):
@@ -133,12 +133,12 @@ class TemplateArgs(ImageArgs):
 @tool("vision_match_template", Effect.READS, "Find a smaller image within an image. Each match has its centre.")
 async def match_template(call: Call, args: TemplateArgs) -> Reply:
     paths = _file(call, args.image_path), _file(call, args.template_path)
-    return await _look(call, partial(features.match_template, *paths, min(args.threshold, 0.999)))
+    return await _run(call, partial(features.match_template, *paths, min(args.threshold, 0.999)))
 
 
 @tool("vision_detect_faces", Effect.READS, "Boxes around the faces in an image. It identifies nobody.")
 async def detect_faces(call: Call, args: ImageArgs) -> Reply:
-    return await _look(call, partial(features.detect_faces, _file(call, args.image_path)))
+    return await _run(call, partial(features.detect_faces, _file(call, args.image_path)))
 
 
 class VideoArgs(Args):
@@ -160,7 +160,7 @@ class FramesArgs(VideoArgs):
 @tool("vision_video_frames", Effect.READS, "Save frames from across a video, and show them with their times.")
 async def video_frames(call: Call, args: FramesArgs) -> Reply:
     path = _file(call, args.video_path)
-    reply, files = await _look(call, partial(video.frames, path, args.start, args.end, args.count))
+    reply, files = await _run(call, partial(video.frames, path, args.start, args.end, args.count))
     saved = []
     for seconds, data in files:
         file = fresh(f"{path.stem[:100]} at {seconds:.2f}s.jpg", call.dispatcher.settings)
@@ -177,7 +177,7 @@ class VideoTextArgs(VideoArgs):
 @tool("vision_video_ocr", Effect.READS, "Read the text in frames from across a video, with the times it shows.")
 async def video_ocr(call: Call, args: VideoTextArgs) -> Reply:
     span = _file(call, args.video_path), args.start, args.end
-    return await _look(call, partial(video.read, *span, args.count, _tesseract(call), args.language))
+    return await _run(call, partial(video.read, *span, args.count, _tesseract(call), args.language))
 
 
 class CutsArgs(VideoArgs):
@@ -186,11 +186,11 @@ class CutsArgs(VideoArgs):
 
 @tool("vision_video_scene_changes", Effect.READS, "The times at which a video cuts to another scene or slide.")
 async def video_scene_changes(call: Call, args: CutsArgs) -> Reply:
-    job = partial(cuts.scene_changes, _file(call, args.video_path), args.start, args.end, args.threshold)
-    return await _look(call, job)
+    job = partial(video.scene_changes, _file(call, args.video_path), args.start, args.end, args.threshold)
+    return await _run(call, job)
 
 
 TOOLS: tuple[Tool[Any], ...] = (
-    ocr, ocr_region, find_text, compare_ocr, ocr_screenshot, describe, match_template, detect_faces,
+    ocr_image, ocr_region, find_text, compare_ocr, ocr_screenshot, describe, match_template, detect_faces,
     video_frames, video_ocr, video_scene_changes,
 )  # fmt: skip

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from orvima.errors import OrvimaError, Reply
-from orvima.tools.vision.pictures import Box, Pixels, fitted, flattened, grey, load, opened, resized
+from orvima.tools.vision.images import Box, Pixels, fitted, flattened, grey, load, opened, resized
 
-_MOST_FOUND = 50
+_MAX_FOUND = 50
 # A template is often cut from a screenshot at another zoom or pixel ratio.
 _SCALES = (1, 2, 0.5, 1.5, 1 / 1.5, 1.25, 0.8)
 
@@ -81,12 +81,12 @@ def _scores(pixels: Pixels, sought: Pixels, visible: Pixels | None) -> Pixels:
     squares = cv2.matchTemplate(pixels, sought, cv2.TM_SQDIFF, mask=mask)
     distance = np.sqrt(squares.clip(0) / max(sought.size if mask is None else int(mask.sum()), 1))
     if mask is not None or sought.std(axis=(0, 1)).max() < 2:
-        return _with_outline(1 - distance / 128, pixels, sought, mask)
+        return _limited_by_outline(1 - distance / 128, pixels, sought, mask)
     scores: Pixels = np.minimum(cv2.matchTemplate(pixels, sought, cv2.TM_CCOEFF_NORMED), 1 - distance / 255)
     return scores
 
 
-def _with_outline(scores: Pixels, pixels: Pixels, sought: Pixels, mask: Pixels | None) -> Pixels:
+def _limited_by_outline(scores: Pixels, pixels: Pixels, sought: Pixels, mask: Pixels | None) -> Pixels:
     """An icon of one colour would match all over an area of that colour, so it must stand out from its ground."""
     if mask is None or sought[mask[..., 0] > 0].std(axis=0).max() > 20:
         return scores
@@ -97,7 +97,7 @@ def _with_outline(scores: Pixels, pixels: Pixels, sought: Pixels, mask: Pixels |
 
 def _peaks(scores: Pixels, threshold: float, width: int, height: int) -> list[tuple[Box, float]]:
     found: list[tuple[Box, float]] = []
-    while len(found) <= _MOST_FOUND:
+    while len(found) <= _MAX_FOUND:
         _, score, _, (x, y) = cv2.minMaxLoc(scores)
         if score < threshold:
             break
@@ -124,5 +124,5 @@ def _cascade() -> cv2.CascadeClassifier:
 
 
 def _counted(name: str, found: list[Reply]) -> Reply:
-    note = f"There are more than the {_MOST_FOUND} listed." if found[_MOST_FOUND:] else ""
-    return {"count": len(found[:_MOST_FOUND]), name: found[:_MOST_FOUND], "note": note}
+    note = f"There are more than the {_MAX_FOUND} listed." if found[_MAX_FOUND:] else ""
+    return {"count": len(found[:_MAX_FOUND]), name: found[:_MAX_FOUND], "note": note}

@@ -13,8 +13,8 @@ import pytesseract
 
 from orvima import system
 from orvima.errors import OrvimaError
-from orvima.tools.vision.pictures import Box
-from orvima.tools.vision.sheet import Sheet
+from orvima.tools.vision.images import Box
+from orvima.tools.vision.preprocessing import InkImage
 
 # Tesseract's page segmentation modes.
 COLUMNS, BLOCK, SCATTERED = 3, 6, 11
@@ -53,22 +53,22 @@ class Tesseract:
             process.kill()
             process.communicate()
 
-    def recognise(self, sheet: Sheet, layout: int) -> list[Line]:
+    def recognise(self, image: InkImage, layout: int) -> list[Line]:
         """The lines in reading order, with boxes in the image's coordinates."""
         self.warm_up(layout)
         process = self._waiting.pop(layout)
-        pixels = 255 - np.pad(sheet.ink, _MARGIN, constant_values=int(np.median(sheet.ink[::4, ::4])))
-        table, said = process.communicate(b"P5 %d %d 255\n" % pixels.shape[::-1] + pixels.tobytes())
+        pixels = 255 - np.pad(image.ink, _MARGIN, constant_values=int(np.median(image.ink[::4, ::4])))
+        table, stderr = process.communicate(b"P5 %d %d 255\n" % pixels.shape[::-1] + pixels.tobytes())
         if process.returncode:
-            raise OrvimaError("unavailable", f"Tesseract failed: {said.decode(errors='replace').strip()[-300:]}")
+            raise OrvimaError("unavailable", f"Tesseract failed: {stderr.decode(errors='replace').strip()[-300:]}")
         rows = [line.decode(errors="replace").split("\t") for line in table.splitlines()[1:]]
         words = [row for row in rows if row[11:] and row[11].strip()]
-        return [[_word(row, sheet) for row in line] for _, line in groupby(words, lambda row: row[2:5])]
+        return [[_word(row, image) for row in line] for _, line in groupby(words, lambda row: row[2:5])]
 
 
-def _word(row: list[str], sheet: Sheet) -> Word:
+def _word(row: list[str], image: InkImage) -> Word:
     x, y, width, height = map(int, row[6:10])
-    return Word(row[11].strip(), sheet.in_image(x - _MARGIN, y - _MARGIN, width, height), float(row[10]))
+    return Word(row[11].strip(), image.box_in_source(x - _MARGIN, y - _MARGIN, width, height), float(row[10]))
 
 
 def _check_language(program: str, language: str) -> None:

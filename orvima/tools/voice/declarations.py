@@ -26,11 +26,11 @@ else:
 _SPEAK_SECONDS = 120
 # The first call downloads the model, and a slow machine transcribes no faster than speech.
 _WHISPER_SECONDS = 900
-_USUAL_DURATION = 5
-Named = Annotated[StyleName, BeforeValidator(lambda name: str(name).strip().lower())]
+_DEFAULT_DURATION = 5
+StyleArg = Annotated[StyleName, BeforeValidator(lambda name: str(name).strip().lower())]
 
 
-class Voice(Worker):
+class VoiceWorker(Worker):
     """One worker does both, so that the microphone never hears the speaker."""
 
     extra = VOICE
@@ -46,7 +46,7 @@ def _engine(settings: Settings) -> Engine:
 
 class SayArgs(Args):
     text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
-    style: Named | None = None
+    style: StyleArg | None = None
     play: bool = True
 
 
@@ -57,7 +57,7 @@ class SayArgs(Args):
     "the offline voice.",
 )
 async def say(call: Call, args: SayArgs) -> Reply:
-    settings, voice = call.dispatcher.settings, call.dispatcher.helper(Voice)
+    settings, voice = call.dispatcher.settings, call.dispatcher.helper(VoiceWorker)
     engine, style = _engine(settings), args.style or voice.style
     VOICE.require(settings, "av", "numpy", *([] if engine.offline else ["edge_tts"]))
     path = paths.fresh("speech.wav", settings)
@@ -95,9 +95,8 @@ class ListenArgs(Args):
             return ()
         VOICE.require(call.dispatcher.settings)
         judge = always(Tier.OUTWARD, "This opens the microphone, and gives the AI what is said.")
-        return [
-            ProposedAction(site="microphone", what=f"listen for {self.duration or _USUAL_DURATION:g} s", judge=judge)
-        ]
+        what = f"listen for {self.duration or _DEFAULT_DURATION:g} s"
+        return [ProposedAction(site="microphone", what=what, judge=judge)]
 
 
 @tool(
@@ -106,20 +105,19 @@ class ListenArgs(Args):
     "Transcribe an audio file or, once the user approves, duration seconds (5) of the microphone. All local.",
 )
 async def listen(call: Call, args: ListenArgs) -> Reply:
-    settings, voice = call.dispatcher.settings, call.dispatcher.helper(Voice)
+    settings, voice = call.dispatcher.settings, call.dispatcher.helper(VoiceWorker)
     VOICE.require(settings, "av", "numpy", "faster_whisper", *([] if args.audio_path else ["sounddevice"]))
     model, language = _model(settings), (args.language or "").partition("-")[0] or None
     if args.audio_path:
         path = paths.readable(args.audio_path, settings)
-        return await voice.run(partial(jobs.hear_file, model, path, args.start, language), _WHISPER_SECONDS)
+        return await voice.run(partial(jobs.transcribe_file, model, path, args.start, language), _WHISPER_SECONDS)
     # Loaded first, so that nobody speaks in vain.
     await call.progress("Loading the speech model")
     await voice.run(partial(jobs.load, model), _WHISPER_SECONDS)
     await call.before_input()
     await call.progress("Listening")
-    return await voice.run(
-        partial(jobs.hear_microphone, model, args.duration or _USUAL_DURATION, language), _WHISPER_SECONDS
-    )
+    job = partial(jobs.transcribe_microphone, model, args.duration or _DEFAULT_DURATION, language)
+    return await voice.run(job, _WHISPER_SECONDS)
 
 
 def _model(settings: Settings) -> str:
@@ -129,19 +127,19 @@ def _model(settings: Settings) -> str:
 
 
 class StyleArgs(Args):
-    style: Named
+    style: StyleArg
 
 
 @tool("voice_set_style", Effect.MOVES, "Set the style that voice_say uses in this session.")
 async def set_style(call: Call, args: StyleArgs) -> Reply:
-    call.dispatcher.helper(Voice).style = args.style
+    call.dispatcher.helper(VoiceWorker).style = args.style
     return {"style": args.style}
 
 
 @tool("voice_list_styles", Effect.READS, "List the voice's styles, and the current one.")
 async def list_styles(call: Call, args: Args) -> Reply:
     styles = [f"{name}: {style.description}" for name, style in STYLES.items()]
-    return {"style": call.dispatcher.helper(Voice).style, "styles": styles}
+    return {"style": call.dispatcher.helper(VoiceWorker).style, "styles": styles}
 
 
 TOOLS = (say, listen, set_style, list_styles)

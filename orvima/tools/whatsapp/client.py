@@ -1,21 +1,27 @@
-"""The WhatsApp page, as one call sees it: asking its script, waiting on it, and giving it input."""
+"""Finds or opens the session's WhatsApp tab, and drives its page: queries, waits and input."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import attrs
 import trio
 
+from orvima.actors import Actor
 from orvima.errors import OrvimaError
 from orvima.page.actions.keyboard import Fill
+from orvima.page.actions.navigation import Navigate
 from orvima.page.actions.pointer import Click
 from orvima.page.message import PausableCall, TabMessage, Write
 from orvima.page.reading.targets import BySelector, Element
 from orvima.page.state.frames import Document
 from orvima.page.state.page import Page
 from orvima.page.state.toolset_script import ToolsetScript
-from orvima.urls import origin_of
+from orvima.page.tab import Tab
+from orvima.settings import Settings
+from orvima.tools.call import Call
+from orvima.urls import origin_of, web_url
 
 R = TypeVar("R")
 TIMEOUT = 15.0
@@ -23,6 +29,7 @@ TIMEOUT = 15.0
 LOAD_TIMEOUT = 40.0
 _SCRIPT = ToolsetScript(Path(__file__).parent / "script/main.js")
 _POLL_SECONDS = 0.1
+_INTERRUPTED = "WhatsApp made a request that is held for your user's approval, and the call stopped there. Ask them."
 
 
 def unrecognised(what: str) -> OrvimaError:
@@ -34,7 +41,7 @@ def unrecognised(what: str) -> OrvimaError:
 
 
 @attrs.frozen
-class Harmless:
+class _PreparatoryCall:
     """Wraps a call for input that sends nothing to anyone. A pause stops it, but it does not count as input sent."""
 
     call: PausableCall
@@ -58,7 +65,7 @@ class Harmless:
 
 
 @attrs.frozen
-class _Checked(Harmless):
+class _CheckedCall(_PreparatoryCall):
     """Wraps a call for the click that sends. It checks the page again, since a person may have used it meanwhile."""
 
     check: Callable[[], Awaitable[None]]
@@ -82,8 +89,8 @@ class WhatsAppPage:
     origin: str
 
     @property
-    def harmless(self) -> PausableCall:
-        return Harmless(self.call)
+    def preparatory(self) -> PausableCall:
+        return _PreparatoryCall(self.call)
 
     async def ask(self, name: str, *args: object) -> Any:
         async def ask_document(document: Document) -> Any:
@@ -93,14 +100,14 @@ class WhatsAppPage:
 
         return await self.page.retry_on_navigation(ask_document)
 
-    async def watch(
-        self, question: tuple[Any, ...], test: Callable[[Any], object], steady: float = 0, seconds: float = 0
+    async def poll(
+        self, query: tuple[Any, ...], test: Callable[[Any], object], steady: float = 0, seconds: float = 0
     ) -> Any:
         """The first answer of which `test` has been true, and the same, for `steady` seconds. None if none comes."""
         deadline = trio.current_time() + (seconds or TIMEOUT)
         last, since = None, 0.0
         while True:
-            answer = await self.ask(*question)
+            answer = await self.ask(*query)
             now, value = trio.current_time(), test(answer)
             if value != last:
                 last, since = value, now
@@ -111,7 +118,7 @@ class WhatsAppPage:
             await trio.sleep(_POLL_SECONDS)
 
     async def screen(self) -> str:
-        if screen := await self.watch(("screen",), bool, seconds=LOAD_TIMEOUT):
+        if screen := await self.poll(("screen",), bool, seconds=LOAD_TIMEOUT):
             return str(screen)
         raise unrecognised("it shows neither chats nor a code to scan")
 
@@ -124,18 +131,18 @@ class WhatsAppPage:
             raise OrvimaError("stale_ref", "WhatsApp redrew the page just then. Call again.") from None
 
     async def fill(self, selector: str, text: str) -> None:
-        await Fill(call=self.harmless, element=await self.element(selector), text=text).handle(self.page)
+        await Fill(call=self.preparatory, element=await self.element(selector), text=text).handle(self.page)
 
     async def click(self, selector: str) -> None:
-        await Click(call=self.harmless, element=await self.element(selector)).handle(self.page)
+        await Click(call=self.preparatory, element=await self.element(selector)).handle(self.page)
 
     async def commit(self, selector: str, check: Callable[[], Awaitable[None]]) -> None:
         """The one click that cannot be taken back. `check` may refuse it at the last moment."""
-        await Click(call=_Checked(self.call, check), element=await self.element(selector)).handle(self.page)
+        await Click(call=_CheckedCall(self.call, check), element=await self.element(selector)).handle(self.page)
 
 
 @attrs.frozen
-class Operation(TabMessage, Generic[R]):
+class _Operation(TabMessage, Generic[R]):
     """A whole operation as one message, so that no other call's input comes between its steps."""
 
     needs_frames = True
@@ -146,3 +153,51 @@ class Operation(TabMessage, Generic[R]):
 
     async def handle(self, page: Page) -> R:
         return await self.operation(WhatsAppPage(page, self.call, self.origin))
+
+
+@attrs.define
+class _PendingTab:
+    """The tab that was last opened for WhatsApp, which is used again if it did not load."""
+
+    tab: Tab | None = None
+
+
+@attrs.frozen
+class _FindTab:
+    call: Call
+    url: str
+
+    async def handle(self, pending: _PendingTab) -> Tab:
+        tabs, settings = self.call.dispatcher.tabs, self.call.dispatcher.settings
+        for listed in await tabs.list_tabs():
+            if origin_of(listed["url"]) == origin_of(self.url) and not (
+                pending.tab and pending.tab.id == listed["tab"]
+            ):
+                return await tabs.pick_tab(settings, listed["tab"])
+        if not pending.tab or pending.tab.lost:
+            pending.tab = await tabs.open_tab(settings, current=False)
+        tab = pending.tab
+        await tab.ask(Navigate(call=_PreparatoryCall(self.call), url=self.url))
+        pending.tab = None
+        return tab
+
+
+class WhatsApp(Actor[_PendingTab]):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("whatsapp")
+        self.url = web_url(settings.variables.get("ORVIMA_WHATSAPP_URL", "").strip() or "https://web.whatsapp.com/")
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[_PendingTab]:
+        yield _PendingTab()
+
+    async def run(self, call: Call, operation: Callable[[WhatsAppPage], Awaitable[R]]) -> R:
+        tab = None
+        try:
+            tab = await self.ask(_FindTab(call, self.url))
+            return await tab.ask(_Operation(call, origin_of(self.url), operation))
+        except OrvimaError as error:
+            # Releasing a held request finishes one input, and not the operation that it was part of.
+            failure = OrvimaError("unavailable", _INTERRUPTED) if error.code == "held" else error
+            failure.facts["tab"] = tab and tab.id
+            raise failure from None

@@ -1,21 +1,40 @@
 """The WhatsApp tools."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Iterable, Sequence
+from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field, PrivateAttr, StringConstraints
 
+from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, always
+from orvima.redact import shorten
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
-from orvima.tools.whatsapp import history, reacting, sending, sidebar
-from orvima.tools.whatsapp.actor import Known, WhatsApp
-from orvima.tools.whatsapp.client import WhatsAppPage
+from orvima.tools.whatsapp import conversation, sidebar
+from orvima.tools.whatsapp.client import WhatsApp, WhatsAppPage
 from orvima.urls import origin_of
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^\P{Cc}*$")]
 Count = Annotated[int, Field(ge=1, le=200)]
+_MAX_REMEMBERED = 5000
+
+
+class _SeenMessage(NamedTuple):
+    chat: str
+    summary: str
+
+
+class _SeenMessages:
+    """The messages that this session has read or sent, so that a reaction can find a message's chat from its id."""
+
+    def __init__(self) -> None:
+        self.by_id: dict[str, _SeenMessage] = {}
+
+    def add(self, chat: str, messages: Iterable[Json]) -> None:
+        for each in messages:
+            self.by_id[each["id"]] = _SeenMessage(chat, shorten(f"{each['sender']}: {each['text'] or '(media)'}", 300))
+        self.by_id = dict(list(self.by_id.items())[-_MAX_REMEMBERED:])
 
 
 @tool("whatsapp_status", Effect.MOVES, "Open WhatsApp Web in a tab if need be, and say whether it is linked.")
@@ -24,7 +43,7 @@ async def status(call: Call, args: Args) -> Reply:
         linked = await app.screen() == "ready"
         return {"linked": linked, "tab": app.page.tab_id, "note": "" if linked else sidebar.UNLINKED}
 
-    return await call.dispatcher.helper(WhatsApp).work(call, look)
+    return await call.dispatcher.helper(WhatsApp).run(call, look)
 
 
 class ListArgs(Args):
@@ -35,7 +54,7 @@ class ListArgs(Args):
 @tool("whatsapp_list_chats", Effect.MOVES, "List WhatsApp chats, newest first, opening none.")
 async def list_chats(call: Call, args: ListArgs) -> Reply:
     whatsapp = call.dispatcher.helper(WhatsApp)
-    return await whatsapp.work(call, lambda app: sidebar.list_chats(app, args.count, args.unread))
+    return await whatsapp.run(call, lambda app: sidebar.list_chats(app, args.count, args.unread))
 
 
 class ReadChatArgs(Args):
@@ -45,15 +64,13 @@ class ReadChatArgs(Args):
 
 @tool("whatsapp_read", Effect.MOVES, "Read a chat's latest messages. This opens it, which marks it as read.")
 async def read(call: Call, args: ReadChatArgs) -> Reply:
-    whatsapp = call.dispatcher.helper(WhatsApp)
-
     async def look(app: WhatsAppPage) -> Reply:
         title = (await sidebar.open_chat(app, args.chat))["title"]
-        messages = await history.read(app, title, args.count)
-        whatsapp.remember(title, messages)
-        return {"chat": title} | history.told(messages)
+        messages = await conversation.read(app, title, args.count)
+        call.dispatcher.kept(_SeenMessages).add(title, messages)
+        return {"chat": title} | conversation.messages_reply(messages)
 
-    return await whatsapp.work(call, look)
+    return await call.dispatcher.helper(WhatsApp).run(call, look)
 
 
 def _lines(text: str) -> str:
@@ -70,7 +87,7 @@ class SendChatArgs(Args):
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         whatsapp = call.dispatcher.helper(WhatsApp)
-        title = self._title = self._title or await whatsapp.work(call, lambda app: sidebar.resolve(app, self.to))
+        title = self._title = self._title or await whatsapp.run(call, lambda app: sidebar.resolve(app, self.to))
         action = ProposedAction(
             site=origin_of(whatsapp.url),
             what=f'send a WhatsApp message to "{title}"',
@@ -83,24 +100,24 @@ class SendChatArgs(Args):
 @tool("whatsapp_send", Effect.ACTS, "Send a message to a chat or contact by name, once the user approves.")
 async def send(call: Call, args: SendChatArgs) -> Reply:
     whatsapp = call.dispatcher.helper(WhatsApp)
-    reply, message = await whatsapp.work(call, lambda app: sending.send(app, args.to, args._title, args.text))
-    whatsapp.remember(reply["chat"], [message])
+    reply, message = await whatsapp.run(call, lambda app: conversation.send(app, args.to, args._title, args.text))
+    call.dispatcher.kept(_SeenMessages).add(reply["chat"], [message])
     return reply
 
 
-def _quick(emoji: str) -> str:
-    for each in reacting.QUICK:
-        if reacting.bare(each) == reacting.bare(emoji):
+def _quick_reaction(emoji: str) -> str:
+    for each in conversation.QUICK_REACTIONS:
+        if conversation.base_emoji(each) == conversation.base_emoji(emoji):
             return each
-    raise ValueError(f"must be one of {' '.join(reacting.QUICK)}")
+    raise ValueError(f"must be one of {' '.join(conversation.QUICK_REACTIONS)}")
 
 
 class ReactArgs(Args):
     message_id: Name
-    emoji: Annotated[str, Field(max_length=20), AfterValidator(_quick)]
+    emoji: Annotated[str, Field(max_length=20), AfterValidator(_quick_reaction)]
 
-    def message(self, call: Call) -> Known:
-        if known := call.dispatcher.helper(WhatsApp).known.get(self.message_id):
+    def message(self, call: Call) -> _SeenMessage:
+        if known := call.dispatcher.kept(_SeenMessages).by_id.get(self.message_id):
             return known
         raise OrvimaError("not_found", "This session has read no such message. Take its id from whatsapp_read.")
 
@@ -109,21 +126,17 @@ class ReactArgs(Args):
         action = ProposedAction(
             site=origin_of(call.dispatcher.helper(WhatsApp).url),
             what=f'react to a WhatsApp message in "{message.chat}"',
-            nearby_text=message.words,
+            nearby_text=message.summary,
             sends={"to": message.chat, "reaction": self.emoji},
             judge=always(Tier.OUTWARD, "This sends a reaction in your user's name."),
         )
         return [action]
 
 
-@tool(
-    "whatsapp_react",
-    Effect.ACTS,
-    "React to a message that was read, once the user approves: 👍❤️😂😮😢🙏.",
-)
+@tool("whatsapp_react", Effect.ACTS, "React to a message that was read, once the user approves: 👍❤️😂😮😢🙏.")
 async def react(call: Call, args: ReactArgs) -> Reply:
     whatsapp, chat = call.dispatcher.helper(WhatsApp), args.message(call).chat
-    return await whatsapp.work(call, lambda app: reacting.react(app, chat, args.message_id, args.emoji))
+    return await whatsapp.run(call, lambda app: conversation.react(app, chat, args.message_id, args.emoji))
 
 
 TOOLS = (status, list_chats, read, send, react)

@@ -2,12 +2,12 @@
 
 /** @typedef {object} Memory
  * @property {HTMLMediaElement[]} players
- * @property {HTMLMediaElement[]} [unplaced] Those that were found in no document.
+ * @property {HTMLMediaElement[]} [detached] Those that were found in no document.
  * @property {HTMLMediaElement} [last]
  * @property {Promise<object>} [outcome] */
 const world = /** @type {{orvimaMedia?: Memory}} */ (globalThis);
 const memory = (world.orvimaMedia ??= { players: [] });
-const PATIENCE_MS = 10000;
+const TIMEOUT_MS = 10000;
 
 /** @param {Node[]} nodes */
 function adopt(...nodes) {
@@ -27,26 +27,27 @@ function search(root) {
 function stateOf(el) {
   const playing = !el.paused && !el.ended && !el.error;
   const { width, height } = el.getBoundingClientRect();
-  const scenery = el.muted && (el.loop || el.autoplay) && !el.controls;
+  const area = width * height;
+  const decorative = el.muted && (el.loop || el.autoplay) && !el.controls;
   return {
     key: memory.players.indexOf(el),
     kind: el.localName,
-    placed: el.isConnected,
+    connected: el.isConnected,
     name: (el.ariaLabel || el.title || el.currentSrc.split(/[?#]/)[0].split("/").pop() || "").slice(0, 80),
     playing,
-    scenery,
+    decorative,
     position: el.currentTime,
     length: Number.isFinite(el.duration) ? el.duration : null,
     volume: Math.round(el.volume * 100),
     muted: el.muted,
     // How likely it is to be the one that a person means, most telling first.
-    rank: [playing && !el.muted, el === memory.last, !scenery, playing, el.currentTime > 0, width * height].map(Number),
+    rank: [playing && !el.muted, el === memory.last, !decorative, playing, el.currentTime > 0, area].map(Number),
   };
 }
 
 /** Whether `holds` came true in time. @param {HTMLMediaElement} el @param {() => boolean} holds */
 async function until(el, holds) {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + TIMEOUT_MS;
   do await new Promise((resolve) => setTimeout(resolve, 50));
   while (!holds() && !el.error && performance.now() < deadline);
   return holds();
@@ -89,14 +90,14 @@ const actions = {
 
 export const api = {
   /** @param {HTMLMediaElement[]} players */
-  adoptUnplaced(...players) {
+  adoptDetached(...players) {
     adopt(...players);
-    memory.unplaced = players;
+    memory.detached = players;
   },
   players() {
     search(document);
     const loaded = memory.players.filter((el) => el.currentSrc || el.srcObject || el.src);
-    return loaded.filter((el) => el.isConnected || !el.paused || memory.unplaced?.includes(el)).map(stateOf);
+    return loaded.filter((el) => el.isConnected || !el.paused || memory.detached?.includes(el)).map(stateOf);
   },
   /** @param {number} key @param {string} action @param {number} value */
   begin(key, action, value) {

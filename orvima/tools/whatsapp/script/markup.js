@@ -46,7 +46,7 @@ export const MARKUP = {
   ours: `[data-icon="tail-out"], ${testId("tail-out")}, ${testId("msg-meta")}[role="button"]`,
   failed: testId("fail-container"),
   // An icon's name is in a `data-icon` or an SVG's title. The single tick is the one called "delivered".
-  leftIcons: ["wds-ic-delivered", "wds-ic-read", "msg-check", "msg-dblcheck", "msg-dblcheck-ack"],
+  sentIcons: ["wds-ic-delivered", "wds-ic-read", "msg-check", "msg-dblcheck", "msg-dblcheck-ack"],
 
   // Shown while the pointer is over a bubble.
   react: testId("reaction-entry-point"),

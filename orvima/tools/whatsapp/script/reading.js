@@ -5,18 +5,18 @@ import { MARKUP } from "./markup.js";
 const INVISIBLE = /[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 
 /** An emoji is an image, and a line of the editor a paragraph. @param {Node} node @returns {string} */
-function wordsOf(node) {
+function rawText(node) {
   if (node instanceof HTMLImageElement) return node.alt;
   if (node instanceof HTMLInputElement) return node.value;
   if (node instanceof Text) return node.data;
   if (!(node instanceof HTMLElement)) return "";
   if (node.localName === "br") return node.nextSibling ? "\n" : "";
-  const inner = [...node.childNodes].map(wordsOf).join("");
+  const inner = [...node.childNodes].map(rawText).join("");
   return ["p", "li"].includes(node.localName) && node.nextSibling ? `${inner}\n` : inner;
 }
 
 /** @param {Element | null | undefined} el */
-export const textOf = (el) => (el ? wordsOf(el).replace(INVISIBLE, "").trim() : "");
+export const textOf = (el) => (el ? rawText(el).replace(INVISIBLE, "").trim() : "");
 
 /** @param {Element | null} el */
 const lineOf = (el) => (el?.getAttribute("title") || textOf(el)).replace(INVISIBLE, "").replace(/\s+/g, " ").trim();
@@ -65,7 +65,7 @@ function messageOf(message) {
   const stamp = own(`[${MARKUP.stampAttribute}]`)[0]?.getAttribute(MARKUP.stampAttribute) ?? "";
   const [, time, sender] = /^\[(.*?)\] *(.*?): *$/s.exec(stamp.replace(INVISIBLE, "")) ?? [];
   const meta = own(MARKUP.meta)[0];
-  const left = Boolean(meta && hasIcon(meta, MARKUP.leftIcons));
+  const sent = Boolean(meta && hasIcon(meta, MARKUP.sentIcons));
   const notice = own(MARKUP.notice)[0];
   const beside = all("img[alt]", message.closest('[role="row"]') ?? message).filter(
     (el) => !el.closest(`${MARKUP.bubble}, ${MARKUP.notice}, ${MARKUP.reactionOption}`),
@@ -75,12 +75,12 @@ function messageOf(message) {
     // Rows far from the window are kept as empty shells.
     drawn: Boolean(notice || own(MARKUP.bubble).length),
     notice: Boolean(notice),
-    ours: left || own(MARKUP.ours).length > 0,
+    ours: sent || own(MARKUP.ours).length > 0,
     sender: sender ?? textOf(own(MARKUP.author)[0]),
     time: time ?? textOf(meta),
     quote: textOf(message.querySelector(MARKUP.quote)),
     text: textOf(notice ?? own(MARKUP.text)[0]),
-    left,
+    sent,
     failed: own(MARKUP.failed).length > 0,
     reactions: beside.map(textOf).filter((each) => /^\p{Extended_Pictographic}/u.test(each)),
   };

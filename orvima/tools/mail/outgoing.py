@@ -19,7 +19,7 @@ class MailAddress(NamedTuple):
         return f'"{self.name}" <{self.mailbox}>' if self.name else self.mailbox
 
 
-class Letter(NamedTuple):
+class OutgoingMail(NamedTuple):
     sender: MailAddress
     to: Sequence[MailAddress]
     cc: Sequence[MailAddress]
@@ -59,7 +59,7 @@ def _address(text: str) -> MailAddress:
     return MailAddress(name.strip(), mailbox)
 
 
-def written(letter: Letter) -> tuple[str, bytes]:
+def serialize(mail: OutgoingMail) -> tuple[str, bytes]:
     """Its Message-ID, and the bytes to send."""
     from email import charset, header, policy, utils
     from email.mime.text import MIMEText
@@ -67,18 +67,18 @@ def written(letter: Letter) -> tuple[str, bytes]:
     utf8 = charset.Charset("utf-8")
     utf8.body_encoding = charset.QP
     # The newer policies decode an encoded word that they are given, line breaks and all.
-    message = MIMEText(re.sub(r"\r\n?", "\n", letter.body), "plain", utf8)  # type: ignore[arg-type]
-    plain = letter.subject.isascii() and "=?" not in letter.subject and len(letter.subject) < 70
-    message_id = utils.make_msgid(domain=letter.sender.mailbox.rpartition("@")[2])
+    message = MIMEText(re.sub(r"\r\n?", "\n", mail.body), "plain", utf8)  # type: ignore[arg-type]
+    plain = mail.subject.isascii() and "=?" not in mail.subject and len(mail.subject) < 70
+    message_id = utils.make_msgid(domain=mail.sender.mailbox.rpartition("@")[2])
     headers = {
-        "From": utils.formataddr(letter.sender),
-        "To": ", ".join(map(utils.formataddr, letter.to)),
-        "Cc": ", ".join(map(utils.formataddr, letter.cc)),
-        "Subject": letter.subject if plain else header.Header(letter.subject, "utf-8", header_name="Subject").encode(),
+        "From": utils.formataddr(mail.sender),
+        "To": ", ".join(map(utils.formataddr, mail.to)),
+        "Cc": ", ".join(map(utils.formataddr, mail.cc)),
+        "Subject": mail.subject if plain else header.Header(mail.subject, "utf-8", header_name="Subject").encode(),
         "Date": utils.formatdate(localtime=True),
         "Message-ID": message_id,
-        "In-Reply-To": letter.in_reply_to,
-        "References": letter.in_reply_to,
+        "In-Reply-To": mail.in_reply_to,
+        "References": mail.in_reply_to,
     }
     for name, value in headers.items():
         if value:

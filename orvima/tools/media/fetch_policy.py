@@ -5,10 +5,10 @@ from typing import NamedTuple
 from orvima.gate.url_policy import UrlPolicy
 
 
-class Reach(NamedTuple):
+class FetchPolicy(NamedTuple):
     url_policy: UrlPolicy
     # Stands in for YouTube's hosts.
     mirror: str | None
 
-    def covers(self, url: str) -> bool:
+    def allows(self, url: str) -> bool:
         return url.lower().startswith(("http:", "https:")) and not self.url_policy.refusal(url)

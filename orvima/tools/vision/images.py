@@ -13,12 +13,12 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from orvima.errors import OrvimaError, Reply
 
 Pixels = NDArray[Any]
-MOST_PIXELS = 65_000_000
-_MOST_SIDE = 32_000
+MAX_PIXELS = 65_000_000
+_MAX_SIDE = 32_000
 # Pillow knows more, but hands some of them to other programs.
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "ICO")
 
-Image.MAX_IMAGE_PIXELS = MOST_PIXELS  # Past twice this, Pillow refuses the images within an icon file too.
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Past twice this, Pillow refuses the images within an icon file too.
 cv2.setNumThreads(1)  # The browser keeps the other cores.
 
 
@@ -51,12 +51,12 @@ class Box(NamedTuple):
 
 
 def check_size(width: int, height: int, name: str) -> None:
-    if width * height > MOST_PIXELS or max(width, height) > _MOST_SIDE:
+    if width * height > MAX_PIXELS or max(width, height) > _MAX_SIDE:
         raise _too_large(f"{name} is {width:,} by {height:,} pixels")
 
 
 def _too_large(fact: str) -> OrvimaError:
-    limit = f"{MOST_PIXELS // 10**6} megapixels and {_MOST_SIDE:,} a side"
+    limit = f"{MAX_PIXELS // 10**6} megapixels and {_MAX_SIDE:,} a side"
     return OrvimaError("bad_argument", f"{fact}, and the limit is {limit}. Scale it down or crop it.")
 
 
@@ -70,7 +70,7 @@ def opened(source: Path | bytes) -> Image.Image:
             upright.format, upright.info["animated"] = image.format, getattr(image, "is_animated", False)
             return upright
     except Image.DecompressionBombError:
-        raise _too_large(f"{name} has over {2 * MOST_PIXELS // 10**6} megapixels") from None
+        raise _too_large(f"{name} has over {2 * MAX_PIXELS // 10**6} megapixels") from None
     except UnidentifiedImageError:
         raise OrvimaError("bad_argument", f"{name} is not an image in one of: {', '.join(_known())}.") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:

@@ -6,7 +6,7 @@ from sympy.printing.str import StrPrinter
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.compute.vocabulary import Expr
 
-_LONGEST = 4000
+_MAX_CHARS = 4000
 DIGITS = 15
 
 
@@ -21,14 +21,14 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return str(value.name)
 
 
-def written(value: Expr) -> str:
+def as_text(value: Expr) -> str:
     if value.is_Relational:
-        return f"{written(value.lhs)} {value.rel_op.replace('==', '=')} {written(value.rhs)}"
+        return f"{as_text(value.lhs)} {value.rel_op.replace('==', '=')} {as_text(value.rhs)}"
     return clipped(_Printer({"full_prec": False}).doprint(value).replace("**", "^").replace("Abs(", "abs("))
 
 
 def clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}… (cut from {len(text):,} characters)"
+    return text if len(text) <= _MAX_CHARS else f"{text[:_MAX_CHARS]}… (cut from {len(text):,} characters)"
 
 
 def decimal(value: Expr) -> float | str | None:
@@ -42,7 +42,7 @@ def decimal(value: Expr) -> float | str | None:
     noise = max(map(abs, parts)) * sp.Float("1e-25")
     real, imaginary = (part.n(DIGITS) if part._prec != 1 and abs(part) > noise else sp.S.Zero for part in parts)
     if imaginary or (real and not 1e-300 < abs(real) < 1e300):
-        return written(real + imaginary * sp.I)
+        return as_text(real + imaginary * sp.I)
     return float(str(real))
 
 
@@ -50,5 +50,5 @@ def answer(value: Expr) -> Reply:
     """`exact` is left out for a value that is only known as a decimal."""
     if value in (sp.zoo, sp.nan):
         raise OrvimaError("bad_argument", "That is undefined: it divides by zero, or takes a function at a pole.")
-    forms = {"exact": None if value.has(sp.Float, sp.CRootOf) else written(value), "decimal": decimal(value)}
-    return {name: form for name, form in forms.items() if form is not None} or {"exact": written(value)}
+    forms = {"exact": None if value.has(sp.Float, sp.CRootOf) else as_text(value), "decimal": decimal(value)}
+    return {name: form for name, form in forms.items() if form is not None} or {"exact": as_text(value)}

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from orvima.tools.vision.pictures import Box, Pixels
-from orvima.tools.vision.sheet import Sheet
+from orvima.tools.vision.images import Box, Pixels
+from orvima.tools.vision.preprocessing import InkImage
 from orvima.tools.vision.tesseract import Line, Word
 
 _NUMBER = re.compile(r"[-+]?[$£€]?\d[\d.,]*%?")
@@ -17,9 +17,9 @@ _NUMBER = re.compile(r"[-+]?[$£€]?\d[\d.,]*%?")
 _LEGIBLE = 8.7
 
 
-def has_table(sheet: Sheet, letter: float) -> bool:
+def has_table(image: InkImage, letter: float) -> bool:
     """Three rows end in short cells that line up, and there are no more rows that hold two columns of prose."""
-    marks = (sheet.ink > 127).view(np.uint8)
+    marks = (image.ink > 127).view(np.uint8)
     joined = cv2.dilate(marks, np.ones((1, int(1.8 * letter)), np.uint8))
     phrases = _shapes(joined)
     x, y, width, height = phrases[phrases[:, 3] > letter / 2][:3000].T
@@ -55,10 +55,10 @@ def as_cells(line: Line) -> Line:
     return cells
 
 
-def without_phantoms(lines: list[Line], sheet: Sheet) -> list[Line]:
+def without_false_dashes(lines: list[Line], image: InkImage) -> list[Line]:
     """Tesseract can read the gap between two cells as a dash."""
-    x, y, width, height = _shapes((sheet.ink > 100).view(np.uint8)).T
-    xs, ys = sheet.points_in_image(x + width // 2, y + height // 2)
+    x, y, width, height = _shapes((image.ink > 100).view(np.uint8)).T
+    xs, ys = image.points_in_source(x + width // 2, y + height // 2)
 
     def inked(box: Box) -> bool:
         return bool(((box.x < xs) & (xs < box.x + box.width) & (box.y - 2 < ys) & (ys < box.y + box.height + 2)).any())
@@ -66,18 +66,18 @@ def without_phantoms(lines: list[Line], sheet: Sheet) -> list[Line]:
     return [[word for word in line if any(map(str.isalnum, word.text)) or inked(word.box)] or line for line in lines]
 
 
-def with_signs(lines: list[Line], sheet: Sheet) -> list[Line]:
+def with_signs(lines: list[Line], image: InkImage) -> list[Line]:
     """Each number gets the minus and the decimal point that the ink shows."""
     if not any(_NUMBER.fullmatch(word.text) for line in lines for word in line):
         return lines
-    x, y, width, height = _shapes((sheet.ink > 100).view(np.uint8)).T
-    edges = np.vstack([sheet.points_in_image(x, y), sheet.points_in_image(x + width, y + height)])
-    for mend in (_pointed, _signed):
-        lines = [[_mended(word, line[:at], edges, mend) for at, word in enumerate(line)] for line in lines]
+    x, y, width, height = _shapes((image.ink > 100).view(np.uint8)).T
+    edges = np.vstack([image.points_in_source(x, y), image.points_in_source(x + width, y + height)])
+    for correct in (_with_point, _with_minus):
+        lines = [[_corrected(word, line[:at], edges, correct) for at, word in enumerate(line)] for line in lines]
     return lines
 
 
-class _Ink(NamedTuple):
+class _NumberShapes(NamedTuple):
     """The shapes of a number, as columns of left, top, right and bottom."""
 
     digits: Pixels
@@ -88,7 +88,7 @@ class _Ink(NamedTuple):
     taken: float
 
 
-def _mended(word: Word, before: Line, edges: Pixels, mend: Callable[[Word, _Ink], Word]) -> Word:
+def _corrected(word: Word, before: Line, edges: Pixels, correct: Callable[[Word, _NumberShapes], Word]) -> Word:
     if not _NUMBER.fullmatch(word.text):
         return word
     box, middle = word.box, (edges[1] + edges[3]) / 2
@@ -102,10 +102,10 @@ def _mended(word: Word, before: Line, edges: Pixels, mend: Callable[[Word, _Ink]
     if size < _LEGIBLE:
         return word
     taken = before[-1].box.x + before[-1].box.width if before else -math.inf
-    return mend(word, _Ink(digits, near[:, near[3] - near[1] < 0.35 * size], top, size, taken))
+    return correct(word, _NumberShapes(digits, near[:, near[3] - near[1] < 0.35 * size], top, size, taken))
 
 
-def _signed(word: Word, ink: _Ink) -> Word:
+def _with_minus(word: Word, ink: _NumberShapes) -> Word:
     start, size = ink.digits[0].min(), ink.size
     for left, upper, right, lower in ink.marks.T.tolist():
         dash = max(1.4 * (lower - upper), 0.2 * size) <= right - left <= 1.1 * size
@@ -117,7 +117,7 @@ def _signed(word: Word, ink: _Ink) -> Word:
     return word
 
 
-def _pointed(word: Word, ink: _Ink) -> Word:
+def _with_point(word: Word, ink: _NumberShapes) -> Word:
     for left, upper, right, lower in ink.marks.T.tolist():
         follows = ink.digits[0] + ink.digits[2] > left + right
         ahead, behind = ink.digits[:, follows], ink.digits[:, ~follows]
