@@ -62,7 +62,7 @@ def test_what_is_not_maths_or_has_two_meanings_is_refused_with_its_cause(text, c
     assert error.code == "bad_argument" and cause in str(error)
 
 
-def test_a_doubtful_spelling_says_how_it_was_taken():
+def test_the_reply_says_how_an_ambiguous_spelling_was_read():
     assert all(calculus.simplify(text, "simplest")["note"] for text in ("1/2x", "log 100", "sin(30)", "sin x/2"))
 
 

@@ -66,7 +66,7 @@ HARD = {
 
 
 @pytest.mark.parametrize("kind", HARD)
-def test_hard_pictures_read(look, kind):
+def test_difficult_pictures_are_read(look, kind):
     reply = look("ocr", HARD[kind]())
     assert reply["text"] == TEXT and not reply["low_confidence"]
 
@@ -126,7 +126,7 @@ def test_the_digits_of_a_keypad_are_read(look):
     assert look("ocr", image)["text"] == "1 2 3\n4 5 6\n7 8 9"
 
 
-def test_turned_pictures(look):
+def test_rotated_pictures_are_read(look):
     exif = Image.Exif()
     exif[0x0112] = 6
     assert look("ocr", page().rotate(90, expand=True), "photo.jpg", {"exif": exif, "quality": 90})["text"] == TEXT
@@ -208,7 +208,7 @@ def test_a_template_is_found_in_its_own_colour_at_any_usual_scale(look, tmp_path
     assert centres(context, badge("blue")) == centres(context, Image.new("RGB", (20, 20), "blue")) == []
 
 
-def test_a_face_is_a_box(look):
+def test_a_detected_face_has_a_box(look):
     image = Image.new("L", (400, 300), 90)
     pen = ImageDraw.Draw(image)
     pen.ellipse((140, 60, 260, 220), 200)

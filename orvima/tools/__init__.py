@@ -1,1 +1,1 @@
-"""One declaration a tool. Schemas, validation, the command line and the reference all derive from it."""
+"""Each tool is declared once. Schemas, validation, the command line and the reference derive from the declaration."""

@@ -7,7 +7,7 @@ from typing import Any
 from orvima.errors import OrvimaError
 from orvima.tools.declaration import Tool
 
-# The module that holds each one's `TOOLS`.
+# The module that defines each toolset's `TOOLS`.
 TOOLSETS = {
     "browse": "orvima.tools.browse",
     "gate": "orvima.tools.gate",

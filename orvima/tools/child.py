@@ -22,7 +22,7 @@ def framed(value: object) -> bytes:
 
 
 class Remote:
-    """Stands in the hub for a module that only the child imports. Its attributes are functions to make jobs of."""
+    """The hub's proxy for a module that only the child imports. Each attribute is a picklable call to that function."""
 
     def __init__(self, module: str) -> None:
         self._module = module
@@ -52,7 +52,7 @@ def _outcome(job: Callable[[], object]) -> tuple[Any, ...]:
 def main(memory_limit: int) -> None:
     if memory_limit:
         system.limit_memory(memory_limit)
-    # Libraries, and the programs that they start, get neither end of the conversation.
+    # Move the pipes off stdin and stdout, so that libraries and their subprocesses cannot corrupt the protocol.
     jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(sys.stderr.fileno(), 1)

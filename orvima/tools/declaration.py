@@ -21,7 +21,7 @@ class Effect(enum.Enum):
     # Changes what is shown, and nothing that a site stores.
     MOVES = enum.auto()
     ACTS = enum.auto()
-    # Steers the session itself, so a pause or a cancel does not apply to it.
+    # Controls the session itself, so a pause or a cancel does not apply to the call.
     STEERS = enum.auto()
 
 
@@ -52,7 +52,7 @@ class Args(pydantic.BaseModel):
         return ()
 
     def recorded(self, elements: Sequence[Element]) -> Reply:
-        """The arguments as the journal may hold them. `elements` is empty if they could not be resolved."""
+        """The arguments as the journal may store them. `elements` is empty if the targets could not be resolved."""
         return self.model_dump(mode="json", exclude_unset=True)
 
 
@@ -76,7 +76,7 @@ class Tool(Generic[A]):
 
     @cached_property
     def schema(self) -> dict[str, Any]:
-        """The JSON Schema of the arguments, without what costs a model tokens and tells it nothing."""
+        """The JSON Schema of the arguments, without the keywords that cost a model tokens and tell it nothing."""
         full = self.args.model_json_schema()
         return _compact({"properties": {}} | full, full.get("$defs", {}), top=True)
 
@@ -90,7 +90,7 @@ class Tool(Generic[A]):
             raise OrvimaError("bad_argument", f"{problems}. {self.name} takes: {takes}.") from None
 
     def from_words(self, words: Mapping[str, str]) -> Reply:
-        """Arguments typed in a shell. Lists and objects are JSON there; validation converts numbers and booleans."""
+        """Convert shell arguments. Lists and objects are given as JSON; validation converts numbers and booleans."""
         return {name: _from_word(name, word, self.schema["properties"].get(name, {})) for name, word in words.items()}
 
 
@@ -101,7 +101,7 @@ def _from_word(name: str, word: str, schema: dict[str, Any]) -> object:
     data = word.encode(errors="surrogatepass")
     if kinds == {"object"} or schema.get("items", {}).get("type") in ("array", "object"):
         return decoded(data, name)
-    # One text stands for a list of it, and may itself start with a bracket.
+    # A single string counts as a one-item list, and may itself start with a bracket.
     with suppress(OrvimaError):
         if isinstance(parsed := decoded(data, name), list):
             return parsed

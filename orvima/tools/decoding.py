@@ -1,4 +1,4 @@
-"""JSON from a caller, by whichever door, and the bounds on its shape."""
+"""Decodes a caller's JSON, from any interface, and limits its depth and size."""
 
 import re
 from typing import Any
@@ -12,7 +12,7 @@ MAX_VALUES = 100_000
 _TOO_DEEP = f"lists and objects are nested more than {MAX_DEPTH} deep"
 _HALF_A_PAIR = r"a \u escape is half of a surrogate pair, as when text is cut inside an emoji"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-# The parser's words for the faults that sound JSON can have.
+# Clearer wording for the parser's errors on JSON that looks well formed.
 _CLEARER = {
     "recursion limit exceeded": _TOO_DEEP,
     "unexpected end of hex escape": _HALF_A_PAIR,
@@ -31,7 +31,7 @@ def decoded(data: bytes, what: str) -> Any:
 
 
 def check_shape(arguments: object) -> None:
-    """Before validation, which would spend time on each of a million faults."""
+    """Refuse oversized arguments before validation, which would spend time on each of a million errors."""
     level, count = [arguments], 0
     for _ in range(MAX_DEPTH + 1):
         nested = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]

@@ -18,7 +18,7 @@ from orvima.settings import Settings
 class Program:
     name: str
     install: str
-    # What its installer calls its folder under Program Files.
+    # The folder under Program Files that its installer creates.
     windows_folder: str
 
     @property
@@ -26,7 +26,7 @@ class Program:
         return f"ORVIMA_{self.name.upper()}_PATH"
 
     def find(self, settings: Settings) -> str | None:
-        """By its setting, else on the controller's PATH, else in the usual folders."""
+        """The executable's path: from its setting, else the controller's PATH, else the usual folders."""
         if given := settings.variables.get(self.variable, "").strip():
             return shutil.which(str(settings.cwd / os.path.expanduser(given)))  # noqa: PTH111 (never raises)
         folders = [settings.launch.desktop.get("PATH"), *system.program_folders(self.windows_folder)]
@@ -51,8 +51,8 @@ class Extra:
     programs: tuple[Program, ...] = ()
 
     def advice(self, settings: Settings, *only: str) -> str | None:
-        """How to get what is missing. `only` names the modules and programs that matter, if not all do."""
-        importlib.invalidate_caches()  # They may have been installed since the last call.
+        """How to install what is missing. `only` limits the check to those modules and programs."""
+        importlib.invalidate_caches()  # Packages may have been installed since the last call.
         absent = [module for module in self.packages if not importlib.util.find_spec(module)]
         steps = []
         if any(module in only or not only for module in absent):
@@ -67,7 +67,7 @@ class Extra:
 
     @property
     def command(self) -> str:
-        """For the interpreter that Orvima runs in. Double quotes mean the same in sh and cmd."""
+        """The install command for Orvima's own interpreter. Double quotes work in both sh and cmd."""
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
         has_pip = importlib.util.find_spec("pip")
         installer = f"{python} -m pip install" if has_pip else f"uv pip install --python {python}"

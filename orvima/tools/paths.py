@@ -8,7 +8,7 @@ from orvima.settings import Settings
 
 
 def readable(text: str, settings: Settings) -> Path:
-    """The real path of a regular file that is none of Orvima's own."""
+    """Resolve the path of a regular file, refusing Orvima's private files."""
     try:
         path = (settings.cwd / Path(text).expanduser()).resolve()
         exists = path.is_file()

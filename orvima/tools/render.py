@@ -6,7 +6,7 @@ from typing import Any
 
 from orvima.errors import Reply
 
-# Fields that hold a page's own words. In text they are indented, so only Orvima writes at the margin.
+# Fields that hold text from a page. They are rendered indented, so a page cannot imitate Orvima's own lines.
 PAGE_TEXT = (
     "changes", "meanwhile", "flashed", "invalid", "matches", "in_view", "page", "markdown", "messages", "result",
     "transcript", "videos", "chats", "text",
@@ -24,7 +24,7 @@ def finished(reply: Reply) -> Reply:
 
 
 def each_text(value: Any, change: Callable[[str], str], leaving: Collection[str] = ()) -> Any:
-    """`value` with every string in it changed, but for those under the keys in `leaving`."""
+    """`value` with `change` applied to every string, except those under the keys in `leaving`."""
     if isinstance(value, str):
         return change(value)
     if isinstance(value, dict):
@@ -40,7 +40,7 @@ def encodable(value: Any) -> Any:
 
 
 def _valid_unicode(text: str) -> str:
-    """Pages can hold half a surrogate pair, which no transport can carry."""
+    """Replace lone surrogates, which a page can contain but no transport can carry."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 

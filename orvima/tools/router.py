@@ -1,4 +1,4 @@
-"""The `router` toolset: errands replayed from recipes. No tool can review one."""
+"""The `router` toolset: saves and replays recipes. Only the user can review a recipe; no tool can."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -31,7 +31,7 @@ class _SlotArgs(Args):
     slots: Slots
 
     def recorded(self, elements: Sequence[Element]) -> Reply:
-        # A value may be a password. Each fill records its own, once that is known.
+        # A slot's value may be a password. Each fill step records its own value, once its field is known.
         return {"slots": list(self.slots)} if self.slots else {}
 
 
@@ -50,7 +50,7 @@ async def route_goal(call: Call, args: GoalArgs) -> Reply:
 
 
 class _HeldReplay:
-    """Where a replay stood when it was held, so that the same call goes on from there and repeats nothing."""
+    """The step at which a replay was held, so that repeating the call resumes there and repeats no step."""
 
     _position: tuple[Route, int, int] | None = None
 

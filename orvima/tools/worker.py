@@ -26,7 +26,7 @@ R = TypeVar("R")
 
 
 class Worker(Actor["_WorkerState"]):
-    """A toolset subclasses this, and gets its session's one from `call.dispatcher.helper`."""
+    """A toolset subclasses this, and gets the session's instance from `call.dispatcher.helper`."""
 
     extra: ClassVar[Extra]
     idle_seconds: ClassVar[float] = 300

@@ -69,7 +69,7 @@ def test_the_newest_come_first_and_stay_unseen(mail, inbox):
     assert inbox.search(None, "SEEN")[1] == [b"12"]
 
 
-def test_every_shape_and_encoding_reads(mail, inbox):
+def test_every_mime_structure_and_encoding_is_read(mail, inbox):
     both = letter("both", "The plain words")
     both.add_alternative("<p>The <b>rich</b> words</p>", subtype="html")
     both.add_attachment(b"secret", "text", "plain", filename="résumé.txt")
@@ -103,7 +103,7 @@ def test_no_header_breaks_the_reader(pieces):
     assert header_text(message_from_bytes(b"Subject: a" + b"".join(pieces))["subject"]).startswith("a")
 
 
-def test_large_mail_is_bounded_and_can_be_read_on(mail, inbox):
+def test_large_mail_is_truncated_and_paged(mail, inbox):
     text = "\n".join(f"ok, verified {number}" for number in range(2000))
     heavy = letter("heavy", "See the file")
     heavy.add_attachment(bytes(2_000_000), "application", "zip", filename="a.zip")

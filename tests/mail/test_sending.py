@@ -127,7 +127,7 @@ def test_a_stored_password_goes_only_to_its_host(approving, smtp):
     assert approving(server.port, stored, password="").call("mail_send", **NOTE)["verified"]
 
 
-def test_a_failure_before_the_message_says_that_nothing_went(approving, smtp):
+def test_a_failure_before_the_message_says_that_nothing_was_sent(approving, smtp):
     server = smtp()
     reply = approving(server.port).call("mail_send", **NOTE | {"cc": "nobody@example.org"})
     assert "Nothing was sent: the server refused the recipient nobody@example.org" in reply["error"]
@@ -148,7 +148,7 @@ def test_an_unconfirmed_message_is_not_sent_again(approving, smtp):
     assert len(server.received) == 1
 
 
-def test_cancelling_a_send_says_that_it_may_have_gone(approving, smtp):
+def test_cancelling_a_send_says_that_it_may_have_been_sent(approving, smtp):
     server = smtp()
     server.at_data = lambda connection: asyncio.Event().wait()
     mail = approving(server.port)

@@ -65,7 +65,7 @@ def test_players_are_found_wherever_they_are(media, site):
     assert control(media, "play")["code"] == "not_found"
 
 
-def test_equal_players_are_not_guessed_between(media):
+def test_equally_likely_players_are_ambiguous(media):
     media.open(f'<audio title="One" src="{SOUND}"></audio><audio id="b" title="Two" src="{SOUND}"></audio>')
     reply = control(media, "play")
     assert reply["code"] == "ambiguous"

@@ -65,7 +65,7 @@ def test_whisper_transcribes_a_file_and_invents_nothing(listener, speech, tmp_pa
 
 
 @pytest.mark.slow
-def test_a_long_file_is_read_on_from_where_a_sentence_starts(listener, speech, tmp_path):
+def test_a_long_file_continues_from_the_start_of_a_sentence(listener, speech, tmp_path):
     with speech.open("rb") as file:
         words = sound.decoded(file, sound.SPEECH_RATE)
     long = np.zeros(620 * sound.SPEECH_RATE, np.float32)

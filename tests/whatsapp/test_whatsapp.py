@@ -32,7 +32,7 @@ def test_chats_are_listed_in_order_past_the_window_and_none_is_opened(whatsapp, 
     assert not did()
 
 
-def test_a_deletion_that_opening_a_chat_sets_off_is_held(whatsapp, site):
+def test_a_deletion_triggered_by_opening_a_chat_is_held(whatsapp, site):
     app = whatsapp(ANN)
     tab = app.call("whatsapp_status")["tab"]
     app.answering()
@@ -89,7 +89,7 @@ def test_a_message_is_held_asked_about_once_and_found_in_the_chat(whatsapp, did)
 
 
 @pytest.mark.slow
-def test_a_namesake_far_down_the_list_is_refused_unasked(whatsapp, did):
+def test_a_duplicate_name_far_down_the_list_is_refused_without_asking(whatsapp, did):
     app = whatsapp({"name": "Sam"}, ANN, *OTHERS, {"name": "sam"}, searchMs=2000)
     questions = app.answering()
     reply = app.call("whatsapp_send", to="Sam", text="Hi")
@@ -109,7 +109,7 @@ def test_a_namesake_far_down_the_list_is_refused_unasked(whatsapp, did):
         ("7946 0000", ["+44 20 7946 0000"], "not_found"),
     ],
 )
-def test_which_chat_a_name_means(name, titles, outcome):
+def test_a_name_matches_one_chat_title(name, titles, outcome):
     try:
         assert matching_title(name, titles) == outcome
     except OrvimaError as error:

@@ -80,7 +80,7 @@ async def hover(call: Call, args: PointableArgs) -> Reply:
     return await call.ask(Hover(call=call, element=call.elements[0]))
 
 
-# Unlike the two ends, these are not hit-tested, and the browser never answers for one that is out of all range.
+# Bounded, because waypoints are not hit-tested and the browser never answers a move to a huge coordinate.
 _Waypoint = Annotated[list[Annotated[float, Field(ge=-100_000, le=100_000)]], Field(min_length=2, max_length=2)]
 
 
@@ -177,7 +177,7 @@ class PressArgs(MaybeTargetArgs):
 
     def targets(self) -> Sequence[Target]:
         targets = super().targets() or [Focused()]
-        with suppress(OrvimaError):  # A bad key is refused later, where that is recorded.
+        with suppress(OrvimaError):  # An invalid key is refused later, where the refusal is journalled.
             return _with_query(targets, key_context(parse_chord(self.key)))
         return targets
 

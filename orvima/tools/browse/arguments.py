@@ -18,7 +18,7 @@ Url = Annotated[str, Field(max_length=100_000), AfterValidator(web_url)]
 
 
 def target_of(ref: str | None, selector: str | None, x: float | None = None, y: float | None = None) -> list[Target]:
-    """The one way of naming an element that was used, if any was."""
+    """The target that the arguments name, as a list of one or none."""
     if (x is None) != (y is None):
         raise ValueError("give both coordinates")
     named: list[Target | None] = [
@@ -73,6 +73,5 @@ class ExpectArgs(PageArgs):
         return self
 
     def expect(self) -> Expect:
-        return Expect(
-            self.expect_url, self.expect_text, self.expect_for, self.expect_count, self.expect_timeout_ms / 1000
-        )
+        seconds = self.expect_timeout_ms / 1000
+        return Expect(self.expect_url, self.expect_text, self.expect_for, self.expect_count, seconds)

@@ -1,4 +1,4 @@
-"""Tools made of other calls. Each of those goes through the dispatcher, like any other."""
+"""Tools made of other calls. Each inner call goes through the dispatcher, like any other."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -31,7 +31,7 @@ class BatchArgs(Args):
     steps: Annotated[list[BatchStep], Field(min_length=1, max_length=MAX_STEPS)]
 
     def recorded(self, elements: Sequence[Element]) -> Reply:
-        # Each step is recorded by itself, when it is known whether it types a password.
+        # Each step records its own arguments, once it is known whether the step types a password.
         return {"steps": [step.tool for step in self.steps]}
 
 
@@ -55,7 +55,7 @@ async def batch(call: Call, args: BatchArgs) -> Reply:
         await call.progress(f"Step {number} of {len(args.steps)}: {step.tool}")
         call.so_far["note"] = f"Step {number} was under way and may have taken effect."
         reply = await dispatcher.call(step.tool, step.args)
-        if "page" in reply:  # The outlines before it are of pages that have gone.
+        if "page" in reply:  # Earlier steps' outlines are now out of date.
             for earlier in done:
                 if "verified" in earlier:
                     earlier.pop("page", None)

@@ -1,4 +1,4 @@
-"""Tools that look behind a page, and the one that steers the session."""
+"""Tools that run scripts, read a tab's logs, pause or cancel the session, and ask the user for help."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -23,7 +23,7 @@ _UNPROVEN = "The script may change something, or read cookies, web storage or a 
 class EvalArgs(PageArgs):
     expression: Annotated[str, Field(min_length=1, max_length=100_000)]
     reason: Short | None = None
-    # What proving it harmless gave, which is its result too.
+    # The result of the gate's read-only eval, kept so that the script need not run again.
     _read_only_result: Reply | None = PrivateAttr(None)
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
@@ -99,9 +99,8 @@ class AskArgs(PageArgs):
 async def ask_human(call: Call, args: AskArgs) -> Reply:
     assert call.tab
     await call.dispatcher.tabs.switch_tab(call.tab.id)
-    action = ProposedAction(
-        site=origin_of(call.tab.url), what=args.message, judge=always(Tier.SAFE, "It asks for help.")
-    )
+    judge = always(Tier.SAFE, "It asks for help.")
+    action = ProposedAction(site=origin_of(call.tab.url), what=args.message, judge=judge)
     await call.dispatcher.ask_for_help(ask_human.name, action, call.tab.id)
     seen = await call.ask(Read(None, None, DEFAULT_BUDGET, markdown=False))
     return {"note": "Your user says that it is done. Check the page."} | seen

@@ -82,9 +82,8 @@ class WaitForArgs(PageArgs):
     "Wait until an element or text is visible (or, with gone, is not), or the network is idle.",
 )
 async def wait_for(call: Call, args: WaitForArgs) -> Reply:
-    return await call.ask(
-        WaitFor(args.ref, args.selector, args.text, args.gone, args.network_idle, args.timeout_ms / 1000, call)
-    )
+    seconds = args.timeout_ms / 1000
+    return await call.ask(WaitFor(args.ref, args.selector, args.text, args.gone, args.network_idle, seconds, call))
 
 
 class OpenArgs(Args):

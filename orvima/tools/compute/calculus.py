@@ -78,7 +78,7 @@ def _substitute(formula: Expr, x: Expr, point: Expr) -> Expr:
 
 
 def integral(text: str, variable: str | None, lower: str | None, upper: str | None, exactly: bool) -> Reply:
-    """With `exactly` off, only a definite integral's decimal is sought."""
+    """Integrate. With `exactly` off, skip the symbolic attempt and only evaluate a definite integral numerically."""
     text = normalize(text)
     if differential := _DIFFERENTIAL.search(text):
         text, variable = _DIFFERENTIAL.sub("", text), variable or differential[1]
@@ -101,20 +101,22 @@ def integral(text: str, variable: str | None, lower: str | None, upper: str | No
         towards = as_text(value) if value in (sp.oo, -sp.oo) else None
         return problem.reply("The integral diverges.", variable=str(x), diverges=True, exact=towards)
     near, exact = _quadrature(formula, x, low, high), None if value.has(sp.Integral) else decimal(value)
-    # Sympy now and then crosses a branch cut, so its value is checked against a sum.
+    # Sympy sometimes crosses a branch cut, so its value is checked against numerical quadrature.
     if near is not None and not isinstance(exact, float):
         return problem.reply("It was worked out numerically.", variable=str(x), decimal=near)
     if value.has(sp.Integral):
-        raise OrvimaError("not_found", "No formula was found, and a numerical sum did not settle. It may diverge.")
+        raise OrvimaError(
+            "not_found", "No formula was found, and numerical integration did not converge. It may diverge."
+        )
     differs = near is not None and not math.isclose(float(exact or 0), near, rel_tol=1e-6, abs_tol=1e-9)
-    note = f"This is in doubt: a numerical sum gives {near}." if differs else ""
+    note = f"This is in doubt: numerical integration gives {near}." if differs else ""
     if isinstance(exact, str) and "i" in exact and not formula.has(sp.I):
         raise OrvimaError("bad_argument", f"No real value was found: {as_text(formula)} may not be real on that range.")
     return problem.reply(note, _absent_note(problem, x), variable=str(x), **answer(sp.simplify(value)))
 
 
 def _with_real_roots(formula: Expr, x: Expr, low: Expr, high: Expr) -> Expr:
-    """Sympy takes the complex odd root of a negative number."""
+    """Rewrite odd roots to be real for negative numbers, where sympy would take the complex root."""
 
     def is_odd_root(each: Expr) -> bool:
         return bool(each.is_Pow and each.exp.is_Rational and each.exp.q % 2 and each.exp.q > 1)
@@ -128,7 +130,7 @@ def _with_real_roots(formula: Expr, x: Expr, low: Expr, high: Expr) -> Expr:
 
 
 def _integrated(formula: Expr, over: Expr, exactly: bool) -> Expr:
-    """It stays an unevaluated Integral if no formula is found."""
+    """The integral, or an unevaluated Integral if no formula is found."""
     if exactly:
         with suppress(*UNSUPPORTED):
             return sp.integrate(formula, over)
@@ -136,18 +138,14 @@ def _integrated(formula: Expr, over: Expr, exactly: bool) -> Expr:
 
 
 def _with_absolute_logs(value: Expr, x: Expr) -> Expr:
-    """The integral of 1/x is log|x|, which is real on both sides of 0."""
+    """Replace log(u) with log|u|, so that the integral of 1/x is real on both sides of 0."""
     terms = [term.as_independent(x, as_Add=False) for term in sp.Add.make_args(value)]
-    return sp.Add(
-        *(
-            factor * (sp.log(abs(rest.args[0])) if rest.func is sp.log and not rest.has(sp.I) else rest)
-            for factor, rest in terms
-        )
-    )
+    logs = {rest: sp.log(abs(rest.args[0])) for _, rest in terms if rest.func is sp.log and not rest.has(sp.I)}
+    return sp.Add(*(factor * logs.get(rest, rest) for factor, rest in terms))
 
 
 def _quadrature(formula: Expr, x: Expr, low: Expr, high: Expr) -> float | None:
-    """None unless two different sums agree."""
+    """The definite integral as a float, or None unless two different subdivisions agree."""
     if formula.free_symbols - {x} or not all(each.is_number and each.is_extended_real for each in (low, high)):
         return None
     f, ends = numeric.curve(formula, x), sorted((float(low), float(high)))
@@ -155,7 +153,7 @@ def _quadrature(formula: Expr, x: Expr, low: Expr, high: Expr) -> float | None:
         return 0.0
 
     def total(pieces: int) -> tuple[float, float]:
-        # An endless range is cut up near 0, where most formulas have their features.
+        # An infinite range is subdivided near 0, where most formulas have their features.
         start = ends[0] if math.isfinite(ends[0]) else min(ends[1], 0) - 2 * pieces
         stop = ends[1] if math.isfinite(ends[1]) else max(ends[0], 0) + 2 * pieces
         breaks = numeric.breaks(f, numeric.grid(start, stop, 200))

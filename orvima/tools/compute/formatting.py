@@ -1,4 +1,4 @@
-"""Answers as text that the parser reads back, and as decimals."""
+"""Formats answers as decimals, and as text that the parser can read back."""
 
 import sympy as sp
 from sympy.printing.str import StrPrinter
@@ -38,7 +38,7 @@ def decimal(value: Expr) -> float | str | None:
     parts = value.evalf(2 * DIGITS).as_real_imag()
     if not all(part.is_Number and part.is_finite for part in parts):
         return None
-    # What is left of a part that cancels out has no digit that can be trusted.
+    # A real or imaginary part that cancels out leaves only rounding noise.
     noise = max(map(abs, parts)) * sp.Float("1e-25")
     real, imaginary = (part.n(DIGITS) if part._prec != 1 and abs(part) > noise else sp.S.Zero for part in parts)
     if imaginary or (real and not 1e-300 < abs(real) < 1e300):
@@ -47,7 +47,7 @@ def decimal(value: Expr) -> float | str | None:
 
 
 def answer(value: Expr) -> Reply:
-    """`exact` is left out for a value that is only known as a decimal."""
+    """The `exact` and `decimal` fields. `exact` is left out for a value that is only known numerically."""
     if value in (sp.zoo, sp.nan):
         raise OrvimaError("bad_argument", "That is undefined: it divides by zero, or takes a function at a pole.")
     forms = {"exact": None if value.has(sp.Float, sp.CRootOf) else as_text(value), "decimal": decimal(value)}

@@ -1,4 +1,4 @@
-"""A formula as a real function of floats: its values, where it breaks, and where it is zero."""
+"""Evaluates a formula with floats, to find its values, discontinuities and zeros."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -38,7 +38,7 @@ def curve(formula: Expr, variable: Expr, divisors: Sequence[Expr] = ()) -> Curve
 
 
 def _compiled(node: Expr, variable: Expr) -> Curve:
-    """Closures, where sympy's own lambdify would write source code and run it."""
+    """Compile to closures, because sympy's lambdify would generate source code and run it."""
     if node == variable:
         return lambda x: x
     if not node.has(variable):
@@ -76,7 +76,7 @@ def breaks(f: Curve, xs: Sequence[float]) -> list[float]:
 
 
 def _is_break(f: Curve, x: float, step: float) -> bool:
-    """Close in on a continuous function, and its values close in too."""
+    """Whether `f` is discontinuous at `x`: the spread of its values does not shrink with the interval."""
 
     def spread(width: float) -> float:
         values = [f(x + width * side) for side in (-4, -1, 1, 4)]
@@ -107,7 +107,7 @@ def _lowest(f: Curve, low: float, high: float) -> float:
 
 
 def zeros(f: Curve, radius: float) -> Iterator[float]:
-    """Guesses at the zeros within `radius` of 0, from a grid that is finest there. They still need checking."""
+    """Unchecked candidates for the zeros within `radius` of 0, from a grid that is finest near 0."""
     xs = [math.sinh(t) / 100 for t in grid(-math.asinh(radius * 100), math.asinh(radius * 100), 8001)]
     ys = [f(x) for x in xs]
     for at in range(1, len(xs) - 1):

@@ -90,7 +90,7 @@ _RELATIONS = {"=": sp.Eq, "<": sp.Lt, ">": sp.Gt, "<=": sp.Le, ">=": sp.Ge, "!="
 class Token(NamedTuple):
     kind: Kind
     text: str
-    # White space comes before it.
+    # Whether white space precedes the token.
     spaced: bool = False
 
 
@@ -99,7 +99,7 @@ def unreadable(problem: str) -> OrvimaError:
 
 
 def normalize(text: str) -> str:
-    """One spelling for what has several."""
+    """Rewrite Unicode, LaTeX and English spellings into the one form that the tokenizer reads."""
     text = re.sub(f"[{_SUPERSCRIPTS}]+", r"^(\g<0>)", text)
     text = re.sub(f"[{_SUBSCRIPTS}]+", r"_{\g<0>}", text)
     text = re.sub(r"(\d*) ?([¼-¾⅐-⅞])", lambda found: f"({found[1] or 0}+{found[2]})", text)
@@ -112,7 +112,7 @@ def normalize(text: str) -> str:
 
 
 def tokens(text: str, variables: Collection[str]) -> list[Token]:
-    """Of plain text. The `variables` are never split or taken for anything else."""
+    """Tokenize normalized text. Names in `variables` are never split, or read as functions or constants."""
     if re.search(r"\d!=", text):
         raise unreadable("'5!=' has two meanings. Write 5! = or 5 != with a space")
     if re.search(r"\bd(\^\S+?)?[a-z]?\s*(/|\}\{)\s*d[a-z]\b", text):
@@ -176,15 +176,15 @@ class Parser:
         capitals = {each.text for each in tokens if each.kind == "name" and each.text.isupper()}
         if capitals <= {"E", "I"} and not any(each.text in _RELATIONS for each in tokens):
             self._constants |= {name: CONSTANTS[name.lower()] for name in capitals - set(variables)}
-        # What was divided by. Sympy cancels x/x at once, and forgets that x cannot be 0.
+        # Every divisor. Sympy cancels x/x at once, and forgets that x cannot be 0.
         self.divisors: list[Expr] = []
-        # What is under an even root or a logarithm, which sympy forgets too, as in sqrt(x)^2.
+        # Every argument of an even root or a logarithm. Sympy forgets these too, as in sqrt(x)^2.
         self.radicands: set[Expr] = set()
-        # How each doubtful spelling was taken.
+        # How each ambiguous spelling was read.
         self.notes: list[str] = []
 
     def statements(self) -> list[Expr]:
-        """Expressions and relations, as many as commas and semicolons separate."""
+        """Parse the expressions and relations that commas and semicolons separate."""
         found = []
         while self._next.kind != "end":
             if not self._take(",", ";"):
@@ -341,7 +341,7 @@ class Parser:
         return power(function.build(*arguments, *base), exponent)
 
     def _bare_argument(self) -> Expr:
-        """`sin 2x cos x`: the factors up to the next function, bracket or operator."""
+        """Parse an argument without brackets, as in `sin 2x cos x`, up to the next function, bracket or operator."""
         value = self._signed()
         while self._next.kind == "name" and self._factor_follows():
             value *= self._power()

@@ -16,7 +16,7 @@ from orvima.tools.compute.problem import number, read
 Point = tuple[float, float]
 _DRAWN_POINTS = 801
 _MAX_BREAKS = 50
-# It is drawn at twice its size, which smooths the lines.
+# The plot is drawn at twice its final size, which smooths the lines.
 _WIDTH, _HEIGHT, _LEFT, _TOP, _RIGHT, _BOTTOM = 1280, 800, 130, 60, 1240, 740
 
 
@@ -47,7 +47,7 @@ def plot(text: str, variable: str | None, x_min: str, x_max: str, count: int) ->
 
 
 def _sampled(f: numeric.Curve, xs: Sequence[float], breaks: Sequence[float]) -> list[Point]:
-    """Each break becomes a point with no value. So does a sample on a pole, which rounding makes merely huge."""
+    """Sample `f` at `xs`. Breaks get NaN, as does an end point on a pole, which rounding makes merely huge."""
     near = (xs[-1] - xs[0]) * 1e-9
     clear = [(x, f(x)) for x in xs if all(abs(x - each) > near for each in breaks)]
     for end, inwards in ((0, near), (-1, -near)):

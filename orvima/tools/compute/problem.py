@@ -1,4 +1,4 @@
-"""A whole input: the words and commas around the maths, and which variable is meant."""
+"""Reads a whole input: strips the words around the maths, resolves commas, and picks the variable."""
 
 import re
 import sys
@@ -24,7 +24,7 @@ _EQ = re.compile(r"\bEq\(((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+),((?:[^(),]|\((?
 
 class Problem(NamedTuple):
     statements: list[Expr]
-    # Those that the caller named.
+    # The variables that the caller named.
     variables: list[Expr]
     divisors: list[Expr]
     radicands: set[Expr]
@@ -45,7 +45,7 @@ class Problem(NamedTuple):
         raise OrvimaError("bad_argument", "Give one expression. Equations and inequalities are for math_solve.")
 
     def variable(self, symbols: Sequence[Expr]) -> Expr:
-        """The one that was named, or the only one, or x."""
+        """The variable that the caller named, else the only symbol, else x."""
         if len(self.variables) > 1:
             raise OrvimaError("bad_argument", "Give one variable.")
         x = sp.Symbol("x", real=True)
@@ -87,13 +87,13 @@ def read(text: str, variable: str | None = None) -> Problem:
 
 
 def x_as_times(text: str) -> str:
-    """In a sum with no other letter, such as 1920x1080, x is a times sign."""
+    """Read x as a times sign in arithmetic that has no other letter, such as 1920x1080."""
     product = re.sub(r"(?<=[\d)]) ?[xX](?=[\d.])", "*", bare := _REQUEST.sub("", normalize(text)))
     return text if re.search(r"[^\W\d]|[=<>] *\S", product.rstrip("?")) or product == bare else product
 
 
 def number(text: str, name: str) -> Expr:
-    """A real bound, such as `2pi` or `-oo`."""
+    """Parse a real bound, such as `2pi` or `-oo`."""
     value = read(text).formula
     if not value.is_number or not value.is_extended_real:
         raise OrvimaError("bad_argument", f"{name} must be a real number, not {as_text(value)[:80]}.")
@@ -101,7 +101,7 @@ def number(text: str, name: str) -> Expr:
 
 
 def _refuse_ambiguous_powers(used: list[str], named: list[str]) -> None:
-    """Copying x² as text often gives x2. It is only taken for a name beside x0 or x1."""
+    """Refuse a name like x2, which is often x² pasted as text, unless x0 or x1 occurs too."""
     for name in used:
         lone = name not in named and not {f"{name[0]}0", f"{name[0]}1"} & set(used)
         if lone and re.fullmatch(r"[a-z][1-9]\d*", name):

@@ -16,7 +16,7 @@ _MAX_SEARCHED = 20
 _MAX_DEGREE = 200
 _SEARCH_RADIUS = 1e6
 _MAX_LISTED = 100
-# How sympy says that it has no method for something.
+# The exceptions that sympy raises when it has no method for a problem.
 UNSUPPORTED = (NotImplementedError, ValueError, TypeError, sp.PolynomialError, sp.polys.polyerrors.BasePolynomialError)
 
 
@@ -74,7 +74,7 @@ def _polynomial(problem: Problem, x: Expr, numerator: Expr) -> Reply:
 
 
 def _transcendental(problem: Problem, x: Expr, difference: Expr) -> Reply:
-    # These divide by a sine or cosine without showing it.
+    # tan, sec, cot and csc implicitly divide by a cosine or sine.
     hidden = [sp.cos(*each.args) for each in difference.atoms(sp.tan, sp.sec)]
     hidden += [sp.sin(*each.args) for each in difference.atoms(sp.cot, sp.csc)]
     problem = problem._replace(divisors=problem.divisors + hidden)
@@ -227,7 +227,7 @@ def _order(value: Expr) -> tuple[bool, float, str]:
 
 
 def _concise(value: Expr) -> Reply:
-    """The radicals of a cubic or quartic tell a reader less than their decimal."""
+    """The forms of `value`, leaving out an unwieldy exact form such as the radicals of a cubic."""
     forms = answer(value)
     unwieldy = len(forms.get("exact", "")) > 200 or (value.has(sp.I) and isinstance(forms.get("decimal"), float))
     return {"decimal": forms["decimal"]} if unwieldy and "decimal" in forms else forms
@@ -247,7 +247,7 @@ def _range_reply(problem: Problem, x: Expr, region: Expr, *notes: str, complete:
     if not all(each.is_Interval or each.is_FiniteSet for each in parts):
         if not notes or not complete:
             raise OrvimaError("not_found", "No solution could be worked out. Try math_plot_data.")
-        parts = (sp.Reals,)  # An identity, with poles that repeat.
+        parts = (sp.Reals,)  # An identity with periodic poles.
     texts = [_range(x, each) for each in sorted(parts, key=lambda each: each.inf)]
     return problem.reply(*notes, variable=str(x), range=" or ".join(texts), domain="real", complete=complete)
 

@@ -62,7 +62,7 @@ def registry() -> Any:
 
 
 def convert(value: float, from_unit: str, to_unit: str) -> Reply:
-    # Alone, C and F are the coulomb and the farad; facing each other they are temperatures.
+    # C and F are temperatures when both units can be; otherwise they are the coulomb and the farad.
     scales = [_TEMPERATURES.get(re.sub(f"^{_DEGREES}", "", each.strip().lower())) for each in (from_unit, to_unit)]
     source, target = map(_unit, filter(None, scales) if all(scales) else (from_unit, to_unit))
     quantity, note = registry().Quantity(value, source), ""
@@ -211,7 +211,7 @@ def constant(name: str | None) -> Reply:
 
 
 def _name_words(text: str) -> set[str]:
-    """Without the s of a possessive, however it is spelt."""
+    """The significant words of a name, without any possessive s."""
     return {word.removesuffix("s") for word in re.findall("[a-z]+", text.lower()) if word not in _FILLERS}
 
 

@@ -1,4 +1,4 @@
-"""The functions and constants that an expression may name. Nothing else of sympy is within its reach."""
+"""The functions and constants that an expression may name. Input can reach nothing else in sympy."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ class Function(NamedTuple):
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
-    """Refuses a number too long to write out, and takes the real odd root of a negative one."""
+    """`base ** exponent`, refusing a result with too many digits. An odd root of a negative number is real."""
     if exponent.is_Rational and (factor := base.as_coeff_Mul()[0]).is_Rational:
         if abs(exponent) * (max(abs(factor.p), factor.q).bit_length() - 1) * 0.3 > MAX_DIGITS:
             raise _too_large()
@@ -43,7 +43,7 @@ def _too_large() -> OrvimaError:
 
 
 def _rounded(value: Expr, digits: Expr = 0) -> Expr:
-    """Halves go away from zero, as at school."""
+    """Round, with halves going away from zero."""
     scale = power(sp.Integer(10), sp.S.One * digits)
     return sp.sign(value) * sp.floor(abs(value) * scale + sp.S.Half) / scale
 

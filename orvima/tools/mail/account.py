@@ -27,7 +27,7 @@ class Server(NamedTuple):
     host: str
     port: int
     user: str
-    # The authority to trust in place of the system's.
+    # The certificate authority to trust instead of the system's.
     ca_file: Path | None
 
     def __str__(self) -> str:
@@ -73,7 +73,7 @@ def sender(settings: Settings) -> MailAddress:
 
 
 def password(settings: Settings, server: Server) -> str:
-    """Blocks, since a keyring may ask its user."""
+    """The password from the settings or the keyring. Blocks, since a keyring may prompt its user."""
     if given := settings.variables.get("ORVIMA_MAIL_PASSWORD"):
         return given
     for name in (f"{server.service}_PASSWORD", "MAIL_PASSWORD"):

@@ -21,8 +21,7 @@ from orvima.tools.worker import Worker
 if TYPE_CHECKING:
     from orvima.tools.mail import imap, smtp
 else:
-    imap = Remote("orvima.tools.mail.imap")
-    smtp = Remote("orvima.tools.mail.smtp")
+    imap, smtp = Remote("orvima.tools.mail.imap"), Remote("orvima.tools.mail.smtp")
 
 MAX_RECIPIENTS = 100
 _SECONDS = 120
@@ -36,7 +35,7 @@ class ImapWorker(Worker):
 
 
 class SmtpWorker(Worker):
-    """Apart from the reader, so that a message that has passed the pause point does not queue behind a read."""
+    """A separate worker, so that mail that has passed the pause point does not queue behind a read."""
 
     extra = MAIL
 
@@ -66,7 +65,7 @@ class SendMailArgs(Args):
         return OutgoingMail(account.sender(settings), to, cc, self.subject, self.body, self.in_reply_to)
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
-        # Nobody is asked to approve what could not be sent.
+        # Check the account first, so that the user is not asked to approve mail that cannot be sent.
         server, _ = await _login(call.dispatcher.settings, "SMTP")
         mail = self.mail(call.dispatcher.settings)
         sends = {
@@ -115,7 +114,7 @@ class ReadMailArgs(Args):
 @tool(
     "mail_read",
     Effect.READS,
-    "Read the newest mail, or that which holds query, marking none as seen. id reads one message in full.",
+    "Read the newest mail, or mail that contains query, marking none as seen. id reads one message in full.",
 )
 async def read(call: Call, args: ReadMailArgs) -> Reply:
     server, password = await _login(call.dispatcher.settings, "IMAP")

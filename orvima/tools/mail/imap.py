@@ -26,7 +26,7 @@ _LISTED_BYTES = 300_000
 _WHOLE_BYTES = 50_000_000
 _LIST_CHARS = 12_000
 _PAGE_CHARS = 20_000
-# Mail programs write these labels and mean the wider set.
+# Mail programs often declare one of these charsets but use its superset.
 _CHARSET_SUPERSETS = {
     "us-ascii": "utf-8", "unknown-8bit": "utf-8", "iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030",
     "ks_c_5601-1987": "cp949", "euc-kr": "cp949", "shift_jis": "cp932", "iso-8859-8-i": "iso-8859-8",
@@ -41,7 +41,7 @@ _HIDING = re.compile(
 )
 _FONT_SIZE = re.compile(r"font-size\s*:\s*(?:([01](?:px|pt)|0[a-z%]*)\s*(?:[;!]|$))?", re.IGNORECASE)
 _BLOCKS = {"p", "div", "br", "tr", "li", "table", "blockquote", "pre", "hr", "dt", "dd", *(f"h{n}" for n in range(7))}
-# Senders pad a preview with these.
+# Invisible characters that senders use to pad the inbox preview.
 _FILLER = re.compile("[\u034f\u00ad\u200b\ufeff]|(?<!\\w)\u200c")
 _LONGEST_LINK = 500
 
@@ -51,7 +51,7 @@ def list_messages(
 ) -> Reply:
     with _opened(server, password, folder) as box:
         criteria = "UNDELETED UNSEEN" if unread else "UNDELETED"
-        if query:  # Sent as a literal, it cannot be taken for a command.
+        if query:  # As an IMAP literal, the query cannot inject a command.
             box.client.literal = query.encode()  # type: ignore[assignment]
         found = box.uids(f"{criteria} TEXT" if query else criteria, "UTF-8" if query else None)
         ids = sorted((uid for uid in map(int, found) if not before or uid < before), reverse=True)
@@ -59,7 +59,7 @@ def list_messages(
     listed = [_facts(each, _LISTED_BYTES, 0, _LIST_CHARS // len(messages)) for each in messages]
     notes = [] if listed else ["No mail matches."]
     if any("cut" in each for each in listed):
-        notes.append("To read on in a message that is cut, pass its id.")
+        notes.append("To read the rest of a message that is cut, pass its id.")
     if len(ids) > count:
         notes.append(f"For the {len(ids) - count} older, pass before={ids[count - 1]}.")
     return {"total": len(found), "note": " ".join(notes), "messages": listed}
@@ -111,7 +111,7 @@ def _log_in(box: BaseMailBox, server: Server, password: str) -> None:
 
 
 def _select(box: BaseMailBox, folder: str) -> None:
-    """By its name or, since providers name them differently, by its use: Sent, Drafts, Junk, Trash, Archive."""
+    """Open a folder by name or, since providers' names differ, by use: Sent, Drafts, Junk, Trash, Archive."""
     with suppress(MailboxFolderSelectError):
         box.folder.set(folder, readonly=True)
         return
@@ -168,7 +168,7 @@ def _decoded(data: bytes, charset: str | None, html: bool = False) -> str:
 
 
 def header_text(value: str | Header | None) -> str:
-    if isinstance(value, Header):  # It holds raw bytes, and perhaps encoded words too.
+    if isinstance(value, Header):  # A Header holds raw bytes, and perhaps encoded words too.
         value = "".join(_decoded(data, None) for data, _ in decode_header(value))
     text = " ".join((value or "").split())[:5000]
     return re.sub(f"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*", _encoded_words, text)
@@ -187,9 +187,8 @@ def _is_attachment(part: Message) -> bool:
 
 
 def attachment_names(message: Message) -> list[str]:
-    return [
-        header_text(part.get_filename()) or part.get_content_type() for part in message.walk() if _is_attachment(part)
-    ]
+    parts = filter(_is_attachment, message.walk())
+    return [header_text(part.get_filename()) or part.get_content_type() for part in parts]
 
 
 def body_text(part: Message) -> str:
@@ -200,7 +199,7 @@ def body_text(part: Message) -> str:
         parts = [each for each in payload if isinstance(each, Message)]
         if part.get_content_subtype() == "alternative":
             texts = list(filter(None, map(body_text, parts))) or [""]
-            # The plain one comes first, and may be a stub that points to the other.
+            # The plain-text part comes first, and may be a stub that points to the HTML part.
             return texts[-1] if len(texts[0]) < 300 and len(texts[-1]) > 3 * len(texts[0]) + 50 else texts[0]
         return "\n\n".join(filter(None, map(body_text, parts)))
     html, data = part.get_content_type() == "text/html", part.get_payload(decode=True)
@@ -218,7 +217,7 @@ def _visible_text(html: str) -> str:
 
 
 def _pieces(root: Tag) -> Iterator[str]:
-    """With no recursion, since unclosed tags nest deeply."""
+    """Yield the visible text. Iterative, since unclosed tags nest deeply."""
     todo: list[tuple[PageElement | str, bool, bool]] = [(root, False, False)]
     while todo:
         node, tiny, pre = todo.pop()
@@ -230,7 +229,7 @@ def _pieces(root: Tag) -> Iterator[str]:
             style = str(node.get("style", ""))[:2000]
             if node.name in _UNSHOWN or node.has_attr("hidden") or _HIDING.search(style):
                 continue
-            # Layouts set a size of zero on a wrapper, and a real one inside it.
+            # Layouts often set font-size 0 on a wrapper, and a real size inside it.
             tiny = bool(size[1]) if (size := _FONT_SIZE.search(style)) else tiny
             gap = "\n" if node.name in _BLOCKS else " " if node.name in ("td", "th") else ""
             yield gap + ("- " if node.name == "li" else "")

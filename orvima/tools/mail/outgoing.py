@@ -1,4 +1,4 @@
-"""Outgoing mail. Whatever is given for a header stays that header's text."""
+"""Validates and serializes outgoing mail, so that no value can inject a header."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def one_line(text: str) -> str:
 
 
 def addresses(given: str | Sequence[str]) -> list[MailAddress]:
-    """`a@b.org` or `Ann <a@b.org>`, in a list or with commas or semicolons between."""
+    """Parse addresses like `a@b.org` or `Ann <a@b.org>`, given as a list or separated by commas or semicolons."""
     texts = [given] if isinstance(given, str) else given
     return [_address(part.strip()) for text in texts for part in _ONE_OF_LIST.findall(one_line(text)) if part.strip()]
 
@@ -60,13 +60,13 @@ def _address(text: str) -> MailAddress:
 
 
 def serialize(mail: OutgoingMail) -> tuple[str, bytes]:
-    """Its Message-ID, and the bytes to send."""
+    """The mail's Message-ID, and the bytes to send."""
     from email import charset, header, policy, utils
     from email.mime.text import MIMEText
 
     utf8 = charset.Charset("utf-8")
     utf8.body_encoding = charset.QP
-    # The newer policies decode an encoded word that they are given, line breaks and all.
+    # Use compat32: the newer policies decode any encoded word in a header, including its line breaks.
     message = MIMEText(re.sub(r"\r\n?", "\n", mail.body), "plain", utf8)  # type: ignore[arg-type]
     plain = mail.subject.isascii() and "=?" not in mail.subject and len(mail.subject) < 70
     message_id = utils.make_msgid(domain=mail.sender.mailbox.rpartition("@")[2])

@@ -1,4 +1,4 @@
-"""Sends a letter once, to all its recipients or to none."""
+"""Sends a message once, to all its recipients or to none."""
 
 import base64
 import smtplib
@@ -15,7 +15,7 @@ _HELO_NAME = "[127.0.0.1]"
 
 
 def send(server: Server, password: str, mail: OutgoingMail) -> Reply:
-    """A failure is returned, to tell it from a fault of the worker's, after which the mail may have gone."""
+    """Send the mail. A failure is returned, not raised, to tell it from a worker fault that may follow a send."""
     try:
         return {"ok": True, "message_id": _send(server, password, mail)}
     except OrvimaError as error:
@@ -58,7 +58,7 @@ def _connected(server: Server) -> smtplib.SMTP:
 
 def _log_in(smtp: smtplib.SMTP, server: Server, password: str) -> None:
     smtp.ehlo_or_helo_if_needed()
-    if not smtp.has_extn("auth"):  # A relay that asks for no password is told none.
+    if not smtp.has_extn("auth"):  # Send no password to a relay that does not ask for one.
         return
     if (server.user + password).isascii():
         with suppress(smtplib.SMTPAuthenticationError):

@@ -1,4 +1,4 @@
-"""Caption files as timed lines, each said once."""
+"""Converts caption files to timestamped lines, without the repeats of rolling captions."""
 
 import html
 import json
@@ -50,7 +50,7 @@ def _json3(text: str) -> Iterator[Cue]:
 
 
 def _timed_text(text: str) -> list[Cue]:
-    """WebVTT and SubRip. A blank line ends a cue, but YouTube's begin with one."""
+    """Parse WebVTT or SubRip. A blank line ends a cue, except at its start, where YouTube puts one."""
     found: list[tuple[re.Match[str], list[str]]] = []
     lines: list[str] = []
     for line in text.splitlines():
@@ -74,7 +74,7 @@ def _words(lines: Sequence[str]) -> list[str]:
 
 
 def _repeated_words(before: Cue, cue: Cue) -> int:
-    """How many of a cue's first words are the last lines of the one before, still on screen."""
+    """How many of a cue's first words repeat the previous cue's last lines, which are still on screen."""
     if cue.start > before.end + 0.1:
         return 0
     words = _words(cue.lines)
@@ -83,7 +83,7 @@ def _repeated_words(before: Cue, cue: Cue) -> int:
 
 
 def _spoken(cues: Sequence[Cue]) -> list[tuple[float, list[str]]]:
-    """Rolling captions show each line again above the next. In others, what is repeated was really said twice."""
+    """Each cue's start and new words. Repeats are dropped only from rolling captions, which show each line twice."""
     carried = [0, *(_repeated_words(before, cue) for before, cue in pairwise(cues))][: len(cues)]
     words = [_words(cue.lines) for cue in cues]
     grows = any(0 < count < len(each) for count, each in zip(carried, words, strict=True))

@@ -35,7 +35,7 @@ _VIDEOS_ONLY = "EgIQAfABAQ=="
 
 class MediaWorker(Worker):
     extra = MEDIA
-    # The tab that music_play last used, and where it left it.
+    # The tab that music_play last used, and the origin that it loaded there.
     music_tab: tuple[Tab, str] | None = None
 
 
@@ -69,7 +69,7 @@ async def music_search(call: Call, args: SearchArgs) -> Reply:
 
 
 def _watch_url(given: object) -> object:
-    """People pass a video's id alone. No host looks like one."""
+    """Expand a bare YouTube video id to its URL. No host name looks like an id."""
     is_id = isinstance(given, str) and re.fullmatch(r"[A-Za-z0-9_-]{11}", given)
     return f"https://www.youtube.com/watch?v={given}" if is_id else given
 
@@ -111,7 +111,7 @@ async def music_play(call: Call, args: UrlArgs) -> Reply:
         if error.code not in ("not_found", "ambiguous"):
             raise
         played = {"verified": False, "note": f"Nothing is playing. {error}", **error.facts}
-    # When it does not play, the outline shows what stands in the way.
+    # If nothing plays, the page's outline shows what is in the way.
     return {"tab": tab.id} | ({"url": tab.url} if played["verified"] else opened) | played
 
 
@@ -139,7 +139,7 @@ class PlaybackArgs(Args):
 @tool(
     "media_control",
     Effect.MOVES,
-    "Work a tab's audio or video. value is seconds for seek, forward and back, and 0 to 100 for volume.",
+    "Control a tab's audio or video. value is seconds for seek, forward and back, and 0 to 100 for volume.",
 )
 async def media_control(call: Call, args: PlaybackArgs) -> Reply:
     control = Playback(call, args.action, _DEFAULT_SKIP if args.value is None else args.value, args.player)
@@ -148,7 +148,7 @@ async def media_control(call: Call, args: PlaybackArgs) -> Reply:
 
 
 async def _pick_tab(call: Call, args: PlaybackArgs) -> Tab:
-    """The current one, unless music_play's has the better claim."""
+    """The tab that was named, else the current tab, unless music_play's tab is more relevant."""
     tabs, music_tab = call.dispatcher.tabs, call.dispatcher.helper(MediaWorker).music_tab
     if args.tab or not music_tab or music_tab[0].lost:
         return await tabs.pick_tab(call.dispatcher.settings, args.tab)

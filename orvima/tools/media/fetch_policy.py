@@ -1,4 +1,4 @@
-"""Where yt-dlp may go."""
+"""Which URLs yt-dlp may fetch. Separate from `videos`, because the hub must not import yt-dlp."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from orvima.gate.url_policy import UrlPolicy
 
 class FetchPolicy(NamedTuple):
     url_policy: UrlPolicy
-    # Stands in for YouTube's hosts.
+    # A server to use instead of YouTube's hosts.
     mirror: str | None
 
     def allows(self, url: str) -> bool:

@@ -1,4 +1,4 @@
-"""The message that works a tab's audio or video."""
+"""The tab messages that find and control audio and video players."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -26,9 +26,9 @@ class Playback:
     call: PausableCall
     command: Command
     value: float = 0
-    # Counted from 1, among several.
+    # Which of several players, counted from 1.
     number: int | None = None
-    # How long a page that has just opened is given to make its player.
+    # How long to wait for a newly opened page to create its player.
     seconds: float = 0
 
     async def handle(self, page: Page) -> Reply:
@@ -47,7 +47,7 @@ class Playback:
             raise OrvimaError("bad_argument", f"That is past the end, which is at {clock(state['length'])}.")
         await self.call.before_input()
         await _SCRIPT.call(document, "begin", state["key"], self.command, self.value, gesture=True)
-        # Asked often, since a frame is given little time for any one answer.
+        # Poll, because each script call to a frame has a short time limit.
         while not (after := await _SCRIPT.call(document, "outcome")):
             pass
         others = sum(each["playing"] and not each["muted"] for _, each in players if each is not state)
@@ -77,7 +77,7 @@ class Playback:
 
 @attrs.frozen
 class Relevance:
-    """How likely a command that names no tab is to be meant for this one."""
+    """Scores how likely this tab is to be the target of a command that names no tab."""
 
     command: Command
 
@@ -87,7 +87,7 @@ class Relevance:
 
 
 async def _players(page: Page) -> list[Player]:
-    """In every frame, since a player is often hidden."""
+    """The players in every frame, including hidden frames, where players often are."""
     await page.ready()
     found: list[Player] = []
     for frame in list(page.frames.by_id.values()):
@@ -98,7 +98,7 @@ async def _players(page: Page) -> list[Player]:
 
 
 async def _find_detached_players(document: Document) -> None:
-    """A player made by `new Audio()` is in no document, and only the heap shows it."""
+    """Search the heap for players made by `new Audio()`, which are in no document."""
     send = document.session.send
     with trio.move_on_after(MAIN_TIMEOUT), suppress(CdpError, KeyError):
         kind = await send("Runtime.evaluate", expression="HTMLMediaElement.prototype", objectGroup=_GROUP)

@@ -36,7 +36,7 @@ Track = list[dict[str, Any]]
 
 
 class _RequestGuard:
-    """Sees every request that urllib makes in this process, and so each redirect."""
+    """An audit hook that checks every urllib request in this process, including each redirect."""
 
     def __init__(self) -> None:
         self.policy: FetchPolicy | None = None
@@ -67,7 +67,7 @@ class Fetcher(YoutubeDL):  # type: ignore[misc]
         super().__init__(_OPTIONS | options | {"logger": self._log})
 
     def build_request_director(self, handlers: Any, preferences: Any = None) -> Any:
-        """urllib alone, since the fence cannot see the others."""
+        """Use only urllib, since the request guard cannot see other HTTP libraries."""
         return super().build_request_director([each for each in handlers if each.RH_KEY == "Urllib"], preferences)
 
     def urlopen(self, request: Any) -> Any:
@@ -78,12 +78,12 @@ class Fetcher(YoutubeDL):  # type: ignore[misc]
 
     @property
     def recent_warnings(self) -> str:
-        """Why a video gave nothing, if YouTube said: that it is private, or wants a sign-in."""
+        """yt-dlp's last warnings, which may say that a video is private or needs a sign-in."""
         return " ".join(dict.fromkeys(map(_cause, self._log.warnings[-3:])))
 
 
 def _cause(message: object) -> str:
-    """Without yt-dlp's labels, and its advice on flags that Orvima does not have."""
+    """A yt-dlp message without its labels, or its advice on flags that Orvima does not have."""
     text = re.sub(r"^(?:ERROR: )?(?:\[[\w:]+\] )?(?:[\w-]+: )?", "", str(message))
     text = re.split(r" \(caused by|; please report| Use --|\n", text)[0]
     return f"{text[:300].rstrip('. ')}."
@@ -157,7 +157,7 @@ def _transcript(policy: FetchPolicy, url: str, language: str | None) -> tuple[Re
 
 
 def _video(source: Fetcher, url: str) -> dict[str, Any]:
-    """Unprocessed, since a playlist can be endless and the video's formats are not wanted."""
+    """The video's metadata, unprocessed, since a playlist can be endless and the formats are not needed."""
     found: dict[str, Any] = {"_type": "url", "url": url}
     for _ in range(5):
         if found.get("_type") in ("url", "url_transparent"):
@@ -174,7 +174,7 @@ def _kind(form: dict[str, Any]) -> str:
 
 
 def _choose(video: dict[str, Any], language: str | None, recent_warnings: str) -> tuple[str, bool, Track]:
-    """The language asked for, else the video's own. A person's captions come before a machine's."""
+    """Pick the track in the requested language, else the video's own. Manual captions come before automatic ones."""
     tracks = [
         (code, automatic, usable)
         for automatic in (False, True)

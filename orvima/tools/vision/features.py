@@ -1,4 +1,4 @@
-"""What a picture holds besides text: its colours and edges, copies of a template, and faces."""
+"""Analyses what an image holds besides text: colours and edges, copies of a template, and faces."""
 
 from functools import cache
 from pathlib import Path
@@ -32,13 +32,13 @@ def describe(path: Path) -> Reply:
 
 
 def _alpha(image: Image.Image) -> Pixels | None:
-    """None if it is all opaque."""
+    """The alpha channel, or None if the image is fully opaque."""
     alpha = np.asarray(image.convert("RGBA").getchannel("A")) if image.has_transparency_data else None
     return None if alpha is None or alpha.min() == 255 else alpha
 
 
 def _dominant(pixels: Pixels, alpha: Pixels | None) -> list[Reply]:
-    """Of what is not transparent. Samples are picked rather than averaged, so no colour is invented."""
+    """The commonest opaque colours. Pixels are sampled rather than averaged, so no colour is invented."""
     step = max(round((pixels.size / 180_000) ** 0.5), 1)
     samples = pixels[::step, ::step].reshape(-1, 3).astype(np.int32)
     if alpha is not None:
@@ -76,7 +76,7 @@ def match_template(path: Path, template_path: Path, threshold: float) -> Reply:
 
 
 def _scores(pixels: Pixels, sought: Pixels, visible: Pixels | None) -> Pixels:
-    """Correlation alone takes a red button for a green one, and has no meaning for a plain patch."""
+    """Score each position. Correlation alone confuses red and green buttons, and is undefined for a plain patch."""
     mask = None if visible is None or visible.all() else cv2.merge([visible.astype(np.uint8)] * 3)
     squares = cv2.matchTemplate(pixels, sought, cv2.TM_SQDIFF, mask=mask)
     distance = np.sqrt(squares.clip(0) / max(sought.size if mask is None else int(mask.sum()), 1))
@@ -87,7 +87,7 @@ def _scores(pixels: Pixels, sought: Pixels, visible: Pixels | None) -> Pixels:
 
 
 def _limited_by_outline(scores: Pixels, pixels: Pixels, sought: Pixels, mask: Pixels | None) -> Pixels:
-    """An icon of one colour would match all over an area of that colour, so it must stand out from its ground."""
+    """Require a one-colour icon to match in outline too, or it would match all over an area of that colour."""
     if mask is None or sought[mask[..., 0] > 0].std(axis=0).max() > 20:
         return scores
     shape = np.abs(cv2.matchTemplate(grey(pixels), mask[..., 0] * 255, cv2.TM_CCOEFF_NORMED))

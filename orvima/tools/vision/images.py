@@ -1,4 +1,4 @@
-"""Image files as upright RGB arrays, and back."""
+"""Loads image files as upright RGB arrays, and resizes and encodes them."""
 
 import base64
 import io
@@ -15,11 +15,11 @@ from orvima.errors import OrvimaError, Reply
 Pixels = NDArray[Any]
 MAX_PIXELS = 65_000_000
 _MAX_SIDE = 32_000
-# Pillow knows more, but hands some of them to other programs.
+# Pillow reads more formats, but runs external programs for some of them.
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "ICO")
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Past twice this, Pillow refuses the images within an icon file too.
-cv2.setNumThreads(1)  # The browser keeps the other cores.
+cv2.setNumThreads(1)  # Leave the other cores to the browser.
 
 
 class Box(NamedTuple):
@@ -42,7 +42,7 @@ class Box(NamedTuple):
         return max(width, 0) * max(height, 0) / max(min(self.width * self.height, other.width * other.height), 1e-9)
 
     def placed(self, scale: float, x: float = 0, y: float = 0) -> "Box":
-        """From an image that was enlarged by `scale`, and whose corner is at `x`, `y`."""
+        """Map this box back from an image that was enlarged by `scale`, and whose corner is at `x`, `y`."""
         return Box(x + self.x / scale, y + self.y / scale, self.width / scale, self.height / scale)
 
     def fields(self, center: bool = False) -> Reply:
@@ -61,7 +61,7 @@ def _too_large(fact: str) -> OrvimaError:
 
 
 def opened(source: Path | bytes) -> Image.Image:
-    """Decoded and turned upright, once its header has shown that it is not enormous."""
+    """Decode an image and turn it upright, after checking the size in its header."""
     name = source.name if isinstance(source, Path) else "The picture"
     try:
         with Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=_known()) as image:
@@ -83,7 +83,7 @@ def _known() -> list[str]:
 
 
 def flattened(image: Image.Image) -> Pixels:
-    """Whatever is transparent becomes white, or black if what is drawn on it is light."""
+    """The image as RGB. Transparent areas become white, or black if the visible content is light."""
     if image.mode.startswith(("I", "F")):  # Converting would clip their range rather than scale it.
         values = np.asarray(image, np.float32)
         top = max(float(values.max()), 65535 if image.mode.startswith("I;") else 1)
@@ -108,7 +108,7 @@ def resized(pixels: Pixels, scale: float) -> Pixels:
 
 
 def fitted(pixels: Pixels, most: float) -> tuple[Pixels, float]:
-    """Reduced to at most so many pixels, and the scale that took."""
+    """The image reduced to at most `most` pixels, and the scale that was applied."""
     scale = min(1.0, (most / (pixels.shape[0] * pixels.shape[1])) ** 0.5)
     return resized(pixels, scale), scale
 

@@ -35,7 +35,7 @@ class OcrResult(NamedTuple):
     lines: list[Line]
     passes: int
     skew: float
-    # Most of what was read was nonsense, and has been left out.
+    # Most of what was read was nonsense, which has been left out.
     garbled: bool = False
 
     @property
@@ -56,7 +56,7 @@ class OcrResult(NamedTuple):
 
 
 def read(engine: Tesseract, colour: Pixels, extra_passes: int = 4) -> OcrResult:
-    """`extra_passes` bounds the passes over the whole image after the first."""
+    """Read an image. `extra_passes` limits the passes over the whole image after the first."""
     engine.warm_up(COLUMNS)
     analysis, began = ImageAnalysis(colour), time.monotonic()
     if analysis.blank:
@@ -86,7 +86,7 @@ def read(engine: Tesseract, colour: Pixels, extra_passes: int = 4) -> OcrResult:
     engine.warm_up(COLUMNS, BLOCK)
     if table:
         reading = reading._replace(lines=[as_cells(line) for line in without_false_dashes(reading.lines, first)])
-    if not analysis.noise and abs(analysis.skew) < 3:  # A speck would pass for a point.
+    if not analysis.noise and abs(analysis.skew) < 3:  # In a noisy image, a speck would be read as a point.
         reading = reading._replace(lines=with_signs(reading.lines, first))
     return reading if reading.lines else guess._replace(passes=reading.passes)
 
@@ -104,7 +104,7 @@ def _is_garbled(lines: list[Line]) -> bool:
 
 
 def _without_garbage(lines: list[Line]) -> list[Line]:
-    """Without what the texture of a photograph is read as: lines with no sure word, and the unsure ends of others."""
+    """Drop the nonsense read from a photograph's texture: lines with no confident word, and unconfident line ends."""
     kept = []
     for line in lines:
         if any(word.confidence >= SURE and _letters_in(word) > 2 for word in line):
@@ -129,14 +129,14 @@ def _is_stray(word: Word, line: Line) -> bool:
 
 
 def _is_sure(word: Word) -> bool:
-    """A misread number does the most harm, and a sign with a large box hides words that were not read."""
+    """Whether a word needs no second reading. Numbers need more confidence; a large symbol may hide unread words."""
     if not _letters_in(word):
         return min(word.box.width, word.box.height) < 20
     return word.confidence >= (90 if any(map(str.isdigit, word.text)) else 60)
 
 
 def _unread_letters(image: InkImage, words: list[Word]) -> InkImage | None:
-    """An enlarged sheet of the letters that no sure word covers, if there are any."""
+    """An enlarged image of the letters that no confident word covers, or None if there are none."""
     marks = image.ink > 127
     boxes = [box for box in letters(marks)[1] if LETTER / 2 < box.height < 12 * LETTER]
     x, y, width, height = np.array(boxes, int).reshape(-1, 4).T
@@ -163,7 +163,7 @@ def _slices(box: Box, reach: float) -> tuple[slice, slice]:
 
 
 def confidence(words: Line) -> float:
-    """The mean over their characters."""
+    """The words' mean confidence, weighted by their length."""
     return sum(word.confidence * len(word.text) for word in words) / max(_length(words), 1)
 
 
@@ -172,7 +172,7 @@ def _length(words: Line) -> int:
 
 
 def _merged(ours: list[Line], theirs: list[Line], skew: float) -> list[Line]:
-    """Where both read the same place, the better words stay. Ours give the order."""
+    """Merge two passes, keeping the better words where both read the same place. `ours` gives the order."""
     if not ours:
         return theirs
     lines = [list(line) for line in ours]
@@ -194,7 +194,7 @@ def _merged(ours: list[Line], theirs: list[Line], skew: float) -> list[Line]:
 
 
 def _beats(words: Line, rivals: Line) -> bool:
-    """Being sure of a part does not beat being less sure of the whole."""
+    """Whether `words` is the better reading. A shorter reading is penalised, since it may cover only a part."""
     if len(words) < len(rivals) and "".join(each.text for each in words) == "".join(each.text for each in rivals):
         return False  # Tesseract loses spaces more often than it invents them.
     ratio = _length(words) / _length(rivals)
@@ -202,7 +202,7 @@ def _beats(words: Line, rivals: Line) -> bool:
 
 
 def _overlap_groups(line: Line, near: list[WordInLine]) -> Iterator[tuple[Line, list[WordInLine]]]:
-    """Runs of new words, each with the old ones that cover the same place. Passes split words differently."""
+    """Group new words with the old words that cover the same place, since passes split words differently."""
     words: Line = []
     rivals: list[WordInLine] = []
     for word in line:
@@ -216,7 +216,7 @@ def _overlap_groups(line: Line, near: list[WordInLine]) -> Iterator[tuple[Line, 
 
 
 def _insert(word: Word, lines: list[Line], slope: float) -> None:
-    """Into the line that it stands nearest beside, or else into a new one at its height."""
+    """Insert a word into the nearest line at its height, or else into a new line."""
 
     def level(each: Word) -> float:
         return each.box.y + each.box.height / 2 - slope * (each.box.x + each.box.width / 2)
@@ -251,7 +251,7 @@ def read_text(
     region: tuple[int, int, int, int] | None = None,
     placement: tuple[float, float, float] = (1, 0, 0),
 ) -> Reply:
-    """`placement` is the picture's scale, and the x and y of its corner, in the coordinates that are wanted."""
+    """The reply for reading or searching an image. `placement` is its scale and corner in the reply's coordinates."""
     pixels = load(source)
     if region:
         x, y, width, height = region
@@ -279,7 +279,7 @@ def compare_rotations(path: Path, program: str, language: str) -> Reply:
 
 
 def _rotation_score(reading: OcrResult) -> float:
-    """Tesseract can read a column of sideways text, so only words that lie flat count."""
+    """Score a rotation. Tesseract can read a column of sideways text, so only horizontal words count."""
     flat = (word for word in reading.words if len(word.text) > 1 and word.box.width > 0.8 * word.box.height)
     return sum(max(word.confidence - 60, 0) * len(word.text) for word in flat)
 
@@ -318,7 +318,7 @@ def _matches_reply(reading: OcrResult, query: str) -> Reply:
     listed = [
         {
             "text": " ".join(word.text for word in words),
-            # Of a phrase that wraps, the part on its first line, so that the centre is on the text.
+            # For a phrase that wraps, box only its first line, so that the centre is on the text.
             **Box.around([word.box for word in words if word in line]).fields(center=True),
             "confidence": round(confidence(words)),
             "line": " ".join(word.text for word in line)[:200],
@@ -330,13 +330,13 @@ def _matches_reply(reading: OcrResult, query: str) -> Reply:
 
 
 def _folded(text: str) -> str:
-    """Case, spaces and the style of quotes and dashes do not count."""
+    """Normalize for matching, ignoring case, spaces and the style of quotes and dashes."""
     plain = unicodedata.normalize("NFKC", text).casefold().translate(str.maketrans("‘’“”–—", "''\"\"--"))
     return "".join(plain.split())
 
 
 def _exact(reading: OcrResult, wanted: str) -> Iterator[_Match]:
-    """Whole words come before parts of words."""
+    """The exact matches, with whole words before parts of words."""
     located = [(word, line) for line in reading.lines for word in line]
     owners = [at for at, (word, _) in enumerate(located) for _ in _folded(word.text)]
     text, spans = "".join(_folded(word.text) for word, _ in located), {}

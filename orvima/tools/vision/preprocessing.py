@@ -21,8 +21,10 @@ _FAINTEST = 56
 
 
 class InkImage(NamedTuple):
+    """Ink that has been rotated, trimmed and scaled, with the mapping back to the source image."""
+
     ink: Pixels
-    # Where each column and row starts, and the last one ends, before `to_source` maps that to the image.
+    # The edges of the columns and rows, in the coordinates that `to_source` maps to the source image.
     columns: Pixels
     rows: Pixels
     to_source: Pixels
@@ -32,7 +34,7 @@ class InkImage(NamedTuple):
         return cls(ink, np.arange(ink.shape[1] + 1), np.arange(ink.shape[0] + 1), to_source)
 
     def points_in_source(self, xs: Pixels, ys: Pixels) -> Pixels:
-        """A row of x and a row of y."""
+        """Map points to the source image. Returns a row of x and a row of y."""
         before = (self.columns.take(xs, mode="clip"), self.rows.take(ys, mode="clip"), np.ones(len(xs)))
         mapped: Pixels = self.to_source @ before
         return mapped
@@ -42,7 +44,7 @@ class InkImage(NamedTuple):
         return Box(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
 
     def narrowed(self, letter: float, across: float = 6) -> "InkImage":
-        """With wide blanks cut down, since Tesseract's time grows with the area."""
+        """A copy with wide blank bands shortened, since Tesseract's time grows with the area."""
         xs, ys = _near_ink(self.ink.max(axis=0), across * letter), _near_ink(self.ink.max(axis=1), 2 * letter)
         columns, rows = self.columns[[*xs, xs[-1] + 1]], self.rows[[*ys, ys[-1] + 1]]
         return InkImage(self.ink[ys][:, xs], columns, rows, self.to_source)
@@ -84,7 +86,7 @@ class ImageAnalysis:
         return self._sheet(by_surroundings(self._colour, self.noise, self.letter), letter)
 
     def captions(self, letter: float) -> InkImage | None:
-        """White letters over a picture, if there seem to be any."""
+        """The ink of white letters over a picture, or None if there seem to be none."""
         shade = grey(self._colour)
         thin = cv2.morphologyEx(shade, cv2.MORPH_TOPHAT, square(max(min(shade.shape) / 30, 9))) > 60
         ink = (shade.clip(176, 239) - 176) * 4 * thin
@@ -95,7 +97,7 @@ class ImageAnalysis:
         return InkImage.of(ink, np.eye(3)[:2] / self._scale).narrowed(size).scaled(_useful_scale(letter / size))
 
     def unprocessed(self, letter: float) -> InkImage:
-        """In case the preparation itself is what spoils the text."""
+        """The image without preprocessing, in case preprocessing is what spoils the text."""
         shade = grey(self._colour)
         ink = shade if np.median(shade) < 128 else 255 - shade
         return InkImage.of(ink, np.eye(3)[:2] / self._scale).scaled(_useful_scale(letter / self.letter))
@@ -111,12 +113,12 @@ class ImageAnalysis:
 
 
 def _useful_scale(scale: float) -> float:
-    """Only very large text gains by being reduced."""
+    """The scale worth applying: only very large text gains from being reduced."""
     return min(scale, 4) if scale > 1.1 else min(1, scale * 3)
 
 
 def letters(marks: Pixels) -> tuple[list[Pixels], list[Box]]:
-    """Of the shapes in a mask, those that could be letters or words."""
+    """The outlines and boxes of the shapes in a mask that could be letters or words."""
     outlines = [shape[0] for shape in shapes(marks.view(np.uint8))]
     boxes = [Box(*cv2.boundingRect(each)) for each in outlines]
     likely = [at for at, box in enumerate(boxes) if 4 <= box.height <= 400 and 2 <= box.width <= 10 * box.height]
@@ -124,7 +126,7 @@ def letters(marks: Pixels) -> tuple[list[Pixels], list[Box]]:
 
 
 def _typical_height(boxes: list[Box]) -> float:
-    """That of the smaller letters. A speck counts for less than a letter."""
+    """The height of the smaller letters, giving specks less weight."""
     if not boxes:
         return 10.0
     heights = np.sort([box.height for box in boxes])
@@ -133,7 +135,7 @@ def _typical_height(boxes: list[Box]) -> float:
 
 
 def _skew(points: Pixels) -> float:
-    """In degrees: the turn that packs the points into the fewest rows."""
+    """The skew in degrees: the rotation that packs the points into the fewest rows."""
     xs, ys = points[:: len(points) // 10_000 + 1].T.astype(np.float32)
     ys += np.random.default_rng(0).random(len(ys), np.float32)  # Whole numbers would favour 0 and 45 degrees.
 
@@ -160,7 +162,7 @@ def square(side: float) -> Pixels:
 
 
 def denoised(colour: Pixels) -> tuple[Pixels, float]:
-    """Without specks or grain, and the standard deviation that the grain had."""
+    """The image without specks or noise, and the standard deviation of that noise."""
     shade = grey(colour)
     ring = np.ones((3, 3), np.uint8)
     ring[1, 1] = 0
@@ -178,7 +180,7 @@ def denoised(colour: Pixels) -> tuple[Pixels, float]:
 
 
 def _lone_extremes(shade: Pixels, median: Pixels) -> Pixels:
-    """Specks that touch each other, which the test of one pixel against all its neighbours misses."""
+    """Find specks that touch each other, which comparing one pixel with all its neighbours misses."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats((cv2.absdiff(shade, median) > 60).astype(np.uint8))
     apart = cv2.blur(cv2.absdiff(median, cv2.medianBlur(median, 7)), (5, 5)) < 6
     found: Pixels = (
@@ -188,7 +190,7 @@ def _lone_extremes(shade: Pixels, median: Pixels) -> Pixels:
 
 
 def by_regions(colour: Pixels, noise: float) -> Pixels | None:
-    """Each page, panel and button is the ground of what it encloses. None if the image has few such areas."""
+    """Extract ink, taking each flat page, panel or button as the background of its contents. None if there are few."""
     smooth = cv2.GaussianBlur(colour, (0, 0), 1.2) if noise else colour
     steps = _strongest(cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, square(3)), smooth=bool(noise))
     background, rims = _backgrounds((steps <= 14 + noise / 3).astype(np.uint8))
@@ -196,12 +198,12 @@ def by_regions(colour: Pixels, noise: float) -> Pixels | None:
         return None
     rest = 1 - background
     _, nearest = cv2.distanceTransformWithLabels(rest, cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    # Labels number the ground's pixels in reading order, from 1. Four bytes move faster than three.
+    # Labels number the background pixels in reading order, from 1. Four-byte pixels copy faster than three.
     packed = cv2.cvtColor(smooth, cv2.COLOR_RGB2RGBA).view(np.uint32)[..., 0]
     beneath = packed[background.view(bool)].take(nearest - 1).view(np.uint8).reshape(*background.shape, 4)
     beneath = cv2.cvtColor(beneath, cv2.COLOR_RGBA2RGB)
     ink = _contrast(colour, cv2.medianBlur(beneath, 21) if noise else beneath, noise)
-    # The rim of a panel is no writing, though a word that touches it is.
+    # Erase each panel's border, but not a word that touches it.
     rim = np.zeros((rest.shape[0] + 2, rest.shape[1] + 2), np.uint8)
     for x, y in rims:
         if rest[y, x] and not rim[y + 1, x + 1]:
@@ -242,14 +244,14 @@ def _backgrounds(flat: Pixels) -> tuple[Pixels, list[tuple[int, int]]]:
 
 
 def by_surroundings(colour: Pixels, noise: float, letter: float) -> Pixels:
-    """The ground is the commonest shade nearby. This suits photographs and uneven light."""
+    """Extract ink, taking the median colour nearby as the background. This suits photographs and uneven light."""
     scale = min(1.0, 8 / letter)
     background = cv2.medianBlur(resized(colour, scale), 41)
     return _contrast(colour, cv2.resize(background, (colour.shape[1], colour.shape[0])), noise)
 
 
 def _contrast(colour: Pixels, background: Pixels, noise: float) -> Pixels:
-    """Brightness has the finer detail, and hue shows red on green."""
+    """The difference from the background in brightness, which has finer detail, or hue, which shows red on green."""
     ink = cv2.absdiff(grey(colour), grey(background))
     hue = cv2.convertScaleAbs(_strongest(cv2.absdiff(colour, background), smooth=bool(noise)), alpha=0.5)
     return cv2.convertScaleAbs(np.maximum(np.maximum(ink, hue), int(noise / 2)), beta=-int(noise / 2))
@@ -261,13 +263,13 @@ def _strongest(channels: Pixels, smooth: bool) -> Pixels:
 
 
 def evened(ink: Pixels, letter: float, noise: float) -> Pixels:
-    """Pale words become as strong as dark ones, so that one threshold suits them all."""
+    """Make pale words as strong as dark ones, so that one threshold suits them all."""
     strongest = cv2.blur(cv2.dilate(ink, square(2 * letter)), square(letter).shape)
     return cv2.divide(ink, np.maximum(strongest, min(int(_FAINTEST + 2 * noise), 255)), scale=255)
 
 
 def without_rules(ink: Pixels, letter: float) -> Pixels:
-    """Borders and table lines, which Tesseract reads as letters or lets hide them, are long and thin."""
+    """Erase long thin lines, such as table borders, which Tesseract reads as letters or which hide letters from it."""
     marks = (ink > 16).view(np.uint8)
     length, thick = int(max(6 * letter, 60)) | 1, int(max(letter / 3, 4)) | 1
     rules = np.zeros_like(marks)
@@ -276,7 +278,7 @@ def without_rules(ink: Pixels, letter: float) -> Pixels:
         rules = np.maximum(rules, cv2.morphologyEx(long, cv2.MORPH_TOPHAT, np.ones(across, np.uint8)))
     if not rules.any():
         return ink
-    # Serifs that run together make a line too, but are a small part of their word. A frame goes with its corners.
+    # Joined serifs also form a line, but are a small part of their word. A frame is erased with its corners.
     count, labels = cv2.connectedComponents(marks)
     at = np.flatnonzero(marks)
     owners, ruled = labels.take(at).astype(np.intp), rules.take(at) > 0

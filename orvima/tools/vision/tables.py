@@ -1,4 +1,4 @@
-"""Tables and numbers. Tesseract takes a table for columns of prose, and drops a minus or a point with confidence."""
+"""Corrects OCR of tables, which Tesseract reads as columns of prose, and of numbers, which lose signs and points."""
 
 import math
 import re
@@ -13,12 +13,12 @@ from orvima.tools.vision.preprocessing import InkImage
 from orvima.tools.vision.tesseract import Line, Word
 
 _NUMBER = re.compile(r"[-+]?[$£€]?\d[\d.,]*%?")
-# Digits of fewer pixels fall into pieces, which would pass for signs.
+# Digits shorter than this many pixels break into fragments that look like signs.
 _LEGIBLE = 8.7
 
 
 def has_table(image: InkImage, letter: float) -> bool:
-    """Three rows end in short cells that line up, and there are no more rows that hold two columns of prose."""
+    """Whether three or more rows end in short aligned cells, and no more rows than that hold two columns of prose."""
     marks = (image.ink > 127).view(np.uint8)
     joined = cv2.dilate(marks, np.ones((1, int(1.8 * letter)), np.uint8))
     phrases = _shapes(joined)
@@ -33,13 +33,13 @@ def has_table(image: InkImage, letter: float) -> bool:
 
 
 def _shapes(marks: Pixels) -> Pixels:
-    """A row of x, y, width and height for each."""
+    """The bounding box of each shape, as rows of x, y, width and height."""
     outlines, _ = cv2.findContours(marks, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return np.array([cv2.boundingRect(each) for each in outlines], int).reshape(-1, 4)
 
 
 def as_cells(line: Line) -> Line:
-    """In a row of numbers a lone O is a zero, and 453 .23 is one number."""
+    """Correct a row of numbers: a lone O is a zero, and `453 .23` is one number."""
     if not any(_NUMBER.fullmatch(word.text) for word in line):
         return line
     cells: Line = []
@@ -49,14 +49,14 @@ def as_cells(line: Line) -> Line:
         if last and gap < word.box.height and re.fullmatch(r"\S*\d \.\d+", f"{last.text} {word.text}"):
             cells[-1] = Word(last.text + word.text, Box.around([last.box, word.box]), last.confidence)
         elif gap > word.box.height > word.box.width / 0.82 and re.fullmatch("[oO0]{1,2}", word.text):
-            cells.append(word._replace(text="0"))  # The letter is rounder, and two of anything are wider.
+            cells.append(word._replace(text="0"))  # A letter O, or two characters, would be wider.
         else:
             cells.append(word)
     return cells
 
 
 def without_false_dashes(lines: list[Line], image: InkImage) -> list[Line]:
-    """Tesseract can read the gap between two cells as a dash."""
+    """Drop punctuation with no ink under it: Tesseract can read the gap between two cells as a dash."""
     x, y, width, height = _shapes((image.ink > 100).view(np.uint8)).T
     xs, ys = image.points_in_source(x + width // 2, y + height // 2)
 
@@ -67,7 +67,7 @@ def without_false_dashes(lines: list[Line], image: InkImage) -> list[Line]:
 
 
 def with_signs(lines: list[Line], image: InkImage) -> list[Line]:
-    """Each number gets the minus and the decimal point that the ink shows."""
+    """Restore each minus sign and decimal point that the ink shows but Tesseract dropped."""
     if not any(_NUMBER.fullmatch(word.text) for line in lines for word in line):
         return lines
     x, y, width, height = _shapes((image.ink > 100).view(np.uint8)).T
@@ -84,7 +84,7 @@ class _NumberShapes(NamedTuple):
     marks: Pixels
     top: float
     size: float
-    # Where the word before it ends.
+    # The x at which the previous word ends.
     taken: float
 
 
@@ -110,7 +110,7 @@ def _with_minus(word: Word, ink: _NumberShapes) -> Word:
     for left, upper, right, lower in ink.marks.T.tolist():
         dash = max(1.4 * (lower - upper), 0.2 * size) <= right - left <= 1.1 * size
         placed = 0.4 < ((upper + lower) / 2 - ink.top) / size < 0.8 and -0.1 < (start - right) / size < 0.4
-        # A dash that another word holds, or that is close to one, is a hyphen.
+        # A dash within or close to the previous word is a hyphen.
         if dash and placed and ink.taken < left - 0.35 * size and word.text[0] not in "-+":
             box = Box.around([word.box, Box(left, upper, right - left, lower - upper)])
             return word._replace(text=f"-{word.text}", box=box)

@@ -1,4 +1,4 @@
-"""Runs Tesseract over a sheet.
+"""Runs Tesseract over a preprocessed image.
 
 Images go through a pipe, where pytesseract would use files, so that a process can load its model ahead of its image.
 """
@@ -20,7 +20,7 @@ from orvima.tools.vision.preprocessing import InkImage
 COLUMNS, BLOCK, SCATTERED = 3, 6, 11
 _MARGIN = 10
 
-os.environ["OMP_THREAD_LIMIT"] = "1"  # Its threads spin, which takes more time and starves the browser.
+os.environ["OMP_THREAD_LIMIT"] = "1"  # Tesseract's threads busy-wait, which is slower and starves the browser.
 
 
 class Word(NamedTuple):
@@ -72,7 +72,7 @@ def _word(row: list[str], image: InkImage) -> Word:
 
 
 def _check_language(program: str, language: str) -> None:
-    """Tesseract itself carries on in the other languages if one of several is missing."""
+    """Refuse a language that is not installed. Tesseract would silently carry on with the others."""
     pytesseract.pytesseract.tesseract_cmd = program
     installed = [each for each in pytesseract.get_languages() if each != "osd"]
     if missing := [each for each in language.split("+") if each not in installed]:
@@ -89,7 +89,7 @@ _in_use: dict[tuple[str, str], Tesseract] = {}
 
 
 def tesseract(program: str, language: str) -> Tesseract:
-    """The one that was used last is kept warm."""
+    """The engine for this language. The most recent engine is kept warm."""
     if (program, language) not in _in_use:
         while _in_use:
             _in_use.popitem()[1].close()

@@ -24,19 +24,19 @@ from orvima.tools.vision.tesseract import tesseract
 
 # FFmpeg would follow a playlist to other files and to the network, so only self-contained formats are allowed.
 _OPTIONS = {"format_whitelist": "mov,matroska,avi,gif,apng,mpeg,mpegts,ogg,flv,asf", "max_pixels": str(MAX_PIXELS)}
-# Decoding on is quicker than going back to a key frame, up to about this many seconds.
+# Decoding forward is quicker than seeking to a key frame, up to about this many seconds.
 _NEAR = 2.0
-# Past this, a tool answers with what it has. The worker's own limit is longer.
+# After this, a tool returns its partial result. The worker's own time limit is longer.
 _TIME_LIMIT_SECONDS = 45
 _MAX_SCENES = 200
 _LONGEST_FADE = 6
 _THUMBNAIL = (160, 90)
-# A share of the picture that matters when all around it is still, as when one slide follows another.
+# The share of the picture that counts as a cut when the neighbouring samples are still, as between slides.
 _SLIDE_CHANGE = 0.01
 
 
 class VideoFrame(NamedTuple):
-    """It shows from `seconds` to `until`."""
+    """A frame, which is on screen from `seconds` to `until`."""
 
     seconds: float
     until: float
@@ -54,7 +54,7 @@ class VideoFile:
         stream.thread_type, stream.thread_count = "AUTO", 2
         self._tick, self._first = float(stream.time_base or 0), stream.start_time or 0
         self.fps = float(stream.average_rate or stream.guessed_rate or 0)
-        # If it starts late, the length that a container states may count from 0 or from there.
+        # If the stream starts late, the container's duration may count from 0 or from that start, so it is ignored.
         stated = (container.duration or 0) / av.time_base if self._first * self._tick < 0.5 else 0
         self.duration = (stream.duration or 0) * self._tick or stated or self._measured()
         self._decoded: Iterator[av.VideoFrame] = iter(())
@@ -70,7 +70,7 @@ class VideoFile:
         return (max(ends, default=self._first) - self._first) * self._tick
 
     def at(self, seconds: float, size: tuple[int, int] | tuple[None, None] = (None, None)) -> VideoFrame | None:
-        """What shows at that time, upright, and at that width and height if they are given."""
+        """The upright frame on screen at `seconds`, scaled to `size` if that is given."""
         if not self._shown or not self._time(self._shown) <= seconds <= self._until() + _NEAR:
             self._seek(seconds)
         while self._next and self._time(self._next) <= seconds:
@@ -89,7 +89,7 @@ class VideoFile:
         return self._time(self._next) if self._next else self._time(self._shown) + self._shown.duration * self._tick
 
     def _seek(self, seconds: float) -> None:
-        """A format without an index can land after the time that was asked for."""
+        """Seek, retrying from earlier times, since a format without an index can land after the target."""
         for target in (seconds, seconds - 15, -1):
             with suppress(av.FFmpegError):
                 self._container.seek(self._first + int(target / self._tick), stream=self._stream)
@@ -116,7 +116,7 @@ def opened(path: Path) -> Iterator[VideoFile]:
 
 
 class Sampling:
-    """Frames spread over a span of a video, for as long as there is time."""
+    """Samples frames across a span of a video, until the time limit."""
 
     def __init__(self, video: VideoFile, start: float, end: float | None) -> None:
         if start and start >= video.duration:
@@ -128,7 +128,7 @@ class Sampling:
         self.taken = 0
 
     def middles(self, count: int) -> Iterator[tuple[float, VideoFrame]]:
-        """From the middle of equal parts, since a video's first frame is often blank."""
+        """Sample the middle of `count` equal parts, since a video's first frame is often blank."""
         return self.frames([(part + 0.5) / count for part in range(count)], self.video.at)
 
     def frames(
@@ -250,7 +250,7 @@ def _cut_threshold(window: list[VideoFrame], threshold: float) -> float:
 
 
 def _fade(before: VideoFrame, after: VideoFrame, threshold: float) -> list[Reply]:
-    """Between two still pictures, with no cut between them."""
+    """Report a fade, if two still frames with no cut between them differ enough."""
     difference = changed(before.pixels, after.pixels)
     if difference < threshold or after.seconds - before.seconds > _LONGEST_FADE:
         return []
@@ -259,7 +259,7 @@ def _fade(before: VideoFrame, after: VideoFrame, threshold: float) -> list[Reply
 
 
 def _cuts(video: VideoFile, early: VideoFrame, late: VideoFrame, threshold: float, depth: int = 0) -> list[Reply]:
-    """Halve the interval down to two neighbouring frames. Motion shrinks on the way, and a cut does not."""
+    """Find cuts by bisecting down to adjacent frames. A difference due to motion shrinks on the way; a cut does not."""
     difference = changed(early.pixels, late.pixels)
     if difference < threshold:
         return []

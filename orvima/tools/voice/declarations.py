@@ -31,7 +31,7 @@ StyleArg = Annotated[StyleName, BeforeValidator(lambda name: str(name).strip().l
 
 
 class VoiceWorker(Worker):
-    """One worker does both, so that the microphone never hears the speaker."""
+    """One worker both speaks and listens, so that the microphone never records the speaker."""
 
     extra = VOICE
     style: StyleName = "neutral"
@@ -111,7 +111,7 @@ async def listen(call: Call, args: ListenArgs) -> Reply:
     if args.audio_path:
         path = paths.readable(args.audio_path, settings)
         return await voice.run(partial(jobs.transcribe_file, model, path, args.start, language), _WHISPER_SECONDS)
-    # Loaded first, so that nobody speaks in vain.
+    # Load the model first, so that a failure comes before the user has spoken.
     await call.progress("Loading the speech model")
     await voice.run(partial(jobs.load, model), _WHISPER_SECONDS)
     await call.before_input()

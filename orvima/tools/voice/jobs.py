@@ -16,7 +16,7 @@ from orvima.tools.voice import sound
 from orvima.tools.voice.sound import Samples
 from orvima.tools.voice.styles import Engine, Style
 
-# Of a file, in one call.
+# How much of a file one call transcribes.
 WINDOW_SECONDS = 600
 _WHISPER_RATE = 16_000
 
@@ -112,7 +112,7 @@ def _whisper(name: str) -> Any:
     is_folder = Path(name).is_dir()
     if not is_folder and name not in available_models() and not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
         raise OrvimaError("unavailable", f"There is no Whisper model {name!r}. {advice}")
-    # The hub is asked only for a model that is not here yet.
+    # Contact Hugging Face only if the model is not on this machine.
     for local in (True, False):
         try:
             return WhisperModel(name, device="cpu", compute_type="int8", local_files_only=local)
@@ -127,11 +127,11 @@ def _whisper(name: str) -> Any:
 
 
 def _transcribe(name: str, samples: Samples, language: str | None, whole: bool = True) -> Reply:
-    """If the samples are not `whole`, the last words may be cut: `seconds` then stops short of them."""
+    """Transcribe. Unless the samples are `whole`, a last segment that may be cut off is left for the next call."""
     whisper = _whisper(name)
     if language and language not in whisper.supported_languages:
         raise OrvimaError("bad_argument", f"Whisper has no language {language!r}. Give a code such as en, or none.")
-    # Whisper makes words up from silence, so that is taken out first.
+    # Whisper invents words from silence, so the voice activity filter removes silence first.
     found, info = whisper.transcribe(samples, language=language, vad_filter=True, condition_on_previous_text=False)
     segments, seconds = list(found), len(samples) / _WHISPER_RATE
     if not whole and len(segments) > 1 and segments[-1].end > seconds - 2:

@@ -87,7 +87,7 @@ def save(samples: Samples, path: Path) -> None:
 
 @contextmanager
 def _device(kind: Literal["input", "output"]) -> Iterator[tuple[Any, int]]:
-    """The library, and the rate of the default device, which may take no other."""
+    """Yield the sounddevice module and the default device's sample rate, which may be the only one it accepts."""
     try:
         import sounddevice
     except OSError:
@@ -108,7 +108,7 @@ def play(samples: Samples, rate: int) -> None:
 def record(seconds: float, rate: int) -> Samples:
     with _device("input") as (sounddevice, own_rate), sounddevice.InputStream(own_rate, channels=1) as stream:
         samples = stream.read(int(seconds * own_rate))[0][:, 0]
-    if not samples.any():  # Which is what macOS and Windows give a program that they have not allowed.
+    if not samples.any():  # macOS and Windows give silence to a program without microphone permission.
         raise OrvimaError(
             "unavailable", "The microphone gave only silence. Unmute it, and allow it in the system's privacy settings."
         )

@@ -15,7 +15,7 @@ class Style(NamedTuple):
     description: str
     # A multilingual voice reads any language that it is given.
     edge_voice: str
-    # As factors. Both are applied here, so that a style sounds alike from either engine.
+    # Factors that Orvima applies itself, so that a style sounds the same from either engine.
     pitch: float = 1
     tempo: float = 1
     # FFmpeg's audio filters.

@@ -1,1 +1,1 @@
-"""The `whatsapp` toolset: WhatsApp Web, worked in a tab as a person would work it."""
+"""The `whatsapp` toolset: drives WhatsApp Web in a tab, with clicks and keys."""

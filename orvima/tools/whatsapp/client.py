@@ -103,7 +103,7 @@ class WhatsAppPage:
     async def poll(
         self, query: tuple[Any, ...], test: Callable[[Any], object], steady: float = 0, seconds: float = 0
     ) -> Any:
-        """The first answer of which `test` has been true, and the same, for `steady` seconds. None if none comes."""
+        """Repeat `query` until `test` has given the same truthy value for `steady` seconds. None on timeout."""
         deadline = trio.current_time() + (seconds or TIMEOUT)
         last, since = None, 0.0
         while True:
@@ -137,7 +137,7 @@ class WhatsAppPage:
         await Click(call=self.preparatory, element=await self.element(selector)).handle(self.page)
 
     async def commit(self, selector: str, check: Callable[[], Awaitable[None]]) -> None:
-        """The one click that cannot be taken back. `check` may refuse it at the last moment."""
+        """Make the one click that cannot be undone. `check` may refuse it at the last moment."""
         await Click(call=_CheckedCall(self.call, check), element=await self.element(selector)).handle(self.page)
 
 

@@ -50,7 +50,7 @@ async def _scroll_to_end(app: WhatsAppPage, title: str) -> Json:
 
 
 async def _scroll_back(app: WhatsAppPage, title: str, enough: Callable[[list[Json]], object]) -> list[Json]:
-    """Messages from the newest back until there are enough, oldest first."""
+    """Scroll back from the newest message until `enough` is true. Returns the messages, oldest first."""
     chat, found = await _scroll_to_end(app, title), list[Json]()
     for _ in range(_MAX_SCREENS):
         shown = [each for each in chat["messages"] if each["drawn"]]
@@ -99,7 +99,7 @@ def messages_reply(messages: list[Json]) -> Reply:
 
 @attrs.frozen(kw_only=True)
 class _Compose(Action):
-    """Line by line, since a bare Enter would send each."""
+    """Types a message line by line, with Shift+Enter between lines, since a bare Enter would send."""
 
     one_input = False
 
@@ -153,7 +153,7 @@ async def send(app: WhatsAppPage, name: str, approved: str | None, text: str) ->
         if not ready:
             raise unrecognised("it has no Send button, so nothing was sent")
     except OrvimaError:
-        with suppress(OrvimaError):  # Left there, it would be taken for the user's own draft.
+        with suppress(OrvimaError):  # Clear the box, or our text would be taken for the user's own draft.
             await app.fill((await _require_chat(app, title))["composer"], "")
         raise
     await app.commit(ready["send"], check)
@@ -163,7 +163,7 @@ async def send(app: WhatsAppPage, name: str, approved: str | None, text: str) ->
 async def _confirmed(app: WhatsAppPage, title: str, text: str, known: set[str]) -> tuple[Reply, Json]:
     def ours(chat: Json) -> Json | None:
         messages = chat["messages"] if chat["title"] == title else []
-        # Older messages that load meanwhile are not known either, but stand before those that are.
+        # Older messages that load meanwhile are also not in `known`, but they come before the known ones.
         last_known = max((at for at, each in enumerate(messages) if each["id"] in known), default=-1)
         new = messages[last_known + 1 :]
         return next((each for each in new if each["ours"] and _comparable(each["text"]) == _comparable(text)), None)
@@ -176,7 +176,7 @@ async def _confirmed(app: WhatsAppPage, title: str, text: str, known: set[str]) 
         raise OrvimaError(
             "outcome_unknown", "Send was clicked, but the text did not appear in the chat. Read it before you repeat."
         )
-    note = "It is in the chat, but has not left yet. WhatsApp keeps trying, so do not send it again."
+    note = "It is in the chat, but has not been sent yet. WhatsApp keeps trying, so do not send it again."
     if message["failed"]:
         note = "It is in the chat, marked as failed. Tell your user."
     verified = message["sent"] and not message["failed"]
@@ -184,7 +184,7 @@ async def _confirmed(app: WhatsAppPage, title: str, text: str, known: set[str]) 
 
 
 def base_emoji(emoji: str) -> str:
-    """Without its skin tone, which the account chooses."""
+    """The emoji without its skin tone, which the account chooses."""
     return re.sub("[\ufe0f\U0001f3fb-\U0001f3ff]", "", emoji.strip())
 
 
@@ -205,7 +205,7 @@ async def react(app: WhatsAppPage, title: str, message_id: str, emoji: str) -> R
     if not among(chat["messages"]) and not among(await _scroll_back(app, title, among)):
         raise OrvimaError("not_found", "That message is no longer in its chat.")
     tray = await _open_tray(app, message_id)
-    if not option(tray) or option(tray)["chosen"]:  # To press it again would take it back.
+    if not option(tray) or option(tray)["chosen"]:  # Pressing a chosen reaction would remove it.
         await _close_tray(app, message_id)
         if not option(tray):
             raise unrecognised(f"it does not offer {emoji}")
@@ -221,7 +221,7 @@ async def react(app: WhatsAppPage, title: str, message_id: str, emoji: str) -> R
 
 async def _open_tray(app: WhatsAppPage, message_id: str) -> Json:
     query = ("reacting", message_id)
-    await _close_tray(app, message_id)  # One that is open may be another message's.
+    await _close_tray(app, message_id)  # An open tray may belong to another message.
     if view := await app.poll(query, lambda now: now["bubble"]):
         await Hover(call=app.preparatory, element=await app.element(view["bubble"])).handle(app.page)
         if view := await app.poll(query, lambda now: now["entry"]):

@@ -82,7 +82,7 @@ class SendChatArgs(Args):
     text: Annotated[
         str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000), AfterValidator(_lines)
     ]
-    # The chat that the gate was told of. The message goes there or nowhere.
+    # The chat title that the gate was shown. The message goes to that chat or is not sent.
     _title: str | None = PrivateAttr(None)
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:

@@ -25,7 +25,7 @@ def _names(view: Json) -> list[str]:
 
 
 async def _unfiltered_list(app: WhatsAppPage) -> Json:
-    """The list with no search in it, from its top."""
+    """Clear any search, scroll the list to its top, and return the view."""
     if await app.screen() != "ready":
         raise OrvimaError("unavailable", UNLINKED)
     view = await app.ask("sidebar")
@@ -39,7 +39,7 @@ async def _unfiltered_list(app: WhatsAppPage) -> Json:
 
 
 async def _scroll_chats(app: WhatsAppPage, view: Json, enough: Callable[[list[Json]], object]) -> list[Json]:
-    """The chats from here down. The page holds only those near the window."""
+    """Collect chats while scrolling down, since the page renders only those near the window."""
     seen = {chat["place"]: chat for chat in view["chats"]}
     while not enough(list(seen.values())) and len(seen) < _MAX_CHATS and view["more"]:
         await app.call.pause_point()
@@ -69,7 +69,7 @@ async def list_chats(app: WhatsAppPage, count: int, unread: bool) -> Reply:
 
 @asynccontextmanager
 async def _searched(app: WhatsAppPage, name: str) -> AsyncIterator[tuple[str, Json]]:
-    """The title that `name` means, and the results. The list alone would miss an older chat of the same name."""
+    """Search for `name`; yield its title and the results. The list alone would miss an older chat of that name."""
     plain = await _unfiltered_list(app)
     if not plain["search"]:
         raise unrecognised("it has no search box")
@@ -94,13 +94,13 @@ async def _searched(app: WhatsAppPage, name: str) -> AsyncIterator[tuple[str, Js
 
 
 async def resolve(app: WhatsAppPage, name: str) -> str:
-    """Opens nothing, since opening a chat tells the other side that it was read."""
+    """The title of the chat that `name` means. Opens no chat, since that would mark it as read."""
     async with _searched(app, name) as (title, _):
         return title
 
 
 async def open_chat(app: WhatsAppPage, name: str, approved: str | None = None) -> Json:
-    """Returns the conversation. `approved` is the title that a person was shown."""
+    """Open a chat and return its conversation. `approved` is the title that the user was shown."""
     async with _searched(app, name) as (title, view):
         if approved not in (None, title):
             raise OrvimaError("ambiguous", f"{name!r} now means another chat than was approved.", chats=[title])

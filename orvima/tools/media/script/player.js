@@ -1,8 +1,8 @@
-// Finds a document's audio and video, works one, and reads back what it then does.
+// Finds a document's audio and video, controls one player, and reads back its state.
 
 /** @typedef {object} Memory
  * @property {HTMLMediaElement[]} players
- * @property {HTMLMediaElement[]} [detached] Those that were found in no document.
+ * @property {HTMLMediaElement[]} [detached] Players that are in no document.
  * @property {HTMLMediaElement} [last]
  * @property {Promise<object>} [outcome] */
 const world = /** @type {{orvimaMedia?: Memory}} */ (globalThis);
@@ -40,7 +40,7 @@ function stateOf(el) {
     length: Number.isFinite(el.duration) ? el.duration : null,
     volume: Math.round(el.volume * 100),
     muted: el.muted,
-    // How likely it is to be the one that a person means, most telling first.
+    // How likely the user is to mean this player, strongest signal first.
     rank: [playing && !el.muted, el === memory.last, !decorative, playing, el.currentTime > 0, area].map(Number),
   };
 }
@@ -67,15 +67,15 @@ async function seek(el, to) {
   return done && el.currentTime > target - 0.5 && el.currentTime < target + drift + 0.5;
 }
 
-/** Gives the page's own handlers their turn, since they may undo a change.
+/** Checks `holds` after the page's own handlers have run, since they may undo a change.
  * @param {HTMLMediaElement} el @param {() => boolean} holds */
 const stays = async (el, holds) => (await until(el, () => true)) && holds();
 
-/** Each says whether it took effect. @type {Record<string, (el: HTMLMediaElement, value: number) => Promise<boolean>>} */
+/** Each returns whether it worked. @type {Record<string, (el: HTMLMediaElement, value: number) => Promise<boolean>>} */
 const actions = {
   async play(el) {
     const from = el.ended ? 0 : el.currentTime;
-    el.play().catch(() => {}); // The element's state tells as much.
+    el.play().catch(() => {}); // The element's state shows any failure.
     await until(el, () => el.paused || el.currentTime !== from);
     return el.ended || (!el.paused && el.currentTime !== from);
   },
@@ -106,6 +106,6 @@ export const api = {
       return { ...stateOf(el), verified, broken: Boolean(el.error) || el.networkState === el.NETWORK_NO_SOURCE };
     });
   },
-  /** Null if it is still to come. */
+  /** The last action's outcome, or null while it is pending. */
   outcome: () => Promise.race([memory.outcome, new Promise((resolve) => setTimeout(resolve, 500, null))]),
 };

@@ -16,13 +16,13 @@ export const api = {
       search: search && selectorOf(search),
       query: textOf(search),
       chats: found,
-      // The messages that a search finds come last, so past one of them there are no chats.
+      // Search results list messages after chats, so no chat follows a message row.
       more: last + 1 < total && (found.at(-1)?.place ?? -1) >= last - 1,
       rows: all(MARKUP.row).length,
       noResults: Boolean(document.querySelector(MARKUP.noResults)),
     };
   },
-  /** To the top, or until the last row that is drawn is the first in view. Whether it moved. @param {boolean} down */
+  /** Scrolls to the top, or down to the last rendered row. Returns whether the list moved. @param {boolean} down */
   scrollList(down) {
     const list = document.querySelector(MARKUP.list);
     if (!list) return false;
@@ -31,7 +31,7 @@ export const api = {
     list.scrollTo({ top: down ? before + last - list.getBoundingClientRect().top : 0, behavior: "instant" });
     return list.scrollTop !== before;
   },
-  /** Up a screen, or to the end. Whether it moved. @param {boolean} up */
+  /** Scrolls up a screen, or to the end. Returns whether the chat moved. @param {boolean} up */
   scrollHistory(up) {
     let pane = document.querySelector(MARKUP.message);
     while (pane && !(/auto|scroll/.test(getComputedStyle(pane).overflowY) && pane.scrollHeight > pane.clientHeight))

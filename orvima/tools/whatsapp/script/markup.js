@@ -1,5 +1,5 @@
-// All that is known of WhatsApp Web's markup; docs/whatsapp.md says from where. Its classes are hashed and its labels
-// translated, so test ids, roles and icon names are used.
+// All that is known of WhatsApp Web's markup; docs/whatsapp.md gives the sources. Its classes are hashed and its
+// labels translated, so test ids, roles and icon names are used.
 
 /** @param {string} id */
 const testId = (id) => `[data-testid="${id}"]`;
@@ -10,7 +10,7 @@ export const MARKUP = {
   // The list is virtual. Search results use the same rows for chats, contacts, headings and messages.
   list: "#pane-side",
   grid: '#pane-side [role="grid"]',
-  // The test id ends in the row's place in the list, which its place in the document need not be.
+  // The test id ends in the row's index in the list, which may differ from its order in the document.
   row: '#pane-side [role="row"][data-testid^="list-item-"]',
   // A message that a search has found has neither of these.
   chatFrame: `${testId("cell-frame-container")}, ${testId("message-yourself-row")}`,

@@ -1,10 +1,10 @@
 // What the page shows, as plain data.
 import { MARKUP } from "./markup.js";
 
-// Titles are wrapped in marks of direction.
+// Titles are wrapped in bidirectional text marks.
 const INVISIBLE = /[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 
-/** An emoji is an image, and a line of the editor a paragraph. @param {Node} node @returns {string} */
+/** A node's text. Emoji are images, and editor lines are paragraphs. @param {Node} node @returns {string} */
 function rawText(node) {
   if (node instanceof HTMLImageElement) return node.alt;
   if (node instanceof HTMLInputElement) return node.value;
