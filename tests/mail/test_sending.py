@@ -40,12 +40,12 @@ def test_mail_is_held_then_sent_as_it_was_shown(account, smtp, tls):
     server = smtp(tls=tls)
     mail = account(server.port, **{"from": f"Ann Lée <{USER}>"})
     body = "Grüße 👋\n.\nFrom here\n" + "long " * 500
-    mail = {"to": '"Roe, Bob" <bob@example.org>; eve@bücher.example', "cc": ["cy@example.org"], "subject": "Déjeuner"}
-    assert mail.call("mail_send", **mail, body=body)["code"] == "held"
+    letter = {"to": '"Roe, Bob" <bob@example.org>; eve@bücher.example', "cc": ["cy@example.org"], "subject": "Déjeuner"}
+    assert mail.call("mail_send", **letter, body=body)["code"] == "held"
     assert not server.logins
 
     questions = mail.answering()
-    reply = mail.call("mail_send", **mail, body=body, in_reply_to="<1@example.org>")
+    reply = mail.call("mail_send", **letter, body=body, in_reply_to="<1@example.org>")
     assert reply["verified"], reply
     (question,), (envelope,) = questions, server.received
     assert envelope.rcpt_tos == ["bob@example.org", "eve@xn--bcher-kva.example", "cy@example.org"]
@@ -91,15 +91,15 @@ def test_what_could_add_a_header_or_a_recipient_is_refused(approving, change):
 @given(st.text(max_size=200) | st.just("=?utf-8?q?a=0D=0ABcc:_eve@example.org?="), st.text(max_size=30), st.text())
 def test_any_accepted_text_leaves_the_headers_as_they_are(subject, name, body):
     try:
-        mail = OutgoingMail(
+        letter = OutgoingMail(
             MailAddress("", USER), addresses([f'"{name}" <b@example.org>']), [], one_line(subject), body, None
         )
     except ValueError:
         return
-    message = parsed(serialize(mail)[1])
+    message = parsed(serialize(letter)[1])
     assert set(message) <= {"Content-Type", "MIME-Version", "Content-Transfer-Encoding", "From", "To", "Subject", "Date", "Message-ID"}  # fmt: skip
     assert [each.addr_spec for each in message["to"].addresses] == ["b@example.org"]
-    assert (message["subject"] or "") == mail.subject
+    assert (message["subject"] or "") == letter.subject
 
 
 @pytest.mark.parametrize(
