@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from orvima.errors import OrvimaError, Reply
+from orvima.gate.url_policy import UrlPolicy
 from orvima.page.actions.navigation import Navigate
 from orvima.page.tab import Tab
 from orvima.tools.browse.arguments import Url
@@ -43,7 +44,9 @@ def _fetch_policy(call: Call) -> FetchPolicy:
     settings = call.dispatcher.settings
     MEDIA.require(settings)
     mirror = settings.variables.get("ORVIMA_YOUTUBE_URL", "").strip() or None
-    return FetchPolicy(call.dispatcher.url_policy, mirror)
+    urls = call.dispatcher.url_policy
+    # The set of ports is frozen because the policy is part of the transcript cache's key.
+    return FetchPolicy(UrlPolicy(frozenset(urls.own_ports), urls.allowed), mirror)
 
 
 class SearchArgs(Args):
