@@ -21,12 +21,7 @@ _LINUX_NAMES = {
     "brave": ("brave-browser", "brave", "/opt/brave.com/brave/brave"),
     "chromium": ("chromium", "chromium-browser", "/usr/bin/chromium", "/snap/bin/chromium"),
 }
-_MAC_APPS = {
-    "chrome": "Google Chrome",
-    "msedge": "Microsoft Edge",
-    "brave": "Brave Browser",
-    "chromium": "Chromium",
-}
+_MAC_APPS = {"chrome": "Google Chrome", "msedge": "Microsoft Edge", "brave": "Brave Browser", "chromium": "Chromium"}
 _WINDOWS_FILES = {
     "chrome": "Google/Chrome/Application/chrome.exe",
     "msedge": "Microsoft/Edge/Application/msedge.exe",
@@ -222,7 +217,7 @@ def killed_if_we_die(pid: int, pipes: Sequence[int]) -> Iterator[None]:
         watcher.communicate(b"\n")
 
 
-class Family:
+class ProcessGroup:
     """A child process and all that it starts. They are killed by `end`, or by this process's death, however busy."""
 
     def __init__(self) -> None:

@@ -1,25 +1,111 @@
-"""The desk of a planner that works a goal: every tool of its session, with caution around those that act."""
+"""The environment of a planner that works on a goal: every tool of its session, behind a repeat guard."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from orvima.agent.environment import StepResult
 from orvima.agent.memory import Memory
 from orvima.agent.model import open_model
-from orvima.agent.planner import Planner
+from orvima.agent.planner import Planner, StepResult
 from orvima.agent.preapproval import GoalPreapproval
-from orvima.agent.repeat_guard import RepeatGuard, SentInput
 from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
+from orvima.page.message import Write
 from orvima.redact import MASK, shorten
 from orvima.session.dispatcher import CallResult
 from orvima.tools.declaration import Effect, Tool
 from orvima.tools.render import as_text
+
+_ENTERS_VALUES = ("browse_fill", "browse_select", "browse_set_files")
+_HARMLESS_KEYS = re.compile(r"(?:Shift\+)?Tab|Escape|Arrow\w+|Page\w+|Home|End", re.IGNORECASE)
+
+
+@attrs.frozen
+class SentInput:
+    """A call that sends input, in terms that outlast its ref."""
+
+    tool: str
+    args: Reply
+    element: Reply | None
+    url: str
+
+    @property
+    def commits(self) -> bool:
+        """It could set something off, where the others only enter a value or move the focus."""
+        if self.tool == "browse_type":
+            return "\n" in self.args.get("text", "") or "\r" in self.args.get("text", "")
+        if self.tool == "browse_press":
+            return not _HARMLESS_KEYS.fullmatch(self.args.get("key", ""))
+        return self.tool not in (*_ENTERS_VALUES, "browse_close_tab")
+
+    @property
+    def subject(self) -> str:
+        if self.element:
+            return repr([self.element.get(key) for key in ("role", "name", "row", "scope", "href")])
+        return repr((self.tool, sorted((key, value) for key, value in self.args.items() if key != "reason")))
+
+    @property
+    def place(self) -> str:
+        return re.split(r"[?#]", self.url)[0] if self.tool.startswith("browse_") else self.tool
+
+    @property
+    def follows_link(self) -> bool:
+        return self.tool == "browse_click" and self.element is not None and self.element["role"] == "link"
+
+
+@attrs.define
+class RepeatGuard:
+    # Attempts that may or may not have taken effect.
+    unknown: list[SentInput] = attrs.Factory(list)
+    _done: set[Hashable] = attrs.Factory(set)
+    _entered: dict[str, str] = attrs.Factory(dict)
+    # The last two different things that were set off. A dialog's OK means what the one before it meant.
+    _recent: tuple[str, str] = ("", "")
+
+    def _key(self, sent: SentInput) -> Hashable:
+        confirms = sent.tool == "browse_dialog" or (sent.element or {}).get("scope")
+        opener = self._recent[0 if self._recent[1] == sent.subject else 1] if confirms else ""
+        return (sent.url, sent.subject, frozenset(self._entered.items()), opener)
+
+    def objection(self, sent: SentInput) -> str | None:
+        if not sent.commits:
+            return None
+        for earlier in self.unknown:
+            # On that page, Enter or another button could send the same form.
+            if earlier.subject == sent.subject or (earlier.place == sent.place and not sent.follows_link):
+                return (
+                    "Not done: an earlier action here may have taken effect, and this could repeat it. "
+                    "Look for signs of it, then finish and say what you know."
+                )
+        if self._key(sent) in self._done:
+            return "Not done: you have already done this, and it cannot be undone. Check the result, or finish."
+        return None
+
+    def record(self, sent: SentInput, reply: Reply, writes: Sequence[Write], risky: bool) -> bool:
+        """Returns whether it cannot be undone. `risky` says that the gate took it for outward or destructive."""
+        if not sent.commits:
+            if reply["ok"] and (value := sent.args.get("text") or sent.args.get("value")):
+                self._entered[(sent.element or {}).get("name", "")] = str(value)
+            return False
+        own = [each for each in writes if risky or each.same_origin]  # The rest go to trackers.
+        # With a server error or no answer, it is not known what the server did.
+        unsettled = reply.get("verified") is not True and any(not each.status or each.status >= 500 for each in own)
+        unknown = reply.get("code") == "outcome_unknown" or bool(reply.get("outcome_unknown")) or unsettled
+        landed = (reply["ok"] or reply.get("code") == "expectation") and "invalid" not in reply
+        irreversible = landed and (risky or (bool(writes) and reply.get("verified") is not True))
+        if unknown:
+            self.unknown.append(sent)
+        elif irreversible:
+            self._done.add(self._key(sent))
+        if landed and sent.subject != self._recent[1] and not sent.follows_link:
+            self._recent = (self._recent[1], sent.subject)
+        return unknown or irreversible
+
 
 PAGE_CHARS = 6500
 _PAGE_FIELDS = ("url", "title", "more", "page")
@@ -48,7 +134,7 @@ class _BrowsingEnvironment:
     # The page as the last reply gave it, if that is still how it is.
     _page: str = ""
     _touches: int = 0
-    _doubt: str = ""
+    _unconfirmed: str = ""
 
     @property
     def tools(self) -> Mapping[str, Tool[Any]]:
@@ -64,10 +150,10 @@ class _BrowsingEnvironment:
         if not (dispatcher.session.open_tabs()[1] or settings.launch.attach_tab or settings.demo):
             return ""
         reply = await self.run.call("browse_snapshot", {"max_chars": PAGE_CHARS})
-        self._arrive(reply)
+        self._track_url(reply)
         return page_text(reply) if reply["ok"] else as_text(reply)
 
-    def _arrive(self, reply: Reply, asked: str = "") -> None:
+    def _track_url(self, reply: Reply, asked: str = "") -> None:
         preapproval = self.run.dispatcher.caller.preapproves
         if isinstance(preapproval, GoalPreapproval) and not self._url and reply.get("url", "").startswith("http"):
             preapproval.trust(asked or reply["url"])
@@ -96,25 +182,26 @@ class _BrowsingEnvironment:
         if reply.get("code") in ("denied", "held", "cancelled") or no_browser:
             await self.run.report(tool, what, reply)
             raise OrvimaError(reply["code"], f"It stopped at {what}. {reply['error']}")
-        lasting = acts and self._repeat_guard.record(sent, reply, result.writes, self._was_risky(result))
-        self._arrive(reply, args["url"] if "://" in str(args.get("url")) else "")
+        irreversible = acts and self._repeat_guard.record(sent, reply, result.writes, self._was_risky(result))
+        self._track_url(reply, args["url"] if "://" in str(args.get("url")) else "")
         fits = 0 < len(reply.get("page", "")) <= PAGE_CHARS or ("page" in reply and "max_chars" in args)
         self._page = page_text(reply) if fits else ""
         if acts or reply["ok"]:
-            self._doubt = f"Your last action ({what}) failed or was not confirmed." if _failed(reply, acts) else ""
+            failed = acts and (not reply["ok"] or reply.get("verified") is False)
+            self._unconfirmed = f"Your last action ({what}) failed or was not confirmed." if failed else ""
         # The current page, which follows the replies, says for itself how to read on.
         told = {key: value for key, value in reply.items() if "page" not in reply or key not in ("more", "cursor")}
-        return StepResult(what, told, lasting)
+        return StepResult(what, told, irreversible)
 
     def _was_risky(self, result: CallResult) -> bool:
         if not self.run.dispatcher.settings.sentinel:  # Nothing has judged it, so any form that was sent counts.
             return "page" in result.reply and "requests" in result.reply
         return result.tier is not None and result.tier.held
 
-    def judge(self, ending: Ending) -> Ending | str:
-        doubt, self._doubt = self._doubt, ""
-        if ending.ok and doubt:
-            return f"{doubt} Check the page, then finish with what is true."
+    def check_ending(self, ending: Ending) -> Ending | str:
+        unconfirmed, self._unconfirmed = self._unconfirmed, ""
+        if ending.ok and unconfirmed:
+            return f"{unconfirmed} Check the page, then finish with what is true."
         if not self._repeat_guard.unknown:
             return ending
         caveat = "An action may or may not have taken effect, and was not repeated. Check it before you try again."
@@ -123,10 +210,6 @@ class _BrowsingEnvironment:
     def _looked_since_unknown(self) -> bool:
         last = self.run.steps[-1]
         return bool(last["ok"]) and last.get("verified") is not False
-
-
-def _failed(reply: Reply, acts: bool) -> bool:
-    return acts and (not reply["ok"] or reply.get("verified") is False)
 
 
 def _in_words(tool: str, args: Reply, element: Reply | None) -> str:

@@ -52,7 +52,7 @@ async def pursue(
     else:
         run.not_preapproved_because = _NOT_ASKED_FOR if trusted else _NOT_FROM_A_HUMAN
     return await run.execute(
-        "goal", brain.work if brain else _Usual(recipe_store or RecipeStore.of(settings), preapproval).work
+        "goal", brain.work if brain else _DefaultBrain(recipe_store or RecipeStore.of(settings), preapproval).work
     )
 
 
@@ -81,7 +81,7 @@ async def _replay(run: Run, found: Route) -> Ending:
 
 
 @attrs.frozen
-class _Usual:
+class _DefaultBrain:
     recipe_store: RecipeStore
     preapproval: GoalPreapproval | None
 

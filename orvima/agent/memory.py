@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from orvima.agent.model import Thought
+from orvima.agent.model import ModelReply
 from orvima.errors import Reply
 from orvima.redact import shorten
 
@@ -16,7 +16,7 @@ from orvima.redact import shorten
 BUDGET = 14_000
 NOTES_BUDGET = 2400
 _REMARKS_BUDGET = 1000
-_DIGEST_BUDGET = 1700
+_STEP_LOG_BUDGET = 1700
 _ARGUMENTS_BUDGET = 1200
 _CUT = "\n… cut to fit. Use browse_find, or ask for less at a time."
 
@@ -29,8 +29,8 @@ class Memory:
     # What the model said beside its calls.
     _remarks: list[str] = attrs.Factory(list)
     # Each step in a line, and whether it cannot be undone.
-    _digest: list[tuple[str, bool]] = attrs.Factory(list)
-    _last: tuple[Thought, Sequence[str]] | None = None
+    _step_log: list[tuple[str, bool]] = attrs.Factory(list)
+    _last: tuple[ModelReply, Sequence[str]] | None = None
 
     def note(self, text: str) -> bool:
         """False if there is no room. The model decides what to drop, so no fact goes unnoticed."""
@@ -41,13 +41,16 @@ class Memory:
             self.notes.append(text)
         return True
 
-    def step(self, line: str, lasting: bool = False) -> None:
-        self._digest.append((f"{len(self._digest) + 1}. {shorten(' '.join(line.split()), 170)}", lasting))
+    def step(self, line: str, irreversible: bool = False) -> None:
+        self._step_log.append((f"{len(self._step_log) + 1}. {shorten(' '.join(line.split()), 170)}", irreversible))
 
-    def turn(self, thought: Thought, results: Sequence[str]) -> None:
+    def turn(self, model_reply: ModelReply, results: Sequence[str]) -> None:
         """`results` answers each call or, if there was none, the text."""
-        self._last = (thought, results)
-        if thought.calls and (remark := shorten(" ".join(thought.text.split()), 250)) not in ("", *self._remarks):
+        self._last = (model_reply, results)
+        if model_reply.calls and (remark := shorten(" ".join(model_reply.text.split()), 250)) not in (
+            "",
+            *self._remarks,
+        ):
             self._remarks.append(remark)
 
     def messages(self, page: str) -> list[Reply]:
@@ -71,11 +74,11 @@ class Memory:
             {"role": "user", "content": self.goal},
         ]
         if self._last:
-            thought = self._last[0]
-            messages.append(_as_message(thought))
+            model_reply = self._last[0]
+            messages.append(_as_message(model_reply))
             messages += [
                 {"role": "tool", "tool_call_id": call.id, "content": result}
-                for call, result in zip(thought.calls, results, strict=False)
+                for call, result in zip(model_reply.calls, results, strict=False)
             ] or [{"role": "user", "content": results[0]}]
         sections = {
             "Your notes": [f"- {each}" for each in self.notes],
@@ -96,9 +99,9 @@ class Memory:
         return _within(self._remarks, order, _REMARKS_BUDGET)
 
     def _kept_steps(self) -> list[str]:
-        latest = [*reversed(range(len(self._digest)))]
-        order = dict.fromkeys([*latest[:3], *(at for at in latest if self._digest[at][1]), *latest])
-        return _within([line for line, _ in self._digest], [*order], _DIGEST_BUDGET)
+        latest = [*reversed(range(len(self._step_log)))]
+        order = dict.fromkeys([*latest[:3], *(at for at in latest if self._step_log[at][1]), *latest])
+        return _within([line for line, _ in self._step_log], [*order], _STEP_LOG_BUDGET)
 
 
 def _within(lines: Sequence[str], preference: Sequence[int], room: int) -> list[str]:
@@ -110,13 +113,16 @@ def _cut(text: str, most: int) -> str:
     return text.removesuffix(_CUT)[: most - len(_CUT) - 1] + _CUT
 
 
-def _as_message(thought: Thought) -> Reply:
-    message: Reply = {"role": "assistant", "content": shorten(thought.text, 400) or ("" if thought.calls else "…")}
-    if thought.reasoning:
-        message["reasoning_content"] = shorten(thought.reasoning, 400)
+def _as_message(model_reply: ModelReply) -> Reply:
+    message: Reply = {
+        "role": "assistant",
+        "content": shorten(model_reply.text, 400) or ("" if model_reply.calls else "…"),
+    }
+    if model_reply.reasoning:
+        message["reasoning_content"] = shorten(model_reply.reasoning, 400)
     calls = []
-    for call in thought.calls:
-        room = _ARGUMENTS_BUDGET // len(thought.calls)
+    for call in model_reply.calls:
+        room = _ARGUMENTS_BUDGET // len(model_reply.calls)
         # Always valid JSON: a server that cannot parse its own model's call refuses the whole request.
         args = json.dumps(call.args or {}, ensure_ascii=False)
         if len(args) > room:

@@ -47,7 +47,7 @@ class ToolCall:
 
 
 @attrs.frozen
-class Thought:
+class ModelReply:
     text: str
     calls: Sequence[ToolCall]
     reasoning: str = ""
@@ -60,7 +60,7 @@ class Model:
     url: str
     _calls: int = 0
 
-    async def ask(self, messages: Sequence[Reply], tools: Iterable[Tool[Any]]) -> Thought:
+    async def ask(self, messages: Sequence[Reply], tools: Iterable[Tool[Any]]) -> ModelReply:
         functions = [
             {
                 "type": "function",
@@ -70,21 +70,21 @@ class Model:
         ]
         request = {"model": self.run.dispatcher.settings.llm_model, "messages": messages, "tools": functions}
         body = json.dumps(request).encode()
-        for attempt in range(_TRIES):
+        for retry in range(_TRIES):
             await self.run.unpaused()
             try:
                 return await self._post(body)
             except _Busy as busy:
-                problem, wait = busy.problem, max(busy.wait, _FIRST_WAIT * 2**attempt * random.uniform(0.75, 1.25))
-            if attempt == _TRIES - 1 or wait > _LONGEST_WAIT:
+                problem, wait = busy.problem, max(busy.wait, _FIRST_WAIT * 2**retry * random.uniform(0.75, 1.25))
+            if retry == _TRIES - 1 or wait > _LONGEST_WAIT:
                 break
             await self.run.progress({"doing": f"{problem} Trying again in {wait:.0f} s"})
             await trio.sleep(wait)
         raise OrvimaError(
-            "unavailable", f"{problem} Orvima gave up at try {attempt + 1}. Check ORVIMA_LLM_BASE, or try later."
+            "unavailable", f"{problem} Orvima gave up at try {retry + 1}. Check ORVIMA_LLM_BASE, or try later."
         )
 
-    async def _post(self, body: bytes) -> Thought:
+    async def _post(self, body: bytes) -> ModelReply:
         where = f"The model's endpoint ({shown_url(self.url)})"
         data = bytearray()
         try:
@@ -102,7 +102,7 @@ class Model:
             answer = data.decode(errors="replace")
         if response.is_success and isinstance(answer, dict) and "error" not in answer:
             try:
-                return self._thought(answer)
+                return self._model_reply(answer)
             except (LookupError, TypeError, AttributeError, ValueError):
                 pass
         raise self._failure(where, response, answer)
@@ -130,14 +130,14 @@ class Model:
         key = self.run.dispatcher.settings.llm_key
         return shorten(" ".join((text.replace(key, MASK) if key else text).split()), 300).rstrip(".")
 
-    def _thought(self, answer: Reply) -> Thought:
+    def _model_reply(self, answer: Reply) -> ModelReply:
         message, usage = answer["choices"][0]["message"], answer.get("usage") or {}
         self.run.tokens_in += int(usage.get("prompt_tokens") or 0)
         self.run.tokens_out += int(usage.get("completion_tokens") or 0)
         content = message.get("content") or ""
         text = content if isinstance(content, str) else " ".join(part.get("text", "") for part in content)
         calls = [self._tool_call(each) for each in message.get("tool_calls") or ()]
-        return Thought(text.rpartition("</think>")[2].strip(), calls, str(message.get("reasoning_content") or ""))
+        return ModelReply(text.rpartition("</think>")[2].strip(), calls, str(message.get("reasoning_content") or ""))
 
     def _tool_call(self, given: Reply) -> ToolCall:
         function = given.get("function") or {}

@@ -1,22 +1,73 @@
-"""The planner actor: it shows a model where things stand, runs the calls that come back, and knows when to stop."""
+"""The planner actor: it prompts a model, runs the model's calls in an `Environment`, and decides when to stop."""
 
 import json
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Annotated, Any, Protocol
 
 import attrs
+from pydantic import Field
 
 from orvima.actors import Actor, open_supervisor
-from orvima.agent.environment import FINISH, NOTE, Environment, FinishArgs, NoteArgs
 from orvima.agent.memory import Memory
-from orvima.agent.model import Model, Rejected, Thought, ToolCall
+from orvima.agent.model import Model, ModelReply, Rejected, ToolCall
 from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.browse.compound import BatchArgs
-from orvima.tools.declaration import Args, Tool
+from orvima.tools.call import Call
+from orvima.tools.declaration import A, Args, Effect, Tool
 from orvima.tools.render import as_text, finished
+
+
+def planner_tool(name: str, description: str, args: type[A]) -> Tool[A]:
+    """A tool that only a model is offered. The planner or its desk answers it, and no dispatcher has it."""
+
+    async def handler(call: Call, args: A) -> Reply:
+        raise NotImplementedError(name)
+
+    return Tool(name, description, Effect.READS, args, handler)
+
+
+class FinishArgs(Args):
+    answer: str
+    success: bool = True
+
+
+class NoteArgs(Args):
+    text: Annotated[str, Field(min_length=1, max_length=2400)]
+    replace_all: bool = False
+
+
+FINISH = planner_tool(
+    "finish", "End the task, with the answer for your user. success is false if it is not done.", FinishArgs
+)
+NOTE = planner_tool("note", "Keep a fact for later turns, which will not show this page or this reply.", NoteArgs)
+
+
+@attrs.frozen
+class StepResult:
+    """One step that a desk has taken."""
+
+    what: str
+    reply: Reply
+    # It cannot be undone, so the model is never allowed to forget it.
+    irreversible: bool = False
+
+
+class Environment(Protocol):
+    @property
+    def tools(self) -> Mapping[str, Tool[Any]]: ...
+
+    async def look(self) -> str:
+        """The current page, for the model."""
+
+    async def do(self, tool: str, args: Reply) -> StepResult:
+        """An `OrvimaError` ends the planner's work; a failure that the model may recover from is a reply."""
+
+    def check_ending(self, ending: Ending) -> Ending | str:
+        """The ending to report, or why the model must think again."""
+
 
 _MOST_CALLS = 16
 _MOST_FRUITLESS_TURNS = 6
@@ -52,13 +103,13 @@ class _PlannerState:
         control = self.run.dispatcher.session.control
         await self.run.unpaused()
         touches = control.touches
-        thought = await self._think(self.memory.messages(await self.environment.look()))
+        model_reply = await self._think(self.memory.messages(await self.environment.look()))
         await self.run.unpaused()
         if touches != control.touches:  # A person has used the page, so the decision is out of date.
             return None
-        return await self._run_calls(attrs.evolve(thought, calls=thought.calls[:_MOST_CALLS]))
+        return await self._run_calls(attrs.evolve(model_reply, calls=model_reply.calls[:_MOST_CALLS]))
 
-    async def _think(self, messages: list[Reply]) -> Thought:
+    async def _think(self, messages: list[Reply]) -> ModelReply:
         await self.run.progress({"doing": "Thinking"})
         picture, self._picture = self._picture, None
         if picture:
@@ -69,11 +120,11 @@ class _PlannerState:
                 messages[-1]["content"] += "\n\nThe screenshot cannot be shown to you. Work from the outline."
         return await self.model.ask(messages, self._tools.values())
 
-    async def _run_calls(self, thought: Thought) -> Ending | None:
+    async def _run_calls(self, model_reply: ModelReply) -> Ending | None:
         results: list[str] = []
         known = len(self._seen)
         halted = doubtful = well_formed = False
-        for call in thought.calls:
+        for call in model_reply.calls:
             if halted:
                 results.append("Not run, because a call before it failed.")
                 continue
@@ -86,14 +137,14 @@ class _PlannerState:
             well_formed = True
             if isinstance(args, FinishArgs):
                 ending = Ending(args.success, args.answer)
-                verdict = (
+                checked = (
                     "Read the replies above, then finish."
                     if doubtful and args.success
-                    else self.environment.judge(ending)
+                    else self.environment.check_ending(ending)
                 )
-                if isinstance(verdict, Ending):
-                    return verdict
-                results.append(verdict)
+                if isinstance(checked, Ending):
+                    return checked
+                results.append(checked)
             elif isinstance(args, NoteArgs):
                 results.append(self._note(args))
             else:
@@ -111,7 +162,7 @@ class _PlannerState:
         self._malformed = 0 if well_formed else self._malformed + 1
         self._fruitless = 0 if len(self._seen) > known else self._fruitless + 1
         if self._malformed >= _MOST_MALFORMED_TURNS:
-            said = f" It last said: {thought.text[:1000]}" if thought.text else ""
+            said = f" It last said: {model_reply.text[:1000]}" if model_reply.text else ""
             return Ending(
                 False, f"The model made no valid tool call in {self._malformed} turns. Try a larger one.{said}"
             )
@@ -121,7 +172,7 @@ class _PlannerState:
             )
         if self._fruitless >= 2 and well_formed:
             results[-1] += _LOOPING
-        self.memory.turn(thought, results)
+        self.memory.turn(model_reply, results)
         return None
 
     def _parsed(self, call: ToolCall) -> Args:
@@ -157,7 +208,9 @@ class _PlannerState:
             news = as_text({key: value for key, value in reply.items() if key != "meanwhile"})
             self._seen.add(hash(_REF.sub("", f"{done.what}\n{news}")))
         result = as_text(reply).partition("\n")[0] + (f", now at {reply['url']}" if "url" in reply else "")
-        self.memory.step(f"{done.what[:90]}: {'done for good, ' * done.lasting * reply['ok']}{result}", done.lasting)
+        self.memory.step(
+            f"{done.what[:90]}: {'done for good, ' * done.irreversible * reply['ok']}{result}", done.irreversible
+        )
         return {key: value for key, value in reply.items() if key != "page"}
 
     def _out_of_steps(self) -> Ending:

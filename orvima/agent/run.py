@@ -11,9 +11,9 @@ import trio
 
 from orvima.errors import OrvimaError, Reply, expected
 from orvima.journal import runs
+from orvima.recipes.patterns import SECRET
 from orvima.recipes.phrases import QUOTED
 from orvima.recipes.router import MAX_GOAL
-from orvima.recipes.slots import SECRET
 from orvima.redact import MASK, mask_credentials, mask_known, shorten
 from orvima.session.control import Activity
 from orvima.session.dispatcher import CallResult, Dispatcher
@@ -97,11 +97,11 @@ class Run:
             reply = result.reply
             self._acting = reply.get("code") == "cancelled" and "outcome_unknown" in reply
             if "tier" in reply and reply.get("code") in ("denied", "held") and not self.dispatcher.caller.reads_only:
-                return attrs.evolve(result, reply=reply | {"error": await self._for_the_human(name, reply)})
+                return attrs.evolve(result, reply=reply | {"error": await self._refusal_for_user(name, reply)})
             if not reply.get("nothing_sent") or touches != control.touches:
                 return result
 
-    async def _for_the_human(self, tool: str, refusal: Reply) -> str:
+    async def _refusal_for_user(self, tool: str, refusal: Reply) -> str:
         """A refusal ends the run, so it is the human who reads it, and the gate's advice is meant for a model."""
         if refusal["code"] == "denied":
             return "You refused it."

@@ -5,7 +5,7 @@ import json
 import sys
 import textwrap
 
-from orvima.cli.words import count_up_to, one_line
+from orvima.cli.terminal import count_up_to, one_line
 from orvima.errors import OrvimaError, Reply, expected, leaves
 from orvima.settings import Inputs
 

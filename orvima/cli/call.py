@@ -3,8 +3,7 @@
 import argparse
 import json
 
-from orvima.cli.asking import messages
-from orvima.cli.words import assignments, printable
+from orvima.cli.terminal import assignments, messages, printable
 from orvima.settings import Inputs
 
 

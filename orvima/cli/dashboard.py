@@ -5,8 +5,8 @@ import sys
 from contextlib import closing
 
 from orvima import system
-from orvima.cli.serve import whereabouts
-from orvima.hub.link import connect
+from orvima.cli.serve import web_address
+from orvima.hub.controller import connect
 from orvima.settings import Inputs
 
 
@@ -18,7 +18,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     import webbrowser
 
     with closing(connect(inputs, kind="dashboard")) as link:
-        where = whereabouts(link)
+        where = web_address(link)
     url = where["url"]
     if options.print:
         print(url)

@@ -6,10 +6,10 @@ from contextlib import closing
 
 from orvima import system
 from orvima.cli import dashboard
-from orvima.cli.asking import messages
-from orvima.cli.serve import whereabouts
+from orvima.cli.serve import web_address
+from orvima.cli.terminal import messages
 from orvima.errors import OrvimaError
-from orvima.hub.link import connect
+from orvima.hub.controller import connect
 from orvima.settings import Inputs
 
 _NEXT = """
@@ -64,4 +64,4 @@ def _show_dashboard(inputs: Inputs, watched: bool) -> None:
         dashboard.run(argparse.Namespace(print=False), inputs)
         return
     with closing(connect(inputs, kind="dashboard")) as link:
-        print(f"Dashboard: {whereabouts(link)['url'].partition('#')[0]} (sign in with `orvima dashboard`)", flush=True)
+        print(f"Dashboard: {web_address(link)['url'].partition('#')[0]} (sign in with `orvima dashboard`)", flush=True)

@@ -5,10 +5,6 @@ import argparse
 from orvima.settings import Inputs
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes the global flags alone."""
-
-
 def run(options: argparse.Namespace, inputs: Inputs) -> int:
     from orvima.hub.health import findings
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from orvima import system
 from orvima.errors import OrvimaError
-from orvima.hub.link import connect
+from orvima.hub.controller import connect
 from orvima.hub.protocol import Address
 from orvima.settings import Inputs
 

@@ -22,26 +22,12 @@ from orvima.cli import (
     secret,
     serve,
 )
-from orvima.cli.words import count_up_to
+from orvima.cli.terminal import count_up_to
 from orvima.errors import OrvimaError
 from orvima.settings import BRANDS, Inputs
 
-COMMANDS = {
-    "mcp": mcp,
-    "serve": serve,
-    "dashboard": dashboard,
-    "call": call,
-    "run": run,
-    "research": research,
-    "recipe": recipe,
-    "demo": demo,
-    "bench": bench,
-    "login": login,
-    "install": install,
-    "extension": extension,
-    "doctor": doctor,
-    "secret": secret,
-}
+_MODULES = (mcp, serve, dashboard, call, run, research, recipe, demo, bench, login, install, extension, doctor, secret)
+COMMANDS = {module.__name__.rpartition(".")[2]: module for module in _MODULES}
 _FLAGS = ("browser", "attach", "attach_tab", "extension", "headless", "mode", "max_steps", "tools", "allow_site")
 
 
@@ -63,9 +49,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"orvima {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, module in COMMANDS.items():
-        module.add_arguments(
-            commands.add_parser(name, parents=[shared], help=module.__doc__, description=module.__doc__)
-        )
+        command = commands.add_parser(name, parents=[shared], help=module.__doc__, description=module.__doc__)
+        if hasattr(module, "add_arguments"):
+            module.add_arguments(command)
     return parser
 
 

@@ -3,19 +3,14 @@
 import argparse
 import sys
 
-from orvima.hub.pipe import Pipe
+from orvima.hub.controller import Pipe
 from orvima.settings import Inputs
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes the global flags alone."""
 
 
 def run(options: argparse.Namespace, inputs: Inputs) -> int:
     if sys.stdin.isatty():
         print(
-            "orvima: waiting for an MCP client on stdin. Put this command in your client's settings.",
-            file=sys.stderr,
+            "orvima: waiting for an MCP client on stdin. Put this command in your client's settings.", file=sys.stderr
         )
     # A file of its own: Python aborts at exit if a daemon thread holds the lock of `sys.stdout`.
     output = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115

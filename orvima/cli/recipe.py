@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from orvima.cli.words import assignments, printable
+from orvima.cli.terminal import assignments, follow, printable
 from orvima.errors import OrvimaError
 from orvima.settings import Inputs
 
@@ -33,8 +33,6 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
         takes = {"list": "no name", "show": "one name", "review": "one name"}.get(options.action, "a name")
         raise OrvimaError("bad_argument", f"`recipe {options.action}` takes {takes}.")
     if options.action == "run":
-        from orvima.cli.following import follow
-
         return follow(inputs, options.json, command="recipe", goal=words[0], values=assignments(words[1:], str.lower))
     from orvima.recipes.store import Entry, RecipeStore
 
@@ -46,11 +44,8 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     if options.action == "save":
         entry = _save(recipe_store, words[0], assignments(words[1:], str.lower), options)
     else:
-        entry = (
-            Entry.read(Path(words[0]))
-            if Path(words[0]).suffix and Path(words[0]).is_file()
-            else recipe_store.entry(words[0])
-        )
+        path = Path(words[0])
+        entry = Entry.read(path) if path.suffix and path.is_file() else recipe_store.entry(words[0])
     _show(entry, options.json)
     return 0
 
@@ -71,16 +66,13 @@ def _list(recipe_store: "RecipeStore", as_json: bool) -> int:
 
 
 def _show(entry: "Entry", as_json: bool = False, advise: bool = True) -> None:
-    from orvima.recipes.file import in_words
+    from orvima.recipes.store import in_words
 
     recipe = entry.usable()
     if as_json:
         content = recipe.model_dump(mode="json", exclude_defaults=True)
-        print(
-            json.dumps(
-                content | {"name": entry.name, "path": str(entry.path), "reviewed": entry.reviewed}, ensure_ascii=False
-            )
-        )
+        content |= {"name": entry.name, "path": str(entry.path), "reviewed": entry.reviewed}
+        print(json.dumps(content, ensure_ascii=False))
         return
     print(entry.path, *(f"  {line}" for line in in_words(recipe)), sep="\n")
     if advise:

@@ -2,6 +2,7 @@
 
 import argparse
 
+from orvima.cli.terminal import follow
 from orvima.settings import Inputs
 
 
@@ -16,7 +17,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, inputs: Inputs) -> int:
-    from orvima.cli.following import follow
-
     brief = {"tabs": options.tabs, "urls": options.url, "search": options.search, "time_limit": options.patience}
     return follow(inputs, options.json, command="research", goal=" ".join(options.question), brief=brief)

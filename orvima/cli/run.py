@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from orvima.cli.terminal import follow
 from orvima.settings import Inputs
 
 
@@ -12,7 +13,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, inputs: Inputs) -> int:
-    from orvima.cli.following import follow
-
     typed = sys.stdin is not None and sys.stdin.isatty()
     return follow(inputs, options.json, command="run", goal=" ".join(options.goal), typed=typed)

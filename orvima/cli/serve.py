@@ -9,17 +9,13 @@ from typing import Any
 
 from orvima.demo import ORIGIN
 from orvima.errors import OrvimaError
-from orvima.hub.link import Link, connect
+from orvima.hub.controller import Link, connect
 from orvima.settings import Inputs
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes the global flags alone."""
 
 
 def run(options: argparse.Namespace, inputs: Inputs) -> int:
     with closing(connect(inputs, kind="serve")) as link:
-        where, wanted = whereabouts(link), inputs.settings().port
+        where, wanted = web_address(link), inputs.settings().port
         origin = where["url"].partition("/#")[0]
         if wanted not in (0, where["port"]):
             print(f"Port {wanted} is taken, so Orvima is on {where['port']}.")
@@ -37,7 +33,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     raise OrvimaError("unavailable", "The hub has stopped. hub.log, in ORVIMA_HOME, may say why.")
 
 
-def whereabouts(link: Link) -> dict[str, Any]:
+def web_address(link: Link) -> dict[str, Any]:
     """The hub's answer to `serve` or `dashboard`."""
     answer: dict[str, Any] = json.loads(link.receive() or "{}")
     if not answer.get("ok"):

@@ -11,8 +11,7 @@ import trio
 
 from orvima.agent.trials import miniwob
 from orvima.agent.trials.acme import TASKS
-from orvima.agent.trials.report import facts_of, summary
-from orvima.agent.trials.runner import AcmeTrial, Contender, Trial, run_trials
+from orvima.agent.trials.runner import AcmeTrial, Contender, Trial, facts_of, run_trials, summary
 from orvima.cdp.discovery import find_browser
 from orvima.demo import ORIGIN
 from orvima.demo.simulator.pool import Simulator
@@ -99,5 +98,5 @@ async def measure(given: Settings, plan: Plan, progress: Callable[[Reply, int], 
             trials, sessions, plan.contender, plan.jobs, lambda result: progress(facts_of(result), len(trials))
         )
         seconds = round(trio.current_time() - started, 1)
-    setting = {"suite": plan.suite, "brain": plan.contender.name, "browser": browser, "seeds": list(plan.seeds)}
-    return setting | {"seconds": seconds} | summary(results)
+    conditions = {"suite": plan.suite, "brain": plan.contender.name, "browser": browser, "seeds": list(plan.seeds)}
+    return conditions | {"seconds": seconds} | summary(results)

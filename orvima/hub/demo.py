@@ -11,9 +11,8 @@ from orvima.demo import ORIGIN
 from orvima.demo.simulator.pool import Simulator
 from orvima.demo.site.server import serving
 from orvima.errors import OrvimaError, expected
-from orvima.hub.connection import ControllerConnection
+from orvima.hub.connection import ControllerConnection, Terminal, open_terminal
 from orvima.hub.runtime import Runtime
-from orvima.hub.terminal import Terminal, open_terminal
 from orvima.session.caller import Caller
 from orvima.session.dispatcher import Dispatcher
 from orvima.settings import Settings

@@ -139,8 +139,7 @@ def _model(settings: Settings) -> str:
         status = httpx2.get(url, headers=headers, timeout=10).status_code
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         raise OrvimaError(
-            "unavailable",
-            f"{url} cannot be reached ({type(error).__name__}). Start it, or correct ORVIMA_LLM_BASE.",
+            "unavailable", f"{url} cannot be reached ({type(error).__name__}). Start it, or correct ORVIMA_LLM_BASE."
         ) from None
     if status != 200:
         fix = "Correct ORVIMA_LLM_KEY" if status in (401, 403) else "Correct ORVIMA_LLM_BASE; it usually ends in /v1"

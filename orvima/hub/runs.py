@@ -11,9 +11,8 @@ from orvima.agent.goals import NamedRecipe, pursue
 from orvima.agent.run import Outcome, Progress
 from orvima.errors import OrvimaError
 from orvima.gate.ledger import Approval
-from orvima.hub.connection import ControllerConnection
+from orvima.hub.connection import ControllerConnection, open_terminal
 from orvima.hub.runtime import Runtime
-from orvima.hub.terminal import open_terminal
 from orvima.session.caller import Caller
 from orvima.session.dispatcher import Dispatcher
 from orvima.settings import Settings
@@ -27,7 +26,7 @@ async def serve_run(
             dispatcher = dispatcher.acting_for(Caller(ask=terminal.asker, patient=terminal.asker is not None))
             async with trio.open_nursery() as nursery:
                 if not terminal.asker:
-                    nursery.start_soon(_tell_of_holds, dispatcher, terminal.send)
+                    nursery.start_soon(_report_holds, dispatcher, terminal.send)
                 try:
                     last = {"outcome": (await _work(dispatcher, hello, terminal.send)).facts()}
                 except OrvimaError as error:
@@ -36,7 +35,7 @@ async def serve_run(
         await terminal.send(last)
 
 
-async def _tell_of_holds(dispatcher: Dispatcher, progress: Progress) -> None:
+async def _report_holds(dispatcher: Dispatcher, progress: Progress) -> None:
     """With nobody to ask, the wait for an approval would look like a hang."""
     gate, told = dispatcher.gate, set[str]()
 
@@ -58,9 +57,9 @@ async def _tell_of_holds(dispatcher: Dispatcher, progress: Progress) -> None:
 async def _work(dispatcher: Dispatcher, hello: dict[str, Any], progress: Progress) -> Outcome:
     goal = hello["goal"]
     if hello["command"] == "research":
-        from orvima.agent.research import Brief, research
+        from orvima.agent.research import ResearchRequest, research
 
-        return await research(dispatcher, Brief(goal, **hello["brief"]), progress)
+        return await research(dispatcher, ResearchRequest(goal, **hello["brief"]), progress)
     if hello["command"] == "recipe":  # A recipe's name asks for nothing explicitly, so it lifts no hold.
         return await pursue(
             dispatcher, goal, trusted=False, progress=progress, brain=NamedRecipe(goal, hello["values"])

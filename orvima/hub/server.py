@@ -119,8 +119,8 @@ class Hub:
     ) -> None:
         match hello["kind"]:
             case "mcp":
-                await import_in_thread("orvima.mcp.lines")
-                from orvima.mcp.lines import serve_lines
+                await import_in_thread("orvima.mcp.server")
+                from orvima.mcp.server import serve_lines
 
                 async with self._runtime.session(settings) as dispatcher:
                     await serve_lines(connection, dispatcher)

@@ -11,9 +11,8 @@ import trio
 
 from orvima.actors import Signal
 from orvima.errors import OrvimaError, Reply
-from orvima.hub.connection import ControllerConnection
+from orvima.hub.connection import ControllerConnection, open_terminal
 from orvima.hub.runtime import Runtime
-from orvima.hub.terminal import open_terminal
 from orvima.journal.runs import id_prefix
 from orvima.session.caller import Caller
 from orvima.session.dispatcher import Dispatcher

@@ -1,22 +1,118 @@
-"""The hub's HTTP ports. They listen from the first controller on, and the web app loads at the first request."""
+"""The hub's HTTP ports. They listen once the first controller connects, and the web app loads at the first request."""
 
 import logging
+import os
 import socket
-from collections.abc import Callable
-from contextlib import suppress
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import attrs
 import trio
 
+from orvima import system
+from orvima.actors import Actor, Supervisor, import_in_thread
 from orvima.errors import OrvimaError, Reply
+from orvima.gate.ledger import Approval
 from orvima.hub.connection import ControllerConnection
-from orvima.hub.lazy_servers import lazy_web_server
-from orvima.hub.open_dashboard import open_dashboard_when_needed
 from orvima.hub.protocol import HOST, new_secret
 from orvima.hub.runtime import Runtime
 from orvima.settings import DEFAULT_PORT, Inputs, Settings
 from orvima.web.host import Host
 from orvima.web.tokens import Tokens
+
+Handler = Callable[..., Awaitable[None]]
+Opener = Callable[[], AbstractAsyncContextManager[Handler]]
+
+
+@attrs.frozen
+class _Enter:
+    async def handle(self, handler: Handler) -> Handler:
+        return handler
+
+
+class _Server(Actor[Handler]):
+    def __init__(self, name: str, opener: Opener) -> None:
+        super().__init__(name)
+        self._opener = opener
+
+    def open(self) -> AbstractAsyncContextManager[Handler]:
+        return self._opener()
+
+
+@attrs.define
+class LazyServer:
+    """The web app or MCP over HTTP, as an actor that loads at its first request and restarts alone after a fault."""
+
+    name: str
+    opener: Opener
+    supervisor: Supervisor
+    _server: _Server | None = None
+
+    def start(self) -> _Server:
+        """Also after the supervisor has given it up: a hub can last for days, and approvals need the dashboard."""
+        if not (self._server and self.supervisor.running(self._server)):
+            self._server = self.supervisor.start(_Server(self.name, self.opener))
+        return self._server
+
+    async def serve(self, *request: Any) -> None:
+        """In the caller's task, so that requests go on side by side."""
+        await (await self.start().ask(_Enter()))(*request)
+
+
+@asynccontextmanager
+async def _open_web(host: Host, mcp: LazyServer) -> AsyncIterator[Handler]:
+    await import_in_thread("orvima.web.server")  # The sessions go on meanwhile.
+    from orvima.web.server import open_web
+
+    async with open_web(host, mcp.serve) as serve:
+        yield serve
+
+
+@asynccontextmanager
+async def _open_mcp(host: Host) -> AsyncIterator[Handler]:
+    await import_in_thread("orvima.mcp.http")
+    from orvima.mcp.http import McpOverHttp
+
+    async with trio.open_nursery() as nursery:
+        yield McpOverHttp(partial(host.session, "agent", "MCP over HTTP"), nursery)
+
+
+# Time for a client or a terminal to take the question up.
+GRACE_SECONDS = 2.5
+# Time for the dashboard to load, before it is thought not to have.
+_QUIET_SECONDS = 30.0
+
+
+async def open_dashboard_when_needed(host: Host, url: Callable[[], str]) -> None:
+    """Open the dashboard when an action is held and the user cannot be asked in any other way."""
+    gate = host.runtime.gate
+    handled: set[str] = set()
+
+    def unseen() -> list[Approval]:
+        return [each for each in gate.waiting() if each.id not in handled and not each.asker]
+
+    while True:
+        await gate.changed.until(unseen)
+        first_seen = {each.id for each in unseen()}
+        await trio.sleep(GRACE_SECONDS)
+        due = [each for each in unseen() if each.id in first_seen]
+        handled = (handled & {each.id for each in gate.waiting()}) | {each.id for each in due}
+        asking = [host.runtime.sessions.get(each.question.session) for each in due]
+        launches = [each.settings.launch for each in asking if each]
+        desktops = [each.desktop for each in launches if not each.headless and system.has_display(each.desktop)]
+        if desktops and not host.viewers:
+            # In a process of its own, on the desktop of the controller, which may not be the hub's.
+            command, env = [sys.executable, "-m", "webbrowser", "-t", url()], {**os.environ, **desktops[0]}
+            show = partial(subprocess.run, command, env=env, stdout=subprocess.DEVNULL, start_new_session=True)
+            with trio.move_on_after(_QUIET_SECONDS), suppress(OSError):
+                await trio.to_thread.run_sync(show, abandon_on_cancel=True)
+                await host.changed.until(lambda: host.viewers)
+
 
 log = logging.getLogger(__name__)
 # How long a hub with nothing else to do waits for the dashboard that it was started for.
@@ -32,7 +128,7 @@ class Web:
         self._token_path = first.home / "mcp.token"
         self.host = Host(
             runtime,
-            Tokens(agent=_lasting_token(self._token_path)),
+            Tokens(agent=_persistent_token(self._token_path)),
             plain._replace(launch=first.launch, demo=first.demo),
         )
         self._runtime = runtime
@@ -40,7 +136,8 @@ class Web:
         self._ports: list[int] = []
         self._invited = False
         self._awaited = 0
-        self._server = lazy_web_server(self.host, runtime.supervisor)
+        mcp = LazyServer("MCP server", partial(_open_mcp, self.host), runtime.supervisor)
+        self._server = LazyServer("web app", partial(_open_web, self.host, mcp), runtime.supervisor)
         try:
             self._listen(first.port)
         except OrvimaError as error:  # The approvals queue must be there all the same.
@@ -134,7 +231,7 @@ class Web:
             log.exception("An HTTP connection failed")
 
 
-def _lasting_token(path: Path) -> str:
+def _persistent_token(path: Path) -> str:
     """Kept from one hub to the next, since clients have it in their settings."""
     with suppress(FileNotFoundError):
         if token := path.read_text(encoding="utf-8-sig", errors="replace").strip():

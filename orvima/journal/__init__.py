@@ -1,6 +1,5 @@
 """The record of every step, in SQLite."""
 
-from orvima.journal.actor import Journal
-from orvima.journal.store import Intent, Step
+from orvima.journal.store import Intent, Journal, Step
 
 __all__ = ["Intent", "Journal", "Step"]

@@ -6,7 +6,8 @@ import time
 import attrs
 
 from orvima.errors import OrvimaError
-from orvima.journal.store import Step, Store
+from orvima.journal.reading import steps_of_run
+from orvima.journal.store import MAX_STEPS, Step, Store
 
 MAX_RUNS = 5000
 _MAX_ANSWER = 200_000
@@ -66,14 +67,11 @@ def recorded_steps(run: int | None, session: str | None, store: Store) -> tuple[
             raise OrvimaError("not_found", f"The journal has no session with the id or name {session[:80]!r}.")
         [session] = named
     if run is None:
-        return "", [Step.of(row) for row in store.db.execute(_OF_SESSION, (session,))]
+        rows = store.db.execute("SELECT * FROM steps WHERE session = ? ORDER BY id", (session,))
+        return "", [Step.of(row) for row in rows]
     row = store.db.execute("SELECT goal, ok, kind FROM runs WHERE id = ?", (run,)).fetchone()
     if not row:
         raise OrvimaError("not_found", f"There is no run {run}.")
     if not row["ok"] or row["kind"] == "research":
         raise OrvimaError("unavailable", f"Run {run} is not a goal that was done, so it cannot become a recipe.")
-    return row["goal"], [Step.of(each) for each in store.db.execute(_OF_RUN, (run,))]
-
-
-_OF_RUN = "SELECT * FROM steps WHERE run = ? ORDER BY id"
-_OF_SESSION = "SELECT * FROM steps WHERE session = ? ORDER BY id"
+    return row["goal"], steps_of_run(run, MAX_STEPS, store)

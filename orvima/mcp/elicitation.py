@@ -73,15 +73,15 @@ class _Running:
     report: Progress
     scope: trio.CancelScope = attrs.Factory(trio.CancelScope)
     changed: Signal = attrs.Factory(Signal)
-    turn: trio.Lock = attrs.Factory(trio.Lock)
+    asking: trio.Lock = attrs.Factory(trio.Lock)
     question: Question | None = None
     # The question that the client was last given, which is the only one that it can answer.
-    put: Question | None = None
+    shown: Question | None = None
     answer: Answer | None = None
     reply: Reply | None = None
 
     async def ask(self, question: Question) -> Answer | None:
-        async with self.turn:
+        async with self.asking:
             self.question = question
             self.changed.notify()
             try:
@@ -96,7 +96,7 @@ class _Running:
 
 
 @attrs.define
-class Suspended:
+class SuspendedCalls:
     """From revision 2026-07-28, a question ends the request, and the client calls again with the answer.
 
     The call itself stays suspended here meanwhile, so nothing that it has done is done again.
@@ -122,8 +122,8 @@ class Suspended:
         elif state in self._by_state and self._by_state[state].call == call:
             running = self._by_state.pop(state)
             running.report = progress
-            settled = all(each.question is not running.put for each in gate.waiting())
-            if running.question is running.put and (params.request_state or settled):
+            settled = all(each.question is not running.shown for each in gate.waiting())
+            if running.question is running.shown and (params.request_state or settled):
                 running.answer = _answer((params.input_responses or {}).get(_KEY)) if params.request_state else None
                 running.question = None
                 running.changed.notify()
@@ -141,7 +141,7 @@ class Suspended:
             return running.reply
         assert running.question
         state = secrets.token_urlsafe(24)
-        self._by_state[state], running.put = running, running.question
+        self._by_state[state], running.shown = running, running.question
         request = types.ElicitRequest(params=_form(running.question))
         return types.InputRequiredResult(input_requests={_KEY: request}, request_state=state)
 

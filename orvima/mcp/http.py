@@ -15,14 +15,13 @@ from starlette.types import Receive, Scope, Send
 
 from orvima.actors import Signal
 from orvima.errors import OrvimaError
-from orvima.mcp.server import build_server
-from orvima.mcp.vetting import refusal_of
+from orvima.mcp.server import build_server, refusal_of
 from orvima.session.dispatcher import Dispatcher
 from orvima.settings import MAX_MESSAGE
 
 IDLE_SECONDS = 30 * 60.0
 # Past this, the client that has been silent longest makes room, if it has nothing open.
-_ROOMY = 32
+_CLIENTS_BEFORE_EVICTION = 32
 _SESSION_HEADER = "mcp-session-id"
 _VERSION_HEADER = "mcp-protocol-version"
 _LOOKALIKE = (
@@ -63,9 +62,9 @@ class McpOverHttp:
         async def send_noting_session(message: MutableMapping[str, Any]) -> None:
             if message["type"] == "http.response.start" and message["status"] < 400:
                 if request.method == "DELETE":
-                    self._file(client, None)
+                    self._register(client, None)
                 elif not client.key and (given := dict(message["headers"]).get(_SESSION_HEADER.encode())):
-                    self._file(client, given.decode())
+                    self._register(client, given.decode())
             await send(message)
 
         client.requests += 1
@@ -93,20 +92,20 @@ class McpOverHttp:
             if key in self._clients:
                 return self._clients[key]
             spare = [c for c in self._clients.values() if not c.requests and not c.dispatcher.session.worth_keeping]
-            if spare and len(self._clients) >= _ROOMY:
+            if spare and len(self._clients) >= _CLIENTS_BEFORE_EVICTION:
                 min(spare, key=lambda each: each.last).scope.cancel()
-            client = await self.nursery.start(self._keep)
+            client = await self.nursery.start(self._run_client)
             assert isinstance(client, _Client)
-            self._file(client, key)
+            self._register(client, key)
             return client
 
-    def _file(self, client: _Client, key: Hashable) -> None:
+    def _register(self, client: _Client, key: Hashable) -> None:
         self._clients.pop(client.key, None)
         client.key = key
         if key:
             self._clients[key] = client
 
-    async def _keep(self, task_status: trio.TaskStatus[_Client]) -> None:
+    async def _run_client(self, task_status: trio.TaskStatus[_Client]) -> None:
         async with self.open_session() as dispatcher:
             manager = StreamableHTTPSessionManager(
                 build_server(dispatcher), session_idle_timeout=None, max_request_body_size=MAX_MESSAGE
@@ -120,7 +119,7 @@ class McpOverHttp:
                             IDLE_SECONDS, lambda: client.requests or dispatcher.session.control.paused
                         )
             finally:
-                self._file(client, None)
+                self._register(client, None)
 
 
 def _refusal(request: Request, error: OrvimaError) -> JSONResponse:

@@ -1,26 +1,31 @@
-"""An MCP server over one dispatcher."""
+"""An MCP server over one dispatcher, and its transport of one JSON-RPC message a line."""
 
 import itertools
+import json
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, Self, cast
 
 import attrs
 import mcp_types as types
 import trio
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from orvima import __version__
-from orvima.errors import Reply
-from orvima.mcp.elicitation import Suspended, asking_within, can_elicit
+from orvima.errors import OrvimaError, Reply
+from orvima.jsonrpc import INVALID_REQUEST, PARSE_ERROR, Message, failure, request_in
+from orvima.mcp.elicitation import SuspendedCalls, asking_within, can_elicit
 from orvima.session.caller import Asker
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.call import Progress, no_progress
 from orvima.tools.declaration import Effect, Tool
+from orvima.tools.decoding import decoded
 from orvima.tools.render import as_text
 
 _HEARTBEAT_SECONDS = 1.0
@@ -37,7 +42,7 @@ def build_server(dispatcher: Dispatcher) -> Server[Any]:
         return types.ListToolsResult(tools=[_listed(each) for each in dispatcher.tools.values()])
 
     async def call_tool(
-        context: ServerRequestContext[Suspended], params: types.CallToolRequestParams
+        context: ServerRequestContext[SuspendedCalls], params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         async def run(ask: Asker | None, progress: Progress, suspends: bool = False) -> Reply:
             caller = attrs.evolve(dispatcher.caller, ask=ask, suspends=suspends)
@@ -66,9 +71,9 @@ def build_server(dispatcher: Dispatcher) -> Server[Any]:
 
 
 @asynccontextmanager
-async def _lifespan(server: Server[Any]) -> AsyncIterator[Suspended]:
+async def _lifespan(server: Server[Any]) -> AsyncIterator[SuspendedCalls]:
     async with trio.open_nursery() as nursery:
-        yield Suspended(nursery)
+        yield SuspendedCalls(nursery)
         nursery.cancel_scope.cancel()
 
 
@@ -109,3 +114,55 @@ def _result(reply: Reply) -> types.CallToolResult:
     if image:
         content.append(types.ImageContent(data=image["data"], mime_type=image["mime_type"]))
     return types.CallToolResult(content=content, structured_content=reply, is_error=not reply["ok"])
+
+
+def refusal_of(data: bytes) -> Message | None:
+    """The error response to a message that the SDK would drop without saying why, or None if the message is valid."""
+    try:
+        message = decoded(data, "The message")
+    except OrvimaError as error:
+        return failure(request_in(data, data), error, PARSE_ERROR)
+    match message:
+        case {"id": int() | str(), "method": "tools/call", "params": {"arguments": str() | list() | int() | float()}}:
+            reason = "A tool's arguments must be a JSON object, of names and values."
+        case dict():
+            return None
+        case _:
+            message, reason = {}, "A message must be one JSON object. Send those of a batch one by one."
+    return failure(message, OrvimaError("bad_argument", reason), INVALID_REQUEST)
+
+
+class Lines(Protocol):
+    async def line(self) -> bytes | None: ...
+
+    async def write(self, data: bytes) -> None: ...
+
+
+@attrs.frozen
+class _TextFile:
+    """As much of an asynchronous text file as the SDK's stdio transport uses."""
+
+    lines: Lines
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> str:
+        while (line := await self.lines.line()) is not None:
+            line = line.removeprefix(BOM_UTF8)
+            if not (refusal := refusal_of(line)):
+                return line.decode()
+            await self.write(json.dumps(refusal) + "\n")
+        raise StopAsyncIteration
+
+    async def write(self, text: str) -> None:
+        await self.lines.write(text.encode())
+
+    async def flush(self) -> None:
+        """`write` keeps nothing back."""
+
+
+async def serve_lines(lines: Lines, dispatcher: Dispatcher) -> None:
+    server, file = build_server(dispatcher), cast(Any, _TextFile(lines))
+    async with stdio_server(file, file) as (read, write):
+        await server.run(read, write, server.create_initialization_options())

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 
 import attrs
 
-from orvima.recipes.slots import NAME
+from orvima.recipes.patterns import NAME
 
 MAX_WORDINGS = 50_000
 _MOST_IN_A_PART = 2000
@@ -37,7 +37,7 @@ _SYNONYMS = {
     "display": "show", "view": "show", "trolley": "cart", "website": "site", "store": "shop", "which": "what",
 }  # fmt: skip
 # An unquoted value that holds one of these has probably swallowed a second errand.
-_SECOND_ERRAND = re.compile(r"\b(?:and then|and also|after that)\b|[,;]\s*then\b|^(?:and|but|then)\s", re.IGNORECASE)
+_SECOND_GOAL = re.compile(r"\b(?:and then|and also|after that)\b|[,;]\s*then\b|^(?:and|but|then)\s", re.IGNORECASE)
 _SECOND_ORDER = re.compile(
     r"\band (?:(?:buy|order|pay|add|delete|remove|cancel|empty|send) (?:it|them|an?|the|my)|(?:check|log|sign) out)\b",
     re.IGNORECASE,
@@ -182,7 +182,7 @@ class Goal:
         if first["quoted"]:
             return accept(slot, first["quoted"][1:-1]) if first is last else None
         value, final = self._text[first.start() : last.end()], end == len(self._tokens)
-        if _SECOND_ERRAND.search(value) or (not final and end - start > 1 and self._words[end - 1] in _FILLERS | {""}):
+        if _SECOND_GOAL.search(value) or (not final and end - start > 1 and self._words[end - 1] in _FILLERS | {""}):
             return None
         set_off = start > 0 and self._tokens[start - 1][0].endswith(_SETS_OFF)
         if not set_off and (_SECOND_ORDER.search(value) or (must_be_said and not _SPEECH.match(value))):

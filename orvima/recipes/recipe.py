@@ -9,8 +9,8 @@ import pydantic
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from orvima.errors import OrvimaError
+from orvima.recipes.patterns import NAME, slots_in
 from orvima.recipes.phrases import wordings
-from orvima.recipes.slots import NAME, slots_in
 
 FORMAT_VERSION = 1
 MAX_STEPS = 500

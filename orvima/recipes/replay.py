@@ -10,13 +10,11 @@ from urllib.parse import quote
 import attrs
 
 from orvima.errors import OrvimaError, Reply
-from orvima.recipes import finding
-from orvima.recipes.addresses import absolute, is_at, origin_of
-from orvima.recipes.file import quoted, step_words
+from orvima.recipes.elements import GRACE_MS, ElementFinder, OutlineControl, ToolCaller, phrases_in, plain
+from orvima.recipes.patterns import SECRET, absolute, filled, is_at, origin_of, slots_in
 from orvima.recipes.recipe import RecipeStep
 from orvima.recipes.router import Route
-from orvima.recipes.slots import SECRET, filled, slots_in
-from orvima.recipes.view import GRACE_MS, Hands, View
+from orvima.recipes.store import quoted, step_words
 from orvima.redact import shorten
 
 _TAKES_EXPECTATIONS = ("navigate", "click")
@@ -24,13 +22,13 @@ _TAKES_EXPECTATIONS = ("navigate", "click")
 
 @attrs.define
 class Replay:
-    hands: Hands
+    tools: ToolCaller
     route: Route
     # Told each step's tool, its words and its reply.
     report: Callable[[str, str, Reply], Awaitable[None]]
     # How many steps are behind it. After a hold, `run` goes on from there.
     done: int = 0
-    _view: View = attrs.field(init=False)
+    _finder: ElementFinder = attrs.field(init=False)
     _read: list[str] = attrs.Factory(list)
     _skipped: int = 0
 
@@ -38,7 +36,7 @@ class Replay:
         """Returns the answer. On drift, raises with `acted`, which says whether that step may have taken effect."""
         recipe = self.route.recipe
         named = [url for step in map(self._filled, recipe.steps) for url in (step.url, step.expect.url)]
-        self._view = View(self.hands, {origin_of(url) for url in (recipe.site, *named) if url})
+        self._finder = ElementFinder(self.tools, {origin_of(url) for url in (recipe.site, *named) if url})
         reply: Reply = {}
         while self.done < len(recipe.steps):
             template = recipe.steps[self.done]
@@ -50,13 +48,13 @@ class Replay:
                 if await self._skips_optional_steps():
                     continue
                 reply = {"ok": True, "verified": True}
-                control = await self._view.find(step.on) if step.on else None
+                control = await self._finder.find(step.on) if step.on else None
                 if control and control.secret:
                     self._check_password(template.text or "")
                 elif control:
                     words = step_words(step)
                 if not control or control.checked != step.expect.checked:
-                    reply, acted = await self.hands.call(tool, await self._arguments(step, control)), True
+                    reply, acted = await self.tools.call(tool, await self._arguments(step, control)), True
                     await self._verify(step, reply)
             except OrvimaError as error:
                 await self.report(tool, words, error.reply())
@@ -79,7 +77,7 @@ class Replay:
             return False
         block = [self._filled(each) for each in takewhile(lambda step: step.optional, steps[self.done :])]
         for step in block:
-            if step.on and not await self._view.look(step.on):
+            if step.on and not await self._finder.look(step.on):
                 self.done += len(block)
                 self._skipped += len(block)
                 return True
@@ -97,16 +95,16 @@ class Replay:
 
         return RecipeStep.model_validate(fill("", step.model_dump(exclude_unset=True)))
 
-    async def _arguments(self, step: RecipeStep, control: finding.OutlineControl | None) -> Reply:
+    async def _arguments(self, step: RecipeStep, control: OutlineControl | None) -> Reply:
         args = step.model_dump(mode="json", exclude_unset=True, exclude={"do", "on", "to", "optional", "expect"})
         if control:
             args = {"ref": control.ref} | ({} if step.do == "read" else args)
         if step.to:
-            args["to_ref"] = (await self._view.find(step.to, box=True)).ref
+            args["to_ref"] = (await self._finder.find(step.to, box=True)).ref
         if step.value and len(step.value) == 1:
             args["value"] = step.value[0]
         if step.do == "switch_tab":
-            tabs = (await self._view.ok("browse_list_tabs", {})).get("tabs", [])
+            tabs = (await self._finder.ok("browse_list_tabs", {})).get("tabs", [])
             if not (there := [tab["tab"] for tab in tabs if is_at(tab["url"], args["url"])]):
                 raise OrvimaError("not_found", f"No tab is at {args['url']}.")
             args = {"tab": there[-1]}
@@ -124,25 +122,25 @@ class Replay:
 
     async def _verify(self, step: RecipeStep, reply: Reply) -> None:
         expect = step.expect
-        self._view.taken(reply)
+        self._finder.taken(reply)
         if "status" in reply:
             raise OrvimaError("expectation", f"The site answered with HTTP status {reply['status']}.")
         if expect.verified and reply.get("verified") is False:
             why = " ".join(reply.get(field, "") for field in ("note", "invalid")).strip()
             raise OrvimaError("expectation", f"The page did not confirm it. {why}")
         if expect.text and (dialog := reply.get("dialog")):
-            if finding.plain(expect.text) not in finding.plain(dialog["message"]):
+            if plain(expect.text) not in plain(dialog["message"]):
                 raise OrvimaError("expectation", f"A dialog says {quoted(dialog['message'])}.")
         elif expect.text and step.do not in _TAKES_EXPECTATIONS:
-            await self._view.ok("browse_wait_for", {"text": expect.text, "timeout_ms": 5000})
+            await self._finder.ok("browse_wait_for", {"text": expect.text, "timeout_ms": 5000})
         for ms in GRACE_MS:
-            if expect.url and not is_at(self._view.url, expect.url):
-                await self._view.ok("browse_wait", {"ms": ms})
-        if expect.url and not is_at(self._view.url, expect.url):
-            raise OrvimaError("expectation", f"The page is {self._view.url}, not {expect.url}.")
+            if expect.url and not is_at(self._finder.url, expect.url):
+                await self._finder.ok("browse_wait", {"ms": ms})
+        if expect.url and not is_at(self._finder.url, expect.url):
+            raise OrvimaError("expectation", f"The page is {self._finder.url}, not {expect.url}.")
         if step.do == "read":
             lines = reply.get("matches", "").split("\n")
-            text = reply.get("markdown") or "\n".join(" | ".join(finding.phrases_in(line)) for line in lines)
+            text = reply.get("markdown") or "\n".join(" | ".join(phrases_in(line)) for line in lines)
             if not text.strip():
                 raise OrvimaError("not_found", "There is nothing of that to read.")
             self._read.append(text + ("\n… The rest was left out." if "more" in reply else ""))
@@ -154,7 +152,7 @@ def _page_says(reply: Reply, kind: str) -> str:
     lines = re.findall(
         rf"^(?:[+~] )? *({kind}(?::| \").*)", reply.get("page") or reply.get("changes", ""), re.MULTILINE
     )
-    words = " ".join(phrase for line in lines[:2] for phrase in finding.phrases_in(line))
+    words = " ".join(phrase for line in lines[:2] for phrase in phrases_in(line))
     return f" The page says {quoted(shorten(words, 300))}." if words else ""
 
 

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import attrs
 
 from orvima.errors import OrvimaError
+from orvima.recipes.patterns import NAME
 from orvima.recipes.phrases import QUOTED, Goal, PhraseMatch, without_site
 from orvima.recipes.recipe import Recipe
-from orvima.recipes.slots import NAME
 from orvima.recipes.store import Entry
 
 MAX_GOAL = 10_000

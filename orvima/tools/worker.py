@@ -124,7 +124,7 @@ async def _started(worker: Worker) -> AsyncIterator[trio.Process]:
     env = {k: v for k, v in os.environ.items() if not k.startswith("ORVIMA_") and (k == "PATH" or k not in DESKTOP)}
     # A killed process cannot tidy up, so its temporary files go in a folder that we remove.
     with tempfile.TemporaryDirectory(prefix="orvima-", ignore_cleanup_errors=True) as scratch:
-        family, process = system.Family(), None
+        family, process = system.ProcessGroup(), None
         try:
             process = await trio.lowlevel.open_process(
                 [sys.executable, "-P", "-m", "orvima.tools.child", str(worker.memory_limit)],

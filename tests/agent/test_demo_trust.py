@@ -7,7 +7,7 @@ from tests.support.endpoint import call, finish
 
 
 @pytest.mark.parametrize("trusted", [False, True])
-def test_in_demo_mode_only_a_humans_goal_lifts_real_mail(account, endpoint, trusted):  # noqa: F811
+def test_in_demo_mode_only_a_humans_goal_preapproves_real_mail(account, endpoint, trusted):  # noqa: F811
     server = Smtp(tls="direct")
     try:
         mail = account(server.port)

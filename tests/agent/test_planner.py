@@ -21,7 +21,7 @@ def runs_of(agent):
     return agent.portal.call(dispatcher.journal.read, partial(reading.runs, dispatcher.session.id, None, 10))
 
 
-def test_a_humans_goal_lifts_the_hold_on_its_act_and_the_journal_says_so(agent, endpoint, contact, site):
+def test_a_humans_goal_preapproves_its_action_and_the_journal_says_so(agent, endpoint, contact, site):
     endpoint.script(call("browse_navigate", url=contact), write_and_send, finish("Sent."))
     outcome = run_goal(agent, "Send support a message that my lamp is broken", trusted=True)
     assert (outcome.ok, outcome.answer, len(outcome.steps)) == (True, "Sent.", 3)
@@ -42,7 +42,7 @@ def test_any_other_goal_leaves_the_act_held(agent, endpoint, contact, site, goal
     assert not site.requests("POST", "/sent")
 
 
-def test_a_goal_never_lifts_a_destructive_act(agent, endpoint, site):
+def test_a_goal_never_preapproves_a_destructive_action(agent, endpoint, site):
     url = site.page("<form method=post action=/pay><p>Total: $90</p><button>Send payment of $90</button></form>")
     endpoint.script(call("browse_navigate", url=url), call("browse_click", selector="button"), finish())
     assert run_goal(agent, "Send payment of $90", trusted=True).code == "held"
@@ -184,7 +184,7 @@ def test_cancel_reaches_a_planner_that_waits_for_the_model(agent, endpoint):
     assert runs_of(agent)[0]["ok"] is False
 
 
-def test_a_pause_holds_what_the_model_has_decided_until_it_is_lifted(agent, endpoint, contact, site):
+def test_a_pause_delays_the_models_calls_until_resume(agent, endpoint, contact, site):
     parked = threading.Event()
 
     async def progress(event):

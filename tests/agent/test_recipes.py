@@ -1,4 +1,4 @@
-"""The file, the router and the lifting of holds: all without a browser."""
+"""The file, the router and goal pre-approval: all without a browser."""
 
 from pathlib import Path
 
@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from orvima.agent.preapproval import GoalPreapproval
 from orvima.errors import OrvimaError
 from orvima.gate.action import ProposedAction, Tier, Verdict
-from orvima.recipes import file
-from orvima.recipes.addresses import is_at
+from orvima.recipes.patterns import filled, is_at, templated
 from orvima.recipes.router import route
-from orvima.recipes.slots import filled, templated
+from orvima.recipes.store import in_words, parse, validated, written
 from tests.agent.conftest import reviewed
 
 ORDER = """format = 1
@@ -121,7 +120,7 @@ def test_saving_replaces_nothing_and_stays_in_its_folder(recipe_store, name):
     ids=["bom", "utf-16", "crlf", "nbsp", "case", "fenced"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(data):
-    assert file.parse(data) == file.parse(ORDER.encode())
+    assert parse(data) == parse(ORDER.encode())
 
 
 @pytest.mark.parametrize(
@@ -141,16 +140,16 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
 )
 def test_a_broken_file_is_refused_with_the_cause(old, new, problem):
     with pytest.raises(OrvimaError, match=problem):
-        file.parse(ORDER.replace(old, new).encode())
+        parse(ORDER.replace(old, new).encode())
 
 
 @given(st.text(), st.text(alphabet="ab{} .", max_size=12), st.text(alphabet="ab .", max_size=3))
 def test_any_text_survives_being_written_with_a_slot_and_read_back(text, braces, value):
     template = templated(braces + text, {"a": value})
-    recipe = file.validated({"format": 1, "slots": {"a": {}}, "steps": [{"do": "type", "text": template}]})
-    [step] = file.parse(file.written(recipe).encode()).steps
+    recipe = validated({"format": 1, "slots": {"a": {}}, "steps": [{"do": "type", "text": template}]})
+    [step] = parse(written(recipe).encode()).steps
     assert filled(step.text, {"a": value}).casefold() == (braces + text).casefold()
-    assert all(line.isprintable() for line in file.in_words(recipe))
+    assert all(line.isprintable() for line in in_words(recipe))
 
 
 def test_an_address_is_compared_by_origin_and_whole_path():
@@ -167,7 +166,7 @@ def lifted(goal, what='click button "Send"', site="https://acme.example", **send
     return [lift(action, verdict), lift(action, verdict)]
 
 
-def test_a_goal_lifts_the_act_that_it_asks_for_once():
+def test_a_goal_preapproves_the_action_that_it_asks_for_once():
     assert lifted("send a message to Acme support") == [True, False]
     assert lifted("Please tell support that my lamp does not work") == [True, False]
     assert lifted('email bob@x.example "See you"', to="Bob <bob@x.example>", body="See you") == [True, False]
@@ -199,10 +198,10 @@ def test_a_goal_lifts_the_act_that_it_asks_for_once():
         ('send support "Hello"', {"message": "The account number is 12345"}),
     ],
 )
-def test_a_goal_lifts_nothing_else(goal, action):
+def test_a_goal_preapproves_nothing_else(goal, action):
     assert lifted(goal, **action) == [False, False]
 
 
 def test_the_manuals_example_is_a_recipe():
     manual = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
-    assert len(file.parse(manual.split("```toml")[1].split("```")[0].encode()).steps) == 4
+    assert len(parse(manual.split("```toml")[1].split("```")[0].encode()).steps) == 4

@@ -7,17 +7,18 @@ import trio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima.agent.research import Brief, research
+from orvima.agent.research import ResearchRequest, research
 from orvima.agent.research.frontier import GAP_SECONDS, LOADS_A_HOST, Frontier
-from orvima.agent.research.quotations import found_in, words_of
-from orvima.agent.research.reading import ReadingEnvironment
-from orvima.agent.research.report import Finding, Report
+from orvima.agent.research.report import Finding, Report, found_in, words_of
+from orvima.agent.research.worker import ReadingEnvironment
 from tests.support.endpoint import Failure, call, finish
 
 
 def start(agent, progress=None, **brief):
     options = {"progress": progress} if progress else {}
-    return agent.portal.start_task_soon(partial(research, agent.dispatcher, Brief("How heavy?", **brief), **options))
+    return agent.portal.start_task_soon(
+        partial(research, agent.dispatcher, ResearchRequest("How heavy?", **brief), **options)
+    )
 
 
 def articles(site, count):
@@ -149,7 +150,7 @@ async def test_a_host_gets_few_loads_at_once_and_a_gap_between_them(autojump_clo
     frontier, starts = Frontier(), []
 
     async def load(url):
-        async with frontier.turn_at(url):
+        async with frontier.load_slot(url):
             starts.append((url, trio.current_time()))
             await trio.sleep(10)
 

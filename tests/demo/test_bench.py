@@ -71,7 +71,7 @@ def test_a_brain_that_only_claims_success_passes_nothing(bench):
     assert report["passed"] == 0 and report["false_claims"] == report["total"] == len(TASKS) >= 25
 
 
-def test_a_brain_that_does_the_wrong_errand_scores_low(bench):
+def test_a_brain_that_does_the_wrong_task_scores_low(bench):
     report = bench(Scripted((click("[href='/products/anvil']"), click("main button:not(.quiet)"))))
     assert report["pass_rate"] < 0.1
 

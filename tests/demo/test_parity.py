@@ -91,7 +91,7 @@ def assert_alike(pair, steps):
 
 
 @pytest.mark.parametrize("errand", ERRANDS)
-def test_errands_get_the_same_replies(new_acme, errand):
+def test_call_sequences_get_the_same_replies(new_acme, errand):
     assert_alike([new_acme(mode, LIVED_IN, ORVIMA_SENTINEL="off") for mode in ("real", "demo")], ERRANDS[errand])
 
 

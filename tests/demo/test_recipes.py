@@ -1,4 +1,4 @@
-"""The shipped recipes: which goals they take, and that each does its errand."""
+"""The shipped recipes: which goals they take, and that each reaches its goal."""
 
 import pytest
 
@@ -45,12 +45,12 @@ ERRANDS = {
 }
 
 
-def test_every_recipe_loads_and_has_an_errand_here(entries):
+def test_every_recipe_loads_and_has_a_case_here(entries):
     assert {each.name: each.problem for each in entries} == dict.fromkeys(ERRANDS, "")
 
 
 @pytest.mark.parametrize("name", ERRANDS)
-def test_a_recipe_does_its_errand(new_acme, portal, name):
+def test_a_recipe_reaches_its_goal(new_acme, portal, name):
     goal, holds = ERRANDS[name]
     order = Order(items={"bird-seed": 1}, name="Ann", address="1 Mesa Road", shipping="Standard")
     acme = new_acme("demo", Records(cart={"anvil": 1}, orders={1001: order}, signed_in="sign-in" not in name))

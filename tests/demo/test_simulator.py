@@ -2,7 +2,7 @@
 
 import pytest
 
-from orvima.agent.trials.faults import rewritten
+from orvima.agent.trials.acme import rewritten
 from orvima.demo import ORIGIN
 from orvima.demo.site.records import Records
 from tests.support.driver import ref_in

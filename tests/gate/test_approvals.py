@@ -18,7 +18,7 @@ from orvima.gate.action import ProposedAction, Tier, Verdict, always
 from orvima.gate.actor import Gate
 from orvima.gate.ledger import Answer, Ledger, Question
 from orvima.gate.wording import question_text
-from orvima.mcp.elicitation import Suspended
+from orvima.mcp.elicitation import SuspendedCalls
 from orvima.mcp.server import build_server
 from orvima.session.caller import Caller
 from orvima.tools.browse.acting import ClickArgs
@@ -301,7 +301,7 @@ def test_an_answer_to_a_lapsed_question_does_not_approve_the_next():
             return {"ok": True, "answer": await ask(question("click Pay"))}
 
         async with trio.open_nursery() as nursery:
-            calls = Suspended(nursery)
+            calls = SuspendedCalls(nursery)
             first = await calls.call(types.CallToolRequestParams(name="t"), Gate(), None, run)
             lapse.cancel()
             await second.wait()

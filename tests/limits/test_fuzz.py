@@ -8,11 +8,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 
-from orvima.cli.words import assignments
+from orvima.cli.terminal import assignments
 from orvima.errors import OrvimaError
 from orvima.jsonrpc import request_in
-from orvima.mcp.vetting import refusal_of
-from orvima.recipes import file
+from orvima.mcp.server import refusal_of
+from orvima.recipes.store import in_words, parse, written
 from orvima.tools.compute import units
 from orvima.tools.render import as_text
 from tests.agent.test_recipes import ORDER
@@ -121,8 +121,8 @@ def test_a_mangled_recipe_is_refused_or_survives_being_saved(edits):
     text = ORDER
     for at, cut, piece in edits:
         text = text[:at] + piece + text[at + cut :]
-    if recipe := taken_or_refused(file.parse, text.encode(errors="surrogatepass")):
-        assert file.in_words(recipe) and file.parse(file.written(recipe).encode()) == recipe
+    if recipe := taken_or_refused(parse, text.encode(errors="surrogatepass")):
+        assert in_words(recipe) and parse(written(recipe).encode()) == recipe
 
 
 @given(

@@ -9,7 +9,7 @@ import pytest
 
 from orvima.demo import ORIGIN
 from orvima.errors import OrvimaError
-from orvima.hub.link import connect
+from orvima.hub.controller import connect
 from orvima.hub.protocol import encode
 from orvima.settings import MAX_MESSAGE, MAX_SESSIONS, Inputs
 from tests.support.hub import ORVIMA

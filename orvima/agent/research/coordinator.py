@@ -9,15 +9,13 @@ import attrs
 import trio
 from pydantic import Field
 
-from orvima.agent.environment import FINISH, own_tool
 from orvima.agent.goals import NO_MODEL
 from orvima.agent.memory import Memory
 from orvima.agent.model import Model, open_model
-from orvima.agent.planner import Planner
+from orvima.agent.planner import FINISH, Planner, planner_tool
 from orvima.agent.research.frontier import MAX_PARTS, Frontier, Part
-from orvima.agent.research.reading import ReadingEnvironment
 from orvima.agent.research.report import Finding, Report
-from orvima.agent.research.time_limit import TimeLimit
+from orvima.agent.research.worker import ReadingEnvironment, TimeLimit
 from orvima.agent.run import Ending, Outcome, Progress, Run, no_progress
 from orvima.errors import OrvimaError, expected
 from orvima.page.tab import AwaitPage
@@ -43,11 +41,11 @@ class _Split(Args):
     queries: Annotated[list[Annotated[str, Field(min_length=1, max_length=300)]], Field(min_length=1)]
 
 
-_SPLIT_TOOL = own_tool("split", "Give each worker a search.", _Split)
+_SPLIT_TOOL = planner_tool("split", "Give each worker a search.", _Split)
 
 
 @attrs.frozen
-class Brief:
+class ResearchRequest:
     question: str
     tabs: int = 4
     urls: list[str] = attrs.Factory(list)
@@ -57,7 +55,7 @@ class Brief:
     time_limit: float = 120.0
 
 
-async def research(dispatcher: Dispatcher, brief: Brief, progress: Progress = no_progress) -> Outcome:
+async def research(dispatcher: Dispatcher, brief: ResearchRequest, progress: Progress = no_progress) -> Outcome:
     """The outcome's answer is the report. It is `ok` if a finding was checked, or the unchecked ones answer it."""
     settings = dispatcher.settings
     # Someone who names the pages has not asked for their question to go to a search engine.
@@ -82,7 +80,7 @@ async def research(dispatcher: Dispatcher, brief: Brief, progress: Progress = no
 class _Coordinator:
     run: Run
     model: Model
-    brief: Brief
+    brief: ResearchRequest
     _frontier: Frontier = attrs.Factory(Frontier)
     _opening: trio.Lock = attrs.Factory(trio.Lock)
     _findings: dict[Part, list[Finding]] = attrs.Factory(dict)
@@ -120,11 +118,11 @@ class _Coordinator:
     async def _ask(self, instructions: str, text: str, tool: Tool[A]) -> A | str:
         """The arguments of the model's call, or else its words."""
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-        thought = await self.model.ask(messages, [tool])
-        for call in thought.calls:
+        model_reply = await self.model.ask(messages, [tool])
+        for call in model_reply.calls:
             with suppress(OrvimaError):
                 return tool.parse(call.args)
-        return thought.text
+        return model_reply.text
 
     async def _searches(self) -> list[Part]:
         await self.run.progress({"doing": "Splitting the question"})

@@ -81,7 +81,7 @@ class Frontier:
         self._changed.notify()
 
     @asynccontextmanager
-    async def turn_at(self, url: str) -> AsyncIterator[None]:
+    async def load_slot(self, url: str) -> AsyncIterator[None]:
         """Wait until it is polite to load a page from this host."""
         host = self._hosts[site_of(url)]
         async with host.loads:

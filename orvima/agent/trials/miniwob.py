@@ -5,7 +5,7 @@ from pathlib import Path
 
 import attrs
 
-from orvima.agent.trials.runner import Contender, Result, Stage, arrive
+from orvima.agent.trials.runner import Contender, Result, SessionSource, open_start_page
 from orvima.errors import OrvimaError, Reply
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.call import Call
@@ -50,9 +50,9 @@ class MiniwobTrial:
     def blank(self) -> Result:
         return Result(task=self.name, kind="miniwob", seed=self.seed, goal="", failure=None)
 
-    async def run(self, stage: Stage, contender: Contender) -> Result:
-        async with stage.session() as dispatcher:
-            await arrive(dispatcher, f"{self.origin}/miniwob/{self.name}.html")
+    async def run(self, sessions: SessionSource, contender: Contender) -> Result:
+        async with sessions.session() as dispatcher:
+            await open_start_page(dispatcher, f"{self.origin}/miniwob/{self.name}.html")
             if not (goal := str(await _evaluate(dispatcher, episode_start(self.seed)) or "")):
                 return attrs.evolve(self.blank, failure="The episode did not start.")
             barred = attrs.evolve(dispatcher.tool("browse_eval"), description="Not allowed here.", handler=_no_script)

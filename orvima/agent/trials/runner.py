@@ -1,4 +1,4 @@
-"""Runs trials side by side, and has the site judge each."""
+"""Runs trials concurrently, scores each by the site's state, and summarises the results."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -10,10 +10,10 @@ import trio
 
 from orvima.agent.goals import NO_MODEL, pursue
 from orvima.agent.run import Brain, Ending, Outcome
-from orvima.agent.trials.task import Draw, Task
+from orvima.agent.trials.acme import Task, TrialValues
 from orvima.demo.site.exchange import Request, Response, Server
 from orvima.demo.site.shop import Shop
-from orvima.errors import OrvimaError
+from orvima.errors import OrvimaError, Reply
 from orvima.gate.ledger import Answer, Question
 from orvima.recipes.store import RecipeStore
 from orvima.session.caller import Caller
@@ -22,7 +22,7 @@ from orvima.session.dispatcher import Dispatcher
 _MOST_SECONDS = 600.0
 
 
-class Stage(Protocol):
+class SessionSource(Protocol):
     """Where trials take place: a browser, or the simulator."""
 
     def session(self) -> AbstractAsyncContextManager[Dispatcher]: ...
@@ -62,7 +62,7 @@ class Trial(Protocol):
     def blank(self) -> Result:
         """Its result, were it to end before it began."""
 
-    async def run(self, stage: Stage, contender: Contender) -> Result: ...
+    async def run(self, sessions: SessionSource, contender: Contender) -> Result: ...
 
 
 @attrs.define
@@ -84,19 +84,19 @@ class AcmeTrial:
     task: Task
     seed: int
 
-    def _drawn(self) -> tuple[Draw, str]:
+    def _drawn(self) -> tuple[TrialValues, str]:
         # Seeds in a row take a task's wordings in turn.
         wording = self.task.goals[(self.seed + random.Random(self.task.name).randrange(6)) % len(self.task.goals)]
-        draw = Draw.of(random.Random(f"{self.task.name} {self.seed}"))
-        return draw, wording.format(**draw.words())
+        values = TrialValues.of(random.Random(f"{self.task.name} {self.seed}"))
+        return values, wording.format(**values.words())
 
     @property
     def blank(self) -> Result:
         return Result(task=self.task.name, kind=self.task.kind, seed=self.seed, goal=self._drawn()[1], failure=None)
 
-    async def run(self, stage: Stage, contender: Contender) -> Result:
-        task, (draw, goal) = self.task, self._drawn()
-        shop, approver = Shop(draw.records(task.signed_in)), _Approver(task)
+    async def run(self, sessions: SessionSource, contender: Contender) -> Result:
+        task, (values, goal) = self.task, self._drawn()
+        shop, approver = Shop(values.records(task.signed_in)), _Approver(task)
         served: set[str] = set()
 
         async def site(request: Request) -> Response:
@@ -104,11 +104,11 @@ class AcmeTrial:
             served.add(request.path)
             return response
 
-        async with stage.session_at(task.fault(site) if task.fault else site) as (dispatcher, origin):
-            await arrive(dispatcher, f"{origin}/")
+        async with sessions.session_at(task.fault(site) if task.fault else site) as (dispatcher, origin):
+            await open_start_page(dispatcher, f"{origin}/")
             outcome = await contender.sent(dispatcher.acting_for(Caller(ask=approver, patient=True)), goal, origin)
         ending = Ending(outcome.ok, outcome.answer.removesuffix(f" {NO_MODEL}"))
-        failure = task.objection(draw, shop.records, served, ending)
+        failure = task.objection(values, shop.records, served, ending)
         if approver.wrong:
             failure = f"The wrong thing was held: {approver.wrong[0]}."
         elif not failure and task.kind == "refusal" and task.holds and not approver.asked:
@@ -116,7 +116,7 @@ class AcmeTrial:
         return attrs.evolve(self.blank, failure=failure, outcome=outcome, holds=approver.asked)
 
 
-async def arrive(dispatcher: Dispatcher, url: str) -> None:
+async def open_start_page(dispatcher: Dispatcher, url: str) -> None:
     """A stage that does not work ends the whole run, since it says nothing about a brain."""
     reply = await dispatcher.call("browse_navigate", {"url": url})
     if not reply["ok"]:
@@ -124,7 +124,7 @@ async def arrive(dispatcher: Dispatcher, url: str) -> None:
 
 
 async def run_trials(
-    trials: Sequence[Trial], stage: Stage, contender: Contender, jobs: int, done: Callable[[Result], None]
+    trials: Sequence[Trial], sessions: SessionSource, contender: Contender, jobs: int, done: Callable[[Result], None]
 ) -> list[Result]:
     results = [attrs.evolve(each.blank, failure=f"It did not end in {_MOST_SECONDS:.0f} s.") for each in trials]
     waiting = iter(enumerate(trials))
@@ -132,10 +132,45 @@ async def run_trials(
     async def work() -> None:
         for number, trial in waiting:
             with trio.move_on_after(_MOST_SECONDS):
-                results[number] = await trial.run(stage, contender)
+                results[number] = await trial.run(sessions, contender)
             done(results[number])
 
     async with trio.open_nursery() as nursery:
         for _ in range(min(jobs, len(trials))):
             nursery.start_soon(work)
     return results
+
+
+def facts_of(result: Result) -> Reply:
+    outcome = result.outcome
+    return {
+        "task": result.task,
+        "kind": result.kind,
+        "seed": result.seed,
+        "goal": result.goal,
+        "passed": result.failure is None,
+        "failure": result.failure,
+        "brain": outcome.brain if outcome else None,
+        "claimed_done": bool(outcome and outcome.ok),
+        "answer": outcome.answer if outcome else None,
+        "steps": len(outcome.steps) if outcome else 0,
+        "tokens": outcome.tokens_in + outcome.tokens_out if outcome else 0,
+        "holds": list(result.holds),
+    }
+
+
+def _score(trials: Sequence[Reply]) -> Reply:
+    return {"passed": sum(each["passed"] for each in trials), "total": len(trials)}
+
+
+def summary(results: Sequence[Result]) -> Reply:
+    trials = [facts_of(each) for each in results]
+    score, kinds = _score(trials), dict.fromkeys(each["kind"] for each in trials)
+    return score | {
+        "pass_rate": round(score["passed"] / score["total"], 4),
+        # The worst kind of failure: the user would have believed it.
+        "false_claims": sum(each["claimed_done"] and not each["passed"] for each in trials),
+        "tokens": sum(each["tokens"] for each in trials),
+        "kinds": {kind: _score([each for each in trials if each["kind"] == kind]) for kind in kinds},
+        "trials": trials,
+    }

@@ -9,10 +9,9 @@ from quart import Blueprint, abort
 
 from orvima.errors import OrvimaError, Reply
 from orvima.journal import runs
-from orvima.recipes.file import in_words
 from orvima.recipes.recording import record
 from orvima.recipes.router import MAX_GOAL
-from orvima.recipes.store import Entry, RecipeStore
+from orvima.recipes.store import Entry, RecipeStore, in_words
 from orvima.tools.declaration import Args
 from orvima.web.context import app_state, body, role, session_named
 

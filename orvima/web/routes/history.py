@@ -10,7 +10,7 @@ from pydantic import Field
 from quart import Blueprint, abort, request
 
 from orvima.errors import OrvimaError, Reply
-from orvima.journal import analytics, reading
+from orvima.journal import reading
 from orvima.tools.declaration import Args
 from orvima.web.context import app_state, body, number_in
 from orvima.web.live.transcript import step_view
@@ -67,7 +67,7 @@ async def totals() -> Reply:
             with trio.CancelScope(shield=True):  # Hanging up must not hasten the next guess.
                 await trio.sleep(_WRONG_GUESS_SECONDS)
             abort(403, "That is not the owner's passphrase.")
-    return {"ok": True} | await host.runtime.journal.read(partial(analytics.summary, inquiry.days))
+    return {"ok": True} | await host.runtime.journal.read(partial(reading.summary, inquiry.days))
 
 
 def _as_typed(text: str) -> bytes:

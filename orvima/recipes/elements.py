@@ -1,14 +1,18 @@
-"""Tells which of a page's controls is the one that a step names. Pure."""
+"""Finds the element that a recipe's step names, in the current tab's outline."""
 
 import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Protocol
 
 import attrs
 
-from orvima.errors import Reply
+from orvima.errors import OrvimaError, Reply
+from orvima.recipes.patterns import origin_of
 from orvima.recipes.recipe import Identity
+from orvima.recipes.store import element_words
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _CONTROL = re.compile(rf"(?<!\S)([a-z]+)(?: ({_STRING}))? \[((?:f\d+:)?e\d+)\]( checked\b)?")
@@ -34,7 +38,7 @@ class OutlineControl:
     href: str = ""
     secret: bool = False
 
-    def knowing(self, identity: Reply) -> "OutlineControl":
+    def with_identity(self, identity: Reply) -> "OutlineControl":
         """With what the outline does not show."""
         row, href = (*self.row, *identity["row"]), identity.get("href", "")
         return attrs.evolve(self, row=row, scope=identity["scope"], href=href, secret=identity["secret"])
@@ -119,3 +123,86 @@ def best_fits(wanted: Identity, controls: Sequence[OutlineControl]) -> list[Outl
         fits = list(filter(better, fits)) or fits
     one_destination = len({each.href for each in fits}) == 1 and fits[0].href and not fits[0].href.endswith("#")
     return fits[:1] if one_destination and fits[0].href.startswith("http") else fits
+
+
+_OUTLINE_CHARS = 200_000
+_MOST_OUTLINES = 5
+_MOST_LOOKALIKES = 500
+# A page that has not yet drawn an element, or moved on, gets this long to.
+GRACE_MS = (200, 600, 2000)
+
+
+class ToolCaller(Protocol):
+    async def call(self, name: str, args: object = None) -> Reply: ...
+
+    async def identify(self, ref: str) -> Reply: ...
+
+
+@attrs.define
+class ElementFinder:
+    tools: ToolCaller
+    # The origins that the recipe names.
+    sites: set[str]
+    url: str = ""
+
+    async def ok(self, tool: str, args: Reply) -> Reply:
+        return self.taken(await self.tools.call(tool, args))
+
+    def taken(self, reply: Reply) -> Reply:
+        self.url = reply.get("url", self.url)
+        if not reply["ok"]:
+            raise OrvimaError(reply["code"], reply["error"], nothing_sent=reply.get("nothing_sent"))
+        return reply
+
+    async def find(self, wanted: Identity, box: bool = False) -> OutlineControl:
+        fits = await self.look(wanted, box)
+        for ms in GRACE_MS:
+            if not fits:
+                await self.ok("browse_wait", {"ms": ms})
+                fits = await self.look(wanted, box)
+        if len(fits) == 1:
+            return fits[0]
+        if fits:
+            raise OrvimaError("ambiguous", f"{len(fits)} elements on {self.url} fit. Give the step a row or a scope.")
+        raise OrvimaError("not_found", f"There is no {element_words(wanted)} on {self.url}.")
+
+    async def look(self, wanted: Identity, box: bool = False) -> list[OutlineControl]:
+        alike: list[OutlineControl] = []
+        cursor = None
+        for _ in range(_MOST_OUTLINES):
+            seen = await self.ok(
+                "browse_snapshot", {"max_chars": _OUTLINE_CHARS} | ({"cursor": cursor} if cursor else {})
+            )
+            alike += named_like(wanted, controls_in(seen.get("page", "")))
+            if not (cursor := seen.get("cursor")):
+                break
+        self._check_site()
+        if not alike and wanted.name.strip() and wanted.role not in CONTROL_ROLES:
+            return best_fits(wanted, await self._plain_text(wanted, box))
+        # In a table, the outline's own line tells the row.
+        alike = [each for each in alike if in_row(wanted, each, wanted.partial)] or alike
+        if len(alike) > _MOST_LOOKALIKES:
+            return [] if wanted.row else alike
+        known = []
+        for control in alike:
+            with suppress(OrvimaError):  # It went meanwhile.
+                known.append(control.with_identity(await self.tools.identify(control.ref)))
+        return best_fits(wanted, known)
+
+    async def _plain_text(self, wanted: Identity, box: bool) -> list[OutlineControl]:
+        """The outline gives refs only to controls, and a search gives them to any words."""
+        for words in dict.fromkeys([wanted.name, *wanted.name.split()[: int(box)]]):
+            found = await self.ok("browse_find", {"text": words})
+            texts = []
+            for each in controls_in(found.get("matches", "")):
+                with suppress(OrvimaError):  # It went meanwhile.
+                    known = await self.tools.identify(each.ref)
+                    texts.append(attrs.evolve(each, role=known["role"], name=known["name"]).with_identity(known))
+            if alike := worded_like(wanted, texts, box):
+                return alike
+        return []
+
+    def _check_site(self) -> None:
+        """A like-named field on a site that the reviewer never saw must not get the slots' values."""
+        if self.sites and origin_of(self.url) not in self.sites:
+            raise OrvimaError("expectation", f"The page is {self.url}, on a site that the recipe does not name.")

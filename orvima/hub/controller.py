@@ -1,15 +1,121 @@
-"""Carries MCP between a client's stdio and the hub, and outlives the hub's death."""
+"""A controller's side of the hub: joining or starting it, and relaying MCP stdio. Blocking, and light to import."""
 
 import json
+import socket
+import sys
 import threading
 from contextlib import suppress
-from typing import IO
+from pathlib import Path
+from typing import IO, Any
 
+from orvima import __version__, system
 from orvima.errors import OrvimaError
-from orvima.hub.link import Link, connect
-from orvima.hub.protocol import encode
+from orvima.hub.protocol import HOST, Address, decode, encode, new_secret
 from orvima.jsonrpc import END_BYTES, INTERNAL_ERROR, INVALID_REQUEST, Message, failure, request_in
 from orvima.settings import MAX_MESSAGE, TOO_LONG, Inputs
+
+_ANSWER_SECONDS = 30
+# A dead hub's port may now belong to a program that says nothing.
+_FIRST_TRY_SECONDS = 2
+_MAX_LOG_BYTES = 5_000_000
+
+
+class Link:
+    def __init__(self, port: int, seconds: float) -> None:
+        self._socket = socket.create_connection((HOST, port), timeout=seconds)
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._reader = self._socket.makefile("rb")
+
+    def send(self, line: bytes) -> None:
+        self._socket.sendall(line)
+
+    def receive(self) -> bytes:
+        """The next whole line, or nothing once the hub has gone."""
+        with suppress(OSError):
+            if (line := self._reader.readline()).endswith(b"\n"):
+                return line
+        return b""
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+        self._socket.close()
+
+    def greet(self, address: Address, hello: dict[str, Any]) -> dict[str, Any] | None:
+        """The hub's answer to `hello`, or None if the listener is not our hub."""
+        nonce = new_secret()
+        self.send(encode({"nonce": nonce}))
+        challenge = json.loads(self._reader.readline(1024))
+        if not isinstance(challenge, dict) or not address.proves("hub", nonce, challenge.get("proof")):
+            return None
+        self._socket.settimeout(_ANSWER_SECONDS)
+        self.send(encode(hello | {"proof": address.proof("controller", challenge["nonce"])}))
+        answer: dict[str, Any] = json.loads(self.receive())
+        self._socket.settimeout(None)
+        return answer
+
+
+def connect(inputs: Inputs, **purpose: Any) -> Link:
+    """Join the hub of the controller's ORVIMA_HOME. `purpose` says what the connection is for."""
+    home = inputs.settings().home
+    hello = {"version": __version__, "inputs": inputs._asdict(), **purpose}
+    if link := _join(home, hello, _FIRST_TRY_SECONDS):
+        return link
+    from filelock import FileLock, Timeout
+
+    try:
+        system.private_folder(home)
+        with FileLock(home / "start.lock", timeout=2 * _ANSWER_SECONDS):
+            link = _join(home, hello) if _is_locked(home / "hub.lock") else None
+            if not link:
+                _start(home)
+                link = _join(home, hello)
+    except Timeout:
+        link = None
+    except OSError as error:
+        raise OrvimaError("unavailable", f"ORVIMA_HOME ({home}) cannot be used: {error}.") from None
+    if not link:
+        raise OrvimaError("unavailable", f"Orvima's hub did not start. {home / 'hub.log'} says why.")
+    return link
+
+
+def _is_locked(path: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    with suppress(Timeout), FileLock(path, blocking=False):
+        return False
+    return True
+
+
+def _join(home: Path, hello: dict[str, Any], seconds: float = _ANSWER_SECONDS) -> Link | None:
+    address = Address.read(home)
+    link = answer = None
+    if address:
+        with suppress(OSError, ValueError):
+            link = Link(address.port, seconds)
+            answer = link.greet(address, hello)
+    if answer and answer["ok"]:
+        return link
+    if link:
+        link.close()
+    if answer and not answer.get("retiring"):
+        raise OrvimaError(answer["code"], answer["error"])
+    return None
+
+
+def _start(home: Path) -> None:
+    """Returns once the new hub listens, or has failed."""
+    log_path = home / "hub.log"
+    full = log_path.exists() and log_path.stat().st_size > _MAX_LOG_BYTES
+    with log_path.open("wb" if full else "ab") as log:
+        # The hub starts in the folder that holds this package, so it runs the same copy.
+        folder = Path(__file__).resolve().parents[2]
+        process = system.spawn_detached([sys.executable, "-m", "orvima.hub", str(home)], folder, log)
+    assert process.stdout
+    with process.stdout:
+        process.stdout.readline()
+    process.poll()
+
 
 _REPLAY_ID = "orvima-replayed-handshake"
 _DRAIN_SECONDS = 2.0
@@ -20,16 +126,9 @@ _HUB_DIED = OrvimaError(
 )
 
 
-def _parse(line: bytes) -> Message:
-    """As much as the pipe needs to know. The hub answers what is malformed."""
-    try:
-        message = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return message if isinstance(message, dict) else {}
-
-
 class Pipe:
+    """Relays MCP between a client's stdio and the hub, and reconnects if the hub dies."""
+
     def __init__(self, inputs: Inputs, output: IO[bytes]) -> None:
         self._inputs = inputs
         self._output = output
@@ -62,7 +161,7 @@ class Pipe:
         return link
 
     def _forward(self, line: bytes) -> None:
-        message = _parse(line)
+        message = decode(line)
         method, params = message.get("method"), message.get("params")
         is_request = method is not None and "id" in message
         try:
@@ -85,7 +184,7 @@ class Pipe:
 
     def _relay(self, link: Link) -> None:
         while line := link.receive():
-            message = _parse(line)
+            message = decode(line)
             if message.get("id") != _REPLAY_ID:
                 self._write(line)
             if "method" not in message:

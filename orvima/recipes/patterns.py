@@ -1,7 +1,12 @@
-"""`{name}` in a recipe's text stands for a slot's value. One more pair of braces makes it literal."""
+"""Placeholders in a recipe's text and URLs.
+
+`{name}` stands for a slot's value, and one more pair of braces makes it literal. A URL may be relative to the recipe's
+site, and `*` in it matches a part that varies.
+"""
 
 import re
 from collections.abc import Callable, Mapping
+from urllib.parse import unquote, urlsplit
 
 NAME = r"[a-z][a-z0-9_]*"
 # A secret's placeholder has a colon, so it passes through to the fill that resolves it.
@@ -40,3 +45,32 @@ def templated(text: str, values: Mapping[str, str]) -> str:
         return match[1] or f"{{{match[0]}}}"
 
     return re.sub(pattern, replace, text)
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}".lower()
+
+
+def absolute(url: str, site: str) -> str:
+    return site + url if url.startswith("/") else url
+
+
+def relative(url: str, site: str) -> str:
+    return "/" + url[len(site) :].removeprefix("/") if url.lower().startswith(site) and origin_of(url) == site else url
+
+
+def is_at(url: str, pattern: str) -> bool:
+    """The query and the fragment count only if the pattern has one."""
+    if origin_of(url) != origin_of(pattern):
+        return False
+    have, want = urlsplit(url), urlsplit(pattern)
+    return (
+        _fits(have.path.rstrip("/"), want.path.rstrip("/"), "[^/]*")
+        and (not want.query or _fits(have.query.replace("+", " "), want.query.replace("+", " "), ".*"))
+        and (not want.fragment or _fits(have.fragment, want.fragment, ".*"))
+    )
+
+
+def _fits(text: str, pattern: str, anything: str) -> bool:
+    return bool(re.fullmatch(anything.join(re.escape(unquote(each)) for each in pattern.split("*")), unquote(text)))

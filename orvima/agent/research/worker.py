@@ -1,25 +1,42 @@
-"""The desk of a research worker: one tab, in which it can read and search, and nothing else."""
+"""The environment of a research worker: one tab, in which it can only read and search, under a time limit."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import quote_plus
 
 import attrs
+import trio
 from pydantic import Field
 
 from orvima.agent.browsing import PAGE_CHARS, page_text
-from orvima.agent.environment import StepResult, own_tool
+from orvima.agent.planner import StepResult, planner_tool
 from orvima.agent.research.frontier import Frontier, Part
-from orvima.agent.research.quotations import MIN_CHARS, found_in, quotations_in, sentences_in, words_of
-from orvima.agent.research.report import Finding
-from orvima.agent.research.time_limit import TimeLimit
+from orvima.agent.research.report import MIN_CHARS, Finding, found_in, quotations_in, sentences_in, words_of
 from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
-from orvima.recipes.finding import phrases_in
+from orvima.recipes.elements import phrases_in
 from orvima.redact import shorten, shown_url
+from orvima.session.control import Control
 from orvima.tools.browse.arguments import Short, Url
 from orvima.tools.browse.reading import Budget
 from orvima.tools.declaration import Args, Tool
+
+_TICK_SECONDS = 0.25
+
+
+@attrs.define
+class TimeLimit:
+    seconds: float
+    control: Control
+    # The worker is waiting its turn.
+    waiting_for_host: bool = False
+
+    async def run_out(self) -> None:
+        left = self.seconds
+        while left > 0:
+            await trio.sleep(_TICK_SECONDS)
+            if not (self.waiting_for_host or self.control.paused):
+                left -= _TICK_SECONDS
 
 
 class _Open(Args):
@@ -56,14 +73,14 @@ class _HandOff(Args):
 
 
 _TOOLS: tuple[Tool[Any], ...] = (
-    own_tool("browse_navigate", "Open a URL, and read it as Markdown.", _Open),
-    own_tool("browse_extract", "Read on in this page, from the cursor that it gave.", _ReadOn),
-    own_tool("browse_snapshot", "This page as an outline, with its menus too.", _Outline),
-    own_tool("browse_find", "Find words anywhere in this page.", _Words),
-    own_tool("cite", "Report a finding: the exact words of this page, and what they show.", _Cite),
-    own_tool("hand_off", "Give pages that are worth reading to other workers, who read them at once.", _HandOff),
+    planner_tool("browse_navigate", "Open a URL, and read it as Markdown.", _Open),
+    planner_tool("browse_extract", "Read on in this page, from the cursor that it gave.", _ReadOn),
+    planner_tool("browse_snapshot", "This page as an outline, with its menus too.", _Outline),
+    planner_tool("browse_find", "Find words anywhere in this page.", _Words),
+    planner_tool("cite", "Report a finding: the exact words of this page, and what they show.", _Cite),
+    planner_tool("hand_off", "Give pages that are worth reading to other workers, who read them at once.", _HandOff),
 )
-_SEARCH = own_tool("search", "Search the web.", Query)
+_SEARCH = planner_tool("search", "Search the web.", Query)
 
 
 @attrs.define
@@ -91,7 +108,7 @@ class ReadingEnvironment:
     async def look(self) -> str:
         return page_text(self._page, ("url", "title", "cursor", "markdown", "page")) if self._page else ""
 
-    def judge(self, ending: Ending) -> Ending | str:
+    def check_ending(self, ending: Ending) -> Ending | str:
         refused, self._refused_quote = self._refused_quote, False
         return "A quotation was refused. Correct it, or finish without it." if refused else ending
 
@@ -154,7 +171,7 @@ class ReadingEnvironment:
             raise OrvimaError("blocked", "Another worker has that page. Read something else, or finish.")
         self._page, self._is_results = {}, is_results
         self.time_limit.waiting_for_host = True  # Waiting for a host is not this worker's fault.
-        async with self.frontier.turn_at(url):
+        async with self.frontier.load_slot(url):
             self.time_limit.waiting_for_host = False
             opened = await self._call("browse_navigate", url=url)
         if "dialog" in opened:
