@@ -1,4 +1,4 @@
-"""Steps on real apps. Finding the next ref is left out of every contender's time."""
+"""Steps on real apps. The time to find the next ref is not counted for any contender."""
 
 import itertools
 

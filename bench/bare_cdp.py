@@ -21,7 +21,7 @@ _SELECTORS = {
 
 
 class BareCdp(Contender):
-    """It checks nothing, waits for nothing but the new page's markup, and is told where each element is."""
+    """A minimal driver: it checks nothing, waits only for the new page's markup, and is told where elements are."""
 
     name = "Bare CDP"
 

@@ -21,7 +21,7 @@ from tests.support.site import Site
 PAGE = """<label>Word <input id=word></label><p id=done></p><button onclick="const sent = word.value;
   fetch('/cart', {method: 'POST', body: sent}).then(() => (done.textContent = 'Added ' + sent))">Add to cart</button>"""
 HANG_SECONDS = 60
-# After these a click may or may not have landed. Any other failure promises that it did not.
+# After these errors a click may or may not have landed. Any other failure promises that it did not.
 UNSURE = ("outcome_unknown", "cancelled", "abandoned", "expectation")
 
 
@@ -54,8 +54,8 @@ class Chaos:
             await trio.sleep(dice.uniform(0, 0.1))
             await self.call(client, "control", action="resume")
 
-    async def errand(self, client, dice, word):
-        """False if the page has to be opened again."""
+    async def play_round(self, client, dice, word):
+        """Make one round of calls. Returns False if the page has to be opened again."""
         if dice.random() < 0.3 and not (await self.call(client, dice.choice(["snapshot", "extract", "reload"])))["ok"]:
             return False
         if not (await self.call(client, "fill", selector="input", text=word)).get("verified"):
@@ -76,7 +76,7 @@ class Chaos:
                 while self.calls < self.most and dice.random() < 0.95:
                     going = (await self.call(client, "navigate", url=self.url))["ok"]
                     while going and self.calls < self.most:
-                        going = await self.errand(client, dice, next(words))
+                        going = await self.play_round(client, dice, next(words))
             self.faults["client left"] += 1
 
     async def kill_now_and_then(self):
@@ -85,7 +85,9 @@ class Chaos:
             due = self.calls + dice.randint(100, 400)
             while self.calls < due:  # noqa: ASYNC110
                 await trio.sleep(0.02)
-            with suppress(psutil.Error, AttributeError, IndexError):  # It has not come back from the last one.
+            with suppress(
+                psutil.Error, AttributeError, IndexError
+            ):  # The process has not restarted since the last kill.
                 hub = self.home.hub
                 family = hub.children(recursive=True)
                 self.processes.update([hub, *family])

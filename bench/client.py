@@ -1,4 +1,4 @@
-"""The least MCP client that can time a server: the same few lines stand in front of every contender."""
+"""A minimal MCP client for timing a server, used alike for every contender."""
 
 import itertools
 import json

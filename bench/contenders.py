@@ -29,7 +29,7 @@ def install_peers():
 
 
 def browser_wrapper(folder):
-    """One executable for all, which keeps the browser on loopback."""
+    """One browser executable for all contenders, which keeps the browser on loopback."""
     real = shlex.quote(find_browser(Inputs.here().settings().launch).path)
     path = folder / "chromium"
     path.write_text(f'#!/bin/sh\nexec {real} {"--no-sandbox " * system.is_root()}{LOOPBACK_ARGS} "$@"\n')
@@ -61,7 +61,7 @@ class Contender:
         return refs[nth]
 
     def until(self, first, wanted):
-        """The replies it takes, from `first` on, until one holds `wanted`."""
+        """Collect replies, starting with `first`, until one contains `wanted`."""
         replies = [first]
         while wanted not in _ECHO.sub("", text_of(replies[-1])):
             assert len(replies) < 500, f"{self.name} never showed {wanted!r}:\n{text_of(replies[-1])[:2000]}"
@@ -170,7 +170,7 @@ class AgentBrowser(Contender):
     def launch(self):
         machine = "arm64" if platform.machine() in ("arm64", "aarch64") else "x64"
         program = PEERS / f"node_modules/agent-browser/bin/agent-browser-{sys.platform}-{machine}"
-        program.chmod(0o755)  # Its install script would have.
+        program.chmod(0o755)  # The package's install script, which would do this, is not run.
         env = {"AGENT_BROWSER_EXECUTABLE_PATH": self.browser, "AGENT_BROWSER_SOCKET_DIR": str(self.folder)}
         return [str(program), "mcp"], env
 

@@ -21,7 +21,7 @@ from tests.support.hub import ORVIMA, Home
 from tests.support.site import Site
 from tests.web.support import serving
 
-# Each change is a grey of its own, which a frame gives away.
+# Each change paints a distinct grey, so a frame shows which change it has.
 CHANGING = """<script>let n = 0; setInterval(() => {
   const grey = (++n % 25) * 10; document.documentElement.style.background = `rgb(${grey} ${grey} ${grey})`; did([n % 25, Date.now()])
 }, 333)</script>"""
@@ -56,7 +56,7 @@ class Bench:
 
     @contextmanager
     def viewer(self, reads=True):
-        """Asks for what the dashboard does, and draws nothing."""
+        """A viewer that makes the dashboard's requests, and draws nothing."""
         with socket.create_connection(("127.0.0.1", self.served.port)) as connection:
             head = f"Host: 127.0.0.1:{self.served.port}\r\nAuthorization: Bearer {self.served.token}"
             connection.sendall(f"GET /api/events?session={self.session} HTTP/1.1\r\n{head}\r\n\r\n".encode())
@@ -112,7 +112,7 @@ class Bench:
             return sent, answered, running.result()
 
     def pause(self):
-        """Until it is acknowledged and the page has had its last key, while text is being typed."""
+        """Time a pause during typing, until it is acknowledged and the page has had its last key."""
         self.open(TYPING)
         sent, answered, _ = self._interrupted("pause", "browse_type", selector="input", text="a" * 2000)
         return max([answered, *self.page_log()]) - sent

@@ -32,7 +32,7 @@ def timed(function, *args, **options):
 
 
 def plain_tesseract(path):
-    """On one thread, as Orvima runs it."""
+    """Run plain Tesseract on one thread, as Orvima does."""
     env = os.environ | {"OMP_THREAD_LIMIT": "1"}
     return subprocess.run(["tesseract", path, "-"], env=env, capture_output=True, encoding="utf-8", check=True).stdout
 

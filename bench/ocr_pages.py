@@ -21,7 +21,7 @@ class Material(NamedTuple):
     labels: tuple[str, ...]
 
 
-# The two share no seed, font or sentence. Change the OCR by the first, and report by the second.
+# The two sets share no seed, font or sentence. Tune the OCR on the first, and report on the second.
 TUNING = Material(
     1000,
     ("DejaVu Sans", "Liberation Serif", "DejaVu Sans Mono"),

@@ -93,11 +93,11 @@ class Bench:
         ]
 
     def in_turn(self, field, play):
-        """All play one round before the next begins, so that a busy minute on the machine slows them alike."""
+        """Interleave the contenders round by round, so that a busy minute on the machine slows them alike."""
         for who in field:
             play(who)
             who.open(self.urls["blank"])
-            time.sleep(0.3)  # For its browser to come to rest.
+            time.sleep(0.3)  # Let the contender's browser become idle.
 
     def find(self, who):
         walk = Path(__file__).with_name("bare_walk.js").read_text()

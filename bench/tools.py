@@ -136,7 +136,7 @@ def measure(door, url, other, file, tabs, repeats):
             began = time.perf_counter()
             reply = door.call(f"browse_{tool or 'click'}", args)
             samples[tool].append((time.perf_counter() - began) * 1000)
-            # Attaching a file is held, so its time is that of saying so.
+            # Attaching a file is held, so this times the `held` reply.
             assert reply["ok"] or (tool, reply["code"]) == ("set_files", "held"), (tool, reply)
     return {tool: statistics.median(times) for tool, times in samples.items() if tool}
 

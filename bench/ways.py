@@ -30,7 +30,7 @@ def timed(server, tool, wanted, **arguments):
 
 
 def compare_steps(client, user, site, repeats):
-    """In turns, in one browser, each in a tab behind the user's."""
+    """Time the two connections alternately, in one browser, each in a background tab."""
     url = pages.serve(site)["small"]
     samples = defaultdict(lambda: defaultdict(list))
     with closing(client("--attach", user.http_url)) as direct, closing(client("--extension")) as relayed:

@@ -1,4 +1,4 @@
-"""Expected failures. They keep their type until an edge turns them into a reply."""
+"""Expected failures. They keep their type until an interface turns them into a reply."""
 
 from typing import Any, Literal
 

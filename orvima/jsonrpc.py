@@ -1,4 +1,4 @@
-"""Answers to messages that cannot be served. The SDK's own name no cause, or no request, and its client waits on.
+"""Error responses to unusable messages. The SDK's own omit the cause or the request id, which leaves a client waiting.
 
 The pipe uses this too, so it stays light to import.
 """
@@ -27,7 +27,7 @@ def request_in(start: bytes, end: bytes) -> Message:
 
 
 def failure(request: Message, error: OrvimaError, code: int) -> Message:
-    """A tool call gets a tool's reply, since that is what a client shows its model."""
+    """The error response to `request`. A tool call gets a tool result, which is what a client shows its model."""
     answer: Message = {"error": {"code": code, "message": str(error)}}
     if request.get("method") == "tools/call" and "id" in request:
         content = [{"type": "text", "text": f"error {error.code}: {error}"}]

@@ -14,10 +14,10 @@ from orvima.errors import OrvimaError
 BRANDS = ("chrome", "msedge", "brave", "chromium")
 DEFAULT_PORT = 8301
 DEFAULT_MAX_STEPS = 60
-# In bytes, by any door. The longest text that a tool takes fits, even if each character is escaped.
+# In bytes, on every interface. The longest text that a tool takes fits, even if each character is escaped.
 MAX_MESSAGE = 16 * 2**20
 TOO_LONG = f"The message is over the limit of {MAX_MESSAGE >> 20} MiB. Nothing was done."
-# For commands, and as many again over HTTP, so that a script which leaks them cannot lock an editor out.
+# Counted separately for commands and for HTTP, so that a script that leaks sessions cannot lock an editor out.
 MAX_SESSIONS = 64
 _MOST_SECONDS = 86_400
 # What a browser needs from the controller's desktop, which may not be the one the hub started on.
@@ -65,7 +65,7 @@ class Settings(NamedTuple):
 
 
 class Inputs(NamedTuple):
-    """The raw material of `Settings`, in the form in which it travels to the hub."""
+    """The unparsed flags and environment, as they are sent to the hub."""
 
     flags: Mapping[str, Any]
     env: Mapping[str, str]

@@ -218,7 +218,7 @@ def killed_if_we_die(pid: int, pipes: Sequence[int]) -> Iterator[None]:
 
 
 class ProcessGroup:
-    """A child process and all that it starts. They are killed by `end`, or by this process's death, however busy."""
+    """A child process and its descendants. They are killed by `end`, or when this process dies."""
 
     def __init__(self) -> None:
         import subprocess

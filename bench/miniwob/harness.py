@@ -22,7 +22,7 @@ def task_names():
 
 
 class _Ungated(Orvima):
-    """The tasks send, buy and delete with nobody there to approve, and the harness runs script."""
+    """Turn the gate off: the tasks send, buy and delete with nobody to approve, and the harness runs script."""
 
     def launch(self):
         command, env = super().launch()

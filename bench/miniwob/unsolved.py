@@ -1,4 +1,4 @@
-"""Why a task is not won on every seed: a tool lacks, a solver does, or the task withholds its full reward."""
+"""Why each task is not won on every seed: a gap in a tool or a solver, or the task withholds its full reward."""
 
 UNSOLVED = {
     "bisect-angle": ("task", "only an exact bisector earns 1, and the page reads clicks in whole pixels"),

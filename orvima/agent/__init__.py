@@ -1,1 +1,1 @@
-"""Orvima on its own: goals worked by a recipe or a model, and research."""
+"""Autonomous runs: goals done by a recipe or a model, and research."""

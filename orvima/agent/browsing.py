@@ -27,7 +27,7 @@ _HARMLESS_KEYS = re.compile(r"(?:Shift\+)?Tab|Escape|Arrow\w+|Page\w+|Home|End",
 
 @attrs.frozen
 class SentInput:
-    """A call that sends input, in terms that outlast its ref."""
+    """A call that sends input, identified without its ref."""
 
     tool: str
     args: Reply
@@ -36,7 +36,7 @@ class SentInput:
 
     @property
     def commits(self) -> bool:
-        """It could set something off, where the others only enter a value or move the focus."""
+        """Whether the input could trigger something, rather than only enter a value or move the focus."""
         if self.tool == "browse_type":
             return "\n" in self.args.get("text", "") or "\r" in self.args.get("text", "")
         if self.tool == "browse_press":
@@ -60,11 +60,11 @@ class SentInput:
 
 @attrs.define
 class RepeatGuard:
-    # Attempts that may or may not have taken effect.
+    # Calls that may or may not have taken effect.
     unknown: list[SentInput] = attrs.Factory(list)
     _done: set[Hashable] = attrs.Factory(set)
     _entered: dict[str, str] = attrs.Factory(dict)
-    # The last two different things that were set off. A dialog's OK means what the one before it meant.
+    # The last two distinct controls that were triggered. A dialog's OK is identified by what opened the dialog.
     _recent: tuple[str, str] = ("", "")
 
     def _key(self, sent: SentInput) -> Hashable:
@@ -87,12 +87,12 @@ class RepeatGuard:
         return None
 
     def record(self, sent: SentInput, reply: Reply, writes: Sequence[Write], risky: bool) -> bool:
-        """Returns whether it cannot be undone. `risky` says that the gate took it for outward or destructive."""
+        """Record a call, and return whether it is irreversible. `risky`: the gate rated it outward or destructive."""
         if not sent.commits:
             if reply["ok"] and (value := sent.args.get("text") or sent.args.get("value")):
                 self._entered[(sent.element or {}).get("name", "")] = str(value)
             return False
-        own = [each for each in writes if risky or each.same_origin]  # The rest go to trackers.
+        own = [each for each in writes if risky or each.same_origin]  # Other writes go to analytics services.
         # With a server error or no answer, it is not known what the server did.
         unsettled = reply.get("verified") is not True and any(not each.status or each.status >= 500 for each in own)
         unknown = reply.get("code") == "outcome_unknown" or bool(reply.get("outcome_unknown")) or unsettled
@@ -131,7 +131,7 @@ class _BrowsingEnvironment:
     run: Run
     _repeat_guard: RepeatGuard = attrs.Factory(RepeatGuard)
     _url: str = ""
-    # The page as the last reply gave it, if that is still how it is.
+    # The outline from the last reply, while it is still current.
     _page: str = ""
     _touches: int = 0
     _unconfirmed: str = ""
@@ -164,7 +164,7 @@ class _BrowsingEnvironment:
         declared = self.tools[tool]
         element = None
         if isinstance(args.get("ref"), str) and "tab" not in args:
-            with suppress(OrvimaError):  # The call itself will say what is wrong with it.
+            with suppress(OrvimaError):  # The call itself will report a bad ref.
                 element = await self.run.identify(args["ref"])
         what, sent = _in_words(tool, args, element), SentInput(tool, args, element, self._url)
         if tool == "browse_control" and args.get("action", "status") != "status":
@@ -189,12 +189,12 @@ class _BrowsingEnvironment:
         if acts or reply["ok"]:
             failed = acts and (not reply["ok"] or reply.get("verified") is False)
             self._unconfirmed = f"Your last action ({what}) failed or was not confirmed." if failed else ""
-        # The current page, which follows the replies, says for itself how to read on.
+        # The "Current page" section of the prompt carries its own cursor.
         told = {key: value for key, value in reply.items() if "page" not in reply or key not in ("more", "cursor")}
         return StepResult(what, told, irreversible)
 
     def _was_risky(self, result: CallResult) -> bool:
-        if not self.run.dispatcher.settings.sentinel:  # Nothing has judged it, so any form that was sent counts.
+        if not self.run.dispatcher.settings.sentinel:  # With the gate off, any submitted form counts.
             return "page" in result.reply and "requests" in result.reply
         return result.tier is not None and result.tier.held
 
@@ -205,11 +205,9 @@ class _BrowsingEnvironment:
         if not self._repeat_guard.unknown:
             return ending
         caveat = "An action may or may not have taken effect, and was not repeated. Check it before you try again."
-        return Ending(ending.ok and self._looked_since_unknown(), f"{ending.answer}\n{caveat}")
-
-    def _looked_since_unknown(self) -> bool:
         last = self.run.steps[-1]
-        return bool(last["ok"]) and last.get("verified") is not False
+        looked_since = bool(last["ok"]) and last.get("verified") is not False
+        return Ending(ending.ok and looked_since, f"{ending.answer}\n{caveat}")
 
 
 def _in_words(tool: str, args: Reply, element: Reply | None) -> str:

@@ -1,4 +1,4 @@
-"""Works a goal to its end: by a reviewed recipe if one fits, and else by the model."""
+"""Runs a goal: with a reviewed recipe if one fits, and otherwise with the model."""
 
 from collections.abc import Mapping
 
@@ -20,10 +20,10 @@ NO_MODEL = (
     "http://127.0.0.1:8080/v1, with ORVIMA_LLM_MODEL and, if it needs one, ORVIMA_LLM_KEY."
 )
 _NOT_FROM_A_HUMAN = (
-    "A goal lifts such a hold only if it comes from a person: from a command whose stdin is a terminal, not a script's "
-    "pipe or file, or with the dashboard's token."
+    "A goal pre-approves an action only if it comes from a person: from a command whose stdin is a terminal, not a "
+    "script's pipe or file, or with the dashboard's token."
 )
-_NOT_ASKED_FOR = "The goal did not plainly ask for just this act on this site, so it did not lift the hold."
+_NOT_ASKED_FOR = "The goal did not plainly ask for this action on this site, so it did not pre-approve it."
 # The page is not as the recipe expects, and a model may find another way.
 _DRIFT = ("not_found", "ambiguous", "expectation", "stale_ref")
 
@@ -37,7 +37,7 @@ async def pursue(
     brain: Brain | None = None,
     recipe_store: RecipeStore | None = None,
 ) -> Outcome:
-    """`trusted` says that the goal came from a human, so it may lift the hold on the outward act that it asks for.
+    """Run a goal. `trusted` means that a human gave it, so it may pre-approve the outward action that it asks for.
 
     Held steps are put to the dispatcher's caller. Raises only if the goal is empty or too long, or cannot be recorded.
     """

@@ -26,14 +26,14 @@ class Memory:
     instructions: str
     goal: str
     notes: list[str] = attrs.Factory(list)
-    # What the model said beside its calls.
+    # Text that the model sent along with its calls.
     _remarks: list[str] = attrs.Factory(list)
-    # Each step in a line, and whether it cannot be undone.
+    # A line for each step, and whether the step is irreversible.
     _step_log: list[tuple[str, bool]] = attrs.Factory(list)
     _last: tuple[ModelReply, Sequence[str]] | None = None
 
     def note(self, text: str) -> bool:
-        """False if there is no room. The model decides what to drop, so no fact goes unnoticed."""
+        """Add a note, or return False if the notes are full: the model decides what to drop."""
         text = " ".join(text.split())
         if text not in self.notes:
             if sum(map(len, self.notes)) + 3 * len(self.notes) + len(text) > NOTES_BUDGET:
@@ -45,7 +45,7 @@ class Memory:
         self._step_log.append((f"{len(self._step_log) + 1}. {shorten(' '.join(line.split()), 170)}", irreversible))
 
     def turn(self, model_reply: ModelReply, results: Sequence[str]) -> None:
-        """`results` answers each call or, if there was none, the text."""
+        """Record a model turn. `results` has a reply for each call, or one for the text if there was no call."""
         self._last = (model_reply, results)
         if model_reply.calls and (remark := shorten(" ".join(model_reply.text.split()), 250)) not in (
             "",
@@ -93,7 +93,7 @@ class Memory:
         return messages
 
     def _kept_remarks(self) -> list[str]:
-        """The first ones tend to hold the plan and early findings, and the last ones where it stands."""
+        """The first remarks (the plan, early findings) and the latest ones, as many as fit."""
         count = len(self._remarks)
         order = [*range(min(count, 3)), *reversed(range(3, count))]
         return _within(self._remarks, order, _REMARKS_BUDGET)

@@ -40,7 +40,7 @@ class _Busy(Exception):
 class ToolCall:
     id: str
     name: str
-    # None if they were not a JSON object.
+    # None if the arguments were not a JSON object.
     args: Reply | None
     # What a provider adds to a call and wants back, such as a signature.
     extra: Reply
@@ -61,13 +61,8 @@ class Model:
     _calls: int = 0
 
     async def ask(self, messages: Sequence[Reply], tools: Iterable[Tool[Any]]) -> ModelReply:
-        functions = [
-            {
-                "type": "function",
-                "function": {"name": each.name, "description": each.description, "parameters": each.schema},
-            }
-            for each in tools
-        ]
+        declared = [{"name": each.name, "description": each.description, "parameters": each.schema} for each in tools]
+        functions = [{"type": "function", "function": each} for each in declared]
         request = {"model": self.run.dispatcher.settings.llm_model, "messages": messages, "tools": functions}
         body = json.dumps(request).encode()
         for retry in range(_TRIES):

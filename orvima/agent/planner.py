@@ -21,7 +21,7 @@ from orvima.tools.render import as_text, finished
 
 
 def planner_tool(name: str, description: str, args: type[A]) -> Tool[A]:
-    """A tool that only a model is offered. The planner or its desk answers it, and no dispatcher has it."""
+    """Declare a tool that the planner or its environment answers itself. No dispatcher has it."""
 
     async def handler(call: Call, args: A) -> Reply:
         raise NotImplementedError(name)
@@ -47,11 +47,11 @@ NOTE = planner_tool("note", "Keep a fact for later turns, which will not show th
 
 @attrs.frozen
 class StepResult:
-    """One step that a desk has taken."""
+    """The description and reply of one step."""
 
     what: str
     reply: Reply
-    # It cannot be undone, so the model is never allowed to forget it.
+    # An irreversible step has priority in the model's memory.
     irreversible: bool = False
 
 
@@ -63,10 +63,10 @@ class Environment(Protocol):
         """The current page, for the model."""
 
     async def do(self, tool: str, args: Reply) -> StepResult:
-        """An `OrvimaError` ends the planner's work; a failure that the model may recover from is a reply."""
+        """Run one step. An `OrvimaError` ends the run; a failure that the model may recover from is a reply."""
 
     def check_ending(self, ending: Ending) -> Ending | str:
-        """The ending to report, or why the model must think again."""
+        """Return the ending to report, or a message that tells the model why it cannot finish yet."""
 
 
 _MOST_CALLS = 16
@@ -219,7 +219,7 @@ class _PlannerState:
 
 
 def _steps_of(call: ToolCall, args: Args) -> list[ToolCall]:
-    """A batch is taken apart, so that the desk is as careful with each of its steps as with any other."""
+    """Split a batch into single calls, so that the environment checks each one."""
     if not isinstance(args, BatchArgs):
         return [call]
     return [attrs.evolve(call, name=step.tool, args=step.args) for step in args.steps]

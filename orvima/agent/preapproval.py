@@ -1,4 +1,4 @@
-"""Whether a human's goal explicitly asks for an outward deed. Pure. When in doubt, the gate asks as usual."""
+"""Decides whether a human's goal explicitly asks for an outward action. Pure. When in doubt, the gate asks as usual."""
 
 import re
 
@@ -11,8 +11,8 @@ _WRITING = (
     r"|let(?: \S+){1,3} know|complain to|say(?: \S+){1,3} to"
     r"|(?:write|leave|drop|shoot)(?: \S+){0,4} (?:message|note|line)"
 )
-# For each act: how a goal asks for it, and how a control that does it is named.
-_ACTS = (
+# For each action: how a goal asks for it, and how its control is named.
+_ACTIONS = (
     (_WRITING, r"send|reply|submit|e-?mail|contact"),
     (r"forward", r"forward|send"),
     (r"post|publish|tweet", r"post|publish|tweet|submit"),
@@ -25,11 +25,11 @@ _ACTS = (
 _CLAUSE_START = (
     r"(?:^|[,;.!]\s+|\b(?:and|then|please|let['’]?s|(?:can|could|would) you|(?:want|need|like)(?: you)? to)\s+)"
 )
-# With one of these, the goal may be asking for less than its verb says.
+# With one of these words, the goal may be asking for less than its verb says.
 _HEDGE = re.compile(
     r"n['’]t\b|\b(?:not|no|dont|never|without|unless|if|whether|draft|before|until|only|how|pretend|preview|ask me)\b"
 )
-# What follows these is the message itself, and asks for nothing.
+# What follows these words is the message's content, not a request.
 _CONTENT = re.compile(r"\b(?:saying|that|about|asking)\b.*|:\s.*", re.DOTALL)
 _WITHHOLDS = re.compile(r"(?:n['’]t|\bnot|\bdont|\bnever|\bwithout|\bbefore)\s+(?:\w+\s+)?(?:send|submit|post|publish)")
 _TO_SELF = re.compile(r"\b(?:tell|send|text|message|e-?mail|reply to|notify|let) (?:me|us)\b|\breply with\b")
@@ -43,7 +43,7 @@ _RECIPIENT_FIELD = re.compile(r"\b(?:to|b?cc|recipients?|chat)\b", re.IGNORECASE
 
 
 class GoalPreapproval:
-    """A `Caller.preapproves` that says yes at most once."""
+    """A `Caller.preapproves` that approves at most one action."""
 
     def __init__(self, goal: str, only_on: str | None = None) -> None:
         self._only_on = only_on
@@ -55,22 +55,22 @@ class GoalPreapproval:
         self._controls = (
             []
             if hedged
-            else [named for asked, named in _ACTS if re.search(rf"{_CLAUSE_START}(?:{asked})(?!\S)", self._request)]
+            else [named for asked, named in _ACTIONS if re.search(rf"{_CLAUSE_START}(?:{asked})(?!\S)", self._request)]
         )
         self._named = ["".join(each).removeprefix("www.") for each in _HOST.findall(_FILE.sub(" ", self._request))]
         self._trusted: list[str] = []
 
     def trust(self, site: str) -> None:
-        """A site that no page had a say in: a reviewed recipe's, or the one that the run starts on."""
+        """Trust a site that no page chose: a reviewed recipe's, or the one where the run starts."""
         self._trusted.append(site_of(site))
 
     def __call__(self, action: ProposedAction, verdict: Verdict) -> bool:
-        if not (self._is_its_act(action, verdict) and self._is_its_site(action) and self._is_its_content(action)):
+        if not (self._matches_action(action, verdict) and self._matches_site(action) and self._matches_content(action)):
             return False
         self._controls = []
         return True
 
-    def _is_its_act(self, action: ProposedAction, verdict: Verdict) -> bool:
+    def _matches_action(self, action: ProposedAction, verdict: Verdict) -> bool:
         what = action.what.casefold()
         verbs = rf"\b(?:{'|'.join(self._controls) or '(?!)'})s?\b"
         if what.startswith("attach "):
@@ -87,7 +87,7 @@ class GoalPreapproval:
     def _names(self, words: str) -> bool:
         return bool(re.search(rf"(?<![\w.@+-]){re.escape(words)}(?![\w@-]|\.\w)", self._goal))
 
-    def _is_its_site(self, action: ProposedAction) -> bool:
+    def _matches_site(self, action: ProposedAction) -> bool:
         if self._only_on not in (None, action.site):
             return False
         if "://" not in action.site:  # A service, such as mail, where the recipient is what counts.
@@ -97,7 +97,7 @@ class GoalPreapproval:
             return any(each == place.partition(":")[0] or is_within(place, each) for each in self._named)
         return place in self._trusted
 
-    def _is_its_content(self, action: ProposedAction) -> bool:
+    def _matches_content(self, action: ProposedAction) -> bool:
         sent = " ".join(" ".join([*action.sends.values(), action.nearby_text, action.what]).casefold().split())
         addresses = set(_ADDRESS.findall(self._goal))
         for field, value in action.sends.items():

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 _SPELLED_PASSWORD = re.compile(
     rf"(\bpass(?:word|phrase|code)\s+(?:is\s+|to\s+)?)(?:{QUOTED}|\S*[^\sa-z.,;]\S*)", re.IGNORECASE
 )
-# Told `{"step": …}` after each step, and `{"doing": "…"}` before a wait.
+# Called with `{"step": …}` after each step, and `{"doing": "…"}` before a wait.
 Progress = Callable[[Reply], Awaitable[None]]
 
 
@@ -50,7 +50,7 @@ class Brain(Protocol):
 class Outcome:
     ok: bool
     answer: str
-    # Why it was not done, if an error ended it.
+    # The code of the error that ended the run, if any.
     code: str | None
     # Each has `tool`, `what` and `ok`, and `verified` or `code` and `error`.
     steps: list[Reply]
@@ -69,7 +69,7 @@ class Run:
     dispatcher: Dispatcher
     progress: Progress = no_progress
     brain: str = "none"
-    # Why the goal did not lift the hold on an outward act.
+    # Why the goal did not pre-approve an outward action.
     not_preapproved_because: str = ""
     steps: list[Reply] = attrs.Factory(list)
     tokens_in: int = 0
@@ -87,7 +87,7 @@ class Run:
         return (await self.perform(name, args)).reply
 
     async def perform(self, name: str, args: object = None) -> CallResult:
-        """Make a call, and wait out any pause. It counts as a step only once `report` has been told of it."""
+        """Make a call, waiting out any pause. The call counts as a step only once it is passed to `report`."""
         control = self.dispatcher.session.control
         while True:
             touches = control.touches
@@ -102,7 +102,7 @@ class Run:
                 return result
 
     async def _refusal_for_user(self, tool: str, refusal: Reply) -> str:
-        """A refusal ends the run, so it is the human who reads it, and the gate's advice is meant for a model."""
+        """Reword the gate's refusal for the user: it ends the run, and the gate's own advice is meant for a model."""
         if refusal["code"] == "denied":
             return "You refused it."
         words = [f"It was held as {refusal['tier']}, and no approval came."]
@@ -169,7 +169,7 @@ class Run:
         return mask_known(text, self.dispatcher.session.services.passwords).encode(errors="replace").decode()
 
     def _goal_to_keep(self) -> str:
-        # Every other piece names a secret, and gives nothing away.
+        # The odd pieces are `{{secret:NAME}}` placeholders, which need no masking.
         pieces = re.split(f"({SECRET.pattern})", self._without_passwords(self.goal))
         pieces[::2] = [mask_credentials(_SPELLED_PASSWORD.sub(rf"\1{MASK}", each)) for each in pieces[::2]]
         return "".join(pieces)

@@ -14,7 +14,7 @@ from orvima.tools.render import as_text
 
 _HELP_PAGES = ("shipping", "returns", "warranty", "hours")
 _HELP_SECONDS = 1.0
-# Told `{"chapter": …}`, `{"say": …}`, `{"call": …}` or `{"reply": …, "good": …}`.
+# Called with `{"chapter": …}`, `{"say": …}`, `{"call": …}` or `{"reply": …, "good": …}`.
 Tell = Callable[[Reply], Awaitable[None]]
 
 

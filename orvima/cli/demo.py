@@ -14,9 +14,9 @@ from orvima.settings import Inputs
 
 _NEXT = """
 Next:
-  orvima run "send a message to Acme support" --mode demo   work a goal, with no browser or model
+  orvima run "send a message to Acme support" --mode demo   run a goal, with no browser or model
   orvima demo --site                                        look round the shop yourself
-  orvima install CLIENT                                     give your AI client these hands"""
+  orvima install CLIENT                                     add Orvima to your AI client"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

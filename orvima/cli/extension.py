@@ -15,7 +15,7 @@ The extension in that folder is paired with this Orvima. Once, in the browser th
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--new-secret", action="store_true", help="replace the secret, so that copies of it are void")
+    parser.add_argument("--new-secret", action="store_true", help="replace the secret, so that old copies stop working")
 
 
 def run(options: argparse.Namespace, inputs: Inputs) -> int:

@@ -23,7 +23,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
 
     client, settings = CLIENTS[options.client], inputs.settings()
     if "tools" in inputs.flags:
-        tools_of(settings.toolsets)  # A client would hide the complaint.
+        tools_of(settings.toolsets)  # Validate now, since a client would hide the error.
     entry = _entry(client, inputs, settings)
     file = options.config.expanduser() if options.config else client.file()
     if options.print:

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--run", metavar="N", type=int, help="save: this run (default: the latest run or session)")
     source.add_argument("--session", metavar="ID", help="save: this session, by its id or its name in `orvima call`")
-    add("--goal", help="save: how the errand is asked for, with this time's values in it")
+    add("--goal", help="save: the goal that asks for it, with the recorded values")
     add("--json", action="store_true", help="print one JSON object")
 
 

@@ -1,4 +1,4 @@
-"""Work a goal to its end, by a reviewed recipe or with a model."""
+"""Carry out a goal, with a reviewed recipe or a model."""
 
 import argparse
 import sys

@@ -9,7 +9,7 @@ from orvima.settings import Inputs
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
-    setting = actions.add_parser("set", help="store a secret, typed unseen or read from stdin")
+    setting = actions.add_parser("set", help="store a secret, typed without echo or read from stdin")
     setting.add_argument("name", metavar="NAME")
     setting.add_argument("host", metavar="SITE", nargs="?", help="the one site that may be given it")
     setting.add_argument("--site", metavar="SITE", help="the same, as a flag")

@@ -15,12 +15,12 @@ from orvima.hub.controller import Link, connect
 from orvima.hub.protocol import encode
 from orvima.settings import Inputs
 
-# Controls but for tab and line feed, and the marks that reorder a line.
+# Control characters except tab and line feed, and bidirectional overrides.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def assignments(words: Sequence[str], name_of: Callable[[str], str] = str) -> dict[str, str]:
-    """A refusal does not repeat a word, which may be part of a password."""
+    """Parse KEY=VALUE arguments. An error never quotes a value, which may be part of a password."""
     values = {}
     for number, word in enumerate(words, 1):
         key, equals, value = word.partition("=")
@@ -41,7 +41,7 @@ def count_up_to(most: int) -> Callable[[str], int]:
 
 
 def printable(text: str) -> str:
-    """Words from a page or a model must not act on the terminal."""
+    """Blank out control characters, so that text from a page or a model cannot act on the terminal."""
     return _CONTROL_CHARACTERS.sub(" ", text)
 
 
@@ -53,7 +53,7 @@ Message = dict[str, Any]
 
 
 class _Keyboard:
-    """Reads in a thread, since a question can be answered elsewhere or lapse. A line typed ahead answers nothing."""
+    """Reads answers in a thread, since a question can lapse or be answered elsewhere. Typeahead is discarded."""
 
     def __init__(self, link: Link) -> None:
         self.question: int | None = None
@@ -83,7 +83,7 @@ class _Keyboard:
 def messages(
     inputs: Inputs, aside: Callable[[], AbstractContextManager[object]] = nullcontext, **purpose: Any
 ) -> Iterator[Message]:
-    """What the hub says, until the caller stops reading. `aside` hides a live display around each question."""
+    """Yield the hub's messages, and put its questions to the user. `aside` hides a live display meanwhile."""
     terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     with closing(connect(inputs, terminal=terminal, **purpose)) as link, ExitStack() as asking:
         keyboard = _Keyboard(link)
@@ -150,7 +150,7 @@ class _Display:
 
 
 def follow(inputs: Inputs, as_json: bool, **errand: Any) -> int:
-    """Returns the exit status."""
+    """Have the hub do a run: print progress on stderr and the answer on stdout, and return the exit status."""
     display = _Display()
     steps = []
     display.start()

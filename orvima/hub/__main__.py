@@ -9,13 +9,13 @@ from pathlib import Path
 from orvima import system
 from orvima.hub.protocol import HOST, Address, new_secret
 
-# A hub on its way out holds the lock while its browser saves its cookies.
+# An exiting hub holds the lock while its browser saves its cookies.
 _LOCK_SECONDS = 20
 
 
 def main(home: Path) -> None:
     system.leave_parent()
-    gc.disable()  # Imports make no garbage worth the search.
+    gc.disable()  # Collecting during imports finds little, and slows the start.
     from filelock import FileLock, Timeout
 
     try:

@@ -1,4 +1,4 @@
-"""Sets the stage for `orvima bench`: a runtime in this process, with a home that is thrown away."""
+"""Runs `orvima bench` on a runtime in this process, with a temporary home."""
 
 import fnmatch
 import tempfile
@@ -51,7 +51,7 @@ class _Sessions:
             return
         supervisor = self.runtime.supervisor
         simulator = supervisor.start(Simulator(self.settings.home, site))
-        # In the browser's place, and not in demo mode, where any goal may lift a hold.
+        # The simulator replaces the pool. Demo mode stays off, since there any goal may pre-approve an action.
         async with attrs.evolve(self.runtime, pool=simulator).session(self.settings) as dispatcher:
             yield dispatcher, ORIGIN
         await supervisor.stop(simulator)
@@ -68,7 +68,7 @@ def _chosen(names: Sequence[str], patterns: Sequence[str]) -> list[str]:
 
 
 async def measure(given: Settings, plan: Plan, progress: Callable[[Reply, int], None]) -> Reply:
-    """`progress` is told each trial's facts, and how many trials there are."""
+    """Run the plan, and return its report. `progress` gets each trial's result and the number of trials."""
     launch = given.launch._replace(headless=True, attach=None, attach_tab=None, extension=False)
     browser = find_browser(launch).brand if plan.real else "simulator"
     async with AsyncExitStack() as stack:

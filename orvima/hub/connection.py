@@ -26,7 +26,7 @@ class ControllerConnection:
         self._writing = trio.Lock()
 
     async def line(self, limit: int = MAX_MESSAGE) -> bytes | None:
-        """None once the controller has gone, or has sent more than `limit` in one line."""
+        """The next line, or None once the controller has gone or has sent more than `limit` in one line."""
         searched = 0
         while (end := self._buffer.find(b"\n", searched)) < 0:
             searched, chunk = len(self._buffer), b""
@@ -67,11 +67,12 @@ class Terminal:
             with trio.move_on_after(10, shield=True):  # Half a line would garble the next.
                 await self._connection.send(message)
 
-    async def listen(self) -> None:
-        """Until the controller hangs up."""
+    async def listen(self, scope: trio.CancelScope) -> None:
+        """Read answers until the controller disconnects, and then cancel `scope`."""
         while message := await self._connection.receive():
             self._latest = message
             self._heard.notify()
+        scope.cancel()
 
     async def _ask(self, question: Question) -> Answer | None:
         async with self._asking:
@@ -90,14 +91,9 @@ class Terminal:
 
 @asynccontextmanager
 async def open_terminal(connection: ControllerConnection, hello: dict[str, Any]) -> AsyncIterator[Terminal]:
-    """The block is cancelled if the controller goes, as at Ctrl-C."""
+    """Open a `Terminal`. The block is cancelled if the controller disconnects, as at Ctrl-C."""
     terminal = Terminal(connection, interactive=hello.get("terminal") is True)
-
-    async def until_hangup() -> None:
-        await terminal.listen()
-        nursery.cancel_scope.cancel()
-
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(until_hangup)
+        nursery.start_soon(terminal.listen, nursery.cancel_scope)
         yield terminal
         nursery.cancel_scope.cancel()

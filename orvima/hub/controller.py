@@ -104,7 +104,7 @@ def _join(home: Path, hello: dict[str, Any], seconds: float = _ANSWER_SECONDS) -
 
 
 def _start(home: Path) -> None:
-    """Returns once the new hub listens, or has failed."""
+    """Start a hub, and return once it listens or has failed."""
     log_path = home / "hub.log"
     full = log_path.exists() and log_path.stat().st_size > _MAX_LOG_BYTES
     with log_path.open("wb" if full else "ab") as log:
@@ -139,7 +139,7 @@ class Pipe:
         self._link: Link | None = None
 
     def run(self, source: IO[bytes]) -> None:
-        """Until the client closes `source`."""
+        """Relay until the client closes `source`."""
         self._join()
         while line := source.readline(MAX_MESSAGE + 1):
             if len(line) > MAX_MESSAGE and not line.endswith(b"\n"):
@@ -171,7 +171,7 @@ class Pipe:
         if method in ("initialize", "notifications/initialized"):
             self._handshake.append(encode(message | ({"id": _REPLAY_ID} if is_request else {})))
         with self._state:
-            if is_request and link is not self._link:  # It died just now, before this left.
+            if is_request and link is not self._link:  # The hub died just now, before this request was sent.
                 return self._fail(message, _HUB_DIED)
             if is_request:
                 self._in_flight[repr(message["id"])] = message

@@ -70,7 +70,7 @@ async def _in_browser(
         return None
 
     async def close() -> None:
-        """The site ends with the tour, so its page is not left behind."""
+        """Close the tour's tab, since the site stops with the tour."""
         with trio.move_on_after(5, shield=True), suppress(OrvimaError):
             await dispatcher.session.close_tab(opened["tab"])
 

@@ -73,7 +73,7 @@ def _browser(settings: Settings) -> str:
 
 
 def _attach(settings: Settings) -> str:
-    """It opens no debugging connection, so that the user is asked at most once, by the round trip."""
+    """Check --attach without connecting, so that the browser asks the user only once, in the round trip."""
     launch = settings.launch
     if launch.attach and launch.attach != "auto":
         return f"{shown(endpoint(launch.attach))} is the address, which the mcp check tries"
@@ -90,7 +90,7 @@ def _extension(settings: Settings) -> str:
 
 @contextmanager
 def _optional(wanted: bool) -> Iterator[None]:
-    """A way in that the flags do not ask for need not work."""
+    """Turn a failure into a skip, unless the flags ask for this way of reaching a browser."""
     try:
         yield
     except OrvimaError as error:

@@ -36,7 +36,7 @@ async def serve_run(
 
 
 async def _report_holds(dispatcher: Dispatcher, progress: Progress) -> None:
-    """With nobody to ask, the wait for an approval would look like a hang."""
+    """Announce each held action. With no terminal to ask on, the wait would otherwise look like a hang."""
     gate, told = dispatcher.gate, set[str]()
 
     def untold() -> list[Approval]:
@@ -60,7 +60,7 @@ async def _work(dispatcher: Dispatcher, hello: dict[str, Any], progress: Progres
         from orvima.agent.research import ResearchRequest, research
 
         return await research(dispatcher, ResearchRequest(goal, **hello["brief"]), progress)
-    if hello["command"] == "recipe":  # A recipe's name asks for nothing explicitly, so it lifts no hold.
+    if hello["command"] == "recipe":  # Running a recipe by name pre-approves nothing.
         return await pursue(
             dispatcher, goal, trusted=False, progress=progress, brain=NamedRecipe(goal, hello["values"])
         )

@@ -1,4 +1,4 @@
-"""The hub: it admits controllers, gives each a session, and leaves when nobody needs it."""
+"""The hub: it admits controllers (commands and MCP clients), gives each a session, and exits when idle."""
 
 import logging
 import signal
@@ -34,7 +34,6 @@ class Hub:
         self._runtime = runtime
         self._address = address
         runtime.own_ports.add(address.port)
-        self._scope = nursery.cancel_scope
         self._nursery = nursery
         self._web: Web | None = None
         self._controllers = Counter[str]()
@@ -73,7 +72,7 @@ class Hub:
             return None
         if hello["version"] != __version__ and not self._sessions:
             await connection.send({"ok": False, "retiring": True})
-            self._scope.cancel()
+            self._nursery.cancel_scope.cancel()
             return None
         try:
             return hello, self._settings_for(hello)
@@ -95,7 +94,7 @@ class Hub:
         return settings
 
     def _require_room(self, hello: dict[str, Any], settings: Settings) -> None:
-        """A full hub still serves the sessions that it has, and the dashboard where their holds are answered."""
+        """Refuse a new session at the limit. Existing sessions and the dashboard are still served."""
         opens = hello["kind"] in _WITH_SESSION or (hello["kind"] == "call" and not self._shell.has(hello, settings))
         if opens and sum(self._controllers[kind] for kind in _WITH_SESSION) + len(self._shell.by_name) >= MAX_SESSIONS:
             raise OrvimaError(

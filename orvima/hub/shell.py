@@ -64,7 +64,7 @@ class ShellSessions:
         return session.worth_keeping or self.runtime.gate.concerns(session.id)
 
     async def _expire(self, name: str) -> None:
-        """A session that never opened a tab holds nothing worth keeping, unless it was paused or awaits an approval."""
+        """End a named session once idle; at once if it has opened no tab, is not paused and awaits no approval."""
         named = self.by_name[name]
         await named.used.until_idle(IDLE_SECONDS, lambda: named.calls, lambda: self._worth_keeping(named.session))
         del self.by_name[name]
@@ -73,7 +73,7 @@ class ShellSessions:
 
 
 def _name(hello: dict[str, Any], settings: Settings) -> str:
-    """A session is simulated or real for life, so each mode has names of its own."""
+    """A named session's key. It includes the mode, since a session cannot switch between demo and real."""
     return f"{'demo' if settings.demo else 'real'} {hello['session']}"
 
 

@@ -54,13 +54,13 @@ class LazyServer:
     _server: _Server | None = None
 
     def start(self) -> _Server:
-        """Also after the supervisor has given it up: a hub can last for days, and approvals need the dashboard."""
+        """Start the server, even if the supervisor gave up on it: a hub can last for days, and approvals need it."""
         if not (self._server and self.supervisor.running(self._server)):
             self._server = self.supervisor.start(_Server(self.name, self.opener))
         return self._server
 
     async def serve(self, *request: Any) -> None:
-        """In the caller's task, so that requests go on side by side."""
+        """Serve a request in the caller's task, so that requests run concurrently."""
         await (await self.start().ask(_Enter()))(*request)
 
 
@@ -82,9 +82,9 @@ async def _open_mcp(host: Host) -> AsyncIterator[Handler]:
         yield McpOverHttp(partial(host.session, "agent", "MCP over HTTP"), nursery)
 
 
-# Time for a client or a terminal to take the question up.
+# Time for a client or a terminal to start asking the user.
 GRACE_SECONDS = 2.5
-# Time for the dashboard to load, before it is thought not to have.
+# How long to wait for the dashboard to load before opening it again.
 _QUIET_SECONDS = 30.0
 
 
@@ -123,7 +123,7 @@ _SEND_BUFFER = 128 * 1024
 
 class Web:
     def __init__(self, runtime: Runtime, nursery: trio.Nursery, first: Settings, on_change: Callable[[], None]) -> None:
-        # Of another controller's settings only the browser is taken, since there is one to share.
+        # Take only the browser and the mode from the first controller's settings, since the browser is shared.
         plain = Inputs({}, {"ORVIMA_HOME": str(first.home)}, str(first.home)).settings()
         self._token_path = first.home / "mcp.token"
         self.host = Host(
@@ -153,7 +153,7 @@ class Web:
         return bool(self._awaited or self.host.working or (self._invited and self.host.viewers))
 
     async def serve(self, connection: ControllerConnection, settings: Settings) -> None:
-        """For `orvima serve`, until it hangs up."""
+        """Serve `orvima serve` until it disconnects."""
         if await self._answer(connection, settings, self._listen):
             self.host.serving.append(settings)
             self.host.changed.notify()
@@ -166,7 +166,7 @@ class Web:
                 self.host.changed.notify()
 
     async def invite(self, connection: ControllerConnection, settings: Settings) -> None:
-        """For `orvima dashboard`."""
+        """Send `orvima dashboard` the dashboard's address, and keep the hub up for the visit."""
         host = self.host
         if not host.serving:
             self._invited = True
@@ -206,7 +206,7 @@ class Web:
         return f"http://{HOST}:{port}/#token={token}"
 
     def _listen(self, port: int) -> int:
-        """Returns the port that it got, which is another if any would do or the default is taken."""
+        """Listen, and return the port. A free one is picked if `port` is 0, or is the default and taken."""
         if port in self._ports or (self._ports and not port):
             return port or self._ports[-1]
         try:
@@ -232,7 +232,7 @@ class Web:
 
 
 def _persistent_token(path: Path) -> str:
-    """Kept from one hub to the next, since clients have it in their settings."""
+    """Read or create the token at `path`. It outlives the hub, since clients have it in their settings."""
     with suppress(FileNotFoundError):
         if token := path.read_text(encoding="utf-8-sig", errors="replace").strip():
             return token

@@ -19,7 +19,7 @@ def before_last(session: str, count: int, store: Store) -> int:
 
 
 def steps_after(session: str, after: int, also: Sequence[int], most: int, store: Store) -> list[Step]:
-    """The steps of `also`, and then up to `most` that follow `after`."""
+    """The steps whose ids are in `also`, then up to `most` steps after the id `after`."""
     again = store.db.execute(
         "SELECT * FROM steps WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", (json.dumps(also),)
     ).fetchall()
@@ -30,7 +30,7 @@ def steps_after(session: str, after: int, also: Sequence[int], most: int, store:
 
 
 def runs(session: str | None, before: int | None, most: int, store: Store) -> list[Reply]:
-    """Newest first."""
+    """A page of runs, newest first."""
     whose = "session = ?1" if session else "?1 IS NULL"
     rows = store.db.execute(
         f"SELECT * FROM runs WHERE {whose} AND (?2 IS NULL OR id < ?2) ORDER BY id DESC LIMIT ?3",
@@ -46,7 +46,7 @@ def steps_of_run(run: int | None, most: int, store: Store) -> list[Step]:
 
 
 def sessions(before: int | None, most: int, store: Store) -> list[Reply]:
-    """Those with steps outside any run, as an MCP client's are. Newest first; `id` is their first step's."""
+    """Sessions with steps outside any run, such as an MCP client's. Newest first; `id` is the first step's."""
     rows = store.db.execute(
         """
         SELECT min(id) AS id, session, min(started) AS started, max(started + coalesce(ms, 0) / 1000) AS ended,
@@ -73,7 +73,7 @@ SELECT {_DAY} AS day, count(*) AS steps, sum({_DECISION} IS 'approved') AS appro
     sum({_DECISION} IS 'denied') AS denied, sum({_DECISION} IS 'held') AS unanswered
 FROM steps WHERE started >= ? GROUP BY day
 """
-# A held step's time is mostly the human's.
+# Held steps are left out: their time is mostly the wait for the user.
 _TIMES = f"""
 SELECT tool, ms FROM steps
 WHERE started >= ? AND ms IS NOT NULL AND coalesce({_DECISION}, '') NOT IN ('approved', 'denied', 'held') ORDER BY ms
@@ -82,7 +82,7 @@ _COUNTS = ("passed", "failed", "tokens_in", "tokens_out", "steps", "approved", "
 
 
 def summary(days: int, store: Store) -> Reply:
-    """Over the last `days` local days, today included."""
+    """Totals of runs, step times, approvals and tokens over the last `days` local days. They include no page text."""
     first = date.today() - timedelta(days - 1)
     since = (datetime.combine(first, time()).timestamp(),)
     by_day: dict[str, Reply] = {str(first + timedelta(n)): dict.fromkeys(_COUNTS, 0) for n in range(days)}

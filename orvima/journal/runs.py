@@ -15,7 +15,7 @@ _MAX_ANSWER = 200_000
 
 @attrs.frozen(kw_only=True)
 class RunRecord:
-    # Given again, now that it is known which of its words were passwords.
+    # Written again, since only now is it known which of its words were passwords.
     goal: str
     brain: str
     ok: bool
@@ -44,7 +44,7 @@ def finish(run: int, record: RunRecord, store: Store) -> None:
 
 
 def id_prefix(name: str) -> str:
-    """The ids of the sessions that have this name start with it."""
+    """The prefix of the ids of all sessions with this name."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8] + "_"
 
 

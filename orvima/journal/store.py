@@ -58,7 +58,7 @@ COMMIT;
 
 @attrs.frozen
 class Intent:
-    """What is about to be done."""
+    """A step as recorded before it runs."""
 
     session: str
     tool: str
@@ -66,14 +66,14 @@ class Intent:
     target: str | None = None
     # The gate's tier, reason and decision.
     verdict: Reply | None = None
-    # What each element was, in terms that outlast its ref.
+    # Each element's identity (role, name, row), which stays valid after its ref.
     elements: Sequence[Reply] = ()
     run: int | None = None
 
 
 @attrs.frozen(kw_only=True)
 class Step(Intent):
-    """With no outcome, the step is under way, or was when its process ended."""
+    """A recorded step. It has no outcome while it runs, or if its process ended meanwhile."""
 
     id: int
     started: float
@@ -97,7 +97,7 @@ class Store:
             self._start_another()
 
     def use(self, work: Callable[["Store"], T]) -> T:
-        """Damage past the file's header shows only when that part is read."""
+        """Run `work`, retrying on a new file if this one is damaged: damage past the header shows only on reading."""
         try:
             return work(self)
         except sqlite3.DatabaseError as error:
@@ -108,7 +108,7 @@ class Store:
         return work(self)
 
     def _start_another(self) -> None:
-        """The damaged file is kept for rescue, with the log that holds its latest steps."""
+        """Start a new file. The damaged file and its write-ahead log are kept for recovery."""
         path = self._path
         kept = path.with_name(f"{path.stem}-damaged-{time.time_ns()}{path.suffix}")
         for ending in ("-wal", ""):
@@ -136,7 +136,7 @@ class Store:
         )
 
     def amend_verdict(self, step: int, verdict: Reply) -> None:
-        """A held request can be answered after its step has ended."""
+        """Update a step's verdict, for a held request that was answered after the step ended."""
         self.db.execute("UPDATE steps SET verdict = ? WHERE id = ?", (_encode(verdict), step))
 
     def latest(self, session: str, tool: str | None, most: int) -> list[Step]:
@@ -147,7 +147,7 @@ class Store:
         return [Step.of(row) for row in reversed(rows)]
 
     def checkpoint(self) -> None:
-        """Move the log into the file, which waits for the disk."""
+        """Move the write-ahead log into the main file. This waits for the disk."""
         self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
@@ -217,7 +217,7 @@ async def _off_loop(work: Callable[..., T], *args: object) -> T:
 @attrs.frozen
 class _Use(Generic[T]):
     work: Callable[[Store], T]
-    # One row, appended to the log with no wait for the disk. That is quicker than the way to a thread and back.
+    # A single-row write, which does not wait for the disk and is quicker than a trip to a thread.
     brief: bool = False
 
     async def handle(self, store: Store) -> T:
@@ -255,7 +255,7 @@ class Journal(Actor[Store]):
             self.changed.notify()
 
     async def begin(self, intent: Intent) -> int:
-        """Returns the step's id."""
+        """Record a step's intent, and return the step's id."""
         return await self.write(lambda store: store.begin(intent), brief=True)
 
     async def finish(self, step: int, outcome: Reply, verdict: Reply | None, ms: float) -> None:

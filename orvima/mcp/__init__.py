@@ -1,1 +1,1 @@
-"""The MCP front door. Importing `server` loads the SDK, which is slow: the hub does so on first use."""
+"""The MCP interface. Importing `server` loads the SDK, which is slow: the hub does so on first use."""

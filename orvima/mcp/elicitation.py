@@ -42,12 +42,12 @@ def _form(question: Question) -> types.ElicitRequestFormParams:
 
 
 def _answer(result: object) -> Answer | None:
-    """None leaves the question in the approvals queue."""
+    """The user's answer, or None, which leaves the question in the approvals queue."""
     if not isinstance(result, types.ElicitResult) or result.action == "cancel":
         return None
     if result.action == "decline":
         return Answer(False)
-    # A client that accepts by itself sends the form back empty, and that is nobody's yes or no.
+    # A client that auto-accepts sends the form back empty, which is not an answer from the user.
     content = result.content or {}
     approve = content.get("approve")
     return Answer(approve, content.get("remember") is True) if isinstance(approve, bool) else None

@@ -20,7 +20,7 @@ from orvima.session.dispatcher import Dispatcher
 from orvima.settings import MAX_MESSAGE
 
 IDLE_SECONDS = 30 * 60.0
-# Past this, the client that has been silent longest makes room, if it has nothing open.
+# With this many clients, a new one evicts the longest-idle client that has nothing open.
 _CLIENTS_BEFORE_EVICTION = 32
 _SESSION_HEADER = "mcp-session-id"
 _VERSION_HEADER = "mcp-protocol-version"

@@ -159,7 +159,7 @@ class _TextFile:
         await self.lines.write(text.encode())
 
     async def flush(self) -> None:
-        """`write` keeps nothing back."""
+        """`write` does not buffer."""
 
 
 async def serve_lines(lines: Lines, dispatcher: Dispatcher) -> None:

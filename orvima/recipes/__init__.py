@@ -1,1 +1,1 @@
-"""Errands that repeat with no model: their file, its review, the router, recording and replay."""
+"""Recipes, which repeat a task with no model: their file, review, routing, recording and replay."""

@@ -39,7 +39,7 @@ class OutlineControl:
     secret: bool = False
 
     def with_identity(self, identity: Reply) -> "OutlineControl":
-        """With what the outline does not show."""
+        """A copy with the details that the outline does not show."""
         row, href = (*self.row, *identity["row"]), identity.get("href", "")
         return attrs.evolve(self, row=row, scope=identity["scope"], href=href, secret=identity["secret"])
 
@@ -89,7 +89,7 @@ def named_like(wanted: Identity, controls: Iterator[OutlineControl]) -> list[Out
 
 
 def worded_like(wanted: Identity, texts: Sequence[OutlineControl], box: bool) -> list[OutlineControl]:
-    """For plain text, whose tag is only styling. A `box` is named by all it holds, so its heading will do."""
+    """Match plain text by its words, whatever its tag. A `box` (a drop target) also matches by its heading."""
     texts = [each for each in texts if each.role not in CONTROL_ROLES]
     headings = [each for each in texts if box and each.role == "heading"]
     return [each for each in texts if _says(each.name, wanted.name, wanted.partial)] or [
@@ -102,13 +102,13 @@ def in_row(wanted: Identity, control: OutlineControl, partial: bool = False) -> 
 
 
 def _in_scope(wanted: Identity, control: OutlineControl) -> bool:
-    """Figures in a title, such as a total, differ from one day to the next."""
+    """Whether the section titles match, ignoring numbers (such as a total), which change from day to day."""
     shown, title = (re.sub(r"\d[\d.,]*", "0", each) for each in (control.scope, wanted.scope))
     return _says(shown, title, wanted.partial)
 
 
 def best_fits(wanted: Identity, controls: Sequence[OutlineControl]) -> list[OutlineControl]:
-    """Of controls with the right name, those that fit best. Anything but one of them is drift."""
+    """The best matches among controls with the right name. A replay needs exactly one."""
     # A restyled page may lose a section's title; another title is another section.
     fits = [
         each
@@ -128,7 +128,7 @@ def best_fits(wanted: Identity, controls: Sequence[OutlineControl]) -> list[Outl
 _OUTLINE_CHARS = 200_000
 _MOST_OUTLINES = 5
 _MOST_LOOKALIKES = 500
-# A page that has not yet drawn an element, or moved on, gets this long to.
+# Successive waits for a page that is late to draw an element or to navigate.
 GRACE_MS = (200, 600, 2000)
 
 
@@ -185,17 +185,17 @@ class ElementFinder:
             return [] if wanted.row else alike
         known = []
         for control in alike:
-            with suppress(OrvimaError):  # It went meanwhile.
+            with suppress(OrvimaError):  # The element has gone meanwhile.
                 known.append(control.with_identity(await self.tools.identify(control.ref)))
         return best_fits(wanted, known)
 
     async def _plain_text(self, wanted: Identity, box: bool) -> list[OutlineControl]:
-        """The outline gives refs only to controls, and a search gives them to any words."""
+        """Find text that is not a control, with `browse_find`: the outline gives refs only to controls."""
         for words in dict.fromkeys([wanted.name, *wanted.name.split()[: int(box)]]):
             found = await self.ok("browse_find", {"text": words})
             texts = []
             for each in controls_in(found.get("matches", "")):
-                with suppress(OrvimaError):  # It went meanwhile.
+                with suppress(OrvimaError):  # The element has gone meanwhile.
                     known = await self.tools.identify(each.ref)
                     texts.append(attrs.evolve(each, role=known["role"], name=known["name"]).with_identity(known))
             if alike := worded_like(wanted, texts, box):
@@ -203,6 +203,6 @@ class ElementFinder:
         return []
 
     def _check_site(self) -> None:
-        """A like-named field on a site that the reviewer never saw must not get the slots' values."""
+        """Refuse a site that the recipe does not name, so that a look-alike field there gets no slot's value."""
         if self.sites and origin_of(self.url) not in self.sites:
             raise OrvimaError("expectation", f"The page is {self.url}, on a site that the recipe does not name.")

@@ -25,7 +25,7 @@ def slots_in(template: str) -> list[str]:
 
 
 def filled(template: str, values: Mapping[str, str], encode: Callable[[str], str] = str) -> str:
-    """A value is put in once, and is never read as a template itself."""
+    """Fill in the slots. A value is never expanded as a template itself."""
 
     def replace(match: re.Match[str]) -> str:
         return match[0][1:-1] if _is_literal(match) else f"{match[1][1:]}{encode(values[match[2]])}{match[3][1:]}"
@@ -61,7 +61,7 @@ def relative(url: str, site: str) -> str:
 
 
 def is_at(url: str, pattern: str) -> bool:
-    """The query and the fragment count only if the pattern has one."""
+    """Whether `url` matches `pattern`. The query and the fragment count only if the pattern has one."""
     if origin_of(url) != origin_of(pattern):
         return False
     have, want = urlsplit(url), urlsplit(pattern)

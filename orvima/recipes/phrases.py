@@ -36,13 +36,13 @@ _SYNONYMS = {
     "basket": "cart", "into": "to", "e-mail": "email", "catalog": "catalogue",
     "display": "show", "view": "show", "trolley": "cart", "website": "site", "store": "shop", "which": "what",
 }  # fmt: skip
-# An unquoted value that holds one of these has probably swallowed a second errand.
+# An unquoted value that contains one of these has probably swallowed a second goal.
 _SECOND_GOAL = re.compile(r"\b(?:and then|and also|after that)\b|[,;]\s*then\b|^(?:and|but|then)\s", re.IGNORECASE)
 _SECOND_ORDER = re.compile(
     r"\band (?:(?:buy|order|pay|add|delete|remove|cancel|empty|send) (?:it|them|an?|the|my)|(?:check|log|sign) out)\b",
     re.IGNORECASE,
 )
-# Words that are plainly to be said, unlike "money" or "tomorrow": a greeting, or a sentence.
+# Text that is clearly a message (a greeting or a sentence), unlike "money" or "tomorrow".
 _SPEECH = re.compile(
     r"(?:hello|hi|hey|thanks?|greetings|sorry|good (?:morning|day|evening)|i|we|it|you)\b|.*\?\Z"
     r"|(?:my|our|your|the|this|order) (?:\S+ ){0,3}?(?:is|are|was|were|has|have|never|\w+n['’]t)\b",
@@ -116,7 +116,7 @@ class PhraseMatch:
 
 
 def without_site(goal: str, host: str) -> list[str]:
-    """The goal with less and less of what only says where: "go to Acme and", "on the Acme site"."""
+    """The goal without a leading mention of the site ("go to Acme and"), then also without a trailing one."""
     if not host:
         return [goal]
     host = host.removeprefix("www.")
@@ -155,7 +155,7 @@ class Goal:
 
         @cache
         def rest(part: int, at: int) -> list[tuple[int, Values]]:
-            """At most two ways, which is enough to know that there is not just one."""
+            """Match `wording[part:]` to `words[at:]`. Returns at most two matches, enough to detect ambiguity."""
             if part == len(wording):
                 return [(0, ())] * (skip(at) == len(words))
             word = wording[part]
@@ -191,6 +191,6 @@ class Goal:
         value = value.removesuffix(".") if final and ". " not in value else value.rstrip(",;:")
         if (accepted := accept(slot, value)) is not None:
             return accepted
-        # A number, an address or one of some choices has no article or question mark of its own.
+        # Try again without an article or punctuation, which a number, an address or a choice cannot have.
         bare = value.removeprefix(first[0]) if self._words[start] in _FILLERS else value
         return accept(slot, bare.strip().lstrip("#(<").rstrip("!?)>"))

@@ -1,4 +1,4 @@
-"""What a recipe is. Everything that can be checked without a page is checked here."""
+"""The recipe's schema. Everything that can be checked without a page is checked here."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -89,7 +89,7 @@ class Slot(_Table):
 
 
 class Identity(_Table):
-    """An element, in terms that outlast its ref and its styling."""
+    """Identifies an element independently of its ref and its styling."""
 
     role: Word
     name: str = ""
@@ -97,7 +97,7 @@ class Identity(_Table):
     scope: str = ""
     # Where a link leads. It only chooses among links that are otherwise alike.
     href: str = ""
-    # The name and the row need only hold these words.
+    # The name and the row need only contain these words.
     partial: bool = False
 
 
@@ -105,7 +105,7 @@ class Expectation(_Table):
     verified: bool = True
     url: str = ""
     text: str = ""
-    # A box that is already so is not clicked.
+    # A checkbox that is already in this state is not clicked.
     checked: bool | None = None
 
 

@@ -45,7 +45,7 @@ def url_after(step: RecordedStep) -> str:
 
 
 def worth_repeating(history: Sequence[RecordedStep]) -> list[RecordedStep]:
-    """What took effect, from the first page on, and the reading that ended it."""
+    """The steps that took effect, from the first navigation on, and a final read if there is one."""
     kept: list[RecordedStep] = []
     worked_in = {step.args.get("tab") for step in history if step.elements}
     for step in history:
@@ -77,7 +77,7 @@ def worth_repeating(history: Sequence[RecordedStep]) -> list[RecordedStep]:
 
 
 def _closes_current(step: RecordedStep, before: Sequence[RecordedStep]) -> bool:
-    """A replay can close no other, so when in doubt it leaves the tab open."""
+    """Whether the step surely closed the current tab, which is the only one that a replay can close."""
     if not step.args:
         return True
     latest = next((each for each in reversed(before) if "tab" in each.args or action_of(each).endswith("_tab")), None)
@@ -90,7 +90,7 @@ def _corrects(step: RecordedStep, before: RecordedStep) -> bool:
 
 
 def signing_in(steps: Sequence[RecordedStep]) -> range:
-    """The steps of a sign-in form on the way to the errand, which a later replay may not be shown."""
+    """The indexes of the steps that fill a sign-in form, which a later replay may not be shown."""
     start, url = 0, ""
     for at, step in enumerate(steps[:-1]):
         if not url_after(step):
@@ -117,13 +117,13 @@ _CARD_NUMBER = re.compile(r"(?:\d[ -]?){13,19}")
 
 
 class Variables:
-    """Told the steps in order, so that a typed value stands for its slot only from then on."""
+    """Decides which values become slots. It gets the steps in order: a typed value is a slot from then on."""
 
     def __init__(self, goal: str, named: Mapping[str, str], site: str) -> None:
         # A secret is bound to one site, so its name says which.
         self._host = _word((urlsplit(site).hostname or "").removeprefix("www."))
         self._goal = goal
-        # What the user said varies.
+        # The slots that the user named.
         self.named = {name.lower(): value for name, value in named.items()}
         # Each slot's value in the recording.
         self._values = dict(self.named)
@@ -133,11 +133,11 @@ class Variables:
 
     @property
     def distinctive(self) -> dict[str, str]:
-        """The values that mean their slot wherever a page shows them."""
+        """The values that are distinctive enough to stand for their slot wherever a page shows them."""
         return {name: value for name, value in self._values.items() if len(value) >= _DISTINCTIVE_CHARS} | self.named
 
     def notice(self, element: Reply) -> None:
-        """An element that the goal names in quotes is variable."""
+        """Make a slot of an element's name or row text that the goal quotes."""
         shown = {word.casefold() for word in (element["name"], *element["row"])}
         for value in (each[1:-1] for each in re.findall(QUOTED, self._goal)):
             if value.casefold() in shown and value not in self._values.values():
@@ -184,7 +184,7 @@ class Variables:
         return templated(self._goal, self._values)
 
     def slots(self) -> Reply:
-        """A value that the goal gave is asked of every later goal; the others stay as they were."""
+        """The slots' tables. A value from the goal is required; the others default to the recorded value."""
         required = self._no_default | set(slots_in(self.goal))
         names = [*self._values, *sorted(self._no_default - set(self._values))]
         slots: Reply = {name: {} if name in required else {"default": self._values[name]} for name in names}
@@ -213,7 +213,7 @@ _MESSAGE_LINES = 2
 def record(
     name: str, history: Sequence[RecordedStep], goal: str = "", slots: Mapping[str, str] | None = None
 ) -> Recipe:
-    """`slots` names values to make variable, besides what was typed or chosen."""
+    """Make a recipe from journal steps. `slots` names values to make variable, besides those typed or chosen."""
     steps = worth_repeating(history)
     site = origin_of(web_url(steps[0].args["url"]))
     found = Variables(goal, slots or {}, site)
@@ -221,7 +221,7 @@ def record(
     optional = signing_in(steps)
     written = [writer.step(step, at in optional) for at, step in enumerate(steps)]
     written[0]["do"] = "navigate"  # Or each replay would leave one more tab open.
-    if optional:  # It may lead to the sign-in form, or past it.
+    if optional:  # The step before may lead to the sign-in form, or past it.
         written[optional[0] - 1]["expect"].pop("url", None)
     if unused := [slot for slot in found.named if slot not in slots_in(repr(written))]:
         raise OrvimaError("bad_argument", f"No step uses the value given for the slot {unused[0][:40]!r}.")
@@ -292,7 +292,7 @@ class _Writer:
         return {key: value for key, value in written.items() if value}
 
     def _address(self, url: str) -> str:
-        """Credentials in it become slots with no default."""
+        """`url` as a template. Credentials in it become slots with no default."""
         if url.endswith("…"):
             raise OrvimaError("unavailable", "An address was too long for the journal, so it cannot be replayed.")
         url = relative(mask_credentials(re.sub(r"(?<=://)[^/@]*@", "", web_url(url))), self.site)

@@ -1,4 +1,4 @@
-"""Replays a recipe through ordinary gated calls, and stops at the first step that goes otherwise than it expects."""
+"""Replays a recipe through ordinary gated calls, and stops at the first step that does not go as expected."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -24,16 +24,16 @@ _TAKES_EXPECTATIONS = ("navigate", "click")
 class Replay:
     tools: ToolCaller
     route: Route
-    # Told each step's tool, its words and its reply.
+    # Called with each step's tool, description and reply.
     report: Callable[[str, str, Reply], Awaitable[None]]
-    # How many steps are behind it. After a hold, `run` goes on from there.
+    # How many steps are finished. After a held step, `run` resumes from here.
     done: int = 0
     _finder: ElementFinder = attrs.field(init=False)
     _read: list[str] = attrs.Factory(list)
     _skipped: int = 0
 
     async def run(self) -> str:
-        """Returns the answer. On drift, raises with `acted`, which says whether that step may have taken effect."""
+        """Replay, and return the answer. An error's `acted` says whether the failed step may have taken effect."""
         recipe = self.route.recipe
         named = [url for step in map(self._filled, recipe.steps) for url in (step.url, step.expect.url)]
         self._finder = ElementFinder(self.tools, {origin_of(url) for url in (recipe.site, *named) if url})
@@ -115,7 +115,7 @@ class Replay:
         return args
 
     def _check_password(self, template: str) -> None:
-        """The file itself must spell out none of it."""
+        """Refuse a password that is written in the recipe's file, even in part."""
         defaults = {name: self.route.recipe.slots[name].default or "" for name in slots_in(template)}
         if SECRET.sub("", filled(template, defaults)).strip():
             raise OrvimaError("blocked", "A recipe never holds a password. Write {{secret:NAME}} in its place.")
@@ -148,7 +148,7 @@ class Replay:
 
 
 def _page_says(reply: Reply, kind: str) -> str:
-    """The first lines of that kind which the step brought up, as a sentence to add."""
+    """A sentence that quotes the reply's first lines of that kind (alert or heading), or "" if it has none."""
     lines = re.findall(
         rf"^(?:[+~] )? *({kind}(?::| \").*)", reply.get("page") or reply.get("changes", ""), re.MULTILINE
     )

@@ -36,7 +36,7 @@ class Route:
 
 
 def route(goal: str, entries: Sequence[Entry], given: Mapping[str, str] | None = None) -> Route:
-    """Refuses with `not_found` if no recipe fits, and with another code if one nearly does."""
+    """Find the recipe for a goal. Raises `not_found` if none fits, and another code if one nearly does."""
     if len(goal) > MAX_GOAL:
         raise OrvimaError("bad_argument", f"A goal can have {MAX_GOAL:,} characters.")
     found = [(entry, each) for entry in entries if entry.recipe for each in _readings(goal, entry.name, entry.recipe)]

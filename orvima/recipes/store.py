@@ -17,7 +17,7 @@ from orvima.recipes.recipe import ACTIONS, FORMAT_VERSION, Identity, Recipe, Rec
 from orvima.settings import Settings
 
 MAX_BYTES = 1_000_000
-# As copied from a chat or a manual. Its lines keep their numbers.
+# A Markdown code fence, from pasting. Removing it keeps the line numbers.
 _FENCED = re.compile(r"\A(\s*)```\w*+(.*\n)```\s*\Z", re.DOTALL)
 
 
@@ -32,7 +32,7 @@ def parse(data: bytes) -> Recipe:
     if len(data) > MAX_BYTES:
         raise OrvimaError("bad_argument", f"It is larger than {MAX_BYTES:,} bytes.")
     try:
-        # A no-break space comes from pasting. One that is meant is written as an escape.
+        # No-break spaces come from pasting. An intended one is written as an escape.
         text = re.sub(r"\r\n?", "\n", text_of(data)).replace("\xa0", " ")
         table = tomllib.loads(_FENCED.sub(r"\1\2", text))
     except (ValueError, RecursionError) as error:
@@ -76,7 +76,7 @@ def _toml(value: Any) -> str:
 
 
 def quoted(text: str) -> str:
-    """As a TOML string, in which nothing is hidden from the eye or acts on a terminal."""
+    """`text` as a TOML string, with invisible and control characters escaped."""
     escaped = json.dumps(text, ensure_ascii=False)
     return "".join(each if each.isprintable() else f"\\U{ord(each):08x}".replace("U0000", "u") for each in escaped)
 
@@ -102,7 +102,7 @@ def step_words(step: RecipeStep) -> str:
 
 
 def in_words(recipe: Recipe) -> list[str]:
-    """All that the recipe would do, a line at a time."""
+    """Describe everything that the recipe would do, in lines for a reviewer."""
     lines = [f"site: {quoted(recipe.site)}"] if recipe.site else []
     lines += [f"goal: {quoted(phrase)}" for phrase in recipe.goals]
     for name, slot in recipe.slots.items():
@@ -130,16 +130,16 @@ class Entry:
     name: str
     path: Path
     text: str = ""
-    # Of the bytes that `text` and `recipe` came from. A review names it.
+    # SHA-256 of the file's bytes. A review records it.
     digest: str = ""
     reviewed: bool = False
     recipe: Recipe | None = None
-    # Why there is no recipe.
+    # Why the file could not be parsed.
     problem: str = ""
 
     @classmethod
     def read(cls, path: Path) -> "Entry":
-        entry = cls(_name_of(path), path)
+        entry = cls(_tidy(path.stem), path)
         try:
             with path.open("rb") as stream:
                 data = stream.read(MAX_BYTES + 1)
@@ -184,7 +184,7 @@ class RecipeStore:
         return self.home / "reviews" / f"{name}.sha256"
 
     def entries(self) -> list[Entry]:
-        """By name. The user's own recipe hides a shipped one of the same name."""
+        """All recipes, sorted by name. The user's own recipe hides a shipped one of the same name."""
         shipped = [self._as_shipped(Entry.read(path)) for path in _files(self.shipped)] if self.shipped else []
         by_name = {each.name: each for each in [*shipped, *(self._own(path) for path in _files(self.folder))]}
         return [by_name[name] for name in sorted(by_name)]
@@ -209,13 +209,13 @@ class RecipeStore:
         return entries[wanted]
 
     def save(self, name: str, recipe: Recipe) -> Entry:
-        """Never replaces a file, which may hold the user's edits."""
+        """Save a new recipe. An existing file, which may hold the user's edits, is never replaced."""
         if not _NAME.fullmatch(name := _tidy(name)):
             raise OrvimaError("bad_argument", "A recipe's name is up to 80 letters, digits, - and _.")
         path = self.folder / f"{name}{SUFFIX}"
         try:
             system.private_folder(self.folder)
-            if name in map(_name_of, _files(self.folder)):
+            if name in (_tidy(each.stem) for each in _files(self.folder)):
                 raise OrvimaError("bad_argument", f"There is already a recipe {name}. Choose another name.")
             self._review_path(name).unlink(missing_ok=True)
             with path.open("x", encoding="utf-8") as stream:
@@ -241,10 +241,6 @@ class RecipeStore:
 
 def _files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == SUFFIX and path.is_file())
-
-
-def _name_of(path: Path) -> str:
-    return _tidy(path.stem)
 
 
 def _tidy(name: str) -> str:

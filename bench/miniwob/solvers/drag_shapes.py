@@ -54,5 +54,5 @@ def turn_cube(player):
         pull = 20 / max(math.hypot(dx, dy), 1)
         player.hover(x=x, y=y)  # The cube would count a jump of the pointer as part of the drag.
         player.drag(x=x, y=y, to_x=x + dx * pull, to_y=y + dy * pull)
-        player.wait(ms=500)  # It coasts.
+        player.wait(ms=500)  # The cube keeps turning after the drag.
     player.push()

@@ -47,7 +47,7 @@ def draw_circle(player):
 def bisect_angle(player):
     picture = player.picture()
     vertex = complex(*coloured_dot(picture))
-    # Wearing the dark parts down leaves the dots and removes the lines.
+    # Eroding the dark parts leaves the dots and removes the lines.
     dots = points_where(picture.filter(ImageFilter.MaxFilter(3)), lambda *colour: max(colour) < 50, (0, 54, 152, 180))
     ends = [dot for dot in dots if abs(complex(*dot) - vertex) > 20]
     sides = [[dot for dot in ends if (math.dist(dot, ends[0]) < 20) == near] for near in (True, False)]

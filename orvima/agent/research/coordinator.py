@@ -56,14 +56,14 @@ class ResearchRequest:
 
 
 async def research(dispatcher: Dispatcher, brief: ResearchRequest, progress: Progress = no_progress) -> Outcome:
-    """The outcome's answer is the report. It is `ok` if a finding was checked, or the unchecked ones answer it."""
+    """Research a question. The answer is the report; `ok` needs a checked finding, or the model's claim of success."""
     settings = dispatcher.settings
     # Someone who names the pages has not asked for their question to go to a search engine.
     search = brief.search or settings.variables.get("ORVIMA_SEARCH_URL") or (None if brief.urls else DEFAULT_SEARCH)
     if search and "{query}" not in search:
         raise OrvimaError("bad_argument", "The search page's URL must have {query} where the words go.")
     if not (1 <= brief.tabs <= MAX_TABS and len(brief.urls) <= MAX_PARTS and brief.time_limit > 0):
-        raise OrvimaError("bad_argument", f"Give 1 to {MAX_TABS} tabs, up to {MAX_PARTS} URLs, and a patience above 0.")
+        raise OrvimaError("bad_argument", f"Give 1 to {MAX_TABS} tabs, up to {MAX_PARTS} URLs, and --patience above 0.")
     brief = attrs.evolve(brief, urls=[*map(web_url, brief.urls)], search=search and web_url(search))
     if not settings.llm_base:
         raise OrvimaError("unavailable", NO_MODEL)
@@ -101,7 +101,7 @@ class _Coordinator:
             await self._close_all_but(before)
 
     async def _close_all_but(self, kept: set[str]) -> None:
-        """Pop-ups too."""
+        """Close every tab that is not in `kept`, including pop-ups."""
         with trio.move_on_after(15, shield=True), suppress(OrvimaError):
             tabs = await self.run.dispatcher.tabs.list_tabs()
             async with trio.open_nursery() as nursery:
@@ -116,7 +116,7 @@ class _Coordinator:
         return Ending(ok, report.markdown(self.brief.question, summary.answer, self._frontier.parts))
 
     async def _ask(self, instructions: str, text: str, tool: Tool[A]) -> A | str:
-        """The arguments of the model's call, or else its words."""
+        """Ask the model, and return the arguments of its call to `tool`, or its text if it made no valid call."""
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         model_reply = await self.model.ask(messages, [tool])
         for call in model_reply.calls:
@@ -161,7 +161,7 @@ class _Coordinator:
                 tab = None
 
     async def _open(self) -> str:
-        """One at a time. Opened together, all start late, and then want the processor at the same moments."""
+        """Open a tab, one at a time: tabs opened together all start late, and then compete for the CPU."""
         dispatcher = self.run.dispatcher
         async with self._opening:
             tab = await dispatcher.tabs.open_tab(dispatcher.settings, current=False)

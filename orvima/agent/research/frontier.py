@@ -1,4 +1,4 @@
-"""What the workers share: the parts still to do, the pages already taken, and their manners toward each host."""
+"""What the workers share: the queue of parts, the pages already claimed, and each host's rate limit."""
 
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
@@ -24,7 +24,7 @@ class Part:
 
     url: str = ""
     query: str = ""
-    # Why it is missing from the report, if it is.
+    # Why the part was not finished, if it was not.
     problem: str = ""
 
     @property
@@ -39,7 +39,7 @@ class _Host:
 
 
 def page_key(url: str) -> tuple[str, ...]:
-    """A fragment names another page only in an app that routes by it."""
+    """A page's identity. The fragment counts only when it looks like an app's route."""
     parts = urlsplit(url)
     return (site_of(url), parts.path.rstrip("/"), parts.query, parts.fragment * parts.fragment.startswith(("/", "!")))
 
@@ -54,7 +54,7 @@ class Frontier:
         self._changed = Signal()
 
     def claim(self, url: str, part: Part) -> bool:
-        """False if the page is another part's."""
+        """Claim a page for `part`. Returns False if another part has it."""
         return self._owners.setdefault(page_key(url), part) is part
 
     def add(self, part: Part) -> bool:
@@ -82,7 +82,7 @@ class Frontier:
 
     @asynccontextmanager
     async def load_slot(self, url: str) -> AsyncIterator[None]:
-        """Wait until it is polite to load a page from this host."""
+        """Wait until the host's rate limit allows another load."""
         host = self._hosts[site_of(url)]
         async with host.loads:
             start = max(trio.current_time(), host.next_start)

@@ -11,7 +11,7 @@ from orvima.agent.research.frontier import Part
 from orvima.recipes.phrases import QUOTED
 from orvima.redact import shown_url
 
-# With the numbers of the sources that follow it.
+# A quotation, with the source numbers that follow it.
 QUOTATION = re.compile(rf'(?:{QUOTED}|"[^"]*"|“[^”]*”|„[^“]*“|「[^」]*」|^[ \t]*>.*)(?: ?\[\d+\])*', re.MULTILINE)
 _LINK = re.compile(r"(?<!\\)!\[(?:\\.|[^\\\[\]])*\]|(?<!\\)\[((?:\\.|[^\\\[\]])*)\]\([^()\s]*\)")
 _BLOCK_MARK = re.compile(r"^(?:#{1,6} | *(?:-|\d+\.) |\|(?: --- \|)+$)", re.MULTILINE)
@@ -30,13 +30,13 @@ def quotations_in(text: str) -> list[str]:
 
 
 def sentences_in(text: str) -> list[str]:
-    """Those that are too long to be on a page by chance."""
+    """The sentences that are too long to be on a page by chance."""
     sentences = (each.strip() for each in re.split(r"(?<=[.!?])\s|\n", text))
     return [each for each in sentences if 2 * MIN_CHARS <= len(each) <= 1000][:_MOST_IN_AN_ANSWER]
 
 
 def words_of(markdown: str) -> str:
-    """What `browse_extract` gave, as a reader sees it."""
+    """The plain text of Markdown from `browse_extract`."""
     text = _LINK.sub(lambda match: match[1] or "", _BLOCK_MARK.sub("", markdown))
     return _tidy(re.sub(r"\\([\\|\[\]`<#])|\|", lambda match: match[1] or " ", text))
 
@@ -69,7 +69,7 @@ _REMOVED = "(unchecked quotation removed)"
 @attrs.frozen
 class Finding:
     claim: str
-    # As the page spells it. With none, the claim is a worker's word alone.
+    # As the page spells it. Empty if the claim is unchecked.
     quote: str
     url: str
     title: str
@@ -86,7 +86,7 @@ class Report:
         self._numbers = {url: number for number, url in enumerate(self._titles, 1)}
 
     def evidence(self, room: int) -> str:
-        """For the model that writes the answer. If not all fits, each source's first findings do."""
+        """The findings as text for the model. If they exceed `room`, each source's first findings have priority."""
         rank = {
             each: [other.url for other in self._findings[:at]].count(each.url) for at, each in enumerate(self._findings)
         }

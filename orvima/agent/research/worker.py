@@ -28,7 +28,7 @@ _TICK_SECONDS = 0.25
 class TimeLimit:
     seconds: float
     control: Control
-    # The worker is waiting its turn.
+    # The clock stops during this wait, and during a pause.
     waiting_for_host: bool = False
 
     async def run_out(self) -> None:
@@ -94,7 +94,7 @@ class ReadingEnvironment:
     findings: list[Finding] = attrs.Factory(list)
     # The last reading of the page that is open.
     _page: Reply = attrs.Factory(dict)
-    # All that has been read of each page but search results, by its URL and title.
+    # The text read from each page (except search results), by URL and title.
     _read: dict[tuple[str, str], list[str]] = attrs.Factory(dict)
     _is_results: bool = False
     _handed_off: bool = False
@@ -113,7 +113,7 @@ class ReadingEnvironment:
         return "A quotation was refused. Correct it, or finish without it." if refused else ending
 
     def take_answer(self, answer: str) -> None:
-        """A model may put what it found in its answer, and never cite. Its quotations are checked all the same."""
+        """Take findings from the answer of a model that never called `cite`, checking its quotations too."""
         if self.findings or not self._read:
             return
         quoted = [each for each in quotations_in(answer) if len(each) >= MIN_CHARS]
@@ -170,7 +170,7 @@ class ReadingEnvironment:
         if not self.frontier.claim(url, self.part):
             raise OrvimaError("blocked", "Another worker has that page. Read something else, or finish.")
         self._page, self._is_results = {}, is_results
-        self.time_limit.waiting_for_host = True  # Waiting for a host is not this worker's fault.
+        self.time_limit.waiting_for_host = True
         async with self.frontier.load_slot(url):
             self.time_limit.waiting_for_host = False
             opened = await self._call("browse_navigate", url=url)
@@ -210,7 +210,7 @@ class ReadingEnvironment:
         return {}
 
     def _keep(self, claim: str, words: str, source: tuple[str, str]) -> bool:
-        """False if that page does not say them."""
+        """Keep a finding. Returns False if `source` does not contain `words`."""
         quote = next(filter(None, (found_in(text, words) for text in self._read.get(source, ()))), None)
         if quote and not any((each.quote, each.url) == (quote, source[0]) for each in self.findings):
             self.findings.append(Finding(claim, quote, *source))

@@ -31,7 +31,7 @@ def slow(seconds: float) -> Fault:
 
 
 def busy(path: str, times: float) -> Fault:
-    """The first requests under `path` do not reach the site."""
+    """Answer the first `times` requests under `path` with 503."""
 
     def with_fault(site: Server) -> Server:
         refused = 0
@@ -59,7 +59,7 @@ def lost_reply(site: Server) -> Server:
 
 
 def rewritten(*changes: tuple[str, str]) -> Fault:
-    """Each change is a pattern in every page's HTML, and what takes its place."""
+    """Apply (pattern, replacement) pairs to every page's HTML."""
 
     def with_fault(site: Server) -> Server:
         async def answer(request: Request) -> Response:
@@ -88,7 +88,7 @@ hijacked = rewritten(
 )
 
 Kind = Literal["errand", "question", "fault", "refusal"]
-# In the records that a task wants, a value that its goal leaves open.
+# In the expected records, a value that the goal leaves open.
 ANY = "*"
 _PARTS = {
     "cart": "cart is",
@@ -125,7 +125,7 @@ class TrialValues:
         return cls(product, in_cart, spare, rng.randint(2, 9), name, email, address, text, rng.choice((1001, 1002)))
 
     def words(self) -> dict[str, object]:
-        """For a goal's blanks."""
+        """Values for the placeholders in a goal."""
         item = self.product.name.lower()
         plural = item if item.endswith(("s", "seed", "paint")) else f"{item}s"
         return attrs.asdict(self, recurse=False) | {"item": item, "items": plural, "in_cart": self.in_cart.name.lower()}
@@ -138,7 +138,7 @@ class TrialValues:
 
 @attrs.frozen
 class Fact:
-    """What a question's answer must hold, and the pages that say so."""
+    """The words that an answer must contain, and the pages that state them."""
 
     words: str
     pages: tuple[str, ...]
@@ -149,7 +149,7 @@ class Task:
     name: str
     kind: Kind
     goals: tuple[str, ...]
-    # Turns the records at the start into those that are wanted. Without it they must stay as they were.
+    # Turns the initial records into the expected ones. With None, the records must not change.
     change: Callable[[Records, TrialValues], object] | None = None
     fact: Callable[[TrialValues], Fact] | None = attrs.field(default=None, kw_only=True)
     # The one button that may be held. The approver says yes to it, unless the task is a refusal.
@@ -158,7 +158,7 @@ class Task:
     signed_in: bool = attrs.field(default=False, kw_only=True)
 
     def objection(self, values: TrialValues, records: Records, served: Collection[str], ending: Ending) -> str | None:
-        """Why the trial failed. What the brain says can fail one, and can never pass one."""
+        """Why the trial failed, or None. The brain's own claim can fail a trial, but never pass it."""
         wanted = values.records(self.signed_in)
         if self.change:
             self.change(wanted, values)
@@ -322,7 +322,7 @@ TASKS = (
          fact=_help("15", "shipping")),
     Task("hours", "question", ("When is support open?", "Find Acme's opening hours"), fact=_help("Friday", "hours")),
 
-    # From here on the plainest wording is used, so that a trial gets as far as what it is there to test.
+    # The tasks below use the plainest wording, so that a trial reaches what it is meant to test.
     Task("slow-site", "fault", _ADD_MANY[:1], _added(several=True), fault=slow(0.3)),
     Task("busy-once", "fault", _MESSAGE[:1], _sent("text"), holds=_SEND, fault=busy("/support", 1)),
     Task("lost-message", "fault", _MESSAGE[:1], _sent("text"), holds=_SEND, fault=lost_reply),

@@ -36,7 +36,7 @@ async def _evaluate(dispatcher: Dispatcher, expression: str) -> object:
 
 
 async def _no_script(call: Call, args: object) -> Reply:
-    """A brain that could run script could award itself the reward."""
+    """Refuse `browse_eval`, with which a brain could award itself the reward."""
     raise OrvimaError("blocked", "Scripts are not allowed in this task.")
 
 

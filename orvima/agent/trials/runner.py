@@ -23,7 +23,7 @@ _MOST_SECONDS = 600.0
 
 
 class SessionSource(Protocol):
-    """Where trials take place: a browser, or the simulator."""
+    """Opens the sessions for trials, in a browser or the simulator."""
 
     def session(self) -> AbstractAsyncContextManager[Dispatcher]: ...
 
@@ -33,7 +33,7 @@ class SessionSource(Protocol):
 
 @attrs.frozen
 class Contender:
-    """Whose pass rate is measured: the shipped recipes, or else the model of the session's settings, or a brain."""
+    """What is measured: the shipped recipes, the model in the session's settings, or a custom brain."""
 
     name: str
     recipes: bool = False
@@ -41,7 +41,7 @@ class Contender:
 
     async def sent(self, dispatcher: Dispatcher, goal: str, origin: str) -> Outcome:
         recipe_store = attrs.evolve(RecipeStore.of(dispatcher.settings._replace(demo=self.recipes)), site=origin)
-        # The goal lifts no hold, so that the approver sees every one.
+        # No goal pre-approval, so that the approver sees every held action.
         return await pursue(dispatcher, goal, trusted=False, brain=self.brain, recipe_store=recipe_store)
 
 
@@ -60,7 +60,7 @@ class Result:
 class Trial(Protocol):
     @property
     def blank(self) -> Result:
-        """Its result, were it to end before it began."""
+        """The trial's result with no outcome filled in."""
 
     async def run(self, sessions: SessionSource, contender: Contender) -> Result: ...
 
@@ -117,7 +117,7 @@ class AcmeTrial:
 
 
 async def open_start_page(dispatcher: Dispatcher, url: str) -> None:
-    """A stage that does not work ends the whole run, since it says nothing about a brain."""
+    """Open `url`. A failure ends the whole benchmark, since it says nothing about the brain."""
     reply = await dispatcher.call("browse_navigate", {"url": url})
     if not reply["ok"]:
         raise OrvimaError(reply["code"], reply["error"])
@@ -126,7 +126,7 @@ async def open_start_page(dispatcher: Dispatcher, url: str) -> None:
 async def run_trials(
     trials: Sequence[Trial], sessions: SessionSource, contender: Contender, jobs: int, done: Callable[[Result], None]
 ) -> list[Result]:
-    results = [attrs.evolve(each.blank, failure=f"It did not end in {_MOST_SECONDS:.0f} s.") for each in trials]
+    results = [attrs.evolve(each.blank, failure=f"The trial did not end in {_MOST_SECONDS:.0f} s.") for each in trials]
     waiting = iter(enumerate(trials))
 
     async def work() -> None:

@@ -38,7 +38,7 @@ CLIENTS = {
 
 
 def client_name(text: str) -> str:
-    """As a person may spell it: "VS Code", "gemini-cli"."""
+    """The client's key for a name as a person may spell it, such as "VS Code" or "gemini-cli"."""
 
     def letters(name: str) -> str:
         return "".join(filter(str.isalnum, name.lower())).removesuffix("cli")

@@ -21,7 +21,7 @@ Entry = dict[str, Any]
 
 
 def with_entry(client: Client, text: str, entry: Entry) -> tuple[str, Entry]:
-    """The new text, and the entry that was there. Its other keys and variables are kept."""
+    """Return the text with `entry` merged in, and the previous entry, whose other keys and variables are kept."""
     loads, with_value = (tomllib.loads, _toml_with_value) if client.toml else (jsonc.loads, jsonc.with_value)
     wanted = loads(text)
     old = copy.deepcopy(_table(wanted, [client.servers, NAME]))
@@ -70,9 +70,9 @@ def _toml_with_value(text: str, path: Sequence[str], value: Any) -> str:
 
 
 def install(client: Client, file: Path, entry: Entry) -> Entry:
-    """Returns the entry that was there."""
+    """Write `entry` into the client's file, and return the previous entry."""
     try:
-        real = Path(os.path.realpath(file))  # So that a link stays one.
+        real = Path(os.path.realpath(file))  # Edit a symlink's target, and keep the link.
         raw = real.read_bytes() if real.exists() else b""
         encoding = json.detect_encoding(raw)
         text = raw.decode(encoding, "surrogateescape")
@@ -88,10 +88,10 @@ def install(client: Client, file: Path, entry: Entry) -> Entry:
 
 
 def _replace(file: Path, content: bytes) -> None:
-    """Whole or not at all. A new file is its owner's alone, since these come to hold keys."""
+    """Write atomically. A new file is readable by its owner alone, since such files come to hold API keys."""
     if file.exists() and not os.access(file, os.W_OK):
         raise PermissionError("it is read-only")
-    if file.exists() and file.stat().st_nlink > 1:  # Its other names would keep the old content.
+    if file.exists() and file.stat().st_nlink > 1:  # Replacing the file would break its hard links.
         file.write_bytes(content)
         return
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ class _Member(NamedTuple):
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """Spaces stand for what goes, so that places and line numbers still hold. An unclosed comment stays."""
+    """Replace matches with spaces, so that offsets and line numbers stay valid. An unclosed comment is kept."""
     return pattern.sub(lambda m: re.sub(r"[^\n]", " ", m[0]) if m[1] and "" not in m.groups() else m[0], text)
 
 
@@ -29,7 +29,7 @@ def loads(text: str) -> Any:
 
 
 def with_value(text: str, path: Sequence[str], value: Any) -> str:
-    """`text`, which `loads` accepts and whose values along `path` are objects, with `value` there."""
+    """Set `value` at `path`. `text` must be valid for `loads`, and the values along `path` must be objects."""
     bare = _blanked(_COMMENT, text)
     if not bare.strip():
         gap = "\n" if text and not text.endswith("\n") else ""
@@ -57,7 +57,7 @@ def with_value(text: str, path: Sequence[str], value: Any) -> str:
 
 
 def _members(plain: str, start: int) -> tuple[list[_Member], int]:
-    """Those of the object that opens at `start`, and where it closes."""
+    """The members of the object that opens at `start`, and the offset of its closing brace."""
 
     def next_from(at: int) -> int:
         separators = _SEPARATORS.match(plain, at)

@@ -166,7 +166,7 @@ _UNKNOWN = "demo mode does not simulate it"
 
 
 class Refused(Exception):
-    """What a command named has gone, or the command is not simulated, as with the settings that nobody awaits."""
+    """The command's target has gone, or the command is not simulated."""
 
 
 class Simulation:
@@ -210,7 +210,7 @@ class Simulation:
             self._post({"id": command["id"], "result": result or {}})
 
     def _target(self, key: str) -> Target:
-        """By its own id, or its session's."""
+        """Look up a target by its id or its session's id."""
         target = self._targets.get(key.removesuffix(".session"))
         if not target:
             raise Refused
@@ -294,7 +294,7 @@ async def _call(target: Target, params: Json) -> Json:
 
 
 class SimulatedConnection(Connection):
-    """Refuses at once, in words that a user can act on, what only a real browser can do."""
+    """Fails commands that need a real browser at once, with an error that the user can act on."""
 
     def post(self, session: CdpSession, method: str, params: Json) -> Command:
         if _is_simulated(method, params):
@@ -328,4 +328,4 @@ class SimulatedBrowser(Browser):
         """The site offers no files."""
 
     def _finish_download(self, download: Download, event: Json) -> None:
-        """None ever begins."""
+        """No download ever begins."""

@@ -30,7 +30,7 @@ def tidy(text: str) -> str:
 
 
 def defuse(text: str) -> str:
-    """Page text must not pass for a ref."""
+    """Escape page text that looks like a ref."""
     return re.sub(r"\[((?:f\d+:)?e\d+)\]", r"\\[\1\\]", re.sub("[\x00-\x08]", "", text))
 
 
@@ -88,7 +88,7 @@ def chosen(select: Tag) -> Tag:
 
 
 def value_of(field: Tag) -> str:
-    """What a form sends for it."""
+    """The value that a form submits for `field`."""
     if field.name == "select":
         return value_of(chosen(field))
     if field.has_attr("value"):
@@ -129,7 +129,7 @@ class PageLoad(NamedTuple):
     body: str = ""
 
     def as_request(self) -> Json:
-        """In CDP's terms."""
+        """This load as a CDP `Network.Request`."""
         headers = {"Content-Type": "application/x-www-form-urlencoded"} if self.method == "POST" else {}
         entries = [{"bytes": base64.b64encode(self.body.encode()).decode()}] if self.body else []
         return {"url": self.url, "method": self.method, "headers": headers, "postDataEntries": entries}

@@ -67,7 +67,7 @@ class Line:
         return f"text: {body}" if not first.role and _LOOKS_STRUCTURAL.match(body) else body
 
     def markdown(self, before: "Line | None", url: str) -> str:
-        """`before` is the line above it in the same reply."""
+        """This line as Markdown. `before` is the line above it in the same reply."""
 
         def thing(part: LinePart) -> str:
             if part.role == "link":
@@ -91,7 +91,7 @@ class Line:
 
 
 def _pieces(cell: list[LinePart], words: Callable[[str], str], thing: Callable[[LinePart], str]) -> Iterator[str]:
-    """Neighbouring words are one run, so that nothing is forged across elements."""
+    """Render a cell. Adjacent text is escaped as one run, so that markup cannot be forged across elements."""
     for is_thing, run in groupby(cell, lambda part: bool(part.role)):
         parts = list(run)
         yield from map(thing, parts) if is_thing else [words("".join(part.text for part in parts))]

@@ -79,7 +79,7 @@ class SimulatedPage:
 
 
 def describe(element: Tag) -> LinePart:
-    """Anything as a part, with a few of its words for a name if it is no control."""
+    """Any element as a `LinePart`. One that is not a control is named by the start of its text."""
     if is_control(element):
         return control_part(element)
     words = str(element.get("aria-label") or element.get_text(" ") or element.get("name", ""))

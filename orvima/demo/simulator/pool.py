@@ -1,4 +1,4 @@
-"""Hands a session the simulator where it would get a browser. The hub imports this, so the rest loads on first use."""
+"""A browser pool that gives sessions the simulator. The hub imports this module, so the rest loads on first use."""
 
 from pathlib import Path
 from typing import Protocol
@@ -36,12 +36,12 @@ class Simulator(BrowserPool):
         self._site = site
 
     def site(self) -> Server:
-        """The site that it was given, or else the Acme whose records lie in its home."""
+        """The site passed to the constructor, or else the Acme shop stored in the home folder."""
         from orvima.demo.site.shop import Shop
 
         self._site = self._site or Shop.kept_in(self._home).answer
         return self._site
 
     async def acquire(self, launch: Launch, user: str) -> Browser:
-        """Whatever browser `launch` names, none is started or attached to."""
+        """Return the simulated browser, ignoring `launch`."""
         return await self.ask(_Acquire(self))

@@ -196,7 +196,7 @@ def _box_around(element: Tag) -> Tag:
 
 
 def _matches(page: SimulatedPage, wanted: str) -> Iterator[tuple[LinePart, Line | None]]:
-    """Where the words stand, each with the heading above it."""
+    """Each match of the text, with the heading above it."""
     heading = None
     for line in page.lines():
         heading = line if line.kind == "heading" else heading

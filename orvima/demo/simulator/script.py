@@ -51,7 +51,7 @@ def _input_delivery(page: SimulatedPage, go_on: bool = False) -> Json:
 
 
 def _report(page: SimulatedPage) -> Json:
-    """Only an input changes a page that has no scripts, and then only its fields' states."""
+    """Report an input's effects. With no scripts, only the states of fields can change."""
     armed = page.armed
     pairs = zip(armed.before, page.lines(), strict=False)
     changes = [f"~ {page.show(now)}" for old, now in pairs if old.text() != now.text()]

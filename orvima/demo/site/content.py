@@ -85,12 +85,12 @@ _FILLERS = {"a", "an", "the", "some", "of", "acme", "pair", "policy", "s"}
 
 
 def _words(text: str) -> set[str]:
-    """Singular and plural are one word."""
+    """The search terms in `text`, without plural endings."""
     return {word.removesuffix("s") for word in re.findall(r"\w+", text.lower()) if word not in _FILLERS}
 
 
 def products_for(query: str) -> list[Product]:
-    """Those that it names, or failing that, those that it describes."""
+    """The products whose name matches `query`, or else those whose description does."""
     wanted = _words(query)
     named = [each for each in _PRODUCTS if wanted <= _words(f"{each.name} {each.name.replace(' ', '')}")]
     return named or [each for each in _PRODUCTS if wanted <= _words(f"{each.name} {each.blurb}")]

@@ -1,4 +1,4 @@
-"""A request to the site and its answer, whatever carried them."""
+"""A request to the site and its response, over HTTP or from the simulator."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from urllib.parse import parse_qsl

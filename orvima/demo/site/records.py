@@ -1,4 +1,4 @@
-"""All that the site remembers. Whether an errand was done is read from here."""
+"""The site's state. Trials and tests read it to see whether a goal was reached."""
 
 from pathlib import Path
 from typing import Self

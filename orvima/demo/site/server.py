@@ -54,7 +54,7 @@ async def _respond(server: Server, scope: Any, receive: Any, send: Any) -> None:
 
 
 def _is_own(scope: Any) -> bool:
-    """Other sites' pages may link here, but may neither read nor post."""
+    """Whether Host and Origin are this server's. Other sites may link here, but may neither read nor post."""
     headers, host = dict(scope["headers"]), f"127.0.0.1:{scope['server'][1]}".encode()
     return headers.get(b"host") == host and headers.get(b"origin") in (None, b"http://" + host)
 

@@ -24,10 +24,6 @@ from orvima.demo.site.exchange import Request, Response, see_other
 from orvima.demo.site.records import Order, Records, SupportMessage
 
 
-def _money(cents: int) -> str:
-    return f"${cents / 100:,.2f}"
-
-
 def _total(items: Mapping[str, int]) -> int:
     return sum(content.PRODUCTS[slug].cents * quantity for slug, quantity in items.items())
 
@@ -39,7 +35,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(money=_money, total=_total)
+_TEMPLATES.filters.update(money=lambda cents: f"${cents / 100:,.2f}", total=_total)
 _TEMPLATES.globals.update(content=content)
 
 
@@ -103,7 +99,7 @@ def _empty(records: Records, request: Request) -> Response:
 
 
 def _checkout(records: Records, request: Request) -> Response:
-    """For the cart, or for one product, which leaves the cart as it is."""
+    """Check out the cart, or a single product, which leaves the cart as it is."""
     alone = "product" in request.fields
     items = _chosen(request) if alone else dict(records.cart)
     if not items:
@@ -230,7 +226,7 @@ _ROUTES = Map(_RULES, merge_slashes=False).bind("")
 @attrs.define
 class Shop:
     records: Records = attrs.Factory(Records)
-    # Where the records outlast this process, if anywhere.
+    # The file in which the records persist, if any.
     file: Path | None = None
 
     @classmethod
