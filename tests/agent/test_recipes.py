@@ -158,7 +158,7 @@ def test_an_address_is_compared_by_origin_and_whole_path():
     assert not is_at("https://a.example.org/order/17", "https://a.example/order/*")
 
 
-def lifted(goal, what='click button "Send"', site="https://acme.example", **sends):
+def preapproved(goal, what='click button "Send"', site="https://acme.example", **sends):
     lift = GoalPreapproval(goal)
     lift.trust("https://acme.example/")
     verdict = Verdict(Tier.OUTWARD, "It sends a form.")
@@ -167,15 +167,15 @@ def lifted(goal, what='click button "Send"', site="https://acme.example", **send
 
 
 def test_a_goal_preapproves_the_action_that_it_asks_for_once():
-    assert lifted("send a message to Acme support") == [True, False]
-    assert lifted("Please tell support that my lamp does not work") == [True, False]
-    assert lifted('email bob@x.example "See you"', to="Bob <bob@x.example>", body="See you") == [True, False]
-    assert lifted("upload ~/notes.txt", 'attach "notes.txt" to button "File"', file="notes.txt") == [True, False]
-    assert lifted("open forum.example and post a greeting", 'click button "Post"', "https://forum.example")[0]
+    assert preapproved("send a message to Acme support") == [True, False]
+    assert preapproved("Please tell support that my lamp does not work") == [True, False]
+    assert preapproved('email bob@x.example "See you"', to="Bob <bob@x.example>", body="See you") == [True, False]
+    assert preapproved("upload ~/notes.txt", 'attach "notes.txt" to button "File"', file="notes.txt") == [True, False]
+    assert preapproved("open forum.example and post a greeting", 'click button "Post"', "https://forum.example")[0]
 
 
 @pytest.mark.parametrize(
-    ("goal", "deed"),
+    ("goal", "action"),
     [
         ("find the support form", {}),
         ("tell me what the form says", {}),
@@ -199,7 +199,7 @@ def test_a_goal_preapproves_the_action_that_it_asks_for_once():
     ],
 )
 def test_a_goal_preapproves_nothing_else(goal, action):
-    assert lifted(goal, **action) == [False, False]
+    assert preapproved(goal, **action) == [False, False]
 
 
 def test_the_manuals_example_is_a_recipe():
