@@ -271,7 +271,9 @@ def test_words_that_only_a_colour_reveals_are_seen(web, state, tool):
     assert web.snapshot()["page"].count("Sold out") == 1
 
 
-@pytest.mark.parametrize(("deed", "note"), [("location = '/away'", "left by itself"), ("alert(1)", "opened by itself")])
+@pytest.mark.parametrize(
+    ("action", "note"), [("location = '/away'", "left by itself"), ("alert(1)", "opened by itself")]
+)
 def test_what_an_earlier_timer_sets_off_is_not_the_clicks_effect(web, site, action, note):
     site.route("/away", "Elsewhere")
     site.route("/slow", hold=threading.Event())
