@@ -2,15 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import ClassVar, Protocol
+from weakref import WeakSet
 
 import trio
 
-from orvima.cdp.connection import CdpSession, Connection, Json
+from orvima.cdp.connection import CdpSession, Command, Connection, Json
+from orvima.cdp.discovery import Installed
 from orvima.cdp.downloads import Download
 from orvima.errors import OrvimaError
+from orvima.settings import Launch
 
 
 class TargetOwner(Protocol):
@@ -156,8 +159,7 @@ class Browser(ABC):
             opener.popup_opened(info["targetId"])
 
     def _target_changed(self, event: Json) -> None:
-        info = event["targetInfo"]
-        self.targets[info["targetId"]] = info
+        self.targets[event["targetInfo"]["targetId"]] = event["targetInfo"]
 
     def _target_destroyed(self, event: Json) -> None:
         self.targets.pop(event["targetId"], None)
@@ -183,3 +185,106 @@ class Browser(ABC):
     async def _finish(self, download: Download, event: Json) -> None:
         await trio.to_thread.run_sync(self._finish_download, download, event)
         self.changed.notify()
+
+
+class OwnBrowser(Browser):
+    borrowed = False
+
+    def __init__(
+        self, connection: Connection, installed: Installed, launch: Launch, home: Path, nursery: trio.Nursery
+    ) -> None:
+        super().__init__(connection, nursery, visible=not launch.headless)
+        self.installed = installed
+        self.launch = launch
+        self._own_downloads = home / "downloads"
+        self._staging = home / "downloads" / ".partial"
+        self.root.post(
+            "Browser.setDownloadBehavior", behavior="allowAndName", downloadPath=str(self._staging), eventsEnabled=True
+        )
+
+    @property
+    def worth_keeping(self) -> bool:
+        """A person may be looking at it."""
+        return self.alive and self.visible and bool(self.targets)
+
+    def _opener_of(self, info: Json) -> TargetOwner | None:
+        if "openerId" in info:
+            return self.owners.get(info["openerId"])
+        waiting = self._awaiting_popup()
+        return waiting[0] if len(waiting) == 1 else None
+
+    def _download_for(self, event: Json, page: TargetOwner | None) -> Download:
+        return Download(event["suggestedFilename"], page.download_dir if page else self._own_downloads)
+
+    def _finish_download(self, download: Download, event: Json) -> None:
+        download.keep(self._staging / event["guid"])
+
+
+class BorrowedBrowser(Browser):
+    borrowed = True
+
+    def __init__(
+        self, connection: Connection, nursery: trio.Nursery, *, visible: bool, remote: bool, consented: bool
+    ) -> None:
+        super().__init__(connection, nursery, visible=visible, remote=remote)
+        self._consented = consented
+        # Each page with an action under way, and the browser's tabs as they were before it.
+        self._acting: dict[TargetOwner, Command] = {}
+        self._own_pages: WeakSet[TargetOwner] = WeakSet()
+        # Only to hear of downloads: they go where they always did.
+        self.root.post("Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)
+
+    @property
+    def worth_keeping(self) -> bool:
+        """A new connection would ask the user again."""
+        return self.alive and self._consented
+
+    @contextmanager
+    def acting(self, page: TargetOwner, *, users_tab: bool) -> Iterator[None]:
+        if not users_tab:
+            self._own_pages.add(page)
+        self._acting[page] = self._list_tabs()
+        try:
+            yield
+        finally:
+            del self._acting[page]
+
+    def _list_tabs(self) -> Command:
+        return self.root.post("Target.getTargets", filter=[{"type": "tab"}])
+
+    def _opener_of(self, info: Json) -> TargetOwner | None:
+        if "openerId" in info:
+            opener = self.owners.get(info["openerId"])
+        else:  # The user may open a tab at the same moment.
+            opener = next((page for page in self._awaiting_popup() if page.popup_url == info["url"]), None)
+        if opener in self._acting:
+            self._nursery.start_soon(self._restore_front_tab, self._acting[opener], info)
+            return opener
+        return opener if opener in self._own_pages else None
+
+    async def _restore_front_tab(self, earlier: Command, popup: Json) -> None:
+        """A tab that a page opens comes to the front, even from a page that is not there itself."""
+        with suppress(OrvimaError):
+            if was_front := _in_front(await earlier.result()):
+                await self.root.send("Target.getTargetInfo", targetId=popup["targetId"])  # By then it is shown.
+                for target_id in was_front - _in_front(await self._list_tabs().result()):
+                    self.bring_to_front(target_id)
+
+    def _download_for(self, event: Json, page: TargetOwner | None) -> Download | None:
+        if page in self._acting:
+            return Download(event["suggestedFilename"], page.download_dir)
+        # Between actions it may be the user's doing, so it stays where it lands.
+        return Download(event["suggestedFilename"], None) if page in self._own_pages else None
+
+    def _finish_download(self, download: Download, event: Json) -> None:
+        landed = Path(event.get("filePath", ""))
+        if self.remote or not landed.is_file():
+            place = f"as {landed}" if landed.name else "in its downloads folder"
+            download.fail(f"the browser saved it {place}, which Orvima cannot reach")
+        else:
+            download.keep(landed)
+
+
+def _in_front(listing: Json) -> set[str]:
+    """One tab of each window. Older browsers do not say, and the extension sees to this itself."""
+    return {tab["targetId"] for tab in listing["targetInfos"] if tab.get("embedderData", {}).get("tabActive")}

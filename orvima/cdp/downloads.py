@@ -32,6 +32,12 @@ class Download:
         except OSError as error:
             self.fail(f"it could not be moved from {staged}: {error}")
 
+    def facts(self) -> dict[str, object]:
+        if self.state == "saved" and self.path:
+            return {"name": self.path.name, "path": str(self.path), "size": self.size}
+        state = "still downloading" if self.state == "running" else f"failed: {self.problem}"
+        return {"name": self.name, "state": state}
+
     def fail(self, problem: str) -> None:
         self.state, self.problem = "failed", problem
 

@@ -104,11 +104,11 @@ async def launched(executable: str, profile: Path, launch: Launch) -> AsyncItera
     connection = None
     async with trio.open_nursery() as nursery:
         # Shielded, so that the connection is still there to ask the browser to close.
-        carrier = trio.CancelScope(shield=True)
+        connection_scope = trio.CancelScope(shield=True)
         try:
             try:
                 with trio.fail_after(_START_SECONDS):
-                    connection = await nursery.start(_carry, process, port_file, carrier)
+                    connection = await nursery.start(_run_connection, process, port_file, connection_scope)
                     await connection.root.send("Browser.getVersion")
             except (OrvimaError, trio.TooSlowError):
                 raise _did_not_start(executable, profile, log_path) from None
@@ -116,14 +116,11 @@ async def launched(executable: str, profile: Path, launch: Launch) -> AsyncItera
         finally:
             with trio.CancelScope(shield=True):
                 await _close(process, connection)
-            carrier.cancel()
+            connection_scope.cancel()
 
 
-async def _carry(
-    process: trio.Process,
-    port_file: Path,
-    scope: trio.CancelScope,
-    task_status: trio.TaskStatus[Connection],
+async def _run_connection(
+    process: trio.Process, port_file: Path, scope: trio.CancelScope, task_status: trio.TaskStatus[Connection]
 ) -> None:
     url = None if system.DEBUG_PIPE else await _announced_url(process, port_file)
     if not system.DEBUG_PIPE and url is None:
@@ -174,6 +171,5 @@ def _did_not_start(executable: str, profile: Path, log_path: Path) -> OrvimaErro
     return OrvimaError(
         "unavailable",
         f"{executable} did not start. If another window uses the profile {profile}, as `orvima login`'s does, "
-        f"close it; "
-        f"`orvima doctor` checks the rest.{f' The browser said: {said}' if said else ''}",
+        f"close it; `orvima doctor` checks the rest.{f' The browser said: {said}' if said else ''}",
     )

@@ -11,12 +11,10 @@ import attrs
 import trio
 
 from orvima.actors import Actor
-from orvima.cdp.attach import endpoint, open_allowed, open_url, shown
-from orvima.cdp.attachment import Attachment
-from orvima.cdp.browser import Browser
+from orvima.cdp.attachment import Attachment, endpoint, open_allowed, open_url, shown
+from orvima.cdp.browser import Browser, OwnBrowser
 from orvima.cdp.discovery import Installed, find_browser, profile_of
 from orvima.cdp.launch import check_display, launched
-from orvima.cdp.own import OwnBrowser
 from orvima.errors import OrvimaError, expected, leaves
 from orvima.settings import Launch
 

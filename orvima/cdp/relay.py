@@ -18,7 +18,7 @@ import trio
 from trio_websocket import WebSocketConnection, WebSocketRequest, wrap_server_stream
 
 from orvima.actors import Signal
-from orvima.cdp.attach import OpenedTransport, Stage
+from orvima.cdp.attachment import OpenedTransport, ReportStage
 from orvima.cdp.pairing import Pairing
 from orvima.cdp.transport import SOCKET_LIMITS, WebSocketTransport
 from orvima.errors import OrvimaError
@@ -40,7 +40,7 @@ class Relay:
         self._socket: WebSocketConnection | None = None
         self._changed = Signal()
 
-    async def open(self, _: trio.Nursery, stage: Stage) -> OpenedTransport:
+    async def open(self, _: trio.Nursery, stage: ReportStage) -> OpenedTransport:
         """Call the extension, and wait for it."""
         self._pairing.secret()
         stage(

@@ -9,28 +9,32 @@ const asked = new Set();
 /** @type {Set<chrome.downloads.DownloadItem>} */
 const begun = new Set();
 /** @type {Set<number>} */
-const told = new Set();
+const reported = new Set();
 
 /** @template T @param {Set<T>} set @param {T} item @param {number} ms */
 function note(set, item, ms) {
   set.add(item);
   setTimeout(() => set.delete(item), ms);
-  for (const wish of asked) {
-    const same = (/** @type {string} */ url) => url.slice(0, 500) === wish.url.slice(0, 500);
+  for (const request of asked) {
+    const same = (/** @type {string} */ url) => url.slice(0, 500) === request.url.slice(0, 500);
     const item = [...begun].find(({ url, finalUrl }) => same(url) || same(finalUrl));
     if (!item) continue;
-    for (const other of asked) if (other.url === wish.url) asked.delete(other);
+    for (const other of asked) if (other.url === request.url) asked.delete(other);
     begun.delete(item);
-    told.add(item.id);
-    emit("Browser.downloadWillBegin", { guid: String(item.id), frameId: wish.frameId, suggestedFilename: wish.name });
-    tellEnd(item.id);
+    reported.add(item.id);
+    emit("Browser.downloadWillBegin", {
+      guid: String(item.id),
+      frameId: request.frameId,
+      suggestedFilename: request.name,
+    });
+    reportEnd(item.id);
   }
 }
 
 /** @param {number} id */
-async function tellEnd(id) {
+async function reportEnd(id) {
   const [item] = await chrome.downloads.search({ id });
-  if (item?.state === "in_progress" || !told.delete(id)) return;
+  if (item?.state === "in_progress" || !reported.delete(id)) return;
   const state = item?.state === "complete" ? "completed" : "canceled";
   emit("Browser.downloadProgress", { guid: String(id), state, filePath: item?.filename });
 }
@@ -40,4 +44,4 @@ async function tellEnd(id) {
 export const expectDownload = (url, frameId, name = "") => note(asked, { url, frameId, name }, MATCH_MS);
 
 chrome.downloads.onCreated.addListener((item) => note(begun, item, 1000));
-chrome.downloads.onChanged.addListener(({ id, state }) => void (state && told.has(id) && tellEnd(id)));
+chrome.downloads.onChanged.addListener(({ id, state }) => void (state && reported.has(id) && reportEnd(id)));

@@ -36,17 +36,17 @@ async function proof(secret, ...words) {
 
 /** Resolves with the code that the connection closed with.
  * @param {string} secret @param {{port: number, challenge: string}} relay @param {Listener} listener @returns {Promise<number>} */
-async function converse(secret, { port, challenge }, listener) {
+async function connectToHub(secret, { port, challenge }, listener) {
   const words = [port, challenge, crypto.randomUUID()];
   const [mine, theirs] = await Promise.all(["extension", "hub"].map((side) => proof(secret, side, ...words)));
   const socket = new WebSocket(`ws://127.0.0.1:${Number(port)}/${words[2]}/${mine}`);
   return new Promise((resolve) => {
     const refuse = () => (socket.close(), resolve(0));
-    const patience = setTimeout(refuse, 5000);
+    const timeout = setTimeout(refuse, 5000);
     socket.onclose = ({ code }) => resolve(code);
     socket.onmessage = ({ data }) => {
       if (data !== theirs) return refuse();
-      clearTimeout(patience);
+      clearTimeout(timeout);
       socket.onmessage = ({ data }) => {
         if (!hub) {
           [hub, status] = [socket, "connected"];
@@ -78,7 +78,7 @@ export async function keepLinked(listener) {
       if (manifest.version && manifest.version_name !== chrome.runtime.getManifest().version_name) {
         return chrome.runtime.reload();
       }
-      const code = secret && called ? await converse(secret, relay, listener) : 0;
+      const code = secret && called ? await connectToHub(secret, relay, listener) : 0;
       hub = null;
       status = !secret ? "unpaired" : code === ANOTHER_BROWSER ? "elsewhere" : "waiting";
       await listener.lost();

@@ -15,9 +15,9 @@ const WORDS = {
 const find = (selector, root = document) => /** @type {HTMLElement} */ (root.querySelector(selector));
 let shown = "";
 
-/** @param {string} wish @param {number} [tabId] */
-async function ask(wish, tabId) {
-  const state = await chrome.runtime.sendMessage({ wish, tabId });
+/** @param {string} action @param {number} [tabId] */
+async function ask(action, tabId) {
+  const state = await chrome.runtime.sendMessage({ action, tabId });
   if (JSON.stringify(state) !== shown) show(state);
   shown = JSON.stringify(state);
 }
@@ -37,10 +37,10 @@ function show({ status, front, tabs }) {
 }
 
 /** @param {import("./worker.js").State["tabs"][number]} tab */
-function row({ tabId, kind, title, held }) {
+function row({ tabId, kind, title, attached }) {
   const item = document.importNode(/** @type {HTMLTemplateElement} */ (find("template")).content, true);
   find("b", item).textContent = title || "New tab";
-  find("small", item).textContent = (kind === "own" ? "Orvima’s own" : "Shared by you") + (held ? " · in use" : "");
+  find("small", item).textContent = (kind === "own" ? "Orvima’s own" : "Shared by you") + (attached ? " · in use" : "");
   find("button", item).hidden = kind === "own";
   find("button", item).onclick = () => ask("unshare", tabId);
   return item;

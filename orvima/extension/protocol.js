@@ -2,7 +2,7 @@
 import { expectDownload } from "./downloads.js";
 import { emit } from "./link.js";
 import { detach, notePaused, noteSettled } from "./paused.js";
-import { byTarget, claim, create, forget, inTurn, known, offer, refresh, sessionOf, sessions } from "./tabs.js";
+import { byTarget, claim, create, forget, enqueue, known, offer, refresh, sessionOf, sessions } from "./tabs.js";
 
 export const STOPPED = "The user has stopped Orvima from the extension's popup. Only they can resume it there.";
 const AGAIN = "The next call attaches again; take a snapshot, as refs are stale.";
@@ -36,7 +36,7 @@ export async function release(tabId, reason) {
 async function attach({ targetId }) {
   const tab = byTarget(targetId);
   const { tabId, info } = tab;
-  if (tab.kind === "offered") inTurn(() => claim(tab));
+  if (tab.kind === "offered") enqueue(() => claim(tab));
   await chrome.debugger.attach({ tabId }, "1.3").catch((error) => {
     throw /Cannot a(ccess|ttach)|cannot be scripted/.test(error.message) ? new Refusal(FORBIDDEN) : error;
   });
@@ -73,7 +73,7 @@ const browserCommands = {
     for (const { info } of known.values()) emit("Target.targetCreated", { targetInfo: info });
   },
   async "Target.createTarget"() {
-    return { targetId: (await inTurn(create)).info.targetId };
+    return { targetId: (await enqueue(create)).info.targetId };
   },
   "Target.attachToTarget": attach,
   "Target.detachFromTarget": ({ sessionId }) => release(tabOf(sessionId) ?? -1),
@@ -92,7 +92,7 @@ const browserCommands = {
 };
 
 /** @param {{method: string, params: any, sessionId?: string}} command */
-async function carryOut({ method, params, sessionId }) {
+async function runCommand({ method, params, sessionId }) {
   if (user.stopped) throw new Refusal(STOPPED);
   if (!sessionId) {
     if (Object.hasOwn(browserCommands, method)) return browserCommands[method](params);
@@ -111,21 +111,21 @@ function failure(method, error) {
   return { code: error instanceof Refusal ? "orvima" : -32000, message };
 }
 
-/** @param {Parameters<typeof carryOut>[0]} command @param {(outcome: object) => void} answer */
-export async function obey(command, answer) {
+/** @param {Parameters<typeof runCommand>[0]} command @param {(outcome: object) => void} answer */
+export async function handleCommand(command, answer) {
   try {
-    answer({ result: (await carryOut(command)) ?? {} });
+    answer({ result: (await runCommand(command)) ?? {} });
   } catch (thrown) {
     const error = /** @type {Error} */ (thrown);
     // The hub must first hear why.
-    if (/^(Detached while|Debugger is not attached)/.test(error.message)) await explained();
+    if (/^(Detached while|Debugger is not attached)/.test(error.message)) await detachReported();
     answer({ error: failure(command.method, error) });
   }
 }
 
 /** @type {Promise<unknown>} */
-let explaining = Promise.resolve();
-const explained = () => new Promise((resolve) => setTimeout(resolve, 50)).then(() => explaining);
+let detachReport = Promise.resolve();
+const detachReported = () => new Promise((resolve) => setTimeout(resolve, 50)).then(() => detachReport);
 
 chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, /** @type {any} */ params = {}) => {
   if (method === "Fetch.requestPaused") notePaused(params.requestId, { tabId, sessionId });
@@ -140,7 +140,7 @@ chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, /** @typ
 chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
   // The browser gives one reason for a tab that has closed and for one that has gone to a forbidden page.
   const stillOpen = () => new Promise((resolve) => setTimeout(resolve, 50)).then(() => chrome.tabs.get(tabId));
-  explaining =
+  detachReport =
     reason === "canceled_by_user"
       ? release(tabId, DISMISSED)
       : stillOpen().then(

@@ -16,7 +16,7 @@ let queue = Promise.resolve();
 
 /** One change to the tabs at a time, or two would each start a group.
  * @template R @param {() => Promise<R>} change */
-export function inTurn(change) {
+export function enqueue(change) {
   const done = queue.then(change);
   queue = done.catch(() => {});
   return done;
@@ -141,7 +141,7 @@ chrome.tabs.onUpdated.addListener((tabId, { groupId }) => {
   if (!known.has(tabId)) return;
   if (groupId === undefined) return void refresh();
   // A tab that the user drags out of the group is theirs.
-  inTurn(async () => {
+  enqueue(async () => {
     const [tab, now] = [known.get(tabId), await chrome.tabs.get(tabId)];
     if (tab?.groupId !== undefined && tab.groupId !== now.groupId) forget(tabId);
   });

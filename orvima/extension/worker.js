@@ -1,7 +1,7 @@
 // The service worker: it keeps the link to the hub, and does what the popup asks.
 import { keepLinked, status } from "./link.js";
 import { detach, recallPaused } from "./paused.js";
-import { STOPPED, obey, release, user } from "./protocol.js";
+import { STOPPED, handleCommand, release, user } from "./protocol.js";
 import { admit, forget, known, pagesByTab, recall, sessions } from "./tabs.js";
 
 const UNSHARED = "The user has stopped sharing this tab.";
@@ -20,7 +20,7 @@ async function start() {
   await recall();
   // An earlier worker's holds outlive it, and would leave the tabs' requests waiting.
   await Promise.all([...known.keys()].map(detach));
-  keepLinked({ command: obey, changed: showBadge, lost: async () => void (await releaseAll()) });
+  keepLinked({ command: handleCommand, changed: showBadge, lost: async () => void (await releaseAll()) });
 }
 const started = start();
 
@@ -32,7 +32,7 @@ function setStopped(stopped) {
 }
 
 /** @type {Record<string, (tabId: number) => Promise<unknown>>} */
-const wishes = {
+const popupActions = {
   look: async () => {},
   share: async (tabId) => known.has(tabId) || admit(tabId, "shared", { shared: true }),
   async unshare(tabId) {
@@ -46,23 +46,23 @@ const wishes = {
   resume: () => setStopped(false),
 };
 
-/** @param {{wish: string, tabId: number}} message */
-async function grant({ wish, tabId }) {
+/** @param {{action: string, tabId: number}} message */
+async function handlePopupMessage({ action, tabId }) {
   await started;
-  await wishes[wish](tabId).catch(() => {}); // The tab may have closed. The answer shows how things stand.
+  await popupActions[action](tabId).catch(() => {}); // The tab may have closed. The answer shows how things stand.
   const [front] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
   const page = (await pagesByTab()).get(front?.id);
   const tabs = [...known.values()].filter(({ kind }) => kind !== "offered");
   return {
     status: user.stopped ? /** @type {const} */ ("stopped") : status,
     front: page?.url.startsWith("http") ? { tabId: Number(page.tabId), title: page.title } : null,
-    tabs: tabs.map(({ tabId, kind, info }) => ({ tabId, kind, title: info.title, held: sessions.has(tabId) })),
+    tabs: tabs.map(({ tabId, kind, info }) => ({ tabId, kind, title: info.title, attached: sessions.has(tabId) })),
   };
 }
-/** @typedef {Awaited<ReturnType<typeof grant>>} State */
+/** @typedef {Awaited<ReturnType<typeof handlePopupMessage>>} State */
 
 chrome.runtime.onMessage.addListener((message, _, respond) => {
-  grant(message).then(respond);
+  handlePopupMessage(message).then(respond);
   return true;
 });
 

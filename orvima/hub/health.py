@@ -13,7 +13,7 @@ import trio
 from mcp import Client, StdioServerParameters
 
 from orvima import system
-from orvima.cdp.attach import endpoint, find_allowing, shown
+from orvima.cdp.attachment import endpoint, find_allowing, shown
 from orvima.cdp.discovery import find_browser
 from orvima.cdp.launch import check_display
 from orvima.cdp.pairing import Pairing

@@ -22,8 +22,7 @@ from orvima.hub.connection import ControllerConnection
 from orvima.hub.protocol import HOST, new_secret
 from orvima.hub.runtime import Runtime
 from orvima.settings import DEFAULT_PORT, Inputs, Settings
-from orvima.web.host import Host
-from orvima.web.tokens import Tokens
+from orvima.web.host import Host, Tokens
 
 Handler = Callable[..., Awaitable[None]]
 Opener = Callable[[], AbstractAsyncContextManager[Handler]]

@@ -172,8 +172,8 @@ class Interception:
         try:
             if refusal := self._filter.refusal(request.url, request.navigates):
                 if request.navigates:
-                    told = self._opener or self
-                    told.refused = [*told.refused[-9:], (refusal, request.leaves_page and told is self)]
+                    owner = self._opener or self
+                    owner.refused = [*owner.refused[-9:], (refusal, request.leaves_page and owner is self)]
             elif not (cause := self.cause) or not (taken := self._filter.holds(request, cause)):
                 request.send()
         finally:  # Also after a bug, since no request may leave unjudged.

@@ -90,23 +90,14 @@ class Chord:
                 downs.append(_event("rawKeyDown", modifier, pressed))
         pressed |= SHIFT if self.key.shifted else 0
         text = "" if pressed & ~SHIFT else self.key.text
-        down = _event("keyDown" if text else "rawKeyDown", self.key, pressed) | {
-            "text": text,
-            "unmodifiedText": text,
-        }
+        down = _event("keyDown" if text else "rawKeyDown", self.key, pressed) | {"text": text, "unmodifiedText": text}
         if system.MAC and (command := _MAC_COMMANDS.get((pressed, self.key.code))):
             down["commands"] = [command]
         return [*downs, down, _event("keyUp", self.key, pressed), *reversed(ups)]
 
 
 def _event(kind: str, key: Key, modifiers: int) -> Json:
-    return {
-        "type": kind,
-        "key": key.key,
-        "code": key.code,
-        "windowsVirtualKeyCode": key.number,
-        "modifiers": modifiers,
-    }
+    return {"type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.number, "modifiers": modifiers}
 
 
 def character_key(character: str) -> Key:

@@ -41,7 +41,7 @@ class Tab(Actor[Page]):
         self.target_id = target_id
         # It was the user's before it was the session's, so it is never closed or rebuilt.
         self.users_own = users_own
-        self.closure_told = False
+        self.closure_reported = False
         # A call holds this from the gate's verdict until its input has been sent.
         self.input_lock = trio.Lock()
         self._services = services
@@ -59,7 +59,7 @@ class Tab(Actor[Page]):
     @property
     def lost(self) -> bool:
         """Closed, or on its way to that."""
-        return self.closed or self.mailbox.refusal is not None or self.closure_told
+        return self.closed or self.mailbox.refusal is not None or self.closure_reported
 
     @property
     def live(self) -> LiveTab | None:
@@ -150,7 +150,7 @@ class Tab(Actor[Page]):
                 raise self._leave("crashed", "The user's tab crashed or stopped responding.") from None
             raise
         finally:
-            self.closure_told = page.session.ended is not None and not page.crashed
+            self.closure_reported = page.session.ended is not None and not page.crashed
 
     async def _deliver(self, page: Page, message: Message[Page, R]) -> R:
         try:
@@ -163,7 +163,7 @@ class Tab(Actor[Page]):
             raise page.dialog_error()
         except Unresponsive as error:
             # What keeps the user's own page busy may be their work.
-            raise (error if self.users_own else await _revive(page, error)) from None
+            raise (error if self.users_own else await _recover_from_hang(page, error)) from None
         except OrvimaError:
             page.check()
             raise
@@ -197,7 +197,7 @@ def _unhook(page: Page) -> None:
             frame.document.post("leave")
 
 
-async def _revive(page: Page, error: Unresponsive) -> OrvimaError:
+async def _recover_from_hang(page: Page, error: Unresponsive) -> OrvimaError:
     """Stop the script that hogs the page, which keeps what was typed there. Failing that, rebuild the tab."""
     if error.document.frame is not page.frames.main:
         return error
@@ -206,7 +206,6 @@ async def _revive(page: Page, error: Unresponsive) -> OrvimaError:
     with trio.move_on_after(2), suppress(OrvimaError):
         await error.document.call("title")
         return OrvimaError(
-            "timeout",
-            "A script kept the page busy and was stopped, so the page may be broken. Take a snapshot.",
+            "timeout", "A script kept the page busy and was stopped, so the page may be broken. Take a snapshot."
         )
     return page.broken("stopped responding")

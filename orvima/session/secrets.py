@@ -7,7 +7,7 @@ from typing import Any
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate import vault
-from orvima.page.actions.hiding import HideValue, OriginOf
+from orvima.page.actions.keyboard import HideValue, OriginOf
 from orvima.redact import DISTINCTIVE_LENGTH, PLACEHOLDER, StoredSecret, mask_cards, mask_known, mask_passwords
 from orvima.tools.browse.acting import TextArgs, TypeArgs
 from orvima.tools.call import Call

@@ -176,12 +176,12 @@ class Tabs:
         gone = [tab for tab in self.by_id.values() if tab.lost]
         current = self.recent[-1] if self.recent else None
         lost = self.browser.root.ended if self.browser else None
-        if current in gone and current and not any(tab.closure_told for tab in (gone if lost else [current])):
+        if current in gone and current and not any(tab.closure_reported for tab in (gone if lost else [current])):
             self.unreported_loss = OrvimaError(lost.code, str(lost)) if lost else _current_closed(current)
         if lost:
             self._stranded = list(self.recent) if _way_in(self.launch) else []
             self.browser = None
-        unheard = (index for index, tab in enumerate(self.by_id.values()) if tab in gone and not tab.closure_told)
+        unheard = (index for index, tab in enumerate(self.by_id.values()) if tab in gone and not tab.closure_reported)
         self.shifted_from = min([self.shifted_from, *unheard]) if len(gone) < len(self.by_id) else math.inf
         with trio.CancelScope(shield=True):
             for tab in gone:

@@ -12,9 +12,8 @@ from orvima.session.dispatcher import Dispatcher
 from orvima.tools.declaration import Args
 from orvima.tools.decoding import decoded
 from orvima.web.goals import Goals
-from orvima.web.host import Host
+from orvima.web.host import Host, Role
 from orvima.web.live.overview import Overview
-from orvima.web.tokens import Role
 
 A = TypeVar("A", bound=Args)
 
@@ -27,7 +26,7 @@ class AppState:
     goals: Goals = attrs.Factory(lambda self: Goals(self.host.runtime, self.nursery), takes_self=True)
     overview: Overview = attrs.Factory(lambda self: Overview(self.host), takes_self=True)
     # Taken while a passphrase is checked, so that guesses cannot be made side by side.
-    guessing: trio.Lock = attrs.Factory(trio.Lock)
+    passphrase_lock: trio.Lock = attrs.Factory(trio.Lock)
 
 
 def app_state() -> AppState:

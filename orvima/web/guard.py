@@ -13,7 +13,7 @@ import trio
 from orvima.errors import Code, OrvimaError
 from orvima.jsonrpc import INVALID_REQUEST, failure
 from orvima.settings import MAX_MESSAGE, TOO_LONG
-from orvima.web.tokens import Role, Tokens
+from orvima.web.host import Role, Tokens
 
 Scope = dict[str, Any]
 Send = Callable[[Any], Awaitable[None]]

@@ -1,8 +1,10 @@
 """What the hub lends the web app: its runtime, its tokens, and the settings of sessions opened over HTTP."""
 
+import hmac
+import secrets
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
-from typing import Protocol
+from typing import Literal, Protocol
 
 import attrs
 import trio
@@ -14,10 +16,41 @@ from orvima.journal import Journal
 from orvima.session.control import Control
 from orvima.session.dispatcher import Dispatcher
 from orvima.settings import MAX_SESSIONS, Settings
-from orvima.web.tokens import Role, Tokens
 
 # Nothing tells that an HTTP client has left, so it is thought to have after this long with no call.
 QUIET_SECONDS = 60.0
+Role = Literal["human", "agent"]
+PASS_SECONDS = 120.0
+
+
+def _new() -> str:
+    return secrets.token_hex(32)
+
+
+@attrs.define
+class Tokens:
+    agent: str
+    human: str = attrs.Factory(_new)
+    _passes: dict[str, float] = attrs.Factory(dict)
+
+    def new_pass(self) -> str:
+        """Stands for the human's token until the dashboard trades it in.
+
+        A URL that is opened lies on a browser's command line, where other users of the machine can read it.
+        """
+        now = trio.current_time()
+        self._passes = {each: ends for each, ends in self._passes.items() if ends > now}
+        self._passes[token := _new()] = now + PASS_SECONDS
+        return token
+
+    def trade_in(self, offered: str) -> str:
+        self._passes.pop(offered, None)
+        return self.human
+
+    def role_of(self, offered: bytes) -> Role | None:
+        live = [each for each, ends in self._passes.items() if ends > trio.current_time()]
+        known: dict[str, Role] = {self.agent: "agent", self.human: "human", **dict.fromkeys(live, "human")}
+        return next((role for token, role in known.items() if hmac.compare_digest(offered, token.encode())), None)
 
 
 class RuntimeView(Protocol):
@@ -37,7 +70,7 @@ class RuntimeView(Protocol):
 
 
 @attrs.frozen
-class Opened:
+class OpenedSession:
     """A session that was opened over HTTP."""
 
     by: Role
@@ -52,7 +85,7 @@ class Host:
     fallback: Settings
     # The settings of each `orvima serve`.
     serving: list[Settings] = attrs.Factory(list)
-    opened: dict[str, Opened] = attrs.Factory(dict)
+    opened: dict[str, OpenedSession] = attrs.Factory(dict)
     # How many dashboards are connected.
     viewers: int = 0
     # The sessions of `opened` that are in use, and that no `orvima serve` keeps the hub up for.
@@ -78,10 +111,10 @@ class Host:
         """The block is cancelled if the session is deleted, or if the `orvima serve` that set it up ends."""
         if len(self.opened) >= MAX_SESSIONS:
             raise OrvimaError("unavailable", f"{MAX_SESSIONS} sessions are open over HTTP. Delete some first.")
-        settings, lent = self.settings, bool(self.serving)
+        settings, served = self.settings, bool(self.serving)
         async with self.runtime.session(settings, label) as dispatcher, trio.open_nursery() as nursery:
-            self.opened[dispatcher.session.id] = Opened(by, nursery.cancel_scope)
-            if lent:
+            self.opened[dispatcher.session.id] = OpenedSession(by, nursery.cancel_scope)
+            if served:
                 nursery.start_soon(self._end_with, settings, nursery.cancel_scope)
             else:
                 nursery.start_soon(self._note_work, dispatcher.session.control)

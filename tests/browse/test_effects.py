@@ -109,7 +109,7 @@ def test_a_click_that_does_nothing_says_so(web, html):
     assert (reply["ok"], reply["verified"]) == (True, False) and reply["note"]
 
 
-def test_a_message_that_came_and_went_is_told(web):
+def test_a_message_that_came_and_went_is_reported(web):
     web.open(button("out.textContent = 'Card declined'; setTimeout(() => (out.textContent = 'Idle'), 400)"))
     assert web.click(selector="#t")["flashed"] == "Card declined"
 
@@ -121,7 +121,7 @@ def test_an_optimistic_change_whose_request_fails_is_not_verified(web, site):
     assert (reply["verified"], reply["requests"], reply["changes"]) == (False, ["POST /save 500"], "~ Done")
 
 
-def test_a_request_that_left_is_told_though_the_page_timed_out(web, site):
+def test_a_request_that_left_is_reported_though_the_page_timed_out(web, site):
     site.route("/pay", hold=threading.Event())
     cue, give = site.cue()
     web.open(
@@ -136,7 +136,7 @@ def test_a_request_that_left_is_told_though_the_page_timed_out(web, site):
     assert reply["requests"][0].startswith("POST /pay") and len(site.requests("POST", "/pay")) == 1
 
 
-def test_a_request_with_no_change_is_told_and_not_verified(web, site):
+def test_a_request_with_no_change_is_reported_and_not_verified(web, site):
     site.route("/save")
     web.open(button("fetch('/save', {method: 'PUT'})"))
     reply = web.click(selector="#t")
@@ -215,7 +215,7 @@ def test_the_hook_leaves_the_page_as_it_was(web):
     assert web.js("await new Promise((r) => setTimeout((a, b) => r(a + b), 0, 1, 2))") == 3
 
 
-def test_what_the_field_that_was_left_does_is_told_but_verifies_nothing(web, site):
+def test_a_blur_effect_is_reported_but_verifies_nothing(web, site):
     site.route("/save", "Saved", delay=0.1)
     web.open("""<input aria-label=Note onchange="fetch('/save', {method: 'POST'}).then(() => (out.textContent = 'Saved'))">
         <button>Dead</button><p id=out></p>""")

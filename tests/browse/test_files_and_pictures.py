@@ -15,7 +15,7 @@ def attachment(site, name="report.csv", **options):
 
 @pytest.mark.parametrize("link", ["href={}", "href={} download", "href={} target=_blank"])
 @pytest.mark.parametrize("tool", ["download", "click"])
-def test_a_download_is_told_and_overwrites_nothing(web, site, tmp_path, tool, link):
+def test_a_download_is_reported_and_overwrites_nothing(web, site, tmp_path, tool, link):
     (tmp_path / "downloads").mkdir()
     (tmp_path / "downloads/report.csv").write_text("mine")
     web.open(f"<a {link.format(attachment(site))}>Get</a>")

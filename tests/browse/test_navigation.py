@@ -52,7 +52,7 @@ def test_a_form_is_never_sent_again(web, site):
 
 
 @pytest.mark.parametrize("body", ["<h1>Gone</h1>", ""])
-def test_an_error_status_is_told(web, site, body):
+def test_an_error_status_is_reported(web, site, body):
     reply = web.navigate(url=site.route("/gone", body, status=404))
     assert (reply["ok"], reply["verified"], reply["status"]) == (True, False, 404)
 
@@ -189,7 +189,7 @@ def test_reloading_a_pop_up_never_sends_its_form_again(web, site):
     assert len(site.requests("POST", "/pay")) == 1
 
 
-def test_a_pop_ups_dialog_is_told_to_its_opener(web, site):
+def test_a_pop_ups_dialog_is_reported_to_its_opener(web, site):
     url = site.page("<script>alert('Hello')</script>", delay=0.2)
     web.open(f"<input value=kept><button onclick=\"window.open('{url}')\">Go</button>")
     reply = web.click(ref="e2")

@@ -59,13 +59,13 @@ def test_a_row_that_differs_past_its_first_cell_is_another_row(web):
     assert reply["code"] == "stale_ref" and "Invoice 9" in reply["error"] and web.log == []
 
 
-def test_twins_that_are_redrawn_are_ambiguous(web):
+def test_identical_elements_that_are_redrawn_are_ambiguous(web):
     web.open("<div id=w><button onclick=did(1)>Go</button><button onclick=did(2)>Go</button></div>")
     web.js("w.innerHTML = w.innerHTML")
     assert web.click(ref=web.ref('button "Go"'))["code"] == "ambiguous" and web.log == []
 
 
-def test_a_twin_does_not_inherit_a_ref(web):
+def test_an_identical_element_does_not_inherit_a_ref(web):
     web.open("<div id=w><button onclick=did(1)>Go</button><button onclick=did(2)>Go</button></div>")
     web.js("w.firstChild.remove()")
     assert not web.click(ref=web.ref('button "Go"'))["ok"] and web.log == []

@@ -9,7 +9,7 @@ import pytest
 import trio
 from trio_websocket import serve_websocket
 
-from orvima.cdp.attach import endpoint
+from orvima.cdp.attachment import endpoint
 from orvima.errors import OrvimaError
 from orvima.settings import Inputs
 from tests.conftest import environment
@@ -72,7 +72,7 @@ def test_a_server_that_is_no_browser_is_named_as_such(attached, site):
 
 
 def test_a_remote_browser_is_given_no_local_path(user, attached, site, monkeypatch):
-    monkeypatch.setattr("orvima.cdp.attach.is_loopback", lambda host: False)
+    monkeypatch.setattr("orvima.cdp.attachment.is_loopback", lambda host: False)
     web = attached(user.http_url.replace("127.0.0.1", "localhost") + "?remote", "30")
     web.open(f"<input type=file><a download=far.txt href={site.route('/far', 'x')}>Get</a>")
     assert web.set_files(selector="input", paths=[__file__])["code"] == "unavailable"

@@ -70,7 +70,7 @@ def dismiss_bar(user, screen, web):
     eventually(lambda: xdotool(screen, "mousemove", 1260, 125, "click", 1) or not user.targets()[tab]["attached"])
 
 
-def test_a_request_that_the_browser_sent_when_the_bar_was_dismissed_is_told(user, holding, outcome, screen, site):
+def test_a_request_that_the_browser_sent_when_the_bar_was_dismissed_is_reported(user, holding, outcome, screen, site):
     user.open(site.page("Mine"))
     dismiss_bar(user, screen, web := holding())
     assert outcome(web) == ["sent"] and "may then have sent" in web.snapshot()["held_requests"][0]

@@ -40,7 +40,7 @@ def test_a_session_is_opened_used_and_deleted(api, site):
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_bad_requests_are_told_why(api, session, path, content, status, said):
+def test_bad_requests_get_a_reason(api, session, path, content, status, said):
     response = api.http.post(f"/sessions/{session}/{path}", content=content)
     assert response.status_code == status
     assert said in response.json()["error"]
@@ -105,7 +105,7 @@ def test_a_person_can_answer_a_dialog(api, session, site):
     assert 'button "Ada"' in api.call(session, "snapshot")["page"]
 
 
-def test_a_call_that_was_parked_does_not_go_on_in_a_page_that_the_person_has_used(api, session, site, background):
+def test_a_paused_call_does_not_go_on_in_a_page_that_the_person_has_used(api, session, site, background):
     site.route("/key", hold=(release := threading.Event()))
     blocking = "did(event.key); const x = new XMLHttpRequest(); x.open('GET', '/key', false); x.send()"
     api.call(session, "navigate", url=site.page(f'<input onkeydown="{blocking}">'))

@@ -10,7 +10,7 @@ from orvima.session.control import Control
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans())))
-def test_a_humans_pause_stands_until_a_human_lifts_it(moves):
+def test_a_humans_pause_lasts_until_a_human_resumes(moves):
     control, human_paused = Control(), False
     for by_human, pause in moves:
         with suppress(OrvimaError):

@@ -254,7 +254,7 @@ def test_a_session_is_saved_as_a_recipe_reviewed_and_run_from_the_goal_box(perso
     person.sees("recipe water-the-ferns")
 
 
-def test_the_person_does_an_errand_that_the_agent_asks_for(person, agent, site):
+def test_the_person_does_a_step_that_the_agent_asks_for(person, agent, site):
     agent("navigate", url=site.page("<input type=password>"))
     asking = agent.start("ask_human", message="Please sign in")
     person.sees("Please sign in")

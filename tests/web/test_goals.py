@@ -45,7 +45,7 @@ def test_only_the_human_reviews_a_recipe_and_only_as_it_was_shown(served, api, r
     assert api.post("/recipes/review", name="note", digest=recipe["digest"]).json()["reviewed"]
 
 
-def test_a_goal_lifts_its_hold_only_if_the_human_gave_it(served, api, session, site, recipe):
+def test_a_goal_pre_approves_only_if_the_human_gave_it(served, api, session, site, recipe):
     api.post("/recipes/review", name="note", digest=recipe["digest"])
     with served.agent.session() as own, api.events("/events?frames=none") as events:
         assert served.agent.post(f"/sessions/{own}/goal", goal="send the note").status_code == 202

@@ -5,7 +5,7 @@ import re
 import httpx2
 import pytest
 
-from orvima.web.app import build_app
+from orvima.web.server import build_app
 
 OPEN = {"/", "/static/x", "/api/health", "/api/gate/stats"}
 ROUTES = [
@@ -54,7 +54,7 @@ def test_each_token_has_its_purpose(served, statuses, session):
         assert {own, session} <= {each["id"] for each in served.human.get("/sessions").json()["sessions"]}
 
 
-def test_an_agent_cannot_lift_a_humans_pause(served):
+def test_an_agent_cannot_resume_a_humans_pause(served):
     human, agent = served.human, served.agent
     with agent.session() as own:
         assert agent.steer(own, "pause").json()["paused_by"] == "agent"

@@ -161,7 +161,7 @@ class Target:
 
 
 # The search for closed shadow roots, of which a page with no scripts has none.
-_SUSPECTS = [{"value": "takeSuspects"}]
+_POSSIBLE_HOSTS = [{"value": "takePossibleHosts"}]
 _UNKNOWN = "demo mode does not simulate it"
 
 
@@ -288,8 +288,8 @@ class Simulation:
 async def _call(target: Target, params: Json) -> Json:
     if params["uniqueContextId"] != target.loader:
         raise Refused
-    if params["arguments"] == _SUSPECTS:
-        return {"objectId": "suspects", "deepSerializedValue": {"value": []}}
+    if params["arguments"] == _POSSIBLE_HOSTS:
+        return {"objectId": "possibleHosts", "deepSerializedValue": {"value": []}}
     return {"value": await call_all(target.page, [each["value"] for each in params["arguments"]])}
 
 
@@ -306,7 +306,7 @@ class SimulatedConnection(Connection):
 
 def _is_simulated(method: str, params: Json) -> bool:
     if method == "Runtime.callFunctionOn":
-        return bool(params["functionDeclaration"] == "orvima.callAll" or params["arguments"] == _SUSPECTS)
+        return bool(params["functionDeclaration"] == "orvima.callAll" or params["arguments"] == _POSSIBLE_HOSTS)
     if method == "Runtime.evaluate":  # The search for click listeners starts from here.
         return params["expression"] == "document" and "uniqueContextId" in params
     return "screen" not in method.lower() and not method.startswith("DOM.")

@@ -128,7 +128,7 @@ def outline(page: SimulatedPage, ref: int | None, skip: int, budget: int, markdo
         texts.append(line.markdown(before, page.url) if markdown else "  " * line.depth + page.show(line))
         if (budget := budget - len(texts[-1]) - 1) <= 0:
             break
-    return {"lines": texts, "total": len(lines), "reordered": False, "suspects": False}
+    return {"lines": texts, "total": len(lines), "reordered": False, "possibleHosts": False}
 
 
 def subject(page: SimulatedPage, element: Tag) -> Json:

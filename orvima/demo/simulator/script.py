@@ -61,7 +61,7 @@ def _report(page: SimulatedPage) -> Json:
         "effect": bool(changes),
         "invalid": [f"{page.label(field)}: {quote(validation_message(field))}" for field in armed.invalid],
         **{name: [] for name in ("flashed", "mine", "others")},
-        **dict.fromkeys(("replaced", "restyled", "scrolled", "moved", "retitled", "suspects", "later"), False),
+        **dict.fromkeys(("replaced", "restyled", "scrolled", "moved", "retitled", "possibleHosts", "later"), False),
     }
 
 

@@ -9,7 +9,7 @@ import trio
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.effects.confirmation import request_line
-from orvima.page.effects.expectations import Expect, await_none
+from orvima.page.effects.expectations import Expect, wait_until_met
 from orvima.page.effects.settling import WORK_SECONDS
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.interception import PausedRequest
@@ -41,7 +41,7 @@ class Action(TabMessage, ABC):
 
     async def run_with(self, tracker: EffectTracker) -> Reply:
         page = tracker.page
-        told = False
+        reported = False
         try:
             with page.unless_dialog() as run:
                 await self._run_unless_held(tracker)
@@ -50,17 +50,17 @@ class Action(TabMessage, ABC):
                     raise page.dialog_error()
                 # What was still to be sent or checked is left undone.
                 tracker.conclude(self.one_input and not self.expect)
-            told = True
+            reported = True
             return tracker.reply()
-        except _Observed as failure:
-            told = True
+        except _FailureAfterInput as failure:
+            reported = True
             raise OrvimaError(failure.code, str(failure), **tracker.seen.reply()) from None
         except OrvimaError:
             if page.session.ended and page.browser.alive and not page.crashed and tracker.sent and not self.expect:
                 return {"verified": True, "note": "The tab closed."}
             raise
         finally:
-            tracker.close(told)
+            tracker.close(reported)
 
     async def _run_unless_held(self, tracker: EffectTracker) -> None:
         interception = tracker.page.interception
@@ -76,7 +76,7 @@ class Action(TabMessage, ABC):
             tracker.page.interrupted = _Interrupted(self.expect, tracker)
             raise OrvimaError("held", "The page's request is held for your user's approval.")
         if interception.own_refusal:
-            raise _Observed("blocked", f"The page was not opened: {interception.own_refusal}")
+            raise _FailureAfterInput("blocked", f"The page was not opened: {interception.own_refusal}")
 
     async def _run(self, tracker: EffectTracker) -> None:
         page = tracker.page
@@ -85,22 +85,22 @@ class Action(TabMessage, ABC):
             return await self.expect.unmet(page, main)
 
         # An expectation that held already says nothing about the action.
-        telling = await page.retry_on_navigation(unmet) if self.expect and not page.frames.main.navigating else []
+        unmet_before = await page.retry_on_navigation(unmet) if self.expect and not page.frames.main.navigating else []
         await self.perform(tracker)
         await tracker.observe()
         try:
             await self.confirm(tracker)
         except OrvimaError as error:
-            raise (_Observed(error.code, str(error)) if type(error) is OrvimaError else error) from None
+            raise (_FailureAfterInput(error.code, str(error)) if type(error) is OrvimaError else error) from None
         if not self.expect:
             return await tracker.await_late_effects()
         problems = ["the tab is loading"] if page.frames.main.navigating else await page.retry_on_navigation(unmet)
         if problems:
-            problems = await await_none(page, unmet, self.expect.seconds)
+            problems = await wait_until_met(page, unmet, self.expect.seconds)
             await tracker.observe()
             if problems:
-                raise _Observed("expectation", f"The action was done, but {'; and '.join(problems)}.")
-        if telling:
+                raise _FailureAfterInput("expectation", f"The action was done, but {'; and '.join(problems)}.")
+        if unmet_before:
             tracker.conclude(True)
         return None
 
@@ -140,5 +140,5 @@ class Resume(Action):
             tracker.conclude(True)
 
 
-class _Observed(OrvimaError):
+class _FailureAfterInput(OrvimaError):
     """A failure after the input, whose reply also says what changed."""

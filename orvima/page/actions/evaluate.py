@@ -1,6 +1,7 @@
 """Running a caller's expression in the page's own world."""
 
 import json
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
 
@@ -8,7 +9,6 @@ import attrs
 
 from orvima.cdp.connection import CdpError, CdpSession, Command, Json
 from orvima.errors import OrvimaError, Reply
-from orvima.page.actions.expression import may_outlive_proof, provable_forms
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.message import PausableCall
 from orvima.page.state.bundle import page_function
@@ -19,6 +19,26 @@ from orvima.redact import mask_known
 
 MAX_RESULT_CHARS = 8000
 _SECONDS = 15.0
+# The proof misses one thing: what an async function returns has its `then` called afterwards, unchecked. The page may
+# have such a function, so an expression must not spell a `then` in any way. The veil stops those that it computes.
+_OUTLIVING = re.compile(
+    r"""\b(?:async|then)\b
+      | \\u\{?0*[67][0-9a-fA-F](?![0-9a-fA-F]) | \\[^'"\n]{0,40}['"]\s*(?:[:(]|/[*/])""",
+    re.VERBOSE,
+)
+_KEY_START = re.compile(r"(?:[{,/]|\bget)\s*\[")
+_KEY_END = re.compile(r"\]\s*(?:[:(]|/[*/])")
+_CLASS = re.compile(r"\bclass[\s{/]")
+_DECLARES = re.compile(r"(?:^|;)[ \t]*(?:var|function)\s", re.MULTILINE)
+_STATEMENT_END = re.compile(r";[\s}]*|^[ \t]*(?:(?:var|const|let|function)\s.*|\})\n(?=\s*[\w$])", re.MULTILINE)
+_MOST_SPLITS = 4
+_PARSES_URL = re.compile(r"\bnew\s+URL(?:SearchParams)?\s*\(")
+# The stand-ins can only be made and read.
+_NEEDS_CLASS = re.compile(
+    r"""\bURL(?:SearchParams)?\s*\.\s*(?:parse|canParse|create|revoke|prototype) | \binstanceof\s+URL
+      | (?:\.(?:href|protocol|username|password|host|hostname|port|pathname|search|hash))\s*\S?=(?![=>])(?<![=!<>]=)""",
+    re.VERBOSE,
+)
 
 
 @attrs.frozen
@@ -66,7 +86,7 @@ async def _secret_read_traps(page: Page, main: Document) -> AsyncIterator[bool]:
     reachable = {each: found for each, found in by_document.items() if found["origin"] == by_document[main]["origin"]}
     passwords = [value for found in reachable.values() for value in found["values"]]
     mirrored = any(found["mirrored"] for found in reachable.values())
-    drawn = [
+    installs = [
         main.session.post(
             "Runtime.callFunctionOn",
             functionDeclaration=page_function("secret_traps"),
@@ -76,10 +96,10 @@ async def _secret_read_traps(page: Page, main: Document) -> AsyncIterator[bool]:
         for each in documents
     ]
     try:
-        answers = [await main.answer(each) for each in drawn]
+        answers = [await main.answer(each) for each in installs]
         yield all(each["result"]["type"] == "function" for each in answers)
     finally:
-        for command in drawn:
+        for command in installs:
             _remove_traps(main.session, command)
 
 
@@ -113,7 +133,7 @@ class Evaluate:
                 await tracker.observe()
             return {"mutating": True} | tracker.seen.reply() | result
         finally:
-            tracker.close(told=True)
+            tracker.close(reported=True)
 
 
 async def _evaluate(page: Page, source: str, **options: object) -> Json:
@@ -173,10 +193,25 @@ async def _result(page: Page, answer: Json) -> Reply:
 async def _bounded(page: Page, text: str) -> Reply:
     masked = await _masked(page, text[: 2 * MAX_RESULT_CHARS])
     if len(masked) > MAX_RESULT_CHARS:
-        return {
-            "result": masked[:MAX_RESULT_CHARS],
-            "more": f"The result was cut from {len(text)} characters of JSON.",
-        }
+        return {"result": masked[:MAX_RESULT_CHARS], "more": f"The result was cut from {len(text)} characters of JSON."}
     with suppress(ValueError):  # A masked number is JSON no longer.
         return {"result": json.loads(masked)}
     return {"result": masked}
+
+
+def may_outlive_proof(expression: str) -> bool:
+    start = _KEY_START.search(expression)
+    computes_key = start and _KEY_END.search(expression, start.end())
+    return bool(computes_key or _OUTLIVING.search(expression) or _CLASS.search(expression))
+
+
+def provable_forms(expression: str) -> list[str]:
+    """Sources that leave no declaration behind. The first that is no syntax error means what `expression` does."""
+    forms = [f"{{{expression}\n}}" if re.search(r"\b(?:const|let)\s", expression) else expression]
+    if _DECLARES.search(expression):  # Only a function keeps these in, and it has to return the last statement.
+        code = expression.rstrip().rstrip(";")
+        ends = [each.end() for each in _STATEMENT_END.finditer(code)][-_MOST_SPLITS:]
+        forms[:0] = [f"(() => {{{code[:at]}return ({code[at:]}\n)}})()" for at in reversed(ends)]
+    if _PARSES_URL.search(expression) and not _NEEDS_CLASS.search(expression):
+        forms = [f"{{const {{URL, URLSearchParams}} = ({page_function('urls')})(); {each}\n}}" for each in forms]
+    return forms

@@ -74,6 +74,5 @@ class SaveDownload(Action):
         mine = page.downloads[earlier:]
         await page.until(lambda: all(each.state != "running" for each in mine), _SAVE_SECONDS)
         saved = bool(mine) and all(each.state == "saved" for each in mine)
-        tracker.conclude(
-            saved, "" if saved else "The file was not saved." if mine else "The click started no download."
-        )
+        problem = "The file was not saved." if mine else "The click started no download."
+        tracker.conclude(saved, "" if saved else problem)

@@ -67,7 +67,7 @@ async def replace_text(tracker: EffectTracker, element: Element, text: str, last
         require_landing(tracker, field, await tracker.landing(field, last))
 
 
-def _judge_text(tracker: EffectTracker, element: Element, may_leave: bool) -> None:
+def _confirm_text(tracker: EffectTracker, element: Element, may_leave: bool) -> None:
     """`may_leave` is for keys that can send the text on, or move to the next field."""
     field_state = tracker.seen.answer
     if field_state is None and not may_leave and element.role in _FIELD_ROLES and not tracker.evidence.navigated:
@@ -79,9 +79,8 @@ def _judge_text(tracker: EffectTracker, element: Element, may_leave: bool) -> No
         if field_state["spread"]:
             return tracker.conclude(True, "The page spread it over several boxes.")
         raise OrvimaError("value_mismatch", f"{label} did not keep the text: it holds {field_state['holds']}.")
-    return tracker.conclude(
-        True, f"The page reformatted it to {field_state['holds']}." if field_state["match"] == "reformatted" else ""
-    )
+    note = f"The page reformatted it to {field_state['holds']}." if field_state["match"] == "reformatted" else ""
+    return tracker.conclude(True, note)
 
 
 @attrs.frozen(kw_only=True)
@@ -96,7 +95,7 @@ class Fill(Action):
         await replace_text(tracker, self.element, self.text, last=True)
 
     async def confirm(self, tracker: EffectTracker) -> None:
-        _judge_text(tracker, self.element, may_leave=False)
+        _confirm_text(tracker, self.element, may_leave=False)
 
 
 @attrs.frozen(kw_only=True)
@@ -146,7 +145,7 @@ class Type(Action):
 
     async def confirm(self, tracker: EffectTracker) -> None:
         if not tracker.concluded:
-            _judge_text(tracker, self.element, may_leave="\n" in self.text)
+            _confirm_text(tracker, self.element, may_leave="\n" in self.text)
 
 
 @attrs.frozen(kw_only=True)
@@ -170,3 +169,23 @@ class Press(Action):
             tracker.seen.facts["focused"] = self.element.document.with_refs(caret["focused"])
         if caret and caret["moved"] and not tracker.evidence.effect:
             tracker.conclude(True, "" if caret["focused"] else "The caret or the selection moved.")
+
+
+@attrs.frozen
+class OriginOf:
+    """The origin of the element's own frame, which a blank frame inherits and a sandboxed one lacks."""
+
+    element: Element
+
+    async def handle(self, page: Page) -> str:
+        return str(await self.element.document.call("origin"))
+
+
+@attrs.frozen
+class HideValue:
+    """Have a field draw dots, so that no outline or picture shows its value."""
+
+    element: Element
+
+    async def handle(self, page: Page) -> None:
+        await self.element.call("hideValue")

@@ -1,5 +1,7 @@
 """Clicking and hovering, with trusted input at a point that was hit-tested."""
 
+import math
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
@@ -16,6 +18,9 @@ from orvima.page.state.page import Page
 Button = Literal["left", "right", "middle"]
 Point = tuple[float, float]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+_STEPS = 6
+# Some lists look at what is under the pointer only a few times a second.
+_DWELL_FRAMES = 6
 
 
 def mouse(page: Page, kind: str, point: Point, **options: object) -> Command:
@@ -98,8 +103,7 @@ async def click(
         if outcome["landed"]:
             if outcome["stopped"]:
                 tracker.conclude(
-                    False,
-                    "The element moved or changed under the pointer, so the rest of the click was stopped.",
+                    False, "The element moved or changed under the pointer, so the rest of the click was stopped."
                 )
             return
         if not any(each["stopped"] for each in tracker.settling.inputs.values()):
@@ -151,3 +155,97 @@ class Hover(Action):
     async def confirm(self, tracker: EffectTracker) -> None:
         if tracker.seen.lines["changes"]:  # A tooltip is just what hovering is for.
             tracker.conclude(True)
+
+
+@attrs.define
+class _PressedPointer:
+    """The pointer with its button down."""
+
+    page: Page
+    at: Point
+    entered: bool = False
+
+    async def move(self, point: Point) -> None:
+        page, self.at = self.page, point
+        if page.drag is None:
+            await delivered(page, mouse(page, "mouseMoved", point, button="left", buttons=1))
+        else:
+            await delivered(page, self._drag_event("dragOver" if self.entered else "dragEnter"))
+            self.entered = True
+        await (await page.ready()).call("nextFrame")
+
+    async def drop(self) -> None:
+        if self.entered:
+            await delivered(self.page, self._drag_event("drop"))
+
+    def _drag_event(self, kind: str) -> Command:
+        x, y = self.at
+        return self.page.session.post("Input.dispatchDragEvent", type=kind, x=x, y=y, data=self.page.drag)
+
+
+def _overshoot(travel: float) -> float:
+    return 0 if abs(travel) < 4 else math.copysign(3, travel)
+
+
+@attrs.frozen(kw_only=True)
+class Drag(Action):
+    one_input = False
+
+    element: Element
+    destination: Element
+    # Points to pass on the way, for drawing.
+    via: Sequence[Point] = ()
+
+    async def perform(self, tracker: EffectTracker) -> None:
+        page = tracker.page
+        await aim(page, self.destination, enabled=False)
+        start = await aim(page, self.element)
+        end = await self._destination_in_view()
+        await tracker.watch("pointer", self.element)
+        await tracker.before_input()
+        tracker.read_back(self.element, "hasMoved")
+        page.drag = None
+        page.session.post("Input.setInterceptDrags", enabled=True)
+        tracker.cleanups.append(lambda: page.session.post("Input.setInterceptDrags", enabled=False))
+        mouse(page, "mouseMoved", start)
+        pointer = _PressedPointer(page, start)
+        try:
+            await delivered(page, mouse(page, "mousePressed", start, button="left", buttons=1, clickCount=1))
+            if not (await tracker.landing_so_far(self.element))["landed"]:
+                tracker.call.nothing_landed()
+                raise OrvimaError("covered", "Something else came under the pointer, so nothing was dragged.")
+            await self._move_and_drop(pointer, end)
+        except BaseException:
+            # Let go far outside the page, which is neither a drop nor a click.
+            page.session.post("Input.cancelDragging")
+            mouse(page, "mouseReleased", (-1, -1), button="left", clickCount=1)
+            raise
+        await delivered(page, mouse(page, "mouseReleased", pointer.at, button="left", clickCount=1))
+
+    async def _destination_in_view(self) -> Point | None:
+        if self.destination.point:
+            return self.destination.point
+        dragged = self.element.local if self.element.document is self.destination.document else None
+        point = await self.destination.call("pointInView", dragged)
+        point = point and await in_window(self.destination.document, point, check=False)
+        return (point["x"], point["y"]) if point else None
+
+    async def _move_and_drop(self, pointer: _PressedPointer, end: Point | None) -> None:
+        if not end:  # A first short move starts the drag before the page has to scroll.
+            await pointer.move((pointer.at[0] + 6, pointer.at[1] + 6))
+            end = await aim(pointer.page, self.destination, enabled=False)
+        x, y = pointer.at
+        across, down = end[0] - x, end[1] - y
+        straight = [(x + across * step / _STEPS, y + down * step / _STEPS) for step in range(1, _STEPS)]
+        if not self.destination.point:
+            # Sortable lists tip at the very middle of an item, so go a little past it.
+            end = (end[0] + _overshoot(across), end[1] + _overshoot(down))
+        for point in [*(self.via or straight), *[end] * _DWELL_FRAMES]:
+            await pointer.move(point)
+        await pointer.drop()
+
+    async def confirm(self, tracker: EffectTracker) -> None:
+        if not tracker.evidence.changed and tracker.seen.answer:
+            tracker.conclude(True, "It moved.")
+        elif not tracker.evidence.changed and not tracker.evidence.navigated:
+            tracker.conclude(False, "The drag was made, and the page did not take the drop.")

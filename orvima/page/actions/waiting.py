@@ -6,7 +6,7 @@ import attrs
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.effects.expectations import across_frames, await_none
+from orvima.page.effects.expectations import across_frames, wait_until_met
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.message import PausableCall
 from orvima.page.reading.targets import locate
@@ -18,15 +18,15 @@ _QUIET_SECONDS = 0.25
 
 
 async def _what_changed(tracker: EffectTracker) -> Reply:
-    told = False
+    reported = False
     try:
         with tracker.page.unless_dialog():
             if not tracker.page.dialog:
                 await tracker.seen.look()
-        told = True
+        reported = True
         return tracker.seen.reply()
     finally:
-        tracker.close(told)
+        tracker.close(reported)
 
 
 @attrs.frozen
@@ -54,7 +54,7 @@ class WaitFor:
     async def handle(self, page: Page) -> Reply:
         tracker = EffectTracker(page, self.call)
         deadline = trio.current_time() + self.seconds
-        problems = await await_none(page, lambda main: self._unmet(page, main), self.seconds)
+        problems = await wait_until_met(page, lambda main: self._unmet(page, main), self.seconds)
         if self.network_idle and not problems and not await _idle(page, deadline):
             problems = ["the network is still busy"]
         facts = await _what_changed(tracker)

@@ -94,7 +94,7 @@ def near_timer(evidence: Evidence) -> list[str]:
     return [f"timer in {first / 1000:.1f} s"] if 0 < first <= _NEAR_TIMER_MS else []
 
 
-def objection(evidence: Evidence) -> str | None:
+def failure_reason(evidence: Evidence) -> str | None:
     """Why the action cannot be called confirmed, whatever changed on the page."""
     if evidence.invalid:
         return "The browser refused to submit the form."

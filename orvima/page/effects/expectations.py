@@ -23,7 +23,7 @@ async def across_frames(page: Page, main: Document, question: str, argument: str
     return total
 
 
-async def await_none(page: Page, unmet: Callable[[Document], Awaitable[list[str]]], seconds: float) -> list[str]:
+async def wait_until_met(page: Page, unmet: Callable[[Document], Awaitable[list[str]]], seconds: float) -> list[str]:
     """Wait until `unmet` finds nothing to name. Returns what it named last."""
     deadline = trio.current_time() + seconds
     main = page.frames.main

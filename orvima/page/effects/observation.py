@@ -7,8 +7,7 @@ from orvima.cdp.connection import Json
 from orvima.errors import Reply
 from orvima.page.effects import confirmation
 from orvima.page.effects.settling import Settling
-from orvima.page.reading.news import take_news
-from orvima.page.reading.outline import FRAME_MARK, Outline, looked, whole_page
+from orvima.page.reading.outline import FRAME_MARK, Outline, call_with_closed_roots, whole_page
 from orvima.page.reading.probe import find_listeners
 from orvima.page.state.frames import Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
@@ -108,7 +107,7 @@ class Observation:
         if (document in self._settling.grown or not self._settling.watched) and await find_listeners(document):
             known = None
         self.reported.add(document)
-        report, *answers = await looked(document, *self.questions(document), known=known)
+        report, *answers = await call_with_closed_roots(document, *self.questions(document), known=known)
         self.answer = answers[0] if answers else self.answer
         self._take_lines(document, report)
         self._settling.attribute(report["mine"], report["others"])
@@ -145,7 +144,7 @@ class Observation:
             "requests": confirmation.request_lines(evidence),
             "pending": [*dict.fromkeys(self._settling.pending), *confirmation.near_timer(evidence)],
             "blocked": list(dict.fromkeys(str(error) for error, own in page.interception.refused if not own)),
-            **take_news(page),
+            **page.take_tabs_and_downloads(),
             **{field: "\n".join(lines) for field, lines in self.lines.items()},
             **self.facts,
         }

@@ -130,7 +130,7 @@ class Settling:
             if await page.until(lambda: left() or not self._arriving(), deadline - trio.current_time()):
                 return False
             self.pending += arriving
-        elif len(page.frames.by_id) == 1 and not self._branches_off() and answers:
+        elif len(page.frames.by_id) == 1 and not self._opens_tab_or_download() and answers:
             self.answers = answers
             self.close_requests(*horizon)
         return trio.current_time() >= deadline or all(each in commands for each in self.documents())
@@ -156,7 +156,7 @@ class Settling:
         ]
         return [f"loading {shown_url(url or '')}" for url in loading[:3]]
 
-    def _branches_off(self) -> bool:
+    def _opens_tab_or_download(self) -> bool:
         page = self.page
         return page.awaits_popup() or bool(page.popups or page.downloads) or self._becomes_download()
 
@@ -184,11 +184,11 @@ class Settling:
         """Give work that the hook cannot see a moment to show. True if any did."""
         page = self.page
         count = page.traffic.count
-        commands = [each.post("stirred", seconds * 1000) for each in self.documents()]
+        commands = [each.post("nextActivity", seconds * 1000) for each in self.documents()]
 
-        def stirred() -> bool:
+        def has_activity() -> bool:
             woke = any(command.peek().get("result", {}).get("value") == [True] for command in commands)
             loads = any(each.kind in self._awaited for each in page.traffic.since(count))
             return woke or loads or page.frames.main.navigating or bool(page.downloads or page.popups or page.chooser)
 
-        return await page.until(stirred, seconds)
+        return await page.until(has_activity, seconds)

@@ -114,7 +114,7 @@ class EffectTracker:
         if quiet and not self.evidence.pending and await self.settling.await_late_effects(seconds):
             await self.observe()
 
-    def close(self, told: bool) -> None:
+    def close(self, reported: bool) -> None:
         page = self.page
         if self.evidence.navigated:
             page.interception.page_left()
@@ -126,7 +126,7 @@ class EffectTracker:
         if page.dialog:
             page.suspended = documents
         for document in documents:
-            document.post(*(("inputDelivery",) if page.dialog or page.interrupted else ("end", told)))
+            document.post(*(("inputDelivery",) if page.dialog or page.interrupted else ("end", reported)))
 
     def resume(self, call: PausableCall) -> None:
         """Go on, for a later call, from where a held request interrupted it."""
@@ -141,6 +141,6 @@ class EffectTracker:
             unfinished = "" if verified else ", and the action is not finished"
             how = "opened by itself" if evidence.unprompted else "is open"
             note = f"A dialog {how}{unfinished}. Answer it with browse_dialog."
-        elif objection := confirmation.objection(evidence):
-            verified, note = False, objection
+        elif failure_reason := confirmation.failure_reason(evidence):
+            verified, note = False, failure_reason
         return {"verified": verified, "note": note} | self.seen.reply()

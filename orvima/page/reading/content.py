@@ -6,7 +6,6 @@ import attrs
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.message import TabMessage
-from orvima.page.reading.news import take_news
 from orvima.page.reading.outline import Outline, parse_cursor
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import Document, DocumentGone, Unresponsive
@@ -34,7 +33,7 @@ class Read:
         document, root = (self.element.document, self.element.local) if self.element else (main, None)
         await outline.add(document, root, parse_cursor(self.cursor))
         names = ("markdown", "browse_extract") if self.markdown else ("page", "browse_snapshot")
-        reply = await outline.reply(main, *names) | take_news(page)
+        reply = await outline.reply(main, *names) | page.take_tabs_and_downloads()
         if not outline.lines:
             reply["note"] = "The cursor is past the end." if self.cursor else "Nothing is visible there."
         return reply

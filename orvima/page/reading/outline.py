@@ -23,11 +23,11 @@ def parse_cursor(cursor: str | None) -> list[int]:
     return [int(step) for step in cursor.split(".")] if cursor else []
 
 
-async def looked(document: Document, *calls: ScriptCall, known: list[Any] | None = None) -> list[Any]:
+async def call_with_closed_roots(document: Document, *calls: ScriptCall, known: list[Any] | None = None) -> list[Any]:
     """The answers of a call that walks the page and any after it, asked again while closed shadow roots turn up."""
     answers = known or await document.call_all(*calls)
     for _ in range(_MOST_NESTED_ROOTS):
-        if not (answers[0]["suspects"] and await find_closed_roots(document)):
+        if not (answers[0]["possibleHosts"] and await find_closed_roots(document)):
             break
         answers = await document.call_all(*calls)
     return answers
@@ -51,7 +51,9 @@ class Outline:
         skip = start[0] if start else 0
         if not self.markdown:
             await find_listeners(document)
-        answer, title = await looked(document, ("outline", root, skip, max(self.room, 1), self.markdown), ("title",))
+        answer, title = await call_with_closed_roots(
+            document, ("outline", root, skip, max(self.room, 1), self.markdown), ("title",)
+        )
         if document.frame is self.page.frames.main:
             self.title = title
         document.shown |= root is None and not self.markdown

@@ -21,7 +21,7 @@ async def find_listeners(document: Document) -> bool:
             with suppress(DocumentGone, Unresponsive):
                 foreign.update(await _listening_nodes(frame.document))
     own = [node for node in new if node not in foreign][:_MOST_AT_ONCE]
-    await _hand_over(document, own)
+    await _pass_to_script(document, own)
     document.known_listeners = document.known_listeners.intersection(nodes).union(own, foreign)
     return bool(own)
 
@@ -42,17 +42,17 @@ async def _listening_nodes(document: Document) -> list[int]:
 
 async def find_closed_roots(document: Document) -> bool:
     """Look into the elements that the last walk could not explain. True if any hid a root."""
-    suspects = await document.remote(
-        document.invoke("takeSuspects", [], serializationOptions={"serialization": "deep", "maxDepth": 1})
+    hosts = await document.remote(
+        document.invoke("takePossibleHosts", [], serializationOptions={"serialization": "deep", "maxDepth": 1})
     )
-    document.session.post("Runtime.releaseObject", objectId=suspects["objectId"])
-    roots = [node.get("value", {}).get("shadowRoot") for node in suspects["deepSerializedValue"]["value"]]
+    document.session.post("Runtime.releaseObject", objectId=hosts["objectId"])
+    roots = [node.get("value", {}).get("shadowRoot") for node in hosts["deepSerializedValue"]["value"]]
     closed = [root["value"]["backendNodeId"] for root in roots if root and root["value"]["mode"] == "closed"]
-    await _hand_over(document, closed)
+    await _pass_to_script(document, closed)
     return bool(closed)
 
 
-async def _hand_over(document: Document, nodes: list[int]) -> None:
+async def _pass_to_script(document: Document, nodes: list[int]) -> None:
     session = document.session
     commands = [
         session.post("DOM.resolveNode", backendNodeId=node, executionContextId=document.context_id, objectGroup="probe")

@@ -73,12 +73,7 @@ class Screenshot:
         if corners:
             first, last = corners
             width, height = (max(math.ceil(last[axis] - first[axis]), 1) for axis in "xy")
-            return {
-                "x": window["x"] + first["x"],
-                "y": window["y"] + first["y"],
-                "width": width,
-                "height": height,
-            }
+            return {"x": window["x"] + first["x"], "y": window["y"] + first["y"], "width": width, "height": height}
         if self.full_page:
             return {"x": 0, "y": 0, "width": window["pageWidth"], "height": window["pageHeight"]}
         return {name: window[name] for name in ("x", "y", "width", "height")}

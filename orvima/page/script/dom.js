@@ -2,11 +2,11 @@
 
 /** An expected failure. The driver turns it into an error reply. */
 export class Refusal extends Error {
-  /** @param {string} code @param {string} message @param {boolean} passing whether waiting may cure it */
-  constructor(code, message, passing = false) {
+  /** @param {string} code @param {string} message @param {boolean} transient whether waiting may cure it */
+  constructor(code, message, transient = false) {
     super(message);
     this.code = code;
-    this.passing = passing;
+    this.transient = transient;
   }
 }
 
@@ -15,7 +15,7 @@ export const closedRoots = new WeakMap();
 
 /** A form's fields shadow its own properties: `form.parentNode` may be an input of that name.
  * @template {Node} N @template {keyof N} K @param {N} node @param {K} name @returns {N[K]} */
-export const genuine = (node, name) =>
+export const nativeProp = (node, name) =>
   node instanceof HTMLFormElement ? Reflect.get(Element.prototype, name, node) : node[name];
 
 /** @param {Element} el @param {string} selector */
@@ -31,14 +31,14 @@ export function childrenOf(el) {
     if (assigned.length) return assigned;
   }
   const children = [];
-  for (let node = genuine(shadowOf(el) ?? el, "firstChild"); node; node = genuine(node, "nextSibling"))
+  for (let node = nativeProp(shadowOf(el) ?? el, "firstChild"); node; node = nativeProp(node, "nextSibling"))
     children.push(node);
   return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
 export function parentOf(node) {
-  const parent = genuine(node, "parentNode");
+  const parent = nativeProp(node, "parentNode");
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowOf(parent);

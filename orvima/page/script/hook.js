@@ -10,9 +10,9 @@
   const now = performance.now.bind(performance);
   const postTask = scheduler.postTask.bind(scheduler);
   const delayed = setTimeout.bind(window);
-  const wire = document.createElement("i");
+  const bridge = document.createElement("i");
   /** @param {string} type */
-  const tell = (type) => apply(dispatchEvent, wire, [new Signal(type)]);
+  const tell = (type) => apply(dispatchEvent, bridge, [new Signal(type)]);
   /** @param {EventTarget} target @param {string} type @param {(event: any) => void} listener */
   const listen = (target, type, listener) => apply(addEventListener, target, [type, listener]);
 
@@ -28,9 +28,9 @@
 
   /** @param {string} cause */
   function setCause(cause) {
-    if (wire.id !== cause) {
+    if (bridge.id !== cause) {
       tell("leave");
-      wire.id = cause;
+      bridge.id = cause;
     }
     if (resetting || !cause) return;
     resetting = true;
@@ -46,8 +46,8 @@
 
   /** Who is behind the work being scheduled now; null is work that was there before. @returns {Origin} */
   function capture() {
-    if (!watch || wire.id === "other") return null;
-    return { watch, cause: wire.id, depth: running?.depth ?? 0, since: running?.since || now() };
+    if (!watch || bridge.id === "other") return null;
+    return { watch, cause: bridge.id, depth: running?.depth ?? 0, since: running?.since || now() };
   }
 
   /** An answer is progress: a loader may chain many short timers between its requests. */
@@ -145,7 +145,7 @@
   /** @param {unknown} url */
   function noteRequest(url) {
     const text = url instanceof Request ? url.url : String(url);
-    if (watch) watch[wire.id === "other" ? "others" : "mine"].push(text);
+    if (watch) watch[bridge.id === "other" ? "others" : "mine"].push(text);
     else if (lately.push(text) > 30) lately.shift();
   }
   wrap(window, "fetch", (native, self, args) => {
@@ -252,25 +252,25 @@
   // Only a hint: the driver checks it through CDP.
   wrap(Element.prototype, "attachShadow", (native, self, args) => {
     const root = apply(native, self, args);
-    if (root.mode === "closed") apply(dispatchEvent, wire, [new Pointing("host", { relatedTarget: self })]);
+    if (root.mode === "closed") apply(dispatchEvent, bridge, [new Pointing("host", { relatedTarget: self })]);
     return root;
   });
 
-  listen(wire, "start", ({ detail }) => {
+  listen(bridge, "start", ({ detail }) => {
     running = null; // The last watch's work would pass its age on to this one's first timer.
     watch = { load: detail === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
   });
-  listen(wire, "stop", () => (watch = null));
-  listen(wire, "remove", () => undo.forEach((restore) => restore()));
-  listen(wire, "enter", ({ detail }) => setCause(detail));
-  listen(wire, "ask", () => {
+  listen(bridge, "stop", () => (watch = null));
+  listen(bridge, "remove", () => undo.forEach((restore) => restore()));
+  listen(bridge, "enter", ({ detail }) => setCause(detail));
+  listen(bridge, "ask", () => {
     const [jobs, later] = [[...(watch?.jobs.values() ?? [])], [...(watch?.later.values() ?? [])]];
-    wire.title = stringify({
+    bridge.title = stringify({
       jobs,
       later: later.map((due) => due - now()),
       others: watch?.others ?? [],
       mine: watch?.mine ?? [],
     });
   });
-  apply(dispatchEvent, window, [new Pointing("orvima-hook", { relatedTarget: wire })]);
+  apply(dispatchEvent, window, [new Pointing("orvima-hook", { relatedTarget: bridge })]);
 })();

@@ -1,28 +1,26 @@
 // What the driver can call in each frame's isolated world.
-import { aim, boxOf, checkClickable, inReach, outOfFrame, pointInView, pointedAt, revealer } from "./act/aim.js";
+import { aim, boxOf, checkClickable, inReach, outOfFrame, pointInView, pointedAt, hoverTargetFor } from "./act/aim.js";
 import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
-import { checkField, fieldIn, prepareField, readBack } from "./act/fields.js";
-import { filesSeen, isFileInput, keepsFiles } from "./act/files.js";
+import { checkField, fieldIn, filesSeen, isFileInput, keepsFiles, prepareField, readBack } from "./act/fields.js";
 import { expectInput, inputDelivery, keysStay, listenForInput } from "./act/guard.js";
 import { choiceKept, chooseNative, findOption, nativeList, searchesBy } from "./act/options.js";
 import { scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
 import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.js";
 import { inView, outline } from "./read/outline.js";
-import { unmetNeighbour } from "./read/pointer.js";
-import { adopt, takeSuspects } from "./read/probe.js";
+import { neighbourToHover } from "./read/pointer.js";
+import { adopt, takePossibleHosts } from "./read/probe.js";
 import { roleOf } from "./read/roles.js";
 import { hideValue, isSecret, maskSecrets, passwordsInPage } from "./read/secrets.js";
-import { isSeen } from "./read/sight.js";
+import { isSeen } from "./read/visibility.js";
 import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
-import { choiceContext, keyContext } from "./context/keys.js";
-import { clickContext, hrefOf } from "./context/element.js";
+import { choiceContext, clickContext, hrefOf, keyContext } from "./context/element.js";
 import { begin, end, isActing, report, settle } from "./watch/action.js";
-import { excuse, removeHook, stirred } from "./watch/causes.js";
+import { markUnrelated, removeHook, nextActivity } from "./watch/causes.js";
 import { stopObserving } from "./watch/mutations.js";
 import { nextChange, nextFrame } from "./watch/settle.js";
-import { frameElements, frameKey, refresh, resolveRef, survivor } from "./watch/view.js";
+import { frameElements, frameKey, refresh, resolveRef, liveElement } from "./watch/view.js";
 
 /** What the dispatcher needs to know of an element. @param {Element} el */
 function subject(el) {
@@ -50,7 +48,7 @@ const byRef =
 const ifThere =
   (use) =>
   (/** @type {number} */ ref, /** @type {A} */ ...args) => {
-    const el = survivor(ref);
+    const el = liveElement(ref);
     return el && use(el, ...args);
   };
 
@@ -60,7 +58,7 @@ const reading = {
   findText,
   findSelector,
   hasText,
-  takeSuspects,
+  takePossibleHosts,
   passwordsInPage,
   origin: () => origin,
   window: windowMetrics,
@@ -75,7 +73,7 @@ const reading = {
   /** @param {Node[]} nodes */
   adopt(...nodes) {
     adopt(...nodes);
-    for (const node of nodes) excuse(node instanceof ShadowRoot ? node.host : node);
+    for (const node of nodes) markUnrelated(node instanceof ShadowRoot ? node.host : node);
   },
 };
 
@@ -100,19 +98,23 @@ const resolving = {
   /** @param {number} ref @param {import("./act/aim.js").Needs & {hovered?: boolean}} needs */
   aim(ref, needs) {
     const el = resolveRef(ref);
-    const holder = needs.hovered ? null : (revealer(el) ?? (needs.enabled && !needs.typing && unmetNeighbour(el)));
+    const holder = needs.hovered
+      ? null
+      : (hoverTargetFor(el) ?? (needs.enabled && !needs.typing && neighbourToHover(el)));
     return holder ? { hoverFirst: refFor(describe(holder)) } : aim(ref, needs);
   },
   inReach: byRef((el) => inReach(fieldIn(el))),
   checkClickable: byRef(checkClickable),
-  pointInView: byRef((el, /** @type {number | null} */ dragged) => pointInView(el, dragged ? survivor(dragged) : null)),
+  pointInView: byRef((el, /** @type {number | null} */ dragged) =>
+    pointInView(el, dragged ? liveElement(dragged) : null),
+  ),
   outOfFrame,
 };
 
 const watchingAction = {
   inputDelivery,
   report,
-  stirred,
+  nextActivity,
   nextFrame,
   changed: nextChange,
   /** Start watching now or, in the frame that a press is aimed at, when that lands.
@@ -131,10 +133,10 @@ const watchingAction = {
     const over = then.length && isActing() && !input.stopped && !settled.pending.length;
     return { ...settled, input, answers: over ? await runAll(then) : null };
   },
-  /** @param {boolean} told */
-  end(told) {
+  /** @param {boolean} reported */
+  end(reported) {
     inputDelivery();
-    end(told);
+    end(reported);
   },
   /** Orvima is letting go of a page that stays open. */
   leave() {
@@ -149,7 +151,7 @@ const acting = {
   hasMoved: ifThere(hasMoved),
   noteCaret: byRef(noteCaret),
   caretSince,
-  keysStay: (/** @type {number} */ ref) => keysStay(survivor(ref)),
+  keysStay: (/** @type {number} */ ref) => keysStay(liveElement(ref)),
   hideValue: byRef(hideValue),
   checkField: byRef(checkField),
   prepareField: byRef(prepareField),
@@ -161,11 +163,11 @@ const acting = {
   chooseNative: byRef(chooseNative),
   /** @param {number} ref @param {string} value */
   findOption(ref, value) {
-    const { option, ...rest } = findOption(survivor(ref) ?? pageRoot(), value);
+    const { option, ...rest } = findOption(liveElement(ref) ?? pageRoot(), value);
     return { option: option ? subject(option) : null, ...rest };
   },
-  searchesBy: (/** @type {number} */ ref, /** @type {number} */ box) => searchesBy(survivor(ref), resolveRef(box)),
-  choiceKept: ifThere((el) => choiceKept(el)),
+  searchesBy: (/** @type {number} */ ref, /** @type {number} */ box) => searchesBy(liveElement(ref), resolveRef(box)),
+  choiceKept: ifThere(choiceKept),
   isFileInput: byRef((el, /** @type {number} */ count) => isFileInput(fieldIn(el), count)),
   filesSeen,
   keepsFiles,

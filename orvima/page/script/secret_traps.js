@@ -1,7 +1,7 @@
 // Runs in the page's own world around one expression that may have no side effect. It gives one to each way of
 // reading cookies, web storage or a password, so the browser stops the expression there. The page notices nothing.
 /** `mirrored` says that a password also stands in a `value` attribute. Returns what undoes it all, or null if a
- * framework tracks a password field, and so has copies of its value that nothing here can cover.
+ * framework tracks a password field, and so has copies of its value that nothing here can trapReads.
  * @param {string[]} passwords @param {boolean} mirrored */
 export function trapSecretReads(passwords, mirrored) {
   const isPassword = (/** @type {unknown} */ text) =>
@@ -25,21 +25,21 @@ export function trapSecretReads(passwords, mirrored) {
     originals.push([owner, name, original]);
   }
 
-  /** @param {object} owner @param {string[]} names @param {(result: unknown, args: unknown[]) => boolean} tells */
-  function wrap(owner, names, tells) {
+  /** @param {object} owner @param {string[]} names @param {(result: unknown, args: unknown[]) => boolean} revealsSecret */
+  function wrap(owner, names, revealsSecret) {
     /** @param {Function} native */
     const watched = (native) =>
       /** @this {unknown} @param {unknown[]} args */
       function (...args) {
         const result = Reflect.apply(native, this, args);
-        if (tells(result, args)) tripwire.trips++;
+        if (revealsSecret(result, args)) tripwire.trips++;
         return result;
       };
     for (const name of names) replace(owner, name, watched);
   }
 
   // The browser cannot prove these everyday reads harmless, but can their equals.
-  function standIn() {
+  function addPureEquivalents() {
     const { querySelectorAll } = Document.prototype;
     /** @this {Document} @param {unknown} id */
     function byId(id) {
@@ -102,7 +102,7 @@ export function trapSecretReads(passwords, mirrored) {
   }
 
   // The page may keep a reference to its storage. What its prototype has hides the item of that name.
-  function coverItems() {
+  function trapStorageItems() {
     const { getItem, setItem } = Storage.prototype;
     for (const key of ["localStorage", "sessionStorage"].flatMap(keysIn)) {
       add(Storage.prototype, key, {
@@ -127,7 +127,7 @@ export function trapSecretReads(passwords, mirrored) {
   }
 
   // An async function of the page's would call a `then` after the proof, so none may be made from computed text.
-  function coverThenables() {
+  function trapThenables() {
     add(Object.prototype, "then", {
       set(value) {
         tripwire.trips++;
@@ -138,7 +138,7 @@ export function trapSecretReads(passwords, mirrored) {
     wrap(JSON, ["parse"], (_, [text]) => typeof text !== "string" || /"then"\s*:|\\u00(74|68|65|6e)/i.test(text));
   }
 
-  function cover() {
+  function trapReads() {
     // A consent manager puts a getter of its own in front of the browser's.
     for (let owner = document; owner; owner = Object.getPrototypeOf(owner)) wrap(owner, ["cookie"], always);
     wrap(window, ["localStorage", "sessionStorage", "cookieStore"], always);
@@ -172,10 +172,10 @@ export function trapSecretReads(passwords, mirrored) {
     for (const each of originals.reverse()) Object.defineProperty(...each);
   }
   try {
-    standIn();
-    coverItems();
-    coverThenables();
-    cover();
+    addPureEquivalents();
+    trapStorageItems();
+    trapThenables();
+    trapReads();
     return undo;
   } catch {
     undo();

@@ -84,16 +84,11 @@ class Traffic(Ring[LoggedRequest]):
         )
         self.open[event["requestId"]] = request
         self.add(request)
-        if request.kind == "Document":
-            self._loading(request)
-        if len(self.open) > RING_SIZE:
-            del self.open[next(iter(self.open))]
-
-    def _loading(self, request: LoggedRequest) -> None:
-        if request.frame_id == self._main_id:
+        if request.kind == "Document" and request.frame_id == self._main_id:
             self.page_methods[request.loader_id] = request.method
-            if len(self.page_methods) > RING_SIZE:
-                del self.page_methods[next(iter(self.page_methods))]
+        for bounded in (self.open, self.page_methods):
+            if len(bounded) > RING_SIZE:
+                del bounded[next(iter(bounded))]
 
     def _answered(self, event: Json) -> None:
         if request := self.open.get(event["requestId"]):
@@ -130,6 +125,5 @@ def describe(remote: Json) -> str:
         return f"{{{fields}}}"
     if isinstance(remote.get("value"), bool):
         return str(remote["value"]).lower()
-    return str(
-        remote.get("description", remote.get("value", "undefined") if remote.get("subtype") != "null" else "null")
-    )
+    fallback = "null" if remote.get("subtype") == "null" else remote.get("value", "undefined")
+    return str(remote.get("description", fallback))

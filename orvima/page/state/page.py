@@ -96,7 +96,7 @@ class Page:
         session.on("Page.frameRequestedNavigation", self._navigation_requested)
         session.on("Page.windowOpen", self._popup_announced)
         session.on("Page.frameRequestedNavigation", self._popup_announced)
-        session.on("Page.fileChooserOpened", lambda event: self._chooser_opened(session, event))
+        session.on("Page.fileChooserOpened", lambda event: setattr(self, "chooser", (session, event)))
 
     @property
     def url(self) -> str:
@@ -106,6 +106,18 @@ class Page:
         """None while it has yet to arrive where it was sent."""
         url: str = self.browser.targets[target_id]["url"]
         return None if url in ("", "about:blank") and self.popup_url not in ("", "about:blank") else url
+
+    def take_tabs_and_downloads(self) -> Reply:
+        """The reply fields for the pop-ups and downloads that have not been reported yet."""
+        tabs = [
+            {"tab": tab_id, "url": shown_url(self.url_of_popup(target) or self.popup_url or "about:blank")}
+            for target, tab_id in self.popups.items()
+            if target in self.browser.targets
+        ]
+        downloads = [download.facts() for download in self.downloads]
+        self.popups = {}
+        self.downloads = [download for download in self.downloads if download.state == "running"]
+        return {"new_tabs": tabs, "downloads": downloads}
 
     def check(self) -> None:
         if self.crashed:
@@ -145,8 +157,7 @@ class Page:
             return main.document
         if main.destination:
             raise OrvimaError(
-                "timeout",
-                f"The tab is still loading {shown_url(main.destination)}. Wait, or navigate somewhere else.",
+                "timeout", f"The tab is still loading {shown_url(main.destination)}. Wait, or navigate somewhere else."
             )
         raise self.broken("stopped responding")
 
@@ -177,7 +188,7 @@ class Page:
             dialog=self.dialog,
         )
 
-    def _relatives(self) -> list["Page"]:
+    def _related_tabs(self) -> list["Page"]:
         """Its opener and its pop-ups, where they can script each other: one dialog stops them all."""
         browser = self.browser
         pairs = [
@@ -191,7 +202,7 @@ class Page:
     @property
     def dialog(self) -> Reply | None:
         """The dialog that holds this tab up, which may be a relative's."""
-        elsewhere = (other.own_dialog | {"tab": other.tab_id} for other in self._relatives() if other.own_dialog)
+        elsewhere = (other.own_dialog | {"tab": other.tab_id} for other in self._related_tabs() if other.own_dialog)
         return self.own_dialog or next(elsewhere, None)
 
     def _dialog_opened(self, event: Json) -> None:
@@ -199,7 +210,7 @@ class Page:
         self.prompt_default = event.get("defaultPrompt", "")
         if self.prompt_default:
             self.own_dialog["default"] = shorten(self.prompt_default, 200)
-        for page in (self, *self._relatives()):
+        for page in (self, *self._related_tabs()):
             if page._dialog_scopes:
                 page._dialog_scopes[-1].cancel()
 
@@ -223,9 +234,6 @@ class Page:
     def _crashed(self, _: Json) -> None:
         self.crashed = True
         self.session.connection.end(self.session, self.broken("crashed"))
-
-    def _chooser_opened(self, session: CdpSession, event: Json) -> None:
-        self.chooser = (session, event)
 
     def _popup_announced(self, event: Json) -> None:
         if event.get("disposition", "newTab") in ("newTab", "newWindow"):

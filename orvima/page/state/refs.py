@@ -29,8 +29,7 @@ class Refs(Generic[D]):
         match = _REF.fullmatch(ref.strip())
         if not match:
             raise OrvimaError(
-                "not_found",
-                f"{ref!r} is not a ref. Refs look like e12 or f2:e3, and come from browse_snapshot.",
+                "not_found", f"{ref!r} is not a ref. Refs look like e12 or f2:e3, and come from browse_snapshot."
             )
         number = int(match[1])
         if number in self._places:

@@ -10,11 +10,10 @@ from pydantic import Field
 from orvima.errors import OrvimaError, Reply
 from orvima.gate import page_input
 from orvima.gate.action import ProposedAction
-from orvima.page.actions.drag import Drag
 from orvima.page.actions.files import SaveDownload, SetFiles
 from orvima.page.actions.keyboard import IN_REACH, Fill, Press, Type
 from orvima.page.actions.navigation import AnswerDialog
-from orvima.page.actions.pointer import Button, Click, Hover
+from orvima.page.actions.pointer import Button, Click, Drag, Hover
 from orvima.page.actions.select import Select
 from orvima.page.keys import modifier_bits, parse_chord
 from orvima.page.reading.element_context import CLICK_CONTEXT, choice_context, key_context

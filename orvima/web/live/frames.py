@@ -1,18 +1,23 @@
 """Sends a viewer the pictures of the tabs that it watches."""
 
+from contextlib import suppress
+
 import attrs
 import trio
 
+from orvima.errors import OrvimaError, Reply
 from orvima.page.live import LiveTab
+from orvima.page.reading.targets import Element
+from orvima.page.state.frames import in_window
 from orvima.session.session import Session
-from orvima.web.live.overview import Overview
+from orvima.web.live.overview import Overview, active_tab
 from orvima.web.live.stream import Viewer
-from orvima.web.live.views import active_tab
 
 MAX_TABS = 16
 _FRAME_SECONDS = 1 / 32
 # For each tab of a large grid, and for a session in a hurry.
 _SLOWEST_SECONDS = 1 / 8
+_AGAIN_SECONDS = 0.25
 
 
 async def send_frames(overview: Overview, session: str | None, wanted: str, viewer: Viewer) -> None:
@@ -48,7 +53,7 @@ async def send_frames(overview: Overview, session: str | None, wanted: str, view
             for live in watched.keys() - following.keys():
                 following[live] = trio.CancelScope()
                 nursery.start_soon(follow, watched[live], live, following[live])
-            await overview.looked.wait()
+            await overview.refreshed.wait()
 
 
 def _watched_tabs(overview: Overview, session: str | None, wanted: str) -> dict[LiveTab, Session]:
@@ -59,3 +64,32 @@ def _watched_tabs(overview: Overview, session: str | None, wanted: str) -> dict[
             chosen = [tab for tab in tabs if wanted in ("all", tab.id) or (wanted == "active" and tab is active)]
             found += [(tab.live, owner) for tab in chosen if tab.live]
     return dict(found[:MAX_TABS])
+
+
+async def send_marks(session: Session, viewer: Viewer) -> None:
+    control = session.control
+    sent: list[Reply] = []
+    measured: object = None
+
+    def aims() -> list[tuple[Element, str | None, bool]]:
+        return [(element, each.tab_id, each.inputs > 0) for each in control.activities for element in each.elements]
+
+    while True:
+        # A held call's element moves as the page scrolls.
+        with trio.move_on_after(_AGAIN_SECONDS if sent else float("inf")):
+            await control.changed.until(lambda: aims() != measured)  # noqa: B023
+        measured = aimed = aims()
+        marks = [{"tab": tab} | box for element, tab, _ in aimed if (box := await _box(element))]
+        if marks != sent:
+            await viewer.send("marks", {"marks": (sent := marks)})
+        if control.acting_rapidly:
+            await trio.sleep(_AGAIN_SECONDS)
+
+
+async def _box(element: Element) -> Reply | None:
+    with trio.move_on_after(1), suppress(OrvimaError):
+        if box := await element.call("bounds"):
+            first = await in_window(element.document, {"x": box["left"], "y": box["top"]}, check=False)
+            last = await in_window(element.document, {"x": box["right"], "y": box["bottom"]}, check=False)
+            return {"x": first["x"], "y": first["y"], "width": last["x"] - first["x"], "height": last["y"] - first["y"]}
+    return None

@@ -29,14 +29,14 @@ async def send_transcript(journal: Journal, session: str, after: int | None, vie
     if newest is None:
         newest = await journal.read(partial(reading.before_last, session, BACKLOG))
     under_way: set[int] = set()
-    told: list[Reply] = []
+    sent_runs: list[Reply] = []
 
-    def news(after: int, also: Sequence[int], store: Store) -> tuple[list[Step], list[Reply]]:
+    def read_new(after: int, also: Sequence[int], store: Store) -> tuple[list[Step], list[Reply]]:
         return reading.steps_after(session, after, also, BACKLOG, store), reading.runs(session, None, 1, store)
 
     while True:
         writes = journal.writes
-        steps, runs = await journal.read(partial(news, newest, tuple(under_way)))
+        steps, runs = await journal.read(partial(read_new, newest, tuple(under_way)))
         for step in steps:
             newest = max(newest, step.id)
             if step.outcome is not None:
@@ -46,7 +46,7 @@ async def send_transcript(journal: Journal, session: str, after: int | None, vie
                 under_way.add(step.id)
                 await viewer.send("begin", step_view(step), min(under_way) - 1)
         if len(steps) < BACKLOG:
-            if runs and runs != told:
-                await viewer.send("run", (told := runs)[0])
+            if runs and runs != sent_runs:
+                await viewer.send("run", (sent_runs := runs)[0])
             await trio.sleep(_REST_SECONDS)
             await journal.changed.until(lambda: journal.writes != writes)  # noqa: B023

@@ -11,7 +11,7 @@ from orvima.gate.action import Tier
 from orvima.gate.ledger import Answer
 from orvima.tools.declaration import Args
 from orvima.web.context import app_state, body
-from orvima.web.live.views import approval_view, with_time_left
+from orvima.web.live.overview import approval_view, with_time_left
 
 routes = Blueprint("gate", __name__)
 

@@ -21,7 +21,7 @@ MAX_STEPS = 1000
 _WRONG_GUESS_SECONDS = 0.5
 
 
-class Inquiry(Args):
+class AnalyticsBody(Args):
     passphrase: str = ""
     days: Annotated[int, Field(ge=1, le=366)] = 30
 
@@ -57,17 +57,17 @@ async def session_steps(session: str) -> Reply:
 
 @routes.post("/analytics")
 async def totals() -> Reply:
-    inquiry, host = await body(Inquiry), app_state().host
+    query, host = await body(AnalyticsBody), app_state().host
     if not (passphrase := host.settings.owner_passphrase):
         raise OrvimaError("unavailable", "Set `ORVIMA_OWNER_PASSPHRASE` and run `orvima serve` to see analytics.")
-    if not inquiry.passphrase:
+    if not query.passphrase:
         abort(403, "Give the owner's passphrase.")
-    async with app_state().guessing:
-        if not hmac.compare_digest(_as_typed(inquiry.passphrase), _as_typed(passphrase)):
+    async with app_state().passphrase_lock:
+        if not hmac.compare_digest(_as_typed(query.passphrase), _as_typed(passphrase)):
             with trio.CancelScope(shield=True):  # Hanging up must not hasten the next guess.
                 await trio.sleep(_WRONG_GUESS_SECONDS)
             abort(403, "That is not the owner's passphrase.")
-    return {"ok": True} | await host.runtime.journal.read(partial(reading.summary, inquiry.days))
+    return {"ok": True} | await host.runtime.journal.read(partial(reading.summary, query.days))
 
 
 def _as_typed(text: str) -> bytes:

@@ -11,9 +11,8 @@ from orvima.session.dispatcher import Dispatcher
 from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Args
 from orvima.web.context import app_state, body, role, session_named
-from orvima.web.host import Host
-from orvima.web.live.views import refresh_titles, session_view
-from orvima.web.tokens import Role
+from orvima.web.host import Host, Role
+from orvima.web.live.overview import refresh_titles, session_view
 
 routes = Blueprint("sessions", __name__)
 
@@ -27,7 +26,7 @@ class ToolCallBody(Args):
     args: dict[str, Any] = Field(default_factory=dict)
 
 
-class Steer(Args):
+class ControlBody(Args):
     action: Literal["pause", "resume", "cancel", "status"]
 
 
@@ -37,13 +36,9 @@ def _described(dispatcher: Dispatcher) -> Reply:
 
 @routes.get("/tools")
 async def tools() -> Reply:
-    return {
-        "ok": True,
-        "tools": [
-            {"name": each.name, "description": each.description, "input_schema": each.schema}
-            for each in tools_of(app_state().host.settings.toolsets).values()
-        ],
-    }
+    found = tools_of(app_state().host.settings.toolsets).values()
+    views = [{"name": each.name, "description": each.description, "input_schema": each.schema} for each in found]
+    return {"ok": True, "tools": views}
 
 
 @routes.get("/sessions")
@@ -94,8 +89,8 @@ async def call(session: str) -> Reply:
 
 
 @routes.post("/sessions/<session>/control")
-async def steer(session: str) -> Reply:
-    dispatcher, action = session_named(session), (await body(Steer)).action
+async def control_session(session: str) -> Reply:
+    dispatcher, action = session_named(session), (await body(ControlBody)).action
     control, human, gate = dispatcher.session.control, role() == "human", app_state().host.runtime.gate
     cancelled = {}
     if action == "cancel":

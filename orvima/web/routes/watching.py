@@ -10,11 +10,10 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.live import LiveTab
 from orvima.session.dispatcher import Dispatcher
 from orvima.web.context import app_state, body, number_in, session_named
-from orvima.web.live.frames import send_frames
-from orvima.web.live.marks import send_marks
+from orvima.web.live.frames import send_frames, send_marks
+from orvima.web.live.overview import active_tab
 from orvima.web.live.stream import Source, event_stream
 from orvima.web.live.transcript import send_transcript
-from orvima.web.live.views import active_tab
 from orvima.web.takeover import Input, deliver
 
 routes = Blueprint("watching", __name__)

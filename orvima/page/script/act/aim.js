@@ -1,10 +1,10 @@
 // Finds a point where the pointer really reaches an element, or says why there is none.
-import { Refusal, closest, elementAt, genuine, is, pageRoot, parentOf, queryAll, within } from "../dom.js";
+import { Refusal, closest, elementAt, nativeProp, is, pageRoot, parentOf, queryAll, within } from "../dom.js";
 import { isDisabled } from "../read/controls.js";
 import { labelsOf } from "../read/names.js";
 import { listening } from "../read/probe.js";
 import { isControl, roleOf } from "../read/roles.js";
-import { intersect, isSeen, overlaps, pictureOf, viewportBox } from "../read/sight.js";
+import { intersect, isSeen, overlaps, pictureOf, viewportBox } from "../read/visibility.js";
 import { knownRef } from "../refs/refs.js";
 import { knownRoots } from "../watch/mutations.js";
 import { movedBy, nextFrame, runningAnimations, timeLeft } from "../watch/settle.js";
@@ -14,7 +14,7 @@ import { frameElements, frameKey, labelOf, resolveRef } from "../watch/view.js";
 /** @typedef {{enabled: boolean, typing: boolean}} Needs */
 
 /** How long a cover, a disabled state or a movement is given to pass. */
-const PATIENCE_MS = 600;
+const AIM_TIMEOUT_MS = 600;
 const FRACTIONS = [0.5, 0.3, 0.7, 0.1, 0.9];
 
 /** Whether input on `hit` goes to `el`, and not to another control inside it.
@@ -24,19 +24,19 @@ export function reaches(hit, el, wrapped = true) {
   const mine = (/** @type {Element} */ at) => at === el || labels.some((label) => label === at);
   // Given the choice, keep off whatever has a click of its own, such as a star on a card.
   const clickable = (/** @type {Element} */ at) => !wrapped && (listening.has(at) || knownRef(at) !== undefined);
-  const taker = closest(hit, (at) => mine(at) || isControl(at) || clickable(at));
-  if (!taker || mine(taker)) return taker !== null;
+  const receiver = closest(hit, (at) => mine(at) || isControl(at) || clickable(at));
+  if (!receiver || mine(receiver)) return receiver !== null;
   const wraps =
     wrapped &&
-    within(taker, el) &&
+    within(receiver, el) &&
     (roleOf(el) === "combobox" ||
       el instanceof HTMLLabelElement ||
       el.shadowRoot !== null ||
-      el.textContent.trim() === taker.textContent.trim());
+      el.textContent.trim() === receiver.textContent.trim());
   return wraps && queryAll("*", el).filter((each) => isControl(each)).length <= (roleOf(el) === "combobox" ? 3 : 1);
 }
 
-/** @param {HTMLAreaElement} area @returns {import("../read/sight.js").Box[]} */
+/** @param {HTMLAreaElement} area @returns {import("../read/visibility.js").Box[]} */
 function areaBox(area) {
   const picture = pictureOf(area)?.getBoundingClientRect();
   const numbers = area.coords.split(/[\s,]+/).map(Number);
@@ -54,7 +54,7 @@ function* pointsOn(el) {
   const boxes =
     el instanceof HTMLAreaElement
       ? areaBox(el)
-      : [el, ...genuine(el, "children")].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
+      : [el, ...nativeProp(el, "children")].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
   const seen = boxes.filter((box) => overlaps(box, viewportBox(), 1)).map((box) => intersect(box, viewportBox()));
   for (const down of FRACTIONS) {
     for (const across of FRACTIONS) {
@@ -144,7 +144,7 @@ function tryAim(el, { enabled, typing }, lastTry) {
 
 /** @param {number} ref @param {Needs} needs */
 export async function aim(ref, needs) {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + AIM_TIMEOUT_MS;
   let scrolled = false;
   for (;;) {
     const lastTry = performance.now() > deadline;
@@ -153,7 +153,7 @@ export async function aim(ref, needs) {
       if (!point.scrolled || lastTry) return { ...point, scrolled };
       scrolled = true; // The page answers a scroll in its next frame: measure again after that.
     } catch (error) {
-      if (lastTry || !(error instanceof Refusal && error.passing)) throw error;
+      if (lastTry || !(error instanceof Refusal && error.transient)) throw error;
     }
     await nextFrame();
   }
@@ -175,7 +175,7 @@ export function checkClickable(el) {
 }
 
 /** The visible thing to hover over so that a hidden control may show. @param {Element} el */
-export function revealer(el) {
+export function hoverTargetFor(el) {
   if ([el, ...labelsOf(el)].some(isSeen)) return null;
   const holder = closest(el, isSeen);
   return holder && holder !== pageRoot() && holder.clientHeight < 400 ? holder : null;

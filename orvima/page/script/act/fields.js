@@ -1,9 +1,9 @@
 // Getting a field ready for text, and reading back what it holds.
 import { Refusal, focused, is, pageRoot, queryAll, within } from "../dom.js";
-import { isReadonly, valueOf, valueShown } from "../read/controls.js";
+import { isDisabled, isReadonly, valueOf, valueShown } from "../read/controls.js";
 import { takesText } from "../read/roles.js";
 import { isSecret } from "../read/secrets.js";
-import { isSeen } from "../read/sight.js";
+import { isSeen } from "../read/visibility.js";
 import { enterCause } from "../watch/causes.js";
 import { labelOf } from "../watch/view.js";
 
@@ -36,7 +36,7 @@ export function fieldIn(el) {
 }
 
 /** @param {Element} el */
-export function announce(el) {
+export function fireChange(el) {
   el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   el.dispatchEvent(new Event("change", { bubbles: true }));
 }
@@ -85,7 +85,7 @@ export function prepareField(el, text, replace, isLong) {
   if (el instanceof HTMLInputElement && isPicker(el)) {
     valueBefore = null;
     el.value = text;
-    announce(el);
+    fireChange(el);
     return "set";
   }
   // Chromium lays the field out again for each line that it inserts, and a long text would hang the tab.
@@ -94,7 +94,7 @@ export function prepareField(el, text, replace, isLong) {
     const [head, tail] = replace ? ["", ""] : [el.value.slice(0, from), el.value.slice(to)];
     const room = el.maxLength < 0 ? Infinity : Math.max(el.maxLength - head.length - tail.length, 0);
     el.value = head + text.replace(/\r\n?/g, "\n").slice(0, room) + tail;
-    announce(el);
+    fireChange(el);
     return "set";
   }
   const how = el instanceof HTMLTextAreaElement ? "lines" : "keys";
@@ -176,3 +176,27 @@ export function readBack(el, text) {
         .replace(/^filled$/, "something else") || "nothing",
   };
 }
+
+/** @type {HTMLInputElement | null} */
+let lastFileInput = null;
+
+/** @param {Element} el @param {number} count */
+export function isFileInput(el, count) {
+  if (!(el instanceof HTMLInputElement) || el.type !== "file") return false;
+  if (isDisabled(el)) throw new Refusal("disabled", `${labelOf(el)} is disabled.`);
+  if (count > 1 && !el.multiple) throw new Refusal("bad_argument", `${labelOf(el)} takes one file.`);
+  return true;
+}
+
+/** The names in an input as the page is told of them: it may clear the input at once. @param {HTMLInputElement} input */
+export function filesSeen(input) {
+  lastFileInput = input;
+  return new Promise((resolve) => {
+    const seen = () => resolve([...(input.files ?? [])].map((file) => file.name));
+    for (const type of ["input", "cancel"]) input.addEventListener(type, seen, { once: true, capture: true });
+    input.addEventListener("input", () => enterCause("action"), { once: true, capture: true });
+    setTimeout(seen, 1000);
+  });
+}
+
+export const keepsFiles = () => Boolean(lastFileInput?.files?.length);

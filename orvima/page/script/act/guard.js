@@ -3,40 +3,31 @@ import { closedRoots, closest, elementAt, focused, is, pageRoot, within } from "
 import { notePointer } from "../read/pointer.js";
 import { isControl, takesText } from "../read/roles.js";
 import { noteSecret } from "../read/secrets.js";
-import { isSeen } from "../read/sight.js";
+import { isSeen } from "../read/visibility.js";
 import { entryOf } from "../refs/refs.js";
 import { formOf, noteEdit } from "../context/form.js";
 import { begin } from "../watch/action.js";
-import { enterCause, noteHover, setHovering, tally } from "../watch/causes.js";
+import { enterCause, noteHover, setHovering, effects } from "../watch/causes.js";
 import { refresh } from "../watch/view.js";
 import { reaches } from "./aim.js";
 
 const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEYS = ["keydown", "keypress", "beforeinput", "input", "keyup"];
 const FOLLOWING = ["change", "submit", "pointermove", "dragstart", "dragover", "drop", "dragend"];
-const HOVER = [
-  "pointerover",
-  "pointerout",
-  "pointerenter",
-  "pointerleave",
-  "mouseover",
-  "mouseout",
-  "mouseenter",
-  "mouseleave",
-];
+const HOVER = ["over", "out", "enter", "leave"].flatMap((kind) => [`pointer${kind}`, `mouse${kind}`]);
 const FOCUS = ["change", "blur", "focusout", "focus", "focusin"];
 
 /** With no `ref`, no input is meant for this frame. `press` is the mousedown that moves the focus.
  * @type {{kind: string, first: boolean, ref: number | null, node: Element | null, landed: boolean, stopped: boolean, clicked: boolean, entered?: boolean, openedOver?: boolean,
  *   press: Event | null} | null} */
 let guard = null;
-let lapse = 0;
-let verdict = { landed: false, stopped: false };
+let guardTimer = 0;
+let delivery = { landed: false, stopped: false };
 
 /** @param {"pointer" | "keys" | null} kind @param {number | null} ref @param {boolean} first whether a press begins the action */
 export function expectInput(kind, ref, first) {
   const node = (ref && entryOf(ref)?.node) || null;
-  verdict = { landed: false, stopped: false };
+  delivery = { landed: false, stopped: false };
   setHovering(!kind);
   guard = kind && { kind, first, ref, node, landed: false, stopped: false, clicked: false, press: null };
   listenForInput(); // document.open() drops every listener.
@@ -44,9 +35,9 @@ export function expectInput(kind, ref, first) {
 
 /** Whether the input arrived and whether any of it was stopped. @param {boolean} goOn checking, for more keys */
 export function inputDelivery(goOn = false) {
-  if (guard) verdict = { landed: guard.landed, stopped: guard.stopped && !guard.openedOver };
+  if (guard) delivery = { landed: guard.landed, stopped: guard.stopped && !guard.openedOver };
   if (!goOn) guard = null;
-  return verdict;
+  return delivery;
 }
 
 /** @param {Event} event */
@@ -72,7 +63,7 @@ export function keysStay(aimed) {
 }
 
 /** @param {Event} event @param {NonNullable<typeof guard>} now */
-function isAstray(event, now) {
+function isMisdirected(event, now) {
   const { type } = event;
   const meant = () => {
     refresh();
@@ -97,10 +88,10 @@ function isAstray(event, now) {
   if (!now.landed || now.clicked || !/^(pointerup|mouseup|click)$/.test(type)) return false;
   now.clicked = type === "click";
   // The press may have redrawn the element or opened a menu under the pointer; only another control is wrong.
-  if (now.node && !tally.byOthers && reaches(target, now.node)) return false;
+  if (now.node && !effects.byOthers && reaches(target, now.node)) return false;
   const node = meant();
   // What the press opened over its own element must not take the release, and the press has done its work.
-  now.openedOver = node !== null && node === now.node && isSeen(node) && !tally.byOthers;
+  now.openedOver = node !== null && node === now.node && isSeen(node) && !effects.byOthers;
   return !(node && reaches(target, node)) && closest(target, (el) => isControl(el)) !== null;
 }
 
@@ -112,11 +103,11 @@ function onInput(event) {
   if (/^(pointer|key)down$/.test(event.type) && typeof orvimaTouched === "function") orvimaTouched("");
   const now = guard;
   if (now && (now.kind === "keys" ? KEYS : POINTER).includes(event.type)) {
-    now.stopped ||= isAstray(event, now);
+    now.stopped ||= isMisdirected(event, now);
     if (now.stopped) {
       // If the driver has gone, as when the user dismisses the debugging bar, the page must not stay deaf to them.
-      if (now.kind === "keys") clearTimeout(lapse); // Slow typing is still one action.
-      lapse = setTimeout(() => guard === now && inputDelivery(), now.kind === "keys" ? 12_000 : 2500);
+      if (now.kind === "keys") clearTimeout(guardTimer); // Slow typing is still one action.
+      guardTimer = setTimeout(() => guard === now && inputDelivery(), now.kind === "keys" ? 12_000 : 2500);
       event.preventDefault();
       return event.stopImmediatePropagation();
     }

@@ -3,12 +3,12 @@ import { Refusal, closest, is, pageRoot, parentOf, queryAll, tidy, within } from
 import { isDisabled, isReadonly, optionsShown, valueOf } from "../read/controls.js";
 import { partsOf, quote } from "../read/lines.js";
 import { takesText } from "../read/roles.js";
-import { isSeen } from "../read/sight.js";
+import { isSeen } from "../read/visibility.js";
 import { describe } from "../refs/refs.js";
 import { appeared } from "../watch/action.js";
 import { enterCause } from "../watch/causes.js";
 import { labelOf } from "../watch/view.js";
-import { announce, fieldIn, takeFocus } from "./fields.js";
+import { fireChange, fieldIn, takeFocus } from "./fields.js";
 
 /** @typedef {{el: Element, label: string, value: string | null}} Choice */
 
@@ -61,9 +61,8 @@ function customChoices(el, appeared) {
   );
   const root = /** @type {Document} */ (el.getRootNode());
   const owned = [el, ...ids.flatMap((id) => root.getElementById(id) ?? [])];
-  const options = queryAll("[role=option],[role=menuitem],[role=menuitemradio],[role=treeitem]", pageRoot()).filter(
-    isSeen,
-  );
+  const roles = "[role=option],[role=menuitem],[role=menuitemradio],[role=treeitem]";
+  const options = queryAll(roles, pageRoot()).filter(isSeen);
   let found = options.filter((option) => owned.some((box) => within(option, box)));
   if (!found.length) {
     const parts = appeared.flatMap((line) => (line.opens ? [] : partsOf(line))).filter((part) => part.text.trim());
@@ -99,7 +98,7 @@ export function chooseNative(el, values) {
   takeFocus(list);
   for (const option of list.options) option.selected = chosen.includes(option);
   lastChoice = { list, values: chosenValues(list) };
-  if (lastChoice.values !== before) announce(list);
+  if (lastChoice.values !== before) fireChange(list);
 }
 
 /** @param {Element} el @param {string} wanted */

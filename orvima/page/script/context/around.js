@@ -1,15 +1,16 @@
 // The words and fields around a control, nearest first. The walk has a budget, so a large page costs no more.
-import { genuine, is, pageRoot, parentOf, shadowOf, tidy } from "../dom.js";
+import { nativeProp, is, pageRoot, parentOf, shadowOf, tidy } from "../dom.js";
 import { isEditor } from "../read/roles.js";
 import { ROW_SELECTOR } from "../refs/identity.js";
 
 /** One direction from the control. `near` is how many of its pieces belong to the control's own block.
  * @typedef {{back: boolean, pieces: string[], room: number, nodes: number, near: number | null}} Side */
-/** @typedef {{seen: Set<Node>, fields: Element[], further: Element[], buttons: Element[], smallPrint: Set<string>}} Finds */
+/** @typedef {{seen: Set<Node>, fields: Element[], further: Element[], buttons: Element[], helpIds: Set<string>}} Finds */
 
 export const BUTTON_SELECTOR = "button,[role=button],input:is([type=submit],[type=button],[type=image])";
 export const FIELD_SELECTOR = "input,textarea,select,[role=checkbox],[role=switch]";
-const FURNITURE = "nav,body>header,body>footer,[role=navigation],[role=banner],[role=contentinfo],dialog,[role=dialog]";
+const PAGE_CHROME =
+  "nav,body>header,body>footer,[role=navigation],[role=banner],[role=contentinfo],dialog,[role=dialog]";
 const INLINE_TAG = /^(a|b|i|u|s|em|strong|span|small|sup|sub|code|bdi|abbr|mark|time|font|td|th|dd|slot)$/;
 const ENOUGH_CHARS = 15;
 
@@ -24,7 +25,7 @@ const isDrawn = (el) =>
   getComputedStyle(el).display === "contents";
 
 /** @param {Node} node @param {Side} side */
-const beside = (node, side) => genuine(node, side.back ? "previousSibling" : "nextSibling");
+const beside = (node, side) => nativeProp(node, side.back ? "previousSibling" : "nextSibling");
 
 /** @param {Node} node @param {Side} side @param {Finds} finds */
 function gather(node, side, finds) {
@@ -38,19 +39,19 @@ function gather(node, side, finds) {
     side.pieces.push(side.back ? text.slice(-most) : text.slice(0, most));
     side.room -= text.trim().length * weight;
   }
-  if (!(node instanceof Element) || is(node, FURNITURE) || !isDrawn(node)) return;
+  if (!(node instanceof Element) || is(node, PAGE_CHROME) || !isDrawn(node)) return;
   if (is(node, BUTTON_SELECTOR)) return void finds.buttons.push(node);
   const fields = side.near === null ? finds.fields : finds.further;
   if (is(node, FIELD_SELECTOR) || isEditor(node)) return void fields.push(node);
   // A field's label and help are about that field, and are judged with it.
   const ownsField = node instanceof HTMLLabelElement && node.control;
   if (ownsField && node.contains(ownsField)) fields.push(ownsField);
-  if (ownsField || finds.smallPrint.has(node.getAttribute("id") ?? "")) return;
+  if (ownsField || finds.helpIds.has(node.getAttribute("id") ?? "")) return;
   const gap = INLINE_TAG.test(node.localName) ? (is(node, "td,th,dd") ? " " : "") : "\n";
   side.pieces.push(gap);
   const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
   for (const child of side.back ? assigned.reverse() : assigned) gather(child, side, finds);
-  let child = assigned.length ? null : genuine(shadowOf(node) ?? node, side.back ? "lastChild" : "firstChild");
+  let child = assigned.length ? null : nativeProp(shadowOf(node) ?? node, side.back ? "lastChild" : "firstChild");
   for (; child && side.room > 0 && side.nodes > 0; child = beside(child, side)) gather(child, side, finds);
   side.pieces.push(gap);
 }
@@ -77,8 +78,8 @@ function sweep(from, side, finds, flat, explained) {
   }
 }
 
-/** @param {Element} el @param {Element | null} whole a form or dialog, all of which is near @param {Set<string>} smallPrint */
-export function surroundings(el, whole, smallPrint) {
+/** @param {Element} el @param {Element | null} whole a form or dialog, all of which is near @param {Set<string>} helpIds */
+export function surroundings(el, whole, helpIds) {
   /** @type {Side[]} */
   const [before, after] = [
     { back: true, pieces: [], room: 700, nodes: 400, near: null },
@@ -86,7 +87,7 @@ export function surroundings(el, whole, smallPrint) {
   ];
   const said = () => 1000 - before.room - after.room;
   /** @type {Finds} */
-  const finds = { seen: new Set(), fields: [], further: [], buttons: [], smallPrint };
+  const finds = { seen: new Set(), fields: [], further: [], buttons: [], helpIds };
   let [inside, inRow, partners] = [whole !== null, false, 0];
   for (let from = el, box = parentOf(el); box && from !== pageRoot(); from = box, box = parentOf(box)) {
     finds.seen.add(from);

@@ -1,8 +1,7 @@
 // A control in its setting, for the gate. The names are those of `ElementContext` in gate/judge/element_context.py.
-import { closest, genuine, is, pageRoot, parentOf, shadowOf, shorten, tidy, within } from "../dom.js";
+import { closest, focused, nativeProp, is, pageRoot, parentOf, shadowOf, shorten, tidy, within } from "../dom.js";
 import { checkedState } from "../read/controls.js";
-import { guessName } from "../read/guess.js";
-import { generatedText, labelText, nameOf } from "../read/names.js";
+import { generatedText, guessName, labelText, nameOf } from "../read/names.js";
 import { listening } from "../read/probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "../read/roles.js";
 import { maskSecrets } from "../read/secrets.js";
@@ -18,28 +17,31 @@ import {
   maskCards,
   submits,
 } from "./form.js";
+import { isSeen } from "../read/visibility.js";
+import { knownRoots } from "../watch/mutations.js";
 
 const SET_SELECTOR = "[role=toolbar],[role=grid],[role=radiogroup],[role=tablist],[role=columnheader],th";
 const SET_CLASS = /toolbar|calendar|datepicker|pagination|swatch|carousel|keypad/i;
 const DISCLOSES = "summary,[aria-expanded],[aria-pressed],[aria-haspopup]:not([aria-haspopup=false]),[popovertarget]";
-export const MOST_BUTTONS = 5;
+const MOST_BUTTONS = 5;
 const SCRIPTED_VERB = ["data-method", "data-turbo-method"];
 
 /** @param {Element} el */
-const isSmall = (el) => genuine(el, "childElementCount") < 12 && !Element.prototype.querySelectorAll.call(el, "*")[40];
+const isSmall = (el) =>
+  nativeProp(el, "childElementCount") < 12 && !Element.prototype.querySelectorAll.call(el, "*")[40];
 
 /** @param {string} text */
 const redacted = (text) => maskCards(maskSecrets(text));
 
 /** @param {string | null | undefined} text @param {number} most */
-export const safely = (text, most = 200) => shorten(redacted(tidy(text?.slice(0, 2000))), most).toWellFormed();
+const safeText = (text, most = 200) => shorten(redacted(tidy(text?.slice(0, 2000))), most).toWellFormed();
 
 /** @param {Element} el */
 const takesClicks = (el) =>
   listening.has(el) || el.hasAttribute("onclick") || getComputedStyle(el).cursor === "pointer";
 
 /** What a click on `el` sets off: the control that it lies in, labels or wraps. @param {Element} el */
-export function takerOf(el) {
+function receiverOf(el) {
   if (el instanceof HTMLOptionElement) return el;
   const outer = closest(el, (at) => isControl(at) || at instanceof HTMLLabelElement);
   if (outer) return outer instanceof HTMLLabelElement ? (outer.control ?? el) : outer;
@@ -93,7 +95,7 @@ function isInSet(el) {
     if (is(at, SET_SELECTOR) || SET_CLASS.test(at.getAttribute("class") ?? "")) return true;
   const parent = parentOf(el);
   const like = (/** @type {Element} */ other) => other.localName === el.localName && other.className === el.className;
-  const some = parent && genuine(parent, "childElementCount") < 60 ? [...genuine(parent, "children")] : [];
+  const some = parent && nativeProp(parent, "childElementCount") < 60 ? [...nativeProp(parent, "children")] : [];
   return parent !== pageRoot() && some.length > 3 && some.filter(like).length > some.length * 0.7;
 }
 
@@ -117,11 +119,11 @@ function scriptedRequest(el, href) {
 }
 
 /** @param {Element} el @param {boolean} entered whether Enter is pressed in it @returns {object} */
-export function contextOf(el, entered = false) {
+function contextOf(el, entered = false) {
   const [form, href, dialog] = [formOf(el), hrefOf(el), closest(el, isDialog)];
   const controls = form ? controlsOf(form) : [];
-  const smallPrint = controls.filter((each) => !is(each, BUTTON_SELECTOR)).slice(0, 200);
-  const helps = smallPrint.flatMap((each) => each.getAttribute("aria-describedby")?.split(" ") ?? []);
+  const described = controls.filter((each) => !is(each, BUTTON_SELECTOR)).slice(0, 200);
+  const helps = described.flatMap((each) => each.getAttribute("aria-describedby")?.split(" ") ?? []);
   const near = surroundings(el, dialog ?? form, new Set(helps.filter(Boolean)));
   const { verb, ...request } = scriptedRequest(el, href) ?? { verb: "" };
   const { fields, values } = fieldsAmong(form ? controls : href ? [] : looseFields(el, near));
@@ -129,21 +131,21 @@ export function contextOf(el, entered = false) {
   const lines = [...`${near.around}\n${near.wider}`.split("\n"), shownOn(el) ?? ""];
   const masked = lines.filter((line) => redacted(line) !== line);
   const role = roleIn(el, href);
-  const shown = safely(shownOn(el));
-  const name = safely(isControl(el) ? nameOf(el, roleOf(el)) : el.getAttribute("aria-label"));
+  const shown = safeText(shownOn(el));
+  const name = safeText(isControl(el) ? nameOf(el, roleOf(el)) : el.getAttribute("aria-label"));
   const asks = ["data-confirm", "data-turbo-confirm", "hx-confirm"].map((each) => el.getAttribute(each) ?? "").join("");
   const multiline = takesText(el) && !(el instanceof HTMLInputElement);
   const context = {
     role,
     name: name || shown || (isSmall(el) ? guessName(el) : ""),
     shown,
-    tip: safely(el.getAttribute("title") ?? el.getAttribute("data-tooltip")),
+    tip: safeText(el.getAttribute("title") ?? el.getAttribute("data-tooltip")),
     hints: hintsOf(el),
     href,
-    around: redacted(asks ? `${safely(asks)}\n${near.around}` : near.around),
+    around: redacted(asks ? `${safeText(asks)}\n${near.around}` : near.around),
     trailing: redacted(near.trailing),
     wider: redacted(near.wider),
-    title: safely(document.title),
+    title: safeText(document.title),
     url: location.href.slice(0, 2000),
     origin: self.origin,
     ...(form && submits(el) ? destinationOf(form, el) : request),
@@ -175,7 +177,7 @@ function partnersOf(el, form, buttons, context) {
   const option = el.ariaActiveDescendantElement;
   if (option) return { partner: { ...contextOf(option), role: "option" } };
   const button = form && defaultButton(form);
-  if (button) return { partner: contextOf(takerOf(button)) };
+  if (button) return { partner: contextOf(receiverOf(button)) };
   const following = buttons.filter((each) => el.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING);
   const [next, ...neighbours] = following.slice(0, MOST_BUTTONS).map((each) => contextOf(each));
   const unnamed = form && { ...context, role: "button", name: "", shown: "", hints: "", ...destinationOf(form, null) };
@@ -183,4 +185,59 @@ function partnersOf(el, form, buttons, context) {
 }
 
 /** @param {Element} el */
-export const clickContext = (el) => contextOf(takerOf(el));
+export const clickContext = (el) => contextOf(receiverOf(el));
+
+/** @param {string} chord */
+const sortedKeys = (chord) => chord.toLowerCase().split("+").sort().join("+");
+
+/** The controls that a key may press from afar: one that claims it as a shortcut or, for Enter on no control,
+ * those of an open dialog. @param {Element} receiver @param {string} key @param {string} chord */
+function shortcutTargets(receiver, key, chord) {
+  const everywhere = (/** @type {string} */ selector) =>
+    [...new Set([document, ...knownRoots()])].flatMap((root) => [...root.querySelectorAll(selector)]);
+  const targets = everywhere("[accesskey],[aria-keyshortcuts]").filter(
+    (each) =>
+      (chord.includes("Alt+") && each.getAttribute("accesskey")?.toLowerCase() === key.toLowerCase()) ||
+      each.getAttribute("aria-keyshortcuts")?.split(" ").map(sortedKeys).includes(sortedKeys(chord)),
+  );
+  if (key === "Enter" && !isControl(receiver)) {
+    const dialog =
+      closest(receiver, isDialog) ??
+      everywhere("dialog[open],[role=dialog],[role=alertdialog],.modal").findLast(isSeen);
+    targets.push(...[...(dialog?.querySelectorAll(BUTTON_SELECTOR) ?? [])].slice(-MOST_BUTTONS).filter(isSeen));
+  }
+  return targets.slice(0, MOST_BUTTONS);
+}
+
+/** The options that a key can choose in a native list. @param {Element} el @param {string} key */
+function optionsReached(el, key) {
+  if (!(el instanceof HTMLSelectElement)) return [];
+  const options = [...el.options].filter((option) => !option.disabled || option.selected);
+  const at = options.findIndex((option) => option.selected);
+  const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[key];
+  const jumps = /^(Home|End|Page.*)$/.test(key);
+  const reached = options.filter(({ label }, i) =>
+    step ? i === at + step : jumps || label.toLowerCase().startsWith(key.toLowerCase()),
+  );
+  return reached.slice(0, 50).map((option) => safeText(option.label));
+}
+
+/** Keys go to the focus if that is inside `el`.
+ * @param {Element} el @param {string} key @param {string} chord as aria-keyshortcuts spells it */
+export function keyContext(el, key, chord) {
+  const now = focused();
+  const receiver = now && now !== el && within(now, el) ? now : receiverOf(el);
+  return {
+    context: contextOf(receiver, key === "Enter" || key === " "),
+    claimed: shortcutTargets(receiver, key, chord).map(clickContext),
+    labels: optionsReached(receiver, key),
+  };
+}
+
+/** A list, and the labels that `values` stand for in it. @param {Element} el @param {string[]} values */
+export function choiceContext(el, values) {
+  const options = el instanceof HTMLSelectElement ? [...el.options] : [];
+  const labelFor = (/** @type {string} */ value) =>
+    options.find((option) => option.value.toLowerCase() === value.toLowerCase())?.label ?? value;
+  return { context: clickContext(el), labels: values.map((value) => safeText(labelFor(value))) };
+}

@@ -9,7 +9,7 @@ const MOST_EXAMINED = 1000;
 const MOST_FIELDS = 60;
 const MOST_VALUE = 2000;
 const SUBMIT_SELECTOR = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
-const PLUMBING =
+const INTERNAL_NAME =
   /csrf|xsrf|token|nonce|secret|session|signature|viewstate|validation|captcha|-(TOTAL|INITIAL|M.._NUM)_/i;
 /** Frameworks keep a field's default in step with its value, so only the events tell. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
@@ -128,7 +128,7 @@ function isSent(el) {
   if (is(el, "button,fieldset,output,object,:disabled,input:is([type=submit],[type=button],[type=reset],[type=image])"))
     return false;
   if (el instanceof HTMLInputElement && el.type === "hidden")
-    return !PLUMBING.test(el.name) && el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
+    return !INTERNAL_NAME.test(el.name) && el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
   const ticked = checkedState(el);
   if (ticked === null) return is(el, "input,select") || takesText(el);
   return ticked === "true" || (!is(el, "[type=radio]") && isChanged(el));

@@ -1,8 +1,7 @@
 // One control as the outline shows it: role, name and state.
 import { closest, is, printable, tidy } from "../dom.js";
 import { quote } from "./lines.js";
-import { borrowedName, guessName } from "./guess.js";
-import { nameOf } from "./names.js";
+import { hiddenSelectLabel, guessName, nameOf } from "./names.js";
 import { FIELD_ROLES, isEditor, takesText } from "./roles.js";
 import { isSecret, maskSecrets } from "./secrets.js";
 
@@ -100,7 +99,7 @@ export function stateOf(el, role, name) {
 
 /** @param {Element} el @param {string} role @returns {import("./lines.js").Part} */
 export function controlPart(el, role) {
-  let name = (role === "combobox" && borrowedName(el)) || nameOf(el, role);
+  let name = (role === "combobox" && hiddenSelectLabel(el)) || nameOf(el, role);
   // A glyph that a style sheet draws says less than what the author called it.
   if (name.length < 3 && !/[\p{L}\d]/u.test(name) && !el.textContent.trim() && !el.hasAttribute("aria-label"))
     name = "";

@@ -3,11 +3,11 @@ import { Refusal, childrenOf, closest, is, pageRoot, parentOf, printable, queryA
 import { ROW_SELECTOR } from "../refs/identity.js";
 import { describe, refFor } from "../refs/refs.js";
 import { labelOf, refresh, show } from "../watch/view.js";
-import { collapse, joinCell, partsOf } from "./lines.js";
+import { collapse, hasContent, joinCell, partsOf } from "./lines.js";
 import { labelsOf } from "./names.js";
 import { isControl } from "./roles.js";
 import { isSecret } from "./secrets.js";
-import { isSeen } from "./sight.js";
+import { isSeen } from "./visibility.js";
 import { walk } from "./walk.js";
 
 /** @typedef {import("./lines.js").Line} Line */
@@ -83,28 +83,24 @@ function blockAround(el, small) {
 function says(line, wanted, values) {
   const thing = (/** @type {import("./lines.js").Part} */ part) => `${part.text} ${(values && part.state) || ""}`;
   const spaced = line.cells.map((cell) => joinCell(cell, String, thing)).join(" ");
-  return [
-    spaced,
-    partsOf(line)
-      .map((part) => part.text)
-      .join(""),
-  ].some((text) => collapse(fold(text)).includes(wanted));
+  const texts = partsOf(line).map((part) => part.text);
+  return [spaced, texts.join("")].some((text) => collapse(fold(text)).includes(wanted));
 }
 
 /** @param {string} text @param {boolean} values */
 function* textMatches(text, values) {
   const wanted = collapse(fold(text));
-  const [done, told, small] = [new Set(), new Set(), new Map()];
-  const lineKey = (/** @type {Line} */ line) => partsOf(line).findLast((part) => part.role || part.text.trim())?.node;
+  const [done, reported, small] = [new Set(), new Set(), new Map()];
+  const lineKey = (/** @type {Line} */ line) => partsOf(line).findLast(hasContent)?.node;
   const hits = scan(squash(text));
   for (const [i, hit] of hits.entries()) {
     if (!(closest(hit.el, (el) => getComputedStyle(el).display !== "contents") ?? hit.el).checkVisibility()) continue;
     const box = blockAround(hit.el, small);
     if (done.has(box)) continue;
     done.add(box);
-    // Boxes nest, and a line is told once.
-    const lines = walk(box).lines.filter((line) => !told.has(lineKey(line)));
-    for (const line of lines) told.add(lineKey(line));
+    // Boxes nest, and a line is reported once.
+    const lines = walk(box).lines.filter((line) => !reported.has(lineKey(line)));
+    for (const line of lines) reported.add(lineKey(line));
     const matching = lines.filter((line) => says(line, wanted, values));
     // Words may run on from one line to the next.
     const runsOn =
@@ -119,8 +115,8 @@ function* textMatches(text, values) {
 export const hasText = (text) => !textMatches(text, false).next().done;
 
 /** Give matched words a ref too, as a person could point at them. @param {Line} line @param {string} text @returns {Line} */
-function pointable(line, text) {
-  const parts = partsOf(line).filter((part) => part.role || part.text.trim());
+function withTextRef(line, text) {
+  const parts = partsOf(line).filter(hasContent);
   const part = parts.find((each) => squash(each.text + (each.state ?? "")).includes(squash(text))) ?? parts[0];
   const node = part?.role ? null : part && parentOf(part.node);
   return node && !line.opens ? { ...line, cells: [...line.cells, [{ node, role: "text", text: "" }]] } : line;
@@ -139,11 +135,11 @@ export function findText(text, most) {
     shownHeading = heading;
     for (const line of shown) {
       if (line.kind !== "frame")
-        found.push((heading ? "  " : "") + show(matching.includes(line) ? pointable(line, text) : line));
+        found.push((heading ? "  " : "") + show(matching.includes(line) ? withTextRef(line, text) : line));
     }
-    const told = matching.filter((line) => shown.includes(line)).length;
-    count += told;
-    if (count >= most) return { lines: found, count, more: Math.max(rest, matching.length - told) };
+    const reported = matching.filter((line) => shown.includes(line)).length;
+    count += reported;
+    if (count >= most) return { lines: found, count, more: Math.max(rest, matching.length - reported) };
   }
   return { lines: found, count, more: 0 };
 }

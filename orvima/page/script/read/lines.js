@@ -9,10 +9,10 @@ import { shorten } from "../dom.js";
  *   text: string}} Line */
 
 /** @param {string} text */
-const defuse = (text) => text.replace(/\[((?:f\d+:)?e\d+)\]/g, "\\[$1\\]");
+const escapeRefs = (text) => text.replace(/\[((?:f\d+:)?e\d+)\]/g, "\\[$1\\]");
 
 /** @param {string} text @param {number} most */
-export const quote = (text, most = 200) => defuse(JSON.stringify(shorten(text, most)));
+export const quote = (text, most = 200) => escapeRefs(JSON.stringify(shorten(text, most)));
 
 /** The driver numbers refs across frames and documents; it finds ours by these marks. @param {number} ref */
 export const refMark = (ref) => `\x01${ref}\x02`;
@@ -41,9 +41,10 @@ export function joinCell(cell, words, thing) {
 export const collapse = (run) => run.replace(/\s+/g, " ").trim();
 
 /** @param {string} run */
-const escapeRun = (run) => (run ? defuse(collapse(run)).replaceAll("|", "\\|") : "");
+const escapeRun = (run) => (run ? escapeRefs(collapse(run)).replaceAll("|", "\\|") : "");
 /** Code keeps its spaces. @param {string} run */
-const escapeCode = (run) => defuse(run.replaceAll("\t", "    ").replace(/\s/g, " ").trimEnd()).replaceAll("|", "\\|");
+const escapeCode = (run) =>
+  escapeRefs(run.replaceAll("\t", "    ").replace(/\s/g, " ").trimEnd()).replaceAll("|", "\\|");
 const LOOKS_STRUCTURAL = /^(?:[a-z]+ "|[a-z]+:$|(?:row|heading|alert|text|frame|dialog):|[-+~] |…)/;
 
 /** @param {Line} line @param {(part: Part) => number | undefined} refOf */
@@ -54,7 +55,7 @@ export function lineText({ kind, cells, opens }, refOf) {
   const plain = cells.length === 1 && cells[0].every((part) => !part.role);
   if (kind === "heading" && plain) return `heading ${quote(joinCell(cells[0], collapse, String), 400)}`;
   if (kind === "heading" || kind === "row" || kind === "alert") return `${kind}: ${body}`;
-  const first = cells[0].find((part) => part.role || part.text.trim());
+  const first = cells[0].find(hasContent);
   return !first?.role && LOOKS_STRUCTURAL.test(body.trimStart()) ? `text: ${body}` : body;
 }
 
@@ -63,5 +64,68 @@ export const noRef = () => undefined;
 /** @param {Line} line */
 export const partsOf = (line) => (line.cells.length === 1 ? line.cells[0] : line.cells.flat());
 
+/** @param {Part} part */
+export const hasContent = (part) => Boolean(part.role || part.text.trim());
+
 /** @param {Part[]} parts */
 export const wordsOf = (parts) => collapse(parts.map((part) => (part.role ? ` ${part.text} ` : part.text)).join(""));
+
+/** @param {string} text */
+const escapeMarkdown = (text) => text.replace(/[\\|[\]`<]/g, "\\$&");
+
+/** @param {Part} part */
+function partMarkdown(part) {
+  const { node, role, text } = part;
+  if (node instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(node.href)) {
+    return `[${escapeMarkdown(text)}](${node.href.replace(/[()| ]/g, (c) => `%${c.charCodeAt(0).toString(16)}`)})`;
+  }
+  if (role === "image") return `![${escapeMarkdown(text)}]`;
+  return role === "link"
+    ? escapeMarkdown(text)
+    : ` ${escapeMarkdown(part.state || role === "frame" ? partLabel(part, undefined) : text)} `;
+}
+
+/** @param {Line | undefined} a @param {Line} b */
+function sameBlock(a, b) {
+  if (a?.kind !== b.kind) return false;
+  if (b.kind === "row")
+    return a.owner.closest("table,[role=grid],[role=table]") === b.owner.closest("table,[role=grid],[role=table]");
+  return b.kind === "listitem" || (b.kind === "pre" && a.owner.closest("pre") === b.owner.closest("pre"));
+}
+
+/** @param {Line} line */
+function bullet({ owner }) {
+  const item = owner.closest("li");
+  let depth = -1;
+  for (let at = item; at; at = at.parentElement?.closest("li") ?? null) depth++;
+  const list = item?.parentElement;
+  const number = item && list instanceof HTMLOListElement ? [...list.children].indexOf(item) + list.start : null;
+  return `${"  ".repeat(Math.max(depth, 0))}${number === null ? "-" : `${number}.`} `;
+}
+
+/** Line `i`, with whatever must precede or follow it. @param {Line[]} lines @param {number} i @param {boolean} first of a page */
+export function markdownOf(lines, i, first) {
+  const line = lines[i];
+  const continues = !first && sameBlock(lines[i - 1], line);
+  const gap = continues || first ? "" : "\n";
+  if (line.kind === "pre") {
+    const code = partsOf(line).map((part) => part.text);
+    return `${gap}    ${code.join("")}`;
+  }
+  const cells = line.cells.map((cell) =>
+    collapse(cell.map((part) => (part.role ? partMarkdown(part) : escapeMarkdown(part.text))).join("")),
+  );
+  if (line.kind === "row")
+    return `${gap}| ${cells.join(" | ")} |${continues ? "" : `\n|${" --- |".repeat(cells.length)}`}`;
+  const text = cells.filter(Boolean).join(" ");
+  if (line.kind === "heading") {
+    const heading = line.owner.closest("h1,h2,h3,h4,h5,h6,[aria-level]");
+    const level = Number(heading?.getAttribute("aria-level") ?? heading?.localName[1]) || 2;
+    return `${gap}${"#".repeat(Math.min(level, 6))} ${text}`;
+  }
+  if (line.kind === "listitem")
+    return (
+      gap + (continues && lines[i - 1].owner.closest("li") === line.owner.closest("li") ? "  " : bullet(line)) + text
+    );
+  return gap + text.replace(/^#/, "\\#");
+}

@@ -2,10 +2,9 @@
 import { closest, elementAt, pageRoot, within } from "../dom.js";
 import { knownRoots } from "../watch/mutations.js";
 import { frameMark, lastShown, look, refresh, resolveRef, show } from "../watch/view.js";
-import { partsOf } from "./lines.js";
-import { markdownOf } from "./markdown.js";
-import { hasSuspects } from "./probe.js";
-import { isSeen } from "./sight.js";
+import { markdownOf, partsOf } from "./lines.js";
+import { hasPossibleHosts } from "./probe.js";
+import { isSeen } from "./visibility.js";
 import { walk } from "./walk.js";
 
 /** @typedef {import("./lines.js").Line} Line */
@@ -92,7 +91,7 @@ export function outline(ref, skip, budget, markdown) {
     texts.push(text);
     room -= text.length + 1;
   }
-  return { lines: texts, total: complete ? lines.length : null, reordered, suspects: hasSuspects() };
+  return { lines: texts, total: complete ? lines.length : null, reordered, possibleHosts: hasPossibleHosts() };
 }
 
 /** The lines that are in the window now or, `fromTarget`, those from the address's fragment on. They are for a page too

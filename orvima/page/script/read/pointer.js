@@ -1,7 +1,7 @@
 // What the pointer is over.
 import { elementAt, pageRoot, parentOf, within } from "../dom.js";
 
-/** `met` is false if the element came under a pointer at rest. @type {{el: Element, x: number, y: number, met: boolean} | null} */
+/** `movedOnto` is false if the element came under a pointer at rest. @type {{el: Element, x: number, y: number, movedOnto: boolean} | null} */
 let under = null;
 
 export const hovered = () => under?.el ?? null;
@@ -10,13 +10,13 @@ export const hovered = () => under?.el ?? null;
 export function notePointer(event) {
   const [el] = event.composedPath();
   const on = event.isTrusted && event.type !== "pointerout" && event instanceof MouseEvent && el instanceof Element;
-  under = on ? { el, x: event.clientX, y: event.clientY, met: event.type === "pointermove" } : null;
+  under = on ? { el, x: event.clientX, y: event.clientY, movedOnto: event.type === "pointermove" } : null;
 }
 
 /** A neighbour of `el` that came up under the pointer. Menus put off that hover until the pointer moves, and would
  * then take it for the one on `el`: a hand moves on the neighbour first. @param {Element} el */
-export function unmetNeighbour(el) {
-  if (!under || under.met || within(under.el, el) || within(el, under.el)) return null;
+export function neighbourToHover(el) {
+  if (!under || under.movedOnto || within(under.el, el) || within(el, under.el)) return null;
   let box = parentOf(el);
   for (let depth = 0; box && box !== pageRoot() && depth < 3; depth++, box = parentOf(box)) {
     if (within(under.el, box)) return elementAt(under.x, under.y) === under.el ? under.el : null;

@@ -2,26 +2,26 @@
 import { closedRoots, is, shadowOf } from "../dom.js";
 import { observe, renew } from "../watch/mutations.js";
 
-const SUSPECTS_AT_ONCE = 400;
+const MOST_POSSIBLE_HOSTS = 400;
 /** @type {WeakSet<Element>} */
 export const listening = new WeakSet();
 /** @type {WeakSet<Element>} */
 const examined = new WeakSet();
 /** @type {Element[]} */
-let suspects = [];
+let possibleHosts = [];
 
 /** An element that draws something that its children do not explain may host a closed root. @param {Element} el */
-export function suspect(el) {
-  if (examined.has(el) || suspects.length >= SUSPECTS_AT_ONCE || shadowOf(el) || !is(el, ":defined")) return;
+export function notePossibleHost(el) {
+  if (examined.has(el) || possibleHosts.length >= MOST_POSSIBLE_HOSTS || shadowOf(el) || !is(el, ":defined")) return;
   examined.add(el);
-  suspects.push(el);
+  possibleHosts.push(el);
 }
 
-export const hasSuspects = () => suspects.length > 0;
+export const hasPossibleHosts = () => possibleHosts.length > 0;
 
-export function takeSuspects() {
-  const taken = suspects;
-  suspects = [];
+export function takePossibleHosts() {
+  const taken = possibleHosts;
+  possibleHosts = [];
   return taken;
 }
 

@@ -2,18 +2,18 @@
 import { childrenOf, closest, is, parentOf, printable, shadowOf, tidy } from "../dom.js";
 import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
 import { controlPart, hasLiveState, stateOf, valueOf } from "./controls.js";
-import { Draft } from "./draft.js";
-import { LEAST_ELEMENTS, attentionNow, glimpse, isShown, recall, remember } from "./memory.js";
+import { LineBuilder } from "./line_builder.js";
+import { LEAST_ELEMENTS, hoverFocusLookup, appearanceOf, isShown, cachedBlock, cacheBlock } from "./cache.js";
 import { labelsOf, nameOf } from "./names.js";
-import { listening, suspect } from "./probe.js";
+import { listening, notePossibleHost } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
 import { maskSecrets } from "./secrets.js";
-import { boxSeen, descend, isSeen, pictureOf, sightAround, textSeen } from "./sight.js";
+import { boxSeen, descend, isSeen, pictureOf, inheritedVisibility, textSeen } from "./visibility.js";
 
 /** @typedef {import("./lines.js").Line} Line */
-/** @typedef {import("./sight.js").Sight} Sight */
+/** @typedef {import("./visibility.js").Visibility} Visibility */
 /** What ancestors pass down. `mute` is set inside a control or a label, whose words are already a name.
- * @typedef {{sight: Sight, owner: Element, kind: string, depth: number, zone: string, mute: boolean,
+ * @typedef {{visibility: Visibility, owner: Element, kind: string, depth: number, zone: string, mute: boolean,
  *   cursor: string, renewed: number}} Context */
 
 const SKIPPED = /^(script|style|noscript|template|head|option|optgroup|datalist|defs|title|desc|track|source|area)$/;
@@ -32,7 +32,7 @@ class Walk {
     /** These are walked afresh, or the start would go by unseen. @type {Set<Element>} */
     this.aroundStart = new Set();
     closest(start && parentOf(start), (el) => void this.aroundStart.add(el));
-    this.draft = new Draft();
+    this.builder = new LineBuilder();
     this.time = mutationTime();
     this.sizeAtStart = start ? Infinity : 0;
     this.linesAtStart = 0;
@@ -40,11 +40,11 @@ class Walk {
     this.complete = true;
     /** Controls whose state can change unobserved. @type {import("./lines.js").Part[]} */
     this.live = [];
-    this.attentionIn = attentionNow();
+    this.hoverFocusIn = hoverFocusLookup();
     /** Counts what is named from elsewhere, and so can read differently with no mutation inside it. */
     this.volatile = 0;
-    /** @type {import("./memory.js").Glimpse[]} */
-    this.glimpses = [];
+    /** @type {import("./cache.js").Appearance[]} */
+    this.appearances = [];
   }
 
   /** @param {Element} el @param {CSSStyleDeclaration} style @param {Context} context */
@@ -62,49 +62,58 @@ class Walk {
   /** @param {Text} node @param {Element} parent @param {CSSStyleDeclaration} style @param {Context} context */
   text(node, parent, style, context) {
     const { data } = node;
-    if (data.trim() && !textSeen(node, parent, style, context.sight)) {
-      if (HOSTS.test(parent.localName)) suspect(parent);
-    } else if (context.kind === "pre") this.draft.addPreformatted(node, maskSecrets(printable(data)), context);
-    else this.draft.addText(node, maskSecrets(printable(data)), context);
+    if (data.trim() && !textSeen(node, parent, style, context.visibility)) {
+      if (HOSTS.test(parent.localName)) notePossibleHost(parent);
+    } else if (context.kind === "pre") this.builder.addPreformatted(node, maskSecrets(printable(data)), context);
+    else this.builder.addText(node, maskSecrets(printable(data)), context);
   }
 
   /** @param {Element} el @param {Context} outer */
   element(el, outer) {
-    if (el === this.start) [this.sizeAtStart, this.linesAtStart] = [this.draft.size, this.draft.lines.length];
-    const over = this.draft.size - this.sizeAtStart - this.limit;
+    if (el === this.start) [this.sizeAtStart, this.linesAtStart] = [this.builder.size, this.builder.lines.length];
+    const over = this.builder.size - this.sizeAtStart - this.limit;
     if (over > (this.rowsOpen ? 2000 : 0)) this.complete = false;
     if (!this.complete || SKIPPED.test(el.localName)) return;
-    if (el.localName === "br") return this.draft.endLine(outer);
+    if (el.localName === "br") return this.builder.endLine(outer);
     const renewed = Math.max(outer.renewed, renewedAt(el));
-    const kept = !this.aroundStart.has(el) && recall(el, outer, renewed, this.attentionIn);
+    const kept = !this.aroundStart.has(el) && cachedBlock(el, outer, renewed, this.hoverFocusIn);
     if (kept) {
-      this.draft.endLine(outer);
-      for (const line of kept.lines) this.draft.push(line);
-      for (const each of kept.glimpses) this.glimpses.push(each);
+      this.builder.endLine(outer);
+      for (const line of kept.lines) this.builder.push(line);
+      for (const each of kept.appearances) this.appearances.push(each);
       for (const part of kept.live) this.live.push(part);
       return;
     }
     const style = getComputedStyle(el);
     const [{ display }, shown] = [style, isShown(el)];
-    const sight = descend(outer.sight, el, style, display, shown);
-    const [firstGlimpse, firstLive, volatile] = [this.glimpses.length, this.live.length, this.volatile];
-    this.glimpses.push(glimpse(el, shown, sight ? sight.loose : shown));
+    const visibility = descend(outer.visibility, el, style, display, shown);
+    const [firstAppearance, firstLive, volatile] = [this.appearances.length, this.live.length, this.volatile];
+    this.appearances.push(appearanceOf(el, shown, visibility ? visibility.loose : shown));
     // Only a shadow root can keep a child out of the drawn tree.
-    if (!display && el.parentElement) suspect(el.parentElement);
-    if (!sight) return;
+    if (!display && el.parentElement) notePossibleHost(el.parentElement);
+    if (!visibility) return;
     const role = roleOf(el);
     const block = !display.startsWith("inline") && display !== "contents" && !display.startsWith("ruby");
     const { kind, depth, zone, mute } = outer;
-    const context = { sight, owner: block ? el : outer.owner, kind, depth, zone, mute, cursor: style.cursor, renewed };
+    const context = {
+      visibility,
+      owner: block ? el : outer.owner,
+      kind,
+      depth,
+      zone,
+      mute,
+      cursor: style.cursor,
+      renewed,
+    };
     if (!block) return this.content(el, role, style, display, context, outer);
-    this.draft.endLine(outer);
-    const firstLine = this.draft.lines.length;
+    this.builder.endLine(outer);
+    const firstLine = this.builder.lines.length;
     this.content(el, role, style, display, context, outer);
-    this.draft.endLine(context);
-    if (this.complete && volatile === this.volatile && this.glimpses.length - firstGlimpse >= LEAST_ELEMENTS) {
-      remember(el, outer, this.time, this.attentionIn(el), {
-        glimpses: this.glimpses.slice(firstGlimpse),
-        lines: this.draft.lines.slice(firstLine),
+    this.builder.endLine(context);
+    if (this.complete && volatile === this.volatile && this.appearances.length - firstAppearance >= LEAST_ELEMENTS) {
+      cacheBlock(el, outer, this.time, this.hoverFocusIn(el), {
+        appearances: this.appearances.slice(firstAppearance),
+        lines: this.builder.lines.slice(firstLine),
         live: this.live.slice(firstLive),
       });
     }
@@ -113,11 +122,12 @@ class Walk {
   /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {string} display
    * @param {Context} context @param {Context} outer */
   content(el, role, style, display, context, outer) {
-    const { draft } = this;
+    const { builder } = this;
     if (isControl(el, role) || SHOWN_WHOLE.test(role)) return this.control(el, role, style, context, outer);
     if (el instanceof HTMLLabelElement && el.control) this.label(el, el.control, context);
     const tag = el.localName;
-    if (tag.includes("-") || (!el.firstChild && HOSTS.test(tag) && el.getBoundingClientRect().height > 0)) suspect(el);
+    if (tag.includes("-") || (!el.firstChild && HOSTS.test(tag) && el.getBoundingClientRect().height > 0))
+      notePossibleHost(el);
     if (isMenu(el, role)) context.zone = "menu";
     if (role === "heading" || role === "alert" || (role === "listitem" && tag === "li")) context.kind = role;
     else if (tag === "pre") context.kind = role || "pre";
@@ -127,10 +137,10 @@ class Walk {
     const header = this.header(el, role, context);
     const ownLines = header || context.kind !== outer.kind || role === "row" || role === "cell";
     if (ownLines) {
-      draft.endLine(outer);
+      builder.endLine(outer);
       context.owner = el;
-    } else if (spaced) draft.addText(el, " ", context);
-    const mark = draft.mark();
+    } else if (spaced) builder.addText(el, " ", context);
+    const mark = builder.mark();
     const row = role === "row" || role === "listitem" || (display === "flex" && !header);
     if (header) context.depth++;
     if (row) this.rowsOpen++;
@@ -139,19 +149,20 @@ class Walk {
     if (row) this.rowsOpen--;
     const order = role === "cell" && el.getAttribute("aria-sort");
     if (order === "ascending" || order === "descending")
-      draft.addThing({ node: el, role: "sorted", text: "", state: order }, context);
-    if (ownLines || context.owner === el) draft.endLine(context);
-    else if (spaced) draft.addText(el, " ", context);
+      builder.addElement({ node: el, role: "sorted", text: "", state: order }, context);
+    if (ownLines || context.owner === el) builder.endLine(context);
+    else if (spaced) builder.addText(el, " ", context);
 
-    if (role === "cell") draft.joinCell(mark, context);
-    else if (role === "row") draft.joinRow(mark, "row", 1500, context);
+    if (role === "cell") builder.joinCell(mark, context);
+    else if (role === "row") builder.joinRow(mark, "row", 1500, context);
     else if (row && context.owner === el && (role || style.flexDirection.startsWith("row"))) {
       // Side by side, only things of one line each read as one line.
-      if (role || draft.lines.length - mark.line <= childrenOf(el).filter(hasBody).length)
-        draft.joinRow(mark, role, role ? 400 : 160, context);
-    } else if (context.owner === el && tag !== "body") draft.joinCaption(mark, context);
-    if (header) draft.open(mark, header, context);
-    else if (clickable && boxSeen(el, context.sight, outer.sight)) draft.makeClickable(mark, el, clickable, context);
+      if (role || builder.lines.length - mark.line <= childrenOf(el).filter(hasBody).length)
+        builder.joinRow(mark, role, role ? 400 : 160, context);
+    } else if (context.owner === el && tag !== "body") builder.joinCaption(mark, context);
+    if (header) builder.open(mark, header, context);
+    else if (clickable && boxSeen(el, context.visibility, outer.visibility))
+      builder.makeClickable(mark, el, clickable, context);
   }
 
   /** "sure" if it is made to look operable, "listens" if it only has a listener, which may be for its children.
@@ -174,7 +185,8 @@ class Walk {
     if (name) return { node: el, role, text: name };
     const rows = Number(el.getAttribute("aria-rowcount"));
     if (rows > 0) return { node: el, role: "grid", text: nameOf(el, role), state: `of ${rows} rows` };
-    const pane = context.sight.scrolls && context.sight.clipper === el && el.scrollHeight > el.clientHeight + 1;
+    const pane =
+      context.visibility.scrolls && context.visibility.clipper === el && el.scrollHeight > el.clientHeight + 1;
     return pane ? { node: el, role: "scrollable", text: "" } : null;
   }
 
@@ -184,12 +196,12 @@ class Walk {
     // A sizeable picture that says nothing of itself is still worth a look.
     const unexplained =
       !context.mute && el instanceof HTMLImageElement && !el.hasAttribute("alt") && Math.min(el.width, el.height) >= 60;
-    if ((name || unexplained) && boxSeen(el, context.sight, outer.sight))
-      this.draft.addThing({ node: el, role: "image", text: name || "" }, context);
+    if ((name || unexplained) && boxSeen(el, context.visibility, outer.visibility))
+      this.builder.addElement({ node: el, role: "image", text: name || "" }, context);
     if (el instanceof HTMLImageElement && el.useMap) {
       this.volatile++;
       const areas = [...document.querySelectorAll("area[href]")].filter((area) => pictureOf(area) === el);
-      for (const area of areas) this.draft.addThing(controlPart(area, "link"), context);
+      for (const area of areas) this.builder.addElement(controlPart(area, "link"), context);
     }
   }
 
@@ -207,7 +219,7 @@ class Walk {
     ) {
       const part = controlPart(control, roleOf(control));
       this.live.push(part);
-      this.draft.addThing(part, context);
+      this.builder.addElement(part, context);
       context.mute = true;
     }
   }
@@ -216,9 +228,9 @@ class Walk {
   control(el, role, style, context, outer) {
     // The text that a custom list shows is its value already.
     const echo = context.mute && role === "textbox" && !takesText(el);
-    if (echo || !boxSeen(el, context.sight, outer.sight)) return;
+    if (echo || !boxSeen(el, context.visibility, outer.visibility)) return;
     if (el.hasAttribute("aria-labelledby") || labelsOf(el).length) this.volatile++;
-    if (role === "frame") return this.draft.addFrame({ node: el, role, text: nameOf(el, role) }, context);
+    if (role === "frame") return this.builder.addFrame({ node: el, role, text: nameOf(el, role) }, context);
     const nested =
       !takesText(el) && (shadowOf(el) || (el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe`)));
     const part = controlPart(el, role);
@@ -227,13 +239,13 @@ class Walk {
     const tags = nested && role === "combobox" && el.querySelector("li button") !== null;
     if (tags || (nested && role === "combobox" && el.querySelector("input,[role=option]")))
       part.state = stateOf(el, "button", part.text);
-    this.draft.addThing(part, context);
+    this.builder.addElement(part, context);
     if (el === this.root && takesText(el) && part.state?.includes(" characters)")) {
       this.volatile++;
-      this.draft.endLine(context);
+      this.builder.endLine(context);
       const whole = { ...context, kind: "pre" };
-      this.draft.addPreformatted(el, maskSecrets(printable(valueOf(el))), whole);
-      this.draft.endLine(whole);
+      this.builder.addPreformatted(el, maskSecrets(printable(valueOf(el))), whole);
+      this.builder.endLine(whole);
     }
     if (nested && !(el instanceof HTMLSelectElement)) this.children(el, style, { ...context, mute: !tags });
   }
@@ -257,18 +269,18 @@ const ownText = (el) => childrenOf(el).find((node) => node instanceof Text && no
 export function walk(root, { limit = Infinity, start = null } = {}) {
   observe(document);
   const run = new Walk(root, limit, start);
-  const sight = sightAround(root);
-  if (sight) {
+  const visibility = inheritedVisibility(root);
+  if (visibility) {
     const parent = parentOf(root);
     let renewed = 0;
     closest(parent, (el) => void (renewed = Math.max(renewed, renewedAt(el))));
     const cursor = parent ? getComputedStyle(parent).cursor : "auto";
-    const context = { sight, owner: root, kind: "", depth: 0, zone: "", mute: false, cursor, renewed };
+    const context = { visibility, owner: root, kind: "", depth: 0, zone: "", mute: false, cursor, renewed };
     run.element(root, context);
-    run.draft.endLine(context);
+    run.builder.endLine(context);
   }
   return {
-    lines: run.draft.finish(),
+    lines: run.builder.finish(),
     complete: run.complete,
     before: run.linesAtStart,
     live: run.live.map((part) => /** @type {Element} */ (part.node)),

@@ -3,10 +3,10 @@ import { childrenOf, closest, focused, is, parentOf, tidy } from "../dom.js";
 import { labelsOf } from "../read/names.js";
 import { CONTROL_SELECTOR, FIELD_ROLES, takesText } from "../read/roles.js";
 import { isSecret } from "../read/secrets.js";
-import { isRestless } from "../watch/causes.js";
+import { changesByItself } from "../watch/causes.js";
 
 /** @typedef {{node: Node, text: string}} Word */
-/** `fixed` holds what no change may excuse; `scope` is the title of the dialog or section around.
+/** `fixed` holds what no change may markUnrelated; `scope` is the title of the dialog or section around.
  * @typedef {{role: string, name: string, fixed: string, scope: string, section: Element | null, path: string,
  *   row: Element | null, alone: boolean, words: Word[], key: string}} Identity */
 /** What is worked out once for a whole pass. @typedef {{words: Map<Element, Word[]>, titles: Map<Element, string>, screen: string}} Memo */
@@ -110,10 +110,8 @@ function titleOf(section, memo) {
           ({ node }) => node instanceof Text && !node.parentElement?.closest(CONTROL_SELECTOR),
         )
       : [];
-    const text = `${title?.textContent ?? ""} ${said
-      .slice(0, 3)
-      .map((word) => word.text)
-      .join(" ")}`;
+    const lead = said.slice(0, 3).map((word) => word.text);
+    const text = `${title?.textContent ?? ""} ${lead.join(" ")}`;
     memo.titles.set(section, tidy(text.replace(/\(\d+\)/g, "")).slice(0, 300));
   }
   return memo.titles.get(section) ?? "";
@@ -153,9 +151,8 @@ export function identityOf(el, role, name, memo) {
     : null;
   const ids = [el, row].flatMap((box) => (box ? idsOf(box).map((id) => box.getAttribute(id)) : []));
   const choice = is(el, "[type=radio],[type=checkbox],button") ? el.getAttribute("value") : "";
-  const fixed = [href, el.getAttribute("name"), choice, isDayNumber(name) ? monthAround(el, memo) : "", ...ids].join(
-    "\n",
-  );
+  const month = isDayNumber(name) ? monthAround(el, memo) : "";
+  const fixed = [href, el.getAttribute("name"), choice, month, ...ids].join("\n");
   const scope = section ? titleOf(section, memo) : "";
   const path = placed && !closest(el, (at) => is(at, "nav,header")) ? memo.screen : "";
   const key = [role, name, fixed, scope, ...words.map((word) => word.text)].join("\0");
@@ -170,7 +167,7 @@ export function sameScreen(a, b) {
 }
 
 /** @param {Identity} identity @param {Memo} memo */
-export const sameSetting = ({ section, scope, path }, memo) =>
+export const sameScope = ({ section, scope, path }, memo) =>
   (!section || titleOf(section, memo) === scope) && (!path || path === memo.screen);
 
 /** @param {string} text */
@@ -195,7 +192,7 @@ function isSubsequence(some, all) {
 
 /** Whether the row still starts with enough words to tell it from every other row.
  * @param {Identity} old @param {Identity} now @param {Identity[]} everyone */
-function keepsLead(old, now, everyone) {
+function keepsUniquePrefix(old, now, everyone) {
   let rivals = everyone.filter(({ row }) => row && row !== old.row && row !== now.row);
   let lettered = false;
   for (const [i, { text }] of old.words.entries()) {
@@ -218,23 +215,24 @@ export function hasBecome(old, now, el, acted, everyone) {
   // Whatever follows a field's text, it is still the field being typed in.
   if (own && el === acted?.node && takesText(el) && el === focused()) return true;
   if (old.name !== now.name && !own && !countedDown(old.name, now.name)) {
-    const counts = withoutFigures(old.name) === withoutFigures(now.name) && (isRestless(el) || old.role === "link");
+    const counts =
+      withoutFigures(old.name) === withoutFigures(now.name) && (changesByItself(el) || old.role === "link");
     const relabelled = FIELD_ROLES.has(old.role) && (now.name.startsWith(old.name) || old.name.startsWith(now.name));
     if (!counts && !relabelled) return false;
   }
   if (old.scope !== now.scope && !countedDown(old.scope, now.scope)) {
     const ticks = withoutFigures(old.scope) === withoutFigures(now.scope) && (now.section?.querySelectorAll("*") ?? []);
-    if (acted?.identity.section !== old.section && !(ticks && [...ticks].some(isRestless))) return false;
+    if (acted?.identity.section !== old.section && !(ticks && [...ticks].some(changesByItself))) return false;
   }
   const others = (/** @type {Word[]} */ words) => words.filter((word) => word.node !== acted?.node);
   const [before, after] = [others(old.words), others(now.words)];
   if (before.length === after.length && isSubsequence(before, after)) return true;
   const inRow = acted?.identity.row === old.row;
   if (inRow && old.alone && now.alone) return true;
-  if (!keepsLead(old, now, everyone)) return false;
+  if (!keepsUniquePrefix(old, now, everyone)) return false;
   const ticking = (/** @type {Word} */ word, /** @type {number} */ i) =>
     word.text === before[i].text ||
-    (withoutFigures(word.text) === withoutFigures(before[i].text) && isRestless(word.node));
+    (withoutFigures(word.text) === withoutFigures(before[i].text) && changesByItself(word.node));
   return (
     inRow ||
     isSubsequence(before, after) ||

@@ -1,16 +1,16 @@
 // The refs handed out in this document, and which element each stands for now.
 import { append, closest, is, shorten, tidy } from "../dom.js";
 import { controlPart } from "../read/controls.js";
-import { guessName } from "../read/guess.js";
+import { guessName } from "../read/names.js";
 import { isControl, roleOf } from "../read/roles.js";
 import { maskSecrets } from "../read/secrets.js";
 import { mutationTime, renewedAt, touchedAt } from "../watch/mutations.js";
-import { ROW_SELECTOR, hasBecome, identityOf, isDayNumber, newMemo, sameScreen, sameSetting } from "./identity.js";
+import { ROW_SELECTOR, hasBecome, identityOf, isDayNumber, newMemo, sameScreen, sameScope } from "./identity.js";
 
 /** @typedef {import("../read/lines.js").Part} Part */
 /** @typedef {import("./identity.js").Identity} Identity */
-/** `node` is null once the element is gone; `heir` is its node, if that now shows something else.
- * @typedef {{ref: number, node: Element | null, identity: Identity, part?: Part, twins?: boolean, heir?: WeakRef<Element>}} Entry */
+/** `node` is null once the element is gone; `reusedNode` is its node, if that now shows something else.
+ * @typedef {{ref: number, node: Element | null, identity: Identity, part?: Part, twins?: boolean, reusedNode?: WeakRef<Element>}} Entry */
 
 /** A gone element may come back, as when a filter is lifted; the oldest are forgotten. */
 const MOST_GONE = 2000;
@@ -39,18 +39,14 @@ function identify({ node, role = "", text, unnamed }) {
   if (refMemo.time !== mutationTime()) refMemo = { time: mutationTime(), memo: newMemo() };
   if (isControl(el)) return identityOf(el, role, (unnamed && !el.textContent.trim() && el.id) || text, refMemo.memo);
   const small = is(el, ROW_SELECTOR) || (el.childElementCount < 12 && el.querySelectorAll("*").length < 30);
-  return identityOf(
-    el,
-    el.localName,
-    el.getAttribute("aria-label") ?? (small ? tidy(el.textContent).slice(0, 200) : ""),
-    refMemo.memo,
-  );
+  const name = el.getAttribute("aria-label") ?? (small ? tidy(el.textContent).slice(0, 200) : "");
+  return identityOf(el, el.localName, name, refMemo.memo);
 }
 
 /** @param {Entry} entry @param {Element} node @param {Identity} identity */
 function bind(entry, node, identity) {
   if (acted?.identity === entry.identity) acted.identity = identity;
-  Object.assign(entry, { node, identity, twins: false, heir: undefined });
+  Object.assign(entry, { node, identity, twins: false, reusedNode: undefined });
   entryByNode.set(node, entry);
 }
 
@@ -99,7 +95,7 @@ function isFresh(el) {
 /** The very same part means that its block was not walked again. @param {Entry} entry @param {Part | undefined} part */
 function isUntouched({ part: before, identity }, part) {
   if (!part || part !== before || isDayNumber(identity.name)) return false;
-  return (!identity.row || touchedAt(identity.row) <= reconciledAt) && sameSetting(identity, refMemo.memo);
+  return (!identity.row || touchedAt(identity.row) <= reconciledAt) && sameScope(identity, refMemo.memo);
 }
 
 /** Decide, for each ref, which of the page's elements it means now.
@@ -142,13 +138,13 @@ export function reconcile(things) {
       if (kept.has(el) || candidates.has(el)) continue;
       if ((acted || labels.has(part.text) || !isControl(el)) && isFresh(el)) candidates.set(el, identify(part));
     }
-    rehome(unsure, candidates);
+    rebind(unsure, candidates);
   }
   reconciledAt = mutationTime();
 }
 
 /** @param {Entry[]} unsure @param {Map<Element, Identity>} candidates */
-function rehome(unsure, candidates) {
+function rebind(unsure, candidates) {
   const everyone = [...[...entries.values()].map((entry) => entry.identity), ...candidates.values()];
   /** @type {Map<string, Element[]>} */
   const offers = new Map();
@@ -194,7 +190,7 @@ function rehome(unsure, candidates) {
       bind(entry, best[0], now);
       candidates.delete(best[0]);
     } else {
-      entry.heir = node.isConnected ? new WeakRef(node) : undefined;
+      entry.reusedNode = node.isConnected ? new WeakRef(node) : undefined;
       entry.part = undefined;
       entry.identity = { ...old, row: null, section: null, words: [] };
     }

@@ -1,12 +1,12 @@
 // One action as this frame sees it: the page just before the input, and what became of it.
 import { lineText, noRef, partsOf, quote, wordsOf } from "../read/lines.js";
-import { hasSuspects } from "../read/probe.js";
+import { hasPossibleHosts } from "../read/probe.js";
 import { takesText } from "../read/roles.js";
 import { setActed } from "../refs/refs.js";
-import { askHook, closeAccounts, enterCause, startWatching, stir, stopWatching, tally } from "./causes.js";
+import { askHook, attributeChanges, enterCause, startWatching, noteActivity, stopWatching, effects } from "./causes.js";
 import { causedAmong, compare, showChanges } from "./changes.js";
 import { mutationTime, observe } from "./mutations.js";
-import { excuseAnimations, noteScrolling, settleWithin } from "./settle.js";
+import { ignoreRunningAnimations, noteScrolling, settleWithin } from "./settle.js";
 import { labelOf, lastShown, look } from "./view.js";
 
 /** @typedef {import("./view.js").View} View */
@@ -14,7 +14,7 @@ import { labelOf, lastShown, look } from "./view.js";
 
 const CHANGES_BUDGET = 4000;
 const MEANWHILE_BUDGET = 1000;
-/** @type {{before: View, after: View | null, time: number, own: Element | null, glimpsed: Change[], invalid: Set<Element>,
+/** @type {{before: View, after: View | null, time: number, own: Element | null, sampled: Change[], invalid: Set<Element>,
  *   unaimed?: boolean} | null} */
 let current = null;
 
@@ -28,9 +28,9 @@ export function begin(ref, own, readBack = false) {
   const { view } = lastShown;
   const before = readBack && view?.complete && view.time === mutationTime() ? view : look();
   setActed(ref);
-  current = { before, after: null, time: mutationTime(), own, glimpsed: [], invalid: new Set() };
+  current = { before, after: null, time: mutationTime(), own, sampled: [], invalid: new Set() };
   startWatching("action", before.live);
-  excuseAnimations();
+  ignoreRunningAnimations();
   for (const type of ["scroll", "scrollend"]) addEventListener(type, onScroll, true);
   addEventListener("invalid", onInvalid, true);
   enterCause("action");
@@ -40,10 +40,10 @@ export function begin(ref, own, readBack = false) {
 /** @param {Event} event */
 function onScroll(event) {
   // A pane that scrolls while other things change is a log or a carousel.
-  closeAccounts();
+  attributeChanges();
   if (event.target instanceof Element && takesText(event.target)) return; // It follows its caret.
-  if (!current || (event.target === document ? !tally.scrolled : tally.byOthers)) return;
-  tally.scrolled = true;
+  if (!current || (event.target === document ? !effects.scrolled : effects.byOthers)) return;
+  effects.scrolled = true;
   noteScrolling(event);
 }
 
@@ -59,15 +59,15 @@ export async function settle(cap) {
     await Promise.race([parsed, new Promise((resolve) => setTimeout(resolve, 3 * cap))]);
   }
   observe(document);
-  document.addEventListener("readystatechange", stir);
+  document.addEventListener("readystatechange", noteActivity);
   const now = current;
-  const glance =
+  const sample =
     now &&
     (() => {
-      if (mutationTime() !== now.time) now.glimpsed.push(...causedAmong(compare(now.before.lines, look().lines)));
+      if (mutationTime() !== now.time) now.sampled.push(...causedAmong(compare(now.before.lines, look().lines)));
     });
-  const pending = await settleWithin(cap, now?.own ?? null, glance);
-  return { pending, grew: !now || tally.grew };
+  const pending = await settleWithin(cap, now?.own ?? null, sample);
+  return { pending, grew: !now || effects.grew };
 }
 
 /** What has changed since the model last looked, within the part that it was shown. @param {View} now */
@@ -111,27 +111,28 @@ function replacesPage(changes, view) {
 }
 
 /** @param {Element} field */
-const objection = (field) => `${labelOf(field)}: ${quote(/** @type {HTMLInputElement} */ (field).validationMessage)}`;
+const validationError = (field) =>
+  `${labelOf(field)}: ${quote(/** @type {HTMLInputElement} */ (field).validationMessage)}`;
 
 /** With no action begun, as after a wait, every change since the model last looked counts. */
 export function report() {
   const begun = current !== null;
   const action = current ?? begin(null, null);
-  closeAccounts();
+  attributeChanges();
   const after = (action.after = look());
   action.unaimed ||= !begun;
   const caused = action.unaimed ? sinceShown(after) : causedAmong(compare(action.before.lines, after.lines));
-  const told = new Set(caused.map(({ old, now }) => now ?? old?.owner));
+  const reported = new Set(caused.map(({ old, now }) => now ?? old?.owner));
   const meanwhile = sinceShown(after).filter(
-    ({ old, now }) => !told.has(now ?? old?.owner) && !foundClickable(old, now),
+    ({ old, now }) => !reported.has(now ?? old?.owner) && !foundClickable(old, now),
   );
   const lasting = new Set(after.lines.map((line) => line.text));
-  const glimpsed = action.glimpsed.flatMap(({ now }) => (now && !lasting.has(now.text) ? [now] : []));
-  const flashed = glimpsed
+  const sampled = action.sampled.flatMap(({ now }) => (now && !lasting.has(now.text) ? [now] : []));
+  const flashed = sampled
     .filter((line) => !caused.length || line.kind === "alert")
     .map((line) => lineText(line, noRef));
   const replaced = replacesPage(caused, after);
-  const objected = [...action.invalid].some((field) => field.matches(":focus:invalid"));
+  const rejected = [...action.invalid].some((field) => field.matches(":focus:invalid"));
   const { later, others, mine } = askHook();
   return {
     changes: showChanges(replaced ? [] : caused, CHANGES_BUDGET),
@@ -139,21 +140,21 @@ export function report() {
     effect: caused.some((change) => !isTooltip(change)),
     replaced,
     flashed: [...new Set(flashed)].slice(0, 3),
-    invalid: objected ? [...action.invalid].slice(0, 10).map(objection) : [],
-    restyled: tally.restyled,
-    scrolled: tally.scrolled,
-    moved: tally.moved,
-    retitled: tally.retitled,
-    suspects: hasSuspects(),
+    invalid: rejected ? [...action.invalid].slice(0, 10).map(validationError) : [],
+    restyled: effects.restyled,
+    scrolled: effects.scrolled,
+    moved: effects.moved,
+    retitled: effects.retitled,
+    possibleHosts: hasPossibleHosts(),
     later,
     others,
     mine,
   };
 }
 
-/** @param {boolean} told whether the last report reached the model */
-export function end(told) {
-  if (told && current?.after) lastShown.view = current.after;
+/** @param {boolean} reported whether the last report reached the model */
+export function end(reported) {
+  if (reported && current?.after) lastShown.view = current.after;
   current = null;
   setActed(null);
   stopWatching();

@@ -1,11 +1,11 @@
 // Tells the changes an action caused from those that were going on anyway, with the hook's help.
 import { closest, parentOf } from "../dom.js";
 import { valueOf } from "../read/controls.js";
-import { suspect } from "../read/probe.js";
+import { notePossibleHost } from "../read/probe.js";
 import { mutationTime, observe, onMutations } from "./mutations.js";
 
 /** @type {Element} */
-let wire = document.createElement("i");
+let bridge = document.createElement("i");
 let watching = false;
 /** The input event that named the present cause, if one did. @type {Event | null} */
 let inputEvent = null;
@@ -23,19 +23,19 @@ let innerMarks = new Map();
 const inserted = new Set();
 /** How often in a row a node has changed by itself, and when last. @type {WeakMap<Node, {count: number, at: number}>} */
 const selfChanges = new WeakMap();
-const RESTLESS_MS = 2500;
+const SELF_CHANGE_MS = 2500;
 /** The page was running before the hook came, so its own clocks and pollers are work of unknown origin. */
-const cameLate = document.readyState !== "loading" && location.protocol.startsWith("http");
+const injectedLate = document.readyState !== "loading" && location.protocol.startsWith("http");
 /** @type {Map<Element, string>} */
 let fieldValues = new Map();
 /** @type {Set<() => void>} */
-const sleepers = new Set();
+const activityWaiters = new Set();
 
 const placeNow = () => ({ url: location.href, title: document.title, scroll: `${scrollX},${scrollY}` });
 /** @type {ReturnType<typeof placeNow> | null} */
 let place = null;
 
-export const tally = {
+export const effects = {
   activity: 0,
   byOthers: 0,
   restyled: false,
@@ -46,40 +46,40 @@ export const tally = {
 };
 
 /** Wake whoever waits on the action's work. */
-export function stir() {
-  tally.activity++;
-  for (const wake of sleepers) wake();
+export function noteActivity() {
+  effects.activity++;
+  for (const wake of activityWaiters) wake();
 }
 
 /** Resolves true at the next sign of the action's work, or false after `ms`. @param {number} ms @returns {Promise<boolean>} */
-export function stirred(ms) {
+export function nextActivity(ms) {
   return new Promise((resolve) => {
     const end = (byWork = true) => {
-      sleepers.delete(end);
+      activityWaiters.delete(end);
       clearTimeout(timer);
       resolve(byWork);
     };
     const timer = setTimeout(end, ms, false);
-    sleepers.add(end);
+    activityWaiters.add(end);
   });
 }
 
 /** @param {Node} node */
 function selfChangeCount(node) {
   const seen = selfChanges.get(node);
-  return seen && performance.now() - seen.at < RESTLESS_MS ? seen.count : 0;
+  return seen && performance.now() - seen.at < SELF_CHANGE_MS ? seen.count : 0;
 }
 
 /** @param {Node | null} node */
-export const isRestless = (node) => closest(node, (el) => selfChangeCount(el) >= 2) !== null;
+export const changesByItself = (node) => closest(node, (el) => selfChangeCount(el) >= 2) !== null;
 
 /** Work of unknown origin is the action's, unless it changes what keeps changing anyway. @param {Node} node @returns {Author} */
 function authorOf(node) {
-  if (!watching || wire.id === "other") return OTHER;
-  if (wire.id === "aside") return ASIDE;
+  if (!watching || bridge.id === "other") return OTHER;
+  if (bridge.id === "aside") return ASIDE;
   // The hook's word lasts until it next gets to run, which may be a task too long.
-  const known = wire.id && inputEvent?.eventPhase !== Event.NONE;
-  return known || (cameLate ? !selfChanges.has(node) : selfChangeCount(node) < 2) ? ACTION : OTHER;
+  const known = bridge.id && inputEvent?.eventPhase !== Event.NONE;
+  return known || (injectedLate ? !selfChanges.has(node) : selfChangeCount(node) < 2) ? ACTION : OTHER;
 }
 
 /** @param {Map<Node, Author>} map @param {Node} node @param {Author} author */
@@ -87,7 +87,7 @@ const markNode = (map, node, author) =>
   map.set(node, author > (map.get(node) ?? -1) ? author : (map.get(node) ?? author));
 
 /** Put a change down to something other than the action, unless the action is known to have made it. @param {Node} node */
-export function excuse(node) {
+export function markUnrelated(node) {
   if (watching && nearestMark(node) !== true) markNode(marks, node, OTHER);
 }
 
@@ -117,33 +117,33 @@ onMutations((records) => {
     const nodes = type === "childList" ? [...addedNodes, ...removedNodes] : [target];
     for (const node of nodes) markNode(marks, node, author);
     for (const node of addedNodes) inserted.add(node);
-    if (type === "attributes") tally.restyled ||= author === ACTION;
+    if (type === "attributes") effects.restyled ||= author === ACTION;
     else if (nodes.some((node) => node instanceof Text || node.firstChild)) {
       let at = /** @type {Node | null} */ (subject);
       for (let depth = 0; at && depth < 4; depth++, at = parentOf(at)) markNode(innerMarks, at, author);
     }
-    tally.grew ||= nodes.some((node) => node instanceof Element);
+    effects.grew ||= nodes.some((node) => node instanceof Element);
   }
   if (!inputEvent?.eventPhase && !hoverEvent?.eventPhase) {
     for (const subject of subjects)
       selfChanges.set(subject, { count: selfChangeCount(subject) + 1, at: performance.now() });
   }
-  tally.byOthers += subjects.size;
-  if (caused) stir();
+  effects.byOthers += subjects.size;
+  if (caused) noteActivity();
 });
 
-const isActionTask = () => wire.id === "action" || !wire.id;
+const isActionTask = () => bridge.id === "action" || !bridge.id;
 
 /** Credit what has happened so far to the cause that is ending. Values, the address and the scroll position
  * change with no mutation. */
-export function closeAccounts() {
+export function attributeChanges() {
   mutationTime();
   if (place && watching) {
     const [before, mine] = [place, isActionTask()];
     place = placeNow();
-    tally.moved ||= mine && place.url !== before.url;
-    tally.retitled ||= mine && place.title !== before.title;
-    tally.scrolled ||= mine && place.scroll !== before.scroll;
+    effects.moved ||= mine && place.url !== before.url;
+    effects.retitled ||= mine && place.title !== before.title;
+    effects.scrolled ||= mine && place.scroll !== before.scroll;
   }
   for (const [field, value] of fieldValues) {
     if (valueOf(field) === value) continue;
@@ -173,8 +173,8 @@ export function causedByAction(node) {
 /** @param {string} type @param {string} detail */
 function tellHook(type, detail = "") {
   // A pop-up keeps its window for its first real document, and the blank one's nodes fall silent.
-  if (wire.ownerDocument !== document) document.adoptNode(wire);
-  wire.dispatchEvent(new CustomEvent(type, { detail }));
+  if (bridge.ownerDocument !== document) document.adoptNode(bridge);
+  bridge.dispatchEvent(new CustomEvent(type, { detail }));
 }
 
 /** Say who is behind the rest of this task. @param {"action" | "aside" | "other"} cause @param {Event | null} event */
@@ -189,7 +189,7 @@ export function startWatching(kind, fields) {
   watching = true;
   [marks, innerMarks] = [new Map(), new Map()];
   fieldValues = new Map(fields.slice(0, 300).map((field) => [field, valueOf(field)]));
-  Object.assign(tally, { byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false, retitled: false });
+  Object.assign(effects, { byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false, retitled: false });
   place = kind === "action" ? placeNow() : null;
   tellHook("start", kind);
 }
@@ -213,7 +213,7 @@ const JOB_KINDS = ["request", "stream", "timer", "animation frame", "idle callba
 export function askHook() {
   tellHook("ask");
   try {
-    const { jobs, later, others, mine } = JSON.parse(wire.getAttribute("title") ?? "");
+    const { jobs, later, others, mine } = JSON.parse(bridge.getAttribute("title") ?? "");
     const whole = (/** @type {string} */ url) => URL.parse(url, document.baseURI)?.href.split("#")[0] ?? "";
     const kinds = JOB_KINDS.filter((kind) => jobs.includes(kind));
     return {
@@ -228,36 +228,37 @@ export function askHook() {
 }
 
 /** The driver sees a dialog or a navigation begin, but not who began it. */
-function disownIfOthers() {
-  if (place && watching && wire.id === "other" && typeof orvimaUnprompted === "function") orvimaUnprompted("");
+function reportIfUnprompted() {
+  if (place && watching && bridge.id === "other" && typeof orvimaUnprompted === "function") orvimaUnprompted("");
 }
 
 addEventListener(
   "orvima-hook",
   (event) => {
     if (!(event instanceof FocusEvent && event.relatedTarget instanceof Element)) return;
-    wire = event.relatedTarget;
-    if (cameLate) observe(document);
+    bridge = event.relatedTarget;
+    if (injectedLate) observe(document);
     for (const type of ["hashchange", "popstate"]) {
       addEventListener(type, (moved) => {
-        closeAccounts();
-        if (tally.moved) enterCause("action", moved);
+        attributeChanges();
+        if (effects.moved) enterCause("action", moved);
       });
     }
-    wire.addEventListener("leave", closeAccounts);
-    wire.addEventListener("dialog", disownIfOthers);
+    bridge.addEventListener("leave", attributeChanges);
+    bridge.addEventListener("dialog", reportIfUnprompted);
     if (window === top) {
       navigation.addEventListener("navigate", ({ userInitiated, destination }) => {
-        if (!userInitiated && !destination.sameDocument) disownIfOthers();
+        if (!userInitiated && !destination.sameDocument) reportIfUnprompted();
       });
     }
-    wire.addEventListener("done", () => {
+    bridge.addEventListener("done", () => {
       inputEvent = null;
-      stir();
+      noteActivity();
     });
-    wire.addEventListener(
+    bridge.addEventListener(
       "host",
-      (hint) => hint instanceof FocusEvent && hint.relatedTarget instanceof Element && suspect(hint.relatedTarget),
+      (hint) =>
+        hint instanceof FocusEvent && hint.relatedTarget instanceof Element && notePossibleHost(hint.relatedTarget),
     );
     if (document.readyState === "loading") {
       startWatching("load", []);

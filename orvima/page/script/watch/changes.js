@@ -1,6 +1,6 @@
 // The difference between two views: lines that came, went, changed or moved.
 import { append } from "../dom.js";
-import { lineText, partsOf, quote, wordsOf } from "../read/lines.js";
+import { hasContent, lineText, partsOf, quote, wordsOf } from "../read/lines.js";
 import { entryOf } from "../refs/refs.js";
 import { causedByAction, nearestMark, wasInserted } from "./causes.js";
 import { show } from "./view.js";
@@ -14,7 +14,7 @@ const REMOVALS_SHOWN = 8;
 const firstControl = (line) => partsOf(line).find((part) => part.role);
 
 /** The indexes of a longest rising run in `values`, skipping negative ones. @param {number[]} values */
-function longestRise(values) {
+function longestIncreasing(values) {
   /** @type {number[]} */
   const tails = [];
   const previous = new Array(values.length).fill(-1);
@@ -72,10 +72,10 @@ export function compare(before, after) {
   if (old.length === now.length && old.every((line, i) => line.text === now[i].text)) return [];
 
   const { matches, free } = matchLines(old, now);
-  let steady = longestRise(matches);
+  let steady = longestIncreasing(matches);
   // When two lines swap, the one that moved is the one that was taken out and put back.
   if (matches.some((i, j) => i >= 0 && !steady.has(j) && !wasInserted(now[j].owner))) {
-    steady = longestRise(matches.map((i, j) => (wasInserted(now[j].owner) ? -1 : i)));
+    steady = longestIncreasing(matches.map((i, j) => (wasInserted(now[j].owner) ? -1 : i)));
   }
   /** What ties a changed line to what it was: its first control's ref or node, else its block. @param {Line} line */
   const tie = (line) => {
@@ -100,7 +100,7 @@ export function compare(before, after) {
 const reads = (part) => `${part.text}\0${part.state ?? ""}`;
 
 /** @param {Line | undefined} line */
-const contentOf = (line) => (line ? partsOf(line).filter((part) => part.role || part.text.trim()) : []);
+const contentOf = (line) => (line ? partsOf(line).filter(hasContent) : []);
 
 /** The action's own changes. Each is judged by the parts that differ, so a clock beside a button is not the
  * button's doing. @param {Change[]} changes */

@@ -1,5 +1,5 @@
 // One observer of the document and its shadow roots. It dates each change, for caches and identities.
-import { genuine } from "../dom.js";
+import { nativeProp } from "../dom.js";
 
 let mutationClock = 0;
 /** When a node was inserted or had an attribute set: all inside it may look different. @type {WeakMap<Node, number>} */
@@ -12,7 +12,7 @@ const observedRoots = new Set();
 const mutationListeners = [];
 
 /** @param {Node} node @returns {Node | null} */
-const above = (node) => (node instanceof ShadowRoot ? node.host : genuine(node, "parentNode"));
+const above = (node) => (node instanceof ShadowRoot ? node.host : nativeProp(node, "parentNode"));
 
 /** @param {Node} node */
 function touch(node) {

@@ -1,7 +1,7 @@
 // Waits for what an action set off, and for nothing else.
 import { within } from "../dom.js";
 import { CONTROL_SELECTOR } from "../read/roles.js";
-import { askHook, excuse, nearestMark, stir, stirred, tally } from "./causes.js";
+import { askHook, markUnrelated, nearestMark, noteActivity, nextActivity, effects } from "./causes.js";
 import { knownRoots, mutationTime, observe } from "./mutations.js";
 
 /** Only these can change what is seen or where; a colour fading in is not worth waiting for. */
@@ -9,7 +9,7 @@ const MOVES =
   /opacity|visibility|display|transform|translate|scale|height|width|top|left|right|bottom|margin|clip|grid|inset/i;
 const LONGEST_ANIMATION = 1500;
 /** A state that lasts this long is one that a person would have seen. */
-const GLANCE_MS = 80;
+const SAMPLE_MS = 80;
 
 /** @type {Set<Animation>} */
 let earlierAnimations = new Set();
@@ -25,7 +25,7 @@ function nextTask() {
   }).finally(() => port1.close());
 }
 
-/** Resolves once a frame has been drawn and its observers told. A frame out of sight is never drawn. */
+/** Resolves once a frame has been drawn and its observers told. A frame out of visibility is never drawn. */
 export async function nextFrame() {
   await new Promise((resolve) => {
     requestAnimationFrame(resolve);
@@ -52,12 +52,12 @@ export const timeLeft = (animation) =>
   Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
 
 /** Set aside what is already moving: it neither delays the reply nor counts as an effect. */
-export function excuseAnimations() {
+export function ignoreRunningAnimations() {
   scrolling.clear();
   earlierAnimations = new Set(runningAnimations());
   for (const animation of earlierAnimations) {
     const target = movedBy(animation);
-    if (target) excuse(target);
+    if (target) markUnrelated(target);
   }
 }
 
@@ -69,29 +69,29 @@ function animating(own) {
     if (!el || nearestMark(el) === false || (own && within(el, own) && nearestMark(el) !== true)) return false;
     return Boolean(el.textContent?.trim() || el.shadowRoot || el.querySelector(`${CONTROL_SELECTOR},slot,img,iframe`));
   });
-  for (const animation of mine) for (const end of ["finish", "cancel"]) animation.addEventListener(end, stir);
+  for (const animation of mine) for (const end of ["finish", "cancel"]) animation.addEventListener(end, noteActivity);
   return mine.length > 0;
 }
 
 /** Returns what is still pending at the cap.
- * @param {number} cap @param {Element | null} own @param {(() => void) | null} glance called on lasting states in between */
-export async function settleWithin(cap, own, glance) {
+ * @param {number} cap @param {Element | null} own @param {(() => void) | null} sample called on lasting states in between */
+export async function settleWithin(cap, own, sample) {
   const deadline = performance.now() + cap;
-  let glanced = -1;
+  let sampledAt = -1;
   for (;;) {
-    const activity = tally.activity;
+    const activity = effects.activity;
     await nextTask();
     const pending = askHook().jobs;
     if (animating(own)) pending.push("animation");
     if (scrolling.size) pending.push("scrolling");
-    if (document.readyState !== "complete" && !glance) pending.push("page load");
+    if (document.readyState !== "complete" && !sample) pending.push("page load");
     const left = deadline - performance.now();
-    if (left <= 0 || (!pending.length && activity === tally.activity)) return pending;
+    if (left <= 0 || (!pending.length && activity === effects.activity)) return pending;
     if (!pending.length) continue;
-    if (await stirred(Math.min(left, GLANCE_MS))) continue;
+    if (await nextActivity(Math.min(left, SAMPLE_MS))) continue;
     scrolling.clear();
-    if (glanced !== mutationTime()) glance?.();
-    glanced = mutationTime();
+    if (sampledAt !== mutationTime()) sample?.();
+    sampledAt = mutationTime();
   }
 }
 
@@ -99,7 +99,7 @@ export async function settleWithin(cap, own, glance) {
 export function noteScrolling({ type, target }) {
   if (type === "scroll") scrolling.add(target);
   else scrolling.delete(target);
-  stir();
+  noteActivity();
 }
 
 /** Resolves at the first frame after any mutation, or after `ms`. @param {number} ms */

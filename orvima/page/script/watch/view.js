@@ -54,7 +54,7 @@ export function labelOf(el) {
 }
 
 /** The element a ref means now, if there is one. @param {number} ref */
-export function survivor(ref) {
+export function liveElement(ref) {
   refresh();
   const node = entryOf(ref)?.node;
   return node?.isConnected ? node : null;
@@ -62,7 +62,7 @@ export function survivor(ref) {
 
 /** @param {number} ref */
 export function resolveRef(ref) {
-  const node = survivor(ref);
+  const node = liveElement(ref);
   if (node) return node;
   const entry = entryOf(ref);
   const mark = refMark(ref);
@@ -72,8 +72,8 @@ export function resolveRef(ref) {
       `${mark} was redrawn and cannot be told from elements just like it. Take a new snapshot.`,
     );
   }
-  const heir = entry?.heir?.deref();
-  const line = heir && look().lines.find((each) => partsOf(each).some((part) => part.node === heir));
+  const reusedNode = entry?.reusedNode?.deref();
+  const line = reusedNode && look().lines.find((each) => partsOf(each).some((part) => part.node === reusedNode));
   const instead = line ? ` Its place now holds: ${show(line)}.` : "";
   throw new Refusal("stale_ref", `${mark} is no longer on the page.${instead} Take a new snapshot or use browse_find.`);
 }

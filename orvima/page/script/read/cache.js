@@ -10,18 +10,18 @@ import { hovered } from "./pointer.js";
 /** @typedef {import("./lines.js").Line} Line */
 /** @typedef {import("./lines.js").Part} Part */
 /** How an element looked. `box` is kept for those that can slide or fold without resizing their parent.
- * @typedef {{el: Element, shown: boolean, box: string}} Glimpse */
-/** Which of the hovered and the focused element lie in a block. @typedef {(Element | null)[]} Attention */
-/** @typedef {{glimpses: Glimpse[], lines: Line[], live: Part[]}} Contents */
+ * @typedef {{el: Element, shown: boolean, box: string}} Appearance */
+/** Which of the hovered and the focused element lie in a block. @typedef {(Element | null)[]} HoverFocus */
+/** @typedef {{appearances: Appearance[], lines: Line[], live: Part[]}} Contents */
 
 /** Smaller blocks are walked as quickly as they are checked. */
 export const LEAST_ELEMENTS = 4;
 const SHOWN = { opacityProperty: true, visibilityProperty: true };
-/** @type {WeakMap<Element, {time: number, setting: string, size: string, attention: Attention} & Contents>} */
-const remembered = new WeakMap();
+/** @type {WeakMap<Element, {time: number, contextKey: string, size: string, hoverFocus: HoverFocus} & Contents>} */
+const blockCache = new WeakMap();
 
-/** For one walk. @returns {(block: Element) => Attention} */
-export function attentionNow() {
+/** For one walk. @returns {(block: Element) => HoverFocus} */
+export function hoverFocusLookup() {
   const leaves = [hovered(), focused()];
   const paths = leaves.map((leaf) => {
     const path = new Set();
@@ -41,10 +41,10 @@ function boxKey(el) {
   return [left - (parent?.left ?? 0), top - (parent?.top ?? 0), width, height, el.scrollLeft, el.scrollTop].join();
 }
 
-/** @param {Element} el @param {boolean} shown @param {boolean} loose @returns {Glimpse} */
-export const glimpse = (el, shown, loose) => ({ el, shown, box: loose ? boxKey(el) : "" });
+/** @param {Element} el @param {boolean} shown @param {boolean} loose @returns {Appearance} */
+export const appearanceOf = (el, shown, loose) => ({ el, shown, box: loose ? boxKey(el) : "" });
 
-/** Empty unless all of it lies within the clip. @param {Element} el @param {import("./sight.js").Box} clip */
+/** Empty unless all of it lies within the clip. @param {Element} el @param {import("./visibility.js").Box} clip */
 function sizeWithin(el, clip) {
   const { left, top, right, bottom, width, height } = el.getBoundingClientRect();
   return left >= clip.left && top >= clip.top && right <= clip.right && bottom <= clip.bottom
@@ -53,13 +53,13 @@ function sizeWithin(el, clip) {
 }
 
 /** @param {import("./walk.js").Context} context */
-const settingOf = ({ depth, zone, mute, kind, sight }) => `${depth}${zone}${mute}${kind}${sight.visible}`;
+const contextKeyOf = ({ depth, zone, mute, kind, visibility }) => `${depth}${zone}${mute}${kind}${visibility.visible}`;
 
-/** @param {Element} el @param {import("./walk.js").Context} outer @param {number} time @param {Attention} attention
+/** @param {Element} el @param {import("./walk.js").Context} outer @param {number} time @param {HoverFocus} hoverFocus
  * @param {Contents} contents */
-export function remember(el, outer, time, attention, contents) {
-  const size = sizeWithin(el, outer.sight.clip);
-  if (size) remembered.set(el, { time, size, setting: settingOf(outer), attention, ...contents });
+export function cacheBlock(el, outer, time, hoverFocus, contents) {
+  const size = sizeWithin(el, outer.visibility.clip);
+  if (size) blockCache.set(el, { time, size, contextKey: contextKeyOf(outer), hoverFocus, ...contents });
 }
 
 /** @param {Part} part */
@@ -69,17 +69,17 @@ function readsAsBefore({ node, role = "", text, state }) {
 }
 
 /** @param {Element} el @param {import("./walk.js").Context} outer @param {number} renewed when it or an ancestor last was
- * @param {(block: Element) => Attention} attentionIn */
-export function recall(el, outer, renewed, attentionIn) {
-  const kept = remembered.get(el);
+ * @param {(block: Element) => HoverFocus} hoverFocusIn */
+export function cachedBlock(el, outer, renewed, hoverFocusIn) {
+  const kept = blockCache.get(el);
   if (!kept) return null;
   const current =
     kept.time >= Math.max(renewed, touchedAt(el)) &&
-    kept.setting === settingOf(outer) &&
-    attentionIn(el).every((leaf, i) => leaf === kept.attention[i]) &&
-    kept.size === sizeWithin(el, outer.sight.clip) &&
+    kept.contextKey === contextKeyOf(outer) &&
+    hoverFocusIn(el).every((leaf, i) => leaf === kept.hoverFocus[i]) &&
+    kept.size === sizeWithin(el, outer.visibility.clip) &&
     kept.live.every(readsAsBefore) &&
-    kept.glimpses.every(({ el, shown, box }) => isShown(el) === shown && (!box || box === boxKey(el)));
-  if (!current) remembered.delete(el);
+    kept.appearances.every(({ el, shown, box }) => isShown(el) === shown && (!box || box === boxKey(el)));
+  if (!current) blockCache.delete(el);
   return current ? kept : null;
 }

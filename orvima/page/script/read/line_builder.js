@@ -1,8 +1,7 @@
 // Lines under construction: words and controls go in, and finished blocks are folded into rows.
 import { stateOf } from "./controls.js";
-import { lineText, noRef, partsOf, wordsOf } from "./lines.js";
-import { guessName } from "./guess.js";
-import { nameOf } from "./names.js";
+import { hasContent, lineText, noRef, partsOf, wordsOf } from "./lines.js";
+import { guessName, nameOf } from "./names.js";
 import { FIELD_ROLES } from "./roles.js";
 
 /** @typedef {import("./lines.js").Line} Line */
@@ -24,10 +23,8 @@ const sizeOfAll = (parts) => parts.reduce((size, part) => size + sizeOf(part), 0
 const isOperable = (part) => Boolean(part.role) && part.role !== "image" && part.role !== "sorted";
 /** @param {Part} part */
 const flowsWithText = (part) => !isOperable(part) || part.role === "link" || part.role === "clickable";
-/** @param {Part} part */
-const hasContent = (part) => Boolean(part.role || part.text.trim());
 
-export class Draft {
+export class LineBuilder {
   constructor() {
     /** @type {Line[]} */
     this.lines = [];
@@ -89,7 +86,7 @@ export class Draft {
   }
 
   /** @param {Part} part @param {Place} place */
-  addThing(part, place) {
+  addElement(part, place) {
     if (this.lineSize > LONGEST_LINE) this.endLine(place);
     this.add(part, place);
   }

@@ -1,10 +1,10 @@
-// What a person can see. A Sight is what an element's ancestors pass down to it.
-import { genuine, parentOf } from "../dom.js";
-import { isShown } from "./memory.js";
+// What a person can see. A Visibility is what an element's ancestors pass down to it.
+import { nativeProp, parentOf } from "../dom.js";
+import { isShown } from "./cache.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 /** @typedef {{clip: Box, clipper: Element | null, visible: boolean, backdrop: string, scrolls: boolean,
- *   loose: boolean}} Sight */
+ *   loose: boolean}} Visibility */
 
 const FAR = 1e8;
 const textRange = document.createRange();
@@ -21,8 +21,8 @@ function scrollArea(el, box, rtl) {
 
 export const viewportBox = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
-/** @returns {Sight} */
-function pageSight() {
+/** @returns {Visibility} */
+function pageVisibility() {
   const style = getComputedStyle(document.body ?? document.documentElement);
   const backdrop = style.colorScheme === "normal" ? "rgb(255, 255, 255)" : "";
   const clip = scrollArea(null, viewportBox(), style.direction === "rtl");
@@ -49,9 +49,9 @@ export function overlaps(a, b, least = 2) {
 const mayBeTransparent = (el) =>
   el instanceof HTMLSelectElement || (el instanceof HTMLInputElement && /^(checkbox|radio|file|range)$/.test(el.type));
 
-/** The sight inside `el`, or null if nothing in it can be seen.
- * @param {Sight} outer @param {Element} el @param {CSSStyleDeclaration} style @param {string} display
- * @param {boolean} shown @returns {Sight | null} */
+/** The visibility inside `el`, or null if nothing in it can be seen.
+ * @param {Visibility} outer @param {Element} el @param {CSSStyleDeclaration} style @param {string} display
+ * @param {boolean} shown @returns {Visibility | null} */
 export function descend(outer, el, style, display, shown = isShown(el)) {
   if (display === "none") return null;
   if (display === "contents") return outer;
@@ -70,7 +70,7 @@ export function descend(outer, el, style, display, shown = isShown(el)) {
       if (/^rect\((0|1)px,? (0|1)px,? (0|1)px/.test(style.clip)) return null;
       const anchor = el instanceof HTMLElement ? el.offsetParent : null;
       if (position === "fixed" && !anchor) [clip, clipper] = [viewportBox(), null];
-      else if (clipper && !clipper.contains(anchor)) [clip, clipper] = [pageSight().clip, null];
+      else if (clipper && !clipper.contains(anchor)) [clip, clipper] = [pageVisibility().clip, null];
     }
   }
   if (overflow !== "visible" && display !== "inline" && el !== document.body && el !== document.documentElement) {
@@ -93,15 +93,15 @@ export function descend(outer, el, style, display, shown = isShown(el)) {
   return { clip, clipper, visible, backdrop, scrolls, loose };
 }
 
-/** The sight that `el` is given by its ancestors. @param {Element} el @returns {Sight | null} */
-export function sightAround(el) {
+/** The visibility that `el` is given by its ancestors. @param {Element} el @returns {Visibility | null} */
+export function inheritedVisibility(el) {
   const parent = parentOf(el);
-  return parent ? sightInside(parent) : pageSight();
+  return parent ? visibilityInside(parent) : pageVisibility();
 }
 
-/** @param {Element} el @returns {Sight | null} */
-function sightInside(el) {
-  const outer = sightAround(el);
+/** @param {Element} el @returns {Visibility | null} */
+function visibilityInside(el) {
+  const outer = inheritedVisibility(el);
   const style = getComputedStyle(el);
   return outer && descend(outer, el, style, style.display);
 }
@@ -124,27 +124,28 @@ function overPicture(el) {
   return false;
 }
 
-/** @param {Text} node @param {Element} parent @param {CSSStyleDeclaration} style @param {Sight} sight */
-export function textSeen(node, parent, style, sight) {
-  if (!sight.visible) return false;
+/** @param {Text} node @param {Element} parent @param {CSSStyleDeclaration} style @param {Visibility} visibility */
+export function textSeen(node, parent, style, visibility) {
+  if (!visibility.visible) return false;
   textRange.selectNodeContents(node);
   const box = textRange.getBoundingClientRect();
-  if (box.height < 4 || !overlaps(box, sight.clip, box.width < 4 ? 0.5 : 2)) return false;
+  if (box.height < 4 || !overlaps(box, visibility.clip, box.width < 4 ? 0.5 : 2)) return false;
   if (parent instanceof SVGElement) return true;
   if (style.contentVisibility === "hidden") return false;
   const colour = style.color;
-  const blank = /^rgba\(.*, 0(\.0[0-4]\d*)?\)$/.test(colour) || sameColour(colour, sight.backdrop);
+  const blank = /^rgba\(.*, 0(\.0[0-4]\d*)?\)$/.test(colour) || sameColour(colour, visibility.backdrop);
   return !blank || overPicture(parent);
 }
 
-/** @param {Element} el @param {Sight} inside @param {Sight} around @returns {boolean} */
+/** @param {Element} el @param {Visibility} inside @param {Visibility} around @returns {boolean} */
 export function boxSeen(el, inside, around) {
   if (!inside.visible) return false;
   const clip = inside.clipper === el ? around.clip : inside.clip;
   if (overlaps(el.getBoundingClientRect(), clip)) return true;
   // A link around floated content has no box of its own.
   return (
-    inside.clipper !== el && [...genuine(el, "children")].some((child) => overlaps(child.getBoundingClientRect(), clip))
+    inside.clipper !== el &&
+    [...nativeProp(el, "children")].some((child) => overlaps(child.getBoundingClientRect(), clip))
   );
 }
 
@@ -158,7 +159,7 @@ export function pictureOf(el) {
 export function isSeen(el) {
   const picture = pictureOf(el);
   if (picture) return isSeen(picture);
-  const around = el.isConnected ? sightAround(el) : null;
+  const around = el.isConnected ? inheritedVisibility(el) : null;
   const style = getComputedStyle(el);
   const inside = around && descend(around, el, style, style.display);
   return Boolean(around && inside && boxSeen(el, inside, around));
