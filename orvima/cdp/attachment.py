@@ -1,6 +1,6 @@
-"""One connection to a browser of the user's, from the first attempt until Orvima leaves.
+"""Attaching to a running browser, at a debugging URL or through the browser's consent prompt.
 
-It runs in a task of its own, so that an endpoint that stalls holds up only the sessions that named it.
+Each attachment runs in its own task, so that a stalled endpoint delays only the sessions that use it.
 """
 
 import logging
@@ -20,7 +20,7 @@ from orvima.settings import BRANDS
 from orvima.urls import is_loopback
 
 log = logging.getLogger(__name__)
-# The browser's question stays up this long, however soon the call that raised it gives up.
+# The consent prompt stays open this long, even if the call that caused it times out sooner.
 _CONSENT_SECONDS = 600
 _LEAVE_SECONDS = 2
 ALLOW_PAGE = "chrome://inspect/#remote-debugging"
@@ -41,7 +41,7 @@ Opener = Callable[[trio.Nursery, ReportStage], Awaitable[OpenedTransport]]
 
 
 def endpoint(text: str) -> SplitResult:
-    """A debugging URL, of which a person may give just the port, or the host and port."""
+    """Parse a debugging URL, which may be just a port, or a host and port."""
     url = text.strip()
     url = f"http://127.0.0.1:{url}" if url.isdecimal() else url if "://" in url else f"http://{url}"
     with suppress(ValueError):
@@ -58,7 +58,7 @@ def endpoint(text: str) -> SplitResult:
 
 
 def shown(url: SplitResult) -> str:
-    """The rest of a debugging URL is often its password."""
+    """The host and port only, since the rest of a debugging URL is often a secret."""
     return url.netloc.rpartition("@")[2]
 
 
@@ -68,7 +68,7 @@ async def open_url(url: SplitResult, nursery: trio.Nursery, stage: ReportStage) 
         stage("it did not answer the request for /json/version")
         path = await _socket_path(url)
         url = url._replace(scheme=url.scheme.replace("http", "ws"))
-        if path is None:  # As a browser answers when it asks the user about each connection.
+        if path is None:  # A browser that asks the user about each connection answers 404.
             return await _connect_with_consent(nursery, url._replace(path="/devtools/browser"), stage, remote)
         url = url._replace(path=path.path, query=path.query or url.query)
     stage("it did not finish the websocket handshake. If the browser is asking the user, have them click Allow")
@@ -83,7 +83,7 @@ async def open_allowed(brand: str | None, nursery: trio.Nursery, stage: ReportSt
 
 
 async def find_allowing(brand: str | None) -> tuple[str, SplitResult]:
-    """The first brand whose everyday profile takes debugging connections, and where. This asks the user nothing."""
+    """The first brand whose default profile accepts debugging, and its URL. This does not prompt the user."""
     for each in [brand] if brand else BRANDS:
         for folder in system.user_data_folders(each):
             # The file outlives the browser that wrote it.
@@ -106,7 +106,7 @@ async def _connect_with_consent(
 
 
 async def _socket_path(url: SplitResult) -> SplitResult | None:
-    """The host that the browser names is of no use: behind a tunnel or in a container it is wrong."""
+    """The browser's websocket URL. Use only its path: behind a tunnel or in a container, its host is wrong."""
     import httpx2
 
     path = f"{url.path.removesuffix('/json/version').removesuffix('/json')}/json/version"
@@ -189,7 +189,7 @@ class Attachment:
     async def run(self) -> None:
         try:
             async with trio.open_nursery() as nursery:
-                # Shielded, so that what leaving sends still arrives.
+                # Shielded, so that the commands sent while detaching still arrive.
                 connection_scope = trio.CancelScope(shield=True)
                 nursery.start_soon(self._run_connection, connection_scope)
                 try:
@@ -215,7 +215,7 @@ class Attachment:
                     finally:
                         await opened.transport.close()
                     nursery.cancel_scope.cancel()
-        except Exception as error:  # Whatever is at the other end, it costs only this visit.
+        except Exception as error:  # A misbehaving endpoint must end only this attachment.
             cause = type(leaves(error)[0]).__name__
             self._failure = expected(error) or OrvimaError(
                 "unavailable", f"Orvima could not attach to {self._name}, which does not answer as a browser ({cause})."

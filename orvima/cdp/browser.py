@@ -1,4 +1,4 @@
-"""A running browser: its tabs as targets, and which of our pages each new tab or download belongs to."""
+"""A running browser, Orvima's own or the user's: its tabs, and which page each new tab or download belongs to."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from orvima.settings import Launch
 
 
 class TargetOwner(Protocol):
-    """What drives a target."""
+    """The page that drives a target."""
 
     @property
     def download_dir(self) -> Path: ...
@@ -32,19 +32,19 @@ class TargetOwner(Protocol):
     def popup_opened(self, target_id: str) -> None: ...
 
     def popup_requested(self, event: Json) -> None:
-        """A tab that it opened is paused at its first request."""
+        """Called when a pop-up of this page is paused at its first request."""
 
     def download_began(self, download: Download) -> None: ...
 
 
 class Browser(ABC):
-    # Whether it is the user's, and so has tabs, downloads and a focus that are not ours.
+    # Whether this is the user's browser, whose tabs, downloads and focus are not ours.
     borrowed: ClassVar[bool]
 
     def __init__(self, connection: Connection, nursery: trio.Nursery, *, visible: bool, remote: bool = False) -> None:
         self.root = connection.root
         self.visible = visible
-        # On another machine, so that a path here means nothing to it.
+        # Whether the browser is on another machine, where local paths mean nothing.
         self.remote = remote
         self.users: set[str] = set()
         # The tab that is known to be in front.
@@ -73,7 +73,7 @@ class Browser(ABC):
     @property
     @abstractmethod
     def worth_keeping(self) -> bool:
-        """Whether the hub should stay for it when no session is left."""
+        """Whether the hub should keep running for this browser when no session is left."""
 
     @abstractmethod
     def _opener_of(self, info: Json) -> TargetOwner | None:
@@ -81,19 +81,19 @@ class Browser(ABC):
 
     @abstractmethod
     def _download_for(self, event: Json, page: TargetOwner | None) -> Download | None:
-        """None leaves the download alone."""
+        """The record for a new download, or None to ignore the download."""
 
     @abstractmethod
     def _finish_download(self, download: Download, event: Json) -> None:
-        """Runs in a thread."""
+        """Put a completed download in its place. Runs in a thread."""
 
     @contextmanager
     def acting(self, page: TargetOwner, *, users_tab: bool) -> Iterator[None]:
-        """Around each action, so that what it sets off can be told from what the user does."""
+        """Wraps each action, so that its tabs and downloads can be told from the user's."""
         yield
 
     async def refresh(self) -> None:
-        """No event tells of a new title."""
+        """Fetch the targets again, since no event reports a new title."""
         before = dict(self.targets)
         for info in (await self.root.send("Target.getTargets", filter=[{"type": "page"}]))["targetInfos"]:
             # An event that came meanwhile may be newer than the answer.
@@ -146,7 +146,7 @@ class Browser(ABC):
             self.root.post("Fetch.continueRequest", requestId=event["requestId"])
 
     def _awaiting_popup(self) -> list[TargetOwner]:
-        """A link opened with a modifier key names no opener, so it is put down to one of these."""
+        """The pages that expect a pop-up. A link opened with a modifier key names no opener."""
         return [] if self._creating else [page for page in self.owners.values() if page.awaits_popup()]
 
     def _target_created(self, event: Json) -> None:
@@ -188,6 +188,8 @@ class Browser(ABC):
 
 
 class OwnBrowser(Browser):
+    """A browser that Orvima started, on its own profile."""
+
     borrowed = False
 
     def __init__(
@@ -204,7 +206,7 @@ class OwnBrowser(Browser):
 
     @property
     def worth_keeping(self) -> bool:
-        """A person may be looking at it."""
+        """True while there is a window that a person may be looking at."""
         return self.alive and self.visible and bool(self.targets)
 
     def _opener_of(self, info: Json) -> TargetOwner | None:
@@ -221,6 +223,8 @@ class OwnBrowser(Browser):
 
 
 class BorrowedBrowser(Browser):
+    """The user's own browser, whose tabs, downloads and focus are left as they are."""
+
     borrowed = True
 
     def __init__(
@@ -231,12 +235,12 @@ class BorrowedBrowser(Browser):
         # Each page with an action under way, and the browser's tabs as they were before it.
         self._acting: dict[TargetOwner, Command] = {}
         self._own_pages: WeakSet[TargetOwner] = WeakSet()
-        # Only to hear of downloads: they go where they always did.
+        # Only to get download events: the files are saved where they normally are.
         self.root.post("Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)
 
     @property
     def worth_keeping(self) -> bool:
-        """A new connection would ask the user again."""
+        """True if reconnecting would ask for the user's consent again."""
         return self.alive and self._consented
 
     @contextmanager
@@ -263,7 +267,7 @@ class BorrowedBrowser(Browser):
         return opener if opener in self._own_pages else None
 
     async def _restore_front_tab(self, earlier: Command, popup: Json) -> None:
-        """A tab that a page opens comes to the front, even from a page that is not there itself."""
+        """Put the user's tab back in front: a pop-up takes the front even if its opener is in the background."""
         with suppress(OrvimaError):
             if was_front := _in_front(await earlier.result()):
                 await self.root.send("Target.getTargetInfo", targetId=popup["targetId"])  # By then it is shown.
@@ -273,7 +277,7 @@ class BorrowedBrowser(Browser):
     def _download_for(self, event: Json, page: TargetOwner | None) -> Download | None:
         if page in self._acting:
             return Download(event["suggestedFilename"], page.download_dir)
-        # Between actions it may be the user's doing, so it stays where it lands.
+        # Between actions the user may have started the download, so it is not moved.
         return Download(event["suggestedFilename"], None) if page in self._own_pages else None
 
     def _finish_download(self, download: Download, event: Json) -> None:
@@ -286,5 +290,5 @@ class BorrowedBrowser(Browser):
 
 
 def _in_front(listing: Json) -> set[str]:
-    """One tab of each window. Older browsers do not say, and the extension sees to this itself."""
+    """The active tab of each window. Older browsers omit this, and the extension restores the front itself."""
     return {tab["targetId"] for tab in listing["targetInfos"] if tab.get("embedderData", {}).get("tabActive")}

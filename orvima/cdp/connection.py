@@ -29,7 +29,7 @@ class CdpError(OrvimaError):
 
 
 def _refusal(method: str, error: Json) -> OrvimaError:
-    if error.get("code") == "orvima":  # The extension's own, already worded for the caller.
+    if error.get("code") == "orvima":  # An error from the extension, already worded for the caller.
         return OrvimaError("unavailable", error["message"])
     return CdpError(method, error["message"])
 
@@ -120,7 +120,7 @@ class Connection:
         self.root = CdpSession(self, None)
         # Notified after every reply and event, so a wait is just a condition on what they have changed.
         self.changed = Signal()
-        # Around a request that stays paused: a browser that outlived us for an instant would send it.
+        # Entered while a request is held, so that the browser cannot outlive the hub and send it.
         self.failing_closed: Callable[[], AbstractContextManager[None]] = nullcontext
         self._transport = transport
         self._gone = gone

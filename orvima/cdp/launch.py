@@ -44,13 +44,13 @@ _HEADLESS_FLAGS = (
 )
 _HEADLESS_OFF = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI")
 _DRIVEN_OFF = (
-    # These tell the browser's maker of the forms and the sites that are opened.
+    # These report visited sites and their forms to the browser's vendor.
     "AutofillServerCommunication",
     "OptimizationHints",
     # These build a frame anew for each page, which adds a fifth to a small page's load.
     "RenderDocument",
     "BackForwardCache",
-    # This keeps what an input set off waiting for the next frame.
+    # This delays the tasks that follow an input until the next frame.
     "DeferRendererTasksAfterInput",
 )
 
@@ -65,7 +65,7 @@ def check_display(launch: Launch) -> None:
 
 
 def plain_command(executable: str, profile: Path) -> list[str]:
-    """With nothing that a site could take for automation."""
+    """The command line without any flag that a site could detect as automation."""
     return [executable, f"--user-data-dir={profile}", *_FLAGS, *["--no-sandbox"] * system.is_root()]
 
 

@@ -41,7 +41,7 @@ class Pairing:
             self.announce({})
 
     def update(self) -> None:
-        """The manifest goes last, since the extension reloads itself on finding a new version there."""
+        """Copy the extension's files. The manifest goes last, since a new version there makes the extension reload."""
         for source in _SOURCE.iterdir():
             if source.is_file() and source.name != "manifest.json":
                 self._write(source.name, source.read_bytes())

@@ -126,7 +126,7 @@ async def _run(pool: _PoolState, installed: Installed, launch: Launch, task_stat
                 pool.by_brand[installed.brand] = _Running(browser, scope, closed)
                 task_status.started(browser)
                 await browser.changed.until(lambda: connection.root.ended)
-    except Exception as error:  # One browser's trouble is not another's.
+    except Exception as error:  # One browser's failure must not affect the others.
         if not browser:
             cause = leaves(error)[0]
             raise expected(error) or OrvimaError(
@@ -172,7 +172,7 @@ class BrowserPool(Actor[_PoolState]):
                 attachment.leave_if_unused()
 
     def with_window(self) -> Browser | None:
-        """A browser that a person may be looking at, or has allowed Orvima into."""
+        """A browser that has a visible window, or that the user has allowed Orvima to attach to."""
         browsers: list[Browser | None] = [running.browser for running in self._by_brand.values()]
         browsers += [attachment.browser for attachment in self._attachments.values()]
         return next((browser for browser in browsers if browser and browser.worth_keeping), None)

@@ -1,4 +1,4 @@
-"""The hub's end of the extension: a loopback listener that admits it alone, and then hears plain CDP.
+"""The hub's end of the extension link: a loopback listener that admits only the extension, then carries CDP.
 
     relay.json → port, challenge
     extension  → GET /NONCE/PROOF     the proof covers the port, the challenge and the nonce
@@ -41,7 +41,7 @@ class Relay:
         self._changed = Signal()
 
     async def open(self, _: trio.Nursery, stage: ReportStage) -> OpenedTransport:
-        """Call the extension, and wait for it."""
+        """Announce the hub in `relay.json`, and wait for the extension to connect."""
         self._pairing.secret()
         stage(
             "it did not connect. Check that the browser is open with the extension turned on; "

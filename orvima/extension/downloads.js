@@ -1,9 +1,9 @@
-// Tells the hub where the downloads of its tabs have landed. It hears of no other, and none is redirected.
+// Tells the hub where the downloads of attached tabs were saved. Other downloads are not reported; none is redirected.
 import { emit } from "./link.js";
 
 const MATCH_MS = 30_000;
 
-/** What an attached tab has asked for, and what the browser has begun: either may be heard of first.
+/** The downloads that attached tabs asked for, and those that the browser began. Either event may come first.
  * @type {Set<{url: string, frameId: string, name: string}>} */
 const asked = new Set();
 /** @type {Set<chrome.downloads.DownloadItem>} */

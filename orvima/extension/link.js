@@ -62,7 +62,7 @@ async function connectToHub(secret, { port, challenge }, listener) {
   });
 }
 
-/** Answer each call that a hub leaves in `relay.json`. Watching a file needs no network, and no fixed port.
+/** Connects whenever a hub announces itself in `relay.json`. Polling a file needs no network and no fixed port.
  * @param {Listener} listener */
 export async function keepLinked(listener) {
   // A worker is suspended after 30 s with no call to the browser.
@@ -71,7 +71,7 @@ export async function keepLinked(listener) {
   for (let first = true; ; first = false) {
     const relay = await ownFile("relay.json");
     if (relay.challenge !== answered) [answered, tries] = [relay.challenge, 0];
-    // A hub that was killed leaves its call behind.
+    // A killed hub leaves its announcement behind, so try each one only twice.
     const called = relay.port && tries++ < 2;
     if (called || first || status === "unpaired") {
       const [{ secret }, manifest] = await Promise.all([ownFile("pairing.json"), ownFile("manifest.json")]);

@@ -1,4 +1,4 @@
-// The browser sends a paused request on when the debugger leaves, and the hub may be holding it for approval.
+// Fails paused requests before detaching. The browser would send them, and the hub may be holding them for approval.
 
 const HELD_MS = 100;
 
@@ -27,7 +27,7 @@ export async function recallPaused() {
   saved = paused.size;
 }
 
-/** Leave a tab, with none of its paused requests sent. @param {number} tabId */
+/** Detaches from a tab without sending any of its paused requests. @param {number} tabId */
 export async function detach(tabId) {
   const its = () => [...paused].filter(([, source]) => source.tabId === tabId);
   while (its().length) {

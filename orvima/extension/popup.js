@@ -1,4 +1,4 @@
-// The popup: how things stand, sharing a tab, and the stop button.
+// The popup: the status, sharing a tab, and the stop button.
 
 const WORDS = {
   connected: ["Connected", "Orvima works in its own tab group, and in the tabs that you share."],

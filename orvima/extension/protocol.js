@@ -20,7 +20,7 @@ export const user = { stopped: false };
 /** The tab of each session that belongs to a frame or a worker. @type {Map<string, number>} */
 const children = new Map();
 
-/** End the hub's hold on a tab, which stays known. @param {number} tabId @param {string} [reason] */
+/** Detaches the hub from a tab, which stays listed. @param {number} tabId @param {string} [reason] */
 export async function release(tabId, reason) {
   const sessionId = sessionOf(tabId);
   if (!sessions.delete(tabId)) return;
@@ -61,7 +61,7 @@ const tabOf = (sessionId) => [...sessions].find(([, id]) => id === sessionId)?.[
 /** @type {Record<string, (params: any) => object | void | Promise<object | void>>} */
 const browserCommands = {
   "Browser.getVersion": () => ({ userAgent: navigator.userAgent }),
-  // Downloads are always told of and never redirected, and `claim` gives the front back to the user's tab.
+  // Nothing to do: downloads are always reported and never redirected.
   "Browser.setDownloadBehavior"() {},
   async "Target.getTargets"({ filter }) {
     if (filter[0].type !== "page") return { targetInfos: [] };
@@ -84,7 +84,7 @@ const browserCommands = {
   async "Target.closeTarget"({ targetId }) {
     const { tabId, kind } = byTarget(targetId);
     if (kind !== "own") throw new Error("that tab is the user's");
-    // The debugger's way does not stop to ask about leaving the page.
+    // Unlike chrome.tabs.remove, this skips the page's beforeunload prompt.
     await chrome.debugger
       .sendCommand({ tabId }, "Target.closeTarget", { targetId })
       .catch(() => chrome.tabs.remove(tabId));
@@ -117,7 +117,7 @@ export async function handleCommand(command, answer) {
     answer({ result: (await runCommand(command)) ?? {} });
   } catch (thrown) {
     const error = /** @type {Error} */ (thrown);
-    // The hub must first hear why.
+    // The hub must get the reason for the detach before this error.
     if (/^(Detached while|Debugger is not attached)/.test(error.message)) await detachReported();
     answer({ error: failure(command.method, error) });
   }

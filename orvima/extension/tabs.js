@@ -14,7 +14,7 @@ const fronts = new Map();
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 
-/** One change to the tabs at a time, or two would each start a group.
+/** Runs tab changes one at a time, or two would each create a group.
  * @template R @param {() => Promise<R>} change */
 export function enqueue(change) {
   const done = queue.then(change);
@@ -22,7 +22,7 @@ export function enqueue(change) {
   return done;
 }
 
-/** Session storage outlives the worker, and not the browser, whose tab ids mean nothing after a restart. */
+/** Session storage outlives the worker but not the browser, whose tab ids mean nothing after a restart. */
 const remember = () =>
   chrome.storage.session.set({ tabs: [...known.values()].filter((tab) => tab.kind !== "offered") });
 
@@ -74,7 +74,7 @@ export function forget(tabId) {
   sessions.delete(tabId);
 }
 
-/** The hub's name for each hold on a tab. @type {Map<number, string>} */
+/** The CDP session id of each attached tab. @type {Map<number, string>} */
 export const sessions = new Map();
 /** @param {number} tabId */
 export const sessionOf = (tabId) => sessions.get(tabId) ?? "";

@@ -18,7 +18,7 @@ async function start() {
   user.stopped = Boolean((await chrome.storage.local.get("stopped")).stopped);
   await recallPaused();
   await recall();
-  // An earlier worker's holds outlive it, and would leave the tabs' requests waiting.
+  // An earlier worker's debugger attachments outlive it, and would leave the tabs' requests paused.
   await Promise.all([...known.keys()].map(detach));
   keepLinked({ command: handleCommand, changed: showBadge, lost: async () => void (await releaseAll()) });
 }
@@ -49,7 +49,7 @@ const popupActions = {
 /** @param {{action: string, tabId: number}} message */
 async function handlePopupMessage({ action, tabId }) {
   await started;
-  await popupActions[action](tabId).catch(() => {}); // The tab may have closed. The answer shows how things stand.
+  await popupActions[action](tabId).catch(() => {}); // The tab may have closed; the state below shows that.
   const [front] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
   const page = (await pagesByTab()).get(front?.id);
   const tabs = [...known.values()].filter(({ kind }) => kind !== "offered");
@@ -66,7 +66,7 @@ chrome.runtime.onMessage.addListener((message, _, respond) => {
   return true;
 });
 
-// Each wakes a worker that was suspended all the same.
+// These events wake the worker if it was suspended despite the keep-alive.
 chrome.runtime.onStartup.addListener(() => {});
 chrome.alarms.onAlarm.addListener(() => {});
 chrome.alarms.create("wake", { periodInMinutes: 0.1 });

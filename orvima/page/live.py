@@ -63,7 +63,7 @@ class LiveTab:
         return True
 
     async def _note_passwords(self) -> None:
-        """Called before a form may be sent, since the next page or its address could repeat a password."""
+        """Record typed passwords before a form may be sent, since the next page or its URL could repeat them."""
         page = self._page
         if page.dialog or not (main := page.frames.main.document):
             return

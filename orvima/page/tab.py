@@ -39,13 +39,13 @@ class Tab(Actor[Page]):
         self.id = tab_id
         self.browser = browser
         self.target_id = target_id
-        # It was the user's before it was the session's, so it is never closed or rebuilt.
+        # The user opened this tab, so it is never closed or rebuilt.
         self.users_own = users_own
         self.closure_reported = False
         # A call holds this from the gate's verdict until its input has been sent.
         self.input_lock = trio.Lock()
         self._services = services
-        # Whether the next life waits for a call, and whether it needs a new target.
+        # Whether the actor's next start waits for a call, and whether it needs a new target.
         self._dormant, self._needs_new_target = users_own, False
         self._released_because: str | None = None
         # How many calls are under way, and how many of them need it to draw.
@@ -76,7 +76,7 @@ class Tab(Actor[Page]):
 
     @property
     def _listed(self) -> Json:
-        """The user can take a tab to the dashboard, whose address holds their token."""
+        """The target's info, hidden if the URL is refused: the dashboard's URL contains the user's token."""
         info = self.browser.targets.get(self.target_id, {})
         return {"url": "(off limits)"} if self._services.request_filter.refusal(info.get("url", ""), True) else info
 
@@ -122,7 +122,7 @@ class Tab(Actor[Page]):
                 browser.root.post("Target.detachFromTarget", sessionId=page.session.id)
 
     def _released(self, page: Page, event: Json) -> None:
-        """The extension lost or gave up its hold on a tab that is still there."""
+        """Handle the extension detaching from a tab that is still open."""
         page.crashed = True  # Else a call under way would say that the tab has closed.
         self._dormant, self._needs_new_target, self._released_because = True, False, event["reason"]
 
@@ -162,14 +162,14 @@ class Tab(Actor[Page]):
                         return await message.handle(page)
             raise page.dialog_error()
         except Unresponsive as error:
-            # What keeps the user's own page busy may be their work.
+            # A busy script in the user's own tab may be their work, so it is not stopped.
             raise (error if self.users_own else await _recover_from_hang(page, error)) from None
         except OrvimaError:
             page.check()
             raise
 
     def _check_url_policy(self, page: Page) -> None:
-        """The user or the tab's history can take it where no navigation of the agent's may."""
+        """Leave the tab if its URL is refused. The user or the history can take it where the agent may not navigate."""
         main = page.frames.main
         if not main.failed and (refusal := self._services.request_filter.refusal(main.url, True)):
             self.users_own = self.browser.visible or self.users_own
@@ -185,13 +185,13 @@ def _traits(message: object) -> type[TabMessage]:
 
 
 async def _await_location(page: Page) -> None:
-    """The user may have taken the tab anywhere while Orvima had no hold on it."""
+    """Wait until the tab's URL is known, since the user may have navigated while Orvima was detached."""
     if not await page.until(lambda: page.frames.following.done or page.dialog, _LOCATING_SECONDS):
         raise OrvimaError("timeout", "The tab's page does not answer. Ask the user to look at it.")
 
 
 def _unhook(page: Page) -> None:
-    """Detaching undoes all else, but a script that has run stays in its page."""
+    """Remove the hook from each frame. Detaching undoes everything else, but scripts stay in the page."""
     for frame in page.frames.by_id.values():
         if frame.document:
             frame.document.post("leave")

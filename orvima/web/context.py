@@ -25,7 +25,7 @@ class AppState:
     nursery: trio.Nursery
     goals: Goals = attrs.Factory(lambda self: Goals(self.host.runtime, self.nursery), takes_self=True)
     overview: Overview = attrs.Factory(lambda self: Overview(self.host), takes_self=True)
-    # Taken while a passphrase is checked, so that guesses cannot be made side by side.
+    # Taken while a passphrase is checked, so that guesses cannot be made in parallel.
     passphrase_lock: trio.Lock = attrs.Factory(trio.Lock)
 
 

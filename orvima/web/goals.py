@@ -49,7 +49,7 @@ class Goals:
         scope.cancel()
 
     async def result(self, session: str) -> Reply:
-        """Of the session's last run, whoever began it."""
+        """The state or outcome of the session's last run, whoever began it."""
         runs = await self.runtime.journal.read(partial(reading.runs, session, None, 1))
         outcome = self._outcomes.get(session)
         if self.under_way(session):

@@ -1,4 +1,4 @@
-"""The one check before every route: Host, Origin and token. A path that it does not know is the human's alone."""
+"""The check before every route: Host, Origin and token. Any path not listed here needs the human's token."""
 
 import json
 import re
@@ -105,7 +105,7 @@ class Guard:
 
 
 async def _whole_body(receive: Any, most: int) -> bytes:
-    """A longer one is read and dropped, since Hypercorn never closes a connection with much left unread."""
+    """Read a body of up to `most` bytes. A longer one is drained, or Hypercorn would never close the connection."""
     body = bytearray()
     with trio.move_on_after(_BODY_SECONDS):
         while (message := await receive())["type"] == "http.request":

@@ -1,4 +1,4 @@
-"""What the hub lends the web app: its runtime, its tokens, and the settings of sessions opened over HTTP."""
+"""What the hub gives the web app: its runtime, the bearer tokens, and the settings of sessions opened over HTTP."""
 
 import hmac
 import secrets
@@ -17,7 +17,7 @@ from orvima.session.control import Control
 from orvima.session.dispatcher import Dispatcher
 from orvima.settings import MAX_SESSIONS, Settings
 
-# Nothing tells that an HTTP client has left, so it is thought to have after this long with no call.
+# HTTP gives no sign that a client has left, so assume it after this long with no call.
 QUIET_SECONDS = 60.0
 Role = Literal["human", "agent"]
 PASS_SECONDS = 120.0
@@ -34,7 +34,7 @@ class Tokens:
     _passes: dict[str, float] = attrs.Factory(dict)
 
     def new_pass(self) -> str:
-        """Stands for the human's token until the dashboard trades it in.
+        """A temporary token with the human's rights, until the dashboard exchanges it for the lasting one.
 
         A URL that is opened lies on a browser's command line, where other users of the machine can read it.
         """
@@ -142,7 +142,7 @@ class Host:
             self.changed.notify()
 
     def allows(self, role: Role, session: str) -> bool:
-        """An agent stays out of others' sessions, which may have the gate off or a model's key."""
+        """An agent may use only sessions that it opened: others may have the gate off or a model's key."""
         return role == "human" or (session in self.opened and self.opened[session].by == "agent")
 
     @property

@@ -1,4 +1,4 @@
-"""Serves the web app with Hypercorn, on connections that the hub has accepted."""
+"""The Quart app, served with Hypercorn on connections that the hub has accepted."""
 
 import logging
 import mimetypes
@@ -78,7 +78,7 @@ async def open_web(host: Host, mcp: Asgi) -> AsyncIterator[Callable[[trio.Socket
 
 
 async def _close_at(ended: trio.Event, stream: trio.SocketStream) -> None:
-    """Hypercorn shields its writes, so a viewer that has stopped reading would keep the hub from ending."""
+    """Close the stream at shutdown. Hypercorn shields its writes, so a stalled viewer would keep the hub running."""
     try:
         await ended.wait()
     finally:

@@ -1,4 +1,4 @@
-"""The base of every message that acts: perform, observe, confirm, and hold it to its expectations."""
+"""The base of every message that sends input: perform, observe, confirm, and check the expectations."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class Action(TabMessage, ABC):
     """A message that acts on the page."""
 
     sends_input = needs_frames = True
-    # Whether its input is a single gesture, so that a dialog shows all of it to have landed.
+    # Whether the input is a single gesture, so that a dialog proves that all of the input arrived.
     one_input: ClassVar[bool] = True
 
     call: PausableCall

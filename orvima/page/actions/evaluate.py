@@ -19,8 +19,8 @@ from orvima.redact import mask_known
 
 MAX_RESULT_CHARS = 8000
 _SECONDS = 15.0
-# The proof misses one thing: what an async function returns has its `then` called afterwards, unchecked. The page may
-# have such a function, so an expression must not spell a `then` in any way. The veil stops those that it computes.
+# The browser's check misses the `then` of an async function's result, which is called afterwards. The page may
+# have such a function, so an expression must not spell `then` in any way. The secret-read traps stop a computed one.
 _OUTLIVING = re.compile(
     r"""\b(?:async|then)\b
       | \\u\{?0*[67][0-9a-fA-F](?![0-9a-fA-F]) | \\[^'"\n]{0,40}['"]\s*(?:[:(]|/[*/])""",
@@ -33,7 +33,7 @@ _DECLARES = re.compile(r"(?:^|;)[ \t]*(?:var|function)\s", re.MULTILINE)
 _STATEMENT_END = re.compile(r";[\s}]*|^[ \t]*(?:(?:var|const|let|function)\s.*|\})\n(?=\s*[\w$])", re.MULTILINE)
 _MOST_SPLITS = 4
 _PARSES_URL = re.compile(r"\bnew\s+URL(?:SearchParams)?\s*\(")
-# The stand-ins can only be made and read.
+# The replacements in `script/urls.js` can only be constructed and read.
 _NEEDS_CLASS = re.compile(
     r"""\bURL(?:SearchParams)?\s*\.\s*(?:parse|canParse|create|revoke|prototype) | \binstanceof\s+URL
       | (?:\.(?:href|protocol|username|password|host|hostname|port|pathname|search|hash))\s*\S?=(?![=>])(?<![=!<>]=)""",
@@ -43,7 +43,7 @@ _NEEDS_CLASS = re.compile(
 
 @attrs.frozen
 class ReadOnlyEval:
-    """The reply or what was `thrown`, or None unless the browser proves the expression free of side effects."""
+    """Returns the result or what was `thrown`, or None unless the browser proves that there is no side effect."""
 
     expression: str
     # Whether cookies, web storage and passwords count as side effects too.
@@ -78,7 +78,7 @@ class ReadOnlyEval:
 
 @asynccontextmanager
 async def _secret_read_traps(page: Page, main: Document) -> AsyncIterator[bool]:
-    """Yields whether all that must not be read is covered."""
+    """Install the secret-read traps in each frame. Yields whether all of them could be installed."""
     frames = page.frames.by_id.values()
     documents = [each.document for each in frames if each.document and each.document.session is main.session]
     by_document = {each: await each.call("passwordsInPage") for each in documents}
@@ -113,7 +113,7 @@ def _remove_traps(session: CdpSession, traps: Command) -> None:
 
 @attrs.frozen
 class Evaluate:
-    """Run it whatever it does, and report what changed."""
+    """Run the expression, side effects included, and report what changed."""
 
     expression: str
     call: PausableCall
@@ -159,7 +159,7 @@ async def _finished(page: Page, method: str, **params: object) -> Json:
 
 
 async def _masked(page: Page, text: str) -> str:
-    """Only the page knows what a person typed into it."""
+    """Mask passwords, including those that a person typed, which only the page knows."""
     text = mask_known(text, page.services.passwords)
     main = page.frames.main
     return (await main.document.call("mask", [text]))[0] if main.document and not main.navigating else text
@@ -206,9 +206,9 @@ def may_outlive_proof(expression: str) -> bool:
 
 
 def provable_forms(expression: str) -> list[str]:
-    """Sources that leave no declaration behind. The first that is no syntax error means what `expression` does."""
+    """Rewrites of `expression` that declare no globals. The first without a syntax error is equivalent to it."""
     forms = [f"{{{expression}\n}}" if re.search(r"\b(?:const|let)\s", expression) else expression]
-    if _DECLARES.search(expression):  # Only a function keeps these in, and it has to return the last statement.
+    if _DECLARES.search(expression):  # Only a function scopes these, and it has to return the last statement.
         code = expression.rstrip().rstrip(";")
         ends = [each.end() for each in _STATEMENT_END.finditer(code)][-_MOST_SPLITS:]
         forms[:0] = [f"(() => {{{code[:at]}return ({code[at:]}\n)}})()" for at in reversed(ends)]

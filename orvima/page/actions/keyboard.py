@@ -1,4 +1,4 @@
-"""Filling, typing and pressing keys, each read back from the page."""
+"""Filling, typing and pressing keys, each read back from the page, and preparing a field for a secret."""
 
 import re
 
@@ -19,7 +19,7 @@ _MOST_KEYS = 300
 _MOST_LINES = 200
 _HUNDRED_LINES = re.compile(r"(?:[^\n]*\n){1,100}|[^\n]+")
 _FIELD_ROLES = ("textbox", "searchbox", "spinbutton")
-# Whether a field can be typed in as the page lies, so that there is no need to aim.
+# Asks whether a field is visible and uncovered already, so that there is no need to aim.
 IN_REACH = ("inReach",)
 
 
@@ -35,13 +35,13 @@ def _is_long(text: str) -> bool:
 
 
 async def insert(page: Page, text: str) -> None:
-    """In pieces: Chromium lays the page out again for each line, and a long text would pass for a hung tab."""
+    """Insert text, in pieces if long: Chromium lays the page out for each line, and the tab would seem hung."""
     for piece in _HUNDRED_LINES.findall(text) if _is_long(text) else [text]:
         await delivered(page, page.session.post("Input.insertText", text=piece))
 
 
 async def open_field(tracker: EffectTracker, field: Element, text: str, replace: bool, named: bool = True) -> str:
-    """Check the field, start watching and focus it. Returns how its text is to go in."""
+    """Check the field, start watching and focus it. Returns how to enter the text: set, keys, end or lines."""
     check = ("checkField", field.local, text, replace)
     # What has the focus already, such as an editor's hidden input, need not be in sight.
     if named and not (field.asked == IN_REACH and field.answer):
@@ -68,7 +68,7 @@ async def replace_text(tracker: EffectTracker, element: Element, text: str, last
 
 
 def _confirm_text(tracker: EffectTracker, element: Element, may_leave: bool) -> None:
-    """`may_leave` is for keys that can send the text on, or move to the next field."""
+    """Confirm from the field's value. `may_leave` is for keys that can submit the text or move the focus."""
     field_state = tracker.seen.answer
     if field_state is None and not may_leave and element.role in _FIELD_ROLES and not tracker.evidence.navigated:
         return tracker.conclude(False, "The field went away before it could be read back. See what changed.")
@@ -123,7 +123,7 @@ class Type(Action):
         for sent, piece in enumerate(pieces):
             if sent:
                 await trio.sleep(self.delay_ms / 1000)
-                # No person presses Enter before the page has taken in the last key.
+                # Let the page handle the last key before Enter, as it would for a person.
                 strayed = piece == "\n" and (await tracker.landing(field))["stopped"]
                 # The gate judged the keys where they were aimed, and not on a button that has taken the focus since.
                 if "\n" in (piece, pieces[sent - 1]) or (piece == " " and field.role not in _FIELD_ROLES):

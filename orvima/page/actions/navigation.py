@@ -37,7 +37,7 @@ class Navigate(Action):
     async def perform(self, tracker: EffectTracker) -> None:
         page = tracker.page
         tracker.seen.always_outline = True
-        # A new tab must have its scripts before it leaves, or the first page runs unwatched.
+        # A new tab must get its scripts before it navigates, or the first page runs unwatched.
         await page.until(lambda: page.frames.following.done, READY_SECONDS)
         await tracker.before_input()
         command = page.session.post("Page.navigate", url=self.url)
@@ -89,7 +89,7 @@ class HistoryNavigation(Action):
             page.session.post("Page.navigateToHistoryEntry", entryId=entries[at]["id"])
         elif method:
             page.session.post("Page.reload")
-        else:  # A pop-up's first page may have answered a form before we saw it.
+        else:  # A pop-up's first page may be the result of a POST that we did not see.
             page.session.post("Page.navigate", url=urldefrag(main.url).url)
         await page.until(lambda: any(frame.left_at >= left_at for frame in page.frames.by_id.values()), 2)
 

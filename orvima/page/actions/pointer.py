@@ -1,4 +1,4 @@
-"""Clicking and hovering, with trusted input at a point that was hit-tested."""
+"""Clicking, hovering and dragging, with trusted input at a point that was hit-tested."""
 
 import math
 from collections.abc import Sequence
@@ -55,7 +55,7 @@ async def aim(page: Page, element: Element, *checks: ScriptCall, enabled: bool =
 
 
 def _intercept_chooser(tracker: EffectTracker, session: CdpSession) -> None:
-    """The system's file chooser would block the tab, with nobody there to close it."""
+    """Suppress the system's file chooser, which would block the tab with nobody there to close it."""
     intercept, page = partial(session.post, "Page.setInterceptFileChooserDialog"), tracker.page
     if session is not page.session or page.browser.visible or page.browser.borrowed:  # A person may want it after.
         intercept(enabled=True)
@@ -67,7 +67,7 @@ def _intercept_chooser(tracker: EffectTracker, session: CdpSession) -> None:
 
 async def _aim_and_watch(tracker: EffectTracker, element: Element) -> Point:
     check = ("checkClickable", element.local)
-    # In one round trip, where no other frame takes its baseline before the scroll.
+    # With a single frame, aim and take the baseline in one round trip. Other frames must wait for the scroll.
     if not element.point and len(tracker.page.frames.by_id) == 1:
         aiming = ("aim", element.local, {"enabled": True, "typing": False})
         found = await tracker.watch("pointer", element, first=[check, aiming])
@@ -159,7 +159,7 @@ class Hover(Action):
 
 @attrs.define
 class _PressedPointer:
-    """The pointer with its button down."""
+    """The pointer during a drag. It sends HTML drag events once the page starts such a drag."""
 
     page: Page
     at: Point
@@ -238,7 +238,7 @@ class Drag(Action):
         across, down = end[0] - x, end[1] - y
         straight = [(x + across * step / _STEPS, y + down * step / _STEPS) for step in range(1, _STEPS)]
         if not self.destination.point:
-            # Sortable lists tip at the very middle of an item, so go a little past it.
+            # Sortable lists reorder at the exact middle of an item, so go a little past it.
             end = (end[0] + _overshoot(across), end[1] + _overshoot(down))
         for point in [*(self.via or straight), *[end] * _DWELL_FRAMES]:
             await pointer.move(point)

@@ -85,7 +85,7 @@ async def _idle(page: Page, deadline: float) -> bool:
     traffic = page.traffic
 
     def busy() -> bool:
-        # An unread body or a stream never finishes, so a call counts until its answer begins.
+        # An unread body or a stream never finishes, so a fetch counts only until its response begins.
         waiting = [each for each in traffic.open.values() if not each.status or each.kind in ("Script", "Image")]
         # A page that was left never reports the end of its requests.
         return any(

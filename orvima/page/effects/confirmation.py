@@ -24,7 +24,7 @@ class Evidence:
     pushed: bool = False
     # A dialog, a tab or a saved file.
     opened: bool = False
-    # The navigation or the dialog came from work that was there before.
+    # The navigation or the dialog was not caused by the action.
     unprompted: bool = False
     invalid: bool = False
     flashed: bool = False
@@ -35,7 +35,7 @@ class Evidence:
 
     @property
     def moved(self) -> bool:
-        """An empty fragment is what a link that goes nowhere leaves behind."""
+        """Whether the action changed the URL within the page. The empty fragment of a dummy link does not count."""
         (base, fragment), (old_base, old_fragment) = urldefrag(self.url), urldefrag(self.url_before)
         return self.pushed and (base != old_base or (fragment != old_fragment and fragment not in ("", "!")))
 
@@ -44,7 +44,7 @@ class Evidence:
         return self.changed or ((self.navigated or self.opened) and not self.unprompted) or self.moved or self.scrolled
 
     def notable(self) -> list[LoggedRequest]:
-        """The requests that a reply tells of: those that failed or were not a GET."""
+        """The requests that a reply lists: those that failed or were not a GET."""
         kept = []
         for each in self.requests:
             if each.kind == "Preflight" or each.url.endswith("/favicon.ico"):
@@ -89,7 +89,7 @@ def request_lines(evidence: Evidence) -> list[str]:
 
 
 def near_timer(evidence: Evidence) -> list[str]:
-    """A timer too long to wait for may still finish or undo the effect."""
+    """The `pending` entry for a timer that is too long to wait for, but may still finish or undo the effect."""
     first = min(evidence.timers_ms, default=0)
     return [f"timer in {first / 1000:.1f} s"] if 0 < first <= _NEAR_TIMER_MS else []
 
@@ -109,7 +109,7 @@ def failure_reason(evidence: Evidence) -> str | None:
 
 
 def note(evidence: Evidence) -> str:
-    """What the rest of the reply does not say: that it only scrolled, or why nothing confirms the action."""
+    """The reply's note: that the action only scrolled, or why it is unconfirmed."""
     if evidence.effect:
         return "" if attrs.evolve(evidence, scrolled=False).effect else "It scrolled."
     if evidence.navigated:

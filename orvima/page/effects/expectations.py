@@ -24,7 +24,7 @@ async def across_frames(page: Page, main: Document, question: str, argument: str
 
 
 async def wait_until_met(page: Page, unmet: Callable[[Document], Awaitable[list[str]]], seconds: float) -> list[str]:
-    """Wait until `unmet` finds nothing to name. Returns what it named last."""
+    """Wait until `unmet` returns no problems. Returns those that are left at the time limit."""
     deadline = trio.current_time() + seconds
     main = page.frames.main
     while True:

@@ -1,4 +1,4 @@
-"""What became of a page since an action began: the facts of its reply, and the evidence for its verdict."""
+"""What changed in a page since an action began: the facts of the reply, and the evidence for the confirmation."""
 
 from contextlib import suppress
 from typing import Any
@@ -23,7 +23,7 @@ class Observation:
         self.lines: dict[str, list[str]] = {}
         self.always_outline = False
         self.additions_cut = False
-        # Asked of one document in the same round trip as its changes.
+        # A read-back call, sent to one document in the same round trip as its change report.
         self.question: tuple[Document, ScriptCall] | None = None
         self.answer: Any = None
         self.reported: set[Document] = set()
@@ -36,7 +36,7 @@ class Observation:
         return [("report",), *([self.question[1]] if self.question and self.question[0] is document else [])]
 
     async def look(self) -> None:
-        """It can be done again: each frame keeps its baseline until the action ends."""
+        """Gather the changes. This can be repeated, since each frame keeps its baseline until the action ends."""
         page, frame = self._page, self._page.frames.main
         for last_try in (False, False, True):
             self.lines = {"changes": [], "meanwhile": [], "flashed": [], "invalid": []}
@@ -54,7 +54,7 @@ class Observation:
         self.collect_evidence()
 
     def collect_evidence(self) -> None:
-        """What is known without asking the page, which a dialog may be holding."""
+        """Update the evidence that needs no answer from the page, which a dialog may be blocking."""
         page, evidence = self._page, self.evidence
         evidence.url = page.frames.main.url
         evidence.requests = self._settling.requests()
@@ -86,14 +86,14 @@ class Observation:
         await self._gather_fragment(main, shown=fresh)
 
     async def _gather_fragment(self, main: Document, shown: bool) -> None:
-        """A link into a long page is for the words that it points at."""
+        """If the URL's fragment points into a long page, add the lines from there on."""
         url = self._page.frames.main.url
         arrived = "cursor" in self.facts if shown else url != self.evidence.url_before and not self.lines["changes"]
         if arrived and url.partition("#")[2]:
             self.facts["in_view"] = main.with_refs("\n".join(await main.call("inView", IN_VIEW_BUDGET, shown, True)))
 
     async def _gather_new_frame(self, document: Document) -> None:
-        """A frame that has come, come into view, or gone to another page."""
+        """Add the outline of a frame that is new, has come into view, or has navigated."""
         watched = self._settling.watched
         outline = Outline(self._page, _FRAME_BUDGET)
         await outline.add(document)
@@ -102,7 +102,7 @@ class Observation:
         self.lines[field] += [f"+ {line}" for line in outline.lines]
 
     async def _gather_changes(self, document: Document) -> bool:
-        """True if so much changed that a fresh outline says it better."""
+        """Add a document's changes. Returns True if so much changed that a fresh outline is better."""
         known, self._settling.answers = self._settling.answers, None
         if (document in self._settling.grown or not self._settling.watched) and await find_listeners(document):
             known = None
@@ -133,7 +133,7 @@ class Observation:
         self.additions_cut |= "full" in report["changes"]
 
     def reply(self) -> Reply:
-        """The facts, without a verdict."""
+        """The reply's facts, without the confirmation."""
         self.collect_evidence()
         page, evidence = self._page, self.evidence
         loads = [each for each in evidence.requests if each.kind == "Document" and each.frame_id == page.target_id]

@@ -19,7 +19,7 @@ LOAD_SECONDS = 2.0
 DOWNLOAD_SECONDS = 10.0
 _POPUP_SECONDS = 3.0
 _UNDRAWN_SECONDS = 0.1
-# Work that these start once they arrive is invisible to the hook until then.
+# The hook cannot see the work that these resources start until they have loaded.
 _AWAITED_KINDS = ("Script", "Stylesheet")
 Questions = Callable[[Document], list[ScriptCall]]
 
@@ -32,7 +32,7 @@ class Settling:
         self.pending: list[str] = []
         # What each frame's guard saw of the last input.
         self.inputs: dict[Document, Json] = {}
-        # To the questions of `run`, if the page could answer them as it came to rest.
+        # The answers to the `questions` of `run`, if the page gave them in the same round trip.
         self.answers: list[Any] | None = None
         self._mine: Counter[str] = Counter()
         self._others: set[str] = set()
@@ -44,7 +44,7 @@ class Settling:
         self._awaited = (*_AWAITED_KINDS, "Fetch", "XHR") if self.found_at else _AWAITED_KINDS
 
     def requests(self) -> list[LoggedRequest]:
-        """Those since the start, less the ones that the hook put down to earlier work."""
+        """The requests since the action began, except those that the hook attributed to earlier work."""
         allowed = self._mine.copy()
         kept = []
         for request in self.page.traffic.since(self._first_request)[: self._request_horizon]:
@@ -54,7 +54,7 @@ class Settling:
         return kept
 
     def close_requests(self, count: int | None = None) -> None:
-        """Before the frames say whose each request was: any that leaves later is not the action's."""
+        """Fix the end of the action's requests, before the frames attribute them. Later ones are not the action's."""
         self._request_horizon = (self.page.traffic.count if count is None else count) - self._first_request
         self._mine.clear()
 
@@ -150,7 +150,7 @@ class Settling:
             for each in requests
             if each.kind in self._awaited
             and not each.finished
-            and each.loader_id  # A worker's script has none, and its end is told to the worker alone.
+            and each.loader_id  # A worker's script has no loader, and only the worker hears that it has loaded.
             and each.frame_id in frames
             and loaders.get(each.frame_id, each.loader_id) == each.loader_id
         ]
@@ -161,7 +161,7 @@ class Settling:
         return page.awaits_popup() or bool(page.popups or page.downloads) or self._becomes_download()
 
     def _becomes_download(self) -> bool:
-        """A navigation that got a good answer and still ended is about to."""
+        """Whether a navigation got a 200 and was then aborted, which means that it is becoming a download."""
         return any(each.kind == "Document" and each.aborted and each.status == 200 for each in self.requests())
 
     async def _popups_and_downloads(self) -> None:
@@ -181,7 +181,7 @@ class Settling:
         await page.until(lambda: all(each.state != "running" for each in page.downloads), DOWNLOAD_SECONDS)
 
     async def await_late_effects(self, seconds: float) -> bool:
-        """Give work that the hook cannot see a moment to show. True if any did."""
+        """Wait briefly for work that the hook cannot follow. Returns True if any appeared."""
         page = self.page
         count = page.traffic.count
         commands = [each.post("nextActivity", seconds * 1000) for each in self.documents()]

@@ -1,4 +1,4 @@
-"""One action under way: watching the page, settling, and giving the verdict."""
+"""Tracks one action: watches the page, waits for it to settle, and decides the confirmation."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,7 +18,7 @@ from orvima.page.state.page import Page
 
 # How long an action that has shown no effect is given for one that the hook cannot follow.
 _LATE_EFFECT_SECONDS = 0.12
-# In a page that was running before Orvima came: the same, and how long it takes to learn what changes by itself.
+# For a page that loaded before Orvima attached: the same wait, and the time to learn what changes by itself.
 _UNHOOKED_LATE_EFFECT_SECONDS = 0.6
 _LEARNING_SECONDS = 1.1
 _LANDED = {"landed": True, "stopped": False}
@@ -46,11 +46,11 @@ class EffectTracker:
         return self._conclusion is not None
 
     def conclude(self, verified: bool, note: str = "") -> None:
-        """Give a verdict from a read-back, which says more than the page having changed."""
+        """Set the confirmation from a read-back, which overrides the evidence of page changes."""
         self._conclusion = (verified, note)
 
     def read_back(self, element: Element, name: str, *args: object) -> None:
-        """Ask this of the element along with what changed. `seen.answer` stays None if the element has gone."""
+        """Ask the element this along with the change report. `seen.answer` stays None if the element has gone."""
         self.seen.question = (element.document, (name, element.local, *args))
 
     async def before_input(self) -> None:
@@ -72,7 +72,7 @@ class EffectTracker:
         """
         if found_at := self.settling.found_at:
             await trio.sleep_until(found_at + _LEARNING_SECONDS)
-        await self.call.pause_point()  # A guard must not stand while a person has the page.
+        await self.call.pause_point()  # The input guard must not be active while a person is using the page.
         documents = await self.page.frames.visible(await self.page.ready())
         target = element.document if element else documents[0]
         self.settling.watched = list(dict.fromkeys([target, *documents]))
@@ -88,12 +88,12 @@ class EffectTracker:
             self._settled = True
 
     async def landing(self, element: Element, last: bool = False) -> Json:
-        """Settle, and say whether the input reached the element's frame. A page that has left took it."""
+        """Settle, and return whether the input reached the element's frame. A navigation counts as yes."""
         await self.settle(last)
         return self.settling.inputs.get(element.document, _LANDED)
 
     async def landing_so_far(self, element: Element, *, go_on: bool = False) -> Json:
-        """The same without settling, for the first of several inputs."""
+        """Like `landing`, without settling, for the first of several inputs."""
         command = element.document.post("inputDelivery", go_on)
         main = self.page.frames.main
         await self.page.until(lambda: command.done or main.navigating or not element.document.alive, 5)

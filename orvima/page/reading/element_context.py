@@ -12,15 +12,15 @@ def modifier_names(modifiers: int) -> list[str]:
 
 
 def spelled(chord: Chord) -> str:
-    """As `aria-keyshortcuts` has it."""
+    """The chord as `aria-keyshortcuts` spells it."""
     return "+".join([*modifier_names(chord.modifiers), "Space" if chord.key.key == " " else chord.key.key])
 
 
 def key_context(chord: Chord) -> ScriptCall:
-    """The `scene` of what takes the key, those of controls that have `claimed` it, and the `labels` it may choose."""
+    """Asks for the receiver's `context`, the controls that have `claimed` the key, and the `labels` it may choose."""
     return ("keyContext", chord.key.key, spelled(chord))
 
 
 def choice_context(values: list[str]) -> ScriptCall:
-    """The `scene` of a list, and the `labels` of the options that `values` name."""
+    """Asks for a list's `context`, and the `labels` of the options that `values` name."""
     return ("choiceContext", values)

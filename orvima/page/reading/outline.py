@@ -24,7 +24,7 @@ def parse_cursor(cursor: str | None) -> list[int]:
 
 
 async def call_with_closed_roots(document: Document, *calls: ScriptCall, known: list[Any] | None = None) -> list[Any]:
-    """The answers of a call that walks the page and any after it, asked again while closed shadow roots turn up."""
+    """Run calls, of which the first walks the page, and repeat them while closed shadow roots turn up."""
     answers = known or await document.call_all(*calls)
     for _ in range(_MOST_NESTED_ROOTS):
         if not (answers[0]["possibleHosts"] and await find_closed_roots(document)):

@@ -6,17 +6,17 @@ from orvima.cdp.connection import CdpError
 from orvima.page.state.frames import Document, DocumentGone, Unresponsive
 
 _POINTER_EVENTS = {"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"}
-# Each costs a round trip's work. Any beyond these are taken in by the next look.
+# Each node costs a CDP command. Any beyond this many are left for the next read.
 _MOST_AT_ONCE = 600
 
 
 async def find_listeners(document: Document) -> bool:
-    """True if there were new ones."""
+    """Tell the page script which nodes have click listeners. Returns True if any were new."""
     nodes = await _listening_nodes(document)
     new = [node for node in nodes if node not in document.known_listeners]
     foreign: set[int] = set()
     for frame in document.frame.tree.children(document.frame) if new else ():
-        # The list takes in frames of the same process, and a node first met from here would be a stranger there.
+        # The list includes the nodes of same-process frames, which must be resolved in their own frame's world.
         if frame.document and frame.document.session is document.session:
             with suppress(DocumentGone, Unresponsive):
                 foreign.update(await _listening_nodes(frame.document))
@@ -41,7 +41,7 @@ async def _listening_nodes(document: Document) -> list[int]:
 
 
 async def find_closed_roots(document: Document) -> bool:
-    """Look into the elements that the last walk could not explain. True if any hid a root."""
+    """Check the possible hosts from the last walk for closed shadow roots. Returns True if any had one."""
     hosts = await document.remote(
         document.invoke("takePossibleHosts", [], serializationOptions={"serialization": "deep", "maxDepth": 1})
     )

@@ -24,7 +24,7 @@ class Element:
     role: str
     name: str
     secret: bool
-    # The field that it labels or wraps; else itself.
+    # The field that the element labels or wraps, or else the element itself.
     field: int
     # The other words of the row that it stands in, and the title of its dialog or section.
     row: tuple[str, ...] = ()
@@ -65,7 +65,7 @@ class Element:
 
     @property
     def identity(self) -> Json:
-        """What it is, in terms that outlast its ref."""
+        """A description of the element that outlasts its ref."""
         return {"role": self.role, "name": self.name, "row": list(self.row), "scope": self.scope, "href": self.href}
 
     def as_field(self) -> "Element":

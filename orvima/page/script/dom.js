@@ -1,8 +1,8 @@
-// The tree as it is drawn: through slots and shadow roots, closed ones too once the driver has found them.
+// Traverses the rendered DOM: through slots and shadow roots, including closed roots that the driver has found.
 
 /** An expected failure. The driver turns it into an error reply. */
 export class Refusal extends Error {
-  /** @param {string} code @param {string} message @param {boolean} transient whether waiting may cure it */
+  /** @param {string} code @param {string} message @param {boolean} transient whether a retry may succeed */
   constructor(code, message, transient = false) {
     super(message);
     this.code = code;
@@ -13,7 +13,7 @@ export class Refusal extends Error {
 /** @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
 
-/** A form's fields shadow its own properties: `form.parentNode` may be an input of that name.
+/** Reads a native property. A form's fields shadow its properties: `form.parentNode` may be an input of that name.
  * @template {Node} N @template {keyof N} K @param {N} node @param {K} name @returns {N[K]} */
 export const nativeProp = (node, name) =>
   node instanceof HTMLFormElement ? Reflect.get(Element.prototype, name, node) : node[name];

@@ -1,6 +1,6 @@
 // Runs in the page's own world while the browser forbids side effects. Only text leaves it: asked to copy an object,
 // the browser would run its getters with nothing forbidden.
-/** As JSON, or null for a promise, whose work is yet to come. @param {unknown} value */
+/** Returns `value` as JSON, or null for a promise, which may still have side effects. @param {unknown} value */
 export function evalResult(value) {
   if (value instanceof Promise) return null;
   if (value instanceof Element) value = value.localName + (value.id && `#${value.id}`);

@@ -1,4 +1,4 @@
-// The only code in the page's own world. It follows which work an action set off, and is trusted for
+// The only code that stays in the page's own world. It tracks which work an action started, and is trusted for
 // timing alone. It leaves no global: it talks to the isolated world through one detached element, whose
 // id says who caused the running task ("action", "aside" for its by-products, "other", or "" for not known).
 (() => {
@@ -23,7 +23,7 @@
   /** @type {Origin} */
   let running = null;
   let resetting = false;
-  /** Requests from just before a watch, which the driver may see as after. @type {string[]} */
+  /** Requests from just before a watch, which the driver may see as later. @type {string[]} */
   const lately = [];
 
   /** @param {string} cause */
@@ -44,13 +44,13 @@
     );
   }
 
-  /** Who is behind the work being scheduled now; null is work that was there before. @returns {Origin} */
+  /** The origin of the work being scheduled now; null for work unrelated to the action. @returns {Origin} */
   function capture() {
     if (!watch || bridge.id === "other") return null;
     return { watch, cause: bridge.id, depth: running?.depth ?? 0, since: running?.since || now() };
   }
 
-  /** An answer is progress: a loader may chain many short timers between its requests. */
+  /** Like `capture`, but a request resets the timer depth: a loader may chain many short timers between requests. */
   function captureRequest() {
     const origin = capture();
     return origin?.watch.load ? { ...origin, depth: Math.min(origin.depth, 1) } : origin;
@@ -69,7 +69,7 @@
     if (origin?.watch.jobs.delete(job)) tell("done");
   }
 
-  /** A first timer is followed if short. A chain of them is, while young: after that it is a clock.
+  /** Whether to wait for a timer: a first one if it is short, and a chain only until it counts as a clock.
    * @param {NonNullable<Origin>} origin @param {number} delay @param {boolean} repeats */
   function worthWaiting({ watch: { load }, depth, since }, delay, repeats) {
     if (load) return !repeats && (depth ? depth < 5 && delay <= 50 : delay <= 500);
@@ -79,7 +79,7 @@
 
   /** @type {(() => void)[]} */
   const undo = [];
-  /** What the page has since put in our place stays. @param {any} owner @param {string} name @param {unknown} ours */
+  /** The undo keeps any later patch by the page. @param {any} owner @param {string} name @param {unknown} ours */
   function replace(owner, name, ours) {
     const native = owner[name];
     owner[name] = ours;
@@ -164,7 +164,7 @@
     followPromise(apply(native, self, args), "stream"),
   );
 
-  /** Who caused the next event of each request, socket, worker or port. @type {WeakMap<object, Origin>} */
+  /** The origin of the next event of each request, socket, worker or port. @type {WeakMap<object, Origin>} */
   const origins = new WeakMap();
   /** @type {WeakMap<object, unknown>} */
   const related = new WeakMap();
@@ -205,7 +205,7 @@
     return result;
   });
 
-  /** A message is the action's if the action sent something on that line. @param {EventTarget} line */
+  /** Credits messages on `line` to the action if the action sent on it. @param {EventTarget} line */
   function followMessages(line) {
     related.set(line, true);
     listen(line, "message", () => {
@@ -257,7 +257,7 @@
   });
 
   listen(bridge, "start", ({ detail }) => {
-    running = null; // The last watch's work would pass its age on to this one's first timer.
+    running = null; // Otherwise this watch's first timer would inherit the previous watch's start time.
     watch = { load: detail === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
   });
   listen(bridge, "stop", () => (watch = null));

@@ -43,7 +43,7 @@ const byRef =
   (/** @type {number} */ ref, /** @type {A} */ ...args) =>
     use(resolveRef(ref), ...args);
 
-/** The same for after an action, which may have removed the element: then the answer is null.
+/** Like `byRef`, but returns null if an action has removed the element.
  * @template {unknown[]} A, R @param {(el: Element, ...args: A) => R} use */
 const ifThere =
   (use) =>
@@ -138,7 +138,7 @@ const watchingAction = {
     inputDelivery();
     end(reported);
   },
-  /** Orvima is letting go of a page that stays open. */
+  /** Called when Orvima detaches from a page that stays open. */
   leave() {
     inputDelivery();
     removeHook();

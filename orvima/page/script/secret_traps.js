@@ -1,7 +1,7 @@
-// Runs in the page's own world around one expression that may have no side effect. It gives one to each way of
+// Runs in the page's own world around a read-only eval. It adds a side effect to each way of
 // reading cookies, web storage or a password, so the browser stops the expression there. The page notices nothing.
 /** `mirrored` says that a password also stands in a `value` attribute. Returns what undoes it all, or null if a
- * framework tracks a password field, and so has copies of its value that nothing here can trapReads.
+ * framework tracks a password field, and so has copies of its value that nothing here can trap.
  * @param {string[]} passwords @param {boolean} mirrored */
 export function trapSecretReads(passwords, mirrored) {
   const isPassword = (/** @type {unknown} */ text) =>
@@ -38,7 +38,7 @@ export function trapSecretReads(passwords, mirrored) {
     for (const name of names) replace(owner, name, watched);
   }
 
-  // The browser cannot prove these everyday reads harmless, but can their equals.
+  // The browser cannot prove these common reads free of side effects, so replace them with equivalents that it can.
   function addPureEquivalents() {
     const { querySelectorAll } = Document.prototype;
     /** @this {Document} @param {unknown} id */
@@ -101,7 +101,7 @@ export function trapSecretReads(passwords, mirrored) {
     added.push([owner, name]);
   }
 
-  // The page may keep a reference to its storage. What its prototype has hides the item of that name.
+  // The page may keep a reference to its storage, so trap each item with an accessor on the prototype.
   function trapStorageItems() {
     const { getItem, setItem } = Storage.prototype;
     for (const key of ["localStorage", "sessionStorage"].flatMap(keysIn)) {
@@ -126,7 +126,7 @@ export function trapSecretReads(passwords, mirrored) {
     }
   }
 
-  // An async function of the page's would call a `then` after the proof, so none may be made from computed text.
+  // A page's async function would call a `then` after the side-effect check, so trap every way of computing one.
   function trapThenables() {
     add(Object.prototype, "then", {
       set(value) {

@@ -5,7 +5,7 @@ export function urls() {
     "^(https?:)//((?:[a-z0-9-]+\\.)*[a-z][a-z0-9-]*|(?:(?:1\\d\\d|2[0-4]\\d|25[0-5]|[1-9]?\\d)\\.){3}(?:1\\d\\d|[1-9]?\\d))" +
       "(?::([1-9]\\d{0,4}))?(/[\\w.~!$&'()*+,;=:@%/-]*)?(\\?[\\w.~!$&()*+,;=:@%/?[\\]-]*)?(#[\\w.~!$&'()*+,;=:@%/?-]*)?$",
   );
-  // This fails the proof, so that the expression is held and then run with the browser's own classes.
+  // This fails the side-effect check, so the expression is held and later runs with the browser's own classes.
   const unproven = () => new window.URLSearchParams();
 
   /** @param {unknown} query @returns {object} */

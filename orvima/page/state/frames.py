@@ -48,7 +48,7 @@ class Document:
         self.unique_id: str = context["uniqueId"]
         self.alive = True
         self.shown = False
-        # When it was found, if it was running already. It may then keep functions that the hook cannot follow.
+        # When Orvima attached, if the document was running already. It may then hold unhooked functions.
         self.found_at: float | None = None
         self.child_ids: dict[int, str] = {}
         self.known_listeners: set[int] = set()
@@ -244,9 +244,9 @@ class FrameTree:
         session = self._session.connection.session(event["sessionId"])
         if event["targetInfo"]["type"] == "iframe":
             self._follow(session)
-        elif event["targetInfo"]["type"] == "service_worker":  # It makes requests in the page's stead.
+        elif event["targetInfo"]["type"] == "service_worker":  # It makes requests on the page's behalf.
             self._service_worker(session)
-        # A worker is held at its start whether or not we ask for it.
+        # A worker is paused at its start whether or not we ask for that.
         session.post("Runtime.runIfWaitingForDebugger")
 
     def _drop_documents(self, session: CdpSession) -> None:
@@ -316,7 +316,7 @@ class FrameTree:
 
     @property
     def stalled(self) -> bool:
-        """Whether a frame is passed over for not answering, so that not finding a thing proves nothing."""
+        """Whether an unresponsive frame is being skipped, so that a failed search proves nothing."""
         return any(frame.document and frame.document.stalled for frame in self.by_id.values())
 
     def children(self, frame: Frame) -> list[Frame]:
@@ -345,7 +345,7 @@ class FrameTree:
 
 
 async def in_window(document: Document, point: Json, check: bool = True) -> Json:
-    """A point of a frame as a point of the tab's window."""
+    """Convert a point in a frame to the coordinates of the tab's window."""
     while document.frame is not document.frame.tree.main:
         if not document.frame.holder:
             raise DocumentGone

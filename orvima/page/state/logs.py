@@ -22,7 +22,7 @@ class Ring(Generic[T]):
         self._items.append(item)
 
     def since(self, cursor: int) -> list[T]:
-        """What came after the first `cursor` items, as far as it is still held."""
+        """The items after the first `cursor`, as far as the ring still has them."""
         fresh = min(self.count - cursor, len(self._items))
         return list(self._items)[-fresh:] if fresh > 0 else []
 
@@ -57,7 +57,7 @@ class Traffic(Ring[LoggedRequest]):
         super().__init__()
         self.open: dict[str, LoggedRequest] = {}
         self._main_id = main_id
-        # How each of the tab's pages was asked for, by loader id.
+        # The HTTP method that loaded each of the tab's pages, by loader id.
         self.page_methods: dict[str, str] = {}
 
     def follow(self, session: CdpSession) -> None:

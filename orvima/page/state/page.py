@@ -62,14 +62,14 @@ class Page:
         self.prompt_default = ""
         self.crashed = False
         self.window_fits = False
-        # Kept until a reply has told of them.
+        # Kept until a reply has reported them.
         self.popups: dict[str, str] = {}
         self.downloads: list[Download] = []
         self.popup_due = 0.0
         self.popup_url = ""
         self.chooser: tuple[CdpSession, Json] | None = None
         self.intercepts_chooser = False
-        # Since the last action began, work that was there before it has left the page or opened a dialog.
+        # Whether something other than the last action has since navigated or opened a dialog.
         self.unprompted = False
         self.drag: Json | None = None
         # The documents still watching an action that a dialog interrupted.
@@ -103,7 +103,7 @@ class Page:
         return shown_url(self.frames.main.url)
 
     def url_of_popup(self, target_id: str) -> str | None:
-        """None while it has yet to arrive where it was sent."""
+        """The pop-up's URL, or None until the pop-up has reached its destination."""
         url: str = self.browser.targets[target_id]["url"]
         return None if url in ("", "about:blank") and self.popup_url not in ("", "about:blank") else url
 
@@ -189,7 +189,7 @@ class Page:
         )
 
     def _related_tabs(self) -> list["Page"]:
-        """Its opener and its pop-ups, where they can script each other: one dialog stops them all."""
+        """The opener and pop-ups that share scripting access with this tab. One dialog blocks them all."""
         browser = self.browser
         pairs = [
             (browser.owners.get(target), opener)
@@ -201,7 +201,7 @@ class Page:
 
     @property
     def dialog(self) -> Reply | None:
-        """The dialog that holds this tab up, which may be a relative's."""
+        """The dialog that blocks this tab, which may belong to a related tab."""
         elsewhere = (other.own_dialog | {"tab": other.tab_id} for other in self._related_tabs() if other.own_dialog)
         return self.own_dialog or next(elsewhere, None)
 
@@ -227,7 +227,7 @@ class Page:
 
     def _navigation_requested(self, event: Json) -> None:
         main = self.frames.main
-        # The refresh of a page that has not been shown yet is part of the way to it.
+        # A refresh before the page was first shown counts as a redirect.
         if event["frameId"] == main.id and event["reason"].endswith("Refresh") and main.document:
             self.unprompted |= main.document.shown
 
@@ -239,7 +239,7 @@ class Page:
         if event.get("disposition", "newTab") in ("newTab", "newWindow"):
             self.popup_due, self.popup_url = trio.current_time() + 1.0, event["url"]
 
-    # What the browser asks of whoever drives a target.
+    # The `TargetOwner` protocol.
 
     @property
     def download_dir(self) -> Path:

@@ -11,7 +11,7 @@ from orvima.actors import Signal
 from orvima.cdp.connection import CdpSession, Json
 
 Purpose = Literal["watching", "drawing"]
-# The first purpose that anybody has decides. A tab behind another draws nothing unless it is being recorded.
+# The first purpose in use sets the options. A background tab draws nothing unless it is being recorded.
 _OPTIONS: dict[Purpose, Json] = {
     "watching": {"quality": 70, "maxWidth": 1440, "maxHeight": 1440, "maxFramesInFlight": 1, "sendLastFrame": True},
     "drawing": {"quality": 1, "everyNthFrame": 10_000},
@@ -42,7 +42,7 @@ class Screencast:
     @contextmanager
     def running(self, purpose: Purpose) -> Iterator[None]:
         self._users[purpose] += 1
-        # A picture that nobody has asked past may be old.
+        # An unacknowledged picture may be out of date.
         self._adjust(afresh=purpose == "watching" and bool(self._unanswered))
         try:
             yield
@@ -51,7 +51,7 @@ class Screencast:
             self._adjust()
 
     def want_next(self) -> None:
-        """The browser encodes no further picture until a viewer asks, and then sends its newest."""
+        """Acknowledge the pictures. Only then does the browser encode and send its newest."""
         while self._unanswered:
             self._session.post("Page.screencastFrameAck", sessionId=self._unanswered.pop())
 

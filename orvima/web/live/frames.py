@@ -1,4 +1,4 @@
-"""Sends a viewer the pictures of the tabs that it watches."""
+"""Sends a viewer the pictures of the tabs that it watches, and marks for the elements being acted on."""
 
 from contextlib import suppress
 
@@ -15,13 +15,13 @@ from orvima.web.live.stream import Viewer
 
 MAX_TABS = 16
 _FRAME_SECONDS = 1 / 32
-# For each tab of a large grid, and for a session in a hurry.
+# The frame interval for each tab of a large grid, and for a session that is acting rapidly.
 _SLOWEST_SECONDS = 1 / 8
 _AGAIN_SECONDS = 0.25
 
 
 async def send_frames(overview: Overview, session: str | None, wanted: str, viewer: Viewer) -> None:
-    """Of one session or of all. `wanted` is "all", "active" or a tab's id."""
+    """Send the frames of one session, or of all. `wanted` is "all", "active" or a tab's id."""
     following: dict[LiveTab, trio.CancelScope] = {}
 
     async def follow(owner: Session, live: LiveTab, scope: trio.CancelScope) -> None:
@@ -33,7 +33,7 @@ async def send_frames(overview: Overview, session: str | None, wanted: str, view
                 await trio.sleep(_SLOWEST_SECONDS)
 
     async def relay(owner: Session, live: LiveTab) -> None:
-        """Until the session is in a hurry."""
+        """Send frames until the session starts acting rapidly."""
         screencast, sent = live.screencast, None
         while True:
             await screencast.changed.until(lambda: screencast.picture not in (None, sent))  # noqa: B023

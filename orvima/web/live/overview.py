@@ -1,4 +1,4 @@
-"""The state of the whole hub, worked out once for all viewers, and not at all while there are none."""
+"""The hub's sessions and approval requests as JSON, computed once for all viewers and only while there are any."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,7 +23,7 @@ _REST_SECONDS = 0.05
 class Overview:
     def __init__(self, host: Host) -> None:
         self.host = host
-        # Notified after each look, whether or not it found a change.
+        # Notified after each refresh, whether or not anything changed.
         self.refreshed = Signal()
         self._view: Reply = {}
         self._readers = 0
@@ -80,7 +80,7 @@ class Overview:
                 await viewer.send("overview", view | {"approvals": list(map(with_time_left, view["approvals"]))})
 
     async def send_state(self, session: str, viewer: Viewer) -> None:
-        """Until the session ends."""
+        """Send the session's state at each change, until the session ends."""
         view: Reply = {}
         sent = None
         with self._reading():
@@ -114,7 +114,7 @@ def session_view(dispatcher: Dispatcher, host: Host) -> Reply:
 
 
 def active_tab(session: Session) -> Tab | None:
-    """Where the work is: not the current tab, if calls name another."""
+    """The tab being worked on: the one that the last call used, or else the current tab."""
     tabs, current = session.open_tabs()
     return next((tab for tab in tabs if tab.id == session.control.last_tab), current if current in tabs else None)
 
@@ -151,6 +151,6 @@ def approval_view(request: Approval) -> Reply:
 
 
 def with_time_left(approval: Reply) -> Reply:
-    """The hub's clock means nothing elsewhere."""
+    """Replace `expires` with `seconds_left`, since clients do not share the hub's clock."""
     left = max(round(approval["expires"] - trio.current_time(), 1), 0)
     return {key: value for key, value in approval.items() if key != "expires"} | {"seconds_left": left}

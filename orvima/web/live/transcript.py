@@ -12,7 +12,7 @@ from orvima.journal.store import Store
 from orvima.web.live.stream import Viewer
 
 BACKLOG = 200
-# The journal has one queue, and the agent's steps stand in it too.
+# A pause between reads, since they share the journal's one queue with the agent's writes.
 _REST_SECONDS = 0.1
 
 

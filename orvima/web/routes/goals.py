@@ -30,7 +30,7 @@ class NewRecipe(Args):
 
 class Review(Args):
     name: str
-    # Of the content that the person was shown.
+    # The digest of the content that the person was shown.
     digest: str
 
 

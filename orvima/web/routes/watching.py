@@ -21,7 +21,7 @@ _FRAME_SECONDS = 5.0
 
 
 def _sources(session: str | None) -> list[Source]:
-    """Of one session, which may have ended, or of them all, which have no transcript in common."""
+    """The event sources for one session, which may have ended, or for all sessions, without a transcript."""
     runtime, wanted = app_state().host.runtime, request.args.get("frames", "all")
     sources: list[Source] = []
     if session:

@@ -13,7 +13,7 @@ import { frameElements, frameKey, labelOf, resolveRef } from "../watch/view.js";
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {{enabled: boolean, typing: boolean}} Needs */
 
-/** How long a cover, a disabled state or a movement is given to pass. */
+/** How long to wait for an element to be uncovered, enabled and still. */
 const AIM_TIMEOUT_MS = 600;
 const FRACTIONS = [0.5, 0.3, 0.7, 0.1, 0.9];
 
@@ -22,7 +22,7 @@ const FRACTIONS = [0.5, 0.3, 0.7, 0.1, 0.9];
 export function reaches(hit, el, wrapped = true) {
   const labels = labelsOf(el);
   const mine = (/** @type {Element} */ at) => at === el || labels.some((label) => label === at);
-  // Given the choice, keep off whatever has a click of its own, such as a star on a card.
+  // If possible, avoid children with their own click handler, such as a star on a card.
   const clickable = (/** @type {Element} */ at) => !wrapped && (listening.has(at) || knownRef(at) !== undefined);
   const receiver = closest(hit, (at) => mine(at) || isControl(at) || clickable(at));
   if (!receiver || mine(receiver)) return receiver !== null;
@@ -62,7 +62,7 @@ function* pointsOn(el) {
         yield { x: left + (right - left) * across, y: top + (bottom - top) * down };
     }
   }
-  // A line or a ring is only its stroke.
+  // An SVG line or ring can be hit only on its stroke.
   for (const share of el instanceof SVGGeometryElement ? FRACTIONS : []) {
     const shape = /** @type {SVGGeometryElement} */ (el);
     const { x, y } = shape
@@ -159,7 +159,7 @@ export async function aim(ref, needs) {
   }
 }
 
-/** Whether `aim` would have nothing to do. In a frame it always has: the frame itself may be covered.
+/** Whether `el` can take input without `aim`. Never true in a frame, which may itself be covered.
  * @param {Element} el */
 export const inReach = (el) =>
   window === top && isSeen(el) && !isDisabled(el) && hitTest(el, [el], (hit) => hit === el).point !== null;
@@ -181,13 +181,13 @@ export function hoverTargetFor(el) {
   return holder && holder !== pageRoot() && holder.clientHeight < 400 ? holder : null;
 }
 
-/** A point on `el` with the page as it lies now. What is to be dragged there may cover it.
+/** A point on `el`, found without scrolling. The `dragged` element may cover that point.
  * @param {Element} el @param {Element | null} dragged */
 export const pointInView = (el, dragged) =>
   hitTest(el, [el], (hit) => within(hit, el) || (dragged !== null && !within(el, dragged) && within(hit, dragged)))
     .point;
 
-/** Its box, after bringing it into view. @param {Element} el */
+/** Scrolls `el` into view and returns its box. @param {Element} el */
 export async function boxOf(el) {
   if (!isSeen(el)) throw new Refusal("hidden", `${labelOf(el)} is not visible.`);
   el.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
@@ -206,7 +206,7 @@ function frameOrigin(frame) {
   return { left: box.left + left * across, top: box.top + top * down, across, down };
 }
 
-/** A point of a child frame as a point of this one, after checking that it gets through.
+/** Converts a child frame's point to this frame's coordinates. With `check`, refuses if the frame is covered.
  * @param {number} key @param {number} x @param {number} y @param {boolean} check */
 export async function outOfFrame(key, x, y, check) {
   const frame = frameElements[key];

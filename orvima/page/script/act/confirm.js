@@ -1,4 +1,4 @@
-// What an element was like before an input, to tell afterwards whether the input took.
+// Records an element's state before an input, to check afterwards whether the input had an effect.
 import { closest, focused, pageRoot } from "../dom.js";
 import { checkedState } from "../read/controls.js";
 import { takesText } from "../read/roles.js";
@@ -13,7 +13,7 @@ let caretBefore = { el: null, caret: "" };
 /** @param {Element} el */
 const checkedOf = (el) => checkedState(el instanceof HTMLLabelElement ? (el.control ?? el) : el);
 
-/** Where it lies in its parent and how large it is, which scrolling does not change. @param {Element} el */
+/** The element's position within its parents, which scrolling does not change. @param {Element} el */
 function placeOf(el) {
   const [box, parent] = [el, el.parentElement ?? el].map((each) => each.getBoundingClientRect());
   const outer = (el.parentElement?.parentElement ?? el).getBoundingClientRect();

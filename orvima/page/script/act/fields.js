@@ -1,4 +1,4 @@
-// Getting a field ready for text, and reading back what it holds.
+// Prepares a field for text and reads its value back. For a file input, the driver sets the files and this checks them.
 import { Refusal, focused, is, pageRoot, queryAll, within } from "../dom.js";
 import { isDisabled, isReadonly, valueOf, valueShown } from "../read/controls.js";
 import { takesText } from "../read/roles.js";
@@ -20,7 +20,7 @@ const FORMATS = new Map(
   }),
 );
 
-/** What the field actual before keys were typed into it; null for a fill. @type {string | null} */
+/** The field's value before keys were typed into it; null for a fill. @type {string | null} */
 let valueBefore = null;
 let hadSelection = false;
 
@@ -188,7 +188,7 @@ export function isFileInput(el, count) {
   return true;
 }
 
-/** The names in an input as the page is told of them: it may clear the input at once. @param {HTMLInputElement} input */
+/** The file names at the input event, since the page may then clear them. @param {HTMLInputElement} input */
 export function filesSeen(input) {
   lastFileInput = input;
   return new Promise((resolve) => {

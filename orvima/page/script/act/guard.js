@@ -33,7 +33,8 @@ export function expectInput(kind, ref, first) {
   listenForInput(); // document.open() drops every listener.
 }
 
-/** Whether the input arrived and whether any of it was stopped. @param {boolean} goOn checking, for more keys */
+/** Whether the input arrived and whether any of it was stopped. `goOn` keeps checking, for more keys.
+ * @param {boolean} goOn */
 export function inputDelivery(goOn = false) {
   if (guard) delivery = { landed: guard.landed, stopped: guard.stopped && !guard.openedOver };
   if (!goOn) guard = null;
@@ -90,7 +91,7 @@ function isMisdirected(event, now) {
   // The press may have redrawn the element or opened a menu under the pointer; only another control is wrong.
   if (now.node && !effects.byOthers && reaches(target, now.node)) return false;
   const node = meant();
-  // What the press opened over its own element must not take the release, and the press has done its work.
+  // A menu that the press opened over its own element must not take the release; the click still counts.
   now.openedOver = node !== null && node === now.node && isSeen(node) && !effects.byOthers;
   return !(node && reaches(target, node)) && closest(target, (el) => isControl(el)) !== null;
 }
@@ -105,7 +106,7 @@ function onInput(event) {
   if (now && (now.kind === "keys" ? KEYS : POINTER).includes(event.type)) {
     now.stopped ||= isMisdirected(event, now);
     if (now.stopped) {
-      // If the driver has gone, as when the user dismisses the debugging bar, the page must not stay deaf to them.
+      // Stop guarding after a while: the driver may have gone, as when the user dismisses the debugging bar.
       if (now.kind === "keys") clearTimeout(guardTimer); // Slow typing is still one action.
       guardTimer = setTimeout(() => guard === now && inputDelivery(), now.kind === "keys" ? 12_000 : 2500);
       event.preventDefault();
@@ -120,7 +121,7 @@ function onInput(event) {
   enterCause("action", event);
 }
 
-/** What follows from a press moving the focus is no effect of the click. The field that is left may still
+/** Changes caused by the press moving the focus do not count as the click's effect. The blurred field may still
  * save or check its value, so that much is waited for. @param {Event} event */
 function onFocusMove(event) {
   const between = guard?.press?.eventPhase === Event.NONE && !guard.clicked;

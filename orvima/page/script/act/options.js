@@ -53,7 +53,7 @@ function nativeOptions(list, wanted) {
   });
 }
 
-/** The options on show for a custom list: its own, else what appeared when it was opened.
+/** The visible options of a custom list: those that it owns, or else the lines that appeared when it opened.
  * @param {Element} el @param {import("../read/lines.js").Line[]} appeared @returns {Choice[]} */
 function customChoices(el, appeared) {
   const ids = [el, ...el.querySelectorAll("[aria-controls],[aria-owns]")].flatMap((each) =>
@@ -85,7 +85,7 @@ let lastChoice = null;
 /** @param {HTMLSelectElement} list */
 const chosenValues = (list) => JSON.stringify([...list.selectedOptions].map((option) => option.value));
 
-/** `el` if it is a native list, once it is known to have these options. @param {Element} el @param {string[]} values */
+/** Returns `el` if it is a native list; refuses unknown `values`. @param {Element} el @param {string[]} values */
 export function nativeList(el, values) {
   return el instanceof HTMLSelectElement && nativeOptions(el, values) ? el : null;
 }
@@ -113,7 +113,7 @@ export function findOption(el, wanted) {
   return { option: choice?.el, chosen, others: choices.slice(0, 15).map(({ label }) => quote(label, 60)) };
 }
 
-/** Whether `box` filters the list of `el`: it is part of it, or came up with it. @param {Element | null} el @param {Element} box */
+/** Whether `box` is the search field of the list `el`. @param {Element | null} el @param {Element} box */
 export const searchesBy = (el, box) =>
   takesText(box) &&
   !isReadonly(box) &&

@@ -1,4 +1,4 @@
-// Scrolls the page, or the pane that scrolls in its stead.
+// Scrolls the page, or the pane that scrolls instead of the page.
 import { closest, elementAt } from "../dom.js";
 import { refMark } from "../read/lines.js";
 import { describe, refFor } from "../refs/refs.js";

@@ -3,7 +3,7 @@ import { nativeProp, is, pageRoot, parentOf, shadowOf, tidy } from "../dom.js";
 import { isEditor } from "../read/roles.js";
 import { ROW_SELECTOR } from "../refs/identity.js";
 
-/** One direction from the control. `near` is how many of its pieces belong to the control's own block.
+/** The search in one direction from the control. `near` is how many `pieces` belong to the control's own block.
  * @typedef {{back: boolean, pieces: string[], room: number, nodes: number, near: number | null}} Side */
 /** @typedef {{seen: Set<Node>, fields: Element[], further: Element[], buttons: Element[], helpIds: Set<string>}} Finds */
 
@@ -14,7 +14,7 @@ const PAGE_CHROME =
 const INLINE_TAG = /^(a|b|i|u|s|em|strong|span|small|sup|sub|code|bdi|abbr|mark|time|font|td|th|dd|slot)$/;
 const ENOUGH_CHARS = 15;
 
-/** Many dialogs say so only in their class. @param {Element} el */
+/** Many dialogs are marked only by their class. @param {Element} el */
 export const isDialog = (el) =>
   is(el, "dialog,[role=dialog],[role=alertdialog],[aria-modal=true]") ||
   (el !== pageRoot() && /(^|[\s_-])(modal|dialog|popconfirm)(\s|$)/i.test(el.getAttribute("class") ?? ""));
@@ -63,7 +63,7 @@ function textOf(side, from = 0, to = undefined) {
   return lines.map(tidy).filter(Boolean).join("\n").toWellFormed();
 }
 
-/** On a flat page, a heading or another button's words are where this control's own words end.
+/** Gathers the siblings of `from`. On a flat page, the control's text ends at a heading or another button's text.
  * @param {Node} from @param {Side} side @param {Finds} finds @param {boolean} flat @param {boolean} explained */
 function sweep(from, side, finds, flat, explained) {
   const [start, room] = [side.pieces.length, side.room];

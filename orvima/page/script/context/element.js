@@ -1,4 +1,4 @@
-// A control in its setting, for the gate. The names are those of `ElementContext` in gate/judge/element_context.py.
+// Reads a control's context for the gate. The fields are those of `ElementContext` in gate/judge/element_context.py.
 import { closest, focused, nativeProp, is, pageRoot, parentOf, shadowOf, shorten, tidy, within } from "../dom.js";
 import { checkedState } from "../read/controls.js";
 import { generatedText, guessName, labelText, nameOf } from "../read/names.js";
@@ -40,14 +40,14 @@ const safeText = (text, most = 200) => shorten(redacted(tidy(text?.slice(0, 2000
 const takesClicks = (el) =>
   listening.has(el) || el.hasAttribute("onclick") || getComputedStyle(el).cursor === "pointer";
 
-/** What a click on `el` sets off: the control that it lies in, labels or wraps. @param {Element} el */
+/** The control that receives a click on `el`: the one that `el` is in, labels or wraps. @param {Element} el */
 function receiverOf(el) {
   if (el instanceof HTMLOptionElement) return el;
   const outer = closest(el, (at) => isControl(at) || at instanceof HTMLLabelElement);
   if (outer) return outer instanceof HTMLLabelElement ? (outer.control ?? el) : outer;
   const inner = isSmall(el) ? (shadowOf(el) ?? el).querySelectorAll(CONTROL_SELECTOR) : [];
   if (inner.length === 1 && (shadowOf(el) || tidy(inner[0].textContent) === tidy(el.textContent))) return inner[0];
-  // An icon has no words of its own; the box that takes its click has.
+  // An icon has no text, so use the clickable box around it.
   let box = el;
   for (let up = parentOf(box); up && up !== pageRoot() && isSmall(up) && takesClicks(up); up = parentOf(up)) {
     if (tidy(box.textContent)) break;
@@ -110,7 +110,7 @@ function looseFields(el, near) {
   return [...(takesText(el) ? [el] : []), ...[...near.fields, ...typed].filter(mine)];
 }
 
-/** Libraries turn such a link or button into a request. @param {Element} el @param {string} href */
+/** The request that Rails, Turbo or htmx makes for `el`. @param {Element} el @param {string} href */
 function scriptedRequest(el, href) {
   const verb = SCRIPTED_VERB.map((name) => el.getAttribute(name)).find(Boolean) ?? "get";
   const sent = ["delete", "post", "put", "patch"].find((each) => el.hasAttribute(`hx-${each}`)) ?? verb.toLowerCase();
@@ -171,7 +171,7 @@ function contextOf(el, entered = false) {
 /** @param {Element} el */
 const scriptsOn = (el) => `${el.getAttribute("onchange")} ${el.getAttribute("onclick")}`;
 
-/** What Enter in a field stands for.
+/** The context of the option or button that Enter in a field activates.
  * @param {Element} el @param {HTMLFormElement | null} form @param {Element[]} buttons @param {object} context */
 function partnersOf(el, form, buttons, context) {
   const option = el.ariaActiveDescendantElement;
@@ -190,7 +190,7 @@ export const clickContext = (el) => contextOf(receiverOf(el));
 /** @param {string} chord */
 const sortedKeys = (chord) => chord.toLowerCase().split("+").sort().join("+");
 
-/** The controls that a key may press from afar: one that claims it as a shortcut or, for Enter on no control,
+/** The unfocused controls that a key may activate: those that have it as a shortcut or, for Enter on no control,
  * those of an open dialog. @param {Element} receiver @param {string} key @param {string} chord */
 function shortcutTargets(receiver, key, chord) {
   const everywhere = (/** @type {string} */ selector) =>
@@ -222,7 +222,7 @@ function optionsReached(el, key) {
   return reached.slice(0, 50).map((option) => safeText(option.label));
 }
 
-/** Keys go to the focus if that is inside `el`.
+/** The context of a key press on `el`, or on the focused element inside `el`.
  * @param {Element} el @param {string} key @param {string} chord as aria-keyshortcuts spells it */
 export function keyContext(el, key, chord) {
   const now = focused();

@@ -11,10 +11,10 @@ const MOST_VALUE = 2000;
 const SUBMIT_SELECTOR = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
 const INTERNAL_NAME =
   /csrf|xsrf|token|nonce|secret|session|signature|viewstate|validation|captcha|-(TOTAL|INITIAL|M.._NUM)_/i;
-/** Frameworks keep a field's default in step with its value, so only the events tell. @type {WeakSet<EventTarget>} */
+/** Fields that had input. Frameworks sync a field's default with its value. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
 
-/** The two lists that a button moves options between, which tell of that by no event. @param {Element} el */
+/** The two lists that a button moves options between. Such a move fires no event. @param {Element} el */
 export function listsMovedBy(el) {
   let box = is(el, "button[type=button],a") ? el.parentElement : null;
   for (let depth = 0; box && !(box instanceof HTMLFormElement) && depth < 3; depth++, box = box.parentElement) {
@@ -103,7 +103,7 @@ export function isChanged(el) {
   return (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && el.value !== el.defaultValue;
 }
 
-/** A row's checkbox is often named alike in every row. @param {Element} el @param {string} name */
+/** A ticked box's value. In a table it is the row's text. @param {Element} el @param {string} name */
 function tickedValue(el, name) {
   if (is(el, "[type=radio]")) return name || (el.getAttribute("value") ?? "on");
   const row = el.closest("tr,[role=row]");
@@ -134,7 +134,7 @@ function isSent(el) {
   return ticked === "true" || (!is(el, "[type=radio]") && isChanged(el));
 }
 
-/** Those that were changed come first. @param {Element[]} controls */
+/** The fields that would be sent, changed ones first. @param {Element[]} controls */
 export function fieldsAmong(controls) {
   const sent = [...new Set(controls)].filter(isSent);
   const ordered = [...sent.filter(isChanged), ...sent.filter((el) => !isChanged(el))];

@@ -1,4 +1,4 @@
-// Remembers the lines of blocks that have not changed, so that a step walks only what it touched.
+// Caches the lines of blocks that have not changed, so that a step walks only the changed blocks.
 // Styles can change with no mutation, so a block is trusted only while its parts are shown and sized as before,
 // its controls read as before, and the pointer and the focus have not moved in it.
 import { closest, focused } from "../dom.js";
@@ -20,7 +20,7 @@ const SHOWN = { opacityProperty: true, visibilityProperty: true };
 /** @type {WeakMap<Element, {time: number, contextKey: string, size: string, hoverFocus: HoverFocus} & Contents>} */
 const blockCache = new WeakMap();
 
-/** For one walk. @returns {(block: Element) => HoverFocus} */
+/** Returns a lookup that is valid for one walk. @returns {(block: Element) => HoverFocus} */
 export function hoverFocusLookup() {
   const leaves = [hovered(), focused()];
   const paths = leaves.map((leaf) => {
@@ -44,7 +44,7 @@ function boxKey(el) {
 /** @param {Element} el @param {boolean} shown @param {boolean} loose @returns {Appearance} */
 export const appearanceOf = (el, shown, loose) => ({ el, shown, box: loose ? boxKey(el) : "" });
 
-/** Empty unless all of it lies within the clip. @param {Element} el @param {import("./visibility.js").Box} clip */
+/** The size of `el`, or "" if it is clipped. @param {Element} el @param {import("./visibility.js").Box} clip */
 function sizeWithin(el, clip) {
   const { left, top, right, bottom, width, height } = el.getBoundingClientRect();
   return left >= clip.left && top >= clip.top && right <= clip.right && bottom <= clip.bottom
@@ -68,7 +68,7 @@ function readsAsBefore({ node, role = "", text, state }) {
   return stateOf(el, role, text) === state && !labelsOf(el).length;
 }
 
-/** @param {Element} el @param {import("./walk.js").Context} outer @param {number} renewed when it or an ancestor last was
+/** @param {Element} el @param {import("./walk.js").Context} outer @param {number} renewed its or an ancestor's `renewedAt`
  * @param {(block: Element) => HoverFocus} hoverFocusIn */
 export function cachedBlock(el, outer, renewed, hoverFocusIn) {
   const kept = blockCache.get(el);

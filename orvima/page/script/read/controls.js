@@ -77,13 +77,13 @@ export function stateOf(el, role, name) {
     else if (/^(checked|pressed|selected|current|invalid|disabled)$/.test(word) && value && value !== "false") {
       if (!(input && word === "checked")) words.push(value === "mixed" ? "mixed" : word);
     } else if (word === "label" && el instanceof HTMLElement && !FIELD_ROLES.has(role)) {
-      // A label can hide what the control says to the eye.
+      // An aria-label can differ from the control's visible text.
       const shown = maskSecrets(tidy(el.innerText));
       if (/[\p{L}\d]/u.test(shown) && !name.toLowerCase().includes(shown.toLowerCase()))
         words.push(`shows ${quote(shown, 80)}`);
     }
   }
-  // Many widgets say what is chosen only to their style sheet. On a button, "active" is just the press.
+  // Many widgets mark their selection only with a class. On a button, "active" just means pressed.
   const styled = /(?:^|[\s_-])(?<!\b(?:un|not?|de)-)(selected|checked|completed|active)(?:\s|$)/.exec(
     el.getAttribute("class") ?? "",
   )?.[1];
@@ -100,7 +100,7 @@ export function stateOf(el, role, name) {
 /** @param {Element} el @param {string} role @returns {import("./lines.js").Part} */
 export function controlPart(el, role) {
   let name = (role === "combobox" && hiddenSelectLabel(el)) || nameOf(el, role);
-  // A glyph that a style sheet draws says less than what the author called it.
+  // A CSS glyph is a worse name than one guessed from the element's id or class.
   if (name.length < 3 && !/[\p{L}\d]/u.test(name) && !el.textContent.trim() && !el.hasAttribute("aria-label"))
     name = "";
   // Words hidden from assistive technology, such as an icon font's, are still the best name there is.

@@ -21,7 +21,7 @@ const fold = (text) => printable(text).normalize("NFKC").toLowerCase().replace(/
 /** @param {string} text */
 const squash = (text) => (/[^\t\n -~]/.test(text) ? fold(text) : text.toLowerCase()).replace(/\s+/g, "");
 
-/** Elements whose words or names hold `needle`, those that say just that first. @param {string} needle */
+/** The elements whose text or name contains `needle`, exact matches first. @param {string} needle */
 function scan(needle) {
   if (!needle) throw new Refusal("bad_argument", "The text to look for is blank. Give words that the page shows.");
   /** @type {(Hit & {end: number})[]} */
@@ -98,7 +98,7 @@ function* textMatches(text, values) {
     const box = blockAround(hit.el, small);
     if (done.has(box)) continue;
     done.add(box);
-    // Boxes nest, and a line is reported once.
+    // Boxes nest, so skip the lines that are already reported.
     const lines = walk(box).lines.filter((line) => !reported.has(lineKey(line)));
     for (const line of lines) reported.add(lineKey(line));
     const matching = lines.filter((line) => says(line, wanted, values));
@@ -114,7 +114,7 @@ function* textMatches(text, values) {
 /** @param {string} text */
 export const hasText = (text) => !textMatches(text, false).next().done;
 
-/** Give matched words a ref too, as a person could point at them. @param {Line} line @param {string} text @returns {Line} */
+/** Gives matched plain text a ref, for clicking on. @param {Line} line @param {string} text @returns {Line} */
 function withTextRef(line, text) {
   const parts = partsOf(line).filter(hasContent);
   const part = parts.find((each) => squash(each.text + (each.state ?? "")).includes(squash(text))) ?? parts[0];

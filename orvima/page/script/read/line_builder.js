@@ -1,4 +1,4 @@
-// Lines under construction: words and controls go in, and finished blocks are folded into rows.
+// Builds the outline's lines from text and controls, and folds finished blocks into rows.
 import { stateOf } from "./controls.js";
 import { hasContent, lineText, noRef, partsOf, wordsOf } from "./lines.js";
 import { guessName, nameOf } from "./names.js";
@@ -103,7 +103,7 @@ export class LineBuilder {
     });
   }
 
-  /** Links flow with the words around them; any other control gets a cell, and with no words near, a line.
+  /** Ends the line. Links stay inline; any other control gets its own cell, or its own line if there is no text.
    * @param {Place} place */
   endLine(place) {
     const { parts } = this;

@@ -1,4 +1,4 @@
-// The outline's data, and its text. Page text is escaped so that it cannot pass for structure.
+// The outline's lines, and their text and Markdown. Page text is escaped so that it cannot pass for structure.
 import { shorten } from "../dom.js";
 
 /** A piece of a line: words of the page, or with a role, something that can have a ref.
@@ -22,7 +22,7 @@ export function partLabel({ role, text, state }, ref) {
   return `${role}${text ? ` ${quote(text)}` : ""}${ref ? ` ${refMark(ref)}` : ""}${state ? ` ${state}` : ""}`;
 }
 
-/** Join a cell's parts; neighbouring words are one run, so that nothing is forged across elements.
+/** Joins a cell's parts. Adjacent text is escaped as one run, so a page cannot forge a ref across elements.
  * @param {Part[]} cell @param {(text: string) => string} words @param {(part: Part) => string} thing */
 export function joinCell(cell, words, thing) {
   const pieces = [];
@@ -103,7 +103,7 @@ function bullet({ owner }) {
   return `${"  ".repeat(Math.max(depth, 0))}${number === null ? "-" : `${number}.`} `;
 }
 
-/** Line `i`, with whatever must precede or follow it. @param {Line[]} lines @param {number} i @param {boolean} first of a page */
+/** Line `i` as Markdown. @param {Line[]} lines @param {number} i @param {boolean} first of a page */
 export function markdownOf(lines, i, first) {
   const line = lines[i];
   const continues = !first && sameBlock(lines[i - 1], line);

@@ -23,7 +23,7 @@ export function generatedText(el, part) {
 /** @type {WeakMap<Node, {time: number, labels: Map<Element | null, HTMLLabelElement[]>}>} */
 const labelIndexes = new WeakMap();
 
-/** The element's own `labels` searches the whole document each time. @param {Element} el */
+/** The labels of `el`, from an index: `el.labels` searches the whole document each time. @param {Element} el */
 export function labelsOf(el) {
   if (!("labels" in el)) return [];
   const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
@@ -119,14 +119,14 @@ const NOISE = new RegExp(
 /** @param {string | null | undefined} url */
 const fileOf = (url) => (!url || url.startsWith("data:") ? "" : url.split("?")[0].split(/[/#]/).at(-1));
 
-/** A background that is placed by an offset is one sheet of many pictures. @param {Element} el */
+/** The file name of the element's image. An offset background is a sprite sheet, so is skipped. @param {Element} el */
 function picturesOf(el) {
   const { content, backgroundImage, backgroundPosition } = getComputedStyle(el);
   const styled = /url\("(.*?)"\)/.exec(`${content} ${backgroundPosition.includes("-") ? "" : backgroundImage}`)?.[1];
   return fileOf(el.getAttribute("src") ?? (el instanceof SVGUseElement ? el.href.baseVal : styled));
 }
 
-/** Utility classes say nothing, and come by the dozen. @param {Element} el */
+/** The element's class names, without utility classes. @param {Element} el */
 const classesOf = (el) =>
   el.classList.length > 8 ? "" : [...el.classList].filter((name) => !/[:[]|-\d+$/.test(name)).join(" ");
 

@@ -78,7 +78,7 @@ function linesFor(ref, skip, budget, markdown) {
   return { lines: content.length ? content : lines, complete, reordered: false };
 }
 
-/** From line `skip` on, a little more than fits: the driver makes the last cut, after numbering the refs.
+/** The lines from `skip` on, slightly over the budget: the driver makes the final cut after numbering the refs.
  * @param {number | null} ref @param {number} skip @param {number} budget @param {boolean} markdown */
 export function outline(ref, skip, budget, markdown) {
   const { lines, complete, reordered } = linesFor(ref, skip, budget, markdown);

@@ -1,7 +1,8 @@
 // What the pointer is over.
 import { elementAt, pageRoot, parentOf, within } from "../dom.js";
 
-/** `movedOnto` is false if the element came under a pointer at rest. @type {{el: Element, x: number, y: number, movedOnto: boolean} | null} */
+/** `movedOnto` is false if the element appeared under a resting pointer.
+ * @type {{el: Element, x: number, y: number, movedOnto: boolean} | null} */
 let under = null;
 
 export const hovered = () => under?.el ?? null;
@@ -13,8 +14,8 @@ export function notePointer(event) {
   under = on ? { el, x: event.clientX, y: event.clientY, movedOnto: event.type === "pointermove" } : null;
 }
 
-/** A neighbour of `el` that came up under the pointer. Menus put off that hover until the pointer moves, and would
- * then take it for the one on `el`: a hand moves on the neighbour first. @param {Element} el */
+/** A neighbour of `el` that appeared under the resting pointer, and must be hovered first. Menus defer that hover
+ * until the pointer moves, and would then confuse it with the hover on `el`. @param {Element} el */
 export function neighbourToHover(el) {
   if (!under || under.movedOnto || within(under.el, el) || within(el, under.el)) return null;
   let box = parentOf(el);

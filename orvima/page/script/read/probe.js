@@ -1,4 +1,4 @@
-// What no script can see, and the driver finds through CDP: click listeners and closed shadow roots.
+// Click listeners and closed shadow roots, which scripts cannot see and the driver finds through CDP.
 import { closedRoots, is, shadowOf } from "../dom.js";
 import { observe, renew } from "../watch/mutations.js";
 
@@ -10,7 +10,7 @@ const examined = new WeakSet();
 /** @type {Element[]} */
 let possibleHosts = [];
 
-/** An element that draws something that its children do not explain may host a closed root. @param {Element} el */
+/** Queues `el` for the driver to check for a closed shadow root. @param {Element} el */
 export function notePossibleHost(el) {
   if (examined.has(el) || possibleHosts.length >= MOST_POSSIBLE_HOSTS || shadowOf(el) || !is(el, ":defined")) return;
   examined.add(el);
@@ -25,7 +25,7 @@ export function takePossibleHosts() {
   return taken;
 }
 
-/** Take in closed roots, and nodes that listen for clicks. @param {Node[]} nodes */
+/** Registers the closed roots and the click-listening nodes that the driver found. @param {Node[]} nodes */
 export function adopt(...nodes) {
   for (const node of nodes) {
     if (node.getRootNode({ composed: true }) !== document) continue;
@@ -34,7 +34,7 @@ export function adopt(...nodes) {
       renew(node);
     }
     for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
-      // The browser's own roots, inside inputs and players, are never a custom element's or a plain box's.
+      // Skip the browser's own shadow roots, such as those of inputs and players.
       if (shadowOf(root.host) || is(root.host, "input,textarea,select,video,audio,details,svg *")) break;
       closedRoots.set(root.host, root);
       observe(root);

@@ -26,7 +26,7 @@ export function hideValue(el) {
     el.style.setProperty("-webkit-text-security", "disc", "important");
 }
 
-/** What an expression must be kept from. */
+/** The passwords that an evaluated expression must not read. */
 export function passwordsInPage() {
   const fields = /** @type {HTMLInputElement[]} */ (queryAll("input").filter(isSecret));
   const values = [...fields.flatMap((each) => [each.value, each.defaultValue]), ...typedSecrets.values()];
@@ -41,7 +41,7 @@ export function maskSecrets(text) {
   return text;
 }
 
-/** Runs before the page's listeners, so a value that is already on the page is there by chance:
+/** Records a typed password for masking. This runs before the page's listeners, so a match in the page is by chance:
  * masking it would give it away. @param {Event} event */
 export function noteSecret(event) {
   const field = event.isTrusted ? focused() : null;

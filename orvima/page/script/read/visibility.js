@@ -1,4 +1,4 @@
-// What a person can see. A Visibility is what an element's ancestors pass down to it.
+// Decides what a person can see. A `Visibility` is the clip and background that an element inherits.
 import { nativeProp, parentOf } from "../dom.js";
 import { isShown } from "./cache.js";
 
@@ -93,7 +93,7 @@ export function descend(outer, el, style, display, shown = isShown(el)) {
   return { clip, clipper, visible, backdrop, scrolls, loose };
 }
 
-/** The visibility that `el` is given by its ancestors. @param {Element} el @returns {Visibility | null} */
+/** The visibility that `el` inherits from its ancestors. @param {Element} el @returns {Visibility | null} */
 export function inheritedVisibility(el) {
   const parent = parentOf(el);
   return parent ? visibilityInside(parent) : pageVisibility();

@@ -29,7 +29,7 @@ class Walk {
     this.root = root;
     this.limit = limit;
     this.start = start;
-    /** These are walked afresh, or the start would go by unseen. @type {Set<Element>} */
+    /** The ancestors of `start`, which bypass the cache so that `start` is reached. @type {Set<Element>} */
     this.aroundStart = new Set();
     closest(start && parentOf(start), (el) => void this.aroundStart.add(el));
     this.builder = new LineBuilder();
@@ -41,7 +41,7 @@ class Walk {
     /** Controls whose state can change unobserved. @type {import("./lines.js").Part[]} */
     this.live = [];
     this.hoverFocusIn = hoverFocusLookup();
-    /** Counts what is named from elsewhere, and so can read differently with no mutation inside it. */
+    /** Counts elements named from outside their block; such a block cannot be cached. */
     this.volatile = 0;
     /** @type {import("./cache.js").Appearance[]} */
     this.appearances = [];
@@ -193,7 +193,7 @@ class Walk {
   /** @param {Element} el @param {Context} context @param {Context} outer */
   image(el, context, outer) {
     const name = !context.mute && el.getAttribute("aria-hidden") !== "true" && nameOf(el, "image");
-    // A sizeable picture that says nothing of itself is still worth a look.
+    // List a large image even if it has no alt text.
     const unexplained =
       !context.mute && el instanceof HTMLImageElement && !el.hasAttribute("alt") && Math.min(el.width, el.height) >= 60;
     if ((name || unexplained) && boxSeen(el, context.visibility, outer.visibility))

@@ -1,4 +1,4 @@
-// What makes an element the same one: its role, its name, the row it stands in and the part of the page.
+// An element's identity: its role, its name, its row and its section of the page.
 import { childrenOf, closest, focused, is, parentOf, tidy } from "../dom.js";
 import { labelsOf } from "../read/names.js";
 import { CONTROL_SELECTOR, FIELD_ROLES, takesText } from "../read/roles.js";
@@ -6,10 +6,10 @@ import { isSecret } from "../read/secrets.js";
 import { changesByItself } from "../watch/causes.js";
 
 /** @typedef {{node: Node, text: string}} Word */
-/** `fixed` holds what no change may markUnrelated; `scope` is the title of the dialog or section around.
+/** `fixed` holds the attributes that must never change; `scope` is the title of the enclosing dialog or section.
  * @typedef {{role: string, name: string, fixed: string, scope: string, section: Element | null, path: string,
  *   row: Element | null, alone: boolean, words: Word[], key: string}} Identity */
-/** What is worked out once for a whole pass. @typedef {{words: Map<Element, Word[]>, titles: Map<Element, string>, screen: string}} Memo */
+/** A cache for one pass. @typedef {{words: Map<Element, Word[]>, titles: Map<Element, string>, screen: string}} Memo */
 
 export const ROW_SELECTOR = "tr,li,article,[role=row],[role=listitem],[role=article]";
 const SECTION_SELECTOR = "dialog,[role=dialog],[role=alertdialog],fieldset,section,form,table";
@@ -17,7 +17,7 @@ const DIALOG_SELECTOR = "dialog,[role=dialog],[role=alertdialog]";
 const ID_ATTRIBUTE = /^(data-(\w+-)?(id|key|sku)|row-id)$/;
 /** With more words than this it is a layout, not a row. */
 const MOST_WORDS = 60;
-/** Parents once seen to hold like rows; the last row left is still a row. @type {WeakMap<Element, string>} */
+/** Parents that once had similar rows, so that a last row still counts as one. @type {WeakMap<Element, string>} */
 const listParents = new WeakMap();
 
 /** @returns {Memo} */
@@ -120,7 +120,7 @@ function titleOf(section, memo) {
 /** @param {string} text */
 export const isDayNumber = (text) => /^\d\d?$/.test(text);
 
-/** A calendar's days read the same in every month. @param {Element} el @param {Memo} memo */
+/** The month around a calendar day, whose number alone is ambiguous. @param {Element} el @param {Memo} memo */
 function monthAround(el, memo) {
   let month = "";
   let box = parentOf(el);
@@ -159,7 +159,7 @@ export function identityOf(el, role, name, memo) {
   return { role, name, fixed, scope, section, path, row, alone: !row || !likeSiblings(row).length, words, key };
 }
 
-/** An app that has moved to another address and another title shows other things, whatever nodes it kept.
+/** False if both the path and the heading changed: the app then shows other content, even in the same nodes.
  * @param {Identity} a @param {Identity} b */
 export function sameScreen(a, b) {
   const [one, two] = [a.path.split("\n"), b.path.split("\n")];
@@ -176,7 +176,7 @@ const withoutFigures = (text) => text.replace(/[\d.,:+-]+/g, "#");
 const TIME_LEFT =
   /\d+(:\d\d)+|\d+\s*((s|se[ckg]s?|se[ckg][ou]nd\p{L}*|с|сек(унд.?)?)(?!\p{L})|秒|सेकंड)|(?<=\bin )\d{1,3}\b(?![.,]\d|\s*[\p{L}%])/giu;
 
-/** A countdown is known by its look, since at its first tick it has yet to prove restless.
+/** Whether the text is a countdown that ticked. At its first tick, `changesByItself` is still false.
  * @param {string} old @param {string} now */
 function countedDown(old, now) {
   const left = (/** @type {string} */ text) => Number(text.match(TIME_LEFT)?.join("").replace(/\D/g, ""));
@@ -204,15 +204,15 @@ function keepsUniquePrefix(old, now, everyone) {
   return false;
 }
 
-/** Whether `now` is what `old` has become, though they differ. What an action did to its own control or
- * row, and figures that tick by themselves, do not make it another thing.
+/** Whether `now` is the same element as `old`, although they differ. An action's changes to its own control or
+ * row, and numbers that change by themselves, keep the identity.
  * @param {Identity} old @param {Identity} now @param {Element} el
  * @param {{node: Element, identity: Identity} | null} acted @param {Identity[]} everyone */
 export function hasBecome(old, now, el, acted, everyone) {
   const own = acted?.identity === old;
   if (old.role !== now.role || !sameScreen(old, now) || Boolean(old.row) !== Boolean(now.row)) return false;
   if (old.fixed !== now.fixed) return false;
-  // Whatever follows a field's text, it is still the field being typed in.
+  // The field being typed in keeps its identity, even if its row echoes the text.
   if (own && el === acted?.node && takesText(el) && el === focused()) return true;
   if (old.name !== now.name && !own && !countedDown(old.name, now.name)) {
     const counts =

@@ -9,7 +9,7 @@ import { ROW_SELECTOR, hasBecome, identityOf, isDayNumber, newMemo, sameScreen, 
 
 /** @typedef {import("../read/lines.js").Part} Part */
 /** @typedef {import("./identity.js").Identity} Identity */
-/** `node` is null once the element is gone; `reusedNode` is its node, if that now shows something else.
+/** `node` is null once the element is gone; `reusedNode` is its old node, if that now shows something else.
  * @typedef {{ref: number, node: Element | null, identity: Identity, part?: Part, twins?: boolean, reusedNode?: WeakRef<Element>}} Entry */
 
 /** A gone element may come back, as when a filter is lifted; the oldest are forgotten. */
@@ -24,7 +24,7 @@ let refMemo = { time: -1, memo: newMemo() };
 /** @type {{node: Element, identity: Identity} | null} */
 let acted = null;
 
-/** Anything as a part, with a few of its words for a name if it is no control. @param {Element} el @returns {Part} */
+/** Any element as a part. One that is not a control is named by its first words. @param {Element} el @returns {Part} */
 export function describe(el) {
   const role = roleOf(el);
   if (isControl(el, role)) return controlPart(el, role);
@@ -33,7 +33,7 @@ export function describe(el) {
   return { node: el, role: role || el.localName, text: shorten(maskSecrets(text), 80) };
 }
 
-/** A box with much in it is known by its place; a short one by its words too. @param {Part} part */
+/** A part's identity. A large box is identified by position only, a small one by its text too. @param {Part} part */
 function identify({ node, role = "", text, unnamed }) {
   const el = /** @type {Element} */ (node);
   if (refMemo.time !== mutationTime()) refMemo = { time: mutationTime(), memo: newMemo() };
@@ -92,7 +92,7 @@ function isFresh(el) {
   );
 }
 
-/** The very same part means that its block was not walked again. @param {Entry} entry @param {Part | undefined} part */
+/** The same part object means that its block was cached. @param {Entry} entry @param {Part | undefined} part */
 function isUntouched({ part: before, identity }, part) {
   if (!part || part !== before || isDayNumber(identity.name)) return false;
   return (!identity.row || touchedAt(identity.row) <= reconciledAt) && sameScope(identity, refMemo.memo);
@@ -117,7 +117,7 @@ export function reconcile(things) {
     else {
       entry.part = shown.get(node);
       const now = identify(entry.part ?? describe(node));
-      // A row shows itself only once a second like it has come.
+      // A row is recognised only once a similar row has appeared.
       const gainedRow =
         !identity.row &&
         now.row &&
@@ -155,7 +155,7 @@ function rebind(unsure, candidates) {
   const formerly = new Map(unsure.map((entry) => [entry, entry.node]));
   for (const entry of unsure) entry.node = null;
 
-  // First those that are exactly what they were, wherever they are now.
+  // First, rebind the refs whose identity matches exactly, wherever the element is now.
   for (const entry of unsure) {
     const { key, role, fixed } = entry.identity;
     const found = (offers.get(key) ?? []).filter((node) => candidates.has(node));
@@ -167,7 +167,7 @@ function rebind(unsure, candidates) {
     bind(entry, found[0], now);
     candidates.delete(found[0]);
   }
-  // Then those that changed a little: in their own node, or redrawn by an action in their row.
+  // Then those that changed slightly: in their own node, or redrawn by an action in their row.
   const action = acted && { ...acted };
   for (const entry of unsure) {
     const [old, node] = [entry.identity, formerly.get(entry)];

@@ -1,4 +1,4 @@
-// One action as this frame sees it: the page just before the input, and what became of it.
+// One action as this frame sees it: the baseline just before the input, and the changes since.
 import { lineText, noRef, partsOf, quote, wordsOf } from "../read/lines.js";
 import { hasPossibleHosts } from "../read/probe.js";
 import { takesText } from "../read/roles.js";
@@ -22,7 +22,7 @@ export const isActing = () => current !== null;
 
 /** Take the baseline. For a click this is at the press, so that what hovering shows is no effect.
  * @param {number | null} ref @param {Element | null} own
- * @param {boolean} readBack whether a read-back gives the verdict: then the last view will do, if nothing has touched it */
+ * @param {boolean} readBack whether a read-back confirms the action, so that an unchanged last view will do */
 export function begin(ref, own, readBack = false) {
   setActed(null);
   const { view } = lastShown;
@@ -91,7 +91,8 @@ const isTooltip = ({ old, now }) =>
       ),
   );
 
-/** A listener that was there all along is no news. @param {Change["old"]} old @param {Change["now"]} now */
+/** Whether a line changed only because its click listener was just discovered.
+ * @param {Change["old"]} old @param {Change["now"]} now */
 function foundClickable(old, now) {
   const [before, after] = [old, now].map((line) => (line ? partsOf(line) : []));
   return (
@@ -114,7 +115,7 @@ function replacesPage(changes, view) {
 const validationError = (field) =>
   `${labelOf(field)}: ${quote(/** @type {HTMLInputElement} */ (field).validationMessage)}`;
 
-/** With no action begun, as after a wait, every change since the model last looked counts. */
+/** Reports the action's changes. With no action begun, as after a wait, reports all since the last reply. */
 export function report() {
   const begun = current !== null;
   const action = current ?? begin(null, null);

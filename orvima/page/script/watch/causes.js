@@ -12,12 +12,12 @@ let inputEvent = null;
 /** @type {Event | null} */
 let hoverEvent = null;
 let hovering = false;
-/** Who changed each node. Where several did, the action outranks others, and they outrank its by-products.
+/** Who changed a node. If several did, ACTION outranks OTHER, which outranks ASIDE (the action's focus changes).
  * @typedef {0 | 1 | 2} Author */
 const [ASIDE, OTHER, ACTION] = /** @type {const} */ ([0, 1, 2]);
 /** @type {Map<Node, Author>} */
 let marks = new Map();
-/** The same, for elements whose words or value changed. @type {Map<Node, Author>} */
+/** Like `marks`, for elements whose text or value changed. @type {Map<Node, Author>} */
 let innerMarks = new Map();
 /** @type {Set<Node>} */
 const inserted = new Set();
@@ -45,7 +45,7 @@ export const effects = {
   retitled: false,
 };
 
-/** Wake whoever waits on the action's work. */
+/** Records that the action's work made progress, and wakes the waiters. */
 export function noteActivity() {
   effects.activity++;
   for (const wake of activityWaiters) wake();
@@ -73,11 +73,12 @@ function selfChangeCount(node) {
 /** @param {Node | null} node */
 export const changesByItself = (node) => closest(node, (el) => selfChangeCount(el) >= 2) !== null;
 
-/** Work of unknown origin is the action's, unless it changes what keeps changing anyway. @param {Node} node @returns {Author} */
+/** Who changed `node`. An unknown cause counts as the action, unless `node` changes by itself.
+ * @param {Node} node @returns {Author} */
 function authorOf(node) {
   if (!watching || bridge.id === "other") return OTHER;
   if (bridge.id === "aside") return ASIDE;
-  // The hook's word lasts until it next gets to run, which may be a task too long.
+  // The hook resets the cause only when it next runs, which may be one task too late.
   const known = bridge.id && inputEvent?.eventPhase !== Event.NONE;
   return known || (injectedLate ? !selfChanges.has(node) : selfChangeCount(node) < 2) ? ACTION : OTHER;
 }
@@ -86,7 +87,7 @@ function authorOf(node) {
 const markNode = (map, node, author) =>
   map.set(node, author > (map.get(node) ?? -1) ? author : (map.get(node) ?? author));
 
-/** Put a change down to something other than the action, unless the action is known to have made it. @param {Node} node */
+/** Marks a change as unrelated to the action, unless the action is known to have made it. @param {Node} node */
 export function markUnrelated(node) {
   if (watching && nearestMark(node) !== true) markNode(marks, node, OTHER);
 }
@@ -96,7 +97,7 @@ export function setHovering(now) {
   hovering = now;
 }
 
-/** What answers the pointer does not change by itself. @param {Event} event */
+/** Records a hover, so that its effects do not count as changes that happen by themselves. @param {Event} event */
 export function noteHover(event) {
   hoverEvent = event;
   if (hovering) enterCause("action", event);
@@ -157,14 +158,14 @@ export function nearestMark(node) {
   let found;
   for (let at = /** @type {Node | null} */ (node); at; at = parentOf(at)) {
     const author = marks.get(at);
-    // What the focus restyled may still have been shown by the action; what it wrote was not.
+    // A node that the focus change restyled may still have been shown by the action; one that it inserted was not.
     if (author === ASIDE && !inserted.has(at) && at.isConnected) found = false;
     else if (author !== undefined) return author === ACTION;
   }
   return found;
 }
 
-/** With no mutation behind it, a change came from styles, which only the action can have set off. @param {Node} node */
+/** Whether the action changed `node`. A change with no mutation is from styles, and counts. @param {Node} node */
 export function causedByAction(node) {
   const author = innerMarks.get(node);
   return author === undefined ? (nearestMark(node) ?? true) : author === ACTION;
@@ -172,12 +173,12 @@ export function causedByAction(node) {
 
 /** @param {string} type @param {string} detail */
 function tellHook(type, detail = "") {
-  // A pop-up keeps its window for its first real document, and the blank one's nodes fall silent.
+  // A pop-up reuses its window for its first real document, and the blank document's nodes get no more events.
   if (bridge.ownerDocument !== document) document.adoptNode(bridge);
   bridge.dispatchEvent(new CustomEvent(type, { detail }));
 }
 
-/** Say who is behind the rest of this task. @param {"action" | "aside" | "other"} cause @param {Event | null} event */
+/** Sets the cause of the rest of this task. @param {"action" | "aside" | "other"} cause @param {Event | null} event */
 export function enterCause(cause, event = null) {
   inputEvent = event;
   if (watching) tellHook("enter", cause);
@@ -208,7 +209,7 @@ export function removeHook() {
 
 const JOB_KINDS = ["request", "stream", "timer", "animation frame", "idle callback", "reply to a message"];
 
-/** The page can forge the hook's answer, so only its shape and our own words get through.
+/** The hook's pending work. The page can forge the answer, so it is validated and only known job kinds are kept.
  * @returns {{jobs: string[], later: number[], others: string[], mine: string[]}} */
 export function askHook() {
   tellHook("ask");
@@ -227,7 +228,7 @@ export function askHook() {
   }
 }
 
-/** The driver sees a dialog or a navigation begin, but not who began it. */
+/** Tells the driver that a dialog or navigation was not caused by the action, which CDP does not show. */
 function reportIfUnprompted() {
   if (place && watching && bridge.id === "other" && typeof orvimaUnprompted === "function") orvimaUnprompted("");
 }

@@ -13,7 +13,7 @@ const REMOVALS_SHOWN = 8;
 /** @param {Line} line */
 const firstControl = (line) => partsOf(line).find((part) => part.role);
 
-/** The indexes of a longest rising run in `values`, skipping negative ones. @param {number[]} values */
+/** The indexes of a longest increasing subsequence, skipping negative values. @param {number[]} values */
 function longestIncreasing(values) {
   /** @type {number[]} */
   const tails = [];
@@ -77,7 +77,7 @@ export function compare(before, after) {
   if (matches.some((i, j) => i >= 0 && !steady.has(j) && !wasInserted(now[j].owner))) {
     steady = longestIncreasing(matches.map((i, j) => (wasInserted(now[j].owner) ? -1 : i)));
   }
-  /** What ties a changed line to what it was: its first control's ref or node, else its block. @param {Line} line */
+  /** The key that pairs a changed line with its old version: its first control, or its block. @param {Line} line */
   const tie = (line) => {
     const part = firstControl(line);
     return part ? (part.ref ?? part.node) : line.owner;

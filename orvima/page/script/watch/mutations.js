@@ -50,7 +50,7 @@ export function knownRoots() {
   return [...observedRoots];
 }
 
-/** Take in what has happened, and return a time that any later change exceeds. */
+/** Processes pending mutations, and returns a time that any later change exceeds. */
 export function mutationTime() {
   record(observer.takeRecords());
   return mutationClock;

@@ -25,7 +25,7 @@ function nextTask() {
   }).finally(() => port1.close());
 }
 
-/** Resolves once a frame has been drawn and its observers told. A frame out of visibility is never drawn. */
+/** Resolves once a frame has been drawn and its observers have run, or after 100 ms: a hidden frame is never drawn. */
 export async function nextFrame() {
   await new Promise((resolve) => {
     requestAnimationFrame(resolve);
@@ -51,7 +51,7 @@ export function movedBy({ effect }) {
 export const timeLeft = (animation) =>
   Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
 
-/** Set aside what is already moving: it neither delays the reply nor counts as an effect. */
+/** Ignores the animations that are already running: they neither delay the reply nor count as an effect. */
 export function ignoreRunningAnimations() {
   scrolling.clear();
   earlierAnimations = new Set(runningAnimations());

@@ -16,7 +16,7 @@ export function takeToken() {
   if (!token) return false;
   sessionStorage.setItem("token", token);
   history.replaceState(null, "", "#/");
-  // An opened URL's token is good only until it is traded for the lasting one.
+  // An opened URL has a temporary token, which is exchanged for the lasting one.
   signingIn = send("/api/sign-in", { method: "POST" })
     .then(async (response) => sessionStorage.setItem("token", (await response.json()).token))
     .catch(() => {}); // The next request reports it.

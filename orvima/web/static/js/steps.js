@@ -1,4 +1,4 @@
-// A list of steps, each with its verdict, what it changed and how long it took.
+// A list of steps, each with its confirmation, what it changed and how long it took.
 import { h } from "./dom.js";
 import { duration, timeOfDay, toolName } from "./format.js";
 import { badge, icon } from "./widgets.js";

@@ -61,7 +61,7 @@ export const button = (label, action, look = {}) =>
 /** @param {string} text @param {string} tone */
 export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
 
-/** What stands where there is nothing to show.
+/** The placeholder for an empty view.
  * @param {Icon} name @param {string} title @param {import("./dom.js").Child[]} more */
 export const blank = (name, title, ...more) => h("div", { class: "blank" }, icon(name), h("h2", {}, title), ...more);
 

@@ -1,4 +1,4 @@
-// The Live page: chooses between the welcome, the wall and one session, and hands them what the feed brings.
+// The Live page: shows the welcome, all sessions or one session, and passes the feed's events to that view.
 import { byId, put } from "../dom.js";
 import { showSidebar } from "./sidebar.js";
 import { Stage } from "./stage.js";
@@ -17,7 +17,7 @@ export class Live {
   #view = "";
   /** Frames that came before the news of their tab. A still page sends no other. @type {Map<string, Frame>} */
   #early = new Map();
-  /** The sessions that there were when the one on show was last there. */
+  /** The sessions that existed when the displayed session was last listed. */
   #known = new Set();
 
   /** @param {import("../types.js").Overview} overview @param {string[]} route
@@ -30,7 +30,7 @@ export class Live {
     showSidebar(sessions, session ? session.id : "");
     if (session) {
       if (!session.ended) this.#known = new Set(sessions.map((each) => each.id));
-      // From here on the choice is the person's: another session's start does not take the view away.
+      // From now on only the person changes the view; a new session does not.
       if (session.id !== id) history.replaceState(null, "", `#/session/${session.id}`);
       return this.#showOne(session, session.id === id ? tab : "");
     }

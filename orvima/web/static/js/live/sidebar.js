@@ -7,7 +7,7 @@ import { Status } from "./status.js";
 
 /** @typedef {import("./status.js").Watched} Watched */
 
-// A session that was just opened here, to be shown once the feed has told of it.
+// A session that was just opened here, to be shown once the feed lists it.
 let wanted = "";
 
 export async function newSession() {

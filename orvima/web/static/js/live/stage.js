@@ -78,7 +78,7 @@ export class Stage {
     const { tabs } = session;
     const pinned = tabs.find(({ tab }) => tab === chosen);
     const grid = tabs.length > 1 && !pinned && (chosen === "all" || session.parallel);
-    // The agent may still read while paused, and that must not swap the tab under the person's hands.
+    // The agent may still read while paused, and that must not switch the tab that the person is using.
     const kept = this.#mine ? tabs.find(({ tab }) => this.screens.byKey.has(tab)) : null;
     const large = pinned ?? kept ?? tabs.find(({ tab }) => tab === session.active_tab) ?? tabs[0];
     this.#mine = !grid && !session.ended && session.state === "paused" && session.paused_by === "human";

@@ -3,7 +3,7 @@ import { h, say } from "../dom.js";
 
 /** @typedef {import("../types.js").Tab} Tab */
 
-// A step is often over in less time than it takes to see.
+// Keep a mark for a while, since a step is often too quick to see.
 const MARK_LINGER_MS = 900;
 
 export class Viewport {

@@ -1,4 +1,4 @@
-// Every session's tabs at once.
+// The "All sessions" view: a grid of every session's tabs.
 import { Rows, h, say } from "../dom.js";
 import { Controls, Status } from "./status.js";
 import { Viewport } from "./viewport.js";
