@@ -26,7 +26,8 @@ class Signal:
     ) -> None:
         """Return once nothing is `busy`, and either `seconds` have passed with no `notify` or waiting is pointless."""
         while True:
-            with trio.move_on_after(seconds) as quiet:
-                await self.wait()
-            if not busy() and (quiet.cancelled_caught or not worth_waiting()):
+            notified = self._event
+            with trio.move_on_after(seconds):
+                await notified.wait()
+            if not busy() and not (notified.is_set() and worth_waiting()):
                 return

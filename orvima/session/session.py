@@ -199,7 +199,13 @@ class Session(Actor[Tabs]):
 
     @property
     def worth_keeping(self) -> bool:
-        return self._tabs_made > 0 or bool(self._helpers) or self.control.paused or self._pool.asking_user
+        return (
+            self._tabs_made > 0
+            or bool(self._helpers)
+            or any(self._kept.values())
+            or self.control.paused
+            or self._pool.asking_user
+        )
 
     def _adopt(self, target_id: str) -> str:
         tab_id = self._next_tab_id()

@@ -36,6 +36,9 @@ _VIDEOS_ONLY = "EgIQAfABAQ=="
 
 class MediaWorker(Worker):
     extra = MEDIA
+
+
+class _Music:
     # The tab that music_play last used, and the origin that it loaded there.
     music_tab: tuple[Tab, str] | None = None
 
@@ -98,7 +101,7 @@ async def transcript(call: Call, args: TranscriptArgs) -> Reply:
 
 @tool("music_play", Effect.MOVES, "Play a URL's audio or video in a tab of its own, in place of the last one.")
 async def music_play(call: Call, args: UrlArgs) -> Reply:
-    media, tabs = call.dispatcher.helper(MediaWorker), call.dispatcher.tabs
+    media, tabs = call.dispatcher.kept(_Music), call.dispatcher.tabs
     # A tab that has been taken to another site is no longer ours to replace.
     if media.music_tab and not media.music_tab[0].lost and origin_of(media.music_tab[0].url) == media.music_tab[1]:
         tab = media.music_tab[0]
@@ -152,7 +155,7 @@ async def media_control(call: Call, args: PlaybackArgs) -> Reply:
 
 async def _pick_tab(call: Call, args: PlaybackArgs) -> Tab:
     """The tab that was named, else the current tab, unless music_play's tab is more relevant."""
-    tabs, music_tab = call.dispatcher.tabs, call.dispatcher.helper(MediaWorker).music_tab
+    tabs, music_tab = call.dispatcher.tabs, call.dispatcher.kept(_Music).music_tab
     if args.tab or not music_tab or music_tab[0].lost:
         return await tabs.pick_tab(call.dispatcher.settings, args.tab)
     if not any(each.get("current") for each in await tabs.list_tabs()):

@@ -34,6 +34,11 @@ class VoiceWorker(Worker):
     """One worker both speaks and listens, so that the microphone never records the speaker."""
 
     extra = VOICE
+
+
+class _Chosen:
+    """The style that the session has set."""
+
     style: StyleName = "neutral"
 
 
@@ -58,7 +63,7 @@ class SayArgs(Args):
 )
 async def say(call: Call, args: SayArgs) -> Reply:
     settings, voice = call.dispatcher.settings, call.dispatcher.helper(VoiceWorker)
-    engine, style = _engine(settings), args.style or voice.style
+    engine, style = _engine(settings), args.style or call.dispatcher.kept(_Chosen).style
     VOICE.require(settings, "av", "numpy", *([] if engine.offline else ["edge_tts"]))
     path = paths.fresh("speech.wav", settings)
     try:
@@ -132,14 +137,14 @@ class StyleArgs(Args):
 
 @tool("voice_set_style", Effect.MOVES, "Set the style that voice_say uses in this session.")
 async def set_style(call: Call, args: StyleArgs) -> Reply:
-    call.dispatcher.helper(VoiceWorker).style = args.style
+    call.dispatcher.kept(_Chosen).style = args.style
     return {"style": args.style}
 
 
 @tool("voice_list_styles", Effect.READS, "List the voice's styles, and the current one.")
 async def list_styles(call: Call, args: Args) -> Reply:
     styles = [f"{name}: {style.description}" for name, style in STYLES.items()]
-    return {"style": call.dispatcher.helper(VoiceWorker).style, "styles": styles}
+    return {"style": call.dispatcher.kept(_Chosen).style, "styles": styles}
 
 
 TOOLS = (say, listen, set_style, list_styles)
