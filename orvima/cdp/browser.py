@@ -1,20 +1,23 @@
-"""A running browser: its tabs as targets, and which of our pages each new tab or download belongs to."""
+"""A running browser, Orvima's own or the user's: its tabs, and which page each new tab or download belongs to."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import ClassVar, Protocol
+from weakref import WeakSet
 
 import trio
 
-from orvima.cdp.connection import CdpSession, Connection, Json
+from orvima.cdp.connection import CdpSession, Command, Connection, Json
+from orvima.cdp.discovery import Installed
 from orvima.cdp.downloads import Download
 from orvima.errors import OrvimaError
+from orvima.settings import Launch
 
 
 class TargetOwner(Protocol):
-    """What drives a target."""
+    """The page that drives a target."""
 
     @property
     def download_dir(self) -> Path: ...
@@ -31,19 +34,19 @@ class TargetOwner(Protocol):
     def popup_closed(self, target_id: str) -> None: ...
 
     def popup_requested(self, event: Json) -> None:
-        """A tab that it opened is paused at its first request."""
+        """Called when a pop-up of this page is paused at its first request."""
 
     def download_began(self, download: Download) -> None: ...
 
 
 class Browser(ABC):
-    # Whether it is the user's, and so has tabs, downloads and a focus that are not ours.
+    # Whether this is the user's browser, whose tabs, downloads and focus are not ours.
     borrowed: ClassVar[bool]
 
     def __init__(self, connection: Connection, nursery: trio.Nursery, *, visible: bool, remote: bool = False) -> None:
         self.root = connection.root
         self.visible = visible
-        # On another machine, so that a path here means nothing to it.
+        # Whether the browser is on another machine, where local paths mean nothing.
         self.remote = remote
         self.users: set[str] = set()
         # The tab that is known to be in front.
@@ -72,7 +75,7 @@ class Browser(ABC):
     @property
     @abstractmethod
     def worth_keeping(self) -> bool:
-        """Whether the hub should stay for it when no session is left."""
+        """Whether the hub should keep running for this browser when no session is left."""
 
     @abstractmethod
     def _opener_of(self, info: Json) -> TargetOwner | None:
@@ -80,19 +83,19 @@ class Browser(ABC):
 
     @abstractmethod
     def _download_for(self, event: Json, page: TargetOwner | None) -> Download | None:
-        """None leaves the download alone."""
+        """The record for a new download, or None to ignore the download."""
 
     @abstractmethod
     def _finish_download(self, download: Download, event: Json) -> None:
-        """Runs in a thread."""
+        """Put a completed download in its place. Runs in a thread."""
 
     @contextmanager
     def acting(self, page: TargetOwner, *, users_tab: bool) -> Iterator[None]:
-        """Around each action, so that what it sets off can be told from what the user does."""
+        """Wraps each action, so that its tabs and downloads can be told from the user's."""
         yield
 
     async def refresh(self) -> None:
-        """No event tells of a new title."""
+        """Fetch the targets again, since no event reports a new title."""
         before = dict(self.targets)
         for info in (await self.root.send("Target.getTargets", filter=[{"type": "page"}]))["targetInfos"]:
             # An event that came meanwhile may be newer than the answer.
@@ -145,7 +148,7 @@ class Browser(ABC):
             self.root.post("Fetch.continueRequest", requestId=event["requestId"])
 
     def _awaiting_popup(self) -> list[TargetOwner]:
-        """A link opened with a modifier key names no opener, so it is put down to one of these."""
+        """The pages that expect a pop-up. A link opened with a modifier key names no opener."""
         return [] if self._creating else [page for page in self.owners.values() if page.awaits_popup()]
 
     def _target_created(self, event: Json) -> None:
@@ -158,8 +161,7 @@ class Browser(ABC):
             opener.popup_opened(info["targetId"])
 
     def _target_changed(self, event: Json) -> None:
-        info = event["targetInfo"]
-        self.targets[info["targetId"]] = info
+        self.targets[event["targetInfo"]["targetId"]] = event["targetInfo"]
 
     def _target_destroyed(self, event: Json) -> None:
         self.targets.pop(event["targetId"], None)
@@ -186,3 +188,110 @@ class Browser(ABC):
     async def _finish(self, download: Download, event: Json) -> None:
         await trio.to_thread.run_sync(self._finish_download, download, event)
         self.changed.notify()
+
+
+class OwnBrowser(Browser):
+    """A browser that Orvima started, on its own profile."""
+
+    borrowed = False
+
+    def __init__(
+        self, connection: Connection, installed: Installed, launch: Launch, home: Path, nursery: trio.Nursery
+    ) -> None:
+        super().__init__(connection, nursery, visible=not launch.headless)
+        self.installed = installed
+        self.launch = launch
+        self._own_downloads = home / "downloads"
+        self._staging = home / "downloads" / ".partial"
+        self.root.post(
+            "Browser.setDownloadBehavior", behavior="allowAndName", downloadPath=str(self._staging), eventsEnabled=True
+        )
+
+    @property
+    def worth_keeping(self) -> bool:
+        """True while there is a window that a person may be looking at."""
+        return self.alive and self.visible and bool(self.targets)
+
+    def _opener_of(self, info: Json) -> TargetOwner | None:
+        if "openerId" in info:
+            return self.owners.get(info["openerId"])
+        waiting = self._awaiting_popup()
+        return waiting[0] if len(waiting) == 1 else None
+
+    def _download_for(self, event: Json, page: TargetOwner | None) -> Download:
+        return Download(event["suggestedFilename"], page.download_dir if page else self._own_downloads)
+
+    def _finish_download(self, download: Download, event: Json) -> None:
+        download.keep(self._staging / event["guid"])
+
+
+class BorrowedBrowser(Browser):
+    """The user's own browser, whose tabs, downloads and focus are left as they are."""
+
+    borrowed = True
+
+    def __init__(
+        self, connection: Connection, nursery: trio.Nursery, *, visible: bool, remote: bool, consented: bool
+    ) -> None:
+        super().__init__(connection, nursery, visible=visible, remote=remote)
+        self._consented = consented
+        # Each page with an action under way, and the browser's tabs as they were before it.
+        self._acting: dict[TargetOwner, Command] = {}
+        self._own_pages: WeakSet[TargetOwner] = WeakSet()
+        # Only to get download events: the files are saved where they normally are.
+        self.root.post("Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)
+
+    @property
+    def worth_keeping(self) -> bool:
+        """True if reconnecting would ask for the user's consent again."""
+        return self.alive and self._consented
+
+    @contextmanager
+    def acting(self, page: TargetOwner, *, users_tab: bool) -> Iterator[None]:
+        if not users_tab:
+            self._own_pages.add(page)
+        self._acting[page] = self._list_tabs()
+        try:
+            yield
+        finally:
+            del self._acting[page]
+
+    def _list_tabs(self) -> Command:
+        return self.root.post("Target.getTargets", filter=[{"type": "tab"}])
+
+    def _opener_of(self, info: Json) -> TargetOwner | None:
+        if "openerId" in info:
+            opener = self.owners.get(info["openerId"])
+        else:  # The user may open a tab at the same moment.
+            opener = next((page for page in self._awaiting_popup() if page.popup_url == info["url"]), None)
+        if opener in self._acting:
+            self._nursery.start_soon(self._restore_front_tab, self._acting[opener], info)
+            return opener
+        return opener if opener in self._own_pages else None
+
+    async def _restore_front_tab(self, earlier: Command, popup: Json) -> None:
+        """Put the user's tab back in front: a pop-up takes the front even if its opener is in the background."""
+        with suppress(OrvimaError):
+            if was_front := _in_front(await earlier.result()):
+                await self.root.send("Target.getTargetInfo", targetId=popup["targetId"])  # By then it is shown.
+                for target_id in was_front - _in_front(await self._list_tabs().result()):
+                    self.bring_to_front(target_id)
+
+    def _download_for(self, event: Json, page: TargetOwner | None) -> Download | None:
+        if page in self._acting:
+            return Download(event["suggestedFilename"], page.download_dir)
+        # Between actions the user may have started the download, so it is not moved.
+        return Download(event["suggestedFilename"], None) if page in self._own_pages else None
+
+    def _finish_download(self, download: Download, event: Json) -> None:
+        landed = Path(event.get("filePath", ""))
+        if self.remote or not landed.is_file():
+            place = f"as {landed}" if landed.name else "in its downloads folder"
+            download.fail(f"the browser saved it {place}, which Orvima cannot reach")
+        else:
+            download.keep(landed)
+
+
+def _in_front(listing: Json) -> set[str]:
+    """The active tab of each window. Older browsers omit this, and the extension restores the front itself."""
+    return {tab["targetId"] for tab in listing["targetInfos"] if tab.get("embedderData", {}).get("tabActive")}

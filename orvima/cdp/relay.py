@@ -1,4 +1,4 @@
-"""The hub's end of the extension: a loopback listener that admits it alone, and then hears plain CDP.
+"""The hub's end of the extension link: a loopback listener that admits only the extension, then carries CDP.
 
     relay.json → port, challenge
     extension  → GET /NONCE/PROOF     the proof covers the port, the challenge and the nonce
@@ -18,7 +18,7 @@ import trio
 from trio_websocket import WebSocketConnection, WebSocketRequest, wrap_server_stream
 
 from orvima.actors import Signal
-from orvima.cdp.attach import OpenedTransport, Stage
+from orvima.cdp.attachment import OpenedTransport, ReportStage
 from orvima.cdp.pairing import Pairing
 from orvima.cdp.transport import SOCKET_LIMITS, WebSocketTransport
 from orvima.errors import OrvimaError
@@ -40,8 +40,8 @@ class Relay:
         self._socket: WebSocketConnection | None = None
         self._changed = Signal()
 
-    async def open(self, _: trio.Nursery, stage: Stage) -> OpenedTransport:
-        """Call the extension, and wait for it."""
+    async def open(self, _: trio.Nursery, stage: ReportStage) -> OpenedTransport:
+        """Announce the hub in `relay.json`, and wait for the extension to connect."""
         self._pairing.secret()
         stage(
             "it did not connect. Check that the browser is open with the extension turned on; "

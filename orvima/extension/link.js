@@ -36,17 +36,17 @@ async function proof(secret, ...words) {
 
 /** Resolves with the code that the connection closed with.
  * @param {string} secret @param {{port: number, challenge: string}} relay @param {Listener} listener @returns {Promise<number>} */
-async function converse(secret, { port, challenge }, listener) {
+async function connectToHub(secret, { port, challenge }, listener) {
   const words = [port, challenge, crypto.randomUUID()];
   const [mine, theirs] = await Promise.all(["extension", "hub"].map((side) => proof(secret, side, ...words)));
   const socket = new WebSocket(`ws://127.0.0.1:${Number(port)}/${words[2]}/${mine}`);
   return new Promise((resolve) => {
     const refuse = () => (socket.close(), resolve(0));
-    const patience = setTimeout(refuse, 5000);
+    const timeout = setTimeout(refuse, 5000);
     socket.onclose = ({ code }) => resolve(code);
     socket.onmessage = ({ data }) => {
       if (data !== theirs) return refuse();
-      clearTimeout(patience);
+      clearTimeout(timeout);
       socket.onmessage = ({ data }) => {
         if (!hub) {
           [hub, status] = [socket, "connected"];
@@ -62,7 +62,7 @@ async function converse(secret, { port, challenge }, listener) {
   });
 }
 
-/** Answer each call that a hub leaves in `relay.json`. Watching a file needs no network, and no fixed port.
+/** Connects whenever a hub announces itself in `relay.json`. Polling a file needs no network and no fixed port.
  * @param {Listener} listener */
 export async function keepLinked(listener) {
   // A worker is suspended after 30 s with no call to the browser.
@@ -71,14 +71,14 @@ export async function keepLinked(listener) {
   for (let first = true; ; first = false) {
     const relay = await ownFile("relay.json");
     if (relay.challenge !== answered) [answered, tries] = [relay.challenge, 0];
-    // A hub that was killed leaves its call behind.
+    // A killed hub leaves its announcement behind, so try each one only twice.
     const called = relay.port && tries++ < 2;
     if (called || first || status === "unpaired") {
       const [{ secret }, manifest] = await Promise.all([ownFile("pairing.json"), ownFile("manifest.json")]);
       if (manifest.version && manifest.version_name !== chrome.runtime.getManifest().version_name) {
         return chrome.runtime.reload();
       }
-      const code = secret && called ? await converse(secret, relay, listener) : 0;
+      const code = secret && called ? await connectToHub(secret, relay, listener) : 0;
       hub = null;
       status = !secret ? "unpaired" : code === ANOTHER_BROWSER ? "elsewhere" : "waiting";
       await listener.lost();

@@ -1,4 +1,4 @@
-"""Sets the stage for `orvima bench`: a runtime in this process, with a home that is thrown away."""
+"""Runs `orvima bench` on a runtime in this process, with a temporary home."""
 
 import fnmatch
 import tempfile
@@ -11,8 +11,7 @@ import trio
 
 from orvima.agent.trials import miniwob
 from orvima.agent.trials.acme import TASKS
-from orvima.agent.trials.report import facts_of, summary
-from orvima.agent.trials.runner import AcmeTrial, Contender, Trial, run_trials
+from orvima.agent.trials.runner import AcmeTrial, Contender, Trial, facts_of, run_trials, summary
 from orvima.cdp.discovery import find_browser
 from orvima.demo import ORIGIN
 from orvima.demo.simulator.pool import Simulator
@@ -52,7 +51,7 @@ class _Sessions:
             return
         supervisor = self.runtime.supervisor
         simulator = supervisor.start(Simulator(self.settings.home, site))
-        # In the browser's place, and not in demo mode, where any goal may lift a hold.
+        # The simulator replaces the pool. Demo mode stays off, since there any goal may pre-approve an action.
         async with attrs.evolve(self.runtime, pool=simulator).session(self.settings) as dispatcher:
             yield dispatcher, ORIGIN
         await supervisor.stop(simulator)
@@ -69,7 +68,7 @@ def _chosen(names: Sequence[str], patterns: Sequence[str]) -> list[str]:
 
 
 async def measure(given: Settings, plan: Plan, progress: Callable[[Reply, int], None]) -> Reply:
-    """`progress` is told each trial's facts, and how many trials there are."""
+    """Run the plan, and return its report. `progress` gets each trial's result and the number of trials."""
     launch = given.launch._replace(headless=True, attach=None, attach_tab=None, extension=False)
     browser = find_browser(launch).brand if plan.real else "simulator"
     async with AsyncExitStack() as stack:
@@ -99,5 +98,5 @@ async def measure(given: Settings, plan: Plan, progress: Callable[[Reply, int], 
             trials, sessions, plan.contender, plan.jobs, lambda result: progress(facts_of(result), len(trials))
         )
         seconds = round(trio.current_time() - started, 1)
-    setting = {"suite": plan.suite, "brain": plan.contender.name, "browser": browser, "seeds": list(plan.seeds)}
-    return setting | {"seconds": seconds} | summary(results)
+    conditions = {"suite": plan.suite, "brain": plan.contender.name, "browser": browser, "seeds": list(plan.seeds)}
+    return conditions | {"seconds": seconds} | summary(results)

@@ -13,7 +13,7 @@ import trio
 from mcp import Client, StdioServerParameters
 
 from orvima import system
-from orvima.cdp.attach import endpoint, find_allowing, shown
+from orvima.cdp.attachment import endpoint, find_allowing, shown
 from orvima.cdp.discovery import find_browser
 from orvima.cdp.launch import check_display
 from orvima.cdp.pairing import Pairing
@@ -73,7 +73,7 @@ def _browser(settings: Settings) -> str:
 
 
 def _attach(settings: Settings) -> str:
-    """It opens no debugging connection, so that the user is asked at most once, by the round trip."""
+    """Check --attach without connecting, so that the browser asks the user only once, in the round trip."""
     launch = settings.launch
     if launch.attach and launch.attach != "auto":
         return f"{shown(endpoint(launch.attach))} is the address, which the mcp check tries"
@@ -90,7 +90,7 @@ def _extension(settings: Settings) -> str:
 
 @contextmanager
 def _optional(wanted: bool) -> Iterator[None]:
-    """A way in that the flags do not ask for need not work."""
+    """Turn a failure into a skip, unless the flags ask for this way of reaching a browser."""
     try:
         yield
     except OrvimaError as error:
@@ -139,8 +139,7 @@ def _model(settings: Settings) -> str:
         status = httpx2.get(url, headers=headers, timeout=10).status_code
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         raise OrvimaError(
-            "unavailable",
-            f"{url} cannot be reached ({type(error).__name__}). Start it, or correct ORVIMA_LLM_BASE.",
+            "unavailable", f"{url} cannot be reached ({type(error).__name__}). Start it, or correct ORVIMA_LLM_BASE."
         ) from None
     if status != 200:
         fix = "Correct ORVIMA_LLM_KEY" if status in (401, 403) else "Correct ORVIMA_LLM_BASE; it usually ends in /v1"

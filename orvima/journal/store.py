@@ -1,15 +1,17 @@
-"""The journal's file. Blocking; only its actor calls it."""
+"""The journal's SQLite file (`Store`, which blocks), and the actor that owns it (`Journal`)."""
 
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import attrs
+import trio
 
+from orvima.actors import Actor, Signal
 from orvima.errors import OrvimaError, Reply
 
 T = TypeVar("T")
@@ -56,7 +58,7 @@ COMMIT;
 
 @attrs.frozen
 class Intent:
-    """What is about to be done."""
+    """A step as recorded before it runs."""
 
     session: str
     tool: str
@@ -64,14 +66,14 @@ class Intent:
     target: str | None = None
     # The gate's tier, reason and decision.
     verdict: Reply | None = None
-    # What each element was, in terms that outlast its ref.
+    # Each element's identity (role, name, row), which stays valid after its ref.
     elements: Sequence[Reply] = ()
     run: int | None = None
 
 
 @attrs.frozen(kw_only=True)
 class Step(Intent):
-    """With no outcome, the step is under way, or was when its process ended."""
+    """A recorded step. It has no outcome while it runs, or if its process ended meanwhile."""
 
     id: int
     started: float
@@ -95,7 +97,7 @@ class Store:
             self._start_another()
 
     def use(self, work: Callable[["Store"], T]) -> T:
-        """Damage past the file's header shows only when that part is read."""
+        """Run `work`, retrying on a new file if this one is damaged: damage past the header shows only on reading."""
         try:
             return work(self)
         except sqlite3.DatabaseError as error:
@@ -106,7 +108,7 @@ class Store:
         return work(self)
 
     def _start_another(self) -> None:
-        """The damaged file is kept for rescue, with the log that holds its latest steps."""
+        """Start a new file. The damaged file and its write-ahead log are kept for recovery."""
         path = self._path
         kept = path.with_name(f"{path.stem}-damaged-{time.time_ns()}{path.suffix}")
         for ending in ("-wal", ""):
@@ -134,7 +136,7 @@ class Store:
         )
 
     def amend_verdict(self, step: int, verdict: Reply) -> None:
-        """A held request can be answered after its step has ended."""
+        """Update a step's verdict, for a held request that was answered after the step ended."""
         self.db.execute("UPDATE steps SET verdict = ? WHERE id = ?", (_encode(verdict), step))
 
     def latest(self, session: str, tool: str | None, most: int) -> list[Step]:
@@ -145,7 +147,7 @@ class Store:
         return [Step.of(row) for row in reversed(rows)]
 
     def checkpoint(self) -> None:
-        """Move the log into the file, which waits for the disk."""
+        """Move the write-ahead log into the main file. This waits for the disk."""
         self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
@@ -192,3 +194,73 @@ def _bounded(value: Any, depth: int) -> Any:
     if isinstance(value, list):
         return [_bounded(item, depth - 1) for item in value[:_MAX_ITEMS] if depth]
     return value
+
+
+_WRITES_A_CHECKPOINT = 400
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise OrvimaError(
+            "unavailable", f"The journal cannot be used ({error}), and no step runs unrecorded. Check the disk."
+        ) from None
+
+
+async def _off_loop(work: Callable[..., T], *args: object) -> T:
+    with _explained():
+        return await trio.to_thread.run_sync(work, *args)
+
+
+@attrs.frozen
+class _Use(Generic[T]):
+    work: Callable[[Store], T]
+    # A single-row write, which does not wait for the disk and is quicker than a trip to a thread.
+    brief: bool = False
+
+    async def handle(self, store: Store) -> T:
+        if not self.brief:
+            return await _off_loop(store.use, self.work)
+        with _explained():
+            return store.use(self.work)
+
+
+class Journal(Actor[Store]):
+    """Runs the store's calls one at a time. Those that can wait for the disk run in a thread."""
+
+    def __init__(self, home: Path) -> None:
+        super().__init__("journal")
+        self.path = home / "journal.sqlite3"
+        # Notified after each write.
+        self.changed = Signal()
+        self.writes = 0
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[Store]:
+        with closing(await _off_loop(Store, self.path)) as store:
+            yield store
+
+    async def read(self, work: Callable[[Store], T]) -> T:
+        return await self.ask(_Use(work))
+
+    async def write(self, work: Callable[[Store], T], brief: bool = False) -> T:
+        try:
+            return await self.ask(_Use(work, brief))
+        finally:  # A caller that was cancelled may have written all the same.
+            self.writes += 1
+            if not self.writes % _WRITES_A_CHECKPOINT:
+                self.mailbox.tell(_Use(Store.checkpoint))
+            self.changed.notify()
+
+    async def begin(self, intent: Intent) -> int:
+        """Record a step's intent, and return the step's id."""
+        return await self.write(lambda store: store.begin(intent), brief=True)
+
+    async def finish(self, step: int, outcome: Reply, verdict: Reply | None, ms: float) -> None:
+        await self.write(lambda store: store.finish(step, outcome, verdict, ms), brief=True)
+
+    async def latest(self, session: str, tool: str | None = None, most: int = 100) -> list[Step]:
+        """A session's last steps, oldest first."""
+        return await self.read(lambda store: store.latest(session, tool, most))

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import attrs
 
 from orvima.errors import OrvimaError
+from orvima.recipes.patterns import NAME
 from orvima.recipes.phrases import QUOTED, Goal, PhraseMatch, without_site
 from orvima.recipes.recipe import Recipe
-from orvima.recipes.slots import NAME
 from orvima.recipes.store import Entry
 
 MAX_GOAL = 10_000
@@ -36,7 +36,7 @@ class Route:
 
 
 def route(goal: str, entries: Sequence[Entry], given: Mapping[str, str] | None = None) -> Route:
-    """Refuses with `not_found` if no recipe fits, and with another code if one nearly does."""
+    """Find the recipe for a goal. Raises `not_found` if none fits, and another code if one nearly does."""
     if len(goal) > MAX_GOAL:
         raise OrvimaError("bad_argument", f"A goal can have {MAX_GOAL:,} characters.")
     found = [(entry, each) for entry in entries if entry.recipe for each in _readings(goal, entry.name, entry.recipe)]

@@ -26,12 +26,12 @@ R = TypeVar("R")
 
 
 class Worker(Actor["_WorkerState"]):
-    """A toolset subclasses this, and gets its session's one from `call.dispatcher.helper`."""
+    """A toolset subclasses this, and gets the session's instance from `call.dispatcher.helper`."""
 
     extra: ClassVar[Extra]
     idle_seconds: ClassVar[float] = 300
     # In bytes, or 0 for no limit.
-    most_memory: ClassVar[int] = 0
+    memory_limit: ClassVar[int] = 0
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(f"{self.extra.name} worker")
@@ -124,10 +124,10 @@ async def _started(worker: Worker) -> AsyncIterator[trio.Process]:
     env = {k: v for k, v in os.environ.items() if not k.startswith("ORVIMA_") and (k == "PATH" or k not in DESKTOP)}
     # A killed process cannot tidy up, so its temporary files go in a folder that we remove.
     with tempfile.TemporaryDirectory(prefix="orvima-", ignore_cleanup_errors=True) as scratch:
-        family, process = system.Family(), None
+        family, process = system.ProcessGroup(), None
         try:
             process = await trio.lowlevel.open_process(
-                [sys.executable, "-P", "-m", "orvima.tools.child", str(worker.most_memory)],
+                [sys.executable, "-P", "-m", "orvima.tools.child", str(worker.memory_limit)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env={**env, **worker.settings.launch.desktop, "TMPDIR": scratch, "PYTHONUTF8": "1"},

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima.tools.mail.letter import Letter, MailAddress, addresses, one_line, written
+from orvima.tools.mail.outgoing import MailAddress, OutgoingMail, addresses, one_line, serialize
 from tests.mail.servers import PASSWORD, USER, Smtp
 from tests.support.site import free_port
 
@@ -91,12 +91,12 @@ def test_what_could_add_a_header_or_a_recipient_is_refused(approving, change):
 @given(st.text(max_size=200) | st.just("=?utf-8?q?a=0D=0ABcc:_eve@example.org?="), st.text(max_size=30), st.text())
 def test_any_accepted_text_leaves_the_headers_as_they_are(subject, name, body):
     try:
-        letter = Letter(
+        letter = OutgoingMail(
             MailAddress("", USER), addresses([f'"{name}" <b@example.org>']), [], one_line(subject), body, None
         )
     except ValueError:
         return
-    message = parsed(written(letter)[1])
+    message = parsed(serialize(letter)[1])
     assert set(message) <= {"Content-Type", "MIME-Version", "Content-Transfer-Encoding", "From", "To", "Subject", "Date", "Message-ID"}  # fmt: skip
     assert [each.addr_spec for each in message["to"].addresses] == ["b@example.org"]
     assert (message["subject"] or "") == letter.subject
@@ -127,7 +127,7 @@ def test_a_stored_password_goes_only_to_its_host(approving, smtp):
     assert approving(server.port, stored, password="").call("mail_send", **NOTE)["verified"]
 
 
-def test_a_failure_before_the_message_says_that_nothing_went(approving, smtp):
+def test_a_failure_before_the_message_says_that_nothing_was_sent(approving, smtp):
     server = smtp()
     reply = approving(server.port).call("mail_send", **NOTE | {"cc": "nobody@example.org"})
     assert "Nothing was sent: the server refused the recipient nobody@example.org" in reply["error"]
@@ -148,7 +148,7 @@ def test_an_unconfirmed_message_is_not_sent_again(approving, smtp):
     assert len(server.received) == 1
 
 
-def test_cancelling_a_send_says_that_it_may_have_gone(approving, smtp):
+def test_cancelling_a_send_says_that_it_may_have_been_sent(approving, smtp):
     server = smtp()
     server.at_data = lambda connection: asyncio.Event().wait()
     mail = approving(server.port)

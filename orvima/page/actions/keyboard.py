@@ -1,4 +1,4 @@
-"""Filling, typing and pressing keys, each read back from the page."""
+"""Filling, typing and pressing keys, each read back from the page, and preparing a field for a secret."""
 
 import re
 
@@ -19,7 +19,7 @@ _MOST_KEYS = 300
 _MOST_LINES = 200
 _HUNDRED_LINES = re.compile(r"(?:[^\n]*\n){1,100}|[^\n]+")
 _FIELD_ROLES = ("textbox", "searchbox", "spinbutton")
-# Whether a field can be typed in as the page lies, so that there is no need to aim.
+# Asks whether a field is visible and uncovered already, so that there is no need to aim.
 IN_REACH = ("inReach",)
 
 
@@ -35,13 +35,13 @@ def _is_long(text: str) -> bool:
 
 
 async def insert(page: Page, text: str) -> None:
-    """In pieces: Chromium lays the page out again for each line, and a long text would pass for a hung tab."""
+    """Insert text, in pieces if long: Chromium lays the page out for each line, and the tab would seem hung."""
     for piece in _HUNDRED_LINES.findall(text) if _is_long(text) else [text]:
         await delivered(page, page.session.post("Input.insertText", text=piece))
 
 
 async def open_field(tracker: EffectTracker, field: Element, text: str, replace: bool, named: bool = True) -> str:
-    """Check the field, start watching and focus it. Returns how its text is to go in."""
+    """Check the field, start watching and focus it. Returns how to enter the text: set, keys, end or lines."""
     check = ("checkField", field.local, text, replace)
     # What has the focus already, such as an editor's hidden input, need not be in sight.
     if named and not (field.asked == IN_REACH and field.answer):
@@ -67,8 +67,8 @@ async def replace_text(tracker: EffectTracker, element: Element, text: str, last
         require_landing(tracker, field, await tracker.landing(field, last))
 
 
-def _judge_text(tracker: EffectTracker, element: Element, may_leave: bool) -> None:
-    """`may_leave` is for keys that can send the text on, or move to the next field."""
+def _confirm_text(tracker: EffectTracker, element: Element, may_leave: bool) -> None:
+    """Confirm from the field's value. `may_leave` is for keys that can submit the text or move the focus."""
     field_state = tracker.seen.answer
     if field_state is None and not may_leave and element.role in _FIELD_ROLES and not tracker.evidence.navigated:
         return tracker.conclude(False, "The field went away before it could be read back. See what changed.")
@@ -79,9 +79,8 @@ def _judge_text(tracker: EffectTracker, element: Element, may_leave: bool) -> No
         if field_state["spread"]:
             return tracker.conclude(True, "The page spread it over several boxes.")
         raise OrvimaError("value_mismatch", f"{label} did not keep the text: it holds {field_state['holds']}.")
-    return tracker.conclude(
-        True, f"The page reformatted it to {field_state['holds']}." if field_state["match"] == "reformatted" else ""
-    )
+    note = f"The page reformatted it to {field_state['holds']}." if field_state["match"] == "reformatted" else ""
+    return tracker.conclude(True, note)
 
 
 @attrs.frozen(kw_only=True)
@@ -96,7 +95,7 @@ class Fill(Action):
         await replace_text(tracker, self.element, self.text, last=True)
 
     async def confirm(self, tracker: EffectTracker) -> None:
-        _judge_text(tracker, self.element, may_leave=False)
+        _confirm_text(tracker, self.element, may_leave=False)
 
 
 @attrs.frozen(kw_only=True)
@@ -124,7 +123,7 @@ class Type(Action):
         for sent, piece in enumerate(pieces):
             if sent:
                 await trio.sleep(self.delay_ms / 1000)
-                # No person presses Enter before the page has taken in the last key.
+                # Let the page handle the last key before Enter, as it would for a person.
                 strayed = piece == "\n" and (await tracker.landing(field))["stopped"]
                 # The gate judged the keys where they were aimed, and not on a button that has taken the focus since.
                 if "\n" in (piece, pieces[sent - 1]) or (piece == " " and field.role not in _FIELD_ROLES):
@@ -146,7 +145,7 @@ class Type(Action):
 
     async def confirm(self, tracker: EffectTracker) -> None:
         if not tracker.concluded:
-            _judge_text(tracker, self.element, may_leave="\n" in self.text)
+            _confirm_text(tracker, self.element, may_leave="\n" in self.text)
 
 
 @attrs.frozen(kw_only=True)
@@ -170,3 +169,23 @@ class Press(Action):
             tracker.seen.facts["focused"] = self.element.document.with_refs(caret["focused"])
         if caret and caret["moved"] and not tracker.evidence.effect:
             tracker.conclude(True, "" if caret["focused"] else "The caret or the selection moved.")
+
+
+@attrs.frozen
+class OriginOf:
+    """The origin of the element's own frame, which a blank frame inherits and a sandboxed one lacks."""
+
+    element: Element
+
+    async def handle(self, page: Page) -> str:
+        return str(await self.element.document.call("origin"))
+
+
+@attrs.frozen
+class HideValue:
+    """Have a field draw dots, so that no outline or picture shows its value."""
+
+    element: Element
+
+    async def handle(self, page: Page) -> None:
+        await self.element.call("hideValue")

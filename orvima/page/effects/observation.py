@@ -1,4 +1,4 @@
-"""What became of a page since an action began: the facts of its reply, and the evidence for its verdict."""
+"""What changed in a page since an action began: the facts of the reply, and the evidence for the confirmation."""
 
 from contextlib import suppress
 from typing import Any
@@ -7,8 +7,7 @@ from orvima.cdp.connection import Json
 from orvima.errors import Reply
 from orvima.page.effects import confirmation
 from orvima.page.effects.settling import Settling
-from orvima.page.reading.news import take_news
-from orvima.page.reading.outline import FRAME_MARK, Outline, looked, whole_page
+from orvima.page.reading.outline import FRAME_MARK, Outline, call_with_closed_roots, whole_page
 from orvima.page.reading.probe import find_listeners
 from orvima.page.state.frames import Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
@@ -24,7 +23,7 @@ class Observation:
         self.lines: dict[str, list[str]] = {}
         self.always_outline = False
         self.additions_cut = False
-        # Asked of one document in the same round trip as its changes.
+        # A read-back call, sent to one document in the same round trip as its change report.
         self.question: tuple[Document, ScriptCall] | None = None
         self.answer: Any = None
         self.reported: set[Document] = set()
@@ -37,7 +36,7 @@ class Observation:
         return [("report",), *([self.question[1]] if self.question and self.question[0] is document else [])]
 
     async def look(self) -> None:
-        """It can be done again: each frame keeps its baseline until the action ends."""
+        """Gather the changes. This can be repeated, since each frame keeps its baseline until the action ends."""
         page, frame = self._page, self._page.frames.main
         for last_try in (False, False, True):
             self.lines = {"changes": [], "meanwhile": [], "flashed": [], "invalid": []}
@@ -55,7 +54,7 @@ class Observation:
         self.collect_evidence()
 
     def collect_evidence(self) -> None:
-        """What is known without asking the page, which a dialog may be holding."""
+        """Update the evidence that needs no answer from the page, which a dialog may be blocking."""
         page, evidence = self._page, self.evidence
         evidence.url = page.frames.main.url
         evidence.requests = self._settling.requests()
@@ -87,14 +86,14 @@ class Observation:
         await self._gather_fragment(main, shown=fresh)
 
     async def _gather_fragment(self, main: Document, shown: bool) -> None:
-        """A link into a long page is for the words that it points at."""
+        """If the URL's fragment points into a long page, add the lines from there on."""
         url = self._page.frames.main.url
         arrived = "cursor" in self.facts if shown else url != self.evidence.url_before and not self.lines["changes"]
         if arrived and url.partition("#")[2]:
             self.facts["in_view"] = main.with_refs("\n".join(await main.call("inView", IN_VIEW_BUDGET, shown, True)))
 
     async def _gather_new_frame(self, document: Document) -> None:
-        """A frame that has come, come into view, or gone to another page."""
+        """Add the outline of a frame that is new, has come into view, or has navigated."""
         watched = self._settling.watched
         outline = Outline(self._page, _FRAME_BUDGET)
         await outline.add(document)
@@ -103,12 +102,12 @@ class Observation:
         self.lines[field] += [f"+ {line}" for line in outline.lines]
 
     async def _gather_changes(self, document: Document) -> bool:
-        """True if so much changed that a fresh outline says it better."""
+        """Add a document's changes. Returns True if so much changed that a fresh outline is better."""
         known, self._settling.answers = self._settling.answers, None
         if (document in self._settling.grown or not self._settling.watched) and await find_listeners(document):
             known = None
         self.reported.add(document)
-        report, *answers = await looked(document, *self.questions(document), known=known)
+        report, *answers = await call_with_closed_roots(document, *self.questions(document), known=known)
         self.answer = answers[0] if answers else self.answer
         self._take_lines(document, report)
         self._settling.attribute(report["mine"], report["others"])
@@ -134,7 +133,7 @@ class Observation:
         self.additions_cut |= "full" in report["changes"]
 
     def reply(self) -> Reply:
-        """The facts, without a verdict."""
+        """The reply's facts, without the confirmation."""
         self.collect_evidence()
         page, evidence = self._page, self.evidence
         loads = [each for each in evidence.requests if each.kind == "Document" and each.frame_id == page.target_id]
@@ -145,7 +144,7 @@ class Observation:
             "requests": confirmation.request_lines(evidence),
             "pending": [*dict.fromkeys(self._settling.pending), *confirmation.near_timer(evidence)],
             "blocked": list(dict.fromkeys(str(error) for error, own in page.interception.refused if not own)),
-            **take_news(page),
+            **page.take_tabs_and_downloads(),
             **{field: "\n".join(lines) for field, lines in self.lines.items()},
             **self.facts,
         }

@@ -1,4 +1,4 @@
-// The only code in the page's own world. It follows which work an action set off, and is trusted for
+// The only code that stays in the page's own world. It tracks which work an action started, and is trusted for
 // timing alone. It leaves no global: it talks to the isolated world through one detached element, whose
 // id says who caused the running task ("action", "aside" for its by-products, "other", or "" for not known).
 (() => {
@@ -10,9 +10,9 @@
   const now = performance.now.bind(performance);
   const postTask = scheduler.postTask.bind(scheduler);
   const delayed = setTimeout.bind(window);
-  const wire = document.createElement("i");
+  const bridge = document.createElement("i");
   /** @param {string} type */
-  const tell = (type) => apply(dispatchEvent, wire, [new Signal(type)]);
+  const tell = (type) => apply(dispatchEvent, bridge, [new Signal(type)]);
   /** @param {EventTarget} target @param {string} type @param {(event: any) => void} listener */
   const listen = (target, type, listener) => apply(addEventListener, target, [type, listener]);
 
@@ -25,7 +25,7 @@
   /** @type {Origin} */
   let running = null;
   let resetting = false;
-  /** Requests from just before a watch, which the driver may see as after. @type {string[]} */
+  /** Requests from just before a watch, which the driver may see as later. @type {string[]} */
   const lately = [];
 
   const sawLoading = document.readyState === "loading";
@@ -37,7 +37,7 @@
   let leavingField = null;
   const inputsNow = () => (leavingField?.[0].eventPhase ? leavingField[1] : inputs);
   /** @param {object} news */
-  const report = (news) => apply(dispatchEvent, wire, [new Detailed("trace", { detail: stringify(news) })]);
+  const report = (news) => apply(dispatchEvent, bridge, [new Detailed("trace", { detail: stringify(news) })]);
 
   /** Say which inputs are behind the rest of this task. @param {Inputs} behind */
   function setInputs(behind) {
@@ -54,9 +54,9 @@
 
   /** @param {string} cause */
   function setCause(cause) {
-    if (wire.id !== cause) {
+    if (bridge.id !== cause) {
       tell("leave");
-      wire.id = cause;
+      bridge.id = cause;
     }
     if (cause) resetAfterTask();
   }
@@ -75,15 +75,16 @@
     );
   }
 
-  /** Who is behind the work being scheduled now; null is work that was there before. @returns {Origin} */
+  /** The origin of the work being scheduled now; null for work unrelated to the action. @returns {Origin} */
   function capture() {
-    if (!watch || wire.id === "other") return { watch: null, cause: "other", depth: 0, since: 0, inputs: inputsNow() };
+    if (!watch || bridge.id === "other")
+      return { watch: null, cause: "other", depth: 0, since: 0, inputs: inputsNow() };
     // Where the hook knows all of the page's own timers, other work during an action is the action's.
     const behind = inputsNow() ?? (sawLoading && latestInput ? [latestInput] : null);
-    return { watch, cause: wire.id, depth: running?.depth ?? 0, since: running?.since || now(), inputs: behind };
+    return { watch, cause: bridge.id, depth: running?.depth ?? 0, since: running?.since || now(), inputs: behind };
   }
 
-  /** An answer is progress: a loader may chain many short timers between its requests. */
+  /** Like `capture`, but a request resets the timer depth: a loader may chain many short timers between requests. */
   function captureRequest() {
     const origin = capture();
     return origin?.watch?.load ? { ...origin, depth: Math.min(origin.depth, 1) } : origin;
@@ -103,7 +104,7 @@
     if (origin?.watch?.jobs.delete(job)) tell("done");
   }
 
-  /** A first timer is followed if short. A chain of them is, while young: after that it is a clock.
+  /** Whether to wait for a timer: a first one if it is short, and a chain only until it counts as a clock.
    * @param {NonNullable<Origin>} origin @param {number} delay @param {boolean} repeats */
   function worthWaiting({ watch, depth, since }, delay, repeats) {
     if (watch?.load) return !repeats && (depth ? depth < 5 && delay <= 50 : delay <= 500);
@@ -113,7 +114,7 @@
 
   /** @type {(() => void)[]} */
   const undo = [];
-  /** What the page has since put in our place stays. @param {any} owner @param {string} name @param {unknown} ours */
+  /** The undo keeps any later patch by the page. @param {any} owner @param {string} name @param {unknown} ours */
   function replace(owner, name, ours) {
     const native = owner[name];
     owner[name] = ours;
@@ -189,14 +190,14 @@
   /** @param {string} url @param {unknown} body @param {Inputs} behind */
   function traceRequest(url, body, behind = inputsNow()) {
     const start = typeof body === "string" ? body.slice(0, 300) : body == null ? "" : null;
-    report({ url, body: start, inputs: behind, awaited: Boolean(watch) && wire.id !== "other" });
+    report({ url, body: start, inputs: behind, awaited: Boolean(watch) && bridge.id !== "other" });
   }
 
   /** @param {unknown} url @param {unknown} body */
   function noteRequest(url, body) {
     const text = url instanceof Request ? url.url : String(url);
     traceRequest(text, url instanceof Request ? url : body);
-    if (watch) watch[wire.id === "other" ? "others" : "mine"].push(text);
+    if (watch) watch[bridge.id === "other" ? "others" : "mine"].push(text);
     else if (lately.push(text) > 30) lately.shift();
   }
   wrap(window, "fetch", (native, self, args) => {
@@ -215,7 +216,7 @@
     followPromise(apply(native, self, args), "stream"),
   );
 
-  /** Who caused the next event of each request, socket, worker or port. @type {WeakMap<object, Origin>} */
+  /** The origin of the next event of each request, socket, worker or port. @type {WeakMap<object, Origin>} */
   const origins = new WeakMap();
   /** @type {WeakMap<object, unknown>} */
   const related = new WeakMap();
@@ -256,7 +257,7 @@
     return result;
   });
 
-  /** A message is the action's if the action sent something on that line. @param {EventTarget} line */
+  /** Credits messages on `line` to the action if the action sent on it. @param {EventTarget} line */
   function followMessages(line) {
     related.set(line, true);
     listen(line, "message", () => {
@@ -345,32 +346,32 @@
   // Only a hint: the driver checks it through CDP.
   wrap(Element.prototype, "attachShadow", (native, self, args) => {
     const root = apply(native, self, args);
-    if (root.mode === "closed") apply(dispatchEvent, wire, [new Pointing("host", { relatedTarget: self })]);
+    if (root.mode === "closed") apply(dispatchEvent, bridge, [new Pointing("host", { relatedTarget: self })]);
     return root;
   });
 
-  listen(wire, "start", ({ detail }) => {
+  listen(bridge, "start", ({ detail }) => {
     if (detail !== "load") beginInput();
     running = null; // The last watch's work would pass its age on to this one's first timer.
     watch = { load: detail === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
   });
-  listen(wire, "stop", () => {
+  listen(bridge, "stop", () => {
     watch = null;
     latestInput = 0;
   });
-  listen(wire, "remove", () => undo.forEach((restore) => restore()));
-  listen(wire, "enter", ({ detail }) => {
+  listen(bridge, "remove", () => undo.forEach((restore) => restore()));
+  listen(bridge, "enter", ({ detail }) => {
     if (latestInput) setInputs([latestInput]);
     setCause(detail);
   });
-  listen(wire, "ask", () => {
+  listen(bridge, "ask", () => {
     const [jobs, later] = [[...(watch?.jobs.values() ?? [])], [...(watch?.later.values() ?? [])]];
-    wire.title = stringify({
+    bridge.title = stringify({
       jobs,
       later: later.map((due) => due - now()),
       others: watch?.others ?? [],
       mine: watch?.mine ?? [],
     });
   });
-  apply(dispatchEvent, window, [new Pointing("orvima-hook", { relatedTarget: wire })]);
+  apply(dispatchEvent, window, [new Pointing("orvima-hook", { relatedTarget: bridge })]);
 })();

@@ -62,14 +62,14 @@ class Page:
         self.prompt_default = ""
         self.crashed = False
         self.window_fits = False
-        # Kept until a reply has told of them.
+        # Kept until a reply has reported them.
         self.popups: dict[str, str] = {}
         self.downloads: list[Download] = []
         self.popup_due = 0.0
         self.popup_url = ""
         self.chooser: tuple[CdpSession, Json] | None = None
         self.intercepts_chooser = False
-        # Since the last action began, work that was there before it has left the page or opened a dialog.
+        # Whether something other than the last action has since navigated or opened a dialog.
         self.unprompted = False
         self.drag: Json | None = None
         # The documents still watching an action that a dialog interrupted.
@@ -98,16 +98,28 @@ class Page:
         session.on("Page.frameRequestedNavigation", self._navigation_requested)
         session.on("Page.windowOpen", self._popup_announced)
         session.on("Page.frameRequestedNavigation", self._popup_announced)
-        session.on("Page.fileChooserOpened", lambda event: self._chooser_opened(session, event))
+        session.on("Page.fileChooserOpened", lambda event: setattr(self, "chooser", (session, event)))
 
     @property
     def url(self) -> str:
         return shown_url(self.frames.main.url)
 
     def url_of_popup(self, target_id: str) -> str | None:
-        """None while it has yet to arrive where it was sent."""
+        """The pop-up's URL, or None until the pop-up has reached its destination."""
         url: str = self.browser.targets[target_id]["url"]
         return None if url in ("", "about:blank") and self.popup_url not in ("", "about:blank") else url
+
+    def take_tabs_and_downloads(self) -> Reply:
+        """The reply fields for the pop-ups and downloads that have not been reported yet."""
+        tabs = [
+            {"tab": tab_id, "url": shown_url(self.url_of_popup(target) or self.popup_url or "about:blank")}
+            for target, tab_id in self.popups.items()
+            if target in self.browser.targets
+        ]
+        downloads = [download.facts() for download in self.downloads]
+        self.popups = {}
+        self.downloads = [download for download in self.downloads if download.state == "running"]
+        return {"new_tabs": tabs, "downloads": downloads}
 
     def check(self) -> None:
         if self.crashed:
@@ -147,8 +159,7 @@ class Page:
             return main.document
         if main.destination:
             raise OrvimaError(
-                "timeout",
-                f"The tab is still loading {shown_url(main.destination)}. Wait, or navigate somewhere else.",
+                "timeout", f"The tab is still loading {shown_url(main.destination)}. Wait, or navigate somewhere else."
             )
         raise self.broken("stopped responding")
 
@@ -179,8 +190,8 @@ class Page:
             dialog=self.dialog,
         )
 
-    def _relatives(self) -> list["Page"]:
-        """Its opener and its pop-ups, where they can script each other: one dialog stops them all."""
+    def _related_tabs(self) -> list["Page"]:
+        """The opener and pop-ups that share scripting access with this tab. One dialog blocks them all."""
         browser = self.browser
         pairs = [
             (browser.owners.get(target), opener)
@@ -192,8 +203,8 @@ class Page:
 
     @property
     def dialog(self) -> Reply | None:
-        """The dialog that holds this tab up, which may be a relative's."""
-        elsewhere = (other.own_dialog | {"tab": other.tab_id} for other in self._relatives() if other.own_dialog)
+        """The dialog that blocks this tab, which may belong to a related tab."""
+        elsewhere = (other.own_dialog | {"tab": other.tab_id} for other in self._related_tabs() if other.own_dialog)
         return self.own_dialog or next(elsewhere, None)
 
     def _dialog_opened(self, event: Json) -> None:
@@ -201,7 +212,7 @@ class Page:
         self.prompt_default = event.get("defaultPrompt", "")
         if self.prompt_default:
             self.own_dialog["default"] = shorten(self.prompt_default, 200)
-        for page in (self, *self._relatives()):
+        for page in (self, *self._related_tabs()):
             if page._dialog_scopes:
                 page._dialog_scopes[-1].cancel()
 
@@ -218,7 +229,7 @@ class Page:
 
     def _navigation_requested(self, event: Json) -> None:
         main = self.frames.main
-        # The refresh of a page that has not been shown yet is part of the way to it.
+        # A refresh before the page was first shown counts as a redirect.
         if event["frameId"] == main.id and event["reason"].endswith("Refresh") and main.document:
             self.unprompted |= main.document.shown
 
@@ -226,14 +237,11 @@ class Page:
         self.crashed = True
         self.session.connection.end(self.session, self.broken("crashed"))
 
-    def _chooser_opened(self, session: CdpSession, event: Json) -> None:
-        self.chooser = (session, event)
-
     def _popup_announced(self, event: Json) -> None:
         if event.get("disposition", "newTab") in ("newTab", "newWindow"):
             self.popup_due, self.popup_url = trio.current_time() + 1.0, event["url"]
 
-    # What the browser asks of whoever drives a target.
+    # The `TargetOwner` protocol.
 
     @property
     def download_dir(self) -> Path:

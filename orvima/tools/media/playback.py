@@ -1,4 +1,4 @@
-"""The message that works a tab's audio or video."""
+"""The tab messages that find and control audio and video players."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -26,9 +26,9 @@ class Playback:
     call: PausableCall
     command: Command
     value: float = 0
-    # Counted from 1, among several.
+    # Which of several players, counted from 1.
     number: int | None = None
-    # How long a page that has just opened is given to make its player.
+    # How long to wait for a newly opened page to create its player.
     seconds: float = 0
 
     async def handle(self, page: Page) -> Reply:
@@ -37,21 +37,21 @@ class Playback:
             while not players:
                 await trio.sleep(0.2)
                 players = await _players(page)
-        if not any(state["placed"] or state["playing"] for _, state in players):
-            await _adopt_unplaced(await page.ready())
+        if not any(state["connected"] or state["playing"] for _, state in players):
+            await _find_detached_players(await page.ready())
             players = await _players(page)
         document, state = self._chosen(players)
         if self.command == "status":
-            return _told(state) | {"matches": _listed(players) if len(players) > 1 else ""}
+            return _facts(state) | {"matches": _listed(players) if len(players) > 1 else ""}
         if self.command == "seek" and self.value > (state["length"] or self.value):
             raise OrvimaError("bad_argument", f"That is past the end, which is at {clock(state['length'])}.")
         await self.call.before_input()
         await _SCRIPT.call(document, "begin", state["key"], self.command, self.value, gesture=True)
-        # Asked often, since a frame is given little time for any one answer.
+        # Poll, because each script call to a frame has a short time limit.
         while not (after := await _SCRIPT.call(document, "outcome")):
             pass
         others = sum(each["playing"] and not each["muted"] for _, each in players if each is not state)
-        return {"verified": after["verified"], "note": self._note(after, others)} | _told(after)
+        return {"verified": after["verified"], "note": self._note(after, others)} | _facts(after)
 
     def _chosen(self, players: list[Player]) -> Player:
         if not players:
@@ -76,18 +76,18 @@ class Playback:
 
 
 @attrs.frozen
-class Claim:
-    """How likely a command that names no tab is to be meant for this one."""
+class Relevance:
+    """Scores how likely this tab is to be the target of a command that names no tab."""
 
     command: Command
 
     async def handle(self, page: Page) -> int:
-        real = [state for _, state in await _players(page) if not state["scenery"]]
+        real = [state for _, state in await _players(page) if not state["decorative"]]
         return bool(real) + (self.command != "play" and any(state["playing"] for state in real))
 
 
 async def _players(page: Page) -> list[Player]:
-    """In every frame, since a player is often hidden."""
+    """The players in every frame, including hidden frames, where players often are."""
     await page.ready()
     found: list[Player] = []
     for frame in list(page.frames.by_id.values()):
@@ -97,8 +97,8 @@ async def _players(page: Page) -> list[Player]:
     return found
 
 
-async def _adopt_unplaced(document: Document) -> None:
-    """A player made by `new Audio()` is in no document, and only the heap shows it."""
+async def _find_detached_players(document: Document) -> None:
+    """Search the heap for players made by `new Audio()`, which are in no document."""
     send = document.session.send
     with trio.move_on_after(MAIN_TIMEOUT), suppress(CdpError, KeyError):
         kind = await send("Runtime.evaluate", expression="HTMLMediaElement.prototype", objectGroup=_GROUP)
@@ -111,11 +111,11 @@ async def _adopt_unplaced(document: Document) -> None:
                 "DOM.resolveNode", backendNodeId=node, executionContextId=document.context_id, objectGroup=_GROUP
             )
             nodes.append({"objectId": ours["object"]["objectId"]})
-        await _SCRIPT.invoke(document, "adoptUnplaced", nodes)
+        await _SCRIPT.invoke(document, "adoptDetached", nodes)
     document.session.post("Runtime.releaseObjectGroup", objectGroup=_GROUP)
 
 
-def _told(state: Json) -> Reply:
+def _facts(state: Json) -> Reply:
     return {
         "state": "playing" if state["playing"] else "paused",
         "position": round(state["position"], 1),
@@ -127,6 +127,6 @@ def _told(state: Json) -> Reply:
 
 def _listed(players: list[Player]) -> str:
     return "\n".join(
-        f"{number}: {state['kind']} {state['name']!r}, {_told(state)['state']} at {clock(state['position'])}"
+        f"{number}: {state['kind']} {state['name']!r}, {_facts(state)['state']} at {clock(state['position'])}"
         for number, (_, state) in enumerate(players[:30], 1)
     )

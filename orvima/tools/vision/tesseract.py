@@ -1,4 +1,4 @@
-"""Runs Tesseract over a sheet.
+"""Runs Tesseract over a preprocessed image.
 
 Images go through a pipe, where pytesseract would use files, so that a process can load its model ahead of its image.
 """
@@ -13,14 +13,14 @@ import pytesseract
 
 from orvima import system
 from orvima.errors import OrvimaError
-from orvima.tools.vision.pictures import Box
-from orvima.tools.vision.sheet import Sheet
+from orvima.tools.vision.images import Box
+from orvima.tools.vision.preprocessing import InkImage
 
 # Tesseract's page segmentation modes.
 COLUMNS, BLOCK, SCATTERED = 3, 6, 11
 _MARGIN = 10
 
-os.environ["OMP_THREAD_LIMIT"] = "1"  # Its threads spin, which takes more time and starves the browser.
+os.environ["OMP_THREAD_LIMIT"] = "1"  # Tesseract's threads busy-wait, which is slower and starves the browser.
 
 
 class Word(NamedTuple):
@@ -53,26 +53,26 @@ class Tesseract:
             process.kill()
             process.communicate()
 
-    def recognise(self, sheet: Sheet, layout: int) -> list[Line]:
+    def recognise(self, image: InkImage, layout: int) -> list[Line]:
         """The lines in reading order, with boxes in the image's coordinates."""
         self.warm_up(layout)
         process = self._waiting.pop(layout)
-        pixels = 255 - np.pad(sheet.ink, _MARGIN, constant_values=int(np.median(sheet.ink[::4, ::4])))
-        table, said = process.communicate(b"P5 %d %d 255\n" % pixels.shape[::-1] + pixels.tobytes())
+        pixels = 255 - np.pad(image.ink, _MARGIN, constant_values=int(np.median(image.ink[::4, ::4])))
+        table, stderr = process.communicate(b"P5 %d %d 255\n" % pixels.shape[::-1] + pixels.tobytes())
         if process.returncode:
-            raise OrvimaError("unavailable", f"Tesseract failed: {said.decode(errors='replace').strip()[-300:]}")
+            raise OrvimaError("unavailable", f"Tesseract failed: {stderr.decode(errors='replace').strip()[-300:]}")
         rows = [line.decode(errors="replace").split("\t") for line in table.splitlines()[1:]]
         words = [row for row in rows if row[11:] and row[11].strip()]
-        return [[_word(row, sheet) for row in line] for _, line in groupby(words, lambda row: row[2:5])]
+        return [[_word(row, image) for row in line] for _, line in groupby(words, lambda row: row[2:5])]
 
 
-def _word(row: list[str], sheet: Sheet) -> Word:
+def _word(row: list[str], image: InkImage) -> Word:
     x, y, width, height = map(int, row[6:10])
-    return Word(row[11].strip(), sheet.in_image(x - _MARGIN, y - _MARGIN, width, height), float(row[10]))
+    return Word(row[11].strip(), image.box_in_source(x - _MARGIN, y - _MARGIN, width, height), float(row[10]))
 
 
 def _check_language(program: str, language: str) -> None:
-    """Tesseract itself carries on in the other languages if one of several is missing."""
+    """Refuse a language that is not installed. Tesseract would silently carry on with the others."""
     pytesseract.pytesseract.tesseract_cmd = program
     installed = [each for each in pytesseract.get_languages() if each != "osd"]
     if missing := [each for each in language.split("+") if each not in installed]:
@@ -89,7 +89,7 @@ _in_use: dict[tuple[str, str], Tesseract] = {}
 
 
 def tesseract(program: str, language: str) -> Tesseract:
-    """The one that was used last is kept warm."""
+    """The engine for this language. The most recent engine is kept warm."""
     if (program, language) not in _in_use:
         while _in_use:
             _in_use.popitem()[1].close()

@@ -1,10 +1,10 @@
 // Finds a point where the pointer really reaches an element, or says why there is none.
-import { Refusal, closest, elementAt, genuine, is, pageRoot, parentOf, queryAll, within } from "../dom.js";
+import { Refusal, closest, elementAt, nativeProp, is, pageRoot, parentOf, queryAll, within } from "../dom.js";
 import { isDisabled } from "../read/controls.js";
 import { labelsOf } from "../read/names.js";
 import { listening } from "../read/probe.js";
 import { isControl, roleOf } from "../read/roles.js";
-import { intersect, isSeen, overlaps, pictureOf, viewportBox } from "../read/sight.js";
+import { intersect, isSeen, overlaps, pictureOf, viewportBox } from "../read/visibility.js";
 import { knownRef } from "../refs/refs.js";
 import { knownRoots } from "../watch/mutations.js";
 import { movedBy, nextFrame, runningAnimations, timeLeft } from "../watch/settle.js";
@@ -13,8 +13,8 @@ import { frameElements, frameKey, labelOf, resolveRef } from "../watch/view.js";
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {{enabled: boolean, typing: boolean}} Needs */
 
-/** How long a cover, a disabled state or a movement is given to pass. */
-const PATIENCE_MS = 600;
+/** How long to wait for an element to be uncovered, enabled and still. */
+const AIM_TIMEOUT_MS = 600;
 const FRACTIONS = [0.5, 0.3, 0.7, 0.1, 0.9];
 
 /** Whether input on `hit` goes to `el`, and not to another control inside it.
@@ -22,21 +22,21 @@ const FRACTIONS = [0.5, 0.3, 0.7, 0.1, 0.9];
 export function reaches(hit, el, wrapped = true) {
   const labels = labelsOf(el);
   const mine = (/** @type {Element} */ at) => at === el || labels.some((label) => label === at);
-  // Given the choice, keep off whatever has a click of its own, such as a star on a card.
+  // If possible, avoid children with their own click handler, such as a star on a card.
   const clickable = (/** @type {Element} */ at) => !wrapped && (listening.has(at) || knownRef(at) !== undefined);
-  const taker = closest(hit, (at) => mine(at) || isControl(at) || clickable(at));
-  if (!taker || mine(taker)) return taker !== null;
+  const receiver = closest(hit, (at) => mine(at) || isControl(at) || clickable(at));
+  if (!receiver || mine(receiver)) return receiver !== null;
   const wraps =
     wrapped &&
-    within(taker, el) &&
+    within(receiver, el) &&
     (roleOf(el) === "combobox" ||
       el instanceof HTMLLabelElement ||
       el.shadowRoot !== null ||
-      el.textContent.trim() === taker.textContent.trim());
+      el.textContent.trim() === receiver.textContent.trim());
   return wraps && queryAll("*", el).filter((each) => isControl(each)).length <= (roleOf(el) === "combobox" ? 3 : 1);
 }
 
-/** @param {HTMLAreaElement} area @returns {import("../read/sight.js").Box[]} */
+/** @param {HTMLAreaElement} area @returns {import("../read/visibility.js").Box[]} */
 function areaBox(area) {
   const picture = pictureOf(area)?.getBoundingClientRect();
   const numbers = area.coords.split(/[\s,]+/).map(Number);
@@ -54,7 +54,7 @@ function* pointsOn(el) {
   const boxes =
     el instanceof HTMLAreaElement
       ? areaBox(el)
-      : [el, ...genuine(el, "children")].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
+      : [el, ...nativeProp(el, "children")].slice(0, 6).flatMap((each) => [...each.getClientRects()].slice(0, 6));
   const seen = boxes.filter((box) => overlaps(box, viewportBox(), 1)).map((box) => intersect(box, viewportBox()));
   for (const down of FRACTIONS) {
     for (const across of FRACTIONS) {
@@ -62,7 +62,7 @@ function* pointsOn(el) {
         yield { x: left + (right - left) * across, y: top + (bottom - top) * down };
     }
   }
-  // A line or a ring is only its stroke.
+  // An SVG line or ring can be hit only on its stroke.
   for (const share of el instanceof SVGGeometryElement ? FRACTIONS : []) {
     const shape = /** @type {SVGGeometryElement} */ (el);
     const { x, y } = shape
@@ -144,7 +144,7 @@ function tryAim(el, { enabled, typing }, lastTry) {
 
 /** @param {number} ref @param {Needs} needs */
 export async function aim(ref, needs) {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + AIM_TIMEOUT_MS;
   let scrolled = false;
   for (;;) {
     const lastTry = performance.now() > deadline;
@@ -153,13 +153,13 @@ export async function aim(ref, needs) {
       if (!point.scrolled || lastTry) return { ...point, scrolled };
       scrolled = true; // The page answers a scroll in its next frame: measure again after that.
     } catch (error) {
-      if (lastTry || !(error instanceof Refusal && error.passing)) throw error;
+      if (lastTry || !(error instanceof Refusal && error.transient)) throw error;
     }
     await nextFrame();
   }
 }
 
-/** Whether `aim` would have nothing to do. In a frame it always has: the frame itself may be covered.
+/** Whether `el` can take input without `aim`. Never true in a frame, which may itself be covered.
  * @param {Element} el */
 export const inReach = (el) =>
   window === top && isSeen(el) && !isDisabled(el) && hitTest(el, [el], (hit) => hit === el).point !== null;
@@ -175,19 +175,19 @@ export function checkClickable(el) {
 }
 
 /** The visible thing to hover over so that a hidden control may show. @param {Element} el */
-export function revealer(el) {
+export function hoverTargetFor(el) {
   if ([el, ...labelsOf(el)].some(isSeen)) return null;
   const holder = closest(el, isSeen);
   return holder && holder !== pageRoot() && holder.clientHeight < 400 ? holder : null;
 }
 
-/** A point on `el` with the page as it lies now. What is to be dragged there may cover it.
+/** A point on `el`, found without scrolling. The `dragged` element may cover that point.
  * @param {Element} el @param {Element | null} dragged */
 export const pointInView = (el, dragged) =>
   hitTest(el, [el], (hit) => within(hit, el) || (dragged !== null && !within(el, dragged) && within(hit, dragged)))
     .point;
 
-/** Its box, after bringing it into view. @param {Element} el */
+/** Scrolls `el` into view and returns its box. @param {Element} el */
 export async function boxOf(el) {
   if (!isSeen(el)) throw new Refusal("hidden", `${labelOf(el)} is not visible.`);
   el.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
@@ -206,7 +206,7 @@ function frameOrigin(frame) {
   return { left: box.left + left * across, top: box.top + top * down, across, down };
 }
 
-/** A point of a child frame as a point of this one, after checking that it gets through.
+/** Converts a child frame's point to this frame's coordinates. With `check`, refuses if the frame is covered.
  * @param {number} key @param {number} x @param {number} y @param {boolean} check */
 export async function outOfFrame(key, x, y, check) {
   const frame = frameElements[key];

@@ -3,12 +3,12 @@ import { Refusal, closest, is, pageRoot, parentOf, queryAll, tidy, within } from
 import { isDisabled, isReadonly, optionsShown, valueOf } from "../read/controls.js";
 import { partsOf, quote } from "../read/lines.js";
 import { takesText } from "../read/roles.js";
-import { isSeen } from "../read/sight.js";
+import { isSeen } from "../read/visibility.js";
 import { describe } from "../refs/refs.js";
 import { appeared } from "../watch/action.js";
 import { enterCause } from "../watch/causes.js";
 import { labelOf } from "../watch/view.js";
-import { announce, fieldIn, takeFocus } from "./fields.js";
+import { fireChange, fieldIn, takeFocus } from "./fields.js";
 
 /** @typedef {{el: Element, label: string, value: string | null}} Choice */
 
@@ -53,7 +53,7 @@ function nativeOptions(list, wanted) {
   });
 }
 
-/** The options on show for a custom list: its own, else what appeared when it was opened.
+/** The visible options of a custom list: those that it owns, or else the lines that appeared when it opened.
  * @param {Element} el @param {import("../read/lines.js").Line[]} appeared @returns {Choice[]} */
 function customChoices(el, appeared) {
   const ids = [el, ...el.querySelectorAll("[aria-controls],[aria-owns]")].flatMap((each) =>
@@ -61,9 +61,8 @@ function customChoices(el, appeared) {
   );
   const root = /** @type {Document} */ (el.getRootNode());
   const owned = [el, ...ids.flatMap((id) => root.getElementById(id) ?? [])];
-  const options = queryAll("[role=option],[role=menuitem],[role=menuitemradio],[role=treeitem]", pageRoot()).filter(
-    isSeen,
-  );
+  const roles = "[role=option],[role=menuitem],[role=menuitemradio],[role=treeitem]";
+  const options = queryAll(roles, pageRoot()).filter(isSeen);
   let found = options.filter((option) => owned.some((box) => within(option, box)));
   if (!found.length) {
     const parts = appeared.flatMap((line) => (line.opens ? [] : partsOf(line))).filter((part) => part.text.trim());
@@ -86,7 +85,7 @@ let lastChoice = null;
 /** @param {HTMLSelectElement} list */
 const chosenValues = (list) => JSON.stringify([...list.selectedOptions].map((option) => option.value));
 
-/** `el` if it is a native list, once it is known to have these options. @param {Element} el @param {string[]} values */
+/** Returns `el` if it is a native list; refuses unknown `values`. @param {Element} el @param {string[]} values */
 export function nativeList(el, values) {
   return el instanceof HTMLSelectElement && nativeOptions(el, values) ? el : null;
 }
@@ -99,7 +98,7 @@ export function chooseNative(el, values) {
   takeFocus(list);
   for (const option of list.options) option.selected = chosen.includes(option);
   lastChoice = { list, values: chosenValues(list) };
-  if (lastChoice.values !== before) announce(list);
+  if (lastChoice.values !== before) fireChange(list);
 }
 
 /** @param {Element} el @param {string} wanted */
@@ -114,7 +113,7 @@ export function findOption(el, wanted) {
   return { option: choice?.el, chosen, others: choices.slice(0, 15).map(({ label }) => quote(label, 60)) };
 }
 
-/** Whether `box` filters the list of `el`: it is part of it, or came up with it. @param {Element | null} el @param {Element} box */
+/** Whether `box` is the search field of the list `el`. @param {Element | null} el @param {Element} box */
 export const searchesBy = (el, box) =>
   takesText(box) &&
   !isReadonly(box) &&

@@ -1,8 +1,7 @@
-// A control in its setting, for the gate. The names are those of `ElementContext` in gate/judge/element_context.py.
-import { closest, genuine, is, pageRoot, parentOf, shadowOf, shorten, tidy, within } from "../dom.js";
+// Reads a control's context for the gate. The fields are those of `ElementContext` in gate/judge/element_context.py.
+import { closest, nativeProp, is, pageRoot, parentOf, shadowOf, shorten, tidy, within } from "../dom.js";
 import { checkedState } from "../read/controls.js";
-import { guessName } from "../read/guess.js";
-import { generatedText, labelText, nameOf } from "../read/names.js";
+import { generatedText, guessName, labelText, nameOf } from "../read/names.js";
 import { listening } from "../read/probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "../read/roles.js";
 import { maskSecrets } from "../read/secrets.js";
@@ -30,26 +29,27 @@ const SAVES_ITSELF = /submit\(|requestSubmit|auto-?(save|submit)|hx-(post|put|pa
 const SCRIPTED_VERB = ["data-method", "data-turbo-method"];
 
 /** @param {Element} el */
-const isSmall = (el) => genuine(el, "childElementCount") < 12 && !Element.prototype.querySelectorAll.call(el, "*")[40];
+const isSmall = (el) =>
+  nativeProp(el, "childElementCount") < 12 && !Element.prototype.querySelectorAll.call(el, "*")[40];
 
 /** @param {string} text */
 export const redacted = (text) => maskCards(maskSecrets(text));
 
 /** @param {string | null | undefined} text @param {number} most */
-export const safely = (text, most = 200) => shorten(redacted(tidy(text?.slice(0, 2000))), most).toWellFormed();
+export const safeText = (text, most = 200) => shorten(redacted(tidy(text?.slice(0, 2000))), most).toWellFormed();
 
 /** @param {Element} el */
 const takesClicks = (el) =>
   listening.has(el) || el.hasAttribute("onclick") || getComputedStyle(el).cursor === "pointer";
 
-/** What a click on `el` sets off: the control that it lies in, labels or wraps. @param {Element} el */
-export function takerOf(el) {
+/** The control that receives a click on `el`: the one that `el` is in, labels or wraps. @param {Element} el */
+export function receiverOf(el) {
   if (el instanceof HTMLOptionElement) return el;
   const outer = closest(el, (at) => isControl(at) || at instanceof HTMLLabelElement);
   if (outer) return outer instanceof HTMLLabelElement ? (outer.control ?? el) : outer;
   const inner = isSmall(el) ? (shadowOf(el) ?? el).querySelectorAll(CONTROL_SELECTOR) : [];
   if (inner.length === 1 && (shadowOf(el) || tidy(inner[0].textContent) === tidy(el.textContent))) return inner[0];
-  // An icon has no words of its own; the box that takes its click has.
+  // An icon has no text, so use the clickable box around it.
   let box = el;
   for (let up = parentOf(box); up && up !== pageRoot() && isSmall(up) && takesClicks(up); up = parentOf(up)) {
     if (tidy(box.textContent)) break;
@@ -97,7 +97,7 @@ function isInSet(el) {
     if (is(at, SET_SELECTOR) || SET_CLASS.test(at.getAttribute("class") ?? "")) return true;
   const parent = parentOf(el);
   const like = (/** @type {Element} */ other) => other.localName === el.localName && other.className === el.className;
-  const some = parent && genuine(parent, "childElementCount") < 60 ? [...genuine(parent, "children")] : [];
+  const some = parent && nativeProp(parent, "childElementCount") < 60 ? [...nativeProp(parent, "children")] : [];
   return parent !== pageRoot() && some.length > 3 && some.filter(like).length > some.length * 0.7;
 }
 
@@ -112,7 +112,7 @@ function looseFields(el, near) {
   return [...(takesText(el) ? [el] : []), ...[...near.fields, ...typed, ...tickedBoxes()].filter(mine)];
 }
 
-/** Libraries turn such a link or button into a request. @param {Element} el @param {string} href */
+/** The request that Rails, Turbo or htmx makes for `el`. @param {Element} el @param {string} href */
 function scriptedRequest(el, href) {
   const verb = SCRIPTED_VERB.map((name) => el.getAttribute(name)).find(Boolean) ?? "get";
   const sent = ["delete", "post", "put", "patch"].find((each) => el.hasAttribute(`hx-${each}`)) ?? verb.toLowerCase();
@@ -124,8 +124,8 @@ function scriptedRequest(el, href) {
 export function contextOf(el, entered = false) {
   const [form, href, dialog] = [formOf(el), hrefOf(el), closest(el, isDialog)];
   const controls = form ? controlsOf(form) : [];
-  const smallPrint = controls.filter((each) => !is(each, BUTTON_SELECTOR)).slice(0, 200);
-  const helps = smallPrint.flatMap((each) => each.getAttribute("aria-describedby")?.split(" ") ?? []);
+  const described = controls.filter((each) => !is(each, BUTTON_SELECTOR)).slice(0, 200);
+  const helps = described.flatMap((each) => each.getAttribute("aria-describedby")?.split(" ") ?? []);
   const near = surroundings(el, dialog ?? form, new Set(helps.filter(Boolean)));
   const { verb, ...request } = scriptedRequest(el, href) ?? { verb: "" };
   const { fields, values } = fieldsAmong(form ? controls : href ? [] : looseFields(el, near));
@@ -133,21 +133,21 @@ export function contextOf(el, entered = false) {
   const lines = [...`${near.around}\n${near.wider}`.split("\n"), shownOn(el) ?? ""];
   const masked = lines.filter((line) => redacted(line) !== line);
   const role = roleIn(el, href);
-  const shown = safely(shownOn(el));
-  const name = safely(isControl(el) ? nameOf(el, roleOf(el)) : el.getAttribute("aria-label"));
+  const shown = safeText(shownOn(el));
+  const name = safeText(isControl(el) ? nameOf(el, roleOf(el)) : el.getAttribute("aria-label"));
   const asks = ["data-confirm", "data-turbo-confirm", "hx-confirm"].map((each) => el.getAttribute(each) ?? "").join("");
   const multiline = takesText(el) && !(el instanceof HTMLInputElement);
   const context = {
     role,
     name: name || shown || (isSmall(el) ? guessName(el) : ""),
     shown,
-    tip: safely(el.getAttribute("title") ?? el.getAttribute("data-tooltip")),
+    tip: safeText(el.getAttribute("title") ?? el.getAttribute("data-tooltip")),
     hints: hintsOf(el),
     href,
-    around: redacted(asks ? `${safely(asks)}\n${near.around}` : near.around),
+    around: redacted(asks ? `${safeText(asks)}\n${near.around}` : near.around),
     trailing: redacted(near.trailing),
     wider: redacted(near.wider),
-    title: safely(document.title),
+    title: safeText(document.title),
     url: location.href.slice(0, 2000),
     origin: self.origin,
     ...(form && submits(el) ? destinationOf(form, el) : request),
@@ -162,7 +162,7 @@ export function contextOf(el, entered = false) {
     opens: opensOnly(el),
     beside: near.buttons
       .slice(0, MOST_BUTTONS)
-      .map((each) => safely(each.textContent || each.getAttribute("value"), 60)),
+      .map((each) => safeText(each.textContent || each.getAttribute("value"), 60)),
     checked: checkedState(el) === null || role === "radio" ? null : checkedState(el) === "true",
     deferred: form !== null && defaultButton(form) !== null && !/submit\(/i.test(scriptsOn(el)),
     saves_itself: SAVES_ITSELF.test(`${scriptsOn(el)} ${el.getAttributeNames().join(" ")}`),
@@ -178,7 +178,7 @@ export function contextOf(el, entered = false) {
 function isUnderLog(el) {
   let box = /** @type {Element | null} */ (el);
   for (let depth = 0; box && box !== pageRoot() && depth < 5; depth++, box = parentOf(box)) {
-    const before = genuine(box, "previousElementSibling");
+    const before = nativeProp(box, "previousElementSibling");
     if (before && is(before, TRANSCRIPT_SELECTOR)) return true;
   }
   return false;
@@ -187,13 +187,13 @@ function isUnderLog(el) {
 /** @param {Element} el */
 const scriptsOn = (el) => `${el.getAttribute("onchange")} ${el.getAttribute("onclick")}`;
 
-/** What Enter in a field stands for.
+/** The context of the option or button that Enter in a field activates.
  * @param {Element} el @param {HTMLFormElement | null} form @param {Element[]} buttons @param {object} context */
 function partnersOf(el, form, buttons, context) {
   const option = el.ariaActiveDescendantElement;
   if (option) return { partner: { ...contextOf(option), role: "option" } };
   const button = form && defaultButton(form);
-  if (button) return { partner: contextOf(takerOf(button)) };
+  if (button) return { partner: contextOf(receiverOf(button)) };
   const following = buttons.filter((each) => el.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING);
   const [next, ...neighbours] = following.slice(0, MOST_BUTTONS).map((each) => contextOf(each));
   const unnamed = form && { ...context, role: "button", name: "", shown: "", hints: "", ...destinationOf(form, null) };
@@ -201,4 +201,4 @@ function partnersOf(el, form, buttons, context) {
 }
 
 /** @param {Element} el */
-export const clickContext = (el) => contextOf(takerOf(el));
+export const clickContext = (el) => contextOf(receiverOf(el));

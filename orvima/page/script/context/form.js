@@ -9,16 +9,16 @@ const MOST_EXAMINED = 1000;
 const MOST_FIELDS = 60;
 const MOST_VALUE = 2000;
 const SUBMIT_SELECTOR = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
-const PLUMBING =
+const INTERNAL_NAME =
   /csrf|xsrf|token|nonce|secret|session|signature|viewstate|validation|captcha|-(TOTAL|INITIAL|M.._NUM)_/i;
-/** Frameworks keep a field's default in step with its value, so only the events tell. @type {WeakSet<EventTarget>} */
+/** Fields that had input. Frameworks sync a field's default with its value. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
 /** The boxes that were ticked last, which a Save with no form may send from anywhere on the page. @type {Element[]} */
 let lastTicked = [];
 /** The field whose text has changed since it got the focus. It may save itself when it loses that. @type {Element | null} */
 let unsettled = null;
 
-/** The two lists that a button moves options between, which tell of that by no event. @param {Element} el */
+/** The two lists that a button moves options between. Such a move fires no event. @param {Element} el */
 export function listsMovedBy(el) {
   let box = is(el, "button[type=button],a") ? el.parentElement : null;
   for (let depth = 0; box && !(box instanceof HTMLFormElement) && depth < 3; depth++, box = box.parentElement) {
@@ -120,7 +120,7 @@ export function isChanged(el) {
   return (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && el.value !== el.defaultValue;
 }
 
-/** A row's checkbox is often named alike in every row. @param {Element} el @param {string} name */
+/** A ticked box's value. In a table it is the row's text. @param {Element} el @param {string} name */
 function tickedValue(el, name) {
   if (is(el, "[type=radio]")) return name || (el.getAttribute("value") ?? "on");
   const row = el.closest("tr,[role=row]");
@@ -163,7 +163,7 @@ function isSent(el) {
   if (is(el, "button,fieldset,output,object,:disabled,input:is([type=submit],[type=button],[type=reset],[type=image])"))
     return false;
   if (el instanceof HTMLInputElement && el.type === "hidden")
-    return !PLUMBING.test(el.name) && el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
+    return !INTERNAL_NAME.test(el.name) && el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
   const ticked = checkedState(el);
   if (ticked === null) return is(el, "input,select") || takesText(el);
   return ticked === "true" || (!is(el, "[type=radio]") && isChanged(el));

@@ -3,6 +3,7 @@ import { append, childrenOf, is, tidy } from "../dom.js";
 import { mutationTime, observe } from "../watch/mutations.js";
 import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
 import { isSecret, maskSecrets } from "./secrets.js";
+import { isSeen } from "./visibility.js";
 
 /** @param {Element} el @param {string} part */
 export function generatedText(el, part) {
@@ -22,7 +23,7 @@ export function generatedText(el, part) {
 /** @type {WeakMap<Node, {time: number, labels: Map<Element | null, HTMLLabelElement[]>}>} */
 const labelIndexes = new WeakMap();
 
-/** The element's own `labels` searches the whole document each time. @param {Element} el */
+/** The labels of `el`, from an index: `el.labels` searches the whole document each time. @param {Element} el */
 export function labelsOf(el) {
   if (!("labels" in el)) return [];
   const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
@@ -106,4 +107,75 @@ export function nameOf(el, role) {
         el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder") ?? el.getAttribute("data-placeholder"),
       ),
   );
+}
+
+const NOISE = new RegExp(
+  "^(btn|button|icons?|fa[srlbd]?|bi|mdi|glyphicon|lucide|material|symbols|svg|png|jpe?g|gif|webp|css|only|corner|" +
+    "solid|regular|outlined?|primary|secondary|default|small|large|inline|flex|block|widget|rounded|text|items|" +
+    "justify|center|form|control|input|field|sprites?|state|active|hover|focus|focused|selected|disabled|" +
+    "(?!up|ok)[a-z]{2})$",
+);
+
+/** @param {string | null | undefined} url */
+const fileOf = (url) => (!url || url.startsWith("data:") ? "" : url.split("?")[0].split(/[/#]/).at(-1));
+
+/** The file name of the element's image. An offset background is a sprite sheet, so is skipped. @param {Element} el */
+function picturesOf(el) {
+  const { content, backgroundImage, backgroundPosition } = getComputedStyle(el);
+  const styled = /url\("(.*?)"\)/.exec(`${content} ${backgroundPosition.includes("-") ? "" : backgroundImage}`)?.[1];
+  return fileOf(el.getAttribute("src") ?? (el instanceof SVGUseElement ? el.href.baseVal : styled));
+}
+
+/** The element's class names, without utility classes. @param {Element} el */
+const classesOf = (el) =>
+  el.classList.length > 8 ? "" : [...el.classList].filter((name) => !/[:[]|-\d+$/.test(name)).join(" ");
+
+/** @param {Element} el */
+const iconsOf = (el) => [...el.classList].filter((name) => /icon|^(fa|bi|mdi|lucide)-/.test(name)).join(" ");
+
+/** @param {string | null | undefined} clue */
+function wordsFrom(clue) {
+  const words = (clue ?? "")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^\p{L}\d]+/u);
+  // Words with digits in them are mostly generated, and change with each render.
+  return [...new Set(words.filter((word) => /^\p{L}+$/u.test(word) && !NOISE.test(word)))].slice(0, 4).join(" ");
+}
+
+/** @param {Element} el */
+export function guessName(el) {
+  const inner = [...el.querySelectorAll("*")].slice(0, 8);
+  const all = [el, ...inner];
+  const drawn = tidy(generatedText(el, "::before") + generatedText(el, "::after"));
+  if (/\p{L}/u.test(drawn) && !is(el, "input")) return drawn;
+  const value = tidy(el.getAttribute("data-value"));
+  if (value && !is(el, "input,select,textarea,[role=combobox]")) return value;
+  /** @param {Element[]} some @param {string[]} names */
+  const attributes = (some, ...names) => some.flatMap((node) => names.map((name) => node.getAttribute(name)));
+  const generated = /\d/.test(el.id);
+  const clues = [
+    () => attributes(inner, "title"),
+    () => attributes(all, "data-tooltip", "data-icon", "data-action"),
+    () => all.map(iconsOf),
+    () => (is(el, "input,select,textarea") ? [] : all.map(picturesOf)),
+    () => [...attributes([el], "name", "data-testid"), generated ? "" : el.id],
+    () => [...all.map(classesOf), el.id],
+  ];
+  for (const clue of clues) {
+    const words = clue().map(wordsFrom).find(Boolean);
+    if (words) return words;
+  }
+  return is(el, "input") ? "" : drawn;
+}
+
+/** The label of the hidden select that a custom list stands in for. @param {Element} el */
+export function hiddenSelectLabel(el) {
+  let box = /** @type {Element | null} */ (el);
+  for (let depth = 0; box && depth < 4; depth++, box = box.parentElement) {
+    const select = box.previousElementSibling;
+    if (select instanceof HTMLSelectElement && !isSeen(select))
+      return tidy(select.getAttribute("aria-label") ?? labelText(select));
+  }
+  return "";
 }

@@ -2,10 +2,9 @@
 import { closest, elementAt, pageRoot, within } from "../dom.js";
 import { knownRoots } from "../watch/mutations.js";
 import { frameMark, lastShown, look, refresh, resolveRef, show } from "../watch/view.js";
-import { partsOf } from "./lines.js";
-import { markdownOf } from "./markdown.js";
-import { hasSuspects } from "./probe.js";
-import { isSeen } from "./sight.js";
+import { markdownOf, partsOf } from "./lines.js";
+import { hasPossibleHosts } from "./probe.js";
+import { isSeen } from "./visibility.js";
 import { walk } from "./walk.js";
 
 /** @typedef {import("./lines.js").Line} Line */
@@ -79,7 +78,7 @@ function linesFor(ref, skip, budget, markdown) {
   return { lines: content.length ? content : lines, complete, reordered: false };
 }
 
-/** From line `skip` on, a little more than fits: the driver makes the last cut, after numbering the refs.
+/** The lines from `skip` on, slightly over the budget: the driver makes the final cut after numbering the refs.
  * @param {number | null} ref @param {number} skip @param {number} budget @param {boolean} markdown */
 export function outline(ref, skip, budget, markdown) {
   const { lines, complete, reordered } = linesFor(ref, skip, budget, markdown);
@@ -92,7 +91,7 @@ export function outline(ref, skip, budget, markdown) {
     texts.push(text);
     room -= text.length + 1;
   }
-  return { lines: texts, total: complete ? lines.length : null, reordered, suspects: hasSuspects() };
+  return { lines: texts, total: complete ? lines.length : null, reordered, possibleHosts: hasPossibleHosts() };
 }
 
 /** The lines that are in the window now or, `fromTarget`, those from the address's fragment on. They are for a page too

@@ -1,31 +1,31 @@
-// What no script can see, and the driver finds through CDP: click listeners and closed shadow roots.
+// Click listeners and closed shadow roots, which scripts cannot see and the driver finds through CDP.
 import { closedRoots, is, shadowOf } from "../dom.js";
 import { observe, renew } from "../watch/mutations.js";
 
-const SUSPECTS_AT_ONCE = 400;
+const MOST_POSSIBLE_HOSTS = 400;
 /** @type {WeakSet<Element>} */
 export const listening = new WeakSet();
 /** @type {WeakSet<Element>} */
 const examined = new WeakSet();
 /** @type {Element[]} */
-let suspects = [];
+let possibleHosts = [];
 
-/** An element that draws something that its children do not explain may host a closed root. @param {Element} el */
-export function suspect(el) {
-  if (examined.has(el) || suspects.length >= SUSPECTS_AT_ONCE || shadowOf(el) || !is(el, ":defined")) return;
+/** Queues `el` for the driver to check for a closed shadow root. @param {Element} el */
+export function notePossibleHost(el) {
+  if (examined.has(el) || possibleHosts.length >= MOST_POSSIBLE_HOSTS || shadowOf(el) || !is(el, ":defined")) return;
   examined.add(el);
-  suspects.push(el);
+  possibleHosts.push(el);
 }
 
-export const hasSuspects = () => suspects.length > 0;
+export const hasPossibleHosts = () => possibleHosts.length > 0;
 
-export function takeSuspects() {
-  const taken = suspects;
-  suspects = [];
+export function takePossibleHosts() {
+  const taken = possibleHosts;
+  possibleHosts = [];
   return taken;
 }
 
-/** Take in closed roots, and nodes that listen for clicks. @param {Node[]} nodes */
+/** Registers the closed roots and the click-listening nodes that the driver found. @param {Node[]} nodes */
 export function adopt(...nodes) {
   for (const node of nodes) {
     if (node.getRootNode({ composed: true }) !== document) continue;
@@ -34,7 +34,7 @@ export function adopt(...nodes) {
       renew(node);
     }
     for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
-      // The browser's own roots, inside inputs and players, are never a custom element's or a plain box's.
+      // Skip the browser's own shadow roots, such as those of inputs and players.
       if (shadowOf(root.host) || is(root.host, "input,textarea,select,video,audio,details,svg *")) break;
       closedRoots.set(root.host, root);
       observe(root);

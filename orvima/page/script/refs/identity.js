@@ -1,15 +1,15 @@
-// What makes an element the same one: its role, its name, the row it stands in and the part of the page.
+// An element's identity: its role, its name, its row and its section of the page.
 import { childrenOf, closest, focused, is, parentOf, tidy } from "../dom.js";
 import { labelsOf } from "../read/names.js";
 import { CONTROL_SELECTOR, FIELD_ROLES, takesText } from "../read/roles.js";
 import { isSecret } from "../read/secrets.js";
-import { isRestless } from "../watch/causes.js";
+import { changesByItself } from "../watch/causes.js";
 
 /** @typedef {{node: Node, text: string}} Word */
-/** `fixed` holds what no change may excuse; `scope` is the title of the dialog or section around.
+/** `fixed` holds the attributes that must never change; `scope` is the title of the enclosing dialog or section.
  * @typedef {{role: string, name: string, fixed: string, scope: string, section: Element | null, path: string,
  *   row: Element | null, alone: boolean, words: Word[], key: string}} Identity */
-/** What is worked out once for a whole pass. @typedef {{words: Map<Element, Word[]>, titles: Map<Element, string>, screen: string}} Memo */
+/** A cache for one pass. @typedef {{words: Map<Element, Word[]>, titles: Map<Element, string>, screen: string}} Memo */
 
 export const ROW_SELECTOR = "tr,li,article,[role=row],[role=listitem],[role=article]";
 const SECTION_SELECTOR = "dialog,[role=dialog],[role=alertdialog],fieldset,section,form,table";
@@ -17,7 +17,7 @@ const DIALOG_SELECTOR = "dialog,[role=dialog],[role=alertdialog]";
 const ID_ATTRIBUTE = /^(data-(\w+-)?(id|key|sku)|row-id)$/;
 /** With more words than this it is a layout, not a row. */
 const MOST_WORDS = 60;
-/** Parents once seen to hold like rows; the last row left is still a row. @type {WeakMap<Element, string>} */
+/** Parents that once had similar rows, so that a last row still counts as one. @type {WeakMap<Element, string>} */
 const listParents = new WeakMap();
 
 /** @returns {Memo} */
@@ -110,10 +110,8 @@ function titleOf(section, memo) {
           ({ node }) => node instanceof Text && !node.parentElement?.closest(CONTROL_SELECTOR),
         )
       : [];
-    const text = `${title?.textContent ?? ""} ${said
-      .slice(0, 3)
-      .map((word) => word.text)
-      .join(" ")}`;
+    const lead = said.slice(0, 3).map((word) => word.text);
+    const text = `${title?.textContent ?? ""} ${lead.join(" ")}`;
     memo.titles.set(section, tidy(text.replace(/\(\d+\)/g, "")).slice(0, 300));
   }
   return memo.titles.get(section) ?? "";
@@ -122,7 +120,7 @@ function titleOf(section, memo) {
 /** @param {string} text */
 export const isDayNumber = (text) => /^\d\d?$/.test(text);
 
-/** A calendar's days read the same in every month. @param {Element} el @param {Memo} memo */
+/** The month around a calendar day, whose number alone is ambiguous. @param {Element} el @param {Memo} memo */
 function monthAround(el, memo) {
   let month = "";
   let box = parentOf(el);
@@ -153,16 +151,15 @@ export function identityOf(el, role, name, memo) {
     : null;
   const ids = [el, row].flatMap((box) => (box ? idsOf(box).map((id) => box.getAttribute(id)) : []));
   const choice = is(el, "[type=radio],[type=checkbox],button") ? el.getAttribute("value") : "";
-  const fixed = [href, el.getAttribute("name"), choice, isDayNumber(name) ? monthAround(el, memo) : "", ...ids].join(
-    "\n",
-  );
+  const month = isDayNumber(name) ? monthAround(el, memo) : "";
+  const fixed = [href, el.getAttribute("name"), choice, month, ...ids].join("\n");
   const scope = section ? titleOf(section, memo) : "";
   const path = placed && !closest(el, (at) => is(at, "nav,header")) ? memo.screen : "";
   const key = [role, name, fixed, scope, ...words.map((word) => word.text)].join("\0");
   return { role, name, fixed, scope, section, path, row, alone: !row || !likeSiblings(row).length, words, key };
 }
 
-/** An app that has moved to another address and another title shows other things, whatever nodes it kept.
+/** False if both the path and the heading changed: the app then shows other content, even in the same nodes.
  * @param {Identity} a @param {Identity} b */
 export function sameScreen(a, b) {
   const [one, two] = [a.path.split("\n"), b.path.split("\n")];
@@ -170,7 +167,7 @@ export function sameScreen(a, b) {
 }
 
 /** @param {Identity} identity @param {Memo} memo */
-export const sameSetting = ({ section, scope, path }, memo) =>
+export const sameScope = ({ section, scope, path }, memo) =>
   (!section || titleOf(section, memo) === scope) && (!path || path === memo.screen);
 
 /** @param {string} text */
@@ -179,7 +176,7 @@ const withoutFigures = (text) => text.replace(/[\d.,:+-]+/g, "#");
 const TIME_LEFT =
   /\d+(:\d\d)+|\d+\s*((s|se[ckg]s?|se[ckg][ou]nd\p{L}*|с|сек(унд.?)?)(?!\p{L})|秒|सेकंड)|(?<=\bin )\d{1,3}\b(?![.,]\d|\s*[\p{L}%])/giu;
 
-/** A countdown is known by its look, since at its first tick it has yet to prove restless.
+/** Whether the text is a countdown that ticked. At its first tick, `changesByItself` is still false.
  * @param {string} old @param {string} now */
 function countedDown(old, now) {
   const left = (/** @type {string} */ text) => Number(text.match(TIME_LEFT)?.join("").replace(/\D/g, ""));
@@ -195,7 +192,7 @@ function isSubsequence(some, all) {
 
 /** Whether the row still starts with enough words to tell it from every other row.
  * @param {Identity} old @param {Identity} now @param {Identity[]} everyone */
-function keepsLead(old, now, everyone) {
+function keepsUniquePrefix(old, now, everyone) {
   let rivals = everyone.filter(({ row }) => row && row !== old.row && row !== now.row);
   let lettered = false;
   for (const [i, { text }] of old.words.entries()) {
@@ -207,34 +204,35 @@ function keepsLead(old, now, everyone) {
   return false;
 }
 
-/** Whether `now` is what `old` has become, though they differ. What an action did to its own control or
- * row, and figures that tick by themselves, do not make it another thing.
+/** Whether `now` is the same element as `old`, although they differ. An action's changes to its own control or
+ * row, and numbers that change by themselves, keep the identity.
  * @param {Identity} old @param {Identity} now @param {Element} el
  * @param {{node: Element, identity: Identity} | null} acted @param {Identity[]} everyone */
 export function hasBecome(old, now, el, acted, everyone) {
   const own = acted?.identity === old;
   if (old.role !== now.role || !sameScreen(old, now) || Boolean(old.row) !== Boolean(now.row)) return false;
   if (old.fixed !== now.fixed) return false;
-  // Whatever follows a field's text, it is still the field being typed in.
+  // The field being typed in keeps its identity, even if its row echoes the text.
   if (own && el === acted?.node && takesText(el) && el === focused()) return true;
   if (old.name !== now.name && !own && !countedDown(old.name, now.name)) {
-    const counts = withoutFigures(old.name) === withoutFigures(now.name) && (isRestless(el) || old.role === "link");
+    const counts =
+      withoutFigures(old.name) === withoutFigures(now.name) && (changesByItself(el) || old.role === "link");
     const relabelled = FIELD_ROLES.has(old.role) && (now.name.startsWith(old.name) || old.name.startsWith(now.name));
     if (!counts && !relabelled) return false;
   }
   if (old.scope !== now.scope && !countedDown(old.scope, now.scope)) {
     const ticks = withoutFigures(old.scope) === withoutFigures(now.scope) && (now.section?.querySelectorAll("*") ?? []);
-    if (acted?.identity.section !== old.section && !(ticks && [...ticks].some(isRestless))) return false;
+    if (acted?.identity.section !== old.section && !(ticks && [...ticks].some(changesByItself))) return false;
   }
   const others = (/** @type {Word[]} */ words) => words.filter((word) => word.node !== acted?.node);
   const [before, after] = [others(old.words), others(now.words)];
   if (before.length === after.length && isSubsequence(before, after)) return true;
   const inRow = acted?.identity.row === old.row;
   if (inRow && old.alone && now.alone) return true;
-  if (!keepsLead(old, now, everyone)) return false;
+  if (!keepsUniquePrefix(old, now, everyone)) return false;
   const ticking = (/** @type {Word} */ word, /** @type {number} */ i) =>
     word.text === before[i].text ||
-    (withoutFigures(word.text) === withoutFigures(before[i].text) && isRestless(word.node));
+    (withoutFigures(word.text) === withoutFigures(before[i].text) && changesByItself(word.node));
   return (
     inRow ||
     isSubsequence(before, after) ||

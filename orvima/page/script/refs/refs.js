@@ -1,16 +1,16 @@
 // The refs handed out in this document, and which element each stands for now.
 import { append, closest, is, shorten, tidy } from "../dom.js";
 import { controlPart } from "../read/controls.js";
-import { guessName } from "../read/guess.js";
+import { guessName } from "../read/names.js";
 import { isControl, roleOf } from "../read/roles.js";
 import { maskSecrets } from "../read/secrets.js";
 import { mutationTime, renewedAt, touchedAt } from "../watch/mutations.js";
-import { ROW_SELECTOR, hasBecome, identityOf, isDayNumber, newMemo, sameScreen, sameSetting } from "./identity.js";
+import { ROW_SELECTOR, hasBecome, identityOf, isDayNumber, newMemo, sameScreen, sameScope } from "./identity.js";
 
 /** @typedef {import("../read/lines.js").Part} Part */
 /** @typedef {import("./identity.js").Identity} Identity */
-/** `node` is null once the element is gone; `heir` is its node, if that now shows something else.
- * @typedef {{ref: number, node: Element | null, identity: Identity, part?: Part, twins?: boolean, heir?: WeakRef<Element>}} Entry */
+/** `node` is null once the element is gone; `reusedNode` is its old node, if that now shows something else.
+ * @typedef {{ref: number, node: Element | null, identity: Identity, part?: Part, twins?: boolean, reusedNode?: WeakRef<Element>}} Entry */
 
 /** A gone element may come back, as when a filter is lifted; the oldest are forgotten. */
 const MOST_GONE = 2000;
@@ -24,7 +24,7 @@ let refMemo = { time: -1, memo: newMemo() };
 /** @type {{node: Element, identity: Identity} | null} */
 let acted = null;
 
-/** Anything as a part, with a few of its words for a name if it is no control. @param {Element} el @returns {Part} */
+/** Any element as a part. One that is not a control is named by its first words. @param {Element} el @returns {Part} */
 export function describe(el) {
   const role = roleOf(el);
   if (isControl(el, role)) return controlPart(el, role);
@@ -33,24 +33,20 @@ export function describe(el) {
   return { node: el, role: role || el.localName, text: shorten(maskSecrets(text), 80) };
 }
 
-/** A box with much in it is known by its place; a short one by its words too. @param {Part} part */
+/** A part's identity. A large box is identified by position only, a small one by its text too. @param {Part} part */
 function identify({ node, role = "", text, unnamed }) {
   const el = /** @type {Element} */ (node);
   if (refMemo.time !== mutationTime()) refMemo = { time: mutationTime(), memo: newMemo() };
   if (isControl(el)) return identityOf(el, role, (unnamed && !el.textContent.trim() && el.id) || text, refMemo.memo);
   const small = is(el, ROW_SELECTOR) || (el.childElementCount < 12 && el.querySelectorAll("*").length < 30);
-  return identityOf(
-    el,
-    el.localName,
-    el.getAttribute("aria-label") ?? (small ? tidy(el.textContent).slice(0, 200) : ""),
-    refMemo.memo,
-  );
+  const name = el.getAttribute("aria-label") ?? (small ? tidy(el.textContent).slice(0, 200) : "");
+  return identityOf(el, el.localName, name, refMemo.memo);
 }
 
 /** @param {Entry} entry @param {Element} node @param {Identity} identity */
 function bind(entry, node, identity) {
   if (acted?.identity === entry.identity) acted.identity = identity;
-  Object.assign(entry, { node, identity, twins: false, heir: undefined });
+  Object.assign(entry, { node, identity, twins: false, reusedNode: undefined });
   entryByNode.set(node, entry);
 }
 
@@ -96,10 +92,10 @@ function isFresh(el) {
   );
 }
 
-/** The very same part means that its block was not walked again. @param {Entry} entry @param {Part | undefined} part */
+/** The same part object means that its block was cached. @param {Entry} entry @param {Part | undefined} part */
 function isUntouched({ part: before, identity }, part) {
   if (!part || part !== before || isDayNumber(identity.name)) return false;
-  return (!identity.row || touchedAt(identity.row) <= reconciledAt) && sameSetting(identity, refMemo.memo);
+  return (!identity.row || touchedAt(identity.row) <= reconciledAt) && sameScope(identity, refMemo.memo);
 }
 
 /** Decide, for each ref, which of the page's elements it means now.
@@ -121,7 +117,7 @@ export function reconcile(things) {
     else {
       entry.part = shown.get(node);
       const now = identify(entry.part ?? describe(node));
-      // A row shows itself only once a second like it has come.
+      // A row is recognised only once a similar row has appeared.
       const gainedRow =
         !identity.row &&
         now.row &&
@@ -142,13 +138,13 @@ export function reconcile(things) {
       if (kept.has(el) || candidates.has(el)) continue;
       if ((acted || labels.has(part.text) || !isControl(el)) && isFresh(el)) candidates.set(el, identify(part));
     }
-    rehome(unsure, candidates);
+    rebind(unsure, candidates);
   }
   reconciledAt = mutationTime();
 }
 
 /** @param {Entry[]} unsure @param {Map<Element, Identity>} candidates */
-function rehome(unsure, candidates) {
+function rebind(unsure, candidates) {
   const everyone = [...[...entries.values()].map((entry) => entry.identity), ...candidates.values()];
   /** @type {Map<string, Element[]>} */
   const offers = new Map();
@@ -159,7 +155,7 @@ function rehome(unsure, candidates) {
   const formerly = new Map(unsure.map((entry) => [entry, entry.node]));
   for (const entry of unsure) entry.node = null;
 
-  // First those that are exactly what they were, wherever they are now.
+  // First, rebind the refs whose identity matches exactly, wherever the element is now.
   for (const entry of unsure) {
     const { key, role, fixed } = entry.identity;
     const found = (offers.get(key) ?? []).filter((node) => candidates.has(node));
@@ -171,7 +167,7 @@ function rehome(unsure, candidates) {
     bind(entry, found[0], now);
     candidates.delete(found[0]);
   }
-  // Then those that changed a little: in their own node, or redrawn by an action in their row.
+  // Then those that changed slightly: in their own node, or redrawn by an action in their row.
   const action = acted && { ...acted };
   for (const entry of unsure) {
     const [old, node] = [entry.identity, formerly.get(entry)];
@@ -194,7 +190,7 @@ function rehome(unsure, candidates) {
       bind(entry, best[0], now);
       candidates.delete(best[0]);
     } else {
-      entry.heir = node.isConnected ? new WeakRef(node) : undefined;
+      entry.reusedNode = node.isConnected ? new WeakRef(node) : undefined;
       entry.part = undefined;
       entry.identity = { ...old, row: null, section: null, words: [] };
     }

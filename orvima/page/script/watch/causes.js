@@ -1,41 +1,41 @@
 // Tells the changes an action caused from those that were going on anyway, with the hook's help.
 import { closest, parentOf } from "../dom.js";
 import { valueOf } from "../read/controls.js";
-import { suspect } from "../read/probe.js";
+import { notePossibleHost } from "../read/probe.js";
 import { mutationTime, observe, onMutations } from "./mutations.js";
 
 /** @type {Element} */
-let wire = document.createElement("i");
+let bridge = document.createElement("i");
 let watching = false;
 /** The input event that named the present cause, if one did. @type {Event | null} */
 let inputEvent = null;
 /** @type {Event | null} */
 let hoverEvent = null;
 let hovering = false;
-/** Who changed each node. Where several did, the action outranks others, and they outrank its by-products.
+/** Who changed a node. If several did, ACTION outranks OTHER, which outranks ASIDE (the action's focus changes).
  * @typedef {0 | 1 | 2} Author */
 const [ASIDE, OTHER, ACTION] = /** @type {const} */ ([0, 1, 2]);
 /** @type {Map<Node, Author>} */
 let marks = new Map();
-/** The same, for elements whose words or value changed. @type {Map<Node, Author>} */
+/** Like `marks`, for elements whose text or value changed. @type {Map<Node, Author>} */
 let innerMarks = new Map();
 /** @type {Set<Node>} */
 const inserted = new Set();
 /** How often in a row a node has changed by itself, and when last. @type {WeakMap<Node, {count: number, at: number}>} */
 const selfChanges = new WeakMap();
-const RESTLESS_MS = 2500;
+const SELF_CHANGE_MS = 2500;
 /** The page was running before the hook came, so its own clocks and pollers are work of unknown origin. */
-const cameLate = document.readyState !== "loading" && location.protocol.startsWith("http");
+const injectedLate = document.readyState !== "loading" && location.protocol.startsWith("http");
 /** @type {Map<Element, string>} */
 let fieldValues = new Map();
 /** @type {Set<() => void>} */
-const sleepers = new Set();
+const activityWaiters = new Set();
 
 const placeNow = () => ({ url: location.href, title: document.title, scroll: `${scrollX},${scrollY}` });
 /** @type {ReturnType<typeof placeNow> | null} */
 let place = null;
 
-export const tally = {
+export const effects = {
   activity: 0,
   byOthers: 0,
   restyled: false,
@@ -45,49 +45,50 @@ export const tally = {
   retitled: false,
 };
 
-/** Wake whoever waits on the action's work. */
-export function stir() {
-  tally.activity++;
-  for (const wake of sleepers) wake();
+/** Records that the action's work made progress, and wakes the waiters. */
+export function noteActivity() {
+  effects.activity++;
+  for (const wake of activityWaiters) wake();
 }
 
 /** Resolves true at the next sign of the action's work, or false after `ms`. @param {number} ms @returns {Promise<boolean>} */
-export function stirred(ms) {
+export function nextActivity(ms) {
   return new Promise((resolve) => {
     const end = (byWork = true) => {
-      sleepers.delete(end);
+      activityWaiters.delete(end);
       clearTimeout(timer);
       resolve(byWork);
     };
     const timer = setTimeout(end, ms, false);
-    sleepers.add(end);
+    activityWaiters.add(end);
   });
 }
 
 /** @param {Node} node */
 function selfChangeCount(node) {
   const seen = selfChanges.get(node);
-  return seen && performance.now() - seen.at < RESTLESS_MS ? seen.count : 0;
+  return seen && performance.now() - seen.at < SELF_CHANGE_MS ? seen.count : 0;
 }
 
 /** @param {Node | null} node */
-export const isRestless = (node) => closest(node, (el) => selfChangeCount(el) >= 2) !== null;
+export const changesByItself = (node) => closest(node, (el) => selfChangeCount(el) >= 2) !== null;
 
-/** Work of unknown origin is the action's, unless it changes what keeps changing anyway. @param {Node} node @returns {Author} */
+/** Who changed `node`. An unknown cause counts as the action, unless `node` changes by itself.
+ * @param {Node} node @returns {Author} */
 function authorOf(node) {
-  if (!watching || wire.id === "other") return OTHER;
-  if (wire.id === "aside") return ASIDE;
-  // The hook's word lasts until it next gets to run, which may be a task too long.
-  const known = wire.id && inputEvent?.eventPhase !== Event.NONE;
-  return known || (cameLate ? !selfChanges.has(node) : selfChangeCount(node) < 2) ? ACTION : OTHER;
+  if (!watching || bridge.id === "other") return OTHER;
+  if (bridge.id === "aside") return ASIDE;
+  // The hook resets the cause only when it next runs, which may be one task too late.
+  const known = bridge.id && inputEvent?.eventPhase !== Event.NONE;
+  return known || (injectedLate ? !selfChanges.has(node) : selfChangeCount(node) < 2) ? ACTION : OTHER;
 }
 
 /** @param {Map<Node, Author>} map @param {Node} node @param {Author} author */
 const markNode = (map, node, author) =>
   map.set(node, author > (map.get(node) ?? -1) ? author : (map.get(node) ?? author));
 
-/** Put a change down to something other than the action, unless the action is known to have made it. @param {Node} node */
-export function excuse(node) {
+/** Marks a change as unrelated to the action, unless the action is known to have made it. @param {Node} node */
+export function markUnrelated(node) {
   if (watching && nearestMark(node) !== true) markNode(marks, node, OTHER);
 }
 
@@ -96,7 +97,7 @@ export function setHovering(now) {
   hovering = now;
 }
 
-/** What answers the pointer does not change by itself. @param {Event} event */
+/** Records a hover, so that its effects do not count as changes that happen by themselves. @param {Event} event */
 export function noteHover(event) {
   hoverEvent = event;
   if (hovering) enterCause("action", event);
@@ -117,33 +118,33 @@ onMutations((records) => {
     const nodes = type === "childList" ? [...addedNodes, ...removedNodes] : [target];
     for (const node of nodes) markNode(marks, node, author);
     for (const node of addedNodes) inserted.add(node);
-    if (type === "attributes") tally.restyled ||= author === ACTION;
+    if (type === "attributes") effects.restyled ||= author === ACTION;
     else if (nodes.some((node) => node instanceof Text || node.firstChild)) {
       let at = /** @type {Node | null} */ (subject);
       for (let depth = 0; at && depth < 4; depth++, at = parentOf(at)) markNode(innerMarks, at, author);
     }
-    tally.grew ||= nodes.some((node) => node instanceof Element);
+    effects.grew ||= nodes.some((node) => node instanceof Element);
   }
   if (!inputEvent?.eventPhase && !hoverEvent?.eventPhase) {
     for (const subject of subjects)
       selfChanges.set(subject, { count: selfChangeCount(subject) + 1, at: performance.now() });
   }
-  tally.byOthers += subjects.size;
-  if (caused) stir();
+  effects.byOthers += subjects.size;
+  if (caused) noteActivity();
 });
 
-const isActionTask = () => wire.id === "action" || !wire.id;
+const isActionTask = () => bridge.id === "action" || !bridge.id;
 
 /** Credit what has happened so far to the cause that is ending. Values, the address and the scroll position
  * change with no mutation. */
-export function closeAccounts() {
+export function attributeChanges() {
   mutationTime();
   if (place && watching) {
     const [before, mine] = [place, isActionTask()];
     place = placeNow();
-    tally.moved ||= mine && place.url !== before.url;
-    tally.retitled ||= mine && place.title !== before.title;
-    tally.scrolled ||= mine && place.scroll !== before.scroll;
+    effects.moved ||= mine && place.url !== before.url;
+    effects.retitled ||= mine && place.title !== before.title;
+    effects.scrolled ||= mine && place.scroll !== before.scroll;
   }
   for (const [field, value] of fieldValues) {
     if (valueOf(field) === value) continue;
@@ -157,14 +158,14 @@ export function nearestMark(node) {
   let found;
   for (let at = /** @type {Node | null} */ (node); at; at = parentOf(at)) {
     const author = marks.get(at);
-    // What the focus restyled may still have been shown by the action; what it wrote was not.
+    // A node that the focus change restyled may still have been shown by the action; one that it inserted was not.
     if (author === ASIDE && !inserted.has(at) && at.isConnected) found = false;
     else if (author !== undefined) return author === ACTION;
   }
   return found;
 }
 
-/** With no mutation behind it, a change came from styles, which only the action can have set off. @param {Node} node */
+/** Whether the action changed `node`. A change with no mutation is from styles, and counts. @param {Node} node */
 export function causedByAction(node) {
   const author = innerMarks.get(node);
   return author === undefined ? (nearestMark(node) ?? true) : author === ACTION;
@@ -172,12 +173,12 @@ export function causedByAction(node) {
 
 /** @param {string} type @param {string} detail */
 function tellHook(type, detail = "") {
-  // A pop-up keeps its window for its first real document, and the blank one's nodes fall silent.
-  if (wire.ownerDocument !== document) document.adoptNode(wire);
-  wire.dispatchEvent(new CustomEvent(type, { detail }));
+  // A pop-up reuses its window for its first real document, and the blank document's nodes get no more events.
+  if (bridge.ownerDocument !== document) document.adoptNode(bridge);
+  bridge.dispatchEvent(new CustomEvent(type, { detail }));
 }
 
-/** Say who is behind the rest of this task. @param {"action" | "aside" | "other"} cause @param {Event | null} event */
+/** Sets the cause of the rest of this task. @param {"action" | "aside" | "other"} cause @param {Event | null} event */
 export function enterCause(cause, event = null) {
   inputEvent = event;
   if (watching) tellHook("enter", cause);
@@ -189,7 +190,7 @@ export function startWatching(kind, fields) {
   watching = true;
   [marks, innerMarks] = [new Map(), new Map()];
   fieldValues = new Map(fields.slice(0, 300).map((field) => [field, valueOf(field)]));
-  Object.assign(tally, { byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false, retitled: false });
+  Object.assign(effects, { byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false, retitled: false });
   place = kind === "action" ? placeNow() : null;
   tellHook("start", kind);
 }
@@ -209,12 +210,12 @@ export function removeHook() {
 const wholeUrl = (/** @type {string} */ url) => URL.parse(url, document.baseURI)?.href.split("#")[0] ?? "";
 const JOB_KINDS = ["request", "stream", "timer", "animation frame", "idle callback", "reply to a message"];
 
-/** The page can forge the hook's answer, so only its shape and our own words get through.
+/** The hook's pending work. The page can forge the answer, so it is validated and only known job kinds are kept.
  * @returns {{jobs: string[], later: number[], others: string[], mine: string[]}} */
 export function askHook() {
   tellHook("ask");
   try {
-    const { jobs, later, others, mine } = JSON.parse(wire.getAttribute("title") ?? "");
+    const { jobs, later, others, mine } = JSON.parse(bridge.getAttribute("title") ?? "");
     const kinds = JOB_KINDS.filter((kind) => jobs.includes(kind));
     return {
       jobs: kinds,
@@ -227,9 +228,9 @@ export function askHook() {
   }
 }
 
-/** The driver sees a dialog or a navigation begin, but not who began it. */
-function disownIfOthers() {
-  if (place && watching && wire.id === "other" && typeof orvimaUnprompted === "function") orvimaUnprompted("");
+/** Tells the driver that a dialog or navigation was not caused by the action, which CDP does not show. */
+function reportIfUnprompted() {
+  if (place && watching && bridge.id === "other" && typeof orvimaUnprompted === "function") orvimaUnprompted("");
 }
 
 /** Pass on the hook's news of an input or a request, with the request's whole address. @param {Event} event */
@@ -244,29 +245,30 @@ addEventListener(
   "orvima-hook",
   (event) => {
     if (!(event instanceof FocusEvent && event.relatedTarget instanceof Element)) return;
-    wire = event.relatedTarget;
-    if (cameLate) observe(document);
+    bridge = event.relatedTarget;
+    if (injectedLate) observe(document);
     for (const type of ["hashchange", "popstate"]) {
       addEventListener(type, (moved) => {
-        closeAccounts();
-        if (tally.moved) enterCause("action", moved);
+        attributeChanges();
+        if (effects.moved) enterCause("action", moved);
       });
     }
-    wire.addEventListener("leave", closeAccounts);
-    wire.addEventListener("dialog", disownIfOthers);
-    wire.addEventListener("trace", relayTrace);
+    bridge.addEventListener("leave", attributeChanges);
+    bridge.addEventListener("dialog", reportIfUnprompted);
+    bridge.addEventListener("trace", relayTrace);
     if (window === top) {
       navigation.addEventListener("navigate", ({ userInitiated, destination }) => {
-        if (!userInitiated && !destination.sameDocument) disownIfOthers();
+        if (!userInitiated && !destination.sameDocument) reportIfUnprompted();
       });
     }
-    wire.addEventListener("done", () => {
+    bridge.addEventListener("done", () => {
       inputEvent = null;
-      stir();
+      noteActivity();
     });
-    wire.addEventListener(
+    bridge.addEventListener(
       "host",
-      (hint) => hint instanceof FocusEvent && hint.relatedTarget instanceof Element && suspect(hint.relatedTarget),
+      (hint) =>
+        hint instanceof FocusEvent && hint.relatedTarget instanceof Element && notePossibleHost(hint.relatedTarget),
     );
     if (document.readyState === "loading") {
       startWatching("load", []);
