@@ -56,6 +56,7 @@ class Settings(NamedTuple):
     demo: bool
     max_steps: int
     sentinel: bool
+    read_only: bool
     approval_wait: float
     approval_ttl: float
     allowed_sites: tuple[str, ...]
@@ -91,6 +92,7 @@ class Inputs(NamedTuple):
         home = self._path("ORVIMA_HOME") or Path.home() / ".orvima"
         tools = self.flags.get("tools") or "browse"
         sites = self.flags.get("allow_site") or ()
+        read_only = bool(self.flags.get("read_only"))
         return Settings(
             home=home,
             cwd=Path(self.cwd),
@@ -104,7 +106,9 @@ class Inputs(NamedTuple):
             llm_model=self._text("ORVIMA_LLM_MODEL") or "gpt-4o-mini",
             demo=self.flags.get("mode") == "demo",
             max_steps=self.flags.get("max_steps") or DEFAULT_MAX_STEPS,
-            sentinel=self._sentinel(),
+            # It is the gate that keeps a session to reading.
+            sentinel=self._sentinel() or read_only,
+            read_only=read_only,
             approval_wait=self._seconds("ORVIMA_APPROVAL_WAIT", 45),
             approval_ttl=self._seconds("ORVIMA_APPROVAL_TTL", 300),
             allowed_sites=(sites,) if isinstance(sites, str) else tuple(sites),

@@ -96,7 +96,8 @@ class Run:
             result = await self.dispatcher.perform(name, args)
             reply = result.reply
             self._acting = reply.get("code") == "cancelled" and "outcome_unknown" in reply
-            if "tier" in reply and reply.get("code") in ("denied", "held") and not self.dispatcher.caller.reads_only:
+            reads_only = self.dispatcher.caller.reads_only or self.dispatcher.settings.read_only
+            if "tier" in reply and reply.get("code") in ("denied", "held") and not reads_only:
                 return attrs.evolve(result, reply=reply | {"error": await self._refusal_for_user(name, reply)})
             if not reply.get("nothing_sent") or touches != control.touches:
                 return result

@@ -28,7 +28,9 @@ from orvima.settings import BRANDS, Inputs
 
 _MODULES = (mcp, serve, dashboard, call, run, research, recipe, demo, bench, login, install, extension, doctor, secret)
 COMMANDS = {module.__name__.rpartition(".")[2]: module for module in _MODULES}
-_FLAGS = ("browser", "attach", "attach_tab", "extension", "headless", "mode", "max_steps", "tools", "allow_site")
+_FLAGS = (
+    "browser", "attach", "attach_tab", "extension", "headless", "mode", "max_steps", "tools", "allow_site", "read_only",
+)  # fmt: skip
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -43,6 +45,7 @@ def _parser() -> argparse.ArgumentParser:
         "--max-steps", metavar="N", type=count_up_to(1_000_000), help="the most steps that a goal may take"
     )
     shared.add_argument("--allow-site", metavar="HOST", action="append", help="open only these sites; repeatable")
+    shared.add_argument("--read-only", action="store_true", help="refuse whatever writes, and ask nobody")
     shared.add_argument("--headless", action="store_true", help="run the browser with no window")
     shared.add_argument("--tools", metavar="LIST", help="toolsets, comma-separated, or all (default: browse)")
     parser = argparse.ArgumentParser("orvima", description="Gives any AI hands in your own browser.", parents=[shared])

@@ -31,6 +31,8 @@ class Verdict:
     # The control is recognised as harmless, as Search and Next page are, so a write that the gate does not recognise
     # may follow it unasked. After any other control that is allowed, such a write is held.
     known_harmless: bool = False
+    # Names the kind of action, such as running code, where the user's rule for it should not depend on the control.
+    kind: str = ""
 
     @property
     def rank(self) -> tuple[Tier, bool]:

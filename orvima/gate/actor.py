@@ -1,9 +1,10 @@
-"""The gate actor. It judges proposed actions and owns the ledger. A call that needs an answer waits in its own task."""
+"""The gate actor. It judges proposed actions, and owns the ledger and the user's rules."""
 
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Literal, TypeVar
 
 import attrs
@@ -12,7 +13,8 @@ import trio
 from orvima.actors import Actor, Message, Signal
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, Verdict
-from orvima.gate.ledger import Answer, Approval, Ledger, Question
+from orvima.gate.ledger import Answer, Approval, Ledger, Question, Readings, SiteInput
+from orvima.gate.rules import Rule, Rules
 
 log = logging.getLogger(__name__)
 R = TypeVar("R")
@@ -25,8 +27,15 @@ _CAPACITY = 10_000
 class _State:
     # How many verdicts of each tier, and answers of each kind, there have been.
     counts: Counter[str]
+    rules_path: Path
+    rules: Rules = attrs.Factory(Rules)
     ledger: Ledger = attrs.Factory(Ledger)
     judge_failed: bool = False
+
+    async def keep(self, rules: Rules) -> None:
+        with trio.CancelScope(shield=True):  # The file and the state must agree.
+            await trio.to_thread.run_sync(rules.write, self.rules_path)
+            self.rules = rules
 
 
 @attrs.frozen
@@ -52,9 +61,10 @@ def _verdict(action: ProposedAction) -> Verdict:
 class _Present:
     question: Question
     seconds: float
+    recent: Readings
 
     async def handle(self, state: _State) -> Approval | None:
-        return state.ledger.present(self.question, trio.current_time() + self.seconds)
+        return state.ledger.present(self.question, trio.current_time() + self.seconds, self.recent)
 
 
 @attrs.frozen
@@ -63,6 +73,9 @@ class _Answer:
     answer: Answer
 
     async def handle(self, state: _State) -> None:
+        waiting = next((each.question for each in state.ledger.waiting() if each.id == self.approval_id), None)
+        if waiting and waiting.rememberable and self.answer.approve and self.answer.always:
+            await state.keep(state.rules.adding(Rule.allowing(waiting.action, waiting.verdict)))
         state.counts[state.ledger.answer(self.approval_id, self.answer).state] += 1
 
 
@@ -94,6 +107,39 @@ class _Withdraw:
 
 
 @attrs.frozen
+class _WithdrawAll:
+    session: str
+    tab: str | None
+
+    async def handle(self, state: _State) -> None:
+        state.ledger.withdraw_all(self.session, self.tab)
+
+
+@attrs.frozen
+class _NoteInput:
+    sent: SiteInput
+
+    async def handle(self, state: _State) -> None:
+        state.ledger.note_input(self.sent)
+
+
+@attrs.frozen
+class _AddRule:
+    rule: Rule
+
+    async def handle(self, state: _State) -> None:
+        await state.keep(state.rules.adding(self.rule))
+
+
+@attrs.frozen
+class _RemoveRule:
+    rule_id: str
+
+    async def handle(self, state: _State) -> None:
+        await state.keep(state.rules.without(self.rule_id))
+
+
+@attrs.frozen
 class _ForgetSession:
     session: str
 
@@ -107,21 +153,22 @@ class _Expire:
 
 
 class Gate(Actor[_State]):
-    def __init__(self) -> None:
+    def __init__(self, home: Path) -> None:
         super().__init__("gate", _CAPACITY)
         # Notified when the approvals change, and when the gate starts or stops.
         self.changed = Signal()
-        self._state = _State(Counter())
+        self._state = _State(Counter(), home / "rules.json")
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[_State]:
+        self._state.rules = await trio.to_thread.run_sync(Rules.read, self._state.rules_path)
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._expire_in_time)
                 self.changed.notify()
                 yield self._state
         finally:  # No approval survives a crash.
-            self._state = _State(self._state.counts)
+            self._state = _State(self._state.counts, self._state.rules_path, self._state.rules)
             self.changed.notify()
 
     async def handle(self, state: _State, message: Message[_State, R]) -> R:
@@ -154,6 +201,13 @@ class Gate(Actor[_State]):
     def counts(self) -> dict[str, int]:
         return dict(self._state.counts)
 
+    @property
+    def rules(self) -> Rules:
+        return self._state.rules
+
+    def earlier(self, question: Question) -> Approval | None:
+        return self._state.ledger.earlier(question)
+
     def waiting(self) -> list[Approval]:
         """The approvals queue, oldest first."""
         return self._state.ledger.waiting()
@@ -170,9 +224,9 @@ class Gate(Actor[_State]):
         """The riskiest of a call's proposed actions, with its verdict."""
         return await self._ask_or_hold(_Judge(actions))
 
-    async def present(self, question: Question, seconds: float) -> Approval | None:
+    async def present(self, question: Question, seconds: float, recent: Readings = ()) -> Approval | None:
         """See `Ledger.present`."""
-        return await self._ask_or_hold(_Present(question, seconds))
+        return await self._ask_or_hold(_Present(question, seconds, recent))
 
     async def answer(self, approval_id: str, answer: Answer) -> None:
         """Only an answer that came from a human may be passed here."""
@@ -191,6 +245,20 @@ class Gate(Actor[_State]):
     def withdraw(self, approval_id: str) -> None:
         self.mailbox.tell(_Withdraw(approval_id))
 
+    def withdraw_all(self, session: str, tab: str | None = None) -> None:
+        self.mailbox.tell(_WithdrawAll(session, tab))
+
+    def note_input(self, sent: SiteInput) -> None:
+        if self.concerns(sent.session):
+            self.mailbox.tell(_NoteInput(sent))
+
+    async def add_rule(self, rule: Rule) -> None:
+        """Only a rule that came from a human may be passed here."""
+        await self.ask(_AddRule(rule))
+
+    async def remove_rule(self, rule_id: str) -> None:
+        await self.ask(_RemoveRule(rule_id))
+
     def forget(self, session: str) -> None:
         self.mailbox.tell(_ForgetSession(session))
 
@@ -200,4 +268,5 @@ class Gate(Actor[_State]):
         except OrvimaError as error:
             if error.code not in ("crashed", "unavailable"):
                 raise
-        raise OrvimaError("held", "The safety gate is not running, so nothing was done. Tell your user.", degraded=True)
+            advice = f"The safety gate is not running, so nothing was done. Tell your user: {error}"
+            raise OrvimaError("held", advice, degraded=True) from None

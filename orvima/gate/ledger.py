@@ -1,30 +1,21 @@
 """The questions that wait for a human, and the answers that have not been used yet. Pure: the time is passed in."""
 
-import re
 import secrets
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Sequence
 from typing import Literal
 
 import attrs
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, Verdict
+from orvima.gate.changes import Change, changes_between
+from orvima.gate.transaction import Row, Transaction, field_row, in_card_order
+from orvima.urls import same_domain
 
 MAX_WAITING = 50
-# A countdown beside a button does not make it another button.
-_CLOCK = re.compile(
-    r"""\s?(?<![\d.,:$€£¥₹])(?:
-        \d+:\d\d(?::\d\d|(?!\d|\s*(?:[ap]\.?m|uhr|h)\b))  # But not the time of a train or a meeting.
-      | \d+(?:[.,]\d+)?\s*(?:(?:s|se[ckg]s?|se[ckg][ou]nd(?:e[ns]?|os?|s)?|mins?|minut(?:e[ns]?|os?)
-          |с|сек(?:унд\w?)?|мин(?:ут\w?)?)\b|秒|分钟|分(?=\d+秒)|सेकंड|मिनट)
-      | (?<=\bin\s)\d{1,3}(?=\s*(?:$|[|…)"]|[.!](?!\d)))  # "Closing in 9."
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
-
-
-def without_clocks(text: str) -> str:
-    return _CLOCK.sub("", text)
+# The rows of the readings that were taken just before a question. They show which text changes by itself.
+Readings = Sequence[Sequence[Row]]
+_UNSHOWN_CHANGE = Change("Other details", "", "A value that is masked, shortened or not shown here has changed.")
 
 
 @attrs.frozen
@@ -41,21 +32,47 @@ class Question:
     tab: str | None = None
     # The human is asked to do something, such as a login, and "yes" means that it is done.
     asks_for_help: bool = False
-
-    def _bound_to(self, read: Callable[[str], str]) -> Hashable:
-        action = self.action
-        shown = (action.site, read(action.what), read(action.nearby_text), tuple(action.sends.items()), action.digest)
-        return (self.session, self.tool, self.args, shown, self.verdict.tier)
-
-    @property
-    def remember_key(self) -> Hashable:
-        """Key of a remembered approval. It leaves out the elements, so that it still matches after a reload."""
-        return self._bound_to(str)
+    # What the tab showed. None if the action's effect does not depend on a page, as with a mail or a held request.
+    transaction: Transaction | None = None
+    # Set if this question replaces an earlier one, with what has changed since that.
+    changes: tuple[Change, ...] | None = None
 
     @property
     def key(self) -> Hashable:
-        """Key of a single approval: the call, all that was shown, and the elements."""
-        return (self._bound_to(without_clocks), self.subject)
+        """The same for a repeat of the same call on the same elements."""
+        return self.session, self.tool, self.args, self.subject, self.tab, self.action.site
+
+    @property
+    def rows(self) -> list[Row]:
+        """What the human is shown, apart from the action itself."""
+        action, on_page = self.action, self.transaction.rows if self.transaction else ()
+        listed = {each.value for each in on_page if each.entered}
+        sent = [field_row(name, value) for name, value in action.sends.items() if value not in listed]
+        context = [Row("text", "Context", action.nearby_text)] if action.nearby_text and not on_page else []
+        return in_card_order([*on_page, *sent, *context])
+
+    @property
+    def bound_rows(self) -> list[Row]:
+        return [Row("text", "Action", self.action.what), *self.rows]
+
+    @property
+    def _digest(self) -> Hashable:
+        return self.action.digest, self.transaction and self.transaction.digest, self.verdict.tier
+
+    def changes_since(self, earlier: "Question", recent: Readings = ()) -> tuple[Change, ...]:
+        """Empty if an answer to `earlier` is also an answer to this question."""
+        changes = changes_between(earlier.bound_rows, self.bound_rows, recent)
+        return tuple(changes or ([] if self._digest == earlier._digest else [_UNSHOWN_CHANGE]))
+
+    def same_values_as(self, earlier: "Question") -> bool:
+        """Whether the fields and the tier are as they were, so that only the page's own text can differ."""
+        return self._digest == earlier._digest and self.action.sends == earlier.action.sends
+
+    @property
+    def remember_key(self) -> Hashable:
+        """Key of a remembered approval. It leaves out the elements and the page's prose, so it survives a reload."""
+        action, rows = self.action, tuple(each for each in self.rows if each.kind != "text")
+        return self.session, self.tool, self.args, action.site, action.what, action.nearby_text, action.digest, rows
 
     @property
     def rememberable(self) -> bool:
@@ -71,6 +88,8 @@ class Question:
             "what": action.what,
             "setting": action.nearby_text,
             "sends": dict(action.sends),
+            "rows": [{"kind": each.kind, "label": each.label, "value": each.value} for each in self.rows],
+            "changes": None if self.changes is None else [each._asdict() for each in self.changes],
             "errand": self.asks_for_help,
             "degraded": verdict.degraded,
             "rememberable": self.rememberable,
@@ -81,6 +100,8 @@ class Question:
 class Answer:
     approve: bool
     remember: bool = False
+    # Also stop asking about this kind of action on this site, until the user removes the rule.
+    always: bool = False
 
 
 @attrs.frozen(eq=False)
@@ -90,11 +111,23 @@ class Approval:
     question: Question
     expires: float
     id: str = attrs.Factory(lambda: secrets.token_hex(8))
-    state: Literal["waiting", "approved", "denied"] = "waiting"
+    # "ended" by other input. It covers nothing, and is kept so that the next question can say what has changed.
+    state: Literal["waiting", "approved", "denied", "ended"] = "waiting"
     # The call whose client or terminal is showing the question, if there is one.
     asker: Hashable = None
-    # A screenshot, as `mime_type` and base64 `data`.
+    # A screenshot, as `mime_type` and base64 `data`, with the control's place in it as `mark`.
     picture: Reply | None = None
+
+
+@attrs.frozen
+class SiteInput:
+    """A call has sent input to a site, or has navigated there."""
+
+    session: str
+    tab: str | None
+    urls: Sequence[str]
+    # The human approved this very call.
+    approved: bool
 
 
 class Ledger:
@@ -116,19 +149,47 @@ class Ledger:
     def remembers(self, question: Question) -> bool:
         return question.rememberable and question.remember_key in self._remembered
 
-    def present(self, question: Question, expires: float) -> Approval | None:
+    def earlier(self, question: Question) -> Approval | None:
+        """The approval that `question` repeats or replaces. After a reload, only the action's words can tell."""
+
+        def wording(each: Question) -> Hashable:
+            return each.session, each.tab, each.tool, each.action.what
+
+        same = (each for each in self.approvals if each.question.key == question.key)
+        ended = (each for each in self.approvals if each.state == "ended")
+        return next(same, None) or next((each for each in ended if wording(each.question) == wording(question)), None)
+
+    def present(self, question: Question, expires: float, recent: Readings = ()) -> Approval | None:
         """Find or add the approval for a question. An answer is handed out once. None means a remembered approval."""
-        key = question.key
-        approval = next((each for each in self.approvals if each.question.key == key), None)
-        if approval and approval.state != "waiting":
-            self.withdraw(approval.id)
-        elif self.remembers(question):
+        if earlier := self.earlier(question):
+            changes = question.changes_since(earlier.question, recent)
+            stands = not changes and earlier.state != "ended"
+            if stands and earlier.state == "waiting":
+                return earlier
+            self.withdraw(earlier.id)
+            if stands:
+                return earlier
+            question = attrs.evolve(question, changes=changes)
+        if self.remembers(question):
             return None
-        elif not approval:
-            if sum(each.question.session == question.session for each in self.waiting()) >= MAX_WAITING:
-                raise OrvimaError("held", f"{MAX_WAITING} actions already wait for approval. Ask your user.")
-            self.approvals += (approval := Approval(question, expires),)
+        if sum(each.question.session == question.session for each in self.waiting()) >= MAX_WAITING:
+            raise OrvimaError("held", f"{MAX_WAITING} actions already wait for approval. Ask your user.")
+        self.approvals += (approval := Approval(question, expires),)
         return approval
+
+    def note_input(self, sent: SiteInput) -> None:
+        """Input can change what a site would do in ways that its page does not show, so it ends approvals there.
+
+        Input that the human approved leaves the other questions open, since the human knows of it.
+        """
+        for approval in self.approvals:
+            asked = approval.question
+            there = (sent.tab and asked.tab == sent.tab) or any(
+                same_domain(asked.action.site, url) for url in sent.urls
+            )
+            ends = approval.state == "approved" or (approval.state == "waiting" and not sent.approved)
+            if asked.session == sent.session and asked.transaction is not None and there and ends:
+                self._replace(attrs.evolve(approval, state="ended", picture=None))
 
     def answer(self, approval_id: str, answer: Answer) -> Approval:
         approval = self.find(approval_id)
@@ -156,8 +217,15 @@ class Ledger:
     def expire(self, now: float) -> None:
         self.approvals = tuple(each for each in self.approvals if each.expires > now)
 
+    def withdraw_all(self, session: str, tab: str | None = None) -> None:
+        """Withdraw a session's approvals, or those for one of its tabs. A request for help outlives its tab."""
+        for approval in self.approvals:
+            asked = approval.question
+            if asked.session == session and (tab is None or (asked.tab == tab and not asked.asks_for_help)):
+                self.withdraw(approval.id)
+
     def forget(self, session: str) -> None:
-        self.approvals = tuple(each for each in self.approvals if each.question.session != session)
+        self.withdraw_all(session)
         self._remembered = {key: owner for key, owner in self._remembered.items() if owner != session}
 
     def _replace(self, approval: Approval) -> Approval:

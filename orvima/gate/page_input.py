@@ -22,7 +22,6 @@ from orvima.gate.judge import (
 from orvima.gate.judge.fields import MAY_SAVE_ITSELF
 from orvima.gate.judge.text import has_amount, read_text
 from orvima.gate.keys import is_command, is_field, judge_key, runs_code
-from orvima.gate.ledger import without_clocks
 from orvima.page.keys import Chord
 from orvima.page.reading.element_context import spelled
 from orvima.redact import shorten, shown_url
@@ -68,7 +67,7 @@ def _sends(context: ElementContext) -> dict[str, str]:
 def _action(context: ElementContext, what: str, judge: Callable[[], Verdict], **sends: str) -> ProposedAction:
     site = origin_of(context.origin if context.origin.startswith("http") else context.url)
     nearby_text = _nearby_text(context)
-    whole = json.dumps([*map(without_clocks, (what, nearby_text, context.unmasked)), context.values])
+    whole = json.dumps([context.unmasked, context.values])
     digest = hashlib.sha256(whole.encode()).hexdigest()
     return ProposedAction(
         site=site, what=what, nearby_text=nearby_text, sends=sends | _sends(context), digest=digest, judge=judge

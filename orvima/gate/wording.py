@@ -2,10 +2,13 @@
 
 import unicodedata
 
+from orvima.gate.changes import Change
 from orvima.gate.ledger import Question
 from orvima.redact import shorten
 
-_MOST_FIELDS = 20
+_MOST_ROWS = 60
+_MOST_CHANGES = 10
+_ACTED = " The page looks the same, but the agent has used the site since."
 _MOST_CHARS = 3000
 
 
@@ -22,12 +25,22 @@ def question_text(question: Question) -> str:
     if question.asks_for_help:
         return f"The agent asks for your help on {_line(action.site)}:\n  {_line(action.what, 1000)}"
     lines = [f"Allow this on {_line(action.site)}?", f"  {_line(action.what)}", _line(question.verdict.reason)]
-    if action.nearby_text:
-        lines.append(f"Context: {_line(action.nearby_text, 800)}")
-    if action.sends:
-        fields = list(action.sends.items())
-        lines.append("It will send:")
-        lines += [f"  {_line(name, 60)}: {_line(value, _MOST_CHARS)}" for name, value in fields[:_MOST_FIELDS]]
-        if len(fields) > _MOST_FIELDS:
-            lines.append(f"  and {len(fields) - _MOST_FIELDS} more fields")
+    if question.changes is not None:
+        lines.append("This replaces an earlier question." + (" What has changed:" if question.changes else _ACTED))
+        lines += _listed([_change_line(each) for each in question.changes], _MOST_CHANGES)
+    if rows := question.rows:
+        lines.append("Details:")
+        lines += _listed([f"{_line(each.label, 80)}: {_line(each.value, _MOST_CHARS)}" for each in rows], _MOST_ROWS)
     return "\n".join(lines)
+
+
+def _change_line(change: Change) -> str:
+    label, before, after = _line(change.label, 80), _line(change.before), _line(change.after)
+    if before and after:
+        return f"{label}: was {before}, is now {after}"
+    return f"{label}: {after} (new)" if after else f"{label}: {before} (gone)"
+
+
+def _listed(lines: list[str], most: int) -> list[str]:
+    rest = [f"and {len(lines) - most} more, which `orvima dashboard` shows"] if len(lines) > most else []
+    return [f"  {each}" for each in lines[:most] + rest]

@@ -36,7 +36,9 @@ class Runtime:
     def start_session(self, settings: Settings, label: str, id_prefix: str = "") -> Session:
         pool = self.simulator if settings.demo else self.pool
         session_id = id_prefix + secrets.token_hex(6)
-        return self.supervisor.start(Session(session_id, label, settings, pool, self.journal, self.own_ports))
+        return self.supervisor.start(
+            Session(session_id, label, settings, pool, self.journal, self.gate, self.own_ports)
+        )
 
     async def end_session(self, session: Session) -> None:
         self.sessions.pop(session.id, None)
@@ -47,6 +49,9 @@ class Runtime:
             await self.supervisor.stop(session)
 
     def dispatcher(self, session: Session, settings: Settings) -> Dispatcher:
+        if (earlier := self.sessions.get(session.id)) and earlier.settings.read_only:
+            # A named session stays read-only when a later command leaves out the flag.
+            settings = settings._replace(read_only=True, sentinel=True)
         dispatcher = self.sessions[session.id] = Dispatcher(session, settings, self.journal, self.gate)
         self.changed.notify()
         return dispatcher
@@ -66,7 +71,7 @@ async def open_runtime(home: Path) -> AsyncIterator[Runtime]:
     system.private_folder(home)
     async with open_supervisor() as supervisor:
         journal = supervisor.start(Journal(home), "retry")
-        gate = supervisor.start(Gate(), "retry")
+        gate = supervisor.start(Gate(home), "retry")
         pool = supervisor.start(BrowserPool(home), "escalate")
         yield Runtime(journal, pool, supervisor.start(Simulator(home)), gate, supervisor)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Hashable, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Literal
 
 import attrs
@@ -11,15 +10,16 @@ import trio
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, Verdict
 from orvima.gate.actor import Gate
-from orvima.gate.ledger import Approval, Question
+from orvima.gate.ledger import Approval, Question, Readings
+from orvima.gate.transaction import Transaction
 from orvima.redact import StoredSecret, mask_known
 from orvima.session.caller import Caller
 from orvima.settings import Settings
 
-_CALL_AGAIN = "Nothing was done. Ask your user to approve it, then make the same call again."
+_CALL_AGAIN = "Nothing was done. Ask your user to approve it, then make the same call again, with no other input first."
 _DENIED = "Your user said no, and it was not done. Do not try it another way."
 # As the journal stores it.
-Decision = Literal["allowed", "held", "denied", "approved", "remembered", "lifted by the goal"]
+Decision = Literal["allowed", "held", "denied", "approved", "remembered", "allowed by a rule", "lifted by the goal"]
 
 
 @attrs.define(eq=False)
@@ -39,8 +39,8 @@ class ApprovalFlow:
 
     @property
     def granted(self) -> bool:
-        """The human approved the call: just now, earlier in the session, or through their goal."""
-        return self.decision in ("approved", "remembered", "lifted by the goal")
+        """The human approved the call: just now, earlier in the session, by a rule, or through their goal."""
+        return self.decision in ("approved", "remembered", "allowed by a rule", "lifted by the goal")
 
     @property
     def approved_tier(self) -> Tier | None:
@@ -54,7 +54,16 @@ class ApprovalFlow:
         degraded = {"degraded": True} if verdict.degraded else {}
         return {"tier": verdict.tier.word, "reason": verdict.reason, "decision": self.decision, **degraded}
 
-    async def check(
+    @property
+    def reads_only(self) -> bool:
+        return self.settings.read_only or self.caller.reads_only
+
+    async def check(self, actions: Sequence[ProposedAction], *, subject: Hashable, tab: str | None) -> Approval | None:
+        """`judge` and then `present`, for actions that do not depend on what a page shows."""
+        question = await self.judge(actions, subject=subject, tab=tab)
+        return await self.present(question) if question else None
+
+    async def judge(
         self,
         actions: Sequence[ProposedAction],
         *,
@@ -62,42 +71,49 @@ class ApprovalFlow:
         tab: str | None,
         args: str = "",
         covered: Tier = Tier.SAFE,
-    ) -> Approval | None:
-        """None if the call may go on. Otherwise `wait` for the approval returned, and then check again.
+    ) -> Question | None:
+        """The question for the human, or None if the call may go on without one.
 
         `covered` is the tier of an earlier approval that this call only completes, as accepting its dialog does.
         """
         action, verdict = await self.gate.judge(actions)
-        if verdict.tier.held:
-            action = _without_secrets(action, self.passwords)
-        question = Question(self.session, self.tool, action, verdict, args, subject, tab)
-        if self.pending and self.pending.question.key != question.key:
-            self.withdraw()  # The page has changed, so the answer was to another question.
         if covered.held and verdict.tier <= covered and not verdict.degraded and not action.sends:
             self._decide(attrs.evolve(verdict, tier=covered), "approved")
         elif not verdict.tier.held:
             self._decide(verdict, "allowed")
-        elif self.caller.reads_only:
-            raise self._refusal("denied", verdict, "This task may only read, so nothing was done.")
+        elif self.reads_only:
+            raise self._refusal("denied", verdict, "This session may only read, so nothing was done.")
+        elif self.gate.rules.allows(action := self._without_secrets(action), verdict):
+            self._decide(verdict, "allowed by a rule")
         elif verdict.tier is Tier.OUTWARD and self.caller.preapproves and self.caller.preapproves(action, verdict):
             self._decide(verdict, "lifted by the goal")
-        elif not (approval := await self.gate.present(question, self.settings.approval_ttl)):
-            self._decide(verdict, "remembered")
-        elif approval.state == "approved":
-            self._decide(verdict, "approved")
-        elif approval.state == "denied":
-            raise self._refusal("denied", verdict, _DENIED)
         else:
-            self._decide(verdict, "held")
-            self.pending = approval
-            return approval
+            return Question(self.session, self.tool, action, verdict, args, subject, tab)
+        self.withdraw()
         return None
+
+    def showing(self, question: Question, transaction: Transaction) -> Question:
+        return attrs.evolve(question, transaction=transaction.masked(self._mask))
+
+    async def present(self, question: Question, recent: Readings = ()) -> Approval | None:
+        """None if the call may go on. Otherwise `wait` for the approval that is returned, and then judge again."""
+        if self.pending and self.pending.question.key != question.key:
+            self.withdraw()  # The call now comes to another element.
+        approval = await self.gate.present(question, self.settings.approval_ttl, recent)
+        if not approval or approval.state == "approved":
+            self._decide(question.verdict, "approved" if approval else "remembered")
+            return None
+        if approval.state == "denied":
+            raise self._refusal("denied", question.verdict, _DENIED)
+        self._decide(question.verdict, "held")
+        self.pending = approval
+        return approval
 
     async def ask_for_help(self, action: ProposedAction, tab: str | None) -> None:
         """Ask the human to do something, and return once they say that they have."""
         verdict, ttl = Verdict(Tier.SAFE, "This needs a person."), self.settings.approval_ttl
-        action = _without_secrets(action, self.passwords)
-        question = Question(self.session, self.tool, action, verdict, tab=tab, asks_for_help=True)
+        action = self._without_secrets(action)
+        question = Question(self.session, self.tool, action, verdict, action.what, tab=tab, asks_for_help=True)
         while (approval := await self.gate.present(question, ttl)) and approval.state == "waiting":
             await self.wait(approval, "They have not said that it is done. Tell them, then call this again.")
         if not approval or approval.state == "denied":
@@ -108,7 +124,7 @@ class ApprovalFlow:
             self.gate.withdraw(self.pending.id)
 
     async def wait(self, approval: Approval, advice: str = _CALL_AGAIN) -> None:
-        """Ask the caller's human, and return once there is an answer. Raises `held` if none comes in time."""
+        """Ask the caller's human, and return once the question is answered or ended. Raises `held` otherwise."""
 
         def state() -> str | None:
             return now.state if (now := self.gate.find(approval.id)) else None
@@ -147,12 +163,15 @@ class ApprovalFlow:
             code, f"{verdict.reason} {advice}", tier=verdict.tier.word, degraded=verdict.degraded or None
         )
 
+    def _mask(self, text: str) -> str:
+        """Mask stored secrets, since the question may pass through the client.
 
-def _without_secrets(action: ProposedAction, passwords: Collection[str]) -> ProposedAction:
-    """Mask stored secrets, since the question may pass through the client.
+        A password that the agent typed stays, or the agent could hide any value by first typing it as a password.
+        """
+        return mask_known(text, [each for each in self.passwords if isinstance(each, StoredSecret)])
 
-    A password that the agent typed itself stays, or the agent could hide any value by first typing it as a password.
-    """
-    mask = partial(mask_known, passwords=[each for each in passwords if isinstance(each, StoredSecret)])
-    sends = {name: mask(value) for name, value in action.sends.items()}
-    return attrs.evolve(action, what=mask(action.what), nearby_text=mask(action.nearby_text), sends=sends)
+    def _without_secrets(self, action: ProposedAction) -> ProposedAction:
+        sends = {name: self._mask(value) for name, value in action.sends.items()}
+        return attrs.evolve(
+            action, what=self._mask(action.what), nearby_text=self._mask(action.nearby_text), sends=sends
+        )

@@ -57,7 +57,7 @@ class Blamer:
             return None
         request = Request(paused.method, paused.url, paused.headers, paused.body, paused.is_beacon)
         judged = JudgedRequest(paused, request, judge_request(request))
-        if any(must_hold(judged.judgement, _cause(each)) for each in calls):
+        if any(must_hold(judged.judgement, _cause(each, paused.url)) for each in calls):
             return judged
         self._learn(judged, paused.interception.attribution.suspects(paused.trace))
         return None
@@ -67,7 +67,7 @@ class Blamer:
         suspects = judged.paused.interception.attribution.suspects(judged.paused.trace)
         calls = _answerable(_gated(suspects.calls), suspects.source)
         by_itself = suspects.source is Source.PAGE or self._is_routine(judged, suspects.source)
-        blamed = [each for each in calls if must_hold(judged.judgement, _cause(each, by_itself))]
+        blamed = [each for each in calls if must_hold(judged.judgement, _cause(each, judged.paused.url, by_itself))]
         if not blamed:
             self._learn(judged, suspects)
             return None
@@ -106,11 +106,14 @@ def _gated(calls: Sequence[PausableCall]) -> list[RunningCall]:
     return [each for each in calls if isinstance(each, RunningCall) and each.gated]
 
 
-def _cause(call: RunningCall, by_itself: bool = False) -> Cause:
+def _cause(call: RunningCall, url: str = "", by_itself: bool = False) -> Cause:
     """A call with no verdict, such as a hover or a scroll, counts as harmless. So does opening a URL."""
     verdict = call.approval.verdict
     harmless = not verdict or verdict.known_harmless or bool(call.args.addresses())
-    return Cause(harmless, verdict.tier if verdict and call.approval.granted else Tier.SAFE, by_itself)
+    flow, places = call.approval, [url, *([call.tab.url] if call.tab else [])]
+    strict = flow.reads_only or any(map(flow.gate.rules.asks_before_writes, places))
+    loading = by_itself and bool(call.args.addresses())
+    return Cause(harmless, verdict.tier if verdict and flow.granted else Tier.SAFE, by_itself, strict and not loading)
 
 
 def _answerable(calls: list[RunningCall], source: Source) -> list[RunningCall]:

@@ -9,6 +9,7 @@ import trio
 
 from orvima.actors import Message
 from orvima.errors import Reply
+from orvima.gate.ledger import SiteInput
 from orvima.page.message import Write
 from orvima.page.reading.targets import Element
 from orvima.page.state.page import Page
@@ -117,6 +118,8 @@ class RunningCall(Activity):
         self.inputs += 1
         if self.inputs == 1:
             self.control.note_first_input()
+            flow, urls = self.approval, [*self.args.addresses(), *([self.tab.url] if self.tab else [])]
+            flow.gate.note_input(SiteInput(flow.session, self.tab_id, urls, approved=flow.approved_tier is not None))
 
     def nothing_landed(self) -> None:
         self.inputs -= 1

@@ -6,7 +6,7 @@ validate ▸ pause point ▸ resolve ▸ gate ▸ record intent ▸ handler ▸ 
 import difflib
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -18,13 +18,12 @@ from orvima.gate.action import ProposedAction, Tier
 from orvima.gate.actor import Gate
 from orvima.gate.url_policy import UrlPolicy
 from orvima.journal import Intent, Journal, Step
-from orvima.page.actions.navigation import OpenDialog
 from orvima.page.message import Write
-from orvima.page.reading.screenshot import Screenshot
 from orvima.page.reading.targets import ByRef
 from orvima.session.approval import ApprovalFlow
 from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
+from orvima.session.gate_check import ApprovedDialogs, GateCheck
 from orvima.session.secrets import masked, outcome_of, scrubbed, with_secrets
 from orvima.session.session import Session
 from orvima.settings import Settings
@@ -37,10 +36,6 @@ from orvima.urls import site_of
 log = logging.getLogger(__name__)
 # After input has left, these errors do not say whether the input took effect.
 _INCONCLUSIVE = ("crashed", "timeout", "internal", "stale_ref", "unavailable", "dialog_open")
-
-
-class _ApprovedDialogs(dict[str | None, tuple[Reply, Tier]]):
-    """By tab: the dialog that an approved action opened, and the tier that was approved."""
 
 
 @attrs.frozen
@@ -160,7 +155,8 @@ class Dispatcher:
         if self.session.may_ask_to_attach(self.settings):
             await call.progress("If the browser asks whether to allow remote debugging, click Allow.")
         await self._resolve(call)
-        while call.gated and not call.repeats and not await self._passes_gate(call):
+        check = GateCheck(call)
+        while call.gated and not call.repeats and not await check.passes(await self._proposed_actions(call)):
             await self._resolve(call)  # The page may have changed while the human was deciding.
         await self._record_intent(call)
         if call.repeats:
@@ -168,7 +164,7 @@ class Dispatcher:
         args = await with_secrets(call.args, call, self.session.services.passwords)
         reply = await held.run(call, partial(call.tool.handler, call, args))
         if reply.get("dialog") and (tier := call.approval.approved_tier):
-            self.kept(_ApprovedDialogs)[call.tab_id] = (reply["dialog"], tier)
+            self.kept(ApprovedDialogs)[call.tab_id] = (reply["dialog"], tier)
         return reply
 
     async def _resolve(self, call: RunningCall) -> None:
@@ -192,24 +188,6 @@ class Dispatcher:
         leaks, passwords = self.session.leaks, self.session.services.passwords
         links = (action for url in call.args.addresses() for action in leaks.opening(url, passwords))
         return [*await call.args.proposed_actions(call), *links]
-
-    async def _passes_gate(self, call: RunningCall) -> bool:
-        """False if the call has waited for the human's answer, and so must be resolved and checked again."""
-        if not (actions := await self._proposed_actions(call)):
-            return True
-        dialog, tier = self.kept(_ApprovedDialogs).pop(call.tab_id, (None, Tier.SAFE))
-        covered = tier if dialog and call.tab and dialog is await call.ask(OpenDialog()) else Tier.SAFE
-        approval = await call.approval.check(
-            actions, args=call.binding_args, subject=call.element_ids, tab=call.tab_id, covered=covered
-        )
-        if approval:
-            if call.tab and not approval.picture:
-                with trio.move_on_after(2), suppress(OrvimaError):  # The question can do without a picture.
-                    shot = await call.ask(Screenshot(call.element, False, "jpeg"))
-                    await self.gate.attach_picture(approval.id, shot["image"])
-            call.unlock_tab()
-            await call.approval.wait(approval)
-        return not approval
 
     async def _record_intent(self, call: RunningCall) -> None:
         passwords, elements = self.session.services.passwords, call.elements
@@ -238,9 +216,14 @@ class Dispatcher:
         except Exception as error:  # The caller must still hear what happened.
             log.warning("A step's outcome was not recorded: %s", error, exc_info=not expected(error))
 
+    def cancel(self) -> int:
+        """End the session's calls, runs and approvals. Returns how many calls and runs there were."""
+        self.gate.withdraw_all(self.session.id)
+        return self.session.control.cancel()
+
     def steer(self, action: Steering) -> Reply:
         control = self.session.control
-        cancelled = control.cancel() if action == "cancel" else None
+        cancelled = self.cancel() if action == "cancel" else None
         if action in ("pause", "resume"):
             control.set_paused(action == "pause")
         running = None if action == "cancel" else control.running

@@ -261,6 +261,7 @@ class HeldRequests:
         if hold.state is not State.SENT:
             denied = hold.state is State.DENIED
             advice = "Do not try it another way." if denied else "Look at the page before you repeat it."
+            advice = "This session may only read." if hold.approval.reads_only else advice
             message = f"The page's request ({hold.line}) {hold.state.value}, whatever the page shows. {advice}"
             raise OrvimaError("denied" if denied else "held", message)
 

@@ -3,7 +3,7 @@
 import attrs
 import trio
 
-from orvima.gate.action import ProposedAction, Tier
+from orvima.gate.action import ProposedAction, Tier, always
 from orvima.gate.held import State
 from orvima.gate.requests import Kind, proposed_action
 from orvima.page.interception import PausedRequest
@@ -68,6 +68,9 @@ class Hold:
         first = self._riskiest
         others = [each for each in self.members if each is not first]
         action = proposed_action(first.request, first.judgement)
+        if not first.judgement.tier.held:
+            reason = f"{first.judgement.verdict.reason} You asked to approve every write on this site."
+            action = attrs.evolve(action, judge=always(Tier.OUTWARD, reason))
         sends = dict(action.sends)
         for number, other in enumerate(others[: _MOST_SHOWN - 1], 2):
             sends[f"Request {number}"] = other.line

@@ -3,6 +3,7 @@
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,6 +13,7 @@ import trio
 from orvima.actors import Actor, open_supervisor
 from orvima.cdp.pool import BrowserPool
 from orvima.errors import OrvimaError, Reply
+from orvima.gate.actor import Gate
 from orvima.gate.leaks import Leaks
 from orvima.gate.url_policy import Site, UrlPolicy, sites_of
 from orvima.journal import Journal
@@ -127,7 +129,14 @@ class _Configure:
 
 class Session(Actor[Tabs]):
     def __init__(
-        self, session_id: str, label: str, settings: Settings, pool: BrowserPool, journal: Journal, own_ports: set[int]
+        self,
+        session_id: str,
+        label: str,
+        settings: Settings,
+        pool: BrowserPool,
+        journal: Journal,
+        gate: Gate,
+        own_ports: set[int],
     ) -> None:
         super().__init__(f"session {session_id}")
         self.id = session_id
@@ -135,7 +144,9 @@ class Session(Actor[Tabs]):
         self.held = HeldRequests(journal)
         self.leaks = Leaks()
         self._filter = RequestFilter(UrlPolicy(own_ports, sites_of(settings.allowed_sites)), self.control, self.held)
-        self.services = SessionServices(self._filter, settings.download_dir, self._adopt)
+        self.services = SessionServices(
+            self._filter, settings.download_dir, self._adopt, partial(gate.withdraw_all, session_id)
+        )
         self._label = label
         self._pool = pool
         self._tabs: Tabs | None = None

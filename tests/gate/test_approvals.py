@@ -4,6 +4,7 @@ import contextlib
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import attrs
 import mcp_types as types
@@ -255,7 +256,7 @@ def test_asking_the_human_waits_for_them_even_with_the_gate_off(new_driver, runt
 
 def question(what, tier=Tier.DESTRUCTIVE, **shown):
     return Question(
-        "s", "t", ProposedAction(site="a", what=what, judge=always(tier, ""), **shown), Verdict(tier, "Why.")
+        "s", "t", ProposedAction(site="a", what=what, judge=always(tier, ""), **shown), Verdict(tier, "Why."), what
     )
 
 
@@ -302,65 +303,15 @@ def test_an_answer_to_a_lapsed_question_does_not_approve_the_next():
 
         async with trio.open_nursery() as nursery:
             calls = SuspendedCalls(nursery)
-            first = await calls.call(types.CallToolRequestParams(name="t"), Gate(), None, run)
+            first = await calls.call(types.CallToolRequestParams(name="t"), Gate(Path()), None, run)
             lapse.cancel()
             await second.wait()
             await trio.testing.wait_all_tasks_blocked()
             yes = {"approval": types.ElicitResult(action="accept", content={"approve": True})}
             again = types.CallToolRequestParams(name="t", request_state=first.request_state, input_responses=yes)
-            reply = await calls.call(again, Gate(), None, run)
+            reply = await calls.call(again, Gate(Path()), None, run)
             nursery.cancel_scope.cancel()
         return reply
 
     reply = trio.run(main)
     assert "click Pay" in reply.input_requests["approval"].params.message
-
-
-def test_a_countdown_does_not_void_an_approval_and_another_time_is_not_remembered():
-    ledger = Ledger()
-    asked, later = (question("send", Tier.OUTWARD, nearby_text=f"Kept for 9:5{each}") for each in (9, 8))
-    ledger.answer(ledger.present(asked, expires=1).id, Answer(True))
-    assert ledger.present(later, expires=1).state == "approved"
-    ledger.answer(ledger.present(asked, expires=1).id, Answer(True, remember=True))
-    assert ledger.remembers(asked) and not ledger.remembers(later)
-
-
-TICKING = """<div role=dialog>%s</div><script>let left = 1000;
-  window.tick = () => document.querySelectorAll('time').forEach((each) => (each.textContent = %s));
-  tick(); onhashchange = () => { left -= 1; tick() }</script>"""
-DELETE = "<p>The project will be erased.</p><button onclick=\"did('gone')\">Delete %s</button>"
-
-
-@pytest.mark.parametrize(
-    ("words", "clock"),
-    [
-        ("<h2>Closes in <time></time></h2>" + DELETE % "", "`${left / 60 | 0}:${`${left % 60}`.padStart(2, 0)}`"),
-        ("<p>Noch <time></time> Sekunden</p>" + DELETE % "", "left"),
-        (DELETE % "(<time></time>s)", "left"),
-    ],
-    ids=["title", "german", "button"],
-)
-def test_a_countdown_in_a_dialog_leaves_its_approval_standing(gated, words, clock):
-    gated.open(TICKING % (words, clock))
-    assert gated.click(selector="button")["code"] == "held"
-    Queue(gated).answer()
-    assert gated.navigate(url=gated.opened["url"] + "#tick")["ok"]
-    reply = gated.click(selector="button")
-    assert gated.log == ["gone"], reply
-
-
-@pytest.mark.parametrize(
-    ("asked", "later", "same"),
-    [
-        ("Closing in 10. Delete it?", "Closing in 9. Delete it?", True),
-        ("1 min 0 s left", "59 s left", True),
-        ("Осталось 5 секунд", "Осталось 4 секунды", True),
-        ("残り5秒", "残り4秒", True),
-        ("Departs 11:30 am", "Departs 10:30 am", False),
-        ("Pay in 12 instalments", "Pay in 6 instalments", False),
-        ("Delete 3 secrets", "Delete 2 secrets", False),
-        ("Total $20 s&h included", "Total $90 s&h included", False),
-    ],
-)
-def test_only_a_clock_may_change_under_an_approval(asked, later, same):
-    assert (question(asked, nearby_text=asked).key == question(later, nearby_text=later).key) == same

@@ -120,6 +120,24 @@ def test_an_approval_lets_exactly_one_action_through(person, agent, site):
         person.until("document.title === 'Orvima'")
 
 
+def test_rules_are_made_on_a_card_or_their_page_and_removed_there(person, agent, served, site):
+    agent("navigate", url=site.page("<button onclick=did(1)>Send reminder</button>"))
+    clicking = agent.start("click", selector="button")
+    person.clicks('button "Make a rule for this site"')
+    person.until("!document.querySelector('.approval :disabled')")
+    person.clicks('button "Always allow this kind"')
+    assert clicking.result()["ok"] and agent("click", selector="button")["ok"]
+    person.clicks('link "Rules"')
+    person.sees("Send reminder")
+    assert person.web.type(selector="input", text="bank.example\n")["ok"]
+    person.sees("asks more")
+    assert served.agent.get("/rules").status_code == 403
+    for gone in ("Send reminder", "asks more"):
+        person.clicks('button "Remove"')
+        person.sees(gone, gone=True)
+    assert served.human.get("/rules").json()["rules"] == []
+
+
 def test_the_person_takes_over_and_clicks_types_pastes_and_scrolls(person, agent, site):
     html = "<input id=field style='position:fixed;left:400px;top:300px;width:200px;height:40px'><div style=height:5000px></div>"
     report = "<script>onscroll = () => fetch('/scrolled', {method: 'DELETE', body: field.value})</script>"

@@ -3,6 +3,7 @@
 import socket
 import sys
 from contextlib import ExitStack, asynccontextmanager, suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx2
@@ -130,7 +131,7 @@ async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_pa
 async def test_a_hub_waits_a_while_for_the_dashboard_that_it_was_started_for(tmp_path, nursery, autojump_clock):
     told = []
     settings = headless(tmp_path, ORVIMA_PORT="0")
-    runtime = Runtime(None, None, None, Gate(), None)
+    runtime = Runtime(None, None, None, Gate(Path()), None)
     web = Web(runtime, nursery, settings, lambda: told.append(web.needed))
     await trio.testing.wait_all_tasks_blocked()
     await web.invite(ControllerConnection(trio.testing.memory_stream_pair()[0]), settings)
@@ -145,7 +146,7 @@ async def test_work_over_http_keeps_a_hub_that_nothing_else_needs(tmp_path, nurs
     async def session(settings, label):
         yield SimpleNamespace(session=SimpleNamespace(id="one", control=control))
 
-    control, runtime = Control(), SimpleNamespace(session=session, gate=Gate(), own_ports=set(), supervisor=None)
+    control, runtime = Control(), SimpleNamespace(session=session, gate=Gate(Path()), own_ports=set(), supervisor=None)
     web = Web(runtime, nursery, headless(tmp_path, ORVIMA_PORT="0"), lambda: None)
     async with web.host.session("human", "A goal"):
         for _ in range(2):

@@ -243,6 +243,7 @@ def _has_text(page: SimulatedPage, text: str) -> bool:
 CALLS: dict[str, Any] = {
     "keyContext": _key_context,
     "inView": lambda page, *_: [],  # There is no window, so nothing comes into view.
+    "transaction": lambda page, ref: {"lines": [], "fields": [], "values": "", "box": None},
     "outline": outline,
     "findText": _find_text,
     "findSelector": _find_selector,

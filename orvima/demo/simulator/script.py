@@ -193,7 +193,7 @@ async def _call(page: SimulatedPage, name: str, *args: Any) -> object:
         return _ELEMENT_CALLS[name](page, page.element(args[0]), *args[1:])
     if name in _CALLS:
         return _CALLS[name](page, *args)
-    if name not in ("changed", "stirred"):
+    if name not in ("changed", "nextActivity"):
         raise not_simulated()
     # Both wait for the page to change by itself, which it never does.
     await trio.sleep(args[0] / 1000)

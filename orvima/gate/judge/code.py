@@ -31,7 +31,8 @@ _MOST_READ = 50_000
 
 def judge_code(code: str) -> Verdict:
     lines = (line[:1000].strip() for line in _COMMENT.sub("", code[:_MOST_READ]).splitlines())
-    return Verdict(Tier.DESTRUCTIVE if any(map(_DELETING.search, lines)) else Tier.OUTWARD, RUNS_CODE)
+    tier = Tier.DESTRUCTIVE if any(map(_DELETING.search, lines)) else Tier.OUTWARD
+    return Verdict(tier, RUNS_CODE, kind="run code that does not plainly delete")
 
 
 def may_run_code(context: ElementContext) -> bool:

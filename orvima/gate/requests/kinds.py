@@ -67,10 +67,17 @@ class Cause:
     approved: Tier = Tier.SAFE
     # No input is behind the request: the page sent it as it loaded, or from a timer of its own.
     by_itself: bool = False
+    # The session is read-only, or the user's rule asks before every write on this site.
+    strict: bool = False
 
 
 def must_hold(request: Judgement, cause: Cause) -> bool:
-    if request.kind < Kind.UNRECOGNISED or request.tier <= cause.approved:
+    if not request.kind.changes_data or request.tier <= cause.approved:
+        return False
+    # An unrecognised write that a page sends by itself is most often a poll, without which the page would not work.
+    if cause.strict and not (cause.by_itself and request.kind is Kind.UNRECOGNISED):
+        return True
+    if request.kind is Kind.LOW_RISK:
         return False
     if cause.by_itself:
         return request.kind is Kind.RISKY and not request.inferred

@@ -18,6 +18,7 @@ import { describe, entryOf, refFor } from "./refs/refs.js";
 import { isTerminal } from "./context/code.js";
 import { fieldLeftFor } from "./context/form.js";
 import { choiceContext, codeContext, keyContext } from "./context/keys.js";
+import { readTransaction } from "./context/transaction.js";
 import { clickContext, hrefOf } from "./context/element.js";
 import { begin, end, isActing, report, settle } from "./watch/action.js";
 import { markUnrelated, removeHook, nextActivity } from "./watch/causes.js";
@@ -69,6 +70,7 @@ const reading = {
   findText,
   findSelector,
   hasText,
+  transaction: (/** @type {number | null} */ ref) => readTransaction(ref ? resolveRef(ref) : null),
   takePossibleHosts,
   passwordsInPage,
   origin: () => origin,

@@ -33,6 +33,8 @@ class SessionServices:
     download_dir: Path
     # Takes the target id of a pop-up, and returns its new tab id.
     adopt: Callable[[str], str]
+    # Told the id of a tab whose page has closed or crashed.
+    page_ended: Callable[[str], None]
     refs: Refs[Document] = attrs.Factory(Refs)
     # The passwords that have been typed in this session. They are masked wherever they turn up.
     passwords: set[str] = attrs.Factory(set)
@@ -83,6 +85,7 @@ class Page:
         session.on("Inspector.targetCrashed", self._crashed)
         # A pop-up's first request is paused outside this session, and must end with it too.
         session.on("ended", lambda _: self.interception.abandon_all())
+        session.on("ended", lambda _: services.page_ended(tab_id))
         session.on("Input.dragIntercepted", lambda event: setattr(self, "drag", event["data"]))
         # Without this, a tab in the background gets no animation frames and loses clicks.
         session.post("Emulation.setFocusEmulationEnabled", enabled=True)

@@ -106,6 +106,7 @@ def session_view(dispatcher: Dispatcher, host: Host) -> Reply:
         "busy": session.control.running > 0,
         "gate": host.runtime.gate.state if settings.sentinel else "off",
         "demo": settings.demo,
+        "read_only": settings.read_only,
         "deletable": session.id in host.opened,
         "active_tab": active.id if (active := active_tab(session)) else None,
         "parallel": sum(tab.id in session.control.side_by_side for tab in tabs) > 1,
@@ -146,6 +147,7 @@ def approval_view(request: Approval) -> Reply:
         "tab": question.tab,
         **question.facts(),
         "picture": f"/api/approvals/{request.id}/picture" if request.picture else None,
+        "mark": request.picture.get("mark") if request.picture else None,
         "expires": request.expires,
     }
 

@@ -1,14 +1,16 @@
 """The hub's health, signing in, the gate's state and the approvals queue."""
 
 import base64
+from typing import Annotated
 
-from pydantic import StrictBool
+from pydantic import Field, StrictBool
 from quart import Blueprint, Response, request
 
 from orvima import __version__
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import Tier
 from orvima.gate.ledger import Answer
+from orvima.gate.rules import Rule
 from orvima.tools.declaration import Args
 from orvima.web.context import app_state, body
 from orvima.web.live.overview import approval_view, with_time_left
@@ -20,6 +22,11 @@ class Decision(Args):
     id: str
     approve: StrictBool
     remember: StrictBool = False
+    always: StrictBool = False
+
+
+class NewRule(Args):
+    site: Annotated[str, Field(max_length=2000)]
 
 
 @routes.get("/health")
@@ -64,6 +71,24 @@ async def picture(request_id: str) -> Response:
 async def approve() -> Reply:
     decision, gate = await body(Decision), app_state().host.runtime.gate
     rememberable = any(each.id == decision.id and each.question.rememberable for each in gate.waiting())
-    await gate.answer(decision.id, Answer(decision.approve, decision.remember))
-    remembered = decision.approve and decision.remember and rememberable
+    await gate.answer(decision.id, Answer(decision.approve, decision.remember, decision.always))
+    remembered = decision.approve and (decision.remember or decision.always) and rememberable
     return {"ok": True, "approved": decision.approve, "remembered": remembered}
+
+
+@routes.get("/rules")
+async def rules() -> Reply:
+    return {"ok": True, "rules": [each.facts() for each in app_state().host.runtime.gate.rules.all]}
+
+
+@routes.post("/rules")
+async def add_rule() -> tuple[Reply, int]:
+    rule = Rule.asking_on((await body(NewRule)).site)
+    await app_state().host.runtime.gate.add_rule(rule)
+    return {"ok": True} | rule.facts(), 201
+
+
+@routes.delete("/rules/<rule_id>")
+async def remove_rule(rule_id: str) -> Reply:
+    await app_state().host.runtime.gate.remove_rule(rule_id)
+    return {"ok": True}

@@ -91,13 +91,10 @@ async def call(session: str) -> Reply:
 @routes.post("/sessions/<session>/control")
 async def control_session(session: str) -> Reply:
     dispatcher, action = session_named(session), (await body(ControlBody)).action
-    control, human, gate = dispatcher.session.control, role() == "human", app_state().host.runtime.gate
+    control, human = dispatcher.session.control, role() == "human"
     cancelled = {}
     if action == "cancel":
-        cancelled["cancelled"] = control.cancel()
-        for request in gate.waiting():
-            if request.question.session == session:
-                gate.withdraw(request.id)
+        cancelled["cancelled"] = dispatcher.cancel()
     elif action != "status":
         try:
             control.set_paused(action == "pause", by_human=human)

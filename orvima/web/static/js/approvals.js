@@ -2,7 +2,7 @@
 import { post, request, steer } from "./api.js";
 import { Rows, byId, h, say } from "./dom.js";
 import { capitalised, countdown, hostOf } from "./format.js";
-import { badge, button, icon } from "./widgets.js";
+import { badge, button, icon, toast } from "./widgets.js";
 
 /** @typedef {import("./types.js").Approval & {owner?: import("./types.js").Session}} Waiting */
 
@@ -10,22 +10,46 @@ import { badge, button, icon } from "./widgets.js";
 const ARMING_MS = 600;
 const LONG_VALUE = 400;
 
+/** A label that repeats is written once. @param {Waiting["rows"]} rows */
+const rowList = (rows) =>
+  h(
+    "dl",
+    {},
+    ...rows.flatMap(({ kind, label, value }, i) => [
+      label !== rows[i - 1]?.label && h("dt", { class: kind }, label),
+      h("dd", { class: kind, tabindex: value.length > LONG_VALUE && 0 }, value),
+    ]),
+  );
+
+/** @param {NonNullable<Waiting["changes"]>} changes */
+const changesBox = (changes) =>
+  h(
+    "div",
+    { class: "changed" },
+    h("h3", {}, changes.length ? "Changed since you were last asked" : "Asked again"),
+    !changes.length && h("p", {}, "The page looks the same, but the agent has used the site since."),
+    ...changes.map(({ label, before, after }) =>
+      h("p", {}, `${label}: `, before && h("del", {}, before), before && after && " → ", after && h("ins", {}, after)),
+    ),
+  );
+
 class Card {
   #deadline = 0;
   #place = NaN;
   #arming = 0;
   #left = h("span");
   #from = h("a");
-  #picture = h("img", { alt: "The element, as it looks in the page" });
-  #figure = h("figure", { hidden: true }, h("figcaption", {}, "In the page"), this.#picture);
+  #picture = h("img", { alt: "The window, with the control marked" });
+  #mark = h("span", { class: "marked", hidden: true });
+  #figure = h("figure", { hidden: true }, this.#picture, this.#mark);
   #paused = h("p", { class: "hint", hidden: true }, "The session is paused. It goes on once you resume it.");
   /** @type {HTMLButtonElement[]} */
   #yes = [];
 
   /** @param {Waiting} waiting */
   constructor(waiting) {
-    const { errand, tier, sends, setting } = (this.waiting = waiting);
-    const fields = Object.entries(sends);
+    const { errand, tier, rows, changes } = (this.waiting = waiting);
+    const [leading, rest] = [rows.filter(({ kind }) => kind !== "text"), rows.filter(({ kind }) => kind === "text")];
     this.#from.href = `#/session/${waiting.session}/${waiting.tab ?? ""}`;
     this.el = h(
       "article",
@@ -40,19 +64,12 @@ class Card {
       ),
       h("h2", { id: `what-${waiting.id}` }, capitalised(waiting.what)),
       h("p", { class: "where" }, h("b", { title: waiting.site }, hostOf(waiting.site)), " · ", this.#from),
-      this.#figure,
       !errand && h("p", {}, waiting.reason),
-      setting && h("blockquote", { title: "The page's words around it" }, setting),
-      fields.length > 0 && h("h3", {}, "Will be sent"),
-      fields.length > 0 &&
-        h(
-          "dl",
-          {},
-          ...fields.flatMap(([name, value]) => [
-            h("dt", {}, name),
-            h("dd", { tabindex: value.length > LONG_VALUE && 0 }, value),
-          ]),
-        ),
+      changes && changesBox(changes),
+      leading.length > 0 && rowList(leading),
+      this.#figure,
+      rest.length > 0 && rowList(rest),
+      !errand && this.#ruleButtons(),
       this.#paused,
       h("footer", {}, ...(errand ? this.#errandButtons() : this.#approvalButtons())),
     );
@@ -60,9 +77,23 @@ class Card {
   }
 
   #approvalButtons() {
-    this.#yes = [button("Approve", () => this.#answer(true), { icon: "check", kind: "primary" })];
-    if (this.waiting.rememberable) this.#yes.push(button("Approve and remember", () => this.#answer(true, true)));
-    return [button("Deny", () => this.#answer(false), { icon: "close" }), ...this.#yes];
+    const yes = [button("Approve", () => this.#answer(true), { icon: "check", kind: "primary" })];
+    if (this.waiting.rememberable) yes.push(button("Approve and remember", () => this.#answer(true, "remember")));
+    this.#yes.push(...yes);
+    return [button("Deny", () => this.#answer(false), { icon: "close" }), ...yes];
+  }
+
+  #ruleButtons() {
+    const { site, rememberable } = this.waiting;
+    const askAlways = async () => {
+      const rule = await post("/rules", { site });
+      toast(`Orvima will ask before every write on ${rule.site}. The Rules page can undo that.`);
+    };
+    if (rememberable) this.#yes.push(button("Always allow this kind", () => this.#answer(true, "always")));
+    const buttons = [...this.#yes, ...(site.startsWith("http") ? [button("Ask before every write", askAlways)] : [])];
+    return (
+      buttons.length > 0 && h("details", {}, h("summary", {}, "Make a rule for this site"), h("p", {}, ...buttons))
+    );
   }
 
   #errandButtons() {
@@ -79,9 +110,10 @@ class Card {
     return [button("Take over", takeOver, { icon: "pointer" }), button("Cannot", () => finish(false)), ...this.#yes];
   }
 
-  /** @param {boolean} approve */
-  #answer(approve, remember = false) {
-    return post("/gate/approve", { id: this.waiting.id, approve, remember });
+  /** @param {boolean} approve @param {"once" | "remember" | "always"} span */
+  #answer(approve, span = "once") {
+    const lasting = { remember: span === "remember", always: span === "always" };
+    return post("/gate/approve", { id: this.waiting.id, approve, ...lasting });
   }
 
   /** @param {Waiting} waiting */
@@ -90,6 +122,12 @@ class Card {
     say(this.#from, waiting.owner?.label ?? "Show the tab");
     this.#paused.hidden = waiting.errand || !waiting.owner?.paused_by;
     if (waiting.picture && !waiting.errand && !this.#figure.dataset.wanted) this.#fetchPicture(waiting.picture);
+    if (waiting.mark) {
+      const { x, y, width, height } = waiting.mark;
+      for (const [name, share] of Object.entries({ left: x, top: y, width, height }))
+        this.#mark.style.setProperty(name, `${100 * share}%`);
+      this.#mark.hidden = false;
+    }
     this.tick();
   }
 

@@ -7,6 +7,7 @@ import { Live } from "./live/live.js";
 import { analyticsPage } from "./pages/analytics.js";
 import { historyPage } from "./pages/history.js";
 import { recipesPage } from "./pages/recipes.js";
+import { rulesPage } from "./pages/rules.js";
 import { showGate, showLink, showPage, startTopbar } from "./topbar.js";
 import { attempt } from "./widgets.js";
 
@@ -14,6 +15,7 @@ import { attempt } from "./widgets.js";
 const PAGES = new Map([
   ["history", historyPage],
   ["recipes", recipesPage],
+  ["rules", rulesPage],
   ["analytics", analyticsPage],
 ]);
 const NOTHING = { session: "", frames: "none" };

@@ -59,7 +59,7 @@ function row(step, live) {
     "li",
     { class: `step ${tone}` },
     h("span", { class: "status" }, icon(symbol)),
-    h("p", { class: "deed" }, h("b", {}, toolName(step.tool)), target && ` ${withoutRefs(target)}`),
+    h("p", {}, h("b", {}, toolName(step.tool)), target && ` ${withoutRefs(target)}`),
     h("span", { class: "took" }, ms !== null && duration(ms)),
     said && h("p", { class: "said" }, said),
     h(

@@ -9,7 +9,9 @@
  *   active_tab: string | null, parallel: boolean, tabs: Tab[]}} Session
  *
  * @typedef {{id: string, session: string, tab: string | null, tier: string, reason: string, site: string,
- *   what: string, setting: string, sends: Record<string, string>, errand: boolean, degraded: boolean,
+ *   what: string, rows: {kind: string, label: string, value: string}[],
+ *   changes: {label: string, before: string, after: string}[] | null,
+ *   mark: {x: number, y: number, width: number, height: number} | null, errand: boolean, degraded: boolean,
  *   rememberable: boolean, picture: string | null, seconds_left: number}} Approval
  *
  * @typedef {"on" | "off" | "degraded"} GateState

@@ -1,0 +1,59 @@
+"""Reads the whole tab, frames included, for the card of an action that is held."""
+
+from contextlib import suppress
+
+import attrs
+
+from orvima.cdp.connection import Json
+from orvima.page.message import TabMessage
+from orvima.page.reading.targets import Element
+from orvima.page.state.frames import DocumentGone, Unresponsive, in_window
+from orvima.page.state.page import Page
+
+_MOST_FRAMES = 20
+
+
+@attrs.frozen
+class TabContents:
+    # The answer of `script/context/transaction.js` for each visible frame, the top one first.
+    frames: list[Json] = attrs.Factory(list)
+    # Where the control is, as x, y, width and height in fractions of the window.
+    mark: Json | None = None
+
+
+@attrs.frozen
+class ReadTransaction(TabMessage):
+    works_during_dialog = True
+
+    control: Element | None
+
+    async def handle(self, page: Page) -> TabContents:
+        if page.dialog:  # The page cannot answer, and cannot change either.
+            return TabContents()
+        with page.unless_dialog():
+            return await self._read(page)
+        raise page.dialog_error()
+
+    async def _read(self, page: Page) -> TabContents:
+        main, control = await page.ready(), self.control
+        documents = (await page.frames.visible(main))[:_MOST_FRAMES]
+        frames = {}
+        for document in dict.fromkeys([*documents, *([control.document] if control else [])]):
+            if control and document is control.document:
+                frames[document] = await control.call("transaction")
+            elif document is main:
+                frames[document] = await document.call("transaction", None)
+            else:
+                with suppress(DocumentGone, Unresponsive):
+                    frames[document] = await document.call("transaction", None)
+        if not control or not (box := frames[control.document]["box"]):
+            return TabContents(list(frames.values()))
+        corner = await in_window(control.document, box, check=False)
+        width, height = frames[main]["window"]
+        mark = {
+            "x": corner["x"] / width,
+            "y": corner["y"] / height,
+            "width": box["width"] / width,
+            "height": box["height"] / height,
+        }
+        return TabContents(list(frames.values()), mark)

@@ -1,0 +1,125 @@
+// What a frame shows when an action is held. `gate/transaction.py` chooses the approval card's rows from it.
+import { closest, nativeProp, is, pageRoot, parentOf, within } from "../dom.js";
+import { checkedState } from "../read/controls.js";
+import { collapse, partsOf } from "../read/lines.js";
+import { FIELD_ROLES, takesText } from "../read/roles.js";
+import { walk } from "../read/walk.js";
+import { isDialog } from "./around.js";
+import { controlsOf, fieldsAmong, formOf, isChanged, maskCards } from "./form.js";
+
+/** @typedef {import("../read/lines.js").Line} Line */
+
+const READ_CHARS = 30_000;
+const MOST_BLOCKS = 80;
+const BLOCK_ELEMENTS = 300;
+const NAMING_ROLE = /^(link|clickable|option|treeitem|image)$/;
+const LIST_ROW = "tr,li,[role=row],[role=listitem],[role=option],[role=treeitem]";
+const SELECTED = `[aria-selected=true]:not([role=tab]),:is(${LIST_ROW}):is([class~=selected],[class*=-selected])`;
+const TICKED = "input[type=checkbox]:checked,[role=checkbox][aria-checked=true]";
+const NAVIGATION =
+  "nav,body>header,body>footer,[role=navigation],[role=banner],[role=contentinfo],[role=menu],[role=menubar]," +
+  "[role=tablist],[role=toolbar]";
+const NOTICE = "[role=status],[role=alert],[role=log],[role=tooltip],[class*=toast i],[class*=snackbar i]";
+const ATTACHMENTS = "[class*=attach i],[id*=attach i],[aria-label*=attach i]";
+
+/** @param {Node} node @param {string} selector */
+const inside = (node, selector) => closest(node, (el) => is(el, selector));
+
+/** @param {Element} el */
+const isSmallBlock = (el) => !Element.prototype.querySelectorAll.call(el, "*")[BLOCK_ELEMENTS];
+
+/** The small blocks on either side of `el`, nearest first. @param {Element} el */
+function blocksAround(el) {
+  const blocks = [el];
+  /** @param {Element | null} from @param {boolean} back @param {number} most */
+  const gather = (from, back, most) => {
+    const next = back ? "previousElementSibling" : "nextElementSibling";
+    for (let at = from; at && most-- > 0 && blocks.length < MOST_BLOCKS; at = nativeProp(at, next)) {
+      if (isSmallBlock(at)) blocks.push(at);
+      else gather(nativeProp(at, back ? "lastElementChild" : "firstElementChild"), back, 5);
+    }
+  };
+  for (let at = /** @type {Element | null} */ (el); at && at !== pageRoot(); at = parentOf(at)) {
+    gather(nativeProp(at, "previousElementSibling"), true, 8);
+    gather(nativeProp(at, "nextElementSibling"), false, 4);
+  }
+  return blocks;
+}
+
+/** All of an ordinary page. Of a huge one: its start, the blocks around the control, and the selected rows.
+ * @param {Element | null} control */
+function linesToRead(control) {
+  const { lines, complete } = walk(pageRoot(), { limit: READ_CHARS });
+  if (complete) return lines;
+  const chosen = [...document.querySelectorAll(`${SELECTED},${TICKED}`)].slice(0, MOST_BLOCKS);
+  const blocks = [...chosen.map((el) => inside(el, LIST_ROW) ?? el), ...(control ? blocksAround(control) : [])];
+  const last = lines[lines.length - 1].owner;
+  const follows = (/** @type {Node} */ a, /** @type {Node} */ b) =>
+    b.compareDocumentPosition(a) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const unread = [...new Set(blocks)].filter((el) => follows(el, last)).sort((a, b) => (follows(a, b) ? 1 : -1));
+  return [...lines, ...unread.flatMap((el) => walk(el, { limit: 2000 }).lines)];
+}
+
+/** "2 minutes ago" changes while the moment that it names does not, so the moment is read. @param {Line} line */
+function lineWords(line) {
+  const said = new Set();
+  const wordsIn = (/** @type {import("../read/lines.js").Part} */ { node, role, text }) => {
+    if (role) return NAMING_ROLE.test(role) ? ` ${text} ` : "";
+    const relative = inside(node, "[datetime]");
+    const moment = relative?.getAttribute("datetime") ?? "";
+    if (!/^\d{4}-\d\d-\d\d[T ]\d/.test(moment) || /\d:\d\d/.test(text)) return text;
+    return said.has(relative) ? "" : said.add(relative) && ` ${moment.slice(0, 16).replace("T", " ")} `;
+  };
+  const cells = line.cells.map((cell) => collapse(cell.map(wordsIn).join("")));
+  return maskCards(cells.filter(Boolean).join(" | ")).toWellFormed();
+}
+
+/** @param {Element} row */
+const isChosenRow = (row) => is(row, SELECTED) || (isSmallBlock(row) && row.querySelector(TICKED) !== null);
+
+/** What part a line plays in the page. @param {Line} line @param {Element | null} control */
+function kindOfLine(line, control) {
+  const start = partsOf(line)[0].node;
+  const [row, dialog] = [inside(start, LIST_ROW), closest(start, isDialog)];
+  const ownRow = control && inside(control, LIST_ROW);
+  if (dialog && within(control, dialog)) return "dialog";
+  if (inside(start, NAVIGATION) || inside(start, NOTICE)) return "surround";
+  if (line.kind === "heading") return "heading";
+  if (row && row !== ownRow && (isChosenRow(row) || inside(row, SELECTED))) return "selected";
+  if (inside(start, ATTACHMENTS) && row) return "attachment";
+  if (!row) return "text";
+  return row === ownRow ? "own row" : ownRow && parentOf(row) === parentOf(ownRow) ? "other row" : "row";
+}
+
+/** The fields that show, the changed ones that do not, and the rest of each form that has been filled in.
+ * @param {Line[]} lines */
+function fieldsToRead(lines) {
+  const isField = (/** @type {import("../read/lines.js").Part} */ { node, role }) =>
+    role && node instanceof Element && (FIELD_ROLES.has(role) || checkedState(node) !== null);
+  const shown = lines.flatMap(partsOf).flatMap((part) => (isField(part) ? [/** @type {Element} */ (part.node)] : []));
+  const all = [...document.querySelectorAll("input:not([type=hidden]),textarea,select,[contenteditable]")];
+  const changed = all.slice(0, 5000).filter(isChanged);
+  const forms = new Set([...changed, ...shown.filter(takesText)].flatMap((el) => formOf(el) ?? []));
+  const hidden = [...forms].slice(0, 5).flatMap(controlsOf).filter(takesText);
+  const editable = document.designMode === "on" ? [pageRoot()] : [];
+  // A ticked box in a row is shown as that row.
+  const isRowMark = (/** @type {Element} */ el) => is(el, TICKED) && inside(el, "tr,[role=row]") !== null;
+  return fieldsAmong([...shown, ...changed, ...hidden, ...editable].filter((el) => !isRowMark(el)));
+}
+
+/** It scrolls the control into view, as using it would, so that the card's picture shows it.
+ * @param {Element | null} control null in a frame that does not hold the control */
+export function readTransaction(control) {
+  if (control && control !== pageRoot()) control.scrollIntoView({ block: "nearest", behavior: "instant" });
+  const lines = linesToRead(control);
+  const holdsControl = (/** @type {Line} */ line) =>
+    control !== null && partsOf(line).some(({ node }) => within(node, control) || node.contains(control));
+  const at = lines.findLastIndex((line) => !line.opens && holdsControl(line));
+  const read = lines.map((line, i) => ({
+    text: line.opens ? "" : lineWords(line),
+    kind: kindOfLine(line, control),
+    distance: at < 0 ? 10 + i : Math.abs(i - at),
+  }));
+  const box = control?.getBoundingClientRect().toJSON() ?? null;
+  return { lines: read.filter(({ text }) => text), ...fieldsToRead(lines), box, window: [innerWidth, innerHeight] };
+}

@@ -1,0 +1,94 @@
+"""The gate's check of a call before its input: judge it and, if it is held, show the human the whole transaction."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import attrs
+import trio
+
+from orvima.errors import OrvimaError, Reply
+from orvima.gate.action import ProposedAction, Tier
+from orvima.gate.changes import Change
+from orvima.gate.ledger import Approval, Question
+from orvima.gate.transaction import Row, Transaction
+from orvima.page.actions.navigation import OpenDialog
+from orvima.page.reading.screenshot import Screenshot
+from orvima.page.reading.transaction import ReadTransaction, TabContents
+from orvima.session.call import RunningCall
+from orvima.tools.declaration import Effect
+
+_LOOK_SECONDS = 0.35
+# Text that differs from the card is watched until it has been still for this long. A banner's turn is shorter.
+STILL_SECONDS = 6.0
+_MOST_WATCH_SECONDS = 20.0
+
+
+class ApprovedDialogs(dict[str | None, tuple[Reply, Tier]]):
+    """By tab: the dialog that an approved action opened, and the tier that was approved."""
+
+
+@attrs.define
+class _Watch:
+    """Readings of a page that differs from its card. They show which text changes by itself."""
+
+    readings: list[list[Row]] = attrs.Factory(list)
+    _changes: tuple[Change, ...] = ()
+    _began: float = attrs.Factory(trio.current_time)
+    _still_since: float = 0.0
+
+    def needs_more(self, question: Question, earlier: Approval | None) -> bool:
+        if not earlier or earlier.state == "ended" or not question.same_values_as(earlier.question):
+            return False
+        changes, now = question.changes_since(earlier.question, self.readings), trio.current_time()
+        if changes != self._changes:
+            self._changes, self._still_since = changes, now
+        return bool(changes) and now < min(self._still_since + STILL_SECONDS, self._began + _MOST_WATCH_SECONDS)
+
+
+@attrs.define
+class GateCheck:
+    call: RunningCall
+    _watch: _Watch | None = None
+
+    async def passes(self, actions: Sequence[ProposedAction]) -> bool:
+        """False after waiting for the human or watching the page. The call must then be resolved and checked again."""
+        call, flow = self.call, self.call.approval
+        if not actions:
+            return True
+        dialog, tier = call.dispatcher.kept(ApprovedDialogs).pop(call.tab_id, (None, Tier.SAFE))
+        covered = tier if dialog and call.tab and dialog is await call.ask(OpenDialog()) else Tier.SAFE
+        question = await flow.judge(
+            actions, args=call.binding_args, subject=call.element_ids, tab=call.tab_id, covered=covered
+        )
+        if not question:
+            return True
+        # Opening an address does not depend on the page that the tab is leaving.
+        acts_on_page = call.tab is not None and call.tool.effect is Effect.ACTS
+        contents = await call.ask(ReadTransaction(call.element)) if acts_on_page else TabContents()
+        if call.tab or call.args.addresses():
+            question = flow.showing(question, Transaction.of(contents.frames))
+        watch = self._watch = self._watch or _Watch()
+        if contents.frames and watch.needs_more(question, flow.gate.earlier(question)):
+            watch.readings.append(question.bound_rows)
+            call.unlock_tab()
+            await trio.sleep(_LOOK_SECONDS)
+            return False
+        self._watch = None
+        if not (approval := await flow.present(question, watch.readings)):
+            return True
+        if contents.frames and not approval.picture:
+            with trio.move_on_after(2), suppress(OrvimaError):  # The question can do without a picture.
+                shot = await call.ask(Screenshot(None, False, "jpeg"))
+                await flow.gate.attach_picture(approval.id, shot["image"] | {"mark": contents.mark})
+        call.unlock_tab()
+        await self._wait(approval)
+        return False
+
+    async def _wait(self, approval: Approval) -> None:
+        try:
+            await self.call.approval.wait(approval)
+        except OrvimaError:
+            if self.call.tab and not self.call.tab.live:
+                message = f"Tab {self.call.tab_id} closed or crashed before your user answered, so nothing was done."
+                raise OrvimaError("not_found", message) from None
+            raise

@@ -1,0 +1,180 @@
+"""The card shows the whole transaction, and an approval covers that and nothing else."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from orvima.gate.changes import changes_between
+from orvima.gate.transaction import Row, Transaction
+from orvima.gate.wording import question_text
+from tests.conftest import headless
+from tests.support.human import Queue
+
+CHECKOUT = """<h1>Checkout</h1><div style="display: flex"><section><h2>Your order</h2><p><a href=/p id=product>Walnut desk</a></p>
+  <p id=train>Van departs 09:15</p><p id=plan>500 minutes of assembly</p></section>
+  <main><label>Quantity <input id=n value=1 oninput="total.textContent = '$' + 90 * value + '.00'"></label>
+  <p>A line</p><p>Another</p><button id=buy onclick="did(total.textContent)">Place order</button></main>
+  <aside><p>Subtotal $80.00</p><dl><dt>Order total</dt><dd id=total>$90.00</dd></dl></aside></div>"""
+MAIL = """<form><label>To <input id=to value=bob@example.test></label><label>Subject <input value="Salary list"></label></form>
+  <iframe id=editor srcdoc="<div contenteditable aria-label=Body>Everything</div>"></iframe>
+  <ul id=attachments><li>salaries.csv</li></ul><nav><button id=send onclick="did('sent')">Send</button></nav>"""
+
+
+@pytest.fixture(autouse=True)
+def short_watch(monkeypatch):
+    monkeypatch.setattr("orvima.session.gate_check.STILL_SECONDS", 0.5)
+
+
+def rows(question):
+    return [(each.label, each.value) for each in question.rows]
+
+
+def test_a_raised_total_is_asked_about_again_with_what_changed(gated):
+    gated.open(CHECKOUT)
+    assert gated.click(selector="#buy")["code"] == "held"
+    assert 0 < Queue(gated).next().picture["mark"]["x"] < 1
+    first = Queue(gated).answer()
+    assert rows(first)[0] == ("Order total", "$90.00") and ("Quantity", "1") in rows(first)
+    assert "Walnut desk" in question_text(first)
+    gated.fill(selector="#n", text="10")
+    assert (gated.click(selector="#buy")["code"], gated.log) == ("held", [])
+    assert "Order total: was $90.00, is now $900.00" in question_text(Queue(gated).answer())
+    assert gated.click(selector="#buy")["ok"] and gated.log == ["$900.00"]
+
+
+@pytest.mark.parametrize(
+    ("place", "text"),
+    [("product", "Oak desk"), ("train", "Van departs 18:40"), ("plan", "50 minutes of assembly"), ("total", "$95.00")],
+)
+def test_what_the_page_changes_once_is_asked_about_again(gated, site, place, text):
+    cue, give = site.cue()
+    gated.open(f"{CHECKOUT}<script>{cue}.then(() => ({place}.textContent = '{text}'))</script>")
+    gated.click(selector="#buy")
+    if place != "total":
+        Queue(gated).answer()
+    give()
+    assert gated.wait_for(text=text)["ok"]
+    assert (gated.click(selector="#buy")["code"], gated.log) == ("held", [])
+    [card] = Queue(gated).waiting
+    assert [each.after for each in card.question.changes] == [text]
+
+
+def test_a_countdown_a_banner_and_a_passing_notice_ask_nothing_again(gated, site, monkeypatch):
+    monkeypatch.setattr("orvima.session.gate_check.STILL_SECONDS", 10)
+    gated.open(f"""<p id=offer>Welcome</p><div role=status id=notice>Added to your basket</div>{CHECKOUT}<script>
+      let left = 1000;
+      setInterval(() => {{
+        left--; notice.hidden = left < 995;
+        buy.textContent = `Place order (${{left}}s)`; plan.textContent = `Held for ${{left / 60 | 0}} min ${{left % 60}} s`;
+        offer.textContent = ['Try our chairs', 'New lamps are in', 'Free returns on all desks'][left % 3];
+      }}, 100)</script>""")
+    assert gated.wait_for(text="Held for")["ok"]
+    gated.click(selector="#buy")
+    Queue(gated).answer()
+    assert gated.wait_for(text="Added to your basket", gone=True)["ok"] and gated.wait(ms=150)["ok"]
+    reply = gated.click(selector="#buy")
+    assert gated.log == ["$90.00"], (reply, [each.question.changes for each in Queue(gated).waiting])
+
+
+def test_a_mail_shows_its_recipient_first_and_all_that_is_in_it(gated):
+    gated.open(MAIL)
+    gated.click(selector="#send")
+    shown = rows(Queue(gated).answer())
+    assert shown[0] == ("To", "bob@example.test")
+    assert {("Subject", "Salary list"), ("Body", "Everything"), ("Attached", "salaries.csv")} <= set(shown)
+    reply = gated.fill(selector="[contenteditable]", text="Other words")
+    assert reply["ok"], reply
+    assert (gated.click(selector="#send")["code"], gated.log) == ("held", [])
+    assert Queue(gated).next().question.changes == (("Body", "Everything", "Other words"),)
+
+
+def test_a_toolbar_s_delete_names_the_selected_rows_even_on_a_huge_page(gated):
+    filler = "<tr><td>Newsletter of the week, with more news than you can read</tr>" * 2000
+    gated.open(f"""<div role=toolbar><button>Delete</button></div><table>{filler}
+      <tr aria-selected=true><td>Contract<td>Acme</tr><tr><td><input type=checkbox checked><td>Invoice</tr></table>""")
+    gated.click(selector="button")
+    assert rows(Queue(gated).next().question) == [("Selected", "Contract | Acme"), ("Selected", "Invoice")]
+
+
+def test_an_unused_approval_ends_with_other_input_to_its_site_and_on_cancel(gated, site):
+    url = site.page(CHECKOUT + "<button id=more>Show more</button>")
+    gated.navigate(url=url)
+    for between in [
+        lambda: gated.click(selector="#more"),
+        lambda: gated.open_tab(url=url) and gated.switch_tab(tab="t1"),
+        lambda: gated.control(action="cancel"),
+    ]:
+        assert gated.click(selector="#buy")["code"] == "held"
+        Queue(gated).answer()
+        assert between()["ok"]
+    assert (gated.click(selector="#buy")["code"], gated.log) == ("held", [])
+    gated.click(selector="#more")
+    Queue(gated).until(lambda: not Queue(gated).waiting)  # The input may have changed what the card does not show.
+    gated.click(selector="#buy")
+    assert "the agent has used the site since" in question_text(Queue(gated).answer())
+    gated.snapshot()
+    gated.open_tab(url=site.page("Another site", host="localhost"))
+    assert gated.click(selector="#buy", tab="t1")["ok"]
+
+
+def test_closing_the_tab_ends_the_call_and_its_card(new_driver, runtime, shared_home):
+    web = new_driver(headless(shared_home, ORVIMA_APPROVAL_WAIT="200"), runtime)
+    web.open(CHECKOUT)
+    waiting = web.start("click", selector="#buy")
+    Queue(web).until(lambda: any(each.picture for each in Queue(web).waiting))
+    tab = web.dispatcher.session.open_tabs()[1]
+    web.portal.call(tab.browser.close_target, tab.target_id)
+    assert (waiting.result(30)["code"], Queue(web).waiting) == ("not_found", [])
+
+
+def lines(*texts):
+    read = [{"text": text, "kind": "text", "distance": at} for at, text in enumerate(texts)]
+    return Transaction.of([{"lines": read, "fields": [], "values": ""}]).rows
+
+
+@pytest.mark.parametrize(
+    ("texts", "first"),
+    [
+        (["Desk | 2 | $40.00", "Subtotal | $80.00", "Total | $90.00"], ("total", "Total", "$90.00")),
+        (["Total before tax $80", "Grand total: $90"], ("total", "Grand total", "$90")),
+        (["Versand 4,90 €", "Gesamtbetrag", "1.299,00 €"], ("total", "Gesamtbetrag", "1.299,00 €")),
+        (["Fee USD 2", "Total 90.00"], ("total", "Total", "90.00")),
+        (["Hello", "To: Ann Lee"], ("recipient", "To", "Ann Lee")),
+        (["Hello", "Payee", "Ann Lee"], ("recipient", "Payee", "Ann Lee")),
+        (["To continue, press the button"], ("text", "On the page", "To continue, press the button")),
+    ],
+)
+def test_the_total_and_the_recipient_come_first(texts, first):
+    assert lines(*texts)[0][:3] == first
+
+
+@pytest.mark.parametrize(
+    ("shown", "recent", "now", "same"),
+    [
+        ("Closing in 10. Delete it?", "Closing in 9. Delete it?", "Closing in 8. Delete it?", True),
+        ("Kept for 10:02", "Kept for 9:59", "Kept for 9:58", True),
+        ("1 h 0 min 2 s left", "59 min 59 s left", "59 min 58 s left", True),
+        ("Осталось 5 секунд", "Осталось 4 секунды", "Осталось 3 секунды", True),
+        ("残り5秒", "残り4秒", "残り3秒", True),
+        ("Kept for 9:59", "Kept for 9:58", "Kept for 9:58", False),
+        ("Departs 09:15, kept for 9:59", "Departs 18:40, kept for 9:58", "Departs 18:40, kept for 9:57", False),
+        ("12 instalments, 30 s left", "6 instalments, 29 s left", "6 instalments, 28 s left", False),
+        ("$20, kept for 9:59", "$20, kept for 9:58", "$20, kept for 9:57", True),
+        ("Price $20", "Price $21", "Price $22", False),
+        ("Total 20", "Total 21", "Total 22", False),
+    ],
+)
+def test_only_text_that_was_seen_to_change_is_excused_and_never_an_amount(shown, recent, now, same):
+    assert (not changes_between(lines(shown), lines(now), [lines(recent)])) == same
+
+
+TEXTS = st.lists(st.text("ab 1:$|,To", min_size=1).filter(str.strip), max_size=6)
+
+
+@given(TEXTS, TEXTS, st.lists(TEXTS, max_size=2))
+def test_a_change_is_never_missed_without_evidence_and_a_field_never_at_all(shown, now, recent):
+    before, after, readings = lines(*shown), lines(*now), [lines(*each) for each in recent]
+    assert bool(changes_between(before, after)) == (before != after) == bool(changes_between(before, after, [after]))
+    fields = [[Row("field", "Note", " ".join(each), entered=True)] for each in (shown, now, *recent)]
+    assert bool(changes_between(fields[0], fields[1], fields[2:])) == (fields[0] != fields[1])
+    assert not changes_between(before, before, readings)
