@@ -49,7 +49,6 @@ class Card {
   /** @param {Waiting} waiting */
   constructor(waiting) {
     const { errand, tier, rows, changes } = (this.waiting = waiting);
-    const [leading, rest] = [rows.filter(({ kind }) => kind !== "text"), rows.filter(({ kind }) => kind === "text")];
     this.#from.href = `#/session/${waiting.session}/${waiting.tab ?? ""}`;
     this.el = h(
       "article",
@@ -66,9 +65,8 @@ class Card {
       h("p", { class: "where" }, h("b", { title: waiting.site }, hostOf(waiting.site)), " · ", this.#from),
       !errand && h("p", {}, waiting.reason),
       changes && changesBox(changes),
-      leading.length > 0 && rowList(leading),
+      rows.length > 0 && rowList(rows),
       this.#figure,
-      rest.length > 0 && rowList(rest),
       !errand && this.#ruleButtons(),
       this.#paused,
       h("footer", {}, ...(errand ? this.#errandButtons() : this.#approvalButtons())),
