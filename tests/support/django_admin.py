@@ -39,7 +39,7 @@ def running_admin(folder, restylable=False):
         yield Admin(f"{url}admin/", database)
 
 
-def serve(database):
+def configure(database, apps=()):
     import django
     from django.conf import settings
 
@@ -54,7 +54,8 @@ def serve(database):
         DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": database}},
         PASSWORD_HASHERS=[f"{contrib}auth.hashers.MD5PasswordHasher"],
         INSTALLED_APPS=[
-            contrib + app for app in ("admin", "auth", "contenttypes", "sessions", "messages", "staticfiles")
+            *(contrib + app for app in ("admin", "auth", "contenttypes", "sessions", "messages", "staticfiles")),
+            *apps,
         ],
         MIDDLEWARE=[
             f"{contrib}sessions.middleware.SessionMiddleware",
@@ -85,10 +86,10 @@ def serve(database):
     from django.urls import path
 
     urlpatterns.append(path("admin/", admin.site.urls))
-    call_command("migrate", verbosity=0)
+    call_command("migrate", run_syncdb=True, verbosity=0)
     User.objects.create_superuser(USER, password=PASSWORD)
-    serve_forever()
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    configure(sys.argv[1])
+    serve_forever()

@@ -55,7 +55,7 @@ def running_shop(folder):
         yield Shop(url, database)
 
 
-def _configure(database):
+def configure(database):
     import django
     import oscar
     from django.conf import settings
@@ -114,7 +114,7 @@ def _configure(database):
     django.setup()
 
 
-def _stock():
+def stock():
     from django.apps import apps
     from django.conf import settings
     from django.core.management import call_command
@@ -134,7 +134,7 @@ def _stock():
     call_command("update_index", verbosity=0)  # The catalogue lists what the search index holds.
 
 
-def _serve():
+def serve():
     from django.apps import apps
     from django.conf import settings
     from django.conf.urls.static import static
@@ -147,6 +147,6 @@ def _serve():
 
 
 if __name__ == "__main__":
-    _configure(sys.argv[1])
-    _stock()
-    _serve()
+    configure(sys.argv[1])
+    stock()
+    serve()
