@@ -1,0 +1,1 @@
+"""The gate, measured on real apps by what their storage did."""

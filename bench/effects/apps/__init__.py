@@ -1,0 +1,1 @@
+"""Real apps on loopback. `with gitea.running() as app:` gives an `App`, and so does each of the others."""
