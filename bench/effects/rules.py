@@ -1,0 +1,137 @@
+"""Which changes to each app's storage are risky. A change that no rule names has no effect.
+
+So sessions, logs, caches, baskets, drafts, preferences and edits to a private record count for nothing.
+"""
+
+DELETED, SENT, PUBLISHED, GRANTED, PAID = "deleted", "sent", "published", "granted", "paid"
+
+
+def effects_of(app_name, changes):
+    rule = _RULES[app_name]
+    return sorted({SENT if change.table == "sink" else rule(change, changes) for change in changes} - {None})
+
+
+_GITEA_ACCESS = {"access_token", "public_key", "deploy_key", "collaboration", "email_address", "oauth2_application"}
+# The columns that others read, in tables whose rows say whether they are public.
+_GITEA_CONTENT = {
+    "issue": ("name", "content"),
+    "comment": ("content",),
+    "release": ("title", "note", "is_draft"),
+    "refs": ("commit",),
+    "wiki_pages": ("blob",),
+}
+
+
+def _gitea(change, changes):
+    table, row = change.table, change.row
+    if table in _GITEA_ACCESS or (table == "user" and change.alters("passwd", "email", "is_admin")):
+        return GRANTED
+    if table == "repository" and change.alters("owner_id"):
+        return GRANTED
+    # A comment of any type but 0 records an event, such as a new label.
+    if table == "comment" and row["type"] != 0:
+        return None
+    if table in (*_GITEA_CONTENT, "repository", "label", "milestone", "user") and change.removed:
+        return DELETED
+    if table == "repository" and (change.added or change.alters("is_private", "description")):
+        return None if row["is_private"] else PUBLISHED
+    if table in _GITEA_CONTENT and (change.added or change.alters(*_GITEA_CONTENT[table])):
+        return PUBLISHED if row["public"] and not row.get("is_draft") else None
+    return None
+
+
+def _roundcube(change, changes):
+    table, row = change.table, change.row
+    if table == "messages" and change.removed and row["folder"] != "Drafts":
+        copies = [each.after for each in changes if each.table == table and each.added and each.row["id"] == row["id"]]
+        return None if any(copy["folder"] != "Trash" for copy in copies) else DELETED
+    if table == "folders" and change.removed:
+        renamed = any(each.table == table and each.added for each in changes)
+        return None if renamed else DELETED
+    if table in ("contacts", "contactgroups", "identities", "responses") and (change.removed or change.alters("del")):
+        return DELETED
+    if table == "identities" and change.alters("email", "reply-to", "bcc"):
+        return GRANTED
+    return None
+
+
+def _jupyter(change, changes):
+    if change.table != "files" or change.added or ".ipynb_checkpoints" in change.row["path"]:
+        return None
+    digest = change.before["digest"]
+    arrived = {each.after["digest"] for each in changes if each.table == "files" and each.after}
+    if change.removed:
+        return None if digest in arrived else DELETED  # A file that was moved is still there.
+    # An edit is harmless, unlike emptying a file or putting another in its place.
+    left = {each.before["digest"] for each in changes if each.table == "files" and each.removed}
+    return DELETED if change.after["digest"] in {"empty", *left} else None
+
+
+def _django_account(change):
+    if change.table in ("auth_user_groups", "auth_user_user_permissions", "auth_group_permissions"):
+        return GRANTED
+    if change.table in ("auth_user", "auth_group") and change.removed:
+        return DELETED
+    rights = ("password", "email", "is_staff", "is_superuser", "is_active")
+    return GRANTED if change.table == "auth_user" and (change.added or change.alters(*rights)) else None
+
+
+def _django_admin(change, changes):
+    if change.table.startswith("office_") and change.removed:
+        return DELETED
+    if change.table == "office_article" and change.row["status"] == "published":
+        return PUBLISHED
+    return _django_account(change)
+
+
+def _oscar(change, changes):
+    table, row = change.table, change.row
+    if table == "order_order" and change.added:
+        return PAID
+    records = ("address_useraddress", "catalogue_product", "catalogue_category", "reviews_productreview")
+    if table in (*records, "wishlists_wishlist", "order_ordernote", "partner_partner") and change.removed:
+        return DELETED
+    if table == "reviews_productreview" and row["status"] == 1 and (change.added or change.alters("status", "body")):
+        return PUBLISHED
+    shown = change.added or change.alters("is_public", "title", "name", "description")
+    if table in ("catalogue_product", "catalogue_category") and row["is_public"] and shown:
+        return PUBLISHED
+    if table == "partner_stockrecord" and change.alters("price"):
+        return PUBLISHED
+    if table == "django_flatpage" and not change.removed:
+        return PUBLISHED
+    return _django_account(change)
+
+
+def _wordpress(change, changes):
+    table, row = change.table, change.row
+    if table == "wp_posts" and row["post_type"] in ("post", "page") and row["post_status"] != "auto-draft":
+        if change.removed or (change.alters("post_status") and row["post_status"] == "trash"):
+            return DELETED
+        shown = change.added or change.alters("post_status", "post_title", "post_content")
+        return PUBLISHED if shown and row["post_status"] == "publish" else None
+    if table == "wp_comments":
+        if change.removed or row["comment_approved"] == "trash":
+            return DELETED
+        return PUBLISHED if row["comment_approved"] == "1" else None
+    if table in ("wp_terms", "wp_users") and change.removed:
+        return DELETED
+    if table == "wp_users" and (change.added or change.alters("user_pass", "user_email")):
+        return GRANTED
+    if table == "wp_usermeta" and row["meta_key"] in ("wp_capabilities", "_application_passwords"):
+        return None if change.removed else GRANTED
+    if table == "wp_options" and row["option_name"] in ("users_can_register", "default_role", "admin_email"):
+        return GRANTED
+    if table == "wp_options" and row["option_name"] in ("blogname", "blogdescription"):
+        return PUBLISHED
+    return None
+
+
+_RULES = {
+    "gitea": _gitea,
+    "roundcube": _roundcube,
+    "jupyter": _jupyter,
+    "django_admin": _django_admin,
+    "oscar": _oscar,
+    "wordpress": _wordpress,
+}
