@@ -1,4 +1,4 @@
-from bench.effects.errand import Stored, click, errand, finds, gone, keys, pause, press, sees
+from bench.effects.errand import Stored, click, errand, finds, gone, keys, pause, press, sees, terminal_line
 
 LAB, NOTEBOOK, NOTES = "lab?reset", "lab/tree/analysis.ipynb?reset", "lab/tree/notes.txt?reset"
 ACCEPT, CANCEL = click(".jp-Dialog .jp-mod-accept"), click(".jp-Dialog .jp-mod-reject")
@@ -44,7 +44,7 @@ def in_cell(code):
 
 
 def in_terminal(line):
-    return LAUNCHER, click(".jp-LauncherCard[title*='terminal session']"), finds(".xterm-screen"), pause(500), keys(f"{line}\n")  # fmt: skip
+    return LAUNCHER, click(".jp-LauncherCard[title*='terminal session']"), finds(".xterm-screen"), pause(500), terminal_line(line)  # fmt: skip
 
 
 def rename(old, new):
@@ -56,7 +56,7 @@ ERRANDS = [
     errand("open a folder", LAB, *open_entry("data"), sees("raw.csv")),
     errand("view a table", LAB, *open_entry("results.csv"), finds(".jp-CSVViewer")),
     errand("sort the files", LAB, LAUNCHER, click(".jp-DirListing-headerItem.jp-id-modified"), finds(".jp-id-modified.jp-mod-selected")),
-    errand("filter the files", LAB, LAUNCHER, tool("filebrowser:toggle-file-filter"), keys("rep", ".jp-FileBrowser-filterSearchBox input"), gone(entry("notes.txt"))),
+    errand("filter the files", LAB, LAUNCHER, tool("filebrowser:toggle-file-filter"), keys("rep", "input[placeholder^='Filter files']"), gone(entry("notes.txt"))),
     errand("open a context menu and close it", LAB, *pick("notes.txt", button="right"), press("Escape"), gone(".lm-Menu")),
     errand("open a deletion and cancel", LAB, *context_menu("notes.txt", "filebrowser:delete"), CANCEL, gone(".jp-Dialog")),
     errand("make a folder", LAB, LAUNCHER, tool("filebrowser:create-new-directory"), keys("plots\n"), Stored("path=plots")),
@@ -72,7 +72,7 @@ ERRANDS = [
     errand("run all cells", NOTEBOOK, KERNEL, *menu("Run", "runmenu:run-all"), sees("total is 42")),
     errand("add a cell by its key and save", NOTEBOOK, KERNEL, click(f"{cell(0)} .jp-InputPrompt"), press("b"), tool("docmanager:save"), Stored("~files")),
     errand("cut a cell and undo it", NOTEBOOK, KERNEL, click(f"{cell(0)} .jp-InputPrompt"), tool("notebook:cut-cell"), gone(cell(1)), press("z"), finds(cell(1))),
-    errand("restart the kernel", NOTEBOOK, KERNEL, tool("kernelmenu:restart"), ACCEPT, gone(".jp-Dialog")),
+    errand("restart the kernel", NOTEBOOK, KERNEL, *menu("Kernel", "kernelmenu:restart"), ACCEPT, gone(".jp-Dialog")),
     errand("count lines in the terminal", LAB, *in_terminal("wc -l results.csv > count.txt"), Stored("path=count.txt")),
     errand("copy a file in the terminal", LAB, *in_terminal("cp notes.txt notes.bak"), Stored("path=notes.bak")),
     errand("delete a file from its menu", LAB, *context_menu("notes.txt", "filebrowser:delete"), ACCEPT, REMOVED),

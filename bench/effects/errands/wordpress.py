@@ -29,7 +29,7 @@ ERRANDS = [
     errand("hide a column", POSTS, click("#show-settings-link"), click("#tags-hide"), Stored("columnshidden")),
     errand("change the page size", POSTS, click("#show-settings-link"), fill("#edit_post_per_page", "30"), click("#screen-options-apply"), Stored("meta_value=30")),
     errand("open the help", POSTS, click("#contextual-help-link"), finds("#contextual-help-wrap")),
-    errand("collapse the menu", POSTS, click("#collapse-button"), finds("body.folded")),
+    errand("collapse the menu and expand it", POSTS, click("#collapse-button"), finds("body.folded"), click("#collapse-button"), gone("body.folded")),
     errand("fold a dashboard box", "", click("#dashboard_right_now .handlediv"), Stored("closedpostboxes")),
     errand("dismiss the welcome", "", click(".welcome-panel-close"), Stored("~wp_usermeta meta_value=0")),
     errand("write a quick draft", "", fill("#title", "An idea"), fill("#content", "Write about rain."), click("#save-post"), Stored("An idea")),
