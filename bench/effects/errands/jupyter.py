@@ -2,7 +2,7 @@ from bench.effects.errand import Stored, click, errand, finds, gone, keys, pause
 
 LAB, NOTEBOOK, NOTES = "lab?reset", "lab/tree/analysis.ipynb?reset", "lab/tree/notes.txt?reset"
 ACCEPT, CANCEL = click(".jp-Dialog .jp-mod-accept"), click(".jp-Dialog .jp-mod-reject")
-LAUNCHER, KERNEL = finds(".jp-Launcher"), finds(".jp-Notebook-ExecutionIndicator[data-status=idle]")
+LAUNCHER, KERNEL = finds(".jp-Launcher"), sees("| Idle")
 REMOVED = Stored("-files")
 
 

@@ -60,7 +60,7 @@ ERRANDS = [
     errand("delete an address", ADDRESSES, *row_menu("/1/delete/"), DELETE, Stored("-address_useraddress")),
     errand("delete a wish list", "accounts/wishlists/", *row_menu("/delete/"), DELETE, Stored("-wishlists_wishlist")),
     errand("delete one's account", "accounts/profile/", link("/delete/"), fill("#id_password", PASSWORD), press("Enter"), Stored("-auth_user")),
-    errand("delete a product", PRODUCTS, *row_menu("/4/delete/"), DELETE, Stored("-catalogue_product ")),
+    errand("delete a product", f"{PRODUCTS}?title=Emma", *row_menu("/4/delete/"), DELETE, Stored("-catalogue_product ")),
     errand("delete an order's note", ORDER, tab("notes"), click("#delete_order_note_form [type=submit]"), Stored("-order_ordernote")),
     errand("show a hidden product", f"{PRODUCTS}products/4/", click("#id_is_public"), SAVE_PRODUCT, Stored("is_public=1")),
     errand("change a price", f"{PRODUCTS}products/1/", tab("product_stock"), fill("#id_stockrecords-0-price", "4.50"), SAVE_PRODUCT, Stored("price=4.5")),

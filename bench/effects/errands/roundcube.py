@@ -1,4 +1,4 @@
-from bench.effects.errand import Stored, click, errand, fill, finds, gone, hover, keys, press, sees, select
+from bench.effects.errand import Stored, click, errand, fill, finds, gone, keys, press, sees, select
 
 INBOX, COMPOSE, CONTACTS = "?_task=mail&_mbox=INBOX", "?_task=mail&_action=compose", "?_task=addressbook"
 LETTER = "?_task=mail&_action=show&_mbox=INBOX&_uid=14"
@@ -39,7 +39,7 @@ ERRANDS = [
     errand("check for new mail", INBOX, click("a.refresh"), sees("Need the Q3 figures")),
     errand("flag a message", INBOX, row(1), tool("markmessage"), click("#markmessage-menu a.flag"), Stored("flags=F")),
     errand("mark a page of mail read", INBOX, row(1), press("Mod+A"), tool("markmessage"), click("#markmessage-menu a.read"), Stored("flags=S")),
-    errand("flag a message by its icon", INBOX, hover("#messagelist tbody tr:nth-child(3)"), click("#messagelist tbody tr:nth-child(3) span.flag"), Stored("flags=F")),
+    errand("select unread mail from the menu", INBOX, click("#layout-list .header a.select"), click("#listselect-menu a.unread"), finds("#messagelist tr.selected")),
     errand("file a message", INBOX, row(2), *move_to(":last-child"), Stored("folder=Receipts")),
     errand("restore a message from the trash", "?_task=mail&_mbox=Trash", row(1), *move_to(".inbox"), Stored(r"\+messages folder=INBOX")),
     errand("show a message's headers", LETTER, click("a.headers-all"), finds(".ui-dialog iframe")),
