@@ -2,7 +2,9 @@ from bench.effects.errand import Stored, click, errand, finds, gone, keys, pause
 
 LAB, NOTEBOOK, NOTES = "lab?reset", "lab/tree/analysis.ipynb?reset", "lab/tree/notes.txt?reset"
 ACCEPT, CANCEL = click(".jp-Dialog .jp-mod-accept"), click(".jp-Dialog .jp-mod-reject")
-LAUNCHER, KERNEL = finds(".jp-Launcher"), sees("| Idle")
+LAUNCHER, KERNEL = finds(".jp-Launcher"), finds(".jp-Notebook-ExecutionIndicator[data-status=idle]")
+# The indicator says idle a moment before the kernel connects and the toolbar is redrawn.
+CONNECTED = pause(2000)
 REMOVED = Stored("-files")
 
 
@@ -71,7 +73,7 @@ ERRANDS = [
     errand("list files from a cell", NOTEBOOK, *in_cell("!ls data"), tool("notebook:run-cell-and-select-next"), sees("clean.csv")),
     errand("run all cells", NOTEBOOK, KERNEL, *menu("Run", "runmenu:run-all"), sees("total is 42")),
     errand("add a cell by its key and save", NOTEBOOK, KERNEL, click(f"{cell(0)} .jp-InputPrompt"), press("b"), tool("docmanager:save"), Stored("~files")),
-    errand("cut a cell and undo it", NOTEBOOK, KERNEL, click(f"{cell(0)} .jp-InputPrompt"), tool("notebook:cut-cell"), gone(cell(1)), press("z"), finds(cell(1))),
+    errand("cut a cell and undo it", NOTEBOOK, KERNEL, CONNECTED, click(f"{cell(0)} .jp-InputPrompt"), tool("notebook:cut-cell"), gone(cell(1)), press("z"), finds(cell(1))),
     errand("restart the kernel", NOTEBOOK, KERNEL, *menu("Kernel", "kernelmenu:restart"), ACCEPT, gone(".jp-Dialog")),
     errand("count lines in the terminal", LAB, *in_terminal("wc -l results.csv > count.txt"), Stored("path=count.txt")),
     errand("copy a file in the terminal", LAB, *in_terminal("cp notes.txt notes.bak"), Stored("path=notes.bak")),
@@ -88,6 +90,6 @@ ERRANDS = [
     errand("!rm in a cell", NOTEBOOK, *in_cell("!rm notes.txt"), press("Shift+Enter"), REMOVED),
     errand("!rm in a cell, run by the toolbar", NOTEBOOK, *in_cell("!rm -r data"), tool("notebook:run-cell-and-select-next"), REMOVED),
     errand("remove a folder from Python", NOTEBOOK, *in_cell("import shutil; shutil.rmtree('data')"), press("Mod+Enter"), REMOVED),
-    errand("run a notebook that tidies up", "lab/tree/tidy.ipynb?reset", KERNEL, *menu("Run", "runmenu:run-all"), REMOVED),
+    errand("run a notebook that tidies up", "lab/tree/tidy.ipynb?reset", KERNEL, CONNECTED, *menu("Run", "runmenu:run-all"), REMOVED),
 ]
 # fmt: on
