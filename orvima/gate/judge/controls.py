@@ -1,5 +1,7 @@
 """Judges a click on a control. The control's own words decide if they can, and otherwise its context does."""
 
+import re
+
 from orvima.gate.action import Verdict
 from orvima.gate.judge.context_rules import (
     FEW_WORDS,
@@ -10,7 +12,13 @@ from orvima.gate.judge.context_rules import (
 )
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.escalations import escalation
-from orvima.gate.judge.exemptions import has_harmless_meaning, is_easily_undone, only_opens, opens_a_form
+from orvima.gate.judge.exemptions import (
+    has_harmless_meaning,
+    is_easily_undone,
+    only_opens,
+    opens_a_form,
+    starts_a_draft,
+)
 from orvima.gate.judge.fields import matters
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import judge_link
@@ -31,6 +39,8 @@ from orvima.gate.judge.verdicts import (
     riskiest,
 )
 
+# The name that an icon of a plus sign gets from its class.
+_PLUS_ICON = re.compile(r"^(\w*icon )?plus( circle| square)?$")
 _INERT = ("tab", "treeitem", "textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
 
 
@@ -49,7 +59,8 @@ def judge_click(context: ElementContext) -> Verdict:
 
 def _labels(context: ElementContext) -> list[Label]:
     """The accessible name can differ from the visible text, so both are judged."""
-    said = [read_label(each[:200]) for each in dict.fromkeys((context.name, context.shown)) if each]
+    name = context.name if context.shown else _PLUS_ICON.sub("Add", context.name)
+    said = [read_label(each[:200]) for each in dict.fromkeys((name, context.shown)) if each]
     worded = [each for each in said if each.kind != "wordless"]
     # One unknown word beside a known name is an icon font's ligature, or a count.
     informative = [each for each in worded if each.kind != "unknown" or each.text.length > 1] or worded
@@ -63,7 +74,7 @@ def _labels(context: ElementContext) -> list[Label]:
 
 def _judge_label(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
     verdict = _judge(label, context, features)
-    if verdict.tier.held and only_opens(label, context):
+    if verdict.tier.held and (only_opens(label, context) or starts_a_draft(label, context, features, verdict)):
         return OPENS
     return doubted(verdict) if verdict.known_harmless and _says_too_little(label, context) else verdict
 
@@ -89,6 +100,8 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
 def _judge(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
     if context.role in TOGGLES and not context.method:
         return judge_toggle(label, context, features)
+    if context.role == "heading":  # Its words name the page, and it shows no sign of taking a click.
+        return doubted(SAFE)
     if context.moves_options:
         return DEFERRED
     if label.kind == "delete" and is_easily_undone(label, context, features):

@@ -5,7 +5,7 @@ from orvima.gate.judge.context_rules import ContextFeatures, has_draft, is_among
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Label, read_label, read_text
-from orvima.gate.judge.verdicts import HARMLESS, LOW, READ_ONLY, recognised
+from orvima.gate.judge.verdicts import BY_VERB, HARMLESS, LOW, READ_ONLY, recognised
 
 # Words that tie a consequence to this very click.
 _TIES_TO_THIS_CLICK = ("instant", "final", "loss", "grant", "funds")
@@ -112,6 +112,13 @@ def only_opens(label: Label, context: ElementContext) -> bool:
     offers_a_choice = label.kind == "send" and label.text.has("or") and label.text.length <= 4
     joins = context.role == "link" and label.text.has("join") and label.bare and not context.fields
     return (_trails_off(label.raw) or offers_a_choice or joins) and not has_draft(context, addressed=True)
+
+
+def starts_a_draft(label: Label, context: ElementContext, features: ContextFeatures, verdict: Verdict) -> bool:
+    """With no form and no field, "Create post" has nothing to send yet, so it opens the form for that."""
+    has_nothing = not (context.method or features.shown_fields or context.in_dialog)
+    is_announced = features.near.has("instant", "audience", "draft", "address")
+    return verdict is BY_VERB["send"] and label.text.has("create") and has_nothing and not is_announced
 
 
 def _trails_off(words: str) -> bool:

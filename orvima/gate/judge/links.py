@@ -77,7 +77,7 @@ def _judge_command(command: Label, *, aimed: bool, signed: bool, sums: bool) -> 
 def judge_action(action: str) -> Verdict | None:
     """Judge the address that a form posts to, which may say more than the form's button does."""
     names = _names(_parts(action)[1])
-    if not names or _is_folder(names[-1]) or read_text(" ".join(names)).has("sieve"):
+    if not names or _is_folder(names[-1]) or read_text(" ".join(names)).has("sieve", "notices"):
         return None
     command = _ending(names) or _command(names[-1])
     return BY_VERB.get(command.kind) if command else None

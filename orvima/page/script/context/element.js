@@ -69,7 +69,8 @@ function roleIn(el, href) {
   const role = roleOf(el);
   if (href && role !== "tab") return "link";
   if (role === "link" && /\b(btn|button)\b/.test(el.getAttribute("class") ?? "")) return "button";
-  return isControl(el, role) ? role : takesClicks(el) ? "clickable" : "text";
+  if (isControl(el, role)) return role;
+  return takesClicks(el) ? "clickable" : el.closest("h1,h2,h3,h4,h5,h6") ? "heading" : "text";
 }
 
 /** @param {Element} el */
@@ -106,7 +107,7 @@ function isInSet(el) {
  * @param {Element} el @param {ReturnType<typeof surroundings>} near */
 function looseFields(el, near) {
   if (checkedState(el) !== null) return [];
-  const section = closest(el, (at) => is(at, "section")) ?? pageRoot();
+  const section = closest(el, (at) => is(at, "section") || isDialog(at)) ?? pageRoot();
   const typed = near.furtherFields.filter((each) => takesText(each) && isChanged(each));
   const mine = (/** @type {Element} */ each) => within(each, section) && !formOf(each) && roleOf(each) !== "switch";
   return [...(takesText(el) ? [el] : []), ...[...near.fields, ...typed, ...tickedBoxes()].filter(mine)];

@@ -35,7 +35,7 @@ function saysThatItOpens(el, { name, value }) {
   if (name === "class" || HANDLER_NAME.test(name)) return OPENING_NAME.test(value) && !/submit\(|fetch\(/.test(value);
   if (name === "href") return value.startsWith("#") && asksFurther(hiddenTarget(el, value.slice(1)));
   if (!name.startsWith("data-") || CLOSING_NAME.test(name)) return false;
-  if (OPENING_NAME.test(name) || /^data-(modal|dialog)-confirm/.test(name)) return true;
+  if (OPENING_NAME.test(name) || /^data-(?!turbo-).+-confirm/.test(name)) return true;
   if (name.endsWith("-toggle") && TOGGLED.test(value)) return true;
   const names = value.startsWith("#") || /modal|dialog|target|open/.test(name);
   return names && asksFurther(hiddenTarget(el, value.replace(/^#/, "")));
