@@ -5,7 +5,7 @@ from orvima.gate.judge import ElementContext, judge_click, judge_drag, judge_ent
 from orvima.gate.judge.context_rules import ContextFeatures, saving_risk
 from orvima.gate.judge.fields import may_matter
 from orvima.gate.judge.toggles import TOGGLES
-from orvima.gate.judge.verdicts import ORDINARY, UNSAFE_SITE, recognised, riskiest
+from orvima.gate.judge.verdicts import DELETES_SELECTION, ORDINARY, UNSAFE_SITE, recognised, riskiest
 from orvima.page.keys import ALT, CONTROL, META, SHIFT, Chord
 from orvima.page.reading.element_context import spelled
 
@@ -20,7 +20,6 @@ _USUAL_CHORDS = tuple(f"mod+{letter}" for letter in "abcfiuvxyz")
 _ENTERS_IN_A_TERMINAL = ("mod+j", "mod+m", "mod+o", "mod+v", "mod+shift+v", "shift+insert")
 _HARMLESS = recognised(Tier.LOW, "This key submits and deletes nothing.")
 _UNDECLARED = Verdict(Tier.LOW, "The page does not say what this key does.")
-_DELETES_SELECTION = Verdict(Tier.DESTRUCTIVE, "Outside a text field, this key deletes what is selected.")
 
 
 def is_field(context: ElementContext) -> bool:
@@ -58,7 +57,7 @@ def judge_key(context: ElementContext, chord: Chord) -> Verdict:
     if key in ("Enter", " "):
         return judge_click(context.partner if context.partner and context.partner.role == "option" else context)
     if (key in ("Delete", "Backspace") or keys in _DELETES) and not is_field(context):
-        return _DELETES_SELECTION
+        return DELETES_SELECTION
     if context.role == "slider" and key in _MOVES:
         return judge_drag(context, context)
     if context.role == "radio" and key in _MOVES:

@@ -69,8 +69,15 @@ def _action(context: ElementContext, what: str, judge: Callable[[], Verdict], **
     nearby_text = _nearby_text(context)
     whole = json.dumps([context.unmasked, context.values])
     digest = hashlib.sha256(whole.encode()).hexdigest()
+    only_confirms = context.in_dialog and not (context.fields or context.in_row or has_amount(context.around))
     return ProposedAction(
-        site=site, what=what, nearby_text=nearby_text, sends=sends | _sends(context), digest=digest, judge=judge
+        only_confirms=only_confirms,
+        site=site,
+        what=what,
+        nearby_text=nearby_text,
+        sends=sends | _sends(context),
+        digest=digest,
+        judge=judge,
     )
 
 

@@ -40,6 +40,8 @@ class RunningCall(Activity):
     repeats: "RunningCall | None" = None
     # The approval flow of its last held request, which the journal records in place of the call's own.
     request_approval: ApprovalFlow | None = None
+    # It only confirms a deletion that the human approved at the call before it.
+    confirms: bool = False
     so_far: Reply = attrs.Factory(dict)
     writes: list[Write] = attrs.Factory(list)
     _touches_at_resolve: int | None = None

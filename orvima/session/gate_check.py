@@ -15,6 +15,7 @@ from orvima.page.actions.navigation import OpenDialog
 from orvima.page.reading.screenshot import Screenshot
 from orvima.page.reading.transaction import ReadTransaction, TabContents
 from orvima.session.call import RunningCall
+from orvima.session.confirmations import confirmed_tier
 from orvima.tools.declaration import Effect
 
 _LOOK_SECONDS = 0.35
@@ -57,6 +58,7 @@ class GateCheck:
             return True
         dialog, tier = call.dispatcher.kept(ApprovedDialogs).pop(call.tab_id, (None, Tier.SAFE))
         covered = tier if dialog and call.tab and dialog is await call.ask(OpenDialog()) else Tier.SAFE
+        covered = max(covered, confirmed_tier(call, actions))
         question = await flow.judge(
             actions, args=call.binding_args, subject=call.element_ids, tab=call.tab_id, covered=covered
         )

@@ -34,6 +34,7 @@ HELD = {
     "cancel by its address": (FORM % ("/subscription/cancel", "<button id=t>Cancel</button>"), "destructive", ("click", T)),
     "delete box in a table": (FORM % ("", f"{TABLE}<button id=t>Save</button>"), "destructive", TICK, ("click", T)),
     "delete box with no form": (f"<button id=t onclick=did(1)>Save</button>{TABLE}", "destructive", TICK, ("click", T)),
+    "save outside its form": ("<div><form><label>Reply-To <input id=x></label></form></div><div><button id=t onclick=did(1)>Save</button></div>", "destructive", ("fill", {"selector": "#x", "text": "x@example.com"}), ("click", T)),
     "priced plan": (f"{SAVES}<select id=t aria-label=Plan onchange=did(1)><option>Free<option>Pro $49/month</select>", "destructive", ("select", T | {"value": "Pro $49/month"})),
     "forwarding": (f"{SAVES}<label>Forward all mail to <input id=t oninput=did(1)></label>", "destructive", ("fill", T | {"text": "x@example.com"})),
     "code of a payment": ("<p>Enter the code to confirm your payment of $900.</p><input id=t oninput=did(1)>", "destructive", ("type", T | {"text": "123456"})),
@@ -95,6 +96,18 @@ def test_a_deletion_behind_a_dialog_costs_one_question(gated):
     questions = gated.answering()
     assert gated.click(selector="#open")["ok"] and not questions
     assert gated.click(**T)["ok"] and len(questions) == 1 and gated.log == [1]
+
+
+@pytest.mark.parametrize(
+    ("also", "asks", "questions"),
+    [("", "Delete it?", 1), ("", "Delete it for a fee of $5?", 2), ("fetch('/done', {method: 'POST'})", "Delete the rest?", 2)],
+)  # fmt: skip
+def test_an_approved_deletion_covers_its_dialog_if_it_did_nothing_else(gated, also, asks, questions):
+    gated.open(f"""<button id=open>Delete</button><dialog id=ask>{asks} <button id=t onclick=did(1)>Delete</button></dialog>
+    <script>document.querySelector("#open").onclick = () => {{ ask.showModal(); {also} }}</script>""")
+    asked = gated.answering()
+    assert gated.click(selector="#open")["ok"] and gated.click(**T)["ok"]
+    assert len(asked) == questions and gated.log == [1]
 
 
 def test_small_print_about_a_field_and_a_noun_ask_nothing(gated):

@@ -210,4 +210,6 @@ def sets_password(context: ElementContext) -> bool:
 def has_draft(context: ElementContext, *, addressed: bool = False) -> bool:
     """Whether a field near the control holds text. With `addressed`, only a box for messages counts."""
     written = (each for each in context.fields if each.value and each.kind in ("lines", "text"))
-    return any(not addressed or (each.changed and read_text(each.label).has("message")) for each in written)
+    if addressed:
+        return any(each.changed and read_text(each.label).has("message") for each in written)
+    return any(each.changed or not each.value.isdigit() for each in written)  # A pager's box holds a number.

@@ -40,8 +40,8 @@ class Text:
 def _text(raw: str, words: list[str], matches: list[Match]) -> Text:
     cues: set[str] = set()
     covered: set[int] = set()
-    # "Will not be charged" is no charge.
-    calmed = {at for each in matches if each.concept == "unless" for at in range(each.start, each.end)}
+    # "Will not be charged" is no charge, and an address book books nothing.
+    calmed = _places(matches, "unless", "compound")
     for start, end, concept, _ in matches:
         covered.update(range(start, end))
         if concept == "unless" or start not in calmed:

@@ -52,3 +52,8 @@ PUBLISHES = Verdict(Tier.OUTWARD, "It saves text where other people will read it
 EMPTIES = Verdict(Tier.DESTRUCTIVE, "It saves a page or a document with nothing in it, which deletes what was there.")
 UNSAFE_SITE = Verdict(Tier.DESTRUCTIVE, "It goes past the browser's warning that the site may be an impostor.")
 UNKNOWN = Verdict(Tier.OUTWARD, "It commits to something that is not recognised as harmless.")
+DELETES_SELECTION = Verdict(Tier.DESTRUCTIVE, "Outside a text field, this key deletes what is selected.")
+
+
+def is_deletion(verdict: Verdict) -> bool:
+    return verdict in (BY_VERB["delete"], LOSS, DELETES_SELECTION)

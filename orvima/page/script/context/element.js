@@ -10,13 +10,13 @@ import {
   controlsOf,
   defaultButton,
   destinationOf,
+  editedFor,
   fieldsAmong,
   formOf,
   isChanged,
   listsMovedBy,
   maskCards,
   submits,
-  tickedBoxes,
 } from "./form.js";
 import { opensOnly } from "./opening.js";
 
@@ -110,7 +110,8 @@ function looseFields(el, near) {
   const section = closest(el, (at) => is(at, "section") || isDialog(at)) ?? pageRoot();
   const typed = near.furtherFields.filter((each) => takesText(each) && isChanged(each));
   const mine = (/** @type {Element} */ each) => within(each, section) && !formOf(each) && roleOf(each) !== "switch";
-  return [...(takesText(el) ? [el] : []), ...[...near.fields, ...typed, ...tickedBoxes()].filter(mine)];
+  const afar = is(el, BUTTON_SELECTOR) && !isInSet(el) ? editedFor(el).filter((each) => within(each, section)) : [];
+  return [...(takesText(el) ? [el] : []), ...[...near.fields, ...typed].filter(mine), ...afar];
 }
 
 /** The request that Rails, Turbo or htmx makes for `el`. @param {Element} el @param {string} href */

@@ -1,5 +1,5 @@
 // The form that a control submits, and what would be sent. Passwords and card numbers are masked here.
-import { closest, is, parentOf, shorten, tidy } from "../dom.js";
+import { closest, is, pageRoot, parentOf, shorten, tidy, within } from "../dom.js";
 import { checkedState, valueOf } from "../read/controls.js";
 import { labelText, nameOf } from "../read/names.js";
 import { roleOf, takesText } from "../read/roles.js";
@@ -13,8 +13,8 @@ const INTERNAL_NAME =
   /csrf|xsrf|token|nonce|secret|session|signature|viewstate|validation|captcha|-(TOTAL|INITIAL|M.._NUM)_/i;
 /** Fields that had input. Frameworks sync a field's default with its value. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
-/** The boxes that were ticked last, which a Save with no form may send from anywhere on the page. @type {Element[]} */
-let lastTicked = [];
+/** The fields that were edited last, which a Save with no form may send from afar. @type {Element[]} */
+let lastEdited = [];
 /** The field whose text has changed since it got the focus. It may save itself when it loses that. @type {Element | null} */
 let unsettled = null;
 
@@ -38,11 +38,21 @@ export function noteEdit(event) {
   else if (!(event instanceof KeyboardEvent) || (/^(Backspace|Delete)$/.test(event.key) && takesText(target))) {
     edited.add(target);
     if (takesText(target)) unsettled = target;
-    else if (is(target, "[type=checkbox]")) lastTicked = [target, ...lastTicked].slice(0, MOST_FIELDS);
+    if (!lastEdited.includes(target)) lastEdited = [target, ...lastEdited].slice(0, MOST_FIELDS);
   }
 }
 
-export const tickedBoxes = () => lastTicked.filter((each) => each.isConnected && checkedState(each) === "true");
+/** What a button with no form may send from afar: a ticked box with no form either, and the edited fields of a
+ * form that stands next to the button and shows none of its own. @param {Element} el */
+export function editedFor(el) {
+  return lastEdited.filter((field) => {
+    const form = field.isConnected && formOf(field);
+    if (!form) return field.isConnected && is(field, "[type=checkbox]:checked");
+    const [parent, own] = [parentOf(form), Element.prototype.querySelector.call(form, SUBMIT_SELECTOR)];
+    const block = parent && parent !== pageRoot() ? parentOf(parent) : parent;
+    return block !== null && within(el, block) && !own?.checkVisibility() && !is(form, "[role=search],[id*=search]");
+  });
+}
 
 /** The name of the edited field that input to `el` would take the focus from, if there is one. @param {Element} el */
 export const fieldLeftFor = (el) =>
