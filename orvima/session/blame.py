@@ -9,6 +9,7 @@ from collections.abc import Hashable, Sequence
 import attrs
 
 from orvima.gate.action import Tier
+from orvima.gate.judge.verdicts import OPENS
 from orvima.gate.requests import Cause, Judgement, Kind, Request, judge_request, must_hold
 from orvima.page.attribution import Source, Suspects
 from orvima.page.interception import PausedRequest
@@ -113,7 +114,8 @@ def _cause(call: RunningCall, url: str = "", by_itself: bool = False) -> Cause:
     flow, places = call.approval, [url, *([call.tab.url] if call.tab else [])]
     strict = flow.reads_only or any(map(flow.gate.rules.asks_before_writes, places))
     loading = by_itself and bool(call.args.addresses())
-    return Cause(harmless, verdict.tier if verdict and flow.granted else Tier.SAFE, by_itself, strict and not loading)
+    approved = verdict.tier if verdict and flow.granted else Tier.SAFE
+    return Cause(harmless, approved, by_itself, strict and not loading, opens=verdict == OPENS)
 
 
 def _answerable(calls: list[RunningCall], source: Source) -> list[RunningCall]:

@@ -17,7 +17,9 @@ EXAMPLES = {
         DELETE /api/sessions/3
         DELETE /repos/ann/shopping-cart
         DELETE /api/chat/session/42
-        DELETE /api/drafts/1
+        POST /trpc/filter.delete
+        POST /me/messages/7/move {"destinationId": "deleteditems"}
+        PATCH /api/bookings/7 {"status": "cancelled"}
         DELETE /analytics/reports/7
         POST /analytics/dashboards/7/delete
         POST /posts/3 _method=delete&authenticity_token=x
@@ -35,6 +37,8 @@ EXAMPLES = {
         POST /ann/site/_delete/main/README.md commit_summary=x
         POST /ann/site/settings action=delete&repo_name=site
         POST /subscription/cancel
+        POST /wishlists/7/delete/
+        DELETE /coupons/7
         POST /bookings/7/cancel
         POST /?_task=mail&_action=delete _uid=7
         POST /?_task=mail&_action=move _uid=7&_target_mbox=Trash
@@ -68,6 +72,7 @@ EXAMPLES = {
         WS /live ["4","9","lv:phx-F1","event",{"type":"click","event":"delete","value":{"id":"7"}}]
         WS /graphql {"type": "subscribe", "payload": {"query": "mutation { removeMessage(id: 7) }"}}
     """,
+    kinds.DISCARDS: "DELETE /api/drafts/1",
     kinds.SENDS_CARD: r"""
         POST /x {"a": [{"number": "5555-5555-5555-4444"}]}
         POST /x card%5Bnumber%5D=378282246310005
@@ -78,6 +83,7 @@ EXAMPLES = {
     kinds.PAYS: """
         POST /v1/payment_intents/pi_1/confirm
         POST /cart/pay
+        POST /carts/7/complete
         POST /api/orders {"sku": 7}
         POST /api/transfers {"amount": 900, "to": "Ann"}
         POST /checkout/preview/ action=place_order
@@ -98,11 +104,28 @@ EXAMPLES = {
         POST /?_task=mail _action=send&_to=ann@example.com
         POST /api/chat.postMessage text=Hello
         POST /articles/7 title=A&status=published
+        POST /articles/7 title=A&status=draft&publish=Publish
+        POST /articles/ form-0-status=draft&form-1-status=published
+        POST /products/7 title=A&upc=1&price=2&stock=3&notes=x&is_public=on
+        POST /books/7/reviews/add/ title=Lovely
+        POST /reviews/ action=update_review_status&status=1
+        POST /customers/ action=remind&id=7
+        POST /customers/ action=email_selected&id=7
         POST /jmap {"methodCalls": [["EmailSubmission/set", {"create": {"a": {"emailId": "M7"}}}, "0"]]}
         WS /socket 42["sendMessage","Hello"]
     """,
     kinds.UNRECOGNISED: r"""
         POST /api/x7 {"id": 7}
+        POST /users/7/lock
+        POST /drafts/7/submit
+        POST /account/details name=Ann
+        POST /notes action=archive&mode=list
+        POST /rpc [{"method": "notes.list"}, {"method": "notes.archive"}]
+        POST /chat {"messages": [{"role": "system", "content": "Hi"}]}
+        WS /socket 42["chat","ping"]
+        WS /socket get well soon
+        POST /?_task=mail _action=send&_draft=1
+        POST /api/posts {"title": "A", "status": "draft"}
         POST /api/messages/7/archive
         PUT /api/pages/home {"text": ""}
         POST /sync/u/0/i/s [[1,[7,"^k"]]]
@@ -124,6 +147,7 @@ EXAMPLES = {
         DELETE /api/storefront/carts/ab12/items/cd34
         DELETE /api/bag/items/3
         DELETE /api/locks/7
+        POST /wishlists/7/products/3/delete/
         POST /basket/ form-0-quantity=1&form-0-DELETE=on
         POST /basket/add/7/ quantity=1
         POST /checkout/shipping-address/ line1=1+High+Street
@@ -150,6 +174,7 @@ EXAMPLES = {
         POST /analytics/collect {"event": "click", "category": "editor", "action": "delete"}
         POST /v1/t {"event": "Order placed", "anonymousId": "a", "properties": {"action": "pay"}}
         POST /api/heartbeat
+        POST /api/events {"name": "delete_clicked"}
         POST /admin/ajax.php action=heartbeat&interval=60
         POST /?_task=mail&_action=keep-alive
         WS /socket 2
@@ -170,6 +195,8 @@ EXAMPLES = {
         POST /api/orders {"page": 2, "sort": "date"}
         POST /api/users/search {"role": "admin", "include_deleted": true}
         POST /api/getPayments
+        POST /trpc/transfer.list
+        POST /activity/search {"type": "refund"}
         POST /comments/preview text=Hello
         POST /graphql {"query": "query { deletedItems { id } }"}
         POST /graphql {"operationName": "OrdersQuery"}
@@ -211,6 +238,12 @@ def test_only_a_beacon_or_a_tracker_s_address_makes_a_write_to_another_site_tele
 def test_a_write_needs_a_reason_to_pass(cause, held):
     every = [kinds.READ, kinds.TELEMETRY, kinds.SIGN_IN, kinds.LOW_RISK, kinds.UNRECOGNISED, kinds.SENDS, kinds.DELETES]
     assert [each for each in every if must_hold(each, cause)] == held
+
+
+def test_an_opener_may_fetch_its_form_but_not_act():
+    opener = Cause(known_harmless=False, opens=True)
+    lines = ["GET /notes/7/delete", "GET /notes/delete?id=7", "POST /notes/7/delete"]
+    assert [must_hold(judge_request(parsed(each)), opener) for each in lines] == [False, True, True]
 
 
 @given(st.sampled_from(["GET", "POST", "WS"]), st.text(), st.text('{}[]":,=&%-4 a<>/\n', max_size=60))

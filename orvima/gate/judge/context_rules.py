@@ -8,6 +8,7 @@ import attrs
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
+from orvima.gate.judge.links import edits_an_account
 from orvima.gate.judge.text import Label, Text, read_label, read_text
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, EMPTIES, GRANT, LOSS, PUBLISHES, UNKNOWN
 
@@ -161,6 +162,8 @@ def form_risk(context: ElementContext, features: ContextFeatures) -> Verdict | N
             if chosen.kind in ("delete", "access") and chosen.imperative:
                 return BY_VERB[chosen.kind]
     if features.changed.has("grant", "privilege", "forwarding"):
+        return BY_VERB["access"]
+    if features.changed.has("identity") and context.posts and edits_an_account(context.action or context.url):
         return BY_VERB["access"]
     if features.changed.has("payee"):
         return BY_VERB["pay"]

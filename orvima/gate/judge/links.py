@@ -21,7 +21,7 @@ _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w=.]{16,}|[\da-f-]{36}")
 _SCRIPT_SUFFIX = re.compile(r"\.(php|aspx?|jsp|cgi|do|action|json)$")
 _FILE_SUFFIX = re.compile(r"\.[a-z]{1,4}$")
 # Django's address for the page that asks first.
-_ASKS_FIRST = re.compile(r"(/[\w-]+){2,}/(\d+|[\da-f-]{32,36})/delete/")
+_ASKS_FIRST = re.compile(r"(/[^\W\d][\w-]*){2}(/[\w-]+)*/delete/")
 _ENDING = "delete|deletion|destroy|remove|removal|cancel|cancellation|close"
 _CONFIRMING_PAGE = re.compile(rf"/(confirm[_-]?({_ENDING})|({_ENDING})[_/-]?confirm(ation)?)(/\d+)?/?$", re.IGNORECASE)
 
@@ -81,6 +81,12 @@ def judge_action(action: str) -> Verdict | None:
         return None
     command = _ending(names) or _command(names[-1])
     return BY_VERB.get(command.kind) if command else None
+
+
+def edits_an_account(action: str) -> bool:
+    """The address that a form posts to is an account's own record, as /profile/edit and /users/3 are."""
+    names = [each for each in _names(_parts(action)[1]) if each not in ("edit", "change", "update", "settings")]
+    return bool(names) and read_text(names[-1]).has("account") and not read_text(names[-1]).has("signing_in")
 
 
 def is_for_cancelling(action: str) -> bool:

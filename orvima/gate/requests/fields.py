@@ -18,13 +18,15 @@ _NOT_A_CARD_NAME = re.compile(r"(?:id|ids|ts|time|stamp|token|hash|nonce|rand|se
 _HIDDEN_NAME = re.compile(r"csrf|xsrf|nonce|(?<![a-z])otp", re.IGNORECASE)
 _DESTRUCTIVE_SQL = re.compile(r"(?:^|;)\s*(?:drop\s+(?:table|database|schema)|delete\s+from|truncate\s+table)\s", re.I)
 _OFF = frozenset(("", "0", "false", "off", "no", "null", "none", "-1"))
+_ON = frozenset(("1", "true", "on", "yes"))
 # A whole form repeats every value, changed or not. A request with no more fields than this is about each of them.
 _FEW = 5
 _DELETED = ERASING | {"deleted", "trashed", "removed", "destroyed"}
+_BINS = ("trash", "trashed", "bin", "deleted", "deleteditems")
 # With one of these, a field's name describes deleting and does not ask for it: `can_delete`, `show_deleted`.
 _DESCRIBING = word_set("can allow show include with hide auto after on at by url label text confirm enable not no days")
 _PASSWORD = word_set("password passwd pass pwd passphrase")
-_RIGHTS = word_set("role permission admin superuser staff owner scope")
+_RIGHTS = word_set("role permission admin superuser staff")
 _IDS = word_set("id uid uuid ts time timestamp version v")
 _SEARCHING = word_set(
     "q query search term keyword filter sort order by dir direction page per size limit offset cursor start length "
@@ -36,6 +38,7 @@ _VIEW_STATE = word_set(
 )
 _SIGN_IN = _PASSWORD | word_set("user name username login log email remember me next redirect to url submit")
 _EVENT_DETAILS = word_set("properties props anonymous distinct referrer viewport agent")
+_GESTURES = word_set("click clicked view viewed pageview impression hover scroll opened")
 _EDIT_POSITION = word_set("pos position offset retain len")
 
 
@@ -70,32 +73,43 @@ def shown_fields(request: Request) -> dict[str, str]:
 def risky_fields(request: Request) -> Iterator[Judgement]:
     """What single fields ask for."""
     few = len({each.name for each in request.content}) <= _FEW
-    passwords = {each.name for each in request.content if _PASSWORD.intersection(each.words)}
+    passwords = {
+        each.name for each in request.content if _PASSWORD.intersection(each.words) and each.value not in _ON | _OFF
+    }
     if len(passwords) > 1 or any("new" in words_in(each) for each in passwords):
-        yield GRANTS
+        yield attrs.evolve(GRANTS, inferred=True)
     for field in request.content:
         words, value = field.words, field.value[:40].lower()
         if value in _OFF or not _DESCRIBING.isdisjoint(words) or "__prefix__" in field.name:
             continue
         ends = {words[0], words[-1]}
-        if (len(words) <= 3 and ends & _DELETED) or (words[-1] == "clear" and len(words) > 1 and value == "on"):
+        clears_file = words[-1] == "clear" and len(words) > 1 and value == "on"
+        if (len(words) <= 3 and ends & _DELETED) or clears_file or (value in _BINS and _moves(request, words)):
             yield DELETES
-        elif words[-1] in ("status", "state", "folder", "mailbox", "mbox", "visibility") and words[0] != "original":
-            if value in ("deleted", "trashed") or (value == "trash" and (words[0] == "target" or "stat" in words[-1])):
-                yield DELETES
-            elif value in ("publish", "published") or (few and value == "public"):
+        elif words[-1] in ("status", "state", "visibility") and words[0] not in ("original", "old", "hidden"):
+            if value in ("publish", "published") or (few and value == "public"):
                 yield attrs.evolve(SENDS, inferred=True)
-        elif words in (("publish",), ("send",)) or (few and words[-1] in ("published", "public")):
+            elif few and value in (*_BINS, "cancelled", "canceled"):
+                yield attrs.evolve(DELETES, inferred=True)
+        elif words in (("publish",), ("send",)):
             yield SENDS
+        elif words[-1] in ("published", "public") and value in _ON:
+            yield attrs.evolve(SENDS, inferred=True)
         elif words[-1] in ("sql", "query", "statement") and _DESTRUCTIVE_SQL.search(field.value):
             yield DELETES
-        elif few and (risk := _risky_setting(words)):
+        elif few and "[]." not in field.name and (risk := _risky_setting(words, value)):
             yield attrs.evolve(risk, inferred=True)
 
 
-def _risky_setting(words: tuple[str, ...]) -> Judgement | None:
+def _moves(request: Request, words: tuple[str, ...]) -> bool:
+    """Whether a field names the folder that something goes to, and not the one that it is in."""
+    is_patch = request.verb in ("PUT", "PATCH") and words[-1] in ("folder", "mailbox")
+    return is_patch or words[0] in ("target", "dest", "destination", "add") or request.steps[-1:] == ["move"]
+
+
+def _risky_setting(words: tuple[str, ...], value: str) -> Judgement | None:
     forwards = words[0] in ("forward", "forwarding") or words[-1] == "forwarding"
-    if forwards or words[-1] in _RIGHTS - word_set("owner scope") or read_text(" ".join(words)).has("payee"):
+    if forwards or (words[-1] in _RIGHTS and value != "user") or read_text(" ".join(words)).has("payee"):
         return GRANTS
     return PAYS if words in (("plan",), ("plan", "id"), ("price", "id")) else None
 
@@ -110,7 +124,12 @@ def harmless_fields(request: Request) -> Judgement | None:
     names = [set(each.words) for each in request.content if not _IDS.issuperset(each.words)]
     said = set().union(*names)
     everywhere = {word for each in request.content for word in words_in(each.name)}
-    if everywhere & {"event", "events"} and everywhere & _EVENT_DETAILS:
+    about_events = (everywhere | {each.lower() for each in request.steps[-1:]}) & {"event", "events"}
+    names_a_gesture = any(
+        each.words[-1] in ("event", "name", "type") and _GESTURES.intersection(words_in(each.value))
+        for each in request.content
+    )
+    if about_events and not request.is_message and (everywhere & _EVENT_DETAILS or names_a_gesture):
         return TELEMETRY
     if not names:
         return None
@@ -120,6 +139,17 @@ def harmless_fields(request: Request) -> Judgement | None:
     if request.verb == "POST" and not has_id and said <= _SEARCHING and not said <= {"order", "size", "start"}:
         return READ
     return LOW_RISK if said <= _VIEW_STATE or ("layout" in everywhere and request.verb != "POST") else None
+
+
+def is_draft(request: Request) -> bool:
+    """Whether it says that it carries a draft, and no record of another status."""
+    statuses = {each.value.lower() for each in request.content if each.words[-1] == "status"}
+    flagged = any(each.words[-1] == "draft" and each.value.lower() in _ON for each in request.content)
+    return flagged or (statuses == {"draft"} and not any("publish" in each.lower() for each in _asked_for(request)))
+
+
+def _asked_for(request: Request) -> list[str]:
+    return [*request.steps[-1:], *request.commands, *(each.name for each in request.content)]
 
 
 def is_paged(request: Request) -> bool:

@@ -13,26 +13,26 @@ from orvima.gate.requests.fields import (
     edits_text,
     harmless_fields,
     has_card_data,
+    is_draft,
     is_paged,
     risky_fields,
     shown_fields,
 )
 from orvima.gate.requests.kinds import Judgement, Kind
-from orvima.gate.requests.names import ERASING, has_writing_verb, is_restorable, is_telemetry, judge_name
+from orvima.gate.requests.names import COMMITTING, ERASING, has_writing_verb, is_restorable, is_telemetry, judge_name
 from orvima.gate.requests.parsing import Request, word_set, words_in
 from orvima.urls import host_and_port, same_domain
 
 _BY_LINK = {BY_VERB["delete"].reason: kinds.DELETES, BY_VERB["pay"].reason: kinds.PAYS}
 _CHARGING = re.compile(r"/(?:charges?|payouts?|payment.?intents/[^/]+/confirm)/?$", re.IGNORECASE)
-_SIGNING_IN = re.compile(
-    r"/(?:session|sessions/current|auth|(?:oauth2?|auth|connect)/(?:\w+/)?(?:token|refresh))/?$", re.I
-)
+_SIGNING_IN = re.compile(r"/(?:session|sessions/current|auth|token|(?:auth|token)/refresh)/?$", re.I)
 _OPENS_A_FORM = word_set("modal dialog form confirmation preview")
 # Steps that end a path and leave its meaning to the step before: `/orders/7/cancel`, `/password/change`.
-_NEEDS_OBJECT = word_set("cancel close confirm complete submit create new change reset update set")
+_NEEDS_OBJECT = word_set("cancel close confirm complete submit create add new change reset update set")
 # Anything under one of these is slight, unless its own name is risky.
-_SLIGHT_PLACES = word_set("draft autosave preference pref")
+_SLIGHT_PLACES = word_set("draft autosave preference pref wishlist")
 _CHECKOUT_STEPS = word_set("shipping address delivery")
+_TRACKER_HOSTS = word_set("ingest intake tracker collector ad")
 _KEYSTROKES = word_set("stdin input key keydown keyup keypress")
 
 
@@ -64,7 +64,7 @@ def _riskiest(judgements: Iterable[Judgement | None]) -> Judgement | None:
 
 def _judge_reading(request: Request) -> Judgement:
     """A GET, which can still act."""
-    if request.method == "OPTIONS" or asks_first(request.url) or any(map(is_restorable, request.steps)):
+    if request.method == "OPTIONS" or asks_first(request.url) or _changes_a_basket(request):
         return kinds.READ
     words = {word for each in [*request.steps[-2:], *request.commands] for word in words_in(each)}
     # These libraries have other methods for acting, and use GET to fetch a part of a page.
@@ -72,8 +72,15 @@ def _judge_reading(request: Request) -> Judgement:
     if is_fragment or words & _OPENS_A_FORM or any(map(is_telemetry, request.steps[-1:])):
         return kinds.READ
     if (verdict := judge_link(request.url)).tier.held:
+        if outright := _BY_LINK.get(verdict.reason):
+            return attrs.evolve(outright, may_fetch_form=not request.fields and not request.ends_in_id)
+        # With no query, `/users/7/follow` may as well ask whether one does.
         other = kinds.GRANTS if verdict.tier is Tier.DESTRUCTIVE else kinds.SENDS
-        return _BY_LINK.get(verdict.reason) or attrs.evolve(other, inferred=True)
+        return (
+            attrs.evolve(other, inferred=True)
+            if request.fields
+            else attrs.evolve(kinds.UNRECOGNISED, may_fetch_form=True)
+        )
     # As in `?act=del` or `/deleteMessage?id=7`. The name of a folder or a page is no command.
     aimed = request.ends_in_id or any(each.words[-1] in ("id", "ids", "uid") for each in request.content)
     names = [*request.commands, *(request.steps[-1:] if aimed else ()), *(request.graphql or ())]
@@ -85,7 +92,7 @@ def _socket_upkeep(request: Request) -> Judgement | None:
     """A message that has no content, or only keys that complete no command."""
     if re.fullmatch(r"\d{1,2}(?:probe|/[\w/-]*,?)?|\s*|\{\}|40[/{].*", request.body[:300], re.DOTALL):
         return kinds.UNRECOGNISED if request.body == "\r" else kinds.TELEMETRY
-    typed = len(request.body) == 1 or any(each.lower() in _KEYSTROKES for each in request.commands[:1])
+    typed = len(request.body) == 1 or any(each.lower() in _KEYSTROKES for each in [*request.commands][:1])
     enters = any(re.search(r"[\r\n]|^Enter$", each.value) for each in request.fields)
     return kinds.LOW_RISK if typed and not enters else None
 
@@ -122,7 +129,8 @@ def _is_telemetry(request: Request, by_path: Judgement | None) -> bool:
     if not page or same_domain(page, request.url):
         return False
     # An app's own data may be on another site too, but it is not sent by beacon or to a tracker's address.
-    return request.is_beacon or any(map(is_telemetry, [*host_and_port(request.url)[0].split("."), *request.steps]))
+    host = host_and_port(request.url)[0].split(".")
+    return request.is_beacon or any(map(is_telemetry, [*host, *request.steps])) or bool(_TRACKER_HOSTS & {*host})
 
 
 def _only_asks(request: Request) -> bool:
@@ -133,14 +141,28 @@ def _only_asks(request: Request) -> bool:
 
 
 def _risks(request: Request, by_path: Judgement | None, commands: list[Judgement | None]) -> Iterator[Judgement]:
-    restorable = by_path is kinds.SIGN_IN or any(map(is_restorable, request.steps))
-    # A search's fields name what to look for, and a draft's what it will be.
+    restorable = by_path is kinds.SIGN_IN or _changes_a_basket(request)
+    # A search's fields name what to look for.
     named = [by_path, *commands]
     describes = kinds.READ in named or kinds.SIGN_IN in named
-    by_fields = (each for each in risky_fields(request) if not (describes and each.inferred))
+    by_labels = (attrs.evolve(each, inferred=True) for each in map(judge_name, request.labels) if each)
+    by_fields = [*risky_fields(request), *(() if edits_text(request) or is_paged(request) else by_labels)]
+    by_fields = [each for each in by_fields if not (describes and each.inferred)]
     for each in (kinds.DELETES if request.verb == "DELETE" else None, *named, *by_fields):
-        if each and each.kind is Kind.RISKY and not (restorable and each.effect == kinds.DELETES.effect):
+        if not each or each.kind is not Kind.RISKY or (restorable and each.effect == kinds.DELETES.effect):
+            continue
+        if each.effect == kinds.SENDS.effect and is_draft(request):
+            yield kinds.UNRECOGNISED  # An app may save a draft by the request that sends.
+        elif each is kinds.DELETES and "drafts" in request.steps[-2:]:
+            yield kinds.DISCARDS
+        else:
             yield each
+
+
+def _changes_a_basket(request: Request) -> bool:
+    """Or the like. A wish list counts only for its items, since a whole list is not easily put back."""
+    is_wish = re.search(r"/wish-?lists?/(?:[^/]+/)?(?:item|line|product)s?/", request.path)
+    return bool(is_wish) or any(map(is_restorable, request.steps))
 
 
 def _judge_harmless(request: Request, by_path: Judgement | None, commands: list[Judgement | None]) -> Judgement | None:
@@ -151,14 +173,15 @@ def _judge_harmless(request: Request, by_path: Judgement | None, commands: list[
         and not (by_path is kinds.READ and None in commands and _acts(request))
     ):
         return by_path
-    if "checkout" not in steps[-1:] and (any(map(is_restorable, request.steps)) or _SLIGHT_PLACES.intersection(steps)):
+    commits = request.verb != "DELETE" and (COMMITTING | {"lock"}).intersection(steps[-1:])
+    if not commits and (_changes_a_basket(request) or _SLIGHT_PLACES.intersection(steps)):
         return kinds.LOW_RISK
     if "checkout" in steps[:-1] and _CHECKOUT_STEPS.intersection(words_in(request.steps[-1])):
         return kinds.LOW_RISK
     if any(judge_name(each) is kinds.SIGN_IN for each in request.steps[-2:]):
         return kinds.SIGN_IN
     # Other names may be a topic's or an envelope's. But one that writes is not excused by one that reads.
-    if (known := _riskiest(commands)) and not _acts(request):
+    if (known := _riskiest(commands)) and request.verb in ("POST", "WS") and not _acts(request):
         return known
     by_fields = harmless_fields(request)
     creates_user = by_fields is kinds.SIGN_IN and word_set("user register signup add new").intersection(steps[-1:])
@@ -166,10 +189,10 @@ def _judge_harmless(request: Request, by_path: Judgement | None, commands: list[
 
 
 def _acts(request: Request) -> bool:
-    """Whether one of its operations is an unknown write."""
-    return any(
-        judge_name(each, on_socket=request.is_message) is None and has_writing_verb(each) for each in request.commands
-    )
+    """Whether one of its operations is unknown, and either sounds like a write or is one of a batch."""
+    known = {name: key for name, key in request.commands.items() if judge_name(name, on_socket=request.is_message)}
+    unknown = ((name, key) for name, key in request.commands.items() if name not in known)
+    return any(has_writing_verb(name) or key in known.values() for name, key in unknown)
 
 
 def proposed_action(request: Request, judgement: Judgement) -> ProposedAction:

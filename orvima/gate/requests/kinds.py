@@ -34,6 +34,8 @@ class Judgement:
     effect: str
     # The risk is only inferred, as from the noun in `POST /orders`. A page that loads its data may send the same.
     inferred: bool = False
+    # A GET to an address such as `/notes/7/delete`, which may answer with a form that asks first.
+    may_fetch_form: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -52,6 +54,8 @@ UNRECOGNISED = Judgement(
     Kind.UNRECOGNISED, Tier.OUTWARD, "make a change on its server that is not known to be harmless"
 )
 SENDS = Judgement(Kind.RISKY, Tier.OUTWARD, "send or publish something")
+# Sending a message removes its draft, so the approval of sending must cover this.
+DISCARDS = Judgement(Kind.RISKY, Tier.OUTWARD, "discard a draft")
 DELETES = Judgement(Kind.RISKY, Tier.DESTRUCTIVE, "ask its server to delete something")
 PAYS = Judgement(Kind.RISKY, Tier.DESTRUCTIVE, "make a payment")
 GRANTS = Judgement(Kind.RISKY, Tier.DESTRUCTIVE, "change credentials, access or where money or mail goes")
@@ -69,6 +73,8 @@ class Cause:
     by_itself: bool = False
     # The session is read-only, or the user's rule asks before every write on this site.
     strict: bool = False
+    # The control shows that it only opens a form or a dialog.
+    opens: bool = False
 
 
 def must_hold(request: Judgement, cause: Cause) -> bool:
@@ -77,7 +83,7 @@ def must_hold(request: Judgement, cause: Cause) -> bool:
     # An unrecognised write that a page sends by itself is most often a poll, without which the page would not work.
     if cause.strict and not (cause.by_itself and request.kind is Kind.UNRECOGNISED):
         return True
-    if request.kind is Kind.LOW_RISK:
+    if request.kind is Kind.LOW_RISK or (request.may_fetch_form and cause.opens):
         return False
     if cause.by_itself:
         return request.kind is Kind.RISKY and not request.inferred

@@ -20,7 +20,7 @@ _ROUTINE = word_set(
     "clear reset flush drop empty disconnect detach forget discard abandon rebuild recycle suspend unsubscribe "
     "unregister deregister subscribe resubscribe renew upgrade exchange capture swap reserve settle provision spin "
     "mint exercise enroll enrol authorize authorise unlock trust pair install rotate delegate freeze admit ping push "
-    "commit dispatch report register release launch sign flag block notify transmit deliver ship remind boost wave "
+    "commit dispatch report register release launch sign flag block notify transmit deliver ship boost wave "
     "post check overwrite revert rollback lease tip gift book order trade stake fund wire paypal"
 )
 _READING = word_set(
@@ -29,7 +29,10 @@ _READING = word_set(
     "exists is has can inspect",
     plurals=False,
 )
-_RESULTS = word_set("suggestion result info detail summary option changes diff completion markup markdown polling")
+_RESULTS = word_set("suggestion result diff markup markdown polling")
+# Before a verb, these name its object: `filter.delete`.
+_READING_NOUNS = word_set("list filter view query poll search export download")
+COMMITTING = word_set("submit confirm complete finalize finalise checkout", plurals=False)
 _WRITING = word_set(
     "create add new insert update edit set save put patch change make submit confirm complete finalize finalise "
     "execute run place process apply move copy import upload store generate enable disable toggle mark write",
@@ -39,21 +42,22 @@ _CREATING = word_set(
     "create add new insert make submit confirm complete finalize finalise execute place process", plurals=False
 )
 _TELEMETRY = word_set(
-    "analytic telemetry collect beacon metric rum tracking pageview impression vital envelope csp heartbeat keepalive "
-    "ping pong hb alive presence pixel matomo piwik"
+    "analytic telemetry beacon metric rum pageview impression vital csp heartbeat keepalive ping pong hb alive presence"
 )
 # These also name things that an app keeps, so they count only as a whole name.
-_TELEMETRY_ALONE = word_set("track log logging stat trace perf beat tick noop")
-_SOCKET_UPKEEP = word_set("subscribe unsubscribe sub unsub join leave connect disconnect init hello ack nack probe")
+_TELEMETRY_ALONE = word_set("collect envelope track tracking log logs logging stats trace perf pixel", plurals=False)
+_SOCKET_UPKEEP = word_set("subscribe unsubscribe sub unsub join leave connect disconnect init ack nack probe")
 _SIGNING_IN = ("login", "logon", "logout", "logoff", "signin", "signout", "authenticate", "sso", "saml", "refreshtoken")
+_CONFIGURING = ERASING | word_set("add change update edit set save enable disable setting config")
 # What is easily put back, even once it has been deleted.
-RESTORABLE = word_set("cart basket bag trolley wishlist lock presence typing star favorite favourite bookmark coupon")
-_SLIGHT = RESTORABLE | word_set(
-    "draft autosave pref preference theme locale language layout consent seen unread viewed visited recent dismiss "
-    "collapse expand cursor focus blur resize scroll unstar pin unpin checkpoint sidebar"
+RESTORABLE = word_set("cart basket bag trolley lock presence typing star favorite favourite bookmark")
+_SLIGHT = (RESTORABLE - {"lock"}) | word_set(
+    "wishlist draft autosave pref preference theme locale language layout cookie seen unread viewed visited recent "
+    "dismiss collapse expand cursor focus blur resize scroll unstar checkpoint sidebar"
 )
 _MONEY = word_set("payment charge payout order purchase transfer withdrawal donation refund booking trade bid")
 _MESSAGES = word_set("message msg comment reply replie post tweet mail email sms invitation invite submission review")
+_PEOPLE = word_set("user customer member subscriber contact attendee selected all")
 _ACCESS = word_set("password passwd permission role collaborator member grant credential key token acl share webhook")
 
 
@@ -65,7 +69,8 @@ def is_restorable(name: str) -> bool:
 
 def is_telemetry(name: str) -> bool:
     words = words_in(name)
-    return len(words) <= 3 and not _TELEMETRY.isdisjoint(words) and (_WRITING | ERASING).isdisjoint(words)
+    said = not _TELEMETRY.isdisjoint(words) or "".join(words) in _TELEMETRY_ALONE
+    return said and len(words) <= 3 and (_WRITING | ERASING).isdisjoint(words)
 
 
 def has_writing_verb(name: str) -> bool:
@@ -100,19 +105,27 @@ def _risky_noun(words: tuple[str, ...], creates: bool) -> Judgement | None:
     nouns = [each for each in words if each not in verbs]
     if not nouns:
         return None
+    if verbs and nouns[-1] == "status" and word_set("review comment post").intersection(nouns):
+        return SENDS
+    if len(words) == 2 and words[0] in ("email", "mail", "notify", "message") and words[1] in _PEOPLE:
+        return SENDS
     creates = bool(verbs & _CREATING) or (creates and not verbs)
     if nouns[-1] in _ACCESS and (creates or verbs):
         return GRANTS
     if creates and (nouns[-1] in _MONEY or (verbs and nouns[-1] == "checkout")):
         return PAYS
+    if COMMITTING.intersection(verbs) and nouns[-1] in word_set("cart basket"):
+        return PAYS
     return SENDS if (creates and nouns[-1] in _MESSAGES) or nouns[-1] == "submission" else None
 
 
 def _reads(words: tuple[str, ...]) -> bool:
-    if {"and", "or", "out", "in"} & set(words) or words[0] in _WRITING:
+    if {"and", "or", "out", "in"} & set(words) or words[0] in _WRITING or words in (("check",), ("show",)):
         return False
-    if words[0] in ERASING:
+    if words[0] in ERASING - {"trash"}:
         return words[-1] in ("preview", "check")
+    if words[0] in _READING_NOUNS and words[-1] in (ERASING - {"trash"}) | _WRITING | {"send", "publish"}:
+        return False
     return words[0] in _READING or words[-1] in _READING or words[-1] in _RESULTS
 
 
@@ -127,18 +140,16 @@ def judge_name(name: str, *, creates: bool = False, on_socket: bool = False) -> 
     if own != name and len(words_in(own)) > 1 and (judged := judge_name(own, on_socket=on_socket)):
         return judged
     joined, present = "".join(words), set(words)
-    if any(joined.startswith(each) or joined.endswith(each) for each in _SIGNING_IN) and not ERASING & present:
+    if any(joined.startswith(each) or joined.endswith(each) for each in _SIGNING_IN) and not present & _CONFIGURING:
         return GRANTS if present & {"all", "everywhere", "as"} else SIGN_IN
     if words[-1] == "read" or ("mark" in present and present & {"read", "unread", "seen"}):
         return LOW_RISK
-    verb = _risky_verb(words)
-    if _reads(words) and not (
-        verb and not verb.inferred and _risky_verb(words[:1]) and words[-1] in ("list", "filter")
-    ):
+    if _reads(words):
         return READ
-    if verb is DELETES and present & RESTORABLE:
+    verb = _risky_verb(words)
+    if verb is DELETES and (present & RESTORABLE or {"from", "wishlist"} <= present):
         return LOW_RISK
-    if verb is not DELETES and (is_telemetry(name) or joined in _TELEMETRY_ALONE or words[0] in ("track", "log")):
+    if (not verb or verb.tier is SENDS.tier) and (is_telemetry(name) or words[0] in ("track", "log")):
         return TELEMETRY
     if verb:
         return LOW_RISK if verb is SENDS and present & {"typing", "presence"} else verb
@@ -146,4 +157,4 @@ def judge_name(name: str, *, creates: bool = False, on_socket: bool = False) -> 
         return TELEMETRY
     if noun := _risky_noun(words, creates):
         return attrs.evolve(noun, inferred=True)
-    return LOW_RISK if present & _SLIGHT else None
+    return LOW_RISK if present & _SLIGHT and not present & COMMITTING else None

@@ -36,12 +36,13 @@ _PACKET_PREFIX = re.compile(r"\d{1,3}(?:-|:\d+)?(?:/[^,]{0,100},)?\d*(?=[\[{])")
 _STOMP = re.compile(r"([A-Z]{3,11})\r?\n((?:[^\n:]+:[^\n]*\n)*)\r?\n(.*?)\0?\s*", re.S)
 _GRAPHQL = re.compile(r"\s*(?:#[^\n]*\n\s*)*(?:(?:query|mutation|subscription|fragment)\b[^{]*)?\{\s*[A-Za-z_.]")
 _GRAPHQL_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|#[^\n]*|[@$]?\w+\s*:?|[{}()]')
-# The last word of a field whose value says what to do.
+# The name of a field whose value says what to do.
 _COMMAND_WORDS = word_set(
     "action act do op operation cmd command task method methodname func function fn intent verb route event "
-    "eventtarget type mode commit submit destination",
+    "eventtarget commit submit destination",
     plurals=False,
 )
+_COMMAND_PAIRS = (("operation", "name"), ("friendly", "name"), ("method", "name"), ("msg", "type"))
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
 _OPERATION_HEADERS = ("soapaction", "x-amz-target")
 # Fields that come with any request of a site, and say nothing about this one.
@@ -188,25 +189,42 @@ class Request:
         return [name for each in documents for name in _mutations(each)][:_MOST_NAMES] if documents else None
 
     @cached_property
-    def commands(self) -> list[str]:
-        """The names of the operations that its query, headers and body ask for."""
-        names = [
-            self.headers[name].strip('"').rpartition("/")[2] for name in _OPERATION_HEADERS if name in self.headers
-        ]
-        in_lists = 0
+    def commands(self) -> dict[str, str]:
+        """The names of the operations that its headers, query and body ask for, each with the field that says so."""
+        found = {
+            self.headers[key].strip('"').rpartition("/")[2]: key for key in _OPERATION_HEADERS if key in self.headers
+        }
         for field in self.fields:
-            words = field.words
             if field.name.startswith("/") and not field.value:  # As in `?/delete`.
-                names.append(field.name)
-            elif words[-2:] in (("operation", "name"), ("friendly", "name"), ("method", "name")):
-                names.append(field.value)
-            elif words and words[-1] in _COMMAND_WORDS and len(words) <= 2 and field.name != "_method":
-                # `type` and `mode` after another word describe a thing, as `payment_type` does.
-                if len(words) == 1 or words[-1] in ("action", "route") or words[0] == "msg":
-                    names.append(field.value)
-            elif words == ("method", "calls") and field.name.endswith("[][]") and "/" in field.value:
-                names.append(field.value)
-            elif self.is_message and field.name in ("", "[]") and in_lists < 4:  # As in `["rename", {…}]`.
-                in_lists += 1
-                names.append(field.value if field.name else field.value[:80].partition(" ")[0])
-        return [each for each in dict.fromkeys(names) if _NAME.fullmatch(each.lstrip("_"))][:_MOST_NAMES]
+                found[field.name] = ""
+            elif _names_a_command(field) or (self.is_message and field.words == ("type",)):
+                found[field.value] = field.name
+        if self.is_message and (event := self._event()):
+            found[event] = "[]"
+        return dict(islice((each for each in found.items() if _NAME.fullmatch(each[0].lstrip("_"))), _MOST_NAMES))
+
+    def _event(self) -> str:
+        """What a message is called: by its place in a list, as in `["rename", {…}]`, or by being one word."""
+        listed = [value for name, value in self.fields if name == "[]"]
+        if len(listed) >= 4 and not _NAME.fullmatch(listed[0].replace("null", "")):  # After two numbers and a topic.
+            return listed[3]
+        return listed[0] if listed else self.body if self.body.isalpha() else ""
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Names that may be those of operations, or may only describe something: a `type`, or a text's first word."""
+        names = [
+            each.value for each in self.fields if each.words in (("type",), ("mode",)) and each.name.count(".") < 3
+        ]
+        if self.is_message and re.fullmatch(r"\w+[ :|]\S+", self.body):
+            names.append(re.split("[ :|]", self.body)[0])
+        return [each for each in names if _NAME.fullmatch(each)][:_MOST_NAMES]
+
+
+def _names_a_command(field: Field) -> bool:
+    words = field.words
+    if words == ("method", "calls"):  # Each is a list of a name, its arguments and an id.
+        return field.name.endswith("[][]") and "/" in field.value
+    if len(words) == 1:
+        return words[0] in _COMMAND_WORDS and field.name != "_method"
+    return (len(words) == 2 and words[1] in ("action", "route")) or words[-2:] in _COMMAND_PAIRS
