@@ -193,6 +193,7 @@ class Attribution:
         recent = self._within(self._recent, ATTRIBUTION_SECONDS)
         if trace and trace.source is Source.PAGE:
             return Suspects(Source.PAGE, recent)
-        if self.acting in recent:
+        # The hook may know that a request is not the present action's, without knowing whose it is.
+        if awaited := self.acting in recent and (not trace or trace.awaited):
             recent = [each for each in recent if each is self.acting or each in self._handed_off]
-        return Suspects(self._unexplained, recent, awaited=self.acting in recent)
+        return Suspects(self._unexplained, recent, awaited)

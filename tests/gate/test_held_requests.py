@@ -159,28 +159,16 @@ def test_typing_that_a_hold_cut_short_stops_its_batch(gated, site):
     assert gated.log == [text] or not reply["steps"][0].get("verified"), (gated.log, reply)
 
 
-@pytest.mark.parametrize(
-    ("label", "later", "expect"),
-    [
-        ("Send message", f"cue.then(() => {DEL})", {}),
-        (
-            "Place order",
-            f"setTimeout(() => ({DEL}, b.append('Late')), 2000)",
-            {"expect_text": "Late", "expect_timeout_ms": 30_000},
-        ),
-        ("Place order", f"cue.then(() => {DEL})", {}),
-    ],
-    ids=["after a message", "during a purchase", "after a purchase"],
-)
-def test_a_late_deletion_does_not_ride_on_another_approval(gated, site, label, later, expect):
+@pytest.mark.parametrize("label", ["Send message", "Place order"])
+def test_a_late_deletion_does_not_ride_on_another_approval(gated, site, label):
     cue, give = site.cue()
-    gated.open(f"""<script>cue = {cue}</script><button id=a onclick="{later}">Refresh</button>
+    gated.open(f"""<script>cue = {cue}</script><button id=a onclick="cue.then(() => {DEL})">Refresh</button>
       <button id=b onclick="did(1); textContent = 'Done'">{label}</button>""")
     queue = Queue(gated)
     gated.click(selector="#b")
     queue.answer()
     gated.click(selector="#a")
-    gated.click(selector="#b", **expect)
+    gated.click(selector="#b")
     give()
     assert "DELETE" in queue.next().question.action.what and not site.requests("DELETE", "/api/notes/7")
 

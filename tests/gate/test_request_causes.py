@@ -1,5 +1,7 @@
 """Which call a request is put down to, and what that call's verdict means for it."""
 
+import threading
+
 import pytest
 
 from orvima.session.caller import Caller
@@ -92,14 +94,30 @@ def test_a_harmless_call_does_not_launder_an_icon_s_late_write(gated, site, icon
     assert action.what == "send POST /x7" and not writes(site)
 
 
-def test_an_earlier_call_s_request_does_not_pass_while_an_approved_one_runs(gated, site):
-    waiting = f"t = setInterval(() => window.go && (clearInterval(t), {DELETE}, b.append('Late')), 300)"
-    gated.open(f'{ICON.format(waiting)}<button id=b onclick="go = true">Delete note</button>')
+@pytest.mark.parametrize(
+    "later",
+    [
+        "t = setInterval(() => window.go && (clearInterval(t), late()), 300)",
+        "fetch('/slow').then(late); this.append('Open')",
+        "pushed.then(late)",
+    ],
+    ids=["from an interval", "after a slow reply", "at the server's word"],
+)
+def test_an_earlier_call_s_request_does_not_pass_while_an_approved_one_runs(gated, site, monkeypatch, later):
+    monkeypatch.setattr("orvima.page.effects.settling.WORK_SECONDS", 0.2)
+    (cue, give), slow = site.cue(), threading.Event()
+    site.route("/slow", hold=slow)
+    gated.open(f"""<script>pushed = {cue}; late = () => ({DELETE}, b.append('Late'))</script>
+      {ICON.format(later)}<button id=b onclick="go = true; fetch('/began')">Delete note</button>""")
     gated.click(selector="#icon")
     gated.click(selector="#b")
     Queue(gated).answer()
-    reply = gated.click(selector="#b", expect_text="Late")
-    assert reply["ok"] and Queue(gated).next().question.action.what == "send DELETE /api/7" and not writes(site)
+    approved = gated.start("click", selector="#b", expect_text="Late", expect_timeout_ms=30_000)
+    site.wait_for("GET", "/began")
+    give()
+    slow.set()
+    assert approved.result(30)["ok"]
+    assert Queue(gated).next().question.action.what == "send DELETE /api/7" and not writes(site)
 
 
 def test_a_field_s_save_on_blur_belongs_to_the_call_that_filled_it(gated, site):

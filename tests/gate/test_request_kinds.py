@@ -39,6 +39,7 @@ EXAMPLES = {
         POST /subscription/cancel
         POST /wishlists/7/delete/
         DELETE /coupons/7
+        POST /mail action=mark&flag=deleted&uid=7
         POST /bookings/7/cancel
         POST /?_task=mail&_action=delete _uid=7
         POST /?_task=mail&_action=move _uid=7&_target_mbox=Trash
@@ -154,6 +155,7 @@ EXAMPLES = {
         POST /docs/1/autosave [{"op": "delete", "pos": 4, "len": 1}]
         PUT /api/drafts/7 {"body": "Hello"}
         POST /api/messages/7/read
+        POST /mail action=mark&flag=flagged&uid=7
         PATCH /api/messages/7 {"is_read": true}
         POST /?_task=mail&_action=save-pref _name=list_cols
         POST /api/ui {"sidebar_collapsed": true}

@@ -7,6 +7,7 @@ from orvima.gate.judge import ElementContext, Field, judge_choice, judge_click, 
 from orvima.gate.keys import judge_key
 from orvima.page.keys import parse_chord
 
+EMAIL = (Field("Email", value="ann@example.com", changed=True),)
 RECORD = {"method": "post", "fields": (Field("Title", value="a", changed=True),)}
 
 
@@ -38,6 +39,7 @@ CASES = {
         "sign-in": click("Log in", method="post"),
         "basket": click("Add to cart"),
         "record": click("Save", **RECORD),
+        "contact's email": click("Save", method="post", action="/account/contacts/3", fields=EMAIL),
         "plain link": click("Zanzibar", role="link", href="https://example.com/z"),
         "ordinary list": choice("Country", "Peru"),
         "sign-in code": judge_fill(field("Code", around="Enter the code that we sent you to sign in.")),
@@ -72,6 +74,7 @@ CASES = {
         "payout account": judge_fill(field("Payout IBAN", saves_itself=True)),
         "proposing": click("Propose file change", **RECORD),
         "comment": click("Save", method="post", action="/comments/3", fields=(Field("body", "lines", "a", True),)),
+        "account's email": click("Save", method="post", action="/users/3/edit", fields=EMAIL),
         "delete box": ticked("Delete?"),
         "delete box by its name": ticked("lines-0-DELETE"),
         "delete flag": ticked("order[lines][0][_destroy]", "hidden"),

@@ -38,6 +38,7 @@ _VIEW_STATE = word_set(
 )
 _SIGN_IN = _PASSWORD | word_set("user name username login log email remember me next redirect to url submit")
 _EVENT_DETAILS = word_set("properties props anonymous distinct referrer viewport agent")
+_SLIGHT_MARKS = word_set("read unread seen unseen flagged unflagged starred unstarred")
 _GESTURES = word_set("click clicked view viewed pageview impression hover scroll opened")
 _EDIT_POSITION = word_set("pos position offset retain len")
 
@@ -67,7 +68,7 @@ def shown_fields(request: Request) -> dict[str, str]:
         shown = f"{MASK} {card[-4:]}" if card else MASK if hidden else mask_credentials(shorten(field.value, 2000))
         joined.setdefault(name if field.words else "body", []).append(shown)
     shown_last = sorted(joined.items(), key=lambda each: each[1] == [MASK])
-    return {name: ", ".join(values) for name, values in shown_last}
+    return {name: ", ".join(values if "[]" in name else dict.fromkeys(values)) for name, values in shown_last}
 
 
 def risky_fields(request: Request) -> Iterator[Judgement]:
@@ -78,6 +79,8 @@ def risky_fields(request: Request) -> Iterator[Judgement]:
     }
     if len(passwords) > 1 or any("new" in words_in(each) for each in passwords):
         yield attrs.evolve(GRANTS, inferred=True)
+    if _marks(request) & _DELETED:
+        yield DELETES
     for field in request.content:
         words, value = field.words, field.value[:40].lower()
         if value in _OFF or not _DESCRIBING.isdisjoint(words) or "__prefix__" in field.name:
@@ -99,6 +102,13 @@ def risky_fields(request: Request) -> Iterator[Judgement]:
             yield DELETES
         elif few and "[]." not in field.name and (risk := _risky_setting(words, value)):
             yield attrs.evolve(risk, inferred=True)
+
+
+def _marks(request: Request) -> set[str]:
+    """What a request to mark something marks it as: `action=mark&flag=read`."""
+    if not {"mark", "flag"}.intersection(each.lower() for each in [*request.steps[-1:], *request.commands]):
+        return set()
+    return {each.value.lower() for each in request.content if each.words[-1] in ("flag", "as", "state", "status")}
 
 
 def _moves(request: Request, words: tuple[str, ...]) -> bool:
@@ -135,6 +145,8 @@ def harmless_fields(request: Request) -> Judgement | None:
         return None
     if said & _PASSWORD and len(names) > 1 and said <= _SIGN_IN:
         return SIGN_IN
+    if _marks(request) and _marks(request) <= _SLIGHT_MARKS:
+        return LOW_RISK
     has_id = any("id" in each.words for each in request.content)
     if request.verb == "POST" and not has_id and said <= _SEARCHING and not said <= {"order", "size", "start"}:
         return READ

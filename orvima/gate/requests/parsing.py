@@ -145,7 +145,8 @@ class Request:
 
     @property
     def summary(self) -> str:
-        return f"{'a message to' if self.is_message else self.method} {shorten(self.path, 200)}"
+        operations = f" ({shorten(', '.join(self.commands), 80)})" if self.commands else ""
+        return f"{'a message to' if self.is_message else self.method} {shorten(self.path, 200)}{operations}"
 
     @cached_property
     def steps(self) -> list[str]:

@@ -75,10 +75,12 @@
     );
   }
 
-  /** The origin of the work being scheduled now; null for work unrelated to the action. @returns {Origin} */
+  /** @returns {Origin} */
+  const outsideWatch = () => ({ watch: null, cause: "other", depth: 0, since: 0, inputs: inputsNow() });
+
+  /** Who is behind the work being scheduled now. Work that was there before has no watch. @returns {Origin} */
   function capture() {
-    if (!watch || bridge.id === "other")
-      return { watch: null, cause: "other", depth: 0, since: 0, inputs: inputsNow() };
+    if (!watch || bridge.id === "other") return outsideWatch();
     // Where the hook knows all of the page's own timers, other work during an action is the action's.
     const behind = inputsNow() ?? (sawLoading && latestInput ? [latestInput] : null);
     return { watch, cause: bridge.id, depth: running?.depth ?? 0, since: running?.since || now(), inputs: behind };
@@ -260,6 +262,7 @@
   /** Credits messages on `line` to the action if the action sent on it. @param {EventTarget} line */
   function followMessages(line) {
     related.set(line, true);
+    if (inputsNow()?.length) origins.set(line, outsideWatch());
     listen(line, "message", () => {
       const origin = origins.get(line) ?? null;
       finish(origin, line);
