@@ -7,7 +7,8 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from itertools import takewhile
+from typing import Any, Literal, NamedTuple, get_args
 
 import attrs
 
@@ -15,10 +16,12 @@ from orvima.gate.judge.text import has_amount
 from orvima.redact import shorten
 
 # In the order in which a card shows them.
-Kind = Literal["total", "recipient", "heading", "selected", "amount", "field", "attachment", "text"]
-_ORDER = ("total", "recipient", "heading", "selected", "amount", "field", "attachment", "text")
-_MOST_ROWS = {"total": 3, "heading": 3, "selected": 20, "amount": 20, "attachment": 20}
+Kind = Literal["total", "recipient", "heading", "dialog", "selected", "amount", "field", "attachment", "text"]
+_ORDER = get_args(Kind)
+_MOST_OF_A_KIND = 20
 _NEAREST_LINES = 20
+# When the control is in a dialog, the page behind it matters less.
+_LINES_BEHIND_DIALOG = 8
 _LINE_CHARS = 300
 _LABEL_CHARS = 70
 _TOTAL = re.compile(
@@ -30,6 +33,12 @@ _SUM_FIELD = re.compile(r"\b(?:amount|sum|betrag|montant|importe|valor|сумм�
 _RECIPIENT = re.compile(
     r"(?:to|b?cc|an|à|para|кому|宛先|收件人|प्रति|(?:send|pay|ship|deliver|transfer|forward)\w* to)\s*(?:$|[:：|])"
     r"|.{0,20}\b(?:recipients?|payee|beneficiary|iban|empfänger|destinat[aá]i?r\w+|получател\w+)\b",
+    re.IGNORECASE,
+)
+# An age, such as "5 min ago", grows while nothing changes. It says nothing of the transaction, so it is left out.
+_AGE = re.compile(
+    r"\b(?:\d+|an?|a few)\s?[a-z]{1,8} ago\b|\bjust now\b"
+    r"|\b(?:vor|il y a|hace|há) \d+ \w+|\d+ \w+ назад|\d+\s?\w{1,3}前",
     re.IGNORECASE,
 )
 _ADDRESSED = re.compile(r"(to|b?cc)\s+(?=\S+@)", re.IGNORECASE)
@@ -49,6 +58,8 @@ class _Line(NamedTuple):
     kind: str
     # In lines, from the control.
     distance: int
+    # A heading or a link, as the name of an item is.
+    is_title: bool = False
 
 
 @attrs.frozen
@@ -60,7 +71,8 @@ class Transaction:
     @classmethod
     def of(cls, frames: Sequence[Mapping[str, Any]]) -> "Transaction":
         """Build one from what each frame's script has read."""
-        lines = [_Line(**each) for frame in frames for each in frame["lines"]]
+        read = (_Line(**each) for frame in frames for each in frame["lines"])
+        lines = [line._replace(text=text) for line in read if (text := _AGE.sub("", line.text).strip(" |"))]
         fields = [each for frame in frames for each in frame["fields"]]
         entered = [field_row(each["label"], each["value"]) for each in fields if _is_worth_showing(each)]
         rows, unshown = _within_limits([*_page_rows(lines), *entered])
@@ -79,93 +91,105 @@ def field_row(label: str, value: str) -> Row:
 
 
 def in_card_order(rows: Iterable[Row]) -> list[Row]:
-    return sorted(dict.fromkeys(rows), key=lambda row: _ORDER.index(row.kind))
+    return sorted(rows, key=lambda row: _ORDER.index(row.kind))
 
 
 def _is_worth_showing(field: Mapping[str, Any]) -> bool:
-    return bool(field["value"]) and field["kind"] not in ("hidden", "search")
+    is_nameless = field["label"] in ("textbox", "combobox") and not field["changed"]
+    return bool(field["value"]) and field["kind"] not in ("hidden", "search") and not is_nameless
 
 
 def _page_rows(lines: Sequence[_Line]) -> list[Row]:
     rows: dict[int, Row] = {}
-    # The lines that only say what the next line is.
+    # The lines that have become the label of a later line's row.
     labels: set[int] = set()
     for at, line in enumerate(lines):
-        before = lines[at - 1].text if at and at - 1 not in rows and len(lines[at - 1].text) <= _LABEL_CHARS else ""
-        if row := _row_for(line, before):
+        free = list(takewhile(lambda each: each not in rows, range(at - 1, max(at - 4, -1), -1)))
+        row, used = _row_for(line, [lines[each] for each in free])
+        if row:
             rows[at] = row
-            if before and row.label == before.rstrip(" :："):
-                labels.add(at - 1)
-    nearest = _describing_lines(lines, rows)
-    for at, line in enumerate(lines):
-        if at in nearest and at not in rows and at not in labels:
-            is_heading = line.kind == "heading"
-            rows[at] = Row("heading" if is_heading else "text", "Heading" if is_heading else "On the page", line.text)
-    ordered = [rows[at] for at in sorted(rows)]
-    # The last total on a page is the one that includes the others.
-    return [*(each for each in reversed(ordered) if each.kind == "total"), *(e for e in ordered if e.kind != "total")]
+            labels.update(free[:used])
+    heading = next((at for at, line in enumerate(lines) if line.kind == "heading" and at not in rows), None)
+    for at in _describing_lines(lines, rows) - rows.keys() - labels:
+        is_dialog = lines[at].kind == "dialog"
+        rows[at] = Row("dialog", "Dialog", lines[at].text) if is_dialog else Row("text", "On the page", lines[at].text)
+    if heading is not None and heading not in labels:
+        rows[heading] = Row("heading", "Heading", lines[heading].text)
+    # The last total on a page is the one that includes the others, so it comes first.
+    return [rows[at] for at in sorted(rows, key=lambda at: -at if rows[at].kind == "total" else at)]
 
 
-def _row_for(line: _Line, before: str) -> Row | None:
-    """The row for a line that belongs on the card wherever it stands. `before` may be its label."""
-    text = line.text
-    if line.kind in ("selected", "attachment"):
-        return Row("selected", "Selected", text) if line.kind == "selected" else Row("attachment", "Attached", text)
-    if amount := _amount_row(text, before):
-        return amount
+def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
+    """The row for a line that belongs on the card wherever it stands, and how many lines above it are its label.
+
+    `above` holds the lines that may be its label, the nearest first.
+    """
+    text, before = line.text, above[0].text.rstrip(" :：") if above else ""
+    if line.kind == "selected":
+        return Row("selected", "Selected", text), 0
+    if line.kind == "attachment":
+        return Row("attachment", "Attached", text), 0
+    if line.kind == "address":
+        return Row("recipient", "Address", text), 0
+    if split := _split_at_amount(text, before):
+        return _amount_row(*split, above)
     if line.kind in ("surround", "other row"):
-        return None
+        return None, 0
     if found := _ADDRESSED.match(text):
-        return Row("recipient", found[1], text[found.end() :])
+        return Row("recipient", found[1], text[found.end() :]), 0
     label, *value = re.split(r"\s*[:：|]\s*", text, maxsplit=1)
-    if _RECIPIENT.match(label) and value and value[0] and len(label) <= _LABEL_CHARS:
-        return Row("recipient", label, value[0])
-    if _RECIPIENT.fullmatch(before.rstrip(" :：")):
-        return Row("recipient", before.rstrip(" :："), text)
-    return None
+    if _RECIPIENT.match(label) and any(value) and len(label) <= _LABEL_CHARS:
+        return Row("recipient", label, value[0]), 0
+    return (Row("recipient", before, text), 1) if _RECIPIENT.fullmatch(before) else (None, 0)
 
 
-def _amount_row(text: str, before: str) -> Row | None:
+def _split_at_amount(text: str, before: str) -> tuple[str, str] | None:
+    """The words before a line's first amount, and the rest. None if the line has no amount."""
     words = text.split()
     if has_amount(text):
-        starts = (at for at in range(len(words)) if has_amount(" ".join(words[at : at + 2])))
-        start = next(starts, 0)
+        start = next((at for at in range(len(words)) if has_amount(" ".join(words[at : at + 2]))), 0)
         start += not has_amount(words[start]) and has_amount(" ".join(words[start + 1 : start + 2]))
-    elif words[-1][-1].isdigit() and len(words) <= 6 and _TOTAL.match(text if words[1:] else before):
+    elif text[-1].isdigit() and len(words) <= 6 and _TOTAL.match(text if words[1:] else before):
         start = len(words) - 1  # A total with no currency sign.
     else:
         return None
-    label = " ".join(words[:start]).rstrip(" |:：") or before.rstrip(" :：")
-    kind: Kind = "total" if _TOTAL.search(label) else "amount"
+    return " ".join(words[:start]).rstrip(" |:："), " ".join(words[start:])
+
+
+def _amount_row(label: str, value: str, above: Sequence[_Line]) -> tuple[Row, int]:
+    used = 0
+    if above and not any(map(str.isalpha, label)):
+        # The label is the line above or, for an item, all the lines from its name down.
+        titles = (count for count, line in enumerate(above, 1) if line.is_title)
+        used = 1 if _TOTAL.search(above[0].text) else next(titles, 1)
+        label = " | ".join(filter(None, [*(each.text.rstrip(" :：") for each in reversed(above[:used])), label]))
     if not label or len(label) > _LABEL_CHARS:
-        return Row(kind, kind.capitalize(), text)
-    return Row(kind, label, " ".join(words[start:]))
+        return Row("amount", "Amount", f"{label} {value}".strip()), used
+    return Row("total" if _TOTAL.search(label.rpartition(" | ")[2]) else "amount", label, value), used
 
 
 def _describing_lines(lines: Sequence[_Line], rows: Mapping[int, Row]) -> set[int]:
-    """The other lines that say what the action is about: those near the control, near a price, or in a heading."""
-    has_selection = any(each.kind == "selected" for each in lines)
-    unrelated = ("surround", "other row", *(["row"] if has_selection else []))
-    candidates = [at for at, line in enumerate(lines) if line.kind not in unrelated]
-    by_nearness = sorted(candidates, key=lambda at: (lines[at].kind not in ("dialog", "own row"), lines[at].distance))
-    prices = [at for at, row in rows.items() if row.kind in ("total", "amount")]
-    nearest_prices = sorted(prices, key=lambda at: lines[at].distance)[:5]
-    above_prices = {at - step for at in nearest_prices for step in (1, 2, 3)}.intersection(candidates)
-    headings = [at for at in candidates if lines[at].kind == "heading"][:1]
-    return {*[at for at in by_nearness if at not in rows][:_NEAREST_LINES], *above_prices, *headings}
+    """The other lines that say what the action is about: those near the control, and those above a price."""
+    kinds = {each.kind for each in lines}
+    unrelated = ("surround", "other row", *(["row"] if "selected" in kinds else []))
+    candidates = {at for at, line in enumerate(lines) if line.kind not in unrelated and at not in rows}
+    nearest = sorted(candidates, key=lambda at: (lines[at].distance, at))
+    own = [at for at in nearest if lines[at].kind in ("dialog", "own row")][:_NEAREST_LINES]
+    others = [at for at in nearest if at not in own][: _LINES_BEHIND_DIALOG if "dialog" in kinds else _NEAREST_LINES]
+    prices = sorted((at for at in rows if rows[at].kind in ("total", "amount")), key=lambda at: lines[at].distance)
+    return {*own, *others, *candidates.intersection(at - step for at in prices[:5] for step in (1, 2, 3))}
 
 
 def _within_limits(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
-    """The rows to show, and those that are only counted."""
+    """The rows to show, and the rows that are shortened or only counted."""
     shown, unshown = [], []
     for kind in _ORDER:
         of_kind = [each for each in rows if each.kind == kind]
-        most = _MOST_ROWS.get(kind, len(of_kind))
-        if kind == "heading":  # Further headings name sections and items, so they read as text.
-            shown += [*of_kind[:1], *(Row("text", "On the page", each.value) for each in of_kind[1:])]
-            continue
-        shown += of_kind[:most]
-        if rest := of_kind[most:]:
-            shown.append(Row(rest[0].kind, "And", f"{len(rest)} more"))
-            unshown += rest
-    return [each if each.entered else each._replace(value=shorten(each.value, _LINE_CHARS)) for each in shown], unshown
+        most = len(of_kind) if kind in ("field", "text") else _MOST_OF_A_KIND
+        shown += [
+            each if each.entered else each._replace(value=shorten(each.value, _LINE_CHARS)) for each in of_kind[:most]
+        ]
+        unshown += [each for each in of_kind if len(each.value) > _LINE_CHARS] + of_kind[most:]
+        if len(of_kind) > most:
+            shown.append(Row(kind, "And", f"{len(of_kind) - most} more"))
+    return shown, unshown

@@ -148,6 +148,22 @@ def test_the_total_and_the_recipient_come_first(texts, first):
     assert lines(*texts)[0][:3] == first
 
 
+def test_an_item_keeps_its_name_and_an_age_is_left_out():
+    read = [
+        ("Your order", False),
+        ("Moby Dick", True),
+        ("In stock", False),
+        ("2 | £8.50", False),
+        ("Added 5 min ago", False),
+    ]
+    frame = {"lines": [{"text": text, "kind": "text", "distance": 0, "is_title": title} for text, title in read]}
+    assert [each[1:3] for each in Transaction.of([frame | {"fields": [], "values": ""}]).rows] == [
+        ("Moby Dick | In stock | 2", "£8.50"),
+        ("On the page", "Your order"),
+        ("On the page", "Added"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("shown", "recent", "now", "same"),
     [

@@ -8,11 +8,12 @@ import { isDialog } from "./around.js";
 import { controlsOf, fieldsAmong, formOf, isChanged, maskCards } from "./form.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
+/** @typedef {import("../read/lines.js").Part} Part */
 
 const READ_CHARS = 30_000;
 const MOST_BLOCKS = 80;
 const BLOCK_ELEMENTS = 300;
-const NAMING_ROLE = /^(link|clickable|option|treeitem|image)$/;
+const NAMING_ROLE = /^(link|clickable|option|treeitem)$/;
 const LIST_ROW = "tr,li,[role=row],[role=listitem],[role=option],[role=treeitem]";
 const SELECTED = `[aria-selected=true]:not([role=tab]),:is(${LIST_ROW}):is([class~=selected],[class*=-selected])`;
 const TICKED = "input[type=checkbox]:checked,[role=checkbox][aria-checked=true]";
@@ -60,15 +61,24 @@ function linesToRead(control) {
   return [...lines, ...unread.flatMap((el) => walk(el, { limit: 2000 }).lines)];
 }
 
-/** "2 minutes ago" changes while the moment that it names does not, so the moment is read. @param {Line} line */
-function lineWords(line) {
+/** "2 minutes ago" changes while the moment that it names does not, so the moment is read in its place.
+ * @param {Part} part @returns {Element | null} */
+function relativeTimeIn({ node, role, text }) {
+  const el = inside(node, "[datetime]") ?? (role && node instanceof Element ? node.querySelector("[datetime]") : null);
+  const isClockTime = el?.localName === "time" && /\d:\d\d/.test(text);
+  return /^\d{4}-\d\d-\d\d[T ]\d/.test(el?.getAttribute("datetime") ?? "") && !isClockTime ? el : null;
+}
+
+/** A line's own words, without its pictures, icons and fields. @param {Line} line @param {boolean} withButtons */
+function lineWords(line, withButtons) {
   const said = new Set();
-  const wordsIn = (/** @type {import("../read/lines.js").Part} */ { node, role, text }) => {
-    if (role) return NAMING_ROLE.test(role) ? ` ${text} ` : "";
-    const relative = inside(node, "[datetime]");
-    const moment = relative?.getAttribute("datetime") ?? "";
-    if (!/^\d{4}-\d\d-\d\d[T ]\d/.test(moment) || /\d:\d\d/.test(text)) return text;
-    return said.has(relative) ? "" : said.add(relative) && ` ${moment.slice(0, 16).replace("T", " ")} `;
+  const wordsIn = (/** @type {Part} */ part) => {
+    const { node, role, text } = part;
+    const time = relativeTimeIn(part);
+    if (time && said.has(time)) return "";
+    if (time) return said.add(time) && ` ${time.getAttribute("datetime")?.slice(0, 16).replace("T", " ")} `;
+    const names = role && (NAMING_ROLE.test(role) || (withButtons && role === "button")) && node.textContent?.trim();
+    return !role ? text : names ? ` ${text} ` : "";
   };
   const cells = line.cells.map((cell) => collapse(cell.map(wordsIn).join("")));
   return maskCards(cells.filter(Boolean).join(" | ")).toWellFormed();
@@ -85,7 +95,8 @@ function kindOfLine(line, control) {
   if (dialog && within(control, dialog)) return "dialog";
   if (inside(start, NAVIGATION) || inside(start, NOTICE)) return "surround";
   if (line.kind === "heading") return "heading";
-  if (row && row !== ownRow && (isChosenRow(row) || inside(row, SELECTED))) return "selected";
+  if (row && (isChosenRow(row) || inside(row, SELECTED))) return "selected";
+  if (inside(start, "address")) return "address";
   if (inside(start, ATTACHMENTS) && row) return "attachment";
   if (!row) return "text";
   return row === ownRow ? "own row" : ownRow && parentOf(row) === parentOf(ownRow) ? "other row" : "row";
@@ -94,7 +105,7 @@ function kindOfLine(line, control) {
 /** The fields that show, the changed ones that do not, and the rest of each form that has been filled in.
  * @param {Line[]} lines */
 function fieldsToRead(lines) {
-  const isField = (/** @type {import("../read/lines.js").Part} */ { node, role }) =>
+  const isField = (/** @type {Part} */ { node, role }) =>
     role && node instanceof Element && (FIELD_ROLES.has(role) || checkedState(node) !== null);
   const shown = lines.flatMap(partsOf).flatMap((part) => (isField(part) ? [/** @type {Element} */ (part.node)] : []));
   const all = [...document.querySelectorAll("input:not([type=hidden]),textarea,select,[contenteditable]")];
@@ -115,11 +126,15 @@ export function readTransaction(control) {
   const holdsControl = (/** @type {Line} */ line) =>
     control !== null && partsOf(line).some(({ node }) => within(node, control) || node.contains(control));
   const at = lines.findLastIndex((line) => !line.opens && holdsControl(line));
-  const read = lines.map((line, i) => ({
-    text: line.opens ? "" : lineWords(line),
-    kind: kindOfLine(line, control),
-    distance: at < 0 ? 10 + i : Math.abs(i - at),
-  }));
+  const read = lines.map((line, i) => {
+    const kind = kindOfLine(line, control);
+    return {
+      text: line.opens ? "" : lineWords(line, kind === "selected"),
+      kind,
+      distance: at < 0 ? 10 + i : Math.abs(i - at),
+      is_title: line.kind === "heading" || partsOf(line).some(({ role }) => role === "link"),
+    };
+  });
   const box = control?.getBoundingClientRect().toJSON() ?? null;
   return { lines: read.filter(({ text }) => text), ...fieldsToRead(lines), box, window: [innerWidth, innerHeight] };
 }
