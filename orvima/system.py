@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -202,19 +201,6 @@ def end_with_us(pid: int) -> Callable[[], object]:
         return lambda: kernel.CloseHandle(job)
     else:  # noqa: RET505
         return lambda: None
-
-
-@contextmanager
-def killed_if_we_die(pid: int, pipes: Sequence[int]) -> Iterator[None]:
-    """Should this process die within the block, `pid` is killed before it sees its pipes close. POSIX only."""
-    import subprocess
-
-    watch = ["/bin/sh", "-c", 'read line || kill -s KILL "$0"', str(pid)]
-    watcher = subprocess.Popen(watch, stdin=subprocess.PIPE, pass_fds=pipes, start_new_session=True)
-    try:
-        yield
-    finally:
-        watcher.communicate(b"\n")
 
 
 class ProcessGroup:

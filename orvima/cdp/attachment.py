@@ -35,6 +35,7 @@ class OpenedTransport(NamedTuple):
     transport: WebSocketTransport
     remote: bool = False
     consented: bool = False
+    by_extension: bool = False
 
 
 Opener = Callable[[trio.Nursery, ReportStage], Awaitable[OpenedTransport]]
@@ -234,6 +235,7 @@ class Attachment:
         browser = BorrowedBrowser(
             connection, nursery, visible=visible, remote=opened.remote, consented=opened.consented
         )
+        browser.by_extension = opened.by_extension
         self._set_stage("it did not list its tabs")
         await browser.discovered.result()
         self.browser = browser

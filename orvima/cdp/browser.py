@@ -12,6 +12,7 @@ import trio
 from orvima.cdp.connection import CdpSession, Command, Connection, Json
 from orvima.cdp.discovery import Installed
 from orvima.cdp.downloads import Download
+from orvima.cdp.parking import PARKED_PATTERN, take_if_parked
 from orvima.errors import OrvimaError
 from orvima.settings import Launch
 
@@ -42,6 +43,8 @@ class TargetOwner(Protocol):
 class Browser(ABC):
     # Whether this is the user's browser, whose tabs, downloads and focus are not ours.
     borrowed: ClassVar[bool]
+    # The extension reaches one tab at a time, so nothing pauses a new tab's first request.
+    by_extension = False
 
     def __init__(self, connection: Connection, nursery: trio.Nursery, *, visible: bool, remote: bool = False) -> None:
         self.root = connection.root
@@ -119,7 +122,7 @@ class Browser(ABC):
             raise OrvimaError("unavailable", "Another session is working in that tab. Open one of your own.")
         if not self.claimed:
             # A new tab makes its first request before it can be attached to, so only the browser can pause that.
-            self.root.post("Fetch.enable", patterns=[{"resourceType": "Document"}])
+            self.root.post("Fetch.enable", patterns=[{"resourceType": "Document"}, PARKED_PATTERN])
         self.claimed.add(target_id)
         try:
             yield
@@ -140,6 +143,8 @@ class Browser(ABC):
         self.root.post("Target.closeTarget", targetId=target_id)
 
     def _request_paused(self, event: Json) -> None:
+        if take_if_parked(self.root, event):
+            return
         frame_id = event["frameId"]
         opener, page = self.openers.get(frame_id), self.owners.get(frame_id)
         if opener and not (page and page.has_frame(frame_id)):

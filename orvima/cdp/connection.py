@@ -4,7 +4,6 @@ import itertools
 import json
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -69,6 +68,10 @@ class Command:
         if not self.done:
             self.session.connection.awaited.add(self)
 
+    @property
+    def error(self) -> OrvimaError | None:
+        return self._outcome if isinstance(self._outcome, OrvimaError) else None
+
     def peek(self) -> Json:
         """The result if it has come, else nothing."""
         return {} if isinstance(self._outcome, OrvimaError) else self._outcome
@@ -116,12 +119,13 @@ def _call_listener(name: str, listener: Callable[..., None], *params: Json) -> N
 
 
 class Connection:
+    # Whether the other end can keep a request as `parking.py` asks.
+    can_park = True
+
     def __init__(self, transport: Transport, gone: Callable[[], OrvimaError] = browser_gone) -> None:
         self.root = CdpSession(self, None)
         # Notified after every reply and event, so a wait is just a condition on what they have changed.
         self.changed = Signal()
-        # Entered while a request is held, so that the browser cannot outlive the hub and send it.
-        self.failing_closed: Callable[[], AbstractContextManager[None]] = nullcontext
         self._transport = transport
         self._gone = gone
         self._ids = itertools.count(1)

@@ -4,9 +4,7 @@ import os
 import subprocess
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 from pathlib import Path
-from typing import Any, cast
 
 import trio
 
@@ -134,9 +132,6 @@ async def _run_connection(
                 assert process.stdin and process.stdout
                 transport = PipeTransport(process.stdin, process.stdout)
             connection = Connection(transport)
-            if not url:
-                pipes = [cast(Any, each).fileno() for each in (process.stdin, process.stdout)]
-                connection.failing_closed = partial(system.killed_if_we_die, process.pid, pipes)
             task_status.started(connection)
             await connection.run()
             nursery.cancel_scope.cancel()

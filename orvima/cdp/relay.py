@@ -54,7 +54,7 @@ class Relay:
         finally:
             self._wanted -= 1
         assert self._socket
-        return OpenedTransport(WebSocketTransport(self._socket))
+        return OpenedTransport(WebSocketTransport(self._socket), by_extension=True)
 
     def _call(self) -> None:
         try:

@@ -3,6 +3,7 @@ import { expectDownload } from "./downloads.js";
 import { emit } from "./link.js";
 import { detach, notePaused, noteSettled } from "./paused.js";
 import { byTarget, claim, create, forget, enqueue, known, offer, refresh, sessionOf, sessions } from "./tabs.js";
+import { attachWorker, releaseWorker, sharedWorkers, workers } from "./shared_workers.js";
 
 export const STOPPED = "The user has stopped Orvima from the extension's popup. Only they can resume it there.";
 const AGAIN = "The next call attaches again; take a snapshot, as refs are stale.";
@@ -30,6 +31,7 @@ export async function release(tabId, reason) {
     if (owner === tabId && children.delete(child)) emit("Target.detachedFromTarget", { sessionId: child });
   }
   await detach(tabId);
+  if (!sessions.size) await Promise.all([...workers.keys()].map(releaseWorker));
 }
 
 /** @param {{targetId: string}} params */
@@ -55,6 +57,9 @@ async function attach({ targetId }) {
   return { sessionId };
 }
 
+/** @param {string} targetId */
+const isTab = (targetId) => [...known.values()].some(({ info }) => info.targetId === targetId);
+
 /** @param {string} sessionId */
 const tabOf = (sessionId) => [...sessions].find(([, id]) => id === sessionId)?.[0];
 
@@ -64,6 +69,7 @@ const browserCommands = {
   // Nothing to do: downloads are always reported and never redirected.
   "Browser.setDownloadBehavior"() {},
   async "Target.getTargets"({ filter }) {
+    if (filter[0].type === "shared_worker") return { targetInfos: await sharedWorkers() };
     if (filter[0].type !== "page") return { targetInfos: [] };
     await refresh();
     return { targetInfos: [...known.values()].map(({ info }) => info) };
@@ -75,8 +81,9 @@ const browserCommands = {
   async "Target.createTarget"() {
     return { targetId: (await enqueue(create)).info.targetId };
   },
-  "Target.attachToTarget": attach,
-  "Target.detachFromTarget": ({ sessionId }) => release(tabOf(sessionId) ?? -1),
+  "Target.attachToTarget": (params) => (isTab(params.targetId) ? attach(params) : attachWorker(params.targetId)),
+  "Target.detachFromTarget": ({ sessionId }) =>
+    workers.has(sessionId) ? releaseWorker(sessionId) : release(tabOf(sessionId) ?? -1),
   async "Target.activateTarget"({ targetId }) {
     const tab = await chrome.tabs.update(byTarget(targetId).tabId, { active: true });
     if (tab) await chrome.windows.update(tab.windowId, { focused: true });
@@ -98,9 +105,11 @@ async function runCommand({ method, params, sessionId }) {
     if (Object.hasOwn(browserCommands, method)) return browserCommands[method](params);
     throw new Error("the extension cannot do that for the whole browser");
   }
+  if (method.startsWith("Fetch.")) noteSettled(params.requestId);
+  const targetId = workers.get(sessionId);
+  if (targetId) return chrome.debugger.sendCommand({ targetId }, method, params);
   const tabId = children.get(sessionId) ?? tabOf(sessionId);
   if (tabId === undefined || !sessions.has(tabId)) throw new Error("its tab or frame was closed");
-  if (method.startsWith("Fetch.")) noteSettled(params.requestId);
   return chrome.debugger.sendCommand(children.has(sessionId) ? { tabId, sessionId } : { tabId }, method, params);
 }
 
@@ -127,17 +136,25 @@ export async function handleCommand(command, answer) {
 let detachReport = Promise.resolve();
 const detachReported = () => new Promise((resolve) => setTimeout(resolve, 50)).then(() => detachReport);
 
+/** The page's hook opens a window blank, and names its address only when it asks the hub about it.
+ * @param {{payload: string}} call */
+const openingIn = ({ payload }) =>
+  /^\{"type":"ask","id":"[^"]*","kind":"tab","method":"GET","url":"([^"]*)"/.exec(payload)?.[1];
+
 chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, /** @type {any} */ params = {}) => {
+  if (tabId < 0) return; // A shared worker's.
   if (method === "Fetch.requestPaused") notePaused(params.requestId, { tabId, sessionId });
   if (!sessions.has(tabId)) return;
   if (method === "Target.attachedToTarget") children.set(params.sessionId, tabId);
   if (method === "Target.detachedFromTarget") children.delete(params.sessionId);
   if (method === "Page.downloadWillBegin") expectDownload(params.url, params.frameId, params.suggestedFilename);
-  if (method === "Page.windowOpen") expectDownload(params.url, known.get(tabId)?.info.targetId ?? "");
+  const opening = method === "Page.windowOpen" ? params.url : method === "Runtime.bindingCalled" && openingIn(params);
+  if (opening) expectDownload(opening, known.get(tabId)?.info.targetId ?? "");
   emit(method, params, sessionId ?? sessionOf(tabId));
 });
 
 chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
+  if (tabId < 0) return;
   // The browser gives one reason for a tab that has closed and for one that has gone to a forbidden page.
   const stillOpen = () => new Promise((resolve) => setTimeout(resolve, 50)).then(() => chrome.tabs.get(tabId));
   detachReport =

@@ -2,6 +2,7 @@
 import { keepLinked, status } from "./link.js";
 import { detach, recallPaused } from "./paused.js";
 import { STOPPED, handleCommand, release, user } from "./protocol.js";
+import { releaseEarlierWorkers } from "./shared_workers.js";
 import { admit, forget, known, pagesByTab, recall, sessions } from "./tabs.js";
 
 const UNSHARED = "The user has stopped sharing this tab.";
@@ -20,6 +21,7 @@ async function start() {
   await recall();
   // An earlier worker's debugger attachments outlive it, and would leave the tabs' requests paused.
   await Promise.all([...known.keys()].map(detach));
+  await releaseEarlierWorkers();
   keepLinked({ command: handleCommand, changed: showBadge, lost: async () => void (await releaseAll()) });
 }
 const started = start();

@@ -99,6 +99,11 @@ class Attribution:
         return self._within(list(self._calls), _TRACE_SECONDS)
 
     @property
+    def last_active(self) -> float:
+        """When a call's input was last at work here."""
+        return trio.current_time() if self.acting else max(self._calls.values(), default=0.0)
+
+    @property
     def is_with_worker(self) -> bool:
         """Whether the action under way has given a worker something to do."""
         return self.acting in self._handed_off

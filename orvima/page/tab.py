@@ -119,6 +119,7 @@ class Tab(Actor[Page]):
                 page.interception.abandon_all()  # Detaching would send them.
                 if browser.borrowed:
                     _unhook(page)
+                page.outgoing.leave()
                 browser.root.post("Target.detachFromTarget", sessionId=page.session.id)
 
     def _released(self, page: Page, event: Json) -> None:

@@ -5,7 +5,7 @@
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -120,6 +120,8 @@ class HeldRequests:
             self._handle(hold, Event.REQUEST, [request])
         else:
             hold = self._open(owner, judged, blame)
+        if request.paused:
+            request.keep()
         if request.paused and any(hold in self._holds_of(each) for each in self._running):
             request.interception.interrupt()
         return True
@@ -127,7 +129,7 @@ class HeldRequests:
     def abandoned(self, request: PausedRequest) -> None:
         """The page or its tab has given up on a paused request."""
         for hold in [each for each in self._retries if request in each.requests]:
-            if request.session.ended:
+            if request.session.ended and not all(each.fails_closed for each in hold.requests):
                 self._handle(hold, Event.DISCONNECTED)
             elif not any(each.paused for each in hold.requests):
                 self._handle(hold, Event.ABANDONED)
@@ -165,19 +167,15 @@ class HeldRequests:
         return effects
 
     async def _attend(self, hold: Hold) -> None:
-        first = hold.requests[0]
-        with ExitStack() as stack:
-            try:
-                with suppress(OSError):  # The browser has just gone.
-                    stack.enter_context(first.session.connection.failing_closed())
-                with hold.scope:
-                    await trio.sleep(_GATHER_SECONDS)
-                    if Effect.ASK in self._handle(hold, Event.GATHERED):
-                        self._handle(hold, await self._ask(hold))
-            except Exception:  # A bug here costs this hold alone.
-                log.exception("A held request failed")
-            finally:
-                self._handle(hold, Event.ABANDONED)
+        try:
+            with hold.scope:
+                await trio.sleep(_GATHER_SECONDS)
+                if Effect.ASK in self._handle(hold, Event.GATHERED):
+                    self._handle(hold, await self._ask(hold))
+        except Exception:  # A bug here costs this hold alone.
+            log.exception("A held request failed")
+        finally:
+            self._handle(hold, Event.ABANDONED)
         if hold.step and (verdict := hold.approval.record()):
             with suppress(OrvimaError):
                 await self._journal.write(partial(Store.amend_verdict, step=hold.step, verdict=verdict))

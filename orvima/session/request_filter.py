@@ -5,6 +5,8 @@ import attrs
 from orvima.errors import OrvimaError
 from orvima.gate.url_policy import UrlPolicy
 from orvima.page.interception import PausedRequest
+from orvima.page.message import PausableCall
+from orvima.session.call import RunningCall
 from orvima.session.control import Control
 from orvima.session.held_requests import HeldRequests
 
@@ -17,6 +19,9 @@ class RequestFilter:
 
     def refusal(self, url: str, navigates: bool) -> OrvimaError | None:
         return self.url_policy.refusal(url, navigates)
+
+    def watches(self, cause: PausableCall) -> bool:
+        return bool(self.url_policy.allowed) or (isinstance(cause, RunningCall) and cause.gated)
 
     def holds(self, request: PausedRequest) -> bool:
         # A pause alone is not a takeover: the user may have paused in order to stop this very request.

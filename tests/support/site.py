@@ -56,7 +56,7 @@ class Site:
             def do_GET(self):
                 site._answer(self)
 
-            do_POST = do_PUT = do_DELETE = do_GET
+            do_POST = do_PUT = do_DELETE = do_OPTIONS = do_GET
 
             def log_message(self, *args):
                 pass

@@ -70,10 +70,11 @@ def dismiss_bar(user, screen, web):
     eventually(lambda: xdotool(screen, "mousemove", 1260, 125, "click", 1) or not user.targets()[tab]["attached"])
 
 
-def test_a_request_that_the_browser_sent_when_the_bar_was_dismissed_is_reported(user, holding, outcome, screen, site):
+def test_dismissing_the_bar_does_not_send_a_held_request(user, holding, outcome, screen, site):
     user.open(site.page("Mine"))
     dismiss_bar(user, screen, web := holding())
-    assert outcome(web) == ["sent"] and "may then have sent" in web.snapshot()["held_requests"][0]
+    assert outcome(web) == ["failed"] and "never left" in web.snapshot()["held_requests"][0]
+    assert not site.requests("DELETE", "/api/notes/7")
 
 
 def test_a_dismissed_debugging_bar_gives_an_error_and_then_it_attaches_again(user, join, screen, site):

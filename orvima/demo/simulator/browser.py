@@ -296,6 +296,8 @@ async def _call(target: Target, params: Json) -> Json:
 class SimulatedConnection(Connection):
     """Fails commands that need a real browser at once, with an error that the user can act on."""
 
+    can_park = False
+
     def post(self, session: CdpSession, method: str, params: Json) -> Command:
         if _is_simulated(method, params):
             return super().post(session, method, params)

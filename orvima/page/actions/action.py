@@ -134,7 +134,8 @@ class Resume(Action):
     async def confirm(self, tracker: EffectTracker) -> None:
         ids = {each.id for each in self.requests}
         sent = [each for each in tracker.page.traffic.since(0) if each.id in ids]
-        tracker.seen.facts["requests"] = [request_line(each, tracker.evidence.url) for each in sent[:8]]
+        if sent:  # One that waited in the page has been made anew, and is listed with the action's others.
+            tracker.seen.facts["requests"] = [request_line(each, tracker.evidence.url) for each in sent[:8]]
         if tracker.more_to_send:
             raise OrvimaError("value_mismatch", "A held request, now sent, stopped the typing part of the way.")
         if sent and all(each.status and not each.failed for each in sent):

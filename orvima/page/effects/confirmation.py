@@ -65,7 +65,7 @@ class Evidence:
             own = same_domain(each.url, self.url_before) or same_domain(each.url, self.url)
             page_load = each.kind == "Document" and not (arrived and self.navigated)
             call = each.kind in ("XHR", "Fetch") and not arrived and (own or (each.status and each.method != "GET"))
-            if each.failed and (page_load or call):
+            if each.failed and (page_load or call or each.kind == "WebSocket"):
                 return each
             arrived |= self.navigated and each.kind == "Document" and each.status not in _REDIRECTS
         return None

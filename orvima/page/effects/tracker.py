@@ -28,6 +28,8 @@ class EffectTracker:
     def __init__(self, page: Page, call: PausableCall) -> None:
         page.chooser, page.unprompted, page.interrupted = None, False, None
         page.interception.action_began(call.origin)
+        if page.interception.is_watching:
+            page.outgoing.action_began()
         self.page = page
         self.call = call
         self.settling = Settling(page)
@@ -54,6 +56,8 @@ class EffectTracker:
         self.seen.question = (element.document, (name, element.local, *args))
 
     async def before_input(self) -> None:
+        if not self.page.dialog:
+            await self.page.outgoing.ready_for_input()
         await self.call.before_input()
         self.page.interception.attribution.input_sent(self.call.origin)
         self.sent, self._settled = True, False

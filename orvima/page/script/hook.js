@@ -1,4 +1,4 @@
-// The only code that stays in the page's own world. It tracks which work an action started, and is trusted for
+// Runs in the page's own world. It tracks which work an action started, and is trusted for
 // timing alone. It leaves no global: it talks to the isolated world through one detached element, whose
 // id says who caused the running task ("action", "aside" for its by-products, "other", or "" for not known).
 (() => {
@@ -284,7 +284,8 @@
       if (name === "send") traceRequest(self.url, args[0]);
       else handOff();
       const origin = capture();
-      origins.set(self, origin);
+      // A keep-alive does not take over the reply that the action is waiting for.
+      if (origin?.watch || !watch || origins.get(self)?.watch !== watch) origins.set(self, origin);
       origin?.watch?.jobs.set(self, "reply to a message");
       if (origin?.watch) delayed(() => finish(origin, self), 1000); // Not every message gets a reply.
       return apply(native, self, args);

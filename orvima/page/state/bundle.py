@@ -3,6 +3,7 @@
 They share one scope, so each top-level name must be unique.
 """
 
+import json
 import re
 from functools import cache
 from pathlib import Path
@@ -40,6 +41,11 @@ def joined(entry: Path) -> str:
 @cache
 def hook_script() -> str:
     return _UNNEEDED.sub("", (_FOLDER / "hook.js").read_text(encoding="utf-8"))
+
+
+def outgoing_script(binding: str, options: dict[str, bool]) -> str:
+    arguments = json.dumps([binding, options])
+    return f'(() => {{"use strict";{joined(_FOLDER / "outgoing/main.js")}install(...{arguments})}})();'
 
 
 def page_function(name: str) -> str:

@@ -178,11 +178,10 @@ class FrameTree:
         self._session = session
         self._refs = refs
         self._also: Callable[[CdpSession], None] = lambda _: None
-        self._service_worker: Callable[[CdpSession], None] = self._also
 
-    def start(self, also: Callable[[CdpSession], None], service_worker: Callable[[CdpSession], None]) -> None:
+    def start(self, also: Callable[[CdpSession], None]) -> None:
         """Follow the tab. `also` is called for its session and for that of each out-of-process frame."""
-        self._also, self._service_worker = also, service_worker
+        self._also = also
         self._follow(self._session)
         self.following = self._session.post("Runtime.runIfWaitingForDebugger")
 
@@ -208,10 +207,11 @@ class FrameTree:
         tree.on_done(lambda: self._take_tree(tree.peek().get("frameTree")))
         add_script = partial(session.post, "Page.addScriptToEvaluateOnNewDocument", runImmediately=True)
         add_script(source=isolated_script(), worldName=WORLD)
-        add_script(source=hook_script())
         session.post("Runtime.enable")
         # Else the page records a stack for each error and console call, which nothing here reads.
         session.post("Runtime.setMaxCallStackSizeToCapture", size=0)
+        self._also(session)
+        add_script(source=hook_script())  # Last, so that it wraps the hook that holds sockets.
         session.post(
             "Target.setAutoAttach",
             autoAttach=True,
@@ -219,7 +219,6 @@ class FrameTree:
             flatten=True,
             filter=[{"type": "iframe"}, {"type": "worker"}, {"type": "service_worker"}],
         )
-        self._also(session)
 
     def _frame(self, frame_id: str) -> Frame:
         return self.by_id.setdefault(frame_id, Frame(frame_id, self))
@@ -241,13 +240,10 @@ class FrameTree:
         return frame
 
     def _frame_attached_elsewhere(self, event: Json) -> None:
-        session = self._session.connection.session(event["sessionId"])
-        if event["targetInfo"]["type"] == "iframe":
+        if event["targetInfo"]["type"] == "iframe":  # `outgoing/tab.py` sees to workers.
+            session = self._session.connection.session(event["sessionId"])
             self._follow(session)
-        elif event["targetInfo"]["type"] == "service_worker":  # It makes requests on the page's behalf.
-            self._service_worker(session)
-        # A worker is paused at its start whether or not we ask for that.
-        session.post("Runtime.runIfWaitingForDebugger")
+            session.post("Runtime.runIfWaitingForDebugger")
 
     def _drop_documents(self, session: CdpSession) -> None:
         for frame in self.by_id.values():

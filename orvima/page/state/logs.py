@@ -1,11 +1,13 @@
 """A tab's console and network traffic, as bounded rings read by cursor."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 import attrs
 
 from orvima.cdp.connection import CdpSession, Json
+from orvima.cdp.parking import RELEASE_HEADER
 from orvima.redact import shorten
 
 RING_SIZE = 500
@@ -41,7 +43,7 @@ class LoggedRequest:
 
     @property
     def outcome(self) -> str:
-        return str(self.status or self.failure or "pending")
+        return str(self.status or self.failure or ("sent" if self.finished else "pending"))
 
     @property
     def aborted(self) -> bool:
@@ -70,6 +72,8 @@ class Traffic(Ring[LoggedRequest]):
 
     def _sent(self, event: Json) -> None:
         if (redirect := event.get("redirectResponse")) and (earlier := self.open.get(event["requestId"])):
+            if RELEASE_HEADER in redirect.get("headers", ()):
+                return
             earlier.status, earlier.finished = redirect["status"], True
         sent = event["request"]
         if not sent["url"].startswith("http"):
@@ -89,6 +93,12 @@ class Traffic(Ring[LoggedRequest]):
         for bounded in (self.open, self.page_methods):
             if len(bounded) > RING_SIZE:
                 del bounded[next(iter(bounded))]
+
+    def add_message(self, message_id: str, url: str) -> Callable[[str | None], None]:
+        """Log a socket's message that was held. Returns the function that ends it, with any failure."""
+        self.open[message_id] = message = LoggedRequest(message_id, "WS", url[:2000], "WebSocket", "", "")
+        self.add(message)
+        return lambda failure: self._ended({"requestId": message_id} | ({"errorText": failure} if failure else {}))
 
     def _answered(self, event: Json) -> None:
         if request := self.open.get(event["requestId"]):

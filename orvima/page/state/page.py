@@ -16,6 +16,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.interception import Interception, RequestDecider
 from orvima.page.state.frames import WORLD, Document, DocumentGone, FrameTree
 from orvima.page.state.logs import Console, Traffic
+from orvima.page.state.outgoing.tab import Outgoing
 from orvima.page.state.refs import Refs
 from orvima.page.state.screencast import Screencast
 from orvima.redact import SHORTEST_PASSWORD, shorten, shown_url
@@ -59,6 +60,7 @@ class Page:
         self.interception: Interception = Interception(
             tab_id, target_id, services.request_filter, opener.interception if isinstance(opener, Page) else None
         )
+        self.outgoing = Outgoing(browser, self.frames, self.interception, self.traffic, self._expect_popup)
         self.screencast = Screencast(session)
         self.own_dialog: Reply | None = None
         self.prompt_default = ""
@@ -89,12 +91,13 @@ class Page:
         session.on("Input.dragIntercepted", lambda event: setattr(self, "drag", event["data"]))
         # Without this, a tab in the background gets no animation frames and loses clicks.
         session.post("Emulation.setFocusEmulationEnabled", enabled=True)
-        self.frames.start(self._follow, self.interception.follow)
+        self.frames.start(self._follow)
 
     def _follow(self, session: CdpSession) -> None:
         self.traffic.follow(session)
         self.console.follow(session)
         self.interception.follow(session)
+        self.outgoing.follow_frames(session)
         self.interception.listen_for_causes(session, WORLD)
         session.on("Runtime.bindingCalled", self._binding_called)
         session.post("Runtime.addBinding", name=_UNPROMPTED_BINDING, executionContextName=WORLD)
@@ -242,7 +245,10 @@ class Page:
 
     def _popup_announced(self, event: Json) -> None:
         if event.get("disposition", "newTab") in ("newTab", "newWindow"):
-            self.popup_due, self.popup_url = trio.current_time() + 1.0, event["url"]
+            self._expect_popup(event["url"])
+
+    def _expect_popup(self, url: str) -> None:
+        self.popup_due, self.popup_url = trio.current_time() + 1.0, url
 
     # The `TargetOwner` protocol.
 
