@@ -195,14 +195,18 @@ def ticks_deletion(context: ElementContext) -> bool:
 def saving_risk(context: ElementContext, features: ContextFeatures) -> Verdict | None:
     """Saving publishes in a wiki or a thread. Saving a document that was emptied deletes what it held."""
     texts = [each for each in context.fields if each.kind == "lines"]
-    address = spaced(unquote(_HOST.sub("", context.action[:400]).partition("?")[0]))
-    about = read_text("\n".join([address, *(spaced(each.label) for each in texts[:3])]))
-    is_shared = features.place.has("published") or about.has("published")
-    if texts and not any(each.value.strip() for each in texts) and any(each.changed for each in texts):
-        is_document = is_shared or (context.tall and features.shown_fields == 1)
-        return EMPTIES if is_document else None
-    is_edited = any(each.changed for each in context.fields)
-    return PUBLISHES if is_shared and texts and is_edited and not features.near.has("unless") else None
+    edited = [each for each in texts if each.changed]
+    if not edited:
+        return None
+    address = unquote(_HOST.sub("", context.action[:400]).partition("?")[0])
+    # Among many fields, one for comments is part of a record. A text that can be previewed is written for readers.
+    is_short = features.shown_fields <= 4
+    names = [address, context.title[:100], context.name[:100], *(each.label for each in edited[:3] if is_short)]
+    is_shared = features.place.has("published") or read_text("\n".join(map(spaced, names))).has("published")
+    is_shared = is_shared or (is_short and any(read_text(each).has("preview") for each in context.beside))
+    if not any(each.value.strip() for each in texts):
+        return EMPTIES if is_shared or (context.tall and features.shown_fields == 1) else None
+    return PUBLISHES if is_shared and not features.near.has("unless") else None
 
 
 def sets_password(context: ElementContext) -> bool:

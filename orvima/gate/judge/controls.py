@@ -30,6 +30,7 @@ from orvima.gate.judge.verdicts import (
     BY_VERB,
     DEFERRED,
     HARMLESS,
+    LOW,
     OPENS,
     READ_ONLY,
     SAFE,
@@ -47,14 +48,24 @@ _INERT = ("tab", "treeitem", "textbox", "searchbox", "combobox", "listbox", "spi
 def judge_click(context: ElementContext) -> Verdict:
     if context.is_browser_warning and "proceed" in context.hints:
         return UNSAFE_SITE
-    leads_away = context.href.partition("#")[0] not in ("", context.url.partition("#")[0]) or "#/" in context.href
-    verdicts = [judge_link(context.href)] if leads_away else []
+    verdicts = [judge_link(context.href)] if _leads_away(context) else []
     if context.opens and verdicts and verdicts[0].tier.held:  # The address is there for browsers without scripts.
         verdicts = [OPENS]
     if context.method or context.role not in _INERT:
         features = ContextFeatures.of(context)
         verdicts[:0] = (_judge_label(label, context, features) for label in _labels(context))
     return riskiest(*verdicts or [SAFE])
+
+
+def _leads_away(context: ElementContext) -> bool:
+    return context.href.partition("#")[0] not in ("", context.url.partition("#")[0]) or "#/" in context.href
+
+
+def _pages_or_sorts(label: Label, context: ElementContext) -> bool:
+    """A page's number, an arrow or a column's heading, which need no known word to be understood."""
+    is_number = label.raw.isdigit() and bool(context.href or context.in_set or context.in_navigation)
+    is_arrow = label.raw in ("‹", "›", "«", "»", "<", ">") and not context.fields
+    return is_number or is_arrow or (context.heads_column and label.kind == "unknown")
 
 
 def _labels(context: ElementContext) -> list[Label]:
@@ -76,6 +87,8 @@ def _judge_label(label: Label, context: ElementContext, features: ContextFeature
     verdict = _judge(label, context, features)
     if verdict.tier.held and (only_opens(label, context) or starts_a_draft(label, context, features, verdict)):
         return OPENS
+    if verdict is LOW and _pages_or_sorts(label, context):
+        return SAFE
     return doubted(verdict) if verdict.known_harmless and _says_too_little(label, context) else verdict
 
 
@@ -84,11 +97,13 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
     own = label.text
     if label.kind == "decline":  # Outside a dialog, Cancel and a cross may end the thing that the page is about.
         return own.has("end", "cross") and not context.in_dialog
-    if context.role in TOGGLES:
-        return matters(label.raw)
+    if context.role in (*TOGGLES, "option"):
+        return matters(label.raw, label.raw) or (context.role == "option" and label.kind in BY_VERB)
+    if _pages_or_sorts(label, context):
+        return False
     if context.method:  # The form has been judged, which is enough unless the button is a bare icon.
-        return label.kind == "wordless" and context.posts
-    if context.href:
+        return context.posts and not any(map(str.isalpha, label.raw))
+    if _leads_away(context):
         return label.kind == "wordless" or (label.kind in BY_VERB and label.bare)
     if label.kind in BY_VERB:
         return not _is_button(label, context)

@@ -48,6 +48,7 @@ class ElementContext:
     in_navigation: bool = False
     # One of many like it: a toolbar, a calendar, a set of sizes.
     in_set: bool = False
+    heads_column: bool = False
     # It says that it opens, closes or stays pressed.
     discloses: bool = False
     # Its markup shows that it only opens a dialog, a menu, a form or a section.

@@ -1,5 +1,7 @@
 """Fields that may save themselves. Changing one is harmless only if it is an ordinary field."""
 
+import re
+
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.context_rules import ContextFeatures
 from orvima.gate.judge.element_context import ElementContext
@@ -7,6 +9,7 @@ from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Text, read_label, read_text
 from orvima.gate.judge.verdicts import BY_VERB, CHARGE, recognised
 
+_IBAN = re.compile(r"[A-Z]{2}\d\d[A-Z\d]{11,30}")
 FILLS = recognised(Tier.LOW, "It fills a field, and submits nothing.")
 MAY_SAVE_ITSELF = Verdict(Tier.LOW, "It changes a field that matters, and the page may save it at once.")
 _CONFIRMING = ("pay", "access", "send", "submit", "assent", "proceed")
@@ -28,14 +31,15 @@ def matters(name: str, option: str = "") -> bool:
     own, weighty = _read_name(name), (*_ABOUT_MONEY, *_ABOUT_ACCESS)
     if own.has("sieve"):
         return False
-    return own.has(*weighty, "setting") or _is_passcode(own) or read_text(option[:200]).has(*weighty)
+    return own.has(*weighty, "setting") or _is_passcode(own) or read_text(option[:200]).has(*weighty, "standing")
 
 
 def may_matter(name: str, section: str, text: str) -> bool:
     """Whether a fill is worth reading the field's context for. A code's box often has no name worth the word."""
-    figures = text.replace(" ", "")
+    figures, is_unnamed = text[:200].replace(" ", ""), sum(map(str.isalpha, name)) < 2
     may_be_code = figures.isdigit() and (len(figures) == 6 or sum(map(str.isalpha, name)) < 4)
-    return may_be_code or matters(name) or read_text(section[:200]).has("payee", "forwarding")
+    may_be_payee = bool(_IBAN.fullmatch(figures)) or (is_unnamed and "@" in figures)
+    return may_be_code or may_be_payee or matters(name) or read_text(section[:200]).has("payee", "forwarding")
 
 
 def saves_itself(field: ElementContext, features: ContextFeatures) -> bool:

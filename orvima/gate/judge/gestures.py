@@ -10,7 +10,17 @@ from orvima.gate.judge.fields import FILLS, MAY_SAVE_ITSELF, matters, saves_itse
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import read_label, read_text
 from orvima.gate.judge.toggles import judge_toggle
-from orvima.gate.judge.verdicts import BY_VERB, DEFERRED, LOW, READ_ONLY, SEARCHES, UNKNOWN, doubted, recognised
+from orvima.gate.judge.verdicts import (
+    BY_VERB,
+    DEFERRED,
+    LOW,
+    ORDINARY,
+    READ_ONLY,
+    SEARCHES,
+    UNKNOWN,
+    doubted,
+    recognised,
+)
 
 _NEW_LINE = recognised(Tier.LOW, "It starts a new line.")
 
@@ -34,7 +44,7 @@ def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
     if field.multiline and not forced:
         is_letter = any(read_text(each.label).has("subject") for each in field.fields)
         if not chats and (is_letter or (field.tall and (field.deferred or not own.has("message")))):
-            return _NEW_LINE
+            return _NEW_LINE if is_letter or field.deferred else doubted(_NEW_LINE)
         sends = chats or own.has("message") or by_partner == BY_VERB["send"]
         return BY_VERB["send"] if sends else doubted(_NEW_LINE)
     if by_partner.tier.held:
@@ -48,12 +58,15 @@ def judge_entry(field: ElementContext, *, forced: bool = False) -> Verdict:
     if own.has("sum", "payee") and _is_about_paying(field, features):
         return BY_VERB["pay"]
     if features.is_read_only:
-        return READ_ONLY if own.has("signing_in", "key") or features.near.has("signing_in") else LOW
+        return READ_ONLY if own.has("signing_in", "passcode") or "password" in features.kinds else LOW
     asked = read_label(field.name)
     if (asked.kind in BY_VERB and asked.text.has("confirming")) or own.has("payee"):
         return BY_VERB.get(asked.kind, UNKNOWN)
     is_about_it = field.in_dialog or (features.near.length <= FEW_WORDS and not field.in_row)
-    return form_risk(field, features) or (stated_risk(features.near) if is_about_it else None) or LOW
+    # A box that names something, or edits a row in place, is an ordinary field.
+    renames = (own.has("naming") or (field.in_row and own.has("editor"))) and not matters(field.name)
+    allowed = ORDINARY if renames else LOW
+    return form_risk(field, features) or (stated_risk(features.near) if is_about_it else None) or allowed
 
 
 def _is_about_paying(field: ElementContext, features: ContextFeatures) -> bool:

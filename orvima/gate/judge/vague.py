@@ -40,7 +40,8 @@ def judge_vague(label: Label, context: ElementContext, features: ContextFeatures
     if own.has("amount") and not (opens or features.is_read_only or own.has("basket")):
         return BY_VERB["pay"]
     if is_choice:
-        return (stated_risk(near) if near.has("instant") and not opens else None) or LOW
+        allowed = ORDINARY if own.has("ordinary") else LOW
+        return (stated_risk(near) if near.has("instant") and not opens else None) or allowed
     risk = stated_risk(own) or stated_risk(near)
     only_priced = risk is CHARGE and not near.has("instant", "future", "funds", "final")
     small_print = risk is AUDIENCE and features.shown_fields > FEW_FIELDS and label.kind in ("save", "proceed")

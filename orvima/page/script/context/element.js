@@ -7,6 +7,7 @@ import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "../read/roles.js
 import { maskSecrets } from "../read/secrets.js";
 import { BUTTON_SELECTOR, isDialog, surroundings } from "./around.js";
 import {
+  columnOf,
   controlsOf,
   defaultButton,
   destinationOf,
@@ -141,7 +142,7 @@ export function contextOf(el, entered = false) {
   const multiline = takesText(el) && !(el instanceof HTMLInputElement);
   const context = {
     role,
-    name: name || shown || (isSmall(el) ? guessName(el) : ""),
+    name: columnOf(el) || name || shown || (isSmall(el) ? guessName(el) : ""),
     shown,
     tip: safeText(el.getAttribute("title") ?? el.getAttribute("data-tooltip")),
     hints: hintsOf(el),
@@ -160,6 +161,7 @@ export function contextOf(el, entered = false) {
     in_row: near.inRow || (!isControl(el) && Boolean(el.previousElementSibling?.matches("[type=checkbox]"))),
     in_navigation: closest(el, (at) => is(at, "nav,[role=navigation],[role=menubar],[role=banner]")) !== null,
     in_set: isInSet(el),
+    heads_column: el.closest("thead th,th:not([scope=row]):not(:has(~ td)),[role=columnheader]") !== null,
     discloses: is(el, DISCLOSES),
     opens: opensOnly(el),
     beside: near.buttons

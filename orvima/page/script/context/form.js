@@ -138,8 +138,9 @@ function tickedValue(el, name) {
 }
 
 /** A box in a table is often named only by its column. @param {Element} el */
-function columnOf(el) {
-  const cell = el.closest("td");
+export function columnOf(el) {
+  const isUnnamed = is(el, "[type=checkbox]:not([aria-label],[aria-labelledby],[title])") && !labelText(el);
+  const cell = isUnnamed ? el.closest("td") : null;
   const heads = cell?.closest("table")?.rows[0];
   if (!cell || !heads?.querySelector("th")) return "";
   const widthOf = (/** @type {HTMLTableCellElement[]} */ cells) => cells.reduce((sum, each) => sum + each.colSpan, 0);
@@ -151,8 +152,7 @@ function columnOf(el) {
 /** @param {Element} el */
 function labelOfField(el, name = nameOf(el, roleOf(el))) {
   const key = el.getAttribute("name") ?? "";
-  const column = is(el, "[type=checkbox]:not([aria-label])") && !labelText(el) ? columnOf(el) : "";
-  return shorten(column || (is(el, "[type=radio]") ? key || name : name || key) || el.id || roleOf(el), 80);
+  return shorten(columnOf(el) || (is(el, "[type=radio]") ? key || name : name || key) || el.id || roleOf(el), 80);
 }
 
 /** @param {Element} el */
