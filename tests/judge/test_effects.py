@@ -69,6 +69,7 @@ OPENERS = (
     "<button class='red show-modal'>Delete account</button>",
     "<button data-target=#ask>Delete account</button>",
     "<button onclick=ask.showModal()>Delete account</button>",
+    "<button data-action-delete-confirm='Delete it?'>Delete account</button>",
     "<button>Delete account…</button>",
     "<a href=#ask>Delete account</a>",
     "<a href=/items/3/confirm_delete>Delete</a>",

@@ -15,7 +15,7 @@ const OPENING_NAME = new RegExp(
 );
 const TOGGLED = new RegExp(`^(${OPENED})$`);
 const CLOSING_NAME = /close|dismiss|hide|submit/;
-const HANDLER_NAME = /^(onclick|@click|x-on:click|ng-click|data-action)/;
+const HANDLER_NAME = /^(onclick|@click|x-on:click|ng-click|data-action$)/;
 
 /** @param {Element} el @param {string} id */
 function hiddenTarget(el, id) {
