@@ -208,7 +208,7 @@ def test_an_amount_that_is_masked_as_a_password_still_binds_the_approval(gated):
         gated.click(**T)
     first, second = questions
     assert first.action.sends == second.action.sends == {"amount": "••••"}
-    assert first.key != second.key
+    assert not first.same_values_as(second)
 
 
 def test_a_switch_says_which_way_it_turns_and_no_control_claims_the_fields_of_others(gated):
