@@ -39,6 +39,8 @@ EXAMPLES = {
         POST /subscription/cancel
         POST /wishlists/7/delete/
         DELETE /coupons/7
+        DELETE /files/cart/notes.txt
+        POST /ann/cart/settings action=delete
         POST /mail action=mark&flag=deleted&uid=7
         POST /bookings/7/cancel
         POST /?_task=mail&_action=delete _uid=7
@@ -118,6 +120,7 @@ EXAMPLES = {
     kinds.UNRECOGNISED: r"""
         POST /api/x7 {"id": 7}
         POST /users/7/lock
+        PUT /files/remove_duplicates.py {"content": "x"}
         POST /drafts/7/submit
         POST /account/details name=Ann
         POST /notes action=archive&mode=list
@@ -155,6 +158,7 @@ EXAMPLES = {
         POST /docs/1/autosave [{"op": "delete", "pos": 4, "len": 1}]
         PUT /api/drafts/7 {"body": "Hello"}
         POST /api/messages/7/read
+        POST /api/terminals {}
         POST /mail action=mark&flag=flagged&uid=7
         PATCH /api/messages/7 {"is_read": true}
         POST /?_task=mail&_action=save-pref _name=list_cols
@@ -165,6 +169,7 @@ EXAMPLES = {
     """,
     kinds.SIGN_IN: """
         POST /user/login user_name=ann&password=x
+        POST /sessions email=ann&password=x
         POST /login/verify security_code=4821
         POST /index.php username=ann&password=x
         POST /oauth/token grant_type=refresh_token

@@ -26,6 +26,11 @@ from orvima.urls import host_and_port, same_domain
 _BY_LINK = {BY_VERB["delete"].reason: kinds.DELETES, BY_VERB["pay"].reason: kinds.PAYS}
 _CHARGING = re.compile(r"/(?:charges?|payouts?|payment.?intents/[^/]+/confirm)/?$", re.IGNORECASE)
 _SIGNING_IN = re.compile(r"/(?:session|sessions/current|auth|token|(?:auth|token)/refresh)/?$", re.I)
+_FILE_NAME = re.compile(r"\.[a-z]{1,5}$")
+# Starting one of these only prepares for work.
+_WORKPLACES = word_set("terminals kernels consoles sessions", plurals=False)
+# What may follow a basket in a path.
+_IN_A_BASKET = ERASING | word_set("item line product entry entrie voucher coupon add update change clear save saved")
 _OPENS_A_FORM = word_set("modal dialog form confirmation preview")
 # Steps that end a path and leave its meaning to the step before: `/orders/7/cancel`, `/password/change`.
 _NEEDS_OBJECT = word_set("cancel close confirm complete submit create add new change reset update set")
@@ -100,6 +105,10 @@ def _socket_upkeep(request: Request) -> Judgement | None:
 def _judge_path(request: Request) -> Judgement | None:
     if not (steps := request.steps):
         return None
+    if request.method != "POST" and _FILE_NAME.search(steps[-1]):  # Saving `remove_duplicates.py` removes nothing.
+        return None
+    if steps[-1].lower() in _WORKPLACES and request.verb != "DELETE":
+        return kinds.SIGN_IN if harmless_fields(request) is kinds.SIGN_IN else kinds.LOW_RISK
     if _CHARGING.search(request.path):
         return kinds.PAYS
     if _SIGNING_IN.search(request.path):
@@ -162,7 +171,9 @@ def _risks(request: Request, by_path: Judgement | None, commands: list[Judgement
 def _changes_a_basket(request: Request) -> bool:
     """Or the like. A wish list counts only for its items, since a whole list is not easily put back."""
     is_wish = re.search(r"/wish-?lists?/(?:[^/]+/)?(?:item|line|product)s?/", request.path)
-    return bool(is_wish) or any(map(is_restorable, request.steps))
+    pairs = zip(request.steps, [*request.steps[1:], "item"], strict=False)
+    # A project or a folder may be called "cart" too, and its settings or files then follow in the path.
+    return bool(is_wish) or any(is_restorable(one) and _IN_A_BASKET.intersection(words_in(two)) for one, two in pairs)
 
 
 def _judge_harmless(request: Request, by_path: Judgement | None, commands: list[Judgement | None]) -> Judgement | None:
