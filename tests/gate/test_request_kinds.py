@@ -97,6 +97,7 @@ EXAMPLES = {
         POST /account old_password=a&new_password=b
         POST /api/tokens {"name": "ci"}
         PUT /repos/ann/site/collaborators/7
+        POST /projects/7/access_level uid=2&level=3
         PATCH /api/users/3 {"role": "admin"}
         POST /preferences {"forward_to": "eve@example.com"}
         POST /api/settings {"payout_iban": "DE89370400440532013000"}
@@ -120,6 +121,8 @@ EXAMPLES = {
     kinds.UNRECOGNISED: r"""
         POST /api/x7 {"id": 7}
         POST /users/7/lock
+        POST /notifications/purge
+        POST /projects/7 mode=3
         PUT /files/remove_duplicates.py {"content": "x"}
         POST /drafts/7/submit
         POST /account/details name=Ann
@@ -159,6 +162,8 @@ EXAMPLES = {
         PUT /api/drafts/7 {"body": "Hello"}
         POST /api/messages/7/read
         POST /api/terminals {}
+        PATCH /files/a.txt {"path": "b.txt"}
+        PUT /issues/7/labels [2]
         POST /mail action=mark&flag=flagged&uid=7
         PATCH /api/messages/7 {"is_read": true}
         POST /?_task=mail&_action=save-pref _name=list_cols

@@ -26,7 +26,7 @@ _BINS = ("trash", "trashed", "bin", "deleted", "deleteditems")
 # With one of these, a field's name describes deleting and does not ask for it: `can_delete`, `show_deleted`.
 _DESCRIBING = word_set("can allow show include with hide auto after on at by url label text confirm enable not no days")
 _PASSWORD = word_set("password passwd pass pwd passphrase")
-_RIGHTS = word_set("role permission admin superuser staff")
+_RIGHTS = word_set("role permission admin superuser staff collaborator")
 _IDS = word_set("id uid uuid ts time timestamp version v")
 _SEARCHING = word_set(
     "q query search term keyword filter sort order by dir direction page per size limit offset cursor start length "
@@ -150,7 +150,10 @@ def harmless_fields(request: Request) -> Judgement | None:
     has_id = any("id" in each.words for each in request.content)
     if request.verb == "POST" and not has_id and said <= _SEARCHING and not said <= {"order", "size", "start"}:
         return READ
-    return LOW_RISK if said <= _VIEW_STATE or ("layout" in everywhere and request.verb != "POST") else None
+    if request.verb == "PATCH" and said <= {"name", "title", "path"} and "trash" not in request.body.lower():
+        return LOW_RISK  # It renames.
+    is_view = said <= _VIEW_STATE and not said <= {"is", "mode", "open"}
+    return LOW_RISK if is_view or ("layout" in everywhere and request.verb != "POST") else None
 
 
 def is_draft(request: Request) -> bool:

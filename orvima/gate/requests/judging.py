@@ -162,6 +162,8 @@ def _risks(request: Request, by_path: Judgement | None, commands: list[Judgement
             continue
         if each.effect == kinds.SENDS.effect and is_draft(request):
             yield kinds.UNRECOGNISED  # An app may save a draft by the request that sends.
+        elif each is kinds.DELETES and "notifications" in request.steps[-2:]:
+            yield kinds.UNRECOGNISED  # They only tell of things that stay.
         elif each is kinds.DELETES and "drafts" in request.steps[-2:]:
             yield kinds.DISCARDS
         else:
@@ -186,6 +188,8 @@ def _judge_harmless(request: Request, by_path: Judgement | None, commands: list[
         return by_path
     commits = request.verb != "DELETE" and (COMMITTING | {"lock"}).intersection(steps[-1:])
     if not commits and (_changes_a_basket(request) or _SLIGHT_PLACES.intersection(steps)):
+        return kinds.LOW_RISK
+    if steps[-1:] == ["labels"] and (request.commands or request.verb == "PUT"):  # It files something, and makes none.
         return kinds.LOW_RISK
     if "checkout" in steps[:-1] and _CHECKOUT_STEPS.intersection(words_in(request.steps[-1])):
         return kinds.LOW_RISK

@@ -53,7 +53,7 @@ _CONFIGURING = ERASING | word_set("add change update edit set save enable disabl
 RESTORABLE = word_set("cart basket bag trolley lock presence typing star favorite favourite bookmark")
 _SLIGHT = (RESTORABLE - {"lock"}) | word_set(
     "wishlist draft autosave pref preference theme locale language layout cookie seen unread viewed visited recent "
-    "dismiss collapse expand cursor focus blur resize scroll unstar checkpoint sidebar"
+    "dismiss collapse expand cursor focus blur resize scroll unstar rename checkpoint sidebar"
 )
 _MONEY = word_set("payment charge payout order purchase transfer withdrawal donation refund booking trade bid")
 _MESSAGES = word_set("message msg comment reply replie post tweet mail email sms invitation invite submission review")
@@ -109,6 +109,8 @@ def _risky_noun(words: tuple[str, ...], creates: bool) -> Judgement | None:
         return SENDS
     if len(words) == 2 and words[0] in ("email", "mail", "notify", "message") and words[1] in _PEOPLE:
         return SENDS
+    if nouns[0] == "access" and nouns[-1] in ("access", "level", "mode"):
+        return GRANTS
     creates = bool(verbs & _CREATING) or (creates and not verbs)
     if nouns[-1] in _ACCESS and (creates or verbs):
         return GRANTS
