@@ -28,8 +28,8 @@ export function install(binding, { requests, extension }) {
   if (global[key] || !global[binding] || !global.setTimeout || !global.WebSocket) return;
   connect(global[binding]);
   delete global[binding];
-  /** @param {keyof typeof orders} name @param {[any, any]} args */
-  const obey = (name, ...args) => (heardFromDriver(), orders[name](...args));
+  /** @param {keyof typeof orders} name @param {unknown[]} args */
+  const obey = (name, ...args) => (heardFromDriver(), Reflect.apply(orders[name], orders, args));
   Object.defineProperty(global, key, { value: obey, configurable: true });
   restorers.push(() => delete global[key]);
 
