@@ -15,7 +15,7 @@ from orvima.gate.action import ProposedAction, Tier
 from orvima.gate.judge.verdicts import is_deletion
 from orvima.session.call import RunningCall
 
-_NEW_REF = re.compile(r"^\+.*\[(\w*e\d+)\]", re.MULTILINE)
+_REF = re.compile(r"\[(\w*e\d+)\]")
 
 
 @attrs.frozen
@@ -35,7 +35,8 @@ def note_confirmation(call: RunningCall, reply: Reply) -> None:
     """Remember what an approved deletion brought up in place of deleting."""
     flow = call.approval
     if flow.approved_tier and flow.verdict and is_deletion(flow.verdict) and not (call.writes or call.confirms):
-        refs = frozenset(_NEW_REF.findall(reply.get("changes") or ""))
+        added = [line for line in (reply.get("changes") or "").splitlines() if line.startswith("+")]
+        refs = frozenset(ref for line in added for ref in _REF.findall(line))
         expires = trio.current_time() + call.dispatcher.settings.approval_ttl
         call.dispatcher.kept(_OpenedByTab)[call.tab_id] = _Opened(refs, call.control.touches, expires)
 

@@ -66,10 +66,12 @@ def admin(gated, tmp_path):
 
 
 def test_django_deletes_nothing_until_a_human_allows_it(gated, admin):
-    found = step(gated, "type", selector="#searchbar", text="Edit\n")
+    step(gated, "type", selector="#searchbar", text="Edit\n")
     step(gated, "click", selector="#action-toggle")
     step(gated, "select", selector="select[name=action]", value="delete_selected")
-    assert gated.click(selector="button[name=index]")["code"] == "held"
+    assert "Are you sure" in step(gated, "click", selector="button[name=index]")["page"]
+    assert gated.click(selector="#content [type=submit]")["code"] == "held"
+    found = step(gated, "navigate", url=f"{admin.url}auth/group/")
     form = step(gated, "click", ref=ref_in(found, 'link "Editors"', "row:"))
     step(gated, "fill", selector="#id_name", text="Writers")
     form = step(gated, "click", ref=ref_in(form, 'button "Save and continue editing"'))

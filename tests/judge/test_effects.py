@@ -104,7 +104,7 @@ def test_a_deletion_behind_a_dialog_costs_one_question(gated):
     [("", "Delete it?", 1), ("", "Delete it for a fee of $5?", 2), ("fetch('/done', {method: 'POST'})", "Delete the rest?", 2)],
 )  # fmt: skip
 def test_an_approved_deletion_covers_its_dialog_if_it_did_nothing_else(gated, also, asks, questions):
-    gated.open(f"""<button id=open>Delete</button><dialog id=ask>{asks} <button id=t onclick=did(1)>Delete</button></dialog>
+    gated.open(f"""<button id=open>Delete</button><dialog id=ask>{asks} <button id=t onclick=did(1)>Delete</button> <button>No</button></dialog>
     <script>document.querySelector("#open").onclick = () => {{ ask.showModal(); {also} }}</script>""")
     asked = gated.answering()
     assert gated.click(selector="#open")["ok"] and gated.click(**T)["ok"]

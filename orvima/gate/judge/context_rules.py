@@ -219,4 +219,4 @@ def has_draft(context: ElementContext, *, addressed: bool = False) -> bool:
     written = (each for each in context.fields if each.value and each.kind in ("lines", "text"))
     if addressed:
         return any(each.changed and read_text(each.label).has("message") for each in written)
-    return any(each.changed or not each.value.isdigit() for each in written)  # A pager's box holds a number.
+    return any(not (context.in_set and each.value.isdigit()) for each in written)  # A pager may be near a toolbar.
