@@ -165,9 +165,9 @@ def test_a_late_deletion_does_not_ride_on_another_approval(gated, site, label):
     gated.open(f"""<script>cue = {cue}</script><button id=a onclick="cue.then(() => {DEL})">Refresh</button>
       <button id=b onclick="did(1); textContent = 'Done'">{label}</button>""")
     queue = Queue(gated)
+    gated.click(selector="#a")
     gated.click(selector="#b")
     queue.answer()
-    gated.click(selector="#a")
     gated.click(selector="#b")
     give()
     assert "DELETE" in queue.next().question.action.what and not site.requests("DELETE", "/api/notes/7")

@@ -1,5 +1,6 @@
 """Which call a request is put down to, and what that call's verdict means for it."""
 
+import re
 import threading
 
 import pytest
@@ -82,16 +83,19 @@ def test_a_page_s_own_writes_are_no_questions(gated, site):
     ("icon", "search"),
     [
         ("t = setInterval(() => window.go && (clearInterval(t), post('/x7')), 300)", "go = true"),
+        ("t = setInterval(() => window.go && (clearInterval(t), f.submit()), 300)", "go = true"),
         ("t = setTimeout(() => post('/x7'), 9000)", "clearTimeout(t); post('/x7')"),
     ],
-    ids=["by its own timer", "sent early by the next click"],
+    ids=["by its own timer", "by a form", "sent early by the next click"],
 )
 def test_a_harmless_call_does_not_launder_an_icon_s_late_write(gated, site, icon, search):
-    gated.open(f'{POST}{ICON.format(icon)}<button id=b onclick="{search}">Search</button>')
+    form = "<form id=f method=post action=/x7></form>"
+    gated.open(f'{POST}{form}{ICON.format(icon)}<button id=b onclick="{search}; this.append(1)">Search</button>')
     assert gated.click(selector="#icon")["ok"]
     gated.click(selector="#b")
     action = Queue(gated).next().question.action
     assert action.what == "send POST /x7" and not writes(site)
+    assert re.search(r"(comes from|late effect of) browse_click button \[", action.nearby_text)
 
 
 @pytest.mark.parametrize(

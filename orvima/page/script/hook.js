@@ -341,9 +341,13 @@
   hear(window, "message", (event) => event.target === window && setInputs(null));
   /** A form is read at once, and its navigation begins in a later task. @type {{inputs: Inputs, at: number} | null} */
   let submitted = null;
-  hear(window, "formdata", () => (submitted = { inputs: inputsNow(), at: now() }));
+  const justSubmitted = () => (submitted && now() - submitted.at < 1000 ? submitted : null);
+  hear(window, "formdata", () => {
+    // The browser reads the form once more in that later task.
+    if (inputsNow()?.length || !justSubmitted()?.inputs?.length) submitted = { inputs: inputsNow(), at: now() };
+  });
   hear(navigation, "navigate", ({ destination, formData }) => {
-    const byForm = submitted && now() - submitted.at < 1000 && (formData || inputs === byDefault) ? submitted : null;
+    const byForm = formData || inputs === byDefault ? justSubmitted() : null;
     if (!destination.sameDocument) traceRequest(destination.url, formData, byForm ? byForm.inputs : inputsNow());
   });
 
