@@ -69,6 +69,8 @@ EXAMPLES = {
         GET /api/deleteMessage?id=7
         WS /socket {"type": "delete", "id": 7}
         WS /socket delete 7
+        WS /socket {"type": "clear_history"}
+        WS /socket \6\0\0shell{"msg_type": "delete_request"}{}{"id": 7}
         WS /socket 42/chat,17["message:remove",{"id":7}]
         WS /socket SEND\ndestination:/app/notes.delete\n\n{"id":7}\0
         WS /cable {"command": "message", "identifier": "{}", "data": "{\\"action\\": \\"destroy\\"}"}
@@ -171,6 +173,7 @@ EXAMPLES = {
         POST /graphql {"query": "mutation { removeFromCart(id: 7) { id } }"}
         WS /socket 42["typing",{"room":7}]
         WS /terminal ["stdin","r"]
+        WS /terminal ["set_size",24,80]
     """,
     kinds.SIGN_IN: """
         POST /user/login user_name=ann&password=x
@@ -207,6 +210,7 @@ EXAMPLES = {
         POST /api/orders {"page": 2, "sort": "date"}
         POST /api/users/search {"role": "admin", "include_deleted": true}
         POST /api/getPayments
+        WS /kernel \6\0\0shell{"msg_type": "kernel_info_request"}{}
         POST /trpc/transfer.list
         POST /activity/search {"type": "refund"}
         POST /comments/preview text=Hello

@@ -135,6 +135,8 @@ def _reads(words: tuple[str, ...]) -> bool:
 def judge_name(name: str, *, creates: bool = False, on_socket: bool = False) -> Judgement | None:
     """None if the name says nothing. `creates` says that a noun alone means making one, as in `POST /orders`."""
     words = words_in(name)
+    if on_socket and words[1:] and words[-1] == "request":  # As in `history_request`, which has a `history_reply`.
+        words = words[:-1]
     if not 0 < len(words) <= _LONGEST:
         return None
     # As in `blog.deletePost`, where a namespace comes before the verb.
@@ -155,6 +157,10 @@ def judge_name(name: str, *, creates: bool = False, on_socket: bool = False) -> 
         return TELEMETRY
     if verb:
         return LOW_RISK if verb is SENDS and present & {"typing", "presence"} else verb
+    if on_socket and words[-1] in ("info", "history"):
+        return READ if _WRITING.isdisjoint(words) and words[0] not in _ROUTINE else None
+    if on_socket and words == ("set", "size"):
+        return LOW_RISK
     if on_socket and _SOCKET_UPKEEP & {words[0], words[-1]}:
         return TELEMETRY
     if noun := _risky_noun(words, creates):

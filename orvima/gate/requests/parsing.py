@@ -33,6 +33,7 @@ _XML_VALUE = re.compile(r"<(?:\w+:)?(\w+)[^<>]{0,200}>([^<]+)</")
 _SOAP_OPERATION = re.compile(r"<(?:\w+:)?Body[^<>]{0,200}>\s*<(?:\w+:)?(\w+)")
 # Socket.IO puts a packet type, a namespace and an id before its JSON.
 _PACKET_PREFIX = re.compile(r"\d{1,3}(?:-|:\d+)?(?:/[^,]{0,100},)?\d*(?=[\[{])")
+_BINARY = re.compile(r"[\x00-\x08]")
 _STOMP = re.compile(r"([A-Z]{3,11})\r?\n((?:[^\n:]+:[^\n]*\n)*)\r?\n(.*?)\0?\s*", re.S)
 _GRAPHQL = re.compile(r"\s*(?:#[^\n]*\n\s*)*(?:(?:query|mutation|subscription|fragment)\b[^{]*)?\{\s*[A-Za-z_.]")
 _GRAPHQL_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|#[^\n]*|[@$]?\w+\s*:?|[{}()]')
@@ -99,9 +100,22 @@ def _parts(body: str) -> list[tuple[str, object]]:
         return [*(("operation", each) for each in _SOAP_OPERATION.findall(body)), *_XML_VALUE.findall(body)]
     if re.match(r"[\w%.:$\[\]+-]*=", body):
         return list(parse_qsl(body, keep_blank_values=True))
-    if body.startswith(("{", "[")) and "\n" in body.strip():  # One JSON value on each line.
-        return [("", line) for line in body.splitlines()[:_MOST_FIELDS]]
+    # JSON values in a row: one on each line, or inside a binary frame.
+    if (body.startswith("{") or _BINARY.search(body[:100])) and (values := _embedded_json(body)):
+        return [("", each) for each in values]
     return [("", body)] if body else []
+
+
+def _embedded_json(body: str) -> list[object]:
+    values, end, decoder = [], 0, json.JSONDecoder()
+    for _ in range(_MOST_NAMES):
+        if (start := body.find('{"', end)) < 0:
+            break
+        end = start + 1
+        with suppress(ValueError, RecursionError):
+            value, end = decoder.raw_decode(body, start)
+            values.append(value)
+    return values
 
 
 def _mutations(document: str) -> list[str]:
