@@ -12,6 +12,7 @@ from orvima.actors import Actor, Broken, Message, Signal
 from orvima.cdp.browser import Browser
 from orvima.cdp.connection import Json
 from orvima.errors import Code, OrvimaError
+from orvima.page.actions.navigation import Navigate
 from orvima.page.live import LiveTab
 from orvima.page.message import TabMessage
 from orvima.page.state.frames import Unresponsive
@@ -20,6 +21,9 @@ from orvima.redact import shorten, shown_url
 
 R = TypeVar("R")
 _DRAWING_SECONDS = 30
+_UNLOAD_SECONDS = 1.5
+# A page's last requests reach the browser by another route than the news that the page has gone.
+_LAST_REQUESTS_SECONDS = 0.15
 _LOCATING_SECONDS = 45
 
 
@@ -44,6 +48,9 @@ class Tab(Actor[Page]):
         self.closure_reported = False
         # A call holds this from the gate's verdict until its input has been sent.
         self.input_lock = trio.Lock()
+        # The session has asked for it to be closed.
+        self.closing = False
+        self._took_input = False
         self._services = services
         # Whether the actor's next start waits for a call, and whether it needs a new target.
         self._dormant, self._needs_new_target = users_own, False
@@ -55,6 +62,11 @@ class Tab(Actor[Page]):
     @property
     def closed(self) -> bool:
         return not self.browser.alive or self.target_id not in self.browser.targets
+
+    @property
+    def closes_when_stopped(self) -> bool:
+        """A visible browser keeps a session's pages open when the session ends, since the person may be using them."""
+        return not self.users_own and (self.closing or not self.browser.visible or self.url == "about:blank")
 
     @property
     def lost(self) -> bool:
@@ -85,6 +97,7 @@ class Tab(Actor[Page]):
         behind = _traits(message).needs_frames and browser.front != self.target_id
         # Where there is a person, they can put another tab in front at any moment.
         draws = behind or browser.visible or browser.borrowed
+        self._took_input |= _traits(message).sends_input and not isinstance(message, Navigate)
         self._asking += 1
         self._drawing += draws
         self._asked.notify()
@@ -115,9 +128,13 @@ class Tab(Actor[Page]):
                     nursery.start_soon(self._keep_drawing, page)
                     yield page
             finally:
+                if self._took_input and self.closes_when_stopped:
+                    await _unload(page)
                 browser.owners.pop(self.target_id, None)
                 page.interception.abandon_all()  # Detaching would send them.
-                if browser.borrowed:
+                if self.closing and self.closes_when_stopped:
+                    browser.close_target(self.target_id)  # Once detached, the extension could be asked about leaving.
+                elif browser.borrowed:
                     _unhook(page)
                 page.outgoing.leave()
                 browser.root.post("Target.detachFromTarget", sessionId=page.session.id)
@@ -189,6 +206,25 @@ async def _await_location(page: Page) -> None:
     """Wait until the tab's URL is known, since the user may have navigated while Orvima was detached."""
     if not await page.until(lambda: page.frames.following.done or page.dialog, _LOCATING_SECONDS):
         raise OrvimaError("timeout", "The tab's page does not answer. Ask the user to look at it.")
+
+
+async def _unload(page: Page) -> None:
+    """Leave the page before its tab closes, so that its last requests are judged.
+
+    A page may send what an "Undo" notice was delaying as it goes, and a closing tab's requests cannot be paused.
+    """
+    main = page.frames.main
+    if page.session.ended or page.dialog or not page.interception.is_watching or not (document := main.document):
+        return
+    page.session.on("Page.javascriptDialogOpening", lambda _: _accept_dialog(page))
+    page.session.post("Page.navigate", url="about:blank")
+    with trio.move_on_after(_UNLOAD_SECONDS, shield=True), suppress(OrvimaError):
+        await page.until(lambda: not document.alive, _UNLOAD_SECONDS)
+        await trio.sleep(_LAST_REQUESTS_SECONDS)
+
+
+def _accept_dialog(page: Page) -> None:
+    page.session.post("Page.handleJavaScriptDialog", accept=True)
 
 
 def _unhook(page: Page) -> None:

@@ -167,9 +167,11 @@ class Tabs:
     async def drop(self, tab: Tab) -> None:
         del self.by_id[tab.id]
         self.recent = [other for other in self.recent if other is not tab]
-        if not tab.closed and not tab.users_own:
+        tab.closing = True
+        with trio.CancelScope(shield=True):
+            await self.supervisor.stop(tab, OrvimaError("not_found", f"Tab {tab.id} was closed."))
+        if not tab.closed and tab.closes_when_stopped:  # It may never have been attached to.
             tab.browser.close_target(tab.target_id)
-        await self.supervisor.stop(tab, OrvimaError("not_found", f"Tab {tab.id} was closed."))
 
     async def prune(self) -> None:
         """Forget the tabs that the page, the person or a crash has closed."""
@@ -193,9 +195,8 @@ class Tabs:
             raise unreported_loss
 
     def release(self) -> None:
-        """Give up the browser. A visible one keeps its pages open, since the person may be using them."""
         for tab in self.by_id.values():
-            if not tab.users_own and (not tab.browser.visible or tab.url == "about:blank"):
+            if tab.closes_when_stopped:
                 tab.browser.close_target(tab.target_id)
         self.pool.release(self.session_id)
 

@@ -266,3 +266,11 @@ def test_nothing_that_is_held_leaves_when_the_connection_breaks(working_in, sock
 )
 def test_a_keep_alive_says_nothing_else(body, passes):
     assert is_keep_alive("wss://example.com/socket.io/?EIO=4", body) == passes
+
+
+def test_what_a_page_sends_as_its_tab_is_closed_is_judged(gated, site):
+    gated.open("""<button onclick="onbeforeunload = (e) => e.preventDefault(); onpagehide = () =>
+      ['/notes/7/delete', '/analytics/collect'].map((url) => navigator.sendBeacon(url))">Refresh</button>""")
+    assert gated.click(selector="button")["ok"] and gated.close_tab()["verified"]
+    site.wait_for("POST", "/analytics/collect")
+    assert not site.requests("POST", "/notes/7/delete") and not Queue(gated).waiting
