@@ -33,7 +33,7 @@ class Source(enum.Enum):
 
 
 @attrs.frozen
-class Suspects:
+class PossibleCauses:
     source: Source
     # Oldest first.
     calls: Sequence[PausableCall] = ()
@@ -192,13 +192,13 @@ class Attribution:
                 return
         self._untraced = [*self._untraced[-_MOST_REMEMBERED:], (request, now)]
 
-    def suspects(self, trace: Trace | None) -> Suspects:
+    def possible_causes(self, trace: Trace | None) -> PossibleCauses:
         if trace and trace.source in (Source.CALL, Source.PERSON):
-            return Suspects(trace.source, trace.calls, trace.awaited)
+            return PossibleCauses(trace.source, trace.calls, trace.awaited)
         recent = self._within(self._recent, ATTRIBUTION_SECONDS)
         if trace and trace.source is Source.PAGE:
-            return Suspects(Source.PAGE, recent)
+            return PossibleCauses(Source.PAGE, recent)
         # The hook may know that a request is not the present action's, without knowing whose it is.
         if awaited := self.acting in recent and (not trace or trace.awaited):
             recent = [each for each in recent if each is self.acting or each in self._handed_off]
-        return Suspects(self._unexplained, recent, awaited)
+        return PossibleCauses(self._unexplained, recent, awaited)

@@ -1,7 +1,7 @@
-"""One question for a deletion whose button gave no sign that it only opens a dialog of the page's own.
+"""One question for an action and for the dialog that asks to confirm it.
 
-If the approved input wrote nothing and opened a dialog, the approval also covers that dialog's button, as it covers
-the browser's own `confirm()`. The next input to the tab ends that, whatever it is.
+An approval covers the browser's own `confirm()` that its input opens. An approved deletion that writes nothing and
+opens a dialog of the page's own covers that dialog's button too. The next input to the tab ends either, whatever it is.
 """
 
 import re
@@ -13,40 +13,57 @@ import trio
 from orvima.errors import Reply
 from orvima.gate.action import ProposedAction, Tier
 from orvima.gate.judge.verdicts import is_deletion
+from orvima.page.actions.navigation import OpenDialog
 from orvima.session.call import RunningCall
 
 _REF = re.compile(r"\[(\w*e\d+)\]")
 
 
 @attrs.frozen
-class _Opened:
+class _BrowserDialog:
+    dialog: Reply
+    tier: Tier
+
+    async def covers(self, call: RunningCall, actions: Sequence[ProposedAction]) -> Tier:
+        return self.tier if call.tab and self.dialog is await call.ask(OpenDialog()) else Tier.SAFE
+
+
+@attrs.frozen
+class _PageDialog:
     # The controls that appeared.
     refs: frozenset[str]
     # How often a person had used the page by then.
     touches: int
     expires: float
 
+    async def covers(self, call: RunningCall, actions: Sequence[ProposedAction]) -> Tier:
+        if not call.element or call.element.ref not in self.refs:
+            return Tier.SAFE
+        if self.touches != call.control.touches or trio.current_time() > self.expires:
+            return Tier.SAFE
+        call.confirms = all(each.only_confirms and is_deletion(each.judge()) for each in actions)
+        return Tier.DESTRUCTIVE if call.confirms else Tier.SAFE
 
-class _OpenedByTab(dict[str | None, _Opened]):
+
+class _DialogsByTab(dict[str | None, _BrowserDialog | _PageDialog]):
     pass
 
 
-def note_confirmation(call: RunningCall, reply: Reply) -> None:
-    """Remember what an approved deletion brought up in place of deleting."""
-    flow = call.approval
-    if flow.approved_tier and flow.verdict and is_deletion(flow.verdict) and not (call.writes or call.confirms):
+def note_dialog(call: RunningCall, reply: Reply) -> None:
+    """Remember the dialog that an approved call brought up."""
+    flow, dialogs = call.approval, call.dispatcher.kept(_DialogsByTab)
+    if not (tier := flow.approved_tier):
+        return
+    if dialog := reply.get("dialog"):
+        dialogs[call.tab_id] = _BrowserDialog(dialog, tier)
+    elif flow.verdict and is_deletion(flow.verdict) and not (call.writes or call.confirms):
         added = [line for line in (reply.get("changes") or "").splitlines() if line.startswith("+")]
         refs = frozenset(ref for line in added for ref in _REF.findall(line))
         expires = trio.current_time() + call.dispatcher.settings.approval_ttl
-        call.dispatcher.kept(_OpenedByTab)[call.tab_id] = _Opened(refs, call.control.touches, expires)
+        dialogs[call.tab_id] = _PageDialog(refs, call.control.touches, expires)
 
 
-def confirmed_tier(call: RunningCall, actions: Sequence[ProposedAction]) -> Tier:
+async def covered_tier(call: RunningCall, actions: Sequence[ProposedAction]) -> Tier:
     """The tier of the approval that this call only confirms, or SAFE."""
-    opened = call.dispatcher.kept(_OpenedByTab).pop(call.tab_id, None)
-    if not opened or not call.element or call.element.ref not in opened.refs:
-        return Tier.SAFE
-    if opened.touches != call.control.touches or trio.current_time() > opened.expires:
-        return Tier.SAFE
-    call.confirms = all(each.only_confirms and is_deletion(each.judge()) for each in actions)
-    return Tier.DESTRUCTIVE if call.confirms else Tier.SAFE
+    dialog = call.dispatcher.kept(_DialogsByTab).pop(call.tab_id, None)
+    return await dialog.covers(call, actions) if dialog else Tier.SAFE

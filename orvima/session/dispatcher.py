@@ -23,8 +23,8 @@ from orvima.page.reading.targets import ByRef
 from orvima.session.approval import ApprovalFlow
 from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
-from orvima.session.confirmations import note_confirmation
-from orvima.session.gate_check import ApprovedDialogs, GateCheck
+from orvima.session.confirmations import note_dialog
+from orvima.session.gate_check import GateCheck
 from orvima.session.secrets import masked, outcome_of, scrubbed, with_secrets
 from orvima.session.session import Session
 from orvima.settings import Settings
@@ -164,9 +164,7 @@ class Dispatcher:
             return await held.resume(call, call.repeats)
         args = await with_secrets(call.args, call, self.session.services.passwords)
         reply = await held.run(call, partial(call.tool.handler, call, args))
-        note_confirmation(call, reply)
-        if reply.get("dialog") and (tier := call.approval.approved_tier):
-            self.kept(ApprovedDialogs)[call.tab_id] = (reply["dialog"], tier)
+        note_dialog(call, reply)
         return reply
 
     async def _resolve(self, call: RunningCall) -> None:

@@ -6,26 +6,21 @@ from contextlib import suppress
 import attrs
 import trio
 
-from orvima.errors import OrvimaError, Reply
-from orvima.gate.action import ProposedAction, Tier
+from orvima.errors import OrvimaError
+from orvima.gate.action import ProposedAction
 from orvima.gate.changes import Change
 from orvima.gate.ledger import Approval, Question
 from orvima.gate.transaction import Row, Transaction
-from orvima.page.actions.navigation import OpenDialog
 from orvima.page.reading.screenshot import Screenshot
 from orvima.page.reading.transaction import ReadTransaction, TabContents
 from orvima.session.call import RunningCall
-from orvima.session.confirmations import confirmed_tier
+from orvima.session.confirmations import covered_tier
 from orvima.tools.declaration import Effect
 
 _LOOK_SECONDS = 0.35
 # Text that differs from the card is watched until it has been still for this long. A banner's turn is shorter.
 STILL_SECONDS = 6.0
 _MOST_WATCH_SECONDS = 20.0
-
-
-class ApprovedDialogs(dict[str | None, tuple[Reply, Tier]]):
-    """By tab: the dialog that an approved action opened, and the tier that was approved."""
 
 
 @attrs.define
@@ -56,9 +51,7 @@ class GateCheck:
         call, flow = self.call, self.call.approval
         if not actions:
             return True
-        dialog, tier = call.dispatcher.kept(ApprovedDialogs).pop(call.tab_id, (None, Tier.SAFE))
-        covered = tier if dialog and call.tab and dialog is await call.ask(OpenDialog()) else Tier.SAFE
-        covered = max(covered, confirmed_tier(call, actions))
+        covered = await covered_tier(call, actions)
         question = await flow.judge(
             actions, args=call.binding_args, subject=call.element_ids, tab=call.tab_id, covered=covered
         )

@@ -20,10 +20,10 @@ from orvima.journal.store import Store
 from orvima.page.actions.action import Resume
 from orvima.page.interception import PausedRequest
 from orvima.session.approval import ApprovalFlow
-from orvima.session.blame import Blame, Blamer, JudgedRequest
 from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
 from orvima.session.hold import Hold
+from orvima.session.request_judge import HoldReason, JudgedRequest, RequestJudge
 
 log = logging.getLogger(__name__)
 # How long a request waits for the page's hook to say what is behind it. A worker's request gets no such word.
@@ -52,7 +52,7 @@ class HeldRequests:
         self._retries: dict[Hold, _Retry] = {}
         # The holds whose present state the agent has not been told.
         self._untold: list[Hold] = []
-        self._blamer = Blamer()
+        self._judge = RequestJudge()
         self._untraced: dict[PausedRequest, JudgedRequest] = {}
         # The calls that would ask about a hold of theirs at once.
         self._running: list[RunningCall] = []
@@ -70,7 +70,7 @@ class HeldRequests:
 
     def take(self, request: PausedRequest) -> bool:
         """False if the request needs no approval."""
-        if not (judged := self._blamer.judge(request)):
+        if not (judged := self._judge.judge(request)):
             return False
         if request.trace or not self._nursery:
             return self._hold(judged)
@@ -106,20 +106,20 @@ class HeldRequests:
                 request.drop()
 
     def _hold(self, judged: JudgedRequest) -> bool:
-        if not (blame := self._blamer.blame(judged)):
+        if not (reason := self._judge.reason_to_hold(judged)):
             return False
         request = judged.paused
         # A request of an earlier call must stop the action under way only if that action waits for it.
         latest = request.interception.attribution.latest
-        waits = blame.awaited or request.navigates
-        owner = next((each for each in self._running if each is latest and waits), blame.call)
+        waits = reason.awaited or request.navigates
+        owner = next((each for each in self._running if each is latest and waits), reason.call)
         holds = (each for group in self._by_call.values() for each in group)
-        if hold := next((each for each in holds if each.covers(judged, blame)), None):
+        if hold := next((each for each in holds if each.covers(judged, reason)), None):
             if not hold.state.is_final:
                 hold.members.append(judged)
             self._handle(hold, Event.REQUEST, [request])
         else:
-            hold = self._open(owner, judged, blame)
+            hold = self._open(owner, judged, reason)
         if request.paused:
             request.keep()
         if request.paused and any(hold in self._holds_of(each) for each in self._running):
@@ -134,11 +134,11 @@ class HeldRequests:
             elif not any(each.paused for each in hold.requests):
                 self._handle(hold, Event.ABANDONED)
 
-    def _open(self, owner: RunningCall, judged: JudgedRequest, blame: Blame) -> Hold:
+    def _open(self, owner: RunningCall, judged: JudgedRequest, reason: HoldReason) -> Hold:
         """`owner` is the call that reports on the hold, and whose repeat does."""
-        approval = blame.call.approval
+        approval = reason.call.approval
         nobody = Caller(patient=True, reads_only=approval.caller.reads_only)
-        hold = Hold([judged], attrs.evolve(approval, caller=nobody), blame.call.step, blame.steps, blame.sentence)
+        hold = Hold([judged], attrs.evolve(approval, caller=nobody), reason.call.step, reason.steps, reason.sentence)
         self._holds_of(owner).append(hold)
         self._retries[hold] = _Retry(owner, {owner.written_key, owner.resolved_key})
         self._untold.append(hold)

@@ -9,7 +9,7 @@ from orvima.gate.requests import Kind, proposed_action
 from orvima.page.interception import PausedRequest
 from orvima.redact import mask_known
 from orvima.session.approval import ApprovalFlow
-from orvima.session.blame import Blame, JudgedRequest
+from orvima.session.request_judge import HoldReason, JudgedRequest
 
 _MOST_SHOWN = 5
 
@@ -18,7 +18,7 @@ _MOST_SHOWN = 5
 class Hold:
     members: list[JudgedRequest]
     approval: ApprovalFlow
-    # The journal's ids of the call that is blamed, and of all the calls that may be behind the requests.
+    # The journal's ids of the call that the requests are put down to, and of all the calls that may be behind them.
     step: int | None
     steps: frozenset[int | None]
     # Tells the human which call that was.
@@ -47,9 +47,9 @@ class Hold:
     def news(self) -> str:
         return f"{self.line} {self.state.value}"
 
-    def covers(self, request: JudgedRequest, blame: Blame) -> bool:
+    def covers(self, request: JudgedRequest, reason: HoldReason) -> bool:
         """Whether the answer to this hold's question is also the answer for `request`."""
-        if not blame.steps <= self.steps or request.paused.interception.tab_id != self.tab:
+        if not reason.steps <= self.steps or request.paused.interception.tab_id != self.tab:
             return False
         if self.state is State.GATHERING:
             return len(self.members) < _MOST_SHOWN or self._has_like(request)

@@ -5,9 +5,9 @@ const SILENT_SECONDS = 4;
 const [STRICT_MS, RECENT_MS] = [5000, 60_000];
 
 /** "keep-alive" is "send", and may also pass a held message.
- * @typedef {"send" | "keep-alive" | "hold" | "drop"} Verdict
+ * @typedef {"send" | "keep-alive" | "hold" | "drop"} Decision
  * @typedef {{kind: "message" | "request" | "tab", method: string, url: string, headers?: object, body?: string}} Subject
- * @typedef {{id: string, strict: boolean, held: boolean, decided: (verdict: Verdict, held: boolean) => unknown}} Question */
+ * @typedef {{id: string, strict: boolean, held: boolean, decided: (verdict: Decision, held: boolean) => unknown}} Question */
 
 /** The driver turns `asking` off when no call is the cause, and on again before its next action. */
 export const driver = { asking: true, actedAt: -Infinity, tell: /** @type {(message: object) => void} */ (() => {}) };
@@ -38,7 +38,7 @@ export function ask(subject, decided) {
   return id;
 }
 
-/** @param {string} id @param {Verdict} verdict */
+/** @param {string} id @param {Decision} verdict */
 export function decide(id, verdict) {
   const question = questions.get(id);
   if (!question) return "the page gave up";

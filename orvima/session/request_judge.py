@@ -1,4 +1,4 @@
-"""Decides whether a paused request needs approval, and which call to blame for it.
+"""Decides whether a paused request needs approval, and because of which call.
 
 It joins the kind of the request (`gate/requests/`) to the calls that may be behind it (`page/attribution.py`).
 """
@@ -11,12 +11,12 @@ import attrs
 from orvima.gate.action import Tier
 from orvima.gate.judge.verdicts import OPENS
 from orvima.gate.requests import Cause, Judgement, Kind, Request, judge_request, must_hold
-from orvima.page.attribution import Source, Suspects
+from orvima.page.attribution import PossibleCauses, Source
 from orvima.page.interception import PausedRequest
 from orvima.page.message import PausableCall
 from orvima.session.call import RunningCall
 
-_MOST_ROUTINES = 500
+_MOST_LEARNED = 500
 _TIMESTAMP = re.compile(r"\d{9,}")
 
 
@@ -36,7 +36,7 @@ class JudgedRequest:
 
 
 @attrs.frozen
-class Blame:
+class HoldReason:
     # The latest of the calls that may be behind the request, and whose verdict does not let it pass.
     call: RunningCall
     # The journal's ids of all the calls that may be behind it.
@@ -47,10 +47,10 @@ class Blame:
     awaited: bool
 
 
-class Blamer:
+class RequestJudge:
     def __init__(self) -> None:
         # The unrecognised writes that pages have been seen to send by themselves, oldest first.
-        self._routines: dict[Hashable, None] = {}
+        self._background_writes: dict[Hashable, None] = {}
 
     def judge(self, paused: PausedRequest) -> JudgedRequest | None:
         """None if the request may leave whichever call is behind it."""
@@ -60,38 +60,38 @@ class Blamer:
         judged = JudgedRequest(paused, request, judge_request(request))
         if any(must_hold(judged.judgement, _cause(each, paused.url)) for each in calls):
             return judged
-        self._learn(judged, paused.interception.attribution.suspects(paused.trace))
+        self._learn(judged, paused.interception.attribution.possible_causes(paused.trace))
         return None
 
-    def blame(self, judged: JudgedRequest) -> Blame | None:
+    def reason_to_hold(self, judged: JudgedRequest) -> HoldReason | None:
         """None if the request may leave."""
-        suspects = judged.paused.interception.attribution.suspects(judged.paused.trace)
-        calls = _answerable(_gated(suspects.calls), suspects.source)
-        by_itself = suspects.source is Source.PAGE or self._is_routine(judged, suspects.source)
-        blamed = [each for each in calls if must_hold(judged.judgement, _cause(each, judged.paused.url, by_itself))]
-        if not blamed:
-            self._learn(judged, suspects)
+        causes = judged.paused.interception.attribution.possible_causes(judged.paused.trace)
+        calls = _answerable(_gated(causes.calls), causes.source)
+        by_itself = causes.source is Source.PAGE or self._is_background_write(judged, causes.source)
+        forbidding = [each for each in calls if must_hold(judged.judgement, _cause(each, judged.paused.url, by_itself))]
+        if not forbidding:
+            self._learn(judged, causes)
             return None
-        call = blamed[-1]
+        call = forbidding[-1]
         if call is not calls[-1]:
             sentence = f"It came after {calls[-1].description}, and may be the late effect of {call.description}."
         else:
-            sentence = f"It {'comes from' if suspects.source is Source.CALL else 'came after'} {call.description}."
-        return Blame(call, frozenset(each.step for each in calls), sentence, suspects.awaited)
+            sentence = f"It {'comes from' if causes.source is Source.CALL else 'came after'} {call.description}."
+        return HoldReason(call, frozenset(each.step for each in calls), sentence, causes.awaited)
 
-    def _learn(self, judged: JudgedRequest, suspects: Suspects) -> None:
-        is_own = suspects.source is Source.PAGE or (suspects.source is Source.UNKNOWN and not suspects.awaited)
+    def _learn(self, judged: JudgedRequest, causes: PossibleCauses) -> None:
+        is_own = causes.source is Source.PAGE or (causes.source is Source.UNKNOWN and not causes.awaited)
         if is_own and judged.judgement.kind is Kind.UNRECOGNISED:
-            self._routines |= {_shape(judged.request): None, _content(judged.request): None}
-            while len(self._routines) > _MOST_ROUTINES:
-                del self._routines[next(iter(self._routines))]
+            self._background_writes |= {_shape(judged.request): None, _content(judged.request): None}
+            while len(self._background_writes) > _MOST_LEARNED:
+                del self._background_writes[next(iter(self._background_writes))]
 
-    def _is_routine(self, judged: JudgedRequest, source: Source) -> bool:
+    def _is_background_write(self, judged: JudgedRequest, source: Source) -> bool:
         """An input may restart a poller. And of a worker's poller, nothing is known but what it has sent before."""
-        if _content(judged.request) in self._routines:
+        if _content(judged.request) in self._background_writes:
             return True
         is_untraced = source is Source.UNKNOWN and not judged.paused.interception.attribution.is_with_worker
-        return is_untraced and _shape(judged.request) in self._routines
+        return is_untraced and _shape(judged.request) in self._background_writes
 
 
 def _shape(request: Request) -> int:
