@@ -79,6 +79,16 @@ def test_a_page_s_own_writes_are_no_questions(gated, site):
     assert not questions and not Queue(gated).waiting
 
 
+@pytest.mark.parametrize("timer", ["setInterval(flush, 20)", "(function tick() { flush(); setTimeout(tick, 20) })()"])
+def test_what_an_icon_queues_for_the_page_s_own_timer_is_held(gated, site, timer):
+    idle = "++n == 3 && setTimeout(() => fetch('/idle'))"
+    flush = f"let q = [], n = 0; flush = () => q.length ? post('/x7', q.pop()) : {idle}"
+    gated.open(f"{POST}<script>{flush}; {timer}</script>" + ICON.format("q.push('id=7')"))
+    site.wait_for("GET", "/idle")
+    gated.click(selector="#icon")
+    assert Queue(gated).next().question.action.what == "send POST /x7" and not writes(site)
+
+
 @pytest.mark.parametrize(
     ("icon", "search"),
     [

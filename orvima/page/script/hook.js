@@ -132,6 +132,11 @@
    * may send that request in its place. @type {Map<string, number[]>} */
   const delaying = new Map();
 
+  /** Whether each timer's callback made a request when it last ran. @type {WeakMap<object, boolean>} */
+  const requested = new WeakMap();
+  /** The timer's callback that is running. @type {{callback: object, wasIdle: boolean} | null} */
+  let ticking = null;
+
   /** @param {string} start @param {string[]} stops @param {string} kind @param {boolean} repeats */
   function followTimers(start, stops, kind, repeats) {
     wrap(window, start, (native, self, [callback, ...rest]) => {
@@ -150,7 +155,13 @@
         origin &&= { ...origin, depth: origin.depth + 1 };
         enter(origin);
         if (repeats) expect();
-        return apply(callback, this, args);
+        ticking = { callback, wasIdle: requested.get(callback) === false };
+        requested.set(callback, false);
+        try {
+          return apply(callback, this, args);
+        } finally {
+          ticking = null;
+        }
       }
       const id = apply(native, self, [run, ...rest]);
       expect();
@@ -192,6 +203,9 @@
   /** @param {string} url @param {unknown} body @param {Inputs} behind */
   function traceRequest(url, body, behind = inputsNow()) {
     const start = typeof body === "string" ? body.slice(0, 300) : body == null ? "" : null;
+    // A poller sends on every tick. A timer of the page's own that sends only now may be sending what an input queued.
+    if (ticking?.wasIdle && !behind?.length) behind = null;
+    if (ticking) requested.set(ticking.callback, true);
     report({ url, body: start, inputs: behind, awaited: Boolean(watch) && bridge.id !== "other" });
   }
 
