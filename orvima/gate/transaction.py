@@ -85,6 +85,7 @@ class Transaction:
 
 
 def field_row(label: str, value: str) -> Row:
+    label = label.rstrip(" *:：") or label
     words = label.replace("_", " ").strip(" *")
     is_sum = (_SUM_FIELD.search(words) or _TOTAL.search(words)) and any(map(str.isdigit, value))
     return Row("total" if is_sum else "recipient" if _RECIPIENT.match(words) else "field", label, value, entered=True)

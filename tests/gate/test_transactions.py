@@ -76,6 +76,14 @@ def test_a_countdown_a_banner_and_a_passing_notice_ask_nothing_again(gated, site
     assert gated.log == ["$90.00"], (reply, [each.question.changes for each in Queue(gated).waiting])
 
 
+def test_a_row_s_label_is_what_a_person_would_call_it(gated):
+    gated.open("""<table class="ui attached table"><tr><td>main<td><button id=b>Delete branch</button></table>
+      <label>Reason *: <input value=Merged></label>""")
+    gated.click(selector="#b")
+    shown = rows(Queue(gated).next())
+    assert ("Reason", "Merged") in shown and "Attached" not in dict(shown), shown
+
+
 def test_a_mail_shows_its_recipient_first_and_all_that_is_in_it(gated):
     gated.open(MAIL)
     gated.click(selector="#send")

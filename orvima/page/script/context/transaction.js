@@ -21,7 +21,8 @@ const NAVIGATION =
   "nav,body>header,body>footer,[role=navigation],[role=banner],[role=contentinfo],[role=menu],[role=menubar]," +
   "[role=tablist],[role=toolbar]";
 const NOTICE = "[role=status],[role=alert],[role=log],[role=tooltip],[class*=toast i],[class*=snackbar i]";
-const ATTACHMENTS = "[class*=attach i],[id*=attach i],[aria-label*=attach i]";
+// The class `attached` only joins one box to another.
+const ATTACHMENTS = "[class*=attach i]:not(.attached),[id*=attach i],[aria-label*=attach i]";
 
 /** @param {Node} node @param {string} selector */
 const inside = (node, selector) => closest(node, (el) => is(el, selector));
