@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from trio.testing import MockClock, wait_all_tasks_blocked
 
-from orvima.actors import Actor, Broken, Budget, GaveUp, open_supervisor
+from orvima.actors import Actor, Broken, GaveUp, RestartLimit, open_supervisor
 from orvima.errors import OrvimaError
 
 
@@ -99,7 +99,7 @@ async def test_a_crash_fails_all_that_wait_and_replays_nothing(autojump_clock, e
 
 
 async def test_past_its_budget_an_actor_ends_alone(autojump_clock):
-    async with open_supervisor(Budget(restarts=2, seconds=30)) as supervisor:
+    async with open_supervisor(RestartLimit(restarts=2, seconds=30)) as supervisor:
         worker = supervisor.start(Worker())
         for _ in range(6):  # Crashes far apart are forgiven.
             await outcome(worker, Work("bad", 20, ValueError()))
@@ -121,14 +121,14 @@ async def test_an_actor_that_is_retried_refuses_at_once_until_it_is_back(autojum
         worker = supervisor.start(Flaky(), "retry")
         await trio.sleep(30)
         assert (await outcome(worker, Work("early")), trio.current_time()) == ("timeout", 30)
-        await trio.sleep(30 + Budget().longest_backoff + 0.1)
+        await trio.sleep(30 + RestartLimit().longest_backoff + 0.1)
         assert await outcome(worker, Work("late")) == "late"
 
 
 async def test_a_vital_actor_takes_its_supervisor_down_in_order(autojump_clock):
     log = []
     with pytest.RaisesGroup(GaveUp):
-        async with open_supervisor(Budget(restarts=0)) as supervisor:
+        async with open_supervisor(RestartLimit(restarts=0)) as supervisor:
             supervisor.start(Worker("first", log))
             await outcome(supervisor.start(Worker("vital", log), "escalate"), Work("bad", error=ValueError()))
             await trio.sleep_forever()

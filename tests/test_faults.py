@@ -13,7 +13,7 @@ import pytest
 import trio
 
 from bench.client import Server
-from orvima.actors import Budget
+from orvima.actors import RestartLimit
 from orvima.hub.protocol import HOST, Address
 from orvima.hub.runtime import open_runtime
 from tests.conftest import headless
@@ -138,7 +138,7 @@ async def test_the_journal_comes_back_after_a_long_fault_at_start_up(tmp_path, a
         refused = await session.call("browse_list_tabs")
         assert refused["code"] == "unavailable" and "journal" in refused["error"]
         obstacle.rmdir()
-        await trio.sleep(Budget().longest_backoff)
+        await trio.sleep(RestartLimit().longest_backoff)
         autojump_clock.autojump_threshold, autojump_clock.rate = float("inf"), 1
         with trio.fail_after(60):
             while not (await session.call("browse_list_tabs"))["ok"]:

@@ -4,14 +4,14 @@ from orvima.actors.actor import Actor
 from orvima.actors.importing import import_in_thread
 from orvima.actors.mailbox import Broken, Message
 from orvima.actors.signal import Signal
-from orvima.actors.supervisor import Budget, GaveUp, Supervisor, open_supervisor
+from orvima.actors.supervisor import GaveUp, RestartLimit, Supervisor, open_supervisor
 
 __all__ = [
     "Actor",
     "Broken",
-    "Budget",
     "GaveUp",
     "Message",
+    "RestartLimit",
     "Signal",
     "Supervisor",
     "import_in_thread",

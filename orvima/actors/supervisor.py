@@ -1,4 +1,4 @@
-"""Runs actors, restarts them within a budget, and stops them in reverse order of starting."""
+"""Runs actors, restarts them up to a limit, and stops them in reverse order of starting."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -17,7 +17,7 @@ A = TypeVar("A", bound=Actor[Any])
 
 
 @attrs.frozen
-class Budget:
+class RestartLimit:
     restarts: int = 3
     seconds: float = 30.0
     # The pause before a restart doubles with each recent crash.
@@ -25,12 +25,12 @@ class Budget:
     longest_backoff: float = 3.0
 
 
-# What happens past the budget: the actor stops alone, takes its supervisor down, or is restarted all the same.
+# What happens past the limit: the actor stops alone, takes its supervisor down, or is restarted all the same.
 WhenExhausted = Literal["stop", "escalate", "retry"]
 
 
 class GaveUp(Exception):
-    """An actor that its supervisor cannot do without crashed more often than its budget allows."""
+    """An actor that its supervisor cannot do without crashed more often than its limit allows."""
 
 
 @attrs.define
@@ -41,9 +41,9 @@ class _Child:
 
 
 class Supervisor:
-    def __init__(self, nursery: trio.Nursery, budget: Budget) -> None:
+    def __init__(self, nursery: trio.Nursery, limit: RestartLimit) -> None:
         self._nursery = nursery
-        self._budget = budget
+        self._limit = limit
         self._children: dict[Actor[Any], _Child] = {}
 
     def start(self, actor: A, when_exhausted: WhenExhausted = "stop") -> A:
@@ -74,8 +74,8 @@ class Supervisor:
                 while True:
                     failure = await _run_once(actor)
                     now = trio.current_time()
-                    crashes = [at for at in crashes if now - at < self._budget.seconds] + [now]
-                    if len(crashes) <= self._budget.restarts:
+                    crashes = [at for at in crashes if now - at < self._limit.seconds] + [now]
+                    if len(crashes) <= self._limit.restarts:
                         actor.mailbox.fail_all(failure)
                     elif child.when_exhausted == "retry":
                         actor.mailbox.refuse_until_served(failure)
@@ -84,7 +84,7 @@ class Supervisor:
                         if child.when_exhausted == "escalate":
                             raise GaveUp(f"The {actor.name} keeps crashing: {failure}")
                         return
-                    await trio.sleep(min(self._budget.backoff * 2 ** (len(crashes) - 1), self._budget.longest_backoff))
+                    await trio.sleep(min(self._limit.backoff * 2 ** (len(crashes) - 1), self._limit.longest_backoff))
         finally:
             del self._children[actor]
             child.ended.set()
@@ -103,10 +103,10 @@ async def _run_once(actor: Actor[Any]) -> OrvimaError:
 
 
 @asynccontextmanager
-async def open_supervisor(budget: Budget | None = None) -> AsyncIterator[Supervisor]:
+async def open_supervisor(limit: RestartLimit | None = None) -> AsyncIterator[Supervisor]:
     """A supervisor whose children stop, last first, however the block is left."""
     async with trio.open_nursery() as nursery:
-        supervisor = Supervisor(nursery, budget or Budget())
+        supervisor = Supervisor(nursery, limit or RestartLimit())
         try:
             yield supervisor
         finally:

@@ -21,7 +21,7 @@ from orvima.gate.judge import (
 )
 from orvima.gate.judge.fields import MAY_SAVE_ITSELF
 from orvima.gate.judge.text import has_amount, read_text
-from orvima.gate.keys import is_command, is_field, judge_key, runs_code
+from orvima.gate.key_presses import is_command, is_field, judge_key, runs_code
 from orvima.page.keys import Chord
 from orvima.page.reading.element_context import spelled
 from orvima.redact import shorten, shown_url

@@ -16,7 +16,7 @@ from orvima.gate.judge.text import has_amount
 from orvima.redact import shorten
 
 # In the order in which a card shows them.
-Kind = Literal["total", "recipient", "heading", "dialog", "selected", "amount", "field", "attachment", "text"]
+Kind = Literal["total", "recipient", "heading", "dialog", "selected", "ticked", "amount", "field", "attachment", "text"]
 _ORDER = get_args(Kind)
 _MOST_OF_A_KIND = 20
 _NEAREST_LINES = 20
@@ -128,6 +128,8 @@ def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
     text, before = line.text, above[0].text.rstrip(" :：") if above else ""
     if line.kind == "selected":
         return Row("selected", "Selected", text), 0
+    if line.kind == "ticked":
+        return Row("ticked", "Ticked", text), 0
     if line.kind == "attachment":
         return Row("attachment", "Attached", text), 0
     if line.kind == "address":
@@ -172,7 +174,7 @@ def _amount_row(label: str, value: str, above: Sequence[_Line]) -> tuple[Row, in
 def _describing_lines(lines: Sequence[_Line], rows: Mapping[int, Row]) -> set[int]:
     """The other lines that say what the action is about: those near the control, and those above a price."""
     kinds = {each.kind for each in lines}
-    unrelated = ("surround", "other row", *(["row"] if "selected" in kinds else []))
+    unrelated = ("surround", "other row", *(["row"] if kinds & {"selected", "ticked"} else []))
     candidates = {at for at, line in enumerate(lines) if line.kind not in unrelated and at not in rows}
     nearest = sorted(candidates, key=lambda at: (lines[at].distance, at))
     own = [at for at in nearest if lines[at].kind in ("dialog", "own row")][:_NEAREST_LINES]

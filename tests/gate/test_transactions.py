@@ -80,7 +80,7 @@ def test_a_row_s_label_is_what_a_person_would_call_it(gated):
     gated.open("""<table class="ui attached table"><tr><td>main<td><button id=b>Delete branch</button></table>
       <label>Reason *: <input value=Merged></label>""")
     gated.click(selector="#b")
-    shown = rows(Queue(gated).next())
+    shown = rows(Queue(gated).answer())
     assert ("Reason", "Merged") in shown and "Attached" not in dict(shown), shown
 
 
@@ -96,12 +96,19 @@ def test_a_mail_shows_its_recipient_first_and_all_that_is_in_it(gated):
     assert Queue(gated).next().question.changes == (("Body", "Everything", "Other words"),)
 
 
+def test_the_selected_row_is_told_from_rows_whose_switch_is_on(gated):
+    row = "<li class={}>{name}<input type=checkbox checked aria-label=Shown>".format
+    gated.open(f"<ul>{row('a', name='Inbox')}{row('selected', name='Receipts')}</ul><button>Delete</button>")
+    gated.click(selector="button")
+    assert rows(Queue(gated).answer())[:2] == [("Selected", "Receipts"), ("Ticked", "Inbox")]
+
+
 def test_a_toolbar_s_delete_names_the_selected_rows_even_on_a_huge_page(gated):
     filler = "<tr><td>Newsletter of the week, with more news than you can read</tr>" * 2000
     gated.open(f"""<div role=toolbar><button>Delete</button></div><table>{filler}
       <tr aria-selected=true><td>Contract<td>Acme</tr><tr><td><input type=checkbox checked><td>Invoice</tr></table>""")
     gated.click(selector="button")
-    assert rows(Queue(gated).next().question) == [("Selected", "Contract | Acme"), ("Selected", "Invoice")]
+    assert rows(Queue(gated).next().question) == [("Selected", "Contract | Acme"), ("Ticked", "Invoice")]
 
 
 def test_an_unused_approval_ends_with_other_input_to_its_site_and_on_cancel(gated, site):

@@ -4,7 +4,7 @@ import pytest
 
 from orvima.gate.action import Tier
 from orvima.gate.judge import ElementContext, Field, judge_choice, judge_click, judge_code, judge_drag, judge_fill
-from orvima.gate.keys import judge_key
+from orvima.gate.key_presses import judge_key
 from orvima.page.keys import parse_chord
 
 EMAIL = (Field("Email", value="ann@example.com", changed=True),)

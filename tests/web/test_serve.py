@@ -10,7 +10,7 @@ import httpx2
 import pytest
 import trio.testing
 
-from orvima.actors import Budget
+from orvima.actors import RestartLimit
 from orvima.gate.actor import Gate
 from orvima.hub.connection import ControllerConnection
 from orvima.hub.runtime import Runtime, open_runtime
@@ -121,7 +121,7 @@ async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_pa
         async with httpx2.AsyncClient(
             base_url=f"http://127.0.0.1:{port}/api", headers=headers, timeout=60, trust_env=False
         ) as http:
-            for _ in range(Budget().restarts + 1):
+            for _ in range(RestartLimit().restarts + 1):
                 with pytest.raises(httpx2.TransportError):
                     await http.get("/events")
             assert "The web app crashed" in caplog.text

@@ -86,7 +86,7 @@ function lineWords(line, withButtons) {
 }
 
 /** @param {Element} row */
-const isChosenRow = (row) => is(row, SELECTED) || (isSmallBlock(row) && row.querySelector(TICKED) !== null);
+const isTicked = (row) => isSmallBlock(row) && row.querySelector(TICKED) !== null;
 
 /** What part a line plays in the page. @param {Line} line @param {Element | null} control */
 function kindOfLine(line, control) {
@@ -96,7 +96,8 @@ function kindOfLine(line, control) {
   if (dialog && within(control, dialog)) return "dialog";
   if (inside(start, NAVIGATION) || inside(start, NOTICE)) return "surround";
   if (line.kind === "heading") return "heading";
-  if (row && (isChosenRow(row) || inside(row, SELECTED))) return "selected";
+  if (row && inside(row, SELECTED)) return "selected";
+  if (row && isTicked(row)) return "ticked";
   if (inside(start, "address")) return "address";
   if (inside(start, ATTACHMENTS) && row) return "attachment";
   if (!row) return "text";
@@ -130,12 +131,21 @@ export function readTransaction(control) {
   const read = lines.map((line, i) => {
     const kind = kindOfLine(line, control);
     return {
-      text: line.opens ? "" : lineWords(line, kind === "selected"),
+      text: line.opens ? "" : lineWords(line, kind === "selected" || kind === "ticked"),
       kind,
       distance: at < 0 ? 10 + i : Math.abs(i - at),
       is_title: line.kind === "heading" || partsOf(line).some(({ role }) => role === "link"),
     };
   });
+  // The label of a row's box often repeats the row's name.
+  const rowOf = (/** @type {number} */ i) => inside(partsOf(lines[i])[0].node, LIST_ROW);
+  const repeats = (/** @type {number} */ i) =>
+    read[i].text === read[i - 1]?.text && rowOf(i) && rowOf(i) === rowOf(i - 1);
   const box = control?.getBoundingClientRect().toJSON() ?? null;
-  return { lines: read.filter(({ text }) => text), ...fieldsToRead(lines), box, window: [innerWidth, innerHeight] };
+  return {
+    lines: read.filter(({ text }, i) => text && !repeats(i)),
+    ...fieldsToRead(lines),
+    box,
+    window: [innerWidth, innerHeight],
+  };
 }
