@@ -76,7 +76,7 @@ class Orvima(Contender):
 
     def launch(self):
         env = {"ORVIMA_HOME": str(self.folder / "home"), "ORVIMA_BROWSER_PATH": self.browser}
-        env |= {"ORVIMA_PORT": "0", "ORVIMA_SENTINEL": self.gate}
+        env |= {"ORVIMA_PORT": "0", "ORVIMA_SENTINEL": self.gate, "ORVIMA_APPROVAL_WAIT": "0"}
         return [str(Path(sys.executable).with_name("orvima")), "mcp", "--headless"], env
 
     def stop(self):

@@ -18,6 +18,7 @@ _BUSY = """<button>Dead</button><button disabled>Locked</button>
 setInterval(() => (clock.textContent = new Date().toISOString()), 100);
 setInterval(() => fetch('/poll'), 200);
 </script>"""
+_ORDER = "<aside>Total $90.00</aside><button id=buy>Place order</button>"
 
 
 def _table(rows):
@@ -39,4 +40,6 @@ def serve(site):
         "small": site.route("/small", head + _CONTROLS + _table(40)),
         "busy": site.route("/busy", head + _CONTROLS + _table(40) + _BUSY),
         "large": site.route("/large", large),
+        "order": site.route("/order", head + _CONTROLS + _table(40) + _ORDER),
+        "large order": site.route("/large-order", large + _ORDER),
     }

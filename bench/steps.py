@@ -36,7 +36,9 @@ TARGETS = {
 }
 COLD, WARM = "start to first page, cold", "start to first page, hub and browser up"
 # Steps that only Orvima answers, and the most that each may take.
-CAPS = {"click that does nothing, with a clock": 250, "refusal: disabled": 1000, "refusal: covered": 1000}
+REFUSALS = {"click that does nothing, with a clock": 250, "refusal: disabled": 1000, "refusal: covered": 1000}
+CARDS = {"held click, with its card": 300, "held click in the 750 kB page": 1000}
+CAPS = REFUSALS | CARDS
 FIND, WALK, TOOLS = "find in the 750 kB page", "bare walk of the 750 kB page", "characters of the tool list"
 
 
@@ -118,10 +120,17 @@ class Bench:
     def refusals(self, who):
         page = text_of(who.open(self.urls["busy"]))
         cases = [("Dead", "ok, not verified"), ("Locked", "error disabled"), ("Hidden away", "error covered")]
-        for row, (name, wanted) in zip(CAPS, cases, strict=True):
+        for row, (name, wanted) in zip(REFUSALS, cases, strict=True):
             call = {"name": "browse_click", "arguments": {"ref": who.ref(page, "button", name)}}
             for _ in range(self.repeats):
                 self.time(row, who, who.server.request, "tools/call", call, wanted=wanted)
+
+    def cards(self, who):
+        call = {"name": "browse_click", "arguments": {"selector": "#buy"}}
+        for row, page in zip(CARDS, ("order", "large order"), strict=True):
+            for _ in range(self.repeats):
+                who.open(self.urls[page])
+                self.time(row, who, who.server.request, "tools/call", call, wanted="error held")
 
     def start(self, row, who):
         self.time(row, who, lambda: who.start() or who.open(self.urls["small"]), wanted="Part 7")
@@ -192,7 +201,7 @@ def main():
             bench.in_turn([floor, *field], partial(apps.todomvc, bench, url=todos))
             for play in bench.rounds():
                 bench.in_turn(field, play)
-            for play in (bench.find, bench.refusals, bench.rejoin):
+            for play in (bench.find, bench.refusals, bench.cards, bench.rejoin):
                 bench.in_turn([ours], play)
         for _ in range(max(options.repeats // 3, 1)):
             for who in field:
