@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Hashable, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -32,7 +32,9 @@ class _State:
     ledger: Ledger = attrs.Factory(Ledger)
     judge_failed: bool = False
 
-    async def keep(self, rules: Rules) -> None:
+    async def change_rules(self, change: Callable[[Rules], Rules]) -> None:
+        """It starts from the file, which the user may have edited."""
+        rules = change(await trio.to_thread.run_sync(Rules.read, self.rules_path))
         with trio.CancelScope(shield=True):  # The file and the state must agree.
             await trio.to_thread.run_sync(rules.write, self.rules_path)
             self.rules = rules
@@ -75,7 +77,7 @@ class _Answer:
     async def handle(self, state: _State) -> None:
         waiting = next((each.question for each in state.ledger.waiting() if each.id == self.approval_id), None)
         if waiting and waiting.rememberable and self.answer.approve and self.answer.always:
-            await state.keep(state.rules.adding(Rule.allowing(waiting.action, waiting.verdict)))
+            await state.change_rules(lambda rules: rules.adding(Rule.allowing(waiting.action, waiting.verdict)))
         state.counts[state.ledger.answer(self.approval_id, self.answer).state] += 1
 
 
@@ -128,7 +130,7 @@ class _AddRule:
     rule: Rule
 
     async def handle(self, state: _State) -> None:
-        await state.keep(state.rules.adding(self.rule))
+        await state.change_rules(lambda rules: rules.adding(self.rule))
 
 
 @attrs.frozen
@@ -136,7 +138,7 @@ class _RemoveRule:
     rule_id: str
 
     async def handle(self, state: _State) -> None:
-        await state.keep(state.rules.without(self.rule_id))
+        await state.change_rules(lambda rules: rules.without(self.rule_id))
 
 
 @attrs.frozen

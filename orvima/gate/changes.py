@@ -1,7 +1,8 @@
 """What has changed between the rows that the human was shown and the rows as they are now. Pure.
 
 A change is excused only where the text was seen to change by itself, as a countdown or a rotating banner does. The
-evidence is a few readings of the page, taken one after another with no input between them.
+evidence is a few readings of the page, taken one after another with no input between them. One change is no evidence,
+since it may be a page that is still loading.
 """
 
 import re
@@ -25,11 +26,16 @@ class Change(NamedTuple):
 
 def changes_between(shown: Sequence[Row], now: Sequence[Row], recent: Sequence[Sequence[Row]] = ()) -> list[Change]:
     """`recent` holds the readings that were taken just before `now`."""
-    moving: dict[int, set[int]] = {}
+    states: dict[int, set[Row | None]] = {}
     for reading in recent:
         for earlier, at in _differing(reading, now):
             if at is not None:
-                moving.setdefault(at, set()).update(_moving_words(earlier, now[at]))
+                states.setdefault(at, set()).add(earlier)
+    moving = {
+        at: {word for each in earlier for word in _moving_words(each, now[at])}
+        for at, earlier in states.items()
+        if len(earlier) > 1
+    }
     return [
         _change(old, None if at is None else now[at])
         for old, at in _differing(shown, now)
@@ -55,7 +61,7 @@ def _edits(old: Row | None, new: Row) -> list[range]:
 
 
 def _moving_words(earlier: Row | None, now: Row) -> set[int]:
-    if now.entered:
+    if now.entered or now.kind in ("recipient", "attachment"):
         return set()
     words = _words(now)
     seen = {at for edit in _edits(earlier, now) for at in edit}

@@ -36,6 +36,8 @@ class Question:
     transaction: Transaction | None = None
     # Set if this question replaces an earlier one, with what has changed since that.
     changes: tuple[Change, ...] | None = None
+    # The user's rule asks before every write here, so no answer holds for later ones.
+    strict: bool = False
 
     @property
     def key(self) -> Hashable:
@@ -76,7 +78,7 @@ class Question:
 
     @property
     def rememberable(self) -> bool:
-        return self.verdict.tier < Tier.DESTRUCTIVE and not self.verdict.degraded and not self.asks_for_help
+        return self.verdict.tier < Tier.DESTRUCTIVE and not (self.verdict.degraded or self.asks_for_help or self.strict)
 
     def facts(self) -> Reply:
         action, verdict = self.action, self.verdict

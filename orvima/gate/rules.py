@@ -1,6 +1,7 @@
 """The user's own rules for a site, and the file that keeps them. No tool can set one."""
 
 import hashlib
+import json
 import re
 from pathlib import Path
 from typing import Literal
@@ -63,9 +64,7 @@ class Rules:
         return any(site.covers(url) for site in self._asking)
 
     def allows(self, action: ProposedAction, verdict: Verdict) -> bool:
-        if not self.all or verdict.tier is not Tier.OUTWARD or self.asks_before_writes(action.site):
-            return False
-        return Rule.allowing(action, verdict) in self.all
+        return bool(self.all) and verdict.tier is Tier.OUTWARD and Rule.allowing(action, verdict) in self.all
 
     def adding(self, rule: Rule) -> "Rules":
         if len(self.all) >= MAX_RULES:
@@ -81,7 +80,7 @@ class Rules:
     def read(cls, path: Path) -> "Rules":
         """A file that cannot be read stops the gate, since it may hold a rule that asks for more care."""
         try:
-            return cls(_File.model_validate_json(path.read_text(encoding="utf-8-sig")).rules)
+            return cls(_File.model_validate(json.loads(path.read_bytes())).rules)
         except FileNotFoundError:
             return cls()
         except (OSError, ValueError, OrvimaError) as error:

@@ -37,8 +37,9 @@ _RECIPIENT = re.compile(
 )
 # An age, such as "5 min ago", grows while nothing changes. It says nothing of the transaction, so it is left out.
 _AGE = re.compile(
-    r"\b(?:\d+|an?|a few)\s?[a-z]{1,8} ago\b|\bjust now\b"
-    r"|\b(?:vor|il y a|hace|há) \d+ \w+|\d+ \w+ назад|\d+\s?\w{1,3}前",
+    r"\b(?:\d+|an?|a few)\s?(?:[smhdwy]|(?:sec|min|h[or]|day|w[ek]|mo|y[er])[a-z]{0,5}) ago\b|\bjust now\b"
+    r"|\b(?:vor|il y a|hace|há) \d+ (?:se[ckg]|min|stunde|heure|hora|tag|jour|d[ií]a)(?:[ou]nd|ut)?[aeo]?[ns]?\b"
+    r"|\d+ (?:сек|мин|час|дн|день)\w* назад|\d+\s?(?:秒|分钟?|時間|小时|日|天)前",
     re.IGNORECASE,
 )
 _ADDRESSED = re.compile(r"(to|b?cc)\s+(?=\S+@)", re.IGNORECASE)

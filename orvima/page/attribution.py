@@ -94,6 +94,11 @@ class Attribution:
         return next(reversed(self._within(self._recent, ATTRIBUTION_SECONDS)), None)
 
     @property
+    def last(self) -> list[PausableCall]:
+        """The call that last sent input, however long ago. Empty if a person has used the page since."""
+        return self._recent[-1:]
+
+    @property
     def remembered(self) -> list[PausableCall]:
         """Every call that a request could still be traced to."""
         return self._within(list(self._calls), _TRACE_SECONDS)

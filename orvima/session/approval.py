@@ -30,6 +30,8 @@ class ApprovalFlow:
     session: str
     tool: str
     passwords: Collection[str]
+    # The user's rule asks before every write of the page, though its request may go to another host.
+    strict: bool = False
     # The latest verdict, and what came of it.
     verdict: Verdict | None = attrs.field(default=None, init=False)
     decision: Decision | None = attrs.field(default=None, init=False)
@@ -77,18 +79,20 @@ class ApprovalFlow:
         `covered` is the tier of an earlier approval that this call only completes, as accepting its dialog does.
         """
         action, verdict = await self.gate.judge(actions)
+        strict = self.strict or self.gate.rules.asks_before_writes(action.site)
+        action = self._without_secrets(action) if verdict.tier.held else action
         if covered.held and verdict.tier <= covered and not verdict.degraded and not action.sends:
             self._decide(attrs.evolve(verdict, tier=covered), "approved")
         elif not verdict.tier.held:
             self._decide(verdict, "allowed")
         elif self.reads_only:
             raise self._refusal("denied", verdict, "This session may only read, so nothing was done.")
-        elif self.gate.rules.allows(action := self._without_secrets(action), verdict):
+        elif not strict and self.gate.rules.allows(action, verdict):
             self._decide(verdict, "allowed by a rule")
         elif verdict.tier is Tier.OUTWARD and self.caller.preapproves and self.caller.preapproves(action, verdict):
             self._decide(verdict, "lifted by the goal")
         else:
-            return Question(self.session, self.tool, action, verdict, args, subject, tab)
+            return Question(self.session, self.tool, action, verdict, args, subject, tab, strict=strict)
         self.withdraw()
         return None
 

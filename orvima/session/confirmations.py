@@ -1,7 +1,8 @@
 """One question for an action and for the dialog that asks to confirm it.
 
 An approval covers the browser's own `confirm()` that its input opens. An approved deletion that writes nothing and
-opens a dialog of the page's own covers that dialog's button too. The next input to the tab ends either, whatever it is.
+opens a dialog of the page's own covers that dialog's button too.
+The session's next input ends either, and so does Cancel.
 """
 
 import re
@@ -45,13 +46,13 @@ class _PageDialog:
         return Tier.DESTRUCTIVE if call.confirms else Tier.SAFE
 
 
-class _DialogsByTab(dict[str | None, _BrowserDialog | _PageDialog]):
-    pass
+class ApprovedDialogs(dict[str | None, _BrowserDialog | _PageDialog]):
+    """By tab."""
 
 
 def note_dialog(call: RunningCall, reply: Reply) -> None:
     """Remember the dialog that an approved call brought up."""
-    flow, dialogs = call.approval, call.dispatcher.kept(_DialogsByTab)
+    flow, dialogs = call.approval, call.dispatcher.kept(ApprovedDialogs)
     if not (tier := flow.approved_tier):
         return
     if dialog := reply.get("dialog"):
@@ -65,5 +66,7 @@ def note_dialog(call: RunningCall, reply: Reply) -> None:
 
 async def covered_tier(call: RunningCall, actions: Sequence[ProposedAction]) -> Tier:
     """The tier of the approval that this call only confirms, or SAFE."""
-    dialog = call.dispatcher.kept(_DialogsByTab).pop(call.tab_id, None)
+    dialogs = call.dispatcher.kept(ApprovedDialogs)
+    dialog = dialogs.get(call.tab_id)
+    dialogs.clear()
     return await dialog.covers(call, actions) if dialog else Tier.SAFE

@@ -23,7 +23,7 @@ from orvima.page.reading.targets import ByRef
 from orvima.session.approval import ApprovalFlow
 from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
-from orvima.session.confirmations import note_dialog
+from orvima.session.confirmations import ApprovedDialogs, note_dialog
 from orvima.session.gate_check import GateCheck
 from orvima.session.secrets import masked, outcome_of, scrubbed, with_secrets
 from orvima.session.session import Session
@@ -219,6 +219,7 @@ class Dispatcher:
     def cancel(self) -> int:
         """End the session's calls, runs and approvals. Returns how many calls and runs there were."""
         self.gate.withdraw_all(self.session.id)
+        self.kept(ApprovedDialogs).clear()
         return self.session.control.cancel()
 
     def steer(self, action: Steering) -> Reply:

@@ -138,7 +138,8 @@ class HeldRequests:
         """`owner` is the call that reports on the hold, and whose repeat does."""
         approval = reason.call.approval
         nobody = Caller(patient=True, reads_only=approval.caller.reads_only)
-        hold = Hold([judged], attrs.evolve(approval, caller=nobody), reason.call.step, reason.steps, reason.sentence)
+        flow = attrs.evolve(approval, caller=nobody, strict=reason.strict)
+        hold = Hold([judged], flow, reason.call.step, reason.steps, reason.sentence)
         self._holds_of(owner).append(hold)
         self._retries[hold] = _Retry(owner, {owner.written_key, owner.resolved_key})
         self._untold.append(hold)

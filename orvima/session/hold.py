@@ -51,17 +51,17 @@ class Hold:
         """Whether the answer to this hold's question is also the answer for `request`."""
         if not reason.steps <= self.steps or request.paused.interception.tab_id != self.tab:
             return False
+        if self.approval.decision == "allowed by a rule":  # The rule may not allow this one.
+            return False
         if self.state is State.GATHERING:
             return len(self.members) < _MOST_SHOWN or self._has_like(request)
         return self._has_like(request)
 
     def _has_like(self, request: JudgedRequest) -> bool:
-        """As with a call, an approval covers what is `outward`. But a deletion's covers no payment."""
-        judgement = request.judgement
-        effects = {each.judgement.effect for each in self.members if each.site == request.site}
-        if judgement.tier is Tier.DESTRUCTIVE:
-            return judgement.effect in effects
-        return bool(effects) or judgement.kind is not Kind.RISKY
+        """A risky request is covered only by one that differs from it in ids and values alone."""
+        if request.judgement.kind is not Kind.RISKY:
+            return True
+        return any(each.operation == request.operation for each in self.members)
 
     def action(self) -> ProposedAction:
         """The riskiest request, with the fields of the others under their numbers."""

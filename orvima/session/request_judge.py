@@ -31,6 +31,10 @@ class JudgedRequest:
         return self.request.site
 
     @property
+    def operation(self) -> Hashable:
+        return self.judgement.effect, self.site, self.request.verb, *self.request.steps
+
+    @property
     def line(self) -> str:
         return f"{self.request.summary} on {self.site}"
 
@@ -45,6 +49,8 @@ class HoldReason:
     sentence: str
     # The action under way is waiting for the request's answer.
     awaited: bool
+    # The user's rule asks before every write of this page.
+    strict: bool
 
 
 class RequestJudge:
@@ -54,7 +60,7 @@ class RequestJudge:
 
     def judge(self, paused: PausedRequest) -> JudgedRequest | None:
         """None if the request may leave whichever call is behind it."""
-        if not (calls := _gated(paused.interception.attribution.remembered)):
+        if not (calls := _gated(paused.interception.attribution.remembered) or _strict_long_ago(paused)):
             return None
         request = Request(paused.method, paused.url, paused.headers, paused.body, paused.is_beacon)
         judged = JudgedRequest(paused, request, judge_request(request))
@@ -65,10 +71,16 @@ class RequestJudge:
 
     def reason_to_hold(self, judged: JudgedRequest) -> HoldReason | None:
         """None if the request may leave."""
-        causes = judged.paused.interception.attribution.possible_causes(judged.paused.trace)
+        paused = judged.paused
+        causes = paused.interception.attribution.possible_causes(paused.trace)
         calls = _answerable(_gated(causes.calls), causes.source)
+        if not calls and causes.source is not Source.PERSON:
+            calls = _strict_long_ago(paused)
         by_itself = causes.source is Source.PAGE or self._is_background_write(judged, causes.source)
-        forbidding = [each for each in calls if must_hold(judged.judgement, _cause(each, judged.paused.url, by_itself))]
+        polls = (
+            by_itself and judged.request.verb in ("POST", "WS") and _shape(judged.request) in self._background_writes
+        )
+        forbidding = [each for each in calls if must_hold(judged.judgement, _cause(each, paused.url, by_itself, polls))]
         if not forbidding:
             self._learn(judged, causes)
             return None
@@ -77,7 +89,8 @@ class RequestJudge:
             sentence = f"It came after {calls[-1].description}, and may be the late effect of {call.description}."
         else:
             sentence = f"It {'comes from' if causes.source is Source.CALL else 'came after'} {call.description}."
-        return HoldReason(call, frozenset(each.step for each in calls), sentence, causes.awaited)
+        steps = frozenset(each.step for each in calls)
+        return HoldReason(call, steps, sentence, causes.awaited, _is_strict(call, paused.url))
 
     def _learn(self, judged: JudgedRequest, causes: PossibleCauses) -> None:
         is_own = causes.source is Source.PAGE or (causes.source is Source.UNKNOWN and not causes.awaited)
@@ -107,15 +120,24 @@ def _gated(calls: Sequence[PausableCall]) -> list[RunningCall]:
     return [each for each in calls if isinstance(each, RunningCall) and each.gated]
 
 
-def _cause(call: RunningCall, url: str = "", by_itself: bool = False) -> Cause:
-    """A call with no verdict, such as a hover or a scroll, counts as harmless. So does opening a URL."""
-    verdict = call.approval.verdict
-    harmless = not verdict or verdict.known_harmless or bool(call.args.addresses())
+def _is_strict(call: RunningCall, url: str) -> bool:
     flow, places = call.approval, [url, *([call.tab.url] if call.tab else [])]
-    strict = flow.reads_only or any(map(flow.gate.rules.asks_before_writes, places))
-    loading = by_itself and bool(call.args.addresses())
+    return flow.reads_only or any(map(flow.gate.rules.asks_before_writes, places))
+
+
+def _strict_long_ago(paused: PausedRequest) -> list[RunningCall]:
+    """Where every write needs approval, so does an autosave, however long after the agent's last input it comes."""
+    return [each for each in _gated(paused.interception.attribution.last) if _is_strict(each, paused.url)]
+
+
+def _cause(call: RunningCall, url: str = "", by_itself: bool = False, polls: bool = False) -> Cause:
+    """A call with no verdict, such as a hover or a scroll, counts as harmless. So does opening a URL."""
+    flow, verdict = call.approval, call.approval.verdict
+    harmless = not verdict or verdict.known_harmless or bool(call.args.addresses())
+    # A page would not work without what it sends as it loads, and the polls that it began then.
+    page_needs_it = polls or (by_itself and bool(call.args.addresses()))
     approved = verdict.tier if verdict and flow.granted else Tier.SAFE
-    return Cause(harmless, approved, by_itself, strict and not loading, opens=verdict == OPENS)
+    return Cause(harmless, approved, by_itself, _is_strict(call, url) and not page_needs_it, opens=verdict == OPENS)
 
 
 def _answerable(calls: list[RunningCall], source: Source) -> list[RunningCall]:

@@ -63,6 +63,15 @@ def test_one_question_shows_all_that_leaves_together(gated, site):
     assert "POST /x7" in questions[0].action.sends["Request 2"]
 
 
+def test_an_answer_covers_no_later_risk_that_its_card_did_not_show(gated, site):
+    remove = "fetch('/files/%d', {method: 'DELETE'})"
+    later = f"{remove % 1}.then(() => {remove % 2}).then(() => fetch('/account', {{method: 'DELETE'}}))"
+    gated.open(POST + ICON.format(f"post('/x7').then(() => post('/mail/send')).then(() => {later})"))
+    questions = gated.answering()
+    gated.click(selector="#icon")
+    assert asked(questions) == ["POST /x7", "POST /mail/send", "DELETE /files/1", "DELETE /account"]
+
+
 def test_a_page_s_own_writes_are_no_questions(gated, site):
     worker = site.route("/w.js", "setInterval(() => fetch('/w7', {method: 'POST', body: Math.random()}), 20)")
     site.routes["/w.js"].headers["Content-Type"] = "text/javascript"

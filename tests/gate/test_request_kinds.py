@@ -62,6 +62,12 @@ EXAMPLES = {
         POST /graphql {"query": "mutation { markRead(id: 1) { id } removeMessage(id: 7) }"}
         POST /graphql {"operationName": "DeleteRepository", "extensions": {"persistedQuery": {}}}
         POST /graphql {"query": "fragment F on R { id } mutation { deleteRepository(id: 1) { ...F } }"}
+        POST /graphql {"query": "mutation { DeleteUser(id: 7) { id } }"}
+        POST /graphql {"query": "mutation { ...F } fragment F on Mutation { deleteUser(id: 7) }"}
+        POST /admin/logs action=delete&id=7
+        DELETE /api/users/7/token
+        POST /notes \ufeff{"action": "delete"}
+        POST /notes {"action": "delete", "ids": [1, 2, 3
         POST /nachrichten/7 action=löschen
         GET /messages/delete?id=7
         GET /list.php?act=del&id=7
@@ -98,6 +104,7 @@ EXAMPLES = {
     kinds.GRANTS: """
         POST /account old_password=a&new_password=b
         POST /api/tokens {"name": "ci"}
+        POST /api/user/token {"scopes": ["admin"]}
         PUT /repos/ann/site/collaborators/7
         POST /projects/7/access_level uid=2&level=3
         PATCH /api/users/3 {"role": "admin"}
@@ -123,6 +130,7 @@ EXAMPLES = {
     kinds.UNRECOGNISED: r"""
         POST /api/x7 {"id": 7}
         POST /users/7/lock
+        PUT /api/admin/sso/config
         POST /notifications/purge
         POST /projects/7 mode=3
         PUT /files/remove_duplicates.py {"content": "x"}
@@ -181,6 +189,7 @@ EXAMPLES = {
         POST /login/verify security_code=4821
         POST /index.php username=ann&password=x
         POST /oauth/token grant_type=refresh_token
+        POST /api/token username=ann&password=x
         DELETE /api/session
         DELETE /api/sessions/current
         POST /users/sign_out _method=delete
@@ -202,6 +211,7 @@ EXAMPLES = {
     kinds.READ: """
         GET /admin/user/3/delete/
         GET /notes/7/delete-modal
+        GET /login?destination=/2024/05
         GET /mail/trash?page=2
         GET /gampad/ads?correlator=4111111111111111
         GET /basket/remove?id=7
@@ -272,6 +282,13 @@ def test_the_question_shows_every_value_of_a_field_and_no_secret():
     body = '{"ids": [11, 22], "password": "hunter2", "csrf": "ab12"}'
     action = risky_request("POST", "https://a.example/notes/delete", {}, body)
     assert action.sends == {"ids[]": "11, 22", "password": "••••", "csrf": "••••"}
+
+
+def test_a_long_list_hides_no_field_that_follows_it():
+    body = json.dumps({"items": [{"n": 1}] * 20_000, "to": "Ann", "amount": 900})
+    assert risky_request("POST", "https://a.example/transfers", {}, body).sends["amount"] == "900"
+    rows = "&".join(f"form-{row}-{name}=1" for row in range(300) for name in "abcdefghij")
+    assert judge_request(Request("POST", "https://a.example/x", {}, f"{rows}&form-299-DELETE=on")) == kinds.DELETES
 
 
 def test_a_wide_body_takes_little_memory():

@@ -46,12 +46,42 @@ def test_a_rule_stops_the_questions_about_one_kind_of_action_until_it_is_removed
     assert (other.click(selector="#send")["code"], other.log) == ("held", ["sent"])
 
 
-def test_no_rule_allows_what_is_destructive_and_asking_wins():
+def test_no_rule_allows_what_is_destructive():
     action = ProposedAction(site="https://a.example", what="run", judge=always(Tier.OUTWARD, ""))
     outward, destructive = (Verdict(tier, "Why.", kind="run code") for tier in (Tier.OUTWARD, Tier.DESTRUCTIVE))
     rules = Rules().adding(Rule.allowing(action, outward))
     assert rules.allows(action, outward) and not rules.allows(action, destructive)
-    assert not rules.adding(Rule.asking_on("a.example")).allows(action, outward)
+
+
+def test_asking_wins_over_allowing_also_for_a_request_to_another_host(gated, gate, site):
+    api = site.route("/x7", "{}")
+    gated.open(f"""<button id=b onclick="fetch('{api}', {{method: 'POST', mode: 'no-cors'}})"><svg/></button>""", host="localhost")  # fmt: skip
+    gated.click(selector="#b")
+    gated.portal.call(gate.answer, Queue(gated).next().id, Answer(True, always=True))
+    assert gated.click(selector="#b")["ok"] and gated.click(selector="#b")["ok"]
+    gated.portal.call(gate.add_rule, Rule.asking_on("localhost"))
+    assert gated.click(selector="#b")["code"] == "held" and not Queue(gated).next().question.rememberable
+
+
+def test_a_rule_holds_an_autosave_however_late(gated, gate, site, monkeypatch):
+    monkeypatch.setattr("orvima.page.attribution.ATTRIBUTION_SECONDS", 0)
+    monkeypatch.setattr("orvima.page.attribution._TRACE_SECONDS", 0)
+    gated.portal.call(gate.add_rule, Rule.asking_on("127.0.0.1"))
+    cue, give = site.cue()
+    gated.open(f"<input id=t aria-label=Title><script>{cue}.then(() => fetch('/notes/7', {{method: 'PUT'}}))</script>")
+    assert gated.fill(selector="#t", text="Plans")["ok"]
+    give()
+    assert Queue(gated).next().question.action.what == "send PUT /notes/7" and not site.requests("PUT", "/notes/7")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+async def test_a_rule_that_was_written_by_hand_is_kept(tmp_path, encoding):
+    async with open_runtime(tmp_path) as runtime:
+        await runtime.gate.add_rule(Rule.asking_on("a.example"))
+        path = tmp_path / "rules.json"
+        path.write_text(path.read_text().replace("a.example", "b.example"), encoding=encoding, newline="\r\n")
+        await runtime.gate.add_rule(Rule.asking_on("c.example"))
+        assert [each.site for each in runtime.gate.rules.all] == ["b.example", "c.example"]
 
 
 async def test_a_damaged_rules_file_holds_everything_and_says_why(tmp_path):

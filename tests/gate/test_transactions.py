@@ -180,23 +180,29 @@ def test_an_item_keeps_its_name_and_an_age_is_left_out():
 
 
 @pytest.mark.parametrize(
-    ("shown", "recent", "now", "same"),
+    ("readings", "same"),
     [
-        ("Closing in 10. Delete it?", "Closing in 9. Delete it?", "Closing in 8. Delete it?", True),
-        ("Kept for 10:02", "Kept for 9:59", "Kept for 9:58", True),
-        ("1 h 0 min 2 s left", "59 min 59 s left", "59 min 58 s left", True),
-        ("Осталось 5 секунд", "Осталось 4 секунды", "Осталось 3 секунды", True),
-        ("残り5秒", "残り4秒", "残り3秒", True),
-        ("Kept for 9:59", "Kept for 9:58", "Kept for 9:58", False),
-        ("Departs 09:15, kept for 9:59", "Departs 18:40, kept for 9:58", "Departs 18:40, kept for 9:57", False),
-        ("12 instalments, 30 s left", "6 instalments, 29 s left", "6 instalments, 28 s left", False),
-        ("$20, kept for 9:59", "$20, kept for 9:58", "$20, kept for 9:57", True),
-        ("Price $20", "Price $21", "Price $22", False),
-        ("Total 20", "Total 21", "Total 22", False),
+        ([f"Closing in {n}. Delete it?" for n in (11, 10, 9, 8)], True),
+        (["Kept for 10:02", "Kept for 10:00", "Kept for 9:59", "Kept for 9:58"], True),
+        (["1 h 0 min 2 s left", *(f"59 min {n} s left" for n in (59, 58, 57))], True),
+        (["Осталось 5 секунд", *(f"Осталось {n} секунды" for n in (4, 3, 2))], True),
+        ([f"残り{n}秒" for n in (5, 4, 3, 2)], True),
+        (["Kept for 9:59", *["Kept for 9:58"] * 3], False),
+        (["Departs 09:15, kept for 9:59", *(f"Departs 18:40, kept for 9:{n}" for n in (58, 57, 56))], False),
+        (["12 instalments, 30 s left", *(f"6 instalments, {n} s left" for n in (29, 28, 27))], False),
+        ([f"$20, kept for 9:{n}" for n in (59, 58, 57, 56)], True),
+        ([f"Price ${n}" for n in (20, 21, 22, 23)], False),
+        ([f"Total {n}" for n in (20, 21, 22, 23)], False),
+        (["Oak desk", "Loading", "Loading", "Walnut table"], False),
+        (["To: Ann", "To: Bob", "To: Cy", "To: Dee"], False),
+        (["Il y a 3 fichiers", *["Il y a 3000 fichiers"] * 3], False),
+        (["合計 900円前払い", *["合計 9000円前払い"] * 3], False),
+        (["Sent vor 2 Minuten", *["Sent vor 3 Minuten"] * 3], True),
     ],
 )
-def test_only_text_that_was_seen_to_change_is_excused_and_never_an_amount(shown, recent, now, same):
-    assert (not changes_between(lines(shown), lines(now), [lines(recent)])) == same
+def test_only_text_that_was_seen_to_change_is_excused_and_never_an_amount(readings, same):
+    shown, *recent, now = map(lines, readings)
+    assert (not changes_between(shown, now, recent)) == same
 
 
 TEXTS = st.lists(st.text("ab 1:$|,To", min_size=1).filter(str.strip), max_size=6)

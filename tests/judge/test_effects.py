@@ -111,6 +111,15 @@ def test_an_approved_deletion_covers_its_dialog_if_it_did_nothing_else(gated, al
     assert len(asked) == questions and gated.log == [1]
 
 
+def test_cancel_ends_what_an_approved_deletion_covers(gated):
+    gated.open("""<button id=open>Delete</button><dialog id=ask>Delete it? <button id=t onclick=did(1)>Delete</button></dialog>
+    <script>document.querySelector("#open").onclick = () => ask.showModal()</script>""")
+    asked = gated.answering()
+    assert gated.click(selector="#open")["ok"]
+    gated.portal.call(gated.dispatcher.cancel)
+    assert gated.click(**T)["ok"] and len(asked) == 2
+
+
 def test_small_print_about_a_field_and_a_noun_ask_nothing(gated):
     fields = "<label>Name <input value=demo></label><p>Storage format. Cannot be changed later.</p>"
     gated.open(FORM % ("/api/create", f"{fields}<button id=t>Create project</button>") + "<hr><button id=g onclick=did(2)>Gift ideas</button>")  # fmt: skip

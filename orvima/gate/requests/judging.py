@@ -25,7 +25,7 @@ from orvima.urls import host_and_port, same_domain
 
 _BY_LINK = {BY_VERB["delete"].reason: kinds.DELETES, BY_VERB["pay"].reason: kinds.PAYS}
 _CHARGING = re.compile(r"/(?:charges?|payouts?|payment.?intents/[^/]+/confirm)/?$", re.IGNORECASE)
-_SIGNING_IN = re.compile(r"/(?:session|sessions/current|auth|token|(?:auth|token)/refresh)/?$", re.I)
+_SIGNING_IN = re.compile(r"/(?:session|sessions/current|auth|o?auth2?/token|(?:auth|token)/refresh)/?$", re.I)
 _FILE_NAME = re.compile(r"\.[a-z]{1,5}$")
 # Starting one of these only prepares for work.
 _WORKPLACES = word_set("terminals kernels consoles sessions", plurals=False)
@@ -89,7 +89,7 @@ def _judge_reading(request: Request) -> Judgement:
     # As in `?act=del` or `/deleteMessage?id=7`. The name of a folder or a page is no command.
     aimed = request.ends_in_id or any(each.words[-1] in ("id", "ids", "uid") for each in request.content)
     names = [*request.commands, *(request.steps[-1:] if aimed else ()), *(request.graphql or ())]
-    erases = any(len(words_in(each)) <= 2 and words_in(each)[0] in ERASING - {"trash"} for each in names)
+    erases = any(0 < len(words_in(each)) <= 2 and words_in(each)[0] in ERASING - {"trash"} for each in names)
     return kinds.DELETES if erases and kinds.DELETES in map(judge_name, names) else kinds.READ
 
 
@@ -111,7 +111,7 @@ def _judge_path(request: Request) -> Judgement | None:
         return kinds.SIGN_IN if harmless_fields(request) is kinds.SIGN_IN else kinds.LOW_RISK
     if _CHARGING.search(request.path):
         return kinds.PAYS
-    if _SIGNING_IN.search(request.path):
+    if _SIGNING_IN.search(request.path) or (steps[-1].lower() == "token" and _proves_identity(request)):
         return kinds.SIGN_IN
     if any(words_in(each) in (("delete",), ("destroy",), ("remove",)) for each in steps):
         return kinds.DELETES
@@ -129,11 +129,20 @@ def _judge_path(request: Request) -> Judgement | None:
     return None if worst is kinds.UNRECOGNISED or (worst is kinds.READ and request.verb != "POST") else worst
 
 
+def _proves_identity(request: Request) -> bool:
+    """Whether a request for a token signs in. Any other makes or revokes a token that gives access."""
+    names = {word for each in request.fields for word in each.words}
+    return request.verb == "POST" and bool(names & {"grant", "refresh", "password"})
+
+
 def _is_telemetry(request: Request, by_path: Judgement | None) -> bool:
     if request.verb != "POST" or (by_path and by_path.kind is Kind.RISKY and not by_path.inferred):
         return False
-    if by_path is kinds.TELEMETRY or harmless_fields(request) is kinds.TELEMETRY:
+    if harmless_fields(request) is kinds.TELEMETRY:
         return True
+    if by_path is kinds.TELEMETRY:  # An app's own page of logs or metrics takes commands too.
+        is_event = any("event" in each.words for each in request.content)
+        return is_event or not any(each and each.tier.held for each in map(judge_name, request.commands))
     page = request.headers.get("origin") or request.headers.get("referer")
     if not page or same_domain(page, request.url):
         return False
@@ -193,7 +202,7 @@ def _judge_harmless(request: Request, by_path: Judgement | None, commands: list[
         return kinds.LOW_RISK
     if "checkout" in steps[:-1] and _CHECKOUT_STEPS.intersection(words_in(request.steps[-1])):
         return kinds.LOW_RISK
-    if any(judge_name(each) is kinds.SIGN_IN for each in request.steps[-2:]):
+    if judge_name(" ".join(request.steps[-2:])) is kinds.SIGN_IN:
         return kinds.SIGN_IN
     # Other names may be a topic's or an envelope's. But one that writes is not excused by one that reads.
     if (known := _riskiest(commands)) and request.verb in ("POST", "WS") and not _acts(request):

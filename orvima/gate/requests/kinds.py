@@ -80,8 +80,7 @@ class Cause:
 def must_hold(request: Judgement, cause: Cause) -> bool:
     if not request.kind.changes_data or request.tier <= cause.approved:
         return False
-    # An unrecognised write that a page sends by itself is most often a poll, without which the page would not work.
-    if cause.strict and not (cause.by_itself and request.kind is Kind.UNRECOGNISED):
+    if cause.strict:
         return True
     if request.kind is Kind.LOW_RISK or (request.may_fetch_form and cause.opens):
         return False

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import attrs
+from pydantic_core import from_json
 
 from orvima.redact import shorten
 from orvima.urls import origin_of
@@ -19,7 +20,7 @@ def word_set(text: str, *, plurals: bool = True) -> frozenset[str]:
     return frozenset(word + ending for word in text.split() for ending in (("", "s") if plurals else ("",)))
 
 
-_MOST_FIELDS = 2000
+_MOST_FIELDS = 10_000
 _MOST_NAMES = 40
 _DEEPEST = 12
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
@@ -34,9 +35,9 @@ _SOAP_OPERATION = re.compile(r"<(?:\w+:)?Body[^<>]{0,200}>\s*<(?:\w+:)?(\w+)")
 # Socket.IO puts a packet type, a namespace and an id before its JSON.
 _PACKET_PREFIX = re.compile(r"\d{1,3}(?:-|:\d+)?(?:/[^,]{0,100},)?\d*(?=[\[{])")
 _BINARY = re.compile(r"[\x00-\x08]")
-_STOMP = re.compile(r"([A-Z]{3,11})\r?\n((?:[^\n:]+:[^\n]*\n)*)\r?\n(.*?)\0?\s*", re.S)
+_STOMP = re.compile(r"([A-Z]{3,11})\r?\n((?:[^\n:]+:[^\n]*\n)*)\r?\n(.*)", re.S)
 _GRAPHQL = re.compile(r"\s*(?:#[^\n]*\n\s*)*(?:(?:query|mutation|subscription|fragment)\b[^{]*)?\{\s*[A-Za-z_.]")
-_GRAPHQL_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|#[^\n]*|[@$]?\w+\s*:?|[{}()]')
+_GRAPHQL_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|#[^\n]*|[@$]?\w+\s*:?|[{}()]')
 # The name of a field whose value says what to do.
 _COMMAND_WORDS = word_set(
     "action act do op operation cmd command task method methodname func function fn intent verb route event "
@@ -73,11 +74,16 @@ def _flattened(value: object, name: str, depth: int) -> Iterator[Field]:
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     if isinstance(value, dict | list):
-        items = value.items() if isinstance(value, dict) else (("[]", each) for each in value)
+        items = _lists_last(value) if isinstance(value, dict) else (("[]", each) for each in value)
         for key, item in items if depth else ():
             yield from _flattened(item, f"{name}.{key[:100]}".lstrip(".").replace(".[]", "[]"), depth - 1)
     else:
         yield Field(name, value if isinstance(value, str) else json.dumps(value))
+
+
+def _lists_last(members: dict[str, object]) -> list[tuple[str, object]]:
+    """So that a long list does not crowd out an amount or a recipient."""
+    return sorted(members.items(), key=lambda each: isinstance(each[1], list))
 
 
 def _parts(body: str) -> list[tuple[str, object]]:
@@ -95,7 +101,11 @@ def _parts(body: str) -> list[tuple[str, object]]:
     if frame := _STOMP.fullmatch(body):
         headers = [(name, value) for name, _, value in (line.partition(":") for line in frame[2].splitlines())]
         # SEND only means that the frame has content. Its destination says what for.
-        return [*([] if frame[1] == "SEND" else [("command", frame[1])]), *headers, *_parts(frame[3])]
+        return [
+            *([] if frame[1] == "SEND" else [("command", frame[1])]),
+            *headers,
+            *_parts(frame[3].rstrip().removesuffix("\0")),
+        ]
     if body.startswith("<"):
         return [*(("operation", each) for each in _SOAP_OPERATION.findall(body)), *_XML_VALUE.findall(body)]
     if re.match(r"[\w%.:$\[\]+-]*=", body):
@@ -112,9 +122,12 @@ def _embedded_json(body: str) -> list[object]:
         if (start := body.find('{"', end)) < 0:
             break
         end = start + 1
-        with suppress(ValueError, RecursionError):
+        try:
             value, end = decoder.raw_decode(body, start)
             values.append(value)
+        except (ValueError, RecursionError):
+            with suppress(ValueError):  # The body may have been cut at the limit on its size.
+                return [*values, from_json(body[start:].encode(errors="replace"), allow_partial="trailing-strings")]
     return values
 
 
@@ -128,8 +141,8 @@ def _mutations(document: str) -> list[str]:
             depth -= 1
             inside &= depth > 0 or token == ")"
         elif depth == 0:
-            inside |= token == "mutation"
-        elif inside and depth == 1 and token.isidentifier() and token[0].islower():
+            inside |= token in ("mutation", "Mutation")  # The second is the type of a fragment.
+        elif inside and depth == 1 and token.isidentifier() and token != "__typename":
             names.append(token)
     return names
 
@@ -175,7 +188,7 @@ class Request:
     @cached_property
     def fields(self) -> list[Field]:
         query = [] if self.is_message else parse_qsl(urlsplit(self.url).query, keep_blank_values=True)
-        parts = [*query, *_parts(self.body)]
+        parts = [*query, *_parts(self.body.removeprefix("\ufeff"))]
         return list(islice((each for name, value in parts for each in _flattened(value, name, _DEEPEST)), _MOST_FIELDS))
 
     @cached_property

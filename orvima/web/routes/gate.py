@@ -78,7 +78,10 @@ async def approve() -> Reply:
 
 @routes.get("/rules")
 async def rules() -> Reply:
-    return {"ok": True, "rules": [each.facts() for each in app_state().host.runtime.gate.rules.all]}
+    gate = app_state().host.runtime.gate
+    if refusal := gate.mailbox.refusal:  # As when the file of rules cannot be read.
+        raise refusal
+    return {"ok": True, "rules": [each.facts() for each in gate.rules.all]}
 
 
 @routes.post("/rules")
