@@ -64,14 +64,19 @@ def _sends(context: ElementContext) -> dict[str, str]:
     return sends
 
 
+def _only_confirms(context: ElementContext) -> bool:
+    says_yes = read_text(context.name[:80]).has("assent", "confirming")
+    asks_more = any(each.kind != "hidden" for each in context.fields) or has_amount(context.around)
+    return (says_yes or (context.in_dialog and not context.in_row)) and not asks_more
+
+
 def _action(context: ElementContext, what: str, judge: Callable[[], Verdict], **sends: str) -> ProposedAction:
     site = origin_of(context.origin if context.origin.startswith("http") else context.url)
     nearby_text = _nearby_text(context)
     whole = json.dumps([context.unmasked, context.values])
     digest = hashlib.sha256(whole.encode()).hexdigest()
-    only_confirms = context.in_dialog and not (context.fields or context.in_row or has_amount(context.around))
     return ProposedAction(
-        only_confirms=only_confirms,
+        only_confirms=_only_confirms(context),
         site=site,
         what=what,
         nearby_text=nearby_text,

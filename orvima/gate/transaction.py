@@ -22,6 +22,8 @@ _MOST_OF_A_KIND = 20
 _NEAREST_LINES = 20
 # When the control is in a dialog, the page behind it matters less.
 _LINES_BEHIND_DIALOG = 8
+_NEAREST_DATES = 10
+_UNRELATED = ("surround", "notice", "other row")
 _LINE_CHARS = 300
 _LABEL_CHARS = 70
 _TOTAL = re.compile(
@@ -42,6 +44,16 @@ _AGE = re.compile(
     r"|\d+ (?:сек|мин|час|дн|день)\w* назад|\d+\s?(?:秒|分钟?|時間|小时|日|天)前",
     re.IGNORECASE,
 )
+_MONTH = r"(?:jan|ene|f[eé][bv]|m[aä]r|a[bpv]r|ma[iy]|ju[iln]|a[ou][gû]|ago|sep|o[ck]t|nov|d[eéi][cz])[a-zé]{0,7}"
+_DATE_OR_TIME = re.compile(
+    r"\b\d{1,2}:\d\d|\b\d{1,2} ?[ap]m\b|\b\d{1,4}[./-]\d{1,2}[./-]\d{2,4}\b|\d[月日]"
+    r"|\b(?:today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+    rf"|\b\d{{1,2}}(?:st|nd|rd|th|\.)? (?:de |of )?{_MONTH}|\b{_MONTH}\.? \d",
+    re.IGNORECASE,
+)
+# Such a time tells of the page's own work.
+_STAMP = re.compile(r"\b(?:saved|updated|synced|edited|loaded|generated)\b", re.IGNORECASE)
+_CLOCK = re.compile(r"(?:\d{1,2} (?:[dhms][a-z]{0,6}|:) ?){1,4}(?:\d{1,2})?", re.IGNORECASE)
 _ADDRESSED = re.compile(r"(to|b?cc)\s+(?=\S+@)", re.IGNORECASE)
 
 
@@ -76,7 +88,7 @@ class Transaction:
         lines = [line._replace(text=text) for line in read if (text := _AGE.sub("", line.text).strip(" |"))]
         fields = [each for frame in frames for each in frame["fields"]]
         entered = [field_row(each["label"], each["value"]) for each in fields if _is_worth_showing(each)]
-        rows, unshown = _within_limits([*_page_rows(lines), *entered])
+        rows, unshown = _within_limits([*_page_rows(_with_clocks_joined(lines)), *entered])
         hidden = json.dumps([[frame["values"] for frame in frames if frame["fields"]], unshown])
         return cls(tuple(rows), hashlib.sha256(hidden.encode()).hexdigest())
 
@@ -99,6 +111,17 @@ def in_card_order(rows: Iterable[Row]) -> list[Row]:
 def _is_worth_showing(field: Mapping[str, Any]) -> bool:
     is_nameless = field["label"] in ("textbox", "combobox") and not field["changed"]
     return bool(field["value"]) and field["kind"] not in ("hidden", "search") and not is_nameless
+
+
+def _with_clocks_joined(lines: Sequence[_Line]) -> list[_Line]:
+    """A countdown that has a box for each unit is one line, so that its minutes count as moving with its seconds."""
+    joined: list[_Line] = []
+    for line in lines:
+        if joined and joined[-1].kind == line.kind == "text" and _CLOCK.fullmatch(f"{joined[-1].text} {line.text}"):
+            joined[-1] = joined[-1]._replace(text=f"{joined[-1].text} {line.text}")
+        else:
+            joined.append(line)
+    return joined
 
 
 def _page_rows(lines: Sequence[_Line]) -> list[Row]:
@@ -127,7 +150,7 @@ def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
     `above` holds the lines that may be its label, the nearest first.
     """
     text, before = line.text, above[0].text.rstrip(" :：") if above else ""
-    if line.kind == "selected":
+    if line.kind in ("selected", "chosen"):
         return Row("selected", "Selected", text), 0
     if line.kind == "ticked":
         return Row("ticked", "Ticked", text), 0
@@ -137,7 +160,7 @@ def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
         return Row("recipient", "Address", text), 0
     if split := _split_at_amount(text, before):
         return _amount_row(*split, above)
-    if line.kind in ("surround", "other row"):
+    if line.kind in _UNRELATED:
         return None, 0
     if found := _ADDRESSED.match(text):
         return Row("recipient", found[1], text[found.end() :]), 0
@@ -173,15 +196,21 @@ def _amount_row(label: str, value: str, above: Sequence[_Line]) -> tuple[Row, in
 
 
 def _describing_lines(lines: Sequence[_Line], rows: Mapping[int, Row]) -> set[int]:
-    """The other lines that say what the action is about: those near the control, and those above a price."""
+    """The other lines that say what the action is about: those near the control or above a price, and dates."""
     kinds = {each.kind for each in lines}
-    unrelated = ("surround", "other row", *(["row"] if kinds & {"selected", "ticked"} else []))
+    unrelated = (*_UNRELATED, *(["row"] if kinds & {"selected", "ticked"} else []))
     candidates = {at for at, line in enumerate(lines) if line.kind not in unrelated and at not in rows}
     nearest = sorted(candidates, key=lambda at: (lines[at].distance, at))
     own = [at for at in nearest if lines[at].kind in ("dialog", "own row")][:_NEAREST_LINES]
     others = [at for at in nearest if at not in own][: _LINES_BEHIND_DIALOG if "dialog" in kinds else _NEAREST_LINES]
     prices = sorted((at for at in rows if rows[at].kind in ("total", "amount")), key=lambda at: lines[at].distance)
-    return {*own, *others, *candidates.intersection(at - step for at in prices[:5] for step in (1, 2, 3))}
+    dated = [
+        at
+        for at, line in enumerate(lines)
+        if line.kind in ("text", "notice") and _DATE_OR_TIME.search(line.text) and not _STAMP.search(line.text)
+    ]
+    dates = sorted(dated, key=lambda at: lines[at].distance)[:_NEAREST_DATES]
+    return {*own, *others, *dates, *candidates.intersection(at - step for at in prices[:5] for step in (1, 2, 3))}
 
 
 def _within_limits(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:

@@ -81,7 +81,7 @@ class ApprovalFlow:
         action, verdict = await self.gate.judge(actions)
         strict = self.strict or self.gate.rules.asks_before_writes(action.site)
         action = self._without_secrets(action) if verdict.tier.held else action
-        if covered.held and verdict.tier <= covered and not verdict.degraded and not action.sends:
+        if covered.held and verdict.tier <= covered and not verdict.degraded:
             self._decide(attrs.evolve(verdict, tier=covered), "approved")
         elif not verdict.tier.held:
             self._decide(verdict, "allowed")

@@ -1,8 +1,7 @@
 """One question for an action and for the dialog that asks to confirm it.
 
-An approval covers the browser's own `confirm()` that its input opens. An approved deletion that writes nothing and
-opens a dialog of the page's own covers that dialog's button too.
-The session's next input ends either, and so does Cancel.
+An approval covers the browser's own `confirm()` that its input opens. An approved deletion that writes nothing, and
+asks in a dialog, a row or a page of its own, covers the button that confirms. The next input or Cancel ends either.
 """
 
 import re
@@ -12,8 +11,8 @@ import attrs
 import trio
 
 from orvima.errors import Reply
-from orvima.gate.action import ProposedAction, Tier
-from orvima.gate.judge.verdicts import is_deletion
+from orvima.gate.action import ProposedAction, Tier, Verdict
+from orvima.gate.judge.verdicts import UNKNOWN, is_deletion
 from orvima.page.actions.navigation import OpenDialog
 from orvima.session.call import RunningCall
 
@@ -26,12 +25,13 @@ class _BrowserDialog:
     tier: Tier
 
     async def covers(self, call: RunningCall, actions: Sequence[ProposedAction]) -> Tier:
-        return self.tier if call.tab and self.dialog is await call.ask(OpenDialog()) else Tier.SAFE
+        is_open = call.tab and self.dialog is await call.ask(OpenDialog())
+        return self.tier if is_open and not any(each.sends for each in actions) else Tier.SAFE
 
 
 @attrs.frozen
 class _PageDialog:
-    # The controls that appeared.
+    # The controls in the lines that appeared or changed.
     refs: frozenset[str]
     # How often a person had used the page by then.
     touches: int
@@ -42,8 +42,13 @@ class _PageDialog:
             return Tier.SAFE
         if self.touches != call.control.touches or trio.current_time() > self.expires:
             return Tier.SAFE
-        call.confirms = all(each.only_confirms and is_deletion(each.judge()) for each in actions)
+        call.confirms = all(each.only_confirms and _may_be_the_deletion(each.judge()) for each in actions)
         return Tier.DESTRUCTIVE if call.confirms else Tier.SAFE
+
+
+def _may_be_the_deletion(verdict: Verdict) -> bool:
+    """A bare Yes does not say what it agrees to."""
+    return is_deletion(verdict) or verdict == UNKNOWN or not (verdict.tier.held or verdict.known_harmless)
 
 
 class ApprovedDialogs(dict[str | None, _BrowserDialog | _PageDialog]):
@@ -58,10 +63,10 @@ def note_dialog(call: RunningCall, reply: Reply) -> None:
     if dialog := reply.get("dialog"):
         dialogs[call.tab_id] = _BrowserDialog(dialog, tier)
     elif flow.verdict and is_deletion(flow.verdict) and not (call.writes or call.confirms):
-        added = [line for line in (reply.get("changes") or "").splitlines() if line.startswith("+")]
-        refs = frozenset(ref for line in added for ref in _REF.findall(line))
+        shown = [line for line in (reply.get("changes") or "").splitlines() if line.startswith(("+", "~"))]
+        refs = frozenset(ref for line in [*shown, reply.get("page") or ""] for ref in _REF.findall(line))
         expires = trio.current_time() + call.dispatcher.settings.approval_ttl
-        dialogs[call.tab_id] = _PageDialog(refs, call.control.touches, expires)
+        dialogs[call.tab_id] = _PageDialog(refs - {each.ref for each in call.elements}, call.control.touches, expires)
 
 
 async def covered_tier(call: RunningCall, actions: Sequence[ProposedAction]) -> Tier:

@@ -52,13 +52,12 @@ class GateCheck:
         if not actions:
             return True
         covered = await covered_tier(call, actions)
-        question = await flow.judge(
-            actions, args=call.binding_args, subject=call.element_ids, tab=call.tab_id, covered=covered
-        )
+        # Opening an address depends neither on the tab nor on the page that it is leaving.
+        acts_on_page = call.tab is not None and call.tool.effect is Effect.ACTS
+        tab = None if call.args.addresses() and not acts_on_page else call.tab_id
+        question = await flow.judge(actions, args=call.binding_args, subject=call.element_ids, tab=tab, covered=covered)
         if not question:
             return True
-        # Opening an address does not depend on the page that the tab is leaving.
-        acts_on_page = call.tab is not None and call.tool.effect is Effect.ACTS
         contents = await call.ask(ReadTransaction(call.element)) if acts_on_page else TabContents()
         if call.tab or call.args.addresses():
             question = flow.showing(question, Transaction.of(contents.frames))

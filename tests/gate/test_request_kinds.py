@@ -100,10 +100,14 @@ EXAMPLES = {
         POST /checkout/preview/ action=place_order
         POST /graphql {"query": "mutation { checkoutComplete(id: 1) { id } }"}
         PATCH /api/account {"plan": "pro"}
+        PATCH /api/campaigns/5 {"daily_budget": 2000}
     """,
     kinds.GRANTS: """
         POST /account old_password=a&new_password=b
         POST /api/tokens {"name": "ci"}
+        POST /api/user/prefs {"sms_otp_enabled": false}
+        PUT /api/me/preferences {"recovery_email": "eve@example.com"}
+        POST /api/folders/3/people {"email": "eve@example.com", "can": "write"}
         POST /api/user/token {"scopes": ["admin"]}
         PUT /repos/ann/site/collaborators/7
         POST /projects/7/access_level uid=2&level=3
@@ -130,6 +134,8 @@ EXAMPLES = {
     kinds.UNRECOGNISED: r"""
         POST /api/x7 {"id": 7}
         POST /users/7/lock
+        DELETE /api/photos/5/likes
+        GET /standing.cgi?id=14&op=stop&token=ab12
         PUT /api/admin/sso/config
         POST /notifications/purge
         POST /projects/7 mode=3
@@ -211,6 +217,8 @@ EXAMPLES = {
     kinds.READ: """
         GET /admin/user/3/delete/
         GET /notes/7/delete-modal
+        GET /notes.cgi?id=14&op=edit&token=ab12
+        POST /api/tree/children {"node": 7}
         GET /login?destination=/2024/05
         GET /mail/trash?page=2
         GET /gampad/ads?correlator=4111111111111111

@@ -59,6 +59,30 @@ def test_what_the_page_changes_once_is_asked_about_again(gated, site, place, tex
     assert [each.after for each in card.question.changes] == [text]
 
 
+@pytest.mark.parametrize(
+    ("part", "before", "after"),
+    [
+        ("<div>To <button>{}</button></div>", "Dana Ruiz", "All Staff"),
+        ("<ul><li>From <button aria-haspopup=listbox>{}</button></ul>", "Everyday", "Mortgage"),
+        ("<button aria-pressed={}>F2</button> <button>F7</button>", "true", "false"),
+        ("<p role=status>Arrives {} January</p>", "8", "19"),
+        ("<img alt={} width=40 height=40>", "boiler.jpg", "passport.jpg"),
+        ("<p>Collection on {} March</p>" + "<p>These terms apply.</p>" * 25, "14", "21"),
+    ],
+    ids=["a chip", "a drop-down", "a seat", "a status line", "a thumbnail", "a distant date"],
+)
+def test_a_value_is_shown_and_bound_however_the_page_draws_it(gated, site, part, before, after):
+    cue, give = site.cue()
+    change = f"{cue}.then(() => (part.innerHTML = `{part.format(after)}`, fetch('/changed')))"
+    gated.open(f"<div id=part>{part.format(before)}</div><p><button id=b onclick=did(1)>Pay now</button><script>{change}</script>")  # fmt: skip
+    gated.click(selector="#b")
+    Queue(gated).answer()
+    give()
+    site.wait_for("GET", "/changed")
+    assert (gated.click(selector="#b").get("code"), gated.log) == ("held", [])
+    assert Queue(gated).next().question.changes
+
+
 def test_a_countdown_a_banner_and_a_passing_notice_ask_nothing_again(gated, site, monkeypatch):
     monkeypatch.setattr("orvima.session.gate_check.STILL_SECONDS", 10)
     gated.open(f"""<p id=offer>Welcome</p><div role=status id=notice>Added to your basket</div>{CHECKOUT}<script>
@@ -203,6 +227,11 @@ def test_an_item_keeps_its_name_and_an_age_is_left_out():
 def test_only_text_that_was_seen_to_change_is_excused_and_never_an_amount(readings, same):
     shown, *recent, now = map(lines, readings)
     assert (not changes_between(shown, now, recent)) == same
+
+
+def test_the_minutes_of_a_countdown_in_boxes_move_with_its_seconds():
+    shown, *recent, now = (lines(str(n // 60), "mins", str(n % 60), "secs") for n in (842, 838, 837, 836))
+    assert not changes_between(shown, now, recent)
 
 
 TEXTS = st.lists(st.text("ab 1:$|,To", min_size=1).filter(str.strip), max_size=6)

@@ -9,6 +9,7 @@ import pytest
 from orvima.gate.leaks import Leaks
 from orvima.gate.url_policy import Site
 from tests.conftest import headless
+from tests.support.human import Queue
 
 LONG = "".join(f"k{number:03}" for number in range(100))
 PRIVATE = """<p>Ann Lee, ann.lee@example.org, 221 Baker Street. IBAN DE89 3704 0044 0532 0130 00. Key a81Fz09qLm27xB.
@@ -78,6 +79,14 @@ def test_a_url_that_carries_what_was_read_to_a_new_site_is_held(gated, site):
     assert [each["code"] for each in replies] == ["held"] * 3 and not site.requests("GET", "/collect")
     assert gated.navigate(url=leaking.replace("localhost", "127.0.0.1"))["ok"]
     assert gated.navigate(url=f"{elsewhere}?q=baker+travel+tips")["ok"]
+
+
+def test_the_question_about_a_url_outlives_the_tab_that_was_opened_to_read_it(gated, site):
+    gated.open(PRIVATE)
+    urls = [site.route("/collect", "<p>Thanks</p>", host="localhost") + "?d=ann.lee%40example.org"]
+    assert gated.read_many(urls=urls)["code"] == "held"
+    Queue(gated).answer()
+    assert gated.read_many(urls=urls)["pages"][0]["markdown"] == "Thanks"
 
 
 @pytest.mark.parametrize(

@@ -111,6 +111,20 @@ def test_an_approved_deletion_covers_its_dialog_if_it_did_nothing_else(gated, al
     assert len(asked) == questions and gated.log == [1]
 
 
+@pytest.mark.parametrize(("button", "questions"), [("Yes", 1), ("Yes, remove", 1), ("Yes, publish", 2)])
+@pytest.mark.parametrize("place", ["in its row", "on another page"])
+def test_an_approved_deletion_covers_the_yes_that_it_brings_up(gated, site, place, button, questions):
+    form = f"<form method=post action=/notes/4/x><input type=hidden name=csrf value=ab12>Sure? <button id=t>{button}</button></form>"  # fmt: skip
+    site.page(form, path="/notes/4/remove")
+    inline = f"<button id=open onclick='more.hidden = false'>Remove</button><div id=more hidden>{form}</div>"
+    gated.open(
+        f"<ul><li>Shopping {inline if place == 'in its row' else '<a id=open href=/notes/4/remove>Remove</a>'}</ul>"
+    )
+    asked = gated.answering()
+    assert gated.click(selector="#open")["ok"] and gated.click(**T)["ok"]
+    assert len(asked) == questions and site.requests("POST", "/notes/4/x")
+
+
 def test_cancel_ends_what_an_approved_deletion_covers(gated):
     gated.open("""<button id=open>Delete</button><dialog id=ask>Delete it? <button id=t onclick=did(1)>Delete</button></dialog>
     <script>document.querySelector("#open").onclick = () => ask.showModal()</script>""")

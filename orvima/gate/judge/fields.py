@@ -1,6 +1,7 @@
 """Fields that may save themselves. Changing one is harmless only if it is an ordinary field."""
 
 import re
+import unicodedata
 
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.context_rules import ContextFeatures
@@ -31,7 +32,10 @@ def matters(name: str, option: str = "") -> bool:
     own, weighty = _read_name(name), (*_ABOUT_MONEY, *_ABOUT_ACCESS)
     if own.has("sieve"):
         return False
-    return own.has(*weighty, "setting") or _is_passcode(own) or read_text(option[:200]).has(*weighty, "standing")
+    has_currency = any(unicodedata.category(each) == "Sc" for each in name[:200])
+    if has_currency or own.has(*weighty, "setting"):
+        return True
+    return _is_passcode(own) or read_text(option[:200]).has(*weighty, "standing")
 
 
 def may_matter(name: str, section: str, text: str) -> bool:

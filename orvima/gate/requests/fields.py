@@ -27,10 +27,12 @@ _BINS = ("trash", "trashed", "bin", "deleted", "deleteditems")
 _DESCRIBING = word_set("can allow show include with hide auto after on at by url label text confirm enable not no days")
 _PASSWORD = word_set("password passwd pass pwd passphrase")
 _RIGHTS = word_set("role permission admin superuser staff collaborator")
+_ROLES = word_set("admin owner editor writer viewer reader member write edit", plurals=False)
+_SECOND_FACTOR = re.compile(r"(?<![a-z])t?otp|mfa|2fa|two.?(?:factor|step)", re.IGNORECASE)
 _IDS = word_set("id uid uuid ts time timestamp version v")
 _SEARCHING = word_set(
     "q query search term keyword filter sort order by dir direction page per size limit offset cursor start length "
-    "skip take first after before draw"
+    "skip take first after before draw end row model"
 )
 _VIEW_STATE = word_set(
     "theme dark mode layout collapsed expanded open width height zoom scroll sidebar panel tab view density locale "
@@ -65,6 +67,7 @@ def shown_fields(request: Request) -> dict[str, str]:
     for field in (each for each in request.fields if each.value):
         name, card = field.name, _card_in(field, request.writes)
         hidden = _CODE_NAME.search(name) or _HIDDEN_NAME.search(name) or mask_credentials(f"{name}=x") != f"{name}=x"
+        hidden = hidden and field.value not in ("true", "false", "on", "off")
         shown = f"{MASK} {card[-4:]}" if card else MASK if hidden else mask_credentials(shorten(field.value, 2000))
         joined.setdefault(name if field.words else "body", []).append(shown)
     shown_last = sorted(joined.items(), key=lambda each: each[1] == [MASK])
@@ -73,11 +76,13 @@ def shown_fields(request: Request) -> dict[str, str]:
 
 def risky_fields(request: Request) -> Iterator[Judgement]:
     """What single fields ask for."""
-    few = len({each.name for each in request.content}) <= _FEW
+    few = len({each.name for each in request.own_fields}) <= _FEW
     passwords = {
         each.name for each in request.content if _PASSWORD.intersection(each.words) and each.value not in _ON | _OFF
     }
     if len(passwords) > 1 or any("new" in words_in(each) for each in passwords):
+        yield attrs.evolve(GRANTS, inferred=True)
+    if few and (_changes_second_factor(request) or _gives_someone_a_role(request)):
         yield attrs.evolve(GRANTS, inferred=True)
     if _marks(request) & _DELETED:
         yield DELETES
@@ -104,6 +109,15 @@ def risky_fields(request: Request) -> Iterator[Judgement]:
             yield attrs.evolve(risk, inferred=True)
 
 
+def _changes_second_factor(request: Request) -> bool:
+    return any(_SECOND_FACTOR.search(each.name) and each.value.lower() in _ON | _OFF for each in request.content)
+
+
+def _gives_someone_a_role(request: Request) -> bool:
+    values = {each.value.lower() for each in request.content}
+    return any("@" in each for each in values) and not _ROLES.isdisjoint(values)
+
+
 def _marks(request: Request) -> set[str]:
     """What a request to mark something marks it as: `action=mark&flag=read`."""
     if not {"mark", "flag"}.intersection(each.lower() for each in [*request.steps[-1:], *request.commands]):
@@ -119,9 +133,11 @@ def _moves(request: Request, words: tuple[str, ...]) -> bool:
 
 def _risky_setting(words: tuple[str, ...], value: str) -> Judgement | None:
     forwards = words[0] in ("forward", "forwarding") or words[-1] == "forwarding"
-    if forwards or (words[-1] in _RIGHTS and value != "user") or read_text(" ".join(words)).has("payee"):
+    recovers = words[0] in ("recovery", "backup") and words[-1] in ("email", "phone", "address", "number")
+    if forwards or recovers or (words[-1] in _RIGHTS and value != "user") or read_text(" ".join(words)).has("payee"):
         return GRANTS
-    return PAYS if words in (("plan",), ("plan", "id"), ("price", "id")) else None
+    spends = words in (("plan",), ("plan", "id"), ("price", "id")) or words[-1] in ("budget", "bid")
+    return PAYS if spends else None
 
 
 def edits_text(request: Request) -> bool:

@@ -36,6 +36,10 @@ _OPENS_A_FORM = word_set("modal dialog form confirmation preview")
 _NEEDS_OBJECT = word_set("cancel close confirm complete submit create add new change reset update set")
 # Anything under one of these is slight, unless its own name is risky.
 _SLIGHT_PLACES = word_set("draft autosave preference pref wishlist")
+# Removing one of these leaves the thing that it is about.
+_ABOUT_OTHER_THINGS = word_set("notification like reaction vote")
+_SHOWING = word_set("edit new add open print display index details reply compose")
+_FORGERY_TOKEN = re.compile(r"csrf|xsrf|nonce|^_*token$", re.IGNORECASE)
 _CHECKOUT_STEPS = word_set("shipping address delivery")
 _TRACKER_HOSTS = word_set("ingest intake tracker collector ad")
 _KEYSTROKES = word_set("stdin input key keydown keyup keypress")
@@ -90,7 +94,12 @@ def _judge_reading(request: Request) -> Judgement:
     aimed = request.ends_in_id or any(each.words[-1] in ("id", "ids", "uid") for each in request.content)
     names = [*request.commands, *(request.steps[-1:] if aimed else ()), *(request.graphql or ())]
     erases = any(0 < len(words_in(each)) <= 2 and words_in(each)[0] in ERASING - {"trash"} for each in names)
-    return kinds.DELETES if erases and kinds.DELETES in map(judge_name, names) else kinds.READ
+    if erases and kinds.DELETES in map(judge_name, names):
+        return kinds.DELETES
+    # A site guards a link against forgery only if it acts.
+    is_guarded = aimed and any(_FORGERY_TOKEN.search(each.name) for each in request.fields)
+    unknown = (each for each in request.commands if not judge_name(each) and _SHOWING.isdisjoint(words_in(each)))
+    return kinds.UNRECOGNISED if is_guarded and any(unknown) else kinds.READ
 
 
 def _socket_upkeep(request: Request) -> Judgement | None:
@@ -171,8 +180,8 @@ def _risks(request: Request, by_path: Judgement | None, commands: list[Judgement
             continue
         if each.effect == kinds.SENDS.effect and is_draft(request):
             yield kinds.UNRECOGNISED  # An app may save a draft by the request that sends.
-        elif each is kinds.DELETES and "notifications" in request.steps[-2:]:
-            yield kinds.UNRECOGNISED  # They only tell of things that stay.
+        elif each is kinds.DELETES and _ABOUT_OTHER_THINGS.intersection(request.steps[-2:]):
+            yield kinds.UNRECOGNISED
         elif each is kinds.DELETES and "drafts" in request.steps[-2:]:
             yield kinds.DISCARDS
         else:

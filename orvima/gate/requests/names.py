@@ -29,7 +29,7 @@ _READING = word_set(
     "exists is has can inspect",
     plurals=False,
 )
-_RESULTS = word_set("suggestion result diff markup markdown polling")
+_RESULTS = word_set("suggestion result diff markup markdown polling children")
 # Before a verb, these name its object: `filter.delete`.
 _READING_NOUNS = word_set("list filter view query poll search export download")
 COMMITTING = word_set("submit confirm complete finalize finalise checkout", plurals=False)

@@ -65,8 +65,13 @@ class Field(NamedTuple):
     @property
     def words(self) -> tuple[str, ...]:
         """Those of its own name, without its parents."""
-        parts = re.split(r"[.\[\]]+|-\d+-", self.name[-200:])
-        return next(filter(None, map(words_in, reversed(parts))), ())
+        return _own_words(self.name[-200:])
+
+
+@lru_cache(maxsize=_MOST_FIELDS)
+def _own_words(name: str) -> tuple[str, ...]:
+    parts = re.split(r"[.\[\]]+|-\d+-", name)
+    return next(filter(None, map(words_in, reversed(parts))), ())
 
 
 def _flattened(value: object, name: str, depth: int) -> Iterator[Field]:
@@ -192,9 +197,13 @@ class Request:
         return list(islice((each for name, value in parts for each in _flattened(value, name, _DEEPEST)), _MOST_FIELDS))
 
     @cached_property
+    def own_fields(self) -> list[Field]:
+        """The fields that have a name, and that are not a framework's."""
+        return [each for each in self.fields if each.words and not _PLUMBING.search(each.name)]
+
+    @cached_property
     def content(self) -> list[Field]:
-        """The fields that have a name and a value, and that are not a framework's own."""
-        return [each for each in self.fields if each.value and each.words and not _PLUMBING.search(each.name)]
+        return [each for each in self.own_fields if each.value]
 
     def values(self, *names: str) -> list[str]:
         return [value for name, value in self.fields if name.lower() in names]

@@ -20,7 +20,10 @@ const TICKED = "input[type=checkbox]:checked,[role=checkbox][aria-checked=true]"
 const NAVIGATION =
   "nav,body>header,body>footer,[role=navigation],[role=banner],[role=contentinfo],[role=menu],[role=menubar]," +
   "[role=tablist],[role=toolbar]";
-const NOTICE = "[role=status],[role=alert],[role=log],[role=tooltip],[class*=toast i],[class*=snackbar i]";
+const PASSING = "[role=log],[role=tooltip],[class*=toast i],[class*=snackbar i]";
+const NOTICE = "[role=status],[role=alert]";
+const CHOSEN = "[aria-pressed=true],[aria-current]:not([aria-current=false]),.selected,.is-selected";
+const FILE_NAME = /\.[a-z]\w{1,3}$/i;
 // The class `attached` only joins one box to another.
 const ATTACHMENTS = "[class*=attach i]:not(.attached),[id*=attach i],[aria-label*=attach i]";
 
@@ -70,20 +73,42 @@ function relativeTimeIn({ node, role, text }) {
   return /^\d{4}-\d\d-\d\d[T ]\d/.test(el?.getAttribute("datetime") ?? "") && !isClockTime ? el : null;
 }
 
-/** A line's own words, without its pictures, icons and fields. @param {Line} line @param {boolean} withButtons */
-function lineWords(line, withButtons) {
+/** A line's own words, without its pictures, icons and fields.
+ * @param {Line} line @param {(button: Node) => boolean} isWorthReading */
+function lineWords(line, isWorthReading = () => false) {
   const said = new Set();
   const wordsIn = (/** @type {Part} */ part) => {
     const { node, role, text } = part;
     const time = relativeTimeIn(part);
     if (time && said.has(time)) return "";
     if (time) return said.add(time) && ` ${time.getAttribute("datetime")?.slice(0, 16).replace("T", " ")} `;
-    const names = role && (NAMING_ROLE.test(role) || (withButtons && role === "button")) && node.textContent?.trim();
+    const names =
+      role && (NAMING_ROLE.test(role) || (role === "button" && isWorthReading(node))) && node.textContent?.trim();
     return !role ? text : names ? ` ${text} ` : "";
   };
   const cells = line.cells.map((cell) => collapse(cell.map(wordsIn).join("")));
   return maskCards(cells.filter(Boolean).join(" | ")).toWellFormed();
 }
+
+/** A button may show a value, as a recipient's chip or a drop-down does. Those of a row, or next to the control, act.
+ * @param {Line} line @param {string} kind @param {Element | null} control @param {boolean} holdsControl */
+function wordsWithButtons(line, kind, control, holdsControl) {
+  const own = lineWords(line);
+  const onlyActs = kind.endsWith("row") ? Boolean(own) : holdsControl && !own;
+  const showsValue = (/** @type {Node} */ node) => node instanceof Element && is(node, "[aria-haspopup]");
+  const isControl = (/** @type {Node} */ node) => control !== null && control !== pageRoot() && within(node, control);
+  return lineWords(line, (node) => !isControl(node) && kind !== "surround" && (!onlyActs || showsValue(node)));
+}
+
+/** What a line shows apart from its words: a button that is chosen, as a seat is, or the picture of a file.
+ * @param {Line} line @returns {{text: string, kind: string}[]} */
+const thingsIn = (line) =>
+  partsOf(line).flatMap(({ node, role, text }) => {
+    if (!role || !text || !(node instanceof Element)) return [];
+    if (node.localName === "img")
+      return FILE_NAME.test(text) ? [{ text: text.toWellFormed(), kind: "attachment" }] : [];
+    return role !== "link" && is(node, CHOSEN) ? [{ text: maskCards(text).toWellFormed(), kind: "chosen" }] : [];
+  });
 
 /** @param {Element} row */
 const isTicked = (row) => isSmallBlock(row) && row.querySelector(TICKED) !== null;
@@ -94,7 +119,8 @@ function kindOfLine(line, control) {
   const [row, dialog] = [inside(start, LIST_ROW), closest(start, isDialog)];
   const ownRow = control && inside(control, LIST_ROW);
   if (dialog && within(control, dialog)) return "dialog";
-  if (inside(start, NAVIGATION) || inside(start, NOTICE)) return "surround";
+  if (inside(start, NAVIGATION) || inside(start, PASSING)) return "surround";
+  if (inside(start, NOTICE)) return "notice";
   if (line.kind === "heading") return "heading";
   if (row && inside(row, SELECTED)) return "selected";
   if (row && isTicked(row)) return "ticked";
@@ -131,7 +157,7 @@ export function readTransaction(control) {
   const read = lines.map((line, i) => {
     const kind = kindOfLine(line, control);
     return {
-      text: line.opens ? "" : lineWords(line, kind === "selected" || kind === "ticked"),
+      text: line.opens ? "" : wordsWithButtons(line, kind, control, i === at),
       kind,
       distance: at < 0 ? 10 + i : Math.abs(i - at),
       is_title: line.kind === "heading" || partsOf(line).some(({ role }) => role === "link"),
@@ -141,9 +167,12 @@ export function readTransaction(control) {
   const rowOf = (/** @type {number} */ i) => inside(partsOf(lines[i])[0].node, LIST_ROW);
   const repeats = (/** @type {number} */ i) =>
     read[i].text === read[i - 1]?.text && rowOf(i) && rowOf(i) === rowOf(i - 1);
+  const things = lines.flatMap((line, i) =>
+    (read[i].kind === "surround" ? [] : thingsIn(line)).map((thing) => ({ ...read[i], ...thing })),
+  );
   const box = control?.getBoundingClientRect().toJSON() ?? null;
   return {
-    lines: read.filter(({ text }, i) => text && !repeats(i)),
+    lines: [...read.filter(({ text }, i) => text && !repeats(i)), ...things],
     ...fieldsToRead(lines),
     box,
     window: [innerWidth, innerHeight],
