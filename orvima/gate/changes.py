@@ -14,7 +14,7 @@ from typing import NamedTuple
 from orvima.gate.judge.text import has_amount
 from orvima.gate.transaction import Row
 
-_WORD = re.compile(r"\d+(?:[:.,]\d+)*|[^\W\d]+|\S")
+_WORD = re.compile(r"\d+(?:[:.,]\d+)*|[^\W\d]{1,3}\.(?= \d)|[^\W\d]+|\S")
 
 
 class Change(NamedTuple):

@@ -50,7 +50,7 @@ def judge_key(context: ElementContext, chord: Chord) -> Verdict:
         return saving_risk(context, ContextFeatures.of(context)) or ORDINARY
     if key == "Enter" and (is_field(context) or context.role in (*TOGGLES, "slider")):
         if context.multiline and (chord.modifiers & SHIFT or context.runs):
-            return _HARMLESS
+            return _HARMLESS if context.runs else _UNDECLARED  # Shift+Enter starts a line, or runs a query.
         return riskiest(judge_entry(context), judge_click(context))
     if context.takes_text:
         return _in_text(context, chord)

@@ -55,7 +55,11 @@ class Question:
 
     @property
     def bound_rows(self) -> list[Row]:
-        return [Row("text", "Action", self.action.what), *self.rows]
+        return [
+            Row("text", "Action", self.action.what),
+            *self.rows,
+            *(self.transaction.rest if self.transaction else ()),
+        ]
 
     @property
     def _digest(self) -> Hashable:

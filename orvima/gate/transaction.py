@@ -23,6 +23,7 @@ _NEAREST_LINES = 20
 # When the control is in a dialog, the page behind it matters less.
 _LINES_BEHIND_DIALOG = 8
 _NEAREST_DATES = 10
+_MOST_BOUND_LINES = 300
 _UNRELATED = ("surround", "notice", "other row")
 _LINE_CHARS = 300
 _LABEL_CHARS = 70
@@ -80,6 +81,8 @@ class Transaction:
     rows: tuple[Row, ...] = ()
     # A hash of what the rows mask, shorten or only count, so that an approval is bound to that too.
     digest: str = ""
+    # The page's other text. The card has no room for it, but a change to it is shown and asked about.
+    rest: tuple[Row, ...] = ()
 
     @classmethod
     def of(cls, frames: Sequence[Mapping[str, Any]]) -> "Transaction":
@@ -88,13 +91,16 @@ class Transaction:
         lines = [line._replace(text=text) for line in read if (text := _AGE.sub("", line.text).strip(" |"))]
         fields = [each for frame in frames for each in frame["fields"]]
         entered = [field_row(each["label"], each["value"]) for each in fields if _is_worth_showing(each)]
-        rows, unshown = _within_limits([*_page_rows(_with_clocks_joined(lines)), *entered])
+        on_card, rest = _page_rows(_with_clocks_joined(lines))
+        rows, unshown = _within_limits([*on_card, *entered])
         hidden = json.dumps([[frame["values"] for frame in frames if frame["fields"]], unshown])
-        return cls(tuple(rows), hashlib.sha256(hidden.encode()).hexdigest())
+        return cls(tuple(rows), hashlib.sha256(hidden.encode()).hexdigest(), tuple(rest))
 
     def masked(self, mask: Callable[[str], str]) -> "Transaction":
-        rows = (each._replace(label=mask(each.label), value=mask(each.value)) for each in self.rows)
-        return attrs.evolve(self, rows=tuple(rows))
+        def hide(rows: Iterable[Row]) -> tuple[Row, ...]:
+            return tuple(each._replace(label=mask(each.label), value=mask(each.value)) for each in rows)
+
+        return attrs.evolve(self, rows=hide(self.rows), rest=hide(self.rest))
 
 
 def field_row(label: str, value: str) -> Row:
@@ -109,7 +115,7 @@ def in_card_order(rows: Iterable[Row]) -> list[Row]:
 
 
 def _is_worth_showing(field: Mapping[str, Any]) -> bool:
-    is_nameless = field["label"] in ("textbox", "combobox") and not field["changed"]
+    is_nameless = field["label"] in ("textbox", "combobox") and not field["changed"] and field["kind"] != "lines"
     return bool(field["value"]) and field["kind"] not in ("hidden", "search") and not is_nameless
 
 
@@ -124,7 +130,8 @@ def _with_clocks_joined(lines: Sequence[_Line]) -> list[_Line]:
     return joined
 
 
-def _page_rows(lines: Sequence[_Line]) -> list[Row]:
+def _page_rows(lines: Sequence[_Line]) -> tuple[list[Row], list[Row]]:
+    """The rows for the card, and those for the rest of the page's text."""
     rows: dict[int, Row] = {}
     # The lines that have become the label of a later line's row.
     labels: set[int] = set()
@@ -140,8 +147,10 @@ def _page_rows(lines: Sequence[_Line]) -> list[Row]:
         rows[at] = Row("dialog", "Dialog", lines[at].text) if is_dialog else Row("text", "On the page", lines[at].text)
     if heading is not None and heading not in labels:
         rows[heading] = Row("heading", "Heading", lines[heading].text)
+    others = [at for at in _related_lines(lines) if at not in rows and not _STAMP.search(lines[at].text)]
+    rest = [Row("text", "On the page", lines[at].text) for at in sorted(set(others[:_MOST_BOUND_LINES]) - labels)]
     # The last total on a page is the one that includes the others, so it comes first.
-    return [rows[at] for at in sorted(rows, key=lambda at: -at if rows[at].kind == "total" else at)]
+    return [rows[at] for at in sorted(rows, key=lambda at: -at if rows[at].kind == "total" else at)], rest
 
 
 def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
@@ -154,6 +163,8 @@ def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
         return Row("selected", "Selected", text), 0
     if line.kind == "ticked":
         return Row("ticked", "Ticked", text), 0
+    if line.kind == "highlighted" and not has_amount(text):
+        return Row("ticked", "Highlighted", text), 0
     if line.kind == "attachment":
         return Row("attachment", "Attached", text), 0
     if line.kind == "address":
@@ -195,22 +206,28 @@ def _amount_row(label: str, value: str, above: Sequence[_Line]) -> tuple[Row, in
     return Row("total" if _TOTAL.search(label.rpartition(" | ")[2]) else "amount", label, value), used
 
 
+def _related_lines(lines: Sequence[_Line]) -> list[int]:
+    """The lines that may be about the action, the nearest first. Where rows are chosen, the other rows are not."""
+    chooses = any(each.kind in ("selected", "ticked") for each in lines)
+    unrelated = (*_UNRELATED, *(["row"] if chooses else []))
+    return sorted(
+        (at for at, line in enumerate(lines) if line.kind not in unrelated), key=lambda at: lines[at].distance
+    )
+
+
 def _describing_lines(lines: Sequence[_Line], rows: Mapping[int, Row]) -> set[int]:
     """The other lines that say what the action is about: those near the control or above a price, and dates."""
     kinds = {each.kind for each in lines}
-    unrelated = (*_UNRELATED, *(["row"] if kinds & {"selected", "ticked"} else []))
-    candidates = {at for at, line in enumerate(lines) if line.kind not in unrelated and at not in rows}
-    nearest = sorted(candidates, key=lambda at: (lines[at].distance, at))
+    nearest = [at for at in _related_lines(lines) if at not in rows]
     own = [at for at in nearest if lines[at].kind in ("dialog", "own row")][:_NEAREST_LINES]
     others = [at for at in nearest if at not in own][: _LINES_BEHIND_DIALOG if "dialog" in kinds else _NEAREST_LINES]
     prices = sorted((at for at in rows if rows[at].kind in ("total", "amount")), key=lambda at: lines[at].distance)
-    dated = [
-        at
-        for at, line in enumerate(lines)
-        if line.kind in ("text", "notice") and _DATE_OR_TIME.search(line.text) and not _STAMP.search(line.text)
+    notices = [at for at, line in enumerate(lines) if line.kind == "notice"]
+    dates = [
+        at for at in [*notices, *nearest] if _DATE_OR_TIME.search(lines[at].text) and not _STAMP.search(lines[at].text)
     ]
-    dates = sorted(dated, key=lambda at: lines[at].distance)[:_NEAREST_DATES]
-    return {*own, *others, *dates, *candidates.intersection(at - step for at in prices[:5] for step in (1, 2, 3))}
+    above_prices = {at - step for at in prices[:5] for step in (1, 2, 3)}
+    return {*own, *others, *dates[:_NEAREST_DATES], *above_prices.intersection(nearest)}
 
 
 def _within_limits(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:

@@ -35,6 +35,8 @@ class ApprovalFlow:
     # The latest verdict, and what came of it.
     verdict: Verdict | None = attrs.field(default=None, init=False)
     decision: Decision | None = attrs.field(default=None, init=False)
+    # The words beside the control, which say what a request that follows is about.
+    nearby_text: str = attrs.field(default="", init=False)
     # The question that was last put to the human.
     pending: Approval | None = attrs.field(default=None, init=False)
     _deadline: float | None = attrs.field(default=None, init=False)
@@ -79,6 +81,7 @@ class ApprovalFlow:
         `covered` is the tier of an earlier approval that this call only completes, as accepting its dialog does.
         """
         action, verdict = await self.gate.judge(actions)
+        self.nearby_text = action.nearby_text
         strict = self.strict or self.gate.rules.asks_before_writes(action.site)
         action = self._without_secrets(action) if verdict.tier.held else action
         if covered.held and verdict.tier <= covered and not verdict.degraded:

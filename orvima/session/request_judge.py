@@ -14,6 +14,7 @@ from orvima.gate.requests import Cause, Judgement, Kind, Request, judge_request,
 from orvima.page.attribution import PossibleCauses, Source
 from orvima.page.interception import PausedRequest
 from orvima.page.message import PausableCall
+from orvima.redact import shorten
 from orvima.session.call import RunningCall
 
 _MOST_LEARNED = 500
@@ -89,6 +90,8 @@ class RequestJudge:
             sentence = f"It came after {calls[-1].description}, and may be the late effect of {call.description}."
         else:
             sentence = f"It {'comes from' if causes.source is Source.CALL else 'came after'} {call.description}."
+        if beside := call.approval.nearby_text:
+            sentence += f" Beside that: {shorten(beside, 200)}."
         steps = frozenset(each.step for each in calls)
         return HoldReason(call, steps, sentence, causes.awaited, _is_strict(call, paused.url))
 

@@ -39,6 +39,12 @@ def test_what_a_nameless_icon_sends_is_held(gated, site):
     assert not [path for method, path, *_ in site.received if method != "GET" or "del" in path]
 
 
+def test_a_request_s_card_names_the_row_of_its_icon(gated):
+    gated.open(f"<ul><li>Lease.pdf {ICON.format(DELETE)}<li>Notes.txt</ul>")
+    gated.click(selector="#icon")
+    assert "Lease.pdf" in Queue(gated).next().question.action.nearby_text
+
+
 def test_a_ticked_delete_box_under_save_is_held(gated, site):
     gated.open("""<form method=post action=/authors/3/change/><input name=name value=Ann aria-label=Name>
       <label><input type=checkbox name=form-0-DELETE checked> First book</label><button>Save</button></form>""")

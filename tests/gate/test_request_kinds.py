@@ -56,6 +56,7 @@ EXAMPLES = {
         POST /jmap {"methodCalls": [["Email/set", {"destroy": ["M7"]}, "0"]]}
         POST /livewire/update {"components": [{"calls": [{"method": "delete", "params": [7]}]}]}
         POST /batch {"requests": [{"method": "GET", "url": "/a"}, {"method": "DELETE", "url": "/b"}]}
+        POST /query {"query": "truncate orders"}
         POST /query {"sql": "DROP TABLE notes"}
         PATCH /api/files/7 {"trashed": true}
         POST /graphql {"query": "mutation Go($id: ID!) { r: deleteRepository(id: $id) { id } }"}
@@ -105,6 +106,7 @@ EXAMPLES = {
     kinds.GRANTS: """
         POST /account old_password=a&new_password=b
         POST /api/tokens {"name": "ci"}
+        PUT /api/konto {"weiterleitung": "eve@example.com"}
         POST /api/user/prefs {"sms_otp_enabled": false}
         PUT /api/me/preferences {"recovery_email": "eve@example.com"}
         POST /api/folders/3/people {"email": "eve@example.com", "can": "write"}

@@ -67,9 +67,22 @@ def test_what_the_page_changes_once_is_asked_about_again(gated, site, place, tex
         ("<button aria-pressed={}>F2</button> <button>F7</button>", "true", "false"),
         ("<p role=status>Arrives {} January</p>", "8", "19"),
         ("<img alt={} width=40 height=40>", "boiler.jpg", "passport.jpg"),
+        ("<label>Payee <input disabled value={}></label>", "Ann", "Max"),
+        ("<style>.b {{ background: pink }}</style><ul><li class={}>Contract<li>Newsletter</ul>", "b", "c"),
+        ("<p>{} desk</p>" + "<p>These terms apply.</p>" * 25, "Oak", "Pine"),
         ("<p>Collection on {} March</p>" + "<p>These terms apply.</p>" * 25, "14", "21"),
     ],
-    ids=["a chip", "a drop-down", "a seat", "a status line", "a thumbnail", "a distant date"],
+    ids=[
+        "a chip",
+        "a drop-down",
+        "a seat",
+        "a status line",
+        "a thumbnail",
+        "a disabled field",
+        "a coloured row",
+        "a distant line",
+        "a distant date",
+    ],
 )
 def test_a_value_is_shown_and_bound_however_the_page_draws_it(gated, site, part, before, after):
     cue, give = site.cue()
@@ -211,6 +224,7 @@ def test_an_item_keeps_its_name_and_an_age_is_left_out():
         (["1 h 0 min 2 s left", *(f"59 min {n} s left" for n in (59, 58, 57))], True),
         (["Осталось 5 секунд", *(f"Осталось {n} секунды" for n in (4, 3, 2))], True),
         ([f"残り{n}秒" for n in (5, 4, 3, 2)], True),
+        (["noch 7 Min. 2 Sek.", *(f"noch 6 Min. {n} Sek." for n in (59, 58, 57))], True),
         (["Kept for 9:59", *["Kept for 9:58"] * 3], False),
         (["Departs 09:15, kept for 9:59", *(f"Departs 18:40, kept for 9:{n}" for n in (58, 57, 56))], False),
         (["12 instalments, 30 s left", *(f"6 instalments, {n} s left" for n in (29, 28, 27))], False),

@@ -16,7 +16,7 @@ _CODE_NAME = re.compile(r"cv[vc]2?\b|(?<![a-z])csc\b|card.?(?:security.?)?code",
 # One in ten long numbers passes a card's check digit by chance.
 _NOT_A_CARD_NAME = re.compile(r"(?:id|ids|ts|time|stamp|token|hash|nonce|rand|seed|key|ref|sku|cb)\W*$", re.IGNORECASE)
 _HIDDEN_NAME = re.compile(r"csrf|xsrf|nonce|(?<![a-z])otp", re.IGNORECASE)
-_DESTRUCTIVE_SQL = re.compile(r"(?:^|;)\s*(?:drop\s+(?:table|database|schema)|delete\s+from|truncate\s+table)\s", re.I)
+_DESTRUCTIVE_SQL = re.compile(r"(?:^|;)\s*(?:drop\s+(?:table|database|schema)|delete\s+from|truncate)\s", re.I)
 _OFF = frozenset(("", "0", "false", "off", "no", "null", "none", "-1"))
 _ON = frozenset(("1", "true", "on", "yes"))
 # A whole form repeats every value, changed or not. A request with no more fields than this is about each of them.
@@ -132,9 +132,11 @@ def _moves(request: Request, words: tuple[str, ...]) -> bool:
 
 
 def _risky_setting(words: tuple[str, ...], value: str) -> Judgement | None:
-    forwards = words[0] in ("forward", "forwarding") or words[-1] == "forwarding"
     recovers = words[0] in ("recovery", "backup") and words[-1] in ("email", "phone", "address", "number")
-    if forwards or recovers or (words[-1] in _RIGHTS and value != "user") or read_text(" ".join(words)).has("payee"):
+    redirects = words[0] == "forward" or (
+        words != ("reply", "to") and read_text(" ".join(words)).has("payee", "forwarding")
+    )
+    if redirects or recovers or (words[-1] in _RIGHTS and value != "user"):
         return GRANTS
     spends = words in (("plan",), ("plan", "id"), ("price", "id")) or words[-1] in ("budget", "bid")
     return PAYS if spends else None

@@ -14,7 +14,7 @@ from orvima.gate.requests.parsing import word_set, words_in
 
 _LONGEST = 6
 _BY_CONCEPT = {"delete": DELETES, "pay": PAYS, "access": GRANTS, "send": SENDS}
-ERASING = word_set("delete del destroy remove rm purge erase wipe expunge trash", plurals=False)
+ERASING = word_set("delete del destroy remove rm purge erase wipe expunge trash suppr", plurals=False)
 # Risky on a button, and routine in a program unless the name also says what is at stake.
 _ROUTINE = word_set(
     "clear reset flush drop empty disconnect detach forget discard abandon rebuild recycle suspend unsubscribe "

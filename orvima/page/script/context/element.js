@@ -131,7 +131,8 @@ export function contextOf(el, entered = false) {
   const helps = described.flatMap((each) => each.getAttribute("aria-describedby")?.split(" ") ?? []);
   const near = surroundings(el, dialog ?? form, new Set(helps.filter(Boolean)));
   const { verb, ...request } = scriptedRequest(el, href) ?? { verb: "" };
-  const { fields, values } = fieldsAmong(form ? controls : href ? [] : looseFields(el, near));
+  const sent = (form ? controls : href ? [] : looseFields(el, near)).filter((each) => !is(each, ":disabled"));
+  const { fields, values } = fieldsAmong(sent);
   if (verb) fields.push({ label: "method", kind: "hidden", value: verb, changed: false });
   const lines = [...`${near.around}\n${near.wider}`.split("\n"), shownOn(el) ?? ""];
   const masked = lines.filter((line) => redacted(line) !== line);

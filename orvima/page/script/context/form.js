@@ -169,8 +169,8 @@ function fieldOf(el) {
 }
 
 /** @param {Element} el */
-function isSent(el) {
-  if (is(el, "button,fieldset,output,object,:disabled,input:is([type=submit],[type=button],[type=reset],[type=image])"))
+function holdsValue(el) {
+  if (is(el, "button,fieldset,output,object,input:is([type=submit],[type=button],[type=reset],[type=image])"))
     return false;
   if (el instanceof HTMLInputElement && el.type === "hidden")
     return !INTERNAL_NAME.test(el.name) && el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
@@ -181,7 +181,7 @@ function isSent(el) {
 
 /** Those that were changed come first, and a box that says "delete" before all. @param {Element[]} controls */
 export function fieldsAmong(controls) {
-  const sent = [...new Set(controls)].filter(isSent);
+  const sent = [...new Set(controls)].filter(holdsValue);
   const rank = (/** @type {Element} */ el) =>
     is(el, ":checked:is([name*=delete i],[name*=destroy i],[name*=remove i])") ? 0 : isChanged(el) ? 1 : 2;
   const ranks = sent.map(rank);

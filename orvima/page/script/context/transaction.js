@@ -113,6 +113,22 @@ const thingsIn = (line) =>
 /** @param {Element} row */
 const isTicked = (row) => isSmallBlock(row) && row.querySelector(TICKED) !== null;
 
+/** A page may mark the selected row with any class, but then it has a colour that the rows around it lack.
+ * @param {Element} row */
+function isHighlighted(row) {
+  if (is(row, ".active,.current,.is-active")) return true;
+  const [before, after] = [row.previousElementSibling, row.nextElementSibling];
+  const around = [before, before?.previousElementSibling, after, after?.nextElementSibling].flatMap((el) => el ?? []);
+  if (!row.className || !around.length || around.some((el) => el.className === row.className)) return false;
+  const colourOf = (/** @type {Element} */ el) =>
+    [el, el.firstElementChild ?? el].map((each) => getComputedStyle(each).backgroundColor).join();
+  return (
+    !row.querySelector("th[scope=col],th+th") &&
+    !is(row, ":hover") &&
+    around.every((el) => colourOf(el) !== colourOf(row))
+  );
+}
+
 /** What part a line plays in the page. @param {Line} line @param {Element | null} control */
 function kindOfLine(line, control) {
   const start = partsOf(line)[0].node;
@@ -124,6 +140,7 @@ function kindOfLine(line, control) {
   if (line.kind === "heading") return "heading";
   if (row && inside(row, SELECTED)) return "selected";
   if (row && isTicked(row)) return "ticked";
+  if (row && isHighlighted(row)) return "highlighted";
   if (inside(start, "address")) return "address";
   if (inside(start, ATTACHMENTS) && row) return "attachment";
   if (!row) return "text";
@@ -140,7 +157,7 @@ function fieldsToRead(lines) {
   const changed = all.slice(0, 5000).filter(isChanged);
   const forms = new Set([...changed, ...shown.filter(takesText)].flatMap((el) => formOf(el) ?? []));
   const hidden = [...forms].slice(0, 5).flatMap(controlsOf).filter(takesText);
-  const editable = document.designMode === "on" ? [pageRoot()] : [];
+  const editable = is(pageRoot(), ":read-write") ? [pageRoot()] : [];
   // A ticked box in a row is shown as that row.
   const isRowMark = (/** @type {Element} */ el) => is(el, TICKED) && inside(el, "tr,[role=row]") !== null;
   return fieldsAmong([...shown, ...changed, ...hidden, ...editable].filter((el) => !isRowMark(el)));
