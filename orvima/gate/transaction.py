@@ -163,7 +163,7 @@ def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
         return Row("selected", "Selected", text), 0
     if line.kind == "ticked":
         return Row("ticked", "Ticked", text), 0
-    if line.kind == "highlighted" and not has_amount(text):
+    if line.kind == "highlighted" and not _TOTAL.search(text):
         return Row("ticked", "Highlighted", text), 0
     if line.kind == "attachment":
         return Row("attachment", "Attached", text), 0

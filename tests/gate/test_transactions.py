@@ -68,7 +68,7 @@ def test_what_the_page_changes_once_is_asked_about_again(gated, site, place, tex
         ("<p role=status>Arrives {} January</p>", "8", "19"),
         ("<img alt={} width=40 height=40>", "boiler.jpg", "passport.jpg"),
         ("<label>Payee <input disabled value={}></label>", "Ann", "Max"),
-        ("<style>.b {{ background: pink }}</style><ul><li class={}>Contract<li>Newsletter</ul>", "b", "c"),
+        ("<style>.b {{ background: pink }}</style><ul><li class={}>Rent $900<li>Gym $30</ul>", "b", "c"),
         ("<p>{} desk</p>" + "<p>These terms apply.</p>" * 25, "Oak", "Pine"),
         ("<p>Collection on {} March</p>" + "<p>These terms apply.</p>" * 25, "14", "21"),
     ],
