@@ -136,6 +136,7 @@ EXAMPLES = {
     kinds.UNRECOGNISED: r"""
         POST /api/x7 {"id": 7}
         POST /users/7/lock
+        POST /api/todos {"task": "Buy milk"}
         DELETE /api/photos/5/likes
         GET /standing.cgi?id=14&op=stop&token=ab12
         PUT /api/admin/sso/config

@@ -262,6 +262,8 @@ def _names_a_command(field: Field) -> bool:
     words = field.words
     if words == ("method", "calls"):  # Each is a list of a name, its arguments and an id.
         return field.name.endswith("[][]") and "/" in field.value
+    if words in (("task",), ("event",), ("destination",)) and " " in field.value:  # A person's text, as "Buy milk" is.
+        return False
     if len(words) == 1:
         return words[0] in _COMMAND_WORDS and field.name != "_method"
     return (len(words) == 2 and words[1] in ("action", "route")) or words[-2:] in _COMMAND_PAIRS
