@@ -76,7 +76,7 @@ class BareCdp(Contender):
 
     def ref(self, text, role, name, nth=0):
         element = f"document.querySelector({json.dumps(_SELECTORS[name])})"
-        while self._value("document.readyState") != "complete":
+        while not self._value(f"document.readyState === 'complete' && {element} !== null"):
             pass
         self._value(f"{element}.scrollIntoView({{block: 'nearest'}})")
         box = self._value(f"{element}.getBoundingClientRect().toJSON()")
