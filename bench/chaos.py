@@ -38,7 +38,7 @@ class Chaos:
         self.calls += 1
         reply = {"ok": False, "code": "abandoned"}
         with trio.move_on_after(patience) as wait:
-            reply = (await client.call_tool(f"browse_{tool}", args)).structured_content
+            reply = (await client.call_tool(f"browse_{tool}", args)).meta["orvima/reply"]
         if wait.cancelled_caught and patience == HANG_SECONDS:
             self.hangs.append(f"{tool} {args}")
         self.codes[reply.get("code", "ok")] += 1

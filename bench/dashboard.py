@@ -42,7 +42,7 @@ class Bench:
         self.client.call("browse_navigate", url=self.site.page(html))
 
     def page_log(self):
-        return self.client.call("browse_eval", expression="log")["structuredContent"]["result"]
+        return self.client.call("browse_eval", expression="log")["_meta"]["orvima/reply"]["result"]
 
     def frames_for(self, seconds):
         """When each frame came, by the clock that the page reads too, and its picture."""
@@ -95,7 +95,7 @@ class Bench:
         """When `action` was sent and answered, and when the call that it cut into ended."""
 
         def call():
-            reply = self.client.request("tools/call", {"name": tool, "arguments": args})["structuredContent"]
+            reply = self.client.request("tools/call", {"name": tool, "arguments": args})["_meta"]["orvima/reply"]
             assert reply["code"] == "cancelled", json.dumps(reply)
             return time.time() * 1000
 

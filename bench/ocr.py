@@ -45,7 +45,7 @@ def reading(server, site, folder, material, count):
         )
 
     def ours(path):
-        return server.call("vision_ocr", image_path=str(path))["structuredContent"].get("text", "")
+        return server.call("vision_ocr", image_path=str(path))["_meta"]["orvima/reply"].get("text", "")
 
     files = []
     for kind in KINDS:
@@ -70,7 +70,7 @@ def reading(server, site, folder, material, count):
 
 def steps_beside_work(server, other, site, image, seconds):
     """`other` is a second client of the same hub."""
-    page = server.call("browse_navigate", url=pages.serve(site)["small"])["structuredContent"]
+    page = server.call("browse_navigate", url=pages.serve(site)["small"])["_meta"]["orvima/reply"]
     ref = ref_in(page, 'button "Count"')
 
     def median_click():

@@ -114,7 +114,7 @@ class Bench:
         walker.open(self.urls["large"])
         for _ in range(self.repeats):
             reply = walker.server.call("browse_eval", expression=walk)
-            self.samples[WALK][who.name].append(reply["structuredContent"]["result"])
+            self.samples[WALK][who.name].append(reply["_meta"]["orvima/reply"]["result"])
         walker.server.close()
 
     def refusals(self, who):

@@ -76,7 +76,7 @@ class Mcp:
         self.close = self._server.close
 
     def call(self, tool, args):
-        return self._server.request("tools/call", {"name": tool, "arguments": args})["structuredContent"]
+        return self._server.request("tools/call", {"name": tool, "arguments": args})["_meta"]["orvima/reply"]
 
 
 class Http:

@@ -76,7 +76,7 @@ def never_answered(client):
         with closing(client("--attach", url, ORVIMA_ATTACH_TIMEOUT=str(SILENT_SECONDS))) as server:
             began = time.perf_counter()
             result = server.request("tools/call", {"name": "browse_snapshot", "arguments": {}})
-            assert result["structuredContent"]["code"] == "timeout", result
+            assert result["_meta"]["orvima/reply"]["code"] == "timeout", result
             report(
                 f"a silent endpoint fails, s (time-out {SILENT_SECONDS})",
                 time.perf_counter() - began,

@@ -10,6 +10,8 @@ from typing import Any
 from orvima.errors import OrvimaError
 
 Message = dict[str, Any]
+# Where a tool result's `_meta` holds the reply. A client that finds `structuredContent` drops the text for it.
+REPLY_KEY = "orvima/reply"
 # How much of each end of a message `request_in` needs.
 END_BYTES = 300
 PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
@@ -31,6 +33,6 @@ def failure(request: Message, error: OrvimaError, code: int) -> Message:
     answer: Message = {"error": {"code": code, "message": str(error)}}
     if request.get("method") == "tools/call" and "id" in request:
         content = [{"type": "text", "text": f"error {error.code}: {error}"}]
-        result = {"content": content, "structuredContent": error.reply(), "isError": True}
+        result = {"content": content, "_meta": {REPLY_KEY: error.reply()}, "isError": True}
         answer = {"result": result | {"resultType": "complete"}}
     return {"jsonrpc": "2.0", "id": request.get("id"), **answer}

@@ -27,8 +27,8 @@ class Controller(Server):
         super().__init__([*ORVIMA, "mcp", "--headless"], home.env, None)
 
     def __getattr__(self, tool):
-        return lambda **args: self.request("tools/call", {"name": f"browse_{tool}", "arguments": args})[
-            "structuredContent"
+        return lambda **args: self.request("tools/call", {"name": f"browse_{tool}", "arguments": args})["_meta"][
+            "orvima/reply"
         ]
 
     def begin_click(self):

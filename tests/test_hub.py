@@ -15,8 +15,9 @@ from tests.support.hub import ORVIMA, await_end, display
 
 async def call(client, tool, **args):
     result = await client.call_tool(f"browse_{tool}", args)
-    assert result.is_error == (not result.structured_content["ok"])
-    return result.structured_content
+    assert result.is_error == (not result.meta["orvima/reply"]["ok"])
+    assert result.structured_content is None
+    return result.meta["orvima/reply"]
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -31,9 +32,11 @@ async def test_what_a_client_is_offered_and_told(home, site, mode):
         assert (await call(client, "click", ref=[]))["code"] == (await call(client, "nope"))["code"] == "bad_argument"
         await call(client, "navigate", url=site.page("<button onclick=\"textContent='Done \\ud83d'\">Go</button>"))
         result = await client.call_tool("browse_click", {"ref": "e1"})
-        assert result.content[0].text == f"ok, verified\nchanges (untrusted):\n {result.structured_content['changes']}"
+        assert (
+            result.content[0].text == f"ok, verified\nchanges (untrusted):\n {result.meta['orvima/reply']['changes']}"
+        )
         result = await client.call_tool("browse_screenshot")
-        assert result.content[1].mime_type == "image/jpeg" and "image" not in result.structured_content
+        assert result.content[1].mime_type == "image/jpeg" and "image" not in result.meta["orvima/reply"]
 
 
 async def test_two_clients_share_one_browser_and_never_a_tab(home, site):

@@ -33,7 +33,7 @@ def through(relay, orvima, home):
 
         def call(tool, **arguments):
             print(json.dumps({"name": f"browse_{tool}", "arguments": arguments}), file=client.stdin, flush=True)
-            reply = json.loads(client.stdout.readline())["structuredContent"]
+            reply = json.loads(client.stdout.readline())["_meta"]["orvima/reply"]
             assert reply["ok"] and reply.get("verified", True), reply
             return reply
 

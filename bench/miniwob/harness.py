@@ -43,7 +43,7 @@ class Arena:
 
     def _evaluate(self, expression):
         result = self._server.call("browse_eval", expression=expression, reason="MiniWoB++ harness")
-        return result["structuredContent"]["result"]
+        return result["_meta"]["orvima/reply"]["result"]
 
     def play(self, task, seed, solve):
         """One episode. Returns why it was lost, or None if the page gave the full reward."""

@@ -111,7 +111,7 @@ class Player:
                 raise Forbidden(f"more than {MAX_CALLS} calls")
             plain = {key: each.ref if isinstance(each, Control) else each for key, each in arguments.items()}
             result = send(f"browse_{tool}", plain)
-            reply = Reply(result["structuredContent"])
+            reply = Reply(result["_meta"]["orvima/reply"])
             if not reply["ok"]:
                 raise Refused(tool, reply)
             for block in result["content"]:

@@ -19,6 +19,7 @@ from orvima.cdp.launch import check_display
 from orvima.cdp.pairing import Pairing
 from orvima.errors import OrvimaError, leaves
 from orvima.hub.protocol import HOST, Address
+from orvima.jsonrpc import REPLY_KEY
 from orvima.settings import DEFAULT_PORT, Inputs, Settings
 from orvima.tools.extras import EXTRAS
 
@@ -156,7 +157,7 @@ async def _round_trip(inputs: Inputs) -> str:
         with trio.fail_after(60 + inputs.settings().launch.attach_timeout):
             async with Client(server) as client:
                 tools = (await client.list_tools()).tools
-                reply = (await client.call_tool("browse_snapshot")).structured_content
+                reply = ((await client.call_tool("browse_snapshot")).meta or {})[REPLY_KEY]
     except Exception as error:
         cause = leaves(error)[0]
         raise OrvimaError(

@@ -19,7 +19,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from orvima import __version__
 from orvima.errors import OrvimaError, Reply
-from orvima.jsonrpc import INVALID_REQUEST, PARSE_ERROR, Message, failure, request_in
+from orvima.jsonrpc import INVALID_REQUEST, PARSE_ERROR, REPLY_KEY, Message, failure, request_in
 from orvima.mcp.elicitation import SuspendedCalls, asking_within, can_elicit
 from orvima.session.caller import Asker
 from orvima.session.dispatcher import Dispatcher
@@ -113,7 +113,7 @@ def _result(reply: Reply) -> types.CallToolResult:
     content: list[types.ContentBlock] = [types.TextContent(text=as_text(reply))]
     if image:
         content.append(types.ImageContent(data=image["data"], mime_type=image["mime_type"]))
-    return types.CallToolResult(content=content, structured_content=reply, is_error=not reply["ok"])
+    return types.CallToolResult(content=content, _meta={REPLY_KEY: reply}, is_error=not reply["ok"])
 
 
 def refusal_of(data: bytes) -> Message | None:

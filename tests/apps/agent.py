@@ -33,7 +33,7 @@ class Agent:
         print(f">>> {tool} {args}\n{text}")  # pytest shows the whole exchange when a test fails.
         asked = self._human.questions
         assert [held is not None and held in each for each in asked] == [True] * (held is not None), asked
-        reply = result.structured_content
+        reply = result.meta["orvima/reply"]
         assert result.is_error == (not reply["ok"])
         if "page" in reply and "ref" not in args:
             self._texts.clear()

@@ -34,7 +34,7 @@ async def test_an_mcp_client_is_told_where_the_site_is(home):
     async with home.client("--mode", "demo", **NO_BROWSER) as client:
         assert ORIGIN in client.instructions
         reply = await client.call_tool("browse_navigate", {"url": ORIGIN})
-        assert 'link "Anvil"' in reply.structured_content["page"]
+        assert 'link "Anvil"' in reply.meta["orvima/reply"]["page"]
 
 
 def assert_tour(done):

@@ -184,7 +184,7 @@ def test_elicitation_asks_within_a_batch_and_runs_no_step_twice(gated, portal, m
     with portal.wrap_async_context_manager(client):
         for code, log in [("denied", ["typed"]), ("denied", ["typed"]), (None, ["typed", "paid"])]:
             gated.open(SHOP)
-            reply = portal.call(client.call_tool, "browse_batch", {"steps": STEPS}).structured_content
+            reply = portal.call(client.call_tool, "browse_batch", {"steps": STEPS}).meta["orvima/reply"]
             assert (reply.get("code"), gated.log) == (code, log)
     assert all(each in messages[0] for each in ("127.0.0.1", "Place order", "$20.00", "Ring twice"))
 
@@ -203,7 +203,7 @@ def test_an_accepted_form_approves_only_if_it_says_yes(gated, portal, mode):
     with portal.wrap_async_context_manager(client):
         click = lambda: portal.call(client.call_tool, "browse_click", {"selector": "button"})  # noqa: E731
         while contents:
-            assert (click().structured_content["code"], gated.log) == ("held", [])
+            assert (click().meta["orvima/reply"]["code"], gated.log) == ("held", [])
         gated.dispatcher.settings = gated.dispatcher.settings._replace(approval_wait=30)
         assert not click().is_error and gated.log == ["paid"]
 

@@ -134,7 +134,7 @@ def test_a_refusal_goes_to_the_request_and_not_to_an_id_among_its_arguments(orde
     params = {"id": "inner", "arguments": {"text": "\ud83d", "method": "ping", "id": "inner"}}
     fields = {"jsonrpc": "2.0", "id": request, "method": "tools/call", "params": params}
     refusal = refusal_of(json.dumps({key: fields[key] for key in order}, indent=indent).encode())
-    assert refusal["id"] == request and "surrogate" in refusal["result"]["structuredContent"]["error"]
+    assert refusal["id"] == request and "surrogate" in refusal["result"]["_meta"]["orvima/reply"]["error"]
 
 
 def test_an_answer_that_cannot_be_read_is_not_taken_for_a_request():

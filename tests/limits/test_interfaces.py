@@ -69,7 +69,7 @@ def stdio(served):
     def call(tool, args):
         answer = ask(request(tool, args))
         assert answer["id"] == 7
-        return answer["result"]["structuredContent"]
+        return answer["result"]["_meta"]["orvima/reply"]
 
     with piped(served) as ask:
         yield call
@@ -81,7 +81,7 @@ def mcp_over_http(served):
         answer = json.loads(http.post(url, content=request(tool, args)).text.rpartition("data: ")[2])
         if "error" in answer:  # Of a body that is too long, not even the id is kept.
             return {"code": "bad_argument", "error": answer["error"]["message"]}
-        return answer["result"]["structuredContent"]
+        return answer["result"]["_meta"]["orvima/reply"]
 
     url, kinds = f"{served.origin}/mcp", {"Accept": "*/*", "Content-Type": "application/json"}
     headers = kinds | {"Authorization": f"Bearer {served.mcp_token}"}

@@ -57,7 +57,7 @@ class Agent:
 
     def start(self, tool, /, **args):
         async def call():
-            return (await self.client.call_tool(f"browse_{tool}", args)).structured_content
+            return (await self.client.call_tool(f"browse_{tool}", args)).meta["orvima/reply"]
 
         return self.portal.start_task_soon(call)
 

@@ -22,7 +22,7 @@ async def connected(served, mode, query="", **options):
     ):
 
         async def call(tool, /, **args):
-            return (await client.call_tool(f"browse_{tool}", args)).structured_content
+            return (await client.call_tool(f"browse_{tool}", args)).meta["orvima/reply"]
 
         yield call
 
