@@ -26,6 +26,11 @@ class CdpError(OrvimaError):
         super().__init__("unavailable", f"The browser refused {method}: {reason}. Look at the page again.")
         self.reason = reason
 
+    @property
+    def between_pages(self) -> bool:
+        """The tab's next page was taking the place of its last. The command did nothing, and may be sent again."""
+        return "active page" in self.reason
+
 
 def _refusal(method: str, error: Json) -> OrvimaError:
     if error.get("code") == "orvima":  # An error from the extension, already worded for the caller.
@@ -101,6 +106,10 @@ class CdpSession:
         with trio.move_on_after(_ANSWER_SECONDS):
             return await self.post(method, **params).result()
         raise OrvimaError("timeout", f"The browser did not answer {method} in {_ANSWER_SECONDS} s.")
+
+    def page_arrived(self) -> Command:
+        """Answered once no navigation is under way, since the browser holds back commands for the page until then."""
+        return self.post("Page.getFrameTree")
 
     def on(self, event: str, listener: Listener) -> None:
         """Listeners run inside the reader, so they note a fact and return."""

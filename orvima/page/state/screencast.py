@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 
 from orvima.actors import Signal
-from orvima.cdp.connection import CdpSession, Json
+from orvima.cdp.connection import CdpError, CdpSession, Command, Json
 
 Purpose = Literal["watching", "drawing"]
 # The first purpose in use sets the options. A background tab draws nothing unless it is being recorded.
@@ -16,6 +16,7 @@ _OPTIONS: dict[Purpose, Json] = {
     "watching": {"quality": 70, "maxWidth": 1440, "maxHeight": 1440, "maxFramesInFlight": 1, "sendLastFrame": True},
     "drawing": {"quality": 1, "everyNthFrame": 10_000},
 }
+_MOST_STARTS = 20
 
 
 @attrs.frozen(eq=False)
@@ -37,6 +38,7 @@ class Screencast:
         self._users: Counter[Purpose] = Counter()
         self._unanswered: list[int] = []
         self._paced = True
+        self._starting: Command | None = None
         session.on("Page.screencastFrame", self._arrived)
 
     @contextmanager
@@ -62,9 +64,23 @@ class Screencast:
         self.want_next()
         if self.purpose:
             self._session.post("Page.stopScreencast")
-        self.purpose, self.picture = purpose, None
+        self.purpose, self.picture, self._starting = purpose, None, None
         if purpose:
-            self._session.post("Page.startScreencast", format="jpeg", **_OPTIONS[purpose])
+            self._start(purpose, _MOST_STARTS)
+
+    def _start(self, purpose: Purpose, tries: int) -> None:
+        """A recording goes on from page to page, but the browser refuses to start one between two pages."""
+        start = self._starting = self._session.post("Page.startScreencast", format="jpeg", **_OPTIONS[purpose])
+
+        def answered() -> None:
+            if isinstance(start.error, CdpError) and start.error.between_pages and tries > 1:
+                self._session.page_arrived().on_done(again)
+
+        def again() -> None:
+            if self._starting is start:
+                self._start(purpose, tries - 1)
+
+        start.on_done(answered)
 
     def _arrived(self, event: Json) -> None:
         # An older browser does not wait to be asked, and would drop frames if left unanswered, the last one included.
