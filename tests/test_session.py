@@ -127,7 +127,7 @@ def test_the_journal_is_bounded_and_versioned(new_driver, tmp_path, monkeypatch)
         web.control(action="status")
     with closing(sqlite3.connect(tmp_path / "journal.sqlite3")) as db:
         assert db.execute("SELECT min(id), count(outcome) FROM steps").fetchone() == (8, 5)
-        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
 
 
 def test_a_journal_from_a_later_release_is_left_alone(new_driver, tmp_path):

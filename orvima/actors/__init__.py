@@ -3,7 +3,7 @@
 from orvima.actors.actor import Actor
 from orvima.actors.importing import import_in_thread
 from orvima.actors.mailbox import Broken, Message
-from orvima.actors.signal import Signal
+from orvima.actors.signal import Signal, any_of
 from orvima.actors.supervisor import GaveUp, RestartLimit, Supervisor, open_supervisor
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "RestartLimit",
     "Signal",
     "Supervisor",
+    "any_of",
     "import_in_thread",
     "open_supervisor",
 ]

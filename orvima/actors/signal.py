@@ -1,6 +1,6 @@
 """Waiting for a condition on state that plain callbacks change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import trio
 
@@ -31,3 +31,15 @@ class Signal:
                 await notified.wait()
             if not busy() and not (notified.is_set() and worth_waiting()):
                 return
+
+
+async def any_of(signals: Sequence[Signal]) -> None:
+    """Wait until one of the signals is notified."""
+
+    async def wait(notified: trio.Event) -> None:
+        await notified.wait()
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        for signal in signals:
+            nursery.start_soon(wait, signal._event)

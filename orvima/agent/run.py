@@ -18,7 +18,6 @@ from orvima.redact import MASK, mask_credentials, mask_known, shorten
 from orvima.session.control import Activity
 from orvima.session.dispatcher import CallResult, Dispatcher
 from orvima.session.secrets import masked
-from orvima.tools.declaration import Effect
 
 log = logging.getLogger(__name__)
 _SPELLED_PASSWORD = re.compile(
@@ -74,8 +73,6 @@ class Run:
     steps: list[Reply] = attrs.Factory(list)
     tokens_in: int = 0
     tokens_out: int = 0
-    # A call that sends input is under way, or was cut off.
-    _acting: bool = False
 
     async def unpaused(self) -> None:
         control = self.dispatcher.session.control
@@ -92,10 +89,8 @@ class Run:
         while True:
             touches = control.touches
             await self.unpaused()
-            self._acting = name in self.dispatcher.tools and self.dispatcher.tools[name].effect is Effect.ACTS
             result = await self.dispatcher.perform(name, args)
             reply = result.reply
-            self._acting = reply.get("code") == "cancelled" and "outcome_unknown" in reply
             reads_only = self.dispatcher.caller.reads_only or self.dispatcher.settings.read_only
             if "tier" in reply and reply.get("code") in ("denied", "held") and not reads_only:
                 return attrs.evolve(result, reply=reply | {"error": await self._refusal_for_user(name, reply)})
@@ -124,6 +119,8 @@ class Run:
         step = {"tool": tool, "what": shorten(what, 200)}
         step |= {key: reply[key] for key in ("ok", "verified", "code", "error") if key in reply}
         self.steps.append(step := masked(step, self.dispatcher.session.services.passwords))
+        if run_id := self.dispatcher.caller.run:  # So that the record stands if the hub is killed.
+            self.dispatcher.journal.note(partial(runs.note_cost, run_id, self.brain, self.tokens_in, self.tokens_out))
         await self.progress({"step": step, "number": len(self.steps), "tokens": self.tokens_in + self.tokens_out})
 
     async def execute(self, kind: str, work: Callable[["Run"], Awaitable[Ending]]) -> Outcome:
@@ -141,8 +138,8 @@ class Run:
                 with activity.scope:
                     ending, code = await self._outcome_of(work)
             finally:
-                unknown = " A step was under way and may have taken effect." if self._acting else ""
-                ending = ending or Ending(False, f"It was cancelled.{unknown}")
+                sent = activity.sent_when_cancelled
+                ending = ending or Ending(False, f"It was cancelled. {sent.sentence}" if sent else "It was cancelled.")
                 if run_id:
                     await self._record(run_id, ending)
         assert run_id

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 import attrs
 import trio
@@ -21,6 +21,11 @@ R = TypeVar("R")
 _UNJUDGED = Verdict(Tier.DESTRUCTIVE, "The gate could not judge this action.", degraded=True)
 # Large, because a notice such as a withdrawal is lost if the mailbox is full.
 _CAPACITY = 10_000
+
+
+class QuestionRecorder(Protocol):
+    def record(self, news: Sequence[Approval]) -> None:
+        """These have been asked, answered or ended. It must neither wait nor fail."""
 
 
 @attrs.define
@@ -66,7 +71,7 @@ class _Present:
     recent: Readings
 
     async def handle(self, state: _State) -> Approval | None:
-        return state.ledger.present(self.question, trio.current_time() + self.seconds, self.recent)
+        return state.ledger.present(self.question, trio.current_time(), self.seconds, self.recent)
 
 
 @attrs.frozen
@@ -75,10 +80,26 @@ class _Answer:
     answer: Answer
 
     async def handle(self, state: _State) -> None:
-        waiting = next((each.question for each in state.ledger.waiting() if each.id == self.approval_id), None)
-        if waiting and waiting.rememberable and self.answer.approve and self.answer.always:
-            await state.change_rules(lambda rules: rules.adding(Rule.allowing(waiting.action, waiting.verdict)))
-        state.counts[state.ledger.answer(self.approval_id, self.answer).state] += 1
+        answer = self.answer
+        if (before := state.ledger.find(self.approval_id)) and before.question.rememberable:
+            asked = before.question
+            if before.state == "waiting" and answer.approve and answer.always:
+                await state.change_rules(lambda rules: rules.adding(Rule.allowing(asked.action, asked.verdict)))
+            elif before.state == "approved" and before.made_rule and not answer.approve:
+                rule = Rule.allowing(asked.action, asked.verdict)
+                await state.change_rules(lambda rules: rules.without(rule.id) if rule in rules.all else rules)
+        after = state.ledger.answer(self.approval_id, answer, trio.current_time())
+        state.counts[after.state] += 1
+        if after.answer == "revoked":
+            state.counts["approved"] -= 1
+
+
+@attrs.frozen
+class _Take:
+    approval_id: str
+
+    async def handle(self, state: _State) -> Approval | None:
+        return state.ledger.remove(self.approval_id, "used")
 
 
 @attrs.frozen
@@ -105,7 +126,7 @@ class _Withdraw:
     approval_id: str
 
     async def handle(self, state: _State) -> None:
-        state.ledger.withdraw(self.approval_id)
+        state.ledger.remove(self.approval_id, "withdrawn")
 
 
 @attrs.frozen
@@ -155,8 +176,9 @@ class _Expire:
 
 
 class Gate(Actor[_State]):
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, recorder: QuestionRecorder) -> None:
         super().__init__("gate", _CAPACITY)
+        self._recorder = recorder
         # Notified when the approvals change, and when the gate starts or stops.
         self.changed = Signal()
         self._state = _State(Counter(), home / "rules.json")
@@ -170,6 +192,9 @@ class Gate(Actor[_State]):
                 self.changed.notify()
                 yield self._state
         finally:  # No approval survives a crash.
+            for approval in self._state.ledger.approvals:
+                self._state.ledger.remove(approval.id, "withdrawn")
+            self._record_news()
             self._state = _State(self._state.counts, self._state.rules_path, self._state.rules)
             self.changed.notify()
 
@@ -179,8 +204,13 @@ class Gate(Actor[_State]):
             state.ledger.expire(trio.current_time())
             return await message.handle(state)
         finally:
+            self._record_news()
             if state.ledger.approvals != before:
                 self.changed.notify()
+
+    def _record_news(self) -> None:
+        if news := self._state.ledger.take_news():
+            self._recorder.record(news)
 
     async def _expire_in_time(self) -> None:
         while True:
@@ -214,6 +244,11 @@ class Gate(Actor[_State]):
         """The approvals queue, oldest first."""
         return self._state.ledger.waiting()
 
+    def approved(self) -> list[Approval]:
+        """The approvals that wait for the agent, and can still be revoked."""
+        unused = (each for each in self._state.ledger.approvals if each.state == "approved")
+        return [each for each in unused if not each.question.asks_for_help]
+
     def find(self, approval_id: str) -> Approval | None:
         """None once the approval has been used or withdrawn, or has expired."""
         return self._state.ledger.find(approval_id)
@@ -233,6 +268,10 @@ class Gate(Actor[_State]):
     async def answer(self, approval_id: str, answer: Answer) -> None:
         """Only an answer that came from a human may be passed here."""
         await self._ask_or_hold(_Answer(approval_id, answer))
+
+    async def take(self, approval_id: str) -> Approval | None:
+        """Use up an answer. None if it is no longer in the ledger."""
+        return await self._ask_or_hold(_Take(approval_id))
 
     async def attach_picture(self, approval_id: str, picture: Reply | None) -> None:
         await self._ask_or_hold(_AttachPicture(approval_id, picture))

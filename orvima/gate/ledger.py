@@ -15,6 +15,8 @@ from orvima.urls import same_domain
 MAX_WAITING = 50
 # The rows of the readings that were taken just before a question. They show which text changes by itself.
 Readings = Sequence[Sequence[Row]]
+# Why a question is over. "used" means that the agent got the answer, and "input" that it sent the site other input.
+Ending = Literal["used", "expired", "replaced", "input", "withdrawn"]
 _UNSHOWN_CHANGE = Change("Other details", "", "A value that is masked, shortened or not shown here has changed.")
 
 
@@ -38,6 +40,8 @@ class Question:
     changes: tuple[Change, ...] | None = None
     # The user's rule asks before every write here, so no answer holds for later ones.
     strict: bool = False
+    # The journal's id of the run that the call belongs to.
+    run: int | None = None
 
     @property
     def key(self) -> Hashable:
@@ -115,14 +119,26 @@ class Approval:
     """A question in the ledger, with its answer once there is one."""
 
     question: Question
+    # How many seconds the question waits for its answer, and then the answer for the agent.
+    lifetime: float
     expires: float
     id: str = attrs.Factory(lambda: secrets.token_hex(8))
-    # "ended" by other input. It covers nothing, and is kept so that the next question can say what has changed.
-    state: Literal["waiting", "approved", "denied", "ended"] = "waiting"
+    answer: Literal["approved", "denied", "revoked"] | None = None
+    # The approval also holds for later calls, because it is remembered or has made a rule.
+    remembered: bool = False
+    made_rule: bool = False
+    # One that other input has ended covers nothing, and is kept so that the next question can say what has changed.
+    ending: Ending | None = None
     # The call whose client or terminal is showing the question, if there is one.
     asker: Hashable = None
     # A screenshot, as `mime_type` and base64 `data`, with the control's place in it as `mark`.
     picture: Reply | None = None
+
+    @property
+    def state(self) -> Literal["waiting", "approved", "denied", "ended"]:
+        if self.ending:
+            return "ended"
+        return "waiting" if not self.answer else "approved" if self.answer == "approved" else "denied"
 
 
 @attrs.frozen
@@ -142,6 +158,12 @@ class Ledger:
         self.approvals: tuple[Approval, ...] = ()
         # The session of each remember key.
         self._remembered: dict[Hashable, str] = {}
+        self._news: list[Approval] = []
+
+    def take_news(self) -> list[Approval]:
+        """Each approval as it was when it was asked, answered or ended, since this was last called."""
+        news, self._news = self._news, []
+        return news
 
     def waiting(self) -> list[Approval]:
         return [each for each in self.approvals if each.state == "waiting"]
@@ -165,14 +187,14 @@ class Ledger:
         ended = (each for each in self.approvals if each.state == "ended")
         return next(same, None) or next((each for each in ended if wording(each.question) == wording(question)), None)
 
-    def present(self, question: Question, expires: float, recent: Readings = ()) -> Approval | None:
+    def present(self, question: Question, now: float, lifetime: float, recent: Readings = ()) -> Approval | None:
         """Find or add the approval for a question. An answer is handed out once. None means a remembered approval."""
         if earlier := self.earlier(question):
             changes = question.changes_since(earlier.question, recent)
             stands = not changes and earlier.state != "ended"
             if stands and earlier.state == "waiting":
                 return earlier
-            self.withdraw(earlier.id)
+            self.remove(earlier.id, "used" if stands else "replaced")
             if stands:
                 return earlier
             question = attrs.evolve(question, changes=changes)
@@ -180,7 +202,8 @@ class Ledger:
             return None
         if sum(each.question.session == question.session for each in self.waiting()) >= MAX_WAITING:
             raise OrvimaError("held", f"{MAX_WAITING} actions already wait for approval. Ask your user.")
-        self.approvals += (approval := Approval(question, expires),)
+        self.approvals += (approval := Approval(question, lifetime, now + lifetime),)
+        self._news.append(approval)
         return approval
 
     def note_input(self, sent: SiteInput) -> None:
@@ -195,15 +218,28 @@ class Ledger:
             )
             ends = approval.state == "approved" or (approval.state == "waiting" and not sent.approved)
             if asked.session == sent.session and asked.transaction is not None and there and ends:
-                self._replace(attrs.evolve(approval, state="ended", picture=None))
+                self._news.append(self._replace(attrs.evolve(approval, ending="input", picture=None)))
 
-    def answer(self, approval_id: str, answer: Answer) -> Approval:
+    def answer(self, approval_id: str, answer: Answer, now: float) -> Approval:
+        """Answer a question. To deny what has been approved, and not yet used, revokes the approval."""
         approval = self.find(approval_id)
-        if not approval or approval.state != "waiting":
-            raise OrvimaError("not_found", "That request has expired or has been answered.")
-        if answer.approve and answer.remember and approval.question.rememberable:
-            self._remembered[approval.question.remember_key] = approval.question.session
-        return self._replace(attrs.evolve(approval, state="approved" if answer.approve else "denied"))
+        if approval and approval.state == "approved" and not answer.approve:
+            self._remembered.pop(approval.question.remember_key, None)
+            approval = attrs.evolve(approval, answer="revoked")
+        elif approval and approval.state == "waiting":
+            lasts = answer.approve and approval.question.rememberable
+            approval = attrs.evolve(
+                approval,
+                answer="approved" if answer.approve else "denied",
+                remembered=lasts and answer.remember,
+                made_rule=lasts and answer.always,
+            )
+            if approval.remembered:
+                self._remembered[approval.question.remember_key] = approval.question.session
+        else:
+            raise OrvimaError("not_found", "That request has been answered, used or withdrawn, or has expired.")
+        self._news.append(approval := self._replace(attrs.evolve(approval, expires=now + approval.lifetime)))
+        return approval
 
     def attach_picture(self, approval_id: str, picture: Reply | None) -> None:
         if approval := self.find(approval_id):
@@ -217,18 +253,25 @@ class Ledger:
         self._replace(attrs.evolve(approval, asker=asker if asking else None))
         return True
 
-    def withdraw(self, approval_id: str) -> None:
-        self.approvals = tuple(each for each in self.approvals if each.id != approval_id)
+    def remove(self, approval_id: str, ending: Ending) -> Approval | None:
+        """Returns the approval as it stood, if it was still there."""
+        if approval := self.find(approval_id):
+            self.approvals = tuple(each for each in self.approvals if each is not approval)
+            if not approval.ending:
+                self._news.append(attrs.evolve(approval, ending=ending))
+        return approval
 
     def expire(self, now: float) -> None:
-        self.approvals = tuple(each for each in self.approvals if each.expires > now)
+        for approval in self.approvals:
+            if approval.expires <= now:
+                self.remove(approval.id, "expired")
 
     def withdraw_all(self, session: str, tab: str | None = None) -> None:
         """Withdraw a session's approvals, or those for one of its tabs. A request for help outlives its tab."""
         for approval in self.approvals:
             asked = approval.question
             if asked.session == session and (tab is None or (asked.tab == tab and not asked.asks_for_help)):
-                self.withdraw(approval.id)
+                self.remove(approval.id, "withdrawn")
 
     def forget(self, session: str) -> None:
         self.withdraw_all(session)

@@ -132,6 +132,8 @@ class Pipe:
     def __init__(self, inputs: Inputs, output: IO[bytes]) -> None:
         self._inputs = inputs
         self._output = output
+        # The next hub knows this client by it.
+        self._name = f"mcp {new_secret()[:16]}"
         self._handshake: list[bytes] = []
         # Guards the link, the requests in flight and the output.
         self._state = threading.Condition()
@@ -153,7 +155,7 @@ class Pipe:
         return any(request["method"] != "tools/call" for request in self._in_flight.values())
 
     def _join(self) -> Link:
-        link = connect(self._inputs, kind="mcp")
+        link = connect(self._inputs, kind="mcp", client=self._name)
         for line in self._handshake:
             link.send(line)
         self._link = link

@@ -13,8 +13,10 @@ from orvima.actors import Signal, Supervisor, open_supervisor
 from orvima.cdp.pool import BrowserPool
 from orvima.demo.simulator.pool import Simulator
 from orvima.gate.actor import Gate
+from orvima.hub.pauses import Pauses
 from orvima.journal import Journal
 from orvima.session.dispatcher import Dispatcher
+from orvima.session.question_log import QuestionLog
 from orvima.session.session import Session
 from orvima.settings import Inputs, Settings
 
@@ -26,6 +28,7 @@ class Runtime:
     simulator: Simulator
     gate: Gate
     supervisor: Supervisor
+    pauses: Pauses
     # Each session's dispatcher, as its controller last set it up.
     sessions: dict[str, Dispatcher] = attrs.Factory(dict)
     # Where the hub listens. No tab may go there.
@@ -33,17 +36,20 @@ class Runtime:
     # Notified when a session starts or ends.
     changed: Signal = attrs.Factory(Signal)
 
-    def start_session(self, settings: Settings, label: str, id_prefix: str = "") -> Session:
+    def start_session(self, settings: Settings, label: str, id_prefix: str = "", client: str | None = None) -> Session:
+        """`client` names a controller that can outlive the hub. The human's pause then holds in the next hub too."""
         pool = self.simulator if settings.demo else self.pool
         session_id = id_prefix + secrets.token_hex(6)
+        control = self.pauses.control_for(session_id, client)
         return self.supervisor.start(
-            Session(session_id, label, settings, pool, self.journal, self.gate, self.own_ports)
+            Session(session_id, label, settings, pool, self.journal, self.gate, self.own_ports, control)
         )
 
     async def end_session(self, session: Session) -> None:
         self.sessions.pop(session.id, None)
         session.control.cancel()
         self.gate.forget(session.id)
+        self.pauses.note_ended(session.id)
         self.changed.notify()
         with trio.CancelScope(shield=True):
             await self.supervisor.stop(session)
@@ -57,8 +63,10 @@ class Runtime:
         return dispatcher
 
     @asynccontextmanager
-    async def session(self, settings: Settings, label: str = "MCP client") -> AsyncIterator[Dispatcher]:
-        session = self.start_session(settings, label)
+    async def session(
+        self, settings: Settings, label: str = "MCP client", client: str | None = None
+    ) -> AsyncIterator[Dispatcher]:
+        session = self.start_session(settings, label, client=client)
         try:
             yield self.dispatcher(session, settings)
         finally:
@@ -71,9 +79,10 @@ async def open_runtime(home: Path) -> AsyncIterator[Runtime]:
     system.private_folder(home)
     async with open_supervisor() as supervisor:
         journal = supervisor.start(Journal(home), "retry")
-        gate = supervisor.start(Gate(home), "retry")
+        sessions: dict[str, Dispatcher] = {}
+        gate = supervisor.start(Gate(home, QuestionLog(journal, sessions)), "retry")
         pool = supervisor.start(BrowserPool(home), "escalate")
-        yield Runtime(journal, pool, supervisor.start(Simulator(home)), gate, supervisor)
+        yield Runtime(journal, pool, supervisor.start(Simulator(home)), gate, supervisor, Pauses(home), sessions)
 
 
 @asynccontextmanager

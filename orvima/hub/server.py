@@ -121,7 +121,7 @@ class Hub:
                 await import_in_thread("orvima.mcp.server")
                 from orvima.mcp.server import serve_lines
 
-                async with self._runtime.session(settings) as dispatcher:
+                async with self._runtime.session(settings, client=hello.get("client")) as dispatcher:
                     await serve_lines(connection, dispatcher)
             case "call":
                 await self._shell.serve(connection, settings, hello)
@@ -156,6 +156,7 @@ async def _main(home: Path, address: Address, listener: socket.socket) -> None:
                 hub = Hub(runtime, address, nursery)
                 accepting = trio.SocketListener(trio.socket.from_stdlib_socket(listener))
                 nursery.start_soon(trio.serve_listeners, hub.serve, [accepting])
+                nursery.start_soon(runtime.pauses.forget_ended_sessions)
                 nursery.start_soon(_cancel_on_signal, nursery.cancel_scope)
                 await hub.leave_when_idle()
                 nursery.cancel_scope.cancel()

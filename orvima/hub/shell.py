@@ -9,7 +9,6 @@ from typing import Any
 import attrs
 import trio
 
-from orvima.actors import Signal
 from orvima.errors import OrvimaError, Reply
 from orvima.hub.connection import ControllerConnection, open_terminal
 from orvima.hub.runtime import Runtime
@@ -28,7 +27,6 @@ IDLE_SECONDS = 600.0
 class _Named:
     session: Session
     calls: int = 0
-    used: Signal = attrs.Factory(Signal)
 
 
 @attrs.define
@@ -46,7 +44,7 @@ class ShellSessions:
         if name not in self.by_name:
             label = f"orvima call: {hello['session'][:60]}".removesuffix(": default")
             # By the prefix, `recipe save` finds the session from its name.
-            self.by_name[name] = _Named(self.runtime.start_session(settings, label, id_prefix(hello["session"])))
+            self.by_name[name] = _Named(self.runtime.start_session(settings, label, id_prefix(hello["session"]), name))
             self.nursery.start_soon(self._expire, name)
         named = self.by_name[name]
         named.calls += 1
@@ -58,15 +56,18 @@ class ShellSessions:
                 await terminal.send({"reply": reply, "text": as_text(reply)})
         finally:
             named.calls -= 1
-            named.used.notify()
+            named.session.control.changed.notify()
 
     def _worth_keeping(self, session: Session) -> bool:
         return session.worth_keeping or self.runtime.gate.concerns(session.id)
 
     async def _expire(self, name: str) -> None:
-        """End a named session once idle; at once if it has opened no tab, is not paused and awaits no approval."""
+        """End a named session once idle; at once if it has opened no tab and awaits no approval. A paused one stays."""
         named = self.by_name[name]
-        await named.used.until_idle(IDLE_SECONDS, lambda: named.calls, lambda: self._worth_keeping(named.session))
+        control = named.session.control
+        await control.changed.until_idle(
+            IDLE_SECONDS, lambda: named.calls or control.paused, lambda: self._worth_keeping(named.session)
+        )
         del self.by_name[name]
         await self.runtime.end_session(named.session)
         self.on_end()

@@ -35,6 +35,12 @@ def begin(session: str, kind: str, goal: str, store: Store) -> int:
     return run
 
 
+def note_cost(run: int, brain: str, tokens_in: int, tokens_out: int, store: Store) -> None:
+    store.db.execute(
+        "UPDATE runs SET brain = ?, tokens_in = ?, tokens_out = ? WHERE id = ?", (brain, tokens_in, tokens_out, run)
+    )
+
+
 def finish(run: int, record: RunRecord, store: Store) -> None:
     store.db.execute(
         "UPDATE runs SET goal = :goal, brain = :brain, ok = :ok, answer = :answer, steps = :steps, "

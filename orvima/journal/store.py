@@ -13,47 +13,13 @@ import trio
 
 from orvima.actors import Actor, Signal
 from orvima.errors import OrvimaError, Reply
+from orvima.journal.formats import FORMAT_VERSION, upgrade
 
 T = TypeVar("T")
-FORMAT_VERSION = 1
 MAX_STEPS = 20_000
 MAX_TEXT = 2000
 _MAX_ITEMS = 20
 _JSON_COLUMNS = ("args", "outcome", "verdict", "elements")
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE steps (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    session TEXT NOT NULL,
-    started REAL NOT NULL,
-    tool TEXT NOT NULL,
-    args TEXT NOT NULL,
-    target TEXT,
-    outcome TEXT,
-    ms REAL,
-    verdict TEXT,
-    elements TEXT NOT NULL,
-    run INTEGER
-);
-CREATE INDEX steps_by_session ON steps (session, id);
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    session TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    goal TEXT NOT NULL,
-    brain TEXT NOT NULL,
-    started REAL NOT NULL,
-    ended REAL,
-    ok INTEGER,
-    answer TEXT,
-    steps INTEGER NOT NULL DEFAULT 0,
-    tokens_in INTEGER NOT NULL DEFAULT 0,
-    tokens_out INTEGER NOT NULL DEFAULT 0
-);
-CREATE INDEX runs_by_session ON runs (session, id);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
 
 
 @attrs.frozen
@@ -174,8 +140,8 @@ def _connect(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA wal_autocheckpoint = 0")
         db.execute("PRAGMA cache_size = -256")  # In kB. Steps are appended, and seldom read again.
-        if not version:
-            db.executescript(_SCHEMA)
+        if version < FORMAT_VERSION:
+            upgrade(db)
     except BaseException:
         db.close()
         raise
@@ -197,6 +163,8 @@ def _bounded(value: Any, depth: int) -> Any:
 
 
 _WRITES_A_CHECKPOINT = 400
+# Large, because a note is lost if the mailbox is full.
+_CAPACITY = 10_000
 
 
 @contextmanager
@@ -231,7 +199,7 @@ class Journal(Actor[Store]):
     """Runs the store's calls one at a time. Those that can wait for the disk run in a thread."""
 
     def __init__(self, home: Path) -> None:
-        super().__init__("journal")
+        super().__init__("journal", _CAPACITY)
         self.path = home / "journal.sqlite3"
         # Notified after each write.
         self.changed = Signal()
@@ -249,10 +217,18 @@ class Journal(Actor[Store]):
         try:
             return await self.ask(_Use(work, brief))
         finally:  # A caller that was cancelled may have written all the same.
-            self.writes += 1
-            if not self.writes % _WRITES_A_CHECKPOINT:
-                self.mailbox.tell(_Use(Store.checkpoint))
-            self.changed.notify()
+            self._count_write()
+
+    def note(self, work: Callable[[Store], object]) -> None:
+        """A brief write that nobody waits for. It comes before any later read or write."""
+        self.mailbox.tell(_Use(work, brief=True))
+        self._count_write()
+
+    def _count_write(self) -> None:
+        self.writes += 1
+        if not self.writes % _WRITES_A_CHECKPOINT:
+            self.mailbox.tell(_Use(Store.checkpoint))
+        self.changed.notify()
 
     async def begin(self, intent: Intent) -> int:
         """Record a step's intent, and return the step's id."""

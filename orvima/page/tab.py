@@ -92,6 +92,12 @@ class Tab(Actor[Page]):
         info = self.browser.targets.get(self.target_id, {})
         return {"url": "(off limits)"} if self._services.request_filter.refusal(info.get("url", ""), True) else info
 
+    def stop_agents_load(self) -> None:
+        """Stop a load that the agent's last input began, so that the page does not change under the person."""
+        page = self.browser.owners.get(self.target_id)
+        if isinstance(page, Page) and page.frames.main.navigating and page.interception.attribution.last:
+            page.session.post("Page.stopLoading")
+
     async def ask(self, message: Message[Page, R]) -> R:
         browser = self.browser
         behind = _traits(message).needs_frames and browser.front != self.target_id

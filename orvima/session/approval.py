@@ -51,6 +51,11 @@ class ApprovalFlow:
         """The tier at which a human approved this very call, if one did."""
         return self.verdict.tier if self.verdict and self.decision == "approved" else None
 
+    @property
+    def pending_state(self) -> str | None:
+        """The present state of the last question. None if there is none, or it has left the ledger."""
+        return now.state if self.pending and (now := self.gate.find(self.pending.id)) else None
+
     def record(self) -> Reply | None:
         """The verdict and the decision, for the journal."""
         if not (verdict := self.verdict):
@@ -84,6 +89,9 @@ class ApprovalFlow:
         self.nearby_text = action.nearby_text
         strict = self.strict or self.gate.rules.asks_before_writes(action.site)
         action = self._without_secrets(action) if verdict.tier.held else action
+        question = Question(
+            self.session, self.tool, action, verdict, args, subject, tab, strict=strict, run=self.caller.run
+        )
         if covered.held and verdict.tier <= covered and not verdict.degraded:
             self._decide(attrs.evolve(verdict, tier=covered), "approved")
         elif not verdict.tier.held:
@@ -92,10 +100,12 @@ class ApprovalFlow:
             raise self._refusal("denied", verdict, "This session may only read, so nothing was done.")
         elif not strict and self.gate.rules.allows(action, verdict):
             self._decide(verdict, "allowed by a rule")
+            if (earlier := self.gate.earlier(question)) and earlier.made_rule:
+                await self.gate.take(earlier.id)
         elif verdict.tier is Tier.OUTWARD and self.caller.preapproves and self.caller.preapproves(action, verdict):
             self._decide(verdict, "lifted by the goal")
         else:
-            return Question(self.session, self.tool, action, verdict, args, subject, tab, strict=strict)
+            return question
         self.withdraw()
         return None
 
@@ -120,11 +130,25 @@ class ApprovalFlow:
         """Ask the human to do something, and return once they say that they have."""
         verdict, ttl = Verdict(Tier.SAFE, "This needs a person."), self.settings.approval_ttl
         action = self._without_secrets(action)
-        question = Question(self.session, self.tool, action, verdict, action.what, tab=tab, asks_for_help=True)
+        question = Question(
+            self.session, self.tool, action, verdict, action.what, tab=tab, asks_for_help=True, run=self.caller.run
+        )
         while (approval := await self.gate.present(question, ttl)) and approval.state == "waiting":
             await self.wait(approval, "They have not said that it is done. Tell them, then call this again.")
         if not approval or approval.state == "denied":
             raise self._refusal("denied", verdict, "Your user declined.")
+
+    async def take_answer(self) -> None:
+        """Use up the answer to the last question, without asking it again. Raises unless it is an approval."""
+        if not (pending := self.pending):
+            return
+        taken, verdict = await self.gate.take(pending.id), pending.question.verdict
+        self.pending = None
+        if taken and taken.state == "denied":
+            raise self._refusal("denied", verdict, _DENIED)
+        if not taken or taken.state != "approved":
+            raise self._refusal("held", verdict, _CALL_AGAIN)
+        self._decide(verdict, "approved")
 
     def withdraw(self) -> None:
         if self.pending:

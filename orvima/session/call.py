@@ -1,6 +1,7 @@
 """One tool call, from its validation to its reply."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -106,12 +107,20 @@ class RunningCall(Activity):
         self.elements, self._touches_at_resolve = elements, self.control.touches
         self.control.note_target(self)
 
-    async def pause_point(self) -> None:
-        self.at_pause_point = True
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Within this block the call waits for the human, so a pause is complete and they can take over."""
+        self.is_waiting = True
+        if self.control.paused:
+            self.control.changed.notify()
         try:
-            await self.control.pause_point(partly_done=self.inputs > 0)
+            yield
         finally:
-            self.at_pause_point = False
+            self.is_waiting = False
+
+    async def pause_point(self) -> None:
+        with self.waiting():
+            await self.control.pause_point(partly_done=self.inputs > 0)
         if self._touches_at_resolve not in (None, self.control.touches):
             raise paused_error("Your user took over the page", self.inputs > 0, "Look again.")
 

@@ -1,7 +1,8 @@
 """Pausing and cancelling. They bypass every mailbox, so that neither waits behind a slow call."""
 
+import enum
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
@@ -18,6 +19,23 @@ _RAPID_SECONDS = 0.3
 State = Literal["running", "pausing", "paused"]
 
 
+class Sent(enum.IntEnum):
+    """How much of a cancelled call had been sent."""
+
+    NOTHING = enum.auto()
+    # The input reached the page, but the requests that it set off were held and dropped.
+    INPUT_ONLY = enum.auto()
+    UNKNOWN = enum.auto()
+
+    @property
+    def sentence(self) -> str:
+        return {
+            Sent.NOTHING: "Nothing was sent for the step that was under way.",
+            Sent.INPUT_ONLY: "The last input had been sent, but its request was held and never left.",
+            Sent.UNKNOWN: "Input had been sent and may have taken effect: check before you repeat it.",
+        }[self]
+
+
 @attrs.define(eq=False, kw_only=True)
 class Activity:
     """A tool call or a run that is under way, as pause, cancel and the dashboard see it."""
@@ -27,7 +45,10 @@ class Activity:
     elements: Sequence[Element] = ()
     # How many inputs it has sent.
     inputs: int = 0
-    at_pause_point: bool = False
+    # It waits for the human, and the page is not reacting to its input.
+    is_waiting: bool = False
+    # The most that was sent by the calls that were cancelled while it ran, such as its own steps.
+    sent_when_cancelled: Sent | None = None
 
     @property
     def tab_id(self) -> str | None:
@@ -35,7 +56,8 @@ class Activity:
 
 
 class Control:
-    def __init__(self) -> None:
+    def __init__(self, on_human_pause: Callable[[bool], None] = lambda paused: None) -> None:
+        self._on_human_pause = on_human_pause
         self.paused_by: Literal["agent", "human"] | None = None
         # How many times a person has sent input during a pause.
         self.touches = self._touches_at_reply = 0
@@ -62,7 +84,10 @@ class Control:
 
     @property
     def taken_over(self) -> bool:
-        """The human has paused the session and has used a page since the agent's last reply."""
+        """The human has paused the session and has used a page since the agent's last reply.
+
+        A pause alone is not a takeover: the human may have paused in order to stop what the page is about to send.
+        """
         return self.paused_by == "human" and self.touches != self._touches_at_reply
 
     @property
@@ -70,7 +95,7 @@ class Control:
         """`pausing` means that no more input is sent, but the page is still reacting to input that was."""
         if not self.paused:
             return "running"
-        return "pausing" if any(each.inputs and not each.at_pause_point for each in self.activities) else "paused"
+        return "pausing" if any(each.inputs and not each.is_waiting for each in self.activities) else "paused"
 
     @contextmanager
     def tracking(self, activity: Activity) -> Iterator[None]:
@@ -99,12 +124,13 @@ class Control:
     async def pause_point(self, partly_done: bool = False) -> None:
         await trio.lowlevel.checkpoint_if_cancelled()
         if self.paused:
-            self.changed.notify()
             with trio.move_on_after(PAUSE_WAIT_SECONDS):
                 await self.changed.until(lambda: not self.paused)
         if self.paused:
-            who = "Your user has paused the session" if self.paused_by == "human" else "The session is paused"
-            raise paused_error(who, partly_done, "Call again once it is resumed.")
+            if self.paused_by == "agent":
+                raise paused_error("The session is paused", partly_done, "Call again once it is resumed.")
+            advice = "Call again once they have resumed it in `orvima dashboard`."
+            raise paused_error("Your user has paused the session", partly_done, advice)
 
     def set_paused(self, paused: bool, *, by_human: bool = False) -> None:
         if self.paused_by == "human" and not by_human:
@@ -112,6 +138,8 @@ class Control:
                 return
             raise OrvimaError("paused", "Your user has paused the session, and only they can resume it. Ask them.")
         self.paused_by = None if not paused else "human" if by_human else "agent"
+        if by_human:
+            self._on_human_pause(paused)
         self.changed.notify()
 
     def note_touch(self) -> None:
@@ -123,6 +151,11 @@ class Control:
         for activity in self.activities:
             activity.scope.cancel()
         return len(self.activities)
+
+    def note_cancelled(self, sent: Sent) -> None:
+        """A run or a batch that is cancelled gets no reply from its step, and still has to say what that step did."""
+        for activity in self.activities:
+            activity.sent_when_cancelled = max(sent, activity.sent_when_cancelled or sent)
 
 
 def paused_error(cause: str, partly_done: bool, advice: str) -> OrvimaError:

@@ -24,6 +24,7 @@ from orvima.session.approval import ApprovalFlow
 from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
 from orvima.session.confirmations import ApprovedDialogs, note_dialog
+from orvima.session.control import Sent
 from orvima.session.gate_check import GateCheck
 from orvima.session.secrets import masked, outcome_of, scrubbed, with_secrets
 from orvima.session.session import Session
@@ -125,7 +126,7 @@ class Dispatcher:
                 reply = finished(_failure(error, call))
             finally:
                 call.unlock_tab()
-                reply = reply or finished(_cancelled(call))
+                reply = reply or finished(self._cancelled(call))
                 with trio.move_on_after(5, shield=True):
                     await self._record_outcome(call, reply)
         site = site_of(reply.get("url") or (call.tab.url if call.tab else "")) or name
@@ -136,6 +137,15 @@ class Dispatcher:
             reply = finished(reply | {"held_requests": news})
         verdict = (call.request_approval or call.approval).verdict
         return CallResult(masked(reply, session.services.passwords), verdict.tier if verdict else None, call.writes)
+
+    def _cancelled(self, call: RunningCall) -> Reply:
+        if self.session.held.stopped(call):
+            call.control.note_cancelled(Sent.INPUT_ONLY)
+        elif call.inputs or call.tool.effect is Effect.ACTS:
+            call.control.note_cancelled(Sent.UNKNOWN if call.inputs else Sent.NOTHING)
+        sent = call.sent_when_cancelled if call.inputs or call.tool.effect is Effect.ACTS else None
+        message = f"The call was cancelled. {sent.sentence}" if sent else "The call was cancelled."
+        return OrvimaError("cancelled", message, outcome_unknown=sent is Sent.UNKNOWN or None, **call.so_far).reply()
 
     def _new_call(self, tool: Tool[Any], args: Args, progress: Progress) -> RunningCall:
         flow, control = self._approval_flow(tool.name), self.session.control
@@ -217,7 +227,10 @@ class Dispatcher:
             log.warning("A step's outcome was not recorded: %s", error, exc_info=not expected(error))
 
     def cancel(self) -> int:
-        """End the session's calls, runs and approvals. Returns how many calls and runs there were."""
+        """End the session's calls, runs, approvals and page loads. Returns how many calls and runs there were."""
+        self.session.held.cancel()
+        for tab in self.session.open_tabs()[0]:
+            tab.stop_agents_load()
         self.gate.withdraw_all(self.session.id)
         self.kept(ApprovedDialogs).clear()
         return self.session.control.cancel()
@@ -244,9 +257,3 @@ def _failure(error: Exception, call: RunningCall) -> Reply:
         message = f"{failure} The input had been sent and may have taken effect: check before you repeat it."
         return OrvimaError("outcome_unknown", message, **failure.facts).reply()
     return failure.reply()
-
-
-def _cancelled(call: RunningCall) -> Reply:
-    sent = " Input had been sent and may have taken effect: check before you repeat it." if call.inputs else ""
-    unknown = {"outcome_unknown": True} if call.inputs else {}
-    return OrvimaError("cancelled", f"The call was cancelled.{sent}", **unknown, **call.so_far).reply()

@@ -12,16 +12,18 @@ from weakref import WeakKeyDictionary
 import attrs
 import trio
 
-from orvima.actors import Signal
+from orvima.actors import Signal, any_of
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.held import Effect, Event, State, transition
 from orvima.journal import Journal
 from orvima.journal.store import Store
 from orvima.page.actions.action import Resume
+from orvima.page.attribution import Source
 from orvima.page.interception import PausedRequest
 from orvima.session.approval import ApprovalFlow
 from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
+from orvima.session.control import PAUSE_WAIT_SECONDS, Control
 from orvima.session.hold import Hold
 from orvima.session.request_judge import HoldReason, JudgedRequest, RequestJudge
 
@@ -44,8 +46,9 @@ class _Retry:
 
 
 class HeldRequests:
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, control: Control) -> None:
         self._journal = journal
+        self._control = control
         self._nursery: trio.Nursery | None = None
         self._changed = Signal()
         self._by_call: WeakKeyDictionary[RunningCall, list[Hold]] = WeakKeyDictionary()
@@ -106,20 +109,23 @@ class HeldRequests:
                 request.drop()
 
     def _hold(self, judged: JudgedRequest) -> bool:
+        request = judged.paused
+        # During a takeover a request is the human's own, unless it is traced to the agent's input.
+        if self._control.taken_over and not (request.trace and request.trace.source is Source.CALL):
+            return False
         if not (reason := self._judge.reason_to_hold(judged)):
             return False
-        request = judged.paused
         # A request of an earlier call must stop the action under way only if that action waits for it.
         latest = request.interception.attribution.latest
         waits = reason.awaited or request.navigates
         owner = next((each for each in self._running if each is latest and waits), reason.call)
         holds = (each for group in self._by_call.values() for each in group)
-        if hold := next((each for each in holds if each.covers(judged, reason)), None):
-            if not hold.state.is_final:
-                hold.members.append(judged)
-            self._handle(hold, Event.REQUEST, [request])
-        else:
+        covering = [each for each in holds if each.covers(judged, reason)]
+        hold = covering[-1] if covering else None
+        if not hold or Effect.HOLD_APART in self._handle(hold, Event.REQUEST, [request]):
             hold = self._open(owner, judged, reason)
+        elif not hold.state.is_final:
+            hold.members.append(judged)
         if request.paused:
             request.keep()
         if request.paused and any(hold in self._holds_of(each) for each in self._running):
@@ -133,6 +139,11 @@ class HeldRequests:
                 self._handle(hold, Event.DISCONNECTED)
             elif not any(each.paused for each in hold.requests):
                 self._handle(hold, Event.ABANDONED)
+
+    def cancel(self) -> None:
+        """Drop every request that is held, whether or not it has been asked about or approved."""
+        for hold in self._retries:
+            self._handle(hold, Event.ABANDONED)
 
     def _open(self, owner: RunningCall, judged: JudgedRequest, reason: HoldReason) -> Hold:
         """`owner` is the call that reports on the hold, and whose repeat does."""
@@ -153,8 +164,9 @@ class HeldRequests:
         return self._by_call.setdefault(call, [])
 
     def _handle(self, hold: Hold, event: Event, requests: Sequence[PausedRequest] = ()) -> Sequence[Effect]:
-        """The only place where a hold changes state. Its task carries out `ASK`, and this method the other effects."""
-        hold.state, effects = transition(hold.state, event)
+        """The only place where a hold changes state."""
+        before = hold.state
+        hold.state, effects = transition(before, event, paused=self._control.paused)
         for request in requests or hold.requests:
             if Effect.SEND in effects:
                 request.send()
@@ -164,15 +176,15 @@ class HeldRequests:
             hold.scope.cancel()
             hold.approval.withdraw()
             self._untold = [*dict.fromkeys([*self._untold, hold])][-_MOST_HOLDS:]
+        if hold.state is not before:
             self._changed.notify()
         return effects
 
     async def _attend(self, hold: Hold) -> None:
         try:
             with hold.scope:
-                await trio.sleep(_GATHER_SECONDS)
-                if Effect.ASK in self._handle(hold, Event.GATHERED):
-                    self._handle(hold, await self._ask(hold))
+                while not hold.state.is_final:
+                    self._handle(hold, await self._next_event(hold))
         except Exception:  # A bug here costs this hold alone.
             log.exception("A held request failed")
         finally:
@@ -181,15 +193,30 @@ class HeldRequests:
             with suppress(OrvimaError):
                 await self._journal.write(partial(Store.amend_verdict, step=hold.step, verdict=verdict))
 
-    async def _ask(self, hold: Hold) -> Event:
-        action = hold.action()
+    async def _next_event(self, hold: Hold) -> Event:
         try:
-            while approval := await hold.approval.check([action], subject=id(hold), tab=hold.tab):
-                self._changed.notify()
-                await hold.approval.wait(approval)
+            if hold.state is State.GATHERING:
+                await trio.sleep(_GATHER_SECONDS)
+                return Event.GATHERED
+            return await (self._ask(hold) if hold.state is State.ASKING else self._release(hold.approval))
         except OrvimaError as error:
             return Event.DENIED if error.code == "denied" else Event.ABANDONED
+
+    async def _ask(self, hold: Hold) -> Event:
+        flow = hold.approval
+        if approval := await flow.check([hold.action()], subject=id(hold), tab=hold.tab):
+            self._changed.notify()
+            await flow.wait(approval)
+            if flow.pending_state != "approved":
+                await flow.take_answer()
         return Event.APPROVED
+
+    async def _release(self, flow: ApprovalFlow) -> Event:
+        """The approval stays in the ledger during a pause, so that the human sees it and can revoke it."""
+        while self._control.paused and (not flow.pending or flow.pending_state == "approved"):
+            await any_of([self._control.changed, flow.gate.changed])
+        await flow.take_answer()
+        return Event.RELEASED
 
     # Called by the dispatcher, in the task of a call.
 
@@ -203,7 +230,7 @@ class HeldRequests:
 
     async def ask_about_late_requests(self, call: RunningCall) -> None:
         """Ask the user about requests that were held after their call returned."""
-        for hold in [each for each in self._untold if not each.state.is_final and call.approval.caller.ask]:
+        for hold in [each for each in self._untold if each.state.awaits_answer and call.approval.caller.ask]:
             with suppress(OrvimaError):
                 await self._await_outcome(hold, attrs.evolve(call.approval), "")
 
@@ -253,7 +280,8 @@ class HeldRequests:
             "Ask your user to approve it, then make the same call again: that sends no second input."
         )
         call.request_approval = hold.approval
-        await self._await_outcome(hold, attrs.evolve(call.approval), advice)
+        with call.waiting():
+            await self._await_outcome(hold, attrs.evolve(call.approval), advice)
         self._mark_told(hold)
         self._retries.pop(hold, None)
         del call.so_far["held_requests"]
@@ -265,15 +293,26 @@ class HeldRequests:
             raise OrvimaError("denied" if denied else "held", message)
 
     async def _await_outcome(self, hold: Hold, flow: ApprovalFlow, advice: str) -> None:
-        """Put the hold's question to the human of `flow`. Raises `held` if the question is still open afterwards."""
-        await self._changed.until(lambda: hold.approval.pending or hold.state.is_final)
-        if (approval := hold.approval.pending) and not hold.state.is_final:
+        """Put the hold's question to the human of `flow`. Raises `held` or `paused` if its requests still wait."""
+        await self._changed.until(lambda: hold.approval.pending or not hold.state.awaits_answer)
+        if (approval := hold.approval.pending) and hold.state.awaits_answer:
             try:
                 await flow.wait(approval, advice)
             except OrvimaError:
                 if any(each.id == approval.id for each in flow.gate.waiting()):
                     raise
-        await self._changed.until(lambda: hold.state.is_final)
+        while not hold.state.is_final:
+            with trio.move_on_after(PAUSE_WAIT_SECONDS):
+                await self._changed.until(lambda: hold.state.is_final)
+            # A run waits out a pause, since no client is timing it.
+            if hold.state is State.APPROVED and self._control.paused and flow.caller.run is None:
+                advice = "Then make the same call again: that sends no second input."
+                raise OrvimaError("paused", f"The page's request ({hold.line}) {hold.state.value}. {advice}")
+
+    def stopped(self, call: RunningCall) -> bool:
+        """Whether the call's input set off requests that were held, and none of them can leave any more."""
+        holds = self._holds_of(call.repeats or call)
+        return bool(holds) and all(each.state in (State.DENIED, State.DROPPED) for each in holds)
 
     def _mark_told(self, hold: Hold) -> None:
         self._untold = [each for each in self._untold if each is not hold]

@@ -24,8 +24,7 @@ class RequestFilter:
         return bool(self.url_policy.allowed) or (isinstance(cause, RunningCall) and cause.gated)
 
     def holds(self, request: PausedRequest) -> bool:
-        # A pause alone is not a takeover: the user may have paused in order to stop this very request.
-        return not self.control.taken_over and self.held.take(request)
+        return self.held.take(request)
 
     def traced(self) -> None:
         self.held.traced()

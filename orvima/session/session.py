@@ -137,11 +137,12 @@ class Session(Actor[Tabs]):
         journal: Journal,
         gate: Gate,
         own_ports: set[int],
+        control: Control,
     ) -> None:
         super().__init__(f"session {session_id}")
         self.id = session_id
-        self.control = Control()
-        self.held = HeldRequests(journal)
+        self.control = control
+        self.held = HeldRequests(journal, self.control)
         self.leaks = Leaks()
         self._filter = RequestFilter(UrlPolicy(own_ports, sites_of(settings.allowed_sites)), self.control, self.held)
         self.services = SessionServices(

@@ -84,7 +84,7 @@ async def run_goal(call: Call, args: GoalArgs) -> Reply:
     done = await held.resume(call, found)
     steps: list[str] = []
     so_far = call.so_far
-    so_far |= {"recipe": found.name, "steps": steps, "note": "The next step was under way and may have taken effect."}
+    so_far |= {"recipe": found.name, "steps": steps, "note": "The next step was under way."}
 
     async def report(tool: str, words: str, reply: Reply) -> None:
         if reply["ok"]:

@@ -66,7 +66,9 @@ class RuntimeView(Protocol):
     @property
     def changed(self) -> Signal: ...
 
-    def session(self, settings: Settings, label: str) -> AbstractAsyncContextManager[Dispatcher]: ...
+    def session(
+        self, settings: Settings, label: str, client: str | None
+    ) -> AbstractAsyncContextManager[Dispatcher]: ...
 
 
 @attrs.frozen
@@ -112,7 +114,9 @@ class Host:
         if len(self.opened) >= MAX_SESSIONS:
             raise OrvimaError("unavailable", f"{MAX_SESSIONS} sessions are open over HTTP. Delete some first.")
         settings, served = self.settings, bool(self.serving)
-        async with self.runtime.session(settings, label) as dispatcher, trio.open_nursery() as nursery:
+        # The agent's token outlives the hub, and nothing else tells its clients apart from one hub to the next.
+        client = "agent over HTTP" if by == "agent" else None
+        async with self.runtime.session(settings, label, client) as dispatcher, trio.open_nursery() as nursery:
             self.opened[dispatcher.session.id] = OpenedSession(by, nursery.cancel_scope)
             if served:
                 nursery.start_soon(self._end_with, settings, nursery.cancel_scope)
@@ -133,7 +137,7 @@ class Host:
             while True:
                 self.working.add(control)
                 self.changed.notify()
-                await control.changed.until_idle(QUIET_SECONDS, lambda: control.running)
+                await control.changed.until_idle(QUIET_SECONDS, lambda: control.running or control.paused)
                 self.working.discard(control)
                 self.changed.notify()
                 await control.changed.wait()

@@ -266,21 +266,25 @@ def test_a_page_cannot_add_a_line_to_a_question(text):
     assert len(lines) == 6 and "\x1b" not in "".join(lines)
 
 
-@given(st.lists(st.tuples(st.sampled_from(["present", "approve", "deny", "expire"]), st.sampled_from("ab"))))
-def test_nothing_destructive_passes_more_often_than_it_was_approved(events):
-    ledger, credit = Ledger(), {"a": 0, "b": 0}
+@given(st.lists(st.tuples(st.sampled_from(["present", "approve", "deny", "wait"]), st.sampled_from("ab"))))
+def test_an_approval_is_used_at_most_once_within_its_lifetime_and_each_question_ends_once(events):
+    ledger, now, approved_at = Ledger(), 0, {}
     for event, name in events:
+        now += event == "wait"
+        ledger.expire(now)
+        standing = name in approved_at and now < approved_at[name] + 2
         if event == "present":
             assert not ledger.remembers(question(name))
-            credit[name] -= ledger.present(question(name), expires=1).state == "approved"
-        elif event == "expire":
-            ledger.expire(1)
-            credit = dict.fromkeys(credit, 0)
-        for request in ledger.waiting() if event in ("approve", "deny") else ():
-            if request.question.action.what == name:
-                ledger.answer(request.id, Answer(event == "approve", remember=True))
-                credit[name] += event == "approve"
-        assert credit[name] in (0, 1)
+            assert (ledger.present(question(name), now, lifetime=2).state == "approved") == standing
+            approved_at.pop(name, None)
+        elif event != "wait" and (asked := ledger.earlier(question(name))):
+            with contextlib.suppress(OrvimaError):
+                answered = ledger.answer(asked.id, Answer(event == "approve", remember=True), now)
+                approved_at.pop(name, None)
+                approved_at |= {name: now} if answered.state == "approved" else {}
+    ledger.expire(now + 2)
+    news = ledger.take_news()
+    assert sorted(each.id for each in news if each.ending) == sorted({each.id for each in news})
 
 
 def test_an_answer_to_a_lapsed_question_does_not_approve_the_next():
@@ -303,13 +307,13 @@ def test_an_answer_to_a_lapsed_question_does_not_approve_the_next():
 
         async with trio.open_nursery() as nursery:
             calls = SuspendedCalls(nursery)
-            first = await calls.call(types.CallToolRequestParams(name="t"), Gate(Path()), None, run)
+            first = await calls.call(types.CallToolRequestParams(name="t"), Gate(Path(), None), None, run)
             lapse.cancel()
             await second.wait()
             await trio.testing.wait_all_tasks_blocked()
             yes = {"approval": types.ElicitResult(action="accept", content={"approve": True})}
             again = types.CallToolRequestParams(name="t", request_state=first.request_state, input_responses=yes)
-            reply = await calls.call(again, Gate(Path()), None, run)
+            reply = await calls.call(again, Gate(Path(), None), None, run)
             nursery.cancel_scope.cancel()
         return reply
 

@@ -221,20 +221,23 @@ def test_an_approval_covers_the_alert_that_it_opens_but_not_a_prompt_s_answer(ga
     assert [list(each.action.sends.values()) for each in questions] == [[], [], ["9999"]]
 
 
-@given(st.lists(st.sampled_from(Event), max_size=12))
-def test_a_hold_sends_only_with_the_human_s_consent_and_ends_once(events):
+@given(st.lists(st.tuples(st.sampled_from(Event), st.booleans()), max_size=12))
+def test_a_hold_sends_only_with_the_human_s_consent_and_never_in_a_pause(events):
     state, done, consented = State.GATHERING, [], False
-    for event in events:
+    for event, paused in events:
         consented |= (state, event) == (State.ASKING, Event.APPROVED)
-        before, (state, effects) = state, transition(state, event)
+        consented &= (state, event) != (State.APPROVED, Event.DENIED)
+        before, (state, effects) = state, transition(state, event, paused=paused)
         done += effects
         assert state is before or not before.is_final
-        assert consented == (state is State.SENT) == (Effect.SEND in done)
-        assert not (consented and Effect.DROP in done)
-        assert done.count(Effect.FINISH) == state.is_final and done.count(Effect.ASK) <= 1
+        assert Effect.SEND not in effects or (consented and not paused)
+        assert (state is State.SENT) == (Effect.SEND in done) and not {Effect.SEND, Effect.DROP} <= set(done)
+        assert done.count(Effect.FINISH) == state.is_final
         if state.is_final and (event is Event.REQUEST or not before.is_final):
-            assert {Effect.SEND, Effect.DROP} & set(effects), "a request would stay paused for ever"
-    assert transition(state, Event.ABANDONED)[0].is_final
+            assert {Effect.SEND, Effect.DROP, Effect.HOLD_APART} & set(effects), "a request would wait for ever"
+        if state is State.APPROVED:
+            assert transition(state, Event.RELEASED, paused=False)[0] is State.SENT
+        assert transition(state, Event.ABANDONED, paused=paused)[0].is_final
 
 
 def test_a_bug_in_one_session_s_hold_leaves_another_s_question_standing(gated, notes, new_driver, runtime, monkeypatch):

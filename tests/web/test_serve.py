@@ -1,5 +1,6 @@
 """The commands, the port, and the hub's dealings with the web app."""
 
+import importlib
 import socket
 import sys
 from contextlib import ExitStack, asynccontextmanager, suppress
@@ -112,6 +113,7 @@ async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_pa
     async def fail(dispatchers):
         raise RuntimeError("a bug")
 
+    importlib.import_module("orvima.web.server")  # Else its routes would import the failing function too.
     monkeypatch.setattr("orvima.web.live.overview.refresh_titles", fail)
     settings = headless(tmp_path, ORVIMA_PORT="0")
     async with open_runtime(tmp_path) as runtime, runtime.session(settings) as dispatcher:
@@ -131,7 +133,7 @@ async def test_a_fault_in_the_web_app_restarts_it_and_spares_the_sessions(tmp_pa
 async def test_a_hub_waits_a_while_for_the_dashboard_that_it_was_started_for(tmp_path, nursery, autojump_clock):
     told = []
     settings = headless(tmp_path, ORVIMA_PORT="0")
-    runtime = Runtime(None, None, None, Gate(Path()), None)
+    runtime = Runtime(None, None, None, Gate(Path(), None), None, None)
     web = Web(runtime, nursery, settings, lambda: told.append(web.needed))
     await trio.testing.wait_all_tasks_blocked()
     await web.invite(ControllerConnection(trio.testing.memory_stream_pair()[0]), settings)
@@ -143,10 +145,13 @@ async def test_a_hub_waits_a_while_for_the_dashboard_that_it_was_started_for(tmp
 
 async def test_work_over_http_keeps_a_hub_that_nothing_else_needs(tmp_path, nursery, autojump_clock):
     @asynccontextmanager
-    async def session(settings, label):
+    async def session(settings, label, client):
         yield SimpleNamespace(session=SimpleNamespace(id="one", control=control))
 
-    control, runtime = Control(), SimpleNamespace(session=session, gate=Gate(Path()), own_ports=set(), supervisor=None)
+    control, runtime = (
+        Control(),
+        SimpleNamespace(session=session, gate=Gate(Path(), None), own_ports=set(), supervisor=None),
+    )
     web = Web(runtime, nursery, headless(tmp_path, ORVIMA_PORT="0"), lambda: None)
     async with web.host.session("human", "A goal"):
         for _ in range(2):

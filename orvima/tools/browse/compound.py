@@ -53,7 +53,7 @@ async def batch(call: Call, args: BatchArgs) -> Reply:
     call.so_far["steps"] = done
     for number, step in enumerate(args.steps, 1):
         await call.progress(f"Step {number} of {len(args.steps)}: {step.tool}")
-        call.so_far["note"] = f"Step {number} was under way and may have taken effect."
+        call.so_far["note"] = f"Step {number} was under way."
         reply = await dispatcher.call(step.tool, step.args)
         if "page" in reply:  # Earlier steps' outlines are now out of date.
             for earlier in done:

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 import trio
 
-from orvima.actors import Signal
+from orvima.actors import Signal, any_of
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.ledger import Approval
 from orvima.page.tab import Tab
@@ -13,11 +13,12 @@ from orvima.session.dispatcher import Dispatcher
 from orvima.session.secrets import masked
 from orvima.session.session import Session
 from orvima.web.host import Host
-from orvima.web.live.stream import Viewer, any_of
+from orvima.web.live.stream import Viewer
 
 # Titles, addresses and dialogs change with no signal of their own.
 _POLL_SECONDS = 0.25
 _REST_SECONDS = 0.05
+_TIMED = ("approvals", "approved")
 
 
 class Overview:
@@ -45,7 +46,8 @@ class Overview:
             await trio.sleep(_REST_SECONDS)
             self._refresh()
             controls = [each.session.control.changed for each in runtime.sessions.values()]
-            await any_of([runtime.changed, runtime.gate.changed, *controls], _POLL_SECONDS)
+            with trio.move_on_after(_POLL_SECONDS):
+                await any_of([runtime.changed, runtime.gate.changed, *controls])
 
     def _refresh(self) -> None:
         host = self.host
@@ -53,6 +55,7 @@ class Overview:
             "gate": host.gate_state,
             "sessions": [session_view(each, host) for each in host.runtime.sessions.values()],
             "approvals": [approval_view(each) for each in host.runtime.gate.waiting()],
+            "approved": [approval_view(each) for each in host.runtime.gate.approved()],
         }
         if view != self._view:
             self._view = view
@@ -77,7 +80,7 @@ class Overview:
         with self._reading(), self.host.viewer():
             while True:
                 view = await self._next_view(view)
-                await viewer.send("overview", view | {"approvals": list(map(with_time_left, view["approvals"]))})
+                await viewer.send("overview", view | {key: list(map(with_time_left, view[key])) for key in _TIMED})
 
     async def send_state(self, session: str, viewer: Viewer) -> None:
         """Send the session's state at each change, until the session ends."""

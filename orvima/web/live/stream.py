@@ -8,7 +8,6 @@ from typing import Any, cast
 import trio
 from quart import Response, current_app
 
-from orvima.actors import Signal
 from orvima.errors import Reply
 
 _HEARTBEAT_SECONDS = 5.0
@@ -55,16 +54,3 @@ async def _feed(sources: Sequence[Source], channel: trio.MemorySendChannel[bytes
         while True:  # So that each side can tell a quiet stream from a dead one.
             await trio.sleep(_HEARTBEAT_SECONDS)
             await channel.send(b":\n\n")
-
-
-async def any_of(signals: Sequence[Signal], seconds: float) -> None:
-    """Wait for one of the signals, but no longer than this."""
-
-    async def wait(signal: Signal) -> None:
-        await signal.wait()
-        nursery.cancel_scope.cancel()
-
-    with trio.move_on_after(seconds):
-        async with trio.open_nursery() as nursery:
-            for signal in signals:
-                nursery.start_soon(wait, signal)

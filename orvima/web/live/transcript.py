@@ -1,4 +1,4 @@
-"""Sends a viewer a session's steps and its last run from the journal, so that it can resume wherever it stopped."""
+"""Sends a viewer a session's steps, questions and last run from the journal, so that it can resume anywhere."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,7 +7,7 @@ import attrs
 import trio
 
 from orvima.errors import Reply
-from orvima.journal import Journal, Step, reading
+from orvima.journal import Journal, Step, questions, reading
 from orvima.journal.store import Store
 from orvima.web.live.stream import Viewer
 
@@ -30,13 +30,18 @@ async def send_transcript(journal: Journal, session: str, after: int | None, vie
         newest = await journal.read(partial(reading.before_last, session, BACKLOG))
     under_way: set[int] = set()
     sent_runs: list[Reply] = []
+    revision = 0
 
-    def read_new(after: int, also: Sequence[int], store: Store) -> tuple[list[Step], list[Reply]]:
-        return reading.steps_after(session, after, also, BACKLOG, store), reading.runs(session, None, 1, store)
+    def read_new(after: int, also: Sequence[int], store: Store) -> tuple[list[Step], list[Reply], list[Reply]]:
+        steps = reading.steps_after(session, after, also, BACKLOG, store)
+        return steps, questions.of_session(session, revision, BACKLOG, store), reading.runs(session, None, 1, store)
 
     while True:
         writes = journal.writes
-        steps, runs = await journal.read(partial(read_new, newest, tuple(under_way)))
+        steps, asked, runs = await journal.read(partial(read_new, newest, tuple(under_way)))
+        for question in asked:
+            revision = question["revision"]
+            await viewer.send("question", question)
         for step in steps:
             newest = max(newest, step.id)
             if step.outcome is not None:

@@ -55,8 +55,12 @@ async def stats() -> Reply:
 
 @routes.get("/approvals")
 async def approvals() -> Reply:
-    waiting = app_state().host.runtime.gate.waiting()
-    return {"ok": True, "approvals": [with_time_left(approval_view(each)) for each in waiting]}
+    gate = app_state().host.runtime.gate
+    return {
+        "ok": True,
+        "approvals": [with_time_left(approval_view(each)) for each in gate.waiting()],
+        "approved": [with_time_left(approval_view(each)) for each in gate.approved()],
+    }
 
 
 @routes.get("/approvals/<request_id>/picture")

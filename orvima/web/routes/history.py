@@ -10,7 +10,7 @@ from pydantic import Field
 from quart import Blueprint, abort, request
 
 from orvima.errors import OrvimaError, Reply
-from orvima.journal import reading
+from orvima.journal import Step, questions, reading
 from orvima.tools.declaration import Args
 from orvima.web.context import app_state, body, number_in
 from orvima.web.live.transcript import step_view
@@ -36,10 +36,16 @@ async def runs() -> Reply:
 
 @routes.get("/history/runs/<run>")
 async def run_steps(run: str) -> Reply:
-    steps = await app_state().host.runtime.journal.read(
-        partial(reading.steps_of_run, number_in(run, "A run's id"), MAX_STEPS)
-    )
-    return {"ok": True, "steps": list(map(step_view, steps))}
+    journal, run_id = app_state().host.runtime.journal, number_in(run, "A run's id")
+    steps = await journal.read(partial(reading.steps_of_run, run_id, MAX_STEPS))
+    return _record(steps, await journal.read(partial(questions.of_run, run_id, MAX_STEPS)))
+
+
+def _record(steps: list[Step], asked: list[Reply]) -> Reply:
+    """A question that has no ending and is not in the ledger was lost with an earlier hub."""
+    gate = app_state().host.runtime.gate
+    asked = [each if each["ending"] or gate.find(each["id"]) else each | {"ending": "lost"} for each in asked]
+    return {"ok": True, "steps": list(map(step_view, steps)), "questions": asked}
 
 
 @routes.get("/history/sessions")
@@ -51,8 +57,9 @@ async def sessions() -> Reply:
 
 @routes.get("/history/sessions/<session>")
 async def session_steps(session: str) -> Reply:
-    steps = await app_state().host.runtime.journal.latest(session, most=MAX_STEPS)
-    return {"ok": True, "steps": list(map(step_view, steps))}
+    journal = app_state().host.runtime.journal
+    steps = await journal.latest(session, most=MAX_STEPS)
+    return _record(steps, await journal.read(partial(questions.of_session, session, 0, MAX_STEPS)))
 
 
 @routes.post("/analytics")
@@ -67,7 +74,9 @@ async def totals() -> Reply:
             with trio.CancelScope(shield=True):  # Hanging up must not hasten the next guess.
                 await trio.sleep(_WRONG_GUESS_SECONDS)
             abort(403, "That is not the owner's passphrase.")
-    return {"ok": True} | await host.runtime.journal.read(partial(reading.summary, query.days))
+    return {"ok": True} | await host.runtime.journal.read(
+        partial(reading.summary, query.days, [*host.runtime.sessions])
+    )
 
 
 def _as_typed(text: str) -> bytes:

@@ -1,83 +1,76 @@
 // The approvals queue, and calling attention to it.
 import { post, request, steer } from "./api.js";
+import { armed } from "./arming.js";
 import { Rows, byId, h, say } from "./dom.js";
 import { capitalised, countdown, hostOf } from "./format.js";
+import { changesBox, rowList } from "./transaction.js";
 import { badge, button, icon, toast } from "./widgets.js";
 
-/** @typedef {import("./types.js").Approval & {owner?: import("./types.js").Session}} Waiting */
+/** @typedef {import("./types.js").Approval & {owner?: import("./types.js").Session, approved: boolean}} Waiting */
 
-// A button that has just come under the pointer must not take a click that was meant for another.
-const ARMING_MS = 600;
-const LONG_VALUE = 400;
+// The rows that an approved card keeps. The transcript has them all.
+const KEY_ROWS = ["total", "recipient"];
 
-/** A label that repeats is written once. @param {Waiting["rows"]} rows */
-const rowList = (rows) =>
-  h(
-    "dl",
-    {},
-    ...rows.flatMap(({ kind, label, value }, i) => [
-      label !== rows[i - 1]?.label && h("dt", { class: kind }, label),
-      h("dd", { class: kind, tabindex: value.length > LONG_VALUE && 0 }, value),
-    ]),
-  );
-
-/** @param {NonNullable<Waiting["changes"]>} changes */
-const changesBox = (changes) =>
-  h(
-    "div",
-    { class: "changed" },
-    h("h3", {}, changes.length ? "Changed since you were last asked" : "Asked again"),
-    !changes.length && h("p", {}, "The page looks the same, but the agent has used the site since."),
-    ...changes.map(({ label, before, after }) =>
-      h("p", {}, `${label}: `, before && h("del", {}, before), before && after && " → ", after && h("ins", {}, after)),
-    ),
-  );
+/** @param {boolean} approved @param {boolean} paused */
+function hintFor(approved, paused) {
+  if (!approved) return "The session is paused. If you approve, this runs once you resume it.";
+  if (paused) return "It has not run yet. It runs once you resume the session.";
+  return "It has not run yet. It runs when the agent repeats its call, so tell the agent to go on.";
+}
 
 class Card {
   #deadline = 0;
-  #place = NaN;
-  #arming = 0;
   #left = h("span");
   #from = h("a");
   #picture = h("img", { alt: "The window, with the control marked" });
   #mark = h("span", { class: "marked", hidden: true });
   #figure = h("figure", { hidden: true }, this.#picture, this.#mark);
-  #paused = h("p", { class: "hint", hidden: true }, "The session is paused. It goes on once you resume it.");
-  /** @type {HTMLButtonElement[]} */
-  #yes = [];
+  #hint = h("p", { class: "hint", hidden: true });
 
   /** @param {Waiting} waiting */
   constructor(waiting) {
-    const { errand, tier, rows, changes } = (this.waiting = waiting);
+    const { errand, tier, approved } = (this.waiting = waiting);
     this.#from.href = `#/session/${waiting.session}/${waiting.tab ?? ""}`;
+    const title = approved ? "Approved, waiting for the agent" : errand ? "The agent needs you" : "Approval needed";
+    const buttons = approved ? [this.#revokeButton()] : errand ? this.#errandButtons() : this.#approvalButtons();
     this.el = h(
       "article",
-      { class: `approval ${errand ? "errand" : tier}`, "aria-labelledby": `what-${waiting.id}` },
+      {
+        class: `approval ${approved ? "approved" : errand ? "errand" : tier}`,
+        "aria-labelledby": `what-${waiting.id}`,
+      },
       h(
         "header",
         {},
-        icon(errand ? "pointer" : "alert"),
-        h("strong", {}, errand ? "The agent needs you" : "Approval needed"),
-        !errand && badge(waiting.degraded ? "unjudged" : tier, tier === "destructive" ? "bad" : "warn"),
+        icon(approved ? "check" : errand ? "pointer" : "alert"),
+        h("strong", {}, title),
+        !errand && !approved && badge(waiting.degraded ? "unjudged" : tier, tier === "destructive" ? "bad" : "warn"),
         h("span", { class: "left", role: "timer", title: "Time left" }, icon("clock"), this.#left),
       ),
       h("h2", { id: `what-${waiting.id}` }, capitalised(waiting.what)),
       h("p", { class: "where" }, h("b", { title: waiting.site }, hostOf(waiting.site)), " · ", this.#from),
-      !errand && h("p", {}, waiting.reason),
-      changes && changesBox(changes),
-      rows.length > 0 && rowList(rows),
-      this.#figure,
-      !errand && this.#ruleButtons(),
-      this.#paused,
-      h("footer", {}, ...(errand ? this.#errandButtons() : this.#approvalButtons())),
+      ...this.#details(),
+      this.#hint,
+      h("footer", {}, ...buttons.map(armed)),
     );
-    this.notification = notify(waiting);
+    this.notification = approved ? null : notify(waiting);
+  }
+
+  #details() {
+    const { errand, approved, reason, changes } = this.waiting;
+    const rows = this.waiting.rows.filter(({ kind }) => !approved || KEY_ROWS.includes(kind));
+    const list = rows.length > 0 && rowList(rows);
+    if (errand || approved) return [list];
+    return [h("p", {}, reason), changes && changesBox(changes), list, this.#figure, this.#ruleButtons()];
+  }
+
+  #revokeButton() {
+    return button("Revoke", () => this.#answer(false), { icon: "close" });
   }
 
   #approvalButtons() {
     const yes = [button("Approve", () => this.#answer(true), { icon: "check", kind: "primary" })];
     if (this.waiting.rememberable) yes.push(button("Approve and remember", () => this.#answer(true, "remember")));
-    this.#yes.push(...yes);
     return [button("Deny", () => this.#answer(false), { icon: "close" }), ...yes];
   }
 
@@ -87,8 +80,10 @@ class Card {
       const rule = await post("/rules", { site });
       toast(`Orvima will ask before every write on ${rule.site}. The Rules page can undo that.`);
     };
-    if (rememberable) this.#yes.push(button("Always allow this kind", () => this.#answer(true, "always")));
-    const buttons = [...this.#yes, ...(site.startsWith("http") ? [button("Ask before every write", askAlways)] : [])];
+    const buttons = [
+      ...(rememberable ? [button("Always allow this kind", () => this.#answer(true, "always"))] : []),
+      ...(site.startsWith("http") ? [button("Ask before every write", askAlways)] : []),
+    ].map(armed);
     return (
       buttons.length > 0 && h("details", {}, h("summary", {}, "Make a rule for this site"), h("p", {}, ...buttons))
     );
@@ -104,8 +99,11 @@ class Card {
       await steer(session, "resume");
       await this.#answer(done);
     };
-    this.#yes = [button("Done", () => finish(true), { icon: "check", kind: "primary" })];
-    return [button("Take over", takeOver, { icon: "pointer" }), button("Cannot", () => finish(false)), ...this.#yes];
+    return [
+      button("Take over", takeOver, { icon: "pointer" }),
+      button("Cannot", () => finish(false)),
+      button("Done", () => finish(true), { icon: "check", kind: "primary" }),
+    ];
   }
 
   /** @param {boolean} approve @param {"once" | "remember" | "always"} span */
@@ -118,8 +116,11 @@ class Card {
   update(waiting) {
     this.#deadline ||= Date.now() + waiting.seconds_left * 1000;
     say(this.#from, waiting.owner?.label ?? "Show the tab");
-    this.#paused.hidden = waiting.errand || !waiting.owner?.paused_by;
-    if (waiting.picture && !waiting.errand && !this.#figure.dataset.wanted) this.#fetchPicture(waiting.picture);
+    const paused = Boolean(waiting.owner?.paused_by) && !waiting.errand;
+    say(this.#hint, hintFor(waiting.approved, paused));
+    this.#hint.hidden = !paused && !waiting.approved;
+    if (waiting.picture && this.#figure.isConnected && !this.#figure.dataset.wanted)
+      this.#fetchPicture(waiting.picture);
     if (waiting.mark) {
       const { x, y, width, height } = waiting.mark;
       for (const [name, share] of Object.entries({ left: x, top: y, width, height }))
@@ -141,17 +142,10 @@ class Card {
     await this.#picture.decode().catch(() => {});
     URL.revokeObjectURL(this.#picture.src);
     this.#figure.hidden = false;
-    for (const card of cards.byKey.values()) card.tick();
   }
 
   tick() {
     say(this.#left, countdown(Math.max(this.#deadline - Date.now(), 0) / 1000));
-    if (this.#place === this.el.offsetTop) return;
-    this.#place = this.el.offsetTop;
-    clearTimeout(this.#arming);
-    const arm = (/** @type {boolean} */ ready) => this.#yes.forEach((each) => (each.disabled = !ready));
-    arm(false);
-    this.#arming = setTimeout(arm, ARMING_MS, true);
   }
 }
 
@@ -165,19 +159,23 @@ function notify({ id, errand, what, site }) {
   return notification;
 }
 
+/** @param {Waiting} waiting */
+const keyOf = ({ id, approved }) => `${id} ${approved}`;
+
 /** @type {Rows<Waiting, Card>} */
-const cards = new Rows(
-  byId("approvals"),
-  (each) => each.id,
-  (each) => new Card(each),
-);
+const cards = new Rows(byId("approvals"), keyOf, (each) => new Card(each));
 setInterval(() => cards.byKey.forEach((card) => card.tick()), 500);
 
-/** @param {Pick<import("./types.js").Overview, "approvals" | "sessions">} overview */
-export function showApprovals({ approvals, sessions }) {
-  for (const [id, card] of cards.byKey) if (!approvals.some((each) => each.id === id)) card.notification?.close();
-  const fresh = approvals.find((each) => !cards.byKey.has(each.id));
-  cards.show(approvals.map((each) => ({ ...each, owner: sessions.find(({ id }) => id === each.session) })));
+/** @param {Pick<import("./types.js").Overview, "approvals" | "approved" | "sessions">} overview */
+export function showApprovals({ approvals, approved, sessions }) {
+  const shown = [...approvals, ...approved].map((each) => ({
+    ...each,
+    approved: approved.includes(each),
+    owner: sessions.find(({ id }) => id === each.session),
+  }));
+  for (const [key, card] of cards.byKey) if (!shown.some((each) => keyOf(each) === key)) card.notification?.close();
+  const fresh = shown.find((each) => !cards.byKey.has(keyOf(each)));
+  cards.show(shown);
   document.title = approvals.length ? `(${approvals.length}) Waiting for you · Orvima` : "Orvima";
-  if (fresh) say(byId("announcer"), `Waiting for you: ${fresh.what}`);
+  if (fresh) say(byId("announcer"), `${fresh.approved ? "Approved" : "Waiting for you"}: ${fresh.what}`);
 }

@@ -23,7 +23,7 @@ const NOTHING = { session: "", frames: "none" };
 const live = new Live();
 const feed = new Feed(hear, (link) => {
   showLink(link);
-  if (link === "signed-out") showApprovals({ approvals: [], sessions: [] });
+  if (link === "signed-out") showApprovals({ approvals: [], approved: [], sessions: [] });
 });
 /** @type {import("./types.js").Overview | null} */
 let overview = null;

@@ -1,11 +1,12 @@
-// A list of steps, each with its confirmation, what it changed and how long it took.
+// A list of steps, each with its confirmation, what it changed and how long it took, and the questions among them.
 import { h } from "./dom.js";
 import { duration, timeOfDay, toolName } from "./format.js";
+import { questionRow } from "./questions.js";
 import { badge, icon } from "./widgets.js";
 
 /** @typedef {import("./types.js").Step} Step */
 
-const MOST_STEPS = 1000;
+const MOST_ROWS = 2000;
 const LINES_SHOWN = 4;
 const UNSAID = /^(ref|selector|to_ref|to_selector|tab|expect_.*)$/;
 const SELF_EVIDENT = ["url", "text", "key", "value", "expression", "goal", "message", "action", "direction"];
@@ -79,18 +80,32 @@ function row(step, live) {
 
 export class StepList {
   el = h("ol", { class: "steps" });
-  /** @type {Map<number, HTMLElement>} */
+  /** @type {Map<number | string, HTMLElement>} */
   #rows = new Map();
 
   /** Add a step, or bring it up to date. @param {Step} step @param {boolean} live */
   show(step, live) {
-    const made = row(step, live);
-    const known = this.#rows.get(step.id);
-    this.#rows.set(step.id, made);
+    this.#place(step.id, step.started, row(step, live));
+  }
+
+  /** @param {import("./types.js").Question} question */
+  showQuestion(question) {
+    this.#place(question.id, question.asked, questionRow(question));
+  }
+
+  /** @param {number | string} key @param {number} time @param {HTMLElement} made */
+  #place(key, time, made) {
+    const known = this.#rows.get(key);
+    this.#rows.set(key, made);
+    made.dataset.time = String(time);
+    let before = /** @type {HTMLElement | null} */ (this.el.lastElementChild);
+    while (before && Number(before.dataset.time) > time)
+      before = /** @type {HTMLElement | null} */ (before.previousElementSibling);
     if (known) known.replaceWith(made);
-    else this.el.append(made);
+    else if (before) before.after(made);
+    else this.el.prepend(made);
     for (const [id, oldest] of this.#rows) {
-      if (this.#rows.size <= MOST_STEPS) break;
+      if (this.#rows.size <= MOST_ROWS) break;
       oldest.remove();
       this.#rows.delete(id);
     }

@@ -15,13 +15,16 @@
  *   rememberable: boolean, picture: string | null, seconds_left: number}} Approval
  *
  * @typedef {"on" | "off" | "degraded"} GateState
- * @typedef {{gate: GateState, sessions: Session[], approvals: Approval[]}} Overview
+ * @typedef {{gate: GateState, sessions: Session[], approvals: Approval[], approved: Approval[]}} Overview
  *
  * @typedef {{ok: boolean, code?: string, error?: string, verified?: boolean, note?: string, url?: string,
  *   changes?: string, requests?: unknown[]}} Outcome
  * @typedef {{id: number, tool: string, args: Record<string, unknown>, target: string | null, started: number,
  *   ms: number | null, outcome: Outcome | null,
  *   verdict: {tier: string, reason: string, decision: string} | null}} Step
+ *
+ * @typedef {{id: string, asked: number, answer: "approved" | "denied" | "revoked" | null, answered: number | null,
+ *   ending: string | null, shown: Pick<Approval, "what" | "tier" | "reason"> & Partial<Approval>}} Question
  *
  * @typedef {{id: number, session: string, kind: string, goal: string, brain: string, started: number,
  *   ended: number | null, ok: boolean | null, answer: string | null, steps: number, running: boolean}} Run

@@ -96,6 +96,7 @@ export class Live {
     if (name === "frame") this.#draw(data);
     else if (name === "marks") this.#one?.stage.mark(data.marks);
     else if (name === "run") this.#one?.stage.goals.showRun(data);
+    else if (name === "question") this.#one?.transcript.steps.showQuestion(data);
     else if (name === "begin" || name === "step") this.#one?.transcript.steps.show(data, true);
   }
 }

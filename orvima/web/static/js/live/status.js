@@ -1,5 +1,6 @@
 // A session's state in words, and the buttons that change it.
 import { steer } from "../api.js";
+import { Arming } from "../arming.js";
 import { h, put } from "../dom.js";
 import { attempt, button, icon } from "../widgets.js";
 
@@ -32,6 +33,7 @@ export class Controls {
   constructor(session) {
     const toggle = () => steer(session, this.#next ?? "pause");
     this.toggle = h("button", { type: "button", onclick: () => attempt(toggle) });
+    this.arming = new Arming(this.toggle);
     // Never disabled: an idle agent may start at any moment.
     const cancel = button("Cancel", () => steer(session, "cancel"), { icon: "stop" });
     cancel.title = "Stop whatever is running now";
@@ -46,5 +48,8 @@ export class Controls {
     this.#next = next;
     this.toggle.className = paused_by ? "primary" : "";
     put(this.toggle, icon(paused_by ? "play" : "pause"), h("span", {}, paused_by ? "Resume" : "Pause"));
+    // Pause must work at once. Resume takes its place, and must not take the second half of a double click.
+    if (paused_by) this.arming.disarm();
+    else this.arming.release();
   }
 }

@@ -37,6 +37,7 @@ function report({ totals, days, tools, step_times: times }) {
       daily("Runs", days, [
         ["passed", "Passed", "good"],
         ["failed", "Failed", "bad"],
+        ["interrupted", "Interrupted", "warn"],
       ]),
       stepTimes(tools.slice(0, MOST_TOOLS)),
       daily("Holds", days, [

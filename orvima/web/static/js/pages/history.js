@@ -7,7 +7,7 @@ import { attempt, badge, blank, button, prose } from "../widgets.js";
 import { saveForm } from "./recipes.js";
 
 /** @typedef {{id: number, session: string, started: number, ended: number, steps: number, failed: number,
- *   url: string | null}} PastSession */
+ *   approved: number, denied: number, unanswered: number, url: string | null}} PastSession */
 /** @typedef {{title: string, verdict: Node | null, facts: string[], answer?: string | null, path: string,
  *   live?: boolean, source: {run: number} | {session: string} | null}} Entry */
 
@@ -32,11 +32,15 @@ function ofRun(run) {
   };
 }
 
+/** @param {PastSession} past */
+const answersOf = ({ approved, denied, unanswered }) =>
+  Object.entries({ approved, denied, unanswered }).flatMap(([word, count]) => (count ? [`${count} ${word}`] : []));
+
 /** @param {PastSession} past @returns {Entry} */
 const ofSession = (past) => ({
   title: past.url ? hostOf(past.url) : "No page opened",
   verdict: past.failed ? badge(`${past.failed} not done`, "warn") : null,
-  facts: [...factsOf(past), `session ${past.session}`],
+  facts: [...factsOf(past), ...answersOf(past), `session ${past.session}`],
   source: { session: past.session },
   path: `/history/sessions/${past.session}`,
 });
@@ -48,7 +52,9 @@ function row({ title, verdict, facts, answer, path, source, live = false }) {
   const el = h("details", { class: "card" }, summary, answer && h("p", { class: "outcome" }, answer), steps);
   const load = async () => {
     const list = new StepList();
-    for (const step of (await get(path)).steps) list.show(step, live);
+    const record = await get(path);
+    for (const step of record.steps) list.show(step, live);
+    for (const question of record.questions) list.showQuestion(question);
     put(steps, list.el, source && h("footer", {}, saveForm(source)));
   };
   el.ontoggle = () => el.open && attempt(load);
