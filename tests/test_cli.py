@@ -54,7 +54,7 @@ def test_no_browser_and_no_display_say_what_to_do(home, monkeypatch):
 )
 def test_browsers_are_looked_for_in_each_systems_folders(tmp_path, monkeypatch, platform, brand, file):
     for name in ("WINDOWS", "MAC"):
-        monkeypatch.setattr(system, name, name == platform)
+        monkeypatch.setattr(system.browsers, name, name == platform)
     monkeypatch.setattr(Path, "home", lambda: tmp_path)
     monkeypatch.delenv("LOCALAPPDATA", raising=False)
     assert str(tmp_path / file) in system.browser_places(brand)

@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-import threading
 from contextlib import closing
 from typing import Any
 
@@ -26,10 +25,7 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
         if inputs.settings().demo:
             print(f"Demo mode      sessions browse a simulated shop at {ORIGIN}/, with no browser")
         print("Press Ctrl-C to stop.", flush=True)
-        watcher = threading.Thread(target=link.receive, daemon=True)
-        watcher.start()
-        while watcher.is_alive():  # On Windows, Ctrl-C does not interrupt a wait with no end.
-            watcher.join(0.5)
+        link.receive()
     raise OrvimaError("unavailable", "The hub has stopped. hub.log, in ORVIMA_HOME, may say why.")
 
 

@@ -32,7 +32,7 @@ class Link:
     def receive(self) -> bytes:
         """The next whole line, or nothing once the hub has gone."""
         with suppress(OSError):
-            if (line := self._reader.readline()).endswith(b"\n"):
+            if (line := system.interruptibly(self._reader.readline)).endswith(b"\n"):
                 return line
         return b""
 
@@ -73,7 +73,7 @@ def connect(inputs: Inputs, **purpose: Any) -> Link:
     except Timeout:
         link = None
     except OSError as error:
-        raise OrvimaError("unavailable", f"ORVIMA_HOME ({home}) cannot be used: {error}.") from None
+        raise OrvimaError("unavailable", f"ORVIMA_HOME cannot be used. {system.why_unusable(home, error)}") from None
     if not link:
         raise OrvimaError("unavailable", f"Orvima's hub did not start. {home / 'hub.log'} says why.")
     return link
@@ -104,7 +104,7 @@ def _join(home: Path, hello: dict[str, Any], seconds: float = _ANSWER_SECONDS) -
 
 
 def _start(home: Path) -> None:
-    """Start a hub, and return once it listens or has failed."""
+    """Start a hub, and return once it listens or has ended. Its first line is empty, or says why it cannot start."""
     log_path = home / "hub.log"
     full = log_path.exists() and log_path.stat().st_size > _MAX_LOG_BYTES
     with log_path.open("wb" if full else "ab") as log:
@@ -113,8 +113,10 @@ def _start(home: Path) -> None:
         process = system.spawn_detached([sys.executable, "-m", "orvima.hub", str(home)], folder, log)
     assert process.stdout
     with process.stdout:
-        process.stdout.readline()
+        failure = process.stdout.readline().decode(errors="replace").strip()
     process.poll()
+    if failure:
+        raise OrvimaError("unavailable", failure)
 
 
 _REPLAY_ID = "orvima-replayed-handshake"

@@ -36,7 +36,7 @@ class Address(NamedTuple):
             return None
 
     def write(self, home: Path) -> None:
-        draft = home / f"hub.{self.pid}.tmp"
+        draft = home / "hub.json.tmp"
         draft.touch(mode=0o600)
         draft.write_bytes(encode(self._asdict()))
         draft.replace(self.path(home))
