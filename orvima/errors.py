@@ -24,6 +24,7 @@ Code = Literal[
     "stale_ref",
     "timeout",
     "unavailable",
+    "under_way",
     "value_mismatch",
 ]
 

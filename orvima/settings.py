@@ -57,6 +57,7 @@ class Settings(NamedTuple):
     max_steps: int
     sentinel: bool
     read_only: bool
+    call_wait: float
     approval_wait: float
     approval_ttl: float
     allowed_sites: tuple[str, ...]
@@ -109,6 +110,8 @@ class Inputs(NamedTuple):
             # It is the gate that keeps a session to reading.
             sentinel=self._sentinel() or read_only,
             read_only=read_only,
+            # Some clients end a call at 60 s, and a hub may have to start first.
+            call_wait=self._seconds("ORVIMA_CALL_WAIT", 50),
             approval_wait=self._seconds("ORVIMA_APPROVAL_WAIT", 45),
             approval_ttl=self._seconds("ORVIMA_APPROVAL_TTL", 300),
             allowed_sites=(sites,) if isinstance(sites, str) else tuple(sites),

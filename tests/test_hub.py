@@ -27,9 +27,9 @@ async def test_what_a_client_is_offered_and_told(home, site, mode):
         listed = [[tool.name, tool.description, tool.input_schema] for tool in tools.values()]
         assert len(json.dumps(listed)) + 40 * len(tools) <= 12_000 and "untrusted" in client.instructions
         assert tools["browse_find"].annotations.read_only_hint and tools["browse_click"].annotations.destructive_hint
-        assert not home.hub.children(), "a browser started before a call needed it"
 
         assert (await call(client, "click", ref=[]))["code"] == (await call(client, "nope"))["code"] == "bad_argument"
+        assert not home.hub.children(), "a browser started before a call needed it"
         await call(client, "navigate", url=site.page("<button onclick=\"textContent='Done \\ud83d'\">Go</button>"))
         result = await client.call_tool("browse_click", {"ref": "e1"})
         assert (
@@ -127,8 +127,9 @@ def test_controllers_that_start_together_get_one_hub(home):
     controllers = [subprocess.Popen([*ORVIMA, "mcp"], env=home.env, **pipes) for _ in range(6)]
     for each in controllers:
         each.stdin.write(encode({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}))
+        each.stdin.write(encode({"jsonrpc": "2.0", "id": 2, "method": "ping"}))
         each.stdin.flush()
-    assert all("result" in json.loads(each.stdout.readline()) for each in controllers)
+    assert all("result" in json.loads(each.stdout.readline()) for each in controllers * 2)
     assert sum(each.status == "ESTABLISHED" for each in home.hub.net_connections()) == 6
     assert [each.communicate() and each.returncode for each in controllers] == [0] * 6
     assert [stat.S_IMODE(path.stat().st_mode) for path in (home.path, home.path / "hub.json")] == [0o700, 0o600]

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from orvima.hub.controller import Pipe
+from orvima.hub.pipe import Pipe
 from orvima.settings import Inputs
 
 
@@ -12,7 +12,8 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
         print(
             "orvima: waiting for an MCP client on stdin. Put this command in your client's settings.", file=sys.stderr
         )
-    # A file of its own: Python aborts at exit if a daemon thread holds the lock of `sys.stdout`.
+    # Files of their own: Python aborts at exit if a daemon thread holds the lock of `sys.stdin` or `sys.stdout`.
+    source = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
     output = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
-    Pipe(inputs, output).run(sys.stdin.buffer)
+    Pipe(inputs, output).run(source)
     return 0

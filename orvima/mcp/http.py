@@ -40,6 +40,11 @@ class _Client:
     last: float = 0.0
     used: Signal = attrs.Factory(Signal)
 
+    @property
+    def busy(self) -> bool:
+        """A call can be under way with no request waiting for it."""
+        return bool(self.requests or self.dispatcher.session.control.running)
+
 
 @attrs.define
 class McpOverHttp:
@@ -91,7 +96,7 @@ class McpOverHttp:
                 raise OrvimaError("ambiguous", _LOOKALIKE)
             if key in self._clients:
                 return self._clients[key]
-            spare = [c for c in self._clients.values() if not c.requests and not c.dispatcher.session.worth_keeping]
+            spare = [c for c in self._clients.values() if not c.busy and not c.dispatcher.session.worth_keeping]
             if spare and len(self._clients) >= _CLIENTS_BEFORE_EVICTION:
                 min(spare, key=lambda each: each.last).scope.cancel()
             client = await self.nursery.start(self._run_client)

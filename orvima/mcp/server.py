@@ -5,8 +5,6 @@ import json
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
-from pathlib import Path
 from typing import Any, Protocol, Self, cast
 
 import attrs
@@ -20,16 +18,15 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from orvima import __version__
 from orvima.errors import OrvimaError, Reply
 from orvima.jsonrpc import INVALID_REQUEST, PARSE_ERROR, REPLY_KEY, Message, failure, request_in
-from orvima.mcp.elicitation import SuspendedCalls, asking_within, can_elicit
-from orvima.session.caller import Asker
+from orvima.mcp.calls import OpenCalls, Request
+from orvima.mcp.elicitation import asking_within, can_elicit
+from orvima.mcp.listing import SERVER_NAME, instructions, listed
 from orvima.session.dispatcher import Dispatcher
 from orvima.tools.call import Progress, no_progress
-from orvima.tools.declaration import Effect, Tool
 from orvima.tools.decoding import decoded
 from orvima.tools.render import as_text
 
 _HEARTBEAT_SECONDS = 1.0
-_DEMO_NOTE = "\nDemo mode: there is no browser, only a simulated shop at https://acme.test/.\n"
 
 
 def build_server(dispatcher: Dispatcher) -> Server[Any]:
@@ -39,42 +36,38 @@ def build_server(dispatcher: Dispatcher) -> Server[Any]:
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         note_client(context)
-        return types.ListToolsResult(tools=[_listed(each) for each in dispatcher.tools.values()])
+        return types.ListToolsResult.model_validate({"tools": listed(dispatcher.tools.values())})
 
     async def call_tool(
-        context: ServerRequestContext[SuspendedCalls], params: types.CallToolRequestParams
+        context: ServerRequestContext[OpenCalls], params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        async def run(ask: Asker | None, progress: Progress, suspends: bool = False) -> Reply:
-            caller = attrs.evolve(dispatcher.caller, ask=ask, suspends=suspends)
-            return await dispatcher.acting_for(caller).call(params.name, params.arguments, progress)
-
         note_client(context)
         async with _reporting(context, params.name) as progress:
-            if can_elicit(context) and context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                suspendable = partial(run, suspends=True)
-                reply = await context.lifespan_context.call(params, dispatcher.gate, progress, suspendable)
+            if not can_elicit(context):
+                request = Request(params, progress)
+            elif context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+                request = Request(params, progress, suspends=True)
             else:
-                reply = await run(asking_within(context) if can_elicit(context) else None, progress)
+                request = Request(params, progress, ask=asking_within(context))
+            reply = await context.lifespan_context.answer(request)
         return _result(reply) if isinstance(reply, dict) else reply
 
+    @asynccontextmanager
+    async def lifespan(server: Server[Any]) -> AsyncIterator[OpenCalls]:
+        async with trio.open_nursery() as nursery:
+            yield OpenCalls(dispatcher, nursery)
+            nursery.cancel_scope.cancel()
+
     server: Server[Any] = Server(
-        "orvima",
+        SERVER_NAME,
         version=__version__,
-        instructions=Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
-        + _DEMO_NOTE * dispatcher.settings.demo,
-        lifespan=_lifespan,
+        instructions=instructions(dispatcher.settings),
+        lifespan=lifespan,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
     server.middleware.clear()  # The SDK's default is tracing, and Orvima reports to nobody.
     return server
-
-
-@asynccontextmanager
-async def _lifespan(server: Server[Any]) -> AsyncIterator[SuspendedCalls]:
-    async with trio.open_nursery() as nursery:
-        yield SuspendedCalls(nursery)
-        nursery.cancel_scope.cancel()
 
 
 @asynccontextmanager
@@ -97,15 +90,6 @@ async def _reporting(context: ServerRequestContext[Any], tool: str) -> AsyncIter
         nursery.start_soon(heartbeat)
         yield progress
         nursery.cancel_scope.cancel()
-
-
-def _listed(tool: Tool[Any]) -> types.Tool:
-    hints = types.ToolAnnotations(
-        read_only_hint=tool.effect is Effect.READS,
-        destructive_hint=tool.effect is Effect.ACTS,
-        open_world_hint=tool.effect is not Effect.STEERS,
-    )
-    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
 
 
 def _result(reply: Reply) -> types.CallToolResult:

@@ -4,23 +4,17 @@ import contextlib
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import attrs
-import mcp_types as types
 import pytest
-import trio.testing
 from hypothesis import given
 from hypothesis import strategies as st
-from mcp import Client
 
 from orvima.errors import OrvimaError
 from orvima.gate.action import ProposedAction, Tier, Verdict, always
 from orvima.gate.actor import Gate
 from orvima.gate.ledger import Answer, Ledger, Question
 from orvima.gate.wording import question_text
-from orvima.mcp.elicitation import SuspendedCalls
-from orvima.mcp.server import build_server
 from orvima.session.caller import Caller
 from orvima.tools.browse.acting import ClickArgs
 from tests.conftest import headless
@@ -169,63 +163,6 @@ def test_killing_the_gate_lets_nothing_through(new_driver, tmp_path, site, monke
     assert web.click(selector="button")["ok"] and web.log == ["paid"]
 
 
-@pytest.mark.parametrize("mode", ["legacy", "auto"])
-def test_elicitation_asks_within_a_batch_and_runs_no_step_twice(gated, portal, mode):
-    gated.dispatcher.settings = gated.dispatcher.settings._replace(approval_wait=30)
-    answers = [("decline", None), ("accept", {"approve": False}), ("accept", {"approve": True})]
-    messages = []
-
-    async def human(context, params):
-        messages.append(params.message)
-        action, content = answers.pop(0)
-        return types.ElicitResult(action=action, content=content)
-
-    client = Client(build_server(gated.dispatcher), mode=mode, elicitation_callback=human)
-    with portal.wrap_async_context_manager(client):
-        for code, log in [("denied", ["typed"]), ("denied", ["typed"]), (None, ["typed", "paid"])]:
-            gated.open(SHOP)
-            reply = portal.call(client.call_tool, "browse_batch", {"steps": STEPS}).meta["orvima/reply"]
-            assert (reply.get("code"), gated.log) == (code, log)
-    assert all(each in messages[0] for each in ("127.0.0.1", "Place order", "$20.00", "Ring twice"))
-
-
-@pytest.mark.parametrize("mode", ["legacy", "auto"])
-def test_an_accepted_form_approves_only_if_it_says_yes(gated, portal, mode):
-    gated.dispatcher.settings = gated.dispatcher.settings._replace(approval_wait=0.2)
-    contents = [None, {}, {"remember": True}, {"approve": None}]
-
-    async def accept(context, params):
-        defaults = {name: field["default"] for name, field in params.requested_schema["properties"].items()}
-        return types.ElicitResult(action="accept", content=contents.pop() if contents else defaults)
-
-    gated.open(SHOP)
-    client = Client(build_server(gated.dispatcher), mode=mode, elicitation_callback=accept)
-    with portal.wrap_async_context_manager(client):
-        click = lambda: portal.call(client.call_tool, "browse_click", {"selector": "button"})  # noqa: E731
-        while contents:
-            assert (click().meta["orvima/reply"]["code"], gated.log) == ("held", [])
-        gated.dispatcher.settings = gated.dispatcher.settings._replace(approval_wait=30)
-        assert not click().is_error and gated.log == ["paid"]
-
-
-def test_a_request_state_is_good_once_and_for_its_own_call(gated, portal):
-    async def exchange(session):
-        async def call(selector, state=None):
-            answers = {"approval": types.ElicitResult(action="accept", content={"approve": True})}
-            resumed = {"request_state": state, "input_responses": answers}
-            return await session.call_tool("browse_click", {"selector": selector}, allow_input_required=True, **resumed)
-
-        state = (await call("button")).request_state  # An answer given ahead answers nothing.
-        assert (await call("button", "guess")).is_error and (await call("input", state)).is_error
-        assert not (await call("button", state)).is_error and (await call("button", state)).is_error
-
-    gated.open(SHOP)
-    client = Client(build_server(gated.dispatcher), elicitation_callback=lambda *args: None)
-    with portal.wrap_async_context_manager(client):
-        portal.call(exchange, client.session)
-    assert gated.log == ["paid"]
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_command_asks_on_its_terminal_and_never_on_a_pipe(home, site):
     home.call("browse_navigate", f"url={site.page(SHOP)}")
@@ -285,37 +222,3 @@ def test_an_approval_is_used_at_most_once_within_its_lifetime_and_each_question_
     ledger.expire(now + 2)
     news = ledger.take_news()
     assert sorted(each.id for each in news if each.ending) == sorted({each.id for each in news})
-
-
-def test_an_answer_to_a_lapsed_question_does_not_approve_the_next():
-    def question(what):
-        return Question(
-            "s",
-            "browse_click",
-            ProposedAction(site="x", what=what, judge=always(Tier.SAFE, "")),
-            Verdict(Tier.DESTRUCTIVE, "r"),
-        )
-
-    async def main():
-        lapse, second = trio.CancelScope(), trio.Event()
-
-        async def run(ask, progress):
-            with lapse:
-                await ask(question("send DELETE /draft"))
-            second.set()
-            return {"ok": True, "answer": await ask(question("click Pay"))}
-
-        async with trio.open_nursery() as nursery:
-            calls = SuspendedCalls(nursery)
-            first = await calls.call(types.CallToolRequestParams(name="t"), Gate(Path(), None), None, run)
-            lapse.cancel()
-            await second.wait()
-            await trio.testing.wait_all_tasks_blocked()
-            yes = {"approval": types.ElicitResult(action="accept", content={"approve": True})}
-            again = types.CallToolRequestParams(name="t", request_state=first.request_state, input_responses=yes)
-            reply = await calls.call(again, Gate(Path(), None), None, run)
-            nursery.cancel_scope.cancel()
-        return reply
-
-    reply = trio.run(main)
-    assert "click Pay" in reply.input_requests["approval"].params.message

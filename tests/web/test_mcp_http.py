@@ -8,7 +8,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.web.support import ERASE
+from tests.web.support import ERASE, serving
 
 pytestmark = pytest.mark.usefixtures("tidy")
 
@@ -45,13 +45,23 @@ async def test_a_held_action_is_put_to_the_client(served, site, mode):
 
     async def decline(context, params):
         asked.append(params.message)
-        return types.ElicitResult(action="decline")
+        return types.ElicitResult(action="accept", content={"approve": False})
 
     async with connected(served, mode, elicitation_callback=decline) as call:
         await call("navigate", url=site.page(ERASE))
         assert (await call("click", selector="button"))["code"] == "denied"
     assert "Delete account" in asked[0]
     assert not site.requests("POST", "/erase")
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_a_long_call_is_picked_up_by_a_later_request(home, mode):
+    with serving(home, "--mode", "demo", ORVIMA_CALL_WAIT="0.1") as served:
+        async with connected(served, mode) as call:
+            codes = [(await call("wait", ms=600)).get("code")]
+            while codes[-1] == "under_way":
+                codes.append((await call("wait", ms=600)).get("code"))
+    assert len(codes) > 1 and codes[-1] is None
 
 
 def test_a_session_ends_with_its_client_and_a_bad_opening_leaves_none(served):
