@@ -9,7 +9,7 @@ from itertools import takewhile
 
 import httpx2
 
-from tests.support.hub import ORVIMA
+from tests.support.hub import ORVIMA, await_end
 
 ERASE = "<form method=post action=/erase><input name=account value=Savings><button>Delete account</button></form>"
 
@@ -82,6 +82,11 @@ class Served:
         self.mcp_token = (home.path / "mcp.token").read_text()
         self.human = Api(self.origin, self.token)
         self.agent = Api(self.origin, self.mcp_token)
+
+    def kill(self):
+        hub = self.home.hub
+        hub.kill()
+        await_end([hub])
 
 
 @contextmanager
