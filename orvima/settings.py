@@ -53,6 +53,8 @@ class Settings(NamedTuple):
     llm_base: str | None
     llm_key: str | None
     llm_model: str
+    # In tokens.
+    llm_context: int | None
     demo: bool
     max_steps: int
     sentinel: bool
@@ -104,7 +106,8 @@ class Inputs(NamedTuple):
             type_delay_ms=self._number("ORVIMA_TYPE_DELAY_MS", 0, most=10_000),
             llm_base=self._text("ORVIMA_LLM_BASE"),
             llm_key=self._text("ORVIMA_LLM_KEY"),
-            llm_model=self._text("ORVIMA_LLM_MODEL") or "gpt-4o-mini",
+            llm_model=self._text("ORVIMA_LLM_MODEL") or "gpt-6-luna",
+            llm_context=self._tokens("ORVIMA_LLM_CONTEXT"),
             demo=self.flags.get("mode") == "demo",
             max_steps=self.flags.get("max_steps") or DEFAULT_MAX_STEPS,
             # It is the gate that keeps a session to reading.
@@ -162,6 +165,15 @@ class Inputs(NamedTuple):
         if not number.replace(".", "", 1).isdecimal() or float(number) > _MOST_SECONDS:
             raise OrvimaError("bad_argument", f"{name} is {text!r}; set a number of seconds up to {_MOST_SECONDS}.")
         return float(number)
+
+    def _tokens(self, name: str) -> int | None:
+        text = self._text(name)
+        if text is None:
+            return None
+        digits = text.lower().removesuffix("k").replace(",", "").replace("_", "")
+        if not digits.isdecimal() or len(digits) > 9 or not int(digits):
+            raise OrvimaError("bad_argument", f"{name} is {text!r}; set a number of tokens, such as 8192 or 32k.")
+        return int(digits) * (1024 if text[-1] in "kK" else 1)
 
     def _text(self, name: str) -> str | None:
         return self.env.get(name, "").strip() or None

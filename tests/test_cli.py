@@ -1,6 +1,7 @@
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from orvima import system
 from orvima.cdp.discovery import find_browser
 from orvima.settings import Launch
+from tests.support.endpoint import Endpoint, finish
 
 
 def test_a_named_session_lasts_between_calls(home, site, tmp_path):
@@ -60,13 +62,13 @@ def test_browsers_are_looked_for_in_each_systems_folders(tmp_path, monkeypatch, 
     assert str(tmp_path / file) in system.browser_places(brand)
 
 
-def test_doctor_passes_on_a_healthy_machine(home, site):
-    base = site.route("/v1/models", "{}").removesuffix("/models")
-    done = home.run("doctor", "--headless", ORVIMA_LLM_BASE=base, ORVIMA_LLM_KEY="k")
+def test_doctor_passes_on_a_healthy_machine(home):
+    with closing(Endpoint(lambda request: finish())) as endpoint:
+        done = home.run("doctor", "--headless", ORVIMA_LLM_BASE=endpoint.url, ORVIMA_LLM_KEY="k")
     assert [line.split()[:2] for line in done.stdout.splitlines() if line.startswith("ok")][:5] == [
         ["ok", subject] for subject in ("browser", "profile", "port", "model", "mcp")
     ]
-    assert done.returncode == 0 and site.requests("GET", "/v1/models")[0][3]["Authorization"] == "Bearer k"
+    assert done.returncode == 0 and endpoint.requests[0].headers["Authorization"] == "Bearer k"
 
 
 def test_doctor_gives_a_fix_for_each_failure(home, site, tmp_path):
@@ -77,7 +79,7 @@ def test_doctor_gives_a_fix_for_each_failure(home, site, tmp_path):
             ORVIMA_BROWSER_PATH="/no/such/browser",
             ORVIMA_HOME=str(tmp_path / "file/home"),
             ORVIMA_PORT=str(taken.getsockname()[1]),
-            ORVIMA_LLM_BASE=site.route("/v1/models", status=401).removesuffix("/models"),
+            ORVIMA_LLM_BASE=site.route("/v1/chat/completions", status=401),
         )
     failures = [line for line in done.stdout.splitlines() if line.startswith("FAIL")]
     names = ("ORVIMA_BROWSER_PATH", "ORVIMA_HOME", "ORVIMA_PORT", "ORVIMA_LLM_KEY")

@@ -10,12 +10,14 @@ from typing import Any
 import attrs
 
 from orvima.agent.memory import Memory
-from orvima.agent.model import open_model
+from orvima.agent.model.client import open_model
+from orvima.agent.model.context import Window
 from orvima.agent.planner import Planner, StepResult
 from orvima.agent.preapproval import GoalPreapproval
 from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
 from orvima.page.message import Write
+from orvima.page.reading.outline import DEFAULT_BUDGET
 from orvima.redact import MASK, shorten
 from orvima.session.dispatcher import CallResult
 from orvima.tools.declaration import Effect, Tool
@@ -107,19 +109,22 @@ class RepeatGuard:
         return unknown or irreversible
 
 
-PAGE_CHARS = 6500
+INSTRUCTIONS = Path(__file__).with_name("planner.md").read_text(encoding="utf-8")
+# Of the prompt, for the reply to one reading.
+_READING_SHARE = 0.25
 _PAGE_FIELDS = ("url", "title", "more", "page")
 
 
 async def browse_for(run: Run, handover: str) -> Ending:
-    memory = Memory(Path(__file__).with_name("planner.md").read_text(encoding="utf-8"), run.goal)
-    for step in run.steps:
-        memory.step(f"{step['what']}: {step.get('error', 'ok')}")
-    if handover:
-        memory.note(shorten(handover, 600))
-    max_steps = run.dispatcher.settings.max_steps - len(run.steps)
-    async with open_model(run) as model:
-        return await Planner(model, _BrowsingEnvironment(run), memory, max_steps).work()
+    settings = run.dispatcher.settings
+    async with open_model(settings, run) as model:
+        memory = Memory(INSTRUCTIONS, run.goal, model.window)
+        for step in run.steps:
+            memory.step(f"{step['what']}: {step.get('error', 'ok')}")
+        if handover:
+            memory.notes.append(shorten(" ".join(handover.split()), 600))
+        environment = _BrowsingEnvironment(run, model.window)
+        return await Planner(model, run, environment, memory, settings.max_steps - len(run.steps)).work()
 
 
 def page_text(reply: Reply, fields: tuple[str, ...] = _PAGE_FIELDS) -> str:
@@ -129,10 +134,13 @@ def page_text(reply: Reply, fields: tuple[str, ...] = _PAGE_FIELDS) -> str:
 @attrs.define
 class _BrowsingEnvironment:
     run: Run
+    window: Window
     _repeat_guard: RepeatGuard = attrs.Factory(RepeatGuard)
     _url: str = ""
     # The outline from the last reply, while it is still current.
     _page: str = ""
+    # The arguments of `browse_snapshot` that give that part of the page.
+    _view: Reply = attrs.Factory(dict)
     _touches: int = 0
     _unconfirmed: str = ""
 
@@ -149,7 +157,11 @@ class _BrowsingEnvironment:
         settings = dispatcher.settings
         if not (dispatcher.session.open_tabs()[1] or settings.launch.attach_tab or settings.demo):
             return ""
-        reply = await self.run.call("browse_snapshot", {"max_chars": PAGE_CHARS})
+        self._view = {}
+        return await self.look_at_less(self.window.page_chars)
+
+    async def look_at_less(self, chars: int) -> str:
+        reply = await self.run.call("browse_snapshot", self._view | {"max_chars": chars})
         self._track_url(reply)
         return page_text(reply) if reply["ok"] else as_text(reply)
 
@@ -173,10 +185,8 @@ class _BrowsingEnvironment:
         acts = declared.effect is Effect.ACTS
         if acts and (objection := self._repeat_guard.objection(sent)):
             return StepResult(what, OrvimaError("blocked", objection).reply())
-        if "max_chars" in declared.schema["properties"] and tool != "browse_read_many":
-            args = args | {"max_chars": min(declared.parse(args).max_chars or PAGE_CHARS, PAGE_CHARS)}
         await self.run.progress({"doing": what})
-        result = await self.run.perform(tool, args)
+        result = await self._perform(declared, args)
         reply = result.reply
         no_browser = reply.get("code") == "unavailable" and tool in ("browse_navigate", "browse_open_tab")
         if reply.get("code") in ("denied", "held", "cancelled") or no_browser:
@@ -184,14 +194,36 @@ class _BrowsingEnvironment:
             raise OrvimaError(reply["code"], f"It stopped at {what}. {reply['error']}")
         irreversible = acts and self._repeat_guard.record(sent, reply, result.writes, self._was_risky(result))
         self._track_url(reply, args["url"] if "://" in str(args.get("url")) else "")
-        fits = 0 < len(reply.get("page", "")) <= PAGE_CHARS or ("page" in reply and "max_chars" in args)
-        self._page = page_text(reply) if fits else ""
+        self._keep_page(declared, args, reply)
         if acts or reply["ok"]:
             failed = acts and (not reply["ok"] or reply.get("verified") is False)
             self._unconfirmed = f"Your last action ({what}) failed or was not confirmed." if failed else ""
         # The "Current page" section of the prompt carries its own cursor.
         told = {key: value for key, value in reply.items() if "page" not in reply or key not in ("more", "cursor")}
         return StepResult(what, told, irreversible)
+
+    async def _perform(self, tool: Tool[Any], args: Reply) -> CallResult:
+        """Make the call, asking for as much text as the model's context has room for."""
+        if "max_chars" not in tool.schema["properties"]:
+            return await self.run.perform(tool.name, args)
+        parsed, window = tool.parse(args), self.window
+        most = max(window.page_chars // len(getattr(parsed, "urls", [""])), 300)
+        chars = most if args.get("max_chars") is None else min(parsed.max_chars, most)
+        result = await self.run.perform(tool.name, args | {"max_chars": chars})
+        text, share = result.reply.get("markdown", ""), window.room * _READING_SHARE
+        # Read less instead of cutting the reply, whose cursor would then skip what was cut.
+        if tool.effect is Effect.READS and (tokens := window.tokens(text)) > share:
+            return await self.run.perform(tool.name, args | {"max_chars": max(int(len(text) * share / tokens), 100)})
+        return result
+
+    def _keep_page(self, tool: Tool[Any], args: Reply, reply: Reply) -> None:
+        """Keep a reply's outline as the current page, unless the model has room for less of it, or for more."""
+        most = self.window.page_chars
+        sized = "max_chars" in tool.schema["properties"] and "page" in reply
+        suits = 0 < len(reply.get("page", "")) <= most and not ("cursor" in reply and most > DEFAULT_BUDGET)
+        self._page = page_text(reply) if sized or suits else ""
+        tab = None if tool.name == "browse_close_tab" else args.get("tab")
+        self._view = args if tool.name == "browse_snapshot" else {"tab": tab}
 
     def _was_risky(self, result: CallResult) -> bool:
         if not self.run.dispatcher.settings.sentinel:  # With the gate off, any submitted form counts.

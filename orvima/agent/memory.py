@@ -1,44 +1,54 @@
-"""What a model is shown each turn, within a fixed size however long the run. Pure.
+"""What a model is shown each turn, within its context however long the run. Pure.
 
 The instructions and the goal come first and never change, so that a provider can cache them.
 """
 
 import json
+import re
 from collections.abc import Sequence
 
 import attrs
 
-from orvima.agent.model import ModelReply
+from orvima.agent.model.context import Window
+from orvima.agent.model.prompt import ModelReply, Prompt, ToolCall
 from orvima.errors import Reply
 from orvima.redact import shorten
 
-# Characters of all the messages as JSON. A long goal comes on top.
-BUDGET = 14_000
-NOTES_BUDGET = 2400
+# In characters. A context with room for fewer than `_AMPLE_TOKENS` gets less of the last three.
+_BESIDE_THE_PAGE = 7000
+_NOTES_BUDGET = 2400
 _REMARKS_BUDGET = 1000
 _STEP_LOG_BUDGET = 1700
 _ARGUMENTS_BUDGET = 1200
+_AMPLE_TOKENS = 9000
+_NOTES_SHARE = 0.15
+# The least that is worth showing, in characters.
+_SOME_PAGE, _LEAST_PAGE, _LEAST_RESULT, _LEAST_REASONING = 1000, 400, 200, 400
 _CUT = "\n… cut to fit. Use browse_find, or ask for less at a time."
+# Orvima's own lines about reading on. A page's lines are indented, so none can match.
+_READING_ON = re.compile(r"^(?:cursor|more): .*\n?", re.MULTILINE)
 
 
 @attrs.define
 class Memory:
     instructions: str
     goal: str
+    window: Window
     notes: list[str] = attrs.Factory(list)
     # Text that the model sent along with its calls.
     _remarks: list[str] = attrs.Factory(list)
     # A line for each step, and whether the step is irreversible.
     _step_log: list[tuple[str, bool]] = attrs.Factory(list)
-    _last: tuple[ModelReply, Sequence[str]] | None = None
+    _last: ModelReply | None = None
+    _results: Sequence[str] = ()
 
-    def note(self, text: str) -> bool:
+    def note(self, text: str, replace_all: bool = False) -> bool:
         """Add a note, or return False if the notes are full: the model decides what to drop."""
-        text = " ".join(text.split())
-        if text not in self.notes:
-            if sum(map(len, self.notes)) + 3 * len(self.notes) + len(text) > NOTES_BUDGET:
-                return False
-            self.notes.append(text)
+        notes = list(dict.fromkeys([*([] if replace_all else self.notes), " ".join(text.split())]))
+        listed = "\n- ".join(notes)
+        if len(listed) > _NOTES_BUDGET or self.window.tokens(listed) > self.window.room * _NOTES_SHARE:
+            return False
+        self.notes = notes
         return True
 
     def step(self, line: str, irreversible: bool = False) -> None:
@@ -46,88 +56,78 @@ class Memory:
 
     def turn(self, model_reply: ModelReply, results: Sequence[str]) -> None:
         """Record a model turn. `results` has a reply for each call, or one for the text if there was no call."""
-        self._last = (model_reply, results)
-        if model_reply.calls and (remark := shorten(" ".join(model_reply.text.split()), 250)) not in (
-            "",
-            *self._remarks,
-        ):
+        self._last, self._results = model_reply, results
+        remark = shorten(" ".join(model_reply.text.split()), 250)
+        if model_reply.calls and remark not in ("", *self._remarks):
             self._remarks.append(remark)
 
-    def messages(self, page: str) -> list[Reply]:
-        results = list(self._last[1]) if self._last else []
-        limit = BUDGET + max(len(self.goal) - 500, 0)
-        while (over := len(json.dumps(messages := self._compose(results, page), ensure_ascii=False)) - limit) > 0:
-            longest = max(range(len(results)), key=lambda at: len(results[at]), default=None)
+    def prompt(self, tools: Sequence[Reply], page: str, picture: str | None, notice: str) -> tuple[Prompt, int]:
+        """A prompt that fits if any can, and how many characters of the page it has."""
+        last, results = self._last, list(self._results)
+        history = min(self.window.room / _AMPLE_TOKENS, 1)
+        most_chars = self.window.page_chars + _BESIDE_THE_PAGE + max(len(self.goal) - 500, 0)
+        while True:
+            state = self._state(page, history) + notice
+            prompt = Prompt(
+                self.instructions, self.goal, tools, last and _brief(last, history), results, state, picture
+            )
+            tokens = self.window.excess(prompt)
+            chars = len(json.dumps(prompt.texts, ensure_ascii=False)) - most_chars
+            if tokens <= 0 and chars <= 0:
+                break
+            longest = max(results, key=len, default="")
+            if tokens > 0 and last and any(len(each) > _LEAST_REASONING for each in last.reasoning.values()):
+                reasoning = {name: shorten(each, _LEAST_REASONING) for name, each in last.reasoning.items()}
+                last = attrs.evolve(last, reasoning=reasoning)
             # What the model has just asked for matters more than the rest of the page.
-            if len(page) > 1000:
-                page = _cut(page, max(len(page) - over, 1000))
-            elif longest is not None and len(results[longest]) > 200:
-                size = len(results[longest])
-                results[longest] = _cut(results[longest], max(size - over, size * 3 // 4, 200))
+            elif len(page) > _SOME_PAGE:
+                page = self._cut(page, tokens, chars, _SOME_PAGE)
+            elif len(longest) > _LEAST_RESULT:
+                least = max(len(longest) * 3 // 4, _LEAST_RESULT)
+                results[results.index(longest)] = self._cut(longest, tokens, chars, least)
+            elif tokens > 0 and len(page) > _LEAST_PAGE:
+                page = self._cut(page, tokens, chars, _LEAST_PAGE)
+            elif tokens > 0 and history > 0.15:
+                history /= 2
             else:
                 break
-        return messages
+        return prompt, len(page)
 
-    def _compose(self, results: Sequence[str], page: str) -> list[Reply]:
-        messages: list[Reply] = [
-            {"role": "system", "content": self.instructions},
-            {"role": "user", "content": self.goal},
-        ]
-        if self._last:
-            model_reply = self._last[0]
-            messages.append(_as_message(model_reply))
-            messages += [
-                {"role": "tool", "tool_call_id": call.id, "content": result}
-                for call, result in zip(model_reply.calls, results, strict=False)
-            ] or [{"role": "user", "content": results[0]}]
+    def _cut(self, text: str, tokens: float, chars: int, least: int) -> str:
+        """`text`, shorter by that many tokens and characters. Its cursor goes, since that would skip what was cut."""
+        surplus = max(chars, int(tokens * len(text) / self.window.tokens(text)) + 1)
+        return _READING_ON.sub("", text.removesuffix(_CUT))[: max(len(text) - surplus, least) - len(_CUT)] + _CUT
+
+    def _state(self, page: str, history: float) -> str:
         sections = {
             "Your notes": [f"- {each}" for each in self.notes],
-            "You said earlier": [f"- {each}" for each in self._kept_remarks()],
-            "Steps so far": self._kept_steps(),
+            "You said earlier": [f"- {each}" for each in self._kept_remarks(_REMARKS_BUDGET * history)],
+            "Steps so far": self._kept_steps(_STEP_LOG_BUDGET * history),
             "Current page": [page] if page else [],
         }
-        # Added to the last message, since some chat templates want the roles strictly in turn.
-        for title, lines in sections.items():
-            if lines:
-                messages[-1]["content"] += "\n".join([f"\n\n# {title}", *lines])
-        return messages
+        return "".join("\n".join([f"\n\n# {title}", *lines]) for title, lines in sections.items() if lines)
 
-    def _kept_remarks(self) -> list[str]:
+    def _kept_remarks(self, room: float) -> list[str]:
         """The first remarks (the plan, early findings) and the latest ones, as many as fit."""
         count = len(self._remarks)
-        order = [*range(min(count, 3)), *reversed(range(3, count))]
-        return _within(self._remarks, order, _REMARKS_BUDGET)
+        return _within(self._remarks, [*range(min(count, 3)), *reversed(range(3, count))], room)
 
-    def _kept_steps(self) -> list[str]:
+    def _kept_steps(self, room: float) -> list[str]:
         latest = [*reversed(range(len(self._step_log)))]
         order = dict.fromkeys([*latest[:3], *(at for at in latest if self._step_log[at][1]), *latest])
-        return _within([line for line, _ in self._step_log], [*order], _STEP_LOG_BUDGET)
+        return _within([line for line, _ in self._step_log], [*order], room)
 
 
-def _within(lines: Sequence[str], preference: Sequence[int], room: int) -> list[str]:
+def _within(lines: Sequence[str], preference: Sequence[int], room: float) -> list[str]:
     kept = [at for at in preference if (room := room - len(lines[at]) - 3) >= 0]
     return [lines[at] for at in sorted(kept)]
 
 
-def _cut(text: str, most: int) -> str:
-    return text.removesuffix(_CUT)[: most - len(_CUT) - 1] + _CUT
+def _brief(said: ModelReply, history: float) -> ModelReply:
+    room = max(int(_ARGUMENTS_BUDGET * history) // max(len(said.calls), 1), 60)
 
+    def brief_call(call: ToolCall) -> ToolCall:
+        fits = len(call.arguments) <= room
+        return call if fits else attrs.evolve(call, args={"…": shorten(call.arguments, room // 2)})
 
-def _as_message(model_reply: ModelReply) -> Reply:
-    message: Reply = {
-        "role": "assistant",
-        "content": shorten(model_reply.text, 400) or ("" if model_reply.calls else "…"),
-    }
-    if model_reply.reasoning:
-        message["reasoning_content"] = shorten(model_reply.reasoning, 400)
-    calls = []
-    for call in model_reply.calls:
-        room = _ARGUMENTS_BUDGET // len(model_reply.calls)
-        # Always valid JSON: a server that cannot parse its own model's call refuses the whole request.
-        args = json.dumps(call.args or {}, ensure_ascii=False)
-        if len(args) > room:
-            args = json.dumps({"…": shorten(args, room // 2)}, ensure_ascii=False)
-        calls.append(
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": args}} | call.extra
-        )
-    return message | ({"tool_calls": calls} if calls else {})
+    return attrs.evolve(said, text=shorten(said.text, 400), calls=[*map(brief_call, said.calls)])

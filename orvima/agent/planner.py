@@ -11,8 +11,10 @@ from pydantic import Field
 
 from orvima.actors import Actor, open_supervisor
 from orvima.agent.memory import Memory
-from orvima.agent.model import Model, ModelReply, Rejected, ToolCall
+from orvima.agent.model.client import Model
+from orvima.agent.model.prompt import ModelReply, Prompt, ToolCall
 from orvima.agent.run import Ending, Run
+from orvima.agent.toolbox import LOAD_TOOL, shown_tools
 from orvima.errors import OrvimaError, Reply
 from orvima.tools.browse.compound import BatchArgs
 from orvima.tools.call import Call
@@ -39,6 +41,11 @@ class NoteArgs(Args):
     replace_all: bool = False
 
 
+class _LoadArgs(Args):
+    name: str
+
+
+_LOAD = planner_tool(LOAD_TOOL, "", _LoadArgs)
 FINISH = planner_tool(
     "finish", "End the task, with the answer for your user. success is false if it is not done.", FinishArgs
 )
@@ -62,6 +69,9 @@ class Environment(Protocol):
     async def look(self) -> str:
         """The current page, for the model."""
 
+    async def look_at_less(self, chars: int) -> str:
+        """The same part of the page, read again in at most `chars` characters, so that its cursor is true."""
+
     async def do(self, tool: str, args: Reply) -> StepResult:
         """Run one step. An `OrvimaError` ends the run; a failure that the model may recover from is a reply."""
 
@@ -74,6 +84,9 @@ _MOST_FRUITLESS_TURNS = 6
 _MOST_MALFORMED_TURNS = 4
 _REF = re.compile(r"\b(?:f\d+:)?e\d+\b")
 _NO_CALL = "That was not a tool call, so nothing was done. Call a tool as a function; to end, call finish."
+_NO_PICTURE = "\n\nThe screenshot cannot be shown to you. Work from the outline."
+# The lines above a page's text: its address, its title and how to read on.
+_PAGE_HEAD_CHARS = 300
 _LOOPING = "\nYou are repeating yourself, and nothing new comes of it. Try another way, or finish with success false."
 
 
@@ -90,6 +103,8 @@ class _PlannerState:
     _fruitless: int = 0
     _malformed: int = 0
     _picture: Reply | None = None
+    # The tools that the model has asked to be shown, the latest first.
+    _loaded: list[str] = attrs.Factory(list)
 
     @property
     def _tools(self) -> dict[str, Tool[Any]]:
@@ -103,22 +118,30 @@ class _PlannerState:
         control = self.run.dispatcher.session.control
         await self.run.unpaused()
         touches = control.touches
-        model_reply = await self._think(self.memory.messages(await self.environment.look()))
+        model_reply = await self._think(await self.environment.look())
         await self.run.unpaused()
         if touches != control.touches:  # A person has used the page, so the decision is out of date.
             return None
         return await self._run_calls(attrs.evolve(model_reply, calls=model_reply.calls[:_MOST_CALLS]))
 
-    async def _think(self, messages: list[Reply]) -> ModelReply:
+    async def _think(self, page: str) -> ModelReply:
         await self.run.progress({"doing": "Thinking"})
-        picture, self._picture = self._picture, None
-        if picture:
-            image = {"type": "image_url", "image_url": {"url": f"data:{picture['mime_type']};base64,{picture['data']}"}}
-            try:
-                return await self.model.ask([*messages, {"role": "user", "content": [image]}], self._tools.values())
-            except Rejected:
-                messages[-1]["content"] += "\n\nThe screenshot cannot be shown to you. Work from the outline."
-        return await self.model.ask(messages, self._tools.values())
+        image, self._picture = self._picture, None
+
+        async def compose(with_picture: bool) -> Prompt:
+            tools = shown_tools(self._tools, self._loaded, self.model.window)
+            picture = f"data:{image['mime_type']};base64,{image['data']}" if image and with_picture else None
+            notice = _NO_PICTURE if image and not picture else ""
+            shown = page
+            prompt, kept = self.memory.prompt(tools, shown, picture, notice)
+            for _ in range(2):
+                if kept == len(shown):
+                    break
+                shown = await self.environment.look_at_less(max(kept * 9 // 10 - _PAGE_HEAD_CHARS, 100))
+                prompt, kept = self.memory.prompt(tools, shown, picture, notice)
+            return prompt
+
+        return await self.model.ask(compose)
 
     async def _run_calls(self, model_reply: ModelReply) -> Ending | None:
         results: list[str] = []
@@ -147,6 +170,10 @@ class _PlannerState:
                 results.append(checked)
             elif isinstance(args, NoteArgs):
                 results.append(self._note(args))
+            elif isinstance(args, _LoadArgs):
+                self._loaded = [*dict.fromkeys([args.name, *self._loaded])]
+                self._seen.add(hash((LOAD_TOOL, args.name)))
+                results.append("ok")
             else:
                 told = []
                 for step in _steps_of(call, args):
@@ -158,13 +185,14 @@ class _PlannerState:
                     if halted:
                         break
                 results.append("\n".join(told))
-        results = results or [_NO_CALL]
+        problem = f" The server reported: {model_reply.problem}." if model_reply.problem else ""
+        results = results or [_NO_CALL + problem]
         self._malformed = 0 if well_formed else self._malformed + 1
         self._fruitless = 0 if len(self._seen) > known else self._fruitless + 1
         if self._malformed >= _MOST_MALFORMED_TURNS:
             said = f" It last said: {model_reply.text[:1000]}" if model_reply.text else ""
             return Ending(
-                False, f"The model made no valid tool call in {self._malformed} turns. Try a larger one.{said}"
+                False, f"The model made no valid tool call in {self._malformed} turns. Try a larger one.{problem}{said}"
             )
         if self._fruitless >= _MOST_FRUITLESS_TURNS:
             return Ending(
@@ -176,6 +204,11 @@ class _PlannerState:
         return None
 
     def _parsed(self, call: ToolCall) -> Args:
+        if call.name == LOAD_TOOL:
+            wanted = _LOAD.parse(call.args)
+            if wanted.name not in self._tools:
+                raise OrvimaError("bad_argument", f"There is no tool {wanted.name!r} to load.")
+            return wanted
         if call.name not in self._tools:
             raise OrvimaError("bad_argument", f"There is no tool {call.name!r}. Call one of: {', '.join(self._tools)}.")
         if call.args is None:
@@ -184,15 +217,13 @@ class _PlannerState:
         args: Args = self._tools[call.name].parse(call.args)
         if isinstance(args, BatchArgs):
             for step in _steps_of(call, args):
-                if step.name in (call.name, NOTE.name, FINISH.name):
+                if step.name in (call.name, NOTE.name, FINISH.name, LOAD_TOOL):
                     raise OrvimaError("bad_argument", f"{step.name} cannot be part of a batch. Nothing ran.")
                 self._parsed(step)
         return args
 
     def _note(self, args: NoteArgs) -> str:
-        if args.replace_all:
-            self.memory.notes.clear()
-        if not self.memory.note(args.text):
+        if not self.memory.note(args.text, args.replace_all):
             return "Not kept: your notes are full. Write a shorter summary of them all, with replace_all."
         self._seen.add(hash(args.text))
         return "ok"
@@ -233,9 +264,9 @@ class _TakeTurn:
 class Planner(Actor[_PlannerState]):
     """Owns the model's memory and the progress of one task. Each message is one turn of the model."""
 
-    def __init__(self, model: Model, environment: Environment, memory: Memory, max_steps: int) -> None:
+    def __init__(self, model: Model, run: Run, environment: Environment, memory: Memory, max_steps: int) -> None:
         super().__init__("planner")
-        self._state = _PlannerState(model, model.run, environment, memory, max_steps)
+        self._state = _PlannerState(model, run, environment, memory, max_steps)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[_PlannerState]:

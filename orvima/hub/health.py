@@ -13,6 +13,7 @@ import trio
 from mcp import Client, StdioServerParameters
 
 from orvima import system
+from orvima.agent.model_check import check_model
 from orvima.cdp.attachment import endpoint, find_allowing, shown
 from orvima.cdp.discovery import find_browser
 from orvima.cdp.launch import check_display
@@ -134,18 +135,7 @@ def _is_orvima(settings: Settings) -> bool:
 def _model(settings: Settings) -> str:
     if not settings.llm_base:
         raise _Skipped("ORVIMA_LLM_BASE is not set; an MCP client brings its own model")
-    url = f"{settings.llm_base.rstrip('/')}/models"
-    headers = {"Authorization": f"Bearer {settings.llm_key}"} if settings.llm_key else {}
-    try:
-        status = httpx2.get(url, headers=headers, timeout=10).status_code
-    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
-        raise OrvimaError(
-            "unavailable", f"{url} cannot be reached ({type(error).__name__}). Start it, or correct ORVIMA_LLM_BASE."
-        ) from None
-    if status != 200:
-        fix = "Correct ORVIMA_LLM_KEY" if status in (401, 403) else "Correct ORVIMA_LLM_BASE; it usually ends in /v1"
-        raise OrvimaError("unavailable", f"{url} answered {status}. {fix}.")
-    return f"{url} answers"
+    return trio.run(check_model, settings)
 
 
 async def _round_trip(inputs: Inputs) -> str:

@@ -15,6 +15,15 @@ class Failure:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
+class Raw:
+    """A response exactly as a provider sends it. A string is sent as it is, and anything else as JSON."""
+
+    body: object
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
 class Request(dict):
     @property
     def text(self):
@@ -37,11 +46,17 @@ def finish(answer="Done.", success=True):
 
 
 class Endpoint:
-    """`answer(request)` gives a `Failure`, or the words and calls of a turn. `script` gives one answer a request."""
+    """`answer(request)` gives a `Failure`, or the words and calls of a turn. `script` gives one answer a request.
+
+    `routes` has the server's other paths, each with a `Raw` or a function of the request. `requests` lists only those
+    to a model, and `inquiries` the others.
+    """
 
     def __init__(self, answer=None):
         self.answer = answer
+        self.routes = {}
         self.requests = []
+        self.inquiries = []
         self.asked = threading.Semaphore(0)
         endpoint = self
 
@@ -51,6 +66,8 @@ class Endpoint:
 
             def do_POST(self):
                 endpoint._serve(self)
+
+            do_GET = do_POST
 
             def log_message(self, *args):
                 pass
@@ -72,12 +89,18 @@ class Endpoint:
         self.requests, self.answer = [], answer
 
     def _serve(self, handler):
-        request = Request(json.loads(handler.rfile.read(int(handler.headers["Content-Length"]))))
-        request.headers = handler.headers
-        self.requests.append(request)
-        self.asked.release()
-        answer = self.answer(request) if handler.path == "/v1/chat/completions" else Failure(404)
-        if isinstance(answer, Failure):
+        request = Request(json.loads(handler.rfile.read(int(handler.headers["Content-Length"] or 0)) or "{}"))
+        request.headers, (request.path, _, request.query) = handler.headers, handler.path.partition("?")
+        if request.path.endswith(("/chat/completions", "/responses")):
+            self.requests.append(request)
+            self.asked.release()
+        else:
+            self.inquiries.append(request)
+        answer = ({"/v1/chat/completions": self.answer} | self.routes).get(request.path, Failure(404))
+        answer = answer(request) if callable(answer) else answer
+        if isinstance(answer, Raw):
+            status, headers, body = answer.status, answer.headers, answer.body
+        elif isinstance(answer, Failure):
             status, headers, body = answer.status, answer.headers, {"error": {"message": answer.message}}
         else:
             parts = answer if isinstance(answer, list) else [answer]
@@ -88,7 +111,7 @@ class Endpoint:
             message = {"role": "assistant", "content": words or None, "tool_calls": calls}
             usage = {"prompt_tokens": 100, "completion_tokens": 10}
             status, headers, body = 200, {}, {"choices": [{"message": message}], "usage": usage}
-        content = json.dumps(body).encode()
+        content = (body if isinstance(body, str) else json.dumps(body)).encode()
         handler.send_response(status)
         for name, value in ({"Content-Type": "application/json", "Content-Length": len(content)} | headers).items():
             handler.send_header(name, value)

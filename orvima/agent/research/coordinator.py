@@ -1,6 +1,7 @@
 """Splits a question into parts, keeps a worker on each tab until none is left, and has the answer written."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -11,11 +12,12 @@ from pydantic import Field
 
 from orvima.agent.goals import NO_MODEL
 from orvima.agent.memory import Memory
-from orvima.agent.model import Model, open_model
+from orvima.agent.model.client import Model, open_model
+from orvima.agent.model.prompt import Prompt, declaration
 from orvima.agent.planner import FINISH, Planner, planner_tool
 from orvima.agent.research.frontier import MAX_PARTS, Frontier, Part
 from orvima.agent.research.report import Finding, Report
-from orvima.agent.research.worker import ReadingEnvironment, TimeLimit
+from orvima.agent.research.worker import SEARCH_BLOCKED, ReadingEnvironment, TimeLimit
 from orvima.agent.run import Ending, Outcome, Progress, Run, no_progress
 from orvima.errors import OrvimaError, expected
 from orvima.page.tab import AwaitPage
@@ -27,7 +29,7 @@ log = logging.getLogger(__name__)
 MAX_TABS = 16
 DEFAULT_SEARCH = "https://html.duckduckgo.com/html/?q={query}"
 _STEPS_A_PART = 25
-_EVIDENCE_CHARS = 24_000
+_EVIDENCE_CHARS, _LEAST_EVIDENCE_CHARS = 24_000, 1600
 _SPLIT = "Split the user's question into at most {tabs} web searches that do not overlap, and call split."
 _ANSWER = (
     "Answer the user's question from the findings alone, in a few plain paragraphs, and call finish. Cite sources as "
@@ -69,7 +71,7 @@ async def research(dispatcher: Dispatcher, brief: ResearchRequest, progress: Pro
         raise OrvimaError("unavailable", NO_MODEL)
 
     async def work(run: Run) -> Ending:
-        async with open_model(run) as model:
+        async with open_model(settings, run) as model:
             return await _Coordinator(run, model, brief).work()
 
     reader = dispatcher.browsing().acting_for(attrs.evolve(dispatcher.caller, reads_only=True, preapproves=None))
@@ -110,15 +112,29 @@ class _Coordinator:
 
     async def _report(self) -> Ending:
         findings = [each for part in self._frontier.parts for each in self._findings.get(part, ())]
+        parts, block = self._frontier.parts, self._frontier.search_block
+        if all(part.problem == SEARCH_BLOCKED for part in parts):
+            raise OrvimaError("blocked", block)
         report = Report(findings)
         summary = await self._answer(report) if findings else Ending(False, "The workers found nothing to report.")
         ok = summary.ok or any(each.quote for each in findings)
-        return Ending(ok, report.markdown(self.brief.question, summary.answer, self._frontier.parts))
+        return Ending(ok, report.markdown(self.brief.question, summary.answer, parts, block))
 
-    async def _ask(self, instructions: str, text: str, tool: Tool[A]) -> A | str:
-        """Ask the model, and return the arguments of its call to `tool`, or its text if it made no valid call."""
-        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-        model_reply = await self.model.ask(messages, [tool])
+    async def _ask(self, instructions: str, text_of: Callable[[int], str], tool: Tool[A]) -> A | str:
+        """Ask the model, and return the arguments of its call to `tool`, or its text if it made no valid call.
+
+        `text_of` is given the characters that the evidence may take.
+        """
+        window = self.model.window
+
+        async def compose(_: bool) -> Prompt:
+            chars = max(_EVIDENCE_CHARS, 2 * window.page_chars)
+            while True:
+                prompt = Prompt(instructions, text_of(chars), [declaration(tool)])
+                if window.excess(prompt) <= 0 or (chars := chars * 7 // 8) < _LEAST_EVIDENCE_CHARS:
+                    return prompt
+
+        model_reply = await self.model.ask(compose)
         for call in model_reply.calls:
             with suppress(OrvimaError):
                 return tool.parse(call.args)
@@ -126,15 +142,17 @@ class _Coordinator:
 
     async def _searches(self) -> list[Part]:
         await self.run.progress({"doing": "Splitting the question"})
-        split = await self._ask(_SPLIT.format(tabs=self.brief.tabs), self.brief.question, _SPLIT_TOOL)
+        split = await self._ask(_SPLIT.format(tabs=self.brief.tabs), lambda _: self.brief.question, _SPLIT_TOOL)
         queries = [self.brief.question[:300]] if isinstance(split, str) else split.queries
         return [Part(query=query) for query in dict.fromkeys(queries)][:MAX_TABS]
 
     async def _answer(self, report: Report) -> Ending:
         await self.run.progress({"doing": "Writing the answer"})
-        text = f"{self.brief.question}\n\n# Findings\n{report.evidence(_EVIDENCE_CHARS)}"
+        question = self.brief.question
         try:
-            answer = await self._ask(_ANSWER, text, FINISH)
+            answer = await self._ask(
+                _ANSWER, lambda chars: f"{question}\n\n# Findings\n{report.evidence(chars)}", FINISH
+            )
         except OrvimaError as error:
             return Ending(False, f"The findings could not be summed up. {error}")
         return Ending(True, answer) if isinstance(answer, str) else Ending(answer.success, answer.answer)
@@ -148,8 +166,9 @@ class _Coordinator:
                 await self._in_time(part, tab)
             except Exception as error:
                 failure = expected(error)
-                # With no browser or a bad key, every other part would fail alike.
-                if failure and (not tab or (failure.code == "denied" and not any(self._findings.values()))):
+                # With no browser, a bad key or too small a context, every other part would fail alike.
+                hopeless = failure and (failure.code == "denied" or "context" in failure.facts)
+                if failure and (not tab or (hopeless and not any(self._findings.values()))):
                     raise failure from None
                 if not failure:
                     log.exception("A research worker failed")
@@ -175,7 +194,9 @@ class _Coordinator:
 
     async def _in_time(self, part: Part, tab: str) -> None:
         time_limit = TimeLimit(self.brief.time_limit, self.run.dispatcher.session.control)
-        environment = ReadingEnvironment(self.run, self._frontier, part, tab, self.brief.search, time_limit)
+        environment = ReadingEnvironment(
+            self.run, self.model.window, self._frontier, part, tab, self.brief.search, time_limit
+        )
         self._findings[part] = environment.findings
 
         async def give_up() -> None:
@@ -200,9 +221,9 @@ class _Coordinator:
         if not first.reply["ok"]:
             return Ending(False, first.reply["error"])
         task = f"{self.brief.question}\n\nYour part: {part.query or 'the page that is open.'}"
-        memory = Memory(_WORKER, task)
+        memory = Memory(_WORKER, task, self.model.window)
         steps = min(self.run.dispatcher.settings.max_steps, _STEPS_A_PART)
-        return await Planner(self.model, environment, memory, steps).work()
+        return await Planner(self.model, self.run, environment, memory, steps).work()
 
 
 _WORKER = Path(__file__).with_name("worker.md").read_text(encoding="utf-8")

@@ -47,6 +47,8 @@ def page_key(url: str) -> tuple[str, ...]:
 class Frontier:
     def __init__(self) -> None:
         self.parts: list[Part] = []
+        # What to tell the user, once the search engine has blocked a search. It is then asked no more.
+        self.search_block = ""
         self._waiting: list[Part] = []
         self._active: list[Part] = []
         self._owners: dict[tuple[str, ...], Part] = {}

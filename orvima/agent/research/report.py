@@ -112,8 +112,9 @@ class Report:
         # A number must not become a link, by what follows it.
         return re.sub(r"\\\[(\d{1,9})\\\]", citation, "\n".join(lines)).replace("](", "] (").replace("]:", "] :")
 
-    def markdown(self, question: str, answer: str, parts: Sequence[Part]) -> str:
-        blocks = [f"# {_escaped(question)}", self._prose(answer)]
+    def markdown(self, question: str, answer: str, parts: Sequence[Part], notice: str = "") -> str:
+        """`notice` is Markdown of Orvima's own."""
+        blocks = [f"# {_escaped(question)}", self._prose(answer), notice]
         if self._findings:
             blocks.append("## Findings")
             for each in self._findings:

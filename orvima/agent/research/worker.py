@@ -1,5 +1,6 @@
 """The environment of a research worker: one tab, in which it can only read and search, under a time limit."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import quote_plus
@@ -8,10 +9,12 @@ import attrs
 import trio
 from pydantic import Field
 
-from orvima.agent.browsing import PAGE_CHARS, page_text
+from orvima.agent.browsing import page_text
+from orvima.agent.model.context import Window
 from orvima.agent.planner import StepResult, planner_tool
 from orvima.agent.research.frontier import Frontier, Part
 from orvima.agent.research.report import MIN_CHARS, Finding, found_in, quotations_in, sentences_in, words_of
+from orvima.agent.research.search import block_advice, has_results, is_block_page
 from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
 from orvima.recipes.elements import phrases_in
@@ -22,6 +25,7 @@ from orvima.tools.browse.reading import Budget
 from orvima.tools.declaration import Args, Tool
 
 _TICK_SECONDS = 0.25
+SEARCH_BLOCKED = "The search engine blocked the search."
 
 
 @attrs.define
@@ -47,7 +51,7 @@ class _ReadOn(Args):
     ref: Short | None = None
     selector: Short | None = None
     cursor: Short | None = None
-    max_chars: Budget = PAGE_CHARS
+    max_chars: Budget | None = None
 
 
 class _Outline(_ReadOn):
@@ -86,6 +90,7 @@ _SEARCH = planner_tool("search", "Search the web.", Query)
 @attrs.define
 class ReadingEnvironment:
     run: Run
+    window: Window
     frontier: Frontier
     part: Part
     tab: str
@@ -94,6 +99,7 @@ class ReadingEnvironment:
     findings: list[Finding] = attrs.Factory(list)
     # The last reading of the page that is open.
     _page: Reply = attrs.Factory(dict)
+    _view: _ReadOn = attrs.Factory(_ReadOn)
     # The text read from each page (except search results), by URL and title.
     _read: dict[tuple[str, str], list[str]] = attrs.Factory(dict)
     _is_results: bool = False
@@ -107,6 +113,10 @@ class ReadingEnvironment:
 
     async def look(self) -> str:
         return page_text(self._page, ("url", "title", "cursor", "markdown", "page")) if self._page else ""
+
+    async def look_at_less(self, chars: int) -> str:
+        await self._extract(self._view.model_copy(update={"max_chars": chars}))
+        return await self.look()
 
     def check_ending(self, ending: Ending) -> Ending | str:
         refused, self._refused_quote = self._refused_quote, False
@@ -142,10 +152,9 @@ class ReadingEnvironment:
     async def _do(self, args: Args) -> Reply:
         match args:
             case _Open(url=url):
-                return await self._open(url, is_results=False)
+                return await self._open(url)
             case Query(query=query):
-                assert self.search_url
-                return await self._open(self.search_url.replace("{query}", quote_plus(query)), is_results=True)
+                return await self._search(query)
             case _ReadOn():
                 return await self._extract(args)
             case _Words():
@@ -166,14 +175,21 @@ class ReadingEnvironment:
             raise OrvimaError(reply["code"], reply["error"])
         return reply
 
-    async def _open(self, url: str, is_results: bool) -> Reply:
+    async def _load(self, url: str, is_results: bool) -> Reply:
         if not self.frontier.claim(url, self.part):
             raise OrvimaError("blocked", "Another worker has that page. Read something else, or finish.")
         self._page, self._is_results = {}, is_results
         self.time_limit.waiting_for_host = True
         async with self.frontier.load_slot(url):
             self.time_limit.waiting_for_host = False
-            opened = await self._call("browse_navigate", url=url)
+            if is_results and self.frontier.search_block:
+                raise OrvimaError("blocked", SEARCH_BLOCKED)
+            return await self._call("browse_navigate", url=url)
+
+    async def _open(self, url: str) -> Reply:
+        return await self._read_loaded(url, await self._load(url, is_results=False))
+
+    async def _read_loaded(self, url: str, opened: Reply) -> Reply:
         if "dialog" in opened:
             raise OrvimaError("dialog_open", "The page waits for an answer to a dialog.")
         if status := opened.get("status"):
@@ -185,9 +201,30 @@ class ReadingEnvironment:
         self.frontier.claim(opened["url"], self.part)
         return await self._extract(_ReadOn())
 
+    async def _search(self, query: str) -> Reply:
+        assert self.search_url
+        url = self.search_url.replace("{query}", quote_plus(query))
+        opened = await self._load(url, is_results=True)
+        if "page" in opened and await self._is_blocked(query, url, opened):
+            self.frontier.search_block = block_advice(self.search_url)
+            raise OrvimaError("blocked", SEARCH_BLOCKED)
+        return await self._read_loaded(url, opened)
+
+    async def _is_blocked(self, query: str, asked: str, opened: Reply) -> bool:
+        url = opened["url"]
+        if has_results(url, (await self._call("browse_extract")).get("markdown", "")):
+            return False
+        # A reply has the status only from 400 up.
+        requests = (await self._call("browse_network")).get("requests", "")
+        statuses = re.findall(rf"GET {re.escape(url.partition('?')[0])}(?:\?\S*)? (\d{{3}})\b", requests)
+        status = opened.get("status") or (int(statuses[-1]) if statuses else None)
+        return is_block_page(query, asked, url, status, f"{opened.get('title', '')}\n{opened['page']}")
+
     async def _extract(self, args: _ReadOn) -> Reply:
         tool = "browse_snapshot" if isinstance(args, _Outline) else "browse_extract"
-        self._page = await self._call(tool, **args.model_dump() | {"max_chars": min(args.max_chars, PAGE_CHARS)})
+        most = self.window.page_chars
+        self._page = await self._call(tool, **args.model_dump() | {"max_chars": min(args.max_chars or most, most)})
+        self._view = args
         self._remember(self._page)
         return {"url": self._page["url"], "note": f"Read from {args.cursor or 'the start'}."}
 
