@@ -29,7 +29,7 @@ def rows_in(request):
 
 @pytest.fixture
 def parts(site):
-    return site.page("".join(f"<p>Part {i} is in warehouse {i % 7}. <button>Details</button>" for i in range(700)))
+    return site.page("".join(f"<p>Part {i} is in warehouse {i % 7}. <button>Details</button>" for i in range(900)))
 
 
 @pytest.mark.parametrize("tool", ["browse_snapshot", "browse_extract"])
@@ -57,7 +57,7 @@ def test_a_larger_context_gets_more_of_the_page_and_every_tool(agent, endpoint, 
         assert run_goal(agent, "Read it").ok
         shown.append(len(rows_in(endpoint.requests[1])))
         assert ("browse_drag" in endpoint.requests[1].tools) == (context != 4096)
-    assert shown == sorted(set(shown)) and shown[0] > 20 and shown[-1] < 700
+    assert shown == sorted(set(shown)) and shown[0] > 20 and shown[-1] < 900
 
 
 def test_a_small_model_can_load_a_tool_that_it_was_not_shown(agent, endpoint):
@@ -156,7 +156,7 @@ def test_research_fits_its_workers_and_its_evidence(agent, endpoint, site):
     assert "ORVIMA_LLM_CONTEXT says" in start(agent, urls=[url]).result(200).answer
 
 
-TEXTS = st.builds(str.__mul__, st.text("aZ9 \n\"é語", min_size=1, max_size=6), st.integers(1, 2000))
+TEXTS = st.builds(str.__mul__, st.text('aZ9 \n"é語', min_size=1, max_size=6), st.integers(1, 2000))
 
 
 @given(st.integers(4096, 20_000), TEXTS, st.lists(TEXTS, min_size=1, max_size=3), TEXTS)
