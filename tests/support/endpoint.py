@@ -49,14 +49,13 @@ class Endpoint:
     """`answer(request)` gives a `Failure`, or the words and calls of a turn. `script` gives one answer a request.
 
     `routes` has the server's other paths, each with a `Raw` or a function of the request. `requests` lists only those
-    to a model, and `inquiries` the others.
+    to a model.
     """
 
     def __init__(self, answer=None):
         self.answer = answer
         self.routes = {}
         self.requests = []
-        self.inquiries = []
         self.asked = threading.Semaphore(0)
         endpoint = self
 
@@ -94,8 +93,6 @@ class Endpoint:
         if request.path.endswith(("/chat/completions", "/responses")):
             self.requests.append(request)
             self.asked.release()
-        else:
-            self.inquiries.append(request)
         answer = ({"/v1/chat/completions": self.answer} | self.routes).get(request.path, Failure(404))
         answer = answer(request) if callable(answer) else answer
         if isinstance(answer, Raw):

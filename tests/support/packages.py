@@ -56,6 +56,18 @@ def python_packages(pins):
     return _installed(sys.implementation.cache_tag, pins, lambda folder: [*pip, "--target", folder])
 
 
+def conda_packages(pins):
+    """The `bin` folder that holds their programs. It needs micromamba."""
+    create = ("micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix")
+    return _installed("conda", pins, lambda folder: [*create, folder / "env"]) / "env" / "bin"
+
+
+def written_by(script, pins):
+    """The file that a script writes to the path that it is given. `pins` are the Python packages that it imports."""
+    python = ("env", f"PYTHONPATH={python_packages(pins)}", sys.executable, "-P")
+    return _installed(script.stem, (), lambda folder: [*python, script, folder / script.stem]) / script.stem
+
+
 class _Files(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
