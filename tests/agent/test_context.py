@@ -103,6 +103,16 @@ def test_the_context_is_found_from_the_server_and_the_setting_cannot_raise_it(ag
         assert f"context is {used} tokens" in trio.run(check_model, settings)
 
 
+def test_lm_studio_is_asked_again_once_it_has_loaded_the_model(agent, endpoint):
+    change_settings(agent, llm_model="m")
+    endpoint.routes["/api/v0/models"] = lambda request: (
+        listed(state="loaded", loaded_context_length=32_768) if endpoint.requests else listed(state="not-loaded")
+    )
+    endpoint.script(call("note", text="Kept."), finish())
+    assert run_goal(agent, "Note it").ok
+    assert ["browse_drag" in each.tools for each in endpoint.requests] == [False, True]
+
+
 OVERFLOWS = {
     "openai and vllm": (400, "This model's maximum context length is 4096 tokens. However, you requested 7000 tokens."),
     "anthropic": (400, "prompt is too long: 7000 tokens > 4096 maximum"),

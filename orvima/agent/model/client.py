@@ -192,5 +192,6 @@ async def open_model(settings: Settings, run: Run | None = None) -> AsyncIterato
         model = Model(endpoint, settings, run, Api.RESPONSES if endpoint.prefers_responses else Api.CHAT)
         if run:
             await run.unpaused()
+            await run.progress({"doing": "Reaching the model"})
         await model.ask_about_context()
         yield model

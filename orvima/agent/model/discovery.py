@@ -26,7 +26,7 @@ class ServerFacts:
     context: int | None = None
     # The context is only what such a server usually has.
     assumed: bool = False
-    # The server can tell the context once a request has made it load the model.
+    # The server may tell more once it has answered a request: it is still starting, or has not loaded the model.
     ask_again: bool = False
     takes_pictures: bool = True
     how_to_enlarge: str = "Give the model a larger context, or use another"
@@ -36,7 +36,9 @@ class ServerFacts:
 async def discover(endpoint: Endpoint) -> ServerFacts:
     if any(is_within(endpoint.base.host, host) for host in _LARGE_HOSTS):
         return ServerFacts(_LARGE, assumed=True)
-    listed = _entries(await endpoint.inquire(endpoint.url("/models")), "data")
+    if (listing := await endpoint.inquire(endpoint.url("/models"))) is None:
+        return ServerFacts(ask_again=True)
+    listed = _entries(listing, "data")
     entry = _entry_of(endpoint.model, listed, "id")
     facts = ServerFacts(_tokens(*map(entry.get, _CONTEXT_FIELDS)))
     if not facts.context and endpoint.base.path.endswith("/v1"):
@@ -45,7 +47,7 @@ async def discover(endpoint: Endpoint) -> ServerFacts:
 
 
 async def _llama_cpp(endpoint: Endpoint) -> ServerFacts | None:
-    props = await endpoint.inquire(_own_api(endpoint, "/props").copy_set_param("model", endpoint.model))
+    props = await endpoint.inquire(_own_api(endpoint, "/props").copy_set_param("model", endpoint.model)) or {}
     settings = props.get("default_generation_settings")
     if not isinstance(settings, dict):
         return None
@@ -65,11 +67,10 @@ async def _lm_studio(endpoint: Endpoint) -> ServerFacts | None:
 
 async def _ollama(endpoint: Endpoint, listed: list[Reply]) -> ServerFacts | None:
     running_at, named = _own_api(endpoint, "/api/ps"), {"model": endpoint.model}
-    if not any(each.get("owned_by") == "library" for each in listed) and "models" not in await endpoint.inquire(
-        running_at
-    ):
+    has_its_models = any(each.get("owned_by") == "library" for each in listed)
+    if not has_its_models and "models" not in (await endpoint.inquire(running_at) or {}):
         return None
-    shown = await endpoint.inquire(_own_api(endpoint, "/api/show"), named)
+    shown = await endpoint.inquire(_own_api(endpoint, "/api/show"), named) or {}
     abilities = shown.get("capabilities")
     facts = ServerFacts(
         # It drops a picture for a text model without a word.
@@ -90,8 +91,9 @@ def _own_api(endpoint: Endpoint, path: str) -> httpx2.URL:
     return endpoint.base.copy_with(path=endpoint.base.path.removesuffix("/v1") + path)
 
 
-def _entries(answer: Reply, key: str) -> list[Reply]:
-    return [each for each in answer[key] if isinstance(each, dict)] if isinstance(answer.get(key), list) else []
+def _entries(answer: Reply | None, key: str) -> list[Reply]:
+    entries = (answer or {}).get(key)
+    return [each for each in entries if isinstance(each, dict)] if isinstance(entries, list) else []
 
 
 def _entry_of(model: str, entries: list[Reply], key: str) -> Reply:

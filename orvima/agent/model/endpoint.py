@@ -70,13 +70,12 @@ class Endpoint:
         except (ValueError, RecursionError):
             return response, data.decode(errors="replace")
 
-    async def inquire(self, url: httpx2.URL, body: Reply | None = None, seconds: float = 5) -> Reply:
-        """The JSON object at an address that the server may not have, or else an empty one."""
+    async def inquire(self, url: httpx2.URL, body: Reply | None = None, seconds: float = 5) -> Reply | None:
+        """The JSON object at an address, which is empty if the server has none there. None if no answer comes."""
         with trio.move_on_after(seconds), suppress(httpx2.HTTPError):
             response, answer = await self.send(url, body)
-            if response.is_success and isinstance(answer, dict):
-                return answer
-        return {}
+            return answer if response.is_success and isinstance(answer, dict) else {}
+        return None
 
 
 @asynccontextmanager

@@ -53,7 +53,8 @@ class Failure:
 _SIGNS = {
     Kind.BAD_CALL: r"tool_use_failed|output_parse_failed|error parsing tool call|failed to parse (tool call|input at)",
     Kind.CREDIT: r"insufficient[_ ](quota|credits|balance)|credit balance|billing_(error|hard_limit|not_active)",
-    Kind.TOO_LONG: r"context[_ ](length|size|window|limit)|n_ctx|(prompt|input) (is )?too long|request[_ ]too[_ ]large"
+    Kind.TOO_LONG: r"context[_ ](length|size|window|limit)|n_ctx|(prompt|input|messages?) (is |are )?too long"
+    r"|request[_ ]too[_ ]large|token limit"
     r"|maximum (number of tokens|model length|input length|prompt length)|input tokens exceed|while limit is",
     Kind.OTHER_API: r"v1/responses|responses api|api\.responses|reasoning_effort|operationnotsupported"
     r"|unsupported_api_for_model|operation is unsupported",
