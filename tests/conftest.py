@@ -61,6 +61,7 @@ def new_driver(portal, site):
         def start(settings, runtime=None):
             enter = lambda manager: stack.enter_context(portal.wrap_async_context_manager(manager))  # noqa: E731
             runtime = runtime or enter(open_runtime(settings.home))
+            stack.callback(runtime.secrets.clear)  # The next test may share the runtime.
             return Driver(portal, enter(runtime.session(settings)), site)
 
         yield start

@@ -11,10 +11,11 @@ import trio
 
 from orvima.errors import OrvimaError, Reply, expected
 from orvima.journal import runs
+from orvima.known_secrets import Reader
 from orvima.recipes.patterns import SECRET
 from orvima.recipes.phrases import QUOTED
 from orvima.recipes.router import MAX_GOAL
-from orvima.redact import MASK, mask_credentials, mask_known, shorten
+from orvima.redact import MASK, mask_credentials, shorten
 from orvima.session.control import Activity
 from orvima.session.dispatcher import CallResult, Dispatcher
 from orvima.session.secrets import masked
@@ -118,7 +119,7 @@ class Run:
     async def report(self, tool: str, what: str, reply: Reply) -> None:
         step = {"tool": tool, "what": shorten(what, 200)}
         step |= {key: reply[key] for key in ("ok", "verified", "code", "error") if key in reply}
-        self.steps.append(step := masked(step, self.dispatcher.session.services.passwords))
+        self.steps.append(step := masked(step, self.dispatcher.session.services.secrets))
         if run_id := self.dispatcher.caller.run:  # So that the record stands if the hub is killed.
             self.dispatcher.journal.note(partial(runs.note_cost, run_id, self.brain, self.tokens_in, self.tokens_out))
         await self.progress({"step": step, "number": len(self.steps), "tokens": self.tokens_in + self.tokens_out})
@@ -145,7 +146,7 @@ class Run:
         assert run_id
         return Outcome(
             ok=ending.ok,
-            answer=masked({"answer": ending.answer}, session.services.passwords)["answer"],
+            answer=masked({"answer": ending.answer}, session.services.secrets)["answer"],
             code=code,
             steps=self.steps,
             brain=self.brain,
@@ -164,7 +165,7 @@ class Run:
             return Ending(False, "The run hit a fault in Orvima; hub.log has the details."), "internal"
 
     def _without_passwords(self, text: str) -> str:
-        return mask_known(text, self.dispatcher.session.services.passwords).encode(errors="replace").decode()
+        return self.dispatcher.session.services.secrets.mask(text, Reader.JOURNAL).encode(errors="replace").decode()
 
     def _goal_to_keep(self) -> str:
         # The odd pieces are `{{secret:NAME}}` placeholders, which need no masking.

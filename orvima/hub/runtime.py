@@ -1,9 +1,9 @@
 """Wires the actors together. The hub, tests and Python programs all run this."""
 
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from secrets import token_hex
 
 import attrs
 import trio
@@ -15,6 +15,7 @@ from orvima.demo.simulator.pool import Simulator
 from orvima.gate.actor import Gate
 from orvima.hub.pauses import Pauses
 from orvima.journal import Journal
+from orvima.known_secrets import KnownSecrets
 from orvima.session.dispatcher import Dispatcher
 from orvima.session.question_log import QuestionLog
 from orvima.session.session import Session
@@ -33,16 +34,17 @@ class Runtime:
     sessions: dict[str, Dispatcher] = attrs.Factory(dict)
     # Where the hub listens. No tab may go there.
     own_ports: set[int] = attrs.Factory(set)
+    secrets: KnownSecrets = attrs.Factory(KnownSecrets)
     # Notified when a session starts or ends.
     changed: Signal = attrs.Factory(Signal)
 
     def start_session(self, settings: Settings, label: str, id_prefix: str = "", client: str | None = None) -> Session:
         """`client` names a controller that can outlive the hub. The human's pause then holds in the next hub too."""
         pool = self.simulator if settings.demo else self.pool
-        session_id = id_prefix + secrets.token_hex(6)
-        control = self.pauses.control_for(session_id, client)
+        session_id = id_prefix + token_hex(6)
+        control, secrets = self.pauses.control_for(session_id, client), self.secrets.for_new_session()
         return self.supervisor.start(
-            Session(session_id, label, settings, pool, self.journal, self.gate, self.own_ports, control)
+            Session(session_id, label, settings, pool, self.journal, self.gate, self.own_ports, control, secrets)
         )
 
     async def end_session(self, session: Session) -> None:

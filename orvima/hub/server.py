@@ -14,6 +14,7 @@ from orvima.actors import Signal, import_in_thread
 from orvima.errors import OrvimaError
 from orvima.gate.url_policy import sites_of
 from orvima.hub.connection import ControllerConnection
+from orvima.hub.log import MaskingFormatter
 from orvima.hub.protocol import Address, new_secret
 from orvima.hub.runtime import Runtime, open_runtime
 from orvima.hub.shell import ShellSessions
@@ -151,6 +152,8 @@ class Hub:
 
 async def _main(home: Path, address: Address, listener: socket.socket) -> None:
     async with open_runtime(home) as runtime:
+        for handler in logging.root.handlers:
+            handler.setFormatter(MaskingFormatter(runtime.secrets))
         try:
             async with trio.open_nursery() as nursery:
                 hub = Hub(runtime, address, nursery)
@@ -171,5 +174,5 @@ async def _cancel_on_signal(scope: trio.CancelScope) -> None:
 
 
 def run_hub(home: Path, address: Address, listener: socket.socket) -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.basicConfig(level=logging.WARNING)
     trio.run(_main, home, address, listener)

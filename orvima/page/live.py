@@ -1,20 +1,17 @@
 """What the dashboard can do with a tab: watch it, and pass on a person's input. Neither waits for the running call."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 import attrs
-import trio
 
 from orvima.cdp.connection import Command
-from orvima.errors import OrvimaError, Reply
+from orvima.errors import Reply
 from orvima.page.actions.pointer import Point, mouse
 from orvima.page.keys import Chord
 from orvima.page.state.page import Page
 from orvima.page.state.screencast import Screencast
 
 _DELIVERY_SECONDS = 10.0
-_NOTING_SECONDS = 2.0
 
 
 @attrs.frozen
@@ -36,13 +33,9 @@ class LiveTab:
         return self._page.own_dialog
 
     async def mouse(self, kind: str, point: Point, **options: object) -> bool:
-        if kind == "mousePressed":
-            await self._note_passwords()
         return await self._delivered(mouse(self._page, kind, point, **options))
 
     async def press(self, chord: Chord) -> bool:
-        if chord.key.key == "Enter":
-            await self._note_passwords()
         *_, last = [self._page.session.post("Input.dispatchKeyEvent", **each) for each in chord.events()]
         return await self._delivered(last)
 
@@ -61,12 +54,3 @@ class LiveTab:
         if command.done and not self._page.session.ended:  # A click may close its tab.
             await command.result()
         return True
-
-    async def _note_passwords(self) -> None:
-        """Record typed passwords before a form may be sent, since the next page or its URL could repeat them."""
-        page = self._page
-        if page.dialog or not (main := page.frames.main.document):
-            return
-        with trio.move_on_after(_NOTING_SECONDS), suppress(OrvimaError):
-            for document in await page.frames.visible(main):
-                page.services.note_passwords((await document.call("passwordsInPage"))["values"])

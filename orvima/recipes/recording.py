@@ -147,6 +147,8 @@ class Variables:
     def entered(self, text: str, elements: Sequence[Reply], *, varies: bool = True) -> str:
         """The template for what was typed or chosen."""
         label = elements[0]["name"] if elements else ""
+        if MASK in text and elements and elements[0].get("code"):
+            return self.withheld(_word(label) or "code") + text[len(text.rstrip("\n")) :]
         if MASK in text:
             secret = f"{self._host}_{_word(label) or 'password'}".lstrip("_")
             return f"{{{{secret:{secret}}}}}" if elements else self.withheld("answer")

@@ -1,7 +1,8 @@
 """The approval flow of one call: it gets the gate's verdict and, if the call is held, waits for the human."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 import attrs
@@ -12,7 +13,7 @@ from orvima.gate.action import ProposedAction, Tier, Verdict
 from orvima.gate.actor import Gate
 from orvima.gate.ledger import Approval, Question, Readings
 from orvima.gate.transaction import Transaction
-from orvima.redact import StoredSecret, mask_known
+from orvima.known_secrets import KnownSecrets, Reader
 from orvima.session.caller import Caller
 from orvima.settings import Settings
 
@@ -29,7 +30,7 @@ class ApprovalFlow:
     caller: Caller
     session: str
     tool: str
-    passwords: Collection[str]
+    secrets: KnownSecrets
     # The user's rule asks before every write of the page, though its request may go to another host.
     strict: bool = False
     # The latest verdict, and what came of it.
@@ -110,7 +111,7 @@ class ApprovalFlow:
         return None
 
     def showing(self, question: Question, transaction: Transaction) -> Question:
-        return attrs.evolve(question, transaction=transaction.masked(self._mask))
+        return attrs.evolve(question, transaction=transaction.masked(partial(self._mask, question.action)))
 
     async def present(self, question: Question, recent: Readings = ()) -> Approval | None:
         """None if the call may go on. Otherwise `wait` for the approval that is returned, and then judge again."""
@@ -194,15 +195,10 @@ class ApprovalFlow:
             code, f"{verdict.reason} {advice}", tier=verdict.tier.word, degraded=verdict.degraded or None
         )
 
-    def _mask(self, text: str) -> str:
-        """Mask stored secrets, since the question may pass through the client.
-
-        A password that the agent typed stays, or the agent could hide any value by first typing it as a password.
-        """
-        return mask_known(text, [each for each in self.passwords if isinstance(each, StoredSecret)])
+    def _mask(self, action: ProposedAction, text: str) -> str:
+        return self.secrets.mask(text, Reader.CARD, action.site)
 
     def _without_secrets(self, action: ProposedAction) -> ProposedAction:
-        sends = {name: self._mask(value) for name, value in action.sends.items()}
-        return attrs.evolve(
-            action, what=self._mask(action.what), nearby_text=self._mask(action.nearby_text), sends=sends
-        )
+        mask = partial(self._mask, action)
+        sends = {name: mask(value) for name, value in action.sends.items()}
+        return attrs.evolve(action, what=mask(action.what), nearby_text=mask(action.nearby_text), sends=sends)

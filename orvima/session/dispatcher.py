@@ -26,7 +26,7 @@ from orvima.session.caller import Caller
 from orvima.session.confirmations import ApprovedDialogs, note_dialog
 from orvima.session.control import Sent
 from orvima.session.gate_check import GateCheck
-from orvima.session.secrets import masked, outcome_of, scrubbed, with_secrets
+from orvima.session.secrets import masked, note_arguments, outcome_of, scrubbed, with_secrets
 from orvima.session.session import Session
 from orvima.settings import Settings
 from orvima.tools.call import A, Progress, R, Steering, no_progress
@@ -136,7 +136,9 @@ class Dispatcher:
         if news := session.held.news(call, reply):
             reply = finished(reply | {"held_requests": news})
         verdict = (call.request_approval or call.approval).verdict
-        return CallResult(masked(reply, session.services.passwords), verdict.tier if verdict else None, call.writes)
+        reply = masked(reply, session.services.secrets, call.tab.url if call.tab else "")
+        session.services.secrets.model_read(reply.get("page", ""))
+        return CallResult(reply, verdict.tier if verdict else None, call.writes)
 
     def _cancelled(self, call: RunningCall) -> Reply:
         if self.session.held.stopped(call):
@@ -153,7 +155,7 @@ class Dispatcher:
 
     def _approval_flow(self, tool: str) -> ApprovalFlow:
         session = self.session
-        return ApprovalFlow(self.gate, self.settings, self.caller, session.id, tool, session.services.passwords)
+        return ApprovalFlow(self.gate, self.settings, self.caller, session.id, tool, session.services.secrets)
 
     async def ask_for_help(self, tool: str, action: ProposedAction, tab: str | None) -> None:
         await self._approval_flow(tool).ask_for_help(action, tab)
@@ -172,7 +174,7 @@ class Dispatcher:
         await self._record_intent(call)
         if call.repeats:
             return await held.resume(call, call.repeats)
-        args = await with_secrets(call.args, call, self.session.services.passwords)
+        args = await with_secrets(call.args, call)
         reply = await held.run(call, partial(call.tool.handler, call, args))
         note_dialog(call, reply)
         return reply
@@ -191,23 +193,26 @@ class Dispatcher:
             call.repeats = session.held.repeated_by(call, resolved=False)
             if not call.repeats:
                 call.resolved([await call.ask(target) for target in args.targets()])
-                session.services.note_passwords(args.passwords(call.elements))
+                note_arguments(args, call, session.services.secrets)
                 call.repeats = session.held.repeated_by(call, resolved=True)
 
     async def _proposed_actions(self, call: RunningCall) -> list[ProposedAction]:
-        leaks, passwords = self.session.leaks, self.session.services.passwords
-        links = (action for url in call.args.addresses() for action in leaks.opening(url, passwords))
+        leaks, secrets = self.session.leaks, self.session.services.secrets
+        links = (action for url in call.args.addresses() for action in leaks.opening(url, secrets.values()))
         return [*await call.args.proposed_actions(call), *links]
 
+    def _scrubber(self, call: RunningCall) -> Callable[[Any], Any]:
+        return partial(scrubbed, secrets=self.session.services.secrets, url=call.tab.url if call.tab else "")
+
     async def _record_intent(self, call: RunningCall) -> None:
-        passwords, elements = self.session.services.passwords, call.elements
+        scrub, elements = self._scrubber(call), call.elements
         intent = Intent(
             self.session.id,
             call.tool.name,
-            args=scrubbed(encodable(call.args.recorded(elements)), passwords),
-            target=scrubbed(" to ".join(each.label for each in elements), passwords) or None,
-            verdict=scrubbed(call.approval.record(), passwords),
-            elements=scrubbed([each.identity for each in elements], passwords),
+            args=scrub(encodable(call.args.recorded(elements))),
+            target=scrub(" to ".join(each.label for each in elements)) or None,
+            verdict=scrub(call.approval.record()),
+            elements=scrub([each.identity for each in elements]),
             run=self.caller.run,
         )
         with trio.move_on_after(10, shield=True):  # Once written, the step must get its outcome.
@@ -221,7 +226,7 @@ class Dispatcher:
                 await self._record_intent(call)
             assert call.step
             record = (call.request_approval or call.approval).record()
-            outcome, verdict = scrubbed([outcome_of(reply), record], self.session.services.passwords)
+            outcome, verdict = self._scrubber(call)([outcome_of(reply, call), record])
             await self.journal.finish(call.step, outcome, verdict, (trio.current_time() - call.started) * 1000)
         except Exception as error:  # The caller must still hear what happened.
             log.warning("A step's outcome was not recorded: %s", error, exc_info=not expected(error))

@@ -6,8 +6,8 @@ import trio
 from orvima.gate.action import ProposedAction, Tier, always
 from orvima.gate.held import State
 from orvima.gate.requests import Kind, proposed_action
+from orvima.known_secrets import Reader
 from orvima.page.interception import PausedRequest
-from orvima.redact import mask_known
 from orvima.session.approval import ApprovalFlow
 from orvima.session.request_judge import HoldReason, JudgedRequest
 
@@ -80,5 +80,5 @@ class Hold:
             action,
             what=action.what + (f", and {len(others)} more with it" if others else ""),
             nearby_text=f"{self.cause} Your answer covers any like it that follow from that.",
-            sends={name: mask_known(value, self.approval.passwords) for name, value in sends.items()},
+            sends={name: self.approval.secrets.mask(value, Reader.MODEL) for name, value in sends.items()},
         )

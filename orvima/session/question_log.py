@@ -37,5 +37,5 @@ class QuestionLog:
         if not (dispatcher := self.sessions.get(question.session)):
             return None
         facts = question.facts()
-        shown = scrubbed({name: facts[name] for name in _SHOWN}, dispatcher.session.services.passwords)
+        shown = scrubbed({name: facts[name] for name in _SHOWN}, dispatcher.session.services.secrets, facts["site"])
         return QuestionRecord(approval.id, question.session, question.run, time.time(), shown)

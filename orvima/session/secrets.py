@@ -1,14 +1,15 @@
 """A session's secrets: putting stored ones into fields, and keeping all of them out of replies and the journal."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from orvima.errors import OrvimaError, Reply
 from orvima.gate import vault
-from orvima.page.actions.keyboard import HideValue, OriginOf
-from orvima.redact import DISTINCTIVE_LENGTH, PLACEHOLDER, StoredSecret, mask_cards, mask_known, mask_passwords
+from orvima.known_secrets import KnownSecrets, Reader
+from orvima.page.actions.keyboard import ExpectSecrets, OriginOf
+from orvima.redact import MASK, PLACEHOLDER, mask_cards, mask_url_credentials
 from orvima.tools.browse.acting import TextArgs, TypeArgs
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args
@@ -20,10 +21,21 @@ _OUTCOME_FIELDS = (
     "ok", "code", "error", "verified", "mutating", "note", "url", "status", "changes", "requests", "downloads",
     "dialog",
 )  # fmt: skip
-_OUR_WORDS = ("code", "ref", "to_ref", "tab", "tool", "image", "remaining")
+_OUR_WORDS = ("code", "ref", "to_ref", "tab", "tool", "image", "remaining", "tier", "decision", "role", "cursor")
+# A script's result is masked where it is made.
+_MASKED_ALREADY = (*_OUR_WORDS, "result")
+# Orvima's own sentences. A page's words stand in them only inside quotes and URLs.
+_SENTENCES = ("error", "note", "more", "reason")
+_UNQUOTED = re.compile(r'"(?:[^"\\]|\\.)*"|“[^”]*”|\S*/\S+|([^\s"“]+)')
+# An outline's roles, refs and states, and the name of a stored secret.
+_SYNTAX = re.compile(
+    r'(\b[a-z]+(?= "[^"\n]*" \[[ef]\d| \[[ef]\d)|\[(?:f\d+:)?e\d+\](?: (?:filled|checked|disabled|selected))*'
+    r"|\{\{secret:\w+\}\})"
+)
+_FIELD_VALUE = re.compile(r'(?:(?<= = )|(?<=holds )|(?<=it to ))"(?:[^"\\]|\\.)*"')
 
 
-async def with_secrets(args: Args, call: Call, passwords: set[str]) -> Args:
+async def with_secrets(args: Args, call: Call) -> Args:
     """Replace each `{{secret:NAME}}` just before the input, and only for a frame of the secret's own site."""
     if not isinstance(args, TextArgs) or not (names := set(PLACEHOLDER.findall(args.text))):
         return args
@@ -37,28 +49,47 @@ async def with_secrets(args: Args, call: Call, passwords: set[str]) -> Args:
             raise OrvimaError("blocked", f"{secret.name} is for {secret.site}{over}, and that field is on {origin}.")
         if re.search(r"[\r\n]", secret.value) and isinstance(args, TypeArgs):
             raise OrvimaError("bad_argument", f"{secret.name} has a line break, which would press Enter. Fill it.")
-        passwords.discard(secret.value)
-        passwords.add(StoredSecret(secret.value))
-    await call.ask(HideValue(field))
+    await call.ask(ExpectSecrets(field, [each.value for each in secrets.values()]))
     return args.model_copy(update={"text": PLACEHOLDER.sub(lambda found: secrets[found[1]].value, args.text)})
 
 
-def scrubbed(value: Any, passwords: Collection[str]) -> Any:
-    """Mask passwords and card numbers in a value that goes to the journal."""
-    return each_text(
-        value, lambda text: mask_cards(mask_passwords(mask_known(text[:5000], passwords)[:4000])), _OUR_WORDS
-    )
+def note_arguments(args: Args, call: Call, secrets: KnownSecrets) -> None:
+    """Learn what the agent writes, before the journal records it or a page repeats it."""
+    for value in args.secrets(call.elements):
+        secrets.add(value, Reader.JOURNAL, [call.tab.url] if call.tab else [])
+    for value in vars(args).values() if secrets else ():
+        if isinstance(value, str):
+            secrets.agent_wrote(value)
 
 
-def masked(reply: Reply, passwords: Collection[str]) -> Reply:
-    """Mask passwords in a reply. One that the agent typed and that could be a word stays, or it would garble pages."""
-    distinct = [
-        each
-        for each in passwords
-        if isinstance(each, StoredSecret) or (len(each) >= DISTINCTIVE_LENGTH and not each.isalpha())
-    ]
-    return dict(each_text(reply, lambda text: mask_known(text, distinct), _OUR_WORDS)) if distinct else reply
+def masked(reply: Reply, secrets: KnownSecrets, url: str = "") -> Reply:
+    """A reply as the model may see it. `url` is that of the tab, for a reply that names none."""
+    return dict(_masked(reply, partial(secrets.mask, reader=Reader.MODEL), url)) if secrets else reply
 
 
-def outcome_of(reply: Reply) -> Reply:
-    return {key: reply[key] for key in _OUTCOME_FIELDS if key in reply}
+def scrubbed(value: Any, secrets: KnownSecrets, url: str = "") -> Any:
+    """A value as the journal may keep it: without passwords, codes, keys, tokens and card numbers."""
+    value = each_text(value, lambda text: text[:5000], _OUR_WORDS)
+    value = _masked(value, partial(secrets.mask, reader=Reader.JOURNAL), url) if secrets else value
+    return each_text(value, lambda text: mask_cards(mask_url_credentials(text[:4000])), _OUR_WORDS)
+
+
+def _masked(value: Any, mask: Callable[..., str], url: str, key: str = "") -> Any:
+    """Mask secrets in every text, but never Orvima's own words: the gap would spell the secret out."""
+    if isinstance(value, dict):
+        url = own if isinstance(own := value.get("url"), str) and own.startswith("http") else url
+        return {
+            name: item if name in _MASKED_ALREADY else _masked(item, mask, url, name) for name, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_masked(item, mask, url, key) for item in value]
+    if not isinstance(value, str):
+        return value
+    return mask(value, url=url, ours=_UNQUOTED if key in _SENTENCES else _SYNTAX)
+
+
+def outcome_of(reply: Reply, call: Call) -> Reply:
+    outcome = {key: reply[key] for key in _OUTCOME_FIELDS if key in reply}
+    if any(each.code for each in call.elements):  # A code may be spread over boxes, or be too short to look for.
+        return dict(each_text(outcome, partial(_FIELD_VALUE.sub, f'"{MASK}"')))
+    return outcome

@@ -17,6 +17,7 @@ from orvima.gate.actor import Gate
 from orvima.gate.leaks import Leaks
 from orvima.gate.url_policy import Site, UrlPolicy, sites_of
 from orvima.journal import Journal
+from orvima.known_secrets import KnownSecrets
 from orvima.page.state.page import SessionServices
 from orvima.page.tab import Tab
 from orvima.session.control import Control
@@ -138,6 +139,7 @@ class Session(Actor[Tabs]):
         gate: Gate,
         own_ports: set[int],
         control: Control,
+        secrets: KnownSecrets,
     ) -> None:
         super().__init__(f"session {session_id}")
         self.id = session_id
@@ -146,7 +148,7 @@ class Session(Actor[Tabs]):
         self.leaks = Leaks()
         self._filter = RequestFilter(UrlPolicy(own_ports, sites_of(settings.allowed_sites)), self.control, self.held)
         self.services = SessionServices(
-            self._filter, settings.download_dir, self._adopt, partial(gate.withdraw_all, session_id)
+            self._filter, settings.download_dir, self._adopt, partial(gate.withdraw_all, session_id), secrets=secrets
         )
         self._label = label
         self._pool = pool

@@ -47,8 +47,8 @@ class Args(pydantic.BaseModel):
         """What the call would do, for the gate. It may read the page, and must change nothing."""
         return ()
 
-    def passwords(self, elements: Sequence[Element]) -> Sequence[str]:
-        """What this call types into a password field."""
+    def secrets(self, elements: Sequence[Element]) -> Sequence[str]:
+        """What this call types into a field for a password, a code or a key."""
         return ()
 
     def recorded(self, elements: Sequence[Element]) -> Reply:

@@ -7,6 +7,8 @@ declare const navigation: EventTarget & {
   ): void;
 };
 // Bindings to the driver, in the isolated world.
+declare const orvimaSecretTyped: ((payload: string) => void) | undefined;
+declare const orvimaFocusHidden: ((payload: string) => void) | undefined;
 declare const orvimaTouched: ((payload: string) => void) | undefined;
 declare const orvimaUnprompted: ((payload: string) => void) | undefined;
 declare const orvimaTraced: ((payload: string) => void) | undefined;

@@ -198,7 +198,7 @@ def test_judging_a_click_or_a_fill_costs_no_round_trip(gated, web, monkeypatch):
     assert script_calls(gated) == script_calls(web) == [["subject", "inReach"], ["subject", "context"]]
 
 
-def test_an_amount_that_is_masked_as_a_password_still_binds_the_approval(gated):
+def test_the_agent_cannot_hide_an_amount_by_typing_it_as_a_password(gated):
     gated.open("<input id=p type=password><form method=post><input id=a name=amount><button id=t>Pay</button></form>")
     questions = gated.answering(approve=False)
     for amount in ("5000", "9000"):
@@ -207,7 +207,7 @@ def test_an_amount_that_is_masked_as_a_password_still_binds_the_approval(gated):
         gated.fill(selector="#a", text=amount)
         gated.click(**T)
     first, second = questions
-    assert first.action.sends == second.action.sends == {"amount": "••••"}
+    assert (first.action.sends, second.action.sends) == ({"amount": "5000"}, {"amount": "9000"})
     assert not first.same_values_as(second)
 
 

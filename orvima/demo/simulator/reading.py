@@ -251,7 +251,7 @@ CALLS: dict[str, Any] = {
     "count": lambda page, selector: sum(map(is_seen, _select(page, selector))),
     "title": lambda page: page.title,
     "origin": lambda page: "/".join(page.url.split("/")[:3]) if "://" in page.url else "null",
-    "mask": lambda page, texts: texts,
+    "knowSecrets": lambda page, rules: None,
     "isShown": lambda page, ref: is_seen(page.element(ref)),
     "subject": lambda page, ref: subject(page, page.element(ref)),
     "focusedSubject": lambda page, x, y: subject(page, page.focus),

@@ -145,6 +145,11 @@ def _choice_kept(page: SimulatedPage, element: Tag) -> Json:
     return {"kept": now is page.armed.option, "shows": quote(tidy(now.get_text()))}
 
 
+def _expect_stored_secrets(page: SimulatedPage, field: Tag, values: list[str]) -> list[Json]:
+    field["type"] = "password"
+    return [{"texts": [], "aloneIn": [], "isName": False} for _ in values]
+
+
 _CALLS: dict[str, Any] = {
     **reading.CALLS,
     "arm": _arm,
@@ -161,7 +166,7 @@ _ELEMENT_CALLS: dict[str, Any] = {
     "checkClickable": _check_clickable,
     "afterClick": _after_click,
     "keysStay": lambda page, field: True,
-    "hideValue": lambda page, field: field.attrs.update({"type": "password"}),
+    "expectStoredSecrets": _expect_stored_secrets,
     "checkField": _check_field,
     "prepareField": _prepare_field,
     "readBack": _read_back,

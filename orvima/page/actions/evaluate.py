@@ -9,13 +9,13 @@ import attrs
 
 from orvima.cdp.connection import CdpError, CdpSession, Command, Json
 from orvima.errors import OrvimaError, Reply
+from orvima.known_secrets import Reader
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.message import PausableCall
 from orvima.page.state.bundle import page_function
 from orvima.page.state.frames import Document, DocumentGone
 from orvima.page.state.logs import describe
 from orvima.page.state.page import Page
-from orvima.redact import mask_known
 
 MAX_RESULT_CHARS = 8000
 _SECONDS = 15.0
@@ -65,7 +65,8 @@ class ReadOnlyEval:
             if not (thrown := _thrown(answer)).startswith("SyntaxError"):
                 break
         if thrown:
-            return None if "Possible side-effect" in thrown else {"thrown": await _first_line(page, thrown)}
+            shown = None if "Possible side-effect" in thrown else self._shown(page, thrown)
+            return {"thrown": _first_line(shown)} if shown else None
         remote = answer["result"]
         text = json.dumps(remote.get("value", remote.get("description")), ensure_ascii=False)
         if handle := remote.get("objectId"):
@@ -73,17 +74,34 @@ class ReadOnlyEval:
             answer = await _finished(page, "Runtime.callFunctionOn", objectId=handle, throwOnSideEffect=True, **copy)
             if _thrown(answer) or not (text := answer["result"].get("value")):
                 return None
-        return {"mutating": False} | await _bounded(page, text)
+        shown = self._shown(page, text[: 2 * MAX_RESULT_CHARS])
+        return {"mutating": False} | _bounded(shown, len(text)) if shown else None
+
+    def _shown(self, page: Page, text: str) -> str | None:
+        """None if the script has come upon a secret unasked. Masking it would tell which of many guesses is right."""
+        if not self.traps_secrets:
+            return page.secrets.mask(text)
+        found = [each for each in page.secrets.hidden_here(Reader.CARD) if each.mask(text) != text]
+        # What the expression spells out is the agent's own, and comes back as it went.
+        if any(each.distinctive or not each.is_plainly_in(self.expression) for each in found):
+            return None
+        return text if found else page.secrets.mask(text)
 
 
 @asynccontextmanager
 async def _secret_read_traps(page: Page, main: Document) -> AsyncIterator[bool]:
-    """Install the secret-read traps in each frame. Yields whether all of them could be installed."""
+    """Install the secret-read traps in each frame. Yields whether they keep every secret from the expression."""
     frames = page.frames.by_id.values()
     documents = [each.document for each in frames if each.document and each.document.session is main.session]
-    by_document = {each: await each.call("passwordsInPage") for each in documents}
+    for document in documents:
+        await page.secrets.look_for_others(document, in_source=True)
+    by_document = {each: await each.call("secretsInPage") for each in documents}
     # A frame of another origin is out of the expression's reach, and must not be told this one's passwords.
     reachable = {each: found for each, found in by_document.items() if found["origin"] == by_document[main]["origin"]}
+    # No trap can cover a URL, or the copy that a page's own variable keeps of what was typed there.
+    if any(each.took_users_secret or found["repeats"] for each, found in reachable.items()):
+        yield False
+        return
     passwords = [value for found in reachable.values() for value in found["values"]]
     mirrored = any(found["mirrored"] for found in reachable.values())
     installs = [
@@ -158,20 +176,13 @@ async def _finished(page: Page, method: str, **params: object) -> Json:
     raise OrvimaError("timeout", f"The expression did not finish in {_SECONDS:.0f} s.")
 
 
-async def _masked(page: Page, text: str) -> str:
-    """Mask passwords, including those that a person typed, which only the page knows."""
-    text = mask_known(text, page.services.passwords)
-    main = page.frames.main
-    return (await main.document.call("mask", [text]))[0] if main.document and not main.navigating else text
-
-
-async def _first_line(page: Page, thrown: str) -> str:
-    return await _masked(page, thrown.partition("\n")[0][:500])
+def _first_line(thrown: str) -> str:
+    return thrown.partition("\n")[0][:500]
 
 
 async def _result(page: Page, answer: Json) -> Reply:
     if thrown := _thrown(answer):
-        raise OrvimaError("script_error", f"The expression threw {await _first_line(page, thrown)}")
+        raise OrvimaError("script_error", f"The expression threw {_first_line(page.secrets.mask(thrown))}")
     remote = answer["result"]
     value = remote.get("value", remote.get("description"))
     if remote["type"] == "object" and remote.get("subtype") in (None, "array", "proxy"):
@@ -187,13 +198,16 @@ async def _result(page: Page, answer: Json) -> Reply:
         except DocumentGone:
             value = f"{value} (it cannot be turned into JSON)"
     page.session.post("Runtime.releaseObjectGroup", objectGroup="eval")
-    return await _bounded(page, json.dumps(value, ensure_ascii=False))
+    text = json.dumps(value, ensure_ascii=False)
+    return _bounded(page.secrets.mask(text[: 2 * MAX_RESULT_CHARS]), len(text))
 
 
-async def _bounded(page: Page, text: str) -> Reply:
-    masked = await _masked(page, text[: 2 * MAX_RESULT_CHARS])
+def _bounded(masked: str, whole_length: int) -> Reply:
     if len(masked) > MAX_RESULT_CHARS:
-        return {"result": masked[:MAX_RESULT_CHARS], "more": f"The result was cut from {len(text)} characters of JSON."}
+        return {
+            "result": masked[:MAX_RESULT_CHARS],
+            "more": f"The result was cut from {whole_length} characters of JSON.",
+        }
     with suppress(ValueError):  # A masked number is JSON no longer.
         return {"result": json.loads(masked)}
     return {"result": masked}

@@ -7,6 +7,7 @@ import trio
 
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
+from orvima.known_secrets import Reader
 from orvima.page.actions.action import Action
 from orvima.page.actions.pointer import aim, delivered
 from orvima.page.effects.tracker import EffectTracker
@@ -182,10 +183,14 @@ class OriginOf:
 
 
 @attrs.frozen
-class HideValue:
-    """Have a field draw dots, so that no outline or picture shows its value."""
+class ExpectSecrets:
+    """Make stored secrets known before they are typed, and have their field draw dots."""
 
     element: Element
+    values: list[str] = attrs.field(repr=False)
 
     async def handle(self, page: Page) -> None:
-        await self.element.call("hideValue")
+        document = self.element.document
+        surroundings = await document.call("expectStoredSecrets", self.element.local, self.values)
+        for value, around in zip(self.values, surroundings, strict=True):
+            page.secrets.add(document, value, Reader.CARD, around)

@@ -1,16 +1,15 @@
 """Messages that read a tab and change nothing."""
 
-from contextlib import suppress
-
 import attrs
 
-from orvima.errors import OrvimaError, Reply
+from orvima.errors import Reply
+from orvima.known_secrets import Reader
 from orvima.page.message import TabMessage
 from orvima.page.reading.outline import Outline, parse_cursor
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import Document, DocumentGone, Unresponsive
 from orvima.page.state.page import Page
-from orvima.redact import mask_credentials, mask_known, shorten
+from orvima.redact import mask_credentials, shorten
 
 MOST_MATCHES = 20
 MATCHES_BUDGET = 6000
@@ -88,10 +87,7 @@ class ReadLog(TabMessage):
             else page.console.since(start)
         )
         dropped = ring.count - start - len(entries)
-        lines = [mask_known(mask_credentials(line), page.services.passwords) for line in entries[: self.limit]]
-        if not page.dialog:
-            with suppress(OrvimaError):  # Only the page knows what a person typed into it.
-                lines = await (await page.ready(0)).call("mask", lines)
+        lines = [page.secrets.mask(mask_credentials(line), Reader.JOURNAL) for line in entries[: self.limit]]
         reply: Reply = {
             "requests" if self.network else "messages": "\n".join(shorten(line, 520) for line in lines),
             "next": start + dropped + len(lines),

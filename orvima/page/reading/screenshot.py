@@ -1,6 +1,8 @@
 """A picture of the window, an element or the whole page, within size limits."""
 
 import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Literal
 
 import attrs
@@ -8,7 +10,7 @@ import attrs
 from orvima.cdp.connection import Command, Json
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.targets import Element
-from orvima.page.state.frames import in_window
+from orvima.page.state.frames import Document, DocumentGone, Unresponsive, in_window
 from orvima.page.state.page import Page
 
 MAX_SIDE = 2000
@@ -25,7 +27,16 @@ class Screenshot:
     most_bytes: int = MAX_BYTES
 
     async def handle(self, page: Page) -> Reply:
-        main = await page.ready()
+        return await page.retry_on_navigation(lambda main: self._without_secrets(page, main))
+
+    async def _without_secrets(self, page: Page, main: Document) -> Reply:
+        async with _secrets_covered(page, main):
+            reply = await self._take(page, main)
+        if not main.alive and page.secrets.known:  # The picture may be of the next page, in which nothing was covered.
+            raise DocumentGone
+        return reply
+
+    async def _take(self, page: Page, main: Document) -> Reply:
         plain = not self.element and not self.full_page
         # The usual picture needs no measuring first, so both are asked for together.
         early = self._start_capture(page, quality=_QUALITY) if plain and page.window_fits else None
@@ -77,6 +88,26 @@ class Screenshot:
         if self.full_page:
             return {"x": 0, "y": 0, "width": window["pageWidth"], "height": window["pageHeight"]}
         return {name: window[name] for name in ("x", "y", "width", "height")}
+
+
+@asynccontextmanager
+async def _secrets_covered(page: Page, main: Document) -> AsyncIterator[None]:
+    documents = [each.document for each in page.frames.by_id.values() if each.document]
+    for document in documents:
+        await page.secrets.look_for_others(document, in_source=False)
+    commands = {each: each.post("coverSecrets") for each in documents}
+    try:
+        for document, command in commands.items():
+            try:
+                await document.values(command)
+            except (DocumentGone, Unresponsive):
+                # A frame that does not answer still shows what it last drew.
+                if document is main or (document.alive and document.secret_rules):
+                    raise
+        yield
+    finally:
+        for document in commands:
+            document.post("uncoverSecrets")
 
 
 async def _picture(page: Page, command: Command) -> str:

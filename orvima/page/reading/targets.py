@@ -32,6 +32,8 @@ class Element:
     # Where it was pointed at, in the tab's window.
     point: tuple[float, float] | None = None
     href: str = ""
+    # It takes a one-time code, a key or the like, which the journal does not keep.
+    code: bool = False
     terminal: bool = attrs.field(default=False, eq=False)
     # The name of an edited field that would lose the focus to it.
     leaves: str | None = attrs.field(default=None, eq=False)
@@ -52,6 +54,7 @@ class Element:
             tuple(subject["row"]),
             subject["scope"],
             href=mask_credentials(subject.get("href", "")),
+            code=subject.get("code", False),
             terminal=subject.get("terminal", False),
             leaves=subject.get("leaves"),
             asked=asked,
@@ -71,7 +74,8 @@ class Element:
     @property
     def identity(self) -> Json:
         """A description of the element that outlasts its ref."""
-        return {"role": self.role, "name": self.name, "row": list(self.row), "scope": self.scope, "href": self.href}
+        named = {"role": self.role, "name": self.name, "row": list(self.row), "scope": self.scope, "href": self.href}
+        return named | ({"code": True} if self.code else {})
 
     def as_field(self) -> "Element":
         return attrs.evolve(self, local=self.field)

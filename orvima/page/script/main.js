@@ -11,10 +11,13 @@ import { inView, outline } from "./read/outline.js";
 import { neighbourToHover } from "./read/pointer.js";
 import { adopt, takePossibleHosts } from "./read/probe.js";
 import { roleOf } from "./read/roles.js";
-import { hideValue, isSecret, maskSecrets, passwordsInPage } from "./read/secrets.js";
+import { isCode, isSecret, knowSecrets, maskSecrets } from "./read/secrets.js";
 import { isSeen } from "./read/visibility.js";
 import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
+import { allText, secretsInPage } from "./secrets/contents.js";
+import { coverSecrets, uncoverSecrets } from "./secrets/covering.js";
+import { expectStoredSecrets, noteFocus } from "./secrets/typing.js";
 import { isTerminal } from "./context/code.js";
 import { fieldLeftFor } from "./context/form.js";
 import { choiceContext, codeContext, keyContext } from "./context/keys.js";
@@ -41,6 +44,7 @@ function subject(el) {
   return {
     ...found,
     ...typing,
+    code: isCode(field),
     row,
     href,
     scope: maskSecrets(scope),
@@ -72,11 +76,9 @@ const reading = {
   hasText,
   transaction: (/** @type {number | null} */ ref) => readTransaction(ref ? resolveRef(ref) : null),
   takePossibleHosts,
-  passwordsInPage,
   origin: () => origin,
   window: windowMetrics,
-  title: () => shorten(maskSecrets(tidy(document.title)), 200),
-  mask: (/** @type {string[]} */ texts) => texts.map(maskSecrets),
+  title: () => shorten(maskSecrets(tidy(document.title), document.querySelector("title")), 200),
   count: (/** @type {string} */ selector) => select(selector).filter(canBeSeen).length,
   isShown: ifThere(canBeSeen),
   box: byRef(boxOf),
@@ -166,7 +168,6 @@ const acting = {
   noteCaret: byRef(noteCaret),
   caretSince,
   keysStay: (/** @type {number} */ ref) => keysStay(liveElement(ref)),
-  hideValue: byRef(hideValue),
   checkField: byRef(checkField),
   prepareField: byRef(prepareField),
   readBack: ifThere(readBack),
@@ -190,7 +191,18 @@ const acting = {
   scroll: (ref, direction, pixels) => scrollPane(ref ? resolveRef(ref) : null, direction, pixels),
 };
 
-const api = { ...reading, ...resolving, ...watchingAction, ...acting };
+const keepingSecrets = {
+  knowSecrets,
+  secretsInPage,
+  allText,
+  coverSecrets,
+  uncoverSecrets,
+  expectStoredSecrets: byRef(expectStoredSecrets),
+  focused,
+  noteFocus,
+};
+
+const api = { ...keepingSecrets, ...reading, ...resolving, ...watchingAction, ...acting };
 
 /** A name in `api`, and its arguments. @typedef {[string, ...unknown[]]} Call */
 

@@ -53,6 +53,10 @@ class Document:
         self.child_ids: dict[int, str] = {}
         self.known_listeners: set[int] = set()
         self.root_object: str | None = None
+        # Whether a password was typed into it, and whether that is one which the agent does not know.
+        self.took_secret = self.took_users_secret = False
+        # What its script was last told to mask.
+        self.secret_rules: list[Json] = []
         self._refs = refs
         self._overdue: Command | None = None
 
@@ -80,6 +84,7 @@ class Document:
         return self._run("orvima.callOne", [{"value": name}, *arguments], **options)
 
     def _run(self, function: str, arguments: list[Json], **options: Any) -> Command:
+        self.frame.tree.before_call(self)
         return self.session.post(
             "Runtime.callFunctionOn",
             functionDeclaration=function,
@@ -175,6 +180,7 @@ class FrameTree:
         self.main = Frame(target_id, self)
         self.by_id = {target_id: self.main}
         self.numbers = itertools.count(1)
+        self.before_call: Callable[[Document], None] = lambda _: None
         self._session = session
         self._refs = refs
         self._also: Callable[[CdpSession], None] = lambda _: None

@@ -15,7 +15,10 @@ T = TypeVar("T")
 
 
 class Ring(Generic[T]):
-    def __init__(self) -> None:
+    """Text is masked as it is logged, since a page may log each stage of a password while it is typed."""
+
+    def __init__(self, mask: Callable[[str], str]) -> None:
+        self._mask = mask
         self.count = 0
         self._items: deque[T] = deque(maxlen=RING_SIZE)
 
@@ -55,8 +58,8 @@ class LoggedRequest:
 
 
 class Traffic(Ring[LoggedRequest]):
-    def __init__(self, main_id: str) -> None:
-        super().__init__()
+    def __init__(self, main_id: str, mask: Callable[[str], str]) -> None:
+        super().__init__(mask)
         self.open: dict[str, LoggedRequest] = {}
         self._main_id = main_id
         # The HTTP method that loaded each of the tab's pages, by loader id.
@@ -81,7 +84,7 @@ class Traffic(Ring[LoggedRequest]):
         request = LoggedRequest(
             event["requestId"],
             sent["method"],
-            sent["url"][:2000],
+            self._masked_url(sent["url"]),
             event.get("type", ""),
             event.get("frameId", ""),
             event["loaderId"],
@@ -94,9 +97,14 @@ class Traffic(Ring[LoggedRequest]):
             if len(bounded) > RING_SIZE:
                 del bounded[next(iter(bounded))]
 
+    def _masked_url(self, url: str) -> str:
+        """The host stays, since requests are told apart by their site."""
+        path_at = max(url.find("/", len("https://")), 0)
+        return url[:path_at] + self._mask(url[path_at:4000])[:2000]
+
     def add_message(self, message_id: str, url: str) -> Callable[[str | None], None]:
         """Log a socket's message that was held. Returns the function that ends it, with any failure."""
-        self.open[message_id] = message = LoggedRequest(message_id, "WS", url[:2000], "WebSocket", "", "")
+        self.open[message_id] = message = LoggedRequest(message_id, "WS", self._masked_url(url), "WebSocket", "", "")
         self.add(message)
         return lambda failure: self._ended({"requestId": message_id} | ({"errorText": failure} if failure else {}))
 
@@ -124,7 +132,7 @@ class Console(Ring[str]):
         self._note("error", f"{details['text']} {describe(details.get('exception', {}))}")
 
     def _note(self, level: str, text: str) -> None:
-        self.add(f"{level}: {shorten(' '.join(text[:2000].split()), 500)}")
+        self.add(f"{level}: {shorten(' '.join(self._mask(text[:2000]).split()), 500)}")
 
 
 def describe(remote: Json) -> str:

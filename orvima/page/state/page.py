@@ -1,6 +1,6 @@
 """The state of one tab, which its actor owns: frames, logs, an open dialog, and what the tab has set off."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -13,13 +13,15 @@ from orvima.cdp.browser import Browser
 from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.downloads import Download
 from orvima.errors import OrvimaError, Reply
+from orvima.known_secrets import KnownSecrets
 from orvima.page.interception import Interception, RequestDecider
 from orvima.page.state.frames import WORLD, Document, DocumentGone, FrameTree
 from orvima.page.state.logs import Console, Traffic
 from orvima.page.state.outgoing.tab import Outgoing
 from orvima.page.state.refs import Refs
 from orvima.page.state.screencast import Screencast
-from orvima.redact import SHORTEST_PASSWORD, shorten, shown_url
+from orvima.page.state.secrets import TabSecrets
+from orvima.redact import LONGEST_SHOWN_URL, shorten, shown_url
 
 READY_SECONDS = 10.0
 _UNPROMPTED_BINDING = "orvimaUnprompted"
@@ -37,11 +39,7 @@ class SessionServices:
     # Told the id of a tab whose page has closed or crashed.
     page_ended: Callable[[str], None]
     refs: Refs[Document] = attrs.Factory(Refs)
-    # The passwords that have been typed in this session. They are masked wherever they turn up.
-    passwords: set[str] = attrs.Factory(set)
-
-    def note_passwords(self, typed: Iterable[str]) -> None:
-        self.passwords.update(each for each in typed if len(each) >= SHORTEST_PASSWORD)
+    secrets: KnownSecrets = attrs.Factory(KnownSecrets)
 
 
 class Page:
@@ -54,8 +52,9 @@ class Page:
         self.target_id = target_id
         self.services = services
         self.frames = FrameTree(session, target_id, services.refs)
-        self.traffic = Traffic(target_id)
-        self.console = Console()
+        self.secrets = TabSecrets(self.frames, services.secrets)
+        self.traffic = Traffic(target_id, self.secrets.mask)
+        self.console = Console(self.secrets.mask)
         opener = browser.openers.get(target_id)
         self.interception: Interception = Interception(
             tab_id, target_id, services.request_filter, opener.interception if isinstance(opener, Page) else None
@@ -94,6 +93,7 @@ class Page:
         self.frames.start(self._follow)
 
     def _follow(self, session: CdpSession) -> None:
+        self.secrets.follow(session)
         self.traffic.follow(session)
         self.console.follow(session)
         self.interception.follow(session)
@@ -108,7 +108,9 @@ class Page:
 
     @property
     def url(self) -> str:
-        return shown_url(self.frames.main.url)
+        url = self.frames.main.url
+        # A secret that is cut short could not be found later.
+        return shown_url(self.secrets.mask(url[:4000]) if len(url) > LONGEST_SHOWN_URL else url)
 
     def url_of_popup(self, target_id: str) -> str | None:
         """The pop-up's URL, or None until the pop-up has reached its destination."""
@@ -214,7 +216,7 @@ class Page:
         return self.own_dialog or next(elsewhere, None)
 
     def _dialog_opened(self, event: Json) -> None:
-        self.own_dialog = {"type": event["type"], "message": shorten(event["message"], 1000)}
+        self.own_dialog = {"type": event["type"], "message": shorten(self.secrets.mask(event["message"]), 1000)}
         self.prompt_default = event.get("defaultPrompt", "")
         if self.prompt_default:
             self.own_dialog["default"] = shorten(self.prompt_default, 200)

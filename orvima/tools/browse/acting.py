@@ -105,7 +105,7 @@ async def drag(call: Call, args: DragArgs) -> Reply:
 
 
 def _may_be_secret(elements: Sequence[Element]) -> bool:
-    return not elements or elements[0].secret
+    return not elements or elements[0].secret or elements[0].code
 
 
 class TextArgs(TargetArgs):
@@ -117,8 +117,8 @@ class TextArgs(TargetArgs):
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         return await proposing.of_fill(call, self.text)
 
-    def passwords(self, elements: Sequence[Element]) -> Sequence[str]:
-        return [self.text.strip("\r\n")] if elements[0].secret and not self._is_placeholder else []
+    def secrets(self, elements: Sequence[Element]) -> Sequence[str]:
+        return [self.text.strip("\r\n")] if _may_be_secret(elements) and not self._is_placeholder else []
 
     @property
     def _is_placeholder(self) -> bool:

@@ -17,7 +17,7 @@ from orvima.tools.declaration import Args, Effect, PageArgs, tool
 from orvima.urls import origin_of
 
 _AUDIT_LENGTH = 30
-_UNPROVEN = "The script may change something, or read cookies, web storage or a password."
+_UNPROVEN = "The script may change something, or read cookies, web storage or a password that this page holds."
 
 
 class EvalArgs(PageArgs):

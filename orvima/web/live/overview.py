@@ -113,7 +113,7 @@ def session_view(dispatcher: Dispatcher, host: Host) -> Reply:
         "deletable": session.id in host.opened,
         "active_tab": active.id if (active := active_tab(session)) else None,
         "parallel": sum(tab.id in session.control.side_by_side for tab in tabs) > 1,
-        "tabs": [masked(_tab_view(tab, tab is current, settings.demo), services.passwords) for tab in tabs],
+        "tabs": [masked(_tab_view(tab, tab is current, settings.demo), services.secrets) for tab in tabs],
     }
 
 

@@ -2,9 +2,9 @@
 import { closedRoots, closest, elementAt, focused, is, pageRoot, within } from "../dom.js";
 import { notePointer } from "../read/pointer.js";
 import { isControl, takesText } from "../read/roles.js";
-import { noteSecret } from "../read/secrets.js";
 import { isSeen } from "../read/visibility.js";
 import { entryOf } from "../refs/refs.js";
+import { SECRET_EVENTS, noteSecrets } from "../secrets/typing.js";
 import { noteTerminalKey } from "../context/code.js";
 import { formOf, noteEdit } from "../context/form.js";
 import { begin } from "../watch/action.js";
@@ -100,7 +100,6 @@ function isMisdirected(event, now) {
 /** @param {Event} event */
 function onInput(event) {
   if (!event.isTrusted) return;
-  if (event.type === "input") noteSecret(event);
   // The driver counts the presses that it sends, and takes any other for a person's.
   if (/^(pointer|key)down$/.test(event.type) && typeof orvimaTouched === "function") orvimaTouched("");
   const now = guard;
@@ -129,7 +128,11 @@ function onFocusMove(event) {
   if (between && event.isTrusted && guard?.node && !takesText(guard.node)) enterCause("aside");
 }
 
+/** @param {Event} event */
+const onSecretEvent = (event) => noteSecrets(event, guard !== null);
+
 export function listenForInput() {
+  for (const type of SECRET_EVENTS) addEventListener(type, onSecretEvent, true);
   for (const type of [...POINTER, ...KEYS, ...FOLLOWING]) addEventListener(type, onInput, true);
   for (const type of ["input", "click", "keydown", "focusout"]) addEventListener(type, noteEdit, true);
   for (const type of ["keydown", "beforeinput", "keyup"]) addEventListener(type, noteTerminalKey, true);

@@ -4,7 +4,7 @@ import { checkedState } from "../read/controls.js";
 import { generatedText, guessName, labelText, nameOf } from "../read/names.js";
 import { listening } from "../read/probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "../read/roles.js";
-import { maskSecrets } from "../read/secrets.js";
+import { maskCards, maskSecrets } from "../read/secrets.js";
 import { BUTTON_SELECTOR, isDialog, surroundings } from "./around.js";
 import {
   columnOf,
@@ -16,7 +16,6 @@ import {
   formOf,
   isChanged,
   listsMovedBy,
-  maskCards,
   submits,
 } from "./form.js";
 import { opensOnly } from "./opening.js";

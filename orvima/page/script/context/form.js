@@ -3,7 +3,7 @@ import { closest, is, pageRoot, parentOf, shorten, tidy, within } from "../dom.j
 import { checkedState, valueOf } from "../read/controls.js";
 import { labelText, nameOf } from "../read/names.js";
 import { roleOf, takesText } from "../read/roles.js";
-import { isSecret, maskSecrets } from "../read/secrets.js";
+import { isSecret, maskCards, maskSecrets } from "../read/secrets.js";
 
 const MOST_EXAMINED = 1000;
 const MOST_FIELDS = 60;
@@ -96,19 +96,6 @@ export function destinationOf(form, button) {
   };
 }
 
-/** @param {string} text */
-function isCardNumber(text) {
-  const digits = [...text.replace(/\D/g, "")].reverse().map(Number);
-  const sum = digits.reduce((total, digit, i) => total + (i % 2 ? ((digit * 2) % 10) + Number(digit > 4) : digit), 0);
-  return sum % 10 === 0;
-}
-
-/** @param {string} text */
-export const maskCards = (text) =>
-  text.replace(/\b[2-6](?:[ -]?\d){12,18}\b/g, (number) =>
-    isCardNumber(number) ? `•••• ${number.slice(-4)}` : number,
-  );
-
 /** @param {Element} el @param {string} label @param {string} value */
 function kindOf(el, label, value) {
   const input = el instanceof HTMLInputElement ? el : null;
@@ -165,7 +152,7 @@ function fieldOf(el) {
   if (value && /password|card-code/.test(kind)) value = "••••";
   else if (value && kind === "card") value = `•••• ${value.replace(/\D/g, "").slice(-4)}`;
   else if (value.length > MOST_VALUE) value = `${value.slice(0, MOST_VALUE)}… (${value.length} characters)`;
-  return { label, kind, value: maskCards(maskSecrets(value)).toWellFormed(), changed: isChanged(el) };
+  return { label, kind, value: maskCards(maskSecrets(value, el)).toWellFormed(), changed: isChanged(el) };
 }
 
 /** @param {Element} el */

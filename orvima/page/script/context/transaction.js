@@ -5,7 +5,8 @@ import { collapse, partsOf } from "../read/lines.js";
 import { FIELD_ROLES, takesText } from "../read/roles.js";
 import { walk } from "../read/walk.js";
 import { isDialog } from "./around.js";
-import { controlsOf, fieldsAmong, formOf, isChanged, maskCards } from "./form.js";
+import { controlsOf, fieldsAmong, formOf, isChanged } from "./form.js";
+import { maskCards } from "../read/secrets.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
 /** @typedef {import("../read/lines.js").Part} Part */

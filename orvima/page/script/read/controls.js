@@ -3,7 +3,8 @@ import { closest, is, printable, tidy } from "../dom.js";
 import { quote } from "./lines.js";
 import { hiddenSelectLabel, guessName, nameOf } from "./names.js";
 import { FIELD_ROLES, isEditor, takesText } from "./roles.js";
-import { isSecret, maskSecrets } from "./secrets.js";
+import { isSecret, maskSecrets, maskValue } from "./secrets.js";
+import { noteValue } from "../secrets/typing.js";
 
 const OPTIONS_BUDGET = 300;
 const VALUE_SHOWN = 160;
@@ -41,14 +42,17 @@ export function valueOf(el) {
 /** @param {Element} el */
 export function valueShown(el) {
   const value = valueOf(el);
+  if (value) noteValue(el);
   if (isSecret(el)) return value && "filled";
   const size = value.length > VALUE_SHOWN ? ` (${value.length} characters)` : "";
-  return value && `= ${quote(maskSecrets(printable(value)), VALUE_SHOWN)}${size}`;
+  return value && `= ${quote(maskValue(el, printable(value)), VALUE_SHOWN)}${size}`;
 }
 
 /** @param {HTMLSelectElement} select */
 export function optionsShown(select) {
-  const labels = [...select.options].filter((option) => !option.hidden).map((option) => quote(tidy(option.label), 100));
+  const labels = [...select.options]
+    .filter((option) => !option.hidden)
+    .map((option) => quote(maskSecrets(tidy(option.label), option), 100));
   let room = OPTIONS_BUDGET;
   const shown = labels.filter((label) => (room -= label.length + 2) > 0);
   const more = labels.length > shown.length ? ` and ${labels.length - shown.length} more` : "";
@@ -78,7 +82,7 @@ export function stateOf(el, role, name) {
       if (!(input && word === "checked")) words.push(value === "mixed" ? "mixed" : word);
     } else if (word === "label" && el instanceof HTMLElement && !FIELD_ROLES.has(role)) {
       // An aria-label can differ from the control's visible text.
-      const shown = maskSecrets(tidy(el.innerText));
+      const shown = maskSecrets(tidy(el.innerText), el);
       if (/[\p{L}\d]/u.test(shown) && !name.toLowerCase().includes(shown.toLowerCase()))
         words.push(`shows ${quote(shown, 80)}`);
     }
@@ -105,7 +109,9 @@ export function controlPart(el, role) {
     name = "";
   // Words hidden from assistive technology, such as an icon font's, are still the best name there is.
   const text =
-    name || (!FIELD_ROLES.has(role) && el instanceof HTMLElement && maskSecrets(tidy(el.innerText))) || guessName(el);
+    name ||
+    (!FIELD_ROLES.has(role) && el instanceof HTMLElement && maskSecrets(tidy(el.innerText), el)) ||
+    guessName(el);
   return { node: el, role, text, state: stateOf(el, role, text), unnamed: !name };
 }
 

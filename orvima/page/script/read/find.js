@@ -2,6 +2,7 @@
 import { Refusal, childrenOf, closest, is, pageRoot, parentOf, printable, queryAll } from "../dom.js";
 import { ROW_SELECTOR } from "../refs/identity.js";
 import { describe, refFor } from "../refs/refs.js";
+import { checkSelector } from "../secrets/contents.js";
 import { labelOf, refresh, show } from "../watch/view.js";
 import { collapse, hasContent, joinCell, partsOf } from "./lines.js";
 import { labelsOf } from "./names.js";
@@ -147,6 +148,7 @@ export function findText(text, most) {
 /** @param {string} selector */
 export function select(selector) {
   refresh();
+  checkSelector(selector);
   try {
     return queryAll(selector);
   } catch {

@@ -2,7 +2,7 @@
 import { append, childrenOf, is, tidy } from "../dom.js";
 import { mutationTime, observe } from "../watch/mutations.js";
 import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
-import { isSecret, maskSecrets } from "./secrets.js";
+import { isSecret, maskSecrets, maskValue } from "./secrets.js";
 import { isSeen } from "./visibility.js";
 
 /** @param {Element} el @param {string} part */
@@ -56,7 +56,7 @@ function partText(el, subject, hiddenToo) {
   if (hidden && !hiddenToo) return "";
   if (el instanceof HTMLSelectElement) return ` ${el.selectedOptions[0]?.label ?? ""} `;
   if ((el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && takesText(el)) {
-    return isSecret(el) ? " " : ` ${el.value} `;
+    return isSecret(el) ? " " : ` ${maskValue(el, el.value)} `;
   }
   const own = tidy(el.getAttribute("aria-label")) || nativeText(el);
   if (own) return ` ${own} `;
@@ -106,6 +106,7 @@ export function nameOf(el, role) {
       tidy(
         el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder") ?? el.getAttribute("data-placeholder"),
       ),
+    labelsOf(el)[0] ?? el,
   );
 }
 

@@ -1,52 +1,157 @@
-// Passwords never leave the page: not as a field's value, nor where the page repeats them.
-import { focused, pageRoot, queryAll } from "../dom.js";
+// Which fields hold secrets, and masking the known ones before any text is cut short, compared or searched.
+import { is, nativeProp, tidy } from "../dom.js";
+import { renew } from "../watch/mutations.js";
 
 const MASK = "••••";
+const PASSWORD_NAME = /\bpass ?(word|wd|phrase|code)|password|passwd|pwd|\b(pass|pw|m?pin(?! ?code))\b/;
+const ABOUT_PASSWORDS = /\b(hint|length|min|max|policy|expir\w*|days|attempts|search|filter|boarding|number|count)\b/;
+const PASSWORD_LABEL = /^((enter|your|current|old|new|confirm|repeat|master) )*(pass(word|phrase|code)|pin)$/;
+const CARD_CODE_NAME = /\b(cv[vcn]|csc)\b|\bcard (security |verification )?code/;
+const CODE_NAME = new RegExp(
+  String.raw`\b([th]?otp|mfa|2 ?fa|token|secret|pin ?code|(api|access|private|licen[cs]e|recovery) ?key|` +
+    String.raw`(one time|verification|security|auth\w*|recovery|backup|sms|access|login) code)\b`,
+);
+const CARD_NUMBER = /^(4\d|5[1-5]|2[2-7]|6[025]|3[04-8])\d{12,17}$/;
 /** A field stays secret after a "show password" button has changed its type. @type {WeakSet<Element>} */
 const secretFields = new WeakSet();
-/** @type {Map<Element, string>} */
-const typedSecrets = new Map();
+/** Such a button may also put a new field in its place. @type {Set<string>} */
+const secretNames = new Set();
+/** From `known_secrets.py`. `unseen` is false for a password that the agent typed.
+ * @type {{pattern: RegExp, aloneIn: string[], unseen: boolean}[]} */
+let secretRules = [];
+
+/** @param {Element | null} el @returns {el is HTMLInputElement} */
+const isLineOfText = (el) => el instanceof HTMLInputElement && /^(text|password|tel|number|search)$/.test(el.type);
+
+/** @param {string} name */
+const spelledOut = (name) =>
+  name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .replace(/(?<=[a-z])\d+|[^a-z\d]+/g, " ")
+    .trim();
 
 /** @param {Element} el */
+const codeNamesOf = (el) => ["name", "id", "autocomplete"].map((name) => spelledOut(el.getAttribute(name) ?? ""));
+
+/** @param {Element} el */
+function shownNamesOf(el) {
+  const beside = el.previousElementSibling;
+  const label = el.closest("label") ?? (beside instanceof HTMLLabelElement ? beside : null);
+  const names = [el.getAttribute("aria-label"), el.getAttribute("placeholder"), label?.textContent];
+  return names.map((name) => spelledOut(tidy(name?.slice(0, 200))));
+}
+
+/** @param {Element} el */
+export const isCardCode = (el) => [...codeNamesOf(el), ...shownNamesOf(el)].some((name) => CARD_CODE_NAME.test(name));
+
+/** Whether the field holds a password, a PIN or a card's security code, and so is never read out.
+ * @param {Element | null} el */
 export function isSecret(el) {
-  if (!(el instanceof HTMLInputElement) || /^(checkbox|radio|button|submit|reset)$/.test(el.type)) return false;
-  if (secretFields.has(el)) return true;
+  if (el && secretFields.has(el)) return true;
+  if (!isLineOfText(el) && !(el instanceof HTMLInputElement && el.type === "hidden")) return false;
   const secret =
     el.type === "password" ||
-    /password|cc-csc/.test(el.autocomplete) ||
-    /passw(or)?d|pwd|passphrase/i.test(`${el.name} ${el.id}`) ||
+    [el.name, el.id].some((name) => secretNames.has(name)) ||
+    codeNamesOf(el).some((name) => PASSWORD_NAME.test(name) && !ABOUT_PASSWORDS.test(name)) ||
+    shownNamesOf(el).some((name) => PASSWORD_LABEL.test(name)) ||
+    isCardCode(el) ||
     getComputedStyle(el).getPropertyValue("-webkit-text-security") !== "none";
-  if (secret && el.isConnected) secretFields.add(el);
+  if (secret && el.isConnected) markSecret(el);
   return secret;
 }
 
 /** @param {Element} el */
-export function hideValue(el) {
-  if (el instanceof HTMLElement && !(el instanceof HTMLInputElement && el.type === "password"))
-    el.style.setProperty("-webkit-text-security", "disc", "important");
+export function markSecret(el) {
+  secretFields.add(el);
+  if (el instanceof HTMLInputElement && el.type === "password")
+    for (const name of [el.name, el.id].filter(Boolean)) secretNames.add(name);
 }
 
-/** The passwords that an evaluated expression must not read. */
-export function passwordsInPage() {
-  const fields = /** @type {HTMLInputElement[]} */ (queryAll("input").filter(isSecret));
-  const values = [...fields.flatMap((each) => [each.value, each.defaultValue]), ...typedSecrets.values()];
-  return { origin, values: values.filter(Boolean), mirrored: fields.some((each) => each.defaultValue) };
+/** Whether the field holds a code, a key or a token, which the journal does not keep. @param {Element | null} el */
+export function isCode(el) {
+  if (!isLineOfText(el) && !(el instanceof HTMLTextAreaElement)) return false;
+  const says = (/** @type {string} */ name) => CODE_NAME.test(name) && !/\b(name|label|description)\b/.test(name);
+  return isCardCode(el) || [...codeNamesOf(el), ...shownNamesOf(el)].some(says);
 }
 
 /** @param {string} text */
-export function maskSecrets(text) {
-  for (const secret of typedSecrets.values()) {
-    text = text.replaceAll(secret, MASK).replaceAll(JSON.stringify(secret).slice(1, -1), MASK);
-  }
-  return text;
+function hasCheckDigit(text) {
+  const digits = [...text.replace(/\D/g, "")].reverse().map(Number);
+  const sum = digits.reduce((total, digit, i) => total + (i % 2 ? ((digit * 2) % 10) + Number(digit > 4) : digit), 0);
+  return sum % 10 === 0;
 }
 
-/** Records a typed password for masking. This runs before the page's listeners, so a match in the page is by chance:
- * masking it would give it away. @param {Event} event */
-export function noteSecret(event) {
-  const field = event.isTrusted ? focused() : null;
-  if (!(field instanceof HTMLInputElement) || !isSecret(field) || !field.value) return;
-  if (typedSecrets.get(field)?.startsWith(field.value)) return;
-  if (field.value.length < 3 || pageRoot().innerText?.includes(field.value)) typedSecrets.delete(field);
-  else typedSecrets.set(field, field.value);
+/** @param {string} text */
+export const maskCards = (text) =>
+  text.replace(/\b[2-6](?:[ -]?\d){12,18}\b/g, (number) =>
+    hasCheckDigit(number) ? `${MASK} ${number.slice(-4)}` : number,
+  );
+
+/** The digits that the agent typed into a field, which it may read back. @type {WeakMap<Element, string>} */
+const agentsDigits = new WeakMap();
+
+/** @param {Element} el @param {string} added */
+export function noteAgentsDigits(el, added) {
+  if (!isLineOfText(el)) return;
+  const [digits, more] = [el.value, added].map((text) => text.replace(/\D/g, ""));
+  if (digits === more || digits === agentsDigits.get(el) + more) agentsDigits.set(el, digits);
+}
+
+/** One in ten long numbers passes a card's check by chance, so the field's name counts too. @param {Element} el */
+export function holdsCardNumber(el) {
+  const digits = isLineOfText(el) && el.value.length < 30 ? el.value.replace(/[\s-]/g, "") : "";
+  if (!/^\d{12,19}$/.test(digits) || digits === agentsDigits.get(el)) return false;
+  const names = [...codeNamesOf(el), ...shownNamesOf(el)].join(" | ");
+  if (/\bcc ?num|\bcard ?(num|no\b)/.test(names)) return true;
+  return CARD_NUMBER.test(digits) && hasCheckDigit(digits) && !/\b(imei|order|tracking|serial|ref\w*|id)\b/.test(names);
+}
+
+/** What may be read of a field that is not itself secret. @param {Element} el @param {string} value */
+export const maskValue = (el, value) =>
+  holdsCardNumber(el) ? `${MASK} ${value.replace(/\D/g, "").slice(-4)}` : maskSecrets(value, el);
+
+/** @param {{pattern: string, aloneIn: string[], unseen: boolean}[]} rules */
+export function knowSecrets(rules) {
+  secretRules = rules.map((rule) => ({ ...rule, pattern: new RegExp(rule.pattern, "g") }));
+  if (document.documentElement) renew(document.documentElement);
+}
+
+export const knowsUnseenSecret = () => secretRules.some((rule) => rule.unseen);
+
+/** Tells a menu's link from a word that a message sets in bold. @param {Element} el */
+export function kindOfElement(el) {
+  const control = Element.prototype.closest.call(el, "a,button,label,option,input,title");
+  return control?.localName ?? `${nativeProp(el, "localName")}.${el.getAttribute("class") ?? ""}`;
+}
+
+/** Where secrets stand in `text`, each as its start and end.
+ * @param {string} text @param {Element | null} el what shows the text @param {boolean} unseenOnly */
+export function secretSpans(text, el = null, unseenOnly = false) {
+  const spans = [];
+  for (const { pattern, aloneIn, unseen } of secretRules) {
+    if (unseenOnly && !unseen) continue;
+    for (const { 0: found, 1: kept, 2: label, index } of text.matchAll(pattern)) {
+      const byChance = kept || (el && found === text.trim() && aloneIn.includes(kindOfElement(el)));
+      if (!byChance) spans.push([index + label.length, index + found.length]);
+    }
+  }
+  return spans.sort((one, other) => one[0] - other[0]);
+}
+
+/** @param {string} text @param {Element | null} el what shows the text */
+export function maskSecrets(text, el = null) {
+  if (!secretRules.length) return text;
+  let [masked, done] = ["", 0];
+  for (const [start, end] of secretSpans(text, el)) {
+    if (start >= done) masked += text.slice(done, start) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
+}
+
+/** @param {Element} el */
+export function drawDots(el) {
+  if ((el instanceof HTMLElement || el instanceof SVGElement) && !is(el, "input[type=password]"))
+    el.style.setProperty("-webkit-text-security", "disc", "important");
 }

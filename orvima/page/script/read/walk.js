@@ -7,7 +7,7 @@ import { LEAST_ELEMENTS, hoverFocusLookup, appearanceOf, isShown, cachedBlock, c
 import { labelsOf, nameOf } from "./names.js";
 import { listening, notePossibleHost } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
-import { maskSecrets } from "./secrets.js";
+import { isSecret, maskSecrets, maskValue } from "./secrets.js";
 import { boxSeen, descend, isSeen, pictureOf, inheritedVisibility, textSeen } from "./visibility.js";
 
 /** @typedef {import("./lines.js").Line} Line */
@@ -64,8 +64,9 @@ class Walk {
     const { data } = node;
     if (data.trim() && !textSeen(node, parent, style, context.visibility)) {
       if (HOSTS.test(parent.localName)) notePossibleHost(parent);
-    } else if (context.kind === "pre") this.builder.addPreformatted(node, maskSecrets(printable(data)), context);
-    else this.builder.addText(node, maskSecrets(printable(data)), context);
+    } else if (context.kind === "pre")
+      this.builder.addPreformatted(node, maskSecrets(printable(data), parent), context);
+    else this.builder.addText(node, maskSecrets(printable(data), parent), context);
   }
 
   /** @param {Element} el @param {Context} outer */
@@ -244,7 +245,7 @@ class Walk {
       this.volatile++;
       this.builder.endLine(context);
       const whole = { ...context, kind: "pre" };
-      this.builder.addPreformatted(el, maskSecrets(printable(valueOf(el))), whole);
+      this.builder.addPreformatted(el, isSecret(el) ? "" : maskValue(el, printable(valueOf(el))), whole);
       this.builder.endLine(whole);
     }
     if (nested && !(el instanceof HTMLSelectElement)) this.children(el, style, { ...context, mute: !tags });

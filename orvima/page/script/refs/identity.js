@@ -2,7 +2,7 @@
 import { childrenOf, closest, focused, is, parentOf, tidy } from "../dom.js";
 import { labelsOf } from "../read/names.js";
 import { CONTROL_SELECTOR, FIELD_ROLES, takesText } from "../read/roles.js";
-import { isSecret } from "../read/secrets.js";
+import { isCode, isSecret, maskValue } from "../read/secrets.js";
 import { changesByItself } from "../watch/causes.js";
 
 /** @typedef {{node: Node, text: string}} Word */
@@ -36,7 +36,8 @@ function gatherWords(el, words) {
   if (el instanceof HTMLImageElement)
     words.push({ node: el, text: el.alt || (el.getAttribute("src") ?? "").slice(-60) });
   else if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
-    if (takesText(el) && !isSecret(el) && el.checkVisibility()) words.push({ node: el, text: el.value.slice(0, 80) });
+    if (takesText(el) && !isSecret(el) && !isCode(el) && el.checkVisibility())
+      words.push({ node: el, text: maskValue(el, el.value.slice(0, 2000)).slice(0, 80) });
   } else {
     for (const node of childrenOf(el)) {
       if (words.length > MOST_WORDS) break;

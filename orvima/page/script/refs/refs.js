@@ -30,7 +30,7 @@ export function describe(el) {
   if (isControl(el, role)) return controlPart(el, role);
   const words = el instanceof HTMLElement ? el.innerText : el.textContent;
   const text = tidy(el.getAttribute("aria-label") ?? words?.slice(0, 400)) || guessName(el);
-  return { node: el, role: role || el.localName, text: shorten(maskSecrets(text), 80) };
+  return { node: el, role: role || el.localName, text: shorten(maskSecrets(text, el), 80) };
 }
 
 /** A part's identity. A large box is identified by position only, a small one by its text too. @param {Part} part */

@@ -1,0 +1,83 @@
+// Whether a document holds a secret where a script or a selector could read it a letter at a time.
+import { Refusal, nativeProp, queryAll, shadowOf } from "../dom.js";
+import { holdsCardNumber, isSecret, knowsUnseenSecret, secretSpans } from "../read/secrets.js";
+
+/** These name things, and repeat nothing that was typed. */
+const NAMING_ATTRIBUTE = /^(class|id|name|type|for|role|rel|style|autocomplete|d|aria-(describedby|labelledby))$/;
+const PARTIAL_MATCH = /\[\s*([^\]=]*?)\s*[\^$*]=/g;
+
+/** Every element and text node, in shadow roots too. @param {Node} root @returns {Generator<Element | Text>} */
+export function* allNodes(root = document) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  for (let node; (node = /** @type {Element | Text | null} */ (walker.nextNode())); ) {
+    yield node;
+    const shadow = node instanceof Element && shadowOf(node);
+    if (shadow) yield* allNodes(shadow);
+  }
+}
+
+/** @param {Text} node */
+export const isCodeText = (node) => /^(script|style|noscript)$/.test(node.parentNode?.nodeName.toLowerCase() ?? "");
+
+/** @param {Element} el @returns {Attr[]} */
+export const attributesOf = (el) =>
+  [...nativeProp(el, "attributes")].filter((each) => !NAMING_ATTRIBUTE.test(each.name));
+
+/** @param {Element} el */
+export const fieldValue = (el) => (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement ? el.value : "");
+
+/** What a script can learn of where the tab is and has been, and of what it has asked for. */
+function addressesAndState() {
+  const visited = Reflect.get(window, "navigation")?.entries() ?? [];
+  const texts = [location.href, document.referrer, window.name, ...performance.getEntries().map((each) => each.name)];
+  for (const entry of visited) texts.push(entry.url ?? "");
+  try {
+    texts.push(JSON.stringify(history.state));
+  } catch {
+    // It holds a cycle.
+  }
+  return texts;
+}
+
+/** Each text, with the element that shows it.
+ * @param {boolean} inSource whether to add scripts and addresses @returns {Generator<[string, Element | null]>} */
+function* textsOfDocument(inSource) {
+  for (const node of allNodes()) {
+    if (node instanceof Element) {
+      for (const text of [fieldValue(node), ...attributesOf(node).map((each) => each.value)])
+        if (text) yield [text, node];
+    } else if (!isCodeText(node) || (inSource && node.parentNode?.nodeName !== "STYLE"))
+      yield [node.data, node.parentElement];
+  }
+  if (inSource) for (const text of addressesAndState()) yield [text, null];
+}
+
+/** @param {boolean} inSource */
+export const allText = (inSource) => Array.from(textsOfDocument(inSource), ([text]) => text).join("");
+
+/** @param {string} text @param {Element | null} el */
+export const hasUnseenSecret = (text, el = null) => secretSpans(text, el, true).length > 0;
+
+/** What an evaluated expression must not read. If the page `repeats` a secret, no trap can keep it from that. */
+export function secretsInPage() {
+  const fields = /** @type {HTMLInputElement[]} */ (queryAll("input")).filter(
+    (each) => isSecret(each) || holdsCardNumber(each),
+  );
+  const values = fields.flatMap((each) => [each.value, each.defaultValue]).filter(Boolean);
+  const repeats = knowsUnseenSecret() && [...textsOfDocument(true)].some((each) => hasUnseenSecret(...each));
+  return { origin, values, mirrored: fields.some((each) => each.defaultValue), repeats };
+}
+
+/** Refuse a selector that compares part of an attribute in which a secret stands. @param {string} selector */
+export function checkSelector(selector) {
+  for (const [, written] of selector.matchAll(PARTIAL_MATCH)) {
+    const name = /^[\w-]+$/.test(written) ? written.toLowerCase() : "";
+    const reveals = (/** @type {Element} */ el, /** @type {Attr} */ attribute) =>
+      (!name || attribute.name === name) &&
+      attribute.value &&
+      (hasUnseenSecret(attribute.value, el) || (attribute.name === "value" && (isSecret(el) || holdsCardNumber(el))));
+    if (name && name !== "value" && !knowsUnseenSecret()) continue;
+    if (queryAll(name ? `[${CSS.escape(name)}]` : "*").some((el) => attributesOf(el).some((each) => reveals(el, each))))
+      throw new Refusal("blocked", `A secret stands in an attribute that this selector compares in part. Use a ref.`);
+  }
+}

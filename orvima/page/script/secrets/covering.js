@@ -1,0 +1,100 @@
+// Keeps secrets out of a picture. Fields draw dots, and text is painted over without changing the document.
+import { is, queryAll } from "../dom.js";
+import { drawDots, holdsCardNumber, isSecret, knowsUnseenSecret, secretSpans } from "../read/secrets.js";
+import { allNodes, attributesOf, fieldValue, hasUnseenSecret, isCodeText } from "./contents.js";
+
+const HIGHLIGHT = "orvima-secret";
+const PAINT = `::highlight(${HIGHLIGHT}){color:gray;background-color:gray;text-shadow:none}`;
+/** In case the driver goes before it has taken its picture. */
+const MOST_COVERED_MS = 60_000;
+const DRAWN_ATTRIBUTE = /^(placeholder|alt|label|value|data-.*)$/;
+/** @type {(() => void)[]} */
+let uncoverSteps = [];
+let uncoverTimer = 0;
+/** Pictures may overlap. */
+let picturesUnderWay = 0;
+
+/** @param {Element} el */
+function showDots(el) {
+  if (is(el, "input[type=password],input[type=hidden]") || !(el instanceof HTMLElement || el instanceof SVGElement))
+    return;
+  const [{ style }, property] = [el, "-webkit-text-security"];
+  const [value, priority, styled] = [
+    style.getPropertyValue(property),
+    style.getPropertyPriority(property),
+    el.hasAttribute("style"),
+  ];
+  drawDots(el);
+  uncoverSteps.push(() => {
+    style.setProperty(property, value, priority);
+    if (!styled && el.getAttribute("style") === "") el.removeAttribute("style");
+  });
+}
+
+/** The ranges of text in which a secret stands, also one that runs over several nodes. @param {Text[]} nodes */
+function secretRanges(nodes) {
+  /** @type {[Text, number, number][]} */
+  const found = [];
+  for (const node of nodes)
+    for (const [start, end] of secretSpans(node.data, node.parentElement, true)) found.push([node, start, end]);
+  let [i, offset] = [0, 0];
+  for (const [start, end] of secretSpans(nodes.map((node) => node.data).join(""), null, true)) {
+    while (offset + nodes[i].length <= start) offset += nodes[i++].length;
+    if (end <= offset + nodes[i].length) continue;
+    for (let [j, at] = [i, offset]; at < end; at += nodes[j++].length)
+      found.push([nodes[j], Math.max(start - at, 0), Math.min(end - at, nodes[j].length)]);
+  }
+  return found.map(
+    ([node, startOffset, endOffset]) =>
+      new StaticRange({ startContainer: node, endContainer: node, startOffset, endOffset }),
+  );
+}
+
+/** @param {StaticRange[]} ranges */
+function paintOver(ranges) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(PAINT);
+  for (const root of new Set(ranges.map((range) => /** @type {Document} */ (range.startContainer.getRootNode())))) {
+    root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+    uncoverSteps.push(() => (root.adoptedStyleSheets = root.adoptedStyleSheets.filter((each) => each !== sheet)));
+  }
+  CSS.highlights.set(HIGHLIGHT, new Highlight(...ranges));
+  uncoverSteps.push(() => CSS.highlights.delete(HIGHLIGHT));
+}
+
+function coverRepeats() {
+  const texts = [];
+  for (const node of allNodes()) {
+    if (node instanceof Text) {
+      if (!isCodeText(node)) texts.push(node);
+      continue;
+    }
+    const drawn = attributesOf(node).flatMap(({ name, value }) => (DRAWN_ATTRIBUTE.test(name) ? [value] : []));
+    // An attribute is drawn only by a field, or as the generated text of a small element.
+    if (!node.firstElementChild && [fieldValue(node), ...drawn].some((text) => hasUnseenSecret(text, node)))
+      showDots(node);
+  }
+  const ranges = secretRanges(texts);
+  if (ranges.length) paintOver(ranges);
+  for (const parent of ranges.map((range) => range.startContainer.parentElement)) {
+    // The browser paints no highlight in a list, and a selection is painted over one.
+    if (parent && (is(parent, "option,svg *") || getSelection()?.containsNode(parent, true)))
+      showDots(parent.closest("select") ?? parent);
+  }
+}
+
+export function coverSecrets() {
+  picturesUnderWay++;
+  for (const el of queryAll("input")) if (fieldValue(el) && (isSecret(el) || holdsCardNumber(el))) showDots(el);
+  if (knowsUnseenSecret()) coverRepeats();
+  clearTimeout(uncoverTimer);
+  uncoverTimer = setTimeout(() => uncoverSecrets(true), MOST_COVERED_MS);
+}
+
+export function uncoverSecrets(atOnce = false) {
+  picturesUnderWay = atOnce ? 0 : Math.max(picturesUnderWay - 1, 0);
+  if (picturesUnderWay) return;
+  clearTimeout(uncoverTimer);
+  for (const step of uncoverSteps.reverse()) step();
+  uncoverSteps = [];
+}
