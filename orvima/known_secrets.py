@@ -188,6 +188,13 @@ class KnownSecrets:
         return text
 
 
+def mask_values(text: str, values: Iterable[str]) -> str:
+    """Mask secrets that belong to no site, such as an API key."""
+    for value in sorted(values, key=len, reverse=True):
+        text = Secret(value[:_LONGEST], Reader.CARD, set()).mask(text)
+    return text
+
+
 @lru_cache(maxsize=1024)
 def _same_site(url: str, other: str) -> bool:
     host, port = host_and_port(url)

@@ -12,7 +12,8 @@ import httpx2
 import trio
 
 from orvima.errors import OrvimaError, Reply
-from orvima.redact import DISTINCTIVE_LENGTH, MASK, mask_known, shorten
+from orvima.known_secrets import mask_values
+from orvima.redact import DISTINCTIVE_LENGTH, MASK, shorten
 from orvima.settings import Settings
 from orvima.urls import is_within, web_url
 
@@ -48,7 +49,7 @@ class Endpoint:
         """A server's words, on one line, and without the key or the part of it that some providers repeat."""
         in_query = (value for name, value in self.base.params.items() if name != "api-version")
         secrets = [self.key, self.base.password, *(each for each in in_query if len(each) >= DISTINCTIVE_LENGTH)]
-        words = mask_known(text[:20_000], filter(None, secrets)).split()
+        words = mask_values(text[:20_000], filter(None, secrets)).split()
         line = " ".join(MASK if "***" in word or self._has_part_of_key(word) else word for word in words[:200])
         return shorten("".join(filter(str.isprintable, line)), 600).rstrip(".")
 
