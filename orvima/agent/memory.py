@@ -23,7 +23,7 @@ _ARGUMENTS_BUDGET = 1200
 _AMPLE_TOKENS = 9000
 _NOTES_SHARE = 0.15
 # The least that is worth showing, in characters.
-_SOME_PAGE, _LEAST_PAGE, _LEAST_RESULT, _LEAST_REASONING = 1000, 400, 200, 400
+_SOME_PAGE, _LEAST_PAGE, _LEAST_RESULT, _VERDICT, _LEAST_REASONING = 1000, 400, 200, 60, 400
 _CUT = "\n… cut to fit. Use browse_find, or ask for less at a time."
 # Orvima's own lines about reading on. A page's lines are indented, so none can match.
 _READING_ON = re.compile(r"^(?:cursor|more): .*\n?", re.MULTILINE)
@@ -89,6 +89,8 @@ class Memory:
                 page = self._cut(page, tokens, chars, _LEAST_PAGE)
             elif tokens > 0 and history > 0.15:
                 history /= 2
+            elif tokens > 0 and len(longest) > _VERDICT:
+                results[results.index(longest)] = shorten(longest.partition("\n")[0], _VERDICT)
             else:
                 break
         return prompt, len(page)

@@ -60,6 +60,14 @@ def test_a_larger_context_gets_more_of_the_page_and_every_tool(agent, endpoint, 
     assert shown == sorted(set(shown)) and shown[0] > 20 and shown[-1] < 900
 
 
+def test_a_turn_of_many_long_replies_still_fits_4k(agent, endpoint, parts):
+    change_settings(agent, llm_context=4096)
+    finds = [call("browse_find", text=f"Part {i}") for i in range(15)]
+    endpoint.script([call("browse_navigate", url=parts), *finds], finish())
+    outcome = run_goal(agent, "Find the parts")
+    assert outcome.ok and tokens(endpoint.requests[1]) < 4096, outcome.answer
+
+
 def test_a_small_model_can_load_a_tool_that_it_was_not_shown(agent, endpoint):
     change_settings(agent, llm_context=4096)
     endpoint.script(call("load_tool", name="browse_drug"), call("load_tool", name="browse_drag"), finish())
