@@ -193,7 +193,7 @@ def test_a_run_becomes_a_recipe_and_the_model_takes_over_only_at_harmless_drift(
     assert not run_goal(agent, "tell support all is well").ok
     assert not endpoint.requests
     site.page("<h1>Moved</h1>", path="/contact")
-    assert run_goal(agent, "tell support all is well").brain == "recipe tell, then model gpt-4o-mini"
+    assert run_goal(agent, "tell support all is well").brain == "recipe tell, then model gpt-6-luna"
     assert "stopped at step 2" in endpoint.requests[0].text
     change_settings(agent, max_steps=2)
     assert "--max-steps" in run_goal(agent, "tell support all is well").answer
