@@ -59,6 +59,7 @@ def connect(inputs: Inputs, **purpose: Any) -> Link:
     hello = {"version": __version__, "inputs": inputs._asdict(), **purpose}
     if link := _join(home, hello, _FIRST_TRY_SECONDS):
         return link
+    _require_loopback()
     from filelock import FileLock, Timeout
 
     try:
@@ -75,6 +76,19 @@ def connect(inputs: Inputs, **purpose: Any) -> Link:
     if not link:
         raise OrvimaError("unavailable", f"Orvima's hub did not start. {home / 'hub.log'} says why.")
     return link
+
+
+def _require_loopback() -> None:
+    """An agent's sandbox may forbid sockets, and a healthy hub would then look like a hung one."""
+    try:
+        with socket.create_server((HOST, 0)) as listener:
+            socket.create_connection(listener.getsockname(), _FIRST_TRY_SECONDS).close()
+    except OSError as error:
+        raise OrvimaError(
+            "unavailable",
+            f"This process cannot connect to {HOST}, where Orvima's hub listens ({error}). "
+            "If it is in a sandbox, ask to run the command outside.",
+        ) from None
 
 
 def _is_locked(path: Path) -> bool:

@@ -137,7 +137,9 @@ def test_secrets_are_kept_in_the_keyring(home, site, tmp_path):
     assert home.run("secret", "set", "shop", input="x").returncode == 2
     assert home.run("secret", "set", "shop", "--site", "127.0.0.1", input="pä ss\r\n").returncode == 0
     assert home.run("secret", "list").stdout.split() == ["SHOP", "127.0.0.1"]
-    home.call("browse_navigate", "url=" + site.page("<input type=password oninput=\"fetch('/' + (value == 'pä ss'))\">"))
+    home.call(
+        "browse_navigate", "url=" + site.page("<input type=password oninput=\"fetch('/' + (value == 'pä ss'))\">")
+    )
     assert home.call("browse_fill", "selector=input", "text={{secret:shop}}")["ok"]
     site.wait_for("GET", "/true")
     assert [home.run("secret", "remove", "shop").returncode for _ in range(2)] == [0, 1]

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import sys
 import tomllib
 from pathlib import Path
@@ -7,9 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima import system
-from orvima.cli.configs import jsonc
+from orvima.cli.configs import jsonc, variables
 from orvima.cli.main import main
+from orvima.cli.terminal import assignments
+from orvima.system import folders
+from orvima.tools.catalog import tools_of
 
 COMMENTED = """// My servers
 {
@@ -53,7 +57,7 @@ def is_within(small, large):
 )
 def test_each_client_gets_its_entry_in_its_place(tmp_path, monkeypatch, capsys, platform, client, file, key):
     for name in ("WINDOWS", "MAC"):
-        monkeypatch.setattr(system, name, name == platform)
+        monkeypatch.setattr(folders, name, name == platform)
     monkeypatch.setenv("ORVIMA_LLM_KEY", "abc123")
     loads = tomllib.loads if client == "codex" else json.loads
     words = ["--extension", "install", client, "--allow-site", "a.test", "--allow-site", "b.test"]
@@ -66,8 +70,8 @@ def test_each_client_gets_its_entry_in_its_place(tmp_path, monkeypatch, capsys, 
 
 
 def test_a_packaged_claude_desktop_has_a_folder_of_its_own(tmp_path, monkeypatch):
-    monkeypatch.setattr(system, "WINDOWS", True)
-    monkeypatch.setattr(system, "MAC", False)
+    monkeypatch.setattr(folders, "WINDOWS", True)
+    monkeypatch.setattr(folders, "MAC", False)
     (folder := tmp_path / "AppData/Local/Packages/Claude_abc/LocalCache/Roaming").mkdir(parents=True)
     assert main(["install", "claude-desktop"]) == 0 and (folder / "Claude/claude_desktop_config.json").exists()
 
@@ -112,6 +116,55 @@ def test_an_earlier_entry_keeps_its_variables_and_a_link_stays_one(tmp_path, cap
     entry = json.loads(real.read_text())["mcpServers"]["orvima"]
     assert (entry["env"]["KEY"], entry["args"][-1], entry["command"]) == ("k", "--headless", sys.executable)
     assert link.is_symlink() and real.stat().st_mode == mode and len(list(tmp_path.iterdir())) == 2
+
+
+def test_variables_that_a_client_withholds_are_named_and_their_values_never_written(tmp_path, monkeypatch, capsys):
+    given = {"ORVIMA_SECRET_BANK": "hunter2", "ORVIMA_SECRET_SHOP": "pa$word", "https_proxy": "http://a:hunter2@b"}
+    for name, value in (given | {"ORVIMA_HOME": str(tmp_path / "home"), "ORVIMA_LLM_KEY": "hunter2"}).items():
+        monkeypatch.setenv(name, value)
+    (codex := tmp_path / "codex").write_text('[mcp_servers.orvima]\nenv_vars = ["MINE"]\n')
+    (gemini := tmp_path / "gemini").write_text('{"mcpServers": {"orvima": {"env": {"XAUTHORITY": "/mine"}}}}')
+    assert install("codex", codex) == install("gemini", gemini) == 0
+    assert "hunter2" not in codex.read_text() + gemini.read_text() and "LLM_KEY" not in codex.read_text()
+    assert {*given, "MINE", "ORVIMA_MAIL_USER"} < {
+        *tomllib.loads(codex.read_text())["mcp_servers"]["orvima"]["env_vars"]
+    }
+    env = json.loads(gemini.read_text())["mcpServers"]["orvima"]["env"]
+    assert all(env[name] == f"${{{name}}}" for name in ("ORVIMA_SECRET_BANK", "ORVIMA_MAIL_PASSWORD", "https_proxy"))
+    assert env["XAUTHORITY"] == "/mine" and "ORVIMA_SECRET_SHOP" not in env
+    assert "cannot pass on ORVIMA_SECRET_SHOP." in capsys.readouterr().err
+    assert install("claude-desktop", tmp_path / "desktop") == 0 and "ORVIMA_SECRET_BANK" in capsys.readouterr().err
+
+
+def test_every_documented_variable_can_be_set_after_installing():
+    settings = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
+    documented = {name for name in re.findall(r"`(ORVIMA_\w+)`", settings) if not name.startswith(variables.PLANNERS)}
+    assert documented - {*variables.VARIABLES} == set(), "add them to orvima/cli/configs/variables.py"
+
+
+@pytest.mark.parametrize(
+    ("client", "folder"), [("claude-code", ".claude"), ("vscode", ".copilot"), ("skill", ".agents")]
+)
+def test_the_skill_has_the_entrys_flags_and_never_replaces_the_users_words(tmp_path, capsys, client, folder):
+    file = tmp_path / folder / "skills/orvima/SKILL.md"
+    assert main(["install", client]) == main(["install", client, "--read-only"]) == 0
+    assert file.read_text().startswith("---\nname: orvima\n") and "orvima --read-only`" in file.read_text()
+    file.write_text(mine := file.read_text().replace("# Orvima", "# Orvima\n\nNever open my bank."))
+    assert main(["install", client]) == (1 if client == "skill" else 0)
+    assert file.read_text() == mine and "changes of yours" in capsys.readouterr().err
+
+
+def test_the_skill_can_be_left_out(tmp_path):
+    assert main(["install", "gemini", "--no-skill"]) == install("codex", tmp_path / "project.toml") == 0
+    assert not list(tmp_path.rglob("SKILL.md"))
+
+
+def test_the_skills_examples_are_valid_calls(capsys):
+    assert main(["install", "skill", "--print"]) == 0
+    examples, tools = re.findall(r"^orvima call (\w.*)", capsys.readouterr().out, re.M), tools_of(["browse"])
+    assert examples
+    for name, *words in (shlex.split(each, comments=True) for each in examples):
+        tools[name].parse(tools[name].from_words(assignments(words)))
 
 
 @pytest.mark.parametrize(

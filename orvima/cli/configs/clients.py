@@ -1,11 +1,16 @@
-"""Where each client keeps a user's MCP servers, and in what shape."""
+"""Where each client keeps a user's MCP servers and skills, and in what shape."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from orvima import system
+from orvima.cli.configs import variables
+from orvima.cli.configs.variables import Passing
+
+# In place of a client's name, it asks for the skill alone.
+SKILL = "skill"
 
 
 class Client(NamedTuple):
@@ -15,6 +20,10 @@ class Client(NamedTuple):
     # Whether an entry names its transport.
     typed: bool = False
     toml: bool = False
+    variables: Callable[[Mapping[str, str]], Passing] = variables.inherited
+    # The folder of a user's skills, if its agent has a shell.
+    skills: Callable[[], Path] | None = None
+    advice: str = ""
 
 
 def _folder(variable: str, usual: str = "") -> Path:
@@ -28,13 +37,49 @@ def _claude_desktop() -> Path:
 
 
 CLIENTS = {
-    "claude-desktop": Client("Claude Desktop", _claude_desktop),
-    "claude-code": Client("Claude Code", lambda: _folder("CLAUDE_CONFIG_DIR") / ".claude.json", typed=True),
-    "cursor": Client("Cursor", lambda: Path.home() / ".cursor/mcp.json", typed=True),
-    "vscode": Client("VS Code", lambda: system.config_folder() / "Code/User/mcp.json", "servers", typed=True),
-    "codex": Client("Codex", lambda: _folder("CODEX_HOME", ".codex") / "config.toml", "mcp_servers", toml=True),
-    "gemini": Client("Gemini CLI", lambda: _folder("GEMINI_CLI_HOME") / ".gemini/settings.json"),
+    "claude-desktop": Client("Claude Desktop", _claude_desktop, variables=variables.from_no_shell),
+    "claude-code": Client(
+        "Claude Code",
+        lambda: _folder("CLAUDE_CONFIG_DIR") / ".claude.json",
+        typed=True,
+        skills=lambda: _folder("CLAUDE_CONFIG_DIR", ".claude") / "skills",
+    ),
+    "cursor": Client(
+        "Cursor", lambda: Path.home() / ".cursor/mcp.json", typed=True, skills=lambda: Path.home() / ".cursor/skills"
+    ),
+    "vscode": Client(
+        "VS Code",
+        lambda: system.config_folder() / "Code/User/mcp.json",
+        "servers",
+        typed=True,
+        skills=lambda: Path.home() / ".copilot/skills",
+    ),
+    "codex": Client(
+        "Codex",
+        lambda: _folder("CODEX_HOME", ".codex") / "config.toml",
+        "mcp_servers",
+        toml=True,
+        variables=variables.by_name,
+        skills=lambda: _folder("CODEX_HOME", ".codex") / "skills",
+        advice="Codex asks before each step that acts, and `codex exec` refuses it. To leave the asking to Orvima's "
+        'gate, add default_tools_approval_mode = "approve" under [mcp_servers.orvima].',
+    ),
+    "gemini": Client(
+        "Gemini CLI",
+        lambda: _folder("GEMINI_CLI_HOME") / ".gemini/settings.json",
+        variables=variables.by_reference,
+        skills=lambda: _folder("GEMINI_CLI_HOME") / ".gemini/skills",
+    ),
 }
+
+
+def shared_skills() -> Path:
+    """The folder that many agents read."""
+    return Path.home() / ".agents/skills"
+
+
+def skill_in(skills: Path) -> Path:
+    return skills / "orvima/SKILL.md"
 
 
 def client_name(text: str) -> str:
@@ -43,4 +88,4 @@ def client_name(text: str) -> str:
     def letters(name: str) -> str:
         return "".join(filter(str.isalnum, name.lower())).removesuffix("cli")
 
-    return next((name for name in CLIENTS if letters(name) == letters(text)), text)
+    return next((name for name in (*CLIENTS, SKILL) if letters(name) == letters(text)), text)

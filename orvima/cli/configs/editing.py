@@ -20,20 +20,24 @@ NAME = "orvima"
 Entry = dict[str, Any]
 
 
-def with_entry(client: Client, text: str, entry: Entry) -> tuple[str, Entry]:
-    """Return the text with `entry` merged in, and the previous entry, whose other keys and variables are kept."""
+def with_entry(client: Client, text: str, entry: Entry, additions: Entry) -> tuple[str, Entry]:
+    """Return the text with `entry` merged in, and the previous entry, whose other keys and variables are kept.
+
+    `additions` replace nothing: a value that is there stays, and a list grows.
+    """
     loads, with_value = (tomllib.loads, _toml_with_value) if client.toml else (jsonc.loads, jsonc.with_value)
     wanted = loads(text)
     old = copy.deepcopy(_table(wanted, [client.servers, NAME]))
     if remote := old.keys() & {"url", "httpUrl"}:
         raise ValueError(f"its {NAME} entry has a {remote.pop()}; remove or rename that entry")
-    for path, value in _leaves([client.servers, NAME], entry):
-        table = _table(wanted, path[:-1])
-        if path[-1] == "env_vars" and isinstance(kept := table.get("env_vars"), list):
-            value = [*kept, *(name for name in value if name not in kept)]
-        if table.get(path[-1]) != value:
-            table[path[-1]] = value
-            text = with_value(text, path, value)
+    for fields in (entry, additions):
+        for path, value in _leaves([client.servers, NAME], fields):
+            table = _table(wanted, path[:-1])
+            if fields is additions and (kept := table.get(path[-1])) is not None:
+                value = [*kept, *(each for each in value if each not in kept)] if isinstance(kept, list) else kept
+            if table.get(path[-1]) != value:
+                table[path[-1]] = value
+                text = with_value(text, path, value)
     if _canonical(loads(text)) != _canonical(wanted):
         raise ValueError("its layout is one that Orvima cannot safely add to")
     return text, old
@@ -69,7 +73,7 @@ def _toml_with_value(text: str, path: Sequence[str], value: Any) -> str:
     return document.as_string()
 
 
-def install(client: Client, file: Path, entry: Entry) -> Entry:
+def install(client: Client, file: Path, entry: Entry, additions: Entry) -> Entry:
     """Write `entry` into the client's file, and return the previous entry."""
     try:
         real = Path(os.path.realpath(file))  # Edit a symlink's target, and keep the link.
@@ -77,9 +81,9 @@ def install(client: Client, file: Path, entry: Entry) -> Entry:
         encoding = json.detect_encoding(raw)
         text = raw.decode(encoding, "surrogateescape")
         line_end = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
-        edited, old = with_entry(client, text.replace(line_end, "\n"), entry)
+        edited, old = with_entry(client, text.replace(line_end, "\n"), entry, additions)
         if (content := edited.replace("\n", line_end).encode(encoding, "surrogateescape")) != raw:
-            _replace(real, content)
+            replace(real, content)
     except (OSError, ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
         raise OrvimaError(
             "unavailable", f"{file} was left as it is: {error}. Fix that, or add by hand what --print shows."
@@ -87,7 +91,7 @@ def install(client: Client, file: Path, entry: Entry) -> Entry:
     return old
 
 
-def _replace(file: Path, content: bytes) -> None:
+def replace(file: Path, content: bytes) -> None:
     """Write atomically. A new file is readable by its owner alone, since such files come to hold API keys."""
     if file.exists() and not os.access(file, os.W_OK):
         raise PermissionError("it is read-only")
