@@ -27,6 +27,8 @@ from orvima.tools.decoding import decoded
 from orvima.tools.render import as_text
 
 _HEARTBEAT_SECONDS = 1.0
+# With `isError`, these give their model the whole result as escaped JSON, and a page's words lose their marking.
+_GARBLE_ERRORS = ("gemini-cli-mcp-client",)
 
 
 def build_server(dispatcher: Dispatcher) -> Server[Any]:
@@ -50,7 +52,7 @@ def build_server(dispatcher: Dispatcher) -> Server[Any]:
             else:
                 request = Request(params, progress, ask=asking_within(context))
             reply = await context.lifespan_context.answer(request)
-        return _result(reply) if isinstance(reply, dict) else reply
+        return _result(reply, context) if isinstance(reply, dict) else reply
 
     @asynccontextmanager
     async def lifespan(server: Server[Any]) -> AsyncIterator[OpenCalls]:
@@ -92,12 +94,14 @@ async def _reporting(context: ServerRequestContext[Any], tool: str) -> AsyncIter
         nursery.cancel_scope.cancel()
 
 
-def _result(reply: Reply) -> types.CallToolResult:
+def _result(reply: Reply, context: ServerRequestContext[Any]) -> types.CallToolResult:
     image = reply.pop("image", None)
     content: list[types.ContentBlock] = [types.TextContent(text=as_text(reply))]
     if image:
         content.append(types.ImageContent(data=image["data"], mime_type=image["mime_type"]))
-    return types.CallToolResult(content=content, _meta={REPLY_KEY: reply}, is_error=not reply["ok"])
+    client = context.session.client_params
+    flagged = not reply["ok"] and not (client and client.client_info.name in _GARBLE_ERRORS)
+    return types.CallToolResult(content=content, _meta={REPLY_KEY: reply}, is_error=flagged)
 
 
 def refusal_of(data: bytes) -> Message | None:
