@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from orvima import system
 from orvima.errors import OrvimaError
 
 BRANDS = ("chrome", "msedge", "brave", "chromium")
@@ -22,8 +23,8 @@ MAX_SESSIONS = 64
 _MOST_SECONDS = 86_400
 # What a browser needs from the controller's desktop, which may not be the one the hub started on.
 DESKTOP = (
-    "PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "TZ", "LANG",
-    "LANGUAGE", "LC_ALL", "http_proxy", "https_proxy", "all_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
+    *system.SESSION_VARIABLES, "PATH", "TZ", "LANG", "LANGUAGE", "LC_ALL",
+    "http_proxy", "https_proxy", "all_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
 )  # fmt: skip
 
 
@@ -40,6 +41,10 @@ class Launch(NamedTuple):
     attach_tab: str | None = None
     attach_timeout: float = 10.0
     extension: bool = False
+
+    def argument(self, flag: str) -> str | None:
+        """The value of a browser flag among `args`. As in the browser, the last one counts."""
+        return next((each.partition("=")[2] for each in reversed(self.args) if each.startswith(f"{flag}=")), None)
 
 
 class Settings(NamedTuple):
@@ -79,7 +84,7 @@ class Inputs(NamedTuple):
     def here(cls, **flags: Any) -> "Inputs":
         """This process's environment and working folder, with the given flags."""
         env = {k: v for k, v in os.environ.items() if k.startswith("ORVIMA_") or k in DESKTOP}
-        return cls(flags, env, str(Path.cwd()))
+        return cls(flags, env | system.session_variables(env), str(Path.cwd()))
 
     def words(self) -> list[str]:
         """The flags, as a command line gives them."""

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -20,6 +21,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def environment(home, **extra):
     """The settings of a test, apart from the developer's own."""
     kept = {name: os.environ[name] for name in ("PATH", "ORVIMA_BROWSER_PATH") if name in os.environ}
+    # Empty, so that Orvima does not go looking for the developer's display and keyring.
+    kept |= {"DISPLAY": "", "WAYLAND_DISPLAY": "", "DBUS_SESSION_BUS_ADDRESS": ""} if sys.platform == "linux" else {}
     return kept | {"ORVIMA_HOME": str(home), "ORVIMA_BROWSER_ARGS": LOOPBACK_ARGS} | extra
 
 

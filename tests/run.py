@@ -15,6 +15,8 @@ from start import PYTHON, SCRIPTS, apt_install, ensure_browser, install_orvima  
 LINUX_PACKAGES = {
     "git": "git",
     "xvfb": "Xvfb",
+    "dbus-daemon": "dbus-daemon",
+    "gnome-keyring": "gnome-keyring-daemon",
     "xdotool": "xdotool",
     "tesseract-ocr": "tesseract",
     "ffmpeg": "ffmpeg",

@@ -85,13 +85,24 @@ async def open_allowed(brand: str | None, nursery: trio.Nursery, stage: ReportSt
 
 async def find_allowing(brand: str | None) -> tuple[str, SplitResult]:
     """The first brand whose default profile accepts debugging, and its URL. This does not prompt the user."""
+    unreadable = None
     for each in [brand] if brand else BRANDS:
         for folder in system.user_data_folders(each):
             # The file outlives the browser that wrote it.
             with suppress(OSError, ValueError, OverflowError):
-                port, path = (await trio.Path(folder / "DevToolsActivePort").read_text(encoding="utf-8")).split()
+                try:
+                    port, path = (await trio.Path(folder / "DevToolsActivePort").read_text(encoding="utf-8")).split()
+                except PermissionError:
+                    unreadable = unreadable or folder
+                    continue
                 await (await trio.open_tcp_stream("127.0.0.1", int(port))).aclose()
                 return each, urlsplit(f"ws://127.0.0.1:{int(port)}/{path.lstrip('/')}")
+    if unreadable:
+        raise OrvimaError(
+            "unavailable",
+            f"{system.unreadable_data_hint(unreadable)}. Or use --extension, or --attach with the address that "
+            f"{ALLOW_PAGE} shows; neither reads that folder.",
+        )
     raise OrvimaError(
         "unavailable",
         f"No running {brand or 'browser'} allows remote debugging. Open {ALLOW_PAGE} in it (version 144 or later) "

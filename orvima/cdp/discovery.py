@@ -1,5 +1,7 @@
-"""Finding an installed browser."""
+"""Finding an installed browser, and its profile."""
 
+import hashlib
+import os
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +17,8 @@ _MARKS = {"edge": "msedge", "brave": "brave", "chromium": "chromium", "chrome": 
 class Installed(NamedTuple):
     brand: str
     path: str
+    # For a snap or a Flatpak, the folder that it can use.
+    sandbox: Path | None
 
 
 def find_browser(launch: Launch) -> Installed:
@@ -23,11 +27,12 @@ def find_browser(launch: Launch) -> Installed:
         path = shutil.which(launch.path, path=search_path)
         if not path:
             raise OrvimaError("unavailable", f"ORVIMA_BROWSER_PATH is {launch.path}, which is not an executable file.")
-        return Installed(launch.brand or _brand_of(path), path)
-    for brand in [launch.brand] if launch.brand else BRANDS:
-        for place in system.browser_places(brand):
-            if path := shutil.which(place, path=search_path):
-                return Installed(brand, path)
+        return Installed(launch.brand or _brand_of(path), path, system.sandbox_folder(path))
+    for places_of in (system.browser_places, system.flatpak_places):
+        for brand in [launch.brand] if launch.brand else BRANDS:
+            for place in places_of(brand):
+                if path := shutil.which(place, path=search_path):
+                    return Installed(brand, path, system.sandbox_folder(path))
     missing = f"{launch.brand} was not found" if launch.brand else "No Chrome, Edge, Brave or Chromium was found"
     raise OrvimaError(
         "unavailable",
@@ -36,8 +41,20 @@ def find_browser(launch: Launch) -> Installed:
     )
 
 
-def profile_of(home: Path, installed: Installed) -> Path:
-    return home / "profile" / installed.brand
+def profile_of(home: Path, installed: Installed, launch: Launch) -> Path:
+    if given := launch.argument("--user-data-dir"):
+        return home / given
+    usual = home / "profile" / installed.brand
+    if not installed.sandbox:
+        return usual
+    inside = installed.sandbox / "orvima" / hashlib.sha256(os.fsencode(home.resolve())).hexdigest()[:12]
+    # The user may have put ORVIMA_HOME where the sandbox reaches it, and signed in there.
+    return usual if not inside.exists() and (usual / "Local State").exists() and _is_visible(usual) else inside
+
+
+def _is_visible(path: Path) -> bool:
+    """Whether a path is in the home folder and not in a hidden one, which is as much as a snap is shown."""
+    return path.is_relative_to(Path.home()) and not path.relative_to(Path.home()).parts[0].startswith(".")
 
 
 def _brand_of(path: str) -> str:

@@ -1,21 +1,27 @@
-"""Starting a browser process, and closing it so that its cookies are saved."""
+"""Starting a browser process and closing it, so that none of its cookies is lost."""
 
 import os
 import subprocess
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import trio
 
 from orvima import system
 from orvima.cdp.connection import Connection
+from orvima.cdp.key_store import key_stores_to_try, not_opened
+from orvima.cdp.profile import explaining, reserve
+from orvima.cdp.stored_cookies import StoredCookies
 from orvima.cdp.transport import PipeTransport, Transport, WebSocketTransport
-from orvima.errors import OrvimaError
+from orvima.errors import OrvimaError, expected, leaves
 from orvima.settings import DESKTOP, Launch
 
+LOG_NAME = "orvima-browser.log"
 _START_SECONDS = 30
 _CLOSE_SECONDS = 8
+# A locked keyring asks for its password.
+_UNLOCK_SECONDS = 40
 _FLAGS = (
     "--no-first-run",
     "--no-default-browser-check",
@@ -27,6 +33,8 @@ _FLAGS = (
 _DRIVEN_FLAGS = (
     # No window of its own also means that closing the last tab does not end the browser.
     "--no-startup-window",
+    # Debugging sets navigator.webdriver, for which some sites refuse even the person who signs in during a takeover.
+    "--disable-blink-features=AutomationControlled",
     # A screenshot is then of the next frame, not the one after it.
     "--enable-features=CDPScreenshotNewSurface",
     # Tabs that nobody looks at must keep running at full speed.
@@ -57,24 +65,25 @@ def check_display(launch: Launch) -> None:
     if not launch.headless and not system.has_display(launch.desktop):
         raise OrvimaError(
             "unavailable",
-            "There is no display for a visible browser. Add --headless to the orvima command, "
-            "or pass DISPLAY or WAYLAND_DISPLAY in the client's configuration.",
+            "No display was found for a visible browser. Start the client from your desktop, or add --headless to the "
+            "orvima command to work with no window.",
         )
 
 
-def plain_command(executable: str, profile: Path) -> list[str]:
+def _plain_command(executable: str, profile: Path, launch: Launch) -> list[str]:
     """The command line without any flag that a site could detect as automation."""
-    return [executable, f"--user-data-dir={profile}", *_FLAGS, *["--no-sandbox"] * system.is_root()]
+    desktop = {} if launch.headless else launch.desktop
+    return [executable, f"--user-data-dir={profile}", *_FLAGS, *system.browser_flags(desktop)]
 
 
-def environment(launch: Launch) -> dict[str, str]:
+def _environment(launch: Launch) -> dict[str, str]:
     env = {k: v for k, v in os.environ.items() if not k.startswith("ORVIMA_") and (k == "PATH" or k not in DESKTOP)}
     # Clients often pass no locale, and with none the browser cannot open a file whose name is not ASCII.
     return env | {"LANG": "C.UTF-8", **launch.desktop}
 
 
 def driven_command(executable: str, profile: Path, launch: Launch) -> list[str]:
-    command = [*plain_command(executable, profile), *_DRIVEN_FLAGS]
+    command = [*_plain_command(executable, profile, launch), *_DRIVEN_FLAGS]
     if launch.headless:
         command += _HEADLESS_FLAGS
     command.append(f"--disable-features={','.join(_DRIVEN_OFF + _HEADLESS_OFF * launch.headless)}")
@@ -87,8 +96,76 @@ def driven_command(executable: str, profile: Path, launch: Launch) -> list[str]:
 async def launched(executable: str, profile: Path, launch: Launch) -> AsyncIterator[Connection]:
     """A connection to a new browser process, which ends with the block."""
     check_display(launch)
-    system.private_folder(profile)
-    log_path, port_file = profile / "orvima-browser.log", profile / "DevToolsActivePort"
+    with await trio.to_thread.run_sync(reserve, profile):
+        async with _with_own_key_store(executable, profile, launch) as (connection, _):
+            yield connection
+
+
+def run_plain(executable: str, profile: Path, launch: Launch, url: str) -> int:
+    """Show a page in a browser with no debugging, and return its exit status. Ctrl-C closes it."""
+    # Background apps would keep the profile locked after its last window has closed.
+    command = [*_plain_command(executable, profile, launch), "--disable-background-mode", *launch.args, url]
+    with (profile / LOG_NAME).open("wb") as log:
+        # Apart from the terminal, whose closing would kill the part of the browser that saves cookies.
+        browser = subprocess.Popen(
+            command, env=_environment(launch), stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+        )
+    try:
+        return system.interruptibly(browser.wait)
+    except KeyboardInterrupt:
+        system.interrupt(browser)
+        raise
+
+
+async def proven_launch(executable: str, profile: Path, launch: Launch) -> Launch:
+    """`launch` with the key store of a reserved profile, for a browser that will have no debugging to check it by."""
+    async with _with_own_key_store(executable, profile, launch._replace(headless=True)) as (_, proven):
+        return proven._replace(headless=launch.headless)
+
+
+@asynccontextmanager
+async def _with_own_key_store(
+    executable: str, profile: Path, launch: Launch
+) -> AsyncIterator[tuple[Connection, Launch]]:
+    """A browser that has read the profile's cookies. One that cannot is closed, and what it deleted is put back."""
+    with explaining(profile):
+        cookies = await trio.to_thread.run_sync(StoredCookies.read, profile, launch)
+    stores = await trio.to_thread.run_sync(key_stores_to_try, profile, launch, cookies, abandon_on_cancel=True)
+    deadline = trio.current_time() + _UNLOCK_SECONDS
+    for store in stores:
+        with explaining(profile):
+            await trio.to_thread.run_sync(cookies.keep_copy)
+        try:
+            async with _started(executable, profile, store.applied_to(launch)) as connection:
+                if await _has_read(connection, cookies, deadline):
+                    with explaining(profile):
+                        cookies.drop_copy()
+                        store.record(profile)
+                    yield connection, store.applied_to(launch)
+                    return
+        finally:
+            with suppress(OSError):  # The copy then stays, and the next start puts it back.
+                cookies.put_back()
+        if trio.current_time() > deadline:
+            break
+    raise not_opened(
+        profile,
+        "which did not give the browser their key. Unlock it when it asks, and try again. If it was reset, "
+        "or the profile came from another computer, the key is not in it",
+    )
+
+
+async def _has_read(connection: Connection, cookies: StoredCookies, deadline: float) -> bool:
+    if not cookies.need_key:
+        return True
+    with trio.move_on_at(deadline):
+        return cookies.are_among((await connection.root.post("Storage.getCookies").result())["cookies"])
+    return False
+
+
+@asynccontextmanager
+async def _started(executable: str, profile: Path, launch: Launch) -> AsyncIterator[Connection]:
+    log_path, port_file = profile / LOG_NAME, profile / "DevToolsActivePort"
     port_file.unlink(missing_ok=True)
     with log_path.open("wb") as log:
         process = await trio.lowlevel.open_process(
@@ -96,7 +173,7 @@ async def launched(executable: str, profile: Path, launch: Launch) -> AsyncItera
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE if system.DEBUG_PIPE else log,
             stderr=log,
-            env=environment(launch),
+            env=_environment(launch),
         )
     system.end_with_us(process.pid)
     connection = None
@@ -161,10 +238,11 @@ async def _close(process: trio.Process, connection: Connection | None) -> None:
             await stream.aclose()
 
 
+def failure_to_start(executable: str, error: Exception) -> OrvimaError:
+    return expected(error) or OrvimaError("unavailable", f"{executable} could not be started: {leaves(error)[0]}.")
+
+
 def _did_not_start(executable: str, profile: Path, log_path: Path) -> OrvimaError:
     said = log_path.read_text(errors="replace").strip()[-400:]
-    return OrvimaError(
-        "unavailable",
-        f"{executable} did not start. If another window uses the profile {profile}, as `orvima login`'s does, "
-        f"close it; `orvima doctor` checks the rest.{f' The browser said: {said}' if said else ''}",
-    )
+    cause = system.full_disk(profile) or (f"It said: {said}" if said else "It gave no reason.")
+    return OrvimaError("unavailable", f"{executable} did not start. {cause}")

@@ -14,8 +14,8 @@ from orvima.actors import Actor
 from orvima.cdp.attachment import Attachment, endpoint, open_allowed, open_url, shown
 from orvima.cdp.browser import Browser, OwnBrowser
 from orvima.cdp.discovery import Installed, find_browser, profile_of
-from orvima.cdp.launch import check_display, launched
-from orvima.errors import OrvimaError, expected, leaves
+from orvima.cdp.launch import check_display, failure_to_start, launched
+from orvima.errors import OrvimaError
 from orvima.settings import Launch
 
 if TYPE_CHECKING:
@@ -119,19 +119,16 @@ async def _run(pool: _PoolState, installed: Installed, launch: Launch, task_stat
     try:
         with trio.CancelScope() as scope:
             async with (
-                launched(installed.path, profile_of(pool.home, installed), launch) as connection,
+                launched(installed.path, profile_of(pool.home, installed, launch), launch) as connection,
                 trio.open_nursery() as nursery,
             ):
                 browser = OwnBrowser(connection, installed, launch, pool.home, nursery)
                 pool.by_brand[installed.brand] = _Running(browser, scope, closed)
                 task_status.started(browser)
-                await browser.changed.until(lambda: connection.root.ended)
+                await browser.run()
     except Exception as error:  # One browser's failure must not affect the others.
         if not browser:
-            cause = leaves(error)[0]
-            raise expected(error) or OrvimaError(
-                "unavailable", f"{installed.path} could not be started: {cause}."
-            ) from None
+            raise failure_to_start(installed.path, error) from None
         log.exception("The connection to %s failed", installed.brand)
     finally:
         closed.set()
@@ -165,7 +162,7 @@ class BrowserPool(Actor[_PoolState]):
 
     def release(self, user: str) -> None:
         for running in self._by_brand.values():
-            running.browser.users.discard(user)
+            running.browser.release(user)
         for attachment in self._attachments.values():
             if attachment.browser and user in attachment.browser.users:
                 attachment.browser.users.discard(user)

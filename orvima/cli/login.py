@@ -15,10 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, inputs: Inputs) -> int:
-    import subprocess
+    import trio
 
     from orvima.cdp.discovery import find_browser, profile_of
-    from orvima.cdp.launch import environment, plain_command
+    from orvima.cdp.launch import LOG_NAME, failure_to_start, proven_launch, run_plain
+    from orvima.cdp.profile import explaining, reserve
     from orvima.urls import web_url
 
     settings, url = inputs.settings(), web_url(options.url)
@@ -26,23 +27,22 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     if launch.attach or launch.extension:
         raise OrvimaError("bad_argument", "With --attach or --extension, sign in in your own browser as usual.")
     if not system.has_display(launch.desktop):
-        raise OrvimaError("unavailable", "Signing in needs a display. Set DISPLAY or WAYLAND_DISPLAY.")
+        raise OrvimaError("unavailable", "Signing in needs a display, and none was found. Run this on your desktop.")
     installed = find_browser(launch)
     if Address.read(settings.home):
         with closing(connect(inputs, kind="vacate", brand=installed.brand)) as link:
             link.receive()
-    profile = profile_of(settings.home, installed)
-    # Background apps would keep the profile locked after its last window has closed.
-    command = [*plain_command(installed.path, profile), "--disable-background-mode", *launch.args, url]
-    print(f"Sign in, ticking “remember me” where it is offered. Then quit that {installed.brand}.", flush=True)
-    try:
+    profile = profile_of(settings.home, installed, launch)
+    with explaining(settings.home):
         system.private_folder(settings.home)
-        with (system.private_folder(profile) / "orvima-browser.log").open("wb") as log:
-            # Not `run`, which on Ctrl-C would kill it before it has saved its cookies.
-            status = subprocess.Popen(command, env=environment(launch), stdout=log, stderr=log).wait()
-    except OSError as error:
-        raise OrvimaError("unavailable", f"{installed.path} could not be started: {error}.") from None
+    try:
+        with reserve(profile):
+            launch = trio.run(proven_launch, installed.path, profile, launch._replace(headless=False))
+            print(f"Sign in, ticking “remember me” where it is offered. Then quit that {installed.brand}.", flush=True)
+            status = run_plain(installed.path, profile, launch, url)
+    except (OSError, ExceptionGroup) as error:
+        raise failure_to_start(installed.path, error) from None
     if status:
-        raise OrvimaError("unavailable", f"{installed.path} ended with status {status}. See {log.name}.")
+        raise OrvimaError("unavailable", f"{installed.path} ended with status {status}. See {profile / LOG_NAME}.")
     print(f"Orvima will use the sign-ins that the sites kept in {profile}.")
     return 0

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -68,6 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     inputs = Inputs.here(**{name: getattr(options, name) for name in _FLAGS if name in options})
+    os.environ.update(inputs.env)  # The keyring and the user's browser need the desktop that was found.
     if inputs.flags.get("attach") == "auto" and options.command != "install":
         print("orvima: if the browser asks whether to allow remote debugging, click Allow.", file=sys.stderr)
     try:

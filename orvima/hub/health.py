@@ -15,7 +15,10 @@ from mcp import Client, StdioServerParameters
 from orvima import system
 from orvima.agent.model_check import check_model
 from orvima.cdp.attachment import endpoint, find_allowing, shown
-from orvima.cdp.discovery import find_browser
+from orvima.cdp.discovery import find_browser, profile_of
+from orvima.cdp.key_store import KeyStore, key_stores_to_try
+from orvima.cdp.profile import explaining, reserve
+from orvima.cdp.stored_cookies import StoredCookies
 from orvima.cdp.launch import check_display
 from orvima.cdp.pairing import Pairing
 from orvima.errors import OrvimaError, leaves
@@ -105,8 +108,24 @@ def _profile(settings: Settings) -> str:
         folder = system.private_folder(settings.home / "profile")
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise OrvimaError("unavailable", f"{error}. Set ORVIMA_HOME to a folder that you can write to.") from None
-    return f"{folder} is writable"
+        raise OrvimaError(
+            "unavailable", f"ORVIMA_HOME cannot be used. {system.why_unusable(settings.home, error)}"
+        ) from None
+    if full := system.full_disk(folder):
+        raise OrvimaError("unavailable", full)
+    launch = settings.launch
+    try:
+        profile = profile_of(settings.home, find_browser(launch), launch)
+    except OrvimaError:  # The browser's own check reports this.
+        profile = None
+    if not profile or launch.attach or launch.extension:
+        return f"{folder} is writable"
+    if system.browser_has_profile(profile):
+        store = KeyStore.recorded(profile)
+    else:
+        with reserve(profile), explaining(profile):
+            store = key_stores_to_try(profile, launch, StoredCookies.read(profile, launch))[0]
+    return f"{profile}, whose cookies are encrypted with {system.key_store_title(store.name)}"
 
 
 def _port(settings: Settings) -> str:

@@ -195,10 +195,10 @@ class Tabs:
             raise unreported_loss
 
     def release(self) -> None:
+        self.pool.release(self.session_id)  # First, so that no blank tab is opened in place of the last.
         for tab in self.by_id.values():
             if tab.closes_when_stopped:
                 tab.browser.close_target(tab.target_id)
-        self.pool.release(self.session_id)
 
 
 def _way_in(launch: Launch) -> str | None:

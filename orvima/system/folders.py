@@ -28,6 +28,12 @@ def packaged_config_folders(app: str) -> list[Path]:
     return sorted(local_app_data().glob(f"Packages/{app}_*/LocalCache/Roaming")) if WINDOWS else []
 
 
+def hides_writes(path: Path) -> bool:
+    """Whether Windows would keep a new file there from other programs, as it does for the Microsoft Store's Python."""
+    from_store = WINDOWS and "windowsapps" in (part.lower() for part in Path(sys.base_prefix).parts)
+    return from_store and any(path.is_relative_to(folder) for folder in (config_folder(), local_app_data()))
+
+
 def private_folder(path: Path) -> Path:
     """Create a folder that only its owner can enter. Windows honours the mode from Python 3.11.10."""
     _own_new_files()

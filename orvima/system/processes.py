@@ -36,6 +36,14 @@ def spawn_detached(command: Sequence[str], cwd: Path, log: IO[bytes]) -> "subpro
         return start(["/bin/sh", "-c", '"$0" "$@" &', *command], start_new_session=True)
 
 
+def interrupt(process: "subprocess.Popen[bytes]") -> None:
+    """Ask a program to finish, as Ctrl-C does. Windows can only kill one that has a window, so there it is left."""
+    if sys.platform != "win32":
+        import signal
+
+        process.send_signal(signal.SIGINT)
+
+
 def end_with_us(pid: int) -> Callable[[], object]:
     """On Windows, have a process and its children die with this one, or when the result is called.
 

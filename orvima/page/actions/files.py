@@ -24,7 +24,7 @@ class SetFiles(Action):
     async def perform(self, tracker: EffectTracker) -> None:
         if tracker.page.browser.remote:
             raise OrvimaError("unavailable", "The browser is on another machine, and cannot read this one's files.")
-        document = self.element.document
+        document, paths = self.element.document, await tracker.page.browser.readable(self.paths)
         tracker.read_back(self.element, "keepsFiles")
         if await self.element.call("isFileInput", len(self.paths)):
             await tracker.watch(None, self.element)
@@ -33,7 +33,7 @@ class SetFiles(Action):
             handle = await self._open_chooser(tracker)
         await tracker.before_input()
         seen = document.invoke("filesSeen", [{"objectId": handle}], returnByValue=True)
-        await document.session.send("DOM.setFileInputFiles", objectId=handle, files=list(map(str, self.paths)))
+        await document.session.send("DOM.setFileInputFiles", objectId=handle, files=list(map(str, paths)))
         tracker.seen.facts["files"] = names = (await document.remote(seen))["value"]
         if len(names) != len(self.paths):
             raise OrvimaError("value_mismatch", f"The page took {len(names)} of {len(self.paths)} files.")
