@@ -17,10 +17,10 @@ from orvima.agent.model_check import check_model
 from orvima.cdp.attachment import endpoint, find_allowing, shown
 from orvima.cdp.discovery import find_browser, profile_of
 from orvima.cdp.key_store import KeyStore, key_stores_to_try
-from orvima.cdp.profile import explaining, reserve
-from orvima.cdp.stored_cookies import StoredCookies
 from orvima.cdp.launch import check_display
 from orvima.cdp.pairing import Pairing
+from orvima.cdp.profile import explaining, reserve
+from orvima.cdp.stored_cookies import StoredCookies
 from orvima.errors import OrvimaError, leaves
 from orvima.hub.protocol import HOST, Address
 from orvima.jsonrpc import REPLY_KEY

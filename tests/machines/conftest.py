@@ -1,6 +1,7 @@
 """Parts of a Linux desktop, each private to the test that starts it."""
 
 import json
+import shutil
 import subprocess
 import tempfile
 from contextlib import ExitStack, contextmanager
@@ -63,3 +64,11 @@ def call_from_client(home, desktop, *words):
     kept = [f"{name}={value}" for name, value in home.env.items() if name in PASSED or name.startswith("ORVIMA_")]
     client = ["sh", "-c", '"$@"; exit', "client", "env", "-i", *kept, *ORVIMA, "call", "--json", *words]
     return json.loads(subprocess.run(client, env=home.env | desktop, capture_output=True, timeout=120).stdout)
+
+
+# Runs a command with mounts of its own, and needs no privilege.
+PRIVATE_MACHINE = ["unshare", "--map-root-user", "--mount"]
+needs_namespaces = pytest.mark.skipif(
+    not shutil.which("unshare") or subprocess.run([*PRIVATE_MACHINE, "true"], capture_output=True).returncode != 0,
+    reason="needs Linux's user namespaces",
+)

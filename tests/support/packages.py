@@ -68,6 +68,12 @@ def written_by(script, pins):
     return _installed(script.stem, (), lambda folder: [*python, script, folder / script.stem]) / script.stem
 
 
+def built_by(module, pins):
+    """The folder that `python -m MODULE FOLDER PINS...` has filled."""
+    python = ("env", f"PYTHONPATH={CACHE.parents[1]}", sys.executable, "-m", module)
+    return _installed(module.rpartition(".")[2], pins, lambda folder: [*python, folder])
+
+
 class _Files(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True

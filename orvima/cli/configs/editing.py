@@ -12,6 +12,7 @@ from typing import Any
 
 import tomlkit
 
+from orvima import system
 from orvima.cli.configs import jsonc
 from orvima.cli.configs.clients import Client
 from orvima.errors import OrvimaError
@@ -95,7 +96,10 @@ def replace(file: Path, content: bytes) -> None:
     """Write atomically. A new file is readable by its owner alone, since such files come to hold API keys."""
     if file.exists() and not os.access(file, os.W_OK):
         raise PermissionError("it is read-only")
-    if file.exists() and file.stat().st_nlink > 1:  # Replacing the file would break its hard links.
+    if (hidden := system.hides_writes(file)) and not file.exists():
+        raise PermissionError("the Microsoft Store's Python hides new files there from other apps, so create it empty")
+    # Replacing the file would hide it too, or break its hard links.
+    if file.exists() and (hidden or file.stat().st_nlink > 1):
         file.write_bytes(content)
         return
     file.parent.mkdir(parents=True, exist_ok=True)
