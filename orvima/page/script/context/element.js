@@ -1,7 +1,8 @@
 // Reads a control's context for the gate. The fields are those of `ElementContext` in gate/judge/element_context.py.
 import { closest, nativeProp, is, pageRoot, parentOf, shadowOf, shorten, tidy, within } from "../dom.js";
 import { checkedState } from "../read/controls.js";
-import { generatedText, guessName, labelText, nameOf } from "../read/names.js";
+import { generatedText } from "../read/generated.js";
+import { guessName, labelText, nameOf } from "../read/names.js";
 import { listening } from "../read/probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "../read/roles.js";
 import { maskCards, maskSecrets } from "../read/secrets.js";

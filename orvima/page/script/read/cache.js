@@ -53,7 +53,8 @@ function sizeWithin(el, clip) {
 }
 
 /** @param {import("./walk.js").Context} context */
-const contextKeyOf = ({ depth, zone, mute, kind, visibility }) => `${depth}${zone}${mute}${kind}${visibility.visible}`;
+const contextKeyOf = ({ depth, zone, mute, kind, visibility, type }) =>
+  `${depth}${zone}${mute}${kind}${visibility.visible}${type.edit}${type.shift}`;
 
 /** @param {Element} el @param {import("./walk.js").Context} outer @param {number} time @param {HoverFocus} hoverFocus
  * @param {Contents} contents */

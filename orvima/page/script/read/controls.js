@@ -1,10 +1,11 @@
 // One control as the outline shows it: role, name and state.
 import { closest, is, printable, tidy } from "../dom.js";
 import { quote } from "./lines.js";
-import { hiddenSelectLabel, guessName, nameOf } from "./names.js";
-import { FIELD_ROLES, isEditor, takesText } from "./roles.js";
+import { hiddenSelectLabel, guessName, nearbyLabel, readName } from "./names.js";
+import { FIELD_ROLES, isEditor, roleOf, takesText } from "./roles.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
 import { noteValue } from "../secrets/typing.js";
+import { wordsShown } from "./walk.js";
 
 const OPTIONS_BUDGET = 300;
 const VALUE_SHOWN = 160;
@@ -39,9 +40,13 @@ export function valueOf(el) {
   );
 }
 
+/** A box that opens a list, and shows its choice as ordinary text. @param {Element} el */
+const isCustomList = (el) =>
+  !is(el, "input,select,textarea,[aria-valuetext],[aria-valuenow]") && !takesText(el) && roleOf(el) === "combobox";
+
 /** @param {Element} el */
 export function valueShown(el) {
-  const value = valueOf(el);
+  const value = isCustomList(el) ? wordsShown(el) : valueOf(el);
   if (value) noteValue(el);
   if (isSecret(el)) return value && "filled";
   const size = value.length > VALUE_SHOWN ? ` (${value.length} characters)` : "";
@@ -82,9 +87,10 @@ export function stateOf(el, role, name) {
       if (!(input && word === "checked")) words.push(value === "mixed" ? "mixed" : word);
     } else if (word === "label" && el instanceof HTMLElement && !FIELD_ROLES.has(role)) {
       // An aria-label can differ from the control's visible text.
-      const shown = maskSecrets(tidy(el.innerText), el);
-      if (/[\p{L}\d]/u.test(shown) && !name.toLowerCase().includes(shown.toLowerCase()))
-        words.push(`shows ${quote(shown, 80)}`);
+      const isNews = (/** @type {string} */ text) =>
+        /[\p{L}\d]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase());
+      const shown = isNews(tidy(el.innerText)) ? wordsShown(el) : "";
+      if (isNews(shown)) words.push(`shows ${quote(shown, 80)}`);
     }
   }
   // Many widgets mark their selection only with a class. On a button, "active" just means pressed.
@@ -101,18 +107,25 @@ export function stateOf(el, role, name) {
   return [...new Set(words)].filter(Boolean).join(" ");
 }
 
-/** @param {Element} el @param {string} role @returns {import("./lines.js").Part} */
-export function controlPart(el, role) {
-  let name = (role === "combobox" && hiddenSelectLabel(el)) || nameOf(el, role);
+/** `inStruck` says that it lies in text that is struck out.
+ * @param {Element} el @param {string} role @returns {import("./lines.js").Part} */
+export function controlPart(el, role, inStruck = false) {
+  const { name: own, struck } = readName(el, role);
+  let name = (role === "combobox" && hiddenSelectLabel(el)) || own;
   // A CSS glyph is a worse name than one guessed from the element's id or class.
   if (name.length < 3 && !/[\p{L}\d]/u.test(name) && !el.textContent.trim() && !el.hasAttribute("aria-label"))
     name = "";
+  const text = name || fallbackName(el, role);
+  const state = [stateOf(el, role, text), (struck || inStruck) && "struck out"].filter(Boolean).join(" ");
+  return { node: el, role, text, state, unnamed: !name };
+}
+
+/** @param {Element} el @param {string} role */
+function fallbackName(el, role) {
   // Words hidden from assistive technology, such as an icon font's, are still the best name there is.
-  const text =
-    name ||
-    (!FIELD_ROLES.has(role) && el instanceof HTMLElement && maskSecrets(tidy(el.innerText), el)) ||
-    guessName(el);
-  return { node: el, role, text, state: stateOf(el, role, text), unnamed: !name };
+  if (!FIELD_ROLES.has(role)) return (el.textContent.trim() && wordsShown(el)) || guessName(el);
+  // The arrow or the gear beside a list's words says nothing about the list.
+  return nearbyLabel(el) || (isCustomList(el) && el.textContent.trim() ? "" : guessName(el));
 }
 
 /** Whether its state can change with no mutation to tell us. @param {Element} el */

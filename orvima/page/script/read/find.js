@@ -1,9 +1,10 @@
-// Searching the whole page. A scan that reads no styles finds the candidates; only those are walked.
+// Searching the whole page. A scan that reads few styles finds the candidates; only those are walked.
 import { Refusal, childrenOf, closest, is, pageRoot, parentOf, printable, queryAll } from "../dom.js";
 import { ROW_SELECTOR } from "../refs/identity.js";
 import { describe, refFor } from "../refs/refs.js";
 import { checkSelector } from "../secrets/contents.js";
 import { labelOf, refresh, show } from "../watch/view.js";
+import { generated, listMarker, mayGenerateText } from "./generated.js";
 import { collapse, hasContent, joinCell, partsOf } from "./lines.js";
 import { labelsOf } from "./names.js";
 import { isControl } from "./roles.js";
@@ -16,14 +17,21 @@ import { walk } from "./walk.js";
 
 const NAMING = ["aria-label", "placeholder", "alt", "title"];
 const CONTEXT_CHARS = 300;
+const ADDED = /[\s.,~+^_()]+/g;
 
 /** @param {string} text */
 const fold = (text) => printable(text).normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+/** The reader adds some punctuation, such as the point before raised cents, so the scan ignores it.
+ * @param {string} text @param {RegExp} ignored */
+const squash = (text, ignored = ADDED) =>
+  (/[^\t\n -~]/.test(text) ? fold(text) : text.toLowerCase()).replace(ignored, "");
 /** @param {string} text */
-const squash = (text) => (/[^\t\n -~]/.test(text) ? fold(text) : text.toLowerCase()).replace(/\s+/g, "");
+const withoutEdits = (text) => text.replace(/~~|\+\+(?=\S)|(?<=\S)\+\+/g, "");
 
-/** The elements whose text or name contains `needle`, exact matches first. @param {string} needle */
-function scan(needle) {
+/** The elements whose text or name may contain `text`, exact matches first. @param {string} text */
+function scan(text) {
+  const ignored = squash(text) ? ADDED : /\s+/g;
+  const needle = squash(text, ignored);
   if (!needle) throw new Refusal("bad_argument", "The text to look for is blank. Give words that the page shows.");
   /** @type {(Hit & {end: number})[]} */
   const pieces = [];
@@ -32,6 +40,11 @@ function scan(needle) {
   let all = "";
   /** @type {Element | null} */
   let heading = null;
+  /** @param {Element} el @param {string} words */
+  function add(el, words) {
+    const squashed = squash(words, ignored);
+    if (squashed) pieces.push({ el, heading, end: (all += squashed).length });
+  }
   /** @param {Element} el */
   function visit(el) {
     const tag = el.localName;
@@ -41,15 +54,16 @@ function scan(needle) {
       const value =
         (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && !isSecret(el) ? el.value : null;
       const names = [value, ...NAMING.map((name) => el.getAttribute(name))];
-      if (names.some((name) => name && squash(name).includes(needle))) named.push({ el, heading });
+      if (names.some((name) => name && squash(name, ignored).includes(needle))) named.push({ el, heading });
     }
+    const generates = mayGenerateText(el);
+    if (tag === "li" && el.parentElement?.localName === "ol") add(el, listMarker(el, getComputedStyle(el)));
+    if (generates) add(el, generated(el, "::before").text);
     for (const node of childrenOf(el)) {
       if (node instanceof Element) visit(node);
-      else if (node instanceof Text && node.data.trim()) {
-        all += squash(node.data);
-        pieces.push({ el, heading, end: all.length });
-      }
+      else if (node instanceof Text && node.data.trim()) add(el, node.data);
     }
+    if (generates) add(el, generated(el, "::after").text);
   }
   visit(pageRoot());
   /** @type {Hit[][]} */
@@ -85,7 +99,8 @@ function says(line, wanted, values) {
   const thing = (/** @type {import("./lines.js").Part} */ part) => `${part.text} ${(values && part.state) || ""}`;
   const spaced = line.cells.map((cell) => joinCell(cell, String, thing)).join(" ");
   const texts = partsOf(line).map((part) => part.text);
-  return [spaced, texts.join("")].some((text) => collapse(fold(text)).includes(wanted));
+  const readings = [spaced, texts.join("")].flatMap((text) => [text, withoutEdits(text)]);
+  return readings.some((text) => collapse(fold(text)).includes(wanted));
 }
 
 /** @param {string} text @param {boolean} values */
@@ -93,7 +108,7 @@ function* textMatches(text, values) {
   const wanted = collapse(fold(text));
   const [done, reported, small] = [new Set(), new Set(), new Map()];
   const lineKey = (/** @type {Line} */ line) => partsOf(line).findLast(hasContent)?.node;
-  const hits = scan(squash(text));
+  const hits = scan(text);
   for (const [i, hit] of hits.entries()) {
     if (!(closest(hit.el, (el) => getComputedStyle(el).display !== "contents") ?? hit.el).checkVisibility()) continue;
     const box = blockAround(hit.el, small);

@@ -1,8 +1,10 @@
 // Builds the outline's lines from text and controls, and folds finished blocks into rows.
+import { shorten } from "../dom.js";
 import { stateOf } from "./controls.js";
 import { hasContent, lineText, noRef, partsOf, wordsOf } from "./lines.js";
 import { guessName, nameOf } from "./names.js";
 import { FIELD_ROLES } from "./roles.js";
+import { hasTypography, resolveTypography } from "./typography.js";
 
 /** @typedef {import("./lines.js").Line} Line */
 /** @typedef {import("./lines.js").Part} Part */
@@ -11,6 +13,7 @@ import { FIELD_ROLES } from "./roles.js";
 
 /** Longer text is cut into several lines, so that a budget can stop inside it. */
 const LONGEST_LINE = 900;
+const LONGEST_NAME = 200;
 /** @type {WeakMap<Node, number>} */
 const frameSerials = new WeakMap();
 let framesMet = 0;
@@ -20,7 +23,7 @@ const sizeOf = (part) => part.text.length + (part.role ? part.role.length + 8 : 
 /** @param {Part[]} parts */
 const sizeOfAll = (parts) => parts.reduce((size, part) => size + sizeOf(part), 0);
 /** @param {Part} part */
-const isOperable = (part) => Boolean(part.role) && part.role !== "image" && part.role !== "sorted";
+const isOperable = (part) => Boolean(part.role) && !/^(image|sorted|marked)$/.test(part.role ?? "");
 /** @param {Part} part */
 const flowsWithText = (part) => !isOperable(part) || part.role === "link" || part.role === "clickable";
 
@@ -32,6 +35,8 @@ export class LineBuilder {
     this.parts = [];
     this.size = 0;
     this.lineSize = 0;
+    /** The text that the line ends with, if it ends with a text node's. @type {Text | null} */
+    this.lastText = null;
   }
 
   /** @returns {Mark} */
@@ -54,6 +59,7 @@ export class LineBuilder {
   add(part, place) {
     const size = sizeOf(part);
     this.parts.push(part);
+    this.lastText = part.node instanceof Text ? part.node : null;
     if (place.zone !== "menu") this.size += size;
     this.lineSize += size;
   }
@@ -108,7 +114,8 @@ export class LineBuilder {
   endLine(place) {
     const { parts } = this;
     if (!parts.length) return;
-    [this.parts, this.lineSize] = [[], 0];
+    [this.parts, this.lineSize, this.lastText] = [[], 0, null];
+    resolveParts(parts);
     /** @type {Part[][]} */
     let cells = [[]];
     for (const part of parts) {
@@ -142,6 +149,28 @@ export class LineBuilder {
     const cells = this.foldable(mark, LONGEST_LINE)?.flatMap((line) => line.cells);
     const gap = { node: place.owner, text: " " };
     if (cells) this.replace(mark, this.line([cells.flatMap((cell, i) => (i ? [gap, ...cell] : cell))], place, ""));
+  }
+
+  /** A cell that stands for a merged one, or for one that cannot be seen.
+   * @param {Element} row @param {string} text @param {Place} place */
+  addCell(row, text, place) {
+    this.endLine(place);
+    this.lines.push(this.line([text ? [{ node: row, text }] : []], place, ""));
+  }
+
+  /** Put a list item's marker before its first line. @param {number} index @param {Part} marker */
+  addMarker(index, marker) {
+    const line = this.lines[index];
+    if (!line || line.opens || line.kind === "pre") return;
+    this.lines[index] = { ...line, text: "", cells: line.cells.with(0, [marker, ...line.cells[0]]) };
+  }
+
+  /** Put a row's state at the end of its first line, in no cell of its own. @param {number} index @param {Part} part */
+  addState(index, part) {
+    const line = this.lines[index];
+    if (line.opens || line.kind === "pre") return;
+    const last = line.cells[line.cells.length - 1];
+    this.lines[index] = { ...line, text: "", cells: line.cells.with(-1, [...last, part]) };
   }
 
   /** @param {Mark} mark @param {string} kind @param {number} most @param {Place} place */
@@ -185,8 +214,11 @@ export class LineBuilder {
     /** @param {Element} node @param {string} text @returns {Part} */
     const thing = (node, text) => ({ node, role: "clickable", text, state: stateOf(node, "clickable", text) });
     const single = lines.length === 1 && lines[0].cells.length === 1;
-    const words = operable || !(inline || single || how === "sure" || !lines.length) ? "" : wordsOf(parts);
-    if (!operable && (inline || lines.length < 2) && (single || !lines.length) && words.length <= 200) {
+    if (inline) resolveParts(parts);
+    const seen = operable || !(inline || single || how === "sure" || !lines.length) ? "" : wordsOf(parts);
+    // A glyph that a style sheet draws is a worse name than one guessed from the element's id or class.
+    const words = /[\p{L}\d]/u.test(seen) || el.textContent.trim() ? seen : "";
+    if (!operable && (inline || lines.length < 2) && (single || !lines.length) && words.length <= LONGEST_NAME) {
       const part = thing(
         el,
         (el.hasAttribute("aria-label") ? "" : words) ||
@@ -200,13 +232,11 @@ export class LineBuilder {
     } else if (operable && parts.filter(hasContent).length === 1) {
       // It only wraps one control, whose ref will do.
     } else if (lines.length === 1 && (how === "sure" || lines[0].kind || !operable)) {
-      this.lines[mark.line] = { ...lines[0], text: "", cells: [...lines[0].cells, [thing(el, "")]] };
+      this.lines[mark.line] = withClickableWords(lines[0], (text) => thing(el, text));
     } else if (lines.length && !operable && how === "listens" && lines.length <= 100 && isList(el, lines)) {
       // One listener serves the whole list.
       lines.forEach((line, i) => {
-        const plain = line.cells.length === 1;
-        const part = thing(line.owner, plain ? wordsOf(line.cells[0]) : "");
-        this.lines[mark.line + i] = { ...line, text: "", cells: plain ? [[part]] : [...line.cells, [part]] };
+        this.lines[mark.line + i] = withClickableWords(line, (text) => thing(line.owner, text));
       });
     } else if (lines.length && (how === "sure" || (!operable && lines.length <= 8))) {
       lines.forEach((line, i) => (this.lines[mark.line + i] = { ...line, depth: line.depth + 1 }));
@@ -219,6 +249,36 @@ export class LineBuilder {
     for (const line of lines) line.text ||= lineText(line, noRef);
     return lines;
   }
+}
+
+/** @param {Part[]} parts */
+function resolveParts(parts) {
+  if (!parts.some((part) => !part.role && hasTypography(part.text))) return;
+  const texts = resolveTypography(parts.map((part) => (part.role ? " " : part.text)));
+  parts.forEach((part, i) => part.role || (part.text = texts[i]));
+}
+
+/** Makes the line's first plain words the clickable, so that it has a name and the row keeps its columns.
+ * @param {Line} line @param {(text: string) => Part} thing @returns {Line} */
+function withClickableWords(line, thing) {
+  const wordsIn = (/** @type {Part[]} */ cell) => wordsOf(cell.filter((part) => !part.role));
+  const isPlain = (/** @type {Part[]} */ cell) => !cell.some(isOperable) && wordsIn(cell).length <= LONGEST_NAME;
+  const at = [/\p{L}/u, /./]
+    .map((telling) => line.cells.findIndex((cell) => isPlain(cell) && telling.test(wordsIn(cell))))
+    .find((index) => index >= 0);
+  if (at !== undefined) {
+    const cell = [thing(wordsIn(line.cells[at])), ...line.cells[at].filter((part) => part.role)];
+    return { ...line, text: "", cells: line.cells.with(at, cell) };
+  }
+  const named = thing(
+    shorten(
+      partsOf(line)
+        .find((part) => /\p{L}/u.test(part.text))
+        ?.text.trim() ?? "",
+      40,
+    ),
+  );
+  return { ...line, text: "", cells: line.cells.with(-1, [...line.cells[line.cells.length - 1], named]) };
 }
 
 /** @param {Element} el @param {Line[]} lines */

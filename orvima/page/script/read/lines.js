@@ -2,7 +2,8 @@
 import { shorten } from "../dom.js";
 
 /** A piece of a line: words of the page, or with a role, something that can have a ref.
- * @typedef {{node: Node, text: string, role?: string, state?: string, unnamed?: boolean, ref?: number}} Part */
+ * @typedef {{node: Node, text: string, role?: string, state?: string, unnamed?: boolean, isMarker?: boolean,
+ *   ref?: number}} Part */
 /** `kind` is a role such as "row" or "heading", "pre", or "" for plain text. A line that `opens` has
  * the lines of a container indented under it; `zone` is what the budget sorts by.
  * @typedef {{kind: string, cells: Part[][], owner: Element, depth: number, zone: string, opens?: boolean,
@@ -79,6 +80,7 @@ function partMarkdown(part) {
   if (node instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(node.href)) {
     return `[${escapeMarkdown(text)}](${node.href.replace(/[()| ]/g, (c) => `%${c.charCodeAt(0).toString(16)}`)})`;
   }
+  if (role === "marked" || role === "sorted") return ` (${part.state}) `;
   if (role === "image") return `![${escapeMarkdown(text)}]`;
   return role === "link"
     ? escapeMarkdown(text)
@@ -93,14 +95,41 @@ function sameBlock(a, b) {
   return b.kind === "listitem" || (b.kind === "pre" && a.owner.closest("pre") === b.owner.closest("pre"));
 }
 
-/** @param {Line} line */
-function bullet({ owner }) {
-  const item = owner.closest("li");
+/** What goes before a list item. A number is the item's own bullet. @param {Line} line */
+function bullet({ owner, cells }) {
   let depth = -1;
-  for (let at = item; at; at = at.parentElement?.closest("li") ?? null) depth++;
-  const list = item?.parentElement;
-  const number = item && list instanceof HTMLOListElement ? [...list.children].indexOf(item) + list.start : null;
-  return `${"  ".repeat(Math.max(depth, 0))}${number === null ? "-" : `${number}.`} `;
+  for (let at = owner.closest("li"); at; at = at.parentElement?.closest("li") ?? null) depth++;
+  const isNumbered = cells[0][0]?.isMarker && /^\d+\. $/.test(cells[0][0].text);
+  return `${"  ".repeat(Math.max(depth, 0))}${isNumbered ? "" : "- "}`;
+}
+
+/** @param {Line} line */
+const cellsMarkdown = (line) =>
+  line.cells.map((cell) =>
+    collapse(cell.map((part) => (part.role ? partMarkdown(part) : escapeMarkdown(part.text))).join("")),
+  );
+
+/** @param {string[]} cells */
+const rowMarkdown = (cells) => `| ${cells.join(" | ")} |`;
+
+/** Whether a row names its table's columns. @param {Line} line */
+export const isHeaderRow = ({ kind, owner }) =>
+  kind === "row" &&
+  (owner.parentElement?.localName === "thead" ||
+    owner.querySelector("[role=columnheader]") !== null ||
+    [...owner.children].every((cell) => cell.localName === "th" || !cell.textContent.trim()));
+
+/** The lines that start a Markdown table at row `i`. A table that is read on gets its header again, and one with no
+ * header gets an empty one. @param {Line[]} lines @param {number} i */
+function tableStart(lines, i) {
+  let top = i;
+  while (sameBlock(lines[top - 1], lines[i])) top--;
+  const header = isHeaderRow(lines[top]) ? cellsMarkdown(lines[top]) : null;
+  // Markdown drops the cells of a row that is wider than its header.
+  const widths = lines.slice(i, i + 200).map((line) => (sameBlock(line, lines[i]) ? line.cells.length : 0));
+  const names = Array.from({ length: Math.max(header?.length ?? 0, ...widths) }, (_, at) => header?.[at] ?? "");
+  const start = `${rowMarkdown(names)}\n|${" --- |".repeat(names.length)}`;
+  return header && top === i ? start : `${start}\n${rowMarkdown(cellsMarkdown(lines[i]))}`;
 }
 
 /** Line `i` as Markdown. @param {Line[]} lines @param {number} i @param {boolean} first of a page */
@@ -112,12 +141,8 @@ export function markdownOf(lines, i, first) {
     const code = partsOf(line).map((part) => part.text);
     return `${gap}    ${code.join("")}`;
   }
-  const cells = line.cells.map((cell) =>
-    collapse(cell.map((part) => (part.role ? partMarkdown(part) : escapeMarkdown(part.text))).join("")),
-  );
-  if (line.kind === "row")
-    return `${gap}| ${cells.join(" | ")} |${continues ? "" : `\n|${" --- |".repeat(cells.length)}`}`;
-  const text = cells.filter(Boolean).join(" ");
+  if (line.kind === "row") return continues ? rowMarkdown(cellsMarkdown(line)) : gap + tableStart(lines, i);
+  const text = cellsMarkdown(line).filter(Boolean).join(" ");
   if (line.kind === "heading") {
     const heading = line.owner.closest("h1,h2,h3,h4,h5,h6,[aria-level]");
     const level = Number(heading?.getAttribute("aria-level") ?? heading?.localName[1]) || 2;

@@ -1,24 +1,22 @@
 // Accessible names, by the steps of the accname specification, and a guess for controls that have none.
-import { append, childrenOf, is, tidy } from "../dom.js";
+import { append, childrenOf, is, printable, tidy } from "../dom.js";
 import { mutationTime, observe } from "../watch/mutations.js";
+import { generatedText } from "./generated.js";
 import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
+import {
+  PLAIN_TYPE,
+  hasTypography,
+  isFigurePiece,
+  markTypography,
+  resolveTypography,
+  typographyOf,
+} from "./typography.js";
 import { isSeen } from "./visibility.js";
 
-/** @param {Element} el @param {string} part */
-export function generatedText(el, part) {
-  const { content } = getComputedStyle(el, part);
-  if (content === "none" || content === "normal") return "";
-  const strings = (content.split(" / ").at(-1) ?? "").replace(/url\(".*?"\)/g, "").match(/"(?:[^"\\]|\\.)*"/g) ?? [];
-  return strings
-    .map((text) =>
-      text
-        .slice(1, -1)
-        .replace(/\\(["\\])/g, "$1")
-        .replace(/\\\w+ ?/g, " "),
-    )
-    .join("");
-}
+const NOT_IN_NAMES = "[role=group],[role=menu],[role=listbox],[role=option],[role^=menuitem]";
+const FIELDS = "input:not([type=hidden]),select,textarea,[role=combobox]";
+const WHOLLY_STRUCK = /^~~((?:(?!~~).)*)~~$/;
 
 /** @type {WeakMap<Node, {time: number, labels: Map<Element | null, HTMLLabelElement[]>}>} */
 const labelIndexes = new WeakMap();
@@ -36,32 +34,48 @@ export function labelsOf(el) {
   return index.labels.get(el) ?? [];
 }
 
+/** One name being read. `last` is the text that the next text is drawn beside.
+ * @typedef {{subject: Element, hiddenToo: boolean, last: Text | null}} Naming */
+
 /** @param {Element} el @param {Element} subject @param {boolean} hiddenToo */
 function contentText(el, subject, hiddenToo) {
-  let text = "";
-  for (const child of childrenOf(el)) {
-    if (child instanceof Text) text += child.data;
-    else if (child instanceof Element && child !== subject) text += partText(child, subject, hiddenToo);
-  }
-  return generatedText(el, "::before") + text + generatedText(el, "::after");
+  const style = getComputedStyle(el);
+  const text = markedContent(el, { subject, hiddenToo, last: null }, typographyOf(el, style, "", PLAIN_TYPE));
+  return hasTypography(text) ? resolveTypography([text])[0] : text;
 }
 
-/** What a descendant adds to the name of `subject`.
- * @param {Element} el @param {Element} subject @param {boolean} hiddenToo @returns {string} */
-function partText(el, subject, hiddenToo) {
-  if (/^(script|style|noscript|template)$/.test(el.localName) || is(el, "[role=group],[role=menu]")) return "";
+/** @param {Element} el @param {Naming} naming @param {import("./typography.js").Typography} type */
+function markedContent(el, naming, type) {
+  let text = markTypography(generatedText(el, "::before"), type, null, null);
+  for (const child of childrenOf(el)) {
+    if (child instanceof Element && child !== naming.subject) text += partText(child, naming, type);
+    if (!(child instanceof Text)) continue;
+    text += markTypography(printable(child.data), type, child, naming.last);
+    if (child.data.trim()) naming.last = child;
+  }
+  return text + markTypography(generatedText(el, "::after"), type, null, null);
+}
+
+/** What a descendant adds to a name.
+ * @param {Element} el @param {Naming} naming @param {import("./typography.js").Typography} outer @returns {string} */
+function partText(el, naming, outer) {
+  if (/^(script|style|noscript|template)$/.test(el.localName) || is(el, NOT_IN_NAMES)) return "";
   if (el.localName === "br") return " ";
-  const { display, visibility } = getComputedStyle(el);
+  const style = getComputedStyle(el);
+  const { display, visibility } = style;
   const hidden = display === "none" || visibility !== "visible" || el.getAttribute("aria-hidden") === "true";
-  if (hidden && !hiddenToo) return "";
+  if (hidden && !naming.hiddenToo) return "";
   if (el instanceof HTMLSelectElement) return ` ${el.selectedOptions[0]?.label ?? ""} `;
   if ((el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && takesText(el)) {
     return isSecret(el) ? " " : ` ${maskValue(el, el.value)} `;
   }
   const own = tidy(el.getAttribute("aria-label")) || nativeText(el);
   if (own) return ` ${own} `;
-  const text = contentText(el, subject, hiddenToo);
-  return display === "inline" || display === "contents" ? text : ` ${text} `;
+  const flows = display === "inline" || display === "contents" || isFigurePiece(el, display);
+  if (!flows) naming.last = null;
+  const text = markedContent(el, naming, typographyOf(el, style, display, outer));
+  if (!flows) naming.last = null;
+  return flows ? text : ` ${text} `;
 }
 
 /** @param {Element} el */
@@ -95,8 +109,11 @@ export const labelText = (el) =>
     .join(" ");
 
 /** @param {Element} el @param {string} role */
-export function nameOf(el, role) {
-  return maskSecrets(
+export const nameOf = (el, role) => readName(el, role).name;
+
+/** A name that is struck out whole stays the same name. @param {Element} el @param {string} role */
+export function readName(el, role) {
+  const text = maskSecrets(
     tidy(labelledBy(el)) ||
       tidy(el.getAttribute("aria-label")) ||
       (isControl(el, role) ? tidy(labelText(el)) : "") ||
@@ -108,6 +125,8 @@ export function nameOf(el, role) {
       ),
     labelsOf(el)[0] ?? el,
   );
+  const name = text.replace(WHOLLY_STRUCK, "$1");
+  return { name, struck: name !== text };
 }
 
 const NOISE = new RegExp(
@@ -177,6 +196,20 @@ export function hiddenSelectLabel(el) {
     const select = box.previousElementSibling;
     if (select instanceof HTMLSelectElement && !isSeen(select))
       return tidy(select.getAttribute("aria-label") ?? labelText(select));
+  }
+  return "";
+}
+
+/** The words of a label that stands just before a field, or before its box, and is tied to no control.
+ * @param {Element} el */
+export function nearbyLabel(el) {
+  let box = /** @type {Element | null} */ (el);
+  for (let depth = 0; box && depth < 3; depth++, box = box.parentElement) {
+    let before = box.previousElementSibling;
+    while (before && !before.checkVisibility()) before = before.previousElementSibling;
+    if (before instanceof HTMLLabelElement && !before.control?.checkVisibility())
+      return maskSecrets(tidy(contentText(before, el, false)), before);
+    if (before && (is(before, FIELDS) || before.querySelector(FIELDS))) break;
   }
   return "";
 }

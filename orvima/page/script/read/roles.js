@@ -80,12 +80,20 @@ function nativeRole(el) {
 /** @param {Element} el */
 export const isEditor = (el) => el.hasAttribute("contenteditable") && el instanceof HTMLElement && el.isContentEditable;
 
+/** Some menus and lists put their role on the box that opens them, with the items in a box inside.
+ * @param {Element} el @param {string} role */
+const isOwnOpener = (el, role) =>
+  (role === "menu" || role === "listbox") &&
+  el.matches("[aria-expanded],[aria-haspopup]") &&
+  el.matches("[tabindex]:not([tabindex^='-'])") &&
+  !el.querySelector(":scope > :is(li,[role=option],[role^=menuitem],[role=group],[role=none],[role=presentation])");
+
 /** @param {Element} el */
 export function roleOf(el) {
   const native = nativeRole(el);
   const stated = el.getAttribute("role")?.trim().toLowerCase().split(/\s+/)[0];
   if (!stated || native === "frame") return native;
-  const role = SYNONYMS.get(stated) ?? stated;
+  const role = isOwnOpener(el, stated) ? (stated === "menu" ? "button" : "combobox") : (SYNONYMS.get(stated) ?? stated);
   // What can be operated stays a control, whatever else it claims to be.
   return CONTROL_ROLES.has(native) && !CONTROL_ROLES.has(role) ? native : role;
 }

@@ -1,26 +1,31 @@
 // Turns what a person can see into lines, in reading order, stopping once there is enough.
-import { childrenOf, closest, is, parentOf, printable, shadowOf, tidy } from "../dom.js";
+import { childrenOf, closest, is, parentOf, printable, shadowOf, shorten, tidy } from "../dom.js";
 import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
 import { controlPart, hasLiveState, stateOf, valueOf } from "./controls.js";
+import { generated, listMarker, mayGenerateText } from "./generated.js";
 import { LineBuilder } from "./line_builder.js";
 import { LEAST_ELEMENTS, hoverFocusLookup, appearanceOf, isShown, cachedBlock, cacheBlock } from "./cache.js";
-import { labelsOf, nameOf } from "./names.js";
+import { hasContent, partsOf, wordsOf } from "./lines.js";
+import { guessName, labelsOf, nameOf } from "./names.js";
 import { listening, notePossibleHost } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
+import { extraColumns, rowState, spansAround } from "./rows.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
-import { boxSeen, descend, isSeen, pictureOf, inheritedVisibility, textSeen } from "./visibility.js";
+import { PLAIN_TYPE, isFigurePiece, markTypography, typographyOf } from "./typography.js";
+import { boxSeen, descend, isSeen, overlaps, pictureOf, inheritedVisibility, textSeen } from "./visibility.js";
 
 /** @typedef {import("./lines.js").Line} Line */
 /** @typedef {import("./visibility.js").Visibility} Visibility */
 /** What ancestors pass down. `mute` is set inside a control or a label, whose words are already a name.
  * @typedef {{visibility: Visibility, owner: Element, kind: string, depth: number, zone: string, mute: boolean,
- *   cursor: string, renewed: number}} Context */
+ *   cursor: string, renewed: number, type: import("./typography.js").Typography}} Context */
 
 const SKIPPED = /^(script|style|noscript|template|head|option|optgroup|datalist|defs|title|desc|track|source|area)$/;
 const HOSTS = /^(div|span|section|article|aside|header|footer|main|nav|p|body)$/;
 const CONTAINERS = /^(dialog|alertdialog|navigation|listbox|menu|tablist|tree|tooltip)$/;
 const NAMED_CONTAINERS = /^(group|radiogroup|tabpanel)$/;
 const SHOWN_WHOLE = /^(frame|video|audio|canvas|progressbar|meter)$/;
+const LARGEST_MARK = 48;
 const MENU_ROLES = /^(navigation|menu|menubar|complementary)$/;
 
 class Walk {
@@ -45,6 +50,10 @@ class Walk {
     this.volatile = 0;
     /** @type {import("./cache.js").Appearance[]} */
     this.appearances = [];
+    /** One row of each class, by list. @type {Map<Element, Map<string, Element>>} */
+    this.rowKinds = new Map();
+    /** The words of cells that span rows. @type {Map<Element, string>} */
+    this.spanWords = new Map();
   }
 
   /** @param {Element} el @param {CSSStyleDeclaration} style @param {Context} context */
@@ -52,10 +61,35 @@ class Walk {
     const shadow = shadowOf(el);
     if (shadow) observe(shadow);
     const closed = el instanceof HTMLDetailsElement && !el.open;
+    const generates = !context.mute && mayGenerateText(el);
+    const spans = el.localName === "tr" ? spansAround(el) : null;
+    if (spans) this.volatile++;
+    if (generates) this.generated(el, "::before", context);
     for (const child of childrenOf(el)) {
-      if (child instanceof Element) this.element(child, context);
-      else if (child instanceof Text && !context.mute && !closed) this.text(child, el, style, context);
+      if (child instanceof Element) {
+        if (spans) this.mergedCells(el, spans.get(child), context);
+        this.element(child, context);
+      } else if (child instanceof Text && !context.mute && !closed) this.text(child, el, style, context);
       if (!this.complete) return;
+    }
+    if (spans) this.mergedCells(el, spans.get(el), context);
+    if (generates) this.generated(el, "::after", context);
+  }
+
+  /** @param {Element} el @param {"::before" | "::after"} pseudo @param {Context} context */
+  generated(el, pseudo, context) {
+    const { text, counted } = generated(el, pseudo);
+    if (counted) this.volatile++;
+    if (text && context.visibility.visible && overlaps(el.getBoundingClientRect(), context.visibility.clip, 0))
+      this.builder.addText(el, markTypography(maskSecrets(text, el), context.type, null, null), context);
+  }
+
+  /** A cell that spans rows is read in each of them.
+   * @param {Element} row @param {(Element | null)[] | undefined} cells @param {Context} context */
+  mergedCells(row, cells = [], context) {
+    for (const cell of cells) {
+      if (cell && !this.spanWords.has(cell)) this.spanWords.set(cell, shorten(wordsShown(cell), 200));
+      this.builder.addCell(row, (cell && this.spanWords.get(cell)) ?? "", context);
     }
   }
 
@@ -64,9 +98,11 @@ class Walk {
     const { data } = node;
     if (data.trim() && !textSeen(node, parent, style, context.visibility)) {
       if (HOSTS.test(parent.localName)) notePossibleHost(parent);
-    } else if (context.kind === "pre")
-      this.builder.addPreformatted(node, maskSecrets(printable(data), parent), context);
-    else this.builder.addText(node, maskSecrets(printable(data), parent), context);
+      return;
+    }
+    const text = markTypography(maskSecrets(printable(data), parent), context.type, node, this.builder.lastText);
+    if (context.kind === "pre") this.builder.addPreformatted(node, text, context);
+    else this.builder.addText(node, text, context);
   }
 
   /** @param {Element} el @param {Context} outer */
@@ -86,14 +122,18 @@ class Walk {
       return;
     }
     const style = getComputedStyle(el);
-    const [{ display }, shown] = [style, isShown(el)];
+    const shown = isShown(el);
+    let { display } = style;
     const visibility = descend(outer.visibility, el, style, display, shown);
     const [firstAppearance, firstLive, volatile] = [this.appearances.length, this.live.length, this.volatile];
     this.appearances.push(appearanceOf(el, shown, visibility ? visibility.loose : shown));
     // Only a shadow root can keep a child out of the drawn tree.
     if (!display && el.parentElement) notePossibleHost(el.parentElement);
-    if (!visibility) return;
+    if (!visibility)
+      return display === "table-cell" && el.checkVisibility() ? this.builder.addCell(el, "", outer) : undefined;
     const role = roleOf(el);
+    const type = typographyOf(el, style, display, outer.type);
+    if (!role && display !== "inline" && isFigurePiece(el, display)) display = "inline";
     const block = !display.startsWith("inline") && display !== "contents" && !display.startsWith("ruby");
     const { kind, depth, zone, mute } = outer;
     const context = {
@@ -105,13 +145,21 @@ class Walk {
       mute,
       cursor: style.cursor,
       renewed,
+      type,
     };
     if (!block) return this.content(el, role, style, display, context, outer);
     this.builder.endLine(outer);
     const firstLine = this.builder.lines.length;
     this.content(el, role, style, display, context, outer);
     this.builder.endLine(context);
-    if (this.complete && volatile === this.volatile && this.appearances.length - firstAppearance >= LEAST_ELEMENTS) {
+    // A marker depends on the items before it, so only the whole list is cached.
+    const marker = !mute && display.includes("list-item") && visibility.visible && listMarker(el, style);
+    if (marker) this.builder.addMarker(firstLine, { node: el, text: `${marker} `, isMarker: true });
+    else if (
+      this.complete &&
+      volatile === this.volatile &&
+      this.appearances.length - firstAppearance >= LEAST_ELEMENTS
+    ) {
       cacheBlock(el, outer, this.time, this.hoverFocusIn(el), {
         appearances: this.appearances.slice(firstAppearance),
         lines: this.builder.lines.slice(firstLine),
@@ -147,6 +195,7 @@ class Walk {
     if (row) this.rowsOpen++;
     if (role === "image" || tag === "svg") this.image(el, context, outer);
     if (role !== "image") this.children(el, style, context);
+    if (role !== "image" && tag !== "svg" && !clickable && !el.firstChild) this.icon(el, mark, context, outer);
     if (row) this.rowsOpen--;
     const order = role === "cell" && el.getAttribute("aria-sort");
     if (order === "ascending" || order === "descending")
@@ -164,6 +213,36 @@ class Walk {
     if (header) builder.open(mark, header, context);
     else if (clickable && boxSeen(el, context.visibility, outer.visibility))
       builder.makeClickable(mark, el, clickable, context);
+    if (role === "cell" && (el.nextElementSibling || el.previousElementSibling))
+      for (let i = extraColumns(el); i > 0; i--) builder.addCell(el, "", context);
+    if (!context.mute && (role === "row" || role === "listitem" || el.ariaCurrent)) this.marks(el, mark, context);
+  }
+
+  /** @param {Element} el @param {import("./line_builder.js").Mark} mark @param {Context} context */
+  marks(el, mark, context) {
+    const { builder } = this;
+    const inline = mark.open === builder.parts && mark.line === builder.lines.length;
+    const parts = inline
+      ? builder.parts.slice(mark.part)
+      : builder.lines.slice(mark.line, mark.line + 8).flatMap(partsOf);
+    const part = { node: el, role: "marked", text: "", state: rowState(el, parts, this.rowKinds) };
+    if (part.state && inline) builder.addElement(part, context);
+    else if (part.state && builder.lines[mark.line]) builder.addState(mark.line, part);
+  }
+
+  /** A small drawing with no text, if it has a title or is all that a cell shows.
+   * @param {Element} el @param {import("./line_builder.js").Mark} mark @param {Context} context @param {Context} outer */
+  icon(el, mark, context, outer) {
+    if (context.mute || el instanceof SVGElement || !el.hasAttributes()) return;
+    const isDrawnAsText = this.builder.lines.length > mark.line || this.builder.parts.slice(mark.part).some(hasContent);
+    const title = tidy(el.getAttribute("aria-label") ?? el.getAttribute("title"));
+    const fillsCell =
+      is(el, ":is(td,[role=cell],[role=gridcell]) > :only-child") && !el.parentElement?.textContent.trim();
+    if (isDrawnAsText || !(title || fillsCell)) return;
+    const { width, height } = el.getBoundingClientRect();
+    if (Math.max(width, height) > LARGEST_MARK || !boxSeen(el, context.visibility, outer.visibility)) return;
+    const text = maskSecrets(title, el) || guessName(el);
+    if (text) this.builder.addElement({ node: el, role: "image", text }, context);
   }
 
   /** "sure" if it is made to look operable, "listens" if it only has a listener, which may be for its children.
@@ -211,9 +290,8 @@ class Walk {
   label(label, control, context) {
     this.volatile++;
     if (isSeen(control)) {
-      context.mute ||= nameOf(control, roleOf(control)).includes(
-        tidy(label.contains(control) ? ownText(label) : label.textContent),
-      );
+      const words = label.contains(control) ? ownText(label) : label.textContent;
+      context.mute ||= lettersOf(nameOf(control, roleOf(control))).includes(lettersOf(words ?? ""));
     } else if (
       control.matches("[type=checkbox],[type=radio],[type=file]") &&
       labelsOf(control).find(isSeen) === label
@@ -234,12 +312,11 @@ class Walk {
     if (role === "frame") return this.builder.addFrame({ node: el, role, text: nameOf(el, role) }, context);
     const nested =
       !takesText(el) && (shadowOf(el) || (el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe`)));
-    const part = controlPart(el, role);
+    const part = controlPart(el, role, context.type.edit === "struck");
     if (hasLiveState(el)) this.live.push(part);
-    // A box that only wraps its input, list or tags would repeat their text as its value.
+    // A box that wraps its tags would repeat their text as its value.
     const tags = nested && role === "combobox" && el.querySelector("li button") !== null;
-    if (tags || (nested && role === "combobox" && el.querySelector("input,[role=option]")))
-      part.state = stateOf(el, "button", part.text);
+    if (tags) part.state = stateOf(el, "button", part.text);
     this.builder.addElement(part, context);
     if (el === this.root && takesText(el) && part.state?.includes(" characters)")) {
       this.volatile++;
@@ -259,11 +336,51 @@ function isMenu(el, role) {
   return MENU_ROLES.test(role) || (named && !el.querySelector("main,[role=main],h1"));
 }
 
+/** @param {string} text */
+const lettersOf = (text) => text.normalize("NFKC").replace(/[^\p{L}\d]+/gu, "");
+
 /** @param {Node} node */
 const hasBody = (node) => (node instanceof Element ? node.checkVisibility() : node.textContent?.trim());
 
 /** @param {Element} el */
 const ownText = (el) => childrenOf(el).find((node) => node instanceof Text && node.data.trim())?.textContent;
+
+/** @param {Element} owner @param {Visibility} visibility @returns {Context} */
+function contextAt(owner, visibility) {
+  return {
+    visibility,
+    owner,
+    kind: "",
+    depth: 0,
+    zone: "",
+    mute: false,
+    cursor: "",
+    renewed: Infinity,
+    type: PLAIN_TYPE,
+  };
+}
+
+/** @param {Element} el @returns {import("./typography.js").Typography} */
+function typographyAround(el) {
+  const parent = parentOf(el);
+  if (!parent) return PLAIN_TYPE;
+  const style = getComputedStyle(parent);
+  return typographyOf(parent, style, style.display, typographyAround(parent));
+}
+
+/** The words that a person sees in an element, without its fields or a list that it has opened. @param {Element} el */
+export function wordsShown(el) {
+  const [style, outer] = [getComputedStyle(el), inheritedVisibility(el)];
+  const visibility = outer && descend(outer, el, style, style.display);
+  if (!visibility) return "";
+  const [run, context] = [new Walk(el, 2000, null), { ...contextAt(el, visibility), cursor: style.cursor }];
+  run.children(el, style, context);
+  run.builder.endLine(context);
+  const isWords = (/** @type {import("./lines.js").Part} */ { node, role }) =>
+    !role || (/^(link|clickable|button)$/.test(role) && Boolean(node.textContent?.trim()));
+  const cells = run.builder.lines.filter((line) => !line.depth && !line.opens).flatMap((line) => line.cells);
+  return tidy(cells.map((cell) => wordsOf(cell.filter(isWords))).join(" "));
+}
 
 /** @param {Element} root
  * @param {{limit?: number, start?: Element | null}} options `limit` counts characters from `start` on, menus apart */
@@ -276,7 +393,7 @@ export function walk(root, { limit = Infinity, start = null } = {}) {
     let renewed = 0;
     closest(parent, (el) => void (renewed = Math.max(renewed, renewedAt(el))));
     const cursor = parent ? getComputedStyle(parent).cursor : "auto";
-    const context = { visibility, owner: root, kind: "", depth: 0, zone: "", mute: false, cursor, renewed };
+    const context = { ...contextAt(root, visibility), cursor, renewed, type: typographyAround(root) };
     run.element(root, context);
     run.builder.endLine(context);
   }

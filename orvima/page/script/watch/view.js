@@ -29,7 +29,7 @@ export function refresh() {
 }
 
 const WITHOUT_REF =
-  /^(frame|image|sorted|dialog|alertdialog|tablist|tree|tooltip|group|radiogroup|tabpanel|menu|progressbar|meter)$/;
+  /^(frame|image|sorted|marked|dialog|alertdialog|tablist|tree|tooltip|group|radiogroup|tabpanel|menu|progressbar|meter)$/;
 
 /** @param {Element} el */
 export function frameKey(el) {

@@ -1,0 +1,94 @@
+// What a row shows apart from its own words: cells that reach into it from above, and state that is only a mark.
+import { is, parentOf } from "../dom.js";
+import { touchedAt } from "../watch/mutations.js";
+
+/** @typedef {import("./lines.js").Part} Part */
+/** By cell, the cells from rows above that stand before it. By row, those that stand at its end. A cell that is
+ * wider than one column is followed by nulls. @typedef {Map<Element, (Element | null)[]>} Spans */
+
+const WIDEST_CELL = 50;
+const MOST_COMPARED = 200;
+const ROW_STATE = /(?:^|[\s_-])(?<!\b(?:un|not?|de)-)(unread|unseen|selected|current|active|flagged|starred)(?=\s|$)/g;
+/** @type {WeakMap<Element, {time: number, spans: Spans | null}>} */
+const sectionSpans = new WeakMap();
+
+/** How many columns a cell takes after its first. @param {Element} cell */
+export function extraColumns(cell) {
+  const width = Number(cell.getAttribute("colspan") ?? cell.getAttribute("aria-colspan")) || 1;
+  return Math.max(Math.min(width, WIDEST_CELL) - 1, 0);
+}
+
+/** Null if no cell in the row's part of its table is taller than one row. @param {Element} row */
+export function spansAround(row) {
+  const section = row.parentElement;
+  if (!(section instanceof HTMLTableSectionElement || section instanceof HTMLTableElement)) return null;
+  let known = sectionSpans.get(section);
+  if (known?.time !== touchedAt(section)) {
+    const spans = section.querySelector(':scope > tr > [rowspan]:not([rowspan="1"])') && layOut(section.rows);
+    sectionSpans.set(section, (known = { time: touchedAt(section), spans }));
+  }
+  return known.spans;
+}
+
+/** @param {Iterable<HTMLTableRowElement>} rows @returns {Spans} */
+function layOut(rows) {
+  const spans = new Map();
+  /** By column. @type {{cell: Element | null, lastRow: number}[]} */
+  const above = [];
+  [...rows]
+    .filter((row) => row.checkVisibility())
+    .forEach((row, number) => {
+      let column = 0;
+      const passCovered = () => {
+        const cells = [];
+        for (; above[column]?.lastRow >= number; column++) cells.push(above[column].cell);
+        return cells;
+      };
+      for (const cell of [...row.cells].filter((each) => each.checkVisibility())) {
+        spans.set(cell, passCovered());
+        const lastRow = number + (cell.rowSpan || Infinity) - 1;
+        for (let i = 0; i <= extraColumns(cell); i++) above[column++] = { cell: i ? null : cell, lastRow };
+      }
+      spans.set(row, passCovered());
+    });
+  return spans;
+}
+
+/** @param {Element} el */
+const isBold = (el) => Number(getComputedStyle(el).fontWeight) >= 600;
+
+/** Whether the row's main words are bold where a row of another class has them plain, as in unread mail.
+ * @param {Element} row @param {Part[]} parts @param {Map<Element, Map<string, Element>>} kinds a cache for one walk */
+function standsOutInBold(row, parts, kinds) {
+  const list = row.parentElement;
+  if (!list) return false;
+  if (!kinds.has(list)) {
+    const rows = Array.prototype.slice.call(list.children, 0, MOST_COMPARED).filter((each) => !is(each, ":has(> th)"));
+    kinds.set(list, new Map(rows.map((each) => [`${each.getAttribute("class")}${each.getAttribute("style")}`, each])));
+  }
+  const others = [...(kinds.get(list)?.values() ?? [])];
+  if (others.length < 2) return false;
+  const { node } = parts.reduce((a, b) => (b.text.length > a.text.length ? b : a));
+  const words = node instanceof Element ? node : parentOf(node);
+  if (!words || !isBold(words) || words.closest("th,[role=columnheader],h1,h2,h3,h4,h5,h6")) return false;
+  /** @type {number[]} */
+  const path = [];
+  for (let at = words; at !== row && at.parentElement; at = at.parentElement)
+    path.unshift([...at.parentElement.children].indexOf(at));
+  return others.some((other) => {
+    const counterpart = path.reduce((/** @type {Element | undefined} */ at, i) => at?.children[i], other);
+    return counterpart?.textContent.trim() && !isBold(counterpart);
+  });
+}
+
+/** The row's state, apart from what its controls say already.
+ * @param {Element} row @param {Part[]} parts @param {Map<Element, Map<string, Element>>} kinds a cache for one walk */
+export function rowState(row, parts, kinds) {
+  if (!row.hasAttributes() || !parts.length) return "";
+  const words = new Set([...(row.getAttribute("class") ?? "").matchAll(ROW_STATE)].map(([, word]) => word));
+  if (row.ariaSelected === "true") words.add("selected");
+  if (row.ariaCurrent && row.ariaCurrent !== "false") words.add("current");
+  if (words.size > 1 || parts.some(({ state }) => /\b(current|selected)\b/.test(state ?? ""))) words.delete("active");
+  if (!words.size) return standsOutInBold(row, parts, kinds) ? "bold" : "";
+  return [...words].filter((word) => !parts.some(({ state }) => state?.split(" ").includes(word))).join(" ");
+}
