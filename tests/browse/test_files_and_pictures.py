@@ -1,8 +1,10 @@
 import base64
+import io
 import struct
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from tests.conftest import headless
 from tests.support.site import LOOPBACK_ARGS
@@ -94,3 +96,15 @@ def test_a_huge_or_noisy_page_at_2x_fits_the_caps(new_driver, tmp_path, height):
     for reply in (web.screenshot(full_page=True), web.screenshot()):
         assert len(picture(reply)) <= 1_000_000 and max(reply["width"], reply["height"]) <= 2000
     assert reply["width"] == pytest.approx(web.js("innerWidth") * reply["scale"], abs=2)
+
+
+def test_a_picture_of_a_very_long_page_is_a_part_that_can_be_read(web):
+    rows = "".join(
+        f"<div style='height:20px;background:{'red' if n >= 2500 else 'white'}'>{n}</div>" for n in range(5000)
+    )
+    web.open(f"<body style=margin:0>{rows}")
+    for scrolled, colour in ((0, (255, 255, 255)), (50_000, (255, 0, 0))):
+        web.js(f"scrollTo(0, {scrolled})")
+        reply = web.screenshot(full_page=True, format="png")
+        assert reply["scale"] > 0.6 and f"only {scrolled} to {scrolled + 3200} of 100000 px down" in reply["more"]
+        assert Image.open(io.BytesIO(picture(reply))).convert("RGB").getpixel((300, 1000)) == colour

@@ -251,3 +251,12 @@ def test_a_link_into_a_long_page_shows_what_it_points_at(web, site):
     assert web.navigate(url=f"{url}#s150")["in_view"].startswith('heading "Section 150"\nWords of part 150.')
     assert web.click(selector="a")["in_view"].startswith('heading "Section 90"')
     assert "in_view" not in web.navigate(url=site.page("<h2 id=a>Short</h2>") + "#a")
+
+
+def test_a_page_that_its_script_failed_to_draw_says_so(web, site):
+    web.open("<div id=app>Loading…</div><script src=/missing.js></script><script>boot()</script>")
+    for reply in (web.opened, web.snapshot(), web.extract()):
+        assert "its script failed" in reply["warning"]
+        assert "boot is not defined" in reply["messages"] and "/missing.js did not load: 404" in reply["messages"]
+    web.open("<p>Short</p>")
+    assert "warning" not in web.opened

@@ -9,10 +9,12 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.probe import find_closed_roots, find_listeners
 from orvima.page.state.frames import MAX_DEPTH, Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
-from orvima.redact import shown_url
+from orvima.redact import shorten, shown_url
 
 DEFAULT_BUDGET = 8000
 _MOST_NESTED_ROOTS = 8
+# In characters: enough for a heading and "Loading…".
+_NEARLY_BLANK = 100
 FRAME_MARK = re.compile("\x03(\\d+)$")
 
 
@@ -43,8 +45,10 @@ class Outline:
     lines_left: int | None = None
     reordered: bool = False
     title: str | None = None
+    is_whole_page: bool = False
 
     async def add(self, document: Document, root: int | None = None, start: list[int] | None = None) -> None:
+        self.is_whole_page = root is None and not start
         await self._add(document, root, start or [], [], "")
 
     async def _add(self, document: Document, root: int | None, start: list[int], path: list[int], indent: str) -> None:
@@ -102,7 +106,17 @@ class Outline:
             menus = " Long menus come last." if self.reordered else ""
             reply["cursor"] = cursor
             reply["more"] = f'{rest} left out. Use {tool} with cursor "{cursor}", or browse_find.{menus}'
+        elif len(reply[field]) < _NEARLY_BLANK and self.is_whole_page and (faults := _script_faults(self.page)):
+            reply["warning"] = "The page shows little or nothing, and its script failed, so it may not have been drawn."
+            reply["messages"] = "\n".join(faults)
         return reply
+
+
+def _script_faults(page: Page) -> list[str]:
+    loader = page.frames.main.loader_id
+    scripts = (each for each in page.traffic.since(0) if each.kind == "Script" and each.loader_id == loader)
+    unloaded = [f"{shorten(each.url, 200)} did not load: {each.outcome}" for each in scripts if each.failed]
+    return [*page.console.uncaught, *unloaded[:3]]
 
 
 async def whole_page(page: Page, main: Document) -> Reply:

@@ -15,6 +15,8 @@ from orvima.page.state.page import Page
 
 MAX_SIDE = 2000
 MAX_BYTES = 1_000_000
+# In CSS pixels. Any more would have to be shrunk until its text could not be read.
+_LONGEST_AREA = 3200
 _QUALITY = 70
 _CAPTURE_SECONDS = 20.0
 
@@ -42,7 +44,8 @@ class Screenshot:
         early = self._start_capture(page, quality=_QUALITY) if plain and page.window_fits else None
         corners = await self._corners()
         window = await main.call("window")
-        area = self._area(window, corners)
+        whole = self._area(window, corners)
+        area = whole if plain else _readable_part(whole, window)
         ratio = window["ratio"]
         scale = min(ratio, MAX_SIDE / max(area["width"], area["height"]))
         page.window_fits = ratio * max(window["width"], window["height"]) <= MAX_SIDE
@@ -63,9 +66,10 @@ class Screenshot:
             "width": round(area["width"] * scale),
             "height": round(area["height"] * scale),
             # Where an element's picture starts in the window, for browse_click_at.
-            **({"x": round(corners[0]["x"], 1), "y": round(corners[0]["y"], 1)} if corners else {}),
+            **({axis: round(area[axis] - window[axis], 1) for axis in "xy"} if corners else {}),
             "scale": round(scale, 4),
             "note": "Divide by scale to get browse_click_at's coordinates." if plain and scale != 1 else "",
+            "more": "" if area == whole else _what_is_shown(area, whole),
             "image": {"mime_type": f"image/{self.format}", "data": data},
         }
 
@@ -88,6 +92,24 @@ class Screenshot:
         if self.full_page:
             return {"x": 0, "y": 0, "width": window["pageWidth"], "height": window["pageHeight"]}
         return {name: window[name] for name in ("x", "y", "width", "height")}
+
+
+def _readable_part(whole: Json, window: Json) -> Json:
+    """As much of the area as stays readable, from where the window is scrolled to."""
+    part = dict(whole)
+    for axis, side in (("x", "width"), ("y", "height")):
+        part[side] = min(whole[side], _LONGEST_AREA)
+        part[axis] += min(max(window[axis] - whole[axis], 0), whole[side] - part[side])
+    return part
+
+
+def _what_is_shown(part: Json, whole: Json) -> str:
+    spans = [
+        f"{round(start := part[axis] - whole[axis])} to {round(start + part[side])} of {round(whole[side])} px {way}"
+        for axis, side, way in (("y", "height", "down"), ("x", "width", "across"))
+        if part[side] < whole[side]
+    ]
+    return f"This is only {' and '.join(spans)}, so that it can be read. Scroll, and take another for more."
 
 
 @asynccontextmanager

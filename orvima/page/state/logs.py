@@ -11,6 +11,7 @@ from orvima.cdp.parking import RELEASE_HEADER
 from orvima.redact import shorten
 
 RING_SIZE = 500
+_MOST_UNCAUGHT = 3
 T = TypeVar("T")
 
 
@@ -120,9 +121,20 @@ class Traffic(Ring[LoggedRequest]):
 
 
 class Console(Ring[str]):
+    def __init__(self, main_id: str, mask: Callable[[str], str]) -> None:
+        super().__init__(mask)
+        self._main_id = main_id
+        # The first exceptions that the tab's present page did not catch.
+        self.uncaught: list[str] = []
+
     def follow(self, session: CdpSession) -> None:
+        session.on("Page.frameNavigated", self._navigated)
         session.on("Runtime.consoleAPICalled", self._called)
         session.on("Runtime.exceptionThrown", self._thrown)
+
+    def _navigated(self, event: Json) -> None:
+        if event["frame"]["id"] == self._main_id:
+            self.uncaught = []
 
     def _called(self, event: Json) -> None:
         self._note(event["type"], " ".join(describe(arg) for arg in event["args"]))
@@ -130,6 +142,7 @@ class Console(Ring[str]):
     def _thrown(self, event: Json) -> None:
         details = event["exceptionDetails"]
         self._note("error", f"{details['text']} {describe(details.get('exception', {}))}")
+        self.uncaught = [*self.uncaught, self._items[-1]][:_MOST_UNCAUGHT]
 
     def _note(self, level: str, text: str) -> None:
         self.add(f"{level}: {shorten(' '.join(self._mask(text[:2000]).split()), 500)}")

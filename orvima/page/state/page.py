@@ -54,7 +54,7 @@ class Page:
         self.frames = FrameTree(session, target_id, services.refs)
         self.secrets = TabSecrets(self.frames, services.secrets)
         self.traffic = Traffic(target_id, self.secrets.mask)
-        self.console = Console(self.secrets.mask)
+        self.console = Console(target_id, self.secrets.mask)
         opener = browser.openers.get(target_id)
         self.interception: Interception = Interception(
             tab_id, target_id, services.request_filter, opener.interception if isinstance(opener, Page) else None
