@@ -14,6 +14,7 @@ from orvima.recipes.replay import Replay
 from orvima.recipes.router import Route, route
 from orvima.recipes.store import RecipeStore
 from orvima.session.dispatcher import Dispatcher
+from orvima.settings import Settings
 
 NO_MODEL = (
     "No model is set. Set ORVIMA_LLM_BASE to an OpenAI-compatible endpoint, such as https://api.openai.com/v1 or "
@@ -58,18 +59,24 @@ async def pursue(
 
 @attrs.frozen
 class NamedRecipe:
-    """The brain of `orvima recipe run`."""
+    """The brain of `orvima recipe run`, and of Run on the dashboard's Recipes page."""
 
     recipe: str
     values: Mapping[str, str]
+    # The content that the person was shown, if the recipe may run only as that.
+    digest: str | None = None
 
     @property
     def name(self) -> str:
         return f"recipe {self.recipe}"
 
+    async def route(self, settings: Settings) -> Route:
+        entry = await trio.to_thread.run_sync(RecipeStore.of(settings).entry, self.recipe)
+        entry.check_unchanged(self.digest)
+        return Route.to(entry, self.values)
+
     async def work(self, run: Run) -> Ending:
-        entry = await trio.to_thread.run_sync(RecipeStore.of(run.dispatcher.settings).entry, self.recipe)
-        return await _replay(run, Route.to(entry, self.values))
+        return await _replay(run, await self.route(run.dispatcher.settings))
 
 
 async def _replay(run: Run, found: Route) -> Ending:
@@ -77,7 +84,11 @@ async def _replay(run: Run, found: Route) -> Ending:
     if (steps := len(found.recipe.steps)) > run.dispatcher.settings.max_steps:
         raise OrvimaError("blocked", f"The recipe {found.name} has {steps} steps. Raise --max-steps to run it.")
     await run.progress({"doing": f"Replaying {found.name}"})
-    return Ending(True, await Replay(run, found, run.report).run())
+    replay = Replay(run, found, run.report)
+    try:
+        return Ending(True, await replay.run())
+    finally:
+        run.note_values(replay.values)
 
 
 @attrs.frozen

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Protocol
 
@@ -15,6 +15,7 @@ from orvima.known_secrets import Reader
 from orvima.recipes.patterns import SECRET
 from orvima.recipes.phrases import QUOTED
 from orvima.recipes.router import MAX_GOAL
+from orvima.recipes.store import quoted
 from orvima.redact import MASK, mask_credentials, shorten
 from orvima.session.control import Activity
 from orvima.session.dispatcher import CallResult, Dispatcher
@@ -58,6 +59,8 @@ class Outcome:
     tokens_in: int
     tokens_out: int
     run: int
+    # The values of a recipe's slots, if one ran.
+    values: dict[str, str] | None = None
 
     def facts(self) -> Reply:
         return {key: value for key, value in attrs.asdict(self).items() if value is not None}
@@ -74,6 +77,8 @@ class Run:
     steps: list[Reply] = attrs.Factory(list)
     tokens_in: int = 0
     tokens_out: int = 0
+    # The values of a recipe's slots, if one ran.
+    values: dict[str, str] | None = None
 
     async def unpaused(self) -> None:
         control = self.dispatcher.session.control
@@ -141,6 +146,7 @@ class Run:
             finally:
                 sent = activity.sent_when_cancelled
                 ending = ending or Ending(False, f"It was cancelled. {sent.sentence}" if sent else "It was cancelled.")
+                ending = self._with_values(ending)
                 if run_id:
                     await self._record(run_id, ending)
         assert run_id
@@ -153,7 +159,17 @@ class Run:
             tokens_in=self.tokens_in,
             tokens_out=self.tokens_out,
             run=run_id,
+            values=self.values,
         )
+
+    def note_values(self, values: Mapping[str, str]) -> None:
+        secrets = self.dispatcher.session.services.secrets
+        self.values = {name: secrets.mask(value, Reader.JOURNAL) for name, value in values.items()}
+
+    def _with_values(self, ending: Ending) -> Ending:
+        """The answer is all that History and a terminal show of a run's result, so it names the values."""
+        used = ", ".join(f"{name} = {quoted(shorten(value, 200))}" for name, value in (self.values or {}).items())
+        return attrs.evolve(ending, answer=f"{ending.answer}\nValues used: {used}") if used else ending
 
     async def _outcome_of(self, work: Callable[["Run"], Awaitable[Ending]]) -> tuple[Ending, str | None]:
         try:

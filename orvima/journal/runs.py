@@ -49,6 +49,15 @@ def finish(run: int, record: RunRecord, store: Store) -> None:
     )
 
 
+def note_person_acted(session: str, store: Store) -> None:
+    """Mark the session's last finished step. What the person did is not kept, so a recipe would lack it."""
+    store.db.execute(
+        "UPDATE steps SET outcome = json_set(outcome, '$.person_acted', json('true')) "
+        "WHERE id = (SELECT max(id) FROM steps WHERE session = ? AND outcome IS NOT NULL)",
+        (session,),
+    )
+
+
 def id_prefix(name: str) -> str:
     """The prefix of the ids of all sessions with this name."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8] + "_"

@@ -37,11 +37,14 @@ class OutlineControl:
     scope: str = ""
     href: str = ""
     secret: bool = False
+    # It takes a one-time code, a PIN or a key.
+    code: bool = False
 
     def with_identity(self, identity: Reply) -> "OutlineControl":
         """A copy with the details that the outline does not show."""
         row, href = (*self.row, *identity["row"]), identity.get("href", "")
-        return attrs.evolve(self, row=row, scope=identity["scope"], href=href, secret=identity["secret"])
+        private = {"secret": identity["secret"], "code": identity.get("code", False)}
+        return attrs.evolve(self, row=row, scope=identity["scope"], href=href, **private)
 
 
 def _unquoted(string: str | None) -> str:

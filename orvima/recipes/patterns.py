@@ -12,8 +12,6 @@ NAME = r"[a-z][a-z0-9_]*"
 # A secret's placeholder has a colon, so it passes through to the fill that resolves it.
 SECRET = re.compile(r"\{\{secret:[^{}]+\}\}")
 _BRACED = re.compile(rf"(?<!\{{)(\{{+)({NAME})(\}}+)")
-# Part of an address, a path or a compound is not the value.
-_BEFORE, _AFTER = r"(?<![\w{/@])(?<!\w[.-])", r"(?![\w}/@]|[.-]\w)"
 
 
 def _is_literal(match: re.Match[str]) -> bool:
@@ -33,18 +31,9 @@ def filled(template: str, values: Mapping[str, str], encode: Callable[[str], str
     return _BRACED.sub(replace, template)
 
 
-def templated(text: str, values: Mapping[str, str]) -> str:
-    """The inverse of `filled`: each value that stands in `text` as whole words becomes its slot."""
-    names = {value.casefold(): name for name, value in values.items() if value.strip()}
-    spellings = "|".join(re.escape(value) for value in sorted(values.values(), key=len, reverse=True) if value.strip())
-    pattern = rf"({SECRET.pattern})|{_BEFORE}((?i:{spellings or '(?!)'})){_AFTER}|{_BRACED.pattern}"
-
-    def replace(match: re.Match[str]) -> str:
-        if match[2]:
-            return f"{{{names[match[2].casefold()]}}}"
-        return match[1] or f"{{{match[0]}}}"
-
-    return re.sub(pattern, replace, text)
+def literal(text: str) -> str:
+    """The template that `filled` turns back into `text`."""
+    return _BRACED.sub(lambda match: f"{{{match[0]}}}", text)
 
 
 def origin_of(url: str) -> str:

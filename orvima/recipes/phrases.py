@@ -7,11 +7,12 @@ import itertools
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
 import attrs
 
+from orvima.recipes.english import ARTICLES, POLITE, SPEECH, has_second_errand, runs_on
 from orvima.recipes.patterns import NAME
 
 MAX_WORDINGS = 50_000
@@ -20,34 +21,28 @@ MAX_WORDS = 60
 QUOTED = r"""(?<![\w"'])(?:"[^"]*"|“[^”]*”|«[^»]*»|「[^」]*」|['‘](?:[^'’]|['’](?=\w))*['’])(?!\w)"""
 _TOKEN = re.compile(rf"(?P<quoted>{QUOTED})[.,;:!?]*|\S+")
 _INNERMOST = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
-_SLOT = re.compile(rf"""["“'‘]?(\{{{NAME}:?\}})["”'’]?""")
+_SLOT = re.compile(rf"""["“'‘]?(\{{{NAME}:?\}})(?:["”]|['’](?!s\b))?""")
+# A slot with the signs or letters that are written against it, as in `${price}` or `{name}'s`.
+_SLOT_WORD = re.compile(rf"(?P<prefix>[^{{}}]*)\{{(?P<name>{NAME})(?P<said>:?)\}}(?P<suffix>[^{{}}]*)")
+_LITERAL_BRACES = re.compile(rf"\{{{{2,}}({NAME})\}}{{2,}}")
+# Stands for a space in a phrase's quotation, which a goal has as one token.
+_JOINED = "\0"
+_PUNCTUATION = ".,;:!?\"'“”‘()[]|{}-–—。、"
 # `:{message}` in a phrase, which a wording spells `{message:}`.
 _SAID = re.compile(rf"(?<![^\s(\[|]):\{{({NAME})\}}")
-_POLITE = re.compile(
-    r"\A(?:(?:please|kindly|hey|hi|orvima|just|now|(?:can|could|would|will) you|go ahead and|help me(?: to)?"
-    r"|hello|ok(?:ay)?|let['’]?s|let me|i wanna|quickly"
-    r"|i(?: want| need| would like|['’]d like)(?: you)? to)\b[\s,]+)+"
-    r"|(?:,?\s(?:please|thanks|thank you|for me)){1,2}[.!?]*\Z",
-    re.IGNORECASE,
-)
-_FILLERS = {"a", "an", "the", "some", "my", "our", "please"}
+_FILLERS = ARTICLES | {"please"}
 _SYNONYMS = {
     "create": "add", "purchase": "buy", "remove": "delete", "find": "search", "named": "called", "titled": "called",
     "basket": "cart", "into": "to", "e-mail": "email", "catalog": "catalogue",
     "display": "show", "view": "show", "trolley": "cart", "website": "site", "store": "shop", "which": "what",
 }  # fmt: skip
-# An unquoted value that contains one of these has probably swallowed a second goal.
-_SECOND_GOAL = re.compile(r"\b(?:and then|and also|after that)\b|[,;]\s*then\b|^(?:and|but|then)\s", re.IGNORECASE)
-_SECOND_ORDER = re.compile(
-    r"\band (?:(?:buy|order|pay|add|delete|remove|cancel|empty|send) (?:it|them|an?|the|my)|(?:check|log|sign) out)\b",
-    re.IGNORECASE,
-)
-# Text that is clearly a message (a greeting or a sentence), unlike "money" or "tomorrow".
-_SPEECH = re.compile(
-    r"(?:hello|hi|hey|thanks?|greetings|sorry|good (?:morning|day|evening)|i|we|it|you)\b|.*\?\Z"
-    r"|(?:my|our|your|the|this|order) (?:\S+ ){0,3}?(?:is|are|was|were|has|have|never|\w+n['’]t)\b",
-    re.IGNORECASE | re.DOTALL,
-)
+# Slots whose values are sentences, and those whose values are several words, by their names.
+_MESSAGE = re.compile(r"message|comment|note|body|text|description|reply|question|content|feedback")
+_TITLE = re.compile(r"title|subject|summary|search|query|task|todo|address|street|topic")
+# Words of a phrase that introduce what is said.
+_SAYS = {"say", "saying"}
+_TELLS = {"tell", "ask", "notify"}
+_INTRODUCES = {"that", "about", "regarding", "ask", "asking", "know", "them", "message", "text", "report"}
 _SETS_OFF = (":", "-", "–", "—")
 
 Wording = tuple[str, ...]
@@ -56,11 +51,30 @@ Values = tuple[tuple[str, str], ...]
 Accept = Callable[[str, str], str | None]
 
 
+def _spelled(word: str) -> str:
+    word = unicodedata.normalize("NFKC", word).casefold().replace("’", "'").replace(_JOINED, " ")
+    sign = "-" if re.match(r"-\d", word) else ""
+    return sign + word.strip(_PUNCTUATION).removesuffix("'s")
+
+
 def _folded(word: str) -> str:
-    word = unicodedata.normalize("NFKC", word).casefold().replace("’", "'").strip(".,;:!?\"'“”‘()[]|{}-–—。、")
-    word = word.removesuffix("'s")
+    word = _spelled(word)
     word = word.removesuffix("s") if len(word) > 3 else word
     return _SYNONYMS.get(word, word)
+
+
+def _phrase_words(text: str, *, starts_phrase: bool) -> Iterator[str]:
+    for word in _SLOT.sub(r"\1", text).split():
+        if slot := _SLOT_WORD.fullmatch(word):
+            suffix = slot["suffix"].replace("’", "'").rstrip(_PUNCTUATION)
+            yield f"{slot['prefix'].lstrip(_PUNCTUATION)}{{{slot['name']}{slot['said']}}}{suffix}"
+        elif _SLOT.search(word):
+            yield from _phrase_words(_SLOT.sub(r" \1 ", word), starts_phrase=False)
+        elif word[0].isupper() and word[1:].islower() and not starts_phrase and _folded(word) not in _FILLERS:
+            yield f"={_spelled(word)}"  # A name has no plural or synonym: Williams is not William.
+        else:
+            yield _folded(word)
+        starts_phrase = False
 
 
 @lru_cache(maxsize=1024)
@@ -70,11 +84,12 @@ def wordings(phrase: str) -> tuple[tuple[Wording, ...], ...]:
     The parts are not multiplied out until a goal's words have ruled most of their ways out.
     """
     texts, depth = [""], 0
-    for word in _SAID.sub(r"{\1:}", _POLITE.sub("", phrase.strip())).split():
+    text = re.sub(QUOTED, _with_or_without_quotes, _LITERAL_BRACES.sub(r"\1", POLITE.sub("", phrase.strip())))
+    for word in _SAID.sub(r"{\1:}", text).split():
         texts[-1] += f" {word}"
         depth += sum(map(word.count, "([")) - sum(map(word.count, ")]"))
         texts += [] if depth else [""]
-    parts = tuple(_ways(text, phrase) for text in texts)
+    parts = tuple(_ways(text, phrase, first=not at) for at, text in enumerate(texts))
     if math.prod(map(len, parts)) > MAX_WORDINGS:
         raise ValueError(f"the goal {phrase[:60]!r} has over {MAX_WORDINGS:,} wordings; split it")
     if sum(max(map(len, ways)) for ways in parts) > MAX_WORDS or not any(all(map(_fixed, ways)) for ways in parts):
@@ -82,7 +97,14 @@ def wordings(phrase: str) -> tuple[tuple[Wording, ...], ...]:
     return parts
 
 
-def _ways(part: str, phrase: str) -> tuple[Wording, ...]:
+def _with_or_without_quotes(quotation: re.Match[str]) -> str:
+    words = quotation[0].split()
+    if len(words) == 1 or re.search(r"[{()\[\]|]", quotation[0]):
+        return quotation[0]
+    return f"({_JOINED.join(words)}|{quotation[0]})"
+
+
+def _ways(part: str, phrase: str, *, first: bool) -> tuple[Wording, ...]:
     done: dict[Wording, None] = {}
     pending, seen = [part], set()
     while pending:
@@ -98,13 +120,12 @@ def _ways(part: str, phrase: str) -> tuple[Wording, ...]:
         elif re.search(r"[()\[\]|]", text):
             raise ValueError(f"the brackets of the goal {phrase[:60]!r} do not match")
         else:
-            words = (each if _SLOT.fullmatch(each) else _folded(each) for each in _SLOT.sub(r" \1 ", text).split())
-            done[tuple(filter(None, words))] = None
+            done[tuple(filter(None, _phrase_words(text, starts_phrase=first)))] = None
     return tuple(done)
 
 
 def _fixed(wording: Wording) -> list[str]:
-    return [word for word in wording if word[0] != "{" and word not in _FILLERS]
+    return [word for word in wording if not _SLOT_WORD.fullmatch(word) and word not in _FILLERS]
 
 
 @attrs.frozen
@@ -113,6 +134,10 @@ class PhraseMatch:
 
     closeness: tuple[int, int]
     values: Values
+    # The slots whose values, having no quotes, may have swallowed more of the goal.
+    doubtful: tuple[str, ...] = ()
+    # A slot that the phrase names twice.
+    repeated: str = ""
 
 
 def without_site(goal: str, host: str) -> list[str]:
@@ -125,27 +150,44 @@ def without_site(goal: str, host: str) -> list[str]:
     place = rf"(?:the )?(?:{'|'.join(map(re.escape, names))})(?:['’]s)?(?: (?:web ?site|site|shop|store))?"
     first = rf"\A(?:(?:go to|open|visit) {place}(?:,? and(?: then)?|, then|,)|(?:on|at|in) {place},?) "
     last = rf",? (?:(?:on|at|in|from) {place}|on (?:the|their) (?:web ?)?site)[.!?]*\Z"
-    begun = re.sub(first, "", _POLITE.sub("", goal.strip()), flags=re.IGNORECASE)
+    begun = re.sub(first, "", POLITE.sub("", goal.strip()), flags=re.IGNORECASE)
     return [begun, re.sub(last, "", begun, flags=re.IGNORECASE)]
+
+
+@attrs.frozen
+class _Taken:
+    """The words that a slot took."""
+
+    slot: str
+    value: str
+    doubtful: bool = False
 
 
 class Goal:
     def __init__(self, text: str) -> None:
-        self._text = _POLITE.sub("", text.strip())
+        self._text = POLITE.sub("", text.strip())
         self._tokens = list(_TOKEN.finditer(self._text))
         self._words = [_folded(token[0]) for token in self._tokens]
-        self._vocabulary = set(self._words)
+        self._forms = [{_folded(token[0]), f"={_spelled(token[0])}"} for token in self._tokens]
+        self._vocabulary = set[str]().union(*self._forms)
+        # In a goal that is all in capitals, or has one on every word, they mark no names.
+        self._capitals_count = any(token[0].islower() for token in self._tokens)
 
     def readings(self, phrase: str, accept: Accept) -> list[PhraseMatch]:
         parts = ([each for each in ways if self._vocabulary.issuperset(_fixed(each))] for ways in wordings(phrase))
         possible = {tuple(itertools.chain(*ways)): None for ways in itertools.product(*parts)}
         return [
-            PhraseMatch((len(_fixed(wording)), fillers), values)
+            PhraseMatch(
+                (len(_fixed(wording)), fillers),
+                tuple((each.slot, each.value) for each in taken),
+                tuple(each.slot for each in taken if each.doubtful),
+                next((a.slot for a, b in itertools.combinations(taken, 2) if a.slot == b.slot), ""),
+            )
             for wording in possible
-            for fillers, values in self._match(wording, accept)
+            for fillers, taken in self._match(wording, accept)
         ]
 
-    def _match(self, wording: Wording, accept: Accept) -> list[tuple[int, Values]]:
+    def _match(self, wording: Wording, accept: Accept) -> list[tuple[int, tuple[_Taken, ...]]]:
         words = self._words
 
         def skip(at: int) -> int:
@@ -154,43 +196,72 @@ class Goal:
             return at
 
         @cache
-        def rest(part: int, at: int) -> list[tuple[int, Values]]:
+        def rest(part: int, at: int) -> list[tuple[int, tuple[_Taken, ...]]]:
             """Match `wording[part:]` to `words[at:]`. Returns at most two matches, enough to detect ambiguity."""
             if part == len(wording):
                 return [(0, ())] * (skip(at) == len(words))
             word = wording[part]
             if word in _FILLERS:
-                taken = rest(part + 1, at + 1) if words[at : at + 1] and words[at] in _FILLERS else []
+                taken = rest(part + 1, at + 1) if self._is_filler(at) else []
                 return [(fillers + 1, values) for fillers, values in taken] or rest(part + 1, at)
-            if word[0] != "{":
+            if not _SLOT_WORD.fullmatch(word):
                 at = skip(at)
-                return rest(part + 1, at + 1) if words[at : at + 1] == [word] else []
-            ways: list[tuple[int, Values]] = []
+                return rest(part + 1, at + 1) if at < len(words) and word in self._forms[at] else []
+            ways: list[tuple[int, tuple[_Taken, ...]]] = []
             for end in range(at + 1, len(words) + 1):
-                if (after := rest(part + 1, end)) and (value := self._value(word, at, end, accept)) is not None:
-                    ways += [(fillers, ((word.strip("{:}"), value), *values)) for fillers, values in after]
+                if (after := rest(part + 1, end)) and (value := self._value(wording, part, at, end, accept)):
+                    ways += [(fillers, (value, *values)) for fillers, values in after]
                     if len(ways) > 1:
                         break
             return ways[:2]
 
         return rest(0, 0)
 
-    def _value(self, word: str, start: int, end: int, accept: Accept) -> str | None:
-        slot, must_be_said = word.strip("{:}"), word.endswith(":}")
+    def _is_filler(self, at: int) -> bool:
+        """The "The" of "The Who" is part of the name."""
+        if at == len(self._words) or self._words[at] not in _FILLERS:
+            return False
+        return not (at and self._capitals_count and self._tokens[at][0].istitle())
+
+    def _value(self, wording: Wording, part: int, start: int, end: int, accept: Accept) -> _Taken | None:
+        word = _SLOT_WORD.fullmatch(wording[part])
+        assert word
+        slot = word["name"]
         start += end - start > 1 and self._tokens[start][0] in _SETS_OFF
         first, last = self._tokens[start], self._tokens[end - 1]
         if first["quoted"]:
-            return accept(slot, first["quoted"][1:-1]) if first is last else None
-        value, final = self._text[first.start() : last.end()], end == len(self._tokens)
-        if _SECOND_GOAL.search(value) or (not final and end - start > 1 and self._words[end - 1] in _FILLERS | {""}):
+            value = accept(slot, first["quoted"][1:-1]) if first is last else None
+            return None if value is None else _Taken(slot, value)
+        text, final = self._text[first.start() : last.end()], end == len(self._tokens)
+        if not final and end - start > 1 and self._words[end - 1] in _FILLERS | {""}:
             return None
         set_off = start > 0 and self._tokens[start - 1][0].endswith(_SETS_OFF)
-        if not set_off and (_SECOND_ORDER.search(value) or (must_be_said and not _SPEECH.match(value))):
+        if word["said"] and not set_off and not SPEECH.match(text):
+            return None
+        said = bool(word["said"]) or _is_said(wording, part, slot, set_off or bool(SPEECH.match(text)))
+        if has_second_errand(text) and not (said and set_off):
             return None
         # The goal's own punctuation is no part of the value.
-        value = value.removesuffix(".") if final and ". " not in value else value.rstrip(",;:")
-        if (accepted := accept(slot, value)) is not None:
-            return accepted
-        # Try again without an article or punctuation, which a number, an address or a choice cannot have.
-        bare = value.removeprefix(first[0]) if self._words[start] in _FILLERS else value
-        return accept(slot, bare.strip().lstrip("#(<").rstrip("!?)>"))
+        text = text.removesuffix(".") if final and ". " not in text else text.rstrip(",;:")
+        text = text if said else text.rstrip("!?")
+        between = f"{re.escape(word['prefix'])} ?(.+?) ?{re.escape(word['suffix'])}"
+        if not (bare := re.fullmatch(between, text.replace("’", "'"), re.IGNORECASE | re.DOTALL)):
+            return None
+        text = text[slice(*bare.span(1))]
+        if (value := accept(slot, text)) is None:
+            # Try again without an article or punctuation, which a number, an address or a choice cannot have.
+            text = text.removeprefix(first[0]) if self._words[start] in _FILLERS else text
+            value = accept(slot, text.strip().lstrip("#(<").rstrip("!?)>"))
+        if value is None:
+            return None
+        is_name = not (_TITLE.search(slot) or _MESSAGE.search(slot))
+        return _Taken(slot, value, not said and runs_on(text, is_name=is_name, capitals_count=self._capitals_count))
+
+
+def _is_said(wording: Wording, part: int, slot: str, stands_out: bool) -> bool:
+    """Whether the phrase makes the slot something that is said, which may then hold any words."""
+    before = [word for word in wording[:part] if word not in _FILLERS]
+    if _MESSAGE.search(slot) and (stands_out or _INTRODUCES & {*before[-1:]}):
+        return True
+    tells = _TELLS & {*before[:1]} and part == len(wording) - 1 and len(before) > 1
+    return bool(_SAYS & {*before[-1:]} or (tells and (_MESSAGE.search(slot) or stands_out)))

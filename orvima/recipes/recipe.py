@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from datetime import date
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
@@ -11,8 +12,10 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from orvima.errors import OrvimaError
 from orvima.recipes.patterns import NAME, slots_in
 from orvima.recipes.phrases import wordings
+from orvima.recipes.spellings import SPELLINGS, date_in, number_in
 
-FORMAT_VERSION = 1
+# Format 2 only adds keys and a kind, so a file of format 1 is read as it is.
+FORMAT_VERSION = 2
 MAX_STEPS = 500
 # Each action's fields: those it needs, then those it may have.
 _FIELDS = {
@@ -36,15 +39,23 @@ _FIELDS = {
     "set_files": ("on paths", ""),
     "wait_for": ("text", "gone timeout_ms"),
     "ask_human": ("message", ""),
-    "read": ("", "on text"),
+    "read": ("", "on text whole"),
 }
 ACTIONS = {action: (*needs.split(), *may.split()) for action, (needs, may) in _FIELDS.items()}
-_KINDS = {"text": r"(?s).*", "number": r"-?\d+(\.\d+)?", "email": r"[^\s@()<>]+@[^\s@()<>]+\.[^\s@()<>]+"}
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split())} | {"a": 1, "an": 1}
+_EMAIL = re.compile(r"[^\s@()<>,;]+@[^\s@()<>,;]+\.[^\s@()<>,;]+")
+_PRIVATE = re.compile(
+    r"card|cv[cv]|security|token|secret|api.?key|passw|passphrase|passcode|\b(?:iban|pin|otp|ssn|2fa|pwd?)\b"
+    r"|(?:one.time|verification) code",
+    re.IGNORECASE,
+)
 
 Word = Annotated[str, BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
+
+
+def is_private(label: str) -> bool:
+    """Whether a field or a slot of this name holds what no file or result should repeat."""
+    return bool(_PRIVATE.search(label.replace("_", " ")))
 
 
 class _Table(pydantic.BaseModel):
@@ -65,27 +76,41 @@ class Slot(_Table):
     kind: Word = "text"
     default: str | None = None
     choices: Texts = ()
+    # Further placeholders, each for the same value in another spelling.
+    spellings: dict[Word, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
-        if self.kind not in _KINDS:
-            raise ValueError(f"kind is one of {', '.join(_KINDS)}, not {self.kind[:40]!r}")
+        if self.kind not in SPELLINGS:
+            raise ValueError(f"kind is one of {', '.join(SPELLINGS)}, not {self.kind[:40]!r}")
+        if not set(self.spellings.values()) <= SPELLINGS[self.kind].keys():
+            raise ValueError(f"a spelling of a {self.kind} is one of {'; '.join(SPELLINGS[self.kind])}")
+        if self.spellings and self.choices and self.kind != "text":
+            raise ValueError("a slot with choices and spellings must be of the kind text")
         if self.default is not None and self.accepted(self.default) is None:
             raise ValueError(f"the default is not {self.wants}")
         return self
 
     @property
     def wants(self) -> str:
-        return f"one of {', '.join(self.choices)}" if self.choices else f"of the kind {self.kind}"
+        example = ", such as 2030-12-31 or 31 December 2030" if self.kind == "date" else ""
+        return f"one of {', '.join(self.choices)}" if self.choices else f"of the kind {self.kind}{example}"
 
     def accepted(self, value: str) -> str | None:
         """`value` as the recipe spells it, or None if the slot cannot hold it."""
         if self.choices:
             by_spelling = {each.casefold() + end: each for end in ("'s", "es", "s", "") for each in self.choices}
             return by_spelling.get(value.casefold())
-        if self.kind == "number" and value.lower() in _NUMBERS:
-            return str(_NUMBERS[value.lower()])
-        return value if re.fullmatch(_KINDS[self.kind], value) else None
+        if self.kind == "number":
+            return "1" if value.lower() in ("a", "an") else number_in(value)
+        if self.kind == "date":
+            return date_in(value, date.today())
+        return value if self.kind == "text" or _EMAIL.fullmatch(value) else None
+
+    @field_validator("default", mode="before")
+    @classmethod
+    def _takes_a_toml_date(cls, given: Any) -> Any:
+        return given.isoformat() if isinstance(given, date) else given
 
 
 class Identity(_Table):
@@ -107,6 +132,8 @@ class Expectation(_Table):
     text: str = ""
     # A checkbox that is already in this state is not clicked.
     checked: bool | None = None
+    # The page leaves its address. A form that is refused comes back at an address that `url` may fit too.
+    leaves: bool = False
 
 
 class RecipeStep(_Table):
@@ -127,6 +154,7 @@ class RecipeStep(_Table):
     pixels: int | None = None
     gone: bool | None = None
     timeout_ms: int | None = None
+    whole: bool | None = None
     # Optional steps that follow one another are skipped together, unless the page shows all their elements.
     optional: bool = False
     expect: Expectation = Field(default_factory=Expectation)
@@ -166,10 +194,13 @@ class Recipe(_Table):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if bad := [name for name in self.slots if not re.fullmatch(NAME, name)]:
+        names = [each for name, slot in self.slots.items() for each in (name, *slot.spellings)]
+        if len(set(names)) < len(names):
+            raise ValueError("a spelling has the name of a slot, or of another spelling")
+        if bad := [name for name in names if not re.fullmatch(NAME, name)]:
             raise ValueError(f"the slot name {bad[0]!r} must be a letter, then letters, digits or _")
-        used = {name for text in _texts(self.model_dump(exclude={"slots", "description"})) for name in slots_in(text)}
-        if unknown := sorted(used - set(self.slots)):
+        used = _placeholders(self.model_dump(exclude={"slots", "description", "goals"})) - set(names)
+        if unknown := sorted(used | (_placeholders(self.goals) - set(self.slots))):
             raise ValueError(f"{{{unknown[0]}}} is used, but there is no [slots.{unknown[0]}]")
         if not self.site and any(
             url.startswith("/") for step in self.steps for url in (step.url or "", step.expect.url)
@@ -193,6 +224,23 @@ class Recipe(_Table):
                 raise OrvimaError("bad_argument", f"The slot {name} must be {slot.wants}.")
             values[name] = accepted
         return values
+
+    def spelled(self, values: Mapping[str, str]) -> dict[str, str]:
+        """The text of every placeholder: each slot's value, and its other spellings."""
+        return dict(values) | {
+            placeholder: SPELLINGS[slot.kind][spelling](values[name])
+            for name, slot in self.slots.items()
+            for placeholder, spelling in slot.spellings.items()
+        }
+
+    def slots_of(self, step: RecipeStep) -> set[str]:
+        """The slots that a step uses, in any spelling."""
+        used = _placeholders(step.model_dump())
+        return {name for name, slot in self.slots.items() if used & {name, *slot.spellings}}
+
+
+def _placeholders(value: Any) -> set[str]:
+    return {name for text in _texts(value) for name in slots_in(text)}
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -108,14 +108,16 @@ def in_words(recipe: Recipe) -> list[str]:
     for name, slot in recipe.slots.items():
         default = "required" if slot.default is None else f"by default {quoted(slot.default)}"
         lines.append(f"slot {name}: {_toml(slot.choices) if slot.choices else slot.kind}, {default}")
+        lines += [f"  {{{each}}} is {name}, spelled {quoted(spelling)}" for each, spelling in slot.spellings.items()]
     for number, step in enumerate(recipe.steps, 1):
         expected = [f"{key} {quoted(text)}" for key in ("url", "text") if (text := getattr(step.expect, key))]
         expected += [] if step.expect.checked is None else ["it checked" if step.expect.checked else "it unchecked"]
+        expected += ["a new address"] * step.expect.leaves
         lines.append(
             f"{number}. {'if shown, ' * step.optional}{step_words(step)}"
             + (f", and expect {' and '.join(expected)}" if expected else "")
         )
-    return lines
+    return lines + ([f"answer: {quoted(recipe.answer)}"] if recipe.answer else [])
 
 
 SUFFIX = ".toml"
@@ -136,6 +138,8 @@ class Entry:
     recipe: Recipe | None = None
     # Why the file could not be parsed.
     problem: str = ""
+    # It came with Orvima.
+    shipped: bool = False
 
     @classmethod
     def read(cls, path: Path) -> "Entry":
@@ -154,6 +158,10 @@ class Entry:
         if not self.recipe:
             raise OrvimaError("unavailable", f"{self.path} is not a recipe. {self.problem}")
         return self.recipe
+
+    def check_unchanged(self, digest: str | None) -> None:
+        if digest not in (None, self.digest):
+            raise OrvimaError("blocked", f"{self.path} has changed since it was shown. Read it again.")
 
     def facts(self) -> Reply:
         facts: Reply = {"name": self.name, "reviewed": self.reviewed}
@@ -192,7 +200,7 @@ class RecipeStore:
     def _as_shipped(self, entry: Entry) -> Entry:
         if entry.recipe and self.site:
             entry = attrs.evolve(entry, recipe=entry.recipe.model_copy(update={"site": self.site.rstrip("/")}))
-        return attrs.evolve(entry, reviewed=entry.recipe is not None)
+        return attrs.evolve(entry, reviewed=entry.recipe is not None, shipped=True)
 
     def _own(self, path: Path) -> Entry:
         entry = Entry.read(path)
@@ -228,8 +236,7 @@ class RecipeStore:
         """Record that a human has read the content with this digest. No tool may call this."""
         entry = self.entry(name)
         entry.usable()
-        if entry.digest != digest:
-            raise OrvimaError("blocked", f"{entry.path} changed while it was being reviewed. Read it again.")
+        entry.check_unchanged(digest)
         path = self._review_path(entry.name)
         try:
             system.private_folder(path.parent)
@@ -237,6 +244,31 @@ class RecipeStore:
         except OSError as error:
             raise OrvimaError("unavailable", f"The review could not be saved: {error}.") from None
         return attrs.evolve(entry, reviewed=True)
+
+    def withdraw_review(self, name: str) -> Entry:
+        entry = self._removable(name)
+        _remove(self._review_path(entry.name))
+        return attrs.evolve(entry, reviewed=False)
+
+    def delete(self, name: str, digest: str | None = None) -> Entry:
+        """Delete a recipe and its review. With a `digest`, only if the file is still the one that was shown."""
+        entry = self._removable(name)
+        entry.check_unchanged(digest)
+        _remove(self._review_path(entry.name))
+        _remove(entry.path)
+        return entry
+
+    def _removable(self, name: str) -> Entry:
+        if (entry := self.entry(name)).shipped:
+            raise OrvimaError("blocked", f"The recipe {entry.name} is part of the demo, and cannot be changed.")
+        return entry
+
+
+def _remove(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise OrvimaError("unavailable", f"{path} could not be deleted: {error.strerror}.") from None
 
 
 def _files(folder: Path) -> list[Path]:

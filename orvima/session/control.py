@@ -61,6 +61,9 @@ class Control:
         self.paused_by: Literal["agent", "human"] | None = None
         # How many times a person has sent input during a pause.
         self.touches = self._touches_at_reply = 0
+        # Called when a person uses a page, once between one call and the next.
+        self.on_touch: Callable[[], None] = lambda: None
+        self._touch_told = False
         # Notified when the state may have changed, and when a call starts, finds its target or ends.
         self.changed = Signal()
         self.activities: set[Activity] = set()
@@ -106,7 +109,7 @@ class Control:
             yield
         finally:
             self.activities.discard(activity)
-            self._touches_at_reply = self.touches
+            self._touches_at_reply, self._touch_told = self.touches, False
             if not activity.tab:  # It may have changed which tab is current.
                 self.last_tab = None
             self.changed.notify()
@@ -145,6 +148,9 @@ class Control:
     def note_touch(self) -> None:
         """A person has used one of the session's tabs."""
         self.touches += self.paused
+        if not self._touch_told and (self.paused or not any(each.tab for each in self.activities)):
+            self._touch_told = True
+            self.on_touch()
 
     def cancel(self) -> int:
         """End every call and run that is under way. Returns how many there were."""

@@ -16,7 +16,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.actor import Gate
 from orvima.gate.leaks import Leaks
 from orvima.gate.url_policy import Site, UrlPolicy, sites_of
-from orvima.journal import Journal
+from orvima.journal import Journal, runs
 from orvima.known_secrets import KnownSecrets
 from orvima.page.state.page import SessionServices
 from orvima.page.tab import Tab
@@ -144,6 +144,7 @@ class Session(Actor[Tabs]):
         super().__init__(f"session {session_id}")
         self.id = session_id
         self.control = control
+        control.on_touch = partial(journal.note, partial(runs.note_person_acted, session_id))
         self.held = HeldRequests(journal, self.control)
         self.leaks = Leaks()
         self._filter = RequestFilter(UrlPolicy(own_ports, sites_of(settings.allowed_sites)), self.control, self.held)

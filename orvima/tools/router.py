@@ -87,6 +87,7 @@ async def run_goal(call: Call, args: GoalArgs) -> Reply:
     so_far |= {"recipe": found.name, "steps": steps, "note": "The next step was under way."}
 
     async def report(tool: str, words: str, reply: Reply) -> None:
+        so_far["values"] = replay.values
         if reply["ok"]:
             steps.append(words)
             await call.progress(f"Step {replay.done} of {len(found.recipe.steps)}: {words}")
@@ -99,28 +100,31 @@ async def run_goal(call: Call, args: GoalArgs) -> Reply:
         if error.code == "held" or error.facts.get("nothing_sent"):
             await held.save(call, found, replay.done)
             again = " The same goal_run then goes on from this step, if the page has been left alone."
-        raise OrvimaError(error.code, f"{error}{again}", recipe=found.name, steps=steps) from None
-    return {"verified": True, "recipe": found.name, "steps": steps, "result": answer}
+        raise OrvimaError(error.code, f"{error}{again}", recipe=found.name, values=replay.values, steps=steps) from None
+    return {"verified": True, "recipe": found.name, "values": replay.values, "steps": steps, "result": answer}
 
 
 class SaveArgs(_SlotArgs):
     name: Short
     goal: Annotated[str, Field(max_length=MAX_GOAL)] = ""
+    answers: Slots
 
 
 @tool(
     "goal_save_recipe",
     Effect.ACTS,
     "Save this session's steps, since the last save, as a recipe for your user to review. What was typed becomes "
-    "slots; goal words the errand with those values in it, and slots names further values that vary.",
+    "slots; goal words the errand with those values in it, and slots names further values that vary. "
+    "If it replies with questions, call again with answers by id.",
 )
 async def save_recipe(call: Call, args: SaveArgs) -> Reply:
     history = await call.dispatcher.history(None, _HISTORY)
     saves = [at for at, step in enumerate(history) if step.tool == save_recipe.name and (step.outcome or {}).get("ok")]
-    recipe = record(args.name, history[saves[-1] if saves else 0 :], args.goal, args.slots)
-    entry = await trio.to_thread.run_sync(RecipeStore.of(call.dispatcher.settings).save, args.name, recipe)
+    since = history[saves[-1] + 1 if saves else 0 :]
+    made = await trio.to_thread.run_sync(record, args.name, since, args.goal, args.slots, args.answers)
+    entry = await trio.to_thread.run_sync(RecipeStore.of(call.dispatcher.settings).save, args.name, made.recipe)
     note = f"It runs once your user has reviewed it: `orvima recipe review {entry.name}`, or in the dashboard."
-    return entry.facts() | {"path": str(entry.path), "note": note}
+    return entry.facts() | {"path": str(entry.path), "note": " ".join([*made.notes, note])}
 
 
 TOOLS = (list_recipes, route_goal, run_goal, save_recipe)

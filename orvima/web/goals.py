@@ -7,6 +7,7 @@ import attrs
 import trio
 
 from orvima.agent.goals import pursue
+from orvima.agent.run import Brain
 from orvima.errors import OrvimaError, Reply, expected
 from orvima.journal import reading
 from orvima.session.caller import Caller
@@ -26,17 +27,17 @@ class Goals:
     def under_way(self, session: str) -> bool:
         return self._outcomes.get(session, {}) is None
 
-    def start(self, dispatcher: Dispatcher, goal: str, *, trusted: bool) -> None:
+    def start(self, dispatcher: Dispatcher, goal: str, *, trusted: bool, brain: Brain | None = None) -> None:
         self._outcomes = {name: each for name, each in self._outcomes.items() if name in self.runtime.sessions}
         self._outcomes[dispatcher.session.id] = None
-        self.nursery.start_soon(self._work, dispatcher.acting_for(Caller(patient=True)), goal, trusted)
+        self.nursery.start_soon(self._work, dispatcher.acting_for(Caller(patient=True)), goal, trusted, brain)
 
-    async def _work(self, dispatcher: Dispatcher, goal: str, trusted: bool) -> None:
+    async def _work(self, dispatcher: Dispatcher, goal: str, trusted: bool, brain: Brain | None) -> None:
         session = dispatcher.session.id
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._end_with, session, nursery.cancel_scope)
-                self._outcomes[session] = (await pursue(dispatcher, goal, trusted=trusted)).facts()
+                self._outcomes[session] = (await pursue(dispatcher, goal, trusted=trusted, brain=brain)).facts()
                 nursery.cancel_scope.cancel()
         except Exception as error:
             if not (failure := expected(error)):

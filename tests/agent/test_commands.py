@@ -96,6 +96,26 @@ def test_research_prints_its_report_and_bad_usage_is_named(home, endpoint, site)
     assert done.stdout.startswith("# How heavy?\n\nThey differ [1].")
 
 
+@posix
+@pytest.mark.slow
+def test_saving_asks_on_a_terminal_and_lists_its_questions_elsewhere(home):
+    for words in (("navigate", "url=acme.test/products/anvil"), ("fill", "selector=[type=number]", "text=2")):
+        assert home.run("call", "--mode", "demo", "--session", "s", f"browse_{words[0]}", *words[1:]).returncode == 0
+    save = ("recipe", "save", "pack", "--session", "s", "--goal", "pack 2 for floor 2")
+    piped = home.run(*save)
+    assert (piped.returncode, "pack 2 for floor [2]" in piped.stderr, "--answer" in piped.stderr) == (1, True, True)
+    assert json.loads(home.run(*save, "--json").stdout)["questions"][0]["id"] == "quantity"
+    status, shown = on_terminal(home, *save, prompt=b"Your answer", typed=b"7\n1\n")
+    assert (status, 'goal: "pack {quantity} for floor 2"' in shown) == (0, True)
+    assert on_terminal(home, "recipe", "review", "pack", prompt=b"[N]o")[0] == 0
+    assert home.run("run", "--mode", "demo", "pack five for floor 2").stdout.endswith('Values used: quantity = "5"\n')
+    assert home.run("recipe", "withdraw", "pack").returncode == 0
+    assert home.run("recipe", "list").stdout.split()[:2] == ["pack", "unreviewed"]
+    assert "part of the demo" in home.run("recipe", "delete", "buy", "--mode", "demo").stderr
+    assert home.run("recipe", "delete", "pack").returncode == 0
+    assert 'goal: "pack 2 for floor {quantity}"' in home.run(*save, "--answer", "quantity=2").stdout
+
+
 def test_a_shell_session_is_saved_by_its_name(home):
     for name, page in (("help desk", "help"), ("other", "cart")):
         home.run("call", "--mode", "demo", "--session", name, "browse_navigate", f"url=acme.test/{page}")

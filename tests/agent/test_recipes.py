@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from orvima.agent.preapproval import GoalPreapproval
 from orvima.errors import OrvimaError
 from orvima.gate.action import ProposedAction, Tier, Verdict
-from orvima.recipes.patterns import filled, is_at, templated
+from orvima.recipes.patterns import filled, is_at, literal
 from orvima.recipes.router import route
 from orvima.recipes.store import in_words, parse, validated, written
 from tests.agent.conftest import reviewed
@@ -126,7 +126,7 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ("format = 1", "format = 2", "Upgrade Orvima"),
+        ("format = 1", "format = 3", "Upgrade Orvima"),
         ("url =", "ulr =", "step 1 ulr: no such key"),
         ('"navigate"', '"eval"', "do is one of"),
         ('"navigate"', '"click"', "click needs on"),
@@ -145,10 +145,10 @@ def test_a_broken_file_is_refused_with_the_cause(old, new, problem):
 
 @given(st.text(), st.text(alphabet="ab{} .", max_size=12), st.text(alphabet="ab .", max_size=3))
 def test_any_text_survives_being_written_with_a_slot_and_read_back(text, braces, value):
-    template = templated(braces + text, {"a": value})
+    template = f"{literal(braces)} {{a}} {literal(text)}"
     recipe = validated({"format": 1, "slots": {"a": {}}, "steps": [{"do": "type", "text": template}]})
     [step] = parse(written(recipe).encode()).steps
-    assert filled(step.text, {"a": value}).casefold() == (braces + text).casefold()
+    assert filled(step.text, {"a": value}) == f"{braces} {value} {text}"
     assert all(line.isprintable() for line in in_words(recipe))
 
 

@@ -184,7 +184,7 @@ def test_a_run_becomes_a_recipe_and_the_model_takes_over_only_at_harmless_drift(
     endpoint.script(call("browse_navigate", url=contact), write_and_send, read, finish())
     run = run_goal(agent, "tell support My lamp is broken").run
     goal, steps = agent.portal.call(agent.dispatcher.journal.read, lambda store: runs.recorded_steps(run, None, store))
-    recipe_store.save("tell", record("tell", steps, goal))
+    recipe_store.save("tell", record("tell", steps, goal).recipe)
     reviewed(recipe_store, "tell")
     endpoint.script(finish("No form.", success=False))
     assert "Thank you" in run_goal(agent, "tell support all is well").answer

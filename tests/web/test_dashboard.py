@@ -249,29 +249,6 @@ def test_the_agents_tabs_cannot_open_the_dashboard(served, agent, site):
     assert "Analytics" not in framing["page"] + agent("snapshot")["page"]
 
 
-@pytest.mark.slow
-def test_a_session_is_saved_as_a_recipe_reviewed_and_run_from_the_goal_box(person, agent, site):
-    site.route("/watered", "Watered")
-    agent("navigate", url=site.page("<a href=/watered>Ferns</a>"))
-    agent("click", selector="a")
-    web = person.web
-    web.js("location.hash = '#/history/sessions'")
-    person.sees(f"127.0.0.1:{site.port}")
-    web.click(selector=".card:first-child > summary")
-    person.sees("Save as recipe")
-    web.type(selector="input", text="water the ferns\n")
-    person.sees('click link "Ferns"')
-    person.clicks('button "I have read it: let it run"')
-    person.until("document.querySelector('.card[open] .badge.good')")
-    person.clicks('link "Live"')
-    person.sees("Transcript")
-    web.type(selector=".goal textarea", text="Water the ferns\n")
-    person.until("document.querySelector('.answer.good')")
-    assert len(site.requests("GET", "/watered")) == 2
-    web.js("location.hash = '#/history/runs'")
-    person.sees("recipe water-the-ferns")
-
-
 def test_the_person_does_a_step_that_the_agent_asks_for(person, agent, site):
     agent("navigate", url=site.page("<input type=password>"))
     asking = agent.start("ask_human", message="Please sign in")

@@ -1,10 +1,11 @@
 // Requests to the hub. The token stays in this tab's own storage: a cookie would go to every local port.
 
 export class ApiError extends Error {
-  /** @param {number} status @param {string} message */
-  constructor(status, message) {
+  /** @param {number} status @param {string} message @param {any} reply The hub's whole answer. */
+  constructor(status, message, reply = {}) {
     super(message);
     this.status = status;
+    this.reply = reply;
   }
 }
 
@@ -36,8 +37,9 @@ async function send(path, options) {
   const response = await fetch(path, { ...options, headers }).catch(() => {
     throw new ApiError(0, "Orvima is not answering.");
   });
-  if (!response.ok) throw new ApiError(response.status, (await response.json()).error);
-  return response;
+  if (response.ok) return response;
+  const reply = await response.json();
+  throw new ApiError(response.status, reply.error, reply);
 }
 
 /** @param {string} path */

@@ -67,3 +67,20 @@ export const blank = (name, title, ...more) => h("div", { class: "blank" }, icon
 
 /** A sentence whose `backticks` mark commands. @param {string} text */
 export const prose = (text) => h("p", {}, ...text.split("`").map((part, n) => (n % 2 ? h("code", {}, part) : part)));
+
+/** @param {string} label @param {HTMLElement} control */
+export const field = (label, control) => h("label", {}, label, control);
+
+/** Within `el`, ignore the second click of a double click and the repeats of a held key: by then another button may be
+ * under the pointer or have the focus. @param {HTMLElement} el */
+export function singlePresses(el) {
+  /** @param {Event} event */
+  const ignore = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  /** @param {MouseEvent} event */
+  const isRepeat = (event) => event.detail > 1 && /** @type {Element} */ (event.target).closest("button, summary, a");
+  el.addEventListener("click", (event) => isRepeat(event) && ignore(event), true);
+  el.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event), true);
+}

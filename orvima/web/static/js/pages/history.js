@@ -4,7 +4,7 @@ import { h, markCurrent, put } from "../dom.js";
 import { counted, duration, hostOf, moment } from "../format.js";
 import { StepList } from "../steps.js";
 import { attempt, badge, blank, button, prose } from "../widgets.js";
-import { saveForm } from "./recipes.js";
+import { saveForm } from "./save_recipe.js";
 
 /** @typedef {{id: number, session: string, started: number, ended: number, steps: number, failed: number,
  *   approved: number, denied: number, unanswered: number, url: string | null}} PastSession */
