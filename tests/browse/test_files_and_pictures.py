@@ -107,4 +107,7 @@ def test_a_picture_of_a_very_long_page_is_a_part_that_can_be_read(web):
         web.js(f"scrollTo(0, {scrolled})")
         reply = web.screenshot(full_page=True, format="png")
         assert reply["scale"] > 0.6 and f"only {scrolled} to {scrolled + 3200} of 100000 px down" in reply["more"]
-        assert Image.open(io.BytesIO(picture(reply))).convert("RGB").getpixel((300, 1000)) == colour
+        assert (
+            Image.open(io.BytesIO(base64.b64decode(reply["image"]["data"]))).convert("RGB").getpixel((300, 1000))
+            == colour
+        )
