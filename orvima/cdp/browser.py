@@ -106,6 +106,11 @@ class Browser(ABC):
         """Paths at which the browser can read these files."""
         return paths
 
+    @contextmanager
+    def taken_over(self, page: TargetOwner) -> Iterator[None]:
+        """Wraps input from the dashboard, so that its pop-ups join the session and do not cover the dashboard."""
+        yield
+
     async def refresh(self) -> None:
         """Fetch the targets again, since no event reports a new title."""
         before = dict(self.targets)
@@ -330,6 +335,7 @@ class BorrowedBrowser(Browser):
         self._consented = consented
         # Each page with an action under way, and the browser's tabs as they were before it.
         self._acting: dict[TargetOwner, Command] = {}
+        self._taken_over: dict[TargetOwner, Command] = {}
         self._own_pages: WeakSet[TargetOwner] = WeakSet()
         # Only to get download events: the files are saved where they normally are.
         self.root.post("Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)
@@ -349,6 +355,15 @@ class BorrowedBrowser(Browser):
         finally:
             del self._acting[page]
 
+    @contextmanager
+    def taken_over(self, page: TargetOwner) -> Iterator[None]:
+        before = self._taken_over[page] = self._list_tabs()
+        try:
+            yield
+        finally:
+            if self._taken_over.get(page) is before:  # Else later input has taken its place.
+                del self._taken_over[page]
+
     def _list_tabs(self) -> Command:
         return self.root.post("Target.getTargets", filter=[{"type": "tab"}])
 
@@ -357,8 +372,8 @@ class BorrowedBrowser(Browser):
             opener = self.owners.get(info["openerId"])
         else:  # The user may open a tab at the same moment.
             opener = next((page for page in self._awaiting_popup() if page.popup_url == info["url"]), None)
-        if opener in self._acting:
-            self._nursery.start_soon(self._restore_front_tab, self._acting[opener], info)
+        if opener and (before := self._acting.get(opener) or self._taken_over.get(opener)):
+            self._nursery.start_soon(self._restore_front_tab, before, info)
             return opener
         return opener if opener in self._own_pages else None
 

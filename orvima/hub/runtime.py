@@ -17,6 +17,7 @@ from orvima.hub.pauses import Pauses
 from orvima.journal import Journal
 from orvima.known_secrets import KnownSecrets
 from orvima.session.dispatcher import Dispatcher
+from orvima.session.labels import Labels
 from orvima.session.question_log import QuestionLog
 from orvima.session.session import Session
 from orvima.settings import Inputs, Settings
@@ -37,6 +38,7 @@ class Runtime:
     secrets: KnownSecrets = attrs.Factory(KnownSecrets)
     # Notified when a session starts or ends.
     changed: Signal = attrs.Factory(Signal)
+    _labels: Labels = attrs.Factory(Labels)
 
     def start_session(self, settings: Settings, label: str, id_prefix: str = "", client: str | None = None) -> Session:
         """`client` names a controller that can outlive the hub. The human's pause then holds in the next hub too."""
@@ -44,7 +46,18 @@ class Runtime:
         session_id = id_prefix + token_hex(6)
         control, secrets = self.pauses.control_for(session_id, client), self.secrets.for_new_session()
         return self.supervisor.start(
-            Session(session_id, label, settings, pool, self.journal, self.gate, self.own_ports, control, secrets)
+            Session(
+                session_id,
+                label,
+                self._labels,
+                settings,
+                pool,
+                self.journal,
+                self.gate,
+                self.own_ports,
+                control,
+                secrets,
+            )
         )
 
     async def end_session(self, session: Session) -> None:
@@ -52,6 +65,7 @@ class Runtime:
         session.control.cancel()
         self.gate.forget(session.id)
         self.pauses.note_ended(session.id)
+        self._labels.release(session.id)
         self.changed.notify()
         with trio.CancelScope(shield=True):
             await self.supervisor.stop(session)

@@ -1,15 +1,18 @@
 """What the dashboard can do with a tab: watch it, and pass on a person's input. Neither waits for the running call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import attrs
 
 from orvima.cdp.connection import Command
-from orvima.errors import Reply
+from orvima.errors import OrvimaError, Reply
 from orvima.page.actions.pointer import Point, mouse
 from orvima.page.keys import Chord
+from orvima.page.pickers import Pickers
 from orvima.page.state.page import Page
 from orvima.page.state.screencast import Screencast
+from orvima.page.toolbar import Toolbar
 
 _DELIVERY_SECONDS = 10.0
 
@@ -32,6 +35,38 @@ class LiveTab:
     def dialog(self) -> Reply | None:
         return self._page.own_dialog
 
+    @property
+    def toolbar(self) -> Toolbar:
+        return Toolbar(self._page)
+
+    @property
+    def pickers(self) -> Pickers:
+        return Pickers(self._page)
+
+    @property
+    def refusal(self) -> OrvimaError | None:
+        """Why the URL policy kept the tab from going where the last input led."""
+        return self._page.interception.own_refusal
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Within this block, the pop-ups and file choosers that the page opens are shown in the dashboard."""
+        page = self._page
+        sessions = {frame.document.session for frame in page.frames.by_id.values() if frame.document}
+        page.interception.refused = []
+        page.recent_inputs += 1
+        for session in sessions:
+            session.post("Page.setInterceptFileChooserDialog", enabled=True)
+        try:
+            with page.browser.taken_over(page):
+                yield
+        finally:
+            page.recent_inputs -= 1
+            if not page.recent_inputs:  # The person may want the system's chooser in the browser's own window.
+                page.intercepts_chooser = False
+                for session in sessions:
+                    session.post("Page.setInterceptFileChooserDialog", enabled=False)
+
     async def mouse(self, kind: str, point: Point, **options: object) -> bool:
         return await self._delivered(mouse(self._page, kind, point, **options))
 
@@ -42,8 +77,8 @@ class LiveTab:
     async def insert(self, text: str) -> bool:
         return await self._delivered(self._page.session.post("Input.insertText", text=text))
 
-    async def answer_dialog(self, accept: bool, text: str) -> bool:
-        answered = self.dialog
+    async def answer_dialog(self, accept: bool, text: str | None) -> bool:
+        answered, text = self.dialog, self._page.prompt_default if text is None else text
         command = self._page.session.post("Page.handleJavaScriptDialog", accept=accept, promptText=text)
         return await self._delivered(command, (lambda: self.dialog is not answered) if answered else None)
 

@@ -79,6 +79,17 @@ class Tab(Actor[Page]):
         return LiveTab(page) if isinstance(page, Page) and not page.session.ended else None
 
     @property
+    def crashed(self) -> bool:
+        page = self.browser.owners.get(self.target_id)
+        return isinstance(page, Page) and page.crashed and not self._released_because
+
+    @property
+    def opener(self) -> str | None:
+        """The id of the tab whose page opened this one."""
+        page = self.browser.openers.get(self.target_id)
+        return page.tab_id if isinstance(page, Page) else None
+
+    @property
     def url(self) -> str:
         return shown_url(self._listed.get("url") or "about:blank")
 

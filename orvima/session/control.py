@@ -1,6 +1,7 @@
 """Pausing and cancelling. They bypass every mailbox, so that neither waits behind a slow call."""
 
 import enum
+import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from orvima.page.tab import Tab
 
 PAUSE_WAIT_SECONDS = 5.0
 _RAPID_SECONDS = 0.3
+_SIDE_BY_SIDE_SECONDS = 3.0
 State = Literal["running", "pausing", "paused"]
 
 
@@ -67,9 +69,10 @@ class Control:
         # Notified when the state may have changed, and when a call starts, finds its target or ends.
         self.changed = Signal()
         self.activities: set[Activity] = set()
-        # The tab last worked on, and the tabs that have been worked on at the same time as another.
+        # The tab last worked on.
         self.last_tab: str | None = None
-        self.side_by_side: set[str] = set()
+        # The tabs that were worked on at the same time as another, each with when it stops counting as such.
+        self.side_by_side: dict[str, float] = {}
         self._acted_at = deque([float("-inf")] * 3, maxlen=3)
 
     @property
@@ -112,12 +115,16 @@ class Control:
             self._touches_at_reply, self._touch_told = self.touches, False
             if not activity.tab:  # It may have changed which tab is current.
                 self.last_tab = None
+            elif self.side_by_side.get(activity.tab.id) == math.inf:
+                self.side_by_side[activity.tab.id] = trio.current_time() + _SIDE_BY_SIDE_SECONDS
             self.changed.notify()
 
     def note_target(self, activity: Activity) -> None:
         self.last_tab = activity.tab_id
-        if len(in_use := {each.tab.id for each in self.activities if each.tab}) > 1:
-            self.side_by_side |= in_use
+        in_use = {each.tab.id for each in self.activities if each.tab}
+        for tab in in_use:
+            if len(in_use) > 1 or self.side_by_side.get(tab, 0) > trio.current_time():
+                self.side_by_side[tab] = math.inf
         self.changed.notify()
 
     def note_first_input(self) -> None:

@@ -226,7 +226,8 @@ class Dispatcher:
                 await self._record_intent(call)
             assert call.step
             record = (call.request_approval or call.approval).record()
-            outcome, verdict = self._scrubber(call)([outcome_of(reply, call), record])
+            tab = {"tab": tab_id} if (tab_id := call.tab_id or reply.get("tab")) else {}
+            outcome, verdict = self._scrubber(call)([outcome_of(reply, call) | tab, record])
             await self.journal.finish(call.step, outcome, verdict, (trio.current_time() - call.started) * 1000)
         except Exception as error:  # The caller must still hear what happened.
             log.warning("A step's outcome was not recorded: %s", error, exc_info=not expected(error))

@@ -21,7 +21,20 @@ _OUTCOME_FIELDS = (
     "ok", "code", "error", "verified", "mutating", "note", "url", "status", "changes", "requests", "downloads",
     "dialog",
 )  # fmt: skip
-_OUR_WORDS = ("code", "ref", "to_ref", "tab", "tool", "image", "remaining", "tier", "decision", "role", "cursor")
+_OUR_WORDS = (
+    "code",
+    "ref",
+    "to_ref",
+    "tab",
+    "tool",
+    "image",
+    "remaining",
+    "tier",
+    "decision",
+    "role",
+    "cursor",
+    "opener",
+)
 # A script's result is masked where it is made.
 _MASKED_ALREADY = (*_OUR_WORDS, "result")
 # Orvima's own sentences. A page's words stand in them only inside quotes and URLs.

@@ -22,6 +22,7 @@ from orvima.page.state.page import SessionServices
 from orvima.page.tab import Tab
 from orvima.session.control import Control
 from orvima.session.held_requests import HeldRequests
+from orvima.session.labels import Labels
 from orvima.session.request_filter import RequestFilter
 from orvima.session.tabs import MAX_TABS, Tabs
 from orvima.settings import Settings
@@ -132,7 +133,8 @@ class Session(Actor[Tabs]):
     def __init__(
         self,
         session_id: str,
-        label: str,
+        name: str,
+        labels: Labels,
         settings: Settings,
         pool: BrowserPool,
         journal: Journal,
@@ -151,7 +153,8 @@ class Session(Actor[Tabs]):
         self.services = SessionServices(
             self._filter, settings.download_dir, self._adopt, partial(gate.withdraw_all, session_id), secrets=secrets
         )
-        self._label = label
+        self._labels = labels
+        self._label = labels.give(session_id, name)
         self._pool = pool
         self._tabs: Tabs | None = None
         self._launch = settings.launch
@@ -177,7 +180,7 @@ class Session(Actor[Tabs]):
 
     def name_client(self, name: str) -> None:
         """An MCP client says who it is only after its session has started."""
-        self._label = name[:80]
+        self._label = self._labels.give(self.id, name[:80])
 
     @property
     def url_policy(self) -> UrlPolicy:
@@ -204,6 +207,24 @@ class Session(Actor[Tabs]):
         if not self._tabs:
             return [], None
         return [tab for tab in self._tabs.by_id.values() if not tab.closed], next(reversed(self._tabs.recent), None)
+
+    @property
+    def parallel(self) -> bool:
+        """Whether several tabs are being worked on. A running tool's own tabs count while it waits for a model too."""
+        if not (tabs := self._tabs):
+            return False
+        now, until = trio.current_time(), self.control.side_by_side
+        overlapped = [tab for tab in self.open_tabs()[0] if tab.id in until]
+        return (
+            sum(until[tab.id] > now or (self.control.running > 0 and tab not in tabs.recent) for tab in overlapped) > 1
+        )
+
+    @property
+    def browser_loss(self) -> OrvimaError | None:
+        """Why the session's browser has gone, until it has one again."""
+        if not (tabs := self._tabs):
+            return None
+        return tabs.browser.root.ended if tabs.browser else tabs.browser_loss
 
     def may_ask_to_attach(self, settings: Settings) -> bool:
         return settings.launch.attach == "auto" and not (self._tabs and self._tabs.browser)

@@ -29,6 +29,8 @@ class Tabs:
     supervisor: Supervisor
     launch: Launch
     browser: Browser | None = None
+    # Why the last browser went.
+    browser_loss: OrvimaError | None = None
     by_id: dict[str, Tab] = attrs.Factory(dict)
     # The current tab is last. A tab that a tool opens for itself is not here.
     recent: list[Tab] = attrs.Factory(list)
@@ -182,7 +184,7 @@ class Tabs:
             self.unreported_loss = OrvimaError(lost.code, str(lost)) if lost else _current_closed(current)
         if lost:
             self._stranded = list(self.recent) if _way_in(self.launch) else []
-            self.browser = None
+            self.browser, self.browser_loss = None, lost
         unheard = (index for index, tab in enumerate(self.by_id.values()) if tab in gone and not tab.closure_reported)
         self.shifted_from = min([self.shifted_from, *unheard]) if len(gone) < len(self.by_id) else math.inf
         with trio.CancelScope(shield=True):

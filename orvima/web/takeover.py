@@ -1,16 +1,22 @@
 """A person's input, passed straight to the browser: no mailbox, no gate, no journal and no log."""
 
+import base64
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Literal
 
-from pydantic import Field
+import trio
+from pydantic import AfterValidator, Field
 
-from orvima.errors import OrvimaError
+from orvima.errors import OrvimaError, Reply
 from orvima.page.keys import modifier_bits, parse_chord
 from orvima.page.live import LiveTab
+from orvima.session.control import Control
 from orvima.tools.declaration import Args
 
 _KINDS = {"down": "mousePressed", "up": "mouseReleased", "move": "mouseMoved"}
+# For this long after input, the browser lets a page open a pop-up or a file chooser.
+_ACTIVATION_SECONDS = 5.0
 
 
 class PointerEvent(Args):
@@ -68,13 +74,78 @@ class TextEvent(Args):
 class DialogAnswer(Args):
     type: Literal["dialog"]
     accept: bool
-    text: str = ""
+    # None keeps a prompt's default.
+    text: str | None = None
 
     async def send(self, tab: LiveTab) -> bool:
         return await tab.answer_dialog(self.accept, self.text)
 
 
-Event = Annotated[PointerEvent | WheelEvent | KeyEvent | TextEvent | DialogAnswer, Field(discriminator="type")]
+class Navigation(Args):
+    type: Literal["navigate"]
+    url: Annotated[str, Field(min_length=1, max_length=100_000)]
+
+    async def send(self, tab: LiveTab) -> bool:
+        await tab.toolbar.open(self.url)
+        return True
+
+
+class ToolbarButton(Args):
+    type: Literal["back", "forward", "reload", "stop", "close"]
+    # Reload even if that sends a form again.
+    resend: bool = False
+
+    async def send(self, tab: LiveTab) -> bool:
+        match self.type:
+            case "back" | "forward":
+                await tab.toolbar.go(-1 if self.type == "back" else 1)
+            case "reload":
+                await tab.toolbar.reload(self.resend)
+            case "stop":
+                await tab.toolbar.stop()
+            case "close":
+                tab.toolbar.close()
+        return True
+
+
+class Choice(Args):
+    """`choice` is an option's place in the picker's list, or the value of a date or a colour."""
+
+    type: Literal["choose"]
+    picker: str
+    choice: Annotated[int, Field(ge=0)] | str
+
+    async def send(self, tab: LiveTab) -> bool:
+        await tab.pickers.choose(self.picker, self.choice)
+        return True
+
+
+def _base64(text: str) -> str:
+    base64.b64decode(text, validate=True)
+    return text
+
+
+class File(Args):
+    name: Annotated[str, Field(min_length=1, max_length=1000)]
+    type: Annotated[str, Field(max_length=200)] = ""
+    data: Annotated[str, AfterValidator(_base64)]
+
+
+class Files(Args):
+    """The answer to a file chooser. An empty list cancels it."""
+
+    type: Literal["files"]
+    files: list[File]
+
+    async def send(self, tab: LiveTab) -> bool:
+        await tab.pickers.give_files([each.model_dump() for each in self.files])
+        return True
+
+
+Event = Annotated[
+    PointerEvent | WheelEvent | KeyEvent | TextEvent | DialogAnswer | Navigation | ToolbarButton | Choice | Files,
+    Field(discriminator="type"),
+]
 
 
 class Input(Args):
@@ -82,7 +153,28 @@ class Input(Args):
     events: Annotated[list[Event], Field(min_length=1, max_length=500)]
 
 
-async def deliver(tab: LiveTab, events: Sequence[Event]) -> None:
+async def deliver(tab: LiveTab, events: Sequence[Event], control: Control, nursery: trio.Nursery) -> Reply:
+    """Send the events, and return the reply's field for the picker that they opened, if they did."""
+    kinds = {each.type for each in events}
+    if kinds != {"move"}:
+        control.note_touch()
+    if kinds - {"move", "wheel"}:
+        await nursery.start(_keep_in_use, tab, control)
+    send = partial(_send_in_order, tab, events)
+    if kinds.isdisjoint({"down", "up", "key", "text"}):
+        await send()
+    elif picker := await tab.pickers.opened_by(send):
+        return {"picker": picker}
+    return {}
+
+
+async def _keep_in_use(tab: LiveTab, control: Control, task_status: trio.TaskStatus[None]) -> None:
+    with tab.in_use(), trio.move_on_after(_ACTIVATION_SECONDS):
+        task_status.started()
+        await control.changed.until(lambda: not control.paused)
+
+
+async def _send_in_order(tab: LiveTab, events: Sequence[Event]) -> None:
     """One at a time, since the browser keeps no order between the pointer, keys and text."""
     for number, event in enumerate(events, 1):
         if not await event.send(tab):

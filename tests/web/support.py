@@ -90,8 +90,8 @@ class Served:
 
 
 @contextmanager
-def serving(home, *flags, **env):
-    command = [*ORVIMA, "serve", "--headless", *flags]
+def serving(home, *flags, headless=True, **env):
+    command = [*ORVIMA, "serve", *["--headless"] * headless, *flags]
     with subprocess.Popen(command, env=home.env | env, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             process.said = "".join(takewhile(lambda line: "Ctrl-C" not in line, process.stdout))

@@ -6,6 +6,7 @@ from urllib.parse import urldefrag
 import attrs
 import trio
 
+from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
 from orvima.page.actions.action import Action
 from orvima.page.effects.observation import IN_VIEW_BUDGET
@@ -63,6 +64,14 @@ class Navigate(Action):
         _raise_if_failed(tracker)
 
 
+def history_entry(history: Json, step: int) -> Json:
+    """The entry that is `step` away from the current one. The blank page that a tab starts on does not count."""
+    at, entries = history["currentIndex"] + step, history["entries"]
+    if not 0 <= at < len(entries) or (step and at == 0 and entries[0]["url"] == "about:blank"):
+        raise OrvimaError("not_found", f"There is no {'earlier' if step < 0 else 'later'} page in this tab.")
+    return dict(entries[at])
+
+
 @attrs.frozen(kw_only=True)
 class HistoryNavigation(Action):
     """Go back (-1), forward (1) or reload (0)."""
@@ -71,11 +80,7 @@ class HistoryNavigation(Action):
 
     async def perform(self, tracker: EffectTracker) -> None:
         page, main = tracker.page, tracker.page.frames.main
-        history = await page.session.send("Page.getNavigationHistory")
-        at = history["currentIndex"] + self.step
-        entries = history["entries"]
-        if not 0 <= at < len(entries) or (self.step and at == 0 and entries[0]["url"] == "about:blank"):
-            raise OrvimaError("not_found", f"There is no {'earlier' if self.step < 0 else 'later'} page in this tab.")
+        entry = history_entry(await page.session.send("Page.getNavigationHistory"), self.step)
         method = page.traffic.page_methods.get(main.loader_id)
         if not self.step and method not in ("GET", None):
             raise OrvimaError(
@@ -86,7 +91,7 @@ class HistoryNavigation(Action):
         await tracker.before_input()
         left_at = trio.current_time()
         if self.step:
-            page.session.post("Page.navigateToHistoryEntry", entryId=entries[at]["id"])
+            page.session.post("Page.navigateToHistoryEntry", entryId=entry["id"])
         elif method:
             page.session.post("Page.reload")
         else:  # A pop-up's first page may be the result of a POST that we did not see.

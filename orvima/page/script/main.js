@@ -4,6 +4,7 @@ import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/
 import { checkField, fieldIn, filesSeen, isFileInput, keepsFiles, prepareField, readBack } from "./act/fields.js";
 import { expectInput, inputDelivery, keysStay, listenForInput } from "./act/guard.js";
 import { choiceKept, chooseNative, findOption, nativeList, searchesBy } from "./act/options.js";
+import { chooseInPicker, giveFiles, takePicker, watchForPicker } from "./act/pickers.js";
 import { scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
 import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.js";
@@ -191,6 +192,8 @@ const acting = {
   scroll: (ref, direction, pixels) => scrollPane(ref ? resolveRef(ref) : null, direction, pixels),
 };
 
+const takingOver = { watchForPicker, takePicker, chooseInPicker, giveFiles };
+
 const keepingSecrets = {
   knowSecrets,
   secretsInPage,
@@ -202,7 +205,7 @@ const keepingSecrets = {
   noteFocus,
 };
 
-const api = { ...keepingSecrets, ...reading, ...resolving, ...watchingAction, ...acting };
+const api = { ...keepingSecrets, ...reading, ...resolving, ...watchingAction, ...acting, ...takingOver };
 
 /** A name in `api`, and its arguments. @typedef {[string, ...unknown[]]} Call */
 

@@ -355,3 +355,10 @@ async def in_window(document: Document, point: Json, check: bool = True) -> Json
         outer = await document.call("outOfFrame", key, point["x"], point["y"], check)
         point = outer | {"scrolled": outer["scrolled"] or point.get("scrolled")}
     return point
+
+
+async def box_in_window(document: Document, box: Json) -> Json:
+    """Convert a DOM rectangle in a frame to `x`, `y`, `width` and `height` in the tab's window."""
+    first = await in_window(document, {"x": box["left"], "y": box["top"]}, check=False)
+    last = await in_window(document, {"x": box["right"], "y": box["bottom"]}, check=False)
+    return {"x": first["x"], "y": first["y"], "width": last["x"] - first["x"], "height": last["y"] - first["y"]}

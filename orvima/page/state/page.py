@@ -72,6 +72,8 @@ class Page:
         self.popup_url = ""
         self.chooser: tuple[CdpSession, Json] | None = None
         self.intercepts_chooser = False
+        # How many inputs from the dashboard may still open a file chooser.
+        self.recent_inputs = 0
         # Whether something other than the last action has since navigated or opened a dialog.
         self.unprompted = False
         self.drag: Json | None = None
@@ -105,6 +107,7 @@ class Page:
         session.on("Page.windowOpen", self._popup_announced)
         session.on("Page.frameRequestedNavigation", self._popup_announced)
         session.on("Page.fileChooserOpened", lambda event: setattr(self, "chooser", (session, event)))
+        session.on("Page.frameNavigated", self._drop_chooser)
 
     @property
     def url(self) -> str:
@@ -231,6 +234,10 @@ class Page:
         for document in self.suspended:  # A person answered it.
             document.post("end", False)
         self.suspended = []
+
+    def _drop_chooser(self, event: Json) -> None:
+        if self.chooser and self.chooser[1]["frameId"] == event["frame"]["id"]:
+            self.chooser = None
 
     def _binding_called(self, event: Json) -> None:
         self.unprompted |= event["name"] == _UNPROMPTED_BINDING

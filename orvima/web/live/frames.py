@@ -8,7 +8,7 @@ import trio
 from orvima.errors import OrvimaError, Reply
 from orvima.page.live import LiveTab
 from orvima.page.reading.targets import Element
-from orvima.page.state.frames import in_window
+from orvima.page.state.frames import box_in_window
 from orvima.session.session import Session
 from orvima.web.live.overview import Overview, active_tab
 from orvima.web.live.stream import Viewer
@@ -89,7 +89,5 @@ async def send_marks(session: Session, viewer: Viewer) -> None:
 async def _box(element: Element) -> Reply | None:
     with trio.move_on_after(1), suppress(OrvimaError):
         if box := await element.call("bounds"):
-            first = await in_window(element.document, {"x": box["left"], "y": box["top"]}, check=False)
-            last = await in_window(element.document, {"x": box["right"], "y": box["bottom"]}, check=False)
-            return {"x": first["x"], "y": first["y"], "width": last["x"] - first["x"], "height": last["y"] - first["y"]}
+            return await box_in_window(element.document, box)
     return None

@@ -112,7 +112,8 @@ def session_view(dispatcher: Dispatcher, host: Host) -> Reply:
         "read_only": settings.read_only,
         "deletable": session.id in host.opened,
         "active_tab": active.id if (active := active_tab(session)) else None,
-        "parallel": sum(tab.id in session.control.side_by_side for tab in tabs) > 1,
+        "parallel": session.parallel,
+        "browser_loss": str(loss) if (loss := session.browser_loss) else None,
         "tabs": [masked(_tab_view(tab, tab is current, settings.demo), services.secrets) for tab in tabs],
     }
 
@@ -138,7 +139,13 @@ def _tab_view(tab: Tab, current: bool, demo: bool) -> Reply:
         "title": tab.title,
         "current": current,
         "live": live is not None and not demo,
+        "crashed": tab.crashed,
+        "opener": tab.opener,
         "dialog": live.dialog if live else None,
+        "file_chooser": live.pickers.file_chooser if live else None,
+        "loading": live is not None and live.toolbar.loading,
+        "form_answer": live is not None and live.toolbar.shows_form_answer,
+        "refusal": str(live.refusal) if live and live.refusal else None,
     }
 
 

@@ -72,7 +72,4 @@ async def take_over(session: str) -> Reply:
     control = dispatcher.session.control
     if control.paused_by != "human" or control.state != "paused":
         abort(409, "Pause the session first, and wait until its state is paused.")
-    if any(each.type != "move" for each in given.events):
-        control.note_touch()
-    await deliver(_live_tab(dispatcher, given.tab), given.events)
-    return {"ok": True}
+    return {"ok": True} | await deliver(_live_tab(dispatcher, given.tab), given.events, control, app_state().nursery)

@@ -30,3 +30,7 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 
 /** @param {string} tool */
 export const toolName = (tool) => capitalised(tool.replace(/^browse_/, "").replaceAll("_", " "));
+
+/** The folder that a session's client runs in. One opened over HTTP has none of its own.
+ * @param {import("./types.js").Session} session */
+export const folderOf = ({ deletable, folder }) => (deletable ? "" : folder);

@@ -49,6 +49,9 @@ function changes(text) {
   );
 }
 
+/** @param {Step} step */
+const tabOf = ({ outcome, args }) => outcome?.tab ?? (typeof args.tab === "string" ? args.tab : null);
+
 /** @param {Step} step @param {boolean} live */
 function row(step, live) {
   const { outcome, verdict, target, ms } = step;
@@ -67,6 +70,7 @@ function row(step, live) {
       "p",
       { class: "facts" },
       h("span", { class: "word" }, word),
+      tabOf(step) && h("span", { class: "in-tab" }, `tab ${tabOf(step)}`),
       verdict && h("span", { title: verdict.reason }, verdict.tier === "low" ? "low risk" : verdict.tier),
       h("time", {}, timeOfDay(step.started)),
       gated && gated.decision !== word && badge(gated.decision, outcome?.ok === false ? "warn" : "accent"),
@@ -82,9 +86,12 @@ export class StepList {
   el = h("ol", { class: "steps" });
   /** @type {Map<number | string, HTMLElement>} */
   #rows = new Map();
+  #tabs = new Set();
 
   /** Add a step, or bring it up to date. @param {Step} step @param {boolean} live */
   show(step, live) {
+    if (tabOf(step)) this.#tabs.add(tabOf(step));
+    this.el.classList.toggle("several-tabs", this.#tabs.size > 1);
     this.#place(step.id, step.started, row(step, live));
   }
 

@@ -8,6 +8,7 @@ const GATE = {
   degraded: { text: "Gate degraded", tone: "warn", more: "The gate cannot judge actions, so it holds them all." },
 };
 
+let wasConnected = false;
 const gate = h("span");
 const bell = button("Notify me of approvals", askToNotify, { icon: "bell", kind: "bare" });
 
@@ -52,6 +53,9 @@ export function showGate(state) {
 /** @param {import("./feed.js").Link} link */
 export function showLink(link) {
   if (document.body.dataset.link === link) return;
+  // A sign-in that worked is refused only by a later hub.
+  const restarted = wasConnected;
+  wasConnected ||= link === "connected";
   document.body.dataset.link = link;
   byId("layout").inert = link !== "connected";
   put(
@@ -62,12 +66,14 @@ export function showLink(link) {
         { class: "outage" },
         icon("spinner"),
         h("strong", {}, "Connection lost."),
-        prose("What you see may be out of date. Trying again; if Orvima has stopped, run `orvima serve`."),
+        prose(
+          "What you see may be out of date. Orvima has stopped, or has restarted on another port. Run `orvima dashboard` to open it again.",
+        ),
       ),
     link === "signed-out" &&
       blank(
         "lock",
-        "Sign in from your terminal",
+        restarted ? "Orvima has restarted" : "Sign in from your terminal",
         prose("Run `orvima dashboard` to open this page signed in. A sign-in lasts until Orvima stops."),
       ),
   );

@@ -1,12 +1,14 @@
 // The shapes that the API sends.
 
 /**
- * @typedef {{tab: string, url: string, title: string, live: boolean,
+ * @typedef {{tab: string, url: string, title: string, live: boolean, crashed?: boolean, opener?: string | null,
+ *   loading?: boolean, form_answer?: boolean, refusal?: string | null,
+ *   file_chooser?: {multiple: boolean, answerable: boolean} | null,
  *   dialog: {type: string, message: string, default?: string} | null}} Tab
  *
  * @typedef {{id: string, label: string, folder: string, state: "running" | "pausing" | "paused",
  *   paused_by: "human" | "agent" | null, busy: boolean, gate: GateState, demo: boolean, deletable: boolean,
- *   active_tab: string | null, parallel: boolean, tabs: Tab[]}} Session
+ *   active_tab: string | null, parallel: boolean, browser_loss: string | null, tabs: Tab[]}} Session
  *
  * @typedef {{id: string, session: string, tab: string | null, tier: string, reason: string, site: string,
  *   what: string, rows: {kind: string, label: string, value: string}[],
@@ -18,7 +20,7 @@
  * @typedef {{gate: GateState, sessions: Session[], approvals: Approval[], approved: Approval[]}} Overview
  *
  * @typedef {{ok: boolean, code?: string, error?: string, verified?: boolean, note?: string, url?: string,
- *   changes?: string, requests?: unknown[]}} Outcome
+ *   tab?: string, changes?: string, requests?: unknown[]}} Outcome
  * @typedef {{id: number, tool: string, args: Record<string, unknown>, target: string | null, started: number,
  *   ms: number | null, outcome: Outcome | null,
  *   verdict: {tier: string, reason: string, decision: string} | null}} Step
@@ -28,6 +30,10 @@
  *
  * @typedef {{id: number, session: string, kind: string, goal: string, brain: string, started: number,
  *   ended: number | null, ok: boolean | null, answer: string | null, steps: number, running: boolean}} Run
+ *
+ * @typedef {{label: string, detail?: string, group?: string, disabled?: boolean, selected?: boolean}} PickerOption
+ * @typedef {{id: string, kind: string, box: {x: number, y: number, width: number, height: number},
+ *   options?: PickerOption[], value?: string, min?: string, max?: string, step?: string}} Picker
  *
  * @typedef {{session: string, tab: string, data: string, width: number, height: number}} Frame
  * @typedef {{tab: string, x: number, y: number, width: number, height: number}} Mark

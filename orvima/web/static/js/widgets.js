@@ -3,11 +3,13 @@ import { byId, h, svg } from "./dom.js";
 
 const ICONS = {
   alert: "M12 4l9 16H3zM12 10v4M12 17v.01",
+  back: "M19 12H5M11 6l-6 6 6 6",
   bell: "M6 16v-5a6 6 0 0112 0v5l2 2H4zM10 21h4",
   check: "M5 13l4.5 4.5L19 7",
   clock: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 8v4l3 2",
   close: "M6 6l12 12M18 6L6 18",
   dash: "M7 12h10",
+  forward: "M5 12h14M13 6l6 6-6 6",
   grid: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 017 0v3",
   pause: "M9 5v14M15 5v14",
@@ -15,6 +17,7 @@ const ICONS = {
   plus: "M12 5v14M5 12h14",
   pointer: "M5 4l14 6-6 3-3 6z",
   recipe: "M6 3h12v18H6zM9.5 8h5M9.5 12h5M9.5 16h2",
+  reload: "M19 13a7 7 0 11-2-6l2 2M19 4v5h-5",
   shield: "M12 3l7 3v6c0 4-3 7.5-7 9-4-1.5-7-5-7-9V6z",
   spinner: "M12 4a8 8 0 018 8",
   stop: "M7 7h10v10H7z",

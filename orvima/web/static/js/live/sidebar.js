@@ -1,7 +1,7 @@
 // The list of sessions.
 import { post } from "../api.js";
 import { Rows, byId, h, markCurrent, put, say } from "../dom.js";
-import { counted, hostOf } from "../format.js";
+import { counted, folderOf, hostOf } from "../format.js";
 import { button, icon } from "../widgets.js";
 import { Status } from "./status.js";
 
@@ -25,8 +25,8 @@ function goToWanted() {
 
 /** @param {Watched} session */
 function entry({ id }) {
-  const [name, where, status] = [h("b"), h("small"), new Status()];
-  const link = h("a", { href: `#/session/${id}` }, name, status.el, where);
+  const [name, folder, where, status] = [h("b"), h("small"), h("small"), new Status()];
+  const link = h("a", { href: `#/session/${id}` }, name, status.el, folder, where);
   return {
     el: h("li", {}, link),
     link,
@@ -35,7 +35,9 @@ function entry({ id }) {
       const tab = session.tabs.find((each) => each.tab === session.active_tab);
       const others = session.tabs.length > 1 && counted(session.tabs.length, "tab");
       say(name, session.label);
-      say(where, [tab ? hostOf(tab.url) : "No tab yet", others].filter(Boolean).join(" · "));
+      const place = tab ? hostOf(tab.url) : session.browser_loss ? "The browser has gone" : "No tab yet";
+      say(where, [place, others].filter(Boolean).join(" · "));
+      say(folder, folderOf(session));
       status.update(session);
     },
   };

@@ -1,12 +1,13 @@
 // One session: its controls, and its tabs as one large viewport or a grid.
 import { post, request, steer } from "../api.js";
 import { Rows, h, markCurrent, put, say } from "../dom.js";
-import { hostOf } from "../format.js";
+import { folderOf, hostOf } from "../format.js";
 import { badge, blank, button, icon, prose } from "../widgets.js";
 import { Dialog } from "./dialog.js";
 import { GoalBox } from "./goal.js";
 import { Controls, Status } from "./status.js";
 import { Takeover } from "./takeover.js";
+import { Toolbar } from "./toolbar.js";
 import { Viewport } from "./viewport.js";
 
 /** @typedef {import("../types.js").Tab} Tab */
@@ -21,6 +22,12 @@ export class Stage {
   #screens = h("div");
   #hint = h("div", { class: "below" });
   #empty = blank("window", "No tab is open", prose("The page appears here as soon as this session opens one."));
+  #loss = h("p");
+  #lost = blank("alert", "The browser has gone", this.#loss);
+  /** The session's tabs at the last update. @type {Map<string, Tab>} */
+  #tabs = new Map();
+  #pausedByHuman = false;
+  // The person has the tab that is shown.
   #mine = false;
   #hinted = "";
 
@@ -33,7 +40,7 @@ export class Stage {
     this.#status.el.role = "status";
     const title = h("div", { class: "title" }, this.#name, this.#folder, this.#status.el, this.#ungated);
     const head = h("header", {}, title, this.controls.el, this.end);
-    const theatre = h("div", { class: "theatre" }, this.#screens, this.#empty, this.#hint);
+    const theatre = h("div", { class: "theatre" }, this.#screens, this.#empty, this.#lost, this.#hint);
     this.goals = new GoalBox((goal) => post(`/sessions/${id}/goal`, { goal }));
     this.el = h("div", { class: "stage" }, head, this.#strip, theatre, this.goals.el);
     const keyOf = (/** @type {{tab: string}} */ { tab }) => tab;
@@ -46,8 +53,9 @@ export class Stage {
   /** @param {string} tab */
   #link(tab) {
     const label = h("span");
+    const symbol = tab === "all" ? icon("grid") : h("span", { class: "tab-id" }, tab);
     return {
-      el: h("a", { href: `#/session/${this.id}/${tab}` }, tab === "all" && icon("grid"), label),
+      el: h("a", { href: `#/session/${this.id}/${tab}` }, symbol, " ", label),
       update: (/** @type {Pick<Tab, "title" | "url">} */ { title, url }) => say(label, title || hostOf(url)),
     };
   }
@@ -55,36 +63,68 @@ export class Stage {
   /** @param {string} tab */
   #screen(tab) {
     const viewport = new Viewport();
-    const takeover = new Takeover(viewport, this.id, tab, () => this.controls.toggle.focus());
-    const dialog = new Dialog((answer) => takeover.deliver([answer]));
+    /** @type {(chord: string) => boolean} */
+    const shortcut = (chord) => {
+      if (chord !== "Shift+Escape") return toolbar.takeShortcut(chord);
+      this.controls.toggle.focus();
+      return true;
+    };
+    const takeover = new Takeover(viewport, this.id, tab, shortcut);
+    const dialog = new Dialog(takeover);
+    const toolbar = new Toolbar(takeover, dialog);
     const enlarge = h("a", { class: "cover", href: `#/session/${this.id}/${tab}` });
     viewport.screen.append(dialog.el);
+    viewport.el.prepend(toolbar.el);
     viewport.el.append(enlarge);
+    let taken = false;
     return {
       el: viewport.el,
       viewport,
       update: (/** @type {Tab} */ shown) => {
-        viewport.update(shown);
+        const mine = this.#mine && shown.live;
+        viewport.update(shown, this.#tabs.size > 1);
         enlarge.ariaLabel = `Enlarge ${shown.title || shown.url}`;
-        takeover.enabled = this.#mine && shown.live;
-        dialog.update(shown.dialog, this.#mine);
+        takeover.enabled = mine;
+        // The control that had the keyboard has gone, such as the last tab or the Take over button.
+        if (mine && !taken && document.activeElement === document.body) takeover.focus();
+        taken = mine;
+        toolbar.update(shown, mine);
+        dialog.update(shown, mine);
       },
     };
   }
 
+  /** What to show now. In a takeover that is a new pop-up, or the opener of one that has closed. Afterwards it is
+   * the agent's work again. @param {Watched} session @param {string} chosen */
+  #steered({ tabs, paused_by }, chosen) {
+    const [before, wasPaused] = [this.#tabs, this.#pausedByHuman];
+    this.#tabs = new Map(tabs.map((each) => [each.tab, each]));
+    this.#pausedByHuman = paused_by === "human";
+    let wanted = chosen;
+    if (wasPaused && !this.#pausedByHuman) wanted = "";
+    else if (this.#mine) {
+      const [shown] = this.screens.byKey.keys();
+      const opener = this.#tabs.has(shown) ? null : before.get(shown)?.opener;
+      wanted = tabs.findLast((each) => each.opener && !before.has(each.tab))?.tab ?? opener ?? chosen;
+    }
+    if (wanted !== chosen) history.replaceState(null, "", `#/session/${this.id}/${wanted}`);
+    return wanted;
+  }
+
   /** Returns which tabs' frames it wants.
-   * @param {Watched} session @param {string} chosen a tab's id, "all", or "" to follow the work */
-  update(session, chosen) {
+   * @param {Watched} session @param {string} asked a tab's id, "all", or "" to follow the work */
+  update(session, asked) {
     const { tabs } = session;
+    const chosen = this.#steered(session, asked);
     const pinned = tabs.find(({ tab }) => tab === chosen);
-    const grid = tabs.length > 1 && !pinned && (chosen === "all" || session.parallel);
+    const grid = tabs.length > 1 && !pinned && (chosen === "all" || (session.parallel && !this.#pausedByHuman));
     // The agent may still read while paused, and that must not switch the tab that the person is using.
-    const kept = this.#mine ? tabs.find(({ tab }) => this.screens.byKey.has(tab)) : null;
+    const kept = this.#mine && this.#pausedByHuman ? tabs.find(({ tab }) => this.screens.byKey.has(tab)) : null;
     const large = pinned ?? kept ?? tabs.find(({ tab }) => tab === session.active_tab) ?? tabs[0];
-    this.#mine = !grid && !session.ended && session.state === "paused" && session.paused_by === "human";
+    this.#mine = !grid && !session.ended && session.state === "paused" && this.#pausedByHuman;
 
     say(this.#name, session.label);
-    say(this.#folder, session.deletable ? "" : session.folder);
+    say(this.#folder, folderOf(session));
     this.#status.update(session);
     this.controls.update(session);
     this.#ungated.hidden = session.gate !== "off";
@@ -94,30 +134,38 @@ export class Stage {
 
     this.links.show(tabs.length > 1 ? [{ tab: "all", title: "All tabs", url: "" }, ...tabs] : []);
     for (const [tab, { el }] of this.links.byKey) markCurrent(el, tab === (grid ? "all" : large.tab));
+    this.#showHint(session, grid ? null : large, Boolean(pinned) && tabs.length > 1);
     this.#screens.className = grid ? "grid" : "single";
     this.screens.show(grid ? tabs : large ? [large] : []);
-    this.#empty.hidden = tabs.length > 0;
-    this.#showHint(session, grid, Boolean(pinned) && tabs.length > 1);
+    this.#empty.hidden = tabs.length > 0 || Boolean(session.browser_loss);
+    this.#lost.hidden = tabs.length > 0 || !session.browser_loss;
+    say(this.#loss, session.browser_loss ?? "");
     return grid ? "all" : ((pinned ?? kept)?.tab ?? "active");
   }
 
-  /** @param {Watched} session @param {boolean} grid @param {boolean} pinned */
-  #showHint({ state, ended, demo, tabs }, grid, pinned) {
+  /** @param {Watched} session @param {Tab | null | undefined} large null for a grid @param {boolean} pinned */
+  #showHint({ state, ended, demo, tabs }, large, pinned) {
     let text = "";
     if (ended) text = "This session has ended. Its steps stay in History.";
     else if (demo) text = "Demo mode simulates its shop with no browser. The transcript shows each step.";
     else if (state === "pausing")
       text = "No more input will be sent. The last is still taking effect; Cancel stops waiting.";
-    else if (this.#mine && tabs.length)
+    else if (this.#mine && large)
       text = "You have the page: click, type, paste and scroll in it. `Shift+Esc` moves the keyboard out.";
-    else if (grid) text = "Choose a tab to enlarge it.";
-    const offer = !text && tabs.length > 0;
-    if (this.#hinted === (this.#hinted = JSON.stringify([text, offer, pinned]))) return;
+    const refusal = this.#mine && large?.refusal;
+    const [offer, grid] = [!text && tabs.length > 0, large === null];
+    if (this.#hinted === (this.#hinted = JSON.stringify([text, refusal, offer, pinned, grid]))) return;
+    const follow = `#/session/${this.id}`;
+    const takeOver = () => {
+      if (grid) location.hash = follow;
+      return steer(this.id, "pause");
+    };
     put(
       this.#hint,
-      text && prose(text),
-      offer && button("Take over", () => steer(this.id, "pause"), { icon: "pointer", kind: "quiet" }),
-      offer && pinned && h("a", { href: `#/session/${this.id}` }, "Follow the agent"),
+      refusal ? h("p", { class: "refusal", role: "alert" }, refusal) : text && prose(text),
+      offer && button("Take over", takeOver, { icon: "pointer", kind: "quiet" }),
+      offer && grid && h("p", {}, "Choose a tab to enlarge it."),
+      offer && pinned && h("a", { href: follow }, "Follow the agent"),
     );
   }
 

@@ -2,10 +2,12 @@
 import { post } from "../api.js";
 import { h } from "../dom.js";
 import { attempt } from "../widgets.js";
+import { PickerView } from "./picker.js";
 
 /** @typedef {{type: string, [field: string]: unknown}} Input */
 
 const BUTTONS = ["left", "middle", "right"];
+const HISTORY_BUTTONS = /** @type {Record<number, string>} */ ({ 3: "back", 4: "forward" });
 const NAMED_KEYS = /^(Arrow\w+|Page(Up|Down)|Home|End|Enter|Tab|Escape|Backspace|Delete|Insert|F\d+)$/;
 const LINE_PIXELS = 40;
 const MOST_AT_ONCE = 500;
@@ -30,6 +32,9 @@ export class Takeover {
   /** @type {Input[]} */
   #queue = [];
   #sending = false;
+  // The last press only closed a list, so the page gets no release either.
+  #dismissing = false;
+  #picker;
   // A real field, so that input methods, paste and a phone's keyboard all work. It never keeps what is typed.
   #keys = h("textarea", {
     class: "keys",
@@ -41,20 +46,32 @@ export class Takeover {
   #pad = h("div", { class: "pad", hidden: true }, this.#keys);
 
   /** @param {import("./viewport.js").Viewport} viewport @param {string} session @param {string} tab
-   * @param {() => void} leave moves the focus out */
-  constructor(viewport, session, tab, leave) {
+   * @param {(chord: string) => boolean} shortcut acts on a key that is not the page's, and says whether it was one */
+  constructor(viewport, session, tab, shortcut) {
     this.viewport = viewport;
     this.deliver = (/** @type {Input[]} */ events) => post(`/sessions/${session}/input`, { tab, events });
-    viewport.screen.append(this.#pad);
+    this.#picker = new PickerView(viewport, this.#keys, (input) => this.send(input));
+    viewport.screen.append(this.#pad, this.#picker.el);
     this.#listenToPointer();
-    this.#listenToKeys(leave);
+    this.#listenToKeys(shortcut);
+  }
+
+  /** Give the page the keyboard. */
+  focus() {
+    this.#keys.focus({ preventScroll: true });
+  }
+
+  closePicker() {
+    this.#picker.close();
   }
 
   /** @param {boolean} on */
   set enabled(on) {
     this.#pad.hidden = !on;
     this.viewport.el.classList.toggle("taken", on);
-    if (!on) this.#queue = [];
+    if (on) return;
+    this.#queue = [];
+    this.#picker.close();
   }
 
   #listenToPointer() {
@@ -62,15 +79,24 @@ export class Takeover {
     pad.oncontextmenu = (event) => event.preventDefault();
     pad.onmousedown = (event) => {
       event.preventDefault();
-      this.#keys.focus({ preventScroll: true });
+      this.focus();
+      this.#dismissing = this.#picker.close();
+      if (this.#dismissing) return;
+      // A finger has not hovered, and some controls, such as a date's calendar button, take no click without that.
+      if (this.viewport.size.width) this.send({ type: "move", ...this.#point(event) });
       this.#pointer("down", event);
     };
-    pad.onmouseup = (event) => this.#pointer("up", event);
+    pad.onmouseup = (event) => {
+      const type = HISTORY_BUTTONS[event.button];
+      if (type) event.preventDefault(); // Else the dashboard itself would go back.
+      if (type) this.send({ type });
+      else if (!this.#dismissing) this.#pointer("up", event);
+    };
     pad.onpointerdown = (event) => pad.setPointerCapture(event.pointerId);
     pad.onpointermove = (event) => {
       if (event.pointerType !== "touch") return this.#pointer("move", event);
       const scale = this.viewport.size.width / pad.clientWidth;
-      return this.#send({
+      return this.send({
         type: "wheel",
         ...this.#point(event),
         dx: -event.movementX * scale,
@@ -79,23 +105,23 @@ export class Takeover {
     };
     pad.onwheel = (event) => {
       event.preventDefault();
+      this.#picker.close();
       const unit = event.deltaMode ? LINE_PIXELS : 1;
-      this.#send({ type: "wheel", ...this.#point(event), dx: event.deltaX * unit, dy: event.deltaY * unit });
+      this.send({ type: "wheel", ...this.#point(event), dx: event.deltaX * unit, dy: event.deltaY * unit });
     };
   }
 
-  /** @param {() => void} leave */
-  #listenToKeys(leave) {
+  /** @param {(chord: string) => boolean} shortcut */
+  #listenToKeys(shortcut) {
     const keys = this.#keys;
     keys.onkeydown = (event) => {
       const key = chordOf(event);
       if (!key) return;
       event.preventDefault();
-      if (key === "Shift+Escape") leave();
-      else this.#send({ type: "key", key });
+      if (!shortcut(key) && !this.#picker.takeKey(key)) this.send({ type: "key", key });
     };
     const flush = () => {
-      if (keys.value) this.#send({ type: "text", text: keys.value });
+      if (keys.value) this.send({ type: "text", text: keys.value });
       keys.value = "";
     };
     keys.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || flush());
@@ -114,11 +140,11 @@ export class Takeover {
     const button = type === "move" ? "left" : BUTTONS[event.button];
     const count = Math.min(Math.max(event.detail, 1), 3);
     if (button && this.viewport.size.width)
-      this.#send({ type, ...this.#point(event), button, buttons: event.buttons, count, modifiers: modifiersOf(event) });
+      this.send({ type, ...this.#point(event), button, buttons: event.buttons, count, modifiers: modifiersOf(event) });
   }
 
   /** One request at a time keeps the order; moves and scrolls that wait for it merge. @param {Input} input */
-  async #send(input) {
+  async send(input) {
     const last = this.#queue.at(-1);
     if (last?.type === input.type && input.type === "move") this.#queue.pop();
     if (last?.type === input.type && input.type === "wheel") {
@@ -128,7 +154,18 @@ export class Takeover {
     this.#queue.push(input);
     if (this.#sending) return;
     this.#sending = true;
-    while (this.#queue.length) await attempt(() => this.deliver(this.#queue.splice(0, MOST_AT_ONCE)));
+    while (this.#queue.length) await attempt(() => this.#flush());
     this.#sending = false;
+  }
+
+  async #flush() {
+    const events = this.#queue.splice(0, MOST_AT_ONCE);
+    const { picker } = await this.deliver(events).catch((error) => {
+      // The pointer goes on moving as a pop-up closes or the session resumes.
+      if (events.every(({ type }) => type === "move")) return {};
+      throw error;
+    });
+    if (picker && !this.#pad.hidden) this.#picker.open(picker);
+    else if (events.some(({ type }) => type === "key" || type === "text")) this.#picker.closeSuggestions();
   }
 }

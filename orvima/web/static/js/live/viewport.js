@@ -9,23 +9,26 @@ const MARK_LINGER_MS = 900;
 export class Viewport {
   size = { width: 0, height: 0 };
   picture = h("img", { alt: "", draggable: "false" });
+  #id = h("span", { class: "tab-id" });
   #title = h("b");
   #url = h("span");
   #marks = h("div", { class: "marks" });
   #absent = h("p", { class: "absent" });
   #fading = 0;
   screen = h("div", { class: "screen" }, this.picture, this.#marks, this.#absent);
-  el = h("div", { class: "viewport" }, h("div", { class: "address" }, this.#title, this.#url), this.screen);
+  el = h("div", { class: "viewport" }, h("div", { class: "address" }, this.#id, this.#title, this.#url), this.screen);
 
-  /** @param {Tab} tab */
-  update({ title, url, live, dialog }) {
+  /** @param {Tab} tab @param {boolean} several whether its session has other tabs */
+  update({ tab, title, url, live, crashed, dialog }, several) {
+    say(this.#id, several ? tab : "");
+    this.el.classList.toggle("crashed", Boolean(crashed));
     if (this.#url.textContent !== url) this.#marks.replaceChildren();
     say(this.#title, url.includes(title) ? "" : title);
     say(this.#url, url);
     this.#url.title = url;
     this.picture.alt = `Live view of ${title || url}`;
     const absent = dialog ? "A dialog is open." : live ? "Waiting for a picture…" : "There is no picture to show.";
-    say(this.#absent, absent);
+    say(this.#absent, crashed ? "This tab has crashed. The agent's next call replaces it with a blank one." : absent);
   }
 
   /** @param {import("../types.js").Frame} frame */

@@ -1,25 +1,33 @@
 // The "All sessions" view: a grid of every session's tabs.
 import { Rows, h, say } from "../dom.js";
+import { folderOf } from "../format.js";
 import { Controls, Status } from "./status.js";
 import { Viewport } from "./viewport.js";
 
 /** @typedef {{session: import("./status.js").Watched, tab: import("../types.js").Tab}} Item */
 
-const NO_TAB = { tab: "", url: "No tab is open", title: "", live: false, dialog: null };
+/** @param {import("./status.js").Watched} session */
+function tabsOf({ tabs, browser_loss }) {
+  const url = browser_loss ? "The browser has gone" : "No tab is open";
+  return tabs.length ? tabs : [{ tab: "", url, title: "", live: false, dialog: null }];
+}
 
 /** @param {Item} item */
-function tile({ session: { id }, tab: { tab } }) {
+function tile({ session: { id } }) {
   const [viewport, name, status, controls] = [new Viewport(), h("b"), new Status(), new Controls(id)];
-  const enlarge = h("a", { class: "cover", href: `#/session/${id}/${tab}` });
-  viewport.el.append(enlarge, h("footer", {}, h("div", { class: "title" }, name, status.el), controls.el));
+  const [enlarge, folder] = [h("a", { class: "cover" }), h("small")];
+  viewport.el.append(enlarge, h("footer", {}, h("p", { class: "name" }, name, " ", folder), status.el, controls.el));
   return {
     el: viewport.el,
     viewport,
     /** @param {Item} item */
     update({ session, tab }) {
       say(name, session.label);
+      say(folder, folderOf(session));
+      // Opening the tab that is being worked on goes on following the work.
+      enlarge.href = `#/session/${id}/${tab.tab === session.active_tab && !session.parallel ? "" : tab.tab}`;
       enlarge.ariaLabel = `Open ${session.label}: ${tab.title || tab.url}`;
-      viewport.update(tab);
+      viewport.update(tab, session.tabs.length > 1);
       status.update(session);
       controls.update(session);
     },
@@ -33,9 +41,7 @@ export class Wall {
 
   /** @param {import("./status.js").Watched[]} sessions */
   update(sessions) {
-    this.#tiles.show(
-      sessions.flatMap((session) => (session.tabs.length ? session.tabs : [NO_TAB]).map((tab) => ({ session, tab }))),
-    );
+    this.#tiles.show(sessions.flatMap((session) => tabsOf(session).map((tab) => ({ session, tab }))));
   }
 
   /** @param {import("../types.js").Frame} frame */
