@@ -186,7 +186,7 @@ class Dispatcher:
         for url in args.addresses():
             if refusal := session.url_policy.refusal(url):
                 raise refusal
-        if isinstance(args, PageArgs):
+        if isinstance(args, PageArgs) and args.needs_tab():
             call.tab = await session.pick_tab(self.settings, call.tab_id or args.tab)
             if call.tool.effect is Effect.ACTS:
                 await call.lock_tab()

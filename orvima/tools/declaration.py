@@ -61,6 +61,9 @@ class PageArgs(Args):
 
     tab: str | None = None
 
+    def needs_tab(self) -> bool:
+        return True
+
 
 A = TypeVar("A", bound=Args)
 Handler = Callable[[Call, A], Awaitable[Reply]]

@@ -1,5 +1,6 @@
 """The local files that a tool may read, and where it puts those that it makes."""
 
+import os
 from pathlib import Path
 
 from orvima.cdp.downloads import claim
@@ -24,6 +25,22 @@ def readable(text: str, settings: Settings) -> Path:
     if inside == [True, False]:
         raise OrvimaError("blocked", "Orvima's profile, journal and tokens cannot be read or attached.")
     return path
+
+
+def downloaded(text: str, settings: Settings) -> Path:
+    """Resolve the name or path of a regular file in the downloads folder. Any other place is refused."""
+    folder = settings.download_dir
+    outside = OrvimaError("blocked", f"Only files in the downloads folder, {folder}, can be read.")
+    try:
+        # Checked by name first: on Windows, merely looking at a network path sends the user's credentials.
+        named = Path(os.path.normpath(folder / Path(text).expanduser()))
+        if not any(named.is_relative_to(each) for each in (folder, folder.resolve())):
+            raise outside
+        if not (path := named.resolve()).is_relative_to(folder.resolve()):
+            raise outside
+    except (OSError, ValueError, RuntimeError):
+        raise OrvimaError("bad_argument", f"{text!r} is not a path that can be read.") from None
+    return readable(str(path), settings)
 
 
 def fresh(name: str, settings: Settings) -> Path:

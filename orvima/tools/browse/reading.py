@@ -8,6 +8,7 @@ from orvima.errors import Reply
 from orvima.page.reading.content import Find, Read
 from orvima.page.reading.outline import DEFAULT_BUDGET
 from orvima.page.reading.screenshot import Screenshot
+from orvima.tools.browse import documents
 from orvima.tools.browse.arguments import MaybeTargetArgs, Short
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool
@@ -49,8 +50,14 @@ async def find(call: Call, args: FindArgs) -> Reply:
     return await call.ask(Find(args.text, args.selector))
 
 
+class ExtractArgs(ReadArgs, documents.FileArgs):
+    pass
+
+
 @tool("browse_extract", Effect.READS, "The main content, or one element, as Markdown with tables and link URLs.")
-async def extract(call: Call, args: ReadArgs) -> Reply:
+async def extract(call: Call, args: ExtractArgs) -> Reply:
+    if args.path:
+        return await documents.read_file(call, args.path, args.cursor, args.max_chars)
     return await call.ask(Read(call.element, args.cursor, args.max_chars, markdown=True))
 
 
