@@ -8,7 +8,6 @@ from orvima.errors import Reply
 from orvima.page.reading.content import Find, Read
 from orvima.page.reading.outline import DEFAULT_BUDGET
 from orvima.page.reading.screenshot import Screenshot
-from orvima.tools.browse import documents
 from orvima.tools.browse.arguments import MaybeTargetArgs, Short
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool
@@ -50,17 +49,6 @@ async def find(call: Call, args: FindArgs) -> Reply:
     return await call.ask(Find(args.text, args.selector))
 
 
-class ExtractArgs(ReadArgs, documents.FileArgs):
-    pass
-
-
-@tool("browse_extract", Effect.READS, "The main content, or one element, as Markdown with tables and link URLs.")
-async def extract(call: Call, args: ExtractArgs) -> Reply:
-    if args.path:
-        return await documents.read_file(call, args.path, args.cursor, args.max_chars)
-    return await call.ask(Read(call.element, args.cursor, args.max_chars, markdown=True))
-
-
 class ScreenshotArgs(MaybeTargetArgs):
     full_page: bool = False
     format: Literal["jpeg", "png"] = "jpeg"
@@ -71,4 +59,4 @@ async def screenshot(call: Call, args: ScreenshotArgs) -> Reply:
     return await call.ask(Screenshot(call.element, args.full_page, args.format))
 
 
-TOOLS = (snapshot, find, extract, screenshot)
+TOOLS = (snapshot, find, screenshot)
