@@ -22,6 +22,7 @@ export class PickerView {
   /** @type {HTMLElement[]} */
   #rows = [];
   #at = -1;
+  #keepInPlace = () => this.#picker && this.#place(this.#picker.box);
   #typed = { text: "", at: -Infinity };
 
   /** @param {import("./viewport.js").Viewport} viewport @param {HTMLElement} keys keeps the focus while a list is open
@@ -46,6 +47,7 @@ export class PickerView {
     put(this.el, picker.options ? this.#list(picker.options) : this.#form(picker));
     this.el.togglePopover(true);
     this.#place(picker.box);
+    for (const type of ["resize", "scroll"]) addEventListener(type, this.#keepInPlace);
     this.#highlight(picker.options?.findIndex((each) => each.selected) ?? -1);
     const field = this.el.querySelector("input");
     field?.focus({ preventScroll: true });
@@ -61,6 +63,7 @@ export class PickerView {
     if (!this.#picker) return false;
     const { kind } = this.#picker;
     this.#picker = null;
+    for (const type of ["resize", "scroll"]) removeEventListener(type, this.#keepInPlace);
     if (this.el.contains(document.activeElement)) this.keys.focus({ preventScroll: true });
     if (this.el.isConnected) this.el.togglePopover(false);
     put(this.el);
