@@ -142,6 +142,8 @@ class Interception:
         self.paused: list[PausedRequest] = []
         # The refused navigations since the last action began, each with whether it was the tab's own.
         self.refused: list[tuple[OrvimaError, bool]] = []
+        # Why each frame or pop-up was last kept from navigating, for a person who has taken over.
+        self.refused_in: dict[str, OrvimaError] = {}
         # The action under way leaves this scope when one of its requests is held.
         self.interruptible: trio.CancelScope | None = None
         # Presses that were sent and that the page has yet to report. Any other is a person's.
@@ -170,7 +172,7 @@ class Interception:
 
     def action_began(self, call: PausableCall) -> None:
         self.own_presses, self.refused, self._opener = 0, [], None
-        self._leaving_page = False
+        self._leaving_page, self.refused_in = False, {}
         self.attribution.action_began(call)
 
     def interrupt(self) -> None:
@@ -250,6 +252,7 @@ class Interception:
             self.attribution.expect_trace(request, request.id)
             if refusal := self._filter.refusal(request.url, request.navigates):
                 if request.navigates:
+                    self.refused_in[request.event["frameId"]] = refusal
                     owner = self._opener or self
                     owner.refused = [*owner.refused[-9:], (refusal, request.leaves_page and owner is self)]
             elif is_static_file(request.event) or not (taken := self._filter.holds(request)):

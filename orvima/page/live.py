@@ -46,14 +46,21 @@ class LiveTab:
     @property
     def refusal(self) -> OrvimaError | None:
         """Why the URL policy kept the tab from going where the last input led."""
-        return self._page.interception.own_refusal
+        return next((each[self._page.target_id] for each in self._refusals if self._page.target_id in each), None)
+
+    @property
+    def _refusals(self) -> list[dict[str, OrvimaError]]:
+        # A pop-up's first request is decided by its opener.
+        pages = (self._page, self._page.browser.openers.get(self._page.target_id))
+        return [each.interception.refused_in for each in pages if isinstance(each, Page)]
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Within this block, the pop-ups and file choosers that the page opens are shown in the dashboard."""
         page = self._page
         sessions = {frame.document.session for frame in page.frames.by_id.values() if frame.document}
-        page.interception.refused = []
+        for each in self._refusals:
+            each.pop(page.target_id, None)
         page.recent_inputs += 1
         for session in sessions:
             session.post("Page.setInterceptFileChooserDialog", enabled=True)

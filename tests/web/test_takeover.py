@@ -103,6 +103,7 @@ def test_a_dropdown_in_another_sites_frame_shows_its_list_and_takes_pointer_and_
         assert not value or person.told() == value
 
 
+@pytest.mark.slow
 def test_suggestions_a_date_a_colour_and_a_file_are_chosen_in_the_dashboard(person, taken, tmp_path):
     taken(f"""<input list=towns><input type=date><input type=color>{FILE}
       <datalist id=towns><option>Leeds<option>Lyon<option>Oslo</datalist>""")
@@ -163,6 +164,21 @@ def test_a_sign_in_pop_up_is_followed_and_left_and_then_the_view_follows_the_age
         assert asking.result()["ok"]
     api.call(session, "snapshot", tab="t1")
     person.until("document.querySelector('.single .address b').textContent === 'Other'")
+
+
+@pytest.mark.slow
+def test_a_pop_up_says_why_it_was_refused_and_a_dialog_that_stops_it_is_shown(person, taken, served, site):
+    hop = site.route("/hop", status=302, headers={"Location": served.origin})
+    popup = site.page(f"{ROWS}<title>Provider</title><button onclick=\"opener.alert('Welcome')\">Go</button>")
+    url = taken("".join(f"<button onclick=\"window.open('{each}')\">Open</button>" for each in (hop, popup)))
+    person.clicks_row(0)
+    person.sees("is Orvima itself")
+    person.clicks('button "Close pop-up"')
+    person.is_at(url)
+    person.clicks_row(1)
+    person.sees_pop_up()
+    person.clicks_row(0)
+    person.sees("Welcome")
 
 
 def test_a_list_is_not_offered_where_the_page_draws_or_withholds_it(paused, api, session):

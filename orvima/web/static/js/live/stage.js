@@ -105,7 +105,11 @@ export class Stage {
     else if (this.#mine) {
       const [shown] = this.screens.byKey.keys();
       const opener = this.#tabs.has(shown) ? null : before.get(shown)?.opener;
-      wanted = tabs.findLast((each) => each.opener && !before.has(each.tab))?.tab ?? opener ?? chosen;
+      const popup = tabs.findLast((each) => each.opener && !before.has(each.tab));
+      // A dialog in a pop-up or in its opener stops both.
+      const related = tabs.filter((each) => each.opener === shown || each.tab === before.get(shown)?.opener);
+      const asking = related.find((each) => each.dialog && !before.get(each.tab)?.dialog);
+      wanted = (asking ?? popup)?.tab ?? opener ?? chosen;
     }
     if (wanted !== chosen) history.replaceState(null, "", `#/session/${this.id}/${wanted}`);
     return wanted;
