@@ -14,7 +14,7 @@ from orvima.gate.wording import question_text
 from orvima.session.caller import Asker
 
 _FORM = types.ClientCapabilities(elicitation=types.ElicitationCapability(form=types.FormElicitationCapability()))
-# Nobody reads a question and declines it in less time. Clients that show no form decline within a fraction of it.
+# Nobody reads a question and says no in less time. Clients that show no form answer within a fraction of it.
 READING_SECONDS = 1.0
 
 
@@ -23,10 +23,9 @@ def can_elicit(context: ServerRequestContext[Any]) -> bool:
 
 
 def form_for(question: Question) -> types.ElicitRequestFormParams:
-    # Some clients accept a form with no fields without showing it, and some send a field's default as if it had been
-    # chosen. So there is a field, and it has no default.
+    # Some clients accept a form with no fields without showing it. With no default, Codex puts its cursor on yes.
     title = "I have done it" if question.asks_for_help else "Allow it"
-    fields: dict[str, Any] = {"approve": {"type": "boolean", "title": title}}
+    fields = {"approve": {"type": "boolean", "title": title, "default": False}}
     if question.rememberable:
         fields["remember"] = {"type": "boolean", "title": "Allow the same again in this session", "default": False}
     schema = {"type": "object", "properties": fields, "required": ["approve"]}
@@ -37,12 +36,12 @@ def answer_in(result: object, asked_at: float) -> Answer | None:
     """The user's answer, or None, which leaves the question in the approvals queue."""
     if not isinstance(result, types.ElicitResult) or result.action == "cancel":
         return None
-    if result.action == "decline":
-        return Answer(False) if trio.current_time() - asked_at >= READING_SECONDS else None
-    # A client that auto-accepts sends the form back empty, which is not an answer from the user.
+    # A client that shows no form declines at once, or accepts at once with nothing in it or with its defaults.
     content = result.content or {}
-    approve = content.get("approve")
-    return Answer(approve, content.get("remember") is True) if isinstance(approve, bool) else None
+    approve = False if result.action == "decline" else content.get("approve")
+    if approve is True:
+        return Answer(True, content.get("remember") is True)
+    return Answer(False) if approve is False and trio.current_time() - asked_at >= READING_SECONDS else None
 
 
 def asking_within(context: ServerRequestContext[Any]) -> Asker:

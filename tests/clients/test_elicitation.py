@@ -38,7 +38,7 @@ def test_what_a_client_answers_by_itself_leaves_the_question_for_the_dashboard(g
 
     async def unattended(context, params):
         fields = params.requested_schema["properties"]
-        defaults = {name: field["default"] for name, field in fields.items() if "default" in field}
+        defaults = {name: field["default"] for name, field in fields.items()}
         action, content = ("accept", defaults) if (result := results.pop()) == "defaults" else result
         return types.ElicitResult(action=action, content=content)
 

@@ -5,9 +5,11 @@ from contextlib import asynccontextmanager
 import httpx2
 import mcp_types as types
 import pytest
+import trio
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from orvima.mcp.elicitation import READING_SECONDS
 from tests.web.support import ERASE, serving
 
 pytestmark = pytest.mark.usefixtures("tidy")
@@ -45,7 +47,8 @@ async def test_a_held_action_is_put_to_the_client(served, site, mode):
 
     async def decline(context, params):
         asked.append(params.message)
-        return types.ElicitResult(action="accept", content={"approve": False})
+        await trio.sleep(READING_SECONDS)  # As a person would.
+        return types.ElicitResult(action="decline")
 
     async with connected(served, mode, elicitation_callback=decline) as call:
         await call("navigate", url=site.page(ERASE))
