@@ -10,6 +10,7 @@ _MOST_ROWS = 60
 _MOST_CHANGES = 10
 _ACTED = " The page looks the same, but the agent has used the site since."
 _MOST_CHARS = 3000
+_SUMMARY_ROWS, _SUMMARY_CHARS = 2, 60
 
 
 def _line(text: str, most: int = 300) -> str:
@@ -32,6 +33,14 @@ def question_text(question: Question) -> str:
         lines.append("Details:")
         lines += _listed([f"{_line(each.label, 80)}: {_line(each.value, _MOST_CHARS)}" for each in rows], _MOST_ROWS)
     return "\n".join(lines)
+
+
+def question_summary(question: Question) -> str:
+    """The first details on one line, for a client that shows only the start of a question."""
+    details = [_change_line(each) for each in question.changes or ()]
+    details += [f"{_line(each.label, 80)}: {_line(each.value)}" for each in question.rows]
+    rest = [f"{len(details) - _SUMMARY_ROWS} more in `orvima dashboard`"] if len(details) > _SUMMARY_ROWS else []
+    return "; ".join([*(shorten(each, _SUMMARY_CHARS) for each in details[:_SUMMARY_ROWS]), *rest])
 
 
 def _change_line(change: Change) -> str:

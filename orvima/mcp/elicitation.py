@@ -10,7 +10,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
 from orvima.gate.ledger import Answer, Question
-from orvima.gate.wording import question_text
+from orvima.gate.wording import question_summary, question_text
 from orvima.session.caller import Asker
 
 _FORM = types.ClientCapabilities(elicitation=types.ElicitationCapability(form=types.FormElicitationCapability()))
@@ -26,6 +26,8 @@ def form_for(question: Question) -> types.ElicitRequestFormParams:
     # Some clients accept a form with no fields without showing it. With no default, Codex puts its cursor on yes.
     title = "I have done it" if question.asks_for_help else "Allow it"
     fields = {"approve": {"type": "boolean", "title": title, "default": False}}
+    if summary := question_summary(question):  # Claude Code cuts the message after three lines, and shows this.
+        fields["approve"]["description"] = summary
     if question.rememberable:
         fields["remember"] = {"type": "boolean", "title": "Allow the same again in this session", "default": False}
     schema = {"type": "object", "properties": fields, "required": ["approve"]}

@@ -22,6 +22,7 @@ def test_a_batch_asks_at_its_step_and_runs_no_step_twice(gated, connect, mode, m
 
     async def human(context, params):
         messages.append(params.message)
+        assert params.requested_schema["properties"]["approve"]["description"].startswith("Total: $20.00; ")
         action, content = answers.pop(0)
         return types.ElicitResult(action=action, content=content)
 
