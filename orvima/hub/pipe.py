@@ -5,6 +5,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO
 
+from orvima import system
 from orvima.errors import OrvimaError
 from orvima.hub.controller import Link, connect
 from orvima.hub.protocol import decode, encode, new_secret
@@ -59,7 +60,7 @@ class Pipe:
             for each in self._backlog or ():
                 self._forward(*each)
             self._backlog = None
-        if fault := ended.get():
+        if fault := system.interruptibly(ended.get):
             raise fault
         with self._state:  # A client that pipes in its requests still gets the quick answers.
             self._state.wait_for(lambda: not self._awaited(), _DRAIN_SECONDS)

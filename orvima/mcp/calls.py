@@ -190,10 +190,15 @@ class OpenCalls:
     def _picked_up(self, params: types.CallToolRequestParams) -> _Call | None:
         # A client that lost a form's state and calls afresh means the same call too.
         left = (each for each in self._left if each.promised or (each.form and each.question))
-        if call := next((each for each in left if self._same(each.params, params)), None):
-            call.form = None
-            if call.question and all(each.question is not call.question for each in self.dispatcher.gate.waiting()):
-                call.settle(call.question, None)  # It was answered in the dashboard.
+        if not (call := next((each for each in left if self._same(each.params, params)), None)):
+            return None
+        if call.reply and call.reply.get("code") == "held" and "remaining" not in call.reply and not call.end_told:
+            # The user may have approved it since, and the reply would only say to make this call.
+            self._left.remove(call)
+            return None
+        call.form = None
+        if call.question and all(each.question is not call.question for each in self.dispatcher.gate.waiting()):
+            call.settle(call.question, None)  # It was answered in the dashboard.
         return call
 
     def _same(self, one: types.CallToolRequestParams, other: types.CallToolRequestParams) -> bool:

@@ -47,19 +47,22 @@ class Opening:
         return self._tools if message["method"] == "tools/list" and self._revision in HANDSHAKE_REVISIONS else None
 
     def _handshake(self, params: Message) -> Message | None:
-        match params:
-            case {"protocolVersion": asked, "capabilities": {}, "clientInfo": {"name": str(), "version": str()}} if (
-                asked in HANDSHAKE_REVISIONS
-            ):
-                self._revision = asked
-                return self._about | {"protocolVersion": asked, "serverInfo": _SERVER}
-        return None
+        revision = params.get("protocolVersion")
+        if revision not in HANDSHAKE_REVISIONS or not _is_client(params.get("clientInfo"), params.get("capabilities")):
+            return None
+        self._revision = revision
+        return self._about | {"protocolVersion": revision, "serverInfo": _SERVER}
 
     def _modern(self, method: object, meta: Message) -> Message | None:
-        capabilities = meta.get(f"{_PREFIX}clientCapabilities")
-        if meta[f"{_PREFIX}protocolVersion"] != MODERN_REVISION or not isinstance(capabilities, dict):
+        client = meta.get(f"{_PREFIX}clientInfo"), meta.get(f"{_PREFIX}clientCapabilities")
+        if meta[f"{_PREFIX}protocolVersion"] != MODERN_REVISION or not _is_client(*client):
             return None
         self._revision = MODERN_REVISION
         if method == "server/discover":
             return self._about | {"supportedVersions": [MODERN_REVISION]} | _MODERN_FIELDS
         return self._tools | _MODERN_FIELDS if method == "tools/list" else None
+
+
+def _is_client(info: object, capabilities: object) -> bool:
+    named = isinstance(info, dict) and all(isinstance(info.get(key), str) for key in ("name", "version"))
+    return named and isinstance(capabilities, dict) and all(isinstance(each, dict) for each in capabilities.values())

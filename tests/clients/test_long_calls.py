@@ -109,6 +109,17 @@ def test_a_long_wait_for_approval_says_who_is_awaited(gated, connect, mode):
     assert agent.call("click", selector="button")["ok"] and gated.log == ["paid"]
 
 
+def test_an_approval_that_comes_after_the_wait_lets_the_same_call_through(gated, connect):
+    gated.open(SHOP)
+    agent = connect(approval_wait=0.3, call_wait=0)
+    assert agent.call("click", selector="button")["code"] == "under_way"
+    Queue(gated).next()
+    until_idle(gated)
+    Queue(gated).answer()
+    agent.set(call_wait=AMPLE)
+    assert agent.call("click", selector="button")["ok"] and gated.log == ["paid"]
+
+
 async def test_a_new_hub_does_not_begin_a_lost_call_again(home, site):
     url = site.route("/slow", hold=threading.Event())
     async with home.client("--headless", ORVIMA_CALL_WAIT="0.2") as client:

@@ -44,6 +44,7 @@ OPENINGS = [
     [(hello(), True), (modern("tools/list"), False)],
     [(hello("2031-01-01"), False), (LIST, False)],
     [(hello(clientInfo=None), False), (LIST, False)],
+    [(hello(capabilities={"elicitation": True}), False)],
     [(LIST, False)],
     [(modern("server/discover", "2031-01-01"), False)],
     [(modern("server/discover", clientCapabilities=7), False)],
