@@ -168,7 +168,9 @@ class Replay:
             raise OrvimaError("expectation", f"The site answered with HTTP status {reply['status']}.")
         if (expect.verified and reply.get("verified") is False) or shows_failure(reply):
             why = " ".join(reply.get(field, "") for field in ("note", "invalid")).strip()
-            raise OrvimaError("expectation", f"The page did not confirm it. {why}")
+            raise OrvimaError(
+                "expectation", f"The page did not confirm it: “{why}”" if why else "The page did not confirm it."
+            )
         if expect.text and (dialog := reply.get("dialog")):
             if plain(expect.text) not in plain(dialog["message"]):
                 raise OrvimaError("expectation", f"A dialog says {quoted(dialog['message'])}.")

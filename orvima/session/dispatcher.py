@@ -32,12 +32,15 @@ from orvima.settings import Settings
 from orvima.tools.call import A, Progress, R, Steering, no_progress
 from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Args, Effect, PageArgs, Tool
-from orvima.tools.render import UNTRUSTED, encodable, finished
+from orvima.tools.render import encodable, finished
+from orvima.tools.untrusted import untrusted_fields
 from orvima.urls import site_of
 
 log = logging.getLogger(__name__)
 # After input has left, these errors do not say whether the input took effect.
 _INCONCLUSIVE = ("crashed", "timeout", "internal", "stale_ref", "unavailable", "dialog_open")
+# These repeat the calls within a call, or the call's own arguments.
+_NOT_READ = ("steps", "pages", "error", "note")
 
 
 @attrs.frozen
@@ -130,7 +133,7 @@ class Dispatcher:
                 with trio.move_on_after(5, shield=True):
                     await self._record_outcome(call, reply)
         site = site_of(reply.get("url") or (call.tab.url if call.tab else "")) or name
-        session.leaks.read(site, (str(reply[key]) for key in (*UNTRUSTED, "url") if key in reply))
+        session.leaks.read(site, (str(reply[key]) for key in untrusted_fields(reply) if key not in _NOT_READ))
         if reply["ok"]:
             session.leaks.used.add(site)
         if news := session.held.news(call, reply):

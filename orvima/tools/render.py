@@ -5,21 +5,21 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from orvima.errors import Reply
+from orvima.tools.untrusted import SENTENCES, is_untrusted, split_sentences, untrusted_fields
 
-# Fields that hold text from a page. They are rendered indented, so a page cannot imitate Orvima's own lines.
+# The long fields, which come last and each under a heading of its own.
 PAGE_TEXT = (
     "changes", "meanwhile", "flashed", "invalid", "matches", "in_view", "page", "markdown", "messages", "result",
     "transcript", "videos", "chats", "text",
 )  # fmt: skip
-UNTRUSTED = (*PAGE_TEXT, "dialog", "tabs", "candidates", "words", "passages", "what")
 _ALWAYS_KEPT = ("result",)
 
 
 def finished(reply: Reply) -> Reply:
-    """Drop empty fields, put the long ones last, and mark a reply that carries page text."""
+    """Drop empty fields, put the long ones last, and mark untrusted text unless the tool says otherwise."""
     kept = {key: encodable(value) for key, value in reply.items() if value not in (None, "", []) or key in _ALWAYS_KEPT}
-    if any(key in kept for key in UNTRUSTED):
-        kept["untrusted"] = True
+    if "result" in kept or untrusted_fields(kept):
+        kept.setdefault("untrusted", True)
     return dict(sorted(kept.items(), key=lambda item: item[0] in PAGE_TEXT))
 
 
@@ -45,24 +45,32 @@ def _valid_unicode(text: str) -> str:
 
 
 def as_text(reply: Reply) -> str:
-    if not reply["ok"]:
-        lines = [f"error {reply['code']}: {_inline(reply['error'])}"]
-    else:
-        lines = [{True: "ok, verified", False: "ok, not verified", None: "ok"}[reply.get("verified")]]
-    for key, value in reply.items():
-        if key in ("ok", "code", "error", "verified", "untrusted", "image"):
+    """Untrusted text is indented under a heading that says so. Every line at the margin is Orvima's own."""
+    marks = reply.get("untrusted", True)
+    own = [{True: "ok, verified", False: "ok, not verified", None: "ok"}[reply.get("verified")]] if reply["ok"] else []
+    details: list[str] = []
+    blocks: list[str] = []
+    for key, value in sorted(reply.items(), key=lambda item: item[0] != "error"):
+        if key in ("ok", "code", "verified", "untrusted", "image"):
             continue
         if key in PAGE_TEXT:
-            text = value if isinstance(value, str) else _inline(value)
-            lines += [f"{key} (untrusted):", *_indented(text)]
+            blocks += [f"{key} (untrusted):", *_indented(value if isinstance(value, str) else _inline(value))]
         elif isinstance(value, list) and isinstance(value[0], dict) and "ok" in value[0]:
             for number, inner in enumerate(value, 1):
-                lines += [f"{key} {number}:", *_indented(as_text(inner))]
-        elif isinstance(value, list):
-            lines += [f"{key}:", *(f" {_inline(item)}" for item in value)]
+                blocks += [f"{key} {number}:", *_indented(as_text(inner))]
+        elif key in SENTENCES and isinstance(value, str):
+            quoting, rest = split_sentences(_inline(value)) if marks else ("", _inline(value))
+            if key == "error":
+                own.append(f"error {reply['code']}: {rest}".rstrip())
+            elif rest:
+                own.append(f"{key}: {rest}")
+            if quoting:
+                details.append(f"{'cause' if key == 'error' else key}: {quoting}")
         else:
-            lines.append(f"{key}: {_inline(value)}")
-    return "\n".join(lines)
+            listed = isinstance(value, list)
+            lines = [f"{key}:", *(f" {_inline(item)}" for item in value)] if listed else [f"{key}: {_inline(value)}"]
+            (details if marks and is_untrusted(key, value) else own).extend(lines)
+    return "\n".join([*own, *(["details (untrusted):"] if details else []), *(f" {line}" for line in details), *blocks])
 
 
 def _indented(text: str) -> list[str]:

@@ -182,7 +182,7 @@ def _first_line(thrown: str) -> str:
 
 async def _result(page: Page, answer: Json) -> Reply:
     if thrown := _thrown(answer):
-        raise OrvimaError("script_error", f"The expression threw {_first_line(page.secrets.mask(thrown))}")
+        raise OrvimaError("script_error", f"The expression threw “{_first_line(page.secrets.mask(thrown))}”.")
     remote = answer["result"]
     value = remote.get("value", remote.get("description"))
     if remote["type"] == "object" and remote.get("subtype") in (None, "array", "proxy"):

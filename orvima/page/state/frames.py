@@ -118,7 +118,7 @@ class Document:
         answer = await self.answer(command)
         if details := answer.get("exceptionDetails"):
             cause = details.get("exception", {}).get("description", details["text"])
-            raise OrvimaError("internal", f"Orvima's script failed in this page: {cause[:600]}")
+            raise OrvimaError("internal", f"Orvima's script failed in this page: “{cause[:600]}”.")
         return dict(answer["result"])
 
     async def answer(self, command: Command) -> Json:

@@ -45,7 +45,7 @@ async def evaluate(call: Call, args: EvalArgs) -> Reply:
     result = args._read_only_result or await call.ask(ReadOnlyEval(args.expression, traps_secrets=not call.approved))
     if result:
         if "thrown" in result:
-            raise OrvimaError("script_error", f"The expression threw {result['thrown']}")
+            raise OrvimaError("script_error", f"The expression threw “{result['thrown']}”.")
         return result
     if not call.approved:
         raise OrvimaError("held", f"{_UNPROVEN} Nothing was done. Make the same call again, to ask your user.")

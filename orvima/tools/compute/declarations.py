@@ -31,7 +31,8 @@ class Calculator(Worker):
 
 async def _compute(call: Call, job: Callable[[], Reply], seconds: float = _SECONDS) -> Reply:
     COMPUTE.require(call.dispatcher.settings)
-    return await call.dispatcher.helper(Calculator).run(job, seconds, "Try a simpler form, or a longer timeout_ms.")
+    result = await call.dispatcher.helper(Calculator).run(job, seconds, "Try a simpler form, or a longer timeout_ms.")
+    return result | {"untrusted": False}  # It was worked out from the call's arguments alone.
 
 
 class MathArgs(Args):

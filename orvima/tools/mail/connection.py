@@ -67,4 +67,4 @@ def bad_login(server: Server) -> OrvimaError:
 
 def summary(what: object) -> str:
     text = what.decode(errors="replace") if isinstance(what, bytes) else str(what)
-    return " ".join(text.split())[:300].rstrip(".")
+    return f"“{' '.join(text.split())[:300].rstrip('.')}”"

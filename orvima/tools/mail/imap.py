@@ -121,7 +121,7 @@ def _select(box: BaseMailBox, folder: str) -> None:
             box.folder.set(each.name, readonly=True)
             return
     names = ", ".join(each.name for each in folders)[:2000]
-    raise OrvimaError("not_found", f"There is no folder {folder!r}. There are: {names}.")
+    raise OrvimaError("not_found", f"There is no folder {folder!r}. There are: “{names}”.")
 
 
 def _fetched(box: BaseMailBox, ids: Sequence[int], most: int) -> list[MailMessage]:

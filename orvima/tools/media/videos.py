@@ -86,7 +86,7 @@ def _cause(message: object) -> str:
     """A yt-dlp message without its labels, or its advice on flags that Orvima does not have."""
     text = re.sub(r"^(?:ERROR: )?(?:\[[\w:]+\] )?(?:[\w-]+: )?", "", str(message))
     text = re.split(r" \(caused by|; please report| Use --|\n", text)[0]
-    return f"{text[:300].rstrip('. ')}."
+    return f"“{text[:300].rstrip('. ')}”."
 
 
 @contextmanager
@@ -182,7 +182,8 @@ def _choose(video: dict[str, Any], language: str | None, recent_warnings: str) -
         if (usable := [each for each in forms if _kind(each) in captions.FORMATS])
     ]
     if not tracks:
-        raise OrvimaError("not_found", f"No captions were found for that video. {recent_warnings}".strip())
+        warned = f" yt-dlp warned: “{recent_warnings}”" if recent_warnings else ""
+        raise OrvimaError("not_found", f"No captions were found for that video.{warned}")
     spoken = next((code for code, _, _ in tracks if code.endswith("-orig")), "en")
     wanted = (language or spoken.removesuffix("-orig")).strip().lower().replace("_", "-")
 
@@ -193,7 +194,7 @@ def _choose(video: dict[str, Any], language: str | None, recent_warnings: str) -
     if near or not language:
         return min(near or tracks, key=lambda each: (each[1], distance(each[0])))
     codes = ", ".join(dict.fromkeys(code.removesuffix("-orig") for code, _, _ in tracks))
-    raise OrvimaError("not_found", f"That video has no captions in {language!r}. It has: {shorten(codes, 800)}.")
+    raise OrvimaError("not_found", f"That video has no captions in {language!r}. It has: “{shorten(codes, 800)}”.")
 
 
 def _downloaded(source: Fetcher, url: str) -> str:

@@ -74,6 +74,6 @@ export function resolveRef(ref) {
   }
   const reusedNode = entry?.reusedNode?.deref();
   const line = reusedNode && look().lines.find((each) => partsOf(each).some((part) => part.node === reusedNode));
-  const instead = line ? ` Its place now holds: ${show(line)}.` : "";
+  const instead = line ? ` Its place now holds: “${show(line)}”.` : "";
   throw new Refusal("stale_ref", `${mark} is no longer on the page.${instead} Take a new snapshot or use browse_find.`);
 }
