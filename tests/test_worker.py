@@ -143,7 +143,8 @@ def test_a_missing_extra_names_the_commands_that_install_it(tmp_path):
 def test_install_commands_name_what_the_extras_require():
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for extra in EXTRAS:
-        assert sorted(extra.packages.values()) == sorted(project["optional-dependencies"][extra.name])
+        required = (each.partition(";")[0] for each in project["optional-dependencies"][extra.name])
+        assert sorted(extra.packages.values()) == sorted(required)
 
 
 def test_paths_keep_orvimas_own_files_private_and_overwrite_nothing(tmp_path):

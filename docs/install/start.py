@@ -36,7 +36,7 @@ def install_orvima(extras=""):
         sys.exit(f"This Python cannot make a virtual environment. Install {package}, and run this again.")
     print(f"Installing Orvima into {VENV} ...", file=sys.stderr)
     venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    if not quietly(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}", cwd=ROOT):
+    if not quietly(PYTHON, "-m", "pip", "install", "--quiet", "--prefer-binary", "--editable", f".{extras}", cwd=ROOT):
         sys.exit("pip could not install Orvima; its messages are above.")
     stamp.write_bytes(wanted)
 

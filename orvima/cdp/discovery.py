@@ -48,13 +48,9 @@ def profile_of(home: Path, installed: Installed, launch: Launch) -> Path:
     if not installed.sandbox:
         return usual
     inside = installed.sandbox / "orvima" / hashlib.sha256(os.fsencode(home.resolve())).hexdigest()[:12]
-    # The user may have put ORVIMA_HOME where the sandbox reaches it, and signed in there.
-    return usual if not inside.exists() and (usual / "Local State").exists() and _is_visible(usual) else inside
-
-
-def _is_visible(path: Path) -> bool:
-    """Whether a path is in the home folder and not in a hidden one, which is as much as a snap is shown."""
-    return path.is_relative_to(Path.home()) and not path.relative_to(Path.home()).parts[0].startswith(".")
+    # The user may have signed in already, in an ORVIMA_HOME that the sandbox reaches.
+    in_use = not inside.exists() and (usual / "Local State").exists()
+    return usual if in_use and system.sandbox_reaches(installed.sandbox, usual) else inside
 
 
 def _brand_of(path: str) -> str:

@@ -1,5 +1,6 @@
 """The checks behind `orvima doctor`. A failure says how to fix it."""
 
+import os
 import socket
 import sys
 import tempfile
@@ -23,6 +24,8 @@ from orvima.cdp.profile import explaining, reserve
 from orvima.cdp.stored_cookies import StoredCookies
 from orvima.errors import OrvimaError, leaves
 from orvima.hub.protocol import HOST, Address
+from orvima.journal import Journal
+from orvima.journal.damage import damage_in, set_aside_earlier
 from orvima.jsonrpc import REPLY_KEY
 from orvima.settings import DEFAULT_PORT, Inputs, Settings
 from orvima.tools.extras import EXTRAS
@@ -55,6 +58,7 @@ def findings(inputs: Inputs) -> Iterator[CheckResult]:
         "port": _port,
         "model": _model,
         "mcp": round_trip,
+        "journal": _journal,
     }
     for subject, check in checks.items():
         try:
@@ -126,6 +130,20 @@ def _profile(settings: Settings) -> str:
         with reserve(profile), explaining(profile):
             store = key_stores_to_try(profile, launch, StoredCookies.read(profile, launch))[0]
     return f"{profile}, whose cookies are encrypted with {system.key_store_title(store.name)}"
+
+
+def _journal(settings: Settings) -> str:
+    path = Journal(settings.home).path
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
+        raise _Skipped("no step has been recorded yet")
+    if found := damage_in(path):
+        raise OrvimaError(
+            "unavailable",
+            f"{path} is damaged ({found}). When Orvima meets that part, it keeps the file under another name and "
+            "carries over what can be read.",
+        )
+    earlier = set_aside_earlier(path)
+    return f"{path} is sound" + (f"; one that was damaged is kept as {earlier[-1].name}" if earlier else "")
 
 
 def _port(settings: Settings) -> str:

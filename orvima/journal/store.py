@@ -1,20 +1,24 @@
 """The journal's SQLite file (`Store`, which blocks), and the actor that owns it (`Journal`)."""
 
 import json
+import logging
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, closing, contextmanager, suppress
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import attrs
 import trio
 
+from orvima import system
 from orvima.actors import Actor, Signal
 from orvima.errors import OrvimaError, Reply
+from orvima.journal import damage
 from orvima.journal.formats import FORMAT_VERSION, upgrade
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 MAX_STEPS = 20_000
 MAX_TEXT = 2000
@@ -54,33 +58,38 @@ class Step(Intent):
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
+        # What the user has still to be told about damage.
+        self.notice: str | None = None
         try:
             self.db = _connect(path)
-        except sqlite3.DatabaseError as error:
-            if not _is_damage(error):
+        except damage.FAILURES as error:
+            if not damage.is_damage(path, error):
                 raise
-            self._start_another()
+            self._start_another(error)
 
     def use(self, work: Callable[["Store"], T]) -> T:
         """Run `work`, retrying on a new file if this one is damaged: damage past the header shows only on reading."""
         try:
             return work(self)
-        except sqlite3.DatabaseError as error:
-            if not _is_damage(error):
+        except damage.FAILURES as error:
+            if not damage.is_damage(self.path, error):
                 raise
-        self.db.close()
-        self._start_another()
+            if system.full_disk(self.path.parent):  # A new file could not be made, and this one would be closed.
+                raise sqlite3.DatabaseError(error) from None
+            self.db.close()
+            self._start_another(error)
         return work(self)
 
-    def _start_another(self) -> None:
-        """Start a new file. The damaged file and its write-ahead log are kept for recovery."""
-        path = self._path
-        kept = path.with_name(f"{path.stem}-damaged-{time.time_ns()}{path.suffix}")
-        for ending in ("-wal", ""):
-            with suppress(FileNotFoundError):
-                Path(f"{path}{ending}").rename(f"{kept}{ending}")
-        self.db = _connect(path)
+    def _start_another(self, error: Exception) -> None:
+        kept = damage.set_aside(self.path)
+        self.db = _connect(self.path)
+        saved = damage.salvage(kept, self.db, MAX_STEPS)
+        self.notice = (
+            f"The journal was damaged ({error}). It is kept as {kept}, "
+            f"and a new one has the {saved:,} of its steps that could be read."
+        )
+        log.warning("%s", self.notice)
 
     def begin(self, intent: Intent) -> int:
         fields = attrs.asdict(intent, recurse=False) | {"started": time.time()}
@@ -120,16 +129,14 @@ class Store:
         self.db.close()
 
 
-def _is_damage(error: sqlite3.DatabaseError) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-
-
 def _connect(path: Path) -> sqlite3.Connection:
     path.touch(mode=0o600)
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     db.row_factory = sqlite3.Row
     try:
         (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version not in damage.FORMATS:
+            raise sqlite3.DatabaseError("its format number is wrong")
         if version > FORMAT_VERSION:
             raise OrvimaError(
                 "unavailable",
@@ -168,18 +175,14 @@ _CAPACITY = 10_000
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError) as error:
         raise OrvimaError(
-            "unavailable", f"The journal cannot be used ({error}), and no step runs unrecorded. Check the disk."
+            "unavailable",
+            f"No step runs unrecorded, and the journal cannot be used. {system.why_unusable(path, error)}",
         ) from None
-
-
-async def _off_loop(work: Callable[..., T], *args: object) -> T:
-    with _explained():
-        return await trio.to_thread.run_sync(work, *args)
 
 
 @attrs.frozen
@@ -189,10 +192,8 @@ class _Use(Generic[T]):
     brief: bool = False
 
     async def handle(self, store: Store) -> T:
-        if not self.brief:
-            return await _off_loop(store.use, self.work)
-        with _explained():
-            return store.use(self.work)
+        with _explained(store.path):
+            return store.use(self.work) if self.brief else await trio.to_thread.run_sync(store.use, self.work)
 
 
 class Journal(Actor[Store]):
@@ -204,11 +205,21 @@ class Journal(Actor[Store]):
         # Notified after each write.
         self.changed = Signal()
         self.writes = 0
+        self._store: Store | None = None
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Store]:
-        with closing(await _off_loop(Store, self.path)) as store:
+        with _explained(self.path):
+            self._store = await trio.to_thread.run_sync(Store, self.path)
+        with closing(self._store) as store:
             yield store
+
+    def take_notice(self) -> str | None:
+        """What the user has not yet been told about damage to the file."""
+        if not self._store:
+            return None
+        notice, self._store.notice = self._store.notice, None
+        return notice
 
     async def read(self, work: Callable[[Store], T]) -> T:
         return await self.ask(_Use(work))

@@ -138,6 +138,8 @@ class Dispatcher:
             session.leaks.used.add(site)
         if news := session.held.news(call, reply):
             reply = finished(reply | {"held_requests": news})
+        if notice := self.journal.take_notice():
+            reply = finished(reply | {"warning": notice})
         verdict = (call.request_approval or call.approval).verdict
         reply = masked(reply, session.services.secrets, call.tab.url if call.tab else "")
         session.services.secrets.model_read(reply.get("page", ""))

@@ -9,6 +9,7 @@ from orvima.system.browsers import (
     clear_profile_lock,
     flatpak_places,
     sandbox_folder,
+    sandbox_reaches,
     unreadable_data_hint,
     user_data_folders,
     with_debug_pipe,
@@ -24,7 +25,7 @@ from orvima.system.folders import (
     why_unusable,
 )
 from orvima.system.key_stores import BASIC_STORE, KEY_STORE_CHOICE, desktops_keyring, key_store_title, keyrings_on
-from orvima.system.platforms import MAC, WINDOWS
+from orvima.system.platforms import MAC, WINDOWS, is_intel_mac
 from orvima.system.processes import ProcessGroup, end_with_us, interrupt, is_root, limit_memory, spawn_detached
 from orvima.system.programs import install_hint, program_folders, speech_command
 
@@ -53,6 +54,7 @@ __all__ = [
     "install_hint",
     "interrupt",
     "interruptibly",
+    "is_intel_mac",
     "is_root",
     "key_store_title",
     "keyrings_on",
@@ -61,6 +63,7 @@ __all__ = [
     "private_folder",
     "program_folders",
     "sandbox_folder",
+    "sandbox_reaches",
     "session_variables",
     "spawn_detached",
     "speech_command",

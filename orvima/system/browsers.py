@@ -86,6 +86,18 @@ def sandbox_folder(executable: str) -> Path | None:
     return Path.home() / ".var/app" / flatpak[1] / "data" if flatpak else None
 
 
+def sandbox_reaches(sandbox: Path, path: Path) -> bool:
+    """Whether the browser whose own folder is `sandbox` can write to `path` too."""
+    if sandbox.is_relative_to(Path.home() / "snap"):
+        return path.is_relative_to(Path.home()) and not path.relative_to(Path.home()).parts[0].startswith(".")
+    import subprocess
+
+    command = ["flatpak", "info", f"--file-access={path}", sandbox.parent.name]
+    with suppress(OSError, subprocess.SubprocessError):
+        return subprocess.run(command, capture_output=True, timeout=10).stdout.strip() == b"read-write"
+    return False
+
+
 def user_data_folders(brand: str) -> list[Path]:
     """Where a brand keeps the user's everyday profiles."""
     linux, mac, flatpak = _USER_DATA[brand]

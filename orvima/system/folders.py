@@ -78,7 +78,7 @@ def why_unusable(folder: Path, error: Exception) -> str:
     """The cause of a failure to write in `folder`, with the next step."""
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
         return _no_room(folder)
-    return full_disk(folder) or f"Writing in {folder} failed: {error}. Check its permissions and its disk."
+    return full_disk(folder) or f"Writing to {folder} failed: {error}. Check its permissions and its disk."
 
 
 def _no_room(folder: Path) -> str:

@@ -49,13 +49,16 @@ class Extra:
     # Each requirement of the extra in pyproject.toml, by the module that it provides.
     packages: Mapping[str, str]
     programs: tuple[Program, ...] = ()
+    # The modules that cannot be installed for this Python, each with what to do about it.
+    unbuilt: Mapping[str, str] = attrs.Factory(dict)
 
     def advice(self, settings: Settings, *only: str) -> str | None:
         """How to install what is missing. `only` limits the check to those modules and programs."""
         importlib.invalidate_caches()  # Packages may have been installed since the last call.
         absent = [module for module in self.packages if not importlib.util.find_spec(module)]
-        steps = []
-        if any(module in only or not only for module in absent):
+        absent = [module for module in absent if module in only or not only]
+        steps = [self.unbuilt[module] for module in absent if module in self.unbuilt]
+        if len(steps) < len(absent):
             steps.append(f"The {self.name} toolset needs libraries that are not installed. Run: {self.command}")
         wanted = (each for each in self.programs if each.name in only or not only)
         steps += [each.advice(settings) for each in wanted if not each.find(settings)]
@@ -71,7 +74,9 @@ class Extra:
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
         has_pip = importlib.util.find_spec("pip")
         installer = f"{python} -m pip install" if has_pip else f"uv pip install --python {python}"
-        return " ".join([installer, *(f'"{each}"' for each in self.packages.values())])
+        return " ".join(
+            [installer, *(f'"{each}"' for module, each in self.packages.items() if module not in self.unbuilt)]
+        )
 
 
 TESSERACT = Program(
@@ -91,6 +96,10 @@ VISION = Extra(
     (TESSERACT,),
 )
 COMPUTE = Extra("compute", {"PIL": "pillow>=10.1", "pint": "pint>=0.25", "sympy": "sympy>=1.14"})
+_NO_ONNX = (
+    f"Listening needs onnxruntime, which has no build for Python 3.{sys.version_info.minor} on this system. "
+    "Install Orvima again with Python 3.13."
+)
 VOICE = Extra(
     "voice",
     {
@@ -100,6 +109,7 @@ VOICE = Extra(
         "numpy": "numpy>=1.26",
         "sounddevice": "sounddevice>=0.5",
     },
+    unbuilt={"faster_whisper": _NO_ONNX} if sys.version_info >= ((3, 14) if system.is_intel_mac() else (3, 15)) else {},
 )
 MEDIA = Extra("media", {"certifi": "certifi", "yt_dlp": "yt-dlp>=2026.12"})
 MAIL = Extra("mail", {"bs4": "beautifulsoup4>=4.13", "imap_tools": "imap-tools>=1.16"})
