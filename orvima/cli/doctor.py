@@ -1,4 +1,4 @@
-"""Check each way to a browser, the profile, the port, the model endpoint and an MCP round trip."""
+"""Check each way to a browser, the profile, the journal, the port, the model endpoint and an MCP round trip."""
 
 import argparse
 
