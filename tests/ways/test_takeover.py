@@ -39,12 +39,7 @@ def does_an_errand(person, url, tmp_path):
     assert person.told() == ["note.txt", "Hello"]
     person.sees("The page asks for a file", gone=True)
 
-    person.clicks_row(5)
-    person.sees_pop_up()
-    person.clicks_row(0)
-    person.presses("a", "Enter")
-    assert person.told() == "a"
-    person.is_at(url)
+    person.signs_in(5, url)
 
 
 @pytest.fixture

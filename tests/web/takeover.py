@@ -46,6 +46,7 @@ class Helper(Person):
     def __init__(self, web, served, session, site):
         super().__init__(web, served.url)
         self.told = Reports(site).next
+        self.until("document.body?.dataset.link === 'connected'")  # By then the token has left the address.
         web.js(f"location.hash = '#/session/{session}'")
 
     def takes_over(self):
@@ -71,3 +72,12 @@ class Helper(Person):
 
     def sees_pop_up(self):
         self.until("document.querySelector('.single .address b')?.textContent === 'Provider'")
+
+    def signs_in(self, row, url):
+        """By the `sign_in_button` in that row of the page at `url`."""
+        self.clicks_row(row)
+        self.sees_pop_up()
+        self.clicks_row(0)
+        self.presses("a", "Enter")
+        assert self.told() == "a"
+        self.is_at(url)

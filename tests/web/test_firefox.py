@@ -21,6 +21,7 @@ def browser(portal, tmp_path_factory):
 def person(browser, served, session):
     browser.opens("about:blank")
     browser.opens(served.url)
+    browser.until("document.body.dataset.link === 'connected'")
     browser.js(f"location.hash = '#/session/{session}'")
     return browser
 

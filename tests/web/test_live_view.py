@@ -67,7 +67,7 @@ def test_two_clients_of_one_kind_have_different_labels(served, portal):
     connect = lambda: portal.wrap_async_context_manager(served.home.client("--headless"))  # noqa: E731
     with connect() as first, connect() as second:
         for client in (first, second, first):
-            portal.call(client.list_tools)
+            portal.call(client.call_tool, "browse_list_tabs", {})
         one, other = [each["label"] for each in served.human.get("/sessions").json()["sessions"][-2:]]
     assert other.startswith(one.partition(" (")[0]) and other != one
 

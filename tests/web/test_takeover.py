@@ -153,12 +153,7 @@ def test_a_sign_in_pop_up_is_followed_and_left_and_then_the_view_follows_the_age
         person.sees_pop_up()
         person.clicks('button "Close pop-up"')
         person.is_at(url)
-        person.clicks_row(0)
-        person.sees_pop_up()
-        person.clicks_row(0)
-        person.presses("a", "Enter")
-        assert person.told() == "a"
-        person.is_at(url)
+        person.signs_in(0, url)
         person.until("!document.querySelector('.approval :is(:disabled, [aria-disabled])')")
         person.clicks('button "Done"')
         assert asking.result()["ok"]
