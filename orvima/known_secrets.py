@@ -236,7 +236,7 @@ def _character(character: str, any_case: bool = False) -> str:
     """A pattern for a character as itself, or as a URL, JSON, Markdown or HTML escapes it."""
     cases = dict.fromkeys((character, character.lower(), character.upper()) if any_case else character)
     code, plain = ord(character), ["".join(map(_escaped, each)) for each in cases]
-    forms = [*plain, _hex(character.encode(errors="replace"), "%(?:25)?")]
+    forms = [_hex(character.encode(errors="replace"), "%(?:25)?")]
     if character.isspace():
         forms += [r"\s+", r"\+", "%2[bB]", r"\\[nrt]"]
     if not (character.isalnum() and character.isascii()):
@@ -247,7 +247,7 @@ def _character(character: str, any_case: bool = False) -> str:
         ]
         forms += [f"&#0*{code};", f"&#x0*{code:x};", _ENTITIES.get(character, "(?!)")]
         forms += [_hex(bytes([code]), "%")] if 0x7F < code < 0x100 else []
-    return f"(?:{'|'.join(forms)})"
+    return f"(?:{'|'.join((*forms, *plain))})"  # An escape may start with the plain character, so that comes last.
 
 
 def _base64(data: bytes) -> Iterator[str]:
