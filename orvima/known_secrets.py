@@ -111,8 +111,8 @@ class KnownSecrets:
     def for_new_session(self) -> "KnownSecrets":
         return KnownSecrets(self._shared)
 
-    def values(self) -> list[str]:
-        return [each.value for each in self.hidden_from(Reader.JOURNAL)]
+    def known_to_agent(self) -> list[str]:
+        return [each.value for each in self._own.values()]
 
     def __bool__(self) -> bool:
         return bool(self._shared or self._own)
@@ -126,9 +126,13 @@ class KnownSecrets:
         found = [each for each in (*self._shared.values(), *self._own.values()) if each.hidden_from <= reader]
         return sorted(found, key=lambda each: -len(each.value))
 
-    def hidden_on(self, url: str, reader: Reader) -> list[Secret]:
-        anywhere = "://" not in url
-        return [each for each in self.hidden_from(reader) if each.distinctive or anywhere or each.was_given_to(url)]
+    def hidden_on(self, url: str | None, reader: Reader) -> list[Secret]:
+        """`url` is None for a text that comes from no page. One without a host could be any site's."""
+        return [
+            each
+            for each in self.hidden_from(reader)
+            if each.distinctive or (url is not None and ("://" not in url or each.was_given_to(url)))
+        ]
 
     def add(
         self,
@@ -181,8 +185,8 @@ class KnownSecrets:
             if words.casefold() != each.value.casefold():
                 each.phrases = (_literal(words, encoded=len(words) < _LONGEST), *each.phrases)[: 2 * _MOST_PHRASES]
 
-    def mask(self, text: str, reader: Reader, url: str = "", ours: re.Pattern[str] | None = None) -> str:
-        """`url` is where the text comes from, if that is known. Group 1 of `ours` finds Orvima's own words in it."""
+    def mask(self, text: str, reader: Reader, url: str | None = "", ours: re.Pattern[str] | None = None) -> str:
+        """`url` is where the text comes from. Group 1 of `ours` finds Orvima's own words in it."""
         for each in self.hidden_on(url, reader):
             text = each.mask(text, None if each.distinctive else ours)
         return text

@@ -141,7 +141,7 @@ class Dispatcher:
         if notice := self.journal.take_notice():
             reply = finished(reply | {"warning": notice})
         verdict = (call.request_approval or call.approval).verdict
-        reply = masked(reply, session.services.secrets, call.tab.url if call.tab else "")
+        reply = masked(reply, session.services.secrets, call.tab.url if call.tab else None)
         session.services.secrets.model_read(reply.get("page", ""))
         return CallResult(reply, verdict.tier if verdict else None, call.writes)
 
@@ -203,11 +203,11 @@ class Dispatcher:
 
     async def _proposed_actions(self, call: RunningCall) -> list[ProposedAction]:
         leaks, secrets = self.session.leaks, self.session.services.secrets
-        links = (action for url in call.args.addresses() for action in leaks.opening(url, secrets.values()))
+        links = (action for url in call.args.addresses() for action in leaks.opening(url, secrets.known_to_agent()))
         return [*await call.args.proposed_actions(call), *links]
 
     def _scrubber(self, call: RunningCall) -> Callable[[Any], Any]:
-        return partial(scrubbed, secrets=self.session.services.secrets, url=call.tab.url if call.tab else "")
+        return partial(scrubbed, secrets=self.session.services.secrets, url=call.tab.url if call.tab else None)
 
     async def _record_intent(self, call: RunningCall) -> None:
         scrub, elements = self._scrubber(call), call.elements

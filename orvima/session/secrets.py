@@ -75,19 +75,19 @@ def note_arguments(args: Args, call: Call, secrets: KnownSecrets) -> None:
             secrets.agent_wrote(value)
 
 
-def masked(reply: Reply, secrets: KnownSecrets, url: str = "") -> Reply:
+def masked(reply: Reply, secrets: KnownSecrets, url: str | None = None) -> Reply:
     """A reply as the model may see it. `url` is that of the tab, for a reply that names none."""
     return dict(_masked(reply, partial(secrets.mask, reader=Reader.MODEL), url)) if secrets else reply
 
 
-def scrubbed(value: Any, secrets: KnownSecrets, url: str = "") -> Any:
+def scrubbed(value: Any, secrets: KnownSecrets, url: str | None = None) -> Any:
     """A value as the journal may keep it: without passwords, codes, keys, tokens and card numbers."""
     value = each_text(value, lambda text: text[:5000], _OUR_WORDS)
     value = _masked(value, partial(secrets.mask, reader=Reader.JOURNAL), url) if secrets else value
     return each_text(value, lambda text: mask_cards(mask_url_credentials(text[:4000])), _OUR_WORDS)
 
 
-def _masked(value: Any, mask: Callable[..., str], url: str, key: str = "") -> Any:
+def _masked(value: Any, mask: Callable[..., str], url: str | None, key: str = "") -> Any:
     """Mask secrets in every text, but never Orvima's own words: the gap would spell the secret out."""
     if isinstance(value, dict):
         url = own if isinstance(own := value.get("url"), str) and own.startswith("http") else url

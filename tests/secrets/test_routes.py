@@ -99,7 +99,7 @@ def test_a_field_in_another_sites_frame_or_in_a_shadow_root(gated, person, site,
     else:
         # It is made after the agent's last look, as on a page that the person has gone on to.
         later = json.dumps(SHADOW % (place, PLACES + FIELD + "<button id=b>Go</button>")).replace("</", r"<\/")
-        gated.open(f"{REPEAT}<body onkeydown='this.onkeydown = null; append(html())'><script>const html = () => "
+        gated.open(f"{REPEAT}<body onkeydown='this.onkeydown = null; this.append(html())'><script>const html = () => "
                    f"document.createRange().createContextualFragment({later})</script>")  # fmt: skip
         person.press("Escape")
     person.click(20, 20)

@@ -129,7 +129,7 @@ function onFocusMove(event) {
 }
 
 /** @param {Event} event */
-const onSecretEvent = (event) => noteSecrets(event, guard !== null);
+const onSecretEvent = (event) => noteSecrets(event, guard?.node ?? null);
 
 export function listenForInput() {
   for (const type of SECRET_EVENTS) addEventListener(type, onSecretEvent, true);

@@ -1,6 +1,6 @@
 // Reports each change to a secret field as it happens, ahead of the page's listeners. So it does not matter how the
 // text got there, nor how the field is left.
-import { focused, is, queryAll, shadowOf } from "../dom.js";
+import { focused, is, queryAll, shadowOf, within } from "../dom.js";
 import {
   drawDots,
   isCardCode,
@@ -136,17 +136,19 @@ function watchPasswordFields(candidates) {
   }
 }
 
-/** @param {Event} event @param {boolean} byAgent whether the driver is sending input */
-export function noteSecrets(event, byAgent) {
+/** @param {Event} event @param {Element | null} aimed the element to which the driver is sending input */
+export function noteSecrets(event, aimed) {
   const [target] = event.composedPath();
   if (event.type === "input" || event.type === "change") {
     const field = target instanceof Element && !shadowOf(target) ? target : focused();
+    // A person may take over while an action is under way.
+    const byAgent = aimed !== null && within(field, aimed);
     if (field && (isSecret(field) || isCode(field))) reportValue(field, byAgent, event);
     else if (field && byAgent && event instanceof InputEvent) noteAgentsDigits(field, event.data ?? "");
     else if (event.isTrusted) noteFocus();
   } else if (event.type === "focusin") noteFocus();
   else if (event.type === "copy" || event.type === "cut") {
-    if (byAgent && (isSecret(focused()) || hasUnseenSecret(String(getSelection())))) event.preventDefault();
+    if (aimed && (isSecret(focused()) || hasUnseenSecret(String(getSelection())))) event.preventDefault();
   } else if (
     !(event instanceof KeyboardEvent) ||
     event.key === "Enter" ||
@@ -154,7 +156,7 @@ export function noteSecrets(event, byAgent) {
   ) {
     // This may show a password, or send it. The agent's press must be quick, and it has read the shadow roots before.
     const selector = "input[type=password]";
-    watchPasswordFields(byAgent ? document.querySelectorAll(selector) : queryAll(selector));
+    watchPasswordFields(aimed ? document.querySelectorAll(selector) : queryAll(selector));
     for (const entry of Array.from(watchedFields, (field) => typedEntries.get(field))) if (entry) entry.ended = true;
   }
 }
