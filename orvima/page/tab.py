@@ -13,6 +13,7 @@ from orvima.cdp.browser import Browser
 from orvima.cdp.connection import Json
 from orvima.errors import Code, OrvimaError
 from orvima.page.actions.navigation import Navigate
+from orvima.known_secrets import Reader
 from orvima.page.live import LiveTab
 from orvima.page.message import TabMessage
 from orvima.page.state.frames import Unresponsive
@@ -95,7 +96,8 @@ class Tab(Actor[Page]):
 
     @property
     def title(self) -> str:
-        return shorten(shown_url(self._listed.get("title", "")), 100)
+        title = self._services.secrets.mask(self._listed.get("title", "")[:2000], Reader.MODEL, self.url)
+        return shorten(shown_url(title), 100)
 
     @property
     def _listed(self) -> Json:

@@ -58,6 +58,7 @@ def test_a_sign_in_that_puts_the_password_in_the_url(gated, person, site, word, 
     assert site.requests("GET", "/in")[0][1] == f"/in?w={quote_plus(word)}"
     assert gated.eval(expression="location.search.split('').join(' ')")["code"] == "held"
     assert gated.find(selector="a[href*='w=s']")["code"] == "blocked"
+    assert not gated.hover(selector="a", expect_url=f"w={quote_plus(word[0])}", expect_timeout_ms=1)["ok"]
     assert_hidden(word, everything(gated))
 
 

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 import attrs
 import trio
 
+from orvima.known_secrets import Reader
 from orvima.page.state.frames import Document, DocumentGone, Unresponsive
 from orvima.page.state.page import Page
 
@@ -52,7 +53,7 @@ class Expect:
 
     async def unmet(self, page: Page, main: Document) -> list[str]:
         problems = []
-        url = page.frames.main.url
+        url = page.secrets.mask(page.frames.main.url, Reader.CARD) if self.url else ""  # Or it could be spelled out.
         if self.url and self.url not in url and not ("*" in self.url and fnmatchcase(url, self.url)):
             problems.append(f"the URL is {page.url}, which does not contain {self.url!r}")
         if self.text and not await across_frames(page, main, "hasText", self.text):
