@@ -240,9 +240,17 @@ def test_codes_pins_and_keys_stay_out_of_the_journal(gated):
     assert "by air" in journal
 
 
+def test_a_key_that_a_person_pastes_is_kept_as_a_password_is(gated, person):
+    gated.open(f"{PLACES}<label for=p>API key</label><p><input id=p><p><input name=pin-title value=Cakes>")
+    person.click(20, 20)
+    person.paste("sk-live-4f9a81c2d7")
+    page = gated.snapshot()["page"]
+    assert '= "••••"' in page and "4f9a" not in page and '= "Cakes"' in page
+
+
 def test_a_prefilled_card_shows_its_last_four_digits(gated):
     page = gated.open("""<label>Number <input id=n value="4242 4242 4242 4242"></label>
-      <label>Security code <input id=c name=cvc value=739></label> <label>Order <input value=4242424242424242></label>""")
+      <label>Security code <input id=c value=739></label> <label>Order <input value=4242424242424242></label>""")
     assert '"Number" [e1] = "•••• 4242"' in page and '"Security code" [e2] filled' in page
     assert '"Order" [e3] = "4242424242424242"' in page
     assert [gated.eval(expression=f"{each}.value")["code"] for each in "nc"] == ["held"] * 2

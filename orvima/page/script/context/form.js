@@ -3,7 +3,7 @@ import { closest, is, pageRoot, parentOf, shorten, tidy, within } from "../dom.j
 import { checkedState, valueOf } from "../read/controls.js";
 import { labelText, nameOf } from "../read/names.js";
 import { roleOf, takesText } from "../read/roles.js";
-import { isSecret, maskCards, maskSecrets } from "../read/secrets.js";
+import { isCardCode, isSecret, maskCards, maskSecrets } from "../read/secrets.js";
 
 const MOST_EXAMINED = 1000;
 const MOST_FIELDS = 60;
@@ -100,7 +100,7 @@ export function destinationOf(form, button) {
 function kindOf(el, label, value) {
   const input = el instanceof HTMLInputElement ? el : null;
   const called = `${label} ${input?.name ?? ""} ${el.getAttribute("autocomplete") ?? ""}`;
-  if (/\b(cvv|cvc|csc|cvn)2?\b/i.test(called.replaceAll("_", " "))) return "card-code";
+  if (isCardCode(el)) return "card-code";
   if (isSecret(el)) return input?.autocomplete.includes("new-password") ? "new-password" : "password";
   if (input?.type === "hidden" || input?.type === "file") return input.type;
   if (/cc-number|card.?(number|no\b)/i.test(called) || (value.length < 24 && maskCards(value) !== value)) return "card";

@@ -1,14 +1,16 @@
 // Which fields hold secrets, and masking the known ones before any text is cut short, compared or searched.
 import { is, nativeProp, tidy } from "../dom.js";
 import { renew } from "../watch/mutations.js";
+import { labelsOf } from "./names.js";
 
 const MASK = "••••";
-const PASSWORD_NAME = /\bpass ?(word|wd|phrase|code)|password|passwd|pwd|\b(pass|pw|m?pin(?! ?code))\b/;
-const ABOUT_PASSWORDS = /\b(hint|length|min|max|policy|expir\w*|days|attempts|search|filter|boarding|number|count)\b/;
+const PASSWORD_NAME = /pass ?(word|wd|phrase|code)|pwd|\b(pass|pw|m?pin)( (\d+|input|field|confirm\w*))?$|\bpin number/;
+const ABOUT_PASSWORDS = /\b(hint|length|min|max|policy|expir\w*|days|attempts|search|filter|boarding|count)\b/;
 const PASSWORD_LABEL = /^((enter|your|current|old|new|confirm|repeat|master) )*(pass(word|phrase|code)|pin)$/;
-const CARD_CODE_NAME = /\b(cv[vcn]|csc)\b|\bcard (security |verification )?code/;
+const CARD_CODE_NAME = /(cv[vc]|\bcvn|\bcsc)\b|\bcard (security |verification )?code/;
+const CARD_NAME = /\bcc ?num|\bcard ?(num|no\b)/;
 const CODE_NAME = new RegExp(
-  String.raw`\b([th]?otp|mfa|2 ?fa|token|secret|pin ?code|(api|access|private|licen[cs]e|recovery) ?key|` +
+  String.raw`\b([th]?otp|mfa|2 ?fa|\w*token|secret|pin ?code|(api|access|private|licen[cs]e|recovery) ?key|` +
     String.raw`(one time|verification|security|auth\w*|recovery|backup|sms|access|login) code)\b`,
 );
 const CARD_NUMBER = /^(4\d|5[1-5]|2[2-7]|6[025]|3[04-8])\d{12,17}$/;
@@ -36,14 +38,21 @@ const codeNamesOf = (el) => ["name", "id", "autocomplete"].map((name) => spelled
 
 /** @param {Element} el */
 function shownNamesOf(el) {
-  const beside = el.previousElementSibling;
-  const label = el.closest("label") ?? (beside instanceof HTMLLabelElement ? beside : null);
-  const names = [el.getAttribute("aria-label"), el.getAttribute("placeholder"), label?.textContent];
-  return names.map((name) => spelledOut(tidy(name?.slice(0, 200))));
+  const names = [el.getAttribute("aria-label"), el.getAttribute("placeholder"), labelsOf(el)[0]?.textContent];
+  return names.flatMap((name) => (name ? [spelledOut(tidy(name.slice(0, 200)))] : []));
 }
 
 /** @param {Element} el */
-export const isCardCode = (el) => [...codeNamesOf(el), ...shownNamesOf(el)].some((name) => CARD_CODE_NAME.test(name));
+const allNamesOf = (el) => [...codeNamesOf(el), ...shownNamesOf(el)];
+
+/** "Security code" means a card's only beside its number. @param {Element} el */
+export function isCardCode(el) {
+  const names = allNamesOf(el).join(" | ");
+  if (CARD_CODE_NAME.test(names)) return true;
+  if (!/\bsecurity (code|number)/.test(names)) return false;
+  const inputs = /** @type {ParentNode} */ (el.getRootNode()).querySelectorAll("input");
+  return [...inputs].some((each) => holdsCardNumber(each) || CARD_NAME.test(allNamesOf(each).join(" | ")));
+}
 
 /** Whether the field holds a password, a PIN or a card's security code, and so is never read out.
  * @param {Element | null} el */
@@ -72,7 +81,7 @@ export function markSecret(el) {
 export function isCode(el) {
   if (!isLineOfText(el) && !(el instanceof HTMLTextAreaElement)) return false;
   const says = (/** @type {string} */ name) => CODE_NAME.test(name) && !/\b(name|label|description)\b/.test(name);
-  return isCardCode(el) || [...codeNamesOf(el), ...shownNamesOf(el)].some(says);
+  return isCardCode(el) || allNamesOf(el).some(says);
 }
 
 /** @param {string} text */
@@ -102,8 +111,8 @@ export function noteAgentsDigits(el, added) {
 export function holdsCardNumber(el) {
   const digits = isLineOfText(el) && el.value.length < 30 ? el.value.replace(/[\s-]/g, "") : "";
   if (!/^\d{12,19}$/.test(digits) || digits === agentsDigits.get(el)) return false;
-  const names = [...codeNamesOf(el), ...shownNamesOf(el)].join(" | ");
-  if (/\bcc ?num|\bcard ?(num|no\b)/.test(names)) return true;
+  const names = allNamesOf(el).join(" | ");
+  if (CARD_NAME.test(names)) return true;
   return CARD_NUMBER.test(digits) && hasCheckDigit(digits) && !/\b(imei|order|tracking|serial|ref\w*|id)\b/.test(names);
 }
 

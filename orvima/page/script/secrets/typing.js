@@ -91,7 +91,9 @@ function reportValue(field, byAgent, event) {
   };
   typedEntries.set(boxes[0], entry);
   const isPassword = isSecret(field) && !isCardCode(field);
-  const hiddenFrom = !isPassword ? "JOURNAL" : entry.unseen ? "CARD" : "MODEL";
+  // A key that a person enters is as good as a password. A short code soon lapses, and would turn up by chance.
+  const isUsersKey = event !== null && entry.unseen && value.length >= LONGEST_WORD;
+  const hiddenFrom = !isPassword && !isUsersKey ? "JOURNAL" : entry.unseen ? "CARD" : "MODEL";
   const around = surroundingsOf(value, entry.before);
   orvimaSecretTyped(JSON.stringify({ entry: entry.number, value: value.toWellFormed(), hiddenFrom, around }));
 }
