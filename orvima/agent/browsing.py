@@ -249,9 +249,8 @@ def _in_words(tool: str, args: Reply, element: Reply | None) -> str:
         words += [f"in {shorten(word, 30)}" for word in element["row"][:1] if word != element["name"]]
     for key, value in args.items():
         # Without the element, it is not known whether the text is a password.
-        hidden = (
-            key in ("text", "key") and tool in ("browse_fill", "browse_type") and (not element or element["secret"])
-        )
+        private = not element or element["secret"] or element.get("code")
+        hidden = key in ("text", "key") and tool in ("browse_fill", "browse_type") and private
         if not (element and key == "ref") and not key.startswith("expect_"):
             text = shorten(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 100)
             words.append(MASK if hidden else text if key == "url" else f"{key}={json.dumps(text, ensure_ascii=False)}")

@@ -12,8 +12,8 @@ from orvima.actors import Actor, Broken, Message, Signal
 from orvima.cdp.browser import Browser
 from orvima.cdp.connection import Json
 from orvima.errors import Code, OrvimaError
-from orvima.page.actions.navigation import Navigate
 from orvima.known_secrets import Reader
+from orvima.page.actions.navigation import Navigate
 from orvima.page.live import LiveTab
 from orvima.page.message import TabMessage
 from orvima.page.state.frames import Unresponsive

@@ -8,6 +8,7 @@ import pytest
 
 from tests.conftest import headless
 from tests.secrets.conftest import Person, journal_of
+from tests.support.human import Queue
 
 slow = pytest.mark.slow
 PLACES = "<style>#p,#b{position:fixed;left:0;top:0;width:300px;height:40px} #b{top:50px}</style>"
@@ -130,7 +131,9 @@ def test_show_password_first_on_a_page_that_the_agent_never_read(gated, person, 
 def test_each_stage_of_a_password_that_the_page_logs_and_a_first_try(gated, person, site):
     site.route("/check")
     log = "console.log('is', value); fetch('/check?w=' + value)"
-    gated.open(f'{PLACES}<input id=p type=password oninput="{log}" onchange="out.append(`No: ${{value}}. `)"><p id=out>')
+    gated.open(
+        f'{PLACES}<input id=p type=password oninput="{log}" onchange="out.append(`No: ${{value}}. `)"><p id=out>'
+    )
     person.click(20, 20)
     person.type("zqjx")
     person.press("Enter", "Backspace")
@@ -255,3 +258,40 @@ def test_a_prefilled_card_shows_its_last_four_digits(gated):
     assert '"Order" [e3] = "4242424242424242"' in page
     assert [gated.eval(expression=f"{each}.value")["code"] for each in "nc"] == ["held"] * 2
     assert gated.find(selector="[value^='4242 4']")["code"] == "blocked"
+
+
+@slow
+def test_a_sign_in_pop_up_a_dialog_and_a_download(gated, person, site):
+    send = "opener.postMessage(p.value, '*'); close()"
+    popup = site.page(f'{PLACES}{FIELD}<button id=b onclick="{send}">Go</button>', host="localhost")
+    save = "Object.assign(document.createElement('a'), {href: 'data:,x', download: word + '.txt'}).click()"
+    gated.open(f"""<button id=o onclick="window.open('{popup}')">In</button><button id=s onclick="{save}">Save</button>
+      <button id=a onclick="alert('Is ' + word)">Tell</button>{REPEAT}<script>onmessage = (e) => repeat(word = e.data)</script>""")
+    site.route("/seen")
+    gated.switch_tab(tab=gated.click(selector="#o")["new_tabs"][0]["tab"])
+    gated.screenshot()  # A page takes input only once it has drawn.
+    person.click(20, 20)
+    person.type("otter")
+    person.click(20, 70)
+    site.wait_for("GET", "/seen")
+    gated.switch_tab(tab="t1")
+    replies = [gated.click(selector="#s"), gated.click(selector="#a"), gated.dialog(accept=True)]
+    assert replies[1]["dialog"]["message"] == "Is ••••"
+    assert_hidden("otter", json.dumps(replies).replace(".txt", "") + everything(gated))
+
+
+@pytest.mark.parametrize("leaving", ["Done", "Resume"])
+def test_a_person_types_and_hands_back_without_leaving_the_field(gated, person, leaving):
+    gated.open(
+        f"{PLACES}{FIELD}<p id=out></p><script>p.oninput = () => out.textContent = 'Is ' + (location.hash = p.value)</script>"
+    )
+    handing_over = gated.ask_human(message="Sign in") if leaving == "Done" else gated.control(action="pause")
+    assert handing_over.get("code", handing_over.get("state")) in ("held", "paused")
+    person.click(20, 20)
+    person.type("zq")
+    if leaving == "Done":
+        Queue(gated).answer()
+    else:
+        gated.control(action="resume")
+    reply = gated.ask_human(message="Sign in") if leaving == "Done" else gated.snapshot()
+    assert "Is ••••" in reply["page"] and reply["url"].endswith("#••••") and "zq" not in journal_of(gated)

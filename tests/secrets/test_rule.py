@@ -33,7 +33,7 @@ def knowing(value, around=None):
 
 
 @settings(max_examples=60)
-@given(st.text("aZé7 %&\"\\/+<字😀.", min_size=1, max_size=14).map(lambda text: " ".join(text.split())).filter(bool))
+@given(st.text('aZé7 %&"\\/+<字😀.', min_size=1, max_size=14).map(lambda text: " ".join(text.split())).filter(bool))
 def test_any_password_is_masked_in_any_spelling(value):
     secrets = knowing(value)
     for spell in SPELLINGS:

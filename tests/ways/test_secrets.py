@@ -13,7 +13,9 @@ from tests.support.users_browser import eventually, xdotool
 def test_a_password_typed_in_the_window_reaches_no_reply(join, site, screen, user):
     web = join()
     site.page("<p id=out></p><script>out.append('Got ' + location.search); fetch('/shown')</script>", path="/in")
-    field = "<input name=w type=password onclick=fetch('/clicked') style='position:fixed;inset:0;width:100%;height:100%'>"
+    field = (
+        "<input name=w type=password onclick=fetch('/clicked') style='position:fixed;inset:0;width:100%;height:100%'>"
+    )
     web.open(f"<form action=/in>{field}</form>")
     user.send("Target.activateTarget", targetId=user.tab_at(web.opened["url"]))
     eventually(lambda: xdotool(screen, "mousemove", 400, 400, "click", 1) or site.requests("GET", "/clicked"))

@@ -52,10 +52,12 @@ class Page:
         self.target_id = target_id
         self.services = services
         self.frames = FrameTree(session, target_id, services.refs)
-        self.secrets = TabSecrets(self.frames, services.secrets)
+        opener = browser.openers.get(target_id)
+        self.secrets: TabSecrets = TabSecrets(
+            self.frames, services.secrets, opener.secrets if isinstance(opener, Page) else None
+        )
         self.traffic = Traffic(target_id, self.secrets.mask)
         self.console = Console(target_id, self.secrets.mask)
-        opener = browser.openers.get(target_id)
         self.interception: Interception = Interception(
             tab_id, target_id, services.request_filter, opener.interception if isinstance(opener, Page) else None
         )

@@ -15,9 +15,10 @@ _FOCUS_BINDING = "orvimaFocusHidden"
 
 
 class TabSecrets:
-    def __init__(self, frames: FrameTree, known: KnownSecrets) -> None:
+    def __init__(self, frames: FrameTree, known: KnownSecrets, opener: "TabSecrets | None") -> None:
         self.known = known
         self._frames = frames
+        self._opener = opener
         # By frame id: the URL of a page that took a secret, while the navigation that it asked for is under way.
         self._leaving: dict[str, str] = {}
         self._prompt: Json = {}
@@ -44,7 +45,7 @@ class TabSecrets:
         self.known.add(
             value,
             hidden_from,
-            (self._site_of(document.frame), self._frames.main.url),
+            (self._site_of(document.frame), *self._top_urls()),
             Surroundings(tuple(around["texts"]), tuple(around["aloneIn"]), around["isName"]),
             entry and (document.unique_id, entry),
         )
@@ -60,6 +61,10 @@ class TabSecrets:
                 text = await document.call("allText", in_source)
                 for secret in (each for each in others if each.is_plainly_in(text)):
                     secret.sites.add(origin_of(site))
+
+    def _top_urls(self) -> list[str]:
+        """A frame or a pop-up may pass what it is given to the page that opened it."""
+        return [self._frames.main.url, *(self._opener._top_urls() if self._opener else ())]
 
     def _site_of(self, frame: Frame) -> str:
         """A blank frame belongs to its parent's site."""
@@ -104,7 +109,7 @@ class TabSecrets:
         prompt, self._prompt = self._prompt, {}
         answer = event.get("userInput", "")
         if answer and answer != prompt.get("defaultPrompt") and asks_for_password(prompt.get("message", "")):
-            self.known.add(answer, Reader.CARD, (prompt["url"], self._frames.main.url))
+            self.known.add(answer, Reader.CARD, (prompt["url"], *self._top_urls()))
             if document := self._frames.main.document:
                 document.took_secret = document.took_users_secret = True
 
