@@ -8,7 +8,7 @@ from orvima.page.message import TabMessage
 from orvima.page.reading.outline import Outline, parse_cursor
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import Document, DocumentGone, Unresponsive
-from orvima.page.state.page import Page
+from orvima.page.state.page import READY_SECONDS, Page
 from orvima.redact import mask_credentials, shorten
 
 MOST_MATCHES = 20
@@ -68,6 +68,16 @@ class Find:
         if page.frames.stalled:
             reply["note"] = "A frame is not responding, and was not searched."
         return reply
+
+
+@attrs.frozen
+class Attach(TabMessage):
+    """Orvima attaches to the user's own tab only when a message comes. Until then it would miss a typed password."""
+
+    works_during_dialog = True
+
+    async def handle(self, page: Page) -> None:
+        await page.until(lambda: page.frames.following.done or page.dialog, READY_SECONDS)
 
 
 @attrs.frozen

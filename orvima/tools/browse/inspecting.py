@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, always
 from orvima.page.actions.evaluate import Evaluate, ReadOnlyEval
-from orvima.page.reading.content import Read, ReadLog
+from orvima.page.reading.content import Attach, Read, ReadLog
 from orvima.page.reading.outline import DEFAULT_BUDGET
 from orvima.redact import shorten
 from orvima.tools.browse.arguments import Short
@@ -99,6 +99,7 @@ class AskArgs(PageArgs):
 async def ask_human(call: Call, args: AskArgs) -> Reply:
     assert call.tab
     await call.dispatcher.tabs.switch_tab(call.tab.id)
+    await call.ask(Attach())
     judge = always(Tier.SAFE, "It asks for help.")
     action = ProposedAction(site=origin_of(call.tab.url), what=args.message, judge=judge)
     await call.dispatcher.ask_for_help(ask_human.name, action, call.tab.id)
