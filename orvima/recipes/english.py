@@ -68,6 +68,9 @@ _QUESTION = re.compile(
 )
 
 
+_LOOKS = re.compile(r"(?:find|read|show|see|report|check(?! (?:out|in)\b))\b", re.IGNORECASE)
+
+
 def is_function_word(text: str) -> bool:
     return text.casefold() in _FUNCTION_WORDS
 
@@ -83,6 +86,11 @@ def is_question(goal: str) -> bool:
     return bool(_QUESTION.search(direct)) or (direct == goal.strip() and direct.endswith(("?", "？")))
 
 
+def may_be_question(goal: str) -> bool:
+    """As "check my balance" may, and "check my essay" need not."""
+    return is_question(goal) or bool(_LOOKS.match(POLITE.sub("", goal.strip())))
+
+
 def has_second_errand(text: str) -> bool:
     return bool(_SECOND_ERRAND.search(text))
 
@@ -95,12 +103,16 @@ def runs_on(value: str, *, is_name: bool, capitals_count: bool) -> bool:
     words = re.findall(r"[\w'’]+(?:[-./@+][\w'’]+)*", value.replace("’", "'"))
     plain = [("" if capitals_count and word.istitle() else word.casefold()) for word in words]
     if len(words) == 1:
-        return plain[0] in _UNNAMED - {"no", "none", "other"}
-    if {*plain} & (_JOINING | _UNNAMED) or {*plain[1:]} & _WHEN_OR_HOW or re.search(r"[;!?] |\w{4}\. | [-–—] ", value):
+        return plain[0] in _UNNAMED - {"no", "none", "other"} or (is_name and plain[0] in _WHEN_OR_HOW)
+    if (
+        {*plain} & (_JOINING | _UNNAMED)
+        or {*plain[1:]} & _WHEN_OR_HOW
+        or re.search(r"[;!?] |\w{3}\. | [-–—] |\n", value)
+    ):
         return True
     if not is_name or not words:
         return False
-    if re.search(r"[,:] | \(", value) or plain[0] in ARTICLES | _AMOUNTS or words[0].isdecimal():
+    if re.search(r"[,:&+] | \(| [a-z]+ly\Z", value) or plain[0] in ARTICLES | _AMOUNTS or words[0].isdecimal():
         return True
     own = [word for word in words if word not in _IN_NAMES]
     lower = [word for word in own if word.islower()]

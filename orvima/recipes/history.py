@@ -44,6 +44,8 @@ class RecordedStep(Protocol):
     @property
     def started(self) -> float: ...
     @property
+    def ms(self) -> float | None: ...
+    @property
     def run(self) -> int | None: ...
 
 
@@ -104,7 +106,7 @@ class Step:
 
     @property
     def words(self) -> str:
-        role, name = self._named or ("", self.args.get("url", ""))
+        role, name = self._named or ("", self.args.get("url") or self.args.get("selector", ""))
         return " ".join(filter(None, [self.action, role, name and quoted(shorten(name, 80))]))
 
     def is_like(self, other: "Step") -> bool:
@@ -121,11 +123,14 @@ class History:
     questions: Questions
     # What the user should know of what was left out.
     notes: list[str] = attrs.Factory(list)
+    # Pages were opened in tabs that a replay does not open.
+    read_elsewhere: bool = False
 
     def worth_repeating(self, recorded: Sequence[RecordedStep]) -> list[Step]:
         """The steps that took effect, from the first navigation on."""
-        steps = _with_repeats_completed([Step.of(each) for each in recorded])
+        steps = _with_repeats_completed([Step.of(each) for each in self._last_errand(recorded)])
         worked_in = {step.args.get("tab") for step in steps if step.elements}
+        self.read_elsewhere = any(each.action in OPENS and _in_other_tab(each, worked_in) for each in steps)
         kept: list[Step] = []
         for at, step in enumerate(steps):
             _check_repeatable(step)
@@ -147,6 +152,22 @@ class History:
         if len(worked_in - {None}) > 1:
             raise OrvimaError("unavailable", "The steps ran in several tabs at once, and a recipe uses one at a time.")
         return kept
+
+    def _last_errand(self, recorded: Sequence[RecordedStep]) -> Sequence[RecordedStep]:
+        """A goal or a replay is an errand of its own, so one that starts with a new page after it is another."""
+        start, errand, replay = 0, None, None
+        for at, step in enumerate(recorded):
+            if step.tool == "goal_run":
+                replay = step
+            elif _action_of(step.tool) in (*_INPUTS, *OPENS):
+                # A replay's steps are recorded after its own, and while it runs.
+                replaying = replay and step.started < replay.started + (replay.ms or 0) / 1000
+                now = (step.run, replay.started if replay and replaying else None)
+                start = at if errand not in (None, now) and _action_of(step.tool) in OPENS else start
+                errand = now
+        if start:
+            self.notes.append("The session had run a goal or a recipe too. Only its last errand was saved.")
+        return recorded[start:]
 
     def _settled(self, step: Step, later: Sequence[Step]) -> Step | None:
         """The step as the recipe has it, or None if it is left out."""
@@ -249,8 +270,11 @@ def _is_replayable(step: Step, kept: Sequence[Step], worked_in: set[str | None])
     if step.action == "close_tab":
         return _closes_current(step, kept)
     needs = {"navigate": "url", "open_tab": "url", "wait_for": "text"}.get(step.action)
-    in_other_tab = step.action != "switch_tab" and step.args.get("tab") not in {None, *worked_in}
-    return (not needs or needs in step.args) and not in_other_tab
+    return (not needs or needs in step.args) and not _in_other_tab(step, worked_in)
+
+
+def _in_other_tab(step: Step, worked_in: set[str | None]) -> bool:
+    return step.action != "switch_tab" and step.args.get("tab") not in {None, *worked_in}
 
 
 def _closes_current(step: Step, before: Sequence[Step]) -> bool:

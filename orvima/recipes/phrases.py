@@ -36,9 +36,11 @@ _SYNONYMS = {
     "basket": "cart", "into": "to", "e-mail": "email", "catalog": "catalogue",
     "display": "show", "view": "show", "trolley": "cart", "website": "site", "store": "shop", "which": "what",
 }  # fmt: skip
-# Slots whose values are sentences, and those whose values are several words, by their names.
+# Slots whose values are sentences, and those whose values are no names, by their names.
 _MESSAGE = re.compile(r"message|comment|note|body|text|description|reply|question|content|feedback")
-_TITLE = re.compile(r"title|subject|summary|search|query|task|todo|address|street|topic")
+_TITLE = re.compile(
+    r"title|subject|summary|search|query|task|todo|address|street|topic|date|day|due|when|time|repeat|frequency"
+)
 # Words of a phrase that introduce what is said.
 _SAYS = {"say", "saying"}
 _TELLS = {"tell", "ask", "notify"}
@@ -261,7 +263,8 @@ class Goal:
 def _is_said(wording: Wording, part: int, slot: str, stands_out: bool) -> bool:
     """Whether the phrase makes the slot something that is said, which may then hold any words."""
     before = [word for word in wording[:part] if word not in _FILLERS]
-    if _MESSAGE.search(slot) and (stands_out or _INTRODUCES & {*before[-1:]}):
+    labelled = before[-2:-1] in (["with"], ["and"]) and _MESSAGE.search(before[-1])  # As in "with the note {note}".
+    if _MESSAGE.search(slot) and (stands_out or labelled or _INTRODUCES & {*before[-1:]}):
         return True
     tells = _TELLS & {*before[:1]} and part == len(wording) - 1 and len(before) > 1
     return bool(_SAYS & {*before[-1:]} or (tells and (_MESSAGE.search(slot) or stands_out)))

@@ -10,7 +10,7 @@ import attrs
 
 from orvima.errors import OrvimaError, Reply
 from orvima.recipes.elements import CONTROL_ROLES, controls_in, phrases_in, plain
-from orvima.recipes.english import is_question
+from orvima.recipes.english import is_question, may_be_question
 from orvima.recipes.history import OPENS, History, RecordedStep, Step, signing_in
 from orvima.recipes.patterns import NAME, SECRET, literal, origin_of, relative, slots_in
 from orvima.recipes.phrases import QUOTED
@@ -61,9 +61,14 @@ def record(
     variables = Variables(goal, slots or {}, questions, steps[0].day)
     writer = _Writer(site, steps, signing_in(steps), variables)
     written = writer.write(goal)
-    asks = is_question(variables.goal or named_goal)
+    asks = is_question(wording := variables.goal or named_goal)
+    if asks and history.read_elsewhere:
+        raise OrvimaError(
+            "unavailable", "The answer may be on a page that was read in another tab, which a recipe cannot do."
+        )
     # A model that changed nothing at the site was probably asked to find something out.
-    if asks or (recorded[-1].run and not any(each.risky or "requests" in each.outcome for each in steps)):
+    writes = [at for at, each in enumerate(steps) if each.risky or "requests" in each.outcome]
+    if may_be_question(wording) or (recorded[-1].run and all(at in writer.optional for at in writes)):
         written = _with_answer(written, questions, certain=asks)
     else:
         written = [each for at, each in enumerate(written, 1) if each["do"] != "read" or at == len(written)]
@@ -201,7 +206,7 @@ class _Writer:
             template = self.variables.placed(Source(at, text, "item"), "element")
             if not re.search(r"\d", re.sub(rf"\{{{NAME}\}}", "", template)):
                 return {"do": "read", "text": template}
-        whole = recorded.elements or recorded.tool == "browse_find"
+        whole = recorded.elements or recorded.tool == "browse_find" or "cursor" in recorded.args
         return {"do": "read"} | ({"whole": True} if whole else {})
 
     def _argument(self, field: str, value: object, at: int) -> object:
@@ -242,7 +247,10 @@ class _Writer:
         name, role = identity["name"], identity["role"]
         cells = [word for word in identity["row"] if MASK not in word and "…" not in word]
         if role in _FIELD_ROLES and any(plain(word) == plain(name) for word in cells[:1]):
-            cells = []  # It is the field's own label.
+            # That is the field's own label. Words just before it tell it from another with the same, as "Date:" does.
+            changed = self.steps[at].outcome.get("changes", "").split("\n")
+            before = [phrases_in(line[2:])[:2] for line in changed if line[:2] == "~ "]
+            cells = [pair[0] for pair in before if pair[1:] == [name] and pair[0] in cells[1:]][:1]
         # A field's name says what it is for, even where its value is the same word.
         is_label = role in _FIELD_ROLES and any(plain(each.text) == plain(name) for each in self._entered)
         name = literal(name) if is_label else placed(name)

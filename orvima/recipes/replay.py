@@ -11,7 +11,7 @@ import attrs
 
 from orvima.errors import OrvimaError, Reply
 from orvima.recipes.elements import GRACE_MS, ElementFinder, OutlineControl, ToolCaller, phrases_in, plain
-from orvima.recipes.english import is_question
+from orvima.recipes.english import may_be_question
 from orvima.recipes.history import shows_failure
 from orvima.recipes.patterns import SECRET, absolute, filled, is_at, origin_of
 from orvima.recipes.recipe import RecipeStep, is_private
@@ -89,7 +89,7 @@ class Replay:
                 raise OrvimaError(code, message, acted=acted, nothing_sent=error.facts.get("nothing_sent")) from None
             self.done += 1
             await self.report(tool, words, reply)
-        if not (recipe.answer or self._read) and any(map(is_question, recipe.goals)):
+        if recipe.format == 1 and not (recipe.answer or self._read) and any(map(may_be_question, recipe.goals)):
             # Format 1 saved a question with nothing to read.
             read = RecipeStep(do="read", whole=True)
             await self._verify(read, await self.tools.call(_tool_of(read), await self._arguments(read, None)), "")

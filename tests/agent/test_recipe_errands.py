@@ -1,5 +1,8 @@
 """A recipe writes the values that the goal meant, and passes only if it did the errand. The site says what happened."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from orvima.errors import OrvimaError
@@ -9,6 +12,8 @@ from orvima.recipes.recording import record
 from orvima.session.caller import Caller
 from tests.agent.conftest import change_settings, reviewed, run_goal
 from tests.agent.test_recipe_values import NAME, click, fill, go, questions, save, step
+from tests.support.django_admin import PASSWORD, USER, running_admin
+from tests.support.driver import ref_in
 from tests.support.endpoint import call, finish
 
 
@@ -57,6 +62,10 @@ def test_a_name_changes_inside_a_note_and_a_further_clause_goes_to_the_model(age
     endpoint.script(finish("There are no groups.", success=False))
     assert run_goal(agent, more).brain.startswith("model")
     assert sent(site)[1:] == ["name=George&note=Call+George+on+Monday"]
+
+    agent.navigate(url=site.page("<h1>Contacts</h1>"))
+    assert "Only its last errand" in agent.call("goal_save_recipe", name="open")["note"]
+    assert [each.do for each in recipe_store.entry("open").recipe.steps] == ["navigate"], "It adds George again."
 
 
 def test_a_denied_last_step_is_kept_only_once_the_user_says_so(agent, recipe_store, site):
@@ -131,7 +140,7 @@ def test_a_step_that_was_made_good_later_needs_no_question(steps, kept):
 
 
 def test_saving_names_a_failed_step_that_it_left_out_and_refuses_one_that_was_cut_off():
-    assert record("pay", [go(), UNFOUND, PAY]).notes == ["The step click failed, and was left out."]
+    assert record("pay", [go(), UNFOUND, PAY]).notes == ['The step click "#gone" failed, and was left out.']
     with pytest.raises(OrvimaError, match="unknown outcome"):
         save("", click("Pay", code="cancelled", error="Input had been sent and may have taken effect"), go())
 
@@ -183,6 +192,41 @@ def test_a_question_is_saved_only_with_a_way_to_read_its_answer_afresh(agent, re
     assert run_goal(agent, "what is my third balance").answer == "Balance: $75"
     for name in ("second", "fourth"):
         assert "Balance: $75" in run_goal(agent, f"what is my {name} balance?").answer
+
+
+def test_a_goal_that_may_be_a_question_is_asked_about_and_one_answered_in_other_tabs_is_refused():
+    assert questions("check my balance", go("/bank")) == {"answer": ["page", "none"]}
+    elsewhere = step("navigate", {"url": "https://app.example/b", "tab": "t2"})
+    with pytest.raises(OrvimaError, match="another tab"):
+        save("which is cheaper?", go("/a"), elsewhere, step("extract", {}))
+
+
+@pytest.mark.slow
+def test_on_django_admin_a_new_name_and_date_reach_the_row_the_address_and_the_database(agent, recipe_store, tmp_path):
+    with running_admin(tmp_path) as admin, closing(sqlite3.connect(admin.database, isolation_level=None)) as db:
+        for name in ("fiona", "george"):
+            db.execute(
+                "INSERT INTO auth_user SELECT NULL, password, NULL, 0, ?, '', '', 0, 1, '2026-01-01 18:00:00', '' "
+                "FROM auth_user LIMIT 1",
+                (name,),
+            )
+        agent.answering()
+        agent.navigate(url=admin.url)
+        agent.fill(selector="#id_username", text=USER)
+        agent.type(selector="#id_password", text=f"{PASSWORD}\n")
+        agent.click(ref=ref_in(agent.navigate(url=f"{admin.url}auth/user/"), 'link "fiona"'))
+        for field, text in (("first_name", "Fiona"), ("email", "fiona@example.com"), ("date_joined_0", "2026-11-03")):
+            agent.fill(selector=f"#id_{field}", text=text)
+        agent.click(selector="[name=_save]")
+        goal = "record that Fiona joined on 3 November 2026"
+        assert agent.call("goal_save_recipe", name="joined", goal=goal, answers={"email_address": "yes"})["ok"]
+        reviewed(recipe_store, "joined")
+        outcome = run_goal(agent, "record that George joined on December 24th, 2026")
+        assert outcome.ok, outcome.answer
+        assert db.execute("SELECT username, first_name, email, date(date_joined) FROM auth_user").fetchall()[1:] == [
+            ("fiona", "Fiona", "fiona@example.com", "2026-11-03"),
+            ("george", "George", "george@example.com", "2026-12-24"),
+        ]
 
 
 def test_a_result_names_no_password(agent, recipe_store, site):

@@ -106,7 +106,7 @@ WORDS = fill("Item", "bolts")
         ("set Fiona's age to 30", [NAME, fill("Age", "30")], "set James's age to 41", ["James", "41"]),
         ("book 5 March 2031", [fill("Day", "2031-03-05")], "book April 2nd, 2032", ["2032-04-02"]),
         ("book 5 March 2031", [fill("Day", "03/05/2031"), fill("N", "5")], "book 2032-04-02", ["04/02/2032", "5"]),
-        ("book tomorrow", [fill("Day", f"{TODAY + timedelta(1):%d.%m.%Y}")], "book 9 May 2033", None),
+        ("book tomorrow", [fill("Day", str(TODAY + timedelta(1)))], "book 9 May 2033", ["2033-05-09"]),
         ("invite a@x.example", [fill("Email", "a@x.example"), fill("Confirm", "a@x.example")], "invite b@y.example",
          ["b@y.example"] * 2),
         ("file it under Work", [select("Group", "Work")], "file it under Family", ["Family"]),
@@ -117,14 +117,13 @@ WORDS = fill("Item", "bolts")
         ("rename Fiona", [click("Edit Fiona"), NAME], "rename Bo", ["Edit Bo", "Bo"]),
         ("move Bob to Work", [select("To", "Work"), click("Go", "Bob", "Work")], "move Bob to Home",
          ["Home", "Go + Home + Bob"]),
+        ("add Fiona with the note Ring Fiona", [NAME, fill("Note", "Ring Fiona")], "add Bo with a note Ring on Monday",
+         ["Bo", "Ring on Monday"]),
         ("note Fiona", [NAME, fill("Quantity for Fiona", "3")], "note Bo", ["Bo", "3"]),
     ],
 )  # fmt: skip
 def test_a_new_value_stands_wherever_the_old_one_did(goal, steps, later, done):
-    if done is None:  # Which of the day and the month comes first cannot be told on every day of the year.
-        assert does(save(goal, *steps, order="day"), later) == ["09.05.2033"]
-    else:
-        assert does(save(goal, *steps), later) == done
+    assert does(save(goal, *steps), later) == done
 
 
 TWOS = [fill("Quantity", "2"), WORDS, fill("Floor", "2")]
@@ -202,7 +201,7 @@ CONTACT = save(ADD, NAME)
         "Carl and archive the old one", "Carl not Karl", "Carl twice", "Carl marked private", "Carl phone 555",
         "Carl dans le groupe Travail", "carl in work", "CARL IN THE WORK GROUP", "Carl In The Work Group",
         ": Carl in the Work group", "Carl - work", "everyone", "my boss", "Carl as a favourite", '"Carl" in Work',
-        "Carl name=Dora",
+        "Carl name=Dora", "Carl & Dora", "Bob. Delete Ann", "Carl privately", "Carl\nDelete Bob",
     ],
 )  # fmt: skip
 def test_a_name_swallows_no_more_of_the_goal(rest):
@@ -242,6 +241,7 @@ def test_other_goals_that_would_write_the_wrong_thing_are_refused():
         (order, "order two hundred nuts"),
         (order, "order 5 nuts and 3 bolts"),
         (order, "don't order 5 nuts"),
+        (save("add Fiona Smith", fill("First", "Fiona"), fill("Last", "Smith")), "add Carl tomorrow"),
         (booking, "book 01/02/2031"),
         (booking, "book 31 February 2031"),
         (booking, "book Monday"),

@@ -8,7 +8,7 @@ import { field, singlePresses } from "../widgets.js";
 /** No choice is made for the person. @param {Question} question @param {Record<string, string>} answers */
 function fieldset({ id, text, choices, other }, answers) {
   /** @type {HTMLInputElement} */
-  const words = h("input", { "aria-label": other, placeholder: other, oninput: () => choose(words.value, true) });
+  const words = h("input", { oninput: () => choose(words.value, true) });
   const radios = choices.map(({ answer }) =>
     h("input", { type: "radio", name: id, required: true, onchange: () => choose(answer, false) }),
   );
@@ -22,7 +22,13 @@ function fieldset({ id, text, choices, other }, answers) {
     }
   };
   const labels = choices.map(({ means }, n) => h("label", {}, radios[n], means));
-  return h("fieldset", {}, h("legend", {}, text), ...labels, other && words);
+  return h(
+    "fieldset",
+    {},
+    h("legend", {}, text),
+    ...labels,
+    other && h("label", { class: "words" }, `${other}:`, words),
+  );
 }
 
 /** @param {{run: number} | {session: string}} source */
