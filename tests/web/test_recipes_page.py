@@ -11,6 +11,7 @@ from tests.web.test_goals import outcome
 
 FORM = """<form action=/found><label>Quantity <input name=quantity></label><label>Item <input name=item></label>
 <label>Floor <input name=floor></label><button>Look up</button></form>"""
+APPROVE = ".approval footer .primary"
 RECIPE = """format = 1
 site = "http://127.0.0.1:{port}"
 slots = {{ quantity = {{ kind = "number" }}, item = {{ choices = ["bolts", "nuts"], default = "bolts" }} }}
@@ -186,3 +187,22 @@ def test_what_a_person_did_in_a_takeover_is_asked_of_a_person_again(served, api,
     assert api.http.delete("/recipes/stock?digest=0").status_code == 409
     assert api.http.delete("/recipes/other").status_code == 404
     assert states(api) == {"stock": True}
+
+
+@pytest.mark.slow
+def test_a_risky_step_of_a_run_is_held_and_the_run_can_be_cancelled(person, folder, site):
+    url = site.page("<form method=post action=/found><button>Place order</button></form>")
+    steps = f'{{do="navigate", url="{url}"}}, {{do="click", on={{role="button", name="Place order"}}}}'
+    (folder / "order.toml").write_text(f"format = 2\nsteps = [{steps}]")
+    person.web.js("location.hash = '#/recipes/order'")
+    person.clicks('button "I have read it: let it run"')
+    for choice, result, orders in (
+        (".run-recipe [type=button]", "It was cancelled", 0),
+        (APPROVE, "ran to its end", 1),
+    ):
+        person.clicks('button "Run"')
+        person.sees("Approval needed")
+        person.until(f"document.querySelector('{APPROVE}:not([aria-disabled])')")
+        press(person, middle(person, choice))
+        person.sees(result)
+        assert len(site.requests("POST", "/found")) == orders
