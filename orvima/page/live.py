@@ -7,6 +7,7 @@ import attrs
 
 from orvima.cdp.connection import Command
 from orvima.errors import OrvimaError, Reply
+from orvima.known_secrets import Reader
 from orvima.page.actions.pointer import Point, mouse
 from orvima.page.keys import Chord
 from orvima.page.pickers import Pickers
@@ -34,6 +35,11 @@ class LiveTab:
     @property
     def dialog(self) -> Reply | None:
         return self._page.own_dialog
+
+    @property
+    def may_show_secret(self) -> bool:
+        """Whether the page could be showing a password that a person or the vault typed."""
+        return bool(self._page.secrets.hidden_here(Reader.CARD))
 
     @property
     def toolbar(self) -> Toolbar:

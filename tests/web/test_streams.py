@@ -130,3 +130,21 @@ def test_the_last_of_many_quick_steps_reaches_a_viewer(api, session, site):
         events.next("frame")
         api.call(session, "batch", steps=[{"tool": "browse_click", "args": {"selector": "button"}}] * 12)
         events.next("frame", shows("blue"))
+
+
+def test_an_agent_gets_no_live_picture_that_could_show_the_humans_password(home, site):
+    with serving(home) as served, served.agent.session() as session:
+        human, agent, path = served.human, served.agent, f"/sessions/{session}"
+        agent.call(session, "navigate", url=site.page("<input type=password autofocus>" + PAINT))
+        assert colour(agent.get(f"{path}/frame").content) == "red"
+        human.steer(session, "pause")
+        assert agent.get(f"{path}/frame").status_code == 403
+        assert human.post(f"{path}/input", events=[{"type": "text", "text": "correct-horse-7"}]).json()["ok"]
+        human.steer(session, "resume")
+        assert "browse_screenshot" in agent.get(f"{path}/frame").json()["error"]
+        with agent.events(f"{path}/events") as withheld, human.events(f"{path}/events") as shown:
+            agent.call(session, "click", selector="button")
+            shown.next("frame", shows("blue"))
+            human.http.delete(path)
+            withheld.next("end")
+        assert "frame" not in dict(withheld.seen)

@@ -10,6 +10,7 @@ from orvima.page.live import LiveTab
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import box_in_window
 from orvima.session.session import Session
+from orvima.web.host import Role
 from orvima.web.live.overview import Overview, active_tab
 from orvima.web.live.stream import Viewer
 
@@ -20,7 +21,12 @@ _SLOWEST_SECONDS = 1 / 8
 _AGAIN_SECONDS = 0.25
 
 
-async def send_frames(overview: Overview, session: str | None, wanted: str, viewer: Viewer) -> None:
+def may_see(role: Role, session: Session, live: LiveTab) -> bool:
+    """Nothing is masked in the live picture, so an agent gets none while a password could be in it."""
+    return role == "human" or not (session.control.paused_by == "human" or live.may_show_secret)
+
+
+async def send_frames(overview: Overview, role: Role, session: str | None, wanted: str, viewer: Viewer) -> None:
     """Send the frames of one session, or of all. `wanted` is "all", "active" or a tab's id."""
     following: dict[LiveTab, trio.CancelScope] = {}
 
@@ -40,7 +46,8 @@ async def send_frames(overview: Overview, session: str | None, wanted: str, view
             sent, began = screencast.picture, trio.current_time()
             assert sent
             screencast.want_next()
-            await viewer.send("frame", {"session": owner.id, "tab": live.tab_id} | attrs.asdict(sent))
+            if may_see(role, owner, live):
+                await viewer.send("frame", {"session": owner.id, "tab": live.tab_id} | attrs.asdict(sent))
             if owner.control.acting_rapidly:
                 return
             await trio.sleep_until(began + min(len(following) * _FRAME_SECONDS, _SLOWEST_SECONDS))

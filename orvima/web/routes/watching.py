@@ -9,8 +9,8 @@ from quart import Blueprint, Response, abort, request
 from orvima.errors import OrvimaError, Reply
 from orvima.page.live import LiveTab
 from orvima.session.dispatcher import Dispatcher
-from orvima.web.context import app_state, body, number_in, session_named
-from orvima.web.live.frames import send_frames, send_marks
+from orvima.web.context import app_state, body, number_in, role, session_named
+from orvima.web.live.frames import may_see, send_frames, send_marks
 from orvima.web.live.overview import active_tab
 from orvima.web.live.stream import Source, event_stream
 from orvima.web.live.transcript import send_transcript
@@ -28,7 +28,7 @@ def _sources(session: str | None) -> list[Source]:
         after = number_in(request.headers.get("Last-Event-ID") or request.args.get("after"), "The last event's id")
         sources.append(partial(send_transcript, runtime.journal, session, after))
     if wanted != "none":
-        sources.append(partial(send_frames, app_state().overview, session, wanted))
+        sources.append(partial(send_frames, app_state().overview, role(), session, wanted))
         if session and session in runtime.sessions:
             sources.append(partial(send_marks, runtime.sessions[session].session))
     return sources
@@ -56,12 +56,15 @@ def _live_tab(dispatcher: Dispatcher, tab_id: str | None) -> LiveTab:
 
 @routes.get("/sessions/<session>/frame")
 async def frame(session: str) -> Response:
-    if session_named(session).settings.demo:
+    if (dispatcher := session_named(session)).settings.demo:
         raise OrvimaError("not_found", "A demo session has no browser, and so no picture.")
-    screencast = _live_tab(session_named(session), request.args.get("tab")).screencast
+    live = _live_tab(dispatcher, request.args.get("tab"))
+    screencast = live.screencast
     with screencast.running("watching"), trio.move_on_after(_FRAME_SECONDS):
         await screencast.changed.until(lambda: screencast.picture)
         assert screencast.picture
+        if not may_see(role(), dispatcher.session, live):
+            abort(403, "The live picture could show your user's password. Use browse_screenshot, which masks it.")
         return Response(base64.b64decode(screencast.picture.data), mimetype="image/jpeg")
     raise OrvimaError("timeout", "The tab drew no picture. A dialog may be open, or its window minimised.")
 
