@@ -140,6 +140,13 @@ def test_a_missing_extra_names_the_commands_that_install_it(tmp_path):
     assert ABSENT.advice(headless(tmp_path, ORVIMA_NOSUCH_PATH=sys.executable), "nosuch") is None
 
 
+def test_a_library_with_no_build_for_this_python_is_explained_and_not_offered(tmp_path):
+    extra = Extra("odd", {"no_such_a": "aaa", "no_such_b": "bbb"}, unbuilt={"no_such_b": "Use another Python."})
+    assert extra.advice(headless(tmp_path), "no_such_b") == "Use another Python."
+    advice = extra.advice(headless(tmp_path))
+    assert "Use another Python." in advice and advice.endswith('"aaa"')
+
+
 def test_install_commands_name_what_the_extras_require():
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for extra in EXTRAS:

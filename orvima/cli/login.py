@@ -40,7 +40,9 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
             launch = trio.run(proven_launch, installed.path, profile, launch._replace(headless=False))
             print(f"Sign in, ticking “remember me” where it is offered. Then quit that {installed.brand}.", flush=True)
             status = run_plain(installed.path, profile, launch, url)
-    except (OSError, ExceptionGroup) as error:
+    except (OSError, BaseExceptionGroup) as error:
+        if not isinstance(error, Exception):  # Ctrl-C, wrapped by Trio.
+            raise KeyboardInterrupt from None
         raise failure_to_start(installed.path, error) from None
     if status:
         raise OrvimaError("unavailable", f"{installed.path} ended with status {status}. See {profile / LOG_NAME}.")

@@ -80,3 +80,15 @@ def test_a_sign_in_is_saved_when_login_is_interrupted_or_its_terminal_closes(hom
             assert "open in another browser" in home.call("browse_snapshot")["error"]
             browser.send_signal(signal.SIGINT)
         assert home.call("browse_navigate", f"url={site.page(SHOW)}")["page"] == "who=ann"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="names a display")
+def test_login_can_be_interrupted_while_it_checks_the_profile(home, tmp_path):
+    (browser := tmp_path / "browser").write_text(f"#!/bin/sh\ntouch {tmp_path}/started\nexec cat <&3\n")
+    browser.chmod(0o755)
+    env = home.env | {"ORVIMA_BROWSER_PATH": str(browser), "DISPLAY": "unused"}
+    with subprocess.Popen([*ORVIMA, "login"], env=env, stderr=subprocess.PIPE) as login:
+        eventually((tmp_path / "started").exists)
+        login.send_signal(signal.SIGINT)
+        assert (login.stderr.read(), login.wait()) == (b"", 130)

@@ -33,6 +33,7 @@ def build(folder, requirements):
     run(
         *(sys.executable, "-m", "uv", "pip", "install", "--quiet", "--target", packages, *requirements),
         *("--python-platform=x86_64-pc-windows-msvc", "--python-version=3.12", "--only-binary=:all:"),
+        "--link-mode=copy",  # A file is changed below, and a link would change it in uv's cache too.
     )
     library = python / "bcryptprimitives.dll"
     run("x86_64-w64-mingw32-gcc", "-shared", "-o", library, "-xc", "-", "-ladvapi32", input=RANDOM_DLL.encode())
