@@ -43,7 +43,7 @@ _IN_NAMES = _words("of the de del della der den di da do dos du la le van von bi
 _SECOND_ERRAND = re.compile(
     r"\b(?:and then|and also|after that|only if|unless)\b|[,;.]\s*then\b|^(?:and|but|then)\s"
     r"|(?:\band|\bbut|[,;]) (?:do not|don['’]?t|never)\b"
-    rf"|(?:\band|\bthen|[,;]) (?:(?:{'|'.join(sorted(_VERBS))}) (?:it|them|him|her|an?|the|my|all|this|that)"
+    rf"|(?:\band|\bthen|[,;]) (?:(?:{'|'.join(sorted(_VERBS))}) \w+"
     r"|(?:check|log|sign) out)\b",
     re.IGNORECASE,
 )

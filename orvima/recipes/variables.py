@@ -305,7 +305,10 @@ class Variables:
         given = [each for each in variables if each.span or each.chosen]
         fixed = set(_words(self.goal_with({})))
         for variable in (each for each in given if each.kind in ("text", "email")):
-            shared = {*_words(variable.value.partition("@")[0])} & {*_words(text)} - fixed
+            own, there = {*_words(variable.value.partition("@")[0])} - fixed, _words(text)
+            # A longer word may be made from the value, as "FionaSmith" is. "Annual" is not made from "Ann".
+            starts = {word for word in own if use == "entry" and len(word) > 3}
+            shared = own & {*there} | {word for word in starts if any(each.startswith(word) for each in there)}
             # A page's own words are like a value's only by chance, unless they are spelled as a name.
             if any(use == "entry" or (word.title() in text and word.title() in variable.value) for word in shared):
                 return f"has words of {variable.name}, and cannot change with it"
@@ -389,7 +392,9 @@ def _brief(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W_]+", text.casefold()) if not is_common(word)]
+    """Its distinctive words, without case or accents."""
+    bare = "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
+    return [word for word in re.findall(r"[^\W_]+", bare) if not is_common(word)]
 
 
 def _spellings(value: str, kind: str, written: str) -> list[str]:
