@@ -230,7 +230,7 @@ class OpenCalls:
                 call.end_told = bool(call.reply)
                 state = "has ended" if call.reply else "is still under way, and other calls on its tab wait behind it"
                 news.append(f"{call.params.name} {state}. Make that call again for its reply.")
-        return finished(reply | {"other_calls": news}) if news else reply
+        return finished(reply | {"other_calls": " ".join(news)}) if news else reply
 
 
 async def _run(call: _Call, dispatcher: Dispatcher) -> None:

@@ -38,7 +38,7 @@ def test_the_same_call_picks_up_the_work_and_does_nothing_twice(gated, connect, 
     agent, steps = connect(mode, call_wait=BRIEF), [FILL, WAIT, TYPE]
     assert "same call again" in until_waiting(agent, steps)["error"]
     agent.set(call_wait=AMPLE)
-    assert "browse_batch is still under way" in agent.call("list_tabs")["other_calls"][0]
+    assert "browse_batch is still under way" in agent.call("list_tabs")["other_calls"]
     waiting = agent.start("batch", steps=steps)
     ready()
     assert waiting.result()["verified"] and gated.log == ["typed"] * 2
@@ -50,7 +50,7 @@ def test_a_reply_is_kept_until_the_call_is_repeated_in_any_spelling(gated, conne
     assert agent.call("wait_for", text="Ready", timeout_ms=120_000)["code"] == "under_way"
     agent.set(call_wait=AMPLE)
     ready()
-    while "has ended" not in agent.call("list_tabs")["other_calls"][0]:
+    while "has ended" not in agent.call("list_tabs")["other_calls"]:
         pass
     assert "other_calls" not in agent.call("navigate", url=gated.site.page("Elsewhere"))
     assert agent.call("wait_for", text="Ready", timeout_ms=1)["code"] == "timeout"

@@ -122,8 +122,9 @@ def test_variables_that_a_client_withholds_are_named_and_their_values_never_writ
     given = {"ORVIMA_SECRET_BANK": "hunter2", "ORVIMA_SECRET_SHOP": "pa$word", "https_proxy": "http://a:hunter2@b"}
     for name, value in (given | {"ORVIMA_HOME": str(tmp_path / "home"), "ORVIMA_LLM_KEY": "hunter2"}).items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setenv("ORVIMA_SECRET_MINE", "another")
     (codex := tmp_path / "codex").write_text('[mcp_servers.orvima]\nenv_vars = ["MINE"]\n')
-    (gemini := tmp_path / "gemini").write_text('{"mcpServers": {"orvima": {"env": {"XAUTHORITY": "/mine"}}}}')
+    (gemini := tmp_path / "gemini").write_text('{"mcpServers": {"orvima": {"env": {"ORVIMA_SECRET_MINE": "kept"}}}}')
     assert install("codex", codex) == install("gemini", gemini) == 0
     assert "hunter2" not in codex.read_text() + gemini.read_text() and "LLM_KEY" not in codex.read_text()
     assert {*given, "MINE", "ORVIMA_MAIL_USER"} < {
@@ -131,7 +132,7 @@ def test_variables_that_a_client_withholds_are_named_and_their_values_never_writ
     }
     env = json.loads(gemini.read_text())["mcpServers"]["orvima"]["env"]
     assert all(env[name] == f"${{{name}}}" for name in ("ORVIMA_SECRET_BANK", "ORVIMA_MAIL_PASSWORD", "https_proxy"))
-    assert env["XAUTHORITY"] == "/mine" and "ORVIMA_SECRET_SHOP" not in env
+    assert env["ORVIMA_SECRET_MINE"] == "kept" and "ORVIMA_SECRET_SHOP" not in env
     assert "cannot pass on ORVIMA_SECRET_SHOP." in capsys.readouterr().err
     assert install("claude-desktop", tmp_path / "desktop") == 0 and "ORVIMA_SECRET_BANK" in capsys.readouterr().err
 

@@ -52,6 +52,8 @@ def by_reference(env: Mapping[str, str]) -> Passing:
     It then expands the value a second time, which would turn a password with a $ in it into a wrong one.
     """
     withheld = [name for name in _wanted(env) if any(word in name for word in _SENSITIVE) or "@" in env.get(name, "")]
+    # A reference to an unset variable arrives empty, which would stop Orvima from finding the desktop's value.
+    withheld = [name for name in withheld if name in env or name not in DESKTOP]
     garbled = [name for name in withheld if "$" in env.get(name, "")]
     note = (
         f"Gemini CLI changes a value that has a $ in it, so it cannot pass on {', '.join(garbled)}. "
