@@ -34,7 +34,7 @@ TYPED = {
     "round(2.675, 2)": "67/25", "f(t) = t^2": "t^2", "y = 2x": "2*x", "２＋２\r\n": "4",
     "3/4 ÷ 1/2": "3/2", "2 1/2 * 4": "10", r"2\frac{1}{2}": "5/2", "3×10^8 / 2×10^4": "15000", "1/2 × 10^3": "500",
     "1 / 2 million": "1/2000000", "max(1,000, 2,500)": "2500", "0x1F": "31", "5C2": "10", "e^iπ": "-1", "2x10^3": "2000",
-    "cos 2π/3": "-1/2", "x1 + x2": "x1 + x2",
+    "cos 2π/3": "-1/2", "x1 + x2": "x1 + x2", "gcd(12,18,6)": "6", "2024 - 1 - 15": "2008", "100/10/2": "5", "sqrt(2,500)": "50",
 }  # fmt: skip
 REFUSED = {
     "__import__('os').system('id')": "no meaning", "x.__class__": "no meaning", "eval(1)": "no function 'eval'",
@@ -43,6 +43,9 @@ REFUSED = {
     "1/0": "undefined", "tan(pi/2)": "undefined", "9^9^9": "too large", "1e999999999": "too large",
     "(10^9)!": "too large", "(" * 5000: "nested", "dy/dx": "derivative", "x for all the y": "prose", "  ": "empty",
     "2x2 + 3x": "two meanings", "3/4 / 1/2": "two meanings", "20% off 50": "prose", "2 million 5 thousand": "million",
+    "max(1,000,2,000)": "two meanings", "mean(1,500,2,500)": "two meanings", "log(1,500)": "two meanings",
+    "max(1,5, 2,5)": "two meanings", "min(1,05,2)": "two meanings", "max(1,00,000)": "two meanings",
+    "2024-01-15 - 2024-01-01": "date", "1/15/2024 - 1/1/2024": "date", "15.01.2024 + 30": "date", "2024/3/9": "date",
 }  # fmt: skip
 
 

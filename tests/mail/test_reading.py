@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima.tools.mail.imap import header_text
+from orvima.tools.mail.mime import header_text
 from orvima.tools.render import as_text
 from tests.mail.servers import AUTHORITY, PASSWORD, Dovecot
 
@@ -96,6 +96,35 @@ def test_every_mime_structure_and_encoding_is_read(mail, inbox):
     told = mail.call("mail_read")["messages"][::-1]
     assert [(each["subject"], each["body"]) for each in told] == [each[1:] for each in expected]
     assert told[0]["attachments"] == "résumé.txt"
+
+
+def test_tables_quotations_and_forwarded_senders_are_kept(mail, inbox):
+    statement = """<table><tr><td><p>Your statement</p><table><tr><th>Day<td width=8><th>Debit<th>Credit
+      <tr><td rowspan=2>2 May</td><td></td><td>500.00</td><td>&nbsp;</td></tr><tr><td></td><td></td><td>500.00</td></tr>
+      </table></td></tr></table>"""
+    answer = "<p>No.</p><blockquote>Pay <s>$50</s>$19<sup>99</sup>?<blockquote><ol start=3><li>Why</ol></blockquote></blockquote>Bob"
+    forward, inner = letter("forward", "See below"), letter("Invoice", "Pay to 123")
+    inner.replace_header("From", "Eve <eve@example.net>")
+    forward.add_attachment(inner, disposition="inline")
+    stub = letter("stub", "View this email in your browser: https://example.org/v")
+    stub.add_alternative("<p>Your code is 4821</p>", subtype="html")
+    differs = letter("differs", "Your bill of $20 is due on Monday")
+    differs.add_alternative("<p>Your bill of $200 is due on Monday</p>", subtype="html")
+    deliver(
+        inbox,
+        letter("table", statement, subtype="html"),
+        letter("quote", answer, subtype="html"),
+        forward,
+        stub,
+        differs,
+    )
+    assert [each["body"] for each in mail.call("mail_read")["messages"][::-1]] == [
+        "Your statement\n| Day | Debit | Credit |\n| 2 May | 500.00 | |\n| 2 May | | 500.00 |",
+        "No.\n> Pay ~~$50~~ $19⁹⁹?\n> > 3. Why\nBob",
+        "See below\n\nForwarded message:\n> From: Eve <eve@example.net>\n> Subject: Invoice\n>\n> Pay to 123",
+        "Your code is 4821",
+        "Your bill of $200 is due on Monday",
+    ]
 
 
 @given(st.lists(st.sampled_from([b"=?", b"?=", b"?q?", b"?B?", b"utf-8", b"hex", b"\xe9", b"=E9", b"w6k", b" ", b"*"])))

@@ -19,6 +19,14 @@ _REQUEST = re.compile(r"(?i)^(?:what is|what's|calculate|compute|evaluate|solve|
 _FOR = re.compile(r"(?i)^solve for (\w+)\s*[:,]?|,?\s+(?:solve )?for (\w+)$")
 _DEFINITION = re.compile(r"^(?!(?:x\(x|y\(y))[A-Za-z]\(([^\W\d_])(?:, ?\w)*\)\s*=(?=.*\1)")
 _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
+# Digits and commas that are not all thousands, though a part of them could be.
+_UNCLEAR_COMMA = re.compile(r"(?<![\d.])(?:[1-9]\d{0,2},\d{3}(?!\d)|\d+,0\d)[\d,]*")
+_TIGHT_COMMA = re.compile(r"\d+,\d+(?=, )|(?<=, )\d+,\d+")
+_LIST_OF_ONE = re.compile(r"(?i)\b(?:max|min|mean|gcd|lcm)\([\d.]+\)")
+_DAY, _MONTH, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])", r"(?:19|20)\d\d"
+_DATE = re.compile(
+    rf"(?<![\w./])(?:{_YEAR}([-–/.]){_MONTH}\1{_DAY}|{_DAY}([-–/.]){_DAY}\2{_YEAR}|{_DAY}/{_DAY}/\d\d)(?![\d/]|\.\d)"
+)
 _EQ = re.compile(r"\bEq\(((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+),((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+)\)")
 
 
@@ -63,6 +71,8 @@ class Problem(NamedTuple):
 
 
 def read(text: str, variable: str | None = None) -> Problem:
+    if date := _DATE.search(text):
+        raise unreadable(f"{date[0]} looks like a date. Give a number of days; for arithmetic, space out the signs")
     text = re.sub(r"\s*=?\s*\??\.?$", "", _REQUEST.sub("", normalize(text).strip("; ")), count=1)
     if wanted := _FOR.search(text):
         text, variable = _FOR.sub("", text), variable or wanted[1] or wanted[2]
@@ -73,17 +83,43 @@ def read(text: str, variable: str | None = None) -> Problem:
     names = [name for name in re.split(r"[\s,;]+", re.sub("[{}]", "", normalize(variable or ""))) if name]
     if not all(re.fullmatch(r"[^\W\d_]\w*", name) for name in names):
         raise OrvimaError("bad_argument", "`variable` must be a name such as x, or several: x, y.")
+    return _with_commas_resolved(text, names)
+
+
+def _with_commas_resolved(text: str, names: list[str]) -> Problem:
+    """A comma between digits may group thousands or separate numbers. If both make sense, the input is refused."""
     joined, grouped = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text), _THOUSANDS.findall(text)
-    # A comma separates arguments or equations if it can, unless the writer puts a space after those, or writes ,000.
-    if grouped and ", " not in text and not any(",0" in each for each in grouped):
-        with suppress(OrvimaError):
-            problem = _parsed(text, names)
-            problem.notes.append(f"{grouped[0][:40]} was read as separate numbers; for one, leave out the comma.")
-            return problem
-    problem = _parsed(joined, names)
-    if grouped and ", " in text:
+    spaces_separators = ", " in text
+    unclear = _UNCLEAR_COMMA.search(_THOUSANDS.sub("#", text)) or (spaces_separators and _TIGHT_COMMA.search(joined))
+    if unclear and "(" in text:
+        raise _ambiguous_comma(unclear[0])
+    if not grouped or any(",0" in each for each in grouped):
+        return _parsed(joined, names)
+    if spaces_separators:
+        problem = _parsed(joined, names)
         problem.notes.append(f"{grouped[0][:40]} was read as one number; for several, put a space after the comma.")
+        return problem
+    try:
+        problem = _parsed(text, names)
+    except OrvimaError:
+        return _parsed(joined, names)
+    if not _LIST_OF_ONE.search(joined) and _is_readable(joined, names):
+        raise _ambiguous_comma(grouped[0])
+    problem.notes.append(f"{grouped[0][:40]} was read as separate numbers; for one, leave out the comma.")
     return problem
+
+
+def _is_readable(text: str, names: list[str]) -> bool:
+    with suppress(OrvimaError):
+        return bool(_parsed(text, names))
+    return False
+
+
+def _ambiguous_comma(where: str) -> OrvimaError:
+    return unreadable(
+        f"the comma in {where[:40]} has two meanings. Leave commas out of numbers, write decimals with a point, "
+        "and put a space after a comma that separates"
+    )
 
 
 def x_as_times(text: str) -> str:

@@ -1,17 +1,10 @@
-"""Reads mail over IMAP, as the text that a person would see. Folders are opened read-only: nothing is marked seen."""
+"""Reads mail over IMAP. Folders are opened read-only: nothing is marked seen."""
 
 import imaplib
-import re
 import ssl
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from email.errors import HeaderParseError
-from email.header import Header, decode_header
-from email.message import Message
 
-from bs4 import BeautifulSoup, UnicodeDammit
-from bs4.element import NavigableString, PageElement, Tag
 from imap_tools.errors import ImapToolsError, MailboxFolderSelectError, MailboxLoginError
 from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxStartTls
 from imap_tools.message import MailMessage
@@ -20,30 +13,13 @@ from orvima.errors import OrvimaError, Reply
 from orvima.redact import shorten
 from orvima.tools.mail.account import Server
 from orvima.tools.mail.connection import TIMEOUT, bad_login, connect_tls, explain_errors, no_tls, summary
+from orvima.tools.mail.mime import attachment_names, body_text, header_text
 
 # A list fetches the start of each message, where its text is, and leaves large attachments on the server.
 _LISTED_BYTES = 300_000
 _WHOLE_BYTES = 50_000_000
 _LIST_CHARS = 12_000
 _PAGE_CHARS = 20_000
-# Mail programs often declare one of these charsets but use its superset.
-_CHARSET_SUPERSETS = {
-    "us-ascii": "utf-8", "unknown-8bit": "utf-8", "iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030",
-    "ks_c_5601-1987": "cp949", "euc-kr": "cp949", "shift_jis": "cp932", "iso-8859-8-i": "iso-8859-8",
-    "windows-874": "cp874",
-}  # fmt: skip
-_ENCODED_WORD = r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?="
-_UNSHOWN = {"script", "style", "title", "template"}
-_HIDING = re.compile(
-    r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d]*[1-9])"
-    r"|(?:max-)?height\s*:\s*0(?![.\d]*[1-9]).*overflow\s*:\s*hidden)",
-    re.IGNORECASE | re.DOTALL,
-)
-_FONT_SIZE = re.compile(r"font-size\s*:\s*(?:([01](?:px|pt)|0[a-z%]*)\s*(?:[;!]|$))?", re.IGNORECASE)
-_BLOCKS = {"p", "div", "br", "tr", "li", "table", "blockquote", "pre", "hr", "dt", "dd", *(f"h{n}" for n in range(7))}
-# Invisible characters that senders use to pad the inbox preview.
-_FILLER = re.compile("[\u034f\u00ad\u200b\ufeff]|(?<!\\w)\u200c")
-_LONGEST_LINK = 500
 
 
 def list_messages(
@@ -159,87 +135,3 @@ def _facts(message: MailMessage, fetched: int, start: int, most: int) -> Reply:
         "body": text[start : start + most],
     }
     return {key: value for key, value in facts.items() if value or key == "unread"}
-
-
-def _decoded(data: bytes, charset: str | None, html: bool = False) -> str:
-    label = (charset or "utf-8").lower()
-    tried = [_CHARSET_SUPERSETS.get(label, label)]
-    return UnicodeDammit(data, tried, is_html=html, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-
-
-def header_text(value: str | Header | None) -> str:
-    if isinstance(value, Header):  # A Header holds raw bytes, and perhaps encoded words too.
-        value = "".join(_decoded(data, None) for data, _ in decode_header(value))
-    text = " ".join((value or "").split())[:5000]
-    return re.sub(f"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*", _encoded_words, text)
-
-
-def _encoded_words(match: re.Match[str]) -> str:
-    try:
-        parts = decode_header(match[0])
-    except HeaderParseError:
-        return match[0]
-    return "".join(data if isinstance(data, str) else _decoded(data, charset) for data, charset in parts)
-
-
-def _is_attachment(part: Message) -> bool:
-    return part.get_content_disposition() == "attachment" or bool(part.get_filename())
-
-
-def attachment_names(message: Message) -> list[str]:
-    parts = filter(_is_attachment, message.walk())
-    return [header_text(part.get_filename()) or part.get_content_type() for part in parts]
-
-
-def body_text(part: Message) -> str:
-    if _is_attachment(part):
-        return ""
-    payload = part.get_payload()
-    if isinstance(payload, list):
-        parts = [each for each in payload if isinstance(each, Message)]
-        if part.get_content_subtype() == "alternative":
-            texts = list(filter(None, map(body_text, parts))) or [""]
-            # The plain-text part comes first, and may be a stub that points to the HTML part.
-            return texts[-1] if len(texts[0]) < 300 and len(texts[-1]) > 3 * len(texts[0]) + 50 else texts[0]
-        return "\n\n".join(filter(None, map(body_text, parts)))
-    html, data = part.get_content_type() == "text/html", part.get_payload(decode=True)
-    if not isinstance(data, bytes) or not (html or part.get_content_type() == "text/plain"):
-        return ""
-    text = _decoded(data, part.get_content_charset(), html)
-    return _visible_text(text) if html else "\n".join(text.splitlines()).strip()
-
-
-def _visible_text(html: str) -> str:
-    with warnings.catch_warnings(action="ignore"):
-        soup = BeautifulSoup(html, "html.parser")
-    lines = (" ".join(line.split()) for line in _FILLER.sub("", "".join(_pieces(soup))).splitlines())
-    return "\n".join(filter(None, lines))
-
-
-def _pieces(root: Tag) -> Iterator[str]:
-    """Yield the visible text. Iterative, since unclosed tags nest deeply."""
-    todo: list[tuple[PageElement | str, bool, bool]] = [(root, False, False)]
-    while todo:
-        node, tiny, pre = todo.pop()
-        if not isinstance(node, PageElement):
-            yield node
-        elif type(node) is NavigableString and not tiny:
-            yield node if pre else re.sub(r"\s+", " ", node)
-        elif isinstance(node, Tag):
-            style = str(node.get("style", ""))[:2000]
-            if node.name in _UNSHOWN or node.has_attr("hidden") or _HIDING.search(style):
-                continue
-            # Layouts often set font-size 0 on a wrapper, and a real size inside it.
-            tiny = bool(size[1]) if (size := _FONT_SIZE.search(style)) else tiny
-            gap = "\n" if node.name in _BLOCKS else " " if node.name in ("td", "th") else ""
-            yield gap + ("- " if node.name == "li" else "")
-            todo.append((_after(node) + gap, tiny, pre))
-            todo += [(child, tiny, pre or node.name == "pre") for child in reversed(node.contents)]
-
-
-def _after(tag: Tag) -> str:
-    if tag.name == "img":
-        return f" {tag.get('alt', '')} "
-    link = str(tag.get("href", "")).strip() if tag.name == "a" else ""
-    worth = link.startswith(("http:", "https:")) and link != (tag.string or "").strip()
-    return f" <{link}>" if worth and len(link) <= _LONGEST_LINK else " <long link>" if worth else ""
