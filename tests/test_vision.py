@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import random
 import struct
 import subprocess
 import sys
@@ -318,3 +319,16 @@ def test_a_playlist_is_not_followed(eyes, tmp_path):
     encode(tmp_path / "other.mp4", [page()] * 3)
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
     assert eyes.call("vision_video_frames", video_path=str(tmp_path / "list.mp4"))["code"] == "bad_argument"
+
+
+def test_a_picture_that_is_read_in_tiles_keeps_its_order_and_its_places(look):
+    words, chance = f"{TEXT} while another parcel waits outside".lower().split(), random.Random(1)
+    columns = [[" ".join([name, *chance.sample(words, 8)]) for _ in range(30)] for name in ("Left", "Right")]
+    image = Image.new("RGB", (1900, 1300), "white")
+    for x, column in zip((20, 980), columns, strict=True):
+        for row, line in enumerate(column):
+            ImageDraw.Draw(image).text((x, 20 + 40 * row), line, "black", ImageFont.truetype("DejaVuSans.ttf", 26))
+    reply = look("ocr", image, max_words=1000)
+    assert reply["text"].splitlines() == [*columns[0], *columns[1]]
+    last = [word for word in reply["words"] if word["text"] == "Right"][-1]
+    assert (last["x"], last["y"]) == pytest.approx((982, 1185), abs=5)

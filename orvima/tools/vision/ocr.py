@@ -177,9 +177,11 @@ def _merged(ours: list[Line], theirs: list[Line], skew: float) -> list[Line]:
         return theirs
     lines = [list(line) for line in ours]
     old = [(word, line) for line in lines for word in line]
+    tops, heights = np.array([(word.box.y, word.box.height) for word, _ in old]).reshape(-1, 2).T
     for line in theirs:
         span = Box.around([word.box for word in line])
-        near = [(word, owner) for word, owner in old if word.box.overlap(span) > _MIN_OVERLAP and word in owner]
+        level = (old[at] for at in np.flatnonzero((tops < span.y + span.height) & (tops + heights > span.y)))
+        near = [(word, owner) for word, owner in level if word.box.overlap(span) > _MIN_OVERLAP and word in owner]
         for words, rivals in _overlap_groups(line, near):
             if not rivals:
                 if confidence(words) > _MIN_NEW_WORD_CONFIDENCE and any(map(str.isalnum, words[0].text)):

@@ -3,6 +3,7 @@
 Images go through a pipe, where pytesseract would use files, so that a process can load its model ahead of its image.
 """
 
+import io
 import os
 import subprocess
 from itertools import groupby
@@ -10,11 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pytesseract
+from PIL import Image
 
 from orvima import system
 from orvima.errors import OrvimaError
 from orvima.tools.vision.images import Box
 from orvima.tools.vision.preprocessing import InkImage
+from orvima.tools.vision.tiles import tiles
 
 # Tesseract's page segmentation modes.
 COLUMNS, BLOCK, SCATTERED = 3, 6, 11
@@ -57,18 +60,25 @@ class Tesseract:
         """The lines in reading order, with boxes in the image's coordinates."""
         self.warm_up(layout)
         process = self._waiting.pop(layout)
-        pixels = 255 - np.pad(image.ink, _MARGIN, constant_values=int(np.median(image.ink[::4, ::4])))
-        table, stderr = process.communicate(b"P5 %d %d 255\n" % pixels.shape[::-1] + pixels.tobytes())
+        pieces, background = list(tiles(image.ink, layout == COLUMNS)), int(np.median(image.ink[::4, ::4]))
+        first, *rest = (Image.fromarray(255 - np.pad(ink, _MARGIN, constant_values=background)) for ink, _, _ in pieces)
+        first.save(pages := io.BytesIO(), "TIFF", save_all=True, append_images=rest)
+        table, stderr = process.communicate(pages.getvalue())
         if process.returncode:
             raise OrvimaError("unavailable", f"Tesseract failed: {stderr.decode(errors='replace').strip()[-300:]}")
         rows = [line.decode(errors="replace").split("\t") for line in table.splitlines()[1:]]
         words = [row for row in rows if row[11:] and row[11].strip()]
-        return [[_word(row, image) for row in line] for _, line in groupby(words, lambda row: row[2:5])]
+        return [
+            [_word(row, image, *pieces[int(row[1]) - 1][1:]) for row in line]
+            for _, line in groupby(words, lambda row: row[1:5])
+        ]
 
 
-def _word(row: list[str], image: InkImage) -> Word:
+def _word(row: list[str], image: InkImage, left: int, top: int) -> Word:
     x, y, width, height = map(int, row[6:10])
-    return Word(row[11].strip(), image.box_in_source(x - _MARGIN, y - _MARGIN, width, height), float(row[10]))
+    return Word(
+        row[11].strip(), image.box_in_source(left + x - _MARGIN, top + y - _MARGIN, width, height), float(row[10])
+    )
 
 
 def _check_language(program: str, language: str) -> None:
