@@ -153,3 +153,12 @@ def test_a_clickable_row_is_named_by_its_own_words_and_keeps_its_columns(web):
     assert page.splitlines()[1] == 'row: checkbox "Select" [e3] | clickable "report 2.txt" [e4] | 2 kB'
     web.click(ref="e4")
     assert web.log == [2] and "| Select | report 2.txt | 2 kB |" in web.extract()["markdown"]
+
+
+def test_the_rows_of_a_file_browser_have_refs_though_one_box_around_them_listens(web):
+    files = "".join(f"<li><span tabindex=-1>{name}</span> <i>1m ago</i>" for name in ("notes.txt", "report.md"))
+    page = web.open(f"""<div id=box><p><button>New</button> <button>Upload</button></p><ul>{files}</ul><ul><li>Help</ul></div>
+      <script>box.addEventListener('click', (event) => did(event.target.closest('li').firstChild.textContent))</script>""")
+    assert page.count("clickable") == 2
+    web.click(ref=web.ref('clickable "report.md 1m ago"'))
+    assert web.log == ["report.md"]

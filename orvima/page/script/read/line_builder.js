@@ -1,5 +1,5 @@
 // Builds the outline's lines from text and controls, and folds finished blocks into rows.
-import { shorten } from "../dom.js";
+import { is, shorten } from "../dom.js";
 import { stateOf } from "./controls.js";
 import { hasContent, lineText, noRef, partsOf, wordsOf } from "./lines.js";
 import { guessName, nameOf } from "./names.js";
@@ -14,6 +14,7 @@ import { hasTypography, resolveTypography } from "./typography.js";
 /** Longer text is cut into several lines, so that a budget can stop inside it. */
 const LONGEST_LINE = 900;
 const LONGEST_NAME = 200;
+const ROWS = "tr,li,[role=row],[role=listitem]";
 /** @type {WeakMap<Node, number>} */
 const frameSerials = new WeakMap();
 let framesMet = 0;
@@ -204,6 +205,11 @@ export class LineBuilder {
     });
   }
 
+  /** @param {Mark} mark */
+  hasControlSince(mark) {
+    return this.lines.slice(mark.line).some((line) => partsOf(line).some(isOperable));
+  }
+
   /** Give a ref to something that is no control but reacts to the pointer.
    * @param {Mark} mark @param {Element} el @param {string} how @param {Place} place */
   makeClickable(mark, el, how, place) {
@@ -231,12 +237,12 @@ export class LineBuilder {
       if (inline && place.owner === el) this.endLine(place);
     } else if (operable && parts.filter(hasContent).length === 1) {
       // It only wraps one control, whose ref will do.
-    } else if (lines.length === 1 && (how === "sure" || lines[0].kind || !operable)) {
-      this.lines[mark.line] = withClickableWords(lines[0], (text) => thing(el, text));
+    } else if (lines.length === 1 && (how === "sure" || is(el, ROWS) || !operable)) {
+      this.lines[mark.line] = withClickableWords(lines[0], el, thing);
     } else if (lines.length && !operable && how === "listens" && lines.length <= 100 && isList(el, lines)) {
       // One listener serves the whole list.
       lines.forEach((line, i) => {
-        this.lines[mark.line + i] = withClickableWords(line, (text) => thing(line.owner, text));
+        this.lines[mark.line + i] = withClickableWords(line, line.owner, thing);
       });
     } else if (lines.length && (how === "sure" || (!operable && lines.length <= 8))) {
       lines.forEach((line, i) => (this.lines[mark.line + i] = { ...line, depth: line.depth + 1 }));
@@ -259,25 +265,21 @@ function resolveParts(parts) {
 }
 
 /** Makes the line's first plain words the clickable, so that it has a name and the row keeps its columns.
- * @param {Line} line @param {(text: string) => Part} thing @returns {Line} */
-function withClickableWords(line, thing) {
+ * @param {Line} line @param {Element} el @param {(el: Element, text: string) => Part} thing @returns {Line} */
+function withClickableWords(line, el, thing) {
   const wordsIn = (/** @type {Part[]} */ cell) => wordsOf(cell.filter((part) => !part.role));
   const isPlain = (/** @type {Part[]} */ cell) => !cell.some(isOperable) && wordsIn(cell).length <= LONGEST_NAME;
   const at = [/\p{L}/u, /./]
     .map((telling) => line.cells.findIndex((cell) => isPlain(cell) && telling.test(wordsIn(cell))))
     .find((index) => index >= 0);
   if (at !== undefined) {
-    const cell = [thing(wordsIn(line.cells[at])), ...line.cells[at].filter((part) => part.role)];
+    const cell = [thing(el, wordsIn(line.cells[at])), ...line.cells[at].filter((part) => part.role)];
     return { ...line, text: "", cells: line.cells.with(at, cell) };
   }
-  const named = thing(
-    shorten(
-      partsOf(line)
-        .find((part) => /\p{L}/u.test(part.text))
-        ?.text.trim() ?? "",
-      40,
-    ),
-  );
+  // A row is known by its link. Any other box around controls is not the same thing as one of them.
+  const lettered = partsOf(line).filter(({ role, text }) => /\p{L}/u.test(text) && (!role || is(el, ROWS)));
+  const main = lettered.find(({ role }) => role === "link") ?? lettered[0];
+  const named = thing(el, nameOf(el, "") || shorten(main?.text.trim() ?? "", 40));
   return { ...line, text: "", cells: line.cells.with(-1, [...line.cells[line.cells.length - 1], named]) };
 }
 

@@ -130,7 +130,7 @@ export function readName(el, role) {
 }
 
 const NOISE = new RegExp(
-  "^(btn|button|icons?|fa[srlbd]?|bi|mdi|glyphicon|lucide|material|symbols|svg|png|jpe?g|gif|webp|css|only|corner|" +
+  "^(btn|button|icons?|fa[srlbd]?|bi|mdi|glyphicon|lucide|octicon|material|symbols|svg|png|jpe?g|gif|webp|css|only|corner|" +
     "solid|regular|outlined?|primary|secondary|default|small|large|inline|flex|block|widget|rounded|text|items|" +
     "justify|center|form|control|input|field|sprites?|state|active|hover|focus|focused|selected|disabled|" +
     "(?!up|ok)[a-z]{2})$",

@@ -213,6 +213,8 @@ class Walk {
     if (header) builder.open(mark, header, context);
     else if (clickable && boxSeen(el, context.visibility, outer.visibility))
       builder.makeClickable(mark, el, clickable, context);
+    else if (row && role && !context.mute && isDelegatedRow(el, style) && !builder.hasControlSince(mark))
+      builder.makeClickable(mark, el, "sure", context);
     if (role === "cell" && (el.nextElementSibling || el.previousElementSibling))
       for (let i = extraColumns(el); i > 0; i--) builder.addCell(el, "", context);
     if (!context.mute && (role === "row" || role === "listitem" || el.ariaCurrent)) this.marks(el, mark, context);
@@ -327,6 +329,15 @@ class Walk {
     }
     if (nested && !(el instanceof HTMLSelectElement)) this.children(el, style, { ...context, mute: !tags });
   }
+}
+
+/** Whether a row is made to be chosen, by a listener on a box around its list, as in a file browser.
+ * @param {Element} row @param {CSSStyleDeclaration} style */
+function isDelegatedRow(row, style) {
+  let box = parentOf(row);
+  for (let depth = 0; box && depth < 4 && !listening.has(box); depth++) box = parentOf(box);
+  if (!box || !listening.has(box) || box === document.body) return false;
+  return style.userSelect === "none" || is(row, "[tabindex],:has([tabindex])");
 }
 
 /** @param {Element} el @param {string} role */
