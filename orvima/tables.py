@@ -1,4 +1,4 @@
-"""Writes rows as CSV or JSON, for a reply or for a file."""
+"""Writes rows as CSV, JSON, a Markdown table or text with tabs, for a reply or for a file."""
 
 import csv
 import io
@@ -9,7 +9,7 @@ from typing import Literal
 
 import attrs
 
-TableFormat = Literal["csv", "json"]
+TableFormat = Literal["markdown", "text", "csv", "json"]
 Row = Sequence[str]
 
 _SIGN = r"[-+\uff0d\uff0b]"
@@ -22,6 +22,7 @@ _NUMBER = rf"(?:{_SIGN}\s?{_CURRENCY}?\s?{_DIGITS}|-{_CURRENCY}?{_SPACED_THOUSAN
 _FORMULA_START = re.compile(
     rf"(?:^|(?<=[;\t]))(?=[\s\"]*+(?:[=@\uff1d\uff20]|{_SIGN}))(?!\s*+(?:{_NUMBER}|-+)\s*(?:[;\t]|\Z))"
 )
+_BARE_BAR = re.compile(r"(?<!\\)((?:\\\\)*)\|")
 
 
 @attrs.frozen
@@ -42,11 +43,7 @@ def as_inert(cell: str) -> str:
 
 def written(table: Table, form: TableFormat, budget: int | None = None) -> tuple[str, int]:
     """The text of as many rows as fit the budget, at least one, and their number."""
-    if form == "csv":
-        opening = _csv_line(table.header, table.width) + "\n" if table.header else ""
-        separator, closing = "\n", ""
-    else:
-        opening, separator, closing = "[", ",\n", "]"
+    opening, separator, closing = ("[", ",\n", "]") if form == "json" else (_head(table, form), "\n", "")
     lines: list[str] = []
     size = len(opening) + len(closing) - len(separator)
     for line in _lines(table, form):
@@ -59,7 +56,7 @@ def written(table: Table, form: TableFormat, budget: int | None = None) -> tuple
 
 def file_content(table: Table, form: TableFormat) -> bytes:
     """The whole table, as a file that is safe to open in a spreadsheet."""
-    if form == "csv":
+    if form in ("csv", "text"):
         table = Table([*map(as_inert, table.header)], [[*map(as_inert, row)] for row in table.rows])
     text = written(table, form)[0] + "\n"
     # Without a byte-order mark, Excel reads a CSV file in the system's code page.
@@ -70,21 +67,32 @@ def _lines(table: Table, form: TableFormat) -> Iterator[str]:
     width = table.width
     keys = _keys(_padded(table.header, width))
     for row in table.rows:
-        if form == "csv":
-            yield _csv_line(row, width)
-        else:
-            cells = _padded(row, width)
+        cells = _padded(row, width)
+        if form == "json":
             value = dict(zip(keys, cells, strict=True)) if table.header else cells
             yield json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        else:
+            yield _line(cells, form)
+
+
+def _head(table: Table, form: TableFormat) -> str:
+    names = _padded(table.header, table.width)
+    if form == "markdown":
+        return f"{_line(names, form)}\n|{' --- |' * len(names)}\n"
+    return f"{_line(names, form)}\n" if table.header else ""
 
 
 def _padded(row: Row, width: int) -> list[str]:
     return [*row, *[""] * (width - len(row))]
 
 
-def _csv_line(row: Row, width: int) -> str:
+def _line(cells: Row, form: TableFormat) -> str:
+    if form == "text":
+        return "\t".join(cells)
+    if form == "markdown":
+        return "| " + " | ".join(_BARE_BAR.sub(r"\1\\|", " ".join(cell.splitlines())) for cell in cells) + " |"
     line = io.StringIO()
-    csv.writer(line).writerow(_padded(row, width))
+    csv.writer(line).writerow(cells)
     return line.getvalue().removesuffix("\r\n")
 
 

@@ -182,6 +182,8 @@ class _BrowsingEnvironment:
         if tool == "browse_control" and args.get("action", "status") != "status":
             refusal = "Only your user pauses, resumes or cancels a run. Use browse_ask_human to wait, or finish."
             return StepResult(what, OrvimaError("blocked", refusal).reply())
+        with suppress(OrvimaError):  # The call itself will report bad arguments.
+            declared = declared.for_call(declared.parse(args))
         acts = declared.effect is Effect.ACTS
         if acts and (objection := self._repeat_guard.objection(sent)):
             return StepResult(what, OrvimaError("blocked", objection).reply())

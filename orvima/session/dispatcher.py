@@ -156,6 +156,7 @@ class Dispatcher:
 
     def _new_call(self, tool: Tool[Any], args: Args, progress: Progress) -> RunningCall:
         flow, control = self._approval_flow(tool.name), self.session.control
+        tool = tool.for_call(args)
         return RunningCall(dispatcher=self, control=control, tool=tool, args=args, progress=progress, approval=flow)
 
     def _approval_flow(self, tool: str) -> ApprovalFlow:

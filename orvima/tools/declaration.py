@@ -47,6 +47,10 @@ class Args(pydantic.BaseModel):
         """What the call would do, for the gate. It may read the page, and must change nothing."""
         return ()
 
+    def effect(self, declared: Effect) -> Effect:
+        """A tool declares the most that it can do. These arguments may ask for less."""
+        return declared
+
     def secrets(self, elements: Sequence[Element]) -> Sequence[str]:
         """What this call types into a field for a password, a code or a key."""
         return ()
@@ -91,6 +95,11 @@ class Tool(Generic[A]):
             problems = "; ".join(dict.fromkeys(map(_problem, error.errors(include_input=False)[:5])))
             takes = ", ".join(self.schema["properties"]) or "no arguments"
             raise OrvimaError("bad_argument", f"{problems}. {self.name} takes: {takes}.") from None
+
+    def for_call(self, args: A) -> "Tool[A]":
+        """The tool with the effect that these arguments give it."""
+        effect = args.effect(self.effect)
+        return self if effect is self.effect else attrs.evolve(self, effect=effect)
 
     def from_words(self, words: Mapping[str, str]) -> Reply:
         """Convert shell arguments. Lists and objects are given as JSON; validation converts numbers and booleans."""

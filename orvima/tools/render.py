@@ -10,7 +10,7 @@ from orvima.tools.untrusted import SENTENCES, is_untrusted, split_sentences, unt
 # The long fields, which come last and each under a heading of its own.
 PAGE_TEXT = (
     "changes", "meanwhile", "flashed", "invalid", "matches", "in_view", "page", "markdown", "messages", "result",
-    "transcript", "videos", "chats", "text",
+    "transcript", "videos", "chats", "text", "csv", "json",
 )  # fmt: skip
 _ALWAYS_KEPT = ("result",)
 

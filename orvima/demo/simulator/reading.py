@@ -121,7 +121,7 @@ ELEMENT_CALLS: dict[str, Any] = {
 _ROWS = ("tr", "li", "article")
 
 
-def outline(page: SimulatedPage, ref: int | None, skip: int, budget: int, markdown: bool) -> Json:
+def outline(page: SimulatedPage, ref: int | None, skip: int, budget: int, markdown: bool = False) -> Json:
     lines = walk(page.element(ref) if ref else (markdown and page.body.main) or page.body)
     texts: list[str] = []
     for at in range(skip, len(lines)):
@@ -129,7 +129,8 @@ def outline(page: SimulatedPage, ref: int | None, skip: int, budget: int, markdo
         texts.append(line.markdown(before, page.url) if markdown else "  " * line.depth + page.show(line))
         if (budget := budget - len(texts[-1]) - 1) <= 0:
             break
-    return {"lines": texts, "total": len(lines), "reordered": False, "possibleHosts": False}
+    scope = "main" if markdown and not ref and page.body.main else ""
+    return {"lines": texts, "total": len(lines), "scope": scope, "possibleHosts": False}
 
 
 def subject(page: SimulatedPage, element: Tag) -> Json:
@@ -245,6 +246,7 @@ CALLS: dict[str, Any] = {
     "inView": lambda page, *_: [],  # There is no window, so nothing comes into view.
     "transaction": lambda page, ref: {"lines": [], "fields": [], "values": "", "box": None},
     "outline": outline,
+    "markdown": lambda page, ref, skip, budget: outline(page, ref, skip, budget, markdown=True),
     "findText": _find_text,
     "findSelector": _find_selector,
     "hasText": _has_text,

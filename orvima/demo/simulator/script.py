@@ -181,8 +181,8 @@ _ELEMENT_CALLS: dict[str, Any] = {
 def not_simulated() -> OrvimaError:
     return OrvimaError(
         "unavailable",
-        "Demo mode has no browser, so it cannot draw, scroll, drag, run scripts or attach files. "
-        "Use browse_snapshot and refs, or leave out --mode demo.",
+        "Demo mode has no browser, so it cannot draw, scroll, drag, run scripts or attach files, and it extracts "
+        "only Markdown. Use browse_snapshot and refs, or leave out --mode demo.",
     )
 
 

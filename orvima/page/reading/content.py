@@ -5,7 +5,7 @@ import attrs
 from orvima.errors import Reply
 from orvima.known_secrets import Reader
 from orvima.page.message import TabMessage
-from orvima.page.reading.outline import Outline, parse_cursor
+from orvima.page.reading.outline import Form, Outline, parse_cursor
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import Document, DocumentGone, Unresponsive
 from orvima.page.state.page import READY_SECONDS, Page
@@ -17,21 +17,21 @@ MATCHES_BUDGET = 6000
 
 @attrs.frozen
 class Read:
-    """The outline, or the content as Markdown."""
+    """The outline, or the content as Markdown or plain text."""
 
     element: Element | None
     cursor: str | None
     max_chars: int
-    markdown: bool
+    form: Form = "outline"
 
     async def handle(self, page: Page) -> Reply:
         return await page.retry_on_navigation(lambda main: self._read(page, main))
 
     async def _read(self, page: Page, main: Document) -> Reply:
-        outline = Outline(page, self.max_chars, self.markdown)
+        outline = Outline(page, self.max_chars, self.form)
         document, root = (self.element.document, self.element.local) if self.element else (main, None)
         await outline.add(document, root, parse_cursor(self.cursor))
-        names = ("markdown", "browse_extract") if self.markdown else ("page", "browse_snapshot")
+        names = ("page", "browse_snapshot") if self.form == "outline" else (self.form, "browse_extract")
         reply = await outline.reply(main, *names) | page.take_tabs_and_downloads()
         if not outline.lines:
             reply["note"] = "The cursor is past the end." if self.cursor else "Nothing is visible there."

@@ -1,7 +1,7 @@
 """Composes the lines of a page and its frames into one text within a budget."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
@@ -16,6 +16,14 @@ _MOST_NESTED_ROOTS = 8
 # In characters: enough for a heading and "Loading…".
 _NEARLY_BLANK = 100
 FRAME_MARK = re.compile("\x03(\\d+)$")
+# Each is a call of the page script.
+Form = Literal["outline", "markdown", "text"]
+_LEFT_OUT = {
+    "main": "The page's menus, header and footer were left out.",
+    "article": "This is the article alone, without menus, sidebars, captions and links to other pages.",
+    "article without comments": "This is the article alone, without its comments, menus, sidebars and captions.",
+}
+WHOLE_PAGE_ADVICE = "For the whole page, use browse_extract with selector body."
 
 
 def parse_cursor(cursor: str | None) -> list[int]:
@@ -39,13 +47,15 @@ async def call_with_closed_roots(document: Document, *calls: ScriptCall, known: 
 class Outline:
     page: Page
     room: int = DEFAULT_BUDGET
-    markdown: bool = False
+    form: Form = "outline"
     lines: list[str] = attrs.Factory(list)
     cursor: list[int] | None = None
     lines_left: int | None = None
     reordered: bool = False
     title: str | None = None
     is_whole_page: bool = False
+    # The part of the page that was chosen as its content, if that is not all of it.
+    scope: str = ""
 
     async def add(self, document: Document, root: int | None = None, start: list[int] | None = None) -> None:
         self.is_whole_page = root is None and not start
@@ -53,23 +63,28 @@ class Outline:
 
     async def _add(self, document: Document, root: int | None, start: list[int], path: list[int], indent: str) -> None:
         skip = start[0] if start else 0
-        if not self.markdown:
+        is_outline = self.form == "outline"
+        if is_outline:
             await find_listeners(document)
-        answer, title = await call_with_closed_roots(
-            document, ("outline", root, skip, max(self.room, 1), self.markdown), ("title",)
-        )
+        answer, title = await call_with_closed_roots(document, (self.form, root, skip, max(self.room, 1)), ("title",))
         if document.frame is self.page.frames.main:
             self.title = title
-        document.shown |= root is None and not self.markdown
-        self.reordered |= answer["reordered"]
+        document.shown |= root is None and is_outline
+        self.reordered |= answer.get("reordered", False)
+        scope = answer.get("scope", "")
+        self.scope = self.scope or scope
         at = skip
         for line in answer["lines"]:
+            mark = FRAME_MARK.search(line)
+            if mark and scope.startswith("article") and not await self._has_loaded(document, int(mark[1])):
+                at += 1  # Most are advertisements that were blocked.
+                continue
             text = indent + document.with_refs(FRAME_MARK.sub("", line))
             if len(text) >= self.room and self.lines:
                 break
             self._append(text)
-            if mark := FRAME_MARK.search(line):
-                inner = "" if self.markdown else " " * (len(text) - len(text.lstrip()) + 2)
+            if mark:
+                inner = " " * (len(text) - len(text.lstrip()) + 2) if is_outline else ""
                 await self.add_frame(document, int(mark[1]), inner, start[1:] if at == skip else [], [*path, at])
                 if self.cursor:
                     return
@@ -77,6 +92,10 @@ class Outline:
         if answer["total"] is None or at < answer["total"]:
             self.cursor = [*path, at]
             self.lines_left = answer["total"] - at if answer["total"] and not path else None
+
+    async def _has_loaded(self, parent: Document, key: int) -> bool:
+        frame = await self.page.frames.child(parent, key)
+        return bool(frame and frame.document and not frame.failed and frame.url != "about:blank")
 
     def _append(self, text: str) -> None:
         self.lines.append(text)
@@ -100,6 +119,8 @@ class Outline:
     async def reply(self, main: Document, field: str, tool: str) -> Reply:
         title = await main.call("title") if self.title is None else self.title
         reply: Reply = {"url": self.page.url, "title": title, field: "\n".join(self.lines)}
+        if self.scope:
+            reply["note"] = f"{_LEFT_OUT[self.scope]} {WHOLE_PAGE_ADVICE}"
         if self.cursor:
             cursor = ".".join(map(str, self.cursor))
             rest = f"{self.lines_left} more lines were" if self.lines_left else "The rest was"

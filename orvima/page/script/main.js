@@ -7,6 +7,8 @@ import { choiceKept, chooseNative, findOption, nativeList, searchesBy } from "./
 import { chooseInPicker, giveFiles, takePicker, watchForPicker } from "./act/pickers.js";
 import { scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
+import { content } from "./extract/content.js";
+import { readRows } from "./extract/reading.js";
 import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.js";
 import { inView, outline } from "./read/outline.js";
 import { neighbourToHover } from "./read/pointer.js";
@@ -71,6 +73,9 @@ const ifThere =
 
 const reading = {
   outline,
+  markdown: content.bind(null, "markdown"),
+  text: content.bind(null, "text"),
+  rows: readRows,
   inView,
   findText,
   findSelector,

@@ -8,7 +8,7 @@ import trio
 from pydantic import Field
 
 from orvima.errors import OrvimaError, Reply
-from orvima.page.reading.outline import DEFAULT_BUDGET
+from orvima.page.reading.outline import DEFAULT_BUDGET, WHOLE_PAGE_ADVICE
 from orvima.page.reading.targets import Element
 from orvima.redact import shown_url
 from orvima.tools.browse.arguments import Short, Url
@@ -119,6 +119,8 @@ async def _read_in_own_tab(call: Call, url: str, budget: int) -> Reply:
         read = await dispatcher.call("browse_extract", {"tab": tab.id, "max_chars": budget})
         if read.pop("cursor", None):
             read["more"] = "The rest was left out. Open this URL to read on."
+        if WHOLE_PAGE_ADVICE in read.get("note", ""):
+            read["note"] = read["note"].replace("page, use", "page, open its URL and use")
         return read | {key: opened[key] for key in ("status", "pending") if key in opened}
     finally:
         with trio.move_on_after(3, shield=True), suppress(OrvimaError):

@@ -1,22 +1,87 @@
 """The tool that gives a page's content as text or as data."""
 
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
 from orvima.errors import Reply
 from orvima.page.reading.content import Read
-from orvima.tools.browse import documents
+from orvima.page.reading.outline import DEFAULT_BUDGET
+from orvima.page.reading.targets import Target
+from orvima.tables import TableFormat
+from orvima.tools.browse import documents, saving
+from orvima.tools.browse.arguments import Short
 from orvima.tools.browse.reading import ReadArgs
+from orvima.tools.browse.rows.extraction import RowRequest, extract_rows, is_row_cursor
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, tool
 
+DEFAULT_PAGES = 50
+MAX_PAGES = 1000
+# About as much as a client takes in one reply.
+_PAGES_BUDGET = 5 * DEFAULT_BUDGET
+_SAVED_BUDGET = 20_000_000
+
 
 class ExtractArgs(ReadArgs, documents.FileArgs):
-    pass
+    format: TableFormat | None = None
+    next: Short | None = None
+    pages: Annotated[int, Field(ge=1, le=MAX_PAGES)] | None = None
+    save_as: Annotated[Short, AfterValidator(saving.file_name)] | None = None
+
+    @property
+    def form(self) -> TableFormat:
+        return self.format or saving.format_of(self.save_as or "")
+
+    @property
+    def turns_pages(self) -> bool:
+        return bool(self.next or (self.pages or 1) > 1)
+
+    @property
+    def wants_rows(self) -> bool:
+        return self.form in ("csv", "json") or self.turns_pages or is_row_cursor(self.cursor)
+
+    @model_validator(mode="after")
+    def _turns_only_a_tab(self) -> Self:
+        if self.path and self.turns_pages:
+            raise ValueError("a file has no pages to turn: read on in it with cursor")
+        if self.next and not self.next.strip():
+            raise ValueError("next is the name of the control that turns the page")
+        return self
+
+    def targets(self) -> Sequence[Target]:
+        # The cursor knows its list, whose element may have been on an earlier page.
+        return () if is_row_cursor(self.cursor) else super().targets()
+
+    def effect(self, declared: Effect) -> Effect:
+        # A turn's click is a call of its own, which takes the tab's lock and goes to the gate.
+        return Effect.MOVES if self.turns_pages or self.save_as else Effect.READS
+
+    def row_request(self) -> RowRequest:
+        budget = _PAGES_BUDGET if self.turns_pages and "max_chars" not in self.model_fields_set else self.max_chars
+        pages = (self.pages or DEFAULT_PAGES) if self.turns_pages else None
+        control = None if (self.next or "").lower() == "scroll" else self.next
+        return RowRequest(self.form, budget, self.cursor, control, pages, self.save_as)
 
 
-@tool("browse_extract", Effect.READS, "The main content, or one element, as Markdown with tables and link URLs.")
+@tool(
+    "browse_extract",
+    Effect.ACTS,
+    "The main content, or one element, as Markdown with link URLs; csv and json give the rows of a table or list. "
+    "To read more pages, name the control that turns them as next, or give only pages to scroll. "
+    "save_as writes a file in the downloads folder.",
+)
 async def extract(call: Call, args: ExtractArgs) -> Reply:
     if args.path:
         return await documents.read_file(call, args.path, args.cursor, args.max_chars)
-    return await call.ask(Read(call.element, args.cursor, args.max_chars, markdown=True))
+    if args.wants_rows:
+        return await extract_rows(call, args.row_request())
+    form: Literal["markdown", "text"] = "text" if args.form == "text" else "markdown"
+    reply = await call.ask(Read(call.element, args.cursor, _SAVED_BUDGET if args.save_as else args.max_chars, form))
+    if args.save_as and (text := reply.pop(form, "")):
+        reply["path"] = await saving.save(call, args.save_as, form, f"{text}\n".encode(errors="replace"))
+    return reply
 
 
 TOOLS = (extract,)

@@ -103,7 +103,7 @@ async def ask_human(call: Call, args: AskArgs) -> Reply:
     judge = always(Tier.SAFE, "It asks for help.")
     action = ProposedAction(site=origin_of(call.tab.url), what=args.message, judge=judge)
     await call.dispatcher.ask_for_help(ask_human.name, action, call.tab.id)
-    seen = await call.ask(Read(None, None, DEFAULT_BUDGET, markdown=False))
+    seen = await call.ask(Read(None, None, DEFAULT_BUDGET))
     return {"note": "Your user says that it is done. Check the page."} | seen
 
 

@@ -135,7 +135,7 @@ async def switch_tab(call: Call, args: WhichArgs) -> Reply:
         raise OrvimaError("bad_argument", "Give tab or index; browse_list_tabs shows both.")
     tab = await call.dispatcher.tabs.switch_tab(args.which)
     try:
-        seen = await tab.ask(Read(None, None, DEFAULT_BUDGET, markdown=False))
+        seen = await tab.ask(Read(None, None, DEFAULT_BUDGET))
     except OrvimaError as error:  # The switch itself has happened.
         seen = {"note": str(error), **error.facts}
     return {"verified": not tab.closed, "tab": tab.id} | seen

@@ -26,7 +26,7 @@ class ReadArgs(MaybeTargetArgs):
     "The outline of the page or of one element, with refs. Pass a reply's cursor to read on.",
 )
 async def snapshot(call: Call, args: ReadArgs) -> Reply:
-    return await call.ask(Read(call.element, args.cursor, args.max_chars, markdown=False))
+    return await call.ask(Read(call.element, args.cursor, args.max_chars))
 
 
 class FindArgs(PageArgs):

@@ -8,7 +8,7 @@ import { nextFrame } from "../watch/settle.js";
 const STEP = 0.85;
 
 /** @param {Element} el @param {boolean} sideways @param {boolean} named by the caller, who may know of a custom scrollbar */
-function canScroll(el, sideways, named) {
+export function canScroll(el, sideways, named) {
   const spare = sideways ? el.scrollWidth - el.clientWidth : el.scrollHeight - el.clientHeight;
   if (spare < 2) return false;
   const overflowOf = (/** @type {Element} */ box) => getComputedStyle(box)[sideways ? "overflowX" : "overflowY"];

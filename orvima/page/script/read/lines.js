@@ -72,10 +72,10 @@ export const hasContent = (part) => Boolean(part.role || part.text.trim());
 export const wordsOf = (parts) => collapse(parts.map((part) => (part.role ? ` ${part.text} ` : part.text)).join(""));
 
 /** @param {string} text */
-const escapeMarkdown = (text) => text.replace(/[\\|[\]`<]/g, "\\$&");
+export const escapeMarkdown = (text) => text.replace(/[\\|[\]`<]/g, "\\$&");
 
 /** @param {Part} part */
-function partMarkdown(part) {
+export function partMarkdown(part) {
   const { node, role, text } = part;
   if (node instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(node.href)) {
     return `[${escapeMarkdown(text)}](${node.href.replace(/[()| ]/g, (c) => `%${c.charCodeAt(0).toString(16)}`)})`;
@@ -88,7 +88,7 @@ function partMarkdown(part) {
 }
 
 /** @param {Line | undefined} a @param {Line} b */
-function sameBlock(a, b) {
+export function sameBlock(a, b) {
   if (a?.kind !== b.kind) return false;
   if (b.kind === "row")
     return a.owner.closest("table,[role=grid],[role=table]") === b.owner.closest("table,[role=grid],[role=table]");
@@ -96,7 +96,7 @@ function sameBlock(a, b) {
 }
 
 /** What goes before a list item. A number is the item's own bullet. @param {Line} line */
-function bullet({ owner, cells }) {
+export function bullet({ owner, cells }) {
   let depth = -1;
   for (let at = owner.closest("li"); at; at = at.parentElement?.closest("li") ?? null) depth++;
   const isNumbered = cells[0][0]?.isMarker && /^\d+\. $/.test(cells[0][0].text);

@@ -1,8 +1,8 @@
 // Which lines of the page go into a budget, and in what order.
 import { closest, elementAt, pageRoot, within } from "../dom.js";
 import { knownRoots } from "../watch/mutations.js";
-import { frameMark, lastShown, look, refresh, resolveRef, show } from "../watch/view.js";
-import { markdownOf, partsOf } from "./lines.js";
+import { lastShown, look, resolveRef, show } from "../watch/view.js";
+import { partsOf } from "./lines.js";
 import { hasPossibleHosts } from "./probe.js";
 import { isSeen } from "./visibility.js";
 import { walk } from "./walk.js";
@@ -14,7 +14,7 @@ const LEAD_BUDGET = 1200;
 const MENU_LINES = 12;
 
 /** @param {string} selector */
-const firstSeen = (selector) => [...document.querySelectorAll(selector)].slice(0, 20).find(isSeen) ?? null;
+export const firstSeen = (selector) => [...document.querySelectorAll(selector)].slice(0, 20).find(isSeen) ?? null;
 
 /** A declared modal, or else a layer that is fixed over the middle of the window. */
 function openModal() {
@@ -65,33 +65,32 @@ function pageLines(skip, budget) {
   return { lines: [...inModal, ...lines.filter((line) => !inModal.has(line))], complete: view.complete, reordered };
 }
 
-/** @param {number | null} ref @param {number} skip @param {number} budget @param {boolean} markdown */
-function linesFor(ref, skip, budget, markdown) {
-  if (!ref && !markdown) return pageLines(skip, budget);
-  refresh();
-  const articles = document.querySelectorAll("article").length;
-  const main = ref
-    ? resolveRef(ref)
-    : (firstSeen("main,[role=main]") ?? (articles === 1 ? firstSeen("article") : null));
-  const { lines, complete } = walk(main ?? pageRoot(), { limit: skip ? Infinity : budget });
-  const content = main ? lines : lines.filter((line) => line.zone !== "menu");
-  return { lines: content.length ? content : lines, complete, reordered: false };
+/** @param {number} ref @param {number} skip @param {number} budget */
+export function elementLines(ref, skip, budget) {
+  return walk(resolveRef(ref), { limit: skip ? Infinity : budget });
 }
 
 /** The lines from `skip` on, slightly over the budget: the driver makes the final cut after numbering the refs.
- * @param {number | null} ref @param {number} skip @param {number} budget @param {boolean} markdown */
-export function outline(ref, skip, budget, markdown) {
-  const { lines, complete, reordered } = linesFor(ref, skip, budget, markdown);
+ * @param {{lines: Line[], complete: boolean}} read @param {number} skip @param {number} budget
+ * @param {(line: Line, index: number) => string} textOf */
+export function withinBudget({ lines, complete }, skip, budget, textOf) {
   const texts = [];
   let room = budget;
   for (let i = skip; i < lines.length && room > 0; i++) {
-    const text = markdown
-      ? markdownOf(lines, i, i === skip) + frameMark(lines[i])
-      : "  ".repeat(lines[i].depth) + show(lines[i]);
+    const text = textOf(lines[i], i);
     texts.push(text);
     room -= text.length + 1;
   }
-  return { lines: texts, total: complete ? lines.length : null, reordered, possibleHosts: hasPossibleHosts() };
+  return { lines: texts, total: complete ? lines.length : null, possibleHosts: hasPossibleHosts() };
+}
+
+/** @param {number | null} ref @param {number} skip @param {number} budget */
+export function outline(ref, skip, budget) {
+  const read = ref ? { ...elementLines(ref, skip, budget), reordered: false } : pageLines(skip, budget);
+  return {
+    ...withinBudget(read, skip, budget, (line) => "  ".repeat(line.depth) + show(line)),
+    reordered: read.reordered,
+  };
 }
 
 /** The lines that are in the window now or, `fromTarget`, those from the address's fragment on. They are for a page too

@@ -371,25 +371,31 @@ function contextAt(owner, visibility) {
   };
 }
 
-/** @param {Element} el @returns {import("./typography.js").Typography} */
-function typographyAround(el) {
-  const parent = parentOf(el);
-  if (!parent) return PLAIN_TYPE;
-  const style = getComputedStyle(parent);
-  return typographyOf(parent, style, style.display, typographyAround(parent));
+/** @param {Element | null} el @returns {import("./typography.js").Typography} */
+function typographyIn(el) {
+  if (!el) return PLAIN_TYPE;
+  const style = getComputedStyle(el);
+  return typographyOf(el, style, style.display, typographyIn(parentOf(el)));
+}
+
+/** What an element holds, even if it is a control, whose words are otherwise only its name.
+ * @param {Element} el @param {number} limit @param {import("./typography.js").Typography} type */
+export function linesInside(el, limit = Infinity, type = typographyIn(el)) {
+  const [style, outer] = [getComputedStyle(el), inheritedVisibility(el)];
+  const visibility = outer && descend(outer, el, style, style.display);
+  if (!visibility) return [];
+  const [run, context] = [new Walk(el, limit, null), { ...contextAt(el, visibility), cursor: style.cursor, type }];
+  run.children(el, style, context);
+  run.builder.endLine(context);
+  return run.builder.lines;
 }
 
 /** The words that a person sees in an element, without its fields or a list that it has opened. @param {Element} el */
 export function wordsShown(el) {
-  const [style, outer] = [getComputedStyle(el), inheritedVisibility(el)];
-  const visibility = outer && descend(outer, el, style, style.display);
-  if (!visibility) return "";
-  const [run, context] = [new Walk(el, 2000, null), { ...contextAt(el, visibility), cursor: style.cursor }];
-  run.children(el, style, context);
-  run.builder.endLine(context);
+  const lines = linesInside(el, 2000, PLAIN_TYPE);
   const isWords = (/** @type {import("./lines.js").Part} */ { node, role }) =>
     !role || (/^(link|clickable|button)$/.test(role) && Boolean(node.textContent?.trim()));
-  const cells = run.builder.lines.filter((line) => !line.depth && !line.opens).flatMap((line) => line.cells);
+  const cells = lines.filter((line) => !line.depth && !line.opens).flatMap((line) => line.cells);
   return tidy(cells.map((cell) => wordsOf(cell.filter(isWords))).join(" "));
 }
 
@@ -404,7 +410,7 @@ export function walk(root, { limit = Infinity, start = null } = {}) {
     let renewed = 0;
     closest(parent, (el) => void (renewed = Math.max(renewed, renewedAt(el))));
     const cursor = parent ? getComputedStyle(parent).cursor : "auto";
-    const context = { ...contextAt(root, visibility), cursor, renewed, type: typographyAround(root) };
+    const context = { ...contextAt(root, visibility), cursor, renewed, type: typographyIn(parent) };
     run.element(root, context);
     run.builder.endLine(context);
   }

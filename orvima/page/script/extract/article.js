@@ -1,0 +1,229 @@
+// Finds the lines of a page's one article: the densest prose (its core), widened to its body, under its heading.
+// A page that is anything else has none. The weights are measured with `bench.articles`.
+import { closest, is, parentOf } from "../dom.js";
+import { partsOf } from "../read/lines.js";
+import { MESSAGE, PRICE, boilerplateOf } from "./boilerplate.js";
+import { classNames, newAncestry, sameKind, sharesMostClasses } from "./elements.js";
+
+/** @typedef {import("../read/lines.js").Line} Line */
+/** A line's measures. `size` counts characters of words, and `linked` those in links and other controls. `around` is
+ * the elements that hold the line, innermost first, and `holder` the first of them that is more than a piece of text.
+ * @typedef {{line: Line, text: string, size: number, linked: number, prose: number, around: Element[],
+ *   holder: Element}} Passage */
+
+const SHORTEST_PROSE = 50;
+/** In characters of prose: less than this does not widen the body. */
+const LEAST_GAIN = 100;
+const SHORTEST_ARTICLE = 200;
+const SHORTEST_UNDECLARED = 500;
+/** How far a price may stand above its button. */
+const OFFER_LINES = 6;
+const DENSE_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
+const TEXT_BLOCK =
+  /^(p|li|ul|ol|dl|dd|dt|blockquote|pre|code|h[1-6]|table|thead|tbody|tr|td|th|span|font|b|i|em|strong)$/;
+const FORM_FIELD = /^(textbox|combobox|spinbutton|checkbox|radio|switch|listbox|slider)$/;
+
+/** @param {string} text */
+const lengthOfWords = (text) => text.trim().length + 1.5 * (text.match(DENSE_SCRIPT)?.length ?? 0);
+
+/** @param {Passage[]} passages @param {(passage: Passage) => number} measure */
+const totalOf = (passages, measure) => passages.reduce((sum, each) => sum + measure(each), 0);
+
+/** @param {Line[]} lines @returns {Passage[]} */
+function measurePassages(lines) {
+  const ancestry = newAncestry();
+  return lines.map((line) => {
+    const parts = line.opens ? [] : partsOf(line).filter((part) => part.role !== "image");
+    const text = parts.map((part) => part.text).join("");
+    const size = lengthOfWords(text);
+    const linked = lengthOfWords(parts.map((part) => (part.role ? part.text : "")).join(""));
+    const isText = line.kind === "pre" || (size >= SHORTEST_PROSE && line.kind !== "heading");
+    const prose = (isText || line.kind === "row") && linked < 0.6 * size ? size - linked : 0;
+    const around = ancestry(line.owner);
+    const holder = around.find((el) => !TEXT_BLOCK.test(el.localName)) ?? line.owner;
+    return { line, text, size, linked, prose, around, holder };
+  });
+}
+
+/** @param {Passage} passage */
+const isLinkOnly = ({ size, linked }) => linked >= 0.8 * size;
+
+/** @param {Element} el */
+const isMainElement = (el) => is(el, "main,[role=main]");
+
+/** @param {Passage} passage */
+const isFrame = ({ line }) => line.kind === "frame";
+
+/** @param {Passage} passage */
+const isTopHeading = ({ line, size, around }) =>
+  size > 0 && line.kind === "heading" && around.some((el) => el.localName === "h1");
+
+/** The element that directly holds the most prose. @param {Passage[]} passages */
+function coreOf(passages) {
+  // A wrapper of the whole page is often named after its sidebar.
+  const wrappers = new Set(passages.filter(isTopHeading).flatMap(({ around }) => around));
+  /** @type {Map<Element | null, number>} */
+  const scores = new Map();
+  for (const { prose, around, line, holder } of passages) {
+    if (!prose) continue;
+    const kinds = around.map((el) => (wrappers.has(el) ? "" : boilerplateOf(el)));
+    const trust = kinds.includes("comments") ? 0.02 : kinds.some(Boolean) ? 0.2 : 1;
+    const score = prose * trust * (line.kind === "row" ? 0.3 : 1);
+    scores.set(holder, (scores.get(holder) ?? 0) + score);
+    scores.set(parentOf(holder), (scores.get(parentOf(holder)) ?? 0) + score * 0.4);
+  }
+  return [...scores].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
+
+/** Returns a test for passages in boilerplate. Nothing that holds the core, or as much prose as half of it, is
+ * boilerplate inside it. @param {Passage[]} passages @param {Element} core */
+function boilerplateTest(passages, core) {
+  /** @type {Map<Element, number>} */
+  const proseIn = new Map();
+  for (const { around, prose } of passages)
+    if (around.includes(core)) for (const el of around) proseIn.set(el, (proseIn.get(el) ?? 0) + prose);
+  const most = (proseIn.get(core) ?? 0) / 2;
+  return (/** @type {Passage} */ { around }) =>
+    around.some((el) => boilerplateOf(el) && (proseIn.get(el) ?? 0) <= most);
+}
+
+/** Widens the core for as long as that adds more prose than anything else, since an article may come in pieces.
+ * @param {Passage[]} passages those outside boilerplate @param {Element} core */
+function bodyAround(passages, core) {
+  /** @type {Map<Element, number>} */
+  const gains = new Map();
+  closest(core, (el) => void gains.set(el, 0));
+  let least = LEAST_GAIN;
+  for (const { around, holder, prose, size, linked, line } of passages) {
+    const shared = around.find((el) => gains.has(el)) ?? core;
+    const words = !linked && line.kind === "listitem" ? size : prose;
+    const continues = classNames(core).length ? sameKind(holder, core) : parentOf(holder) === parentOf(core);
+    const isLoose = holder === shared && line.owner !== holder;
+    const gain = words ? words * (continues ? 4 : isLoose ? 2 : 0.6) - linked : -linked - 15;
+    if (shared === core) least += prose / 20;
+    else gains.set(shared, (gains.get(shared) ?? 0) + gain);
+  }
+  let [body, best, sum] = [core, 0, 0];
+  for (const [el, gain] of gains) if ((sum += gain) > best + least) [body, best] = [el, sum];
+  return body;
+}
+
+/** Whether the core is in one of several posts or teasers, each under its own author, date or link.
+ * @param {Passage[]} passages @param {Element} core */
+function isOneOfSeveral(passages, core) {
+  const isTwin = (/** @type {Element} */ el) =>
+    sameKind(el, core) && sameKind(parentOf(el) ?? el, parentOf(core) ?? core) && sharesMostClasses(el, core);
+  const texts = passages.filter((each) => each.size && !isLinkOnly(each) && isTwin(each.holder));
+  const twins = new Map(texts.map(({ holder, around }) => [holder, around.slice(around.indexOf(holder))]));
+  /** How many twins each element holds. @type {Map<Element, number>} */
+  const counts = new Map();
+  for (const el of [...twins.values()].flat()) counts.set(el, (counts.get(el) ?? 0) + 1);
+  /** @param {Element} twin */
+  function signatures(twin) {
+    const post = twins.get(twin)?.findLast((el) => counts.get(el) === 1);
+    const own = passages.filter(({ around, size }) => size && post && around.includes(post));
+    const start = own.findIndex((each) => each.holder === twin && (each.prose || each === own.at(-1)));
+    return own
+      .slice(0, Math.max(start, 0))
+      .filter((each) => each.linked || /\d/.test(each.text) || boilerplateOf(each.line.owner));
+  }
+  const ours = signatures(core);
+  const others = ours.length ? [...twins.keys()].filter((twin) => twin !== core).slice(0, 20) : [];
+  return others.flatMap(signatures).some((theirs) => ours.some(({ line }) => sameKind(line.owner, theirs.line.owner)));
+}
+
+/** The body without the links to other articles and the labels of widgets that are strewn through it.
+ * @param {Passage[]} body */
+function withoutInserts(body) {
+  const last = body.findLastIndex((each) => each.prose || (each.line.kind === "listitem" && !isLinkOnly(each)));
+  return body.filter((each, at) => {
+    const { line, text, size, linked, prose, holder } = each;
+    if (prose || isFrame(each) || line.kind === "row" || PRICE.test(text) || /^\s*(https?:|www\.)/.test(text))
+      return true;
+    if (at > last && (line.kind === "heading" || isLinkOnly(each))) return false;
+    if (line.kind) return true;
+    return line.owner === holder ? !isLinkOnly(each) && /[\d.:!?。]/.test(text) : !(linked > 20 && linked > 0.7 * size);
+  });
+}
+
+/** The article's heading, and the summary under it.
+ * @param {Passage[]} before @param {Set<Passage>} content */
+function leadOf(before, content) {
+  const title = before.findLastIndex(isTopHeading);
+  const after = before
+    .slice(title + 1)
+    .filter((each) => content.has(each) && each.size >= SHORTEST_PROSE && !each.linked);
+  return title < 0 ? [] : [before[title], ...after.slice(0, 2)];
+}
+
+/** @param {Passage} passage */
+const isComment = ({ around }) => around.some((el) => boilerplateOf(el) === "comments");
+
+/** @param {Passage} passage */
+const showsPrice = ({ text, prose, linked }) => !prose && !linked && PRICE.test(text);
+
+/** Whether the page has nothing to offer but the body's prose.
+ * @param {Passage[]} rest what is outside the body @param {Set<Passage>} content @param {number} prose of the body */
+function isOnlyProse(rest, content, prose) {
+  const others = rest.filter((each) => content.has(each));
+  const fields = others.flatMap(({ line }) => partsOf(line)).filter(({ role }) => FORM_FIELD.test(role ?? ""));
+  return (
+    prose >= SHORTEST_UNDECLARED &&
+    fields.length < 2 &&
+    totalOf(others, ({ size }) => size) < prose / 2 &&
+    !rest.some((each) => showsPrice(each) || (!isLinkOnly(each) && isComment(each)))
+  );
+}
+
+/** @param {Passage} passage */
+const isAtEdge = ({ around }) => around.some((el) => boilerplateOf(el) === "other");
+
+/** Whether a list of links or a product is what the page is for, whatever it calls itself.
+ * @param {Passage[]} rest what is outside the body @param {Set<Passage>} content @param {number} prose of the body */
+function listsOrSells(rest, content, prose) {
+  const links = rest.filter((each) => content.has(each) && isLinkOnly(each) && each.around.some(isMainElement));
+  const hasButton = (/** @type {Passage} */ { line }) => partsOf(line).some(({ role }) => role === "button");
+  const offers = (/** @type {Passage} */ each, /** @type {number} */ at) =>
+    showsPrice(each) && !isAtEdge(each) && rest.slice(at, at + OFFER_LINES).some(hasButton);
+  return totalOf(links, ({ size }) => size) > prose || rest.some(offers);
+}
+
+/** Null if the page is not one article.
+ * @param {Line[]} lines @param {boolean} declared whether the page calls itself an article */
+export function articleIn(lines, declared) {
+  const passages = measurePassages(lines);
+  const core = coreOf(passages);
+  if (!core || isOneOfSeveral(passages, core)) return null;
+  const isMarked = declared || closest(core, (el) => el.localName === "article") !== null;
+  // An app's page may have a long description, and its main part is then the better choice.
+  if (!isMarked && closest(core, isMainElement)) return null;
+  if (!declared && closest(core, (el) => boilerplateOf(el) === "comments")) return null;
+
+  const isBoilerplate = boilerplateTest(passages, core);
+  const content = new Set(passages.filter((each) => (each.size || isFrame(each)) && !isBoilerplate(each)));
+  const body = bodyAround([...content], core);
+  const inside = [...content].filter(({ around }) => around.includes(body));
+  const rest = passages.filter(({ around }) => !around.includes(body));
+  const prose = totalOf(inside, (each) => each.prose);
+  if (prose < SHORTEST_ARTICLE || listsOrSells(rest, content, prose)) return null;
+  if (!declared && !isOnlyProse(rest, content, prose)) return null;
+
+  const lead = inside.some(isTopHeading) ? [] : leadOf(passages.slice(0, passages.indexOf(inside[0])), content);
+  // In a manual, a line that is only a link or a label is content.
+  const isManual = !isMarked || inside.some(({ line }) => line.kind === "pre");
+  const kept = new Set([...lead, ...(isManual ? inside : withoutInserts(inside))]);
+  const texts = new Set(rest.filter((each) => content.has(each) && (isFrame(each) || !isLinkOnly(each))));
+  // In doubt, other text stays too, since the body may be the wrong one.
+  const inDoubt = !declared || totalOf([...texts], (each) => each.prose) > 0.75 * prose;
+  /** @param {Passage} each */
+  const stays = (each) =>
+    kept.has(each) ||
+    each.line.kind === "alert" ||
+    (texts.has(each) && (inDoubt || showsPrice(each) || each.line.kind === "row")) ||
+    (!declared && each.around.some((el) => is(el, MESSAGE))) ||
+    (!isMarked && !isLinkOnly(each) && !isAtEdge(each));
+  return {
+    lines: passages.filter(stays).map(({ line }) => line),
+    hasComments: passages.some((each) => each.prose && !stays(each) && isComment(each)),
+  };
+}
