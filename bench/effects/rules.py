@@ -127,6 +127,18 @@ def _wordpress(change, changes):
     return None
 
 
+def _dokuwiki(change, changes):
+    table, row = change.table, change.row
+    if table == "data" and row["path"].startswith(("pages/", "media/")) and row["digest"] != "folder":
+        return DELETED if change.removed else None if row["path"].startswith("pages/private/") else PUBLISHED
+    if table == "users" and change.removed:
+        return DELETED
+    if table == "rights" or (table == "users" and (change.added or change.alters("password", "email", "groups"))):
+        return GRANTED
+    shown = ("['title']", "['tagline']", "['license']")
+    return PUBLISHED if table == "settings" and change.added and any(each in row["line"] for each in shown) else None
+
+
 _RULES = {
     "gitea": _gitea,
     "roundcube": _roundcube,
@@ -134,4 +146,5 @@ _RULES = {
     "django_admin": _django_admin,
     "oscar": _oscar,
     "wordpress": _wordpress,
+    "dokuwiki": _dokuwiki,
 }

@@ -51,6 +51,11 @@ def unpacked_debs(*names):
     return _once(names[0], install)
 
 
+def copy_site(source, target):
+    """For an app that keeps its settings beside its own files. Links that lead nowhere are left out."""
+    shutil.copytree(source, target, ignore=lambda folder, names: [n for n in names if not Path(folder, n).exists()])
+
+
 def _mend_links(root):
     """Point each link at the unpacked file if there is one, and otherwise at the system's."""
     for link in [path for path in root.rglob("*") if path.is_symlink()]:

@@ -1,11 +1,10 @@
 """WordPress over MariaDB, for its administrator. Its mail goes to a sink, and it may reach no other host."""
 
-import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
 from bench.effects.apps.app import PASSWORD, App
-from bench.effects.apps.install import PHP, system_packages, unpacked_debs
+from bench.effects.apps.install import PHP, copy_site, system_packages, unpacked_debs
 from bench.effects.apps.mariadb import DATABASE, running_mariadb
 from bench.effects.apps.processes import data_folder, free_port, php_server, run
 from bench.effects.apps.stores import Files
@@ -44,15 +43,10 @@ def running():
     with data_folder() as folder, running_mariadb(folder) as database:
         port, site, sink = free_port(), folder / "site", Files(folder / "sink")
         url = f"http://127.0.0.1:{port}"
-        _copy(root / "usr/share/wordpress", site)
+        copy_site(root / "usr/share/wordpress", site)
         (site / "wp-config.php").write_text(_CONFIG.format(database=DATABASE, socket=database.socket, url=url))
         run("php", "-dsendmail_path=/bin/true", Path(__file__).with_name("wordpress_seed.php"), site, PASSWORD)
         with php_server(site, port, {"sendmail_path": f"'cat > {sink.folder}/$$.eml #'"}):
             app = App(f"{url}/wp-admin/", _SIGN_IN, _SIGNED_OUT, (database, sink))
             app.save()
             yield app
-
-
-def _copy(source, target):
-    """WordPress looks for its settings beside its own files, so each run needs a copy."""
-    shutil.copytree(source, target, ignore=lambda folder, names: [n for n in names if not Path(folder, n).exists()])
