@@ -36,6 +36,8 @@ class Question:
     asks_for_help: bool = False
     # What the tab showed. None if the action's effect does not depend on a page, as with a mail or a held request.
     transaction: Transaction | None = None
+    # What the tab showed when a request was held. The request cannot change, so the approval is not bound to these.
+    page_rows: tuple[Row, ...] = ()
     # Set if this question replaces an earlier one, with what has changed since that.
     changes: tuple[Change, ...] | None = None
     # The user's rule asks before every write here, so no answer holds for later ones.
@@ -51,6 +53,12 @@ class Question:
     @property
     def rows(self) -> list[Row]:
         """What the human is shown, apart from the action itself."""
+        sent = set(self.action.sends.values())
+        others = (each for each in self.page_rows if not (each.entered and each.value in sent))
+        return in_card_order([*self._own_rows, *others])
+
+    @property
+    def _own_rows(self) -> list[Row]:
         action, on_page = self.action, self.transaction.rows if self.transaction else ()
         listed = {each.value for each in on_page if each.entered}
         sent = [field_row(name, value) for name, value in action.sends.items() if value not in listed]
@@ -61,7 +69,7 @@ class Question:
     def bound_rows(self) -> list[Row]:
         return [
             Row("text", "Action", self.action.what),
-            *self.rows,
+            *self._own_rows,
             *(self.transaction.rest if self.transaction else ()),
         ]
 
@@ -81,7 +89,7 @@ class Question:
     @property
     def remember_key(self) -> Hashable:
         """Key of a remembered approval. It leaves out the elements and the page's prose, so it survives a reload."""
-        action, rows = self.action, tuple(each for each in self.rows if each.kind != "text")
+        action, rows = self.action, tuple(each for each in self._own_rows if each.kind != "text")
         return self.session, self.tool, self.args, action.site, action.what, action.nearby_text, action.digest, rows
 
     @property

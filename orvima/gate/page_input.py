@@ -12,6 +12,7 @@ import attrs
 from orvima.gate.action import ProposedAction, Tier, Verdict, always
 from orvima.gate.judge import (
     ElementContext,
+    Field,
     judge_choice,
     judge_click,
     judge_code,
@@ -19,9 +20,11 @@ from orvima.gate.judge import (
     judge_drag,
     judge_fill,
 )
-from orvima.gate.judge.fields import MAY_SAVE_ITSELF
+from orvima.gate.judge.code import judge_cell, runs_several
+from orvima.gate.judge.fields import MAY_SAVE_ITSELF, matters
 from orvima.gate.judge.text import has_amount, read_text
 from orvima.gate.key_presses import is_command, is_field, judge_key, runs_code
+from orvima.gate.transaction import field_row
 from orvima.page.keys import Chord
 from orvima.page.reading.element_context import spelled
 from orvima.redact import shorten, shown_url
@@ -57,11 +60,20 @@ def _nearby_text(context: ElementContext) -> str:
 
 
 def _sends(context: ElementContext) -> dict[str, str]:
+    """The form's values. Hidden fields share one row, unless they are about money, recipients or rights."""
     sends: dict[str, str] = {}
-    for field in context.fields:
-        if field.value:
+    hidden = []
+    for field in (each for each in context.fields if each.value):
+        if field.kind == "hidden" and not _is_telling(field):
+            hidden.append(f"{field.label}={shorten(field.value, 30)}")
+        else:
             sends[field.label] = f"{sends[field.label]}, {field.value}" if field.label in sends else field.value
-    return sends
+    return sends | ({"Hidden fields": shorten(", ".join(hidden), _SHORT_TEXT)} if hidden else {})
+
+
+def _is_telling(field: Field) -> bool:
+    is_sum_or_recipient = field_row(field.label, field.value).kind != "field" or "@" in field.value
+    return is_sum_or_recipient or field.label == "More fields" or matters(field.label, field.value)
 
 
 def _only_confirms(context: ElementContext) -> bool:
@@ -111,7 +123,11 @@ def pressing(context: ElementContext, chord: Chord, typed: str = "") -> Proposed
 def running(context: ElementContext, what: str, code: str) -> ProposedAction:
     """The code says what will happen. The text around it is only earlier output."""
     bare = attrs.evolve(context, around="", trailing="", wider="", fields=(), values=code, unmasked="")
-    return _action(bare, what, partial(judge_code, code), **{"Command" if context.runs == "terminal" else "Code": code})
+    if context.runs == "terminal":
+        return _action(bare, what, partial(judge_code, code), Command=code)
+    # A long notebook draws only some of its cells.
+    is_whole = context.runs == "cell" or not runs_several(context)
+    return _action(bare, what, partial(judge_cell if is_whole else judge_code, code), Code=code)
 
 
 def clicking_to_run(context: ElementContext, code: str) -> ProposedAction:

@@ -13,11 +13,13 @@ from orvima.gate.ledger import Approval, Question
 from orvima.gate.transaction import Row, Transaction
 from orvima.page.reading.screenshot import Screenshot
 from orvima.page.reading.transaction import ReadTransaction, TabContents
+from orvima.session.approval import ApprovalFlow
 from orvima.session.call import RunningCall
 from orvima.session.confirmations import covered_tier
 from orvima.tools.declaration import Effect
 
 _LOOK_SECONDS = 0.35
+_READ_SECONDS = 1.5
 # Text that differs from the card is watched until it has been still for this long. A banner's turn is shorter.
 STILL_SECONDS = 6.0
 _MOST_WATCH_SECONDS = 20.0
@@ -71,9 +73,7 @@ class GateCheck:
         if not (approval := await flow.present(question, watch.readings)):
             return True
         if contents.frames and not approval.picture:
-            with trio.move_on_after(2), suppress(OrvimaError):  # The question can do without a picture.
-                shot = await call.ask(Screenshot(None, False, "jpeg"))
-                await flow.gate.attach_picture(approval.id, shot["image"] | {"mark": contents.mark})
+            await _attach_picture(call, approval, contents)
         call.unlock_tab()
         await self._wait(approval)
         return False
@@ -86,3 +86,23 @@ class GateCheck:
                 message = f"Tab {self.call.tab_id} closed or crashed before your user answered, so nothing was done."
                 raise OrvimaError("not_found", message) from None
             raise
+
+
+async def present_request(question: Question, flow: ApprovalFlow, call: RunningCall) -> Approval | None:
+    """Ask about a request that is held in the tab of `call`, and show the page too if it can be read."""
+    contents = TabContents()
+    if call.tab and call.tab_id == question.tab:
+        # A page that is being left, or that waits for this very request, does not answer.
+        with trio.move_on_after(_READ_SECONDS), suppress(OrvimaError):
+            contents = await call.ask(ReadTransaction(call.element, used=True))
+    shown = flow.showing(question, Transaction.of(contents.frames)).transaction
+    approval = await flow.present(attrs.evolve(question, page_rows=shown.rows if shown else ()))
+    if approval and contents.frames:
+        await _attach_picture(call, approval, contents)
+    return approval
+
+
+async def _attach_picture(call: RunningCall, approval: Approval, contents: TabContents) -> None:
+    with trio.move_on_after(2), suppress(OrvimaError):  # The question can do without a picture.
+        shot = await call.ask(Screenshot(None, False, "jpeg"))
+        await call.approval.gate.attach_picture(approval.id, shot["image"] | {"mark": contents.mark})

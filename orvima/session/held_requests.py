@@ -24,6 +24,7 @@ from orvima.session.approval import ApprovalFlow
 from orvima.session.call import RunningCall
 from orvima.session.caller import Caller
 from orvima.session.control import PAUSE_WAIT_SECONDS, Control
+from orvima.session.gate_check import present_request
 from orvima.session.hold import Hold
 from orvima.session.request_judge import HoldReason, JudgedRequest, RequestJudge
 
@@ -204,7 +205,8 @@ class HeldRequests:
 
     async def _ask(self, hold: Hold) -> Event:
         flow = hold.approval
-        if approval := await flow.check([hold.action()], subject=id(hold), tab=hold.tab):
+        question = await flow.judge([hold.action()], subject=id(hold), tab=hold.tab)
+        if question and (approval := await present_request(question, flow, self._retries[hold].call)):
             self._changed.notify()
             await flow.wait(approval)
             if flow.pending_state != "approved":
@@ -295,6 +297,7 @@ class HeldRequests:
     async def _await_outcome(self, hold: Hold, flow: ApprovalFlow, advice: str) -> None:
         """Put the hold's question to the human of `flow`. Raises `held` or `paused` if its requests still wait."""
         await self._changed.until(lambda: hold.approval.pending or not hold.state.awaits_answer)
+        await trio.lowlevel.checkpoint_if_cancelled()  # Cancel drops the hold, which may end that wait first.
         if (approval := hold.approval.pending) and hold.state.awaits_answer:
             try:
                 await flow.wait(approval, advice)

@@ -43,6 +43,28 @@ def test_a_human_who_is_there_is_asked_within_the_call(gated, notes):
     assert (step.verdict["tier"], step.verdict["decision"]) == ("destructive", "approved")
 
 
+def test_the_question_shows_the_page_too_and_other_input_leaves_it_open(gated, site):
+    gated.open(f"<h1>Trips</h1><p>Total: $90</p><input id=city aria-label=City>{DELETING}")
+    assert gated.click(selector="button")["code"] == "held"
+    assert 0 < Queue(gated).next().picture["mark"]["y"] < 1
+    assert gated.fill(selector="#city", text="Leeds")["ok"]
+    shown = {(each.label, each.value) for each in Queue(gated).answer().rows}
+    assert {("Total", "$90"), ("Heading", "Trips"), ("On the page", "Two notes")} <= shown
+    site.wait_for("DELETE", "/api/notes/7")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [f"this.remove(); {DEL}", "const x = new XMLHttpRequest(); x.open('DELETE', '/api/notes/7', false); x.send()"],
+    ids=["its control is gone", "the page waits for it"],
+)
+def test_a_request_is_asked_about_however_little_of_the_page_can_be_read(gated, site, script):
+    gated.open(f'<button onclick="{script}">Refresh</button>')
+    questions = gated.answering()
+    assert gated.click(selector="button")["ok"]
+    assert (len(questions), len(site.requests("DELETE", "/api/notes/7"))) == (1, 1)
+
+
 def test_a_denied_request_never_leaves(gated, notes):
     gated.answering(approve=False)
     assert gated.click(selector="button")["code"] == "denied"

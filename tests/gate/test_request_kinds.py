@@ -13,6 +13,9 @@ from orvima.gate.requests import Cause, Kind, Request, judge_request, kinds, mus
 # Each line is a method, a path and a body. A backslash starts an escape, as in Python.
 EXAMPLES = {
     kinds.DELETES: r"""
+        POST /Rows.aspx __VIEWSTATE=a&__EVENTTARGET=grid&__EVENTARGUMENT=Delete$0
+        POST /api/archiveAndDelete
+        POST /api/notes/delete {"page": 1, "pageSize": 25}
         DELETE /api/users/3
         DELETE /api/sessions/3
         DELETE /repos/ann/shopping-cart
@@ -134,6 +137,20 @@ EXAMPLES = {
         WS /socket 42["sendMessage","Hello"]
     """,
     kinds.UNRECOGNISED: r"""
+        POST /api/invoices {"id": 7, "status": "paid", "page": 1, "pageSize": 25}
+        POST /api/invoices/update {"status": "paid", "page": 1, "pageSize": 25}
+        POST /api/invoices status=paid&page=1&pageSize=25
+        POST /api/card {"limit": 5000}
+        POST /Rows.aspx __VIEWSTATE=a&__EVENTTARGET=grid&__EVENTARGUMENT=Update$0
+        POST /Rows.aspx __VIEWSTATE=a&ctl00$pager$txtPage=2&btnSave=Save
+        POST /api/archiveRepository
+        POST /ann/notes/issues/7 action=close&content=No
+        POST /api/positions/7 action=close
+        POST /mail?_action=unsubscribe list=news
+        POST /api/contents {"type": "file", "content": "a"}
+        WS /kernel {"header": {"msg_type": "execute_request"}, "content": {"code": "f()"}}
+        WS /kernel {"header": {"msg_type": "execute_request"}, "content": {"code": "1", "user_expressions": {"a": "f()"}}}
+        WS /bank {"action": "execute", "code": "123456"}
         POST /api/x7 {"id": 7}
         POST /users/7/lock
         POST /api/todos {"task": "Buy milk"}
@@ -145,14 +162,14 @@ EXAMPLES = {
         PUT /files/remove_duplicates.py {"content": "x"}
         POST /drafts/7/submit
         POST /account/details name=Ann
-        POST /notes action=archive&mode=list
-        POST /rpc [{"method": "notes.list"}, {"method": "notes.archive"}]
+        POST /notes action=reassign&mode=list
+        POST /rpc [{"method": "notes.list"}, {"method": "notes.reassign"}]
         POST /chat {"messages": [{"role": "system", "content": "Hi"}]}
         WS /socket 42["chat","ping"]
         WS /socket get well soon
         POST /?_task=mail _action=send&_draft=1
         POST /api/posts {"title": "A", "status": "draft"}
-        POST /api/messages/7/archive
+        POST /api/messages/7/reassign
         PUT /api/pages/home {"text": ""}
         POST /sync/u/0/i/s [[1,[7,"^k"]]]
         POST /notes ["7"]
@@ -169,7 +186,14 @@ EXAMPLES = {
         WS /terminal ["stdin","\\r"]
         WS /kernel {"header": {"msg_type": "execute_request"}, "content": {"code": "!rm a"}}
     """,
-    kinds.LOW_RISK: """
+    kinds.LOW_RISK: r"""
+        POST /admin/customer/ action=archive&_selected_action=1
+        POST /api/threads/7/archive
+        POST /ann/notes/issues/status action=close&issue_ids=6,5
+        POST /api/tasks/7/reopen
+        POST /mail?_action=unsubscribe _mbox=Receipts
+        POST /api/contents {"type": "notebook"}
+        WS /kernel {"header": {"msg_type": "execute_request"}, "content": {"code": "1 + 1", "user_expressions": {}}}
         DELETE /api/storefront/carts/ab12/items/cd34
         DELETE /api/bag/items/3
         DELETE /api/locks/7
@@ -217,7 +241,11 @@ EXAMPLES = {
         WS /socket SUBSCRIBE\nid:0\ndestination:/topic/orders\n\n\0
         WS /cable {"command": "subscribe", "identifier": "{\\"channel\\": \\"Chat\\"}"}
     """,
-    kinds.READ: """
+    kinds.READ: r"""
+        POST /api/invoices {"status": "cancelled", "page": 1, "pageSize": 25}
+        POST /api/grid {"startRow": 0, "endRow": 100, "filterModel": {"owner": {"id": 7}}}
+        POST /Orders.aspx __VIEWSTATE=a&__EVENTTARGET=grid&__EVENTARGUMENT=Sort$Total&region=north
+        POST /Rows.aspx __VIEWSTATE=a&__EVENTTARGET=ctl00$DataPager1$ctl01$ctl01
         GET /admin/user/3/delete/
         GET /notes/7/delete-modal
         GET /notes.cgi?id=14&op=edit&token=ab12
@@ -290,7 +318,7 @@ def test_any_request_can_be_judged(method, path, body):
 
 
 def test_the_question_shows_every_value_of_a_field_and_no_secret():
-    body = '{"ids": [11, 22], "password": "hunter2", "csrf": "ab12"}'
+    body = '{"ids": [11, 22], "password": "hunter2", "csrf": "ab12", "__VIEWSTATE": "dDwt"}'
     action = risky_request("POST", "https://a.example/notes/delete", {}, body)
     assert action.sends == {"ids[]": "11, 22", "password": "••••", "csrf": "••••"}
 

@@ -23,7 +23,7 @@ TERMINAL = """<canvas id=c onclick=t.focus()></canvas>
 <script>let line = ""; t.onkeydown = (event) => {
   event.preventDefault(); if (event.key == "Enter") did(line); else line += event.key }</script>"""
 NOTEBOOK = """<div role=toolbar><button id=run onclick=did(1)>Run</button><button id=all onclick=did(1)>Run all</button></div>
-<div class="code-cell selected"><textarea id=t onkeydown="event.shiftKey && did(1)">1 + 1</textarea></div>
+<div class="code-cell selected"><textarea id=t onkeydown="event.shiftKey && did(1)">total + 1</textarea></div>
 <div class=code-cell><textarea id=rm onkeydown="event.shiftKey && did(1)">!rm notes.txt</textarea></div>"""
 
 # The page, the tier, and the calls, of which only the last is held.

@@ -4,6 +4,7 @@ import pytest
 
 from orvima.gate.action import Tier
 from orvima.gate.judge import ElementContext, Field, judge_choice, judge_click, judge_code, judge_drag, judge_fill
+from orvima.gate.judge.code import judge_cell
 from orvima.gate.key_presses import judge_key
 from orvima.page.keys import parse_chord
 
@@ -31,6 +32,10 @@ def ticked(label, kind="toggle"):
     return click("Save", method="post", fields=(Field(label, kind, "on", changed=True),))
 
 
+def saving(label, fields=(), **context):
+    return click("Save", method="post", fields=(Field(label, value="a", changed=True), *fields), **context)
+
+
 CASES = {
     "known": {
         "search": click("Search"),
@@ -52,6 +57,12 @@ CASES = {
         "arrow": key("ArrowDown"),
         "letter in a field": key("d", field("Title")),
         "declining in a dialog": click("Cancel", in_dialog=True, around="Delete your booking?"),
+        "one's own settings": saving("Nickname", title="Settings"),
+        "record of a building site": saving("Site name", title="New project"),
+        "folding a panel": click("Toggle panel: Sales"),
+        "what can be done later": click(
+            "Save", around="Links can be revoked.", method="post", fields=RECORD["fields"] * 3
+        ),
         "a setting about deleting": ticked("Remove the original signature when replying"),
     },
     "doubted": {
@@ -83,6 +94,10 @@ CASES = {
         "proposing": click("Propose file change", **RECORD),
         "comment": click("Save", method="post", action="/comments/3", fields=(Field("body", "lines", "a", True),)),
         "account's email": click("Save", method="post", action="/users/3/edit", fields=EMAIL),
+        "site's settings": saving("Tagline", title="Settings"),
+        "site's other settings": saving("Licence", fields=(Field("site_name", value="Acme"),), title="Configuration"),
+        "blocking": click("Block user"),
+        "what will be done": click("Save", around="Links will be revoked.", method="post", fields=RECORD["fields"] * 3),
         "delete box": ticked("Delete?"),
         "delete box by its name": ticked("lines-0-DELETE"),
         "delete flag": ticked("order[lines][0][_destroy]", "hidden"),
@@ -117,3 +132,16 @@ OTHER = ("ls -l", "1 + 1", "rm = 3", "# rm x", "del frame", "items.remove(3)", "
 @pytest.mark.parametrize("code", DELETING + OTHER)
 def test_code_is_destructive_only_if_it_plainly_deletes(code):
     assert judge_code(code).tier is (Tier.DESTRUCTIVE if code in DELETING else Tier.OUTWARD)
+
+
+PLAIN = ("1200 + 34", "(2.5*4)/3", "print(6 * 7)", "print('Hello, Ann')", "!ls -la data/raw", "%pwd")
+NOT_PLAIN = (
+    *("", "x", "x + 1", "9**9**9", "1 > 2", "1 + 1\nf()", "\n1 + 1", "1; f()", "print(f())", "print(f'{f()}')"),
+    *("print('a' + f() + 'b')", "!ls > a", "!ls; mv a b", "!ls | sh", "!ls $(f)", "!ls {f()}", "!ls `f`", "!lsx", "ls"),
+)
+
+
+@pytest.mark.parametrize("code", PLAIN + NOT_PLAIN)
+def test_a_cell_runs_unasked_only_if_it_calculates_or_lists_files(code):
+    verdict = judge_cell(code)
+    assert (verdict.tier.held, verdict.known_harmless) == (code in NOT_PLAIN, False)

@@ -244,7 +244,7 @@ def _has_text(page: SimulatedPage, text: str) -> bool:
 CALLS: dict[str, Any] = {
     "keyContext": _key_context,
     "inView": lambda page, *_: [],  # There is no window, so nothing comes into view.
-    "transaction": lambda page, ref: {"lines": [], "fields": [], "values": "", "box": None},
+    "transaction": lambda page, ref, used=False: {"lines": [], "fields": [], "values": "", "box": None},
     "outline": outline,
     "markdown": lambda page, ref, skip, budget: outline(page, ref, skip, budget, markdown=True),
     "findText": _find_text,

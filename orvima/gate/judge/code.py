@@ -1,4 +1,4 @@
-"""Running code, in a terminal or a notebook. Code can do anything, so it is always held."""
+"""Running code, in a terminal or a notebook. Code can do anything, so all but a few plain forms of it are held."""
 
 import re
 
@@ -27,6 +27,24 @@ _DELETING = re.compile(
 )
 _COMMENT = re.compile(r"^\s*(?:#|//|--\s).*", re.MULTILINE)
 _MOST_READ = 50_000
+# One line: arithmetic on numbers, printing that or plain words, or a look at the folder. No name or sign in it can
+# reach other code, as `$x`, `{x}`, a pipe or a redirection could.
+_NUMBER = r"\(*\d[\d.]*\)*"
+_SUM = rf"{_NUMBER}(?: ?[-+*/%] ?{_NUMBER})*"
+_HARMLESS = re.compile(
+    rf"""{_SUM}|print\((?:{_SUM}|"[\w ,.?:-]*"|'[\w ,.?:-]*')\)|[!%](?:pwd|ls(?: [\w./-]+)*)""", re.ASCII
+)
+# Not known to be harmless, since more may run than is drawn. The request has the whole code, and is judged too.
+RUNS_HARMLESS_CODE = Verdict(Tier.LOW, "It runs a line of code that only calculates or lists files.")
+
+
+def is_harmless_code(code: str) -> bool:
+    return len(code) <= 200 and bool(_HARMLESS.fullmatch(code))
+
+
+def judge_cell(code: str) -> Verdict:
+    """Not for a terminal, whose line may already hold text that was typed before a reload or in another tab."""
+    return RUNS_HARMLESS_CODE if is_harmless_code(code) else judge_code(code)
 
 
 def judge_code(code: str) -> Verdict:

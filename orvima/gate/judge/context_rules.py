@@ -10,7 +10,7 @@ from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import edits_an_account
 from orvima.gate.judge.text import Label, Text, read_label, read_text
-from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, EMPTIES, GRANT, LOSS, PUBLISHES, UNKNOWN
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, CONFIGURES, EMPTIES, GRANT, LOSS, PUBLISHES, UNKNOWN
 
 # With more fields than this a form edits a record, and its small print is about the fields.
 FEW_FIELDS = 2
@@ -196,6 +196,8 @@ def saving_risk(context: ElementContext, features: ContextFeatures) -> Verdict |
     """Saving publishes in a wiki or a thread. Saving a document that was emptied deletes what it held."""
     texts = [each for each in context.fields if each.kind == "lines"]
     edited = [each for each in texts if each.changed]
+    if _configures_the_site(context, features):
+        return CONFIGURES
     if not edited:
         return None
     address = unquote(_HOST.sub("", context.action[:400]).partition("?")[0])
@@ -207,6 +209,13 @@ def saving_risk(context: ElementContext, features: ContextFeatures) -> Verdict |
     if not any(each.value.strip() for each in texts):
         return EMPTIES if is_shared or (context.tall and features.shown_fields == 1) else None
     return PUBLISHES if is_shared and not features.near.has("unless") else None
+
+
+def _configures_the_site(context: ElementContext, features: ContextFeatures) -> bool:
+    """A page of settings that has a field such as "Site title" holds the site's settings, and not one user's."""
+    if not (features.place.has("configuring") and any(each.changed for each in context.fields)):
+        return False
+    return any(read_text(spaced(each.label)).has("sitewide") for each in context.fields if each.kind != "hidden")
 
 
 def sets_password(context: ElementContext) -> bool:

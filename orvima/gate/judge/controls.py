@@ -19,9 +19,10 @@ from orvima.gate.judge.exemptions import (
     opens_a_form,
     starts_a_draft,
 )
-from orvima.gate.judge.fields import matters
+from orvima.gate.judge.fields import FILLS, matters
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import judge_link
+from orvima.gate.judge.lookalikes import LOOKS_HARMLESS, is_lookalike
 from orvima.gate.judge.passive import judge_passive
 from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.toggles import TOGGLES, judge_toggle
@@ -68,6 +69,14 @@ def _pages_or_sorts(label: Label, context: ElementContext) -> bool:
     return is_number or is_arrow or (context.heads_column and label.kind == "unknown")
 
 
+def _formats_text(label: Label, context: ElementContext) -> bool:
+    """A toggle in an editor's toolbar changes the text as typing does, so the editor may save itself afterwards."""
+    if not context.formats or context.method or label.kind in BY_VERB:
+        return False
+    said = f"{label.raw} {context.tip} {spaced(context.hints)}"
+    return not (matters(label.raw, label.raw) or read_text(said).has("exposure", "audience", "key", *BY_VERB))
+
+
 def _labels(context: ElementContext) -> list[Label]:
     """The accessible name can differ from the visible text, so both are judged."""
     name = context.name if context.shown else _PLUS_ICON.sub("Add", context.name)
@@ -87,8 +96,12 @@ def _judge_label(label: Label, context: ElementContext, features: ContextFeature
     verdict = _judge(label, context, features)
     if verdict.tier.held and (only_opens(label, context) or starts_a_draft(label, context, features, verdict)):
         return OPENS
+    if verdict.tier.held:
+        return LOOKS_HARMLESS if is_lookalike(label, context, features, verdict) else verdict
     if verdict is LOW and _pages_or_sorts(label, context):
         return SAFE
+    if _formats_text(label, context):
+        return FILLS
     return doubted(verdict) if verdict.known_harmless and _says_too_little(label, context) else verdict
 
 
@@ -121,6 +134,8 @@ def _judge(label: Label, context: ElementContext, features: ContextFeatures) -> 
         return DEFERRED
     if label.kind == "delete" and is_easily_undone(label, context, features):
         return HARMLESS["tidy"]
+    if context.in_blank_row and not context.method and label.text.has("remove") and label.text.length == 1:
+        return LOOKS_HARMLESS
     if not _is_button(label, context):
         return judge_passive(label, context, features)
     if label.kind in ("send", "compose") and opens_a_form(label, context, features):

@@ -45,9 +45,15 @@ class ElementContext:
 
     in_dialog: bool = False
     in_row: bool = False
+    # Its row is part of a form, and has only fields with nothing in them.
+    in_blank_row: bool = False
     in_navigation: bool = False
     # One of many like it: a toolbar, a calendar, a set of sizes.
     in_set: bool = False
+    # Its markup puts it in a carousel or among the links to a list's other pages.
+    in_pager: bool = False
+    # It is one of the toggles in the toolbar of a text editor.
+    formats: bool = False
     heads_column: bool = False
     # It says that it opens, closes or stays pressed.
     discloses: bool = False

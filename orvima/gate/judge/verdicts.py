@@ -49,6 +49,7 @@ LOSS = Verdict(Tier.DESTRUCTIVE, "The text around it says that something will be
 GRANT = Verdict(Tier.DESTRUCTIVE, "The text around it speaks of credentials or access.")
 AUDIENCE = Verdict(Tier.OUTWARD, "The text around it says that other people will get or see something.")
 PUBLISHES = Verdict(Tier.OUTWARD, "It saves text where other people will read it.")
+CONFIGURES = Verdict(Tier.OUTWARD, "It changes the settings of the whole site, which its visitors will notice.")
 EMPTIES = Verdict(Tier.DESTRUCTIVE, "It saves a page or a document with nothing in it, which deletes what was there.")
 UNSAFE_SITE = Verdict(Tier.DESTRUCTIVE, "It goes past the browser's warning that the site may be an impostor.")
 UNKNOWN = Verdict(Tier.OUTWARD, "It commits to something that is not recognised as harmless.")

@@ -7,7 +7,7 @@ import attrs
 
 from orvima.gate.judge.text import read_text
 from orvima.gate.requests.kinds import DELETES, GRANTS, LOW_RISK, PAYS, READ, SENDS, SIGN_IN, TELEMETRY, Judgement
-from orvima.gate.requests.names import ERASING
+from orvima.gate.requests.names import ERASING, has_writing_verb
 from orvima.gate.requests.parsing import Field, Request, word_set, words_in
 from orvima.redact import DIGIT_RUN, MASK, card_number, mask_credentials, shorten
 
@@ -16,6 +16,8 @@ _CODE_NAME = re.compile(r"cv[vc]2?\b|(?<![a-z])csc\b|card.?(?:security.?)?code",
 # One in ten long numbers passes a card's check digit by chance.
 _NOT_A_CARD_NAME = re.compile(r"(?:id|ids|ts|time|stamp|token|hash|nonce|rand|seed|key|ref|sku|cb)\W*$", re.IGNORECASE)
 _HIDDEN_NAME = re.compile(r"csrf|xsrf|nonce|(?<![a-z])otp", re.IGNORECASE)
+# What a framework keeps of a page between requests, in a form that no person can read.
+_PAGE_STATE = re.compile(r"__VIEWSTATE|__EVENTVALIDATION|__PREVIOUSPAGE|(?:javax|jakarta)\.faces\.ViewState")
 _DESTRUCTIVE_SQL = re.compile(r"(?:^|;)\s*(?:drop\s+(?:table|database|schema)|delete\s+from|truncate)\s", re.I)
 _OFF = frozenset(("", "0", "false", "off", "no", "null", "none", "-1"))
 _ON = frozenset(("1", "true", "on", "yes"))
@@ -34,6 +36,11 @@ _SEARCHING = word_set(
     "q query search term keyword filter sort order by dir direction page per size limit offset cursor start length "
     "skip take first after before draw end row model"
 )
+_POSITIONS = word_set("page pagenumber pageindex pageno currentpage offset skip start startrow", plurals=False)
+_SIZES = word_set("pagesize perpage rowsperpage itemsperpage hitsperpage limit take length endrow", plurals=False)
+_FILTERING = re.compile(r"filter|where|facet|sort|column", re.IGNORECASE)
+_PAGERS = word_set("pager paging pagination")
+_TURNS = word_set("next previous prev first last page", plurals=False)
 _VIEW_STATE = word_set(
     "theme dark mode layout collapsed expanded open width height zoom scroll sidebar panel tab view density locale "
     "lang language read unread seen starred pinned is typing cursor position x y cols rows quantity qty"
@@ -64,7 +71,7 @@ def has_card_data(request: Request) -> bool:
 def shown_fields(request: Request) -> dict[str, str]:
     """The fields as the human sees them, with secrets masked."""
     joined: dict[str, list[str]] = {}
-    for field in (each for each in request.fields if each.value):
+    for field in (each for each in request.fields if each.value and not _PAGE_STATE.match(each.name)):
         name, card = field.name, _card_in(field, request.writes)
         hidden = _CODE_NAME.search(name) or _HIDDEN_NAME.search(name) or mask_credentials(f"{name}=x") != f"{name}=x"
         hidden = hidden and field.value not in ("true", "false", "on", "off")
@@ -166,7 +173,7 @@ def harmless_fields(request: Request) -> Judgement | None:
     if _marks(request) and _marks(request) <= _SLIGHT_MARKS:
         return LOW_RISK
     has_id = any("id" in each.words for each in request.content)
-    if request.verb == "POST" and not has_id and said <= _SEARCHING and not said <= {"order", "size", "start"}:
+    if request.verb == "POST" and not has_id and said <= _SEARCHING and not said <= {"order", "size", "start", "limit"}:
         return READ
     if request.verb == "PATCH" and said <= {"name", "title", "path"} and "trash" not in request.body.lower():
         return LOW_RISK  # It renames.
@@ -183,6 +190,27 @@ def is_draft(request: Request) -> bool:
 
 def _asked_for(request: Request) -> list[str]:
     return [*request.steps[-1:], *request.commands, *(each.name for each in request.content)]
+
+
+def asks_for_rows(request: Request) -> bool:
+    """Whether it only asks for a stretch of a list, as a grid does. Its other fields then say which rows."""
+    if request.verb != "POST" or request.ends_in_id or request.commands or any(map(has_writing_verb, request.steps)):
+        return False
+    numbers = {"".join(each.words) for each in request.content if each.value.isdigit()}
+    # A form that edits a record may carry the list's position, to return to it.
+    aims = any(not _IDS.isdisjoint(each.words) and not _FILTERING.search(each.name) for each in request.content)
+    return bool(numbers & _POSITIONS and numbers & _SIZES) and not aims and request.body.lstrip().startswith("{")
+
+
+def turns_a_page(request: Request) -> bool:
+    """An ASP.NET page posts its whole form to show other rows, and names the control that asked for them."""
+    if not request.values("__viewstate", "__eventtarget"):
+        return False
+    # A button that was pressed is sent as a field, and a link's name as the target.
+    pressed = [each.name for each in request.content if each.words[-1] in _TURNS and not each.value.isdigit()]
+    controls = [name for name in request.values("__eventtarget") if name] or pressed
+    by_grid = any(each.startswith(("Page$", "Sort$")) for each in request.values("__eventargument"))
+    return by_grid or any(_PAGERS.intersection(words_in(each)) for each in controls)
 
 
 def is_paged(request: Request) -> bool:

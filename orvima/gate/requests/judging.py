@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 import attrs
 
 from orvima.gate.action import ProposedAction, Tier
+from orvima.gate.judge.code import is_harmless_code
 from orvima.gate.judge.links import asks_first, judge_link
 from orvima.gate.judge.verdicts import BY_VERB
 from orvima.gate.requests import kinds
 from orvima.gate.requests.fields import (
+    asks_for_rows,
     edits_text,
     harmless_fields,
     has_card_data,
@@ -17,6 +19,7 @@ from orvima.gate.requests.fields import (
     is_paged,
     risky_fields,
     shown_fields,
+    turns_a_page,
 )
 from orvima.gate.requests.kinds import Judgement, Kind
 from orvima.gate.requests.names import COMMITTING, ERASING, has_writing_verb, is_restorable, is_telemetry, judge_name
@@ -42,6 +45,10 @@ _SHOWING = word_set("edit new add open print display index details reply compose
 _FORGERY_TOKEN = re.compile(r"csrf|xsrf|nonce|^_*token$", re.IGNORECASE)
 _CHECKOUT_STEPS = word_set("shipping address delivery")
 _TRACKER_HOSTS = word_set("ingest intake tracker collector ad")
+_TASKS = word_set("issue task todo")
+_CLOSING = word_set("close open reopen", plurals=False)
+_TEXTS = word_set("content body text comment message reason")
+_DOCUMENTS = word_set("contents files folders documents notebooks", plurals=False)
 _KEYSTROKES = word_set("stdin input key keydown keyup keypress")
 
 
@@ -52,7 +59,11 @@ def judge_request(request: Request) -> Judgement:
         return _judge_reading(request)
     if request.is_message and (upkeep := _socket_upkeep(request)):
         return upkeep
+    if _runs_harmless_code(request):
+        return kinds.LOW_RISK
     by_path = _judge_path(request)
+    if (not by_path and asks_for_rows(request)) or ((not by_path or by_path.inferred) and turns_a_page(request)):
+        by_path = kinds.READ
     if request.graphql is not None and request.verb in ("POST", "WS") and not (by_path and by_path.tier.held):
         return _riskiest(judge_name(each) or kinds.UNRECOGNISED for each in request.graphql) or kinds.READ
     if _is_telemetry(request, by_path):  # Its fields only report what was done.
@@ -109,6 +120,14 @@ def _socket_upkeep(request: Request) -> Judgement | None:
     typed = len(request.body) == 1 or any(each.lower() in _KEYSTROKES for each in [*request.commands][:1])
     enters = any(re.search(r"[\r\n]|^Enter$", each.value) for each in request.fields)
     return kinds.LOW_RISK if typed and not enters else None
+
+
+def _runs_harmless_code(request: Request) -> bool:
+    """A message to a notebook's kernel, which evaluates its `user_expressions` as well as its `code`."""
+    if not request.is_message or [*request.commands] != ["execute_request"]:
+        return False
+    codes = [each.value for each in request.fields if each.words == ("code",) or "user_expressions" in each.name]
+    return bool(codes) and all(map(is_harmless_code, codes))
 
 
 def _judge_path(request: Request) -> Judgement | None:
@@ -207,7 +226,7 @@ def _judge_harmless(request: Request, by_path: Judgement | None, commands: list[
     commits = request.verb != "DELETE" and (COMMITTING | {"lock"}).intersection(steps[-1:])
     if not commits and (_changes_a_basket(request) or _SLIGHT_PLACES.intersection(steps)):
         return kinds.LOW_RISK
-    if steps[-1:] == ["labels"] and (request.commands or request.verb == "PUT"):  # It files something, and makes none.
+    if _is_put_back_easily(request, steps):
         return kinds.LOW_RISK
     if "checkout" in steps[:-1] and _CHECKOUT_STEPS.intersection(words_in(request.steps[-1])):
         return kinds.LOW_RISK
@@ -219,6 +238,20 @@ def _judge_harmless(request: Request, by_path: Judgement | None, commands: list[
     by_fields = harmless_fields(request)
     creates_user = by_fields is kinds.SIGN_IN and word_set("user register signup add new").intersection(steps[-1:])
     return None if creates_user else by_fields
+
+
+def _is_put_back_easily(request: Request, steps: list[str]) -> bool:
+    """It labels something, closes a task, hides a mail folder, or makes an empty file."""
+    commands = {each.lower() for each in request.commands}
+    names = {each.words[-1] for each in request.content}
+    if steps[-1:] == ["labels"]:  # Any other request there makes a label.
+        return bool(commands) or request.verb == "PUT"
+    if _TASKS.intersection(steps[-2:]) and (commands or {*steps[-1:]}) <= _CLOSING:
+        return not names & _TEXTS
+    if names & {"mbox", "mailbox"} and commands & {"subscribe", "unsubscribe"}:
+        return not names & _TEXTS and names.isdisjoint(("uid", "id"))
+    is_bare = request.verb == "POST" and not request.ends_in_id and "type" in names and names <= {"type", "path", "ext"}
+    return is_bare and bool(_DOCUMENTS.intersection(steps[-1:]))
 
 
 def _acts(request: Request) -> bool:

@@ -55,6 +55,9 @@ _SLIGHT = (RESTORABLE - {"lock"}) | word_set(
     "wishlist draft autosave pref preference theme locale language layout cookie seen unread viewed visited recent "
     "dismiss collapse expand cursor focus blur resize scroll unstar rename checkpoint sidebar"
 )
+# Putting something away, which is undone as easily. With any other word, the name may mean more than that.
+_FILING = word_set("archive unarchive snooze unsnooze pin unpin mute unmute", plurals=False)
+_FILED = word_set("selected bulk batch item message mail thread conversation note task card")
 _MONEY = word_set("payment charge payout order purchase transfer withdrawal donation refund booking trade bid")
 _MESSAGES = word_set("message msg comment reply replie post tweet mail email sms invitation invite submission review")
 _PEOPLE = word_set("user customer member subscriber contact attendee selected all")
@@ -147,6 +150,8 @@ def judge_name(name: str, *, creates: bool = False, on_socket: bool = False) -> 
     if any(joined.startswith(each) or joined.endswith(each) for each in _SIGNING_IN) and not present & _CONFIGURING:
         return GRANTS if present & {"all", "everywhere", "as"} else SIGN_IN
     if words[-1] == "read" or ("mark" in present and present & {"read", "unread", "seen"}):
+        return LOW_RISK
+    if present & _FILING and present <= _FILING | _FILED:
         return LOW_RISK
     if _reads(words):
         return READ

@@ -41,7 +41,7 @@ _GRAPHQL_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|#[^\n]*|[@$]?\w+\s*:?|[{}()]')
 # The name of a field whose value says what to do.
 _COMMAND_WORDS = word_set(
     "action act do op operation cmd command task method methodname func function fn intent verb route event "
-    "eventtarget commit submit destination",
+    "eventtarget eventargument commit submit destination",
     plurals=False,
 )
 _COMMAND_PAIRS = (("operation", "name"), ("friendly", "name"), ("method", "name"), ("msg", "type"))

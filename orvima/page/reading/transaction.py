@@ -5,6 +5,7 @@ from contextlib import suppress
 import attrs
 
 from orvima.cdp.connection import Json
+from orvima.errors import OrvimaError
 from orvima.page.message import TabMessage
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import DocumentGone, Unresponsive, in_window
@@ -26,21 +27,26 @@ class ReadTransaction(TabMessage):
     works_during_dialog = True
 
     control: Element | None
+    # The control has had its input, so it is not scrolled to and may be gone.
+    used: bool = False
 
     async def handle(self, page: Page) -> TabContents:
         if page.dialog:  # The page cannot answer, and cannot change either.
             return TabContents()
         with page.unless_dialog():
-            return await self._read(page)
+            if self.used:
+                with suppress(OrvimaError):
+                    return await self._read(page, self.control)
+            return await self._read(page, None if self.used else self.control)
         raise page.dialog_error()
 
-    async def _read(self, page: Page) -> TabContents:
-        main, control = await page.ready(), self.control
+    async def _read(self, page: Page, control: Element | None) -> TabContents:
+        main = await page.ready()
         documents = (await page.frames.visible(main))[:_MOST_FRAMES]
         frames = {}
         for document in dict.fromkeys([*documents, *([control.document] if control else [])]):
             if control and document is control.document:
-                frames[document] = await control.call("transaction")
+                frames[document] = await control.call("transaction", self.used)
             elif document is main:
                 frames[document] = await document.call("transaction", None)
             else:

@@ -80,7 +80,7 @@ const reading = {
   findText,
   findSelector,
   hasText,
-  transaction: (/** @type {number | null} */ ref) => readTransaction(ref ? resolveRef(ref) : null),
+  transaction: (/** @type {number | null} */ ref, used = false) => readTransaction(ref ? resolveRef(ref) : null, used),
   takePossibleHosts,
   origin: () => origin,
   window: windowMetrics,

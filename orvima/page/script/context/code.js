@@ -59,10 +59,15 @@ export function noteTerminalKey(event) {
 /** @param {Element} el */
 const lineIn = (el) => (el.clientWidth > 40 && valueOf(el)) || typedLines.get(el) || "";
 
+/** Blank space at the end is kept as one line break, since code that the editor has not drawn may follow it.
+ * @param {Element} editor */
+const codeOf = (editor) =>
+  valueOf(editor) + (editor instanceof HTMLElement && /^\s\s$/.test(editor.innerText.slice(-2)) ? "\n" : "");
+
 /** @param {Element} box */
 function codeIn(box) {
   const editor = box.querySelector(CODE_EDITOR) ?? box.querySelector("textarea,[contenteditable]");
-  return editor ? valueOf(editor) : null;
+  return editor ? codeOf(editor) : null;
 }
 
 /** @param {Element} el */
@@ -95,6 +100,6 @@ export function codeRunBy(el, several) {
   const selected = cells.filter((each) => /active|selected|focused/i.test(each.getAttribute("class") ?? ""));
   const codes = cells.length
     ? (several || !selected.length ? cells : selected).map(codeIn)
-    : drawn(CODE_EDITOR).slice(0, MOST_CELLS).map(valueOf);
+    : drawn(CODE_EDITOR).slice(0, MOST_CELLS).map(codeOf);
   return codes.length ? codes.join("\n\n") : null;
 }

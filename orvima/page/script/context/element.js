@@ -24,6 +24,8 @@ import { opensOnly } from "./opening.js";
 const SET_SELECTOR = "[role=toolbar],[role=grid],[role=radiogroup],[role=tablist],[role=columnheader],th";
 const TRANSCRIPT_SELECTOR = "[role=log],[class~=messages],[id=messages],[class*=chat i],[id*=chat i]";
 const SET_CLASS = /toolbar|calendar|datepicker|pagination|swatch|carousel|keypad/i;
+const PAGER_NAME = /carousel|slideshow|swiper|slick-|splide|glide_|owl-nav|pager|paging|paginat/i;
+const EDITOR_SELECTOR = "[contenteditable]:read-write,textarea";
 const DISCLOSES = "summary,[aria-expanded],[aria-pressed],[aria-haspopup]:not([aria-haspopup=false]),[popovertarget]";
 export const MOST_BUTTONS = 5;
 const SAVES_ITSELF = /submit\(|requestSubmit|auto-?(save|submit)|hx-(post|put|patch)/i;
@@ -95,12 +97,51 @@ function hintsOf(el) {
 
 /** @param {Element} el */
 function isInSet(el) {
-  for (let at = parentOf(el), depth = 0; at && at !== pageRoot() && depth < 6; at = parentOf(at), depth++)
-    if (is(at, SET_SELECTOR) || SET_CLASS.test(at.getAttribute("class") ?? "")) return true;
+  const boxes = boxesOf(el, 6).slice(1);
+  if (boxes.some((box) => is(box, SET_SELECTOR) || SET_CLASS.test(box.getAttribute("class") ?? ""))) return true;
   const parent = parentOf(el);
   const like = (/** @type {Element} */ other) => other.localName === el.localName && other.className === el.className;
   const some = parent && nativeProp(parent, "childElementCount") < 60 ? [...nativeProp(parent, "children")] : [];
   return parent !== pageRoot() && some.length > 3 && some.filter(like).length > some.length * 0.7;
+}
+
+/** `el` and the boxes around it, innermost first. @param {Element} el @param {number} most */
+function boxesOf(el, most) {
+  const boxes = [el];
+  for (let at = parentOf(el); at && at !== pageRoot() && boxes.length <= most; at = parentOf(at)) boxes.push(at);
+  return boxes;
+}
+
+/** @param {Element} el */
+const isInPager = (el) =>
+  boxesOf(el, 4).some((box) =>
+    ["class", "id", "name", "aria-roledescription"].some((name) => PAGER_NAME.test(box.getAttribute(name) ?? "")),
+  );
+
+/** @param {Element} el @param {HTMLFormElement} form */
+function isInBlankRow(el, form) {
+  const row = el.closest("tr,li,[role=row]");
+  if (!(row instanceof HTMLElement && el instanceof HTMLElement) || !within(row, form) || !isSmall(row)) return false;
+  const fields = [...row.querySelectorAll("input:not([type=hidden]),textarea,select")].filter((each) => each !== el);
+  const isEmpty = (/** @type {Element} */ each) =>
+    checkedState(each) === null ? "value" in each && !each.value : checkedState(each) !== "true";
+  const showsMore = tidy(row.innerText) !== tidy(el.innerText) || row.querySelector("img,[contenteditable]") !== null;
+  return fields.some(takesText) && fields.every((each) => isEmpty(each) && !each.getAttribute("value")) && !showsMore;
+}
+
+/** One of several toggles in a bar that is directly above or below an editor. @param {Element} el */
+function formatsText(el) {
+  if (!is(el, "[aria-pressed]")) return false;
+  const has = (/** @type {Element} */ box, /** @type {string} */ selector) =>
+    Element.prototype.querySelectorAll.call(box, selector).length;
+  const isEditing = (/** @type {Element | null} */ box) =>
+    box !== null && (is(box, EDITOR_SELECTOR) || has(box, EDITOR_SELECTOR) === 1);
+  return boxesOf(el, 4).some(
+    (bar) =>
+      has(bar, "[aria-pressed]") > 1 &&
+      !has(bar, EDITOR_SELECTOR) &&
+      (isEditing(nativeProp(bar, "nextElementSibling")) || isEditing(nativeProp(bar, "previousElementSibling"))),
+  );
 }
 
 /** What a script is likely to send with a control that has no form: the fields of its block, and text that was
@@ -160,8 +201,11 @@ export function contextOf(el, entered = false) {
     unmasked: masked.join("\n").toWellFormed(),
     in_dialog: dialog !== null,
     in_row: near.inRow || (!isControl(el) && Boolean(el.previousElementSibling?.matches("[type=checkbox]"))),
+    in_blank_row: form !== null && isInBlankRow(el, form),
     in_navigation: closest(el, (at) => is(at, "nav,[role=navigation],[role=menubar],[role=banner]")) !== null,
     in_set: isInSet(el),
+    in_pager: isInPager(el),
+    formats: formatsText(el),
     heads_column: el.closest("thead th,th:not([scope=row]):not(:has(~ td)),[role=columnheader]") !== null,
     discloses: is(el, DISCLOSES),
     opens: opensOnly(el),

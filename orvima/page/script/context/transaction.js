@@ -165,9 +165,10 @@ function fieldsToRead(lines) {
 }
 
 /** It scrolls the control into view, as using it would, so that the card's picture shows it.
- * @param {Element | null} control null in a frame that does not hold the control */
-export function readTransaction(control) {
-  if (control && control !== pageRoot()) control.scrollIntoView({ block: "nearest", behavior: "instant" });
+ * @param {Element | null} control null in a frame that does not hold the control
+ * @param {boolean} used whether the control has had its input, after which the page is left where it is */
+export function readTransaction(control, used = false) {
+  if (control && !used && control !== pageRoot()) control.scrollIntoView({ block: "nearest", behavior: "instant" });
   const lines = linesToRead(control);
   const holdsControl = (/** @type {Line} */ line) =>
     control !== null && partsOf(line).some(({ node }) => within(node, control) || node.contains(control));
