@@ -2,7 +2,7 @@
 
 from orvima.actors.actor import Actor
 from orvima.actors.importing import import_in_thread
-from orvima.actors.mailbox import Broken, Message
+from orvima.actors.mailbox import Broken, Message, Restart
 from orvima.actors.signal import Signal, any_of
 from orvima.actors.supervisor import GaveUp, RestartLimit, Supervisor, open_supervisor
 
@@ -11,6 +11,7 @@ __all__ = [
     "Broken",
     "GaveUp",
     "Message",
+    "Restart",
     "RestartLimit",
     "Signal",
     "Supervisor",

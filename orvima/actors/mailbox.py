@@ -24,6 +24,10 @@ class Broken(OrvimaError):
     """An expected failure that leaves the actor's state unusable. The caller gets the error, and the actor restarts."""
 
 
+class Restart(Broken):
+    """The actor must start afresh, but nothing has gone wrong, so this does not count towards its limit."""
+
+
 @attrs.define
 class _Request(Generic[S]):
     message: Message[S, Any]

@@ -10,6 +10,7 @@ import attrs
 import trio
 
 from orvima.actors.actor import Actor
+from orvima.actors.mailbox import Restart
 from orvima.errors import OrvimaError, expected
 
 log = logging.getLogger(__name__)
@@ -73,6 +74,9 @@ class Supervisor:
             with child.scope:
                 while True:
                     failure = await _run_once(actor)
+                    if isinstance(failure, Restart):
+                        actor.mailbox.fail_all(failure)
+                        continue
                     now = trio.current_time()
                     crashes = [at for at in crashes if now - at < self._limit.seconds] + [now]
                     if len(crashes) <= self._limit.restarts:

@@ -16,6 +16,8 @@ from orvima.cdp.connection import CdpSession, Command, Connection, Json
 from orvima.cdp.discovery import Installed, profile_of
 from orvima.cdp.downloads import Download
 from orvima.cdp.parking import PARKED_PATTERN, take_if_parked
+from orvima.cdp.pausing import RESPONSE_PATTERN
+from orvima.cdp.responses import Responses
 from orvima.errors import OrvimaError
 from orvima.settings import Launch
 
@@ -32,6 +34,8 @@ class TargetOwner(Protocol):
     def popup_url(self) -> str: ...
 
     def has_frame(self, frame_id: str) -> bool: ...
+
+    def is_loading(self, frame_id: str) -> bool: ...
 
     def awaits_popup(self) -> bool: ...
 
@@ -65,6 +69,8 @@ class Browser(ABC):
         # The targets that some session's tab has, or is attaching to.
         self.claimed: set[str] = set()
         self.changed = connection.changed
+        self.responses = Responses(nursery, self._tab_loading)
+        connection.on_response = self.responses.paused
         self._nursery = nursery
         self._downloads: dict[str, Download] = {}
         self._creating = 0
@@ -136,7 +142,7 @@ class Browser(ABC):
             raise OrvimaError("unavailable", "Another session is working in that tab. Open one of your own.")
         if not self.claimed:
             # A new tab makes its first request before it can be attached to, so only the browser can pause that.
-            self.root.post("Fetch.enable", patterns=[{"resourceType": "Document"}, PARKED_PATTERN])
+            self.root.post("Fetch.enable", patterns=[{"resourceType": "Document"}, RESPONSE_PATTERN, PARKED_PATTERN])
         self.claimed.add(target_id)
         try:
             yield
@@ -166,6 +172,12 @@ class Browser(ABC):
         else:
             self.root.post("Fetch.continueRequest", requestId=event["requestId"])
 
+    def _tab_loading(self, frame_id: str) -> str | None:
+        """The tab of ours in which that frame is navigating. A link's download is no navigation."""
+        if frame_id in self.openers and not (frame_id in self.owners and self.owners[frame_id].has_frame(frame_id)):
+            return frame_id
+        return next((tab for tab, page in self.owners.items() if page.is_loading(frame_id)), None)
+
     def _awaiting_popup(self) -> list[TargetOwner]:
         """The pages that expect a pop-up. A link opened with a modifier key names no opener."""
         return [] if self._creating else [page for page in self.owners.values() if page.awaits_popup()]
@@ -184,6 +196,7 @@ class Browser(ABC):
 
     def _target_destroyed(self, event: Json) -> None:
         self.targets.pop(event["targetId"], None)
+        self.responses.forget(event["targetId"])
         if opener := self.openers.pop(event["targetId"], None):
             opener.popup_closed(event["targetId"])
 

@@ -127,6 +127,10 @@ def _call_listener(name: str, listener: Callable[..., None], *params: Json) -> N
         log.exception("A listener for %s failed", name)
 
 
+def _pass_on(session: CdpSession, event: Json) -> None:
+    session.post("Fetch.continueRequest", requestId=event["requestId"])
+
+
 class Connection:
     # Whether the other end can keep a request as `parking.py` asks.
     can_park = True
@@ -135,6 +139,8 @@ class Connection:
         self.root = CdpSession(self, None)
         # Notified after every reply and event, so a wait is just a condition on what they have changed.
         self.changed = Signal()
+        # Decides on a response that the Fetch domain has paused.
+        self.on_response: Callable[[CdpSession, Json], None] = _pass_on
         self._transport = transport
         self._gone = gone
         self._ids = itertools.count(1)

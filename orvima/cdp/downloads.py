@@ -32,6 +32,15 @@ class Download:
         except OSError as error:
             self.fail(f"it could not be moved from {staged}: {error}")
 
+    def write(self, data: bytes) -> None:
+        """Save bytes that Orvima has at hand."""
+        assert self.folder
+        try:
+            self.path = claim(self.folder, self.name)
+            self.size, self.state = self.path.write_bytes(data), "saved"
+        except OSError as error:
+            self.fail(f"it could not be written in {self.folder}: {error.strerror}")
+
     def facts(self) -> dict[str, object]:
         if self.state == "saved" and self.path:
             return {"name": self.path.name, "path": str(self.path), "size": self.size}

@@ -116,7 +116,7 @@ def take_if_parked(session: CdpSession, event: Json) -> bool:
             parked.forget()
             if 300 <= event.get("responseStatusCode", 0) < 400:
                 parked.on_hidden_redirect(False)
-        session.post("Fetch.continueRequest", requestId=request_id)
+        session.connection.on_response(session, event)
     elif parked := next((each for each in known if each.is_back(session, event)), None):
         # A redirect from nowhere counts as one between sites, which costs a request some of its headers.
         headers = _entries(parked.event["request"]["headers"])

@@ -20,14 +20,15 @@ _PATTERNS = [
     *({"urlPattern": f"*{form}*"} for stem in _ACTING_STEMS.split() for form in (stem, stem.title(), stem.upper())),
     *({"urlPattern": f"*{sign}del{end}"} for sign in "/=" for end in ("", "/*", "&*", r"\?*", ".*")),
 ]
+RESPONSE_PATTERN = {"resourceType": "Document", "requestStage": "Response"}
 _STATIC_FILE = re.compile(
     r"\.(?:avif|css|gif|ico|jpe?g|m?js|mp[34]|ogg|otf|png|svg|ttf|wasm|wav|web[mp]|woff2?)$", re.I
 )
 
 
-def pause_requests(session: CdpSession, on_paused: Callable[[Json], None]) -> Command:
+def pause_requests(session: CdpSession, on_paused: Callable[[Json], None], responses: bool = False) -> Command:
     session.on("Fetch.requestPaused", lambda event: None if take_if_parked(session, event) else on_paused(event))
-    return session.post("Fetch.enable", patterns=_PATTERNS)
+    return session.post("Fetch.enable", patterns=[*_PATTERNS, *[RESPONSE_PATTERN] * responses])
 
 
 def is_static_file(event: Json) -> bool:

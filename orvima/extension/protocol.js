@@ -25,7 +25,7 @@ const children = new Map();
 export async function release(tabId, reason) {
   const sessionId = sessionOf(tabId);
   if (!sessions.delete(tabId)) return;
-  if (reason) emit("Orvima.released", { reason }, sessionId);
+  if (reason) emit("Orvima.released", { reason, forbidden: reason === FORBIDDEN }, sessionId);
   emit("Target.detachedFromTarget", { sessionId });
   for (const [child, owner] of children) {
     if (owner === tabId && children.delete(child)) emit("Target.detachedFromTarget", { sessionId: child });

@@ -179,10 +179,10 @@ class Interception:
         if self.interruptible:
             self.interruptible.cancel()
 
-    def follow(self, session: CdpSession) -> None:
+    def follow(self, session: CdpSession, responses: bool = False) -> None:
         session.on("Network.loadingFailed", lambda event: self._given_up(event["requestId"]))
         session.on("ended", lambda _: self.abandon_all(lambda each: each.session is session))
-        pause_requests(session, partial(self.on_paused, session))
+        pause_requests(session, partial(self.on_paused, session), responses)
 
     def _given_up(self, request_id: str) -> None:
         def abandon_if_gone(request: PausedRequest, gone: bool) -> None:

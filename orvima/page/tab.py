@@ -3,19 +3,20 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import attrs
 import trio
 
-from orvima.actors import Actor, Broken, Message, Signal
+from orvima.actors import Actor, Broken, Message, Restart, Signal
 from orvima.cdp.browser import Browser
 from orvima.cdp.connection import Json
-from orvima.errors import Code, OrvimaError
+from orvima.errors import Code, OrvimaError, Reply
 from orvima.known_secrets import Reader
 from orvima.page.actions.navigation import Navigate
 from orvima.page.live import LiveTab
 from orvima.page.message import TabMessage
+from orvima.page.reading.outline import whole_page
 from orvima.page.state.frames import Unresponsive
 from orvima.page.state.page import Page, SessionServices
 from orvima.redact import shorten, shown_url
@@ -26,6 +27,15 @@ _UNLOAD_SECONDS = 1.5
 # A page's last requests reach the browser by another route than the news that the page has gone.
 _LAST_REQUESTS_SECONDS = 0.15
 _LOCATING_SECONDS = 45
+_MOST_VIEWERS = 5
+_VIEWER_LOADED = "The browser let go of the tab as its PDF viewer loaded. Take a snapshot, as refs are stale."
+
+
+class _Arrived:
+    """The reply for an action that led to a new page, and was cut off before it could read that."""
+
+    async def handle(self, page: Page) -> Reply:
+        return {"verified": True} | await page.retry_on_navigation(partial(whole_page, page))
 
 
 @attrs.frozen
@@ -56,6 +66,8 @@ class Tab(Actor[Page]):
         # Whether the actor's next start waits for a call, and whether it needs a new target.
         self._dormant, self._needs_new_target = users_own, False
         self._released_because: str | None = None
+        # The action during which a PDF viewer loaded, and whether it had led to a new page.
+        self._cut_short: tuple[object, bool] | None = None
         # How many calls are under way, and how many of them need it to draw.
         self._asking = self._drawing = 0
         self._asked = Signal()
@@ -121,10 +133,24 @@ class Tab(Actor[Page]):
         self._drawing += draws
         self._asked.notify()
         try:
-            return await super().ask(message)
+            return await self._ask_past_viewers(message)
         finally:
             self._asking -= 1
             self._drawing -= draws
+
+    async def _ask_past_viewers(self, message: Message[Page, R]) -> R:
+        """The browser detaches an extension whenever its PDF viewer loads, and then lets it attach again."""
+        for _ in range(_MOST_VIEWERS):
+            try:
+                return await super().ask(message)
+            except OrvimaError as error:
+                if str(error) != _VIEWER_LOADED:
+                    raise
+                if self._cut_short and self._cut_short[0] is message:
+                    if not self._cut_short[1]:
+                        raise
+                    message = cast(Message[Page, R], _Arrived())
+        return await super().ask(message)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Page]:
@@ -162,6 +188,8 @@ class Tab(Actor[Page]):
         """Handle the extension detaching from a tab that is still open."""
         page.crashed = True  # Else a call under way would say that the tab has closed.
         self._dormant, self._needs_new_target, self._released_because = True, False, event["reason"]
+        if event.get("forbidden") and any(frame.is_pdf for frame in page.frames.by_id.values()):
+            self._released_because = _VIEWER_LOADED
 
     async def _keep_drawing(self, page: Page) -> None:
         """A tab behind another gets one frame a second unless it is recorded, and input waits for frames."""
@@ -171,6 +199,7 @@ class Tab(Actor[Page]):
                 await self._asked.until_idle(_DRAWING_SECONDS, lambda: self._drawing)
 
     async def handle(self, page: Page, message: Message[Page, R]) -> R:
+        was_attached, loader_id = not page.session.ended, page.frames.main.loader_id
         try:
             page.check()
             if self.browser.borrowed and self.target_id not in self.browser.openers:
@@ -181,6 +210,10 @@ class Tab(Actor[Page]):
             finally:
                 self._check_url_policy(page)
         except OrvimaError as error:
+            if self._released_because == _VIEWER_LOADED and self.browser.alive:
+                if was_attached and _traits(message).sends_input:
+                    self._cut_short = message, page.frames.main.loader_id != loader_id
+                raise Restart("unavailable", _VIEWER_LOADED) from None
             if self._released_because and self.browser.alive:
                 raise Broken("unavailable", self._released_because) from None
             if isinstance(error, Broken) and error.code == "crashed" and self.users_own:

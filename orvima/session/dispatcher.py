@@ -18,6 +18,7 @@ from orvima.gate.action import ProposedAction, Tier
 from orvima.gate.actor import Gate
 from orvima.gate.url_policy import UrlPolicy
 from orvima.journal import Intent, Journal, Step
+from orvima.known_secrets import Reader
 from orvima.page.message import Write
 from orvima.page.reading.targets import ByRef
 from orvima.session.approval import ApprovalFlow
@@ -99,6 +100,10 @@ class Dispatcher:
 
     def kept(self, kind: type[R]) -> R:
         return self.session.kept(kind)
+
+    def mask(self, text: str) -> str:
+        secrets = self.session.services.secrets
+        return secrets.mask(text, Reader.MODEL) if secrets else text
 
     def tool(self, name: str) -> Tool[Any]:
         if name not in self.tools:

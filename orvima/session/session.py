@@ -27,6 +27,7 @@ from orvima.session.request_filter import RequestFilter
 from orvima.session.tabs import MAX_TABS, Tabs
 from orvima.settings import Settings
 from orvima.tools.call import A, R
+from orvima.tools.document_reader import DocumentReader, DocumentWorker
 
 
 @attrs.frozen
@@ -151,7 +152,12 @@ class Session(Actor[Tabs]):
         self.leaks = Leaks()
         self._filter = RequestFilter(UrlPolicy(own_ports, sites_of(settings.allowed_sites)), self.control, self.held)
         self.services = SessionServices(
-            self._filter, settings.download_dir, self._adopt, partial(gate.withdraw_all, session_id), secrets=secrets
+            self._filter,
+            settings.download_dir,
+            self._adopt,
+            partial(gate.withdraw_all, session_id),
+            DocumentReader(partial(self.helper, DocumentWorker, settings)),
+            secrets=secrets,
         )
         self._labels = labels
         self._label = labels.give(session_id, name)

@@ -65,6 +65,9 @@ class Dispatch(Protocol):
     async def ask_for_help(self, tool: str, action: ProposedAction, tab: str | None) -> None:
         """Ask the human to do something, and return once they say that they have."""
 
+    def mask(self, text: str) -> str:
+        """Text that comes from no site, without the secrets that the model must not see."""
+
     def check(self, name: str, args: object) -> None: ...
 
     def steer(self, action: Steering) -> Reply: ...

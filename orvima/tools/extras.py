@@ -113,4 +113,16 @@ VOICE = Extra(
 )
 MEDIA = Extra("media", {"certifi": "certifi", "yt_dlp": "yt-dlp>=2026.12"})
 MAIL = Extra("mail", {"bs4": "beautifulsoup4>=4.13", "imap_tools": "imap-tools>=1.16"})
+# Part of the base install.
+DOCUMENTS = Extra(
+    "documents",
+    {
+        "chardet": "chardet>=7.4",
+        "docx": "python-docx>=1.1",
+        "lxml": "lxml>=5.3",
+        "openpyxl": "openpyxl>=3.1.5,<3.2",
+        "pypdfium2": "pypdfium2>=5",
+        "xlrd": "xlrd>=2.0.1",
+    },
+)
 EXTRAS = (VISION, COMPUTE, VOICE, MEDIA, MAIL)

@@ -21,6 +21,7 @@ from orvima.recipes.elements import phrases_in
 from orvima.redact import shorten, shown_url
 from orvima.session.control import Control
 from orvima.tools.browse.arguments import Short, Url
+from orvima.tools.browse.documents import saved_file
 from orvima.tools.browse.reading import Budget
 from orvima.tools.declaration import Args, Tool
 
@@ -102,6 +103,8 @@ class ReadingEnvironment:
     _view: _ReadOn = attrs.Factory(_ReadOn)
     # The text read from each page (except search results), by URL and title.
     _read: dict[tuple[str, str], list[str]] = attrs.Factory(dict)
+    # The URL and the path of the file that is read in place of the tab, if a link gave one.
+    _file: tuple[str, str] | None = None
     _is_results: bool = False
     _handed_off: bool = False
     _refused_quote: bool = False
@@ -170,15 +173,17 @@ class ReadingEnvironment:
         return self._cite(args)
 
     async def _call(self, tool: str, **args: object) -> Reply:
+        if self._file:  # A file has one view, and no elements.
+            tool, args = tool.replace("snapshot", "extract"), args | {"path": self._file[1]}
         reply = await self.run.call(tool, {"tab": self.tab, **args})
         if not reply["ok"]:
             raise OrvimaError(reply["code"], reply["error"])
-        return reply
+        return reply | {"url": self._file[0]} if self._file else reply
 
     async def _load(self, url: str, is_results: bool) -> Reply:
         if not self.frontier.claim(url, self.part):
             raise OrvimaError("blocked", "Another worker has that page. Read something else, or finish.")
-        self._page, self._is_results = {}, is_results
+        self._page, self._file, self._is_results = {}, None, is_results
         self.time_limit.waiting_for_host = True
         async with self.frontier.load_slot(url):
             self.time_limit.waiting_for_host = False
@@ -196,6 +201,9 @@ class ReadingEnvironment:
             if status in (429, 503):
                 self.frontier.back_off(url)
             raise OrvimaError("navigation_failed", f"The site answered with HTTP status {status}.")
+        if not self._is_results and (file := saved_file(opened)):
+            self._file = shown_url(url), file
+            return await self._extract(_ReadOn())
         if "page" not in opened:
             raise OrvimaError("navigation_failed", "It is a file, not a page.")
         self.frontier.claim(opened["url"], self.part)

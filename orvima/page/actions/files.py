@@ -1,14 +1,24 @@
-"""Attaching local files, and saving what a link or a button offers."""
+"""Attaching local files, and saving what a link, a URL or the tab offers."""
 
-from pathlib import Path
+import mimetypes
+from pathlib import Path, PurePosixPath
+from urllib.parse import urldefrag, urlsplit
 
 import attrs
+import trio
 
+from orvima.cdp.downloads import Download
+from orvima.cdp.responses import ShownPdf
 from orvima.errors import OrvimaError
 from orvima.page.actions.action import Action
+from orvima.page.actions.navigation import Navigate
 from orvima.page.actions.pointer import click
 from orvima.page.effects.tracker import EffectTracker
+from orvima.page.reading.pdf import shown_pdf
 from orvima.page.reading.targets import Element
+from orvima.page.state.frames import Document, Frame
+from orvima.page.state.page import Page
+from orvima.redact import shown_url
 
 _BEGIN_SECONDS = 10.0
 _SAVE_SECONDS = 300.0
@@ -68,11 +78,102 @@ class SaveDownload(Action):
 
     async def perform(self, tracker: EffectTracker) -> None:
         page = tracker.page
-        earlier = len(page.downloads)
+        responses, frames = page.browser.responses, page.frames.by_id.values()
+        earlier, known = len(page.downloads), responses.pdfs_of([page.target_id, *page.popups])
+        documents = [each.document for each in frames]
+
+        def opened() -> list[ShownPdf]:
+            return [each for each in responses.pdfs_of([page.target_id, *page.popups]) if each not in known]
+
+        def new_viewers() -> list[Document]:
+            return [
+                each.document for each in frames if each.is_pdf and each.document and each.document not in documents
+            ]
+
+        def has_outcome() -> object:
+            left = not self.element.document.alive and page.frames.main.document
+            return page.downloads[earlier:] or left or opened() or new_viewers()
+
         await click(tracker, self.element)
-        await page.until(lambda: page.downloads[earlier:] or not self.element.document.alive, _BEGIN_SECONDS)
-        mine = page.downloads[earlier:]
-        await page.until(lambda: all(each.state != "running" for each in mine), _SAVE_SECONDS)
-        saved = bool(mine) and all(each.state == "saved" for each in mine)
-        problem = "The file was not saved." if mine else "The click started no download."
-        tracker.conclude(saved, "" if saved else problem)
+        await page.until(has_outcome, _BEGIN_SECONDS)
+        if not page.downloads[earlier:]:  # A link to a PDF opens it, here or in a new tab.
+            for pdf in opened() or [await shown_pdf(page, each) for each in new_viewers()]:
+                page.downloads.append(await saved_copy(pdf, page.download_dir))
+        in_tab = " It opened a tab: if that shows the file, use browse_download there." if page.popups else ""
+        await _conclude(tracker, page.downloads[earlier:], f"The click started no download.{in_tab}")
+
+
+@attrs.frozen(kw_only=True)
+class SaveUrl(Navigate):
+    """Go to a URL, and have the browser save what it would have shown."""
+
+    async def perform(self, tracker: EffectTracker) -> None:
+        page = tracker.page
+        with page.browser.responses.saving(page.target_id) as answer:
+            try:
+                await super().perform(tracker)
+            except OrvimaError:
+                if (answer.status or 0) < 400:
+                    raise
+                message = f"The site answered with HTTP status {answer.status}, and nothing was saved."
+                raise OrvimaError("navigation_failed", message, status=answer.status) from None
+        tracker.seen.always_outline = False
+        await page.until(lambda: page.downloads, _BEGIN_SECONDS if answer.status else 0)
+        await _conclude(tracker, list(page.downloads), "The address gave no file.")
+        suffix = PurePosixPath(urlsplit(self.url).path).suffix.lower()
+        if answer.media_type == "text/html" and mimetypes.types_map.get(suffix, "text/html") != "text/html":
+            tracker.conclude(False, "The site answered with a web page, perhaps its sign-in, and that was saved.")
+
+
+async def _conclude(tracker: EffectTracker, mine: list[Download], if_none: str) -> None:
+    await tracker.page.until(lambda: all(each.state != "running" for each in mine), _SAVE_SECONDS)
+    saved = bool(mine) and all(each.state == "saved" for each in mine)
+    tracker.conclude(saved, "" if saved else "The file was not saved." if mine else if_none)
+
+
+async def saved_copy(pdf: ShownPdf, folder: Path) -> Download:
+    download = Download(pdf.name, folder)
+    if pdf.data is None:
+        download.fail("it is too large to copy from the tab, so give its url")
+    else:
+        await trio.to_thread.run_sync(download.write, pdf.data)
+    return download
+
+
+@attrs.frozen
+class SaveShown:
+    """Save the PDF of the tab, or the only one in its frames. `url` or `frame` picks one of several.
+
+    For another kind of file, such as a picture, the answer is the URL from which to fetch it.
+    """
+
+    url: str | None
+    frame: Element | None
+
+    async def handle(self, page: Page) -> Download | str:
+        if self.url and not any(map(self._is_wanted, page.frames.by_id.values())):
+            return self.url
+        return await page.retry_on_navigation(lambda main: self._save(page, main))
+
+    def _is_wanted(self, frame: Frame) -> bool:
+        return frame.is_pdf and (not self.url or urldefrag(frame.url).url == urldefrag(self.url).url)
+
+    async def _save(self, page: Page, top: Document) -> Download | str:
+        if self.frame:
+            inner = await page.frames.child(self.frame.document, (await self.frame.call("frameKeyOf"))["key"])
+            if not inner or not inner.document:
+                raise OrvimaError("not_found", "That frame has not loaded anything.")
+            top = inner.document
+        pdfs = [each for each in await page.frames.visible(top) if self._is_wanted(each.frame)]
+        if len(pdfs) > 1 and not self.url:
+            urls = [shown_url(each.frame.url) for each in pdfs]
+            raise OrvimaError(
+                "ambiguous", "The tab shows several PDFs. Give the url or selector of one.", candidates=urls
+            )
+        if pdfs and ((pdf := await shown_pdf(page, pdfs[0])).data is not None or not self.url):
+            return await saved_copy(pdf, page.download_dir)
+        frame = top.frame
+        is_file = "html" not in frame.media_type and frame.url.startswith("http")
+        if self.url or (is_file and page.traffic.page_methods.get(frame.loader_id, "GET") == "GET"):
+            return self.url or frame.url
+        raise OrvimaError("not_found", "The tab shows no document to save. Name a link or a button, or give url.")

@@ -13,6 +13,7 @@ from orvima.page.effects.observation import IN_VIEW_BUDGET
 from orvima.page.effects.settling import NAVIGATION_SECONDS
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.message import TabMessage
+from orvima.page.reading.pdf import too_large_to_show
 from orvima.page.reading.targets import Element
 from orvima.page.state.page import READY_SECONDS, Page
 from orvima.redact import shown_url
@@ -56,6 +57,9 @@ class Navigate(Action):
             tracker.seen.always_outline = False
             await page.until(lambda: page.downloads, 2)
         elif (cause := result.get("errorText")) and cause != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
+            pdf = page.browser.responses.pdf_in(page.target_id, self.url, result.get("loaderId", ""))
+            if pdf and pdf.data is None:
+                raise too_large_to_show()
             raise OrvimaError("navigation_failed", f"{shown_url(self.url)} did not load: {cause}. Check the URL.")
         elif "loaderId" not in result:
             tracker.conclude(True)

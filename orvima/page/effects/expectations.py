@@ -7,7 +7,9 @@ from fnmatch import fnmatchcase
 import attrs
 import trio
 
+from orvima.errors import OrvimaError
 from orvima.known_secrets import Reader
+from orvima.page.reading.pdf import find_in_pdf
 from orvima.page.state.frames import Document, DocumentGone, Unresponsive
 from orvima.page.state.page import Page
 
@@ -17,10 +19,17 @@ _RECHECK_MS = 100
 
 async def across_frames(page: Page, main: Document, question: str, argument: str) -> int:
     """The sum of every visible frame's answer."""
-    total = int(await main.call(question, argument))
+
+    async def answer(document: Document) -> int:
+        if question == "hasText" and document.frame.is_pdf:
+            with suppress(OrvimaError):  # One that cannot be read shows no text.
+                return (await find_in_pdf(page, document, argument, 1))[1]
+        return int(await document.call(question, argument))
+
+    total = await answer(main)
     for document in (await page.frames.visible(main))[1:]:
         with suppress(DocumentGone, Unresponsive):
-            total += await document.call(question, argument)
+            total += await answer(document)
     return total
 
 

@@ -89,7 +89,7 @@ class Observation:
         """If the URL's fragment points into a long page, add the lines from there on."""
         url = self._page.frames.main.url
         arrived = "cursor" in self.facts if shown else url != self.evidence.url_before and not self.lines["changes"]
-        if arrived and url.partition("#")[2]:
+        if arrived and url.partition("#")[2] and not main.frame.is_pdf:
             self.facts["in_view"] = main.with_refs("\n".join(await main.call("inView", IN_VIEW_BUDGET, shown, True)))
 
     async def _gather_new_frame(self, document: Document) -> None:
@@ -100,6 +100,8 @@ class Observation:
         self.evidence.changed |= any(each.frame is document.frame for each in watched)
         field = "changes" if self.evidence.changed or not watched else "meanwhile"
         self.lines[field] += [f"+ {line}" for line in outline.lines]
+        if outline.cursor and document.frame.is_pdf:
+            self.lines[field].append("… the PDF goes on; browse_snapshot reads it")
 
     async def _gather_changes(self, document: Document) -> bool:
         """Add a document's changes. Returns True if so much changed that a fresh outline is better."""

@@ -64,7 +64,9 @@ class Settling:
 
     def documents(self) -> list[Document]:
         """The watched documents that are left, and those that have come since."""
-        current = [frame.document for frame in self.page.frames.by_id.values() if frame.document]
+        current = [
+            frame.document for frame in self.page.frames.by_id.values() if frame.document and not frame.in_pdf_viewer
+        ]
         return [each for each in current if each in self.watched or each not in self._earlier]
 
     async def run(self, questions: Questions | None = None) -> None:
@@ -140,7 +142,7 @@ class Settling:
         loading = [
             frame.destination or frame.url
             for frame in frames.values()
-            if frame.left_at >= self._began and (frame.navigating or not frame.document)
+            if frame.left_at >= self._began and (frame.navigating or not frame.document) and not frame.in_pdf_viewer
         ]
         requests = self.requests()
         # A document's own request has its loader's id, and so have all that it makes.

@@ -2,10 +2,11 @@
 
 import attrs
 
-from orvima.errors import Reply
+from orvima.errors import OrvimaError, Reply
 from orvima.known_secrets import Reader
 from orvima.page.message import TabMessage
 from orvima.page.reading.outline import Form, Outline, parse_cursor
+from orvima.page.reading.pdf import find_in_pdf
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import Document, DocumentGone, Unresponsive
 from orvima.page.state.page import READY_SECONDS, Page
@@ -31,6 +32,8 @@ class Read:
         outline = Outline(page, self.max_chars, self.form)
         document, root = (self.element.document, self.element.local) if self.element else (main, None)
         await outline.add(document, root, parse_cursor(self.cursor))
+        if outline.unreadable:
+            raise outline.unreadable
         names = ("page", "browse_snapshot") if self.form == "outline" else (self.form, "browse_extract")
         reply = await outline.reply(main, *names) | page.take_tabs_and_downloads()
         if not outline.lines:
@@ -49,8 +52,13 @@ class Find:
     async def _find(self, page: Page, main: Document) -> Reply:
         lines: list[str] = []
         count = more = 0
+        gaps: list[str] = []
         question = ("findText", self.text) if self.text else ("findSelector", self.selector)
         for document in await page.frames.visible(main):
+            if document.frame.is_pdf:
+                in_pdf, matched, unsearched = await self._find_in_pdf(page, document, max(MOST_MATCHES - count, 1))
+                lines, count, gaps = lines + in_pdf, count + matched, gaps + unsearched
+                continue
             try:
                 found = await document.call(*question, max(MOST_MATCHES - count, 1))
             except (DocumentGone, Unresponsive):
@@ -59,15 +67,27 @@ class Find:
                 continue
             lines += map(document.with_refs, found["lines"])
             count, more = count + found["count"], more + found["more"]
-        reply: Reply = {"count": count, "matches": shorten("\n".join(lines), MATCHES_BUDGET)}
-        if more or len(reply["matches"]) == MATCHES_BUDGET:
-            rest = f"Up to {more} more matches were" if more else "Some matches were"
-            reply["more"] = f"{rest} left out. Search for something longer."
-        if not count:
-            reply["note"] = "Nothing visible matches. A long list may draw only its rows in view: scroll it."
+        nothing = "Nothing visible matches. A long list may draw only its rows in view: scroll it."
+        reply = matches_reply(lines, count, more, gaps, "Nothing in the PDF matches." if main.frame.is_pdf else nothing)
         if page.frames.stalled:
             reply["note"] = "A frame is not responding, and was not searched."
         return reply
+
+    async def _find_in_pdf(self, page: Page, document: Document, most: int) -> tuple[list[str], int, list[str]]:
+        try:
+            return await find_in_pdf(page, document, self.text, most) if self.text else ([], 0, [])
+        except OrvimaError as error:
+            if document.frame is page.frames.main:
+                raise
+            return [], 0, [f"A PDF in a frame was not searched. {error}"]
+
+
+def matches_reply(lines: list[str], count: int, more: int, gaps: list[str], nothing: str) -> Reply:
+    reply: Reply = {"count": count, "matches": shorten("\n".join(lines), MATCHES_BUDGET)}
+    if more or len(reply["matches"]) == MATCHES_BUDGET:
+        rest = f"Up to {more} more matches were" if more else "Some matches were"
+        gaps = [f"{rest} left out. Search for something longer.", *gaps]
+    return reply | {"more": " ".join(gaps), "note": "" if count else nothing}
 
 
 @attrs.frozen

@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 import attrs
 
+from orvima.documents.paging import cursor_of, paged, position_of
 from orvima.errors import OrvimaError, Reply
+from orvima.page.reading.pdf import source_of
 from orvima.page.reading.probe import find_closed_roots, find_listeners
 from orvima.page.state.frames import MAX_DEPTH, Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
@@ -56,12 +58,17 @@ class Outline:
     is_whole_page: bool = False
     # The part of the page that was chosen as its content, if that is not all of it.
     scope: str = ""
+    # Why the tab's PDF could not be read.
+    unreadable: OrvimaError | None = None
 
     async def add(self, document: Document, root: int | None = None, start: list[int] | None = None) -> None:
         self.is_whole_page = root is None and not start
         await self._add(document, root, start or [], [], "")
 
     async def _add(self, document: Document, root: int | None, start: list[int], path: list[int], indent: str) -> None:
+        if document.frame.is_pdf:
+            await self._add_pdf(document, start, path, indent)
+            return
         skip = start[0] if start else 0
         is_outline = self.form == "outline"
         if is_outline:
@@ -96,6 +103,28 @@ class Outline:
     async def _has_loaded(self, parent: Document, key: int) -> bool:
         frame = await self.page.frames.child(parent, key)
         return bool(frame and frame.document and not frame.failed and frame.url != "about:blank")
+
+    async def _add_pdf(self, document: Document, start: list[int], path: list[int], indent: str) -> None:
+        page, is_main = self.page, document.frame is self.page.frames.main
+        document.shown = True
+        if is_main and not start and (asked := re.search(r"[#&]page=(\d{1,9})", document.frame.url)):
+            start = [int(asked[1])]
+        try:
+            source = await source_of(page, document)
+            excerpt = await page.services.documents.read(source, position_of(start), self.room)
+        except OrvimaError as error:
+            page.check()
+            if isinstance(error, DocumentGone):
+                raise
+            self.unreadable = error if is_main else None
+            self._append(f"{indent}… a PDF. {error}")
+            return
+        if is_main:
+            self.title = shorten(page.secrets.mask(excerpt.title or source.name), 200)
+        lines, rest = paged(excerpt, self.form, self.room, page.secrets.mask, indent)
+        for line in lines:
+            self._append(line)
+        self.cursor = [*path, *cursor_of(rest)] if rest else None
 
     def _append(self, text: str) -> None:
         self.lines.append(text)

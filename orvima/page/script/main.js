@@ -90,7 +90,18 @@ const reading = {
   box: byRef(boxOf),
   bounds: ifThere((el) => el.getBoundingClientRect().toJSON()),
   frameElement: (/** @type {number} */ key) => frameElements[key],
-  frameKeys: () => queryAll("iframe,frame").filter(isSeen).map(frameKey),
+  frameKeys: () =>
+    queryAll("iframe,frame,embed,object")
+      .filter((el) => roleOf(el) === "frame" && isSeen(el))
+      .map(frameKey),
+  frameKeyOf: byRef((el) => ({ key: frameKey(el) })),
+  /** This document's file, from a blob or from the browser's cache. It reaches no server. */
+  async storedCopy() {
+    const fromCache = /** @type {const} */ ({ cache: "only-if-cached", mode: "same-origin" });
+    const file = await (await fetch(location.href, location.protocol.startsWith("http") ? fromCache : {})).blob();
+    if (!file.type.includes("pdf")) throw new Error("the cache holds something else");
+    return file;
+  },
   /** @param {Node[]} nodes */
   adopt(...nodes) {
     adopt(...nodes);

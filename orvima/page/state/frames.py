@@ -11,6 +11,7 @@ import attrs
 import trio
 
 from orvima.cdp.connection import CdpError, CdpSession, Command, Json
+from orvima.cdp.responses import PDF_TYPES
 from orvima.errors import OrvimaError
 from orvima.page.state.bundle import hook_script, isolated_script
 from orvima.page.state.refs import Refs
@@ -151,6 +152,7 @@ class Frame:
     holder: tuple[Document, int] | None = None
     page_world: str = ""
     failed: bool = False
+    media_type: str = ""
     destination: str | None = None
     loader_id: str = ""
     awaited_loader: str = ""
@@ -168,6 +170,16 @@ class Frame:
     @property
     def navigating(self) -> bool:
         return self.destination is not None and trio.current_time() < self.expires_at
+
+    @property
+    def is_pdf(self) -> bool:
+        return self.media_type in PDF_TYPES
+
+    @property
+    def in_pdf_viewer(self) -> bool:
+        """The browser's own frames that draw a PDF. Nothing reads them, or waits for them."""
+        parent = self.tree.by_id.get(self.parent_id or "")
+        return parent is not None and (parent.is_pdf or parent.in_pdf_viewer)
 
     def set_document(self, document: Document | None) -> None:
         if self.document:
@@ -241,6 +253,7 @@ class FrameTree:
         if info["loaderId"] == frame.awaited_loader:  # It may have arrived before its process was attached.
             frame.destination = None
         frame.loader_id = info["loaderId"]
+        frame.media_type = info.get("mimeType", "")
         frame.failed = "unreachableUrl" in info
         frame.url = info.get("unreachableUrl") or (info["url"] + info.get("urlFragment", ""))
         return frame
@@ -337,7 +350,7 @@ class FrameTree:
     async def visible(self, document: Document, depth: int = 0) -> list[Document]:
         """`document` and those of the frames that can be seen in it, outermost first."""
         found = [document]
-        if depth < MAX_DEPTH and self.children(document.frame):
+        if depth < MAX_DEPTH and not document.frame.is_pdf and self.children(document.frame):
             for key in await document.call("frameKeys"):
                 frame = await self.child(document, key)
                 if frame and frame.document and not frame.failed and not frame.document.stalled:

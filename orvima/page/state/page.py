@@ -12,6 +12,7 @@ from orvima.actors import Broken
 from orvima.cdp.browser import Browser
 from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.downloads import Download
+from orvima.documents.model import Reader
 from orvima.errors import OrvimaError, Reply
 from orvima.known_secrets import KnownSecrets
 from orvima.page.interception import Interception, RequestDecider
@@ -38,6 +39,7 @@ class SessionServices:
     adopt: Callable[[str], str]
     # Told the id of a tab whose page has closed or crashed.
     page_ended: Callable[[str], None]
+    documents: Reader
     refs: Refs[Document] = attrs.Factory(Refs)
     secrets: KnownSecrets = attrs.Factory(KnownSecrets)
 
@@ -87,6 +89,7 @@ class Page:
 
         session.on("Page.javascriptDialogOpening", self._dialog_opened)
         session.on("Page.javascriptDialogClosed", self._dialog_closed)
+        session.on("Page.frameNavigated", self._forget_pdfs)
         session.on("Inspector.targetCrashed", self._crashed)
         # A pop-up's first request is paused outside this session, and must end with it too.
         session.on("ended", lambda _: self.interception.abandon_all())
@@ -100,7 +103,8 @@ class Page:
         self.secrets.follow(session)
         self.traffic.follow(session)
         self.console.follow(session)
-        self.interception.follow(session)
+        # Where the whole browser can be asked to pause responses, it is, since that covers a new tab's first.
+        self.interception.follow(session, responses=self.browser.by_extension)
         self.outgoing.follow_frames(session)
         self.interception.listen_for_causes(session, WORLD)
         session.on("Runtime.bindingCalled", self._binding_called)
@@ -250,6 +254,15 @@ class Page:
         if event["frameId"] == main.id and event["reason"].endswith("Refresh") and main.document:
             self.unprompted |= main.document.shown
 
+    def _forget_pdfs(self, event: Json) -> None:
+        frame, responses = event["frame"], self.browser.responses
+        if frame["id"] == self.target_id:
+            # The response to the next navigation may have come before the news of this one.
+            coming = responses.pdf_in(frame["id"], "", self.frames.main.awaited_loader)
+            responses.forget(
+                self.target_id, but=coming or responses.pdf_in(frame["id"], frame["url"], frame["loaderId"])
+            )
+
     def _crashed(self, _: Json) -> None:
         self.crashed = True
         self.session.connection.end(self.session, self.broken("crashed"))
@@ -270,6 +283,9 @@ class Page:
     def has_frame(self, frame_id: str) -> bool:
         # A tab opened only to fetch a file closes again, and its opener reports the file.
         return frame_id in self.frames.by_id and self.frames.main.url not in ("", ":", "about:blank")
+
+    def is_loading(self, frame_id: str) -> bool:
+        return frame_id in self.frames.by_id and self.frames.by_id[frame_id].navigating
 
     def awaits_popup(self) -> bool:
         return trio.current_time() < self.popup_due

@@ -10,7 +10,7 @@ from pydantic import Field
 from orvima.errors import OrvimaError, Reply
 from orvima.gate import page_input
 from orvima.gate.action import ProposedAction
-from orvima.page.actions.files import SaveDownload, SetFiles
+from orvima.page.actions.files import SetFiles
 from orvima.page.actions.keyboard import IN_REACH, Fill, Press, Type
 from orvima.page.actions.navigation import AnswerDialog
 from orvima.page.actions.pointer import Button, Click, Drag, Hover
@@ -219,16 +219,6 @@ async def dialog(call: Call, args: DialogArgs) -> Reply:
     return await call.ask(AnswerDialog(call=call, accept=args.accept, text=args.text))
 
 
-class DownloadArgs(TargetArgs):
-    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
-        return await proposing.of_click(call)
-
-
-@tool("browse_download", Effect.ACTS, "Click an element and wait for its file. Returns the path and size.")
-async def download(call: Call, args: DownloadArgs) -> Reply:
-    return await call.ask(SaveDownload(call=call, element=call.elements[0]))
-
-
 class FilesArgs(TargetArgs):
     paths: Annotated[list[Short], Field(min_length=1, max_length=100)]
 
@@ -244,4 +234,4 @@ async def set_files(call: Call, args: FilesArgs) -> Reply:
     return await call.ask(SetFiles(call=call, element=call.elements[0], paths=paths))
 
 
-TOOLS = (click, click_at, hover, drag, fill, type_text, select, press, dialog, download, set_files)
+TOOLS = (click, click_at, hover, drag, fill, type_text, select, press, dialog, set_files)

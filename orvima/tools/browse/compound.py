@@ -12,6 +12,7 @@ from orvima.page.reading.outline import DEFAULT_BUDGET, WHOLE_PAGE_ADVICE
 from orvima.page.reading.targets import Element
 from orvima.redact import shown_url
 from orvima.tools.browse.arguments import Short, Url
+from orvima.tools.browse.documents import saved_file
 from orvima.tools.browse.reading import Budget
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
@@ -114,6 +115,12 @@ async def _read_in_own_tab(call: Call, url: str, budget: int) -> Reply:
         return {"url": shown_url(url)} | error.reply()
     try:
         opened = await dispatcher.call("browse_navigate", {"url": url, "tab": tab.id})
+        if file := saved_file(opened):
+            return (
+                {"url": shown_url(url)}
+                | await dispatcher.call("browse_extract", {"path": file, "max_chars": budget})
+                | {"path": file}
+            )
         if not opened["ok"] or "page" not in opened:
             return {"url": shown_url(url)} | opened
         read = await dispatcher.call("browse_extract", {"tab": tab.id, "max_chars": budget})

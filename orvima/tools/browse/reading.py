@@ -8,9 +8,10 @@ from orvima.errors import Reply
 from orvima.page.reading.content import Find, Read
 from orvima.page.reading.outline import DEFAULT_BUDGET
 from orvima.page.reading.screenshot import Screenshot
+from orvima.tools.browse import documents
 from orvima.tools.browse.arguments import MaybeTargetArgs, Short
 from orvima.tools.call import Call
-from orvima.tools.declaration import Effect, PageArgs, tool
+from orvima.tools.declaration import Effect, tool
 
 Budget = Annotated[int, Field(ge=100, le=200_000)]
 
@@ -29,7 +30,7 @@ async def snapshot(call: Call, args: ReadArgs) -> Reply:
     return await call.ask(Read(call.element, args.cursor, args.max_chars))
 
 
-class FindArgs(PageArgs):
+class FindArgs(documents.FileArgs):
     text: Short | None = None
     selector: Short | None = None
 
@@ -46,6 +47,8 @@ class FindArgs(PageArgs):
     "Search the whole page by text or CSS selector. Returns matches in context, with refs, for plain text too.",
 )
 async def find(call: Call, args: FindArgs) -> Reply:
+    if args.path and args.text:
+        return await documents.find_in_file(call, args.path, args.text)
     return await call.ask(Find(args.text, args.selector))
 
 

@@ -68,9 +68,20 @@ const BY_TYPE = new Map(
 /** @type {Map<string, string>} */
 const SYNONYMS = new Map(Object.entries({ img: "image", gridcell: "cell", columnheader: "cell", rowheader: "cell" }));
 
+/** Whether an `embed` or an `object` holds a document, and not a picture, a sound or its fallback. @param {Element} el */
+function holdsDocument(el) {
+  const [type, source] = [el.getAttribute("type"), el.getAttribute("src") ?? el.getAttribute("data")];
+  if (!source || (el instanceof HTMLObjectElement && !el.contentWindow && el.firstElementChild?.checkVisibility()))
+    return false;
+  return type
+    ? /pdf|html/i.test(type)
+    : !/^data:image|\.(svg|png|jpe?g|gif|web[pm]|mp[34]|wav|swf)([?#]|$)/i.test(source);
+}
+
 /** @param {Element} el */
 function nativeRole(el) {
   const tag = el.localName;
+  if ((tag === "embed" || tag === "object") && holdsDocument(el)) return "frame";
   if (tag === "a" || tag === "area") return el.hasAttribute("href") || el.hasAttribute("xlink:href") ? "link" : "";
   if (el instanceof HTMLInputElement) return el.list ? "combobox" : (BY_TYPE.get(el.type) ?? "textbox");
   if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? "listbox" : "combobox";

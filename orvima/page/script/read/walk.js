@@ -313,7 +313,8 @@ class Walk {
     if (el.hasAttribute("aria-labelledby") || labelsOf(el).length) this.volatile++;
     if (role === "frame") return this.builder.addFrame({ node: el, role, text: nameOf(el, role) }, context);
     const nested =
-      !takesText(el) && (shadowOf(el) || (el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe`)));
+      !takesText(el) &&
+      (shadowOf(el) || (el.firstElementChild && el.querySelector(`${CONTROL_SELECTOR},iframe,embed,object`)));
     const part = controlPart(el, role, context.type.edit === "struck");
     if (hasLiveState(el)) this.live.push(part);
     // A box that wraps its tags would repeat their text as its value.

@@ -1,0 +1,137 @@
+"""What the formats share: documents that are read at once, grids of cells, and styled text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from orvima.documents.model import Line, Ocr, Opened, note, text_line
+
+_ROWS_LOOKED_AT = 50
+_FIGURE = re.compile(r"[-+−(]?\s?(?:[^\w\s]{0,2}|[A-Z]{3})\s?[-−]?\d[\d\s.,'’/:-]*(?:[^\w\s]{0,2}|[A-Z]{2,3})\)?")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_AMOUNT = re.compile(r"(?:[$€£¥₹]|\b[A-Z]{3}) ?\d+(?:([.,' ])\d{3})*$")
+_SHIFTABLE = "0123456789+-−=(),"
+_SHIFTED = {
+    "raised": str.maketrans(_SHIFTABLE, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾,"),
+    "lowered": str.maketrans(_SHIFTABLE, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎,"),
+}
+Style = Literal["", "raised", "lowered", "struck", "inserted"]
+
+
+class Whole(Opened):
+    """A document whose parts are all read when it is opened."""
+
+    def __init__(self, parts: list[list[Line]], title: str = "") -> None:
+        self.parts, self.title = parts, title
+
+    def __len__(self) -> int:
+        return len(self.parts)
+
+    def lines(self, part: int, ocr: Ocr | None) -> list[Line]:
+        return self.parts[part]
+
+
+def is_figure(text: str) -> bool:
+    """Whether a cell holds a number, an amount, or a date in digits."""
+    return len(text) < 40 and bool(_FIGURE.fullmatch(text))
+
+
+def table_lines(rows: Sequence[Sequence[str]], has_header: bool | None = None) -> list[Line]:
+    """Unless the format says so, the first row is the header if it holds no figures other than years."""
+    if not rows:
+        return []
+    width = max(map(len, rows))
+    lines = [Line("row", (*row, *[""] * (width - len(row)))) for row in rows]
+    if has_header is None:
+        has_header = _names_columns(rows[0])
+    if has_header:
+        lines[0] = lines[0]._replace(kind="header")
+        return lines
+    return [Line("header", ("",) * width), *lines]
+
+
+def _names_columns(row: Sequence[str]) -> bool:
+    return not any(is_figure(cell) and not _YEAR.fullmatch(cell) for cell in row)
+
+
+def grid_lines(grid: Iterable[Sequence[str]]) -> list[Line]:
+    """A sheet or a CSV file as a table, without empty rows and columns. Any title above the header is text."""
+    rows: list[Sequence[str]] = []
+    after_gap = set()
+    for row in grid:
+        if any(row):
+            rows.append(row)
+        else:
+            after_gap.add(len(rows))
+    top = _header_row(rows[:_ROWS_LOOKED_AT], after_gap)
+    titles, rows = [text_line(" ".join(filter(None, row))) for row in rows[:top]], rows[top:]
+    width = max(map(len, rows), default=0)
+    used = [at for at in range(width) if any(at < len(row) and row[at] for row in rows)]
+    if len(used) < width:
+        rows = [[row[at] for at in used if at < len(row)] for row in rows]
+    return titles + table_lines(rows)
+
+
+def _header_row(rows: Sequence[Sequence[str]], after_gap: set[int]) -> int:
+    filled = [sum(map(bool, row)) for row in rows]
+    most = max(filled, default=0)
+    for at, count in enumerate(filled):
+        # Such as "Account | 1234" above a table of three columns.
+        is_preamble = count < most and any(
+            gap > at
+            and gap < len(rows)
+            and filled[gap] == most
+            and max(filled[:gap]) < most
+            and _names_columns(rows[gap])
+            for gap in after_gap
+            if gap < _ROWS_LOOKED_AT
+        )
+        if not is_preamble and (count == most or (count > 1 and count > most / 2)):
+            # Rows of data with no header above them may be sparse, and are still data.
+            return (
+                at
+                if _names_columns(rows[at])
+                else next(first for first in range(at + 1) if filled[first] > 1 or first == at)
+            )
+    return 0
+
+
+def sheet_lines(name: str, number: int, sheets: int, grid: Iterable[Sequence[str]], hidden: "Hidden") -> list[Line]:
+    lines = grid_lines(grid) or [note("The sheet is empty.")]
+    counts = [
+        f"{count} hidden {kind[: -1 if count == 1 else None]}" for kind, count in hidden._asdict().items() if count
+    ]
+    left_out = [note(f"Left out: {', '.join(counts)}.")] if counts else []
+    return [Line("part", (f"Sheet {number + 1} of {sheets}: {name}",), 1), *left_out, *lines]
+
+
+class Hidden(NamedTuple):
+    sheets: int = 0
+    rows: int = 0
+    columns: int = 0
+
+
+def styled(pieces: Iterable[tuple[str, Style]]) -> str:
+    """Raised, lowered, struck and inserted text, written as the reader of pages writes it."""
+    text = ""
+    for style, group in groupby(pieces, key=lambda piece: piece[1]):
+        words = "".join(piece[0] for piece in group)
+        if not style or not (bare := words.strip()):
+            text += words
+        elif style in ("struck", "inserted"):
+            mark = "~~" if style == "struck" else "++"
+            text += words.replace(bare, f"{mark}{bare}{mark}")
+        else:
+            text += words.replace(bare, _shifted(bare, style, text[-40:]))
+    return text
+
+
+def _shifted(text: str, how: Style, before: str) -> str:
+    if re.fullmatch(r"\d\d", text) and (amount := _AMOUNT.search(before)):
+        return ("," if amount[1] == "." else ".") + text
+    if any(map(str.isdigit, text)) and all(each in _SHIFTABLE for each in text):
+        return text.translate(_SHIFTED[how])
+    if not before[-1:].isalnum() or not text[0].isalnum() or text in ("st", "nd", "rd", "th", "e", "er"):
+        return text
+    return ("^" if how == "raised" else "_") + (text if text.isalnum() else f"({text})")

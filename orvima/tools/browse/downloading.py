@@ -1,0 +1,62 @@
+"""The tool that saves a file: what an element offers, what is at a URL, or the document that the tab shows."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Self
+
+import trio
+from pydantic import model_validator
+
+from orvima.errors import OrvimaError, Reply
+from orvima.gate.action import ProposedAction
+from orvima.page.actions.files import SaveDownload, SaveShown, SaveUrl
+from orvima.tools.browse import proposing
+from orvima.tools.browse.arguments import MaybeTargetArgs, Url
+from orvima.tools.call import Call
+from orvima.tools.declaration import Effect, tool
+
+
+class DownloadArgs(MaybeTargetArgs):
+    url: Url | None = None
+
+    @model_validator(mode="after")
+    def _element_or_url(self) -> Self:
+        if self.url and self.targets():
+            raise ValueError("give an element or url, not both")
+        return self
+
+    def addresses(self) -> Sequence[str]:
+        return [self.url] if self.url else []
+
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
+        return await proposing.of_click(call) if self.targets() else ()
+
+
+@tool("browse_download", Effect.ACTS, "Save a file: click an element, fetch url, or with neither, save the tab's PDF.")
+async def download(call: Call, args: DownloadArgs) -> Reply:
+    element = call.element
+    if element and element.role != "frame":
+        reply = await call.ask(SaveDownload(call=call, element=element))
+        # Over the extension, a PDF's viewer cuts the action short.
+        if reply.get("downloads") or not reply.get("verified") or "page" not in reply:
+            return reply
+        element = None
+    shown = await call.ask(SaveShown(args.url, element))
+    if isinstance(shown, str):
+        return await _fetch(call, shown)
+    return {"verified": shown.state == "saved", "downloads": [shown.facts()]}
+
+
+async def _fetch(call: Call, url: str) -> Reply:
+    """The browser makes the request, with the user's cookies, in a tab of its own so that the page stays as it is."""
+    tabs = call.dispatcher.tabs
+    tab = await tabs.open_tab(call.dispatcher.settings, current=False)
+    try:
+        reply = await tab.ask(SaveUrl(call=call, url=url))
+        return {key: value for key, value in reply.items() if key not in ("url", "title", "page")}
+    finally:
+        with trio.move_on_after(3, shield=True), suppress(OrvimaError):
+            await tabs.close_tab(tab.id)
+
+
+TOOLS = (download,)
