@@ -35,7 +35,7 @@ _FIELDS = {
     "press": ("key", "on"),
     "scroll": ("", "on direction pixels"),
     "dialog": ("accept", "text"),
-    "download": ("on", ""),
+    "download": ("", "on url"),
     "set_files": ("on paths", ""),
     "wait_for": ("text", "gone timeout_ms"),
     "ask_human": ("message", ""),

@@ -157,7 +157,7 @@ class _Writer:
 
     def _url_of(self, step: Step) -> str:
         """The address that a step opens, without credentials."""
-        if step.action not in OPENS:
+        if step.action not in OPENS and not (step.action == "download" and "url" in step.args):
             return ""
         if step.args["url"].endswith("…"):
             raise OrvimaError("unavailable", "An address was too long for the journal, so it cannot be replayed.")
@@ -199,6 +199,8 @@ class _Writer:
     def _read(self, at: int) -> Reply:
         """The words of plain text are the very thing that is read, and will differ next time. So may a figure."""
         recorded = self.steps[at]
+        if "path" in recorded.args:
+            raise OrvimaError("unavailable", "Reading a downloaded file cannot become part of a recipe.")
         for identity in recorded.elements[:1]:
             if identity["name"] and identity["role"] in CONTROL_ROLES and not re.search(r"\d", identity["name"]):
                 return {"do": "read", "on": self._identity(identity, at)}
