@@ -19,10 +19,12 @@ from orvima.documents.model import (
     searchable,
     unreadable,
 )
+from orvima.documents.rows import continues
 from orvima.errors import OrvimaError
 
 _MOST_OPEN = 4
 _MOST_PARTS_KEPT = 300
+_MOST_PAGES_BACK = 100
 _LONGEST_TEXT = 2000
 _LONGEST_ROW = 20_000
 # No further part is begun after so long. OCR takes seconds for each page.
@@ -45,6 +47,24 @@ class _Document:
                 del self._lines[next(iter(self._lines))]
             self._lines[key] = [piece for line in self.file.lines(part, ocr) for piece in _tidied(line)]
         return self._lines[key]
+
+    def header_above(self, row: Position, ocr: Ocr | None) -> Line:
+        """If the row's table starts its page with no header, that is the header on an earlier page."""
+        part, lines = row[0], self.lines(row[0], ocr)
+        headers = [line for line in lines[: row[1]] if line.kind == "header"]
+        own = headers[-1]
+        while (
+            len(headers) == 1
+            and not any(headers[0].cells)
+            and not lines[0].is_sheet
+            and part > row[0] - _MOST_PAGES_BACK
+        ):
+            part -= 1
+            headers = [line for line in self.lines(part, ocr) if line.kind == "header"] if part >= 0 else []
+            if not headers or not continues(headers[-1].cells, own.cells):
+                break
+            own = headers[-1]
+        return own
 
     def may_hold(self, part: int, words: list[str]) -> bool:
         if part not in self._rough:
@@ -69,7 +89,7 @@ def read(source: Source, start: Position, chars: int, tables_only: bool, ocr: Oc
                 return Excerpt(title, taken, (part, 0), header)
             lines, first = document.lines(part, ocr), start[1] if part == start[0] else 0
             if first and first < len(lines) and lines[first].kind == "row":
-                header = next(lines[at] for at in range(first, -1, -1) if lines[at].kind == "header")
+                header = document.header_above((part, first), ocr)
             for at in range(first, len(lines)):
                 line = lines[at]
                 if chars < 0 and line.kind != "header" and taken[-1][1].kind not in ("part", "header"):
@@ -99,7 +119,7 @@ def find(source: Source, text: str, most: int, ocr: Ocr | None) -> Matches | Non
                 name, header = line if line.kind == "part" else name, line if line.kind == "header" else header
                 if line.kind == "note":
                     gaps[line.cells[0]] = None
-                elif says(line, wanted) and (line.kind != "part" or line.level):
+                elif says(line, wanted) and (line.kind != "part" or line.is_sheet):
                     if len(found) == most:
                         return Matches(found, ["More matches were left out. Search for something longer."])
                     found.append(Match((part, at), line, name, header if line.kind == "row" else None))

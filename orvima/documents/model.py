@@ -22,6 +22,8 @@ class Line(NamedTuple):
     kind: Literal["part", "note", "heading", "text", "verbatim", "header", "row"]
     cells: tuple[str, ...]
     level: int = 0
+    # A sheet's name is the document's own words, and no table goes on from one sheet to the next.
+    is_sheet: bool = False
 
 
 def text_line(text: str, level: int = 0) -> Line:

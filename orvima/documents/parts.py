@@ -103,7 +103,7 @@ def sheet_lines(name: str, number: int, sheets: int, grid: Iterable[Sequence[str
         f"{count} hidden {kind[: -1 if count == 1 else None]}" for kind, count in hidden._asdict().items() if count
     ]
     left_out = [note(f"Left out: {', '.join(counts)}.")] if counts else []
-    return [Line("part", (f"Sheet {number + 1} of {sheets}: {name}",), 1), *left_out, *lines]
+    return [Line("part", (f"Sheet {number + 1} of {sheets}: {name}",), is_sheet=True), *left_out, *lines]
 
 
 class Hidden(NamedTuple):

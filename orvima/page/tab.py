@@ -103,6 +103,11 @@ class Tab(Actor[Page]):
         return page.tab_id if isinstance(page, Page) else None
 
     @property
+    def page_has_ended(self) -> bool:
+        """False for a tab that is so new that it has yet to get a page."""
+        return not self.live and (self.closed or self._needs_new_target or self._released_because is not None)
+
+    @property
     def url(self) -> str:
         return shown_url(self._listed.get("url") or "about:blank")
 

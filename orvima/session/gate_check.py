@@ -82,7 +82,7 @@ class GateCheck:
         try:
             await self.call.approval.wait(approval)
         except OrvimaError:
-            if self.call.tab and not self.call.tab.live:
+            if self.call.tab and self.call.tab.page_has_ended:
                 message = f"Tab {self.call.tab_id} closed or crashed before your user answered, so nothing was done."
                 raise OrvimaError("not_found", message) from None
             raise

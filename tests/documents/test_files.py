@@ -3,8 +3,10 @@
 import csv
 import datetime
 import io
+import json
 import os
 import zipfile
+from pathlib import Path
 
 import docx
 import openpyxl
@@ -92,6 +94,16 @@ def test_paging_gives_every_row_once_under_its_header(read, reader):
     assert reader.find(path="long.csv", text="row 499")["matches"] == "Id | Note\n499 | row 499 (cursor 1.500)"
     assert "left out" in reader.find(path="long.csv", text="row")["more"]
     assert len(read("line.txt", "word " * 100_000)["markdown"]) <= 8000
+
+
+def test_a_table_as_data(read, reader):
+    text = f"Payments\n\n{as_csv([*ROWS, ['=cmd()', 'x', '1']], delimiter=';')}"
+    assert json.loads(read("pay.csv", text, format="json")["json"])[0] == dict(zip(*ROWS[:2], strict=True))
+    assert list(csv.reader(reader.extract(path="pay.csv", format="csv")["csv"].splitlines()))[:4] == ROWS
+    assert reader.extract(path="pay.csv", format="text")["text"].startswith("Payments\nName | City | Amount\n")
+    copy = reader.extract(path="pay.csv", save_as="clean.csv")
+    assert copy["rows"] == 4 and Path(copy["path"]).read_text("utf-8-sig").endswith("'=cmd(),x,1\n")
+    assert read("a.txt", "Only words", format="csv")["code"] == "not_found"
 
 
 def test_a_workbook_reads_as_it_is_shown(read):

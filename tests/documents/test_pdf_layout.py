@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import random
 import re
 
@@ -91,6 +92,23 @@ def test_an_invoice(lines):
     assert cells(read)[-4:] == [["Item", "Qty", "Amount"], ["Anvil", "2", "$40.00"], ["Rope", "10", "$5.00"], ["", "Total", "$45.00"]]  # fmt: skip
     assert ["1 Quay Street", "12 Mill Lane"] in cells(read)
     assert read[-2:] == ["Pay in 30 days", "No returns"]
+
+
+@pytest.mark.parametrize("head", ["thead", "tbody"])
+def test_a_table_over_several_pages_is_one_table(read, reader, printed, head):
+    """The header is repeated on each page, or is only on the first."""
+    rows = [{"Day": f"2027-03-{n % 28 + 1:02}", "Payee": f"Shop {n}", "Amount": f"{n}.50"} for n in range(120)]
+    body = "".join("<tr><td>" + "<td>".join(row.values()) for row in rows)
+    address = "<table><tr><td>Ada Byron<td width=200><td>Harbour Bank<tr><td>Bath<td><td>Leith</table><h2>Payments</h2>"
+    pdf = printed(f"{address}<table cellpadding=5><{head}><tr><th>Day<th>Payee<th>Amount<tbody>{body}</table>")
+    reply = read("long.pdf", pdf, format="json", max_chars=1500)
+    assert "Other tables start" in reply["note"]
+    got = json.loads(reply["json"])
+    while "cursor" in reply:
+        reply = reader.extract(path="long.pdf", format="json", max_chars=1500, cursor=reply["cursor"])
+        got += json.loads(reply["json"])
+    assert got == rows
+    assert reader.extract(path="long.pdf", save_as="all.csv")["rows"] == 120
 
 
 def test_text_means_what_it_shows(lines):

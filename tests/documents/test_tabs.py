@@ -50,6 +50,7 @@ def test_a_pdf_is_read_paged_searched_and_saved(web, site, statement):
     assert rest["markdown"].startswith("| Date | Payee | Debit | Credit |\n| --- | --- | --- | --- |\n| 2027-03-02 |")
     assert "cursor" not in rest
     assert web.find(text="OVERDRAFT terms")["matches"] == "[Page 2 of 2]\nOverdraft terms follow. (cursor 2.1)"
+    assert web.extract(format="csv")["csv"].endswith("\n2027-03-01,Rent,500.00,\n2027-03-02,Refund,,500.00")
     assert web.find(text="mortgage")["count"] == 0
     for reply in (web.download(), web.download(url=url)):
         assert saved(reply).read_bytes() == statement and saved(reply).name.startswith("March")
@@ -96,6 +97,7 @@ def test_pdfs_in_frames(web, site, printed, statement):
     first = web.snapshot(max_chars=100)
     assert "Refund" in web.snapshot(cursor=first["cursor"])["page"]
     assert web.find(text="mill lane")["count"] == 2
+    assert web.extract(format="csv")["rows"] == web.extract(format="csv", selector="embed")["rows"] == 2
     assert web.download()["code"] == "ambiguous"
     assert saved(web.download(selector="embed")).read_bytes() == statement
 
@@ -121,6 +123,13 @@ def test_one_pdf_after_another(web, site, printed, statement):
         assert words in web.navigate(url=site.route("/same.pdf", body, headers=PDF))["page"]
     assert web.open("<p>A page") == "A page"
     assert web.download()["code"] == "not_found"
+
+
+def test_an_article_keeps_the_pdf_in_it(web, site, statement):
+    site.route("/a.pdf", statement, headers=PDF)
+    story = "<p>The bank has published its statement, and people who read it say that it is much as they expected.</p>"
+    web.open(f"<nav><a href=/>Home</a></nav><article><h1>News</h1>{story * 12}<embed src=/a.pdf>{story}</article>")
+    assert BALANCE in web.extract()["markdown"]
 
 
 def test_read_many_reads_pdfs_that_are_shown_or_sent_as_files(web, site, statement):

@@ -104,35 +104,47 @@ def rows_of(spans: Sequence[Span]) -> list[Row]:
 
 def has_spaces(words: Sequence[Word]) -> bool:
     """TeX, for one, writes no spaces: it only leaves gaps."""
-    return sum(word.spaced for word in words) > len(words) / 4
+    close = [a.spaced for a, b in pairwise(words) if a.baseline == b.baseline and 0 < b.left - a.right < 0.7 * a.size]
+    return sum(close) >= len(close) / 2
 
 
 def spans_of(words: Sequence[Word], ruling: Ruling) -> list[Span]:
-    spans, spaces = list[Span](), has_spaces(words)
-    for places in _by_baseline(words):
-        row = [words[at] for at in places]
+    rows = [[words[at] for at in places] for places in _by_baseline(words)]
+    spaces, after_gaps = has_spaces(words), [_after_wide_gaps(row) for row in rows]
+    spans: list[Span] = []
+    for number, row in enumerate(rows):
         groups = [[row[0]]]
         stretch = _stretched_space(row)
         # Dots that lead the eye to a page number or a price keep the line together.
         if _LEADER.search("".join(word.text for word in row)):
             stretch = 4 * row[0].size
+        nearby = [word for each in after_gaps[max(number - 2, 0) : number + 3] for word in each]
         for before, word in pairwise(row):
             gap, size = word.left - before.right, max(word.size, before.size)
             follows = abs(word.order - before.order) == 1
-            if len(groups) == 1 and before is row[0] and _MARKER.fullmatch(before.text) and not is_figure(word.text):
+            if before is row[0] and _MARKER.fullmatch(before.text) and not is_figure(word.text):
                 widest = 2.5
-            elif not follows:
+            elif not follows or (word in after_gaps[number] and _stands_in_column(word, nearby)):
                 widest = 0.45
-            elif before.spaced:
-                widest = 1.1
+            elif before.spaced or not spaces:
+                widest = 1.1 if spaces else 0.85
             else:
-                widest = 0.3 if spaces and is_figure(word.text) and is_figure(before.text) else 0.5 if spaces else 0.85
+                widest = 0.3 if is_figure(word.text) and is_figure(before.text) else 0.5
             ruled = ruling.vertical.between(before.right - 0.5, word.left + 0.5, word.baseline - 0.3 * size)
             if ruled or gap > max(widest * size, stretch if follows else 0):
                 groups.append([])
             groups[-1].append(word)
         spans += map(Span, groups)
     return spans
+
+
+def _after_wide_gaps(row: list[Word]) -> list[Word]:
+    """The words that follow a gap which is wider than a space, even than that of a typewriter's font."""
+    return [word for before, word in pairwise(row) if word.left - before.right > 0.63 * word.size]
+
+
+def _stands_in_column(word: Word, nearby: list[Word]) -> bool:
+    return sum(abs(word.left - each.left) < 0.5 or abs(word.right - each.right) < 0.5 for each in nearby) >= 3
 
 
 def _stretched_space(row: list[Word]) -> float:

@@ -140,11 +140,9 @@ def _placed(span: Span, columns: list[_Column]) -> list[tuple[int, Span]]:
     for word in span.words:
         own = _under(columns, word.left, word.right)
         if parts and len(own) == 1 and own[0] > column:
-            edges = columns[own[0]]
-            is_apart = not parts[-1][1].spaced or is_figure(word.text)
-            if is_apart and (
-                abs(word.left - edges.left) < 1 or is_figure(word.text) or abs(span.right - edges.right) < 1
-            ):
+            before = parts[-1][1]
+            is_aligned = abs(word.left - columns[own[0]].left) < 1 or is_figure(word.text)
+            if word.left - before.right > 0.63 * word.size or (is_aligned and not before.spaced):
                 column = own[0]
         parts.append((column, word))
     return [(at, Span([part[1] for part in group])) for at, group in groupby(parts, lambda part: part[0])]

@@ -14,7 +14,7 @@ from orvima.page.actions.action import Action
 from orvima.page.actions.navigation import Navigate
 from orvima.page.actions.pointer import click
 from orvima.page.effects.tracker import EffectTracker
-from orvima.page.reading.pdf import shown_pdf
+from orvima.page.reading.pdf import document_in, shown_pdf
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import Document, Frame
 from orvima.page.state.page import Page
@@ -159,11 +159,7 @@ class SaveShown:
         return frame.is_pdf and (not self.url or urldefrag(frame.url).url == urldefrag(self.url).url)
 
     async def _save(self, page: Page, top: Document) -> Download | str:
-        if self.frame:
-            inner = await page.frames.child(self.frame.document, (await self.frame.call("frameKeyOf"))["key"])
-            if not inner or not inner.document:
-                raise OrvimaError("not_found", "That frame has not loaded anything.")
-            top = inner.document
+        top = await document_in(page, self.frame) if self.frame else top
         pdfs = [each for each in await page.frames.visible(top) if self._is_wanted(each.frame)]
         if len(pdfs) > 1 and not self.url:
             urls = [shown_url(each.frame.url) for each in pdfs]

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from urllib.parse import urldefrag
 
+import attrs
 import trio
 
 from orvima.cdp.connection import CdpError, CdpSession, Json
@@ -10,6 +11,7 @@ from orvima.cdp.responses import MOST_PDF_BYTES, ShownPdf, read_stream
 from orvima.documents.model import MEGABYTE, Source, encrypted, unreadable
 from orvima.documents.paging import listed
 from orvima.errors import OrvimaError
+from orvima.page.reading.targets import Element
 from orvima.page.state.bundle import page_function
 from orvima.page.state.frames import Document, DocumentGone
 from orvima.page.state.page import Page
@@ -109,3 +111,30 @@ async def find_in_pdf(page: Page, document: Document, text: str, most: int) -> t
     matches = await page.services.documents.find(await source_of(page, document), text, most)
     lines, count = listed(matches, text, page.secrets.mask, cursors=document.frame is page.frames.main)
     return lines, count, matches.gaps
+
+
+@attrs.frozen
+class ShownSource:
+    """The tab's own PDF and its URL, or with `in_frames` those of the first frame that shows one."""
+
+    element: Element | None
+    in_frames: bool = False
+
+    async def handle(self, page: Page) -> tuple[Source, str] | None:
+        if not any(frame.is_pdf for frame in page.frames.by_id.values()):
+            return None
+        return await page.retry_on_navigation(lambda main: self._find(page, main))
+
+    async def _find(self, page: Page, top: Document) -> tuple[Source, str] | None:
+        if self.element and self.element.role == "frame":
+            top = await document_in(page, self.element)
+        documents = await page.frames.visible(top) if self.in_frames else [top]
+        pdf = next((each for each in documents if each.frame.is_pdf), None)
+        return (await source_of(page, pdf), page.url) if pdf else None
+
+
+async def document_in(page: Page, frame: Element) -> Document:
+    inner = await page.frames.child(frame.document, (await frame.call("frameKeyOf"))["key"])
+    if not inner or not inner.document:
+        raise OrvimaError("not_found", "That frame has not loaded anything.")
+    return inner.document

@@ -116,11 +116,10 @@ async def _read_in_own_tab(call: Call, url: str, budget: int) -> Reply:
     try:
         opened = await dispatcher.call("browse_navigate", {"url": url, "tab": tab.id})
         if file := saved_file(opened):
-            return (
-                {"url": shown_url(url)}
-                | await dispatcher.call("browse_extract", {"path": file, "max_chars": budget})
-                | {"path": file}
-            )
+            read = await dispatcher.call("browse_extract", {"path": file, "max_chars": budget})
+            if "cursor" in read:
+                read["more"] = "The rest was left out. Use browse_extract with this path and cursor."
+            return {"url": shown_url(url), "path": file} | read
         if not opened["ok"] or "page" not in opened:
             return {"url": shown_url(url)} | opened
         read = await dispatcher.call("browse_extract", {"tab": tab.id, "max_chars": budget})

@@ -5,9 +5,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from orvima.errors import Reply
+from orvima.documents.model import Source
+from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.content import Read
 from orvima.page.reading.outline import DEFAULT_BUDGET
+from orvima.page.reading.pdf import ShownSource
 from orvima.page.reading.targets import Target
 from orvima.tables import TableFormat
 from orvima.tools.browse import documents, saving
@@ -70,18 +72,35 @@ class ExtractArgs(ReadArgs, documents.FileArgs):
     Effect.ACTS,
     "The main content, or one element, as Markdown with link URLs; csv and json give the rows of a table or list. "
     "To read more pages, name the control that turns them as next, or give only pages to scroll. "
-    "save_as writes a file in the downloads folder.",
+    "save_as writes a file in the downloads folder, and path reads one: PDF, spreadsheet, CSV, Word or text.",
 )
 async def extract(call: Call, args: ExtractArgs) -> Reply:
     if args.path:
-        return await documents.read_file(call, args.path, args.cursor, args.max_chars)
+        return await _from_document(call, args, documents.file_source(call, args.path))
+    wants_pdf = (args.wants_rows or args.save_as) and not is_row_cursor(args.cursor)
+    # A page's own rows have cursors of another kind, so a plain one is for the PDF in its frame.
+    if wants_pdf and (
+        pdf := await call.ask(ShownSource(call.element, in_frames=args.wants_rows and bool(args.cursor)))
+    ):
+        return {"url": pdf[1]} | await _from_document(call, args, pdf[0])
     if args.wants_rows:
-        return await extract_rows(call, args.row_request())
+        try:
+            return await extract_rows(call, args.row_request())
+        except OrvimaError as error:
+            has_no_rows = wants_pdf and error.code == "not_found" and not error.facts
+            if not (has_no_rows and (pdf := await call.ask(ShownSource(call.element, in_frames=True)))):
+                raise
+        return {"url": pdf[1]} | await _from_document(call, args, pdf[0])
     form: Literal["markdown", "text"] = "text" if args.form == "text" else "markdown"
     reply = await call.ask(Read(call.element, args.cursor, _SAVED_BUDGET if args.save_as else args.max_chars, form))
     if args.save_as and (text := reply.pop(form, "")):
         reply["path"] = await saving.save(call, args.save_as, form, f"{text}\n".encode(errors="replace"))
     return reply
+
+
+async def _from_document(call: Call, args: ExtractArgs, source: Source) -> Reply:
+    budget = _SAVED_BUDGET if args.save_as else args.max_chars
+    return await documents.DocumentExtraction(call, source, args.form, args.cursor, budget, args.save_as).run()
 
 
 TOOLS = (extract,)
