@@ -3,10 +3,15 @@
 import ipaddress
 import re
 from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from orvima.errors import OrvimaError
 from orvima.redact import shown_url
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
 
 _PORTS = {"http": 80, "https": 443}
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
@@ -74,5 +79,16 @@ def is_within(host: str, parent: str) -> bool:
 
 
 def same_domain(url: str, other: str) -> bool:
-    """Whether the two hosts end in the same domain name, as a site's pages and its API do."""
-    return host_and_port(url)[0].split(".")[-2:] == host_and_port(other)[0].split(".")[-2:]
+    """Whether the two hosts have the same registered domain, as a site's pages and its API do."""
+    one, two = host_and_port(url)[0], host_and_port(other)[0]
+    if one == two or one.split(".")[-2:] != two.split(".")[-2:] or one.rpartition(".")[2].isdecimal():
+        return one == two
+    return (_public_suffixes().privatesuffix(one) or one) == (_public_suffixes().privatesuffix(two) or two)
+
+
+@cache
+def _public_suffixes() -> "PublicSuffixList":
+    """Loaded at first need, since most requests go to their page's own host."""
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()

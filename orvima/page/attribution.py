@@ -80,6 +80,8 @@ class Attribution:
         # The calls that sent a message to a worker, where the hook cannot follow.
         self._handed_off: set[PausableCall] = set()
         self._person_until = 0.0
+        # The page has asked for its tab to be closed since the last action began.
+        self.page_is_closing = False
         # For each document, the input numbers at which the author changed.
         self._authors: dict[Hashable, list[tuple[int, PausableCall | Source]]] = {}
         self._unclaimed: list[Trace] = []
@@ -118,7 +120,7 @@ class Attribution:
         return [each for each in calls if each in self._calls and (each is self.acting or self._calls[each] > since)]
 
     def action_began(self, call: PausableCall) -> None:
-        self.acting, self._person_until = call, 0.0
+        self.acting, self._person_until, self.page_is_closing = call, 0.0, False
 
     def input_sent(self, call: PausableCall) -> None:
         self.action_began(call)
@@ -143,9 +145,12 @@ class Attribution:
         return Source.PERSON if trio.current_time() < self._person_until else Source.UNKNOWN
 
     def hook_reported(self, document: Hashable, payload: str) -> None:
-        """Take news of an input, of a message to a worker, or of a request. A page can forge it, in any shape."""
+        """Take news of an input, a message to a worker, a request or the tab's closing. A page can forge any of it."""
         with suppress(ValueError, TypeError, KeyError, RecursionError):
             news = json.loads(payload)
+            if "closing" in news:
+                self.page_is_closing = True
+                return
             if "began" in news:
                 self._input_began(document, int(news["began"]))
                 return

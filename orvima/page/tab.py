@@ -56,7 +56,7 @@ class Tab(Actor[Page]):
         self.target_id = target_id
         # The user opened this tab, so it is never closed or rebuilt.
         self.users_own = users_own
-        self.closure_reported = False
+        self.closure_reported = self.closed_itself = False
         # A call holds this from the gate's verdict until its input has been sent.
         self.input_lock = trio.Lock()
         # The session has asked for it to be closed.
@@ -226,6 +226,7 @@ class Tab(Actor[Page]):
             raise
         finally:
             self.closure_reported = page.session.ended is not None and not page.crashed
+            self.closed_itself = page.closed_itself
 
     async def _deliver(self, page: Page, message: Message[Page, R]) -> R:
         try:

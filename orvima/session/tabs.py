@@ -182,6 +182,8 @@ class Tabs:
         lost = self.browser.root.ended if self.browser else None
         if current in gone and current and not any(tab.closure_reported for tab in (gone if lost else [current])):
             self.unreported_loss = OrvimaError(lost.code, str(lost)) if lost else _current_closed(current)
+        elif current in gone and current and not current.closed_itself and len(gone) < len(self.by_id):
+            self.unreported_loss = _current_closed(current)  # Else a repeated call would land in another tab.
         if lost:
             self._stranded = list(self.recent) if _way_in(self.launch) else []
             self.browser, self.browser_loss = None, lost

@@ -56,8 +56,8 @@ class Action(TabMessage, ABC):
             reported = True
             raise OrvimaError(failure.code, str(failure), **tracker.seen.reply()) from None
         except OrvimaError:
-            if page.session.ended and page.browser.alive and not page.crashed and tracker.sent and not self.expect:
-                return {"verified": True, "note": "The tab closed."}
+            if page.closed_itself and tracker.sent and not self.expect:
+                return {"verified": True, "note": "The tab closed.", "closed": page.tab_id}
             raise
         finally:
             tracker.close(reported)

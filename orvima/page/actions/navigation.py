@@ -9,6 +9,7 @@ import trio
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
 from orvima.page.actions.action import Action
+from orvima.page.actions.load_errors import load_failure
 from orvima.page.effects.observation import IN_VIEW_BUDGET
 from orvima.page.effects.settling import NAVIGATION_SECONDS
 from orvima.page.effects.tracker import EffectTracker
@@ -26,8 +27,7 @@ def _raise_if_failed(tracker: EffectTracker) -> None:
     loads = [each for each in tracker.evidence.requests if each.kind == "Document" and each.frame_id == main.id]
     if main.failed and tracker.evidence.navigated and not (loads and loads[-1].status):
         tracker.seen.facts.clear()  # The browser's own error page says nothing more.
-        cause = loads[-1].failure if loads else "the browser showed an error page"
-        raise OrvimaError("navigation_failed", f"{shown_url(main.url)} did not load: {cause}. Check the URL.")
+        raise load_failure(main.url, (loads and loads[-1].failure) or "the browser showed an error page")
 
 
 @attrs.frozen(kw_only=True)
@@ -60,7 +60,7 @@ class Navigate(Action):
             pdf = page.browser.responses.pdf_in(page.target_id, self.url, result.get("loaderId", ""))
             if pdf and pdf.data is None:
                 raise too_large_to_show()
-            raise OrvimaError("navigation_failed", f"{shown_url(self.url)} did not load: {cause}. Check the URL.")
+            raise load_failure(self.url, cause)
         elif "loaderId" not in result:
             tracker.conclude(True)
 

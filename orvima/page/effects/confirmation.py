@@ -1,5 +1,6 @@
 """Whether the page confirmed an action, judged from what was observed. Pure."""
 
+import re
 from urllib.parse import urldefrag, urlsplit
 
 import attrs
@@ -9,6 +10,7 @@ from orvima.page.state.logs import LoggedRequest
 from orvima.redact import mask_credentials, shorten
 from orvima.urls import origin_of, same_domain
 
+_DROPPED = re.compile("CONNECTION_(RESET|CLOSED|ABORTED)|EMPTY_RESPONSE")
 _MOST_REQUESTS = 8
 _NEAR_TIMER_MS = 5000
 
@@ -99,7 +101,9 @@ def failure_reason(evidence: Evidence) -> str | None:
     if evidence.invalid:
         return "The browser refused to submit the form."
     if failed := evidence.failure():
-        sent = " It may have been received: check before you repeat it." if failed.method != "GET" else ""
+        # Chromium sends a request again when a connection that it reused closes before any answer.
+        times = ", even twice" if _DROPPED.search(failed.failure or "") else ""
+        sent = f" It may have been received{times}: check before you repeat it." if failed.method != "GET" else ""
         return f"A request failed: {request_line(failed, evidence.url)}.{sent}"
     calls = [each for each in evidence.notable() if each.kind in ("Document", "XHR", "Fetch")]
     unanswered = [each for each in calls if not each.status and same_domain(each.url, evidence.url_before)]

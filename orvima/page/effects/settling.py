@@ -38,7 +38,8 @@ class Settling:
         self._others: set[str] = set()
         self._request_horizon: int | None = None
         self._began = trio.current_time()
-        self._first_request = page.traffic.count
+        self._record = page.traffic.record()
+        self._used_worker = False
         self._earlier = {frame.document for frame in page.frames.by_id.values()}
         self.found_at = page.frames.main.document.found_at if page.frames.main.document else None
         self._awaited = (*_AWAITED_KINDS, "Fetch", "XHR") if self.found_at else _AWAITED_KINDS
@@ -47,7 +48,12 @@ class Settling:
         """The requests since the action began, except those that the hook attributed to earlier work."""
         allowed = self._mine.copy()
         kept = []
-        for request in self.page.traffic.since(self._first_request)[: self._request_horizon]:
+        # The hook cannot follow a worker, so its requests count only if the action gave it something to do.
+        self._used_worker |= self.page.interception.attribution.is_with_worker
+        for request in self._record.requests:
+            is_late = self._request_horizon is not None and request.number >= self._request_horizon
+            if is_late or (request.by_worker and not self._used_worker):
+                continue
             if request.kind == "Document" or request.url not in self._others or allowed[request.url] > 0:
                 allowed[request.url] -= 1
                 kept.append(request)
@@ -55,7 +61,7 @@ class Settling:
 
     def close_requests(self, count: int | None = None) -> None:
         """Fix the end of the action's requests, before the frames attribute them. Later ones are not the action's."""
-        self._request_horizon = (self.page.traffic.count if count is None else count) - self._first_request
+        self._request_horizon = self.page.traffic.count if count is None else count
         self._mine.clear()
 
     def attribute(self, mine: list[str], others: list[str]) -> None:
@@ -152,9 +158,12 @@ class Settling:
             for each in requests
             if each.kind in self._awaited
             and not each.finished
-            and each.loader_id  # A worker's script has no loader, and only the worker hears that it has loaded.
+            and each.loader_id  # A worker's script has no loader, and no frame waits for it.
             and each.frame_id in frames
             and loaders.get(each.frame_id, each.loader_id) == each.loader_id
+        ]
+        loading += [
+            each.url for each in requests if each.by_worker and each.method != "GET" and each.outcome == "pending"
         ]
         return [f"loading {shown_url(url or '')}" for url in loading[:3]]
 

@@ -366,6 +366,8 @@
   });
 
   // Only a hint: the driver checks it through CDP.
+  wrap(window, "close", (native, self, args) => (report({ closing: true }), apply(native, self, args)));
+
   wrap(Element.prototype, "attachShadow", (native, self, args) => {
     const root = apply(native, self, args);
     if (root.mode === "closed") apply(dispatchEvent, bridge, [new Pointing("host", { relatedTarget: self })]);

@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Generic, TypeVar
+from weakref import WeakSet
 
 import attrs
 
@@ -11,6 +13,7 @@ from orvima.cdp.parking import RELEASE_HEADER
 from orvima.redact import shorten
 
 RING_SIZE = 500
+_MOST_OPEN = 5000
 _MOST_UNCAUGHT = 3
 T = TypeVar("T")
 
@@ -44,10 +47,17 @@ class LoggedRequest:
     status: int | None = None
     failure: str | None = None
     finished: bool = False
+    # Its place in the tab's traffic, from 0.
+    number: int = 0
+    by_worker: bool = False
 
     @property
     def outcome(self) -> str:
         return str(self.status or self.failure or ("sent" if self.finished else "pending"))
+
+    @property
+    def was_uneventful(self) -> bool:
+        return self.finished and not self.failed and self.method == "GET" and self.kind != "Document"
 
     @property
     def aborted(self) -> bool:
@@ -58,6 +68,20 @@ class LoggedRequest:
         return self.status >= 400 if self.status else bool(self.failure) and not self.aborted
 
 
+class RequestRecord:
+    """The requests since some moment. Unlike the ring, it never drops a write, a failure or a page to make room."""
+
+    def __init__(self) -> None:
+        self.requests: list[LoggedRequest] = []
+        self._room = RING_SIZE
+
+    def add(self, request: LoggedRequest) -> None:
+        if len(self.requests) >= self._room:
+            self.requests = [each for each in self.requests if not each.was_uneventful][:_MOST_OPEN]
+            self._room = len(self.requests) + RING_SIZE
+        self.requests.append(request)
+
+
 class Traffic(Ring[LoggedRequest]):
     def __init__(self, main_id: str, mask: Callable[[str], str]) -> None:
         super().__init__(mask)
@@ -65,16 +89,28 @@ class Traffic(Ring[LoggedRequest]):
         self._main_id = main_id
         # The HTTP method that loaded each of the tab's pages, by loader id.
         self.page_methods: dict[str, str] = {}
+        self._records: WeakSet[RequestRecord] = WeakSet()
 
-    def follow(self, session: CdpSession) -> None:
-        session.on("Network.requestWillBeSent", self._sent)
+    def record(self) -> RequestRecord:
+        """It gets each request from now on, for as long as the caller keeps it."""
+        self._records.add(record := RequestRecord())
+        return record
+
+    def add(self, item: LoggedRequest) -> None:
+        item.number = self.count
+        super().add(item)
+        for record in self._records:
+            record.add(item)
+
+    def follow(self, session: CdpSession, *, is_worker: bool = False) -> None:
+        session.on("Network.requestWillBeSent", partial(self._sent, is_worker))
         session.on("Network.responseReceived", self._answered)
         session.on("Network.loadingFinished", self._ended)
         session.on("Network.loadingFailed", self._ended)
         # Bodies are never read, so the browser need not keep or send them.
         session.post("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1)
 
-    def _sent(self, event: Json) -> None:
+    def _sent(self, by_worker: bool, event: Json) -> None:
         if (redirect := event.get("redirectResponse")) and (earlier := self.open.get(event["requestId"])):
             if RELEASE_HEADER in redirect.get("headers", ()):
                 return
@@ -89,13 +125,14 @@ class Traffic(Ring[LoggedRequest]):
             event.get("type", ""),
             event.get("frameId", ""),
             event["loaderId"],
+            by_worker=by_worker,
         )
         self.open[event["requestId"]] = request
         self.add(request)
         if request.kind == "Document" and request.frame_id == self._main_id:
             self.page_methods[request.loader_id] = request.method
         for bounded in (self.open, self.page_methods):
-            if len(bounded) > RING_SIZE:
+            if len(bounded) > _MOST_OPEN:
                 del bounded[next(iter(bounded))]
 
     def _masked_url(self, url: str) -> str:

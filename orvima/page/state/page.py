@@ -143,8 +143,14 @@ class Page:
             raise self.broken("crashed")
         if self.session.ended:
             raise self.browser.root.ended or OrvimaError(
-                "not_found", "The tab was closed. browse_list_tabs shows those that are left."
+                "not_found", f"Tab {self.tab_id} was closed. browse_list_tabs shows those that are left."
             )
+
+    @property
+    def closed_itself(self) -> bool:
+        """As a sign-in pop-up does. A tab that a person closes says nothing about the input that it was given."""
+        is_closed = self.session.ended is not None and self.browser.alive and not self.crashed
+        return is_closed and self.interception.attribution.page_is_closing
 
     def broken(self, how: str) -> Broken:
         return Broken("crashed", f"The tab {how} at {self.url} and is now blank. Navigate to go on.")

@@ -66,9 +66,13 @@ export function checkField(el, text, replace) {
   }
 }
 
+/** Each frame has an active element of its own, also while another frame has the keys. @param {Element} el */
+const hasFocus = (el) => within(focused(), el) && (window === top || document.hasFocus());
+
 /** @param {Element} el */
 export function takeFocus(el) {
-  if (within(focused(), el)) return;
+  if (hasFocus(el)) return;
+  if (window !== top) focus();
   const host = /** @type {HTMLElement} */ (is(el, "[contenteditable] *") ? el.closest("[contenteditable]") : el);
   host.focus({ preventScroll: true });
 }
@@ -79,7 +83,7 @@ export function takeFocus(el) {
 export function prepareField(el, text, replace, isLong) {
   enterCause("action");
   valueBefore = replace ? null : valueOf(el);
-  const hadFocus = within(focused(), el);
+  const hadFocus = hasFocus(el);
   hadSelection = hadFocus && String(getSelection()) !== "";
   takeFocus(el);
   if (el instanceof HTMLInputElement && isPicker(el)) {

@@ -1,7 +1,7 @@
 // One action as this frame sees it: the baseline just before the input, and the changes since.
 import { lineText, noRef, partsOf, quote, wordsOf } from "../read/lines.js";
 import { hasPossibleHosts } from "../read/probe.js";
-import { takesText } from "../read/roles.js";
+import { CONTROL_SELECTOR, takesText } from "../read/roles.js";
 import { setActed } from "../refs/refs.js";
 import { askHook, attributeChanges, enterCause, startWatching, noteActivity, stopWatching, effects } from "./causes.js";
 import { causedAmong, compare, showChanges } from "./changes.js";
@@ -81,14 +81,15 @@ function sinceShown(now) {
   return compare(shown.lines.slice(0, -1), now.lines.slice(0, end ? end - 1 : shown.lines.length));
 }
 
-/** @param {Change} change */
+/** Some menus call themselves tooltips, but a tooltip has no controls. @param {Change} change */
 const isTooltip = ({ old, now }) =>
   [old, now].some(
     (line) =>
       line &&
-      partsOf(line).every(({ node }) =>
-        (node instanceof Element ? node : node.parentElement)?.closest("[role=tooltip]"),
-      ),
+      partsOf(line).every(({ node }) => {
+        const tooltip = (node instanceof Element ? node : node.parentElement)?.closest("[role=tooltip]");
+        return tooltip && !tooltip.querySelector(CONTROL_SELECTOR);
+      }),
   );
 
 /** Whether a line changed only because its click listener was just discovered.

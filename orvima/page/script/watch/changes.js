@@ -93,7 +93,13 @@ export function compare(before, after) {
     free.delete(i);
     changes.push({ old: old[i], now: line, moved: matches[j] >= 0, above: after[head + j - 1] });
   });
-  return [...[...free].map((i) => ({ old: old[i] })), ...changes];
+  // A line whose parts have all joined another line has not gone.
+  const staying = new Map(changes.flatMap(({ now }) => contentOf(now).map((part) => [part.node, reads(part)])));
+  const gone = [...free].filter((i) => {
+    const parts = contentOf(old[i]);
+    return !firstControl(old[i]) || parts.some((part) => staying.get(part.node) !== reads(part));
+  });
+  return [...gone.map((i) => ({ old: old[i] })), ...changes];
 }
 
 /** @param {import("../read/lines.js").Part} part */

@@ -53,6 +53,7 @@ class Outgoing:
         if kind == "service_worker":  # A dedicated worker's requests are paused with those of its frame.
             self.interception.follow(session)
         else:
+            self._traffic.follow(session, is_worker=True)
             session.on("Target.attachedToTarget", partial(self._attached, session))
             session.post(
                 "Target.setAutoAttach",
