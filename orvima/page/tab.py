@@ -122,6 +122,15 @@ class Tab(Actor[Page]):
         info = self.browser.targets.get(self.target_id, {})
         return {"url": "(off limits)"} if self._services.request_filter.refusal(info.get("url", ""), True) else info
 
+    async def objection_to_closing(self) -> Reply | None:
+        """The dialog with which the page guards unsaved work, if it opens one. Otherwise the page has now been left."""
+        page = self.browser.owners.get(self.target_id)
+        if self.users_own or self._asking or not self._took_input or not isinstance(page, Page):
+            return None
+        await _unload(page, stop_at_dialog=True)
+        self._took_input = page.dialog is not None
+        return page.own_dialog if page.own_dialog and page.own_dialog["type"] == "beforeunload" else None
+
     def stop_agents_load(self) -> None:
         """Stop a load that the agent's last input began, so that the page does not change under the person."""
         page = self.browser.owners.get(self.target_id)
@@ -178,7 +187,8 @@ class Tab(Actor[Page]):
                     nursery.start_soon(self._keep_drawing, page)
                     yield page
             finally:
-                if self._took_input and self.closes_when_stopped:
+                if self._took_input and self.closes_when_stopped and page.interception.is_watching:
+                    page.session.on("Page.javascriptDialogOpening", lambda _: _accept_dialog(page))
                     await _unload(page)
                 browser.owners.pop(self.target_id, None)
                 page.interception.abandon_all()  # Detaching would send them.
@@ -266,19 +276,19 @@ async def _await_location(page: Page) -> None:
         raise OrvimaError("timeout", "The tab's page does not answer. Ask the user to look at it.")
 
 
-async def _unload(page: Page) -> None:
+async def _unload(page: Page, *, stop_at_dialog: bool = False) -> None:
     """Leave the page before its tab closes, so that its last requests are judged.
 
     A page may send what an "Undo" notice was delaying as it goes, and a closing tab's requests cannot be paused.
     """
     main = page.frames.main
-    if page.session.ended or page.dialog or not page.interception.is_watching or not (document := main.document):
+    if page.session.ended or page.dialog or not (document := main.document):
         return
-    page.session.on("Page.javascriptDialogOpening", lambda _: _accept_dialog(page))
     page.session.post("Page.navigate", url="about:blank")
     with trio.move_on_after(_UNLOAD_SECONDS, shield=True), suppress(OrvimaError):
-        await page.until(lambda: not document.alive, _UNLOAD_SECONDS)
-        await trio.sleep(_LAST_REQUESTS_SECONDS)
+        await page.until(lambda: not document.alive or (stop_at_dialog and page.dialog), _UNLOAD_SECONDS)
+        if page.interception.is_watching:
+            await trio.sleep(_LAST_REQUESTS_SECONDS)
 
 
 def _accept_dialog(page: Page) -> None:

@@ -104,19 +104,27 @@ class _Switch:
 
 
 @attrs.frozen
-class _Close:
+class _FindToClose:
     which: str | int | None
 
-    async def handle(self, tabs: Tabs) -> tuple[Tab, str | None]:
+    async def handle(self, tabs: Tabs) -> Tab:
         await tabs.prune()
         if self.which is None:
             tabs.raise_unreported_loss()
         await tabs.rejoin()
         if self.which is None and not tabs.recent:
             raise OrvimaError("not_found", "No tab is open.")
-        tab = tabs.recent[-1] if self.which is None else tabs.find(self.which)
-        await tabs.drop(tab)
-        return tab, tabs.recent[-1].id if tabs.recent else None
+        return tabs.recent[-1] if self.which is None else tabs.find(self.which)
+
+
+@attrs.frozen
+class _Close:
+    tab: Tab
+
+    async def handle(self, tabs: Tabs) -> str | None:
+        if self.tab.id in tabs.by_id:
+            await tabs.drop(self.tab)
+        return tabs.recent[-1].id if tabs.recent else None
 
 
 @attrs.frozen
@@ -267,8 +275,12 @@ class Session(Actor[Tabs]):
     async def switch_tab(self, which: str | int) -> Tab:
         return await self.ask(_Switch(which))
 
-    async def close_tab(self, which: str | int | None) -> Reply:
-        tab, current = await self.ask(_Close(which))
+    async def close_tab(self, which: str | int | None, *, spare_unsaved_work: bool = False) -> Reply:
+        tab = await self.ask(_FindToClose(which))
+        if spare_unsaved_work and (dialog := await tab.objection_to_closing()):
+            note = f"{tab.id} is still open, with unsaved work. To lose that, accept the dialog and close again."
+            return {"verified": False, "note": note, "tab": tab.id, "dialog": dialog}
+        current = await self.ask(_Close(tab))
         if tab.users_own:
             note = f"{tab.id} is the user's own tab, so it was left open. This session has let go of it."
             return {"verified": False, "note": note, "current": current}

@@ -101,3 +101,15 @@ def test_a_form_whose_connection_is_dropped_may_have_arrived_twice(web):
     )
     threading.Thread(target=drop_one, args=(server,), daemon=True).start()
     assert "even twice" in web.click(selector="button")["note"]
+
+
+def test_closing_a_tab_with_unsaved_work_asks_first(web):
+    web.open("<textarea></textarea><script>onbeforeunload = (event) => event.preventDefault()</script>")
+    web.click(selector="textarea")
+    web.fill(selector="textarea", text="Draft")
+    for accept in (False, True):
+        reply = web.close_tab()
+        assert (reply["verified"], reply["dialog"]["type"]) == (False, "beforeunload")
+        assert web.dialog(accept=accept)["ok"]
+        assert accept or web.js("document.querySelector('textarea').value") == "Draft"
+    assert web.close_tab()["verified"]

@@ -269,7 +269,7 @@ def test_a_keep_alive_says_nothing_else(body, passes):
 
 
 def test_what_a_page_sends_as_its_tab_is_closed_is_judged(gated, site):
-    gated.open("""<button onclick="onbeforeunload = (e) => e.preventDefault(); onpagehide = () =>
+    gated.open("""<button onclick="onpagehide = () =>
       ['/notes/7/delete', '/analytics/collect'].map((url) => navigator.sendBeacon(url))">Refresh</button>""")
     assert gated.click(selector="button")["ok"] and gated.close_tab()["verified"]
     site.wait_for("POST", "/analytics/collect")

@@ -248,4 +248,4 @@ class Drag(Action):
         if not tracker.evidence.changed and tracker.seen.answer:
             tracker.conclude(True, "It moved.")
         elif not tracker.evidence.changed and not tracker.evidence.navigated:
-            tracker.conclude(False, "The drag was made, and the page did not take the drop.")
+            tracker.conclude(False, "The drag was made, and the page shows no change. It may still have taken it.")

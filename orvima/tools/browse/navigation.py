@@ -143,7 +143,7 @@ async def switch_tab(call: Call, args: WhichArgs) -> Reply:
 
 @tool("browse_close_tab", Effect.ACTS, "Close a tab, by default the current one.")
 async def close_tab(call: Call, args: WhichArgs) -> Reply:
-    return await call.dispatcher.tabs.close_tab(args.which)
+    return await call.dispatcher.tabs.close_tab(args.which, spare_unsaved_work=True)
 
 
 TOOLS = (navigate, go_back, go_forward, reload, scroll, wait, wait_for)
