@@ -1,6 +1,7 @@
 """Tells a file's format by its content, since names mislead, and refuses one that is too large before it is parsed."""
 
 import io
+import re
 import zipfile
 from pathlib import Path
 
@@ -10,6 +11,7 @@ MOST_PDF_BYTES = 500 * MEGABYTE
 MOST_BYTES = 50 * MEGABYTE
 MOST_UNPACKED_BYTES = 100 * MEGABYTE
 _MOST_PACKED_FILES = 20_000
+_MOST_RATIO = 200
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _KNOWN = "PDF, Word (.docx), OpenDocument text, spreadsheets (.xlsx, .xls, .ods), CSV and plain text can be read"
 
@@ -52,6 +54,8 @@ def _packed(data: bytes) -> Opened:
     # `zipfile` never unpacks more than an entry declares.
     if len(entries) > _MOST_PACKED_FILES or sum(each.file_size for each in entries) > MOST_UNPACKED_BYTES:
         raise too_large("its unpacked size", MOST_UNPACKED_BYTES)
+    if any(each.file_size > max(10 * MEGABYTE, _MOST_RATIO * each.compress_size) for each in entries):
+        raise unreadable(f"a part of it unpacks to over {_MOST_RATIO} times its size, as a zip bomb does")
     if any(each.flag_bits & 1 for each in entries):
         raise encrypted()
     if "xl/workbook.xml" in names:
@@ -62,7 +66,7 @@ def _packed(data: bytes) -> Opened:
         from orvima.documents.word import read_word
 
         return read_word(data)
-    if "mimetype" in names and archive.read("mimetype").endswith((b".text", b".spreadsheet")):
+    if "mimetype" in names and re.search(rb"opendocument\.(text|spreadsheet)", archive.read("mimetype")):
         from orvima.documents.opendocument import read_opendocument
 
         return read_opendocument(archive)

@@ -1,10 +1,12 @@
 """Files that are text: CSV in any dialect and encoding, tables saved as HTML, and everything else line by line."""
 
+import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import chardet
@@ -20,6 +22,8 @@ _ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253",
     "cp1254", "cp1255", "cp1256", "cp1257", "cp932", "gb18030", "cp949", "big5",
 )  # fmt: skip
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xls")
 
 csv.field_size_limit(2**31 - 1)
@@ -27,10 +31,11 @@ csv.field_size_limit(2**31 - 1)
 
 def read_plain(data: bytes, suffix: str) -> Whole | None:
     """None if the file is not text."""
-    text = _decoded(data)
+    # UTF-16 has many zero bytes. A few are padding, or strays.
+    text = _decoded(data if data.count(0) > len(data) / 50 or data.startswith(_UTF_16_MARKS) else data.replace(b"\0", b""))
     if text is None or "\0" in text[:_SAMPLE_CHARS].rstrip("\0"):
         return None
-    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    text = _COLOUR_CODE.sub("", text.lstrip("\ufeff").rstrip("\0\x1a"))
     if suffix in _TABLE_SUFFIXES and text.lstrip().startswith("<") and re.search(r"(?i)<(?:table|html)\b", text):
         return Whole([grid_lines(_html_rows(text))])
     if declared := re.match(r'"?sep=(.)"?\1*(?:\r\n|\r|\n)', text):  # Excel's way to name the separator.
@@ -50,8 +55,17 @@ def _decoded(data: bytes) -> str | None:
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    for row in reader:
+    lines = io.StringIO(text, newline="")
+    rows = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    strict, start = rows(lines, strict=True), 0
+    while start < len(text):
+        try:
+            row = next(strict)
+        except csv.Error:  # A quotation mark that is never closed must not swallow the rows after it.
+            lines.seek(start)
+            line = lines.readline()
+            row = next(rows([line], quoting=csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL))
+        start = lines.tell()
         yield [_cell(cell) for cell in row]
 
 

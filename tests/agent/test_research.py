@@ -11,6 +11,7 @@ from orvima.agent.research import ResearchRequest, research
 from orvima.agent.research.frontier import GAP_SECONDS, LOADS_A_HOST, Frontier
 from orvima.agent.research.report import Finding, Report, found_in, words_of
 from orvima.agent.research.worker import ReadingEnvironment
+from tests.documents.test_pdf_layout import handwritten
 from tests.support.endpoint import Failure, call, finish
 
 
@@ -61,6 +62,15 @@ def test_it_splits_searches_shares_out_the_pages_and_reads_each_once(agent, endp
         number = re.search(rf"(\d)\. \[Part {i}\]\({url}\)", outcome.answer)[1]
         assert f"[{number}]\n  > Part {i} weighs {i}0 kg" in outcome.answer
     assert no_tabs_left(agent)
+
+
+@pytest.mark.parametrize("disposition", ["inline", "attachment"])
+def test_a_pdf_is_a_source(agent, endpoint, site, disposition):
+    pdf = handwritten(b"BT /F 12 Tf 50 700 Td (Part 1 weighs 10 kg.) Tj ET")
+    url = site.route("/part.pdf", pdf, headers={"Content-Type": "application/pdf", "Content-Disposition": disposition})
+    endpoint.answer = reader
+    report = start(agent, urls=[url]).result(200).answer
+    assert "> Part 1 weighs 10 kg" in report and url in report
 
 
 def test_a_worker_can_only_read_and_its_inventions_stay_out(agent, endpoint, site):

@@ -81,6 +81,12 @@ def test_data_is_not_taken_for_a_header_nor_prose_for_a_table(read):
     assert read("a.txt", "Dear Ann, hello\n\n  Yours, Bo")["markdown"] == "Dear Ann, hello\n\n  Yours, Bo"
 
 
+def test_stray_characters_cost_no_rows(read):
+    rows = "".join(f"{n},item\n" for n in range(30))
+    text = read("a.csv", f'Id,Name\n-1,"Big nail\n-2,12" \x1b[31mr\0ule\n{rows}', format="csv")["csv"]
+    assert list(csv.reader(text.splitlines()))[1:4] == [["-1", '"Big nail'], ["-2", '12" rule'], ["0", "item"]]
+
+
 def test_paging_gives_every_row_once_under_its_header(read, reader):
     reply, rows = read("long.csv", as_csv([["Id", "Note"], *([n, f"row {n}"] for n in range(500))]), max_chars=900), []
     while True:
@@ -190,6 +196,7 @@ def test_a_file_that_cannot_be_read_says_why(read, reader, printed, downloads):
         "login.pdf": ("<html>Sign in", "web page"),
         "cut.xlsx": (saved(openpyxl.Workbook())[:2000], "damaged"),
         "bomb.xlsx": (packed({"xl/workbook.xml": bytes(101_000_000)}), "unpacked size is over the limit"),
+        "dense.docx": (packed({"word/document.xml": bytes(30_000_000)}), "zip bomb"),
         "files.zip": (packed({"a.txt": "a"}), "archive"),
         "photo.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)) * 9, "not supported"),
         "empty.csv": ("", "empty"),

@@ -5,6 +5,7 @@ import io
 import json
 import random
 import re
+import zlib
 
 import pypdfium2
 import pytest
@@ -131,6 +132,41 @@ def test_a_turned_page_and_a_watermark(lines):
     assert cells(lines(f"<div style='width: 950px; transform: rotate(90deg) translate(380px, 100px)'>{table(LEDGER)}")) == LEDGER  # fmt: skip
     read = lines(mark + table(LEDGER))
     assert cells(read) == LEDGER and read[-1].endswith("COPY")
+
+
+def handwritten(content, entries="", filters=""):
+    """A PDF with no index, which a viewer repairs."""
+    return b"".join([
+        b"%PDF-1.7\n1 0 obj <</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[5 0 R 6 0 R]>>>> endobj\n",
+        b"2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n",
+        b"3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Annots[5 0 R 6 0 R]",
+        b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n",
+        f"4 0 obj <</Length {len(content)}{filters}>> stream\n".encode(), content, b"\nendstream endobj\n",
+        f"{entries}trailer <</Root 1 0 R>>".encode(),
+    ])  # fmt: skip
+
+
+def test_a_form_reads_with_what_was_entered(read, reader):
+    entries = (
+        "5 0 obj <</Type/Annot/Subtype/Widget/FT/Tx/T(name)/V(Ada Byron)/Rect[100 695 300 713]>> endobj\n"
+        "6 0 obj <</Type/Annot/Subtype/Widget/FT/Btn/T(ok)/V/On/AS/On/AP<</N<</On 4 0 R>>>>/Rect[50 598 62 610]>> endobj\n"
+    )
+    form = handwritten(b"BT /F 12 Tf 50 700 Td (Name:) Tj 20 -100 Td (I agree) Tj ET", entries)
+    assert read("form.pdf", form)["markdown"].split("\n\n")[1:] == ["Name: Ada Byron", "☒ I agree"]
+
+
+def test_a_table_that_is_drawn_column_by_column(read):
+    rows = [["Item", "Price"], ["Anvil", "40.00"], ["Rope", "5.00"], ["Tax", "9.00"]]
+    drawn = (f"BT /F 12 Tf {50 + 200 * x} {700 - 15 * y} Td ({rows[y][x]}) Tj ET " for x in (0, 1) for y in range(4))
+    text = read("columns.pdf", handwritten("".join(drawn).encode()))["markdown"]
+    assert cells(line for line in text.splitlines() if "---" not in line) == rows
+
+
+@pytest.mark.slow
+def test_a_page_that_unpacks_without_end_costs_only_the_worker(read):
+    packed = zlib.compress(zlib.compress(b"BT /F 9 Tf (a) Tj ET " * 20_000_000, 1))
+    assert not read("bomb.pdf", handwritten(packed, filters="/Filter[/FlateDecode/FlateDecode]"))["ok"]
+    assert read("next.txt", "Still here")["markdown"] == "Still here"
 
 
 @pytest.fixture

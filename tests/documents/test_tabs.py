@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from orvima.settings import Inputs
+from tests.conftest import headless
 from tests.documents.conftest import PDF, STATEMENT
 from tests.support.ways import WAYS
 
@@ -141,6 +142,7 @@ def test_read_many_reads_pdfs_that_are_shown_or_sent_as_files(web, site, stateme
     shown, sent, broken = web.read_many(urls=urls)["pages"]
     assert BALANCE in shown["markdown"] and BALANCE in sent["markdown"]
     assert not broken["ok"] and "damaged" in broken["error"]
+    assert BALANCE in web.navigate(url=urls[1])["markdown"]
 
 
 def test_a_url_is_saved_with_the_users_cookies_and_the_page_stays(web, site, statement):
@@ -179,3 +181,13 @@ def test_a_pdf_over_the_limit_is_refused_and_can_be_saved(web, site, statement):
     assert "limit of 64 MB" in web.navigate(url=url)["page"]
     assert "limit of 64 MB" in web.extract()["error"]
     assert saved(web.download(url=url)).stat().st_size == len(huge)
+
+
+def test_a_download_goes_only_where_a_navigation_may(new_driver, runtime, shared_home, tmp_path, site, statement):
+    settings = headless(shared_home, allow_site=[f"127.0.0.1:{site.port}"], ORVIMA_DOWNLOAD_DIR=str(tmp_path))
+    web = new_driver(settings, runtime)
+    outside = site.route("/outside.pdf", statement, headers=PDF, host="localhost")
+    for url in (outside, site.route("/away", status=302, headers={"Location": outside})):
+        assert web.download(url=url)["code"] == "blocked"
+    assert not site.requests("GET", "/outside.pdf") and not list(tmp_path.iterdir())
+    assert saved(web.download(url=site.route("/inside.pdf", statement, headers=PDF))).read_bytes() == statement

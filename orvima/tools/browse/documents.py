@@ -12,7 +12,7 @@ from orvima.documents.paging import cursor_of, listed, masked, paged, position_o
 from orvima.documents.rows import main_table, tables_in
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.content import MOST_MATCHES, matches_reply
-from orvima.page.reading.outline import parse_cursor
+from orvima.page.reading.outline import DEFAULT_BUDGET, parse_cursor
 from orvima.tables import Table, TableFormat, file_content, written
 from orvima.tools.browse import saving
 from orvima.tools.browse.arguments import Short
@@ -142,3 +142,16 @@ def saved_file(opened: Reply) -> str | None:
     if "page" in opened:
         return None
     return next((str(each["path"]) for each in opened.get("downloads", ()) if "path" in each), None)
+
+
+async def with_first_page(call: Call, opened: Reply) -> Reply:
+    """A site may send a PDF as a file to save. The reply to a navigation then starts it, as if it were shown."""
+    if not (path := saved_file(opened)) or not path.lower().endswith(".pdf"):
+        return opened
+    try:
+        read = await DocumentExtraction(call, file_source(call, path), "markdown", None, DEFAULT_BUDGET, None).run()
+    except OrvimaError as error:  # The navigation itself has worked.
+        return opened | {"warning": str(error)}
+    if cursor := read.get("cursor"):
+        read["more"] = f'The rest was left out. Use browse_extract with that path and cursor "{cursor}".'
+    return read | opened

@@ -11,6 +11,7 @@ from orvima.page.actions.waiting import Wait, WaitFor
 from orvima.page.reading.content import Read
 from orvima.page.reading.outline import DEFAULT_BUDGET
 from orvima.tools.browse.arguments import ExpectArgs, MaybeTargetArgs, Milliseconds, Short, Url, target_of
+from orvima.tools.browse.documents import with_first_page
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, PageArgs, tool
 
@@ -24,7 +25,7 @@ class NavigateArgs(ExpectArgs):
 
 @tool("browse_navigate", Effect.MOVES, "Open a URL. Returns the page's outline, with refs to act on.")
 async def navigate(call: Call, args: NavigateArgs) -> Reply:
-    return await call.ask(Navigate(call=call, url=args.url, expect=args.expect()))
+    return await with_first_page(call, await call.ask(Navigate(call=call, url=args.url, expect=args.expect())))
 
 
 @tool("browse_go_back", Effect.MOVES, "Go back one page.")
