@@ -1,5 +1,6 @@
 """OpenDocument text and spreadsheets. A cell holds its text as it was shown, so no format has to be applied."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 from zipfile import ZipFile
@@ -40,9 +41,11 @@ class _Content:
         # The names of the styles that hide, and of those that change what text means.
         self.hidden: set[str] = set()
         self._styles: dict[str, Style] = {}
+        self._parents: dict[str, str] = {}
         self._cells = 0
         for style in root.iter(f"{_STYLE}style"):
             name, values = style.get(f"{_STYLE}name"), {key: value for each in style for key, value in each.items()}
+            self._parents[name] = style.get(f"{_STYLE}parent-style-name", "")
             position = values.get(f"{_STYLE}text-position", "0")
             if values.get(f"{_TABLE}display") == "false" or values.get(f"{_TEXT}display") == "none":
                 self.hidden.add(name)
@@ -56,11 +59,16 @@ class _Content:
             if each.tag == f"{_TABLE}table":
                 yield from table_lines([row for row in self.grid(each)[0] if any(row)])
             elif each.tag in _PARAGRAPHS and (text := self._text(each)):
-                level = int(each.get(f"{_TEXT}outline-level", 1)) if each.tag == f"{_TEXT}h" else 0
+                level = int(each.get(f"{_TEXT}outline-level", 1)) if each.tag == f"{_TEXT}h" else self._level(each)
                 is_item = parent.tag == f"{_TEXT}list-item" and not level
                 yield text_line(f"- {text}" if is_item else text, level)
             elif each.tag not in _UNSHOWN:
                 yield from self.blocks(each)
+
+    def _level(self, paragraph: Any) -> int:
+        name = paragraph.get(f"{_TEXT}style-name", "")
+        found = re.fullmatch(r"Title|Heading_20_(\d)", self._parents.get(name) or name)
+        return int(found[1] or 1) if found else 0
 
     def grid(self, table: Any) -> tuple[list[list[str]], Hidden]:
         unshown, at = set[int](), 0

@@ -32,7 +32,9 @@ csv.field_size_limit(2**31 - 1)
 def read_plain(data: bytes, suffix: str) -> Whole | None:
     """None if the file is not text."""
     # UTF-16 has many zero bytes. A few are padding, or strays.
-    text = _decoded(data if data.count(0) > len(data) / 50 or data.startswith(_UTF_16_MARKS) else data.replace(b"\0", b""))
+    text = _decoded(
+        data if data.count(0) > len(data) / 50 or data.startswith(_UTF_16_MARKS) else data.replace(b"\0", b"")
+    )
     if text is None or "\0" in text[:_SAMPLE_CHARS].rstrip("\0"):
         return None
     text = _COLOUR_CODE.sub("", text.lstrip("\ufeff").rstrip("\0\x1a"))

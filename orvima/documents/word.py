@@ -140,6 +140,10 @@ class _Text:
             return
         struck = any(_is_on(each, "rPr/strike") or _is_on(each, "rPr/dstrike") for each in holders)
         shift = _SHIFTS.get(_value(holders[0], "rPr/vertAlign") or _value(holders[1], "rPr/vertAlign"), "")
+        # In half-points. A long run that is moved is only being aligned.
+        if not shift and re.fullmatch(r"-?(?:[4-9]|\d\d)", rise := _value(run, "rPr/position") or ""):
+            is_short = sum(len(each.text or "") for each in run if each.tag in _TEXTS) <= 6
+            shift = "" if not is_short else "lowered" if rise.startswith("-") else "raised"
         style = "struck" if struck else edit or shift
         for each in run:
             if each.tag in _NOTES:

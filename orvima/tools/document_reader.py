@@ -24,7 +24,7 @@ _SECONDS = 50
 
 class DocumentWorker(Worker):
     extra = DOCUMENTS
-    memory_limit = 3 * 2**30
+    memory_limit = 2 * 2**30
 
 
 @attrs.frozen

@@ -117,7 +117,7 @@ MAIL = Extra("mail", {"bs4": "beautifulsoup4>=4.13", "imap_tools": "imap-tools>=
 DOCUMENTS = Extra(
     "documents",
     {
-        "chardet": "chardet>=7.4",
+        "chardet": "chardet>=7.8",
         "docx": "python-docx>=1.1",
         "lxml": "lxml>=5.3",
         "openpyxl": "openpyxl>=3.1.5,<3.2",

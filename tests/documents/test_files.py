@@ -5,6 +5,8 @@ import datetime
 import io
 import json
 import os
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from orvima.documents import jobs
 from orvima.documents.model import Source
 from orvima.documents.number_formats import shown
 from orvima.errors import OrvimaError
+from orvima.tools.extras import DOCUMENTS
 from tests.conftest import headless
 from tests.documents.conftest import STATEMENT
 
@@ -217,6 +220,12 @@ def test_any_content_is_read_or_refused(name, content):
         assert "damaged" not in str(error)
     else:
         assert excerpt.rest is None
+
+
+def test_the_hub_imports_none_of_the_libraries():
+    script = "import sys, orvima.hub.runtime, orvima.tools.browse; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "orvima.documents.paging" in loaded and not DOCUMENTS.packages.keys() & set(loaded)
 
 
 def test_a_known_secret_is_masked_and_cannot_be_searched_for(new_driver, runtime, shared_home, tmp_path):

@@ -36,9 +36,9 @@ def programs():
 def convert(tmp_path_factory):
     profile = f"-env:UserInstallation={tmp_path_factory.mktemp('office').as_uri()}"
 
-    def converted(path, kind):
+    def converted(path, kind, *options):
         folder = path.parent / "converted"
-        command = ["soffice", profile, "--headless", "--convert-to", kind, "--outdir", folder, path]
+        command = ["soffice", profile, "--headless", *options, "--convert-to", kind, "--outdir", folder, path]
         subprocess.run(command, check=True, capture_output=True)
         return (folder / path.name).with_suffix(f".{kind.partition(':')[0]}")
 
@@ -53,7 +53,7 @@ def test_values_read_as_the_spreadsheet_shows_them(read, convert, tmp_path):
     for codes, values in (
         (NUMBER_FORMATS, NUMBERS),
         (DATE_FORMATS, MOMENTS),
-        (["0.00"], ["=B3*3", "=1/0", '="a"&"b"']),
+        (["General"], ["=B3*3", "=1/0", '="a"&"b"']),
     ):
         for code in codes:
             for value in values:
@@ -72,7 +72,7 @@ def test_a_text_reads_alike_in_each_format(read, convert, tmp_path):
     paragraphs = [prose(seed, 60) for seed in range(2)]
     html = f"<meta charset=utf-8><h1>Lease</h1><p>{paragraphs[0]}</p><p>Was <s>900</s> for 40 m<sup>2</sup></p>"
     (source := tmp_path / "lease.html").write_text(f"{html}{table(LEDGER)}<p>{paragraphs[1]}</p>", encoding="utf-8")
-    text = convert(source, "odt:writer8")
+    text = convert(source, "odt:writer8", "--infilter=HTML (StarWriter)")
     for path in (text, convert(text, "docx"), convert(text, "pdf")):
         lines = [line for line in read(path.name, path.read_bytes())["markdown"].splitlines() if "---" not in line]
         assert {"# Lease", "Was ~~900~~ for 40 m²", *paragraphs} <= set(lines), path.name

@@ -68,6 +68,11 @@ def test_a_table_keeps_its_columns_and_its_empty_cells(lines, style):
     assert (read[0], read[-1]) == (prose(1, 40), prose(2, 40))
 
 
+def test_cells_that_are_centred_on_taller_ones(lines):
+    rows = [["Term", "Meaning"], *([f"Term {letter}", prose(letter, 14)] for letter in "ABCD")]
+    assert cells(lines(table(rows, "td:nth-child(2) {width: 280px}"))) == rows
+
+
 def test_a_table_of_sentences_is_not_taken_for_columns(lines):
     rows = [["Landlord", "Tenant"], *([prose(n, 22), prose(n + 50, 19)] for n in range(5))]
     assert cells(lines(table(rows, "td {vertical-align: top; border: 1px solid}"))) == rows

@@ -15,12 +15,11 @@ LEASE = handwritten(b"BT /F 12 Tf 50 700 Td (Lease for Mill Lane) Tj ET")
 @pytest.mark.parametrize("cache", ["no-store", "max-age=0"])
 def test_a_pdf_that_the_user_had_open(join, offer, way, site, cache):
     offer(site.route("/lease.pdf", LEASE, headers={"Content-Type": "application/pdf", "Cache-Control": cache}))
-    web = join()
-    [tab] = [each["tab"] for each in web.list_tabs()["tabs"] if each["url"].endswith("/lease.pdf")]
-    shown = web.switch_tab(tab=tab)
+    web = join(attach_tab="lease.pdf")
+    shown = web.snapshot()
     assert len(site.requests("GET", "/lease.pdf")) == 1
     if (way, cache) == ("extension", "no-store"):
-        assert "browse_reload" in shown["note"]
+        assert "browse_reload" in shown["error"]
         shown = web.reload()
     assert "Lease for Mill Lane" in str(shown)
     assert Path(web.download()["downloads"][0]["path"]).read_bytes() == LEASE

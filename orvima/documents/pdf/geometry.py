@@ -12,6 +12,7 @@ from orvima.documents.parts import is_figure
 
 _MARKER = re.compile(r"[•◦▪▫■□●○‣⁃∙·*–\-\uf000-\uf0ff]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_CLAUSE_END = re.compile(r"[a-z)][.?!,]$")
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
 
 
@@ -102,6 +103,19 @@ def rows_of(spans: Sequence[Span]) -> list[Row]:
     return [[spans[at] for at in row] for row in _by_baseline(spans)]
 
 
+def with_neighbours(rows: list[Row]) -> list[Row]:
+    """Each row with the spans that stand beside it half a line off, as a cell does that is centred on a taller one."""
+    widened = []
+    for at, row in enumerate(rows):
+        spans = list(row)
+        for other in (span for each in rows[max(at - 1, 0) : at + 2] if each is not row for span in each):
+            is_near = abs(other.baseline - row[0].baseline) < 0.8 * other.size and other.size > 0.8 * row[0].size
+            if is_near and all(other.left > each.right or other.right < each.left for each in spans):
+                spans.append(other)
+        widened.append(sorted(spans, key=lambda span: span.left))
+    return widened
+
+
 def has_spaces(words: Sequence[Word]) -> bool:
     """TeX, for one, writes no spaces: it only leaves gaps."""
     close = [a.spaced for a, b in pairwise(words) if a.baseline == b.baseline and 0 < b.left - a.right < 0.7 * a.size]
@@ -126,6 +140,8 @@ def spans_of(words: Sequence[Word], ruling: Ruling) -> list[Span]:
                 widest = 2.5
             elif not follows or (word in after_gaps[number] and _stands_in_column(word, nearby)):
                 widest = 0.45
+            elif _CLAUSE_END.search(before.text) and not is_figure(word.text):
+                widest = max(1.4, 3 * stretch / size)
             elif before.spaced or not spaces:
                 widest = 1.1 if spaces else 0.85
             else:

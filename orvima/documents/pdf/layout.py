@@ -6,7 +6,17 @@ from itertools import pairwise
 
 from orvima.documents.model import Line, text_line
 from orvima.documents.pdf.columns import regions
-from orvima.documents.pdf.geometry import Row, Ruling, Span, Word, has_spaces, is_item, joined, spans_of
+from orvima.documents.pdf.geometry import (
+    Row,
+    Ruling,
+    Span,
+    Word,
+    has_spaces,
+    is_item,
+    joined,
+    spans_of,
+    with_neighbours,
+)
 from orvima.documents.pdf.tables import table_at
 
 _LONGEST_HEADING = 150
@@ -20,9 +30,10 @@ def laid_out(words: list[Word], ruling: Ruling) -> Iterator[Line]:
     # The programs that write no spaces are those that break words.
     hyphenates = not has_spaces(words)
     for rows in regions(spans_of(words, ruling), ruling):
+        widened = with_neighbours(rows)
         free = at = 0
         while at < len(rows):
-            if len(rows[at]) > 1 and (found := table_at(rows, at, free, ruling)):
+            if len(widened[at]) > 1 and (found := table_at(rows, widened, at, free, ruling)):
                 taken, lines = found
                 yield from _paragraphs(rows[free : taken.start], body, hyphenates)
                 yield from lines

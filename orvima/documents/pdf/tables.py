@@ -32,12 +32,14 @@ class _Cell:
     spans: list[Span]
 
 
-def table_at(rows: list[Row], start: int, first_free: int, ruling: Ruling) -> tuple[range, list[Line]] | None:
-    """The table whose first row of several spans is `rows[start]`, and the rows from `first_free` on that it takes."""
-    end = _end_of(rows, start)
-    if not _lines_up([row for row in rows[start:end] if len(row) > 1]):
+def table_at(
+    rows: list[Row], widened: list[Row], start: int, first_free: int, ruling: Ruling
+) -> tuple[range, list[Line]] | None:
+    """The table around `widened[start]`, its first row of several spans. It takes no row before `first_free`."""
+    end = _end_of(widened, start)
+    if not _lines_up([row for row in widened[start:end] if len(row) > 1]):
         return None
-    columns = _columns_of(rows[start:end])
+    columns = _columns_of(widened[start:end])
     if len(columns) < 2:
         return None
     # A wrapped cell may begin above the others of its row, and end below them.
@@ -79,9 +81,9 @@ def _end_of(rows: list[Row], start: int) -> int:
 
 def _lines_up(rows: list[Row]) -> bool:
     """Whether rows share their columns, and do not only have wide gaps, as formulas and some sentences do."""
-    if len(rows) < 2:
+    if len({frozenset(row) for row in rows}) < 2:
         return False
-    spans = [span for row in rows for span in row[1:]]
+    spans = {span for row in rows for span in row[1:]}
     if len({len(row) for row in rows}) == 1 and all(len(span.text) < 45 for row in rows for span in row):
         return True
     aligned: set[Span] = set()
@@ -125,10 +127,11 @@ def _wraps_into(outer: Row, inner: Row, columns: list[_Column], ruling: Ruling) 
         low + 1, high - 0.6 * span.size, span.middle
     ):
         return False
-    is_below = span.baseline == high
-    return high - low < 0.85 * span.size or (
-        is_below and (under[0] > 0 or span.text[:1].islower() or span.order < inner[-1].order)
-    )
+    if high - low < 0.85 * span.size:
+        return True
+    if span.baseline == low:  # It is drawn after the start of the row below it, so it is no caption.
+        return span.order > inner[0].order
+    return under[0] > 0 or span.text[:1].islower() or span.order < inner[-1].order
 
 
 def _placed(span: Span, columns: list[_Column]) -> list[tuple[int, Span]]:

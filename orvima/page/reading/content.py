@@ -87,7 +87,10 @@ def matches_reply(lines: list[str], count: int, more: int, gaps: list[str], noth
     if more or len(reply["matches"]) == MATCHES_BUDGET:
         rest = f"Up to {more} more matches were" if more else "Some matches were"
         gaps = [f"{rest} left out. Search for something longer.", *gaps]
-    return reply | {"more": " ".join(gaps), "note": "" if count else nothing}
+    return reply | {
+        "more": " ".join(gaps),
+        "note": "" if count else "Nothing that was searched matches." if gaps else nothing,
+    }
 
 
 @attrs.frozen

@@ -139,7 +139,7 @@ async def find_in_file(call: Call, path: str, text: str) -> Reply:
 
 def saved_file(opened: Reply) -> str | None:
     """The path of the file that a navigation gave in place of a page."""
-    if "page" in opened:
+    if opened.get("page"):
         return None
     return next((str(each["path"]) for each in opened.get("downloads", ()) if "path" in each), None)
 
