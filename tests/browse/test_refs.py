@@ -109,6 +109,12 @@ def test_a_ref_survives_its_own_effects_and_ticking_figures(web, html):
     assert [web.click(ref=ref)["ok"] for _ in range(3)] == [True] * 3 and web.log == [1, 1, 1]
 
 
+def test_a_ref_survives_the_first_tick_of_a_countdown_in_its_row(web):
+    web.open("<article><b>Order 17</b> <span id=left>5:00</span> <button onclick=did(1)>Keep</button></article>")
+    web.js("left.textContent = '4:59'")
+    assert web.click(ref="e1")["ok"] and web.log == [1]
+
+
 def test_a_field_that_is_redrawn_on_each_key_is_read_back(web):
     web.open(
         """<div id=w></div><script>(draw = (v) => { w.innerHTML = `<input aria-label=Q value="${v}" oninput=draw(value)>` })('')</script>"""

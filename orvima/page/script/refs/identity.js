@@ -233,6 +233,7 @@ export function hasBecome(old, now, el, acted, everyone) {
   if (!keepsUniquePrefix(old, now, everyone)) return false;
   const ticking = (/** @type {Word} */ word, /** @type {number} */ i) =>
     word.text === before[i].text ||
+    countedDown(before[i].text, word.text) ||
     (withoutFigures(word.text) === withoutFigures(before[i].text) && changesByItself(word.node));
   return (
     inRow ||
