@@ -1,14 +1,15 @@
-"""Keeps the human's pauses in a file, so that a client that outlives its hub finds its new session paused."""
+"""Keeps the human's pauses in a file, so that a client that outlives its session or hub is still paused."""
 
 import json
 import logging
 from functools import partial
 from pathlib import Path
 
-from orvima.actors import Signal
 from orvima.session.control import Control
 
 log = logging.getLogger(__name__)
+# Some clients never come back, so the oldest are forgotten.
+_MOST_INHERITED = 1000
 
 
 class Pauses:
@@ -16,12 +17,10 @@ class Pauses:
 
     def __init__(self, home: Path) -> None:
         self._path = home / "paused.json"
-        # The clients that an earlier hub left paused, and that the human has not resumed since.
+        # The clients whose session ended while it was paused, and that the human has not resumed since. Oldest first.
         self._inherited = self._read()
         # The client of each of this hub's paused sessions.
         self._sessions: dict[str, str] = {}
-        self._ended: set[str] = set()
-        self._changed = Signal()
 
     def control_for(self, session: str, client: str | None) -> Control:
         if client is None:
@@ -32,38 +31,32 @@ class Pauses:
         return control
 
     def note_ended(self, session: str) -> None:
-        if session in self._sessions:
-            self._ended.add(session)
-            self._changed.notify()
-
-    async def forget_ended_sessions(self) -> None:
-        """The hub cancels this as it stops, so only the sessions that end with the hub keep their pauses."""
-        while True:
-            await self._changed.until(lambda: self._ended)
-            self._sessions.pop(self._ended.pop(), None)
-            self._write()
+        """Its pause passes to the client's next session."""
+        if client := self._sessions.pop(session, None):
+            self._inherited = [*(each for each in self._inherited if each != client), client][-_MOST_INHERITED:]
 
     def _set(self, session: str, client: str, paused: bool) -> None:
         if paused:
             self._sessions[session] = client
         elif self._sessions.pop(session, None):
-            self._inherited.discard(client)
+            self._inherited = [each for each in self._inherited if each != client]
         self._write()
 
     def _write(self) -> None:
         # Written at once and not in a thread, so that a pause that the human has seen is already in the file.
         draft = self._path.with_suffix(".tmp")
+        clients = dict.fromkeys([*self._inherited, *self._sessions.values()])
         try:
-            draft.write_text(json.dumps(sorted({*self._inherited, *self._sessions.values()})), encoding="utf-8")
+            draft.write_text(json.dumps(list(clients)), encoding="utf-8")
             draft.replace(self._path)
         except OSError as error:
             log.warning("A pause would not outlast this hub, since %s cannot be written: %s", self._path, error)
 
-    def _read(self) -> set[str]:
+    def _read(self) -> list[str]:
         try:
-            return set(json.loads(self._path.read_bytes()))
+            return [str(each) for each in json.loads(self._path.read_bytes())][-_MOST_INHERITED:]
         except FileNotFoundError:
-            return set()
+            return []
         except (OSError, ValueError, TypeError) as error:
             log.warning("Earlier pauses are lost, since %s cannot be read: %s", self._path, error)
-            return set()
+            return []

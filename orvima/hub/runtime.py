@@ -41,7 +41,7 @@ class Runtime:
     _labels: Labels = attrs.Factory(Labels)
 
     def start_session(self, settings: Settings, label: str, id_prefix: str = "", client: str | None = None) -> Session:
-        """`client` names a controller that can outlive the hub. The human's pause then holds in the next hub too."""
+        """`client` names a controller that can outlive its session. The human's pause then holds in its next one."""
         pool = self.simulator if settings.demo else self.pool
         session_id = id_prefix + token_hex(6)
         control, secrets = self.pauses.control_for(session_id, client), self.secrets.for_new_session()

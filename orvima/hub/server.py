@@ -159,7 +159,6 @@ async def _main(home: Path, address: Address, listener: socket.socket) -> None:
                 hub = Hub(runtime, address, nursery)
                 accepting = trio.SocketListener(trio.socket.from_stdlib_socket(listener))
                 nursery.start_soon(trio.serve_listeners, hub.serve, [accepting])
-                nursery.start_soon(runtime.pauses.forget_ended_sessions)
                 nursery.start_soon(_cancel_on_signal, nursery.cancel_scope)
                 await hub.leave_when_idle()
                 nursery.cancel_scope.cancel()

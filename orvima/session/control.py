@@ -152,6 +152,10 @@ class Control:
             self._on_human_pause(paused)
         self.changed.notify()
 
+    def forget_pause(self) -> None:
+        """The human is ending the session. It stays paused, and its client's next session will not be."""
+        self._on_human_pause(False)
+
     def note_touch(self) -> None:
         """A person has used one of the session's tabs."""
         self.touches += self.paused

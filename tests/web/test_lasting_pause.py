@@ -66,6 +66,18 @@ def test_a_paused_session_that_the_human_ends_leaves_no_pause_behind(home):
         assert served.agent.post("/sessions").json()["paused_by"] is None
 
 
+def test_a_pause_outlasts_a_session_that_ends_with_serve(home, portal):
+    with portal.wrap_async_context_manager(home.client(*DEMO)) as client:  # It keeps the hub running.
+        portal.call(client.call_tool, "browse_control", {})
+        with serving(home, *DEMO) as served:
+            served.human.steer(served.agent.post("/sessions").json()["id"], "pause")
+        with serving(home, *DEMO) as served:
+            session = served.agent.post("/sessions").json()
+            assert session["paused_by"] == "human"
+            served.human.steer(session["id"], "resume")
+            assert served.agent.post("/sessions").json()["paused_by"] is None
+
+
 async def test_a_paused_shell_session_does_not_expire_and_gets_its_full_time_afterwards(tmp_path, mock_clock):
     settings = Inputs({"mode": "demo"}, {"ORVIMA_HOME": str(tmp_path)}, str(tmp_path)).settings()
     hello = {"session": "shop", "tool": "browse_navigate", "words": {"url": "https://acme.test/"}, "terminal": False}

@@ -74,8 +74,10 @@ async def ended(session: str) -> Reply:
     control, host = session_named(session).session.control, app_state().host
     if session not in host.opened:
         abort(409, "This session ends when its client leaves. Pause it, or cancel its calls.")
-    if control.paused_by == "human" and role() != "human":
-        abort(403, "Your user has paused the session, and may be using its page.")
+    if control.paused_by == "human":
+        if role() != "human":
+            abort(403, "Your user has paused the session, and may be using its page.")
+        control.forget_pause()
     control.cancel()
     host.opened[session].scope.cancel()
     await host.runtime.changed.until(lambda: session not in host.runtime.sessions)
