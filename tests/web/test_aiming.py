@@ -106,6 +106,19 @@ def test_a_double_click_on_pause_stays_paused(person, api, session):
     person.sees("Paused by you", gone=True)
 
 
+def test_a_key_that_is_held_down_on_pause_stays_paused(person, api, session):
+    person.sees("Pause")
+    person.web.js("document.querySelector('.controls button').focus()")
+    key(person, "Enter", 13)
+    person.sees("Paused by you")
+    person.until(ARMED)
+    person.web.js("clicks = 0; document.querySelector('.controls').onclick = () => clicks++; 0")
+    person.devtools(
+        "Input.dispatchKeyEvent", type="keyDown", key="Enter", windowsVirtualKeyCode=13, text="\r", autoRepeat=True
+    )
+    assert person.web.js("clicks") == 0 and api.steer(session, "status").json()["state"] == "paused"
+
+
 def test_a_late_approval_is_shown_and_revoked_by_keyboard_and_the_transcript_agrees(person, api, session, site):
     api.call(session, "navigate", url=site.page(ORDER.format(9)))
     assert api.call(session, "click", selector="button")["code"] == "held"

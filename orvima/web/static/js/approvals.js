@@ -13,8 +13,8 @@ const KEY_ROWS = ["total", "recipient"];
 
 /** @param {boolean} approved @param {boolean} paused */
 function hintFor(approved, paused) {
-  if (!approved) return "The session is paused. If you approve, this runs once you resume it.";
-  if (paused) return "It has not run yet. It runs once you resume the session.";
+  if (!approved) return "The session is paused. If you approve, this still waits until you resume it.";
+  if (paused) return "It has not run yet. Resume the session, and tell the agent to go on if it has stopped.";
   return "It has not run yet. It runs when the agent repeats its call, so tell the agent to go on.";
 }
 

@@ -29,6 +29,8 @@ export class Arming {
     this.button = button;
     button.addEventListener("pointerdown", () => (this.#pressedWhileArmed = this.refresh()));
     button.addEventListener("click", (event) => this.#isAimed(event) || event.stopImmediatePropagation(), true);
+    // Enter clicks again and again while it is held down, and would outlast the wait.
+    button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
     this.disarm();
   }
 
