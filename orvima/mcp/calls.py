@@ -63,7 +63,7 @@ class _Call:
     # The requests that wait for it, and when the latest must be answered.
     requests: list[Request] = attrs.Factory(list)
     answer_by: float = 0.0
-    # The client has been told that it is under way, and that the same call picks it up.
+    # The same call picks it up: the client has been told so, or has done so before.
     promised: bool = False
     latest_progress: str | None = None
     question: Question | None = None
@@ -189,14 +189,14 @@ class OpenCalls:
 
     def _picked_up(self, params: types.CallToolRequestParams) -> _Call | None:
         # A client that lost a form's state and calls afresh means the same call too.
-        left = (each for each in self._left if each.promised or (each.form and each.question))
+        left = (each for each in self._left if each.promised or each.form)
         if not (call := next((each for each in left if self._same(each.params, params)), None)):
             return None
-        if call.reply and call.reply.get("code") == "held" and "remaining" not in call.reply and not call.end_told:
+        if call.reply and _only_held(call.reply) and not call.end_told:
             # The user may have approved it since, and the reply would only say to make this call.
             self._left.remove(call)
             return None
-        call.form = None
+        call.form, call.promised = None, True
         if call.question and all(each.question is not call.question for each in self.dispatcher.gate.waiting()):
             call.settle(call.question, None)  # It was answered in the dashboard.
         return call
@@ -242,6 +242,11 @@ async def _run(call: _Call, dispatcher: Dispatcher) -> None:
         call.reply = _FAULT.reply()
     call.reply, call.ended = call.reply or _stopped(call), trio.current_time()
     call.changed.notify()
+
+
+def _only_held(reply: Reply) -> bool:
+    """Whether the same call goes on from the hold. A batch or an extraction says how to go on instead."""
+    return reply.get("code") == "held" and reply.keys().isdisjoint({"remaining", "cursor"})
 
 
 def _stopped(call: _Call) -> Reply:

@@ -74,6 +74,18 @@ def test_a_request_state_is_good_once_and_for_its_own_call(gated, by_hand):
     assert gated.log == ["paid"]
 
 
+def test_a_call_that_ran_after_its_form_was_lost_is_not_begun_again(gated, by_hand):
+    dispatcher = gated.dispatcher
+    dispatcher.settings = dispatcher.settings._replace(approval_ttl=4)
+    assert by_hand("browse_click", {"selector": "button"}).request_state
+    gated.portal.call(trio.sleep, 1.5)  # The approval then outlasts the form.
+    Queue(gated).answer()
+    control = dispatcher.session.control
+    gated.portal.call(control.changed.until, lambda: not control.running)
+    assert gated.log == ["paid"]
+    assert "earlier call" in by_hand("browse_click", {"selector": "button"}).meta["orvima/reply"]["picked_up"]
+
+
 def test_an_answer_to_a_lapsed_question_does_not_approve_the_next(by_hand, portal, monkeypatch):
     lapse, second = trio.CancelScope(), threading.Event()
 

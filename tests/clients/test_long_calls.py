@@ -7,6 +7,7 @@ import pytest
 import trio
 
 from orvima.mcp import calls
+from orvima.session.dispatcher import Dispatcher
 from tests.clients.conftest import FILL, PAY, SHOP
 from tests.support.human import Queue
 
@@ -118,6 +119,21 @@ def test_an_approval_that_comes_after_the_wait_lets_the_same_call_through(gated,
     Queue(gated).answer()
     agent.set(call_wait=AMPLE)
     assert agent.call("click", selector="button")["ok"] and gated.log == ["paid"]
+
+
+def test_rows_that_were_read_before_a_hold_are_kept_for_the_same_call(connect, portal, monkeypatch):
+    go_on, replies = trio.Event(), [{"ok": True}, {"ok": False, "code": "held", "error": "Held.", "cursor": "c1"}]
+
+    async def extract(*call):
+        await go_on.wait()
+        return replies.pop()
+
+    monkeypatch.setattr(Dispatcher, "call", extract)
+    agent = connect(call_wait=0)
+    assert agent.call("extract")["code"] == "under_way"
+    portal.call(go_on.set)
+    agent.set(call_wait=AMPLE)
+    assert agent.call("extract").get("cursor") == "c1"
 
 
 async def test_a_new_hub_does_not_begin_a_lost_call_again(home, site):
