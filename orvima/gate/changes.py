@@ -22,6 +22,8 @@ class Change(NamedTuple):
     # One of these is empty if the row has come or gone.
     before: str
     after: str
+    # One of them holds a code, as `Row.code` says.
+    code: bool = False
 
 
 def changes_between(shown: Sequence[Row], now: Sequence[Row], recent: Sequence[Sequence[Row]] = ()) -> list[Change]:
@@ -92,8 +94,9 @@ def _amounts(row: Row | None) -> list[str]:
 
 
 def _change(old: Row | None, new: Row | None) -> Change:
+    code = any(each.code for each in (old, new) if each)
     if old and new and old.label != new.label:
-        return Change("On the page", f"{old.label} {old.value}", f"{new.label} {new.value}")
+        return Change("On the page", f"{old.label} {old.value}", f"{new.label} {new.value}", code)
     row = old or new
     assert row
-    return Change(row.label, old.value if old else "", new.value if new else "")
+    return Change(row.label, old.value if old else "", new.value if new else "", code)

@@ -10,6 +10,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, Verdict
 from orvima.gate.changes import Change, changes_between
 from orvima.gate.transaction import Row, Transaction, field_row, in_card_order
+from orvima.redact import MASK
 from orvima.urls import same_domain
 
 MAX_WAITING = 50
@@ -61,7 +62,8 @@ class Question:
     def _own_rows(self) -> list[Row]:
         action, on_page = self.action, self.transaction.rows if self.transaction else ()
         listed = {each.value for each in on_page if each.entered}
-        sent = [field_row(name, value) for name, value in action.sends.items() if value not in listed]
+        codes = self.transaction.code_labels if self.transaction else ()
+        sent = [field_row(name, value, name in codes) for name, value in action.sends.items() if value not in listed]
         context = [Row("text", "Context", action.nearby_text)] if action.nearby_text and not on_page else []
         return in_card_order([*on_page, *sent, *context])
 
@@ -96,8 +98,16 @@ class Question:
     def rememberable(self) -> bool:
         return self.verdict.tier < Tier.DESTRUCTIVE and not (self.verdict.degraded or self.asks_for_help or self.strict)
 
-    def facts(self) -> Reply:
+    def facts(self, *, mask_codes: bool = False) -> Reply:
+        def shown(text: str, code: bool) -> str:
+            return MASK if text and code and mask_codes else text
+
         action, verdict = self.action, self.verdict
+        rows = [{"kind": each.kind, "label": each.label, "value": shown(each.value, each.code)} for each in self.rows]
+        changes = [
+            {"label": each.label, "before": shown(each.before, each.code), "after": shown(each.after, each.code)}
+            for each in self.changes or ()
+        ]
         return {
             "tool": self.tool,
             "tier": verdict.tier.word,
@@ -106,8 +116,8 @@ class Question:
             "what": action.what,
             "setting": action.nearby_text,
             "sends": dict(action.sends),
-            "rows": [{"kind": each.kind, "label": each.label, "value": each.value} for each in self.rows],
-            "changes": None if self.changes is None else [each._asdict() for each in self.changes],
+            "rows": rows,
+            "changes": None if self.changes is None else changes,
             "errand": self.asks_for_help,
             "degraded": verdict.degraded,
             "rememberable": self.rememberable,
@@ -279,6 +289,8 @@ class Ledger:
         for approval in self.approvals:
             asked = approval.question
             if asked.session == session and (tab is None or (asked.tab == tab and not asked.asks_for_help)):
+                if approval.remembered:
+                    self._remembered.pop(asked.remember_key, None)
                 self.remove(approval.id, "withdrawn")
 
     def forget(self, session: str) -> None:

@@ -64,6 +64,8 @@ class Row(NamedTuple):
     value: str
     # It is a field's value, which never changes harmlessly.
     entered: bool = False
+    # It is a code, a key or a token, which the human is shown and the journal does not keep.
+    code: bool = False
 
 
 class _Line(NamedTuple):
@@ -83,6 +85,8 @@ class Transaction:
     digest: str = ""
     # The page's other text. The card has no room for it, but a change to it is shown and asked about.
     rest: tuple[Row, ...] = ()
+    # The labels of the fields that hold a code, also of those that have no row.
+    code_labels: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, frames: Sequence[Mapping[str, Any]]) -> "Transaction":
@@ -90,11 +94,13 @@ class Transaction:
         read = (_Line(**each) for frame in frames for each in frame["lines"])
         lines = [line._replace(text=text) for line in read if (text := _AGE.sub("", line.text).strip(" |"))]
         fields = [each for frame in frames for each in frame["fields"]]
-        entered = [field_row(each["label"], each["value"]) for each in fields if _is_worth_showing(each)]
+        worth_showing = filter(_is_worth_showing, fields)
+        entered = [field_row(each["label"], each["value"], each.get("code", False)) for each in worth_showing]
         on_card, rest = _page_rows(_with_clocks_joined(lines))
         rows, unshown = _within_limits([*on_card, *entered])
         hidden = json.dumps([[frame["values"] for frame in frames if frame["fields"]], unshown])
-        return cls(tuple(rows), hashlib.sha256(hidden.encode()).hexdigest(), tuple(rest))
+        code_labels = frozenset(each["label"] for each in fields if each.get("code"))
+        return cls(tuple(rows), hashlib.sha256(hidden.encode()).hexdigest(), tuple(rest), code_labels)
 
     def masked(self, mask: Callable[[str], str]) -> "Transaction":
         def hide(rows: Iterable[Row]) -> tuple[Row, ...]:
@@ -103,11 +109,12 @@ class Transaction:
         return attrs.evolve(self, rows=hide(self.rows), rest=hide(self.rest))
 
 
-def field_row(label: str, value: str) -> Row:
+def field_row(label: str, value: str, code: bool = False) -> Row:
     label = label.rstrip(" *:：") or label
     words = label.replace("_", " ").strip(" *")
     is_sum = (_SUM_FIELD.search(words) or _TOTAL.search(words)) and any(map(str.isdigit, value))
-    return Row("total" if is_sum else "recipient" if _RECIPIENT.match(words) else "field", label, value, entered=True)
+    kind: Kind = "total" if is_sum else "recipient" if _RECIPIENT.match(words) else "field"
+    return Row(kind, label, value, entered=True, code=code)
 
 
 def in_card_order(rows: Iterable[Row]) -> list[Row]:

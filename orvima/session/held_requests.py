@@ -7,7 +7,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import attrs
 import trio
@@ -53,6 +53,8 @@ class HeldRequests:
         self._nursery: trio.Nursery | None = None
         self._changed = Signal()
         self._by_call: WeakKeyDictionary[RunningCall, list[Hold]] = WeakKeyDictionary()
+        # The holds that were approved and sent before a cancel. Their approval covers nothing after it.
+        self._spent: WeakSet[Hold] = WeakSet()
         self._retries: dict[Hold, _Retry] = {}
         # The holds whose present state the agent has not been told.
         self._untold: list[Hold] = []
@@ -120,8 +122,7 @@ class HeldRequests:
         latest = request.interception.attribution.latest
         waits = reason.awaited or request.navigates
         owner = next((each for each in self._running if each is latest and waits), reason.call)
-        holds = (each for group in self._by_call.values() for each in group)
-        covering = [each for each in holds if each.covers(judged, reason)]
+        covering = [each for each in self._holds() if each not in self._spent and each.covers(judged, reason)]
         hold = covering[-1] if covering else None
         if not hold or Effect.HOLD_APART in self._handle(hold, Event.REQUEST, [request]):
             hold = self._open(owner, judged, reason)
@@ -145,6 +146,7 @@ class HeldRequests:
         """Drop every request that is held, whether or not it has been asked about or approved."""
         for hold in self._retries:
             self._handle(hold, Event.ABANDONED)
+        self._spent.update(each for each in self._holds() if each.state is State.SENT)
 
     def _open(self, owner: RunningCall, judged: JudgedRequest, reason: HoldReason) -> Hold:
         """`owner` is the call that reports on the hold, and whose repeat does."""
@@ -160,6 +162,9 @@ class HeldRequests:
         else:
             self._handle(hold, Event.ABANDONED)
         return hold
+
+    def _holds(self) -> list[Hold]:
+        return [each for group in self._by_call.values() for each in group]
 
     def _holds_of(self, call: RunningCall) -> list[Hold]:
         return self._by_call.setdefault(call, [])

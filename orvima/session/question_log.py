@@ -36,6 +36,9 @@ class QuestionLog:
         question = approval.question
         if not (dispatcher := self.sessions.get(question.session)):
             return None
-        facts = question.facts()
-        shown = scrubbed({name: facts[name] for name in _SHOWN}, dispatcher.session.services.secrets, facts["site"])
+        facts, session = question.facts(mask_codes=True), dispatcher.session
+        shown = {name: facts[name] for name in _SHOWN}
+        # A held request may take what was typed in its tab to another site.
+        for url in (facts["site"], *(tab.url for tab in session.open_tabs()[0] if tab.id == question.tab)):
+            shown = scrubbed(shown, session.services.secrets, url)
         return QuestionRecord(approval.id, question.session, question.run, time.time(), shown)

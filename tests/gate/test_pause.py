@@ -89,6 +89,19 @@ def test_a_request_that_follows_an_approved_one_does_not_leave_in_a_pause(gated,
     site.wait_for("DELETE", "/api/2")
 
 
+def test_an_approval_covers_no_request_that_follows_a_cancel(gated, human, site):
+    cue, give = site.cue()
+    site.route("/api/1", "{}")
+    gated.open(f"""<button onclick="fetch('/api/1', {{method: 'DELETE'}}); {cue}.then(() =>
+      fetch('/api/2', {{method: 'DELETE'}}))">Refresh</button>""")
+    clicking = gated.start("click", selector="button")
+    human.answer()
+    assert clicking.result()["ok"]
+    human.cancel()
+    give()
+    assert human.next().question.action.what == "send DELETE /api/2" and not site.requests("DELETE", "/api/2")
+
+
 def test_a_takeover_does_not_let_the_agents_late_request_through(gated, human, site):
     gated.open("""<button onclick="setTimeout(() => fetch('/api/2', {method: 'DELETE'}), 3000)">Refresh</button>""")
     assert gated.click(selector="button")["ok"]

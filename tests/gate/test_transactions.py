@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima.gate.changes import changes_between
+from orvima.gate.changes import Change, changes_between
 from orvima.gate.transaction import Row, Transaction
 from orvima.gate.wording import question_text
 from tests.conftest import headless
@@ -130,7 +130,7 @@ def test_a_mail_shows_its_recipient_first_and_all_that_is_in_it(gated):
     reply = gated.fill(selector="[contenteditable]", text="Other words")
     assert reply["ok"], reply
     assert (gated.click(selector="#send")["code"], gated.log) == ("held", [])
-    assert Queue(gated).next().question.changes == (("Body", "Everything", "Other words"),)
+    assert Queue(gated).next().question.changes == (Change("Body", "Everything", "Other words"),)
 
 
 def test_the_selected_row_is_told_from_rows_whose_switch_is_on(gated):

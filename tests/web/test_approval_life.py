@@ -81,6 +81,15 @@ def test_revoking_also_takes_back_what_the_approval_made_last(api, session, site
     assert api.get("/rules").json()["rules"] == []
 
 
+def test_cancel_takes_back_a_remembered_approval_that_was_not_used(api, session, site):
+    api.call(session, "navigate", url=site.page("<button>Send reminder</button>"))
+    api.call(session, "click", selector="button")
+    [approval] = api.get("/approvals").json()["approvals"]
+    assert api.post("/gate/approve", id=approval["id"], approve=True, remember=True).json()["remembered"]
+    api.steer(session, "cancel")
+    assert api.call(session, "click", selector="button").get("code") == "held"
+
+
 def delete_the_account(api, session):
     api.call(session, "navigate", url="https://acme.test/login")
     assert api.call(

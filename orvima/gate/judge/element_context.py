@@ -14,6 +14,8 @@ class Field:
     # Passwords and card numbers come masked.
     value: str = ""
     changed: bool = False
+    # It holds a code, a key or a token.
+    code: bool = False
 
 
 @attrs.frozen(kw_only=True)

@@ -174,7 +174,7 @@ export function contextOf(el, entered = false) {
   const { verb, ...request } = scriptedRequest(el, href) ?? { verb: "" };
   const sent = (form ? controls : href ? [] : looseFields(el, near)).filter((each) => !is(each, ":disabled"));
   const { fields, values } = fieldsAmong(sent);
-  if (verb) fields.push({ label: "method", kind: "hidden", value: verb, changed: false });
+  if (verb) fields.push({ label: "method", kind: "hidden", value: verb, changed: false, code: false });
   const lines = [...`${near.around}\n${near.wider}`.split("\n"), shownOn(el) ?? ""];
   const masked = lines.filter((line) => redacted(line) !== line);
   const role = roleIn(el, href);

@@ -3,7 +3,7 @@ import { closest, is, pageRoot, parentOf, shorten, tidy, within } from "../dom.j
 import { checkedState, valueOf } from "../read/controls.js";
 import { labelText, nameOf } from "../read/names.js";
 import { roleOf, takesText } from "../read/roles.js";
-import { isCardCode, isSecret, maskCards, maskSecrets } from "../read/secrets.js";
+import { isCardCode, isCode, isSecret, maskCards, maskSecrets } from "../read/secrets.js";
 
 const MOST_EXAMINED = 1000;
 const MOST_FIELDS = 60;
@@ -152,7 +152,8 @@ function fieldOf(el) {
   if (value && /password|card-code/.test(kind)) value = "••••";
   else if (value && kind === "card") value = `•••• ${value.replace(/\D/g, "").slice(-4)}`;
   else if (value.length > MOST_VALUE) value = `${value.slice(0, MOST_VALUE)}… (${value.length} characters)`;
-  return { label, kind, value: maskCards(maskSecrets(value, el)).toWellFormed(), changed: isChanged(el) };
+  value = maskCards(maskSecrets(value, el)).toWellFormed();
+  return { label, kind, value, changed: isChanged(el), code: isCode(el) };
 }
 
 /** @param {Element} el */
@@ -175,7 +176,7 @@ export function fieldsAmong(controls) {
   const ordered = [0, 1, 2].flatMap((each) => sent.filter((_, i) => ranks[i] === each));
   const fields = ordered.slice(0, MOST_FIELDS).map(fieldOf);
   const more = ordered.length - fields.length;
-  if (more) fields.push({ label: "More fields", kind: "hidden", value: String(more), changed: false });
+  if (more) fields.push({ label: "More fields", kind: "hidden", value: String(more), changed: false, code: false });
   const whole = (/** @type {Element} */ el) => [el.getAttribute("name"), checkedState(el), isSecret(el) || valueOf(el)];
   return { fields, values: JSON.stringify(sent.map(whole)) };
 }

@@ -37,8 +37,9 @@ function shownTexts(withText) {
     if (node instanceof Text) {
       if (withText && node.data.trim() && !isCodeText(node)) found.push({ text: node.data, el: node.parentElement });
     } else if (node instanceof HTMLAnchorElement) found.push({ text: node.origin + node.pathname, el: null });
-    else if (node instanceof HTMLInputElement && node.type !== "hidden" && node.value && !isSecret(node))
-      found.push({ text: node.value, el: node });
+    else if (node instanceof HTMLInputElement && node.type !== "hidden" && node.value) {
+      if (!isSecret(node) && !isCode(node)) found.push({ text: node.value, el: node });
+    }
   }
   return found;
 }
