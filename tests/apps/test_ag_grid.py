@@ -63,3 +63,11 @@ def test_the_ref_of_a_row_that_scrolled_away_selects_no_other(agent, widget):
     scroll_to_row(agent, 3210)
     assert agent.call("click", ref=first)["code"] == "stale_ref"
     assert widget.saved() == {"selected": [], "edits": []}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("options", "turning"), [("", {"pages": 99}), ("pagination: true,", {"next": "Next"})])
+def test_every_row_is_extracted_once(agent, widget, options, turning):
+    widget.open(GRID.replace("5000", "130").replace("rowData,", f"rowData, {options}"))
+    lines = agent.call("extract", format="csv", **turning)["csv"].splitlines()
+    assert lines == ["Part,Site,Stock", *(f"Part {i},Warehouse {i % 7},{10000 + i}" for i in range(130))]

@@ -75,16 +75,20 @@ function coreOf(passages) {
   return [...scores].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
-/** Returns a test for passages in boilerplate. Nothing that holds the core, or as much prose as half of it, is
- * boilerplate inside it. @param {Passage[]} passages @param {Element} core */
+/** Returns a test for passages in boilerplate. Elements whose names hold most of the core's prose are none, whatever
+ * those names suggest. @param {Passage[]} passages @param {Element} core */
 function boilerplateTest(passages, core) {
-  /** @type {Map<Element, number>} */
-  const proseIn = new Map();
-  for (const { around, prose } of passages)
-    if (around.includes(core)) for (const el of around) proseIn.set(el, (proseIn.get(el) ?? 0) + prose);
-  const most = (proseIn.get(core) ?? 0) / 2;
+  const namesOf = (/** @type {Element} */ el) =>
+    `${el.localName} ${el.getAttribute("class")} ${el.getAttribute("id")}`.replace(/\d+/g, "");
+  const inCore = passages.filter(({ around }) => around.includes(core));
+  /** @type {Map<string, number>} */
+  const proseByNames = new Map();
+  for (const { around, prose } of inCore)
+    for (const names of new Set(around.filter(boilerplateOf).map(namesOf)))
+      proseByNames.set(names, (proseByNames.get(names) ?? 0) + prose);
+  const most = totalOf(inCore, ({ prose }) => prose) / 2;
   return (/** @type {Passage} */ { around }) =>
-    around.some((el) => boilerplateOf(el) && (proseIn.get(el) ?? 0) <= most);
+    around.some((el) => boilerplateOf(el) && (proseByNames.get(namesOf(el)) ?? 0) <= most);
 }
 
 /** Widens the core for as long as that adds more prose than anything else, since an article may come in pieces.

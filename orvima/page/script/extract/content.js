@@ -15,6 +15,7 @@ import { newAncestry } from "./elements.js";
 const MOST_ARTICLE_ELEMENTS = 12000;
 const ARTICLE_TYPE = /^(?!Tech)\w*(Article|BlogPosting)$/;
 const OTHER_TYPE = /^(DiscussionForumPosting|QAPage|SearchResultsPage|CollectionPage|TechArticle|JobPosting|Recipe)$/;
+const ARTICLE_MARKS = ['meta[property="article:published_time"]', "[itemprop~=articleBody]", ".hentry,.h-entry"];
 const PAGE_EDGE = ":is(header,footer):not(:is(article,section,aside,main,dialog) *),[role=banner],[role=contentinfo]";
 
 /** What the page tells search engines that it is. Many call every page an article, so any other word counts for more. */
@@ -24,14 +25,12 @@ function declaredKind() {
     ...scripts.flatMap((el) => el.textContent.match(/(?<="@type"\s*:\s*\[?\s*")\w+/g) ?? []),
     ...[...document.querySelectorAll("[itemtype]")].map((el) => el.getAttribute("itemtype")?.split("/").at(-1) ?? ""),
   ];
-  const shared = document.querySelector('meta[property="og:type"]')?.getAttribute("content") ?? "";
+  const shared = document.querySelector('meta[property="og:type"],meta[name="og:type"]')?.getAttribute("content") ?? "";
   if (types.some((type) => OTHER_TYPE.test(type)) || /product/i.test(shared)) return "other";
   if (types.some((type) => ARTICLE_TYPE.test(type))) return "article";
   if (types.includes("Product")) return "other";
-  const isDated = document.querySelector('meta[property="article:published_time"]');
-  return /article/i.test(shared) || isDated || document.querySelectorAll(".hentry,.h-entry").length === 1
-    ? "article"
-    : "";
+  const hasOne = (/** @type {string} */ selector) => document.querySelectorAll(selector).length === 1;
+  return /article/i.test(shared) || ARTICLE_MARKS.some(hasOne) ? "article" : "";
 }
 
 /** Leaves out the site's own menus, header and footer. A sidebar's text, a price and a message stay wherever they are.
