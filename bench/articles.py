@@ -1,7 +1,7 @@
 """Scores `browse_extract` on pages whose article text is known: `python -m bench.articles FOLDER`.
 
-FOLDER has `NAME.html.gz` for each page, and `truth.json.gz`, which maps each name to its text. A checkout of Zyte's
-article-extraction-benchmark serves as it is. Pages may load nothing, and run no scripts.
+FOLDER has `NAME.html.gz` for each page, and `truth.json.gz`, which maps each name to its text. In a checkout of Zyte's
+article-extraction-benchmark, `ground-truth.json` takes its place. Pages may load nothing, and run no scripts.
 """
 
 import argparse

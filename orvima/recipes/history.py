@@ -173,6 +173,9 @@ class History:
         """The step as the recipe has it, or None if it is left out."""
         if step.action == "batch":
             self._check_batch(step, later)
+        if step.tool == "browse_extract" and step.args.keys() & {"next", "pages", "save_as"}:
+            self._ask("A recipe cannot repeat a browse_extract that turns pages or saves a file.", can_keep=False)
+            return None
         if step.action not in ACTIONS:
             if not _NO_STEP.fullmatch(step.tool) and (step.risky or "verified" in step.outcome):
                 self._ask(f"A recipe cannot repeat the step {step.tool}.", can_keep=False)

@@ -118,3 +118,10 @@ def test_a_number_field_takes_only_numbers_and_the_answer_has_the_pages_words(ag
     assert replayed(agent, "look up three seats").endswith('The page says "Seats are free".')
     site.route("/done", "<h1>Seats</h1><p role=alert>Too many seats</p>", status=422)
     assert 'status 422. The page says "Too many seats".' in agent.call("goal_run", goal="look up 99 seats")["error"]
+
+
+def test_an_extraction_into_a_file_is_not_dropped_in_silence(agent, site):
+    agent.navigate(url=site.page("<table><tr><th>Part<tr><td>Bolt</table>"))
+    agent.extract(save_as="parts.csv")
+    reply = agent.call("goal_save_recipe", name="errand", goal="export the parts")
+    assert reply["code"] == "ambiguous" and "saves a file" in str(reply["questions"])

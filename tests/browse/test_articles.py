@@ -1,5 +1,7 @@
 """`browse_extract` gives an article alone, keeps what matters on any other page, and says what it left out."""
 
+from pathlib import Path
+
 import pytest
 
 ARTICLE = '<meta property="og:type" content="article">'
@@ -53,6 +55,13 @@ def test_an_article_is_paged_and_read_in_parallel_as_the_same_lines(web, site):
     assert page["markdown"] == whole and "open its URL" in page["note"]
 
 
+def test_a_heading_that_the_title_has_is_not_repeated_but_is_saved(web):
+    web.open(f"<title>Harbour reopens</title>{ARTICLE}{STORY}")
+    reply = web.extract()
+    assert reply["title"] == "Harbour reopens" and reply["markdown"].startswith("Opening 0")
+    assert Path(web.extract(save_as="story")["path"]).read_text() == f"# Harbour reopens\n\n{reply['markdown']}\n"
+
+
 def test_an_article_needs_no_metadata(web):
     web.open(f"""{MENU}<div><a href=/a>Sport</a> <a href=/b>Weather</a></div><article><h1>Harbour</h1>{prose("Opening")}
         </article><aside>{prose("Teaser", 1)}</aside>{FOOTER}""")
@@ -67,6 +76,13 @@ PAGES = {
     ),
     "answers": (
         f"<h1>Why?</h1>{post('ann', prose('Question', 6))}<div id=answers>{post('bob', 'Because.', 'entry')}</div>",
+        ["ann", "bob", "Because."],
+    ),
+    "signed below": (
+        "".join(
+            f"<div class=entry><div class=text>{text}</div><div class=author>{name}</div></div>"
+            for name, text in (("ann", prose("Question", 6)), ("bob", "Because."))
+        ),
         ["ann", "bob", "Because."],
     ),
     "listing": (

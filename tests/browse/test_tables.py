@@ -10,6 +10,7 @@ import pytest
 from orvima.mcp.listing import listed
 from orvima.tools.catalog import tools_of
 from orvima.tools.render import as_text
+from tests.support.human import Queue
 
 HEADER = ["Order", "Customer", "Total"]
 ORDERS = [[f"A-{1000 + i}", f"Customer number {i % 17} of Springfield", f"-{i}.50"] for i in range(200)]
@@ -233,6 +234,35 @@ def test_cards_keep_their_fields_in_columns(web):
     ]
 
 
+@pytest.mark.parametrize("row", ["<div class=row style=display:flex>{}</div>", "{}"], ids=["rows", "a grid of cells"])
+def test_a_table_made_of_boxes_keeps_an_empty_cell(web, row):
+    rows = [HEADER, ORDERS[0], ["A-2", "", "7"], ORDERS[1]]
+    boxes = [row.format("".join(f"<div class=cell>{cell}</div>" for cell in cells)) for cells in rows]
+    grid = "display:grid;grid-template-columns:1fr 1fr 1fr" * (row == "{}")
+    web.open(f'<div style="{grid}">{boxes[0].replace("cell", "cell style=font-weight:bold")}{"".join(boxes[1:])}</div>')
+    assert rows_of(web.extract(format="csv")) == rows
+
+
+def test_a_button_at_the_end_of_a_list_is_no_item(web):
+    web.open("""<ul><li id=end><button onclick=load()>Show more</button></ul><script>let n = 0;
+        function load() { end.insertAdjacentHTML('beforebegin', `<li>Item ${n++}<li>Item ${n++}`); end.hidden = n == 4 }
+        load()</script>""")
+    assert rows_of(web.extract(format="csv", next="Show more"))[1:] == [[f"Item {n}"] for n in range(4)]
+
+
+@pytest.mark.parametrize("mend", ["reload", "go_back"])
+def test_pages_with_only_numbers_and_one_that_fails_at_first(web, site, mend):
+    pager = "".join(f"<a href=/list{n}>{n + 1}</a> " for n in range(3))
+    paged(web, [table(ORDERS[n : n + 1]) + pager for n in range(3)], link="")
+    second = site.routes["/list1"]
+    site.route("/list1", "Try later", status=503)
+    reply = web.extract(format="csv", next="2")
+    assert reply["code"] == "navigation_failed" and "503" in reply["error"] and rows_of(reply)[1:] == ORDERS[:1]
+    site.routes["/list1"] = second
+    getattr(web, mend)()
+    assert rows_of(web.extract(format="csv", next="2", cursor=reply["cursor"]))[1:] == ORDERS[1:3]
+
+
 def test_pages_are_turned_in_markdown_too(web, site):
     paged(web, [table([[f"<a href=/{n}>Part {n}</a>", "a|b", "A description of this part"]]) for n in (1, 2)])
     assert web.extract(next="Next")["markdown"].splitlines() == [
@@ -243,17 +273,6 @@ def test_pages_are_turned_in_markdown_too(web, site):
     paged(web, ["<p>Once upon a time.<p>A fox came.", "<p>It left.<p>The end."])
     text = web.extract(format="text", next="Next")["text"]
     assert text == "List\n\nOnce upon a time.\n\nA fox came.\n\nNext »\n\nIt left.\n\nThe end."
-
-
-def test_a_failed_turn_keeps_the_rows_and_can_go_on(web, site):
-    paged(web, order_pages())
-    third = site.routes["/list2"]
-    site.route("/list2", "Try later", status=503)
-    reply = web.extract(format="csv", next="Next")
-    assert reply["code"] == "navigation_failed" and "503" in reply["error"] and rows_of(reply)[1:] == ORDERS[:100]
-    site.routes["/list2"] = third
-    web.reload()
-    assert rows_of(web.extract(format="csv", next="Next", cursor=reply["cursor"]))[1:] == ORDERS[100:]
 
 
 @pytest.mark.parametrize("control", ["Delete and continue", "Next"])
@@ -269,6 +288,40 @@ def test_a_held_turn_keeps_the_rows_and_goes_on_once_approved(gated, site, contr
     gated.answering(approve=True)
     assert rows_of(gated.extract(format="csv", next=control, cursor=reply["cursor"])) == [HEADER, *ORDERS[2:4]]
     assert len(site.requests("DELETE", "/orders/delete")) == 1
+
+
+@pytest.mark.slow
+def test_a_page_that_turned_on_an_approval_between_two_calls_is_read(gated, site):
+    site.route("/orders/delete", "{}")
+    gated.open(f"""{EMPTY_TABLE}<button id=turn>Next</button>{DRAW}<script>let at = 0;
+        turn.onclick = () => at == 2 ? fetch('/orders/delete', {{method: 'DELETE'}}).then(draw) : draw();
+        function draw() {{ rows.innerHTML = orders.slice(at, at += 2).map(tr).join(''); turn.disabled = at == 8 }}
+        draw()</script>""")
+    cursor = gated.extract(format="csv", next="Next")["cursor"]
+    Queue(gated).answer()
+    gated.wait_for(text=ORDERS[2][0])
+    assert rows_of(gated.extract(format="csv", next="Next", cursor=cursor))[1:] == ORDERS[2:8]
+
+
+def test_a_cancelled_call_can_be_gone_on_with(web):
+    paged(web, [table(ORDERS[n : n + 1]) for n in range(3)])
+
+    async def cancel_on_second_page(message):
+        if "2" in message:
+            web.dispatcher.steer("cancel")
+
+    args = {"format": "csv", "next": "Next"}
+    reply = web.portal.call(web.dispatcher.call, "browse_extract", args, cancel_on_second_page)
+    assert reply["code"] == "cancelled"
+    assert rows_of(web.extract(**args, cursor=reply["cursor"]))[1:] == ORDERS[:3]
+
+
+def test_a_typed_password_is_in_no_saved_file(web):
+    web.open(f"<input type=password oninput=\"document.querySelector('td').textContent = value\">{table(ORDERS[:2])}")
+    web.fill(selector="input", text="Wombat-7-tango")
+    for name in ("rows.csv", "page.md"):
+        saved = Path(web.extract(save_as=name)["path"]).read_text("utf-8")
+        assert ORDERS[1][0] in saved and "Wombat" not in saved
 
 
 def test_a_pause_stops_the_turning_and_not_a_plain_read(web, monkeypatch):

@@ -28,8 +28,8 @@ class NextControl:
 
     name: str
     ref: str = ""
-    # How far it is from the list, in elements.
-    distance: int | None = None
+    # The depth of the innermost element that holds both it and the list.
+    depth: int | None = None
     disabled: bool = False
 
 
@@ -117,7 +117,7 @@ class ReadRows(TabMessage):
         wanted = None
         if self.next:
             await find_listeners(document)
-            wanted = {"name": self.next.name, "distance": self.next.distance, "isExact": bool(self.next.ref)}
+            wanted = {"name": self.next.name, "depth": self.next.depth, "isExact": bool(self.next.ref)}
         root = self.element.local if self.element else None
         [answer] = await call_with_closed_roots(document, ("rows", root, self.pattern, self.form, wanted))
         found: Json | None = answer["list"]
@@ -136,7 +136,7 @@ def _listing(page: Page, document: Document, found: Json) -> Listing:
         found["isBusy"],
         found["hasUndrawnColumns"],
         control
-        and NextControl(control["name"], document.ref(control["ref"]), control["distance"], control["disabled"]),
+        and NextControl(control["name"], document.ref(control["ref"]), control["depth"], control["disabled"]),
         pane
         and Scrolling(
             document.ref(pane["ref"]),

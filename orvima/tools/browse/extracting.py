@@ -94,6 +94,9 @@ async def extract(call: Call, args: ExtractArgs) -> Reply:
     form: Literal["markdown", "text"] = "text" if args.form == "text" else "markdown"
     reply = await call.ask(Read(call.element, args.cursor, _SAVED_BUDGET if args.save_as else args.max_chars, form))
     if args.save_as and (text := reply.pop(form, "")):
+        # A reply's title stands for an article's heading, and a file has none.
+        if not (args.cursor or call.element or text.startswith("# ")) and (title := reply.get("title")):
+            text = f"{'# ' * (form == 'markdown')}{title}\n\n{text}"
         reply["path"] = await saving.save(call, args.save_as, form, f"{text}\n".encode(errors="replace"))
     return reply
 

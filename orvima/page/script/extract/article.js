@@ -21,6 +21,7 @@ const OFFER_LINES = 6;
 const DENSE_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
 const TEXT_BLOCK =
   /^(p|li|ul|ol|dl|dd|dt|blockquote|pre|code|h[1-6]|table|thead|tbody|tr|td|th|span|font|b|i|em|strong)$/;
+const APPEAL = /\b(sign up (for|to)|subscribe to|newsletter|follow (us|him|her)|join our|on (facebook|twitter))\b/i;
 const FORM_FIELD = /^(textbox|combobox|spinbutton|checkbox|radio|switch|listbox|slider)$/;
 
 /** @param {string} text */
@@ -33,7 +34,7 @@ const totalOf = (passages, measure) => passages.reduce((sum, each) => sum + meas
 function measurePassages(lines) {
   const ancestry = newAncestry();
   return lines.map((line) => {
-    const parts = line.opens ? [] : partsOf(line).filter((part) => part.role !== "image");
+    const parts = line.opens ? [] : partsOf(line).filter(({ role, node }) => !role || node.textContent?.trim() !== "");
     const text = parts.map((part) => part.text).join("");
     const size = lengthOfWords(text);
     const linked = lengthOfWords(parts.map((part) => (part.role ? part.text : "")).join(""));
@@ -58,14 +59,28 @@ const isFrame = ({ line }) => line.kind === "frame";
 const isTopHeading = ({ line, size, around }) =>
   size > 0 && line.kind === "heading" && around.some((el) => el.localName === "h1");
 
-/** The element that directly holds the most prose. @param {Passage[]} passages */
-function coreOf(passages) {
+/** Where the heading has an `article` element, the passages of others that link to a story of their own.
+ * @param {Passage[]} passages */
+function otherStories(passages) {
+  const storyOf = (/** @type {Passage} */ { around }) => around.findLast((el) => el.localName === "article");
+  const own = new Set(passages.filter(isTopHeading).map(storyOf));
+  const hasText = passages.some((each) => each.prose && storyOf(each) && own.has(storyOf(each)));
+  const titles = passages.filter(
+    (each) => each.linked && (each.line.kind === "heading" || (isLinkOnly(each) && each.size > 25)),
+  );
+  const teasers = new Set(titles.map(storyOf).filter((story) => hasText && story && !own.has(story)));
+  return new Set(passages.filter((each) => teasers.has(storyOf(each))));
+}
+
+/** The element that directly holds the most prose. @param {Passage[]} passages @param {Set<Passage>} teasers */
+function coreOf(passages, teasers) {
   // A wrapper of the whole page is often named after its sidebar.
   const wrappers = new Set(passages.filter(isTopHeading).flatMap(({ around }) => around));
   /** @type {Map<Element | null, number>} */
   const scores = new Map();
-  for (const { prose, around, line, holder } of passages) {
-    if (!prose) continue;
+  for (const passage of passages) {
+    const { prose, around, line, holder } = passage;
+    if (!prose || teasers.has(passage)) continue;
     const kinds = around.map((el) => (wrappers.has(el) ? "" : boilerplateOf(el)));
     const trust = kinds.includes("comments") ? 0.02 : kinds.some(Boolean) ? 0.2 : 1;
     const score = prose * trust * (line.kind === "row" ? 0.3 : 1);
@@ -101,7 +116,9 @@ function bodyAround(passages, core) {
   for (const { around, holder, prose, size, linked, line } of passages) {
     const shared = around.find((el) => gains.has(el)) ?? core;
     const words = !linked && line.kind === "listitem" ? size : prose;
-    const continues = classNames(core).length ? sameKind(holder, core) : parentOf(holder) === parentOf(core);
+    const continues = classNames(core).length
+      ? sameKind(holder, core) && sharesMostClasses(holder, core)
+      : parentOf(holder) === parentOf(core);
     const isLoose = holder === shared && line.owner !== holder;
     const gain = words ? words * (continues ? 4 : isLoose ? 2 : 0.6) - linked : -linked - 15;
     if (shared === core) least += prose / 20;
@@ -112,7 +129,7 @@ function bodyAround(passages, core) {
   return body;
 }
 
-/** Whether the core is in one of several posts or teasers, each under its own author, date or link.
+/** Whether the core is in one of several posts or teasers, each with its own author, date or link.
  * @param {Passage[]} passages @param {Element} core */
 function isOneOfSeveral(passages, core) {
   const isTwin = (/** @type {Element} */ el) =>
@@ -127,26 +144,30 @@ function isOneOfSeveral(passages, core) {
     const post = twins.get(twin)?.findLast((el) => counts.get(el) === 1);
     const own = passages.filter(({ around, size }) => size && post && around.includes(post));
     const start = own.findIndex((each) => each.holder === twin && (each.prose || each === own.at(-1)));
-    return own
-      .slice(0, Math.max(start, 0))
-      .filter((each) => each.linked || /\d/.test(each.text) || boilerplateOf(each.line.owner));
+    const below = own.filter((each) => !each.prose && !each.around.includes(twin) && !isAtEdge(each));
+    return [...own.slice(0, Math.max(start, 0)), ...below].filter(
+      (each) => each.linked || /\d/.test(each.text) || boilerplateOf(each.line.owner),
+    );
   }
   const ours = signatures(core);
   const others = ours.length ? [...twins.keys()].filter((twin) => twin !== core).slice(0, 20) : [];
   return others.flatMap(signatures).some((theirs) => ours.some(({ line }) => sameKind(line.owner, theirs.line.owner)));
 }
 
-/** The body without the links to other articles and the labels of widgets that are strewn through it.
+/** The body without the links to other articles, the labels of widgets and the closing appeal to subscribe.
  * @param {Passage[]} body */
 function withoutInserts(body) {
   const last = body.findLastIndex((each) => each.prose || (each.line.kind === "listitem" && !isLinkOnly(each)));
   return body.filter((each, at) => {
     const { line, text, size, linked, prose, holder } = each;
+    if (linked && at >= last - 2 && line.kind === "" && APPEAL.test(text)) return false;
     if (prose || isFrame(each) || line.kind === "row" || PRICE.test(text) || /^\s*(https?:|www\.)/.test(text))
       return true;
     if (at > last && (line.kind === "heading" || isLinkOnly(each))) return false;
     if (line.kind) return true;
-    return line.owner === holder ? !isLinkOnly(each) && /[\d.:!?。]/.test(text) : !(linked > 20 && linked > 0.7 * size);
+    return line.owner === holder
+      ? !isLinkOnly(each) && /[\d.:!?。]/.test(text)
+      : !(linked > 20 && linked >= 0.6 * size);
   });
 }
 
@@ -157,7 +178,7 @@ function leadOf(before, content) {
   const after = before
     .slice(title + 1)
     .filter((each) => content.has(each) && each.size >= SHORTEST_PROSE && !each.linked);
-  return title < 0 ? [] : [before[title], ...after.slice(0, 2)];
+  return title < 0 ? [] : [before[title], ...after.slice(0, 1)];
 }
 
 /** @param {Passage} passage */
@@ -167,7 +188,7 @@ const isComment = ({ around }) => around.some((el) => boilerplateOf(el) === "com
 const showsPrice = ({ text, prose, linked }) => !prose && !linked && PRICE.test(text);
 
 /** Whether the page has nothing to offer but the body's prose.
- * @param {Passage[]} rest what is outside the body @param {Set<Passage>} content @param {number} prose of the body */
+ * @param {Passage[]} rest all but the body's content @param {Set<Passage>} content @param {number} prose of the body */
 function isOnlyProse(rest, content, prose) {
   const others = rest.filter((each) => content.has(each));
   const fields = others.flatMap(({ line }) => partsOf(line)).filter(({ role }) => FORM_FIELD.test(role ?? ""));
@@ -182,34 +203,50 @@ function isOnlyProse(rest, content, prose) {
 /** @param {Passage} passage */
 const isAtEdge = ({ around }) => around.some((el) => boilerplateOf(el) === "other");
 
-/** Whether a list of links or a product is what the page is for, whatever it calls itself.
- * @param {Passage[]} rest what is outside the body @param {Set<Passage>} content @param {number} prose of the body */
-function listsOrSells(rest, content, prose) {
+/** Whether the page's main part is a list of links more than it is prose.
+ * @param {Passage[]} rest all but the body's content @param {Set<Passage>} content @param {number} prose of the body */
+function listsLinks(rest, content, prose) {
   const links = rest.filter((each) => content.has(each) && isLinkOnly(each) && each.around.some(isMainElement));
+  return totalOf(links, ({ size }) => size) > prose;
+}
+
+/** Whether a price stands above a button, as on a product's page. @param {Passage[]} rest */
+function hasOffer(rest) {
   const hasButton = (/** @type {Passage} */ { line }) => partsOf(line).some(({ role }) => role === "button");
-  const offers = (/** @type {Passage} */ each, /** @type {number} */ at) =>
-    showsPrice(each) && !isAtEdge(each) && rest.slice(at, at + OFFER_LINES).some(hasButton);
-  return totalOf(links, ({ size }) => size) > prose || rest.some(offers);
+  return rest.some(
+    (each, at) => showsPrice(each) && !isAtEdge(each) && rest.slice(at, at + OFFER_LINES).some(hasButton),
+  );
 }
 
 /** Null if the page is not one article.
- * @param {Line[]} lines @param {boolean} declared whether the page calls itself an article */
+ * @param {Line[]} lines @param {"news" | "article" | ""} declared what the page calls itself */
 export function articleIn(lines, declared) {
   const passages = measurePassages(lines);
-  const core = coreOf(passages);
-  if (!core || isOneOfSeveral(passages, core)) return null;
+  const teasers = declared ? otherStories(passages) : new Set();
+  const core = coreOf(passages, teasers);
+  if (
+    !core ||
+    isOneOfSeveral(
+      passages.filter((each) => !teasers.has(each)),
+      core,
+    )
+  )
+    return null;
   const isMarked = declared || closest(core, (el) => el.localName === "article") !== null;
   // An app's page may have a long description, and its main part is then the better choice.
   if (!isMarked && closest(core, isMainElement)) return null;
   if (!declared && closest(core, (el) => boilerplateOf(el) === "comments")) return null;
 
   const isBoilerplate = boilerplateTest(passages, core);
-  const content = new Set(passages.filter((each) => (each.size || isFrame(each)) && !isBoilerplate(each)));
+  const content = new Set(
+    passages.filter((each) => (each.size || isFrame(each)) && !teasers.has(each) && !isBoilerplate(each)),
+  );
   const body = bodyAround([...content], core);
   const inside = [...content].filter(({ around }) => around.includes(body));
-  const rest = passages.filter(({ around }) => !around.includes(body));
+  const rest = passages.filter((each) => !content.has(each) || !each.around.includes(body));
   const prose = totalOf(inside, (each) => each.prose);
-  if (prose < SHORTEST_ARTICLE || listsOrSells(rest, content, prose)) return null;
+  if (prose < SHORTEST_ARTICLE || listsLinks(rest, content, prose) || (declared !== "news" && hasOffer(rest)))
+    return null;
   if (!declared && !isOnlyProse(rest, content, prose)) return null;
 
   const lead = inside.some(isTopHeading) ? [] : leadOf(passages.slice(0, passages.indexOf(inside[0])), content);

@@ -12,13 +12,13 @@ const BOILERPLATE = new RegExp(
     "nav|navbar|navigation|menu|breadcrumbs?|pagination|pager|prev|previous|footer|masthead|toolbar",
     "share|shares|sharing|sharedaddy|social|follow|newsletter|subscribe|subscription|signup|cta|promo",
     "ads?|advert|advertisement|advertising|sponsor|sponsored|dfp|outbrain|taboola",
-    "related|relatedposts|recommended|recommendations?|recirc|popular|trending|teaser|readmore|read more|read next",
+    "related[a-z]*|recommended|recommendations?|recirc|popular|trending|teaser|readmore|read more|read next",
     "cookies?|consent|gdpr|popup|modal|nocontent|copyright",
   ].join("|")}) `,
 );
 /** Beside an article these are no part of it. In an app they may hold what matters most. */
 const SIDE_MATTER =
-  / (aside|complementary|sidebar|rail|byline|author|bio|meta|dateline|dates?|timestamp|attribution|tags|categories|(fig)?caption|credits?|gallery|slideshow|carousel) /;
+  / (aside|complementary|sidebar|rail|byline|author|bio|meta|dateline|dates?|timestamp|attribution|tags|categories|(fig)?caption|credits?|gallery|slideshow|carousel|swiper|slick) /;
 /** A manual's notes and footnotes are often marked up as asides. */
 const NOTE = / (doc-)?(note|notice|admonition|warning|caution|danger|important|tip|footnotes?) /;
 /** Classes such as `has-sidebar` and `tag-social` describe the element's content, and do not name the element. */

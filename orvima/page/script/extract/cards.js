@@ -2,7 +2,7 @@
 import { append, childrenOf, is, parentOf, within } from "../dom.js";
 import { partsOf } from "../read/lines.js";
 import { linesInside } from "../read/walk.js";
-import { isAllBold, plainText, shownText } from "./cells.js";
+import { isAllBold, plainText, shownText, textInside } from "./cells.js";
 import { classNames, elementOf, lastingClasses, pathOf } from "./elements.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
@@ -14,6 +14,7 @@ import { classNames, elementOf, lastingClasses, pathOf } from "./elements.js";
 
 const MOST_GROUPS = 16;
 const CARDS_COMPARED = 30;
+const MOST_LIKE_FIELDS = 100;
 const NOT_A_CARD = "tr,td,th,thead,tbody,[role=row],[role=cell],[role=gridcell],h1,h2,h3,h4,h5,h6";
 const STYLE_CLASS =
   /[^a-z_-]|^(text|font|flex|grid|col|row|btn|d|[mp][trblxy]?|[wh]|bg|tw|css|sc|ui|js|items|block|truncate)(-|$)/i;
@@ -149,6 +150,18 @@ function fieldName(way) {
   return "";
 }
 
+/** @param {Element} el */
+const templateOf = (el) => [el.localName, ...lastingClasses(el)].join(".");
+
+/** How many like elements stand before it, empty ones too, so that an empty cell keeps its column. @param {Element} el */
+function turnOf(el) {
+  const template = templateOf(el);
+  let count = 0;
+  for (let at = el.previousElementSibling; at && count < MOST_LIKE_FIELDS; at = at.previousElementSibling)
+    if (templateOf(at) === template) count++;
+  return count;
+}
+
 /** @param {Element} card @returns {(CardColumn & {parts: Part[]})[]} */
 function fieldsOf(card) {
   const fields = splitFields(card);
@@ -162,11 +175,11 @@ function fieldsOf(card) {
     // A value may be a link or be stressed in one card and not in the next.
     const bare = way.findIndex((each) => !is(each, ":is(a,b,strong,em,i):not([class])"));
     const steps = bare > 0 ? way.slice(bare) : way;
-    const key = term || steps.map((each) => [each.localName, ...lastingClasses(each)].join(".")).join("<");
+    const key = term || steps.map((each) => `${templateOf(each)} ${turnOf(each)}`).join("<");
     keys.push(key);
     return {
       key: `${key} ${keys.filter((each) => each === key).length}`,
-      shape: term || steps.map((each) => each.localName).join("<"),
+      shape: term || steps.map((each) => `${each.localName} ${turnOf(each)}`).join("<"),
       classes: steps.length ? lastingClasses(steps[0]) : [],
       name: term || fieldName(way),
       parts,
@@ -189,21 +202,61 @@ function placeFields(fields, columns) {
   return places;
 }
 
+/** Whether it names columns, by how it differs from what is under it. @param {Element} el @param {Element} below */
+const isHeading = (el, below) =>
+  !/\d/.test(el.textContent) &&
+  (classNames(el).some((name) => /head/i.test(name) && !classNames(below).includes(name)) ||
+    (isAllBold(el) && !isAllBold(below)));
+
+/** A table that is drawn as a CSS grid of cells, with no element for a row. Null if the grid is one of cards.
+ * @param {Element} grid @param {import("./cells.js").CellWriter} write */
+export function readCellGrid(grid, write) {
+  const { display, gridTemplateColumns } = getComputedStyle(grid);
+  const width = display.endsWith("grid") ? (gridTemplateColumns.match(/\dpx/g)?.length ?? 0) : 0;
+  const cells = width > 1 ? [...grid.children].filter((cell) => cell.checkVisibility()) : [];
+  if (width < 2 || cells.length < 2 * width || cells.length % width) return null;
+  const rows = Array.from({ length: cells.length / width }, (_, i) => cells.slice(i * width, (i + 1) * width));
+  const hasHeader = rows[0].every((cell, at) => !cell.textContent.trim() || isHeading(cell, rows[1][at]));
+  const kinds = new Set(rows.slice(1).map((row) => row.map(templateOf).join()));
+  const hasColumnKinds = kinds.size === 1 && rows.length > 2 && new Set(rows[1].map(templateOf)).size > 1;
+  if (!(hasHeader && rows[0].some((cell) => cell.textContent.trim())) && !hasColumnKinds) return null;
+  return {
+    names: hasHeader ? rows[0].map((cell) => textInside(cell, plainText)) : [],
+    rows: rows
+      .slice(hasHeader ? 1 : 0)
+      .map((row) => ({ el: row[0], cells: row.map((cell) => textInside(cell, write)) })),
+  };
+}
+
+/** Whether the last item is no card, but a button or a word such as "Loading" that stays at the list's end.
+ * @param {{parts: Part[]}[][]} items the fields of each */
+function endsList(items) {
+  const [last, others] = [items[items.length - 1], items.slice(0, -1)];
+  const isButton = (/** @type {{parts: Part[]}[]} */ [field]) => field?.parts.some(({ role }) => role === "button");
+  if (last.length !== 1 || !others.length) return false;
+  return others.every((fields) => fields.length > 1) || (isButton(last) && !others.some(isButton));
+}
+
 /** @param {Element[]} cards @param {CardColumn[]} known the columns of earlier pages
  * @param {import("./cells.js").CellWriter} write */
 export function readCards(cards, known, write) {
-  const [first, second] = cards;
-  const isHeader =
-    second && (/head/i.test(first.getAttribute("class") ?? "") || (isAllBold(first) && !isAllBold(second)));
-  const titles = isHeader && !/\d/.test(first.textContent) ? fieldsOf(first).map(({ parts }) => plainText(parts)) : [];
+  const titles = cards.length > 1 && isHeading(cards[0], cards[1]) ? fieldsOf(cards[0]) : [];
   const items = cards.slice(titles.length ? 1 : 0).map((el) => ({ el, fields: fieldsOf(el) }));
+  const footer = endsList(items.map(({ fields }) => fields)) ? items.splice(-1) : [];
   const columns = structuredClone(known);
   // The fullest card comes first, so that the columns are in reading order.
   placeFields(items.reduce((a, b) => (b.fields.length > a.fields.length ? b : a)).fields, columns);
-  if (titles.length === columns.length) titles.forEach((title, at) => (columns[at].name = title));
+  columns.forEach((column, at) => {
+    const title = titles.length === columns.length ? titles[at] : titles.find(({ shape }) => shape === column.shape);
+    if (title) column.name = plainText(title.parts);
+  });
   const rows = items.map(({ el, fields }) => {
     const places = placeFields(fields, columns);
     return { el, cells: columns.map((_, at) => write(fields[places.indexOf(at)]?.parts ?? [])) };
   });
-  return { columns, rows: rows.filter(({ cells }) => cells.some(Boolean)) };
+  return {
+    columns,
+    rows: rows.filter(({ cells }) => cells.some(Boolean)),
+    footer: footer.map(({ el, fields }) => ({ el, cells: [write(fields[0].parts)] })),
+  };
 }

@@ -1,6 +1,6 @@
 // A page's main content as Markdown or plain text: its article if it is one, and otherwise all but its menus.
-import { is, pageRoot } from "../dom.js";
-import { bullet, markdownOf, partsOf, sameBlock } from "../read/lines.js";
+import { is, pageRoot, tidy } from "../dom.js";
+import { bullet, markdownOf, partsOf, sameBlock, wordsOf } from "../read/lines.js";
 import { elementLines, firstSeen, withinBudget } from "../read/outline.js";
 import { walk } from "../read/walk.js";
 import { frameMark, refresh } from "../watch/view.js";
@@ -27,6 +27,7 @@ function declaredKind() {
   ];
   const shared = document.querySelector('meta[property="og:type"],meta[name="og:type"]')?.getAttribute("content") ?? "";
   if (types.some((type) => OTHER_TYPE.test(type)) || /product/i.test(shared)) return "other";
+  if (types.some((type) => type.endsWith("NewsArticle"))) return "news";
   if (types.some((type) => ARTICLE_TYPE.test(type))) return "article";
   if (types.includes("Product")) return "other";
   const hasOne = (/** @type {string} */ selector) => document.querySelectorAll(selector).length === 1;
@@ -45,7 +46,8 @@ function withoutMenus(lines, main) {
     const hasControl = partsOf(line).some(({ role, state }) => role === "button" || state?.includes("= "));
     if (words.some(({ text }) => PRICE.test(text))) return true;
     if (around.some((el) => is(el, "nav,[role=navigation]"))) return false;
-    if (!main) return line.zone !== "menu" || words.length > 0 || hasControl;
+    const isInMenu = line.zone === "menu" || (line.kind !== "heading" && around.some((el) => is(el, PAGE_EDGE)));
+    if (!main) return !isInMenu || words.length > 0 || hasControl;
     const beside = around.filter((el) => !ancestry(main).includes(el));
     if (beside.some((el) => is(el, PAGE_EDGE) || boilerplateOf(el) === "other"))
       return is(line.owner, "h1") && words.length > 0;
@@ -59,10 +61,16 @@ const mayBeArticle = () => document.getElementsByTagName("*").length <= MOST_ART
 /** `scope` says what was chosen, if that is less than the page. @param {Line[]} lines of the whole page */
 export function mainContent(lines) {
   const declared = mayBeArticle() ? declaredKind() : "other";
-  const article = declared !== "other" && articleIn(lines, declared === "article");
+  const article = declared !== "other" && articleIn(lines, declared);
   const chosen = article ? article.lines : withoutMenus(lines, mainElement());
   if (!chosen.length || chosen.length === lines.length) return { lines, scope: "" };
   return { lines: chosen, scope: article ? (article.hasComments ? "article without comments" : "article") : "main" };
+}
+
+/** Whether the line is a heading that the reply's title gives already. @param {Line} line */
+function repeatsTitle(line) {
+  const words = wordsOf(partsOf(line));
+  return line.kind === "heading" && words !== "" && tidy(document.title).slice(0, 199).includes(words);
 }
 
 /** @param {Line[]} lines @param {number} i @param {boolean} first of a page */
@@ -83,7 +91,9 @@ export function content(form, ref, skip, budget) {
   const { lines: all, complete } = ref
     ? elementLines(ref, skip, budget)
     : walk(pageRoot(), skip || mayBeArticle() ? {} : { limit: budget, start: mainElement() });
-  const { lines, scope } = ref ? { lines: all, scope: "" } : mainContent(all);
+  const { lines: chosen, scope } = ref ? { lines: all, scope: "" } : mainContent(all);
+  const lines =
+    scope.startsWith("article") && window === window.top && repeatsTitle(chosen[0]) ? chosen.slice(1) : chosen;
   /** @param {Line} line @param {number} i */
   const textOf = (line, i) => LINE_WRITERS[form](lines, i, i === skip) + frameMark(line);
   return { ...withinBudget({ lines, complete }, skip, budget, textOf), scope };

@@ -4,7 +4,7 @@ import { hasPossibleHosts } from "../read/probe.js";
 import { walk } from "../read/walk.js";
 import { refresh, resolveRef } from "../watch/view.js";
 import { boilerplateOf } from "./boilerplate.js";
-import { cardsIn, partsByElement, readCards } from "./cards.js";
+import { cardsIn, partsByElement, readCards, readCellGrid } from "./cards.js";
 import { linkedText, plainText } from "./cells.js";
 import { LINE_WRITERS, mainContent } from "./content.js";
 import { newAncestry, pathOf } from "./elements.js";
@@ -73,13 +73,15 @@ class ListFinder {
 
   /** @param {import("./cards.js").FoundCards} found @param {Pattern["columns"]} known @returns {List} */
   cards({ cards, path }, known) {
-    const { columns, rows } = readCards(cards, known, this.write);
     const el =
       this.ancestry(cards[0])
         .slice(1)
         .find((each) => within(cards[cards.length - 1], each)) ?? pageRoot();
+    const grid = readCellGrid(el, this.write);
+    if (grid) return { kind: "cards", el, path, ...grid, columns: [], footer: [] };
+    const { columns, rows, footer } = readCards(cards, known, this.write);
     const names = columns.map(({ name }, at) => name || `column ${at + 1}`);
-    return { kind: "cards", el, path, names, columns, rows, footer: [] };
+    return { kind: "cards", el, path, names, columns, rows, footer };
   }
 
   /** @param {Element | null} root */
@@ -144,7 +146,10 @@ class ListFinder {
     const fits = (/** @type {import("./tables.js").FoundTable} */ table) => {
       const theirs = columnNames(table, this.tables);
       const isNamedAlike = theirs.length > 0 && theirs.join("\n") === names.join("\n");
-      return isNamedAlike || (table.el === inPlace && !theirs.length);
+      // A name may hold a count or a mark that changes.
+      const isMostlyAlike =
+        theirs.length === names.length && 2 * theirs.filter((name, at) => name === names[at]).length > names.length;
+      return isNamedAlike || (table.el === inPlace && (!theirs.length || isMostlyAlike));
     };
     // Of a table in two parts, the body is the larger.
     const fitting = tables.filter(fits).sort((a, b) => b.size - a.size);

@@ -8,8 +8,8 @@ import { shownText } from "./cells.js";
 import { classNames } from "./elements.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
-/** What is known of the control. `distance` counts the elements from the list out to one that holds the control too.
- * `isExact` says that the name is one that it really had. @typedef {{name: string, distance: number | null,
+/** What is known of the control. `depth` is that of the innermost element that holds both it and the list.
+ * `isExact` says that the name is one that it really had. @typedef {{name: string, depth: number | null,
  *   isExact: boolean}} Wanted */
 
 const TURNS_PAGES = /^(link|button|clickable|menuitem|tab|option)$/;
@@ -47,21 +47,21 @@ export function nextControl(lines, wanted, around, rows) {
     const whole = names.find((each) => each === name);
     const partly = !wanted.isExact && /\p{L}/u.test(name) && names.find((each) => ` ${each} `.includes(` ${name} `));
     if (!(whole || partly) || closest(el, (at) => rows.has(at))) return [];
-    const distance = around.findIndex((each) => within(el, each));
+    const depth = around.length - around.findIndex((each) => within(el, each));
     // On the last page the list's own control is gone, and another list's must not take its place.
-    if (distance > (wanted.distance ?? Infinity)) return [];
+    if (depth < (wanted.depth ?? 0)) return [];
     const isAfter = around[0].compareDocumentPosition(el) & Node.DOCUMENT_POSITION_FOLLOWING;
-    const rank = (whole ? 0 : 2.5) + distance + (isAfter ? 0 : 0.25);
+    const rank = (whole ? 0 : 2.5) - depth + (isAfter ? 0 : 0.25);
     return {
       part,
       name: whole ? wanted.name : labels[names.indexOf(partly || "")],
-      distance,
+      depth,
       rank,
       disabled: looksDisabled(el),
     };
   });
   const [best] = found.sort((a, b) => a.rank - b.rank);
-  return best ? { ref: refFor(best.part), name: best.name, distance: best.distance, disabled: best.disabled } : null;
+  return best ? { ref: refFor(best.part), name: best.name, depth: best.depth, disabled: best.disabled } : null;
 }
 
 /** How the list lies in the pane that scrolls it. A virtual list leaves a blank for the rows that it has not drawn.

@@ -78,7 +78,7 @@ class Collection:
         """The rows from `start` on, and where they start. A column with no name and no text is left out."""
         header = self._repeated_row or self.last.header
         start = max(start, 1 if self._repeated_row else 0)
-        whole = [*self.rows, *(self.last.footer if with_footer else ())]
+        whole = [*self.rows, *(self.last.footer if with_footer and self.rows else ())]
         used = [any(column) for column in itertools.zip_longest(header, *whole)]
         rows = [list(itertools.compress(row, used)) for row in whole[start:]]
         return Table(list(itertools.compress(header, used)), rows), start

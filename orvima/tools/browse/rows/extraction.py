@@ -106,6 +106,8 @@ class _RowCall:
         except LastPage as ending:
             extraction.ending = str(ending)
         except OrvimaError as error:
+            if error.code == "denied":
+                extraction.ending = "It stopped because the turn was denied."
             reply = await self._reply()
             message = f"{error} The rows read so far are {'saved' if 'path' in reply else 'here'}."
             raise OrvimaError(error.code, message, **error.facts | pager.news | reply) from None
@@ -185,7 +187,10 @@ class _RowCall:
                 not pages and pane and (pane.undrawn_above or pane.undrawn_below)
             ),
             "The grid draws only the columns in view. Scroll it sideways for the others.": last.has_undrawn_columns,
-            "The table's footer was left out; a call that turns no page gives it.": pages and last.footer,
+            "What stands under the rows, such as totals, was left out. A call that turns no page gives it.": pages and last.footer,
+            "These are the page's main repeated items; name another list by ref or selector.": (
+                last.pattern["kind"] == "cards" and not last.pattern["root"] and not last.other_tables
+            ),
             "The page has other tables; name one by ref or selector.": last.other_tables and not last.is_prose,
             f"Only the page's content is given. {WHOLE_PAGE_ADVICE}": last.is_prose and not last.pattern["root"],
         }

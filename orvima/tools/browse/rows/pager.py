@@ -44,6 +44,9 @@ class Pager:
         new = self.collection.new_after_turn(listing) if turns else self.collection.new_after_scroll(listing)
         self.collection.add(listing, new)
         self._may_repeat_turn = bool(new)
+        if new and turns and self.control and self.control.name.isdecimal():
+            self.control = _following(self.control)
+            self.collection.add(await self.call.ask(self._read()) or listing, [])
 
     async def from_top(self, listing: Listing) -> Listing:
         """A virtual list that was left scrolled does not show its first rows."""
@@ -78,14 +81,17 @@ class Pager:
     async def turn(self) -> None:
         """Add the next rows to the collection, or raise."""
         if found := self.check_for_more():
-            await self._click(found)
+            try:
+                await self._click(found)
+            except BaseException:
+                self.control = found  # That page is still to be read.
+                raise
         elif not await self._scroll() and not self.control:
             raise LastPage("It stopped at the end: scrolling brought no more rows. If there is a control, pass next.")
 
     async def _click(self, control: NextControl) -> None:
         reply = await self._send("browse_click", ref=control.ref)
-        # Where pages have only numbers, the next control is the next number.
-        self.control = attrs.evolve(control, name=str(int(control.name) + 1)) if control.name.isdecimal() else control
+        self.control = _following(control)
         may_repeat, self._may_repeat_turn = self._may_repeat_turn, False
         if "status" in reply:
             raise OrvimaError(
@@ -154,3 +160,8 @@ class Pager:
             facts = {key: reply[key] for key in ("tier", "degraded") if key in reply}
             raise OrvimaError(reply["code"], reply["error"], **facts)
         return reply
+
+
+def _following(control: NextControl) -> NextControl:
+    """Where pages have only numbers, the next control is the next number."""
+    return attrs.evolve(control, name=str(int(control.name) + 1)) if control.name.isdecimal() else control
