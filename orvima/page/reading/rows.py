@@ -135,8 +135,7 @@ def _listing(page: Page, document: Document, found: Json) -> Listing:
         found["otherTables"],
         found["isBusy"],
         found["hasUndrawnColumns"],
-        control
-        and NextControl(control["name"], document.ref(control["ref"]), control["depth"], control["disabled"]),
+        control and NextControl(control["name"], document.ref(control["ref"]), control["depth"], control["disabled"]),
         pane
         and Scrolling(
             document.ref(pane["ref"]),

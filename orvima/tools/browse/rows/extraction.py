@@ -187,7 +187,8 @@ class _RowCall:
                 not pages and pane and (pane.undrawn_above or pane.undrawn_below)
             ),
             "The grid draws only the columns in view. Scroll it sideways for the others.": last.has_undrawn_columns,
-            "What stands under the rows, such as totals, was left out. A call that turns no page gives it.": pages and last.footer,
+            "What stands under the rows, such as totals, was left out. A call that turns no page gives it.": pages
+            and last.footer,
             "These are the page's main repeated items; name another list by ref or selector.": (
                 last.pattern["kind"] == "cards" and not last.pattern["root"] and not last.other_tables
             ),

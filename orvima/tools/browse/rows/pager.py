@@ -46,7 +46,8 @@ class Pager:
         self._may_repeat_turn = bool(new)
         if new and turns and self.control and self.control.name.isdecimal():
             self.control = _following(self.control)
-            self.collection.add(await self.call.ask(self._read()) or listing, [])
+            again = await self.call.ask(self._read())
+            self.collection.add(again or listing, [])
 
     async def from_top(self, listing: Listing) -> Listing:
         """A virtual list that was left scrolled does not show its first rows."""
