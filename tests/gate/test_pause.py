@@ -74,7 +74,8 @@ def test_an_approved_request_can_be_stopped_during_the_pause(gated, human, appro
     assert (reply["code"], arrived()) == (code, 0) and "never left" in reply["error"]
 
 
-def test_a_request_that_follows_an_approved_one_does_not_leave_in_a_pause(gated, human, site):
+@pytest.mark.parametrize("stop", [Human.pause, Human.cancel])
+def test_a_request_that_follows_an_approved_one_is_asked_about_after_a_pause_or_cancel(gated, human, site, stop):
     cue, give = site.cue()
     site.route("/api/1", "{}")
     gated.open(f"""<button onclick="fetch('/api/1', {{method: 'DELETE'}}); {cue}.then(() =>
@@ -82,24 +83,13 @@ def test_a_request_that_follows_an_approved_one_does_not_leave_in_a_pause(gated,
     clicking = gated.start("click", selector="button")
     human.answer()
     assert clicking.result()["ok"]
-    human.pause()
-    give()
-    assert human.answer().action.what == "send DELETE /api/2" and not site.requests("DELETE", "/api/2")
-    human.pause(False)
-    site.wait_for("DELETE", "/api/2")
-
-
-def test_an_approval_covers_no_request_that_follows_a_cancel(gated, human, site):
-    cue, give = site.cue()
-    site.route("/api/1", "{}")
-    gated.open(f"""<button onclick="fetch('/api/1', {{method: 'DELETE'}}); {cue}.then(() =>
-      fetch('/api/2', {{method: 'DELETE'}}))">Refresh</button>""")
-    clicking = gated.start("click", selector="button")
-    human.answer()
-    assert clicking.result()["ok"]
-    human.cancel()
+    stop(human)
     give()
     assert human.next().question.action.what == "send DELETE /api/2" and not site.requests("DELETE", "/api/2")
+    human.answer()
+    assert not (human.control.paused and site.requests("DELETE", "/api/2"))
+    human.pause(False)
+    site.wait_for("DELETE", "/api/2")
 
 
 def test_a_takeover_does_not_let_the_agents_late_request_through(gated, human, site):
