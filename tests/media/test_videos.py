@@ -34,7 +34,7 @@ def test_a_transcript_is_in_the_language_spoken_or_asked_for(media, site):
     spoken = media.call("youtube_transcript", url=youtube.VIDEO)
     assert (spoken["transcript"], spoken["language"], spoken["automatic"]) == ("[0:00] Hallo", "de", False)
     assert media.call("youtube_transcript", url=WATCH, language="EN")["transcript"] == "[0:00] Hello"
-    assert "It has: en-GB, de, fr" in media.call("youtube_transcript", url=WATCH, language="ja")["error"]
+    assert "It has: “en-GB, de, fr”" in media.call("youtube_transcript", url=WATCH, language="ja")["error"]
     assert "sent none" in media.call("youtube_transcript", url=WATCH, language="fr")["error"]
 
 

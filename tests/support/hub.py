@@ -38,11 +38,11 @@ class Home:
     def hub(self):
         return psutil.Process(Address.read(self.path).pid)
 
-    def stop_hub(self):
+    def stop_hub(self, kill=False):
         if Address.read(self.path):
             with suppress(psutil.NoSuchProcess):
                 hub = self.hub
-                hub.terminate()
+                hub.kill() if kill else hub.terminate()
                 await_end([hub])
 
 

@@ -143,9 +143,7 @@ def test_the_extension_is_paired_and_checked_from_the_command_line(home, portal,
         for _ in range(2):
             done = home.run("doctor", "--extension", ORVIMA_ATTACH_TIMEOUT="30")
             assert done.returncode == 0, done.stdout
-            hub = home.hub
-            hub.kill()
-            await_end([hub])
+            home.stop_hub(kill=True)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="xdotool closes the window")

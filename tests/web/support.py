@@ -9,7 +9,7 @@ from itertools import takewhile
 
 import httpx2
 
-from tests.support.hub import ORVIMA, await_end
+from tests.support.hub import ORVIMA
 
 ERASE = "<form method=post action=/erase><input name=account value=Savings><button>Delete account</button></form>"
 
@@ -84,9 +84,7 @@ class Served:
         self.agent = Api(self.origin, self.mcp_token)
 
     def kill(self):
-        hub = self.home.hub
-        hub.kill()
-        await_end([hub])
+        self.home.stop_hub(kill=True)
 
 
 @contextmanager

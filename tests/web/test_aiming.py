@@ -53,8 +53,8 @@ def key(person, name, code):
 
 def scroll_to_the_last_card(person):
     person.until(f"document.querySelectorAll('.approval').length === 3 && {PICTURES}")
-    person.web.js("approvals.scrollTo(0, approvals.scrollHeight)")
-    person.until("document.querySelector('button[aria-disabled]')")
+    # The dashboard looks for moved buttons on a shorter timer, which therefore fires first.
+    person.web.js("approvals.scrollTo(0, approvals.scrollHeight), new Promise((done) => setTimeout(done, 100))")
     person.until(ARMED)
 
 

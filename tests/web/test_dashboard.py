@@ -20,6 +20,7 @@ class Person:
     def __init__(self, web, url):
         self.web = web
         assert web.navigate(url=url)["ok"]
+        self.until("document.body.dataset.link")
 
     def sees(self, text, **options):
         reply = self.web.wait_for(text=text, timeout_ms=20_000, **options)
