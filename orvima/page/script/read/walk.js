@@ -308,8 +308,10 @@ class Walk {
   /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {Context} context @param {Context} outer */
   control(el, role, style, context, outer) {
     // The text that a custom list shows is its value already.
-    const echo = context.mute && role === "textbox" && !takesText(el);
-    if (echo || !boxSeen(el, context.visibility, outer.visibility)) return;
+    const echo = role === "textbox" && !takesText(el);
+    if (echo && (context.mute || (el !== this.root && is(this.root, "[role=combobox]"))))
+      return this.children(el, style, context);
+    if (!boxSeen(el, context.visibility, outer.visibility)) return;
     if (el.hasAttribute("aria-labelledby") || labelsOf(el).length) this.volatile++;
     if (role === "frame") return this.builder.addFrame({ node: el, role, text: nameOf(el, role) }, context);
     const nested =
