@@ -9,6 +9,7 @@ from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import edits_an_account
+from orvima.gate.judge.rights import changes_rights
 from orvima.gate.judge.text import Label, Text, read_label, read_text
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, CONFIGURES, EMPTIES, GRANT, LOSS, PUBLISHES, UNKNOWN
 
@@ -161,7 +162,7 @@ def form_risk(context: ElementContext, features: ContextFeatures) -> Verdict | N
             chosen = read_label(spaced(field.value[:80]))
             if chosen.kind in ("delete", "access") and chosen.imperative:
                 return BY_VERB[chosen.kind]
-    if features.changed.has("grant", "privilege", "forwarding"):
+    if features.changed.has("grant", "privilege", "forwarding") or changes_rights(context):
         return BY_VERB["access"]
     if features.changed.has("identity") and context.posts and edits_an_account(context.action or context.url):
         return BY_VERB["access"]

@@ -24,6 +24,7 @@ from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import judge_link
 from orvima.gate.judge.lookalikes import LOOKS_HARMLESS, is_lookalike
 from orvima.gate.judge.passive import judge_passive
+from orvima.gate.judge.rights import is_about_rights
 from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.toggles import TOGGLES, judge_toggle
 from orvima.gate.judge.vague import judge_vague
@@ -111,7 +112,8 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
     if label.kind == "decline":  # Outside a dialog, Cancel and a cross may end the thing that the page is about.
         return own.has("end", "cross") and not context.in_dialog
     if context.role in (*TOGGLES, "option"):
-        return matters(label.raw, label.raw) or (context.role == "option" and label.kind in BY_VERB)
+        is_weighty = matters(label.raw, label.raw) or is_about_rights(context)
+        return is_weighty or (context.role == "option" and label.kind in BY_VERB)
     if _pages_or_sorts(label, context):
         return False
     if context.method:  # The form has been judged, which is enough unless the button is a bare icon.

@@ -1,9 +1,26 @@
 """A control with its surroundings. This is all that the judge is told about a page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
+
+
+@attrs.frozen
+class Headings:
+    """What names a field besides its label. It is judged and never shown. A text field has only a key."""
+
+    # Its name in the markup.
+    key: str = ""
+    column: str = ""
+    # The nearest legend, caption or heading above it.
+    section: str = ""
+    # The column and the label of each box in its row.
+    row_choices: Sequence[str] = attrs.field(default=(), converter=tuple[str, ...])
+
+
+def _with_headings(read: Mapping[str, Any]) -> dict[str, Any]:
+    return {**read, "headings": Headings(**read.get("headings", {}))}
 
 
 @attrs.frozen
@@ -16,6 +33,8 @@ class Field:
     changed: bool = False
     # It holds a code, a key or a token.
     code: bool = False
+    # Read only if it was changed.
+    headings: Headings = attrs.field(default=Headings(), repr=False)
 
 
 @attrs.frozen(kw_only=True)
@@ -34,6 +53,7 @@ class ElementContext:
     wider: str = ""
     # The part of `around` that comes after it.
     trailing: str = ""
+    headings: Headings = attrs.field(default=Headings(), repr=False)
     title: str = ""
     url: str = ""
     origin: str = ""
@@ -88,10 +108,10 @@ class ElementContext:
     @classmethod
     def of(cls, read: Mapping[str, Any]) -> "ElementContext":
         """Build one from the answer of `page/script/context/`."""
-        fields = tuple(Field(**each) for each in read["fields"])
+        fields = tuple(Field(**_with_headings(each)) for each in read["fields"])
         partner = cls.of(read["partner"]) if read.get("partner") else None
         neighbours = tuple(map(cls.of, read.get("neighbours", ())))
-        return cls(**{**read, "fields": fields, "partner": partner, "neighbours": neighbours})
+        return cls(**{**_with_headings(read), "fields": fields, "partner": partner, "neighbours": neighbours})
 
     @property
     def is_browser_warning(self) -> bool:

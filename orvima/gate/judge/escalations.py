@@ -12,6 +12,7 @@ from orvima.gate.judge.context_rules import (
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.exemptions import is_easily_undone
 from orvima.gate.judge.links import is_for_cancelling, judge_action
+from orvima.gate.judge.rights import changes_rights
 from orvima.gate.judge.text import Label, read_label
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOSS
 
@@ -60,7 +61,7 @@ def _by_form(label: Label, context: ElementContext, features: ContextFeatures) -
         return None
     if ticks_deletion(context) and not label.text.has("look"):
         return BY_VERB["delete"]
-    if sets_password(context):
+    if sets_password(context) or (changes_rights(context) and not label.text.has("look")):
         return BY_VERB["access"]
     return BY_VERB["pay"] if features.changed.has("payee") and not label.text.has("look") else None
 

@@ -15,7 +15,7 @@ FILLS = recognised(Tier.LOW, "It fills a field, and submits nothing.")
 MAY_SAVE_ITSELF = Verdict(Tier.LOW, "It changes a field that matters, and the page may save it at once.")
 _CONFIRMING = ("pay", "access", "send", "submit", "assent", "proceed")
 _ABOUT_MONEY = ("amount", "payee", "sum", "funds")
-_ABOUT_ACCESS = ("privilege", "grant", "exposure", "forwarding")
+_ABOUT_ACCESS = ("privilege", "rights", "grant", "exposure", "forwarding")
 
 
 def _read_name(name: str) -> Text:
@@ -33,7 +33,7 @@ def matters(name: str, option: str = "") -> bool:
     if own.has("sieve"):
         return False
     has_currency = any(unicodedata.category(each) == "Sc" for each in name[:200])
-    if has_currency or own.has(*weighty, "setting"):
+    if has_currency or own.has(*weighty, "setting", "membership"):
         return True
     return _is_passcode(own) or read_text(option[:200]).has(*weighty, "standing")
 

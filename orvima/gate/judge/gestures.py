@@ -8,6 +8,7 @@ from orvima.gate.judge.controls import judge_click
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.fields import FILLS, MAY_SAVE_ITSELF, matters, saves_itself
 from orvima.gate.judge.lexicon import spaced
+from orvima.gate.judge.rights import is_about_rights
 from orvima.gate.judge.text import read_label, read_text
 from orvima.gate.judge.toggles import judge_toggle
 from orvima.gate.judge.verdicts import (
@@ -79,7 +80,7 @@ def judge_choice(field: ElementContext, option: str) -> Verdict:
     """Choosing from a list. With no submit button to wait for, the choice is the command."""
     features = ContextFeatures.of(field)
     own, chosen = read_text(field.name), read_label(option[:200])
-    is_sent, is_weighty = saves_itself(field, features), matters(field.name, option)
+    is_sent, is_weighty = saves_itself(field, features), matters(field.name, option) or is_about_rights(field)
     if own.has("calm", "trivial") and not is_weighty:
         return DEFERRED
     if (field.deferred and not is_sent) or own.has("calm", "trivial"):

@@ -19,6 +19,7 @@ import {
   listsMovedBy,
   submits,
 } from "./form.js";
+import { headingsOf } from "./headings.js";
 import { opensOnly } from "./opening.js";
 
 const SET_SELECTOR = "[role=toolbar],[role=grid],[role=radiogroup],[role=tablist],[role=columnheader],th";
@@ -196,6 +197,7 @@ export function contextOf(el, entered = false) {
     url: location.href.slice(0, 2000),
     origin: self.origin,
     ...(form && submits(el) ? destinationOf(form, el) : request),
+    headings: headingsOf(el),
     fields,
     values,
     unmasked: masked.join("\n").toWellFormed(),

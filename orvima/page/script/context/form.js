@@ -4,6 +4,7 @@ import { checkedState, valueOf } from "../read/controls.js";
 import { labelText, nameOf } from "../read/names.js";
 import { roleOf, takesText } from "../read/roles.js";
 import { isCardCode, isCode, isSecret, maskCards, maskSecrets } from "../read/secrets.js";
+import { headerAbove, headingsOf } from "./headings.js";
 
 const MOST_EXAMINED = 1000;
 const MOST_FIELDS = 60;
@@ -127,13 +128,7 @@ function tickedValue(el, name) {
 /** A box in a table is often named only by its column. @param {Element} el */
 export function columnOf(el) {
   const isUnnamed = is(el, "[type=checkbox]:not([aria-label],[aria-labelledby],[title])") && !labelText(el);
-  const cell = isUnnamed ? el.closest("td") : null;
-  const heads = cell?.closest("table")?.rows[0];
-  if (!cell || !heads?.querySelector("th")) return "";
-  const widthOf = (/** @type {HTMLTableCellElement[]} */ cells) => cells.reduce((sum, each) => sum + each.colSpan, 0);
-  const row = [.../** @type {HTMLTableRowElement} */ (cell.parentElement).cells];
-  const [column, headers] = [widthOf(row.slice(0, cell.cellIndex)), [...heads.cells]];
-  return tidy(headers.find((_, i) => widthOf(headers.slice(0, i + 1)) > column)?.textContent);
+  return isUnnamed ? headerAbove(el) : "";
 }
 
 /** @param {Element} el */
@@ -153,7 +148,8 @@ function fieldOf(el) {
   else if (value && kind === "card") value = `•••• ${value.replace(/\D/g, "").slice(-4)}`;
   else if (value.length > MOST_VALUE) value = `${value.slice(0, MOST_VALUE)}… (${value.length} characters)`;
   value = maskCards(maskSecrets(value, el)).toWellFormed();
-  return { label, kind, value, changed: isChanged(el), code: isCode(el) };
+  const field = { label, kind, value, changed: isChanged(el), code: isCode(el) };
+  return field.changed ? { ...field, headings: headingsOf(el) } : field;
 }
 
 /** @param {Element} el */
