@@ -9,7 +9,7 @@ import attrs
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, Verdict
 from orvima.gate.changes import Change, changes_between
-from orvima.gate.transaction import Row, Transaction, field_row, in_card_order
+from orvima.gate.transaction import Row, Transaction, as_background, field_row, in_card_order
 from orvima.redact import MASK
 from orvima.urls import same_domain
 
@@ -56,7 +56,7 @@ class Question:
         """What the human is shown, apart from the action itself."""
         sent = set(self.action.sends.values())
         others = (each for each in self.page_rows if not (each.entered and each.value in sent))
-        return in_card_order([*self._own_rows, *others])
+        return [*self._own_rows, *map(as_background, others)]
 
     @property
     def _own_rows(self) -> list[Row]:

@@ -117,6 +117,12 @@ def field_row(label: str, value: str, code: bool = False) -> Row:
     return Row(kind, label, value, entered=True, code=code)
 
 
+def as_background(row: Row) -> Row:
+    """A row of the page on a request's card, where it must not be taken for something that the request sends."""
+    value = row.value if row.kind in ("heading", "dialog", "text") else f"{row.label}: {row.value}"
+    return row._replace(label="On the page", value=value)
+
+
 def in_card_order(rows: Iterable[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: _ORDER.index(row.kind))
 

@@ -66,7 +66,9 @@ class RunningCall(Activity):
 
     @property
     def description(self) -> str:
-        return " ".join([self.tool.name, *(each.label for each in self.elements)])
+        """For the human, who knows neither tools' names nor refs."""
+        verb = self.tool.name.removeprefix("browse_").replace("_", " ")
+        return " ".join([verb, *(each.label.removesuffix(f" [{each.ref}]") for each in self.elements)])
 
     @cached_property
     def binding_args(self) -> str:

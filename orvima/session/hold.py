@@ -79,6 +79,6 @@ class Hold:
         return attrs.evolve(
             action,
             what=action.what + (f", and {len(others)} more with it" if others else ""),
-            nearby_text=f"{self.cause} Your answer covers any like it that follow from that.",
+            nearby_text=f"{self.cause} Your answer also covers similar requests from that step.",
             sends={name: self.approval.secrets.mask(value, Reader.MODEL) for name, value in sends.items()},
         )

@@ -87,16 +87,20 @@ class RequestJudge:
             return None
         call = forbidding[-1]
         if call is not calls[-1]:
-            sentence = f"It came after {calls[-1].description}, and may be the late effect of {call.description}."
+            sentence = f"It may be the late effect of an earlier step: {call.description}."
         else:
-            sentence = f"It {'comes from' if causes.source is Source.CALL else 'came after'} {call.description}."
+            sentence = (
+                f"It {'comes from' if causes.source is Source.CALL else 'came after'} this step: {call.description}."
+            )
         if beside := call.approval.nearby_text:
-            sentence += f" Beside that: {shorten(beside, 200)}."
+            sentence += f" Beside that control: {shorten(beside, 200)}."
         steps = frozenset(each.step for each in calls)
         return HoldReason(call, steps, sentence, causes.awaited, _is_strict(call, paused.url))
 
     def _learn(self, judged: JudgedRequest, causes: PossibleCauses) -> None:
-        is_own = causes.source is Source.PAGE or (causes.source is Source.UNKNOWN and not causes.awaited)
+        # What a page sends while it is being opened is its own too, though the call that opens it waits for that.
+        follows_input = causes.awaited and not all(map(_opens_a_url, causes.calls))
+        is_own = causes.source is Source.PAGE or (causes.source is Source.UNKNOWN and not follows_input)
         if is_own and judged.judgement.kind is Kind.UNRECOGNISED:
             self._background_writes |= {_shape(judged.request): None, _content(judged.request): None}
             while len(self._background_writes) > _MOST_LEARNED:
@@ -123,6 +127,10 @@ def _gated(calls: Sequence[PausableCall]) -> list[RunningCall]:
     return [each for each in calls if isinstance(each, RunningCall) and each.gated]
 
 
+def _opens_a_url(call: PausableCall) -> bool:
+    return isinstance(call, RunningCall) and bool(call.args.addresses())
+
+
 def _is_strict(call: RunningCall, url: str) -> bool:
     flow, places = call.approval, [url, *([call.tab.url] if call.tab else [])]
     return flow.reads_only or any(map(flow.gate.rules.asks_before_writes, places))
@@ -136,9 +144,9 @@ def _strict_long_ago(paused: PausedRequest) -> list[RunningCall]:
 def _cause(call: RunningCall, url: str = "", by_itself: bool = False, polls: bool = False) -> Cause:
     """A call with no verdict, such as a hover or a scroll, counts as harmless. So does opening a URL."""
     flow, verdict = call.approval, call.approval.verdict
-    harmless = not verdict or verdict.known_harmless or bool(call.args.addresses())
+    harmless = not verdict or verdict.known_harmless or _opens_a_url(call)
     # A page would not work without what it sends as it loads, and the polls that it began then.
-    page_needs_it = polls or (by_itself and bool(call.args.addresses()))
+    page_needs_it = polls or (by_itself and _opens_a_url(call))
     approved = verdict.tier if verdict and flow.granted else Tier.SAFE
     return Cause(harmless, approved, by_itself, _is_strict(call, url) and not page_needs_it, opens=verdict == OPENS)
 

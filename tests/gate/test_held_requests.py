@@ -48,8 +48,9 @@ def test_the_question_shows_the_page_too_and_other_input_leaves_it_open(gated, s
     assert gated.click(selector="button")["code"] == "held"
     assert 0 < Queue(gated).next().picture["mark"]["y"] < 1
     assert gated.fill(selector="#city", text="Leeds")["ok"]
-    shown = {(each.label, each.value) for each in Queue(gated).answer().rows}
-    assert {("Total", "$90"), ("Heading", "Trips"), ("On the page", "Two notes")} <= shown
+    own, *others = Queue(gated).answer().rows
+    assert own.label == "Context" and {each.label for each in others} == {"On the page"}
+    assert {"Total: $90", "Trips", "Two notes"} <= {each.value for each in others}
     site.wait_for("DELETE", "/api/notes/7")
 
 

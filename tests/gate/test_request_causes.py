@@ -39,10 +39,14 @@ def test_what_a_nameless_icon_sends_is_held(gated, site):
     assert not [path for method, path, *_ in site.received if method != "GET" or "del" in path]
 
 
-def test_a_request_s_card_names_the_row_of_its_icon(gated):
-    gated.open(f"<ul><li>Lease.pdf {ICON.format(DELETE)}<li>Notes.txt</ul>")
+@pytest.mark.parametrize("then", ["", "this.parentNode.remove()", "this.parentNode.hidden = true"])
+def test_a_request_s_card_names_the_row_of_its_icon_and_no_other(gated, then):
+    gated.open(f"<ul><li>Lease.pdf {ICON.format(f'{DELETE}; {then}')}<li>Notes.txt</ul>")
     gated.click(selector="#icon")
-    assert "Lease.pdf" in Queue(gated).next().question.action.nearby_text
+    approval = Queue(gated).next()
+    shown = " ".join(each.value for each in approval.question.rows)
+    assert "Lease.pdf" in shown and "Notes.txt" not in shown
+    assert bool(approval.picture["mark"]) == (not then)
 
 
 def test_a_ticked_delete_box_under_save_is_held(gated, site):
@@ -79,19 +83,46 @@ def test_an_answer_covers_no_later_risk_that_its_card_did_not_show(gated, site):
 
 
 def test_a_page_s_own_writes_are_no_questions(gated, site):
-    worker = site.route("/w.js", "setInterval(() => fetch('/w7', {method: 'POST', body: Math.random()}), 20)")
+    # Each waits for its last answer, or a busy machine would queue the click's request behind hundreds of theirs.
+    poll = "let busy; setInterval(() => busy ||= %s.then(() => busy = null), 20)"
+    worker = site.route("/w.js", poll % "fetch('/w7', {method: 'POST', body: Math.random()})")
     site.routes["/w.js"].headers["Content-Type"] = "text/javascript"
-    script = f"let n = 0; post('/loaded'); setInterval(() => post('/x7', 'n=' + n++), 20); new Worker('{worker}')"
+    script = f"let n = 0; post('/loaded'); new Worker('{worker}'); " + poll % "post('/x7', 'n=' + n++)"
     slow = site.route("/slow", "{}", delay=0.2)
     gated.open(f"{POST}<script>{script}</script>" + ICON.format(f"fetch('{slow}').then(() => this.append('Open'))"))
     site.wait_for("POST", "/w7")
     questions = gated.answering(approve=False)
     reply = gated.click(selector="#icon")
-    assert reply["verified"] and not {"approval", "held_requests"} & set(reply), reply
+    assert reply["ok"] and not {"approval", "held_requests"} & set(reply), reply
+    assert gated.wait_for(text="Open", timeout_ms=20_000)["ok"]
     site.received.clear()
     site.wait_for("POST", "/x7")
     site.wait_for("POST", "/w7")
     assert not questions and not Queue(gated).waiting
+
+
+def test_a_worker_s_write_as_the_page_loads_makes_its_next_no_question(gated, site):
+    loaded, again, answered = threading.Event(), threading.Event(), threading.Event()
+    script = (
+        "post = (n) => fetch('/w7', {method: 'POST', body: 'n=' + n}); post(1); fetch('/again').then(() => post(2))"
+    )
+    worker = site.route("/w.js", script, headers={"Content-Type": "text/javascript"})
+    for path, hold in {"/picture": loaded, "/again": again, "/slow": answered}.items():
+        site.route(path, hold=hold)
+
+    def write_once_in_the_load_and_once_in_the_click():
+        site.wait_for("POST", "/w7")
+        site.received.clear()
+        loaded.set()
+        site.wait_for("GET", "/slow")
+        again.set()
+        site.wait_for("POST", "/w7")
+        answered.set()
+
+    threading.Thread(target=write_once_in_the_load_and_once_in_the_click, daemon=True).start()
+    gated.open(f"<script>new Worker('{worker}')</script><img src=/picture>" + ICON.format("fetch('/slow')"))
+    reply = gated.click(selector="#icon")
+    assert reply["ok"] and answered.wait(20) and not Queue(gated).waiting, reply
 
 
 @pytest.mark.parametrize("timer", ["setInterval(flush, 20)", "(function tick() { flush(); setTimeout(tick, 20) })()"])
@@ -120,7 +151,7 @@ def test_a_harmless_call_does_not_launder_an_icon_s_late_write(gated, site, icon
     gated.click(selector="#b")
     action = Queue(gated).next().question.action
     assert action.what == "send POST /x7" and not writes(site)
-    assert re.search(r"(comes from|late effect of) browse_click button \[", action.nearby_text)
+    assert re.search(r"(comes from this|late effect of an earlier) step: click button\.", action.nearby_text)
 
 
 @pytest.mark.parametrize(

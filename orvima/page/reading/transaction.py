@@ -48,7 +48,7 @@ class ReadTransaction(TabMessage):
             if control and document is control.document:
                 frames[document] = await control.call("transaction", self.used)
             elif document is main:
-                frames[document] = await document.call("transaction", None)
+                frames[document] = await document.call("transaction", None, self.used and self.control is not None)
             else:
                 with suppress(DocumentGone, Unresponsive):
                     frames[document] = await document.call("transaction", None)

@@ -173,8 +173,11 @@ export function readTransaction(control, used = false) {
   const holdsControl = (/** @type {Line} */ line) =>
     control !== null && partsOf(line).some(({ node }) => within(node, control) || node.contains(control));
   const at = lines.findLastIndex((line) => !line.opens && holdsControl(line));
+  // A page may take a row away before its request has left. The rows that remain are not what the request is about.
+  const isGone = used && !control?.checkVisibility();
   const read = lines.map((line, i) => {
-    const kind = kindOfLine(line, control);
+    const found = kindOfLine(line, control);
+    const kind = isGone && found === "row" ? "other row" : found;
     return {
       text: line.opens ? "" : wordsWithButtons(line, kind, control, i === at),
       kind,
@@ -189,7 +192,7 @@ export function readTransaction(control, used = false) {
   const things = lines.flatMap((line, i) =>
     (read[i].kind === "surround" ? [] : thingsIn(line)).map((thing) => ({ ...read[i], ...thing })),
   );
-  const box = control?.getBoundingClientRect().toJSON() ?? null;
+  const box = control && !isGone ? control.getBoundingClientRect().toJSON() : null;
   return {
     lines: [...read.filter(({ text }, i) => text && !repeats(i)), ...things],
     ...fieldsToRead(lines),
