@@ -8,7 +8,11 @@ STYLE = """<style>body{font:16px Liberation Sans} .sr{position:absolute;clip:rec
 .up{font-size:13px;position:relative;top:-.75em} .top{font-size:12px;vertical-align:top} .gap{margin-left:12px}
 .old{text-decoration:line-through} .minus::before{content:'\\2212'} .unit::after{content:attr(data-unit);margin-left:4px}
 .fix::after{content:'.';display:block;height:0;visibility:hidden} .tip::after{content:'Tip';opacity:0}
-.digit{display:inline-block} .page{display:inline-block;padding:0 6px} .icon::before{content:'\\f00c'}</style>"""
+.digit{display:inline-block} .page{display:inline-block;padding:0 6px} .icon::before{content:'\\f00c'}
+.slash,.under{position:relative} .slash::after,.under::after{content:'';position:absolute;left:0;right:0;border-top:1px solid}
+.slash::after{top:50%;rotate:-8deg} .under::after{bottom:0} .leader::after{content:'. . . . . . . . . .'}
+.ruled{background:linear-gradient(transparent 47%,#000 47%,#000 53%,transparent 53%)}
+.marked{background:linear-gradient(transparent 50%,gold 50%)} code,kbd{padding:0 4px} .gold{color:orange} .grey{color:#ccc}</style>"""
 TEXTS = {
     "$19<sup>99</sup>": "$19.99",
     "$1,299.<sup>00</sup>": "$1,299.00",
@@ -37,6 +41,15 @@ TEXTS = {
     "<span class=unit data-unit=kg>75</span>": "75 kg",
     "<span class=fix>clear</span> <span class=tip>of</span> <span class=icon>noise</span>": "clear of noise",
     "<q>so</q>": '"so"',
+    "<span style=display:inline-flex><span>R$</span><span class=big>1.899</span><span>90</span></span>": "R$1.899,90",
+    "89<sup>99</sup> Lei or 129<sup>-</sup>": "89.99 Lei or 129-",
+    "<span class=slash>$80</span> <span class=under>$61</span>": "~~$80~~ $61",
+    "<span class=ruled>£45</span> <span class=marked>£30</span>": "~~£45~~ £30",
+    "2<span>3/4</span> tsp": "2 3/4 tsp",
+    "Na<sup>+</sup> by M<sup>me</sup> Roy, n<sup>o</sup> 5, Acme<sup>TM</sup>": "Na⁺ by Mme Roy, nº 5, Acme™",
+    "two <code>list</code>s and <kbd>Ctrl</kbd>+<kbd>C</kbd>": "two lists and Ctrl+C",
+    "<span class=digit>H</span><span class=digit>i</span> there": "Hi there",
+    "<span class=leader>Soup</span>4.50": "Soup 4.50",
 }
 
 
@@ -58,6 +71,52 @@ def test_raised_cents_read_once_beside_a_copy_for_screen_readers(web):
     price = """<span class=sr>$24.97</span><span aria-hidden=true><span class=up>$</span><span class=big>24<span
       style="position:absolute;opacity:0">.</span></span><span class=up>97</span></span>"""
     assert web.open(f"{STYLE}<p>{price}</p><a href=#>{price}</a>").splitlines() == ["$24.97", 'link "$24.97" [e1]']
+
+
+LAID_OUT = {
+    "<div style=display:flex><i>Now </i><span>$</span><span class=big>7</span><span>48</span></div>": "Now | $7.48",
+    "<div style=display:flex;gap:20px><i>Pens</i><span class=big>2</span><span>$15</span></div>": "Pens | 2 | $15",
+    "<span class=big style=float:left;margin-right:8px>T</span>he end<br clear=all>": "The end",
+    "2<span class=digit><div>1</div><div style='border-top:1px solid'>2</div></span> cups": "2 1/2 cups",
+    "<math><msup><mn>10</mn><mn>3</mn></msup><mo>=</mo><msqrt><mi>y</mi></msqrt><mphantom><mn>7</mn></mphantom></math>": "10³=√y",
+    "<math><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mn>2</mn></mfrac></math>": "(a+1)/2",
+    "<style>li::marker{content:'(' counter(list-item,lower-alpha) ') '}</style><ol start=3><li>rent</ol>": "(c) rent",
+    "<span class=gold>★★</span><span class=grey>★</span><span class=grey>★★</span>": "★★☆☆☆",
+    "<p class=grey>★★★ hotel</p>": "★★★ hotel",
+    "<div class=digit><div style=overflow:hidden;width:70%>★★★★★</div></div>": "(3.5 of 5 filled)",
+    "<div aria-label='Rated 2 of 5'><i class=icon></i><i class=icon></i></div>": 'image "Rated 2 of 5"',
+    "<progress value=7 max=10></progress>": 'progressbar = "7" of 10',
+    "<div style=background:#eee><div style=width:45%;height:8px;background:blue></div></div>": 'progressbar = "45%"',
+    "<i class='icon fa-caret-down'></i> 1.1%": 'image "down" 1.1%',
+    "<table><tr><td>API<td><svg class=lucide-check width=9 height=9></svg></table>": 'row: API | image "check"',
+    "<p id=c hidden>Country</p><button aria-labelledby=c>France</button>": 'button "Country" [e1] shows "France"',
+    "<a href=# class=disabled style=pointer-events:none>Next</a>": 'link "Next" [e2] disabled',
+}
+
+
+def test_what_is_said_by_layout_or_by_a_drawing_is_read(web):
+    page = web.open(STYLE + "".join(f"<section>{each}</section>" for each in LAID_OUT))
+    assert page.splitlines() == list(LAID_OUT.values())
+    assert [web.find(text=each)["count"] for each in ("$7.48", "2 1/2 cups", "(a+1)/2", "★★☆☆☆")] == [1] * 4
+
+
+def test_a_price_that_is_restyled_from_outside_its_block_is_read_again(web):
+    strike = "{text-decoration:line-through}"
+    scripts = [
+        f"document.styleSheets[0].insertRule('.p0{strike}')",
+        f"sheet.textContent = '.p1{strike}'",
+        f"adopted.replaceSync('.p2{strike}')",
+        "flag.className = 'on'",
+        "box.checked = true",
+        "document.styleSheets[2].disabled = false",
+    ]
+    blocks = "".join(f"<div><p class=p{n}>${n}<p>a<p>b<p>c</div>" for n in range(len(scripts)))
+    buttons = "".join(f'<button id=b{n} onclick="{script}">Go</button>' for n, script in enumerate(scripts))
+    web.open(f"""<style>.on ~ div .p3, body:has(:checked) .p4{strike}</style><style id=sheet></style><style>.p5{strike}</style>
+      <i id=flag></i><input id=box type=checkbox hidden>{blocks}<p>{buttons}<script>document.styleSheets[2].disabled = true;
+      const adopted = new CSSStyleSheet(); adopted.replaceSync('x{{}}'); document.adoptedStyleSheets = [adopted]</script>""")
+    for n in range(len(scripts)):
+        assert web.click(selector=f"#b{n}").get("changes") == f"~ ~~${n}~~"
 
 
 def test_a_control_that_is_struck_out_keeps_its_name_and_says_so(web):

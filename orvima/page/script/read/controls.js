@@ -1,7 +1,7 @@
 // One control as the outline shows it: role, name and state.
 import { closest, is, printable, tidy } from "../dom.js";
 import { quote } from "./lines.js";
-import { hiddenSelectLabel, guessName, nearbyLabel, readName } from "./names.js";
+import { hiddenSelectLabel, guessName, labelsOf, nearbyLabel, readName } from "./names.js";
 import { FIELD_ROLES, isEditor, roleOf, takesText } from "./roles.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
 import { noteValue } from "../secrets/typing.js";
@@ -64,6 +64,21 @@ export function optionsShown(select) {
   return `options: ${shown.join(", ") || "none"}${more}`;
 }
 
+/** What a bar's value is a part of. @param {Element} el */
+function scaleOf(el) {
+  if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return `of ${el.max}`;
+  const isNumber = el.hasAttribute("aria-valuenow") && !el.hasAttribute("aria-valuetext");
+  return isNumber ? `of ${Number(el.getAttribute("aria-valuemax")) || 100}` : "";
+}
+
+/** The words on a control, where a label gives it another name. @param {Element} el @param {string} name */
+function otherWords(el, name) {
+  const isNews = (/** @type {string} */ text) =>
+    /[\p{L}\d]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase());
+  const shown = el instanceof HTMLElement && isNews(tidy(el.innerText)) ? wordsShown(el) : "";
+  return isNews(shown) ? `shows ${quote(shown, 80)}` : "";
+}
+
 /** @param {Element} el @param {string} role @param {string} name */
 export function stateOf(el, role, name) {
   const words = [];
@@ -72,6 +87,7 @@ export function stateOf(el, role, name) {
   if (el instanceof HTMLTextAreaElement) words.push("multiline");
   if (is(el, "select[multiple],input[multiple],[aria-multiselectable=true]")) words.push("multiple");
   if (FIELD_ROLES.has(role) || input?.files || role === "progressbar" || role === "meter") words.push(valueShown(el));
+  if (role === "progressbar" || role === "meter") words.push(scaleOf(el));
   if (input?.type === "range") words.push(`from ${input.min || 0} to ${input.max || 100}`);
   if (el instanceof HTMLMediaElement) words.push(el.paused ? "paused" : "playing");
   if (el.localName === "summary") words.push(el.parentElement?.hasAttribute("open") ? "expanded" : "collapsed");
@@ -85,14 +101,10 @@ export function stateOf(el, role, name) {
     else if (word === "haspopup" && role === "menuitem" && value !== "false") words.push("submenu");
     else if (/^(checked|pressed|selected|current|invalid|disabled)$/.test(word) && value && value !== "false") {
       if (!(input && word === "checked")) words.push(value === "mixed" ? "mixed" : word);
-    } else if (word === "label" && el instanceof HTMLElement && !FIELD_ROLES.has(role)) {
-      // An aria-label can differ from the control's visible text.
-      const isNews = (/** @type {string} */ text) =>
-        /[\p{L}\d]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase());
-      const shown = isNews(tidy(el.innerText)) ? wordsShown(el) : "";
-      if (isNews(shown)) words.push(`shows ${quote(shown, 80)}`);
-    }
+    } else if (word === "label" ? !FIELD_ROLES.has(role) : word === "labelledby" && role === "button")
+      words.push(otherWords(el, name));
   }
+  if (el instanceof HTMLButtonElement && labelsOf(el).length) words.push(otherWords(el, name));
   // Many widgets mark their selection only with a class. On a button, "active" just means pressed.
   const styled = /(?:^|[\s_-])(?<!\b(?:un|not?|de)-)(selected|checked|completed|active)(?:\s|$)/.exec(
     el.getAttribute("class") ?? "",
@@ -101,6 +113,8 @@ export function stateOf(el, role, name) {
     if (!is(el, "[aria-selected],[aria-checked],[aria-current],[aria-pressed]")) words.push(styled);
   }
   if (role === "clickable" ? getComputedStyle(el).cursor === "not-allowed" : role !== "link" && is(el, ":disabled"))
+    words.push("disabled");
+  if (role === "link" && is(el, ".disabled,.disabled > *") && getComputedStyle(el).pointerEvents === "none")
     words.push("disabled");
   if (FIELD_ROLES.has(role) && isReadonly(el)) words.push("readonly");
   if (el instanceof HTMLSelectElement) words.push(optionsShown(el));

@@ -4,11 +4,13 @@ import { ROW_SELECTOR } from "../refs/identity.js";
 import { describe, refFor } from "../refs/refs.js";
 import { checkSelector } from "../secrets/contents.js";
 import { labelOf, refresh, show } from "../watch/view.js";
-import { generated, listMarker, mayGenerateText } from "./generated.js";
+import { formulaText } from "./formulas.js";
+import { generated, listMarker } from "./generated.js";
 import { collapse, hasContent, joinCell, partsOf } from "./lines.js";
 import { labelsOf } from "./names.js";
 import { isControl } from "./roles.js";
 import { isSecret } from "./secrets.js";
+import { mayGenerateText } from "./sheets.js";
 import { isSeen } from "./visibility.js";
 import { walk } from "./walk.js";
 
@@ -17,14 +19,14 @@ import { walk } from "./walk.js";
 
 const NAMING = ["aria-label", "placeholder", "alt", "title"];
 const CONTEXT_CHARS = 300;
-const ADDED = /[\s.,~+^_()]+/g;
+const ADDED = /[\s.,~+^_()/]+/g;
 
 /** @param {string} text */
 const fold = (text) => printable(text).normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 /** The reader adds some punctuation, such as the point before raised cents, so the scan ignores it.
  * @param {string} text @param {RegExp} ignored */
 const squash = (text, ignored = ADDED) =>
-  (/[^\t\n -~]/.test(text) ? fold(text) : text.toLowerCase()).replace(ignored, "");
+  (/[^\t\n -~]/.test(text) ? fold(text).replaceAll("☆", "★") : text.toLowerCase()).replace(ignored, "");
 /** @param {string} text */
 const withoutEdits = (text) => text.replace(/~~|\+\+(?=\S)|(?<=\S)\+\+/g, "");
 
@@ -56,6 +58,7 @@ function scan(text) {
       const names = [value, ...NAMING.map((name) => el.getAttribute(name))];
       if (names.some((name) => name && squash(name, ignored).includes(needle))) named.push({ el, heading });
     }
+    if (tag === "math") return add(el, formulaText(el));
     const generates = mayGenerateText(el);
     if (tag === "li" && el.parentElement?.localName === "ol") add(el, listMarker(el, getComputedStyle(el)));
     if (generates) add(el, generated(el, "::before").text);

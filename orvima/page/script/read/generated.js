@@ -1,94 +1,11 @@
 // Text that a style sheet draws: `::before` and `::after`, their counters, and the markers of lists.
-import { is, parentOf, printable } from "../dom.js";
+import { parentOf, printable } from "../dom.js";
 import { mutationTime } from "../watch/mutations.js";
+import { CONTENT_TOKEN, indexFor, literalText, mayGenerateText, unquoted } from "./sheets.js";
 
-/** The selectors of a sheet's rules that draw text, and of those that change counters.
- * @typedef {{draws: string[], counts: string[]}} SheetIndex */
-/** Selector lists for one document or shadow root. They are "*" where a sheet cannot be read.
- * @typedef {{draws: string, counts: string}} RootIndex */
-
-const CONTENT_TOKEN = /url\(".*?"\)|"(?:[^"\\]|\\.)*"|counters?\((?:"[^"]*"|[^)])*\)|(?:no-)?(?:open|close)-quote|\//g;
 const BULLETS = /^(none|disc|circle|square|disclosure-\w+)$/;
+const LEADER = /^(?:\s*[.·…_-]){6,}\s*$/;
 const MOST_COUNTED = 50_000;
-/** @type {SheetIndex} */
-const UNREADABLE = { draws: ["*"], counts: ["*"] };
-/** @type {WeakMap<CSSStyleSheet, SheetIndex & {size: number}>} */
-const sheetIndexes = new WeakMap();
-/** @type {Map<Node, RootIndex>} */
-const rootIndexes = new Map();
-
-/** @param {string} token a CSS string */
-const unquoted = (token) =>
-  token.slice(1, -1).replace(/\\(?:([0-9a-f]{1,6}) ?|(.))/gi, (_, code, plain) => (code ? " " : plain));
-
-/** The selector of the elements that a rule's pseudo-elements belong to. @param {string} selector */
-function originOf(selector) {
-  const origin = selector
-    .replace(/(?<=^|[\s>+~,(])::?(?:before|after|marker)\b/g, "*")
-    .replace(/::?(?:before|after|marker)\b/g, "")
-    .replaceAll("&", ":is(*)");
-  return /::|:host|:scope/.test(origin) || !CSS.supports(`selector(:is(${origin}))`) ? "*" : `:is(${origin})`;
-}
-
-/** @param {CSSRuleList} rules @param {SheetIndex} index */
-function indexRules(rules, index) {
-  for (const rule of rules) {
-    if (rule instanceof CSSStyleRule) {
-      const { content, counterIncrement, counterReset, counterSet } = rule.style;
-      // An icon font has thousands of rules, whose glyphs are not text.
-      if (content && (/(attr|var|counters?)\(|-quote/.test(content) || literalText(content).trim()))
-        index.draws.push(originOf(rule.selectorText));
-      if (counterIncrement || counterReset || counterSet) index.counts.push(originOf(rule.selectorText));
-    }
-    if (rule instanceof CSSImportRule) {
-      const imported = rule.styleSheet ? indexOfSheet(rule.styleSheet) : UNREADABLE;
-      index.draws.push(...imported.draws);
-      index.counts.push(...imported.counts);
-    } else if (rule instanceof CSSGroupingRule || rule instanceof CSSStyleRule) indexRules(rule.cssRules, index);
-  }
-}
-
-/** @param {string} content */
-const literalText = (content) =>
-  printable((content.match(CONTENT_TOKEN) ?? []).map((token) => (token[0] === '"' ? unquoted(token) : "")).join(""));
-
-/** @param {CSSStyleSheet} sheet @returns {SheetIndex} */
-function indexOfSheet(sheet) {
-  let rules;
-  try {
-    rules = sheet.cssRules;
-  } catch {
-    return UNREADABLE; // It came from another origin.
-  }
-  let index = sheetIndexes.get(sheet);
-  if (index?.size !== rules.length) {
-    sheetIndexes.set(sheet, (index = { size: rules.length, draws: [], counts: [] }));
-    indexRules(rules, index);
-  }
-  return index;
-}
-
-/** Asking for a pseudo-element's style is slow, so the sheets say which elements are worth asking. @param {Element} el */
-function indexFor(el) {
-  const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
-  let index = rootIndexes.get(root);
-  if (!index) {
-    // Sheets change with no mutation, so an index lasts only until the page's scripts can run again.
-    if (!rootIndexes.size) queueMicrotask(() => rootIndexes.clear());
-    const sheets = [...(root.styleSheets ?? []), ...(root.adoptedStyleSheets ?? [])].map(indexOfSheet);
-    /** @param {string[]} all */
-    const listOf = (all) => (all.includes("*") ? "*" : [...new Set(all)].join());
-    const [draws, counts] = [sheets.flatMap((each) => each.draws), sheets.flatMap((each) => each.counts)];
-    rootIndexes.set(root, (index = { draws: listOf(draws), counts: listOf(counts) }));
-  }
-  return index;
-}
-
-/** @param {Element} el */
-export function mayGenerateText(el) {
-  const { draws } = indexFor(el);
-  return el.localName === "q" || (draws === "*" ? !el.children[3] : draws !== "" && is(el, draws));
-}
 
 /** @param {CSSStyleDeclaration} style */
 function canShowText(style) {
@@ -103,7 +20,7 @@ function canShowText(style) {
 }
 
 /** What `::before` or `::after` draws, with a space on a side where it stands apart. `counted` says that the text
- * depends on other elements. @param {Element} el @param {"::before" | "::after"} pseudo */
+ * depends on other elements. @param {Element} el @param {"::before" | "::after" | "::marker"} pseudo */
 export function generated(el, pseudo) {
   const style = getComputedStyle(el, pseudo);
   const { content } = style;
@@ -115,11 +32,11 @@ export function generated(el, pseudo) {
     if (token[0] === '"') return unquoted(token);
     return token.startsWith("counter") ? counterText(el, pseudo, token) : /^(open|close)/.test(token) ? '"' : "";
   });
-  const text = printable(words.join(""));
+  const text = printable(words.join("")).replace(LEADER, " ");
   // Some icon fonts draw their icons in place of letters.
   const isIcon = /^[ -~]$/.test(text) && /icon|awesome|glyph|dings|symbol/i.test(style.fontFamily.split(",")[0]);
   if (isIcon || !text.trim()) return { text: isIcon ? "" : text, counted: false };
-  const isBox = style.display !== "inline" && /[\p{L}\d]/u.test(text);
+  const isBox = style.display !== "inline" && /[\p{L}\d✓✔✗✘]/u.test(text);
   /** @param {string} side */
   const space = (side) =>
     isBox || ["margin", "padding"].some((kind) => parseFloat(style.getPropertyValue(`${kind}-inline-${side}`)) >= 3)
@@ -192,7 +109,7 @@ function ordinalOf(item) {
 export function listMarker(item, style) {
   const type = style.listStyleType;
   const own = mayGenerateText(item) ? getComputedStyle(item, "::marker").content : "normal";
-  if (own !== "normal" && !own.includes("counter")) return literalText(own).trim();
+  if (own !== "normal") return generated(item, "::marker").text.trim();
   if (BULLETS.test(type) || style.listStyleImage !== "none") return "";
   return type[0] === '"' ? literalText(type).trim() : `${numeral(ordinalOf(item), type)}.`;
 }
@@ -212,7 +129,7 @@ function countAll(any) {
   };
   const all = root.querySelectorAll([draws, counts, "[style*=counter]"].filter(Boolean).join());
   for (const el of [...all].slice(0, MOST_COUNTED).filter((each) => each.checkVisibility())) {
-    for (const pseudo of ["", "::before", "::after"]) {
+    for (const pseudo of ["", "::marker", "::before", "::after"]) {
       const style = getComputedStyle(el, pseudo);
       if (pseudo && /^(none|normal)$/.test(style.content)) continue;
       const scope = pseudo ? el : el.parentElement;

@@ -4,14 +4,7 @@ import { mutationTime, observe } from "../watch/mutations.js";
 import { generatedText } from "./generated.js";
 import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
-import {
-  PLAIN_TYPE,
-  hasTypography,
-  isFigurePiece,
-  markTypography,
-  resolveTypography,
-  typographyOf,
-} from "./typography.js";
+import { PLAIN_TYPE, hasTypography, isPiece, markTypography, resolveTypography, typographyOf } from "./typography.js";
 import { isSeen } from "./visibility.js";
 
 const NOT_IN_NAMES = "[role=group],[role=menu],[role=listbox],[role=option],[role^=menuitem]";
@@ -71,7 +64,7 @@ function partText(el, naming, outer) {
   }
   const own = tidy(el.getAttribute("aria-label")) || nativeText(el);
   if (own) return ` ${own} `;
-  const flows = display === "inline" || display === "contents" || isFigurePiece(el, display);
+  const flows = display === "inline" || display === "contents" || isPiece(el, display);
   if (!flows) naming.last = null;
   const text = markedContent(el, naming, typographyOf(el, style, display, outer));
   if (!flows) naming.last = null;

@@ -68,7 +68,13 @@ function standsOutInBold(row, parts, kinds) {
   }
   const others = [...(kinds.get(list)?.values() ?? [])];
   if (others.length < 2) return false;
-  const { node } = parts.reduce((a, b) => (b.text.length > a.text.length ? b : a));
+  // The longest words of a mail's row may be its preview, which is never bold.
+  const longest = parts.toSorted((a, b) => b.text.length - a.text.length).slice(0, 2);
+  return longest.some(({ node }) => isBolderThanIn(others, row, node));
+}
+
+/** @param {Element[]} others @param {Element} row @param {Node} node */
+function isBolderThanIn(others, row, node) {
   const words = node instanceof Element ? node : parentOf(node);
   if (!words || !isBold(words) || words.closest("th,[role=columnheader],h1,h2,h3,h4,h5,h6")) return false;
   /** @type {number[]} */

@@ -16,13 +16,21 @@ const WRAPPERS = {
   inserted: "\x18\x19",
 };
 const BETWEEN_PIECES = "\x1a";
-const CURRENCY = "(?:\\p{Sc}|\\b(?:[A-Z]{3}|kr|Kč|zł|Fr|Rs|lei)(?![\\p{L}])\\.?)";
+const CURRENCY = "(?:\\p{Sc}|\\b(?:[A-Z]{3}|kr|Kč|zł|Fr|Ft|Rs|Rp|RM|TL|[Ll]ei)(?![\\p{L}])\\.?)";
 const WHOLE_AMOUNT = "\\d+(?:([.,' ])\\d{3})*";
 const AMOUNT_BEFORE = new RegExp(`(${CURRENCY} ?)?(?<![\\d.,])${WHOLE_AMOUNT}([.,]|\\p{Sc})? ?$`, "u");
 const CURRENCY_AFTER = new RegExp(`^ ?${CURRENCY}`, "u");
 const ONE_PRICE = new RegExp(`^(?:${CURRENCY}[\\d.,']+|[\\d.,']+${CURRENCY}\\d*)$`, "u");
-const FIGURE_PIECE = /^\s*(?:\p{Sc}|\p{Sc}?[\d.,']{1,12}\p{Sc}?)\s*$/u;
+const HAS_CURRENCY = /\p{Sc}|kr|Kč|zł|[A-Z]{3}/u;
+const SOME_PRICE = new RegExp(`${CURRENCY}\\s*\\d|\\d\\s*${CURRENCY}|\\d[.,]\\d\\d(?!\\d)`, "u");
+// Clear up to about the middle, and clear again just after it.
+const GRADIENT_LINE = /^linear-gradient\(.*, 0\) (?:4\d|calc\(50% -).*rgb\(.*, 0\) (?:5\d|calc\(50% \+)/;
+const CODE = "code,kbd,samp";
+const FIGURE_PIECE = /^\s*(?:[A-Z]{0,2}\p{Sc}|\p{Sc}?[\d.,']{1,12}\p{Sc}?)\s*$/u;
 const ORDINAL = /^(?:st|nd|rd|th|e|er|re|nde?|[èe]me|o|a)$/i;
+const ABBREVIATION = /(?:\^(?:TM|SM)|\bM\^(?:me|lle)s?|\b[Nn]\^os?|\b[DP]\^r|\bS\^te?|\b[IVX]+\^(?:e|er|ème))$/;
+/** @type {Record<string, string>} */
+const SIGNS = { TM: "™", SM: "℠", o: "º" };
 const SHIFTABLE = "0123456789+-−=(), ";
 /** @type {Record<string, string>} */
 const SHIFTED = { raised: "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾, ", lowered: "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎, " };
@@ -33,22 +41,65 @@ export function typographyOf(el, style, display, outer) {
   const [tag, line] = [el.localName, style.textDecorationLine];
   // A box of its own, such as a badge, does not take its parent's line.
   let edit = outer.edit === "struck" && display.startsWith("inline-") ? "" : outer.edit;
-  if (tag === "del" || line.includes("line-through")) edit = "struck";
+  if (tag === "del" || line.includes("line-through") || hasDrawnLine(el, style)) edit = "struck";
   else if (tag === "ins" && display === "inline") edit = "inserted";
   const shift = tag === "sup" ? "raised" : tag === "sub" ? "lowered" : outer.shift;
   return shift === outer.shift && edit === outer.edit ? outer : { shift, edit };
 }
 
-/** Whether a box holds part of a figure, as a price's cents or one digit of a counter do, and so reads on from its
- * neighbours. @param {Element} el @param {string} display */
-export function isFigurePiece(el, display) {
+/** Whether a line is drawn through a price by a pseudo-element or a gradient, as shops do to slant or colour it.
+ * @param {Element} el @param {CSSStyleDeclaration} style */
+function hasDrawnLine(el, style) {
+  if (el.childElementCount > 3 || el.firstElementChild?.firstElementChild || !el.hasAttribute("class")) return false;
+  const text = el.lastElementChild?.firstElementChild ? "" : el.textContent;
+  if (text.length > 80 || !SOME_PRICE.test(text)) return false;
+  if (GRADIENT_LINE.test(style.backgroundImage)) return true;
+  if (style.position === "static") return false;
+  return ["::before", "::after"].some((pseudo) => {
+    const line = getComputedStyle(el, pseudo);
+    if (line.content !== '""' || line.position !== "absolute" || line.display === "none") return false;
+    const [top, bottom, width, height] = [line.top, line.bottom, line.width, line.height].map(parseFloat);
+    const isInked = parseFloat(line.borderTopWidth) + parseFloat(line.borderBottomWidth) > 0;
+    const isPainted = isInked || (height > 0 && line.backgroundColor !== "rgba(0, 0, 0, 0)");
+    const isMidway = Math.min(top, bottom) > 0.25 * (top + bottom);
+    return (
+      isPainted && line.opacity !== "0" && height <= 4 && isMidway && width > 0.6 * el.getBoundingClientRect().width
+    );
+  });
+}
+
+/** The text of an element that holds nothing else. @param {Element | null} el */
+const leafText = (el) => (el && !el.firstElementChild && el.firstChild instanceof Text ? el.firstChild.data : "");
+
+/** Whether `other` is another piece of the same price: close beside it, and a currency sign or in another size.
+ * @param {Element} el @param {Element | null} other */
+function continuesFigure(el, other) {
+  if (!other || !FIGURE_PIECE.test(leafText(other))) return false;
+  const [size, otherSize] = [el, other].map((each) => parseFloat(getComputedStyle(each).fontSize));
+  if (size === otherSize && /\d/.test(el.textContent) && /\d/.test(other.textContent)) return false;
+  const [a, b] = [el, other].map((each) => each.getBoundingClientRect());
+  const gap = Math.max(b.left - a.right, a.left - b.right);
+  return a.top < b.bottom && b.top < a.bottom && gap > -2 && gap < 0.3 * Math.max(size, otherSize);
+}
+
+/** Whether a box holds part of a figure or a word, and so reads on from its neighbours: a price's cents, one digit of a
+ * counter, one letter of an animated title, or a drop capital. @param {Element} el @param {string} display */
+export function isPiece(el, display) {
   const first = nativeProp(el, "firstChild");
-  if (!(first instanceof Text) || first.length > 60 || !FIGURE_PIECE.test(first.data)) return false;
-  if (el.childElementCount > 1 || !/^(block|inline-block|flex|inline-flex)$/.test(display)) return false;
+  if (!(first instanceof Text) || first.length > 60 || !/^(block|inline-block|flex|inline-flex)$/.test(display))
+    return false;
+  const neighbours = () => [el.previousElementSibling, el.nextElementSibling];
+  if (/^[\p{L}!?]$/u.test(first.data) && !el.firstElementChild) {
+    if (display === "inline-block") return neighbours().some((each) => leafText(each).length === 1);
+    const next = el.nextSibling;
+    return next instanceof Text && /^\p{Ll}/u.test(next.data) && getComputedStyle(el).float !== "none";
+  }
+  if (!FIGURE_PIECE.test(first.data) || el.childElementCount > 1) return false;
   if (display.startsWith("inline")) return !el.childElementCount;
   const parent = parentOf(el);
-  if (!parent || parent.childElementCount > 5 || nativeProp(parent, "childNodes").length < 2) return false;
-  return ONE_PRICE.test(parent.textContent.slice(0, 400).replace(/\s+/g, ""));
+  if (!parent || parent.childElementCount > 6 || nativeProp(parent, "childNodes").length < 2) return false;
+  const text = parent.textContent.slice(0, 400).replace(/\s+/g, "");
+  return ONE_PRICE.test(text) || (HAS_CURRENCY.test(text) && neighbours().some((each) => continuesFigure(el, each)));
 }
 
 /** @param {Text} node @param {number} index */
@@ -63,6 +114,7 @@ function junction(before, node) {
   const [left, right] = [before.data, node.data];
   const figures = /[\d\p{Sc}][.,]?\s*$/u.test(left) && /^\s*\d/.test(right);
   const words = /[\p{L}\d%:)]$/u.test(left) && /^[\p{L}\d\p{Sc}(+−-]/u.test(right);
+  if (/\d$/.test(left) && /^\d\/\d{1,2}$/.test(right)) return "apart";
   const [a, b] = figures || words ? [fragmentOf(before, -1), fragmentOf(node, 0)] : [];
   if (!a || !b) return "";
   if (b.top >= a.bottom - 2 || b.bottom <= a.top) return figures ? "apart" : "";
@@ -75,6 +127,10 @@ function junction(before, node) {
     if (words && lift < -0.12) return "lowered";
     if (figures) return "smaller";
   }
+  // The padding of code in a sentence, and the margin of a drop capital, are no gaps between words.
+  const isCode = [before, node].map((each) => Boolean(each.parentElement?.closest(CODE)));
+  const isDropCapital = /^\p{Lu}$/u.test(left) && /^\p{Ll}/u.test(right) && a.height > 1.5 * b.height;
+  if (isDropCapital || (!figures && isCode[0] !== isCode[1] && gap < 0.45 * a.height)) return "";
   const otherSize = /\d$/.test(left) && figures && (isSmaller || a.height < 0.9 * b.height);
   return gap > 0.2 * Math.min(a.height, b.height) || otherSize ? "apart" : "";
 }
@@ -115,11 +171,14 @@ function decimalMark(digits, before, after) {
 }
 
 /** @param {string} text @param {string} how @param {string} before */
-function shifted(text, how, before) {
+export function shifted(text, how, before) {
   const bare = text.replace(CODES, "");
   if (how === "smaller") return /\d$/.test(before) ? ` ${text}` : text;
   if (/\d/.test(bare) && /^[^,]/.test(bare) && [...bare].every((each) => SHIFTABLE.includes(each)))
     return text.replace(/./g, (each) => SHIFTED[how][SHIFTABLE.indexOf(each)] ?? each);
+  if (/^[+−-]$/.test(bare))
+    return /\p{L}$/u.test(before) ? text.replace(bare, SHIFTED[how][SHIFTABLE.indexOf(bare)]) : text;
+  if (how === "raised" && ABBREVIATION.test(`${before}^${bare}`)) return text.replace(/TM|SM|o/, (sign) => SIGNS[sign]);
   const isAttached = /[\p{L}\d)\]]$/u.test(before) && /^[\p{L}\d(+−-]/u.test(bare);
   if (!isAttached || (how === "raised" && /\d$/.test(before) && ORDINAL.test(bare))) return text;
   return `${how === "raised" ? "^" : "_"}${/^[\p{L}\d]+$/u.test(bare) ? text : `(${text})`}`;

@@ -1,17 +1,21 @@
 // Turns what a person can see into lines, in reading order, stopping once there is enough.
-import { childrenOf, closest, is, parentOf, printable, shadowOf, shorten, tidy } from "../dom.js";
+import { childrenOf, closest, parentOf, printable, shadowOf, shorten, tidy } from "../dom.js";
 import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
+import { clickability, isDelegatedRow } from "./clickable.js";
 import { controlPart, hasLiveState, stateOf, valueOf } from "./controls.js";
-import { generated, listMarker, mayGenerateText } from "./generated.js";
+import { clippedStars, drawingPart, withEmptyStars } from "./drawings.js";
+import { formulaText, stackedFraction } from "./formulas.js";
+import { generated, listMarker } from "./generated.js";
 import { LineBuilder } from "./line_builder.js";
 import { LEAST_ELEMENTS, hoverFocusLookup, appearanceOf, isShown, cachedBlock, cacheBlock } from "./cache.js";
 import { hasContent, partsOf, wordsOf } from "./lines.js";
-import { guessName, labelsOf, nameOf } from "./names.js";
-import { listening, notePossibleHost } from "./probe.js";
+import { labelsOf, nameOf } from "./names.js";
+import { notePossibleHost } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
 import { extraColumns, rowState, spansAround } from "./rows.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
-import { PLAIN_TYPE, isFigurePiece, markTypography, typographyOf } from "./typography.js";
+import { mayGenerateText, renewRestyled } from "./sheets.js";
+import { PLAIN_TYPE, isPiece, markTypography, typographyOf } from "./typography.js";
 import { boxSeen, descend, isSeen, overlaps, pictureOf, inheritedVisibility, textSeen } from "./visibility.js";
 
 /** @typedef {import("./lines.js").Line} Line */
@@ -25,7 +29,6 @@ const HOSTS = /^(div|span|section|article|aside|header|footer|main|nav|p|body)$/
 const CONTAINERS = /^(dialog|alertdialog|navigation|listbox|menu|tablist|tree|tooltip)$/;
 const NAMED_CONTAINERS = /^(group|radiogroup|tabpanel)$/;
 const SHOWN_WHOLE = /^(frame|video|audio|canvas|progressbar|meter)$/;
-const LARGEST_MARK = 48;
 const MENU_ROLES = /^(navigation|menu|menubar|complementary)$/;
 
 class Walk {
@@ -81,7 +84,11 @@ class Walk {
     const { text, counted } = generated(el, pseudo);
     if (counted) this.volatile++;
     if (text && context.visibility.visible && overlaps(el.getBoundingClientRect(), context.visibility.clip, 0))
-      this.builder.addText(el, markTypography(maskSecrets(text, el), context.type, null, null), context);
+      this.builder.addText(
+        el,
+        markTypography(withEmptyStars(maskSecrets(text, el), el), context.type, null, null),
+        context,
+      );
   }
 
   /** A cell that spans rows is read in each of them.
@@ -100,7 +107,8 @@ class Walk {
       if (HOSTS.test(parent.localName)) notePossibleHost(parent);
       return;
     }
-    const text = markTypography(maskSecrets(printable(data), parent), context.type, node, this.builder.lastText);
+    const words = withEmptyStars(maskSecrets(printable(data), parent), parent);
+    const text = markTypography(words, context.type, node, this.builder.lastText);
     if (context.kind === "pre") this.builder.addPreformatted(node, text, context);
     else this.builder.addText(node, text, context);
   }
@@ -133,7 +141,9 @@ class Walk {
       return display === "table-cell" && el.checkVisibility() ? this.builder.addCell(el, "", outer) : undefined;
     const role = roleOf(el);
     const type = typographyOf(el, style, display, outer.type);
-    if (!role && display !== "inline" && isFigurePiece(el, display)) display = "inline";
+    if (!role && display !== "inline" && isPiece(el, display)) display = "inline";
+    const laidOut = !role && !outer.mute && this.laidOutText(el, display, visibility);
+    if (laidOut) return this.builder.addText(el, markTypography(maskSecrets(laidOut, el), type, null, null), outer);
     const block = !display.startsWith("inline") && display !== "contents" && !display.startsWith("ruby");
     const { kind, depth, zone, mute } = outer;
     const context = {
@@ -182,7 +192,7 @@ class Walk {
     else if (tag === "pre") context.kind = role || "pre";
 
     const spaced = display !== "inline" && display !== "contents";
-    const clickable = !context.mute && this.clickability(el, context, outer);
+    const clickable = !context.mute && clickability(el, context, outer);
     const header = this.header(el, role, context);
     const ownLines = header || context.kind !== outer.kind || role === "row" || role === "cell";
     if (ownLines) {
@@ -195,7 +205,8 @@ class Walk {
     if (row) this.rowsOpen++;
     if (role === "image" || tag === "svg") this.image(el, context, outer);
     if (role !== "image") this.children(el, style, context);
-    if (role !== "image" && tag !== "svg" && !clickable && !el.firstChild) this.icon(el, mark, context, outer);
+    if (role !== "image" && !clickable && (!el.firstChild || tag === "svg" || (!role && el.hasAttribute("aria-label"))))
+      this.drawing(el, mark, context, outer);
     if (row) this.rowsOpen--;
     const order = role === "cell" && el.getAttribute("aria-sort");
     if (order === "ascending" || order === "descending")
@@ -232,31 +243,29 @@ class Walk {
     else if (part.state && builder.lines[mark.line]) builder.addState(mark.line, part);
   }
 
-  /** A small drawing with no text, if it has a title or is all that a cell shows.
+  /** An element that gave no text may be a drawing that says something.
    * @param {Element} el @param {import("./line_builder.js").Mark} mark @param {Context} context @param {Context} outer */
-  icon(el, mark, context, outer) {
-    if (context.mute || el instanceof SVGElement || !el.hasAttributes()) return;
-    const isDrawnAsText = this.builder.lines.length > mark.line || this.builder.parts.slice(mark.part).some(hasContent);
-    const title = tidy(el.getAttribute("aria-label") ?? el.getAttribute("title"));
-    const fillsCell =
-      is(el, ":is(td,[role=cell],[role=gridcell]) > :only-child") && !el.parentElement?.textContent.trim();
-    if (isDrawnAsText || !(title || fillsCell)) return;
-    const { width, height } = el.getBoundingClientRect();
-    if (Math.max(width, height) > LARGEST_MARK || !boxSeen(el, context.visibility, outer.visibility)) return;
-    const text = maskSecrets(title, el) || guessName(el);
-    if (text) this.builder.addElement({ node: el, role: "image", text }, context);
+  drawing(el, mark, context, outer) {
+    const { builder } = this;
+    if (context.mute || builder.lines.length > mark.line || builder.parts.slice(mark.part).some(hasContent)) return;
+    if (!el.hasAttributes() || (el instanceof SVGElement && el.localName !== "svg")) return;
+    const part = drawingPart(el);
+    if (part && boxSeen(el, context.visibility, outer.visibility)) builder.addElement(part, context);
   }
 
-  /** "sure" if it is made to look operable, "listens" if it only has a listener, which may be for its children.
-   * @param {Element} el @param {Context} context @param {Context} outer */
-  clickability(el, context, outer) {
-    if (el === document.body || el === document.documentElement) return "";
-    const pointer =
-      context.cursor !== outer.cursor &&
-      (/^(pointer|grab|move|.*-resize)$/.test(context.cursor) ||
-        (context.cursor === "not-allowed" && is(el, "[aria-label],[tabindex]")));
-    if (pointer || el.getAttribute("draggable") === "true" || el.hasAttribute("onclick")) return "sure";
-    return listening.has(el) ? "listens" : "";
+  /** The words of an element whose meaning lies in its layout, so that it is read whole.
+   * @param {Element} el @param {string} display @param {Visibility} visibility */
+  laidOutText(el, display, visibility) {
+    if (el.localName === "math") {
+      const formula = formulaText(el, (node) => {
+        const parent = node.parentElement ?? el;
+        return textSeen(node, parent, getComputedStyle(parent), visibility);
+      });
+      return formula && display.startsWith("block") ? ` ${formula} ` : formula;
+    }
+    const isBox = display === "inline-block" || display === "inline-flex";
+    const text = (visibility.clipper === el && clippedStars(el)) || (isBox && stackedFraction(el));
+    return text && visibility.visible && overlaps(el.getBoundingClientRect(), visibility.clip) ? ` ${text} ` : "";
   }
 
   /** The part that opens a container's indented lines, if `el` is one. @param {Element} el @param {string} role @param {Context} context */
@@ -334,15 +343,6 @@ class Walk {
   }
 }
 
-/** Whether a row is made to be chosen, by a listener on a box around its list, as in a file browser.
- * @param {Element} row @param {CSSStyleDeclaration} style */
-function isDelegatedRow(row, style) {
-  let box = parentOf(row);
-  for (let depth = 0; box && depth < 4 && !listening.has(box); depth++) box = parentOf(box);
-  if (!box || !listening.has(box) || box === document.body) return false;
-  return style.userSelect === "none" || is(row, "[tabindex],:has([tabindex])");
-}
-
 /** @param {Element} el @param {string} role */
 function isMenu(el, role) {
   const named =
@@ -406,6 +406,7 @@ export function wordsShown(el) {
  * @param {{limit?: number, start?: Element | null}} options `limit` counts characters from `start` on, menus apart */
 export function walk(root, { limit = Infinity, start = null } = {}) {
   observe(document);
+  renewRestyled();
   const run = new Walk(root, limit, start);
   const visibility = inheritedVisibility(root);
   if (visibility) {

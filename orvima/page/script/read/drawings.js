@@ -1,0 +1,65 @@
+// What is drawn in place of words: icons, bars, and the stars of a rating.
+import { is, parentOf, tidy } from "../dom.js";
+import { generatedText } from "./generated.js";
+import { guessName } from "./names.js";
+import { maskSecrets } from "./secrets.js";
+
+const LARGEST_MARK = 48;
+const CELL_FILLER = ":is(td,[role=cell],[role=gridcell]) > :only-child";
+const TREND = /(?:caret|arrow|trend|trending)[-_](up|down)\b/;
+const TRANSPARENT = "rgba(0, 0, 0, 0)";
+
+/** The share of its track that a bar fills. @param {Element} el */
+function barValue(el) {
+  const share = el instanceof HTMLElement && el.hasAttribute("style") ? el.style.width : "";
+  const track = share.endsWith("%") && el.parentElement;
+  if (!track || track.childElementCount > 1 || track.clientHeight > LARGEST_MARK || track.textContent.trim()) return "";
+  const [bar, behind] = [el, track].map((each) => getComputedStyle(each).backgroundColor);
+  return bar !== behind && bar !== TRANSPARENT && behind !== TRANSPARENT ? `${Math.round(parseFloat(share))}%` : "";
+}
+
+/** "up" or "down", for an arrow that gives a percentage its sign. @param {Element} el */
+function trendOf(el) {
+  const direction = TREND.exec(el.getAttribute("class") ?? "")?.[1];
+  return direction && /^\s*[\d.,]+\s*%\s*$/.test(el.parentElement?.textContent ?? "") ? direction : "";
+}
+
+/** What an element with no text says: a bar's value, or a small drawing that has a title, is all that a cell shows, or
+ * gives a figure its sign. @param {Element} el @returns {import("./lines.js").Part | null} */
+export function drawingPart(el) {
+  const value = barValue(el);
+  if (value) return { node: el, role: "progressbar", text: "", state: `= "${value}"` };
+  const title = tidy(el.getAttribute("aria-label") ?? el.getAttribute("title")) || trendOf(el);
+  if (!title && !(is(el, CELL_FILLER) && !el.parentElement?.textContent.trim())) return null;
+  const { width, height } = el.getBoundingClientRect();
+  // A row of icons, such as a rating, is as wide as it needs.
+  if (height > LARGEST_MARK || (width > LARGEST_MARK && !(title && el.firstElementChild))) return null;
+  const text = maskSecrets(title, el) || guessName(el);
+  return text ? { node: el, role: "image", text } : null;
+}
+
+/** How far a colour is from grey. @param {Element} el */
+function chroma(el) {
+  const { color } = getComputedStyle(el);
+  const numbers = (color.match(/[\d.]+/g) ?? []).slice(0, 3).map(Number);
+  if (color.startsWith("rgb")) return (Math.max(...numbers) - Math.min(...numbers)) / 255;
+  return color.startsWith("oklch") ? numbers[1] * 4 : NaN;
+}
+
+/** Grey stars that follow coloured ones are the empty stars of a rating. @param {string} text @param {Element} el */
+export function withEmptyStars(text, el) {
+  if (!text.includes("★") || !(chroma(el) < 0.15)) return text;
+  const row = [el, parentOf(el)].flatMap((box) => (box && box.childElementCount <= 10 ? [box, ...box.children] : []));
+  const hasStar = (/** @type {Element} */ each) =>
+    [...each.childNodes].some((node) => node instanceof Text && node.data.includes("★")) ||
+    generatedText(each, "::before").includes("★");
+  return row.some((each) => chroma(each) > 0.3 && hasStar(each)) ? text.replaceAll("★", "☆") : text;
+}
+
+/** A row of stars that is cut short to show a rating, over a row of empty ones. @param {Element} el a box that clips */
+export function clippedStars(el) {
+  if (el.childElementCount > 10 || el.firstElementChild?.firstElementChild || el.clientHeight > LARGEST_MARK) return "";
+  const stars = (generatedText(el, "::before") + el.textContent).replace(/\s/g, "");
+  if (!/^★{3,10}$/.test(stars) || el.scrollWidth <= el.clientWidth + 1) return "";
+  return `(${Number(((stars.length * el.clientWidth) / el.scrollWidth).toFixed(1))} of ${stars.length} filled)`;
+}
