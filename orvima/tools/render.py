@@ -13,6 +13,8 @@ PAGE_TEXT = (
     "transcript", "videos", "chats", "text", "csv", "json",
 )  # fmt: skip
 _ALWAYS_KEPT = ("result",)
+# The fields that hold whole replies. In any other, a dict that looks like a reply is only data.
+_NESTED = ("steps", "pages")
 
 
 def finished(reply: Reply) -> Reply:
@@ -55,7 +57,7 @@ def as_text(reply: Reply) -> str:
             continue
         if key in PAGE_TEXT:
             blocks += [f"{key} (untrusted):", *_indented(value if isinstance(value, str) else _inline(value))]
-        elif isinstance(value, list) and isinstance(value[0], dict) and "ok" in value[0]:
+        elif key in _NESTED and isinstance(value, list) and isinstance(value[0], dict) and "ok" in value[0]:
             for number, inner in enumerate(value, 1):
                 blocks += [f"{key} {number}:", *_indented(as_text(inner))]
         elif key in SENTENCES and isinstance(value, str):

@@ -16,8 +16,11 @@ _OWN_FIELDS = frozenset(
 SENTENCES = frozenset(
     {"error", "note", "more", "warning", "reason", "approval", "progress", "picked_up", "other_calls"}
 )
-# The end of a quotation, a cut, or a sign of an address or a file's name.
-_OUTSIDE = re.compile(r'["”…/]|(?<=[^\W\d])\.(?=\w)|(?<=\w)\.(?=[^\W\d])')
+# The end of a quotation, a cut, a sign of an address or a file's name, or a ref after an element's role or tag.
+_OUTSIDE = re.compile(r'["”…/]|(?<=[^\W\d])\.(?=\w)|(?<=\w)\.(?=[^\W\d])|(?<=\S )\[(?:f\d+:)?e\d+\]')
+# An address with no host, such as `mailto:…`, can hold spaces, so nothing shows where it ends.
+_OPEN_ENDED = re.compile(r"(?<!\S)(?!f\d+:e\d|(?:blob:)?(?:https?|wss?)://|about:blank[.,]?(?: |$))[a-z][a-z\d+.-]*:\S")
+_QUOTATION = re.compile(r"""“[^“”]*”|"(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'(?!\w)""")
 _OWN_QUOTATIONS = re.compile(r'(?<=cursor )"[\w.]+"|\bhub\.log\b')
 _SENTENCE_END = re.compile(r"[.!?] (?=[A-Z]|browse_)")
 
@@ -25,6 +28,8 @@ _SENTENCE_END = re.compile(r"[.!?] (?=[A-Z]|browse_)")
 def split_sentences(message: str) -> tuple[str, str]:
     """The part of a message that may hold outside words, and Orvima's own sentences after it."""
     bare = _OWN_QUOTATIONS.sub(lambda own: "_" * len(own[0]), message)
+    if _OPEN_ENDED.search(_QUOTATION.sub("_", bare)):
+        return message, ""
     last = max((each.end() for each in _OUTSIDE.finditer(bare)), default=None)
     if last is None:
         return "", message

@@ -178,7 +178,9 @@ class Request:
     @property
     def summary(self) -> str:
         operations = f" ({shorten(', '.join(self.commands), 80)})" if self.commands else ""
-        return f"{'a message to' if self.is_message else self.method} {shorten(self.path, 200)}{operations}"
+        # With its spaces decoded, a path could pass for Orvima's own sentences.
+        path = urlsplit(self.url).path if re.search(r"\s", self.path) else self.path
+        return f"{'a message to' if self.is_message else self.method} {shorten(path, 200)}{operations}"
 
     @cached_property
     def steps(self) -> list[str]:
