@@ -96,7 +96,7 @@ class Transaction:
         fields = [each for frame in frames for each in frame["fields"]]
         worth_showing = filter(_is_worth_showing, fields)
         entered = [field_row(each["label"], each["value"], each.get("code", False)) for each in worth_showing]
-        on_card, rest = _page_rows(_with_clocks_joined(lines))
+        on_card, rest = _page_rows(_with_pieces_joined(lines))
         rows, unshown = _within_limits([*on_card, *entered])
         hidden = json.dumps([[frame["values"] for frame in frames if frame["fields"]], unshown])
         code_labels = frozenset(each["label"] for each in fields if each.get("code"))
@@ -132,11 +132,19 @@ def _is_worth_showing(field: Mapping[str, Any]) -> bool:
     return bool(field["value"]) and field["kind"] not in ("hidden", "search") and not is_nameless
 
 
-def _with_clocks_joined(lines: Sequence[_Line]) -> list[_Line]:
-    """A countdown that has a box for each unit is one line, so that its minutes count as moving with its seconds."""
+def _is_one_figure(first: _Line, second: _Line) -> bool:
+    """A countdown that has a box for each unit, or a struck-out price and the one that replaces it."""
+    if first.kind != second.kind:
+        return False
+    if first.text.endswith("~~") and has_amount(first.text):
+        return has_amount(second.text) and not any(map(str.islower, second.text[:3])) and len(second.text.split()) <= 2
+    return first.kind == "text" and bool(_CLOCK.fullmatch(f"{first.text} {second.text}"))
+
+
+def _with_pieces_joined(lines: Sequence[_Line]) -> list[_Line]:
     joined: list[_Line] = []
     for line in lines:
-        if joined and joined[-1].kind == line.kind == "text" and _CLOCK.fullmatch(f"{joined[-1].text} {line.text}"):
+        if joined and _is_one_figure(joined[-1], line):
             joined[-1] = joined[-1]._replace(text=f"{joined[-1].text} {line.text}")
         else:
             joined.append(line)

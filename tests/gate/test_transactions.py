@@ -258,3 +258,9 @@ def test_a_change_is_never_missed_without_evidence_and_a_field_never_at_all(show
     fields = [[Row("field", "Note", " ".join(each), entered=True)] for each in (shown, now, *recent)]
     assert bool(changes_between(fields[0], fields[1], fields[2:])) == (fields[0] != fields[1])
     assert not changes_between(before, before, readings)
+
+
+def test_a_struck_out_total_is_shown_with_the_one_that_is_paid(gated):
+    gated.open("<p>Total</p><p><s>$55.00</s></p><p>$24<sup>99</sup></p><button>Place order</button>")
+    assert gated.click(selector="button")["code"] == "held"
+    assert Queue(gated).next().question.rows[0][:3] == ("total", "Total", "~~$55.00~~ $24.99")
