@@ -126,7 +126,8 @@ class Run:
         step |= {key: reply[key] for key in ("ok", "verified", "code", "error") if key in reply}
         self.steps.append(step := masked(step, self.dispatcher.session.services.secrets))
         if run_id := self.dispatcher.caller.run:  # So that the record stands if the hub is killed.
-            self.dispatcher.journal.note(partial(runs.note_cost, run_id, self.brain, self.tokens_in, self.tokens_out))
+            so_far = self._goal_to_keep(), self.brain, self.tokens_in, self.tokens_out
+            self.dispatcher.journal.note(partial(runs.note_progress, run_id, *so_far))
         await self.progress({"step": step, "number": len(self.steps), "tokens": self.tokens_in + self.tokens_out})
 
     async def execute(self, kind: str, work: Callable[["Run"], Awaitable[Ending]]) -> Outcome:

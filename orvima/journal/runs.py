@@ -35,9 +35,11 @@ def begin(session: str, kind: str, goal: str, store: Store) -> int:
     return run
 
 
-def note_cost(run: int, brain: str, tokens_in: int, tokens_out: int, store: Store) -> None:
+def note_progress(run: int, goal: str, brain: str, tokens_in: int, tokens_out: int, store: Store) -> None:
+    """The goal is written again, since a step may have shown that one of its words is a password."""
     store.db.execute(
-        "UPDATE runs SET brain = ?, tokens_in = ?, tokens_out = ? WHERE id = ?", (brain, tokens_in, tokens_out, run)
+        "UPDATE runs SET goal = ?, brain = ?, tokens_in = ?, tokens_out = ? WHERE id = ?",
+        (goal, brain, tokens_in, tokens_out, run),
     )
 
 

@@ -1,5 +1,5 @@
 // Turns what a person can see into lines, in reading order, stopping once there is enough.
-import { childrenOf, closest, parentOf, printable, shadowOf, shorten, tidy } from "../dom.js";
+import { childrenOf, closest, is, parentOf, printable, shadowOf, shorten, tidy } from "../dom.js";
 import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
 import { clickability, isDelegatedRow } from "./clickable.js";
 import { controlPart, hasLiveState, stateOf, valueOf } from "./controls.js";

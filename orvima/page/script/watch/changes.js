@@ -6,7 +6,8 @@ import { causedByAction, nearestMark, wasInserted } from "./causes.js";
 import { show } from "./view.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
-/** @typedef {{old?: Line, now?: Line, moved?: boolean, above?: Line}} Change */
+/** `joined` marks an old line whose parts have all become part of another line, and so have not gone.
+ * @typedef {{old?: Line, now?: Line, moved?: boolean, above?: Line, joined?: boolean}} Change */
 
 const REMOVALS_SHOWN = 8;
 
@@ -93,13 +94,10 @@ export function compare(before, after) {
     free.delete(i);
     changes.push({ old: old[i], now: line, moved: matches[j] >= 0, above: after[head + j - 1] });
   });
-  // A line whose parts have all joined another line has not gone.
   const staying = new Map(changes.flatMap(({ now }) => contentOf(now).map((part) => [part.node, reads(part)])));
-  const gone = [...free].filter((i) => {
-    const parts = contentOf(old[i]);
-    return !firstControl(old[i]) || parts.some((part) => staying.get(part.node) !== reads(part));
-  });
-  return [...gone.map((i) => ({ old: old[i] })), ...changes];
+  const hasJoined = (/** @type {Line} */ line) =>
+    Boolean(firstControl(line)) && contentOf(line).every((part) => staying.get(part.node) === reads(part));
+  return [...[...free].map((i) => ({ old: old[i], joined: hasJoined(old[i]) })), ...changes];
 }
 
 /** @param {import("../read/lines.js").Part} part */
@@ -127,8 +125,9 @@ export function causedAmong(changes) {
   });
 }
 
-/** @param {Change[]} changes @param {number} budget @returns {{lines: string[], left: number, full?: boolean}} */
-export function showChanges(changes, budget) {
+/** @param {Change[]} all @param {number} budget @returns {{lines: string[], left: number, full?: boolean}} */
+export function showChanges(all, budget) {
+  const changes = all.filter(({ joined }) => !joined);
   const lines = [];
   let removals = 0;
   let room = budget;
