@@ -78,7 +78,8 @@ def main():
     ]
     with ThreadPoolExecutor(2) as pool:
         failed = list(filter(None, pool.map(failure, checks)))
-    failed += filter(None, [failure([PYTHON, "-m", "pytest", "-q", "-n", "2", *sys.argv[1:]])])
+    # Three workers suit two cores, since a test spends much of its time waiting for a browser.
+    failed += filter(None, [failure([PYTHON, "-m", "pytest", "-q", "-n", "3", *sys.argv[1:]])])
     for check in failed:
         print("Failed:", *check, file=sys.stderr)
     return bool(failed)

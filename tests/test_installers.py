@@ -27,9 +27,8 @@ def source_in(folder, kind):
     return (folder / "repository").as_uri()
 
 
-@pytest.mark.parametrize(
-    ("kind", "installer", "who"), [CASES[0], *(pytest.param(*each, marks=pytest.mark.slow) for each in CASES[1:])]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("kind", "installer", "who"), CASES)
 def test_an_install_runs_the_demo_and_serves_mcp(kind, installer, who, monkeypatch):
     if who == "another" and os.geteuid():
         pytest.skip("only root can become another user")

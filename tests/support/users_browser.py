@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import threading
@@ -144,7 +145,9 @@ class User:
     def worker(self):
         """The extension's service worker."""
         workers = lambda: self.targets("service_worker").items()  # noqa: E731
-        return eventually(lambda: [each for each, info in workers() if info["url"].endswith("/worker.js")])[0]
+        return eventually(
+            lambda: [each for each, info in workers() if re.fullmatch("chrome-extension://.*/worker.js", info["url"])]
+        )[0]
 
     @contextmanager
     def popup(self):

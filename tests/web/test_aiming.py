@@ -94,7 +94,7 @@ def test_a_card_that_slides_under_the_pointer_takes_no_click(person, orders, has
 
 
 def test_a_double_click_on_pause_stays_paused(person, api, session):
-    person.sees("Pause")
+    person.until("document.querySelector('.controls button')")
     point = middle(person, ".controls button", 0)
     click_at_once_when(person, "document.querySelector('.controls').textContent.includes('Resume')", point)
     press(person, point)
@@ -107,7 +107,7 @@ def test_a_double_click_on_pause_stays_paused(person, api, session):
 
 
 def test_a_key_that_is_held_down_on_pause_stays_paused(person, api, session):
-    person.sees("Pause")
+    person.until("document.querySelector('.controls button')")
     person.web.js("document.querySelector('.controls button').focus()")
     key(person, "Enter", 13)
     person.sees("Paused by you")

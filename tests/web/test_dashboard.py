@@ -29,6 +29,9 @@ class Person:
     def clicks(self, label):
         self.sees(label.split('"')[1])
         reply = self.web.click(ref=ref_in(self.web.snapshot(), label))
+        for _ in range(10):  # A button that has just come or moved is disarmed for a moment.
+            if reply.get("code") == "disabled":
+                reply = self.web.click(ref=ref_in(self.web.snapshot(), label))
         assert reply["ok"], reply
 
     def until(self, condition):

@@ -33,6 +33,7 @@ def test_no_argument_that_takes_a_path_reaches_them(agent, secrets, shared_home,
     for name, argument in PATH_ARGUMENTS:
         schema = TOOLS[name].schema
         others = {each: FILLERS.get(each, str(harmless)) for each in schema.get("required", ())}
+        others |= {"text": "token"} if name == "browse_find" else {}
         for path in map(str, [*secrets, link, downloads / "../mcp.token"]):
             given = {"paths": [path], "selector": "input"} if argument == "paths" else {argument: path}
             assert agent.call(name, **others | given)["code"] == "blocked", (name, argument, path)

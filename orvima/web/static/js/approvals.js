@@ -51,7 +51,7 @@ class Card {
       h("p", { class: "where" }, h("b", { title: waiting.site }, hostOf(waiting.site)), " · ", this.#from),
       ...this.#details(),
       this.#hint,
-      h("footer", {}, ...buttons.map(armed)),
+      h("footer", {}, ...buttons),
     );
     this.notification = approved ? null : notify(waiting);
   }
@@ -65,13 +65,13 @@ class Card {
   }
 
   #revokeButton() {
-    return button("Revoke", () => this.#answer(false), { icon: "close" });
+    return armed(button("Revoke", () => this.#answer(false), { icon: "close" }));
   }
 
   #approvalButtons() {
     const yes = [button("Approve", () => this.#answer(true), { icon: "check", kind: "primary" })];
     if (this.waiting.rememberable) yes.push(button("Approve and remember", () => this.#answer(true, "remember")));
-    return [button("Deny", () => this.#answer(false), { icon: "close" }), ...yes];
+    return [button("Deny", () => this.#answer(false), { icon: "close" }), ...yes].map(armed);
   }
 
   #ruleButtons() {
@@ -100,9 +100,9 @@ class Card {
       await this.#answer(done);
     };
     return [
-      button("Take over", takeOver, { icon: "pointer" }),
-      button("Cannot", () => finish(false)),
-      button("Done", () => finish(true), { icon: "check", kind: "primary" }),
+      button("Take over", takeOver, { icon: "pointer" }), // It only pauses, so it works at once.
+      armed(button("Cannot", () => finish(false))),
+      armed(button("Done", () => finish(true), { icon: "check", kind: "primary" })),
     ];
   }
 
