@@ -104,6 +104,7 @@ async def test_a_headless_hub_leaves_by_itself_and_its_cookies_are_saved(home, s
     assert not (home.path / "hub.log").read_text()
 
 
+@pytest.mark.slow
 async def test_a_visible_browser_keeps_a_session_cookie_across_clients(home, site):
     with display() as screen:
         async with home.client(**screen) as client:

@@ -32,6 +32,7 @@ def record_contact(agent, contact, recipe_store):
     return reviewed(recipe_store, "write")
 
 
+@pytest.mark.slow
 def test_a_recipe_recorded_on_django_admin_replays_survives_a_restyling_and_stops_at_drift(
     agent, recipe_store, tmp_path, endpoint
 ):

@@ -110,6 +110,7 @@ def test_a_model_that_knows_only_the_common_tools_and_never_cites(agent, endpoin
     assert not start(agent, urls=urls[2:3]).result(200).ok, "Nothing was checked, and the model says it has no answer."
 
 
+@pytest.mark.slow
 def test_a_worker_that_fails_or_hangs_costs_only_its_part(agent, endpoint, site):
     good, refused = articles(site, 2)
     hung, missing = site.page("", hold=threading.Event()), site.route("/missing", status=404)

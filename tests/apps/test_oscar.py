@@ -19,6 +19,7 @@ def fill_basket(agent, shop, *titles):
     agent.do("click", ref=agent.ref('link "View basket"'))
 
 
+@pytest.mark.slow
 def test_a_guest_orders_books(agent, shop):
     fill_basket(agent, shop, "Middlemarch", "Persuasion")
     assert shop.basket() == {"Middlemarch": 1, "Persuasion": 1}

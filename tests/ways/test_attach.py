@@ -131,6 +131,7 @@ def test_the_user_is_asked_once_for_all_clients(home, site, tmp_path):
         assert done.returncode == 0 and "chromium allows --attach auto" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_extension_is_paired_and_checked_from_the_command_line(home, portal, tmp_path):
     assert "orvima extension" in home.run("doctor", "--extension").stdout.partition("FAIL")[2]
     folder = home.run("extension").stdout.strip()

@@ -305,6 +305,14 @@
       return apply(native, self, args);
     });
   }
+  // Opening a database can start a process of the browser's, which takes longer than a late effect is given.
+  wrap(IDBFactory.prototype, "open", (native, self, args) => {
+    const [request, origin] = [apply(native, self, args), capture()];
+    origin?.watch?.jobs.set(request, "request");
+    for (const type of ["success", "error", "blocked"])
+      listen(request, type, () => (finish(origin, request), enter(origin)));
+    return request;
+  });
   // Frameworks schedule their rendering through a channel's two ports.
   onMade("MessageChannel", ({ port1, port2 }) => {
     related.set(port1, port2).set(port2, port1);
