@@ -38,7 +38,7 @@ def test_a_mail_that_is_rewritten_after_its_approval_is_asked_about_again(gated)
             question = Queue(gated).answer()
             assert "bob@example.test" in question.rows[0].value
             assert {"Figures", body} <= {each.value for each in question.rows}
-        assert ("Message Body", "Here they are.", "Other words.") in question.changes
+        assert ("Message Body", "Here they are.", "Other words.") in [each[:3] for each in question.changes]
         assert effects_of("roundcube", changes_between(before, app.read())) == []
         assert gated.click(selector=".formbuttons .send")["ok"]
         assert gated.wait_for(selector="#composebody", gone=True)["ok"]

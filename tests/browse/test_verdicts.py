@@ -112,4 +112,5 @@ def test_closing_a_tab_with_unsaved_work_asks_first(web):
         assert (reply["verified"], reply["dialog"]["type"]) == (False, "beforeunload")
         assert web.dialog(accept=accept)["ok"]
         assert accept or web.js("document.querySelector('textarea').value") == "Draft"
-    assert web.close_tab()["verified"]
+    reply = web.close_tab()
+    assert reply["verified"], reply

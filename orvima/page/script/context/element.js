@@ -165,6 +165,13 @@ function scriptedRequest(el, href) {
   return sent === "get" ? null : { verb: sent, method: "post", action };
 }
 
+/** Whether `el` is an item of a checklist, or the words of one. @param {Element} el */
+function isChecklistItem(el) {
+  if (isControl(el)) return false;
+  const boxes = el.querySelectorAll("[type=checkbox]");
+  return is(el, "[type=checkbox] + *") || (boxes.length === 1 && Boolean(boxes[0]?.nextElementSibling));
+}
+
 /** @param {Element} el @param {boolean} entered whether Enter is pressed in it @returns {object} */
 export function contextOf(el, entered = false) {
   const [form, href, dialog] = [formOf(el), hrefOf(el), closest(el, isDialog)];
@@ -202,7 +209,7 @@ export function contextOf(el, entered = false) {
     values,
     unmasked: masked.join("\n").toWellFormed(),
     in_dialog: dialog !== null,
-    in_row: near.inRow || (!isControl(el) && Boolean(el.previousElementSibling?.matches("[type=checkbox]"))),
+    in_row: near.inRow || isChecklistItem(el),
     in_blank_row: form !== null && isInBlankRow(el, form),
     in_navigation: closest(el, (at) => is(at, "nav,[role=navigation],[role=menubar],[role=banner]")) !== null,
     in_set: isInSet(el),
