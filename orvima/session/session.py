@@ -285,5 +285,9 @@ class Session(Actor[Tabs]):
             note = f"{tab.id} is the user's own tab, so it was left open. This session has let go of it."
             return {"verified": False, "note": note, "current": current}
         with trio.move_on_after(5):
-            await tab.browser.changed.until(lambda: tab.closed)
+            while not tab.closed:
+                with trio.move_on_after(0.5):
+                    await tab.browser.changed.until(lambda: tab.closed)
+                if tab.closes_when_stopped and not tab.closed:  # A close that meets a navigation can be lost.
+                    tab.browser.close_target(tab.target_id)
         return {"verified": tab.closed, "closed": tab.id, "current": current}
