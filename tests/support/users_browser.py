@@ -145,9 +145,11 @@ class User:
     def worker(self):
         """The extension's service worker."""
         workers = lambda: self.targets("service_worker").items()  # noqa: E731
-        return eventually(
+        worker = eventually(
             lambda: [each for each, info in workers() if re.fullmatch("chrome-extension://.*/worker.js", info["url"])]
         )[0]
+        eventually(lambda: self.js(worker, "'chrome' in globalThis"))  # A worker is listed before it has its APIs.
+        return worker
 
     @contextmanager
     def popup(self):
