@@ -59,7 +59,7 @@ class Surroundings:
 
 
 @attrs.define(eq=False)
-class Secret:
+class KnownSecret:
     value: str = attrs.field(repr=False)
     hidden_from: Reader
     # The origin of each site that was given it.
@@ -103,8 +103,8 @@ class Secret:
 class KnownSecrets:
     """A session's view. What a person or the vault typed is shared by the hub's sessions, as their browser is."""
 
-    _shared: dict[Hashable, Secret] = attrs.Factory(dict)
-    _own: dict[Hashable, Secret] = attrs.Factory(dict)
+    _shared: dict[Hashable, KnownSecret] = attrs.Factory(dict)
+    _own: dict[Hashable, KnownSecret] = attrs.Factory(dict)
     # The latest texts that the model was given.
     _read: deque[str] = attrs.field(factory=lambda: deque(maxlen=20), repr=False)
 
@@ -121,12 +121,12 @@ class KnownSecrets:
         self._shared.clear()
         self._own.clear()
 
-    def hidden_from(self, reader: Reader) -> list[Secret]:
+    def hidden_from(self, reader: Reader) -> list[KnownSecret]:
         """The longest come first, since one may hold another."""
         found = [each for each in (*self._shared.values(), *self._own.values()) if each.hidden_from <= reader]
         return sorted(found, key=lambda each: -len(each.value))
 
-    def hidden_on(self, url: str | None, reader: Reader) -> list[Secret]:
+    def hidden_on(self, url: str | None, reader: Reader) -> list[KnownSecret]:
         """`url` is None for a text that comes from no page. One without a host could be any site's."""
         return [
             each
@@ -155,7 +155,7 @@ class KnownSecrets:
             twin.sites.update(map(origin_of, sites))
             if twin.hidden_from is Reader.CARD:  # By now the page may show it because it was typed before.
                 return
-        secret = twin or Secret(value, hidden_from, set(map(origin_of, sites)))
+        secret = twin or KnownSecret(value, hidden_from, set(map(origin_of, sites)))
         if not secret.distinctive:
             around = around or Surroundings()
             found = (phrase for text in (*around.texts, *self._read) for phrase in _phrases_around(value, text))
@@ -195,7 +195,7 @@ class KnownSecrets:
 def mask_values(text: str, values: Iterable[str]) -> str:
     """Mask secrets that belong to no site, such as an API key."""
     for value in sorted(values, key=len, reverse=True):
-        text = Secret(value[:_LONGEST], Reader.CARD, set()).mask(text)
+        text = KnownSecret(value[:_LONGEST], Reader.CARD, set()).mask(text)
     return text
 
 

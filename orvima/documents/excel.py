@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import date, time, timedelta
 from typing import Any
 
-from orvima.documents.model import Line, Ocr, Opened, encrypted, unreadable
+from orvima.documents.model import DocumentLine, Ocr, Opened, encrypted, unreadable
 from orvima.documents.number_formats import REGIONAL, shown
 from orvima.documents.parts import Hidden, sheet_lines
 
@@ -36,7 +36,7 @@ class _Sheets(Opened):
     def __len__(self) -> int:
         return len(self._sheets)
 
-    def lines(self, part: int, ocr: Ocr | None) -> list[Line]:
+    def lines(self, part: int, ocr: Ocr | None) -> list[DocumentLine]:
         name, cells, rows, columns = self._read(self._sheets[part])
         rows &= cells.keys()
         columns &= {column for row in cells.values() for column in row}

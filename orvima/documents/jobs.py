@@ -7,14 +7,14 @@ from contextlib import contextmanager
 
 from orvima.documents.formats import opened
 from orvima.documents.model import (
+    DocumentLine,
+    DocumentMatch,
+    DocumentSource,
     Excerpt,
-    Line,
-    Match,
     Matches,
     Ocr,
     Opened,
     Position,
-    Source,
     says,
     searchable,
     unreadable,
@@ -38,17 +38,17 @@ _UNPRINTABLE = re.compile(
 class _Document:
     def __init__(self, file: Opened) -> None:
         self.file = file
-        self._lines: dict[tuple[int, bool], list[Line]] = {}
+        self._lines: dict[tuple[int, bool], list[DocumentLine]] = {}
         self._rough: dict[int, str | None] = {}
 
-    def lines(self, part: int, ocr: Ocr | None) -> list[Line]:
+    def lines(self, part: int, ocr: Ocr | None) -> list[DocumentLine]:
         if (key := (part, bool(ocr))) not in self._lines:
             if len(self._lines) >= _MOST_PARTS_KEPT:
                 del self._lines[next(iter(self._lines))]
             self._lines[key] = [piece for line in self.file.lines(part, ocr) for piece in _tidied(line)]
         return self._lines[key]
 
-    def header_above(self, row: Position, ocr: Ocr | None) -> Line:
+    def header_above(self, row: Position, ocr: Ocr | None) -> DocumentLine:
         """If the row's table starts its page with no header, that is the header on an earlier page."""
         part, lines = row[0], self.lines(row[0], ocr)
         headers = [line for line in lines[: row[1]] if line.kind == "header"]
@@ -76,13 +76,13 @@ class _Document:
 _open: dict[str, _Document] = {}
 
 
-def read(source: Source, start: Position, chars: int, tables_only: bool, ocr: Ocr | None) -> Excerpt | None:
+def read(source: DocumentSource, start: Position, chars: int, tables_only: bool, ocr: Ocr | None) -> Excerpt | None:
     """The lines from `start` on, to a little over `chars`. None asks for the source again, with its content."""
     with _using(source) as document:
         if not document:
             return None
         title = " ".join(_UNPRINTABLE.sub("", document.file.title[:1000]).split())
-        taken: list[tuple[Position, Line]] = []
+        taken: list[tuple[Position, DocumentLine]] = []
         header, began = None, time.monotonic()
         for part in range(start[0], len(document.file)):
             if part > start[0] and time.monotonic() - began > (_FIND_SECONDS if tables_only else _READ_SECONDS):
@@ -100,12 +100,12 @@ def read(source: Source, start: Position, chars: int, tables_only: bool, ocr: Oc
         return Excerpt(title, taken, None, header)
 
 
-def find(source: Source, text: str, most: int, ocr: Ocr | None) -> Matches | None:
+def find(source: DocumentSource, text: str, most: int, ocr: Ocr | None) -> Matches | None:
     with _using(source) as document:
         if not document:
             return None
         wanted, words = searchable(text), [searchable(word) for word in re.findall(r"\w+", text)]
-        found: list[Match] = []
+        found: list[DocumentMatch] = []
         gaps: dict[str, None] = {}
         began, parts = time.monotonic(), len(document.file)
         for part in range(parts):
@@ -122,12 +122,12 @@ def find(source: Source, text: str, most: int, ocr: Ocr | None) -> Matches | Non
                 elif says(line, wanted) and (line.kind != "part" or line.is_sheet):
                     if len(found) == most:
                         return Matches(found, ["More matches were left out. Search for something longer."])
-                    found.append(Match((part, at), line, name, header if line.kind == "row" else None))
+                    found.append(DocumentMatch((part, at), line, name, header if line.kind == "row" else None))
         return Matches(found, list(gaps)[-3:])
 
 
 @contextmanager
-def _using(source: Source) -> Iterator[_Document | None]:
+def _using(source: DocumentSource) -> Iterator[_Document | None]:
     try:
         document = _open.pop(source.key, None)
         if not document and source.content is not None:
@@ -151,7 +151,7 @@ def _using(source: Source) -> Iterator[_Document | None]:
             each.file.rest()
 
 
-def _tidied(line: Line) -> Iterator[Line]:
+def _tidied(line: DocumentLine) -> Iterator[DocumentLine]:
     """The line without control characters, and in pieces if it is too long for a reply."""
     text = "".join(line.cells)
     if not text.isprintable():
@@ -167,7 +167,7 @@ def _tidied(line: Line) -> Iterator[Line]:
             yield line._replace(cells=("",) * len(line.cells))
         for column, cell in enumerate(line.cells):  # One piece in each row, so that the columns hold.
             for piece in _pieces(cell):
-                yield Line("row", (*[""] * min(column, 100), piece))
+                yield DocumentLine("row", (*[""] * min(column, 100), piece))
     elif len(text) > _LONGEST_TEXT:
         yield from (line._replace(cells=(piece,)) for piece in _pieces(line.cells[0]))
     else:

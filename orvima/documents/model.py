@@ -16,7 +16,7 @@ _IGNORED = re.compile(r"[\s\-\u2010\u2011\xad]+|~~|\+\+")
 _QUOTES = str.maketrans("‘’“”−", "''\"\"-")
 
 
-class Line(NamedTuple):
+class DocumentLine(NamedTuple):
     """A `note` is in Orvima's words. Each table starts with a `header`, whose cells are empty if it has none."""
 
     kind: Literal["part", "note", "heading", "text", "verbatim", "header", "row"]
@@ -26,15 +26,15 @@ class Line(NamedTuple):
     is_sheet: bool = False
 
 
-def text_line(text: str, level: int = 0) -> Line:
-    return Line("heading" if level else "text", (text,), level)
+def text_line(text: str, level: int = 0) -> DocumentLine:
+    return DocumentLine("heading" if level else "text", (text,), level)
 
 
-def note(text: str) -> Line:
-    return Line("note", (text,))
+def note(text: str) -> DocumentLine:
+    return DocumentLine("note", (text,))
 
 
-class Source(NamedTuple):
+class DocumentSource(NamedTuple):
     # It differs whenever the content does.
     key: str
     name: str
@@ -44,23 +44,23 @@ class Source(NamedTuple):
 
 class Excerpt(NamedTuple):
     title: str
-    lines: list[tuple[Position, Line]]
+    lines: list[tuple[Position, DocumentLine]]
     # Where the document goes on after `lines`, if it does.
     rest: Position | None
     # The header of the table in which `lines` start.
-    header: Line | None = None
+    header: DocumentLine | None = None
 
 
-class Match(NamedTuple):
+class DocumentMatch(NamedTuple):
     position: Position
-    line: Line
+    line: DocumentLine
     # The lines that name the page or sheet, and the columns.
-    part: Line | None
-    header: Line | None
+    part: DocumentLine | None
+    header: DocumentLine | None
 
 
 class Matches(NamedTuple):
-    found: list[Match]
+    found: list[DocumentMatch]
     # Why there may be others.
     gaps: list[str]
 
@@ -87,7 +87,7 @@ class Opened(ABC):
         """The number of its parts."""
 
     @abstractmethod
-    def lines(self, part: int, ocr: Ocr | None) -> list[Line]: ...
+    def lines(self, part: int, ocr: Ocr | None) -> list[DocumentLine]: ...
 
     def rough_text(self, part: int) -> str | None:
         """A part's words in any order, if they are much quicker to get than its lines."""
@@ -97,12 +97,12 @@ class Opened(ABC):
         """Close the file between jobs, or Windows would not let the user move it."""
 
 
-class Reader(Protocol):
+class ReadingWorker(Protocol):
     """The worker, as the hub sees it."""
 
-    async def read(self, source: Source, start: Position, chars: int, tables_only: bool = False) -> Excerpt: ...
+    async def read(self, source: DocumentSource, start: Position, chars: int, tables_only: bool = False) -> Excerpt: ...
 
-    async def find(self, source: Source, text: str, most: int) -> Matches: ...
+    async def find(self, source: DocumentSource, text: str, most: int) -> Matches: ...
 
 
 def searchable(text: str) -> str:
@@ -114,7 +114,7 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().translate(_QUOTES)
 
 
-def says(line: Line, wanted: str) -> bool:
+def says(line: DocumentLine, wanted: str) -> bool:
     """`wanted` is `searchable` already."""
     return line.kind != "note" and wanted in searchable("".join(line.cells))
 

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from orvima.documents.model import Line, encrypted, text_line, unreadable
+from orvima.documents.model import DocumentLine, encrypted, text_line, unreadable
 from orvima.documents.parts import Hidden, Style, Whole, sheet_lines, styled, table_lines
 
 _OFFICE, _TABLE, _TEXT, _STYLE = (
@@ -54,7 +54,7 @@ class _Content:
             elif not position.startswith("0"):
                 self._styles[name] = "lowered" if position.startswith(("sub", "-")) else "raised"
 
-    def blocks(self, parent: Any) -> Iterator[Line]:
+    def blocks(self, parent: Any) -> Iterator[DocumentLine]:
         for each in parent:
             if each.tag == f"{_TABLE}table":
                 yield from table_lines([row for row in self.grid(each)[0] if any(row)])

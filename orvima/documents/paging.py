@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from orvima.documents.model import Excerpt, Line, Matches, Position, says, searchable
+from orvima.documents.model import DocumentLine, Excerpt, Matches, Position, says, searchable
 from orvima.errors import OrvimaError
 
 Form = Literal["outline", "markdown", "text"]
@@ -22,7 +22,7 @@ def cursor_of(position: Position) -> list[int]:
     return [position[0] + 1, position[1]]
 
 
-def masked(line: Line, mask: Mask) -> Line:
+def masked(line: DocumentLine, mask: Mask) -> DocumentLine:
     return line._replace(cells=tuple(map(mask, line.cells)))
 
 
@@ -48,7 +48,7 @@ def paged(excerpt: Excerpt, form: Form, room: int, mask: Mask, indent: str = "")
     return texts, excerpt.rest
 
 
-def _written(line: Line, before: Line | None, form: Form) -> list[str]:
+def _written(line: DocumentLine, before: DocumentLine | None, form: Form) -> list[str]:
     text, markdown = line.cells[0], form == "markdown"
     if line.kind in ("header", "row"):
         cells = [" ".join(cell.split()).replace("|", "\\|") for cell in line.cells]

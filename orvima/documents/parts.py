@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from orvima.documents.model import Line, Ocr, Opened, note, text_line
+from orvima.documents.model import DocumentLine, Ocr, Opened, note, text_line
 
 _ROWS_LOOKED_AT = 50
 _FIGURE = re.compile(r"[-+−(]?\s?(?:[^\w\s]{0,2}|[A-Z]{3})\s?[-−]?\d[\d\s.,'’/:-]*(?:[^\w\s]{0,2}|[A-Z]{2,3})\)?")
@@ -22,13 +22,13 @@ Style = Literal["", "raised", "lowered", "struck", "inserted"]
 class Whole(Opened):
     """A document whose parts are all read when it is opened."""
 
-    def __init__(self, parts: list[list[Line]], title: str = "") -> None:
+    def __init__(self, parts: list[list[DocumentLine]], title: str = "") -> None:
         self.parts, self.title = parts, title
 
     def __len__(self) -> int:
         return len(self.parts)
 
-    def lines(self, part: int, ocr: Ocr | None) -> list[Line]:
+    def lines(self, part: int, ocr: Ocr | None) -> list[DocumentLine]:
         return self.parts[part]
 
 
@@ -37,25 +37,25 @@ def is_figure(text: str) -> bool:
     return len(text) < 40 and bool(_FIGURE.fullmatch(text))
 
 
-def table_lines(rows: Sequence[Sequence[str]], has_header: bool | None = None) -> list[Line]:
+def table_lines(rows: Sequence[Sequence[str]], has_header: bool | None = None) -> list[DocumentLine]:
     """Unless the format says so, the first row is the header if it holds no figures other than years."""
     if not rows:
         return []
     width = max(map(len, rows))
-    lines = [Line("row", (*row, *[""] * (width - len(row)))) for row in rows]
+    lines = [DocumentLine("row", (*row, *[""] * (width - len(row)))) for row in rows]
     if has_header is None:
         has_header = _names_columns(rows[0])
     if has_header:
         lines[0] = lines[0]._replace(kind="header")
         return lines
-    return [Line("header", ("",) * width), *lines]
+    return [DocumentLine("header", ("",) * width), *lines]
 
 
 def _names_columns(row: Sequence[str]) -> bool:
     return not any(is_figure(cell) and not _YEAR.fullmatch(cell) for cell in row)
 
 
-def grid_lines(grid: Iterable[Sequence[str]]) -> list[Line]:
+def grid_lines(grid: Iterable[Sequence[str]]) -> list[DocumentLine]:
     """A sheet or a CSV file as a table, without empty rows and columns. Any title above the header is text."""
     rows: list[Sequence[str]] = []
     after_gap = set()
@@ -97,13 +97,15 @@ def _header_row(rows: Sequence[Sequence[str]], after_gap: set[int]) -> int:
     return 0
 
 
-def sheet_lines(name: str, number: int, sheets: int, grid: Iterable[Sequence[str]], hidden: "Hidden") -> list[Line]:
+def sheet_lines(
+    name: str, number: int, sheets: int, grid: Iterable[Sequence[str]], hidden: "Hidden"
+) -> list[DocumentLine]:
     lines = grid_lines(grid) or [note("The sheet is empty.")]
     counts = [
         f"{count} hidden {kind[: -1 if count == 1 else None]}" for kind, count in hidden._asdict().items() if count
     ]
     left_out = [note(f"Left out: {', '.join(counts)}.")] if counts else []
-    return [Line("part", (f"Sheet {number + 1} of {sheets}: {name}",), is_sheet=True), *left_out, *lines]
+    return [DocumentLine("part", (f"Sheet {number + 1} of {sheets}: {name}",), is_sheet=True), *left_out, *lines]
 
 
 class Hidden(NamedTuple):

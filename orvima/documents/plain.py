@@ -11,7 +11,7 @@ from itertools import islice
 
 import chardet
 
-from orvima.documents.model import Line, unreadable
+from orvima.documents.model import DocumentLine, unreadable
 from orvima.documents.parts import Whole, grid_lines, is_figure
 
 _SEPARATORS = "\t;,|"
@@ -45,7 +45,7 @@ def read_plain(data: bytes, suffix: str) -> Whole | None:
     separator, share = _separator(text[:_SAMPLE_CHARS])
     if suffix in _TABLE_SUFFIXES or (suffix == ".txt" and separator in "\t;" and share > 0.8):
         return Whole([grid_lines(_rows(text, separator))])
-    return Whole([[Line("verbatim", (line.rstrip(),)) for line in text.splitlines()]])
+    return Whole([[DocumentLine("verbatim", (line.rstrip(),)) for line in text.splitlines()]])
 
 
 def _decoded(data: bytes) -> str | None:

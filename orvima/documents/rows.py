@@ -2,14 +2,14 @@
 
 import attrs
 
-from orvima.documents.model import Excerpt, Line, Position
+from orvima.documents.model import DocumentLine, Excerpt, Position
 
 
 @attrs.define
 class FoundTable:
     header: tuple[str, ...]
     start: Position
-    rows: list[tuple[Position, Line]] = attrs.Factory(list)
+    rows: list[tuple[Position, DocumentLine]] = attrs.Factory(list)
 
     @property
     def size(self) -> int:

@@ -9,7 +9,7 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
-from orvima.documents.model import Line, text_line
+from orvima.documents.model import DocumentLine, text_line
 from orvima.documents.parts import Style, Whole, styled, table_lines
 
 _P, _TABLE, _ROW, _CELL, _RUN, _BOX = (qn(f"w:{name}") for name in ("p", "tbl", "tr", "tc", "r", "txbxContent"))
@@ -70,7 +70,7 @@ class _Text:
         # The number that each footnote and endnote is shown with.
         self._cited: dict[tuple[str, str], int] = {}
 
-    def blocks(self, parent: Any) -> Iterator[Line]:
+    def blocks(self, parent: Any) -> Iterator[DocumentLine]:
         for each in _within(parent, _P, _TABLE):
             if each.tag == _TABLE:
                 yield from self._table(each)
@@ -81,7 +81,7 @@ class _Text:
             for box in _within(each, _BOX):
                 yield from self.blocks(box)
 
-    def notes(self) -> Iterator[Line]:
+    def notes(self) -> Iterator[DocumentLine]:
         bodies = {
             (kind, each.get(qn("w:id"))): each
             for kind in _NOTES.values()
@@ -95,7 +95,7 @@ class _Text:
     def _flat(self, parent: Any) -> str:
         return " ".join(filter(None, (cell for line in self.blocks(parent) for cell in line.cells)))
 
-    def _table(self, table: Any) -> list[Line]:
+    def _table(self, table: Any) -> list[DocumentLine]:
         rows: list[list[str]] = []
         for row in _within(table, _ROW):
             cells = [""] * min(int(_value(row, "trPr/gridBefore") or 0), 63)

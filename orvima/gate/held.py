@@ -43,7 +43,7 @@ class Event(enum.Enum):
     DISCONNECTED = enum.auto()
 
 
-class Effect(enum.Enum):
+class HoldEffect(enum.Enum):
     SEND = enum.auto()
     DROP = enum.auto()
     # The new request needs a hold of its own.
@@ -52,8 +52,8 @@ class Effect(enum.Enum):
     FINISH = enum.auto()
 
 
-Transition = tuple[State, tuple[Effect, ...]]
-_DROP_AND_FINISH = (Effect.DROP, Effect.FINISH)
+Transition = tuple[State, tuple[HoldEffect, ...]]
+_DROP_AND_FINISH = (HoldEffect.DROP, HoldEffect.FINISH)
 _TRANSITIONS: dict[tuple[State, Event], Transition] = {
     (State.GATHERING, Event.GATHERED): (State.ASKING, ()),
     (State.GATHERING, Event.ABANDONED): (State.DROPPED, _DROP_AND_FINISH),
@@ -62,20 +62,20 @@ _TRANSITIONS: dict[tuple[State, Event], Transition] = {
     (State.ASKING, Event.DENIED): (State.DENIED, _DROP_AND_FINISH),
     (State.ASKING, Event.ABANDONED): (State.DROPPED, _DROP_AND_FINISH),
     (State.ASKING, Event.DISCONNECTED): (State.LOST, _DROP_AND_FINISH),
-    (State.APPROVED, Event.RELEASED): (State.SENT, (Effect.SEND, Effect.FINISH)),
+    (State.APPROVED, Event.RELEASED): (State.SENT, (HoldEffect.SEND, HoldEffect.FINISH)),
     (State.APPROVED, Event.DENIED): (State.DENIED, _DROP_AND_FINISH),
     (State.APPROVED, Event.ABANDONED): (State.DROPPED, _DROP_AND_FINISH),
     (State.APPROVED, Event.DISCONNECTED): (State.LOST, _DROP_AND_FINISH),
     # The outcome also applies to requests that follow, such as the page's retries.
-    (State.SENT, Event.REQUEST): (State.SENT, (Effect.SEND,)),
-    (State.DENIED, Event.REQUEST): (State.DENIED, (Effect.DROP,)),
-    (State.DROPPED, Event.REQUEST): (State.DROPPED, (Effect.DROP,)),
-    (State.LOST, Event.REQUEST): (State.LOST, (Effect.DROP,)),
+    (State.SENT, Event.REQUEST): (State.SENT, (HoldEffect.SEND,)),
+    (State.DENIED, Event.REQUEST): (State.DENIED, (HoldEffect.DROP,)),
+    (State.DROPPED, Event.REQUEST): (State.DROPPED, (HoldEffect.DROP,)),
+    (State.LOST, Event.REQUEST): (State.LOST, (HoldEffect.DROP,)),
 }
 # Nothing leaves while the session is paused.
 _WHILE_PAUSED = _TRANSITIONS | {
     (State.APPROVED, Event.RELEASED): (State.APPROVED, ()),
-    (State.SENT, Event.REQUEST): (State.SENT, (Effect.HOLD_APART,)),
+    (State.SENT, Event.REQUEST): (State.SENT, (HoldEffect.HOLD_APART,)),
 }
 
 

@@ -34,7 +34,7 @@ _FAULT = OrvimaError("internal", "The call hit a fault in Orvima; hub.log has th
 
 
 @attrs.frozen(eq=False)
-class Request:
+class ToolRequest:
     """A client's `tools/call`."""
 
     params: types.CallToolRequestParams
@@ -61,7 +61,7 @@ class _Call:
     scope: trio.CancelScope = attrs.Factory(trio.CancelScope)
     changed: Signal = attrs.Factory(Signal)
     # The requests that wait for it, and when the latest must be answered.
-    requests: list[Request] = attrs.Factory(list)
+    requests: list[ToolRequest] = attrs.Factory(list)
     answer_by: float = 0.0
     # The same call picks it up: the client has been told so, or has done so before.
     promised: bool = False
@@ -113,7 +113,7 @@ class _Call:
                     nursery.cancel_scope.cancel()
 
     @contextmanager
-    def awaited_by(self, request: Request) -> Iterator[None]:
+    def awaited_by(self, request: ToolRequest) -> Iterator[None]:
         """The call is cancelled with the last request that waits for it."""
         self.scope.deadline = math.inf
         self.requests.append(request)
@@ -136,7 +136,7 @@ class OpenCalls:
     # Only those that a request has left behind, oldest first.
     _left: list[_Call] = attrs.Factory(list)
 
-    async def answer(self, request: Request) -> Reply | types.InputRequiredResult:
+    async def answer(self, request: ToolRequest) -> Reply | types.InputRequiredResult:
         came, params = trio.current_time(), request.params
         if params.request_state:
             call = self._answered(params)
@@ -166,7 +166,7 @@ class OpenCalls:
             call.scope.deadline = trio.current_time() + UNATTENDED_SECONDS
         return self._with_news(call, self._under_way(call))
 
-    def _start(self, request: Request) -> _Call:
+    def _start(self, request: ToolRequest) -> _Call:
         call = _Call(request.params)
         ask = call.ask if request.ask or request.suspends else None
         caller = attrs.evolve(self.dispatcher.caller, ask=ask, suspends=request.suspends)

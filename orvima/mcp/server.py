@@ -18,7 +18,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from orvima import __version__
 from orvima.errors import OrvimaError, Reply
 from orvima.jsonrpc import INVALID_REQUEST, PARSE_ERROR, REPLY_KEY, Message, failure, request_in
-from orvima.mcp.calls import OpenCalls, Request
+from orvima.mcp.calls import OpenCalls, ToolRequest
 from orvima.mcp.elicitation import asking_within, can_elicit
 from orvima.mcp.listing import SERVER_NAME, instructions, listed
 from orvima.session.dispatcher import Dispatcher
@@ -46,11 +46,11 @@ def build_server(dispatcher: Dispatcher) -> Server[Any]:
         note_client(context)
         async with _reporting(context, params.name) as progress:
             if not can_elicit(context):
-                request = Request(params, progress)
+                request = ToolRequest(params, progress)
             elif context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                request = Request(params, progress, suspends=True)
+                request = ToolRequest(params, progress, suspends=True)
             else:
-                request = Request(params, progress, ask=asking_within(context))
+                request = ToolRequest(params, progress, ask=asking_within(context))
             reply = await context.lifespan_context.answer(request)
         return _result(reply, context) if isinstance(reply, dict) else reply
 

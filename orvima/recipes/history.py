@@ -60,7 +60,7 @@ def shows_failure(reply: Reply) -> bool:
 
 
 @attrs.frozen
-class Step:
+class HistoryStep:
     tool: str
     args: Reply
     elements: Sequence[Reply] = ()
@@ -70,7 +70,7 @@ class Step:
     day: date = attrs.Factory(date.today)
 
     @classmethod
-    def of(cls, step: RecordedStep) -> "Step":
+    def of(cls, step: RecordedStep) -> "HistoryStep":
         risky = (step.verdict or {}).get("tier") in ("outward", "destructive")
         return cls(step.tool, step.args, step.elements, step.outcome or {}, risky, date.fromtimestamp(step.started))
 
@@ -109,7 +109,7 @@ class Step:
         role, name = self._named or ("", self.args.get("url") or self.args.get("selector", ""))
         return " ".join(filter(None, [self.action, role, name and quoted(shorten(name, 80))]))
 
-    def is_like(self, other: "Step") -> bool:
+    def is_like(self, other: "HistoryStep") -> bool:
         """Whether both do the same to the same element."""
         if self.action != other.action or self._named != other._named:
             return False
@@ -126,12 +126,12 @@ class History:
     # Pages were opened in tabs that a replay does not open.
     read_elsewhere: bool = False
 
-    def worth_repeating(self, recorded: Sequence[RecordedStep]) -> list[Step]:
+    def worth_repeating(self, recorded: Sequence[RecordedStep]) -> list[HistoryStep]:
         """The steps that took effect, from the first navigation on."""
-        steps = _with_repeats_completed([Step.of(each) for each in self._last_errand(recorded)])
+        steps = _with_repeats_completed([HistoryStep.of(each) for each in self._last_errand(recorded)])
         worked_in = {step.args.get("tab") for step in steps if step.elements}
         self.read_elsewhere = any(each.action in OPENS and _in_other_tab(each, worked_in) for each in steps)
-        kept: list[Step] = []
+        kept: list[HistoryStep] = []
         for at, step in enumerate(steps):
             _check_repeatable(step)
             if (settled := self._settled(step, steps[at + 1 :])) and _is_replayable(settled, kept, worked_in):
@@ -144,7 +144,7 @@ class History:
                         "unavailable", "The steps do not start by opening a page, so they cannot be replayed."
                     )
             if kept and step.outcome.get("person_acted") and self._needs_a_person(steps[at:], kept[-1]):
-                kept.append(Step("browse_ask_human", {"message": _BY_HAND}, outcome={"ok": True}))
+                kept.append(HistoryStep("browse_ask_human", {"message": _BY_HAND}, outcome={"ok": True}))
         if not kept:
             raise OrvimaError(
                 "not_found", "There are no steps to save. Do the errand first, starting with a navigation."
@@ -169,7 +169,7 @@ class History:
             self.notes.append("The session had run a goal or a recipe too. Only its last errand was saved.")
         return recorded[start:]
 
-    def _settled(self, step: Step, later: Sequence[Step]) -> Step | None:
+    def _settled(self, step: HistoryStep, later: Sequence[HistoryStep]) -> HistoryStep | None:
         """The step as the recipe has it, or None if it is left out."""
         if step.action == "batch":
             self._check_batch(step, later)
@@ -206,13 +206,13 @@ class History:
         self.notes.append(f"{problem} It was {'kept' if kept else 'left out'}, as you chose.")
         return kept
 
-    def _check_batch(self, batch: Step, later: Sequence[Step]) -> None:
+    def _check_batch(self, batch: HistoryStep, later: Sequence[HistoryStep]) -> None:
         """The journal has no step for what a failed batch never came to."""
         planned = sum(_action_of(tool) in _COMMITS for tool in batch.args.get("steps", ()))
         if batch.outcome and not batch.outcome["ok"] and sum(each.commits for each in later) < planned:
             self._ask("A batch stopped before all its steps had run, and the rest was not done later.", False)
 
-    def _needs_a_person(self, from_there: Sequence[Step], before: Step) -> bool:
+    def _needs_a_person(self, from_there: Sequence[HistoryStep], before: HistoryStep) -> bool:
         following = next((each for each in from_there[1:] if each.action in ACTIONS and each.action != "read"), before)
         if "ask_human" in (before.action, following.action):
             return False
@@ -221,9 +221,9 @@ class History:
         return self.questions.ask("takeover", f"{text} What should the recipe do?", choices) == "ask"
 
 
-def _with_repeats_completed(steps: list[Step]) -> list[Step]:
+def _with_repeats_completed(steps: list[HistoryStep]) -> list[HistoryStep]:
     """A call that repeats one whose request was held finds no element, since it only reports on that request."""
-    held: dict[str, Step] = {}
+    held: dict[str, HistoryStep] = {}
     for at, step in enumerate(steps):
         if step.elements and step.outcome.get("code") == "held":
             held[step.tool] = step
@@ -233,7 +233,7 @@ def _with_repeats_completed(steps: list[Step]) -> list[Step]:
     return steps
 
 
-def _check_repeatable(step: Step) -> None:
+def _check_repeatable(step: HistoryStep) -> None:
     outcome = step.outcome
     cut_off = not outcome or (outcome.get("code") == "cancelled" and "may have taken effect" in outcome["error"])
     if outcome.get("mutating") and outcome["ok"]:
@@ -251,7 +251,7 @@ def _lists_in(args: Reply) -> list[str]:
     return [key for key in ("value", "paths") if isinstance(args.get(key), list)]
 
 
-def _worked_around(failed: Step, later: Sequence[Step]) -> bool:
+def _worked_around(failed: HistoryStep, later: Sequence[HistoryStep]) -> bool:
     """Whether the errand went on in another way. Only leaving the page does not make up for a button or a field."""
     done = [each for each in later if each.succeeded and each.action in (*_INPUTS, *OPENS)]
     if failed.follows_link or (not failed.elements and not failed.commits):
@@ -259,28 +259,28 @@ def _worked_around(failed: Step, later: Sequence[Step]) -> bool:
     return any(each.commits and not (failed.elements and each.follows_link) for each in done)
 
 
-def _is_next_input(step: Step, later: Sequence[Step]) -> bool:
+def _is_next_input(step: HistoryStep, later: Sequence[HistoryStep]) -> bool:
     """Whether only fields were changed before `step`, as when a form is corrected and sent again."""
     return next(each for each in later if each.commits or each.action in OPENS) is step
 
 
-def _is_dead_end(step: Step, later: Sequence[Step]) -> bool:
+def _is_dead_end(step: HistoryStep, later: Sequence[HistoryStep]) -> bool:
     following = next(each for each in later if each.action in (*_INPUTS, *OPENS))
     return step.action in OPENS and following.action in OPENS
 
 
-def _is_replayable(step: Step, kept: Sequence[Step], worked_in: set[str | None]) -> bool:
+def _is_replayable(step: HistoryStep, kept: Sequence[HistoryStep], worked_in: set[str | None]) -> bool:
     if step.action == "close_tab":
         return _closes_current(step, kept)
     needs = {"navigate": "url", "open_tab": "url", "wait_for": "text"}.get(step.action)
     return (not needs or needs in step.args) and not _in_other_tab(step, worked_in)
 
 
-def _in_other_tab(step: Step, worked_in: set[str | None]) -> bool:
+def _in_other_tab(step: HistoryStep, worked_in: set[str | None]) -> bool:
     return step.action != "switch_tab" and step.args.get("tab") not in {None, *worked_in}
 
 
-def _closes_current(step: Step, before: Sequence[Step]) -> bool:
+def _closes_current(step: HistoryStep, before: Sequence[HistoryStep]) -> bool:
     """Whether the step surely closed the current tab, which is the only one that a replay can close."""
     if not step.args:
         return True
@@ -288,18 +288,18 @@ def _closes_current(step: Step, before: Sequence[Step]) -> bool:
     return bool(latest and latest.action != "close_tab" and step.args.items() <= latest.args.items())
 
 
-def _last_input(kept: Sequence[Step]) -> int:
+def _last_input(kept: Sequence[HistoryStep]) -> int:
     return max(at for at, each in enumerate(kept) if each.action != "read")
 
 
-def _corrects(step: Step, kept: Sequence[Step]) -> bool:
+def _corrects(step: HistoryStep, kept: Sequence[HistoryStep]) -> bool:
     if not kept or step.action != "fill":
         return False
     before = kept[_last_input(kept)]
     return step.is_like(before) and all(step.args.get(key) == before.args.get(key) for key in ("ref", "selector"))
 
 
-def signing_in(steps: Sequence[Step]) -> range:
+def signing_in(steps: Sequence[HistoryStep]) -> range:
     """The indexes of the steps that fill a sign-in form, which a later replay may not be shown."""
     start, url = 0, ""
     for at, step in enumerate(steps[:-1]):

@@ -11,14 +11,14 @@ import attrs
 from orvima.errors import OrvimaError, Reply
 from orvima.recipes.elements import CONTROL_ROLES, controls_in, phrases_in, plain
 from orvima.recipes.english import is_question, may_be_question
-from orvima.recipes.history import OPENS, History, RecordedStep, Step, signing_in
+from orvima.recipes.history import OPENS, History, HistoryStep, RecordedStep, signing_in
 from orvima.recipes.patterns import NAME, SECRET, literal, origin_of, relative, slots_in
 from orvima.recipes.phrases import QUOTED
 from orvima.recipes.questions import Questions
 from orvima.recipes.recipe import ACTIONS, FORMAT_VERSION, Recipe
 from orvima.recipes.router import route
 from orvima.recipes.store import Entry, validated
-from orvima.recipes.variables import Source, Variables, slot_name
+from orvima.recipes.variables import ValueSource, Variables, slot_name
 from orvima.redact import MASK, mask_credentials
 from orvima.urls import web_url
 
@@ -127,11 +127,11 @@ def _with_answer(steps: list[Reply], questions: Questions, *, certain: bool) -> 
 @attrs.define
 class _Writer:
     site: str
-    steps: Sequence[Step]
+    steps: Sequence[HistoryStep]
     # The indexes of a sign-in form's steps.
     optional: range
     variables: Variables
-    _entered: dict[Source, str] = attrs.Factory(dict)
+    _entered: dict[ValueSource, str] = attrs.Factory(dict)
     _url: str = ""
     # A slot has chosen what is shown, so what the page says from here on may depend on it.
     _depends_on_slot: bool = False
@@ -141,7 +141,7 @@ class _Writer:
         parts = [part for at, step in enumerate(self.steps) for _, part in _address_parts(at, self._url_of(step))]
         elements = [(at, each) for at, step in enumerate(self.steps) if step.action != "read" for each in step.elements]
         in_quotes = {each[1:-1].casefold() for each in re.findall(QUOTED, goal)}
-        names = [Source(at, text, "item") for at, each in elements for text in (each["name"], *each["row"])]
+        names = [ValueSource(at, text, "item") for at, each in elements for text in (each["name"], *each["row"])]
         pointed_out = [each for each in (*names, *parts) if each.text.casefold() in in_quotes]
         pointed_out += [each for each in parts if each.is_id or each.searches]
         shown = [*(each["name"] for _, each in elements), *(each.text for each in parts)]
@@ -155,7 +155,7 @@ class _Writer:
             before["expect"] = {key: value for key, value in before["expect"].items() if key not in ("url", "leaves")}
         return written
 
-    def _url_of(self, step: Step) -> str:
+    def _url_of(self, step: HistoryStep) -> str:
         """The address that a step opens, without credentials."""
         if step.action not in OPENS and not (step.action == "download" and "url" in step.args):
             return ""
@@ -163,11 +163,11 @@ class _Writer:
             raise OrvimaError("unavailable", "An address was too long for the journal, so it cannot be replayed.")
         return mask_credentials(re.sub(r"(?<=://)[^/@]*@", "", web_url(step.args["url"])))
 
-    def _source(self, at: int, text: str) -> Source:
+    def _source(self, at: int, text: str) -> ValueSource:
         [field] = self.steps[at].elements[:1] or [{"name": "", "role": "textbox"}]
-        return Source(at, text.rstrip("\n"), field["name"], field["role"] or "textbox")
+        return ValueSource(at, text.rstrip("\n"), field["name"], field["role"] or "textbox")
 
-    def _entries(self, at: int) -> Iterator[Source]:
+    def _entries(self, at: int) -> Iterator[ValueSource]:
         step = self.steps[at]
         given = (step.action in _ENTERS and (step.args.get("text") or step.args.get("value"))) or []
         for text in [given] if isinstance(given, str) else given:
@@ -205,7 +205,7 @@ class _Writer:
             if identity["name"] and identity["role"] in CONTROL_ROLES and not re.search(r"\d", identity["name"]):
                 return {"do": "read", "on": self._identity(identity, at)}
         if text := recorded.args.get("text"):
-            template = self.variables.placed(Source(at, text, "item"), "element")
+            template = self.variables.placed(ValueSource(at, text, "item"), "element")
             if not re.search(r"\d", re.sub(rf"\{{{NAME}\}}", "", template)):
                 return {"do": "read", "text": template}
         whole = recorded.elements or recorded.tool == "browse_find" or "cursor" in recorded.args
@@ -223,10 +223,10 @@ class _Writer:
         if field == "url":
             return self._address(at)
         if field == "paths":
-            return self.variables.placed(Source(at, value, "file"), "entry")
+            return self.variables.placed(ValueSource(at, value, "file"), "entry")
         parts = self.variables.expected(value, at)
         if len(parts) > 1 and (field == "message" or not any(parts)):
-            return self.variables.placed(Source(at, value, "text"), "element")
+            return self.variables.placed(ValueSource(at, value, "text"), "element")
         return max(parts, key=len)
 
     def _entry(self, text: str, at: int) -> str:
@@ -244,7 +244,7 @@ class _Writer:
 
     def _identity(self, identity: Reply, at: int) -> Reply:
         def placed(text: str) -> str:
-            return self.variables.placed(Source(at, text, "item"), "element")
+            return self.variables.placed(ValueSource(at, text, "item"), "element")
 
         name, role = identity["name"], identity["role"]
         cells = [word for word in identity["row"] if MASK not in word and "…" not in word]
@@ -341,18 +341,18 @@ def _longest_steady(parts: Sequence[str]) -> str:
     return max((piece.strip() for part in parts for piece in _CHANGING.split(part)), key=len)
 
 
-def _address_parts(at: int, url: str) -> Iterator[tuple[tuple[int, int], Source]]:
+def _address_parts(at: int, url: str) -> Iterator[tuple[tuple[int, int], ValueSource]]:
     """The segments of an address's path and the values of its query, decoded, each with its place."""
     before = ""
     for part in _ADDRESS_PART.finditer(url, len(re.findall(r"^(?:\w+://[^/?#]*)?", url)[0])):
         if text := unquote(part["segment"] or ""):
             is_id = bool(re.search(r"\d", text)) and not re.fullmatch(r"v\d|[a-z]+\d?\.\w+", text)
-            yield part.span("segment"), Source(at, text, before.removesuffix("s") or "id", is_id=is_id)
+            yield part.span("segment"), ValueSource(at, text, before.removesuffix("s") or "id", is_id=is_id)
             before = text
         elif text := unquote_plus(part["value"] or ""):
             key = unquote(part["key"])
             label = "search" if key.lower() in _SEARCH_KEYS else key
-            yield part.span("value"), Source(at, text, label, is_id=key.lower().endswith("id"))
+            yield part.span("value"), ValueSource(at, text, label, is_id=key.lower().endswith("id"))
 
 
 def _slug(text: str) -> str:

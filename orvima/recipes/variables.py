@@ -40,7 +40,7 @@ def slot_name(label: str) -> str:
 
 
 @attrs.frozen
-class Source:
+class ValueSource:
     """A value that may become a slot: one that was typed or chosen, or that the goal or the user points out."""
 
     # The index of its step.
@@ -60,7 +60,7 @@ class Source:
     def words(self) -> str:
         return f"the field {quoted(self.label)}" if self.role and self.label else f"step {self.at + 1}"
 
-    def is_same_value_as(self, other: "Source") -> bool:
+    def is_same_value_as(self, other: "ValueSource") -> bool:
         """Whether two places with the same text surely mean one thing, and are not alike by chance."""
         if self.label == other.label and self.role and self.role == other.role:
             return not is_common(self.text)
@@ -85,7 +85,7 @@ class Variable:
     name: str
     kind: str
     value: str
-    first: Source
+    first: ValueSource
     # Where the goal gives it. Such a slot has no default.
     span: Span | None = None
     # The user named it, or the goal quotes it.
@@ -110,19 +110,19 @@ class Variables:
         self._goal, self._questions, self._today = goal, questions, today
         self._named = {name.lower(): value for name, value in named.items()}
         self.all: list[Variable] = []
-        self._of: dict[Source, Variable] = {}
+        self._of: dict[ValueSource, Variable] = {}
         # The slots that stand for no recorded value.
         self._withheld: dict[str, Reply] = {}
         self._templates: dict[tuple[str, Use], str] = {}
 
     # Which values are slots.
 
-    def collect(self, entries: Sequence[Source], pointed_out: Sequence[Source], shown: Sequence[str]) -> None:
+    def collect(self, entries: Sequence[ValueSource], pointed_out: Sequence[ValueSource], shown: Sequence[str]) -> None:
         """`pointed_out` become slots only if the goal gives them. `shown` are all the names and addresses in use."""
         sources = {each.text.casefold(): [each] for each in reversed(pointed_out)}
         sources |= {value.casefold(): [] for value in self._named.values()}
         for name, value in self._named.items():
-            sources[value.casefold()] += [Source(-1, value, name)] * bool(value.strip())
+            sources[value.casefold()] += [ValueSource(-1, value, name)] * bool(value.strip())
         entered = {each.text.casefold() for each in entries}
         others = [each for text, group in sources.items() if text not in entered for each in group]
         self._check_names(entries)
@@ -133,7 +133,7 @@ class Variables:
             if (mention := self._meant(source, mentions, shown)) or self._named_as(source):
                 self._bind(source, mention)
 
-    def _mentions(self, sources: Sequence[Source]) -> dict[Source, list[Mention]]:
+    def _mentions(self, sources: Sequence[ValueSource]) -> dict[ValueSource, list[Mention]]:
         """A word that is part of a longer value in the goal belongs to that value alone."""
         found = {source: list(self._mentions_of(source)) for source in sources}
         taken: list[Span] = []
@@ -142,7 +142,7 @@ class Variables:
                 taken.append(span)
         return {source: [each for each in group if each.span in taken] for source, group in found.items()}
 
-    def _mentions_of(self, source: Source) -> Iterator[Mention]:
+    def _mentions_of(self, source: ValueSource) -> Iterator[Mention]:
         goal, text = self._goal, source.text
         found: dict[Span, Mention] = {}
         pattern = r"[\s-]+".join(map(re.escape, re.split(r"(?<=\w)-(?=\w)|\s+", text.strip())))
@@ -161,7 +161,9 @@ class Variables:
                     found[each.span()] = Mention(each.span(), "date", day)
         return (found[span] for span in sorted(found))
 
-    def _meant(self, source: Source, mentions: Mapping[Source, list[Mention]], shown: Sequence[str]) -> Mention | None:
+    def _meant(
+        self, source: ValueSource, mentions: Mapping[ValueSource, list[Mention]], shown: Sequence[str]
+    ) -> Mention | None:
         if not (own := mentions[source]):
             return None
         spans = {each.span for each in own}
@@ -180,7 +182,7 @@ class Variables:
         )
         return None if answer == "none" else own[int(answer) - 1]
 
-    def _may_be_chance(self, source: Source, mention: Mention, shown: Sequence[str]) -> bool:
+    def _may_be_chance(self, source: ValueSource, mention: Mention, shown: Sequence[str]) -> bool:
         """In "order bolts for floor 2", a quantity of 2 is not the goal's 2 if a link "Floor 2" was clicked."""
         if is_function_word(mention.value) and source.at >= 0:
             return True
@@ -197,7 +199,7 @@ class Variables:
         before, value, after = self._goal[: span[0]], self._goal[slice(*span)], self._goal[span[1] :]
         return f"{'…' * (len(before) > 40)}{before[-40:]}[{shorten(value, 60)}]{shorten(after, 40)}"
 
-    def _bind(self, source: Source, mention: Mention | None) -> Variable:
+    def _bind(self, source: ValueSource, mention: Mention | None) -> Variable:
         variable = next((each for each in self.all if mention and each.span == mention.span), None)
         if not variable:
             kind = "number" if source.role == "spinbutton" and number_in(source.text) == source.text else "text"
@@ -211,14 +213,14 @@ class Variables:
         self._of[source] = variable
         return variable
 
-    def _named_as(self, source: Source) -> str | None:
+    def _named_as(self, source: ValueSource) -> str | None:
         taken = {each.name for each in self.all}
         names = [name for name, value in self._named.items() if value.casefold() == source.text.casefold()]
         if (own := slot_name(source.label) if source.at >= 0 else source.label) in names:
             return None if own in taken else own
         return next((name for name in names if name not in taken and len(names) == 1), None)
 
-    def _check_names(self, entries: Sequence[Source]) -> None:
+    def _check_names(self, entries: Sequence[ValueSource]) -> None:
         for name, value in self._named.items():
             alike = [each for each in entries if each.text.casefold() == value.casefold()]
             fields = dict.fromkeys(slot_name(each.label) or "text" for each in alike)
@@ -235,13 +237,13 @@ class Variables:
 
     def withheld(self, label: str) -> str:
         """The placeholder of a slot whose value the recipe does not keep. The user may have named it."""
-        named = Source(-1, self._named.get(label, ""), label) in self._of and label not in self._withheld
+        named = ValueSource(-1, self._named.get(label, ""), label) in self._of and label not in self._withheld
         self._withheld[name := label if named else self._unused(label)] = {}
         return f"{{{name}}}"
 
     # Where else they stand.
 
-    def entered(self, source: Source) -> str:
+    def entered(self, source: ValueSource) -> str:
         """The template for what was typed or chosen. Call it for shorter values first, which longer ones may hold."""
         variable = self._of.get(source)
         same = (each for each in self.all if each.value == source.text and source.is_same_value_as(each.first))
@@ -253,7 +255,7 @@ class Variables:
                 return template
         return self._placeholder(variable or self._bind(source, None), source.text, source.words)
 
-    def placed(self, source: Source, use: Use) -> str:
+    def placed(self, source: ValueSource, use: Use) -> str:
         """The template for an element's words or a part of an address."""
         if (key := (source.text, use)) not in self._templates or self._templates[key] == literal(source.text):
             template = self._template(source, use, self._in_force(source.at), ask=key not in self._templates)
@@ -264,7 +266,7 @@ class Variables:
         """A value that is not the goal's stands for its slot only once it has been typed."""
         return [each for each in self.all if each.span or each.first.at < at]
 
-    def _template(self, source: Source, use: Use, variables: Sequence[Variable], ask: bool = True) -> str:
+    def _template(self, source: ValueSource, use: Use, variables: Sequence[Variable], ask: bool = True) -> str:
         text, following = source.text, []
         found = _occurrences(text, variables)
         for each in found:
@@ -300,7 +302,7 @@ class Variables:
     def _is_today(self, text: str) -> bool:
         return bool(_spellings(str(self._today), "date", text))
 
-    def _doubt(self, text: str, source: Source, use: Use, variables: Sequence[Variable]) -> str:
+    def _doubt(self, text: str, source: ValueSource, use: Use, variables: Sequence[Variable]) -> str:
         """Why a text that holds no slot's value may still be wrong for another goal, or on another day."""
         given = [each for each in variables if each.span or each.chosen]
         fixed = set(_words(self.goal_with({})))
@@ -342,7 +344,7 @@ class Variables:
 
     def expected(self, text: str, at: int) -> list[str]:
         """The parts of a page's text that hold for any values. A part that may or may not be a slot is left out."""
-        source = Source(at, text, "")
+        source = ValueSource(at, text, "")
         parts = {
             each.span: f"{{{each.variable.name}}}"
             if _is_sure(each, source, "element") and each.written.casefold() == each.variable.value.casefold()
@@ -383,7 +385,7 @@ class Variables:
         return slots | {name: slot for name, slot in self._withheld.items() if name not in slots}
 
 
-def _topic(source: Source) -> str:
+def _topic(source: ValueSource) -> str:
     return (source.role and slot_name(source.label)) or f"step{source.at + 1}"
 
 
@@ -401,7 +403,7 @@ def _spellings(value: str, kind: str, written: str) -> list[str]:
     return [name for name, spelled in spellings_of(kind, value).items() if spelled == written]
 
 
-def _kind_of(value: str, source: Source) -> str:
+def _kind_of(value: str, source: ValueSource) -> str:
     if source.searches:
         return "text"
     counts = source.role == "spinbutton" or (len(value.partition(".")[0]) <= _MOST_DIGITS and value[:2] != "00")
@@ -438,7 +440,7 @@ def _occurrences(text: str, variables: Sequence[Variable]) -> list[Occurrence]:
     return sorted(kept, key=lambda each: each.span)
 
 
-def _is_sure(found: Occurrence, source: Source, use: Use) -> bool:
+def _is_sure(found: Occurrence, source: ValueSource, use: Use) -> bool:
     variable, whole = found.variable, found.written == source.text
     if found.shared or not found.apart:
         return False

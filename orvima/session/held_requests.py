@@ -14,7 +14,7 @@ import trio
 
 from orvima.actors import Signal, any_of
 from orvima.errors import OrvimaError, Reply
-from orvima.gate.held import Effect, Event, State, transition
+from orvima.gate.held import Event, HoldEffect, State, transition
 from orvima.journal import Journal
 from orvima.journal.store import Store
 from orvima.page.actions.action import Resume
@@ -124,7 +124,7 @@ class HeldRequests:
         owner = next((each for each in self._running if each is latest and waits), reason.call)
         covering = [each for each in self._holds() if each not in self._spent and each.covers(judged, reason)]
         hold = covering[-1] if covering else None
-        if not hold or Effect.HOLD_APART in self._handle(hold, Event.REQUEST, [request]):
+        if not hold or HoldEffect.HOLD_APART in self._handle(hold, Event.REQUEST, [request]):
             hold = self._open(owner, judged, reason)
         elif not hold.state.is_final:
             hold.members.append(judged)
@@ -169,16 +169,16 @@ class HeldRequests:
     def _holds_of(self, call: RunningCall) -> list[Hold]:
         return self._by_call.setdefault(call, [])
 
-    def _handle(self, hold: Hold, event: Event, requests: Sequence[PausedRequest] = ()) -> Sequence[Effect]:
+    def _handle(self, hold: Hold, event: Event, requests: Sequence[PausedRequest] = ()) -> Sequence[HoldEffect]:
         """The only place where a hold changes state."""
         before = hold.state
         hold.state, effects = transition(before, event, paused=self._control.paused)
         for request in requests or hold.requests:
-            if Effect.SEND in effects:
+            if HoldEffect.SEND in effects:
                 request.send()
-            elif Effect.DROP in effects:
+            elif HoldEffect.DROP in effects:
                 request.drop()
-        if Effect.FINISH in effects:
+        if HoldEffect.FINISH in effects:
             hold.scope.cancel()
             hold.approval.withdraw()
             self._untold = [*dict.fromkeys([*self._untold, hold])][-_MOST_HOLDS:]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 import attrs
 
-from orvima.documents.model import Excerpt, Matches, Ocr, Position, Source, unreadable
+from orvima.documents.model import DocumentSource, Excerpt, Matches, Ocr, Position, unreadable
 from orvima.errors import OrvimaError
 from orvima.tools.child import Remote
 from orvima.tools.extras import DOCUMENTS, TESSERACT, VISION
@@ -32,19 +32,19 @@ class DocumentReader:
     # Gives the session's worker, which starts at first use.
     worker: Callable[[], DocumentWorker]
 
-    async def read(self, source: Source, start: Position, chars: int, tables_only: bool = False) -> Excerpt:
+    async def read(self, source: DocumentSource, start: Position, chars: int, tables_only: bool = False) -> Excerpt:
         return await self._run(
             source, partial(jobs.read, start=start, chars=chars, tables_only=tables_only, ocr=self._ocr())
         )
 
-    async def find(self, source: Source, text: str, most: int) -> Matches:
+    async def find(self, source: DocumentSource, text: str, most: int) -> Matches:
         return await self._run(source, partial(jobs.find, text=text, most=most, ocr=self._ocr()))
 
     def _ocr(self) -> Ocr | None:
         settings = self.worker().settings
         return None if VISION.advice(settings) else cast(Ocr, partial(scans.recognise, TESSERACT.path(settings)))
 
-    async def _run(self, source: Source, job: Callable[[Source], R | None]) -> R:
+    async def _run(self, source: DocumentSource, job: Callable[[DocumentSource], R | None]) -> R:
         """A PDF's bytes are sent only if the worker does not have it open."""
         run = partial(self.worker().run, seconds=_SECONDS, advice="The document is too large or too complex.")
         try:

@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orvima.documents import jobs
-from orvima.documents.model import Source
+from orvima.documents.model import DocumentSource
 from orvima.documents.number_formats import shown
 from orvima.errors import OrvimaError
 from orvima.tools.extras import DOCUMENTS
@@ -215,7 +215,7 @@ def test_a_file_that_cannot_be_read_says_why(read, reader, printed, downloads):
 @given(st.sampled_from(["a.csv", "a.txt", "a.xls", "a"]), st.text('ab1,;\t"\r\n =é<').map(str.encode) | st.binary())
 def test_any_content_is_read_or_refused(name, content):
     try:
-        excerpt = jobs.read(Source(repr((name, content)), name, content), (0, 0), 10_000, False, None)
+        excerpt = jobs.read(DocumentSource(repr((name, content)), name, content), (0, 0), 10_000, False, None)
     except OrvimaError as error:
         assert "damaged" not in str(error)
     else:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orvima.gate.held import Effect, Event, State, transition
+from orvima.gate.held import Event, HoldEffect, State, transition
 from tests.support.human import Queue
 
 DEL = "fetch('/api/notes/7', {method: 'DELETE'})"
@@ -253,11 +253,15 @@ def test_a_hold_sends_only_with_the_human_s_consent_and_never_in_a_pause(events)
         before, (state, effects) = state, transition(state, event, paused=paused)
         done += effects
         assert state is before or not before.is_final
-        assert Effect.SEND not in effects or (consented and not paused)
-        assert (state is State.SENT) == (Effect.SEND in done) and not {Effect.SEND, Effect.DROP} <= set(done)
-        assert done.count(Effect.FINISH) == state.is_final
+        assert HoldEffect.SEND not in effects or (consented and not paused)
+        assert (state is State.SENT) == (HoldEffect.SEND in done) and not {HoldEffect.SEND, HoldEffect.DROP} <= set(
+            done
+        )
+        assert done.count(HoldEffect.FINISH) == state.is_final
         if state.is_final and (event is Event.REQUEST or not before.is_final):
-            assert {Effect.SEND, Effect.DROP, Effect.HOLD_APART} & set(effects), "a request would wait for ever"
+            assert {HoldEffect.SEND, HoldEffect.DROP, HoldEffect.HOLD_APART} & set(effects), (
+                "a request would wait for ever"
+            )
         if state is State.APPROVED:
             assert transition(state, Event.RELEASED, paused=False)[0] is State.SENT
         assert transition(state, Event.ABANDONED, paused=paused)[0].is_final

@@ -10,8 +10,8 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from orvima.documents.model import Line, Ocr, OcrWord, Opened, encrypted, note, unreadable
-from orvima.documents.pdf.geometry import Ruling, Word
+from orvima.documents.model import DocumentLine, Ocr, OcrWord, Opened, encrypted, note, unreadable
+from orvima.documents.pdf.geometry import PdfWord, Ruling
 from orvima.documents.pdf.layout import laid_out
 from orvima.documents.pdf.words import HYPHENS, filled_in, has_entries, picture_share, ruling_of, words_of
 
@@ -59,8 +59,8 @@ class Pdf(Opened):
         except pdfium.PdfiumError:
             return None
 
-    def lines(self, part: int, ocr: Ocr | None) -> list[Line]:
-        name = Line("part", (f"Page {part + 1} of {self._pages}",))
+    def lines(self, part: int, ocr: Ocr | None) -> list[DocumentLine]:
+        name = DocumentLine("part", (f"Page {part + 1} of {self._pages}",))
         try:
             with closing(self._open()[part]) as page:
                 return [name, *_lines_of(page, ocr)]
@@ -68,7 +68,7 @@ class Pdf(Opened):
             return [name, note("This page is damaged.")]
 
 
-def _lines_of(page: Any, ocr: Ocr | None) -> list[Line]:
+def _lines_of(page: Any, ocr: Ocr | None) -> list[DocumentLine]:
     words = words_of(page, page.get_textpage())
     angles = sorted(words, key=lambda angle: -len(words[angle])) or [page.get_rotation()]
     main = words[angles[0]]
@@ -90,7 +90,7 @@ def _lines_of(page: Any, ocr: Ocr | None) -> list[Line]:
     return [note("This page is a scan, read by OCR. Check figures that matter."), *laid_out(recognised, Ruling())]
 
 
-def _recognised(page: Any, ocr: Ocr) -> list[Word]:
+def _recognised(page: Any, ocr: Ocr) -> list[PdfWord]:
     scale = min(_OCR_DOTS_PER_INCH / 72, math.sqrt(_MOST_OCR_PIXELS / max(math.prod(page.get_size()), 1)))
     bitmap = page.render(scale=scale, grayscale=True)
     pixels = bytes(bitmap.buffer)
@@ -98,14 +98,14 @@ def _recognised(page: Any, ocr: Ocr) -> list[Word]:
     lines = ocr(b"P5 %d %d 255\n" % (bitmap.width, bitmap.height) + b"".join(rows))
     tilt = median([_tilt(line) for line in lines if len(line) > 3] or [0])
     usual = median([max(word.height for word in line) for line in lines] or [0])
-    words: list[Word] = []
+    words: list[PdfWord] = []
     for line in lines:
         height = max(word.height for word in line)
         size = (usual if 0.6 < height / usual < 1.4 else height) * 1.1 / scale
         baseline = median(word.top + word.height - tilt * word.left for word in line) / scale
         for word in line:
             left = (word.left + tilt * word.top) / scale
-            words.append(Word(word.text, left, left + word.width / scale, baseline, size, len(words), spaced=True))
+            words.append(PdfWord(word.text, left, left + word.width / scale, baseline, size, len(words), spaced=True))
     return words
 
 

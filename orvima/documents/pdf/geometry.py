@@ -17,7 +17,7 @@ _LEADER = re.compile(r"(?: ?\.){5,} ?")
 
 
 @attrs.define(eq=False)
-class Word:
+class PdfWord:
     text: str
     left: float
     right: float
@@ -31,7 +31,7 @@ class Word:
     struck: bool = False
 
 
-class Rule(NamedTuple):
+class DrawnRule(NamedTuple):
     """A drawn line: where it lies, and where along that it starts and ends."""
 
     at: float
@@ -39,8 +39,8 @@ class Rule(NamedTuple):
     end: float
 
 
-class Rules:
-    def __init__(self, rules: Iterable[Rule] = ()) -> None:
+class DrawnRules:
+    def __init__(self, rules: Iterable[DrawnRule] = ()) -> None:
         self._rules = sorted(rules)
         self._places = [each.at for each in self._rules]
 
@@ -50,14 +50,14 @@ class Rules:
 
 
 class Ruling(NamedTuple):
-    horizontal: Rules = Rules()
-    vertical: Rules = Rules()
+    horizontal: DrawnRules = DrawnRules()
+    vertical: DrawnRules = DrawnRules()
 
 
 class Span:
     """Words that run on along one baseline: a line of a paragraph, or of a cell."""
 
-    def __init__(self, words: list[Word]) -> None:
+    def __init__(self, words: list[PdfWord]) -> None:
         self.words = words
         longest = max(words, key=lambda word: len(word.text))
         self.baseline, self.size = longest.baseline, longest.size
@@ -81,14 +81,14 @@ class Span:
 Row = list[Span]
 
 
-def _text_of(words: list[Word]) -> str:
+def _text_of(words: list[PdfWord]) -> str:
     if any(_RIGHT_TO_LEFT.search(word.text) for word in words):
         words = sorted(words, key=lambda word: word.order)
     runs = [(struck, " ".join(word.text for word in run)) for struck, run in groupby(words, lambda word: word.struck)]
     return _LEADER.sub(" … ", " ".join(f"~~{text}~~" if struck else text for struck, text in runs)).strip()
 
 
-def _by_baseline(things: Sequence["Word"] | Sequence[Span]) -> list[list[int]]:
+def _by_baseline(things: Sequence["PdfWord"] | Sequence[Span]) -> list[list[int]]:
     rows: list[list[int]] = []
     for at in sorted(range(len(things)), key=lambda at: things[at].baseline):
         thing, first = things[at], things[rows[-1][0]] if rows else None
@@ -116,13 +116,13 @@ def with_neighbours(rows: list[Row]) -> list[Row]:
     return widened
 
 
-def has_spaces(words: Sequence[Word]) -> bool:
+def has_spaces(words: Sequence[PdfWord]) -> bool:
     """TeX, for one, writes no spaces: it only leaves gaps."""
     close = [a.spaced for a, b in pairwise(words) if a.baseline == b.baseline and 0 < b.left - a.right < 0.7 * a.size]
     return sum(close) >= len(close) / 2
 
 
-def spans_of(words: Sequence[Word], ruling: Ruling) -> list[Span]:
+def spans_of(words: Sequence[PdfWord], ruling: Ruling) -> list[Span]:
     rows = [[words[at] for at in places] for places in _by_baseline(words)]
     spaces, after_gaps = has_spaces(words), [_after_wide_gaps(row) for row in rows]
     spans: list[Span] = []
@@ -154,16 +154,16 @@ def spans_of(words: Sequence[Word], ruling: Ruling) -> list[Span]:
     return spans
 
 
-def _after_wide_gaps(row: list[Word]) -> list[Word]:
+def _after_wide_gaps(row: list[PdfWord]) -> list[PdfWord]:
     """The words that follow a gap which is wider than a space, even than that of a typewriter's font."""
     return [word for before, word in pairwise(row) if word.left - before.right > 0.63 * word.size]
 
 
-def _stands_in_column(word: Word, nearby: list[Word]) -> bool:
+def _stands_in_column(word: PdfWord, nearby: list[PdfWord]) -> bool:
     return sum(abs(word.left - each.left) < 0.5 or abs(word.right - each.right) < 0.5 for each in nearby) >= 3
 
 
-def _stretched_space(row: list[Word]) -> float:
+def _stretched_space(row: list[PdfWord]) -> float:
     """The widest gap that is a space, if the row holds a justified line: small words with equal gaps between them."""
     gaps = [
         (word.left - before.right, word.size)

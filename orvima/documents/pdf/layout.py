@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from orvima.documents.model import Line, text_line
+from orvima.documents.model import DocumentLine, text_line
 from orvima.documents.pdf.columns import regions
 from orvima.documents.pdf.geometry import (
+    PdfWord,
     Row,
     Ruling,
     Span,
-    Word,
     has_spaces,
     is_item,
     joined,
@@ -22,7 +22,7 @@ from orvima.documents.pdf.tables import table_at
 _LONGEST_HEADING = 150
 
 
-def laid_out(words: list[Word], ruling: Ruling) -> Iterator[Line]:
+def laid_out(words: list[PdfWord], ruling: Ruling) -> Iterator[DocumentLine]:
     sizes: Counter[int] = Counter()
     for word in words:
         sizes[round(word.size)] += len(word.text)
@@ -43,7 +43,7 @@ def laid_out(words: list[Word], ruling: Ruling) -> Iterator[Line]:
         yield from _paragraphs(rows[free:], body, hyphenates)
 
 
-def _paragraphs(rows: list[Row], body: float, hyphenates: bool) -> Iterator[Line]:
+def _paragraphs(rows: list[Row], body: float, hyphenates: bool) -> Iterator[DocumentLine]:
     lines = [Span([word for span in row for word in span.words]) for row in rows]
     steps = sorted((b.baseline - a.baseline) / b.size for a, b in pairwise(lines))
     widest_step = min(max(1.2 * steps[len(steps) // 4], 1.35), 2.5) if steps else 0

@@ -7,9 +7,9 @@ from operator import attrgetter
 
 import attrs
 
-from orvima.documents.model import Line
+from orvima.documents.model import DocumentLine
 from orvima.documents.parts import is_figure, table_lines
-from orvima.documents.pdf.geometry import Row, Ruling, Span, Word, joined
+from orvima.documents.pdf.geometry import PdfWord, Row, Ruling, Span, joined
 
 # In sizes of the font.
 _WIDEST_ROW_GAP = 3.6
@@ -34,7 +34,7 @@ class _Cell:
 
 def table_at(
     rows: list[Row], widened: list[Row], start: int, first_free: int, ruling: Ruling
-) -> tuple[range, list[Line]] | None:
+) -> tuple[range, list[DocumentLine]] | None:
     """The table around `widened[start]`, its first row of several spans. It takes no row before `first_free`."""
     end = _end_of(widened, start)
     if not _lines_up([row for row in widened[start:end] if len(row) > 1]):
@@ -139,7 +139,7 @@ def _placed(span: Span, columns: list[_Column]) -> list[tuple[int, Span]]:
     under = _under(columns, span.left, span.right)
     if not under:
         return [(min(range(len(columns)), key=lambda at: abs(columns[at].left - span.left)), span)]
-    column, parts = under[0], list[tuple[int, Word]]()
+    column, parts = under[0], list[tuple[int, PdfWord]]()
     for word in span.words:
         own = _under(columns, word.left, word.right)
         if parts and len(own) == 1 and own[0] > column:

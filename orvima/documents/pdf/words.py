@@ -10,7 +10,7 @@ import pypdfium2.raw as raw
 
 from orvima.documents.model import unreadable
 from orvima.documents.parts import Style, styled
-from orvima.documents.pdf.geometry import Rule, Rules, Ruling, Word
+from orvima.documents.pdf.geometry import DrawnRule, DrawnRules, PdfWord, Ruling
 
 _MOST_CHARACTERS = 200_000
 _MOST_OBJECTS = 20_000
@@ -48,7 +48,7 @@ def _turned_box(box: Box, angle: int) -> Box:
 class _Draft:
     """A word whose characters are still coming."""
 
-    def __init__(self, font: _Font, box: Box, word: Word) -> None:
+    def __init__(self, font: _Font, box: Box, word: PdfWord) -> None:
         self.font, self.box, self.word = font, box, word
         self.pieces: list[tuple[str, Style]] = []
         # In sizes of the font. It is less where PDFium has guessed at a space.
@@ -74,9 +74,9 @@ class _Draft:
         return True
 
 
-def words_of(page: Any, text: Any) -> dict[int, list[Word]]:
+def words_of(page: Any, text: Any) -> dict[int, list[PdfWord]]:
     """The words that can be seen, by their direction."""
-    words: dict[int, list[Word]] = defaultdict(list)
+    words: dict[int, list[PdfWord]] = defaultdict(list)
     is_blank = _blank_test(page)
     for draft in _drafts(text.raw, page.get_bbox()):
         if not (draft.font.is_white and is_blank(draft.box)):
@@ -120,7 +120,7 @@ def _drafts(text: Any, visible: Box) -> list[_Draft]:
             if font.is_white:
                 draft.box = (*map(min, draft.box[:2], box[:2]), *map(max, draft.box[2:], box[2:]))  # type: ignore[assignment]
             continue
-        draft = _Draft(font, box, Word("", left, right, baseline, font.size, len(drafts), bold=font.bold))
+        draft = _Draft(font, box, PdfWord("", left, right, baseline, font.size, len(drafts), bold=font.bold))
         draft.pieces.append((char, ""))
         drafts.append(draft)
     return drafts
@@ -163,7 +163,7 @@ def _blank_test(page: Any) -> Callable[[Box], bool]:
     return is_blank
 
 
-def filled_in(page: Any, angle: int, first_order: int) -> Iterator[Word]:
+def filled_in(page: Any, angle: int, first_order: int) -> Iterator[PdfWord]:
     """What was entered in a form's fields or typed over the page. Neither is part of the page's own text."""
     form = page.formenv.raw if page.formenv else None
     for at in range(min(raw.FPDFPage_GetAnnotCount(page), _MOST_OBJECTS)):
@@ -177,7 +177,7 @@ def filled_in(page: Any, angle: int, first_order: int) -> Iterator[Word]:
             ):
                 left, top, right, bottom = _turned_box((rect.left, rect.bottom, rect.right, rect.top), angle)
                 baseline = min((top + bottom) / 2 + 3.5, top + 16)
-                yield Word(text, left, min(right, left + 5 * len(text)), baseline, 10, first_order + 2 * at)
+                yield PdfWord(text, left, min(right, left + 5 * len(text)), baseline, 10, first_order + 2 * at)
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
 
@@ -214,26 +214,26 @@ def _objects(page: Any, kind: int) -> Iterator[tuple[Any, Box]]:
             yield each, (sides[0].value, sides[1].value, sides[2].value, sides[3].value)
 
 
-def ruling_of(page: Any, words: list[Word], angle: int) -> Ruling:
+def ruling_of(page: Any, words: list[PdfWord], angle: int) -> Ruling:
     """The page's straight lines. The words that one runs through are marked as struck."""
     horizontal, vertical, edges = [], [], []
     for path, box in _objects(page, raw.FPDF_PAGEOBJ_PATH):
         left, top, right, bottom = _turned_box(box, angle)
         if bottom - top <= _THICKEST_RULE < right - left:
-            horizontal.append(Rule((top + bottom) / 2, left, right))
+            horizontal.append(DrawnRule((top + bottom) / 2, left, right))
         elif right - left <= _THICKEST_RULE < bottom - top:
-            vertical.append(Rule((left + right) / 2, top, bottom))
+            vertical.append(DrawnRule((left + right) / 2, top, bottom))
         elif raw.FPDFPath_CountSegments(path) <= 5:  # A box, such as the shading of a row.
-            edges += [Rule(top, left, right), Rule(bottom, left, right)]
+            edges += [DrawnRule(top, left, right), DrawnRule(bottom, left, right)]
     # A line that strikes text ends with it. Any other is a chart's, or a table's.
     starts, ends = (
         {round(getattr(word, side) / 4) + off for word in words for off in (-1, 0, 1)} for side in ("left", "right")
     )
-    strokes = Rules(each for each in horizontal if round(each.start / 4) in starts and round(each.end / 4) in ends)
+    strokes = DrawnRules(each for each in horizontal if round(each.start / 4) in starts and round(each.end / 4) in ends)
     for word in words if horizontal else ():
         low, high, width = word.baseline - 0.42 * word.size, word.baseline - 0.18 * word.size, word.right - word.left
         word.struck = all(strokes.between(low, high, word.left + share * width) for share in (0.25, 0.75))
-    return Ruling(Rules(horizontal + edges), Rules(vertical))
+    return Ruling(DrawnRules(horizontal + edges), DrawnRules(vertical))
 
 
 def picture_share(page: Any) -> float:

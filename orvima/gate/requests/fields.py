@@ -8,7 +8,7 @@ import attrs
 from orvima.gate.judge.text import read_text
 from orvima.gate.requests.kinds import DELETES, GRANTS, LOW_RISK, PAYS, READ, SENDS, SIGN_IN, TELEMETRY, Judgement
 from orvima.gate.requests.names import ERASING, has_writing_verb
-from orvima.gate.requests.parsing import Field, Request, word_set, words_in
+from orvima.gate.requests.parsing import Request, RequestField, word_set, words_in
 from orvima.redact import DIGIT_RUN, MASK, card_number, mask_credentials, shorten
 
 _CARD_NAME = re.compile(r"card|(?<![a-z])(?:cc|pan)(?![a-z])|ccnum", re.IGNORECASE)
@@ -52,7 +52,7 @@ _GESTURES = word_set("click clicked view viewed pageview impression hover scroll
 _EDIT_POSITION = word_set("pos position offset retain len")
 
 
-def _card_in(field: Field, writes: bool) -> str | None:
+def _card_in(field: RequestField, writes: bool) -> str | None:
     name, value = field
     if not _CARD_NAME.search(name) and (_NOT_A_CARD_NAME.search(name) or not writes):
         return None

@@ -57,7 +57,7 @@ def words_in(name: str) -> tuple[str, ...]:
     return tuple(each.lower() for each in _WORD.findall(name[-120:]))
 
 
-class Field(NamedTuple):
+class RequestField(NamedTuple):
     # With its parents, as in `user.roles[]`.
     name: str
     value: str
@@ -74,7 +74,7 @@ def _own_words(name: str) -> tuple[str, ...]:
     return next(filter(None, map(words_in, reversed(parts))), ())
 
 
-def _flattened(value: object, name: str, depth: int) -> Iterator[Field]:
+def _flattened(value: object, name: str, depth: int) -> Iterator[RequestField]:
     if isinstance(value, str) and depth and value.startswith(("{", "[")):  # JSON inside a string or a form's field.
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
@@ -83,7 +83,7 @@ def _flattened(value: object, name: str, depth: int) -> Iterator[Field]:
         for key, item in items if depth else ():
             yield from _flattened(item, f"{name}.{key[:100]}".lstrip(".").replace(".[]", "[]"), depth - 1)
     else:
-        yield Field(name, value if isinstance(value, str) else json.dumps(value))
+        yield RequestField(name, value if isinstance(value, str) else json.dumps(value))
 
 
 def _lists_last(members: dict[str, object]) -> list[tuple[str, object]]:
@@ -193,18 +193,18 @@ class Request:
         return bool(_ID.fullmatch(_EXTENSION.sub("", self.path.rstrip("/").rpartition("/")[2][:120])))
 
     @cached_property
-    def fields(self) -> list[Field]:
+    def fields(self) -> list[RequestField]:
         query = [] if self.is_message else parse_qsl(urlsplit(self.url).query, keep_blank_values=True)
         parts = [*query, *_parts(self.body.removeprefix("\ufeff"))]
         return list(islice((each for name, value in parts for each in _flattened(value, name, _DEEPEST)), _MOST_FIELDS))
 
     @cached_property
-    def own_fields(self) -> list[Field]:
+    def own_fields(self) -> list[RequestField]:
         """The fields that have a name, and that are not a framework's."""
         return [each for each in self.fields if each.words and not _PLUMBING.search(each.name)]
 
     @cached_property
-    def content(self) -> list[Field]:
+    def content(self) -> list[RequestField]:
         return [each for each in self.own_fields if each.value]
 
     def values(self, *names: str) -> list[str]:
@@ -260,7 +260,7 @@ class Request:
         return [each for each in names if _NAME.fullmatch(each)][:_MOST_NAMES]
 
 
-def _names_a_command(field: Field) -> bool:
+def _names_a_command(field: RequestField) -> bool:
     words = field.words
     if words == ("method", "calls"):  # Each is a list of a name, its arguments and an id.
         return field.name.endswith("[][]") and "/" in field.value

@@ -8,7 +8,7 @@ import trio
 
 from orvima.cdp.connection import CdpError, CdpSession, Json
 from orvima.cdp.responses import MOST_PDF_BYTES, ShownPdf, read_stream
-from orvima.documents.model import MEGABYTE, Source, encrypted, unreadable
+from orvima.documents.model import MEGABYTE, DocumentSource, encrypted, unreadable
 from orvima.documents.paging import listed
 from orvima.errors import OrvimaError
 from orvima.page.reading.targets import Element
@@ -40,11 +40,11 @@ async def shown_pdf(page: Page, document: Document) -> ShownPdf:
     return pdf
 
 
-async def source_of(page: Page, document: Document) -> Source:
+async def source_of(page: Page, document: Document) -> DocumentSource:
     pdf = await shown_pdf(page, document)
     if pdf.data is None:
         raise too_large_to_show()
-    return Source(pdf.key, pdf.name, pdf.data)
+    return DocumentSource(pdf.key, pdf.name, pdf.data)
 
 
 async def _asked_for(page: Page, document: Document) -> bytes | None:
@@ -120,12 +120,12 @@ class ShownSource:
     element: Element | None
     in_frames: bool = False
 
-    async def handle(self, page: Page) -> tuple[Source, str] | None:
+    async def handle(self, page: Page) -> tuple[DocumentSource, str] | None:
         if not any(frame.is_pdf for frame in page.frames.by_id.values()):
             return None
         return await page.retry_on_navigation(lambda main: self._find(page, main))
 
-    async def _find(self, page: Page, top: Document) -> tuple[Source, str] | None:
+    async def _find(self, page: Page, top: Document) -> tuple[DocumentSource, str] | None:
         if self.element and self.element.role == "frame":
             top = await document_in(page, self.element)
         documents = await page.frames.visible(top) if self.in_frames else [top]

@@ -12,7 +12,7 @@ from orvima.actors import Broken
 from orvima.cdp.browser import Browser
 from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.downloads import Download
-from orvima.documents.model import Reader
+from orvima.documents.model import ReadingWorker
 from orvima.errors import OrvimaError, Reply
 from orvima.known_secrets import KnownSecrets
 from orvima.page.interception import Interception, RequestDecider
@@ -39,7 +39,7 @@ class SessionServices:
     adopt: Callable[[str], str]
     # Told the id of a tab whose page has closed or crashed.
     page_ended: Callable[[str], None]
-    documents: Reader
+    documents: ReadingWorker
     refs: Refs[Document] = attrs.Factory(Refs)
     secrets: KnownSecrets = attrs.Factory(KnownSecrets)
 

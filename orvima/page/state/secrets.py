@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from orvima.cdp.connection import CdpSession, Command, Json
-from orvima.known_secrets import KnownSecrets, Reader, Secret, Surroundings
+from orvima.known_secrets import KnownSecret, KnownSecrets, Reader, Surroundings
 from orvima.page.state.frames import WORLD, Document, DocumentGone, Frame, FrameTree, Unresponsive
 from orvima.redact import asks_for_password
 from orvima.urls import origin_of
@@ -36,7 +36,7 @@ class TabSecrets:
     def mask(self, text: str, reader: Reader = Reader.MODEL) -> str:
         return self.known.mask(text, reader, self._frames.main.url) if self.known else text
 
-    def hidden_here(self, reader: Reader) -> list[Secret]:
+    def hidden_here(self, reader: Reader) -> list[KnownSecret]:
         return self.known.hidden_on(self._frames.main.url, reader)
 
     def add(self, document: Document, value: str, hidden_from: Reader, around: Json, entry: int | None = None) -> None:
@@ -114,7 +114,7 @@ class TabSecrets:
                 document.took_secret = document.took_users_secret = True
 
 
-def _rule(secret: Secret) -> Json:
+def _rule(secret: KnownSecret) -> Json:
     return {"pattern": secret.pattern(), "aloneIn": secret.alone_in, "unseen": secret.hidden_from is Reader.CARD}
 
 

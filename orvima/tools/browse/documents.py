@@ -7,7 +7,7 @@ import attrs
 import trio
 from pydantic import model_validator
 
-from orvima.documents.model import Excerpt, Position, Source
+from orvima.documents.model import DocumentSource, Excerpt, Position
 from orvima.documents.paging import cursor_of, listed, masked, paged, position_of, wanted_text
 from orvima.documents.rows import main_table, tables_in
 from orvima.errors import OrvimaError, Reply
@@ -45,11 +45,11 @@ def _reader(call: Call) -> DocumentReader:
     return DocumentReader(partial(call.dispatcher.helper, DocumentWorker))
 
 
-def file_source(call: Call, path: str) -> Source:
+def file_source(call: Call, path: str) -> DocumentSource:
     file = downloaded(path, call.dispatcher.settings)
     status = file.stat()
     version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return Source(f"{file} {version}", file.name, file)
+    return DocumentSource(f"{file} {version}", file.name, file)
 
 
 def _cursor(position: Position) -> str:
@@ -59,7 +59,7 @@ def _cursor(position: Position) -> str:
 @attrs.frozen
 class DocumentExtraction:
     call: Call
-    source: Source
+    source: DocumentSource
     form: TableFormat
     cursor: str | None
     budget: int

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from orvima.documents.model import Source
+from orvima.documents.model import DocumentSource
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.content import Read
 from orvima.page.reading.outline import DEFAULT_BUDGET
@@ -101,7 +101,7 @@ async def extract(call: Call, args: ExtractArgs) -> Reply:
     return reply
 
 
-async def _from_document(call: Call, args: ExtractArgs, source: Source) -> Reply:
+async def _from_document(call: Call, args: ExtractArgs, source: DocumentSource) -> Reply:
     budget = _SAVED_BUDGET if args.save_as else args.max_chars
     return await documents.DocumentExtraction(call, source, args.form, args.cursor, budget, args.save_as).run()
 
