@@ -49,7 +49,7 @@ def _short_form(tool: Tool[Any]) -> Reply:
     rare = {name for name in tool.schema["properties"] if _RARE_ARGUMENT.fullmatch(name)} - needed
     first, *rest = re.split(r"(?<=\.) ", tool.description)
     sentences = [first, *(each for each in rest if rare.isdisjoint(re.findall(r"\w+", each)))]
-    properties = {name: each for name, each in tool.schema["properties"].items() if name not in rare}
+    properties = {name: each for name, each in tool.offered_schema["properties"].items() if name not in rare}
     return declaration(tool) | {
         "description": " ".join(sentences),
         "parameters": tool.schema | {"properties": properties},

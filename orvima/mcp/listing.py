@@ -33,7 +33,7 @@ def listed(tools: Iterable["Tool[Any]"]) -> list[Message]:
         {
             "name": tool.name,
             "description": tool.description,
-            "inputSchema": tool.schema,
+            "inputSchema": tool.offered_schema,
             "annotations": {
                 "readOnlyHint": tool.effect is Effect.READS,
                 "destructiveHint": tool.effect is Effect.ACTS,

@@ -87,6 +87,18 @@ class Tool(Generic[A]):
         full = self.args.model_json_schema()
         return _compact({"properties": {}} | full, full.get("$defs", {}), top=True)
 
+    @cached_property
+    def offered_schema(self) -> dict[str, Any]:
+        """The schema as a model is shown it. Each argument keeps its type: some providers refuse one that has none."""
+        if not self.name.startswith("browse_"):
+            return self.schema
+        # A model leaves out what it has no reason to set, so it need not pay for these defaults.
+        properties = {
+            name: {key: value for key, value in each.items() if key != "default"}
+            for name, each in self.schema["properties"].items()
+        }
+        return self.schema | {"properties": properties}
+
     def parse(self, given: object) -> A:
         check_shape(given)
         try:
@@ -121,7 +133,10 @@ def _from_word(name: str, word: str, schema: dict[str, Any]) -> object:
 
 
 def tool(name: str, effect: Effect, description: str) -> Callable[[Handler[A]], Tool[A]]:
-    """Declare a tool. The annotation of its handler's `args` gives the arguments."""
+    """Declare a tool. The annotation of its handler's `args` gives the arguments.
+
+    A model pays for `description` at every turn. The handler's docstring adds to it in the tool reference alone.
+    """
     return lambda handler: Tool(name, description, effect, get_type_hints(handler)["args"], handler)
 
 

@@ -26,7 +26,8 @@ def reference():
         for tool in tools_of([toolset]).values():
             required = tool.schema.get("required", ())
             arguments = [argument(name, each, name in required) for name, each in tool.schema["properties"].items()]
-            lines.append(f"| `{tool.name}` | {tool.description} | {', '.join(arguments)} |")
+            does = " ".join(f"{tool.description} {tool.handler.__doc__ or ''}".split())
+            lines.append(f"| `{tool.name}` | {does} | {', '.join(arguments)} |")
     return "\n".join(lines) + "\n"
 
 

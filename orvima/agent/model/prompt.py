@@ -82,4 +82,4 @@ class Prompt:
 
 
 def declaration(tool: Tool[Any]) -> Reply:
-    return {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+    return {"name": tool.name, "description": tool.description, "parameters": tool.offered_schema}

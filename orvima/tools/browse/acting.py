@@ -51,13 +51,9 @@ class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
         return _with_query(super().targets(), CLICK_CONTEXT)
 
 
-@tool(
-    "browse_click",
-    Effect.ACTS,
-    "Click an element and report what changed. expect_url, expect_text and expect_for (a CSS selector, "
-    "with expect_count) wait for that outcome, and fail without it.",
-)
+@tool("browse_click", Effect.ACTS, "Click. expect_* waits for an outcome; expect_for is CSS.")
 async def click(call: Call, args: ClickArgs) -> Reply:
+    """The call fails without that outcome."""
     return await call.ask(attrs.evolve(args.message(call), expect=args.expect()))
 
 
@@ -69,13 +65,15 @@ class ClickAtArgs(ButtonArgs):
         return [AtPoint(self.x, self.y)]
 
 
-@tool("browse_click_at", Effect.ACTS, "Click a point, in CSS pixels of the window. For what has no ref.")
+@tool("browse_click_at", Effect.ACTS, "Click a point, in CSS pixels.")
 async def click_at(call: Call, args: ClickAtArgs) -> Reply:
+    """It is for what has no ref."""
     return await call.ask(args.message(call))
 
 
-@tool("browse_hover", Effect.MOVES, "Move the pointer over an element or a point, and report what that shows.")
+@tool("browse_hover", Effect.MOVES, "Hover.")
 async def hover(call: Call, args: PointableArgs) -> Reply:
+    """It moves the pointer over an element or a point, and reports what that shows."""
     return await call.ask(Hover(call=call, element=call.elements[0]))
 
 
@@ -98,8 +96,9 @@ class DragArgs(PointableArgs):
         return await proposing.of_drag(call)
 
 
-@tool("browse_drag", Effect.ACTS, "Drag an element or a point to another element or point, via [x, y] points if given.")
+@tool("browse_drag", Effect.ACTS, "Drag, via [x, y] points if given.")
 async def drag(call: Call, args: DragArgs) -> Reply:
+    """Each end is an element or a point."""
     via = [(x, y) for x, y in args.via]
     return await call.ask(Drag(call=call, element=call.elements[0], destination=call.elements[1], via=via))
 
@@ -129,8 +128,9 @@ class TextArgs(TargetArgs):
         return super().recorded(elements) | ({"text": MASK} if masked else {})
 
 
-@tool("browse_fill", Effect.ACTS, "Replace a field's value and read it back. Dates and times take ISO values.")
+@tool("browse_fill", Effect.ACTS, "Set a field's value. Dates are ISO.")
 async def fill(call: Call, args: TextArgs) -> Reply:
+    """The value is read back."""
     return await call.ask(Fill(call=call, element=call.elements[0], text=args.text))
 
 
@@ -144,10 +144,9 @@ class TypeArgs(TextArgs):
         return await proposing.of_typing(call, self.text, named=bool(self.ref or self.selector))
 
 
-@tool(
-    "browse_type", Effect.ACTS, "Type keys after what a field holds, or at the focus; \\n is Enter. Prefer browse_fill."
-)
+@tool("browse_type", Effect.ACTS, "Type keys; \\n is Enter. Prefer browse_fill.")
 async def type_text(call: Call, args: TypeArgs) -> Reply:
+    """They go after what a field holds, or to the focus."""
     delay, named = call.dispatcher.settings.type_delay_ms, bool(args.ref or args.selector)
     return await call.ask(Type(call=call, element=call.elements[0], text=args.text, delay_ms=delay, named=named))
 
@@ -166,8 +165,9 @@ class SelectArgs(TargetArgs):
         return await proposing.of_choice(call, self.values)
 
 
-@tool("browse_select", Effect.ACTS, "Choose an option by label or value, in a native or custom list.")
+@tool("browse_select", Effect.ACTS, "Choose an option in any list.")
 async def select(call: Call, args: SelectArgs) -> Reply:
+    """Give its label or its value."""
     return await call.ask(Select(call=call, element=call.elements[0], values=args.values))
 
 
@@ -192,12 +192,9 @@ class PressArgs(MaybeTargetArgs):
         return super().recorded(elements) | ({"key": MASK} if spells and _may_be_secret(elements) else {})
 
 
-@tool(
-    "browse_press",
-    Effect.ACTS,
-    "Press a key or chord (Enter, Shift+Tab, Mod+A; Mod is Control, or Meta on macOS), on an element or the focus.",
-)
+@tool("browse_press", Effect.ACTS, "Press a key or chord: Enter, Mod+A.")
 async def press(call: Call, args: PressArgs) -> Reply:
+    """Mod is Control, or Meta on macOS. The key goes to an element or to the focus."""
     chord, named = parse_chord(args.key), bool(args.ref or args.selector)
     return await call.ask(Press(call=call, element=call.elements[0], chord=chord, focus_first=named))
 
@@ -214,8 +211,9 @@ class DialogArgs(PageArgs):
         return super().recorded(elements) | ({"text": MASK} if self.text else {})
 
 
-@tool("browse_dialog", Effect.ACTS, "Accept or dismiss an open alert, confirm or prompt; text answers a prompt.")
+@tool("browse_dialog", Effect.ACTS, "Answer an alert, confirm or prompt.")
 async def dialog(call: Call, args: DialogArgs) -> Reply:
+    """`text` answers a prompt."""
     return await call.ask(AnswerDialog(call=call, accept=args.accept, text=args.text))
 
 
@@ -228,8 +226,9 @@ class FilesArgs(TargetArgs):
         return [page_input.attaching(context, paths), page_input.clicking(context)]
 
 
-@tool("browse_set_files", Effect.ACTS, "Attach local files to a file input, or to a button that opens a chooser.")
+@tool("browse_set_files", Effect.ACTS, "Attach local files.")
 async def set_files(call: Call, args: FilesArgs) -> Reply:
+    """Name a file input, or a button that opens a chooser."""
     paths = [readable(path, call.dispatcher.settings) for path in args.paths]
     return await call.ask(SetFiles(call=call, element=call.elements[0], paths=paths))
 

@@ -36,11 +36,7 @@ class BatchArgs(Args):
         return {"steps": [step.tool for step in self.steps]}
 
 
-@tool(
-    "browse_batch",
-    Effect.ACTS,
-    "Run several tools in order, such as a form's fills and its submit. Stops at the first failure.",
-)
+@tool("browse_batch", Effect.ACTS, "Run several tools in order. Stops at the first failure.")
 async def batch(call: Call, args: BatchArgs) -> Reply:
     dispatcher = call.dispatcher
     for number, step in enumerate(args.steps, 1):
@@ -86,8 +82,9 @@ class ReadManyArgs(Args):
     max_chars: Budget | None = None
 
 
-@tool("browse_read_many", Effect.MOVES, "Read several URLs as Markdown, in parallel tabs that are closed again.")
+@tool("browse_read_many", Effect.MOVES, "Read URLs as Markdown, in parallel.")
 async def read_many(call: Call, args: ReadManyArgs) -> Reply:
+    """Their tabs are closed again."""
     budget = args.max_chars or min(DEFAULT_BUDGET, _READ_MANY_BUDGET // len(args.urls))
     pages: list[Reply] = [{} for _ in args.urls]
     limiter = trio.CapacityLimiter(_TABS_AT_ONCE)

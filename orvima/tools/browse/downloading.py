@@ -32,7 +32,7 @@ class DownloadArgs(MaybeTargetArgs):
         return await proposing.of_click(call) if self.targets() else ()
 
 
-@tool("browse_download", Effect.ACTS, "Save a file: click an element, fetch url, or with neither, save the tab's PDF.")
+@tool("browse_download", Effect.ACTS, "Save an element's file, a url, or the tab's PDF.")
 async def download(call: Call, args: DownloadArgs) -> Reply:
     element = call.element
     if element and element.role != "frame":

@@ -70,11 +70,11 @@ class ExtractArgs(ReadArgs, documents.FileArgs):
 @tool(
     "browse_extract",
     Effect.ACTS,
-    "The main content, or one element, as Markdown with link URLs; csv and json give the rows of a table or list. "
-    "To read more pages, name the control that turns them as next, or give only pages to scroll. "
-    "save_as writes a file in the downloads folder, and path reads one: PDF, spreadsheet, CSV, Word or text.",
+    "Content as Markdown; a table or list as csv or json. next names the next-page control; pages alone scrolls. "
+    "path reads a download, save_as writes one.",
 )
 async def extract(call: Call, args: ExtractArgs) -> Reply:
+    """A download can be a PDF, a spreadsheet, or a CSV, Word or text file."""
     if args.path:
         return await _from_document(call, args, documents.file_source(call, args.path))
     wants_pdf = (args.wants_rows or args.save_as) and not is_row_cursor(args.cursor)

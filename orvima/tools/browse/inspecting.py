@@ -36,12 +36,9 @@ class EvalArgs(PageArgs):
         return [ProposedAction(site=site, what="read with a script", judge=always(Tier.SAFE, "The script only reads."))]
 
 
-@tool(
-    "browse_eval",
-    Effect.ACTS,
-    "Evaluate JavaScript, as a last resort. Give a reason; it is audited. All but plain reading needs approval.",
-)
+@tool("browse_eval", Effect.ACTS, "Run JavaScript, as a last resort.")
 async def evaluate(call: Call, args: EvalArgs) -> Reply:
+    """Give a reason; it is audited. All but plain reading needs approval."""
     result = args._read_only_result or await call.ask(ReadOnlyEval(args.expression, traps_secrets=not call.approved))
     if result:
         if "thrown" in result:
@@ -52,8 +49,9 @@ async def evaluate(call: Call, args: EvalArgs) -> Reply:
     return await call.ask(Evaluate(args.expression, call))
 
 
-@tool("browse_eval_audit", Effect.READS, "List this session's browse_eval calls and their reasons.")
+@tool("browse_eval_audit", Effect.READS, "List past evals.")
 async def eval_audit(call: Call, args: Args) -> Reply:
+    """Each has its reason."""
     steps = await call.dispatcher.history(evaluate.name, _AUDIT_LENGTH + 1)
     entries = [
         {
@@ -72,13 +70,15 @@ class LogArgs(PageArgs):
     limit: Annotated[int, Field(ge=1, le=500)] = 50
 
 
-@tool("browse_console", Effect.READS, "The tab's latest console messages. Pass a reply's next as since.")
+@tool("browse_console", Effect.READS, "Console messages.")
 async def console(call: Call, args: LogArgs) -> Reply:
+    """Pass a reply's `next` as `since`."""
     return await call.ask(ReadLog(network=False, since=args.since, limit=args.limit))
 
 
-@tool("browse_network", Effect.READS, "The tab's latest requests and their statuses. Pass a reply's next as since.")
+@tool("browse_network", Effect.READS, "Recent requests.")
 async def network(call: Call, args: LogArgs) -> Reply:
+    """Pass a reply's `next` as `since`."""
     return await call.ask(ReadLog(network=True, since=args.since, limit=args.limit))
 
 
@@ -86,8 +86,9 @@ class ControlArgs(Args):
     action: Steering = "status"
 
 
-@tool("browse_control", Effect.STEERS, "Pause or resume this session's input, or cancel its running calls.")
+@tool("browse_control", Effect.STEERS, "Steer this session.")
 async def control(call: Call, args: ControlArgs) -> Reply:
+    """It pauses or resumes the session's input, or cancels its running calls."""
     return call.dispatcher.steer(args.action)
 
 
@@ -95,8 +96,9 @@ class AskArgs(PageArgs):
     message: Short
 
 
-@tool("browse_ask_human", Effect.READS, "Wait for your user to do a login, 2FA or CAPTCHA. Returns the page after.")
+@tool("browse_ask_human", Effect.READS, "Wait for your user to do a login, 2FA or CAPTCHA.")
 async def ask_human(call: Call, args: AskArgs) -> Reply:
+    """The reply has the page as it then is."""
     assert call.tab
     await call.dispatcher.tabs.switch_tab(call.tab.id)
     await call.ask(Attach())

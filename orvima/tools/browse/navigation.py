@@ -23,23 +23,24 @@ class NavigateArgs(ExpectArgs):
         return [self.url]
 
 
-@tool("browse_navigate", Effect.MOVES, "Open a URL. Returns the page's outline, with refs to act on.")
+@tool("browse_navigate", Effect.MOVES, "Open a URL; gives its outline.")
 async def navigate(call: Call, args: NavigateArgs) -> Reply:
     return await with_first_page(call, await call.ask(Navigate(call=call, url=args.url, expect=args.expect())))
 
 
-@tool("browse_go_back", Effect.MOVES, "Go back one page.")
+@tool("browse_go_back", Effect.MOVES, "Go back.")
 async def go_back(call: Call, args: PageArgs) -> Reply:
     return await call.ask(HistoryNavigation(call=call, step=-1))
 
 
-@tool("browse_go_forward", Effect.MOVES, "Go forward one page.")
+@tool("browse_go_forward", Effect.MOVES, "Go forward.")
 async def go_forward(call: Call, args: PageArgs) -> Reply:
     return await call.ask(HistoryNavigation(call=call, step=1))
 
 
-@tool("browse_reload", Effect.MOVES, "Reload the page. Never sends a form again.")
+@tool("browse_reload", Effect.MOVES, "Reload.")
 async def reload(call: Call, args: PageArgs) -> Reply:
+    """It never sends a form again."""
     return await call.ask(HistoryNavigation(call=call, step=0))
 
 
@@ -48,8 +49,9 @@ class ScrollArgs(MaybeTargetArgs):
     pixels: Annotated[int, Field(gt=0, le=100_000_000)] | None = None
 
 
-@tool("browse_scroll", Effect.MOVES, "Scroll the page, or the pane around an element, by a screen or by pixels.")
+@tool("browse_scroll", Effect.MOVES, "Scroll the page or an element's pane.")
 async def scroll(call: Call, args: ScrollArgs) -> Reply:
+    """It goes by a screen, or by `pixels`."""
     return await call.ask(Scroll(call=call, element=call.element, direction=args.direction, pixels=args.pixels))
 
 
@@ -57,8 +59,9 @@ class WaitArgs(PageArgs):
     ms: Milliseconds
 
 
-@tool("browse_wait", Effect.READS, "Wait a fixed time, then report what changed. Prefer browse_wait_for.")
+@tool("browse_wait", Effect.READS, "Prefer browse_wait_for.")
 async def wait(call: Call, args: WaitArgs) -> Reply:
+    """This waits a fixed time, then reports what changed."""
     return await call.ask(Wait(args.ms / 1000, call))
 
 
@@ -77,12 +80,9 @@ class WaitForArgs(PageArgs):
         return self
 
 
-@tool(
-    "browse_wait_for",
-    Effect.READS,
-    "Wait until an element or text is visible (or, with gone, is not), or the network is idle.",
-)
+@tool("browse_wait_for", Effect.READS, "Wait until an element or text shows, or is gone.")
 async def wait_for(call: Call, args: WaitForArgs) -> Reply:
+    """It can also wait until the network is idle."""
     seconds = args.timeout_ms / 1000
     return await call.ask(WaitFor(args.ref, args.selector, args.text, args.gone, args.network_idle, seconds, call))
 
@@ -94,8 +94,9 @@ class OpenArgs(Args):
         return [self.url] if self.url else []
 
 
-@tool("browse_open_tab", Effect.MOVES, "Open a tab and make it the current one.")
+@tool("browse_open_tab", Effect.MOVES, "Open a tab.")
 async def open_tab(call: Call, args: OpenArgs) -> Reply:
+    """It becomes the current one."""
     tab = await call.dispatcher.tabs.open_tab(call.dispatcher.settings, current=True)
     try:
         loaded = await tab.ask(Navigate(call=call, url=args.url)) if args.url else {"verified": True}
@@ -105,12 +106,9 @@ async def open_tab(call: Call, args: OpenArgs) -> Reply:
     return {"tab": tab.id} | loaded
 
 
-@tool(
-    "browse_list_tabs",
-    Effect.READS,
-    "List this session's tabs. Page tools take a tab id, and run in parallel on different tabs.",
-)
+@tool("browse_list_tabs", Effect.READS, "List tabs.")
 async def list_tabs(call: Call, args: Args) -> Reply:
+    """Page tools take a tab's id, and run in parallel on different tabs."""
     tabs = await call.dispatcher.tabs.list_tabs()
     return {"tabs": tabs, "note": "" if tabs else "No tab is open. browse_navigate opens one."}
 
@@ -130,8 +128,9 @@ class WhichArgs(Args):
         return self.index if self.tab is None else self.tab
 
 
-@tool("browse_switch_tab", Effect.MOVES, "Make a tab the current one, by id or index. Returns its outline.")
+@tool("browse_switch_tab", Effect.MOVES, "Switch tabs.")
 async def switch_tab(call: Call, args: WhichArgs) -> Reply:
+    """Give an id or an index. The reply has the tab's outline."""
     if args.which is None:
         raise OrvimaError("bad_argument", "Give tab or index; browse_list_tabs shows both.")
     tab = await call.dispatcher.tabs.switch_tab(args.which)
@@ -142,8 +141,9 @@ async def switch_tab(call: Call, args: WhichArgs) -> Reply:
     return {"verified": not tab.closed, "tab": tab.id} | seen
 
 
-@tool("browse_close_tab", Effect.ACTS, "Close a tab, by default the current one.")
+@tool("browse_close_tab", Effect.ACTS, "Close a tab.")
 async def close_tab(call: Call, args: WhichArgs) -> Reply:
+    """By default it is the current one."""
     return await call.dispatcher.tabs.close_tab(args.which, spare_unsaved_work=True)
 
 

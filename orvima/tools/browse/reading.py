@@ -21,12 +21,9 @@ class ReadArgs(MaybeTargetArgs):
     max_chars: Budget = DEFAULT_BUDGET
 
 
-@tool(
-    "browse_snapshot",
-    Effect.READS,
-    "The outline of the page or of one element, with refs. Pass a reply's cursor to read on.",
-)
+@tool("browse_snapshot", Effect.READS, "The whole outline, or an element's.")
 async def snapshot(call: Call, args: ReadArgs) -> Reply:
+    """Pass a reply's `cursor` to read on."""
     return await call.ask(Read(call.element, args.cursor, args.max_chars))
 
 
@@ -41,12 +38,9 @@ class FindArgs(documents.FileArgs):
         return self
 
 
-@tool(
-    "browse_find",
-    Effect.READS,
-    "Search the whole page by text or CSS selector. Returns matches in context, with refs, for plain text too.",
-)
+@tool("browse_find", Effect.READS, "Search the page; gives refs.")
 async def find(call: Call, args: FindArgs) -> Reply:
+    """It takes text or a CSS selector, and gives matches in context, with refs for plain text too."""
     if args.path and args.text:
         return await documents.find_in_file(call, args.path, args.text)
     return await call.ask(Find(args.text, args.selector))
@@ -57,8 +51,9 @@ class ScreenshotArgs(MaybeTargetArgs):
     format: Literal["jpeg", "png"] = "jpeg"
 
 
-@tool("browse_screenshot", Effect.READS, "A picture of the window, the full page, or one element with its position.")
+@tool("browse_screenshot", Effect.READS, "Take a picture.")
 async def screenshot(call: Call, args: ScreenshotArgs) -> Reply:
+    """It shows the window, the full page, or one element with its position."""
     return await call.ask(Screenshot(call.element, args.full_page, args.format))
 
 
