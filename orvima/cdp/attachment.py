@@ -12,7 +12,7 @@ from urllib.parse import SplitResult, urlsplit
 import trio
 
 from orvima import system
-from orvima.cdp.browser import BorrowedBrowser
+from orvima.cdp.borrowed_browser import BorrowedBrowser
 from orvima.cdp.connection import Connection
 from orvima.cdp.transport import WebSocketTransport
 from orvima.errors import OrvimaError, expected, leaves

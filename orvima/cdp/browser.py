@@ -1,27 +1,23 @@
 """A running browser, Orvima's own or the user's: its tabs, and which page each new tab or download belongs to."""
 
-import math
-import shutil
-import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar, Protocol
-from weakref import WeakSet
 
 import trio
 
-from orvima.cdp.connection import CdpSession, Command, Connection, Json
-from orvima.cdp.discovery import Installed, profile_of
+from orvima.actors import Signal
+from orvima.cdp.connection import CdpSession, Connection, Json
 from orvima.cdp.downloads import Download
 from orvima.cdp.parking import PARKED_PATTERN, take_if_parked
 from orvima.cdp.pausing import RESPONSE_PATTERN
 from orvima.cdp.responses import Responses
 from orvima.errors import OrvimaError
-from orvima.settings import Launch
 
-_SAVE_COOKIES_SECONDS = 0.25
+CLOSE_SECONDS = 5
+_CLOSE_AGAIN_SECONDS = 0.5
 
 
 class TargetOwner(Protocol):
@@ -74,6 +70,11 @@ class Browser(ABC):
         self._nursery = nursery
         self._downloads: dict[str, Download] = {}
         self._creating = 0
+        # The targets that were told to close, each with when Orvima gives up on that.
+        self._closing: dict[str, float] = {}
+        self._closing_changed = Signal()
+        self.root.on("ended", lambda _: self._closing_changed.notify())
+        nursery.start_soon(self._repeat_lost_closes)
         self.root.on("Fetch.requestPaused", self._request_paused)
         self.root.on("Target.targetCreated", self._target_created)
         self.root.on("Target.targetInfoChanged", self._target_changed)
@@ -161,6 +162,20 @@ class Browser(ABC):
 
     def close_target(self, target_id: str) -> None:
         self.root.post("Target.closeTarget", targetId=target_id)
+        if target_id in self.targets:
+            self._closing[target_id] = trio.current_time() + CLOSE_SECONDS
+            self._closing_changed.notify()
+
+    async def _repeat_lost_closes(self) -> None:
+        """The browser can lose a close that meets a navigation."""
+        while self.alive:
+            await self._closing_changed.until(lambda: self._closing or not self.alive)
+            due = list(self._closing)
+            with trio.move_on_after(_CLOSE_AGAIN_SECONDS):
+                await self._closing_changed.until(lambda: not self.alive)
+            self._closing = {each: until for each, until in self._closing.items() if until > trio.current_time()}
+            for target_id in self._closing.keys() & due:
+                self.root.post("Target.closeTarget", targetId=target_id)
 
     def _request_paused(self, event: Json) -> None:
         if take_if_parked(self.root, event):
@@ -196,6 +211,7 @@ class Browser(ABC):
 
     def _target_destroyed(self, event: Json) -> None:
         self.targets.pop(event["targetId"], None)
+        self._closing.pop(event["targetId"], None)
         self.responses.forget(event["targetId"])
         if opener := self.openers.pop(event["targetId"], None):
             opener.popup_closed(event["targetId"])
@@ -220,205 +236,3 @@ class Browser(ABC):
     async def _finish(self, download: Download, event: Json) -> None:
         await trio.to_thread.run_sync(self._finish_download, download, event)
         self.changed.notify()
-
-
-class OwnBrowser(Browser):
-    """A browser that Orvima started, on its own profile."""
-
-    borrowed = False
-
-    def __init__(
-        self, connection: Connection, installed: Installed, launch: Launch, home: Path, nursery: trio.Nursery
-    ) -> None:
-        super().__init__(connection, nursery, visible=not launch.headless)
-        self.installed = installed
-        self.launch = launch
-        self._own_downloads = home / "downloads"
-        # A snap or a Flatpak sees few of the user's folders, so files pass through one in its profile.
-        self._exchange = profile_of(home, installed, launch) / "orvima-files" if installed.sandbox else None
-        self._staging = (self._exchange or home / "downloads") / ".partial"
-        self._sessions: list[CdpSession] = []
-        self._closing: set[str] = set()
-        self._blank_tab: Command | None = None
-        self.root.post(
-            "Browser.setDownloadBehavior", behavior="allowAndName", downloadPath=str(self._staging), eventsEnabled=True
-        )
-
-    @property
-    def worth_keeping(self) -> bool:
-        """True while there is a window that a person may be looking at."""
-        return self.alive and self.visible and bool(self.targets)
-
-    async def run(self) -> None:
-        """Until the browser ends, have it save its cookies soon after any activity.
-
-        It would wait for up to 30 s, and they are lost if it is killed meanwhile, as at a log-out or a shutdown.
-        """
-        active = False
-        try:
-            while self.alive:
-                # One more save follows the last activity, for what changed while the one before it was under way.
-                with trio.move_on_after(1 if active else math.inf) as quiet:
-                    await self.changed.wait()
-                active = not quiet.cancelled_caught
-                await trio.sleep(_SAVE_COOKIES_SECONDS if self.alive else 0)
-                await self._save_cookies()
-        finally:
-            if self._exchange:
-                shutil.rmtree(self._exchange / "uploads", ignore_errors=True)
-
-    async def _save_cookies(self) -> None:
-        self._sessions = [each for each in self._sessions if not each.ended]
-        for session in reversed(self._sessions):
-            with suppress(OrvimaError):
-                # CDP has no command for this, but a deletion is written at once, together with all that is pending.
-                await session.send(
-                    "Storage.clearDataForOrigin", origin="https://orvima.invalid", storageTypes="cookies"
-                )
-                return
-
-    async def attach(self, target_id: str) -> CdpSession:
-        session = await super().attach(target_id)
-        self._sessions.append(session)
-        return session
-
-    async def new_target(self, in_front: bool = True) -> str:
-        target_id = await super().new_target(in_front)
-        self._close_blank_tab()
-        return target_id
-
-    def close_target(self, target_id: str) -> None:
-        """While a session uses the browser, a blank tab takes the last one's place: session cookies end with it."""
-        self._closing = (self._closing | {target_id}) & self.targets.keys()
-        coming = self._blank_tab and not self._blank_tab.done
-        if self.users and self._closing and self._closing == self.targets.keys() and not coming:
-            self._creating += 1
-            self._blank_tab = self.root.post("Target.createTarget", url="about:blank", background=True)
-            self._blank_tab.on_done(self._blank_tab_opened)
-        super().close_target(target_id)
-
-    def _blank_tab_opened(self) -> None:
-        self._creating -= 1
-        if not self.users:
-            self._close_blank_tab()
-
-    def _close_blank_tab(self) -> None:
-        if self._blank_tab and self._blank_tab.done:
-            info, self._blank_tab = self.targets.get(self._blank_tab.peek().get("targetId", "")), None
-            if info and info["url"] in ("", "about:blank"):  # Otherwise the person has put it to use.
-                self.close_target(info["targetId"])
-
-    def release(self, user: str) -> None:
-        self.users.discard(user)
-        if not self.users:
-            self._close_blank_tab()
-
-    async def readable(self, paths: list[Path]) -> list[Path]:
-        if not self._exchange:
-            return paths
-        try:
-            return [await trio.to_thread.run_sync(_copied, path, self._exchange / "uploads") for path in paths]
-        except OSError as error:
-            raise OrvimaError(
-                "unavailable", f"The files could not be passed to the sandboxed browser: {error}."
-            ) from None
-
-    def _opener_of(self, info: Json) -> TargetOwner | None:
-        if "openerId" in info:
-            return self.owners.get(info["openerId"])
-        waiting = self._awaiting_popup()
-        return waiting[0] if len(waiting) == 1 else None
-
-    def _download_for(self, event: Json, page: TargetOwner | None) -> Download:
-        return Download(event["suggestedFilename"], page.download_dir if page else self._own_downloads)
-
-    def _finish_download(self, download: Download, event: Json) -> None:
-        download.keep(self._staging / event["guid"])
-
-
-class BorrowedBrowser(Browser):
-    """The user's own browser, whose tabs, downloads and focus are left as they are."""
-
-    borrowed = True
-
-    def __init__(
-        self, connection: Connection, nursery: trio.Nursery, *, visible: bool, remote: bool, consented: bool
-    ) -> None:
-        super().__init__(connection, nursery, visible=visible, remote=remote)
-        self._consented = consented
-        # Each page with an action under way, and the browser's tabs as they were before it.
-        self._acting: dict[TargetOwner, Command] = {}
-        self._taken_over: dict[TargetOwner, Command] = {}
-        self._own_pages: WeakSet[TargetOwner] = WeakSet()
-        # Only to get download events: the files are saved where they normally are.
-        self.root.post("Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)
-
-    @property
-    def worth_keeping(self) -> bool:
-        """True if reconnecting would ask for the user's consent again."""
-        return self.alive and self._consented
-
-    @contextmanager
-    def acting(self, page: TargetOwner, *, users_tab: bool) -> Iterator[None]:
-        if not users_tab:
-            self._own_pages.add(page)
-        self._acting[page] = self._list_tabs()
-        try:
-            yield
-        finally:
-            del self._acting[page]
-
-    @contextmanager
-    def taken_over(self, page: TargetOwner) -> Iterator[None]:
-        before = self._taken_over[page] = self._list_tabs()
-        try:
-            yield
-        finally:
-            if self._taken_over.get(page) is before:  # Else later input has taken its place.
-                del self._taken_over[page]
-
-    def _list_tabs(self) -> Command:
-        return self.root.post("Target.getTargets", filter=[{"type": "tab"}])
-
-    def _opener_of(self, info: Json) -> TargetOwner | None:
-        if "openerId" in info:
-            opener = self.owners.get(info["openerId"])
-        else:  # The user may open a tab at the same moment.
-            opener = next((page for page in self._awaiting_popup() if page.popup_url == info["url"]), None)
-        if opener and (before := self._acting.get(opener) or self._taken_over.get(opener)):
-            self._nursery.start_soon(self._restore_front_tab, before, info)
-            return opener
-        return opener if opener in self._own_pages else None
-
-    async def _restore_front_tab(self, earlier: Command, popup: Json) -> None:
-        """Put the user's tab back in front: a pop-up takes the front even if its opener is in the background."""
-        with suppress(OrvimaError):
-            if was_front := _in_front(await earlier.result()):
-                await self.root.send("Target.getTargetInfo", targetId=popup["targetId"])  # By then it is shown.
-                for target_id in was_front - _in_front(await self._list_tabs().result()):
-                    self.bring_to_front(target_id)
-
-    def _download_for(self, event: Json, page: TargetOwner | None) -> Download | None:
-        if page in self._acting:
-            return Download(event["suggestedFilename"], page.download_dir)
-        # Between actions the user may have started the download, so it is not moved.
-        return Download(event["suggestedFilename"], None) if page in self._own_pages else None
-
-    def _finish_download(self, download: Download, event: Json) -> None:
-        landed = Path(event.get("filePath", ""))
-        if self.remote or not landed.is_file():
-            place = f"as {landed}" if landed.name else "in its downloads folder"
-            download.fail(f"the browser saved it {place}, which Orvima cannot reach")
-        else:
-            download.keep(landed)
-
-
-def _copied(path: Path, folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    copy = Path(tempfile.mkdtemp(dir=folder)) / path.name
-    return Path(shutil.copytree(path, copy) if path.is_dir() else shutil.copy2(path, copy))
-
-
-def _in_front(listing: Json) -> set[str]:
-    """The active tab of each window. Older browsers omit this, and the extension restores the front itself."""
-    return {tab["targetId"] for tab in listing["targetInfos"] if tab.get("embedderData", {}).get("tabActive")}

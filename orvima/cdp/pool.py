@@ -12,9 +12,10 @@ import trio
 
 from orvima.actors import Actor
 from orvima.cdp.attachment import Attachment, endpoint, open_allowed, open_url, shown
-from orvima.cdp.browser import Browser, OwnBrowser
+from orvima.cdp.browser import Browser
 from orvima.cdp.discovery import Installed, find_browser, profile_of
 from orvima.cdp.launch import check_display, failure_to_start, launched
+from orvima.cdp.own_browser import OwnBrowser
 from orvima.errors import OrvimaError
 from orvima.settings import Launch
 

@@ -11,6 +11,7 @@ import attrs
 import trio
 
 from orvima.actors import Actor, open_supervisor
+from orvima.cdp.browser import CLOSE_SECONDS
 from orvima.cdp.pool import BrowserPool
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.actor import Gate
@@ -284,10 +285,6 @@ class Session(Actor[Tabs]):
         if tab.users_own:
             note = f"{tab.id} is the user's own tab, so it was left open. This session has let go of it."
             return {"verified": False, "note": note, "current": current}
-        with trio.move_on_after(5):
-            while not tab.closed:
-                with trio.move_on_after(0.5):
-                    await tab.browser.changed.until(lambda: tab.closed)
-                if tab.closes_when_stopped and not tab.closed:  # A close that meets a navigation can be lost.
-                    tab.browser.close_target(tab.target_id)
+        with trio.move_on_after(CLOSE_SECONDS):
+            await tab.browser.changed.until(lambda: tab.closed)
         return {"verified": tab.closed, "closed": tab.id, "current": current}
