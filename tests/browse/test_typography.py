@@ -89,6 +89,15 @@ LAID_OUT = {
     "<div style=background:#eee><div style=width:45%;height:8px;background:blue></div></div>": 'progressbar = "45%"',
     "<i class='icon fa-caret-down'></i> 1.1%": 'image "down" 1.1%',
     "<table><tr><td>API<td><svg class=lucide-check width=9 height=9></svg></table>": 'row: API | image "check"',
+    "<i style='font-family:Material Icons'>remove</i>2<i style='font-family:Material Icons'>star_half</i>": 'image "remove" 2 image "star half"',
+    "<p style=font-family:Lexicon>remove</p>": "remove",
+    "<div style=display:flex;flex-direction:row-reverse><p>To: Ann</p><p>From: Bob</p></div>": "From: Bob | To: Ann",
+    "<div style=display:flex;flex-direction:column-reverse><p>newer</p><p>older</p></div>": "older\nnewer",
+    "<div style=display:flex;gap:20px><p style=order:2>3</p><p>Leeds</p><p style=order:1>1</p></div>": "Leeds | 1 | 3",
+    "<p style=color:red><span class=sr>-</span>$12.00</p>": "-$12.00",
+    "<p><span class=sr>Debit</span><b>£7.10</b></p>": "Debit £7.10",
+    "<p><span class=sr>minus</span><span aria-hidden=true>−</span>$3.00</p>": "−$3.00",
+    "<p><span hidden>-</span><span class=sr>Pay me</span>$4.00</p>": "$4.00",
     "<p id=c hidden>Country</p><button aria-labelledby=c>France</button>": 'button "Country" [e1] shows "France"',
     "<a href=# class=disabled style=pointer-events:none>Next</a>": 'link "Next" [e2] disabled',
 }
@@ -96,7 +105,7 @@ LAID_OUT = {
 
 def test_what_is_said_by_layout_or_by_a_drawing_is_read(web):
     page = web.open(STYLE + "".join(f"<section>{each}</section>" for each in LAID_OUT))
-    assert page.splitlines() == list(LAID_OUT.values())
+    assert page.splitlines() == "\n".join(LAID_OUT.values()).splitlines()
     assert [web.find(text=each)["count"] for each in ("$7.48", "2 1/2 cups", "(a+1)/2", "★★☆☆☆")] == [1] * 4
 
 

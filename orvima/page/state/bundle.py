@@ -17,7 +17,8 @@ _UNNEEDED = re.compile(r"^ *(?://.*\n|/\*\*(?s:.*?)\*/)|^ +", re.MULTILINE)
 
 @cache
 def isolated_script() -> str:
-    return '(() => {"use strict";' + joined(_FOLDER / "main.js") + "})();"
+    # In a block, a second function of the same name is an error. In a function's body it would replace the first.
+    return '(() => {"use strict";{' + joined(_FOLDER / "main.js") + "}})();"
 
 
 @cache

@@ -1,12 +1,15 @@
 // What is drawn in place of words: icons, bars, and the stars of a rating.
 import { is, parentOf, tidy } from "../dom.js";
-import { generatedText } from "./generated.js";
+import { generatedText, isIconFont } from "./generated.js";
 import { guessName } from "./names.js";
 import { maskSecrets } from "./secrets.js";
 
 const LARGEST_MARK = 48;
 const CELL_FILLER = ":is(td,[role=cell],[role=gridcell]) > :only-child";
 const TREND = /(?:caret|arrow|trend|trending)[-_](up|down)\b/;
+const ICON_NAME = /^\s*[a-z\d][a-z\d_-]+\s*$/;
+const SPOKEN_SIGN = /^\s*([+−-]|minus|plus|negative|positive|debit|credit|up|down|gain|loss|money (?:in|out))[\s:,]*$/i;
+const UNSIGNED_FIGURE = /^(?:[A-Z]{0,3}\p{Sc}? ?)\d[\d.,' ]*(?:%|\p{Sc}|[A-Z]{3})?$/u;
 const TRANSPARENT = "rgba(0, 0, 0, 0)";
 
 /** The share of its track that a bar fills. @param {Element} el */
@@ -36,6 +39,28 @@ export function drawingPart(el) {
   if (height > LARGEST_MARK || (width > LARGEST_MARK && !(title && el.firstElementChild))) return null;
   const text = maskSecrets(title, el) || guessName(el);
   return text ? { node: el, role: "image", text } : null;
+}
+
+/** The name of the icon that a font draws in place of this text, or "".
+ * @param {Text} node @param {CSSStyleDeclaration} style its parent's */
+export function ligatureIcon(node, style) {
+  if (node.length > 80 || !ICON_NAME.test(node.data) || !isIconFont(style)) return "";
+  return node.data.trim().replace(/[_-]/g, " ");
+}
+
+/** The sign that a page gives only to screen readers, where it shows it to others by colour alone.
+ * @param {Element} el which cannot be seen */
+export function spokenSign(el) {
+  const text = el.firstChild instanceof Text && el.firstChild === el.lastChild ? el.firstChild.data : "";
+  const sign = text.length < 40 && SPOKEN_SIGN.exec(text)?.[1];
+  if (!sign || !el.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return "";
+  const shown = [el.parentElement, el.parentElement?.parentElement].map((box) =>
+    tidy(box?.textContent.slice(0, 200).replace(text, "")),
+  );
+  if (!UNSIGNED_FIGURE.test(shown.find(Boolean) ?? "")) return "";
+  const beside = [...(el.parentElement?.children ?? []), el.parentElement ?? el];
+  const isDrawn = beside.some((each) => generatedText(each, "::before").trim() || trendOf(each));
+  return isDrawn ? "" : /\p{L}/u.test(sign) ? ` ${sign} ` : sign;
 }
 
 /** How far a colour is from grey. @param {Element} el */

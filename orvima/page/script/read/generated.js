@@ -19,6 +19,10 @@ function canShowText(style) {
   );
 }
 
+/** Such a font draws icons in place of letters or words. @param {CSSStyleDeclaration} style */
+export const isIconFont = (style) =>
+  /(?<!sil|lex)icon|awesome|glyph|dings|symbol/i.test(style.fontFamily.split(",")[0]);
+
 /** What `::before` or `::after` draws, with a space on a side where it stands apart. `counted` says that the text
  * depends on other elements. @param {Element} el @param {"::before" | "::after" | "::marker"} pseudo */
 export function generated(el, pseudo) {
@@ -33,8 +37,7 @@ export function generated(el, pseudo) {
     return token.startsWith("counter") ? counterText(el, pseudo, token) : /^(open|close)/.test(token) ? '"' : "";
   });
   const text = printable(words.join("")).replace(LEADER, " ");
-  // Some icon fonts draw their icons in place of letters.
-  const isIcon = /^[ -~]$/.test(text) && /icon|awesome|glyph|dings|symbol/i.test(style.fontFamily.split(",")[0]);
+  const isIcon = /^([ -~]|[a-z_]+)$/.test(text) && isIconFont(style);
   if (isIcon || !text.trim()) return { text: isIcon ? "" : text, counted: false };
   const isBox = style.display !== "inline" && /[\p{L}\d✓✔✗✘]/u.test(text);
   /** @param {string} side */

@@ -1,7 +1,9 @@
 // Accessible names, by the steps of the accname specification, and a guess for controls that have none.
 import { append, childrenOf, is, printable, tidy } from "../dom.js";
 import { mutationTime, observe } from "../watch/mutations.js";
+import { ligatureIcon } from "./drawings.js";
 import { generatedText } from "./generated.js";
+import { inLayoutOrder } from "./order.js";
 import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
 import { PLAIN_TYPE, hasTypography, isPiece, markTypography, resolveTypography, typographyOf } from "./typography.js";
@@ -33,17 +35,19 @@ export function labelsOf(el) {
 /** @param {Element} el @param {Element} subject @param {boolean} hiddenToo */
 function contentText(el, subject, hiddenToo) {
   const style = getComputedStyle(el);
-  const text = markedContent(el, { subject, hiddenToo, last: null }, typographyOf(el, style, "", PLAIN_TYPE));
+  const text = markedContent(el, style, { subject, hiddenToo, last: null }, typographyOf(el, style, "", PLAIN_TYPE));
   return hasTypography(text) ? resolveTypography([text])[0] : text;
 }
 
-/** @param {Element} el @param {Naming} naming @param {import("./typography.js").Typography} type */
-function markedContent(el, naming, type) {
+/** @param {Element} el @param {CSSStyleDeclaration} style @param {Naming} naming
+ * @param {import("./typography.js").Typography} type */
+function markedContent(el, style, naming, type) {
   let text = markTypography(generatedText(el, "::before"), type, null, null);
-  for (const child of childrenOf(el)) {
+  for (const child of inLayoutOrder(childrenOf(el), style)) {
     if (child instanceof Element && child !== naming.subject) text += partText(child, naming, type);
     if (!(child instanceof Text)) continue;
-    text += markTypography(printable(child.data), type, child, naming.last);
+    const icon = ligatureIcon(child, style);
+    text += icon ? ` ${icon} ` : markTypography(printable(child.data), type, child, naming.last);
     if (child.data.trim()) naming.last = child;
   }
   return text + markTypography(generatedText(el, "::after"), type, null, null);
@@ -66,7 +70,7 @@ function partText(el, naming, outer) {
   if (own) return ` ${own} `;
   const flows = display === "inline" || display === "contents" || isPiece(el, display);
   if (!flows) naming.last = null;
-  const text = markedContent(el, naming, typographyOf(el, style, display, outer));
+  const text = markedContent(el, style, naming, typographyOf(el, style, display, outer));
   if (!flows) naming.last = null;
   return flows ? text : ` ${text} `;
 }

@@ -3,13 +3,14 @@ import { childrenOf, closest, is, parentOf, printable, shadowOf, shorten, tidy }
 import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
 import { clickability, isDelegatedRow } from "./clickable.js";
 import { controlPart, hasLiveState, stateOf, valueOf } from "./controls.js";
-import { clippedStars, drawingPart, withEmptyStars } from "./drawings.js";
+import { clippedStars, drawingPart, ligatureIcon, spokenSign, withEmptyStars } from "./drawings.js";
 import { formulaText, stackedFraction } from "./formulas.js";
 import { generated, listMarker } from "./generated.js";
 import { LineBuilder } from "./line_builder.js";
 import { LEAST_ELEMENTS, hoverFocusLookup, appearanceOf, isShown, cachedBlock, cacheBlock } from "./cache.js";
 import { hasContent, partsOf, wordsOf } from "./lines.js";
 import { labelsOf, nameOf } from "./names.js";
+import { inLayoutOrder } from "./order.js";
 import { notePossibleHost } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
 import { extraColumns, rowState, spansAround } from "./rows.js";
@@ -68,7 +69,7 @@ class Walk {
     const spans = el.localName === "tr" ? spansAround(el) : null;
     if (spans) this.volatile++;
     if (generates) this.generated(el, "::before", context);
-    for (const child of childrenOf(el)) {
+    for (const child of inLayoutOrder(childrenOf(el), style)) {
       if (child instanceof Element) {
         if (spans) this.mergedCells(el, spans.get(child), context);
         this.element(child, context);
@@ -107,6 +108,8 @@ class Walk {
       if (HOSTS.test(parent.localName)) notePossibleHost(parent);
       return;
     }
+    const icon = ligatureIcon(node, style);
+    if (icon) return this.builder.addElement({ node: parent, role: "image", text: maskSecrets(icon, parent) }, context);
     const words = withEmptyStars(maskSecrets(printable(data), parent), parent);
     const text = markTypography(words, context.type, node, this.builder.lastText);
     if (context.kind === "pre") this.builder.addPreformatted(node, text, context);
@@ -137,6 +140,8 @@ class Walk {
     this.appearances.push(appearanceOf(el, shown, visibility ? visibility.loose : shown));
     // Only a shadow root can keep a child out of the drawn tree.
     if (!display && el.parentElement) notePossibleHost(el.parentElement);
+    const sign = (!visibility || visibility.loose) && !outer.mute && spokenSign(el);
+    if (sign && !isSeen(el)) return this.builder.addText(el, sign, outer);
     if (!visibility)
       return display === "table-cell" && el.checkVisibility() ? this.builder.addCell(el, "", outer) : undefined;
     const role = roleOf(el);
