@@ -15,7 +15,10 @@ import { newAncestry } from "./elements.js";
 const MOST_ARTICLE_ELEMENTS = 12000;
 const ARTICLE_TYPE = /^(?!Tech)\w*(Article|BlogPosting)$/;
 const OTHER_TYPE = /^(DiscussionForumPosting|QAPage|SearchResultsPage|CollectionPage|TechArticle|JobPosting|Recipe)$/;
-const ARTICLE_MARKS = ['meta[property="article:published_time"]', "[itemprop~=articleBody]", ".hentry,.h-entry"];
+const ARTICLE_MARKS = ["[itemprop~=articleBody]", ".hentry,.h-entry", "article:has(h1):has(time[datetime])"];
+/** Names of `meta` elements that give the day on which a text was published, or are meant for news services. */
+const PUBLISHED =
+  /pub(lish(ed)?|lication)?[-_.: ]?(date|time)|^(dc(terms)?\.)?(date|created|issued)\b|^news_keywords$/i;
 const PAGE_EDGE = ":is(header,footer):not(:is(article,section,aside,main,dialog) *),[role=banner],[role=contentinfo]";
 
 /** What the page tells search engines that it is. Many call every page an article, so any other word counts for more. */
@@ -31,7 +34,10 @@ function declaredKind() {
   if (types.some((type) => ARTICLE_TYPE.test(type))) return "article";
   if (types.includes("Product")) return "other";
   const hasOne = (/** @type {string} */ selector) => document.querySelectorAll(selector).length === 1;
-  return /article/i.test(shared) || ARTICLE_MARKS.some(hasOne) ? "article" : "";
+  const isPublished = [...document.querySelectorAll("meta")].some((el) =>
+    PUBLISHED.test(el.name || (el.getAttribute("property") ?? "")),
+  );
+  return /article/i.test(shared) || isPublished || ARTICLE_MARKS.some(hasOne) ? "article" : "";
 }
 
 /** Leaves out the site's own menus, header and footer. A sidebar's text, a price and a message stay wherever they are.
