@@ -68,6 +68,8 @@ class KnownSecret:
     phrases: tuple[str, ...] = attrs.field(default=(), repr=False)
     alone_in: tuple[str, ...] = ()
     is_name: bool = False
+    # A script has read the variables of a page that may keep it.
+    may_be_probed: bool = False
 
     @property
     def distinctive(self) -> bool:

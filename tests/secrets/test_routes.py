@@ -178,6 +178,21 @@ def test_a_password_that_is_a_word_leaves_ordinary_text_true(gated, person, site
     assert gated.js("['apples', 'orders']") == ["apples", "orders"]
 
 
+@pytest.mark.parametrize("script", ["window.kept?.[0] == 's'", "document.body.kept?.split('').join(' ')"])
+def test_a_script_cannot_read_a_password_that_a_later_page_keeps_in_a_variable(gated, person, site, script):
+    later = "<p id=a>Welcome</p><script>window.kept = document.body.kept = sessionStorage.w; sessionStorage.clear()</script>"
+    site.page(later, path="/in")
+    gated.open(f"{PLACES}<form method=post action=/in oninput='sessionStorage.w = p.value'>{FIELD}</form>")
+    person.click(20, 20)
+    person.type("swordfish7")
+    person.press("Enter")
+    gated.wait_for(text="Welcome")
+    assert gated.js("document.getElementById('a').textContent") == "Welcome"
+    assert gated.eval(expression="[...kept].join(' ')")["code"] == gated.eval(expression=script)["code"] == "held"
+    # A wrong guess would agree with a page that keeps nothing.
+    assert gated.eval(expression="window.kept?.[0] == 'x'")["code"] == "held"
+
+
 def test_a_form_that_posts_to_another_site_and_another_session(gated, person, site, new_driver, runtime, shared_home):
     there = site.page("<p>You typed otter</p>", host="localhost")
     gated.open(f"{PLACES}<form method=post action={there}>{FIELD}</form>")

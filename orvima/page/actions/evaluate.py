@@ -9,7 +9,7 @@ import attrs
 
 from orvima.cdp.connection import CdpError, CdpSession, Command, Json
 from orvima.errors import OrvimaError, Reply
-from orvima.known_secrets import Reader
+from orvima.known_secrets import KnownSecret, Reader
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.message import PausableCall
 from orvima.page.state.bundle import page_function
@@ -19,6 +19,7 @@ from orvima.page.state.page import Page
 
 MAX_RESULT_CHARS = 8000
 _SECONDS = 15.0
+_BARE = "orvima-bare"
 # The browser's check misses the `then` of an async function's result, which is called afterwards. The page may
 # have such a function, so an expression must not spell `then` in any way. The secret-read traps stop a computed one.
 _OUTLIVING = re.compile(
@@ -55,13 +56,33 @@ class ReadOnlyEval:
         main = await page.ready()
         async with _secret_read_traps(page, main) if self.traps_secrets else nullcontext(True) as safe:
             try:
-                return await self._read(page) if safe else None
+                if not safe:
+                    return None
+                given = page.secrets.given_here() if self.traps_secrets else []
+                return await (self._read_without_variables(page, main, given) if given else self._read(page))
             finally:
                 page.session.post("Runtime.releaseObjectGroup", objectGroup="eval")
 
-    async def _read(self, page: Page) -> Reply | None:
+    async def _read_without_variables(self, page: Page, main: Document, given: list[KnownSecret]) -> Reply | None:
+        """Any page of a site may keep its password in a variable, where no trap can be set. So the result must be the
+        same in a world that has the document and none of the page's variables."""
+        if any(each.may_be_probed for each in given):
+            return None
+        world = await main.answer(main.session.post("Page.createIsolatedWorld", frameId=main.frame.id, worldName=_BARE))
+        context = world["executionContextId"]
+        async with _traps(main, [_post_traps(main, [], False, executionContextId=context)]):
+            expected = await self._read(page, contextId=context)
+        found = None
+        try:
+            found = expected and await self._read(page)
+        finally:
+            for each in given:  # Each difference could tell whether a guess was right, so there is no second one.
+                each.may_be_probed |= found != expected
+        return found if found == expected else None
+
+    async def _read(self, page: Page, **world: int) -> Reply | None:
         for source in provable_forms(self.expression):
-            answer = await _evaluate(page, source, throwOnSideEffect=True)
+            answer = await _evaluate(page, source, throwOnSideEffect=True, **world)
             if not (thrown := _thrown(answer)).startswith("SyntaxError"):
                 break
         if thrown:
@@ -105,14 +126,20 @@ async def _secret_read_traps(page: Page, main: Document) -> AsyncIterator[bool]:
     passwords = [value for found in reachable.values() for value in found["values"]]
     mirrored = any(found["mirrored"] for found in reachable.values())
     installs = [
-        main.session.post(
-            "Runtime.callFunctionOn",
-            functionDeclaration=page_function("secret_traps"),
-            uniqueContextId=each.frame.page_world,
-            arguments=[{"value": passwords if each in reachable else []}, {"value": mirrored}],
-        )
+        _post_traps(main, passwords if each in reachable else [], mirrored, uniqueContextId=each.frame.page_world)
         for each in documents
     ]
+    async with _traps(main, installs) as installed:
+        yield installed
+
+
+def _post_traps(main: Document, passwords: list[str], mirrored: bool, **world: object) -> Command:
+    source, arguments = page_function("secret_traps"), [{"value": passwords}, {"value": mirrored}]
+    return main.session.post("Runtime.callFunctionOn", functionDeclaration=source, arguments=arguments, **world)
+
+
+@asynccontextmanager
+async def _traps(main: Document, installs: list[Command]) -> AsyncIterator[bool]:
     try:
         answers = [await main.answer(each) for each in installs]
         yield all(each["result"]["type"] == "function" for each in answers)

@@ -39,6 +39,10 @@ class TabSecrets:
     def hidden_here(self, reader: Reader) -> list[KnownSecret]:
         return self.known.hidden_on(self._frames.main.url, reader)
 
+    def given_here(self) -> list[KnownSecret]:
+        """The secrets that the agent does not know, and the site on show does."""
+        return [each for each in self.known.hidden_from(Reader.CARD) if each.was_given_to(self._frames.main.url)]
+
     def add(self, document: Document, value: str, hidden_from: Reader, around: Json, entry: int | None = None) -> None:
         document.took_secret |= hidden_from is not Reader.JOURNAL
         document.took_users_secret |= hidden_from is Reader.CARD
