@@ -4,6 +4,7 @@ Controllers import this on their way to the hub, so it stays on the lightest sta
 """
 
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,6 +22,9 @@ TOO_LONG = f"The message is over the limit of {MAX_MESSAGE >> 20} MiB. Nothing w
 # Counted separately for commands and for HTTP, so that a script that leaks sessions cannot lock an editor out.
 MAX_SESSIONS = 64
 _MOST_SECONDS = 86_400
+_PROXY = (
+    r"((?P<scheme>https?|socks4|socks5h?)://)?(?P<address>([a-z0-9_.-]+|\[[0-9a-f:.]+\])(:(?P<port>[0-9]{1,5}))?)/?"
+)
 # What a browser needs from the controller's desktop, which may not be the one the hub started on.
 DESKTOP = (
     *system.SESSION_VARIABLES, "PATH", "TZ", "LANG", "LANGUAGE", "LC_ALL",
@@ -41,6 +45,47 @@ class Launch(NamedTuple):
     attach_tab: str | None = None
     attach_timeout: float = 10.0
     extension: bool = False
+    # The session has cookies and storage of its own, which end with it.
+    isolated: bool = False
+    # The name of a lasting profile other than the usual one.
+    profile: str | None = None
+    proxy: str | None = None
+
+    @property
+    def identity_flags(self) -> str:
+        """The flags that decide who a site takes the session for. A session cannot change them."""
+        named = {
+            "--isolated": self.isolated,
+            f"--profile {self.profile}": self.profile,
+            f"--proxy {self.proxy}": self.proxy,
+        }
+        return " ".join(flag for flag, given in named.items() if given)
+
+    def checked(self) -> "Launch":
+        """Refuse what this way in cannot do, since going on would use the shared cookies or no proxy."""
+        borrowed = self.attach or self.extension
+        if self.isolated and self.profile:
+            problem = "Give either --isolated, whose cookies end with the session, or --profile, whose cookies last."
+        elif self.isolated and self.extension:
+            problem = "The extension cannot give a session cookies of its own. Use --isolated with --attach, or alone."
+        elif self.isolated and self.attach and self.attach_tab:
+            problem = "The tab that --attach-tab names has your browser's cookies, so it cannot be --isolated."
+        elif borrowed and (self.profile or self.proxy):
+            flag = "--profile" if self.profile else "--proxy"
+            problem = f"{flag} is for a browser that Orvima starts, not for --attach or --extension."
+        elif self.profile and self.argument("--user-data-dir"):
+            problem = "Give either --profile, or --user-data-dir in ORVIMA_BROWSER_ARGS."
+        else:
+            return self
+        raise OrvimaError("bad_argument", problem)
+
+    def after(self, earlier: "Launch") -> "Launch":
+        """For a later command of the same session, which may leave out its identity flags."""
+        for name in ("isolated", "profile", "proxy"):
+            if getattr(self, name) and getattr(self, name) != getattr(earlier, name):
+                began = f"with {earlier.identity_flags}" if earlier.identity_flags else f"without --{name}"
+                raise OrvimaError("bad_argument", f"This session began {began}. Use another --session for this one.")
+        return self._replace(isolated=earlier.isolated, profile=earlier.profile, proxy=earlier.proxy).checked()
 
     def argument(self, flag: str) -> str | None:
         """The value of a browser flag among `args`. As in the browser, the last one counts."""
@@ -71,6 +116,19 @@ class Settings(NamedTuple):
     owner_passphrase: str | None
     # Every ORVIMA_ variable, for the toolsets that have their own.
     variables: Mapping[str, str]
+
+    def with_cookies(self, isolated: bool, profile: str | None) -> "Settings":
+        """The same, with the given --isolated and --profile."""
+        if self.demo and (isolated or profile is not None):
+            raise OrvimaError("bad_argument", "Demo mode has one account, so it takes no --isolated or --profile.")
+        if profile is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", profile):
+            raise OrvimaError(
+                "bad_argument", f"{profile[:60]!r} cannot name a profile. Use up to 40 letters, digits, - and _."
+            )
+        # Most disks on macOS and Windows ignore letter case, so every system does.
+        return self._replace(
+            launch=self.launch._replace(isolated=isolated, profile=profile and profile.lower()).checked()
+        )
 
 
 class Inputs(NamedTuple):
@@ -125,7 +183,7 @@ class Inputs(NamedTuple):
             allowed_sites=(sites,) if isinstance(sites, str) else tuple(sites),
             owner_passphrase=self._text("ORVIMA_OWNER_PASSPHRASE"),
             variables={name: value for name, value in self.env.items() if name.startswith("ORVIMA_")},
-        )
+        ).with_cookies(bool(self.flags.get("isolated")), self.flags.get("profile"))
 
     def _launch(self) -> Launch:
         words = shlex.shlex(self._text("ORVIMA_BROWSER_ARGS") or "", posix=True)
@@ -154,7 +212,25 @@ class Inputs(NamedTuple):
             # With auto a person has to click Allow.
             attach_timeout=self._seconds("ORVIMA_ATTACH_TIMEOUT", 45 if attach == "auto" else 10),
             extension=bool(self.flags.get("extension")),
+            proxy=self._proxy(),
         )
+
+    def _proxy(self) -> str | None:
+        if (text := self.flags.get("proxy")) is None:
+            return None
+        if "@" in text:
+            raise OrvimaError(
+                "bad_argument",
+                "--proxy takes no password, since other programs can read a command line. Keep it with "
+                "`orvima secret set NAME http://HOST:PORT`; the proxy's sign-in then shows as a dialog.",
+            )
+        found = re.fullmatch(_PROXY, text.strip().lower())
+        if not found or not 0 < int(found["port"] or 80) < 65536:
+            raise OrvimaError(
+                "bad_argument", "--proxy takes an http, https, socks4 or socks5 URL, such as http://127.0.0.1:3128."
+            )
+        # The browser always leaves names to a SOCKS 5 proxy, which is what the h asks for.
+        return f"{(found['scheme'] or 'http').removesuffix('h')}://{found['address']}"
 
     def _sentinel(self) -> bool:
         word = (self._text("ORVIMA_SENTINEL") or "on").lower()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from weakref import WeakSet
 
 import trio
@@ -27,6 +28,8 @@ class BorrowedBrowser(Browser):
         self._own_pages: WeakSet[TargetOwner] = WeakSet()
         # Only to get download events: the files are saved where they normally are.
         self.root.post("Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)
+        # For isolated sessions, where the browser would ask for a folder each time.
+        self._staging_folder: TemporaryDirectory[str] | None = None
 
     @property
     def worth_keeping(self) -> bool:
@@ -59,7 +62,7 @@ class BorrowedBrowser(Browser):
         if "openerId" in info:
             opener = self.owners.get(info["openerId"])
         else:  # The user may open a tab at the same moment.
-            opener = next((page for page in self._awaiting_popup() if page.popup_url == info["url"]), None)
+            opener = next((page for page in self._awaiting_popup(info) if page.popup_url == info["url"]), None)
         if opener and (before := self._acting.get(opener) or self._taken_over.get(opener)):
             self._nursery.start_soon(self._restore_front_tab, before, info)
             return opener
@@ -73,8 +76,13 @@ class BorrowedBrowser(Browser):
                 for target_id in was_front - _in_front(await self._list_tabs().result()):
                     self.bring_to_front(target_id)
 
+    def _stage_downloads(self, context: str | None) -> Command:
+        self._staging_folder = self._staging_folder or TemporaryDirectory(prefix="orvima-", ignore_cleanup_errors=True)
+        self._staging = Path(self._staging_folder.name)
+        return super()._stage_downloads(context)
+
     def _download_for(self, event: Json, page: TargetOwner | None) -> Download | None:
-        if page in self._acting:
+        if page and (page in self._acting or self.context_of(page.target_id)):
             return Download(event["suggestedFilename"], page.download_dir)
         # Between actions the user may have started the download, so it is not moved.
         return Download(event["suggestedFilename"], None) if page in self._own_pages else None

@@ -9,7 +9,8 @@ from typing import ClassVar, Protocol
 import trio
 
 from orvima.actors import Signal
-from orvima.cdp.connection import CdpSession, Connection, Json
+from orvima.cdp.connection import CdpSession, Command, Connection, Json
+from orvima.cdp.contexts import IsolatedContexts, in_context
 from orvima.cdp.downloads import Download
 from orvima.cdp.parking import PARKED_PATTERN, take_if_parked
 from orvima.cdp.pausing import RESPONSE_PATTERN
@@ -22,6 +23,8 @@ _CLOSE_AGAIN_SECONDS = 0.5
 
 class TargetOwner(Protocol):
     """The page that drives a target."""
+
+    target_id: str
 
     @property
     def download_dir(self) -> Path: ...
@@ -50,6 +53,8 @@ class Browser(ABC):
     borrowed: ClassVar[bool]
     # The extension reaches one tab at a time, so nothing pauses a new tab's first request.
     by_extension = False
+    # Where a download lands before it has its name.
+    _staging: Path
 
     def __init__(self, connection: Connection, nursery: trio.Nursery, *, visible: bool, remote: bool = False) -> None:
         self.root = connection.root
@@ -66,6 +71,7 @@ class Browser(ABC):
         self.claimed: set[str] = set()
         self.changed = connection.changed
         self.responses = Responses(nursery, self._tab_loading)
+        self.isolated = IsolatedContexts(self.root, self._stage_downloads)
         connection.on_response = self.responses.paused
         self._nursery = nursery
         self._downloads: dict[str, Download] = {}
@@ -126,11 +132,26 @@ class Browser(ABC):
             if (known := self.targets.get(info["targetId"])) and known is before.get(info["targetId"]):
                 self.targets[info["targetId"]] = info
 
-    async def new_target(self, in_front: bool = True) -> str:
+    def release(self, user: str) -> None:
+        self.users.discard(user)
+        self.isolated.end(user)
+
+    def context_of(self, target_id: str) -> str | None:
+        """The isolated context that a tab is in, if any."""
+        context: str | None = self.targets.get(target_id, {}).get("browserContextId")
+        return context if context in self.isolated else None
+
+    def shares_cookies(self, target_id: str, other: Json) -> bool:
+        """Whether a tab has the same cookies and storage as the target that `other` describes."""
+        return self.targets.get(target_id, {}).get("browserContextId") == other.get("browserContextId")
+
+    async def new_target(self, context: str | None, in_front: bool = True) -> str:
         in_front &= not self.borrowed
         self._creating += 1
         try:
-            created = await self.root.send("Target.createTarget", url="about:blank", background=not in_front)
+            created = await self.root.send(
+                "Target.createTarget", url="about:blank", background=not in_front, **in_context(context)
+            )
         finally:
             self._creating -= 1
         if in_front:
@@ -193,9 +214,11 @@ class Browser(ABC):
             return frame_id
         return next((tab for tab, page in self.owners.items() if page.is_loading(frame_id)), None)
 
-    def _awaiting_popup(self) -> list[TargetOwner]:
-        """The pages that expect a pop-up. A link opened with a modifier key names no opener."""
-        return [] if self._creating else [page for page in self.owners.values() if page.awaits_popup()]
+    def _awaiting_popup(self, popup: Json) -> list[TargetOwner]:
+        """The pages that may have opened it. A link opened with a modifier key names no opener."""
+        if self._creating:
+            return []
+        return [page for tab, page in self.owners.items() if page.awaits_popup() and self.shares_cookies(tab, popup)]
 
     def _target_created(self, event: Json) -> None:
         info = event["targetInfo"]
@@ -215,6 +238,10 @@ class Browser(ABC):
         self.responses.forget(event["targetId"])
         if opener := self.openers.pop(event["targetId"], None):
             opener.popup_closed(event["targetId"])
+
+    def _stage_downloads(self, context: str | None) -> Command:
+        staged = {"behavior": "allowAndName", "downloadPath": str(self._staging)}
+        return self.root.post("Browser.setDownloadBehavior", eventsEnabled=True, **staged, **in_context(context))
 
     def _download_began(self, event: Json) -> None:
         frame_id = event["frameId"]

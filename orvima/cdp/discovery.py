@@ -44,10 +44,11 @@ def find_browser(launch: Launch) -> Installed:
 def profile_of(home: Path, installed: Installed, launch: Launch) -> Path:
     if given := launch.argument("--user-data-dir"):
         return home / given
-    usual = home / "profile" / installed.brand
+    named = f"-{launch.profile}" if launch.profile else ""
+    usual = home / "profile" / f"{installed.brand}{named}"
     if not installed.sandbox:
         return usual
-    inside = installed.sandbox / "orvima" / hashlib.sha256(os.fsencode(home.resolve())).hexdigest()[:12]
+    inside = installed.sandbox / "orvima" / f"{hashlib.sha256(os.fsencode(home.resolve())).hexdigest()[:12]}{named}"
     # The user may have signed in already, in an ORVIMA_HOME that the sandbox reaches.
     in_use = not inside.exists() and (usual / "Local State").exists()
     return usual if in_use and system.sandbox_reaches(installed.sandbox, usual) else inside

@@ -16,6 +16,7 @@ from orvima.cdp.stored_cookies import StoredCookies
 from orvima.cdp.transport import PipeTransport, Transport, WebSocketTransport
 from orvima.errors import OrvimaError, expected, leaves
 from orvima.settings import DESKTOP, Launch
+from orvima.urls import host_and_port, is_loopback
 
 LOG_NAME = "orvima-browser.log"
 _START_SECONDS = 30
@@ -73,7 +74,15 @@ def check_display(launch: Launch) -> None:
 def _plain_command(executable: str, profile: Path, launch: Launch) -> list[str]:
     """The command line without any flag that a site could detect as automation."""
     desktop = {} if launch.headless else launch.desktop
-    return [executable, f"--user-data-dir={profile}", *_FLAGS, *system.browser_flags(desktop)]
+    return [executable, f"--user-data-dir={profile}", *_FLAGS, *system.browser_flags(desktop), *_proxy_flags(launch)]
+
+
+def _proxy_flags(launch: Launch) -> list[str]:
+    if not launch.proxy:
+        return []
+    # A browser never sends localhost to a proxy unless told to, and one on this machine is often there to see that.
+    is_local = is_loopback(host_and_port(launch.proxy)[0])
+    return [f"--proxy-server={launch.proxy}", *["--proxy-bypass-list=<-loopback>"] * is_local]
 
 
 def _environment(launch: Launch) -> dict[str, str]:

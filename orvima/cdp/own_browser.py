@@ -33,9 +33,7 @@ class OwnBrowser(Browser):
         self._staging = (self._exchange or home / "downloads") / ".partial"
         self._sessions: list[CdpSession] = []
         self._blank_tab: Command | None = None
-        self.root.post(
-            "Browser.setDownloadBehavior", behavior="allowAndName", downloadPath=str(self._staging), eventsEnabled=True
-        )
+        self._stage_downloads(None)
 
     @property
     def worth_keeping(self) -> bool:
@@ -72,17 +70,20 @@ class OwnBrowser(Browser):
 
     async def attach(self, target_id: str) -> CdpSession:
         session = await super().attach(target_id)
-        self._sessions.append(session)
+        if not self.context_of(target_id):  # Only the profile's cookies are saved.
+            self._sessions.append(session)
         return session
 
-    async def new_target(self, in_front: bool = True) -> str:
-        target_id = await super().new_target(in_front)
-        self._close_blank_tab()
+    async def new_target(self, context: str | None, in_front: bool = True) -> str:
+        target_id = await super().new_target(context, in_front)
+        if not context:
+            self._close_blank_tab()
         return target_id
 
     def close_target(self, target_id: str) -> None:
         """While a session uses the browser, a blank tab takes the last one's place: session cookies end with it."""
-        is_last = self.targets and self.targets.keys() <= {*self._closing, target_id}
+        in_profile = {each for each in self.targets if not self.context_of(each)}
+        is_last = target_id in in_profile and in_profile <= {*self._closing, target_id}
         coming = self._blank_tab and not self._blank_tab.done
         if self.users and is_last and not coming:
             self._creating += 1
@@ -102,7 +103,7 @@ class OwnBrowser(Browser):
                 self.close_target(info["targetId"])
 
     def release(self, user: str) -> None:
-        self.users.discard(user)
+        super().release(user)
         if not self.users:
             self._close_blank_tab()
 
@@ -119,7 +120,7 @@ class OwnBrowser(Browser):
     def _opener_of(self, info: Json) -> TargetOwner | None:
         if "openerId" in info:
             return self.owners.get(info["openerId"])
-        waiting = self._awaiting_popup()
+        waiting = self._awaiting_popup(info)
         return waiting[0] if len(waiting) == 1 else None
 
     def _download_for(self, event: Json, page: TargetOwner | None) -> Download:

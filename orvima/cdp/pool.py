@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from orvima.cdp.relay import Relay
 
 log = logging.getLogger(__name__)
+# A brand, and the name that --profile gives.
+_ProfileKey = tuple[str, str | None]
 
 
 @attrs.define
@@ -36,7 +38,7 @@ class _Running:
 class _PoolState:
     home: Path
     nursery: trio.Nursery
-    by_brand: dict[str, _Running]
+    by_profile: dict[_ProfileKey, _Running]
     attachments: dict[object, Attachment]
     relay: "Relay | None" = None
 
@@ -68,10 +70,10 @@ class _Attach:
 
 @attrs.frozen
 class _Vacate:
-    brand: str
+    profile: _ProfileKey
 
     async def handle(self, pool: _PoolState) -> None:
-        if running := pool.by_brand.get(self.brand):
+        if running := pool.by_profile.get(self.profile):
             running.scope.cancel()
             await running.closed.wait()
 
@@ -88,7 +90,7 @@ class _Acquire:
 
     async def _browser(self, pool: _PoolState) -> Browser:
         installed = find_browser(self.launch)
-        running = pool.by_brand.get(installed.brand)
+        running = pool.by_profile.get((installed.brand, self.launch.profile))
         if running and running.browser.alive:
             conflict = _conflict(running.browser, installed, self.launch)
             if not conflict:
@@ -97,7 +99,7 @@ class _Acquire:
                 raise OrvimaError(
                     "unavailable",
                     f"{installed.brand} is running {conflict}, and one profile allows one browser. "
-                    "Use the same options, close its clients and windows, or set another ORVIMA_HOME.",
+                    "Use the same options, close its clients and windows, or use another --profile.",
                 )
             check_display(self.launch)
             running.scope.cancel()
@@ -112,6 +114,8 @@ def _conflict(browser: OwnBrowser, installed: Installed, launch: Launch) -> str 
         return "with --headless" if browser.launch.headless else "without --headless"
     if launch.path and browser.installed.path != installed.path:
         return f"from {browser.installed.path}"
+    if browser.launch.proxy != launch.proxy:
+        return f"with --proxy {browser.launch.proxy}" if browser.launch.proxy else "without --proxy"
     return "with other ORVIMA_BROWSER_ARGS" if browser.launch.args != launch.args else None
 
 
@@ -124,7 +128,7 @@ async def _run(pool: _PoolState, installed: Installed, launch: Launch, task_stat
                 trio.open_nursery() as nursery,
             ):
                 browser = OwnBrowser(connection, installed, launch, pool.home, nursery)
-                pool.by_brand[installed.brand] = _Running(browser, scope, closed)
+                pool.by_profile[installed.brand, launch.profile] = _Running(browser, scope, closed)
                 task_status.started(browser)
                 await browser.run()
     except Exception as error:  # One browser's failure must not affect the others.
@@ -139,13 +143,13 @@ class BrowserPool(Actor[_PoolState]):
     def __init__(self, home: Path) -> None:
         super().__init__("browser pool")
         self._home = home
-        self._by_brand: dict[str, _Running] = {}
+        self._by_profile: dict[_ProfileKey, _Running] = {}
         self._attachments: dict[object, Attachment] = {}
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[_PoolState]:
         async with trio.open_nursery() as nursery:
-            yield _PoolState(self._home, nursery, self._by_brand, self._attachments)
+            yield _PoolState(self._home, nursery, self._by_profile, self._attachments)
 
     async def acquire(self, launch: Launch, user: str) -> Browser:
         """The running browser that `launch` names, started if need be. It is `user`'s until released."""
@@ -153,24 +157,24 @@ class BrowserPool(Actor[_PoolState]):
             return await (await self.ask(_Attach(launch))).join(user, launch.attach_timeout)
         return await self.ask(_Acquire(launch, user))
 
-    async def vacate(self, brand: str) -> None:
-        """Close the browser that has this brand's profile, whoever is using it."""
-        await self.ask(_Vacate(brand))
+    async def vacate(self, brand: str, profile: str | None) -> None:
+        """Close the browser that has this profile, whoever is using it."""
+        await self.ask(_Vacate((brand, profile)))
 
     @property
     def asking_user(self) -> bool:
         return any(attachment.asking_user for attachment in self._attachments.values())
 
     def release(self, user: str) -> None:
-        for running in self._by_brand.values():
+        for running in self._by_profile.values():
             running.browser.release(user)
         for attachment in self._attachments.values():
             if attachment.browser and user in attachment.browser.users:
-                attachment.browser.users.discard(user)
+                attachment.browser.release(user)
                 attachment.leave_if_unused()
 
     def with_window(self) -> Browser | None:
         """A browser that has a visible window, or that the user has allowed Orvima to attach to."""
-        browsers: list[Browser | None] = [running.browser for running in self._by_brand.values()]
+        browsers: list[Browser | None] = [running.browser for running in self._by_profile.values()]
         browsers += [attachment.browser for attachment in self._attachments.values()]
         return next((browser for browser in browsers if browser and browser.worth_keeping), None)

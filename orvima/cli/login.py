@@ -26,11 +26,15 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     launch = settings.launch
     if launch.attach or launch.extension:
         raise OrvimaError("bad_argument", "With --attach or --extension, sign in in your own browser as usual.")
+    if launch.isolated:
+        raise OrvimaError(
+            "bad_argument", "An --isolated session keeps no sign-in. Use --profile NAME for one that lasts."
+        )
     if not system.has_display(launch.desktop):
         raise OrvimaError("unavailable", "Signing in needs a display, and none was found. Run this on your desktop.")
     installed = find_browser(launch)
     if Address.read(settings.home):
-        with closing(connect(inputs, kind="vacate", brand=installed.brand)) as link:
+        with closing(connect(inputs, kind="vacate", brand=installed.brand, profile=launch.profile)) as link:
             link.receive()
     profile = profile_of(settings.home, installed, launch)
     with explaining(settings.home):

@@ -31,6 +31,7 @@ _MODULES = (mcp, serve, dashboard, call, run, research, recipe, demo, bench, log
 COMMANDS = {module.__name__.rpartition(".")[2]: module for module in _MODULES}
 _FLAGS = (
     "browser", "attach", "attach_tab", "extension", "headless", "mode", "max_steps", "tools", "allow_site", "read_only",
+    "isolated", "profile", "proxy",
 )  # fmt: skip
 
 
@@ -41,6 +42,9 @@ def _parser() -> argparse.ArgumentParser:
     shared.add_argument("--attach", metavar="URL|auto", help="use a browser that is already running")
     shared.add_argument("--attach-tab", metavar="TEXT", help="work in the one tab whose URL or title holds TEXT")
     shared.add_argument("--extension", action="store_true", help="work through Orvima's extension")
+    shared.add_argument("--isolated", action="store_true", help="use cookies and storage that end with the session")
+    shared.add_argument("--profile", metavar="NAME", help="use another lasting profile, for another account")
+    shared.add_argument("--proxy", metavar="URL", help="the proxy of a browser that Orvima starts")
     shared.add_argument("--mode", choices=("real", "demo"), help="demo simulates the Acme site, with no browser")
     shared.add_argument(
         "--max-steps", metavar="N", type=count_up_to(1_000_000), help="the most steps that a goal may take"

@@ -1,7 +1,8 @@
 """Wires the actors together. The hub, tests and Python programs all run this."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from secrets import token_hex
 
@@ -71,9 +72,11 @@ class Runtime:
             await self.supervisor.stop(session)
 
     def dispatcher(self, session: Session, settings: Settings) -> Dispatcher:
-        if (earlier := self.sessions.get(session.id)) and earlier.settings.read_only:
-            # A named session stays read-only when a later command leaves out the flag.
-            settings = settings._replace(read_only=True, sentinel=True)
+        if earlier := self.sessions.get(session.id):
+            # A named session keeps its cookies, and stays read-only, when a later command leaves out the flag.
+            settings = settings._replace(launch=settings.launch.after(earlier.settings.launch))
+            if earlier.settings.read_only:
+                settings = settings._replace(read_only=True, sentinel=True)
         dispatcher = self.sessions[session.id] = Dispatcher(session, settings, self.journal, self.gate)
         self.changed.notify()
         return dispatcher
@@ -101,9 +104,19 @@ async def open_runtime(home: Path) -> AsyncIterator[Runtime]:
         yield Runtime(journal, pool, supervisor.start(Simulator(home)), gate, supervisor, Pauses(home), sessions)
 
 
+_enclosing: ContextVar[dict[Path, Runtime]] = ContextVar("enclosing runtimes")
+
+
 @asynccontextmanager
 async def open_session(**flags: object) -> AsyncIterator[Dispatcher]:
-    """One session in this process, set up from the environment and the command line's flags, as keywords."""
+    """One session in this process, set up from the environment and the command line's flags, as keywords.
+
+    A session that is opened within another's block shares its browsers, as the hub's sessions do.
+    """
     settings = Inputs.here(**flags).settings()
-    async with open_runtime(settings.home) as runtime, runtime.session(settings) as dispatcher:
-        yield dispatcher
+    async with AsyncExitStack() as stack:
+        enclosing = _enclosing.get({})
+        runtime = enclosing.get(settings.home) or await stack.enter_async_context(open_runtime(settings.home))
+        _enclosing.set({**enclosing, settings.home: runtime})
+        stack.callback(_enclosing.set, enclosing)
+        yield await stack.enter_async_context(runtime.session(settings))

@@ -141,7 +141,7 @@ class Hub:
 
                 await serve_demo(self._runtime, connection, settings, hello)
             case "vacate":
-                await self._runtime.pool.vacate(hello["brand"])
+                await self._runtime.pool.vacate(hello["brand"], hello["profile"])
                 await connection.send({"ok": True})
 
     def _note_change(self) -> None:

@@ -50,9 +50,12 @@ class ShellSessions:
         named.calls += 1
         try:
             async with open_terminal(connection, hello) as terminal:
-                await named.session.configure(settings)
-                dispatcher = self.runtime.dispatcher(named.session, settings).acting_for(Caller(ask=terminal.asker))
-                reply = await _call(dispatcher, hello["tool"], hello["words"])
+                try:
+                    dispatcher = self.runtime.dispatcher(named.session, settings).acting_for(Caller(ask=terminal.asker))
+                    await named.session.configure(settings)
+                    reply = await _call(dispatcher, hello["tool"], hello["words"])
+                except OrvimaError as error:
+                    reply = error.reply()
                 await terminal.send({"reply": reply, "text": as_text(reply)})
         finally:
             named.calls -= 1
@@ -79,12 +82,9 @@ def _name(hello: dict[str, Any], settings: Settings) -> str:
 
 
 async def _call(dispatcher: Dispatcher, tool: str, words: dict[str, str]) -> Reply:
-    try:
-        reply = await dispatcher.call(tool, dispatcher.tool(tool).from_words(words))
-        if image := reply.pop("image", None):
-            reply["path"] = str(await trio.to_thread.run_sync(_save, image, dispatcher.settings))
-    except OrvimaError as error:
-        return error.reply()
+    reply = await dispatcher.call(tool, dispatcher.tool(tool).from_words(words))
+    if image := reply.pop("image", None):
+        reply["path"] = str(await trio.to_thread.run_sync(_save, image, dispatcher.settings))
     return reply
 
 

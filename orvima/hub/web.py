@@ -124,11 +124,14 @@ class Web:
     def __init__(self, runtime: Runtime, nursery: trio.Nursery, first: Settings, on_change: Callable[[], None]) -> None:
         # Take only the browser and the mode from the first controller's settings, since the browser is shared.
         plain = Inputs({}, {"ORVIMA_HOME": str(first.home)}, str(first.home)).settings()
+        launch = first.launch._replace(
+            isolated=False, profile=None, proxy=None if first.launch.profile else first.launch.proxy
+        )
         self._token_path = first.home / "mcp.token"
         self.host = Host(
             runtime,
             Tokens(agent=_persistent_token(self._token_path)),
-            plain._replace(launch=first.launch, demo=first.demo),
+            plain._replace(launch=launch, demo=first.demo),
         )
         self._runtime = runtime
         self._nursery = nursery
@@ -169,7 +172,8 @@ class Web:
         host = self.host
         if not host.serving:
             self._invited = True
-            host.fallback = settings._replace(launch=host.fallback.launch) if self._runtime.sessions else settings
+            joins = self._runtime.sessions and not settings.launch.identity_flags
+            host.fallback = settings._replace(launch=host.fallback.launch) if joins else settings
             if not self._runtime.sessions:
                 self._awaited += 1
                 self._nursery.start_soon(self._await_visit)

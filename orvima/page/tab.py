@@ -79,7 +79,8 @@ class Tab(Actor[Page]):
     @property
     def closes_when_stopped(self) -> bool:
         """A visible browser keeps a session's pages open when the session ends, since the person may be using them."""
-        return not self.users_own and (self.closing or not self.browser.visible or self.url == "about:blank")
+        lasts = self.browser.visible and not self.browser.context_of(self.target_id)
+        return not self.users_own and (self.closing or not lasts or self.url == "about:blank")
 
     @property
     def lost(self) -> bool:
@@ -173,7 +174,7 @@ class Tab(Actor[Page]):
             await self._asked.until(lambda: self._asking)
         if self._needs_new_target and not self.closed:
             # A blank tab, never a reload: the last request may have been a POST.
-            old, self.target_id = self.target_id, await browser.new_target()
+            old, self.target_id = self.target_id, await browser.new_target(browser.context_of(self.target_id))
             if not self.users_own:
                 browser.close_target(old)
             self.users_own = self._needs_new_target = False

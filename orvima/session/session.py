@@ -255,6 +255,8 @@ class Session(Actor[Tabs]):
             or bool(self._helpers)
             or any(self._kept.values())
             or self.control.paused
+            or self._launch.isolated
+            or self._launch.profile is not None
             or self._pool.asking_user
         )
 

@@ -90,7 +90,8 @@ class Tabs:
         attaching = browser.borrowed and not self.by_id
         # Shielded: a target once made must not be left with no owner.
         with trio.move_on_after(self._attach_seconds_left if attaching else _OPEN_SECONDS, shield=True):
-            target_id = await browser.new_target(in_front=current)
+            context = await browser.isolated.of(self.session_id) if self.launch.isolated else None
+            target_id = await browser.new_target(context, in_front=current)
             tab = self.add(self.next_tab_id(), target_id)
             if current:
                 self.make_current(tab)
@@ -185,7 +186,7 @@ class Tabs:
         elif current in gone and current and not current.closed_itself and len(gone) < len(self.by_id):
             self.unreported_loss = _current_closed(current)  # Else a repeated call would land in another tab.
         if lost:
-            self._stranded = list(self.recent) if _way_in(self.launch) else []
+            self._stranded = list(self.recent) if _way_in(self.launch) and not self.launch.isolated else []
             self.browser, self.browser_loss = None, lost
         unheard = (index for index, tab in enumerate(self.by_id.values()) if tab in gone and not tab.closure_reported)
         self.shifted_from = min([self.shifted_from, *unheard]) if len(gone) < len(self.by_id) else math.inf

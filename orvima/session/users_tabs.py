@@ -16,7 +16,10 @@ def candidates(browser: Browser, request_filter: RequestDecider) -> list[Json]:
     return [
         info
         for info in browser.targets.values()
-        if info["url"].startswith("http") and not request_filter.refusal(info["url"], True) and not info.get("subtype")
+        if info["url"].startswith("http")
+        and not request_filter.refusal(info["url"], True)
+        and not info.get("subtype")
+        and not browser.context_of(info["targetId"])
     ]
 
 

@@ -109,14 +109,17 @@ class Host:
             self.changed.notify()
 
     @asynccontextmanager
-    async def session(self, by: Role, label: str) -> AsyncIterator[Dispatcher]:
+    async def session(
+        self, by: Role, label: str, isolated: bool = False, profile: str | None = None
+    ) -> AsyncIterator[Dispatcher]:
         """The block is cancelled if the session is deleted, or if the `orvima serve` that set it up ends."""
         if len(self.opened) >= MAX_SESSIONS:
             raise OrvimaError("unavailable", f"{MAX_SESSIONS} sessions are open over HTTP. Delete some first.")
         settings, served = self.settings, bool(self.serving)
         # The agent's token outlives the hub, and nothing else tells its clients apart from one hub to the next.
         client = "agent over HTTP" if by == "agent" else None
-        async with self.runtime.session(settings, label, client) as dispatcher, trio.open_nursery() as nursery:
+        own = _with_cookies(settings, by, isolated, profile)
+        async with self.runtime.session(own, label, client) as dispatcher, trio.open_nursery() as nursery:
             self.opened[dispatcher.session.id] = OpenedSession(by, nursery.cancel_scope)
             if served:
                 nursery.start_soon(self._end_with, settings, nursery.cancel_scope)
@@ -153,3 +156,15 @@ class Host:
     def gate_state(self) -> str:
         governing = self.serving[-1:] or [each.settings for each in self.runtime.sessions.values()] or [self.fallback]
         return self.runtime.gate.state if any(each.sentinel for each in governing) else "off"
+
+
+def _with_cookies(settings: Settings, by: Role, isolated: bool, profile: str | None) -> Settings:
+    """An agent may give up the cookies that `orvima serve` chose for it, but may not take others."""
+    if not isolated and profile is None:
+        return settings
+    given, wanted = settings.launch, settings.with_cookies(isolated, profile)
+    if by == "agent" and (given.isolated or given.profile) and wanted.launch.profile not in (None, given.profile):
+        raise OrvimaError(
+            "blocked", f"This server runs with {given.identity_flags}, so its sessions use no other profile."
+        )
+    return wanted

@@ -1,4 +1,4 @@
-"""Each test here runs over every way in. Beyond launch, all but the telling ones are slow."""
+"""Each test here runs over every way in, or over its module's `WAYS`. Beyond launch, all but the telling ones are slow."""
 
 from contextlib import ExitStack
 from functools import cache
@@ -24,7 +24,8 @@ TELLING = {
 def pytest_generate_tests(metafunc):
     if "web" in metafunc.fixturenames:
         marks = [] if metafunc.function.__name__ in TELLING else [pytest.mark.slow]
-        metafunc.parametrize("way", [WAYS[0], *(pytest.param(way, marks=marks) for way in WAYS[1:])])
+        first, *others = getattr(metafunc.module, "WAYS", WAYS)
+        metafunc.parametrize("way", [first, *(pytest.param(way, marks=marks) for way in others)])
 
 
 @pytest.fixture(scope="session")

@@ -159,3 +159,16 @@ def test_a_sign_in_made_with_no_debugging_is_the_agents(home, site):
     assert login.returncode == 0
     shown = site.page("<body><script>document.body.append(document.cookie)</script>")
     assert home.call("browse_navigate", f"url={shown}", "--session", "next")["page"] == "who=ann"
+
+
+@pytest.mark.parametrize("way", ["attach"])
+def test_an_isolated_session_has_none_of_the_users_cookies_and_leaves_no_window(join, user, leave, site):
+    own = site.page("Mine", headers={"Set-Cookie": "user=me"})
+    user.open(own)
+    before = user.targets().keys()
+    web = join(isolated=True)
+    assert web.navigate(url=site.page("Theirs", path="/who", headers={"Set-Cookie": "user=agent"}))["ok"]
+    assert site.requests("GET", "/who")[0][3]["Cookie"] is None
+    assert own in user.in_front() and "user=me" in user.js(user.tab_at(own), "document.cookie")
+    leave(web)
+    eventually(lambda: user.targets().keys() == before)

@@ -109,6 +109,8 @@ def session_view(dispatcher: Dispatcher, host: Host) -> Reply:
         "busy": session.control.running > 0,
         "gate": host.runtime.gate.state if settings.sentinel else "off",
         "demo": settings.demo,
+        "isolated": settings.launch.isolated,
+        "profile": settings.launch.profile,
         "read_only": settings.read_only,
         "deletable": session.id in host.opened,
         "active_tab": active.id if (active := active_tab(session)) else None,

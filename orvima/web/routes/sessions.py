@@ -19,6 +19,8 @@ routes = Blueprint("sessions", __name__)
 
 class NewSession(Args):
     label: Annotated[str, Field(max_length=80)] = "HTTP API"
+    isolated: bool = False
+    profile: str | None = None
 
 
 class ToolCallBody(Args):
@@ -51,14 +53,14 @@ async def listed() -> Reply:
 
 @routes.post("/sessions")
 async def opened() -> tuple[Reply, int]:
-    label = (await body(NewSession)).label
-    dispatcher = await app_state().nursery.start(_keep, app_state().host, role(), label)
+    wanted = await body(NewSession)
+    dispatcher = await app_state().nursery.start(_keep, app_state().host, role(), wanted)
     assert isinstance(dispatcher, Dispatcher)
     return {"ok": True} | _described(dispatcher), 201
 
 
-async def _keep(host: Host, by: Role, label: str, task_status: trio.TaskStatus[Dispatcher]) -> None:
-    async with host.session(by, label) as dispatcher:
+async def _keep(host: Host, by: Role, wanted: NewSession, task_status: trio.TaskStatus[Dispatcher]) -> None:
+    async with host.session(by, wanted.label, wanted.isolated, wanted.profile) as dispatcher:
         task_status.started(dispatcher)
         await trio.sleep_forever()
 

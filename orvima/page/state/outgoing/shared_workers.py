@@ -1,4 +1,4 @@
-"""A browser's shared workers. They belong to no tab, so each is followed once, for all the tabs of its origin."""
+"""A browser's shared workers. They belong to no tab, so each is followed once, for all the tabs that can use it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -112,7 +112,7 @@ def join_workers(browser: Browser, user: WorkerUser, then: Callable[[], None] = 
     def join() -> None:
         followed, last = _followed.setdefault(browser, {}), then
         for info in listing.peek().get("targetInfos", ()):
-            if user.has_origin_of(info["url"]):
+            if user.has_origin_of(info["url"]) and browser.shares_cookies(user.interception.main_id, info):
                 worker = followed.get(info["targetId"]) or SharedWorker(browser, info)
                 followed[info["targetId"]] = worker
                 worker.users = list(dict.fromkeys([*worker.users, user]))

@@ -34,3 +34,6 @@ export const toolName = (tool) => capitalised(tool.replace(/^browse_/, "").repla
 /** The folder that a session's client runs in. One opened over HTTP has none of its own.
  * @param {import("./types.js").Session} session */
 export const folderOf = ({ deletable, folder }) => (deletable ? "" : folder);
+
+/** Whose cookies a session has, unless they are the shared ones. @param {import("./types.js").Session} session */
+export const cookiesOf = ({ isolated, profile }) => (isolated ? "Isolated" : profile ? `Profile ${profile}` : "");

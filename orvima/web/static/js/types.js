@@ -8,6 +8,7 @@
  *
  * @typedef {{id: string, label: string, folder: string, state: "running" | "pausing" | "paused",
  *   paused_by: "human" | "agent" | null, busy: boolean, gate: GateState, demo: boolean, deletable: boolean,
+ *   isolated: boolean, profile: string | null,
  *   active_tab: string | null, parallel: boolean, browser_loss: string | null, tabs: Tab[]}} Session
  *
  * @typedef {{id: string, session: string, tab: string | null, tier: string, reason: string, site: string,

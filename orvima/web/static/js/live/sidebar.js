@@ -1,7 +1,7 @@
 // The list of sessions.
 import { post } from "../api.js";
 import { Rows, byId, h, markCurrent, put, say } from "../dom.js";
-import { counted, folderOf, hostOf } from "../format.js";
+import { cookiesOf, counted, folderOf, hostOf } from "../format.js";
 import { button, icon } from "../widgets.js";
 import { Status } from "./status.js";
 
@@ -37,7 +37,7 @@ function entry({ id }) {
       say(name, session.label);
       const place = tab ? hostOf(tab.url) : session.browser_loss ? "The browser has gone" : "No tab yet";
       say(where, [place, others].filter(Boolean).join(" · "));
-      say(folder, folderOf(session));
+      say(folder, [cookiesOf(session), folderOf(session)].filter(Boolean).join(" · "));
       status.update(session);
     },
   };

@@ -1,7 +1,7 @@
 // One session: its controls, and its tabs as one large viewport or a grid.
 import { post, request, steer } from "../api.js";
 import { Rows, h, markCurrent, put, say } from "../dom.js";
-import { folderOf, hostOf } from "../format.js";
+import { cookiesOf, folderOf, hostOf } from "../format.js";
 import { badge, blank, button, icon, prose } from "../widgets.js";
 import { Dialog } from "./dialog.js";
 import { GoalBox } from "./goal.js";
@@ -17,6 +17,7 @@ export class Stage {
   #name = h("h1");
   #folder = h("small", { title: "The folder that its client runs in" });
   #status = new Status();
+  #cookies = h("span", { class: "badge", title: "This session does not share the usual cookies" });
   #ungated = badge("Gate off", "bad");
   #strip = h("nav", { class: "strip", "aria-label": "Tabs" });
   #screens = h("div");
@@ -38,7 +39,7 @@ export class Stage {
     const end = () => request(`/api/sessions/${id}`, { method: "DELETE" });
     this.end = button("End session", end, { icon: "close", kind: "bare" });
     this.#status.el.role = "status";
-    const title = h("div", { class: "title" }, this.#name, this.#folder, this.#status.el, this.#ungated);
+    const title = h("div", { class: "title" }, this.#name, this.#folder, this.#status.el, this.#cookies, this.#ungated);
     const head = h("header", {}, title, this.controls.el, this.end);
     const theatre = h("div", { class: "theatre" }, this.#screens, this.#empty, this.#lost, this.#hint);
     this.goals = new GoalBox((goal) => post(`/sessions/${id}/goal`, { goal }));
@@ -129,6 +130,8 @@ export class Stage {
 
     say(this.#name, session.label);
     say(this.#folder, folderOf(session));
+    say(this.#cookies, cookiesOf(session));
+    this.#cookies.hidden = !cookiesOf(session);
     this.#status.update(session);
     this.controls.update(session);
     this.#ungated.hidden = session.gate !== "off";

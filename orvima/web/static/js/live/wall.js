@@ -1,6 +1,6 @@
 // The "All sessions" view: a grid of every session's tabs.
 import { Rows, h, say } from "../dom.js";
-import { folderOf } from "../format.js";
+import { cookiesOf, folderOf } from "../format.js";
 import { Controls, Status } from "./status.js";
 import { Viewport } from "./viewport.js";
 
@@ -23,7 +23,7 @@ function tile({ session: { id } }) {
     /** @param {Item} item */
     update({ session, tab }) {
       say(name, session.label);
-      say(folder, folderOf(session));
+      say(folder, [cookiesOf(session), folderOf(session)].filter(Boolean).join(" · "));
       // Opening the tab that is being worked on goes on following the work.
       enlarge.href = `#/session/${id}/${tab.tab === session.active_tab && !session.parallel ? "" : tab.tab}`;
       enlarge.ariaLabel = `Open ${session.label}: ${tab.title || tab.url}`;
