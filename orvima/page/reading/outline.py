@@ -45,6 +45,14 @@ async def call_with_closed_roots(document: Document, *calls: ScriptCall, known: 
     return answers
 
 
+async def _read_with_listeners(document: Document, *calls: ScriptCall) -> list[Any]:
+    """A document that has been shown seldom has new listeners, so it is read while they are looked for."""
+    early = document.post_all(*calls) if document.shown else None
+    if await find_listeners(document) or not early:
+        return await document.call_all(*calls)
+    return await document.values(early)
+
+
 @attrs.define
 class Outline:
     page: Page
@@ -71,9 +79,9 @@ class Outline:
             return
         skip = start[0] if start else 0
         is_outline = self.form == "outline"
-        if is_outline:
-            await find_listeners(document)
-        answer, title = await call_with_closed_roots(document, (self.form, root, skip, max(self.room, 1)), ("title",))
+        calls = [(self.form, root, skip, max(self.room, 1)), ("title",)]
+        known = await _read_with_listeners(document, *calls) if is_outline else None
+        answer, title = await call_with_closed_roots(document, *calls, known=known)
         if document.frame is self.page.frames.main:
             self.title = title
         document.shown |= root is None and is_outline

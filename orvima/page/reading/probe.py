@@ -27,14 +27,10 @@ async def find_listeners(document: Document) -> bool:
 
 
 async def _listening_nodes(document: Document) -> list[int]:
-    if not document.root_object:
-        # From the page's own world: asked from an isolated one, Chromium soon crashes the renderer.
-        root = document.session.post(
-            "Runtime.evaluate", expression="document", uniqueContextId=document.frame.page_world
-        )
-        document.root_object = (await document.remote(root))["objectId"]
+    # From the page's own world: asked from an isolated one, Chromium soon crashes the renderer.
+    root = (await document.remote(document.ask_for_root()))["objectId"]
     found = await document.answer(
-        document.session.post("DOMDebugger.getEventListeners", objectId=document.root_object, depth=-1, pierce=True)
+        document.session.post("DOMDebugger.getEventListeners", objectId=root, depth=-1, pierce=True)
     )
     listeners = (each for each in found["listeners"] if each["type"] in _POINTER_EVENTS)
     return list(dict.fromkeys(each["backendNodeId"] for each in listeners if "backendNodeId" in each))
@@ -64,5 +60,5 @@ async def _pass_to_script(document: Document, nodes: list[int]) -> None:
             if handle := (await command.result())["object"].get("objectId"):
                 handles.append({"objectId": handle})
     if handles:
-        await document.remote(document.invoke("adopt", handles))
+        document.invoke("adopt", handles)  # The next call is answered after this one.
         session.post("Runtime.releaseObjectGroup", objectGroup="probe")

@@ -53,7 +53,7 @@ class Document:
         self.found_at: float | None = None
         self.child_ids: dict[int, str] = {}
         self.known_listeners: set[int] = set()
-        self.root_object: str | None = None
+        self.root_request: Command | None = None
         # Whether a password was typed into it, and whether that is one which the agent does not know.
         self.took_secret = self.took_users_secret = False
         # What its script was last told to mask.
@@ -72,6 +72,13 @@ class Document:
     def give_up_on(self, command: Command) -> None:
         """Until `command` is answered, nothing waits for this frame again."""
         self._overdue = command
+
+    def ask_for_root(self) -> Command:
+        """Ask once for the `document` object of the page's own world."""
+        if not self.root_request or self.root_request.error:
+            world = self.frame.page_world
+            self.root_request = self.session.post("Runtime.evaluate", expression="document", uniqueContextId=world)
+        return self.root_request
 
     def post(self, name: str, *args: Any) -> Command:
         return self.post_all((name, *args))
@@ -298,7 +305,7 @@ class FrameTree:
         frame = self._describe(event["frame"])
         frame.destination = None
         if frame.document:  # A pop-up keeps its worlds for its first real document.
-            frame.document.root_object, frame.document.shown = None, False
+            frame.document.root_request, frame.document.shown = None, False
         if event["type"] != "BackForwardCacheRestore":
             for child in self.children(frame):
                 self._remove(child)
@@ -321,6 +328,8 @@ class FrameTree:
         elif context["name"] == WORLD:
             frame = self._frame(context["auxData"]["frameId"])
             frame.set_document(document := Document(frame, session, context, self._refs))
+            if frame is self.main:  # Its first outline needs this, which can be on its way while the page loads.
+                document.ask_for_root()
             if not self.following.done and frame.url.startswith("http"):
                 document.found_at = trio.current_time()
 
