@@ -133,3 +133,14 @@ def test_a_late_approval_is_shown_and_revoked_by_keyboard_and_the_transcript_agr
     person.clicks('button "What you were shown"')
     person.sees("$90.00")
     assert api.call(session, "click", selector="button")["code"] == "denied" and not site.requests("POST", "/order9")
+
+
+def test_a_cards_picture_can_be_enlarged_and_closing_it_answers_nothing(person, orders):
+    width = "document.querySelector('.approval img').clientWidth"
+    person.until(f"document.querySelectorAll('.approval').length === 3 && {PICTURES}")
+    small = person.web.js(width)
+    press(person, middle(person, ".approval figure > button", 0))
+    person.until(f"{width} > {2 * small} && document.querySelector('dialog[open] .marked').checkVisibility()")
+    press(person, middle(person, "dialog[open] button"))
+    person.until(f"{width} === {small} && !document.querySelector('dialog[open]')")
+    assert orders() == []

@@ -1,8 +1,9 @@
 // The approvals queue, and calling attention to it.
-import { post, request, steer } from "./api.js";
+import { post, steer } from "./api.js";
 import { armed } from "./arming.js";
 import { Rows, byId, h, say } from "./dom.js";
 import { capitalised, countdown, hostOf } from "./format.js";
+import { CardPicture } from "./picture.js";
 import { changesBox, rowList } from "./transaction.js";
 import { badge, button, icon, toast } from "./widgets.js";
 
@@ -22,9 +23,7 @@ class Card {
   #deadline = 0;
   #left = h("span");
   #from = h("a");
-  #picture = h("img", { alt: "The window, with the control marked" });
-  #mark = h("span", { class: "marked", hidden: true });
-  #figure = h("figure", { hidden: true }, this.#picture, this.#mark);
+  #picture = new CardPicture();
   #hint = h("p", { class: "hint", hidden: true });
 
   /** @param {Waiting} waiting */
@@ -61,7 +60,7 @@ class Card {
     const rows = this.waiting.rows.filter(({ kind }) => !approved || KEY_ROWS.includes(kind));
     const list = rows.length > 0 && rowList(rows);
     if (errand || approved) return [list];
-    return [h("p", {}, reason), changes && changesBox(changes), list, this.#figure, this.#ruleButtons()];
+    return [h("p", {}, reason), changes && changesBox(changes), list, this.#picture.el, this.#ruleButtons()];
   }
 
   #revokeButton() {
@@ -119,29 +118,8 @@ class Card {
     const paused = Boolean(waiting.owner?.paused_by) && !waiting.errand;
     say(this.#hint, hintFor(waiting.approved, paused));
     this.#hint.hidden = !paused && !waiting.approved;
-    if (waiting.picture && this.#figure.isConnected && !this.#figure.dataset.wanted)
-      this.#fetchPicture(waiting.picture);
-    if (waiting.mark) {
-      const { x, y, width, height } = waiting.mark;
-      for (const [name, share] of Object.entries({ left: x, top: y, width, height }))
-        this.#mark.style.setProperty(name, `${100 * share}%`);
-      this.#mark.hidden = false;
-    }
+    this.#picture.update(waiting);
     this.tick();
-  }
-
-  /** @param {string} path */
-  async #fetchPicture(path) {
-    this.#figure.dataset.wanted = "yes";
-    const blob = await request(path).then(
-      (response) => response.blob(),
-      () => null,
-    );
-    if (!blob) return;
-    this.#picture.src = URL.createObjectURL(blob);
-    await this.#picture.decode().catch(() => {});
-    URL.revokeObjectURL(this.#picture.src);
-    this.#figure.hidden = false;
   }
 
   tick() {
