@@ -56,7 +56,8 @@ class Question:
         """What the human is shown, apart from the action itself."""
         sent = set(self.action.sends.values())
         others = (each for each in self.page_rows if not (each.entered and each.value in sent))
-        return [*self._own_rows, *map(as_background, others)]
+        rows = [*self._own_rows, *map(as_background, others)]
+        return sorted(rows, key=lambda row: row.kind not in ("total", "recipient"))
 
     @property
     def _own_rows(self) -> list[Row]:

@@ -24,6 +24,7 @@ _MOST_BODY = 256 * 1024
 _REMAKING_SECONDS = 5.0
 _TOUCH_BINDING = "orvimaTouched"
 _TRACE_BINDING = "orvimaTraced"
+_LEAVING_BINDING = "orvimaLeaving"
 
 
 @attrs.define(eq=False)
@@ -97,6 +98,8 @@ class PausedRequest:
     def drop(self) -> None:
         if not self._unpause():
             return
+        if self.leaves_page:
+            self.interception.last_shown = ""
         # An aborted navigation leaves the page as it is, where any other failure shows an error page.
         reason = "Aborted" if self.navigates else "BlockedByClient"
         if self.parked:
@@ -157,6 +160,8 @@ class Interception:
         # Runs its argument once any shared worker that the script may be for is followed.
         self.before_worker_script: Callable[[Callable[[], None]], None] = lambda then: then()
         self.on_hidden_redirect: Callable[[str, bool], None] = lambda *_: None
+        # What the page showed as it began to leave, as JSON from `script/context/leaving.js`.
+        self.last_shown = ""
         # A navigation has begun since the last action did.
         self._leaving_page = False
         # The requests that the page was told to make after all, each with how long it has for that.
@@ -172,7 +177,7 @@ class Interception:
 
     def action_began(self, call: PausableCall) -> None:
         self.own_presses, self.refused, self._opener = 0, [], None
-        self._leaving_page, self.refused_in = False, {}
+        self._leaving_page, self.refused_in, self.last_shown = False, {}, ""
         self.attribution.action_began(call)
 
     def interrupt(self) -> None:
@@ -198,7 +203,7 @@ class Interception:
     def listen_for_causes(self, session: CdpSession, world: str) -> None:
         session.on("Runtime.bindingCalled", lambda event: self._binding_called(session, event))
         session.on("Page.frameNavigated", self._navigated)
-        for name in (_TOUCH_BINDING, _TRACE_BINDING):
+        for name in (_TOUCH_BINDING, _TRACE_BINDING, _LEAVING_BINDING):
             session.post("Runtime.addBinding", name=name, executionContextName=world)
 
     def on_paused(self, session: CdpSession, event: Json) -> None:
@@ -281,12 +286,15 @@ class Interception:
 
     def _navigated(self, event: Json) -> None:
         if event["frame"]["id"] == self.main_id:
+            self.last_shown = ""
             self.attribution.page_left()
 
     def _binding_called(self, session: CdpSession, event: Json) -> None:
         if event["name"] == _TRACE_BINDING:
             self.attribution.hook_reported((session.id, event["executionContextId"]), event["payload"])
             self._filter.traced()
+        elif event["name"] == _LEAVING_BINDING:
+            self.last_shown = event["payload"]
         elif event["name"] == _TOUCH_BINDING and self.own_presses:
             self.own_presses -= 1
         elif event["name"] == _TOUCH_BINDING:

@@ -92,7 +92,7 @@ async def present_request(question: Question, flow: ApprovalFlow, call: RunningC
     """Ask about a request that is held in the tab of `call`, and show the page too if it can be read."""
     contents = TabContents()
     if call.tab and call.tab_id == question.tab:
-        # A page that is being left, or that waits for this very request, does not answer.
+        # A page that waits for this very request does not answer.
         with trio.move_on_after(_READ_SECONDS), suppress(OrvimaError):
             contents = await call.ask(ReadTransaction(call.element, used=True))
     shown = flow.showing(question, Transaction.of(contents.frames)).transaction

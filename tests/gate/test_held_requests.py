@@ -48,10 +48,22 @@ def test_the_question_shows_the_page_too_and_other_input_leaves_it_open(gated, s
     assert gated.click(selector="button")["code"] == "held"
     assert 0 < Queue(gated).next().picture["mark"]["y"] < 1
     assert gated.fill(selector="#city", text="Leeds")["ok"]
-    own, *others = Queue(gated).answer().rows
-    assert own.label == "Context" and {each.label for each in others} == {"On the page"}
-    assert {"Total: $90", "Trips", "Two notes"} <= {each.value for each in others}
+    total, own, *others = Queue(gated).answer().rows
+    assert own.label == "Context" and {each.label for each in [total, *others]} == {"On the page"}
+    assert total.value == "Total: $90" and {"Trips", "Two notes"} <= {each.value for each in others}
     site.wait_for("DELETE", "/api/notes/7")
+
+
+@pytest.mark.parametrize("script", ["f.submit()", "f.requestSubmit()", "location = '/orders/delete?id=7'"])
+def test_the_question_about_a_held_navigation_shows_the_page_that_it_leaves(gated, site, script):
+    gated.open(f"""<h1>Checkout</h1><aside><p>Ship to: Ann Lee</p><p>Total: <b id=sum>$90</b></p></aside>
+      <form id=f method=post action=/orders><input type=hidden name=basket value=7></form>
+      <button onclick="sum.textContent = '$900'; {script}">Refresh</button>""")
+    questions = gated.answering(approve=False)
+    assert gated.click(selector="button")["code"] == "denied"
+    [rows] = [[each.value for each in question.rows] for question in questions]
+    assert rows[:2] == ["Total: $900", "Ship to: Ann Lee"] and {"7", "Checkout"} <= {*rows}
+    assert not site.requests("POST", "/orders")
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
 // In Chromium, and not yet in TypeScript's library.
 declare const scheduler: { postTask(task: () => void, options: { priority: string }): Promise<void> };
+type NavigateEvent = { userInitiated: boolean; sourceElement?: Element | null; destination: { sameDocument: boolean } };
 declare const navigation: EventTarget & {
-  addEventListener(
-    type: "navigate",
-    listener: (event: { userInitiated: boolean; destination: { sameDocument: boolean } }) => void,
-  ): void;
+  addEventListener(type: "navigate", listener: (event: NavigateEvent) => void): void;
+  removeEventListener(type: "navigate", listener: (event: NavigateEvent) => void): void;
 };
 // Bindings to the driver, in the isolated world.
 declare const orvimaSecretTyped: ((payload: string) => void) | undefined;
 declare const orvimaFocusHidden: ((payload: string) => void) | undefined;
+declare const orvimaLeaving: ((payload: string) => void) | undefined;
 declare const orvimaTouched: ((payload: string) => void) | undefined;
 declare const orvimaUnprompted: ((payload: string) => void) | undefined;
 declare const orvimaTraced: ((payload: string) => void) | undefined;

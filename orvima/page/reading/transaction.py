@@ -1,5 +1,6 @@
 """Reads the whole tab, frames included, for the card of an action that is held."""
 
+import json
 from contextlib import suppress
 
 import attrs
@@ -12,6 +13,8 @@ from orvima.page.state.frames import DocumentGone, Unresponsive, in_window
 from orvima.page.state.page import Page
 
 _MOST_FRAMES = 20
+# How long a page that is being left has to report what it shows.
+_REPORT_SECONDS = 1.0
 
 
 @attrs.frozen
@@ -33,6 +36,9 @@ class ReadTransaction(TabMessage):
     async def handle(self, page: Page) -> TabContents:
         if page.dialog:  # The page cannot answer, and cannot change either.
             return TabContents()
+        if self.used and page.interception.leaving:
+            await page.until(lambda: page.interception.last_shown, _REPORT_SECONDS)
+            return TabContents([json.loads(shown)] if (shown := page.interception.last_shown) else [])
         with page.unless_dialog():
             if self.used:
                 with suppress(OrvimaError):

@@ -24,6 +24,7 @@ import { expectStoredSecrets, noteFocus } from "./secrets/typing.js";
 import { isTerminal } from "./context/code.js";
 import { fieldLeftFor } from "./context/form.js";
 import { choiceContext, codeContext, keyContext } from "./context/keys.js";
+import { reportWhenLeaving } from "./context/leaving.js";
 import { readTransaction } from "./context/transaction.js";
 import { clickContext, hrefOf } from "./context/element.js";
 import { begin, end, isActing, report, settle } from "./watch/action.js";
@@ -156,6 +157,7 @@ const watchingAction = {
     const own = ref ? resolveRef(ref) : null;
     if (!keepBaseline) end(false);
     if (own) noteSubject(own);
+    reportWhenLeaving(true);
     expectInput(kind === "text" ? "keys" : kind, ref, !keepBaseline);
     if (!keepBaseline && (kind !== "pointer" || !ref)) begin(ref, own, kind === "text");
   },
@@ -175,6 +177,7 @@ const watchingAction = {
   leave() {
     inputDelivery();
     removeHook();
+    reportWhenLeaving(false);
     stopObserving();
   },
 };
