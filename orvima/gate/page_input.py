@@ -23,11 +23,12 @@ from orvima.gate.judge import (
 from orvima.gate.judge.code import judge_cell, runs_several
 from orvima.gate.judge.fields import MAY_SAVE_ITSELF, matters
 from orvima.gate.judge.text import has_amount, read_text
+from orvima.gate.judge.tokens import masked_address
 from orvima.gate.key_presses import is_command, is_field, judge_key, runs_code
 from orvima.gate.transaction import field_row
 from orvima.page.keys import Chord
 from orvima.page.reading.element_context import spelled
-from orvima.redact import shorten, shown_url
+from orvima.redact import shorten
 from orvima.urls import origin_of
 
 _PRIVATE_FILE = re.compile(r"(^|/)(\.ssh|\.aws|\.gnupg|\.kube|\.env\b|\.netrc|id_(rsa|ed25519))|\.(pem|key|p12|kdbx)$")
@@ -56,7 +57,7 @@ def _nearby_text(context: ElementContext) -> str:
     if sum(map(len, lines)) > _SHORT_TEXT:  # The last amount is the total, and must not be cut off.
         lines.insert(0, next((line for line in reversed(lines) if has_amount(line)), ""))
     target = context.href or (context.action if context.action != context.url else "")
-    return " | ".join(dict.fromkeys(filter(None, [*lines, target and f"Address: {shown_url(target)}"])))
+    return " | ".join(dict.fromkeys(filter(None, [*lines, target and f"Address: {masked_address(target)}"])))
 
 
 def _sends(context: ElementContext) -> dict[str, str]:
@@ -85,7 +86,7 @@ def _only_confirms(context: ElementContext) -> bool:
 def _action(context: ElementContext, what: str, judge: Callable[[], Verdict], **sends: str) -> ProposedAction:
     site = origin_of(context.origin if context.origin.startswith("http") else context.url)
     nearby_text = _nearby_text(context)
-    whole = json.dumps([context.unmasked, context.values])
+    whole = json.dumps([context.unmasked, context.values, context.hidden, context.href])
     digest = hashlib.sha256(whole.encode()).hexdigest()
     return ProposedAction(
         only_confirms=_only_confirms(context),
@@ -122,7 +123,7 @@ def pressing(context: ElementContext, chord: Chord, typed: str = "") -> Proposed
 
 def running(context: ElementContext, what: str, code: str) -> ProposedAction:
     """The code says what will happen. The text around it is only earlier output."""
-    bare = attrs.evolve(context, around="", trailing="", wider="", fields=(), values=code, unmasked="")
+    bare = attrs.evolve(context, around="", trailing="", wider="", fields=(), values=code, hidden=(), unmasked="")
     if context.runs == "terminal":
         return _action(bare, what, partial(judge_code, code), Command=code)
     # A long notebook draws only some of its cells.

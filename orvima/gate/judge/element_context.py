@@ -1,9 +1,12 @@
 """A control with its surroundings. This is all that the judge is told about a page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
+
+from orvima.gate.judge.tokens import is_forgery_token, is_renewed
+from orvima.redact import MASK
 
 
 @attrs.frozen
@@ -37,6 +40,14 @@ class Field:
     headings: Headings = attrs.field(default=Headings(), repr=False)
 
 
+def _without_tokens(fields: Iterable[Field]) -> Iterator[Field]:
+    for field in fields:
+        if field.kind != "hidden":
+            yield field
+        elif not is_renewed(field.label):
+            yield attrs.evolve(field, value=MASK) if is_forgery_token(field.label, field.value) else field
+
+
 @attrs.frozen(kw_only=True)
 class ElementContext:
     role: str = "button"
@@ -63,6 +74,7 @@ class ElementContext:
     fields: tuple[Field, ...] = ()
     # Never shown or judged: the whole value of each field but a password, and the lines that masking changed.
     values: str = attrs.field(default="", repr=False)
+    hidden: tuple[Sequence[str], ...] = attrs.field(default=(), repr=False)
     unmasked: str = attrs.field(default="", repr=False)
 
     in_dialog: bool = False
@@ -108,10 +120,12 @@ class ElementContext:
     @classmethod
     def of(cls, read: Mapping[str, Any]) -> "ElementContext":
         """Build one from the answer of `page/script/context/`."""
-        fields = tuple(Field(**_with_headings(each)) for each in read["fields"])
+        fields = tuple(_without_tokens(Field(**_with_headings(each)) for each in read["fields"]))
+        hidden = tuple((name, value) for name, value in read.get("hidden", ()) if not is_renewed(name))
         partner = cls.of(read["partner"]) if read.get("partner") else None
         neighbours = tuple(map(cls.of, read.get("neighbours", ())))
-        return cls(**{**_with_headings(read), "fields": fields, "partner": partner, "neighbours": neighbours})
+        built: dict[str, Any] = {"fields": fields, "hidden": hidden, "partner": partner, "neighbours": neighbours}
+        return cls(**_with_headings(read) | built)
 
     @property
     def is_browser_warning(self) -> bool:

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Label, read_label, read_text
+from orvima.gate.judge.tokens import is_secret
 from orvima.gate.judge.verdicts import BY_VERB, OPENS, recognised, riskiest
 
 Query = list[tuple[str, str]]
@@ -13,7 +14,8 @@ _OPENS = recognised(Tier.SAFE, "It opens a page.")
 _ONE_CLICK = Verdict(Tier.OUTWARD, "Opening this address confirms or answers something in your name.")
 _COMMAND_KEY = re.compile(r"_?(action\d?|act|do|op|operation|cmd|command|task|method|mode|func|event)", re.IGNORECASE)
 _SEARCH_KEY = re.compile(r"q|s|k|query|search\w*|term|keywords?|wd|filter\w*|sort|tab|page|lang|hl|utm_\w+|ref|next")
-_TOKEN_KEY = re.compile(r"token|nonce|csrf|sesskey|^sig|^confirm|^code$|^key$|^hash$", re.IGNORECASE)
+# What else proves, in a link from a mail, who has opened it.
+_PROOF_KEY = re.compile(r"sig|confirm|(?:code|key|hash)$", re.IGNORECASE)
 _AIM_KEY = re.compile(r"id$|^(user|role|to|recipient|body|message|msg|post|item|email)$", re.IGNORECASE)
 _SUM_KEY = re.compile(r"amount|^amt$|^sum$", re.IGNORECASE)
 _ID = re.compile(r"\d+|(?=.*\d)[\w=.-]{8,}")
@@ -38,7 +40,7 @@ def judge_link(url: str) -> Verdict:
     host, segments, query = _parts(url)
     if asks_first(url):
         return OPENS
-    signed = any(_TOKEN_KEY.search(key) or _TOKEN.fullmatch(value) for key, value in query)
+    signed = any(is_secret(key, value) or _PROOF_KEY.match(key) or _TOKEN.fullmatch(value) for key, value in query)
     signed = signed or any(map(_TOKEN.fullmatch, segments[-1:]))
     aimed = signed or any(map(_ID.fullmatch, segments)) or any(_AIM_KEY.search(key) for key, _ in query)
     names = _names(segments)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import attrs
 
 from orvima.gate.judge.text import read_text
+from orvima.gate.judge.tokens import is_secret, is_unreadable
 from orvima.gate.requests.kinds import DELETES, GRANTS, LOW_RISK, PAYS, READ, SENDS, SIGN_IN, TELEMETRY, Judgement
 from orvima.gate.requests.names import ERASING, has_writing_verb
 from orvima.gate.requests.parsing import Request, RequestField, word_set, words_in
@@ -15,9 +16,7 @@ _CARD_NAME = re.compile(r"card|(?<![a-z])(?:cc|pan)(?![a-z])|ccnum", re.IGNORECA
 _CODE_NAME = re.compile(r"cv[vc]2?\b|(?<![a-z])csc\b|card.?(?:security.?)?code", re.IGNORECASE)
 # One in ten long numbers passes a card's check digit by chance.
 _NOT_A_CARD_NAME = re.compile(r"(?:id|ids|ts|time|stamp|token|hash|nonce|rand|seed|key|ref|sku|cb)\W*$", re.IGNORECASE)
-_HIDDEN_NAME = re.compile(r"csrf|xsrf|nonce|(?<![a-z])otp", re.IGNORECASE)
-# What a framework keeps of a page between requests, in a form that no person can read.
-_PAGE_STATE = re.compile(r"__VIEWSTATE|__EVENTVALIDATION|__PREVIOUSPAGE|(?:javax|jakarta)\.faces\.ViewState")
+_OTP_NAME = re.compile(r"(?<![a-z])otp", re.IGNORECASE)
 _DESTRUCTIVE_SQL = re.compile(r"(?:^|;)\s*(?:drop\s+(?:table|database|schema)|delete\s+from|truncate)\s", re.I)
 _OFF = frozenset(("", "0", "false", "off", "no", "null", "none", "-1"))
 _ON = frozenset(("1", "true", "on", "yes"))
@@ -71,9 +70,9 @@ def has_card_data(request: Request) -> bool:
 def shown_fields(request: Request) -> dict[str, str]:
     """The fields as the human sees them, with secrets masked."""
     joined: dict[str, list[str]] = {}
-    for field in (each for each in request.fields if each.value and not _PAGE_STATE.match(each.name)):
+    for field in (each for each in request.fields if each.value and not is_unreadable(each.name)):
         name, card = field.name, _card_in(field, request.writes)
-        hidden = _CODE_NAME.search(name) or _HIDDEN_NAME.search(name) or mask_credentials(f"{name}=x") != f"{name}=x"
+        hidden = _CODE_NAME.search(name) or _OTP_NAME.search(name) or is_secret(*field)
         hidden = hidden and field.value not in ("true", "false", "on", "off")
         shown = f"{MASK} {card[-4:]}" if card else MASK if hidden else mask_credentials(shorten(field.value, 2000))
         joined.setdefault(name if field.words else "body", []).append(shown)

@@ -8,6 +8,7 @@ import attrs
 from orvima.gate.action import ProposedAction, Tier
 from orvima.gate.judge.code import is_harmless_code
 from orvima.gate.judge.links import asks_first, judge_link
+from orvima.gate.judge.tokens import is_forgery_token
 from orvima.gate.judge.verdicts import BY_VERB
 from orvima.gate.requests import kinds
 from orvima.gate.requests.fields import (
@@ -42,7 +43,6 @@ _SLIGHT_PLACES = word_set("draft autosave preference pref wishlist")
 # Removing one of these leaves the thing that it is about.
 _ABOUT_OTHER_THINGS = word_set("notification like reaction vote")
 _SHOWING = word_set("edit new add open print display index details reply compose")
-_FORGERY_TOKEN = re.compile(r"csrf|xsrf|nonce|^_*token$", re.IGNORECASE)
 _CHECKOUT_STEPS = word_set("shipping address delivery")
 _TRACKER_HOSTS = word_set("ingest intake tracker collector ad")
 _TASKS = word_set("issue task todo")
@@ -108,7 +108,7 @@ def _judge_reading(request: Request) -> Judgement:
     if erases and kinds.DELETES in map(judge_name, names):
         return kinds.DELETES
     # A site guards a link against forgery only if it acts.
-    is_guarded = aimed and any(_FORGERY_TOKEN.search(each.name) for each in request.fields)
+    is_guarded = aimed and any(is_forgery_token(*each) for each in request.fields)
     unknown = (each for each in request.commands if not judge_name(each) and _SHOWING.isdisjoint(words_in(each)))
     return kinds.UNRECOGNISED if is_guarded and any(unknown) else kinds.READ
 

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import attrs
 from pydantic_core import from_json
 
+from orvima.gate.judge.tokens import is_forgery_token
 from orvima.redact import shorten
 from orvima.urls import origin_of
 
@@ -48,7 +49,7 @@ _COMMAND_PAIRS = (("operation", "name"), ("friendly", "name"), ("method", "name"
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
 _OPERATION_HEADERS = ("soapaction", "x-amz-target")
 # Fields that come with any request of a site, and say nothing about this one.
-_PLUMBING = re.compile(r"csrf|xsrf|nonce|authenticity|^_*token$|^_*(?:method|utf8|jsonrpc|remote|unlock)?$|^__", re.I)
+_PLUMBING = re.compile(r"^_*(?:method|utf8|jsonrpc|remote|unlock)?$|^__", re.I)
 
 
 @lru_cache(maxsize=4096)
@@ -201,7 +202,8 @@ class Request:
     @cached_property
     def own_fields(self) -> list[RequestField]:
         """The fields that have a name, and that are not a framework's."""
-        return [each for each in self.fields if each.words and not _PLUMBING.search(each.name)]
+        named = (each for each in self.fields if each.words)
+        return [each for each in named if not (_PLUMBING.search(each.name) or is_forgery_token(*each))]
 
     @cached_property
     def content(self) -> list[RequestField]:

@@ -181,7 +181,7 @@ export function contextOf(el, entered = false) {
   const near = surroundings(el, dialog ?? form, new Set(helps.filter(Boolean)));
   const { verb, ...request } = scriptedRequest(el, href) ?? { verb: "" };
   const sent = (form ? controls : href ? [] : looseFields(el, near)).filter((each) => !is(each, ":disabled"));
-  const { fields, values } = fieldsAmong(sent);
+  const { fields, values, hidden } = fieldsAmong(sent);
   if (verb) fields.push({ label: "method", kind: "hidden", value: verb, changed: false, code: false });
   const lines = [...`${near.around}\n${near.wider}`.split("\n"), shownOn(el) ?? ""];
   const masked = lines.filter((line) => redacted(line) !== line);
@@ -207,6 +207,7 @@ export function contextOf(el, entered = false) {
     headings: headingsOf(el),
     fields,
     values,
+    hidden,
     unmasked: masked.join("\n").toWellFormed(),
     in_dialog: dialog !== null,
     in_row: near.inRow || isChecklistItem(el),

@@ -10,8 +10,6 @@ const MOST_EXAMINED = 1000;
 const MOST_FIELDS = 60;
 const MOST_VALUE = 2000;
 const SUBMIT_SELECTOR = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
-const INTERNAL_NAME =
-  /csrf|xsrf|token|nonce|secret|session|signature|viewstate|validation|captcha|-(TOTAL|INITIAL|M.._NUM)_/i;
 /** Fields that had input. Frameworks sync a field's default with its value. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
 /** The fields that were edited last, which a Save with no form may send from afar. @type {Element[]} */
@@ -152,12 +150,14 @@ function fieldOf(el) {
   return field.changed ? { ...field, headings: headingsOf(el) } : field;
 }
 
+/** @param {Element} el @returns {el is HTMLInputElement & {type: "hidden"}} */
+const isHiddenField = (el) => el instanceof HTMLInputElement && el.type === "hidden";
+
 /** @param {Element} el */
 function holdsValue(el) {
   if (is(el, "button,fieldset,output,object,input:is([type=submit],[type=button],[type=reset],[type=image])"))
     return false;
-  if (el instanceof HTMLInputElement && el.type === "hidden")
-    return !INTERNAL_NAME.test(el.name) && el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
+  if (isHiddenField(el)) return el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
   const ticked = checkedState(el);
   if (ticked === null) return is(el, "input,select") || takesText(el);
   return ticked === "true" || (!is(el, "[type=radio]") && isChanged(el));
@@ -174,5 +174,9 @@ export function fieldsAmong(controls) {
   const more = ordered.length - fields.length;
   if (more) fields.push({ label: "More fields", kind: "hidden", value: String(more), changed: false, code: false });
   const whole = (/** @type {Element} */ el) => [el.getAttribute("name"), checkedState(el), isSecret(el) || valueOf(el)];
-  return { fields, values: JSON.stringify(sent.map(whole)) };
+  // The gate chooses which hidden fields count, since some are only tokens.
+  const hidden = sent
+    .filter(isHiddenField)
+    .map((el) => [el.name, isSecret(el) || el.value].map((each) => `${each}`.toWellFormed()));
+  return { fields, values: JSON.stringify(sent.filter((el) => !isHiddenField(el)).map(whole)), hidden };
 }
