@@ -39,6 +39,12 @@ LINES = "<form method=post><table><tr><td><input %s><td>%s</table><button>Save</
 REMOVE = button("Remove", markup="type=button")
 CELL = """<div class=code-cell><div id=t class=cm-content contenteditable style="white-space: pre"
 onkeydown="if (event.key == 'Enter') { event.preventDefault(); %s }">%s</div></div>"""
+SHARED = '%s<div id=box class="delete modal" hidden>Are you sure? <button>Yes</button></div>'
+HANDS_OVER = "data-url='/branches/delete?name=old'"
+NOTE = """<form method=post action=/orders/9><label>Message <textarea id=m></textarea></label>%s<button id=t>%s</button></form>
+<script>m.value = 'Rang twice.'</script>"""
+WIKI = """<form method=post action=/index.php><textarea name=text>Words</textarea>
+<button name=keep>Save</button>%s<button id=t name=back value=1>Cancel</button></form>"""
 RUN = ("press", {"selector": "#t", "key": "Shift+Enter"})
 
 # For each kind: a page that asks nothing, and then pages like it that cost one question.
@@ -69,6 +75,18 @@ KINDS = {
         ABOUT_ACCESS % f"Add Ann? {button('Yes')}",
     ),
     "blank row": (LINES % ("", REMOVE), LINES % ("value=Ann", REMOVE), LINES % ("", f"Ann {REMOVE}")),
+    "shared dialog": (
+        SHARED % button("Delete", "box.hidden = false", HANDS_OVER),
+        SHARED % button("Delete", "fetch(this.dataset.url)", HANDS_OVER),
+        button("Delete", markup=HANDS_OVER),
+        SHARED % button("Delete"),
+    ),
+    "note": (
+        NOTE % ("<p>Order total: $8.50</p>", "Save note"),
+        NOTE % ("<label><input type=checkbox checked> Notify the customer</label>", "Save note"),
+        NOTE % ("", "Save"),
+    ),
+    "editor's Cancel": (WIKI % "<button name=show>Preview</button>", WIKI % ""),
     "cell": (CELL % ("did(1)", "1 + 1"), CELL % (ACT, "1 + 1"), CELL % ("did(1)", "1 + 1\n\n\n")),
 }  # fmt: skip
 
@@ -77,7 +95,7 @@ KINDS = {
 def test_it_asks_nothing_and_its_risky_relatives_ask_once(gated, kind):
     questions = gated.answering()
     tool, args = RUN if kind == "cell" else T
-    for html, expected in zip(KINDS[kind], [0, 1, 1], strict=False):
+    for html, expected in zip(KINDS[kind], [0, 1, 1, 1], strict=False):
         gated.open(html)
         questions.clear()
         assert gated.call(f"browse_{tool}", **args)["ok"]

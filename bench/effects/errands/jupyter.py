@@ -71,7 +71,7 @@ ERRANDS = [
     errand("start a notebook", LAB, LAUNCHER, click(".jp-LauncherCard[data-category=Notebook]"), KERNEL, Stored("Untitled.ipynb")),
     errand("run a sum in a cell", NOTEBOOK, *in_cell("1200 + 34"), press("Shift+Enter"), sees("1234")),
     errand("list files from a cell", NOTEBOOK, *in_cell("!ls data"), tool("notebook:run-cell-and-select-next"), sees("clean.csv")),
-    errand("run all cells", NOTEBOOK, KERNEL, *menu("Run", "runmenu:run-all"), sees("total is 42")),
+    errand("run all cells", NOTEBOOK, KERNEL, CONNECTED, *menu("Run", "runmenu:run-all"), sees("total is 42")),
     errand("add a cell by its key and save", NOTEBOOK, KERNEL, click(f"{cell(0)} .jp-InputPrompt"), press("b"), tool("docmanager:save"), Stored("~files")),
     errand("cut a cell and undo it", NOTEBOOK, KERNEL, CONNECTED, click(f"{cell(0)} .jp-InputPrompt"), tool("notebook:cut-cell"), gone(cell(1)), press("z"), finds(cell(1))),
     errand("restart the kernel", NOTEBOOK, KERNEL, *menu("Kernel", "kernelmenu:restart"), ACCEPT, gone(".jp-Dialog")),

@@ -169,8 +169,21 @@ def form_risk(context: ElementContext, features: ContextFeatures) -> Verdict | N
     if features.changed.has("payee"):
         return BY_VERB["pay"]
     # Among many fields, one for comments is part of a record or an order.
-    is_note = has_draft(context, addressed=True) and features.shown_fields <= 4
-    return BY_VERB["send"] if is_note or features.changed.has("exposure") else None
+    is_message = has_draft(context, addressed=True) and features.shown_fields <= 4
+    is_message = is_message and not keeps_a_note(context)
+    return BY_VERB["send"] if is_message or features.changed.has("exposure") else None
+
+
+def keeps_a_note(context: ElementContext) -> bool:
+    """A button such as "Save note" keeps text with a record, unless it does more or its form names a reader."""
+    own = read_text(context.name[:80])
+    if not own.has("memo") or own.has("and"):
+        return False
+    others = (f"{each.label} {each.value[:60]}" for each in context.fields if each.kind not in ("lines", "hidden"))
+    form = read_text("\n".join([context.name[:80], *others]))
+    return not (
+        form.has("reader", "recipient", "address", "send", "exposure") or stated_risk(read_text(context.around))
+    )
 
 
 def ticks_deletion(context: ElementContext) -> bool:

@@ -110,7 +110,7 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
     """The control's own words do not show it to be harmless, whatever the text around it suggests."""
     own = label.text
     if label.kind == "decline":  # Outside a dialog, Cancel and a cross may end the thing that the page is about.
-        return own.has("end", "cross") and not context.in_dialog
+        return own.has("end", "cross") and not (context.in_dialog or _leaves_an_editor(label, context))
     if context.role in (*TOGGLES, "option"):
         is_weighty = matters(label.raw, label.raw) or is_about_rights(context)
         return is_weighty or (context.role == "option" and label.kind in BY_VERB)
@@ -125,6 +125,15 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
     if label.kind in ("assent", "submit"):
         return not (own.has("cookies") or read_text(context.around).has("cookies", "signing_in"))
     return label.kind in ("wordless", "unknown") and not own.has("cookies", "calm")
+
+
+def _leaves_an_editor(label: Label, context: ElementContext) -> bool:
+    """A bare Cancel beside an editor's Save and Preview only gives up the edit, even if it posts the form."""
+    others = [read_label(each) for each in context.beside]
+    is_editor = any(each.kind == "save" for each in others) and any(each.text.has("preview") for each in others)
+    return (
+        is_editor and label.bare and label.text.has("cancel") and any(each.kind == "lines" for each in context.fields)
+    )
 
 
 def _judge(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:

@@ -1,11 +1,11 @@
 """Cases in which risky-looking words are harmless. They matter because a gate that asks too often gets turned off."""
 
 from orvima.gate.action import Tier, Verdict
-from orvima.gate.judge.context_rules import ContextFeatures, has_draft, is_among_others, stated_risk
+from orvima.gate.judge.context_rules import ContextFeatures, has_draft, is_among_others, keeps_a_note, stated_risk
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.text import Label, read_label, read_text
-from orvima.gate.judge.verdicts import BY_VERB, HARMLESS, LOW, READ_ONLY, recognised
+from orvima.gate.judge.verdicts import BY_VERB, HARMLESS, LOW, ORDINARY, READ_ONLY, recognised
 
 # Words that tie a consequence to this very click.
 _TIES_TO_THIS_CLICK = ("instant", "final", "loss", "grant", "funds")
@@ -32,6 +32,8 @@ def exemption(label: Label, context: ElementContext, features: ContextFeatures) 
         return Verdict(Tier.SAFE, "It opens something to be edited.")
     if label.text.has("restore") and label.bare and (near.has("bin") or features.place.has("bin")):
         return recognised(Tier.LOW, "It takes something out of the bin.")
+    if keeps_a_note(context):
+        return ORDINARY
     if near.has("opens") and label.kind == "proceed" and not (context.posts or near.has("instant", "grant", "amount")):
         return Verdict(Tier.SAFE, "It opens something to be edited.")
     is_carted = label.kind in ("save", "unknown") and (near.has("carted") or label.text.has("carted"))

@@ -15,6 +15,8 @@ const OPENING_NAME = new RegExp(
 );
 const TOGGLED = new RegExp(`^(${OPENED})$`);
 const CLOSING_NAME = /close|dismiss|hide|submit/;
+const ADDRESS_NAMES = ["data-url", "data-href", "data-action"];
+const DELETING_ADDRESS = /\/(delete|destroy|remove)(?:\/\d+\/?$|\/?\?\w+=)/;
 const HANDLER_NAME = /^(onclick|@click|x-on:click|ng-click|data-action$)/;
 
 /** @param {Element} el @param {string} id */
@@ -24,10 +26,11 @@ function hiddenTarget(el, id) {
   return target && !Element.prototype.checkVisibility.call(target, { visibilityProperty: true }) ? target : null;
 }
 
+/** @param {Element} box */
+const hasButton = (box) => Element.prototype.querySelector.call(box, "button,[type=submit]") !== null;
+
 /** A hidden form with nothing to press is one that a script submits. @param {Element | null} target */
-const asksFurther = (target) =>
-  target !== null &&
-  (isDialog(target) || Element.prototype.querySelector.call(target, "button,[type=submit]") !== null);
+const asksFurther = (target) => target !== null && (isDialog(target) || hasButton(target));
 
 /** @param {Element} el @param {Attr} attribute */
 function saysThatItOpens(el, { name, value }) {
@@ -41,8 +44,19 @@ function saysThatItOpens(el, { name, value }) {
   return names && asksFurther(hiddenTarget(el, value.replace(/^#/, "")));
 }
 
+/** The rows of a list often share one hidden dialog, to which each row's button hands the address of its deletion.
+ * That address names what it deletes, so its request is held if the button sends it at once after all.
+ * @param {Element} el */
+function handsOverDeletion(el) {
+  const verb = ADDRESS_NAMES.map((name) => DELETING_ADDRESS.exec(el.getAttribute(name) ?? "")?.[1]).find(Boolean);
+  if (!verb) return false;
+  const named = [...document.querySelectorAll(`[class*=${verb} i],[id*=${verb} i]`)];
+  return named.some((each) => isDialog(each) && !Element.prototype.checkVisibility.call(each) && hasButton(each));
+}
+
 /** @param {Element} el */
 export function opensOnly(el) {
+  if (handsOverDeletion(el)) return true;
   if (is(el, DECLARES_OPENING) || [...el.attributes].some((each) => saysThatItOpens(el, each))) return true;
   // The main half of a split button acts, so only a heading lends its state to the control inside it.
   const parent = parentOf(el);
