@@ -9,15 +9,14 @@ from tests.support.packages import running_todomvc
 
 FAST = ["react", "vanillajs"]
 # Left out: those that need a server, a build or a CDN, those that no longer run (jquery, montage, stapes,
-# vanilladart), and dojo, which stores nothing until it is closed.
-# Orvima does not manage these yet: ariatemplates and polymer draw after the reply to the navigation.
+# vanilladart), dojo, which stores nothing until it is closed, and polymer, which does not store a toggle.
 SLOW = """
     agilityjs ampersand angular-dart/web angularjs angularjs-perf angularjs_require atmajs backbone
     backbone_marionette backbone_marionette_require backbone_require batman canjs canjs_require chaplin-brunch/public
     closure componentjs cujo dijon duel/www emberjs epitome exoskeleton extjs_deftjs flight gwt kendo knockback
     knockoutjs knockoutjs_require lavaca_require maria mithril olives plastronjs puremvc ractive rappidjs
     react-backbone sammyjs serenadejs somajs somajs_require spine thorax thorax_lumbar/public troopjs_require
-    typescript-angular typescript-backbone vue durandal enyo_backbone
+    typescript-angular typescript-backbone vue durandal enyo_backbone ariatemplates
 """
 # These have no filters, apart from flight, whose own template throws when it filters an edited todo.
 WITHOUT_FILTERS = {
@@ -71,6 +70,12 @@ def assert_stored(site):
 def point_at(agent, title):
     agent.read("find", text=title)
     return agent.ref(f'text|clickable "{title}"', row=title)
+
+
+@pytest.mark.slow
+def test_an_app_of_html_imports_has_drawn_when_its_tab_opens(agent):
+    with running_todomvc("polymer") as url:
+        assert "What needs to be done?" in agent.do("open_tab", url=url)
 
 
 def test_todos_are_added_toggled_edited_deleted_and_filtered(agent, app, assert_stored):

@@ -12,6 +12,7 @@ from orvima.page.state.frames import MAIN_TIMEOUT, Document, DocumentGone, Scrip
 from orvima.page.state.logs import LoggedRequest
 from orvima.page.state.page import Page
 from orvima.redact import shown_url
+from orvima.urls import same_domain
 
 NAVIGATION_SECONDS = 30.0
 WORK_SECONDS = 5.0
@@ -19,6 +20,7 @@ LOAD_SECONDS = 2.0
 DOWNLOAD_SECONDS = 10.0
 _POPUP_SECONDS = 3.0
 _UNDRAWN_SECONDS = 0.1
+_MODULE_SECONDS = 1.0
 # The hook cannot see the work that these resources start until they have loaded.
 _AWAITED_KINDS = ("Script", "Stylesheet")
 Questions = Callable[[Document], list[ScriptCall]]
@@ -80,15 +82,25 @@ class Settling:
         self._request_horizon = self.answers = None
         self.inputs = {}
         give_up = trio.current_time() + NAVIGATION_SECONDS
-        document, deadline = None, 0.0
+        document, deadline, modules = None, 0.0, 0
         while await page.until(lambda: main.document and not main.navigating, give_up - trio.current_time()):
             if main.document is not document:
                 document = main.document
                 deadline = trio.current_time() + (WORK_SECONDS if document in self._earlier else LOAD_SECONDS)
-            if await self._round(deadline, questions) or trio.current_time() > give_up:
+            settled = await self._round(deadline, questions)
+            # An app that is still fetching its own modules has not drawn yet, and gets more time while they keep coming.
+            if settled and self.pending and (count := self._modules_loading()) > modules:
+                settled, modules, deadline = False, count, trio.current_time() + _MODULE_SECONDS
+            if settled or trio.current_time() > give_up:
                 await self._popups_and_downloads()
                 return
         self.pending = [f"loading {shown_url(main.destination or main.url)}"]
+
+    def _modules_loading(self) -> int:
+        """How many scripts the page has asked of its own site, or 0 if it has all of them and they have run."""
+        url = self.page.frames.main.url
+        scripts = [each for each in self.requests() if each.kind == "Script" and same_domain(each.url, url)]
+        return len(scripts) if "script" in self.pending or not all(each.finished for each in scripts) else 0
 
     async def _round(self, deadline: float, questions: Questions | None) -> bool:
         """Let every frame settle once. True if that left nothing more to wait for."""
@@ -103,8 +115,9 @@ class Settling:
             for each in {top, *self.documents()}
             if each is top or not each.stalled
         }
-        horizon: list[int] = []
-        commands[top].on_done(lambda: horizon.append(page.traffic.count))
+        # Taken as the answer comes: a script that arrives a moment later starts work that the answer does not cover.
+        at_answer: list[tuple[int, list[str]]] = []
+        commands[top].on_done(lambda: at_answer.append((page.traffic.count, self._arriving())))
 
         def left() -> bool:
             return main.navigating or main.document is not top
@@ -134,13 +147,14 @@ class Settling:
                 answers = result.get("answers")
                 if result["grew"]:
                     self.grown.add(each)
-        if arriving := self._arriving():
+        horizon, arriving = at_answer[0] if at_answer else (None, [])
+        if arriving := self._arriving() or arriving:
             if await page.until(lambda: left() or not self._arriving(), deadline - trio.current_time()):
                 return False
             self.pending += arriving
         elif len(page.frames.by_id) == 1 and not self._opens_tab_or_download() and answers:
             self.answers = answers
-            self.close_requests(*horizon)
+            self.close_requests(horizon)
         return trio.current_time() >= deadline or all(each in commands for each in self.documents())
 
     def _arriving(self) -> list[str]:

@@ -98,6 +98,7 @@
     if (!watch) return;
     running = origin?.watch === watch ? origin : null;
     setCause(running ? running.cause : "other");
+    resetAfterTask(); // Else the next task, such as a script that has loaded, would go on with this chain.
   }
 
   /** @param {Origin} origin @param {unknown} job */
@@ -109,7 +110,10 @@
   /** Whether to wait for a timer: a first one if it is short, and a chain only until it counts as a clock.
    * @param {NonNullable<Origin>} origin @param {number} delay @param {boolean} repeats */
   function worthWaiting({ watch, depth, since }, delay, repeats) {
-    if (watch?.load) return !repeats && (depth ? depth < 5 && delay <= 50 : delay <= 500);
+    if (watch?.load && delay > 50) return !repeats && !depth && delay <= 500;
+    // A timer of a few milliseconds splits one job into tasks, and one that ticks during a request may be polling it.
+    if (watch?.load)
+      return depth < (repeats ? 2 : delay <= 10 ? 30 : 5) || [...watch.jobs.values()].includes("request");
     if (repeats && delay > 250) return false;
     return depth ? now() + delay - since <= 1200 || (depth < 4 && delay <= 50) : delay <= 1000;
   }
@@ -137,12 +141,19 @@
   /** The timer's callback that is running. @type {{callback: object, wasIdle: boolean} | null} */
   let ticking = null;
 
+  /** Counts the scripts and styles that have been added. A chain of timers that adds them is a loader, not a clock. */
+  let partsLoaded = 0;
+  listen(bridge, "part", () => partsLoaded++);
+
   /** @param {string} start @param {string[]} stops @param {string} kind @param {boolean} repeats */
   function followTimers(start, stops, kind, repeats) {
     wrap(window, start, (native, self, [callback, ...rest]) => {
       if (typeof callback !== "function") return apply(native, self, [callback, ...rest]);
       const delay = kind === "timer" ? Number(rest[0]) || 0 : 16;
       let origin = capture();
+      // An interval starts a chain of its own.
+      if (repeats && origin?.watch?.load) origin.depth = 1;
+      let loaded = partsLoaded;
       const expect = () => {
         if (!origin?.watch) return;
         if (worthWaiting(origin, delay, repeats)) origin.watch.jobs.set(kind + id, kind);
@@ -152,7 +163,8 @@
       function run(...args) {
         finish(origin, kind + id);
         delaying.delete(kind + id);
-        origin &&= { ...origin, depth: origin.depth + 1 };
+        origin &&= { ...origin, depth: origin.watch?.load && loaded !== partsLoaded ? 1 : origin.depth + 1 };
+        loaded = partsLoaded;
         enter(origin);
         if (repeats) expect();
         ticking = { callback, wasIdle: requested.get(callback) === false };

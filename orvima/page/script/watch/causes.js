@@ -118,6 +118,7 @@ onMutations((records) => {
     const nodes = type === "childList" ? [...addedNodes, ...removedNodes] : [target];
     for (const node of nodes) markNode(marks, node, author);
     for (const node of addedNodes) inserted.add(node);
+    if (!place && [...addedNodes].some((node) => /^(SCRIPT|STYLE|LINK)$/.test(node.nodeName))) tellHook("part");
     if (type === "attributes") effects.restyled ||= author === ACTION;
     else if (nodes.some((node) => node instanceof Text || node.firstChild)) {
       let at = /** @type {Node | null} */ (subject);

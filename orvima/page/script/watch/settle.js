@@ -3,6 +3,7 @@ import { within } from "../dom.js";
 import { CONTROL_SELECTOR } from "../read/roles.js";
 import { askHook, markUnrelated, nearestMark, noteActivity, nextActivity, effects } from "./causes.js";
 import { knownRoots, mutationTime, observe } from "./mutations.js";
+import { awaitsScript } from "./scripts.js";
 
 /** Only these can change what is seen or where; a colour fading in is not worth waiting for. */
 const MOVES =
@@ -83,6 +84,7 @@ export async function settleWithin(cap, own, sample) {
     await nextTask();
     const pending = askHook().jobs;
     if (animating(own)) pending.push("animation");
+    if (awaitsScript()) pending.push("script");
     if (scrolling.size) pending.push("scrolling");
     if (document.readyState !== "complete" && !sample) pending.push("page load");
     const left = deadline - performance.now();
