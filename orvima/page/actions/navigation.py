@@ -159,7 +159,11 @@ class Scroll(Action):
         await tracker.watch(None, self.element)
         await tracker.before_input()
         local = self.element.local if self.element else None
-        await tracker.settling.watched[0].call("scroll", local, self.direction, self.pixels)
+        document = tracker.settling.watched[0]
+        if await document.call("scroll", local, self.direction, self.pixels):
+            await tracker.settling.run()
+            if document.alive:
+                await document.call("findScrollEnd")
 
     async def confirm(self, tracker: EffectTracker) -> None:
         document = tracker.settling.watched[0]
@@ -174,4 +178,11 @@ class Scroll(Action):
         if result["moved"] and (tracker.seen.additions_cut or not tracker.seen.lines["changes"]):
             lines = await document.call("inView", IN_VIEW_BUDGET, tracker.seen.additions_cut)
             tracker.seen.facts["in_view"] = document.with_refs("\n".join(lines))
-        tracker.conclude(bool(result["moved"]), "" if result["moved"] else "It cannot scroll further that way.")
+        if result["moved"]:
+            tracker.conclude(True)
+        elif result["atEnd"] is None:
+            tracker.conclude(False, "The page took the wheel. What a canvas draws shows only in a screenshot.")
+        else:
+            tracker.conclude(
+                False, "It cannot scroll further that way." if result["atEnd"] else "It has not moved yet."
+            )

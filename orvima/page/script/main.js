@@ -5,7 +5,8 @@ import { checkField, fieldIn, filesSeen, isFileInput, keepsFiles, prepareField, 
 import { expectInput, inputDelivery, keysStay, listenForInput } from "./act/guard.js";
 import { choiceKept, chooseNative, findOption, nativeList, searchesBy } from "./act/options.js";
 import { chooseInPicker, giveFiles, takePicker, watchForPicker } from "./act/pickers.js";
-import { scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
+import { findScrollEnd, scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
+import { wheelIntoView } from "./act/wheel.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
 import { content } from "./extract/content.js";
 import { readRows } from "./extract/reading.js";
@@ -130,7 +131,8 @@ const resolving = {
     return found.el ? subject(found.el) : found;
   },
   /** @param {number} ref @param {import("./act/aim.js").Needs & {hovered?: boolean}} needs */
-  aim(ref, needs) {
+  async aim(ref, needs) {
+    if (!needs.hovered && !canBeSeen(resolveRef(ref))) await wheelIntoView(resolveRef(ref));
     const el = resolveRef(ref);
     const holder = needs.hovered
       ? null
@@ -207,6 +209,7 @@ const acting = {
   filesSeen,
   keepsFiles,
   scrollResult,
+  findScrollEnd,
   /** @param {number | null} ref @param {string} direction @param {number | null} pixels */
   scroll: (ref, direction, pixels) => scrollPane(ref ? resolveRef(ref) : null, direction, pixels),
 };
