@@ -175,9 +175,8 @@ class _BrowsingEnvironment:
     async def do(self, tool: str, args: Reply) -> StepResult:
         declared = self.tools[tool]
         element = None
-        if isinstance(args.get("ref"), str) and "tab" not in args:
-            with suppress(OrvimaError):  # The call itself will report a bad ref.
-                element = await self.run.identify(args["ref"])
+        with suppress(OrvimaError):  # The call itself will report that its element is not there.
+            element = await self.run.dispatcher.element_of(tool, args)
         what, sent = _in_words(tool, args, element), SentInput(tool, args, element, self._url)
         if tool == "browse_control" and args.get("action", "status") != "status":
             refusal = "Only your user pauses, resumes or cancels a run. Use browse_ask_human to wait, or finish."
@@ -253,7 +252,7 @@ def _in_words(tool: str, args: Reply, element: Reply | None) -> str:
         # Without the element, it is not known whether the text is a password.
         private = not element or element["secret"] or element.get("code")
         hidden = key in ("text", "key") and tool in ("browse_fill", "browse_type") and private
-        if not (element and key == "ref") and not key.startswith("expect_"):
+        if not (element and key in ("ref", "selector", "name", "role", "near")) and not key.startswith("expect_"):
             text = shorten(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 100)
             words.append(MASK if hidden else text if key == "url" else f"{key}={json.dumps(text, ensure_ascii=False)}")
     return " ".join(words)

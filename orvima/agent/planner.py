@@ -16,7 +16,7 @@ from orvima.agent.model.prompt import ModelReply, Prompt, ToolCall
 from orvima.agent.run import Ending, Run
 from orvima.agent.toolbox import LOAD_TOOL, shown_tools
 from orvima.errors import OrvimaError, Reply
-from orvima.tools.browse.compound import BatchArgs
+from orvima.tools.browse.batch import BatchArgs
 from orvima.tools.call import Call
 from orvima.tools.declaration import A, Args, Effect, Tool
 from orvima.tools.render import as_text, finished
@@ -176,7 +176,7 @@ class _PlannerState:
                 results.append("ok")
             else:
                 told = []
-                for step in _steps_of(call, args):
+                for step in _steps_of(call, args, list(self._tools)):
                     if self._steps >= self.max_steps:
                         return self._out_of_steps()
                     reply = await self._step(step)
@@ -216,7 +216,7 @@ class _PlannerState:
             raise OrvimaError("bad_argument", f"The arguments were not a valid JSON object. {call.name} takes: {takes}")
         args: Args = self._tools[call.name].parse(call.args)
         if isinstance(args, BatchArgs):
-            for step in _steps_of(call, args):
+            for step in _steps_of(call, args, list(self._tools)):
                 if step.name in (call.name, NOTE.name, FINISH.name, LOAD_TOOL):
                     raise OrvimaError("bad_argument", f"{step.name} cannot be part of a batch. Nothing ran.")
                 self._parsed(step)
@@ -249,11 +249,11 @@ class _PlannerState:
         return Ending(False, f"It stopped at the limit of {self.max_steps} steps (--max-steps).{notes}")
 
 
-def _steps_of(call: ToolCall, args: Args) -> list[ToolCall]:
+def _steps_of(call: ToolCall, args: Args, tools: list[str]) -> list[ToolCall]:
     """Split a batch into single calls, so that the environment checks each one."""
     if not isinstance(args, BatchArgs):
         return [call]
-    return [attrs.evolve(call, name=step.tool, args=step.args) for step in args.steps]
+    return [attrs.evolve(call, name=step.among(tools).tool, args=step.args) for step in args.steps]
 
 
 class _TakeTurn:

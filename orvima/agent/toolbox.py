@@ -17,7 +17,7 @@ _ALWAYS = (
     "browse_snapshot", "browse_extract", "cite", "hand_off", "search",
 )  # fmt: skip
 _NEXT = ("browse_dialog", "browse_scroll", "browse_go_back", "browse_type", "browse_wait_for", "browse_ask_human")
-_RARE_ARGUMENT = re.compile(r"tab|selector|max_chars|expect_\w+|modifiers|button|count")
+_RARE_ARGUMENT = re.compile(r"tab|selector|role|near|max_chars|expect_\w+|modifiers|button|count")
 
 
 def shown_tools(tools: Mapping[str, Tool[Any]], loaded: Sequence[str], window: Window) -> list[Reply]:

@@ -21,12 +21,24 @@ class Write(NamedTuple):
     same_origin: bool
 
 
+class Showing(NamedTuple):
+    """How a reply shows the page."""
+
+    # None for the usual budget.
+    max_chars: int | None = None
+    # The reply goes to a model that remembers earlier ones, so menus that it has seen can be folded.
+    remembered: bool = False
+
+
 class PausableCall(Protocol):
     """A tool call, as an action sees it."""
 
     @property
     def writes(self) -> list[Write]:
         """The action lists here the writes that it set off."""
+
+    @property
+    def showing(self) -> Showing: ...
 
     @property
     def origin(self) -> "PausableCall":

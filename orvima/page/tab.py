@@ -15,7 +15,7 @@ from orvima.errors import Code, OrvimaError, Reply
 from orvima.known_secrets import Reader
 from orvima.page.actions.navigation import Navigate
 from orvima.page.live import LiveTab
-from orvima.page.message import TabMessage
+from orvima.page.message import Showing, TabMessage
 from orvima.page.reading.outline import whole_page
 from orvima.page.state.frames import Unresponsive
 from orvima.page.state.page import Page, SessionServices
@@ -35,7 +35,7 @@ class _Arrived:
     """The reply for an action that led to a new page, and was cut off before it could read that."""
 
     async def handle(self, page: Page) -> Reply:
-        return {"verified": True} | await page.retry_on_navigation(partial(whole_page, page))
+        return {"verified": True} | await page.retry_on_navigation(partial(whole_page, page, showing=Showing()))
 
 
 @attrs.frozen

@@ -1,132 +1,23 @@
 """Finds the element that a recipe's step names, in the current tab's outline."""
 
-import json
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Protocol
 
 import attrs
 
 from orvima.errors import OrvimaError, Reply
+from orvima.page.reading.naming import (
+    CONTROL_ROLES,
+    OutlineControl,
+    best_fits,
+    controls_in,
+    in_row,
+    named_like,
+    worded_like,
+)
 from orvima.recipes.patterns import origin_of
 from orvima.recipes.recipe import Identity
 from orvima.recipes.store import element_words
-
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_CONTROL = re.compile(rf"(?<!\S)([a-z]+)(?: ({_STRING}))? \[((?:f\d+:)?e\d+)\]( checked\b)?")
-_CONTROLS = (
-    "button link textbox searchbox combobox listbox spinbutton slider checkbox radio switch tab option treeitem "
-    "menuitem menuitemcheckbox menuitemradio"
-)
-CONTROL_ROLES = _CONTROLS.split()
-# A restyled page may swap one for the other.
-_SAME_ROLE = {"searchbox": "textbox", "clickable": "button"}
-# A count, or the mark of a label or of a required field, is no part of a name.
-_DECORATION = re.compile(r"\(\d+\)|[\s:*]+$|^\*")
-
-
-@attrs.frozen
-class OutlineControl:
-    role: str
-    name: str
-    ref: str
-    row: tuple[str, ...]
-    checked: bool
-    scope: str = ""
-    href: str = ""
-    secret: bool = False
-    # It takes a one-time code, a PIN or a key.
-    code: bool = False
-
-    def with_identity(self, identity: Reply) -> "OutlineControl":
-        """A copy with the details that the outline does not show."""
-        row, href = (*self.row, *identity["row"]), identity.get("href", "")
-        private = {"secret": identity["secret"], "code": identity.get("code", False)}
-        return attrs.evolve(self, row=row, scope=identity["scope"], href=href, **private)
-
-
-def _unquoted(string: str | None) -> str:
-    return str(json.loads(re.sub(r"\\([\[\]])|(\\.)", lambda match: match[1] or match[2], string))) if string else ""
-
-
-def phrases_in(line: str) -> list[str]:
-    """The words of an outline's line, cell by cell, without what marks its structure."""
-    phrases = []
-    for cell in re.sub(r"^(?:row|heading|alert|text): ", "", line.strip()).split(" | "):
-        if heading := re.fullmatch(rf"heading ({_STRING})", cell):
-            phrases.append(_unquoted(heading[1]))
-        elif controls := list(_CONTROL.finditer(cell)):
-            phrases += [cell[: controls[0].start()], *(_unquoted(each[2]) for each in controls)]
-        else:
-            phrases.append(cell.replace("\\|", "|"))
-    return [each.strip() for each in phrases if each.strip()]
-
-
-def controls_in(outline: str) -> Iterator[OutlineControl]:
-    for line in outline.split("\n"):
-        found = list(_CONTROL.finditer(line))
-        row = tuple(phrases_in(line)) if found else ()
-        yield from (OutlineControl(each[1], _unquoted(each[2]), each[3], row, bool(each[4])) for each in found)
-
-
-def plain(text: str) -> str:
-    return " ".join(_DECORATION.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split())).split())
-
-
-def _says(shown: str, wanted: str, partial: bool) -> bool:
-    shown, wanted = plain(shown), plain(wanted)
-    return shown == wanted or (
-        partial and bool(wanted) and bool(re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", shown))
-    )
-
-
-def named_like(wanted: Identity, controls: Iterator[OutlineControl]) -> list[OutlineControl]:
-    role = _SAME_ROLE.get(wanted.role, wanted.role)
-    return [
-        each
-        for each in controls
-        if _SAME_ROLE.get(each.role, each.role) == role and _says(each.name, wanted.name, wanted.partial)
-    ]
-
-
-def worded_like(wanted: Identity, texts: Sequence[OutlineControl], box: bool) -> list[OutlineControl]:
-    """Match plain text by its words, whatever its tag. A `box` (a drop target) also matches by its heading."""
-    texts = [each for each in texts if each.role not in CONTROL_ROLES]
-    headings = [each for each in texts if box and each.role == "heading"]
-    return [each for each in texts if _says(each.name, wanted.name, wanted.partial)] or [
-        each for each in headings if plain(wanted.name).startswith(f"{plain(each.name)} ")
-    ]
-
-
-def in_row(wanted: Identity, control: OutlineControl, partial: bool = False) -> bool:
-    return all(any(_says(shown, word, partial) for shown in control.row) for word in wanted.row)
-
-
-def _in_scope(wanted: Identity, control: OutlineControl) -> bool:
-    """Whether the section titles match, ignoring numbers (such as a total), which change from day to day."""
-    shown, title = (re.sub(r"\d[\d.,]*", "0", each) for each in (control.scope, wanted.scope))
-    return _says(shown, title, wanted.partial)
-
-
-def best_fits(wanted: Identity, controls: Sequence[OutlineControl]) -> list[OutlineControl]:
-    """The best matches among controls with the right name. A replay needs exactly one."""
-    # A restyled page may lose a section's title; another title is another section.
-    fits = [
-        each
-        for each in controls
-        if in_row(wanted, each, wanted.partial) and (not wanted.scope or not each.scope or _in_scope(wanted, each))
-    ]
-    for better in (
-        lambda each: _says(each.name, wanted.name, False) and in_row(wanted, each),
-        lambda each: _in_scope(wanted, each),
-        lambda each: wanted.href and each.href == wanted.href,
-    ):
-        fits = list(filter(better, fits)) or fits
-    one_destination = len({each.href for each in fits}) == 1 and fits[0].href and not fits[0].href.endswith("#")
-    return fits[:1] if one_destination and fits[0].href.startswith("http") else fits
-
 
 _OUTLINE_CHARS = 200_000
 _MOST_OUTLINES = 5

@@ -22,6 +22,7 @@ _COMMITS = ("click", "press", "drag", "dialog", "download")
 _INPUTS = (*_COMMITS, "fill", "type", "select", "set_files")
 # Tools that only run other steps, or that change nothing.
 _NO_STEP = re.compile(r"browse_(?:batch|wait|wait_for|eval)|goal_\w+")
+_NAMING = ("ref", "selector", "name", "role", "near")
 _NOT_LET = {"denied": "was denied", "held": "was held, and never ran", "cancelled": "was cancelled"}
 # The journal cuts a longer list.
 _MOST_ITEMS = 20
@@ -106,7 +107,7 @@ class HistoryStep:
 
     @property
     def words(self) -> str:
-        role, name = self._named or ("", self.args.get("url") or self.args.get("selector", ""))
+        role, name = self._named or ("", self.args.get("url") or self.args.get("name") or self.args.get("selector", ""))
         return " ".join(filter(None, [self.action, role, name and quoted(shorten(name, 80))]))
 
     def is_like(self, other: "HistoryStep") -> bool:
@@ -228,7 +229,7 @@ def _with_repeats_completed(steps: list[HistoryStep]) -> list[HistoryStep]:
         if step.elements and step.outcome.get("code") == "held":
             held[step.tool] = step
         first = None if step.elements else held.get(step.tool)
-        if first and all(step.args.get(key) == first.args.get(key) for key in ("ref", "selector", "name", "x", "y")):
+        if first and all(step.args.get(key) == first.args.get(key) for key in (*_NAMING, "x", "y")):
             steps[at] = attrs.evolve(step, args=first.args, elements=first.elements)
     return steps
 
@@ -296,7 +297,7 @@ def _corrects(step: HistoryStep, kept: Sequence[HistoryStep]) -> bool:
     if not kept or step.action != "fill":
         return False
     before = kept[_last_input(kept)]
-    return step.is_like(before) and all(step.args.get(key) == before.args.get(key) for key in ("ref", "selector"))
+    return step.is_like(before) and all(step.args.get(key) == before.args.get(key) for key in _NAMING)
 
 
 def signing_in(steps: Sequence[HistoryStep]) -> range:

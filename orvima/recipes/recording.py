@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, unquote_plus, urlsplit
 import attrs
 
 from orvima.errors import OrvimaError, Reply
-from orvima.recipes.elements import CONTROL_ROLES, controls_in, phrases_in, plain
+from orvima.page.reading.naming import CONTROL_ROLES, controls_in, phrases_in, plain
 from orvima.recipes.english import is_question, may_be_question
 from orvima.recipes.history import OPENS, History, HistoryStep, RecordedStep, signing_in
 from orvima.recipes.patterns import NAME, SECRET, literal, origin_of, relative, slots_in
@@ -184,7 +184,7 @@ class _Writer:
             return self._read(at)
         step: Reply = {"do": action}
         # Keys that went to the focus go there again.
-        named = {"ref", "selector", "name", "x"} & set(args)
+        named = {"ref", "selector", "name", "role", "x"} & set(args)
         for field, identity in zip(("on", "to"), recorded.elements if named else (), strict=False):
             step[field] = self._identity(identity, at)
             self._depends_on_slot |= bool(slots_in(f"{step[field].get('name')} {step[field].get('row')}"))

@@ -10,7 +10,8 @@ from urllib.parse import quote, urlsplit
 import attrs
 
 from orvima.errors import OrvimaError, Reply
-from orvima.recipes.elements import GRACE_MS, ElementFinder, OutlineControl, ToolCaller, phrases_in, plain
+from orvima.page.reading.naming import OutlineControl, phrases_in, plain
+from orvima.recipes.elements import GRACE_MS, ElementFinder, ToolCaller
 from orvima.recipes.english import may_be_question
 from orvima.recipes.history import shows_failure
 from orvima.recipes.patterns import SECRET, absolute, filled, is_at, origin_of

@@ -11,7 +11,8 @@ import trio
 from orvima.actors import Message
 from orvima.errors import Reply
 from orvima.gate.ledger import SiteInput
-from orvima.page.message import Write
+from orvima.page.message import Showing, Write
+from orvima.page.reading.by_name import ByName
 from orvima.page.reading.targets import Element
 from orvima.page.state.page import Page
 from orvima.session.approval import ApprovalFlow
@@ -20,8 +21,13 @@ from orvima.tools.call import Dispatch, Progress
 from orvima.tools.declaration import Args, Tool
 
 R = TypeVar("R")
-_NOT_BINDING = {"tab", "reason", "expect_url", "expect_text", "expect_for", "expect_count", "expect_timeout_ms"}
-_ELEMENT_NAMES = {"ref", "selector", "to_ref", "to_selector"}
+_NOT_BINDING = {
+    "tab",
+    "reason",
+    "max_chars",
+    *(f"expect_{each}" for each in ("url", "text", "for", "count", "timeout_ms")),
+}
+_ELEMENT_NAMES = {"ref", "name", "role", "near", "selector", "to_ref", "to_name", "to_near", "to_selector"}
 
 
 @attrs.define(eq=False, kw_only=True)
@@ -34,6 +40,7 @@ class RunningCall(Activity):
     args: Args
     progress: Progress
     approval: ApprovalFlow
+    showing: Showing
     started: float = attrs.Factory(trio.current_time)
     # Its id in the journal.
     step: int | None = None
@@ -73,7 +80,7 @@ class RunningCall(Activity):
     @cached_property
     def binding_args(self) -> str:
         """The arguments that an approval is bound to: not how the element is named, nor what the call expects."""
-        return repr(self.args.model_dump(exclude=_NOT_BINDING | _ELEMENT_NAMES))
+        return repr(self.args.model_dump(exclude=_NOT_BINDING | (_ELEMENT_NAMES if self.args.targets() else set())))
 
     @property
     def element_ids(self) -> Hashable:
@@ -92,6 +99,13 @@ class RunningCall(Activity):
     async def ask(self, message: Message[Page, R]) -> R:
         assert self.tab, "Only a tool with PageArgs has a tab."
         return await self.tab.ask(message)
+
+    async def find_elements(self) -> list[Element]:
+        targets = (
+            attrs.evolve(each, showing=self.showing) if isinstance(each, ByName) else each
+            for each in self.args.targets()
+        )
+        return [await self.ask(target) for target in targets]
 
     async def lock_tab(self) -> None:
         """Keep other calls from acting on the tab between this call's verdict and its input."""

@@ -62,6 +62,8 @@ class Control:
         self._on_human_pause = on_human_pause
         self.paused_by: Literal["agent", "human"] | None = None
         # How many times a person has sent input during a pause.
+        # How many calls have sent input.
+        self.inputs_sent = 0
         self.touches = self._touches_at_reply = 0
         # Called when a person uses a page, once between one call and the next.
         self.on_touch: Callable[[], None] = lambda: None
@@ -128,6 +130,7 @@ class Control:
         self.changed.notify()
 
     def note_first_input(self) -> None:
+        self.inputs_sent += 1
         self._acted_at.append(trio.current_time())
         self.changed.notify()  # The element may have been scrolled to, so viewers measure it again.
 

@@ -19,7 +19,8 @@ from orvima.gate.actor import Gate
 from orvima.gate.url_policy import UrlPolicy
 from orvima.journal import Intent, Journal, Step
 from orvima.known_secrets import Reader
-from orvima.page.message import Write
+from orvima.page.message import Showing, Write
+from orvima.page.reading.naming import plain
 from orvima.page.reading.targets import ByRef
 from orvima.session.approval import ApprovalFlow
 from orvima.session.call import RunningCall
@@ -30,10 +31,11 @@ from orvima.session.gate_check import GateCheck
 from orvima.session.secrets import masked, note_arguments, outcome_of, scrubbed, with_secrets
 from orvima.session.session import Session
 from orvima.settings import Settings
+from orvima.tools.browse.arguments import ElementArgs
 from orvima.tools.call import A, Progress, R, Steering, no_progress
 from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Args, Effect, PageArgs, Tool
-from orvima.tools.render import encodable, finished
+from orvima.tools.render import encodable, finished, within
 from orvima.tools.untrusted import untrusted_fields
 from orvima.urls import site_of
 
@@ -64,6 +66,12 @@ class Dispatcher:
     gate: Gate
     caller: Caller = attrs.Factory(Caller)
     tools: dict[str, Tool[Any]] = attrs.Factory(lambda self: tools_of(self.settings.toolsets), takes_self=True)
+    # Its calls are made by a tool, so their replies do not go to the model as they are.
+    nested: bool = False
+
+    @property
+    def inputs_sent(self) -> int:
+        return self.session.control.inputs_sent
 
     @property
     def tabs(self) -> Session:
@@ -86,13 +94,23 @@ class Dispatcher:
         element = await (await self.session.pick_tab(self.settings, None)).ask(ByRef(ref))
         return element.identity | {"secret": element.secret}
 
+    async def element_of(self, name: str, args: object) -> Reply | None:
+        """The same for the first element that a call names, in any way and in any tab."""
+        tool = self.tool(name)
+        call = self._new_call(tool, parsed := tool.parse(args), no_progress)
+        if not (isinstance(parsed, ElementArgs) and parsed.names_element and parsed.targets()):
+            return None
+        call.tab = await self.session.pick_tab(self.settings, parsed.tab)
+        element = (await call.find_elements())[0]
+        return element.identity | {"secret": element.secret}
+
     async def dry_run(self, name: str, args: object) -> list[ProposedAction]:
         """What a call of any toolset would do. The call is not made."""
         tool = (self if name in self.tools else attrs.evolve(self, tools=tools_of(["all"]))).tool(name)
         call = self._new_call(tool, tool.parse(args), no_progress)
         if isinstance(call.args, PageArgs) and not call.args.addresses():
             call.tab = await self.session.pick_tab(self.settings, call.args.tab)
-            call.elements = [await call.ask(target) for target in call.args.targets()]
+            call.elements = await call.find_elements()
         return await self._proposed_actions(call)
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
@@ -147,6 +165,7 @@ class Dispatcher:
             reply = finished(reply | {"warning": notice})
         verdict = (call.request_approval or call.approval).verdict
         reply = masked(reply, session.services.secrets, call.tab.url if call.tab else None)
+        reply = within(reply, call.showing.max_chars)
         session.services.secrets.model_read(reply.get("page", ""))
         return CallResult(reply, verdict.tier if verdict else None, call.writes)
 
@@ -162,7 +181,12 @@ class Dispatcher:
     def _new_call(self, tool: Tool[Any], args: Args, progress: Progress) -> RunningCall:
         flow, control = self._approval_flow(tool.name), self.session.control
         tool = tool.for_call(args)
-        return RunningCall(dispatcher=self, control=control, tool=tool, args=args, progress=progress, approval=flow)
+        # A planner's model is shown only the latest page, so it remembers no menus.
+        showing = Showing(args.most_chars(), remembered=not self.nested and self.caller.run is None)
+        inner = attrs.evolve(self, nested=True)
+        return RunningCall(
+            dispatcher=inner, control=control, tool=tool, args=args, progress=progress, approval=flow, showing=showing
+        )
 
     def _approval_flow(self, tool: str) -> ApprovalFlow:
         session = self.session
@@ -188,7 +212,7 @@ class Dispatcher:
         args = await with_secrets(call.args, call)
         reply = await held.run(call, partial(call.tool.handler, call, args))
         note_dialog(call, reply)
-        return reply
+        return reply | _element_meant(call)
 
     async def _resolve(self, call: RunningCall) -> None:
         args, session = call.args, self.session
@@ -203,7 +227,7 @@ class Dispatcher:
                 await call.lock_tab()
             call.repeats = session.held.repeated_by(call, resolved=False)
             if not call.repeats:
-                call.resolved([await call.ask(target) for target in args.targets()])
+                call.resolved(await call.find_elements())
                 note_arguments(args, call, session.services.secrets)
                 call.repeats = session.held.repeated_by(call, resolved=True)
 
@@ -262,6 +286,13 @@ class Dispatcher:
 
     async def history(self, tool: str | None = None, most: int = 100) -> list[Step]:
         return await self.journal.latest(self.session.id, tool, most)
+
+
+def _element_meant(call: RunningCall) -> Reply:
+    """Name the element if the call gave only a part of its name, so that the model can tell it was the right one."""
+    name = call.args.name if isinstance(call.args, ElementArgs) else None
+    is_news = name and call.element and call.tool.effect is Effect.ACTS and plain(name) != plain(call.element.name)
+    return {"element": call.element.label} if is_news and call.element else {}
 
 
 def _failure(error: Exception, call: RunningCall) -> Reply:

@@ -103,6 +103,8 @@ def _masked(value: Any, mask: Callable[..., str], url: str | None, key: str = ""
 
 def outcome_of(reply: Reply, call: Call) -> Reply:
     outcome = {key: reply[key] for key in _OUTCOME_FIELDS if key in reply}
+    if "steps" in reply:  # Each step has recorded its own changes, knowing whether they show a code.
+        outcome.pop("changes", None)
     if any(each.code for each in call.elements):  # A code may be spread over boxes, or be too short to look for.
         return dict(each_text(outcome, partial(_FIELD_VALUE.sub, f'"{MASK}"')))
     return outcome

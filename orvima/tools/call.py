@@ -1,6 +1,6 @@
 """What a handler is given: the call's tab and elements, and the session it runs in."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import Any, Literal, Protocol, TypeVar
 
 from orvima.actors import Actor, Message
@@ -29,6 +29,8 @@ class SessionTabs(Protocol):
 
     async def open_tab(self, settings: Settings, *, current: bool) -> Tab: ...
 
+    def open_tabs(self) -> tuple[list[Tab], Tab | None]: ...
+
     async def list_tabs(self) -> list[Reply]: ...
 
     async def switch_tab(self, which: str | int) -> Tab: ...
@@ -47,6 +49,13 @@ class Dispatch(Protocol):
 
     @property
     def url_policy(self) -> UrlPolicy: ...
+
+    @property
+    def tools(self) -> Collection[str]: ...
+
+    @property
+    def inputs_sent(self) -> int:
+        """How many of the session's calls have sent input."""
 
     async def call(self, name: str, args: object = None) -> Reply: ...
 

@@ -4,7 +4,7 @@ import enum
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
 
 import attrs
 import pydantic
@@ -30,6 +30,9 @@ class Args(pydantic.BaseModel):
         extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
 
+    # Arguments that work, but that a model is not offered.
+    unlisted: ClassVar[tuple[str, ...]] = ()
+
     @pydantic.model_validator(mode="before")
     @classmethod
     def _null_is_absent(cls, given: Any) -> Any:
@@ -38,6 +41,10 @@ class Args(pydantic.BaseModel):
     def targets(self) -> Sequence[Target]:
         """The elements that the dispatcher resolves before the gate and the handler see the call."""
         return ()
+
+    def most_chars(self) -> int | None:
+        """How much of the page's state the reply may have, if the caller has said."""
+        return None
 
     def addresses(self) -> Sequence[str]:
         """The URLs that the call would fetch. The dispatcher checks that each is allowed, and judges it as a link."""
@@ -96,6 +103,7 @@ class Tool(Generic[A]):
         properties = {
             name: {key: value for key, value in each.items() if key != "default"}
             for name, each in self.schema["properties"].items()
+            if name not in self.args.unlisted
         }
         return self.schema | {"properties": properties}
 

@@ -14,6 +14,7 @@ from orvima.gate.judge import ElementContext, concepts
 from orvima.gate.judge.lexicon import spaced
 from orvima.page.keys import Chord, character_key, parse_chord
 from orvima.tools.browse.arguments import Short
+from orvima.tools.browse.batch import BatchArgs
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
 from orvima.tools.decoding import check_shape, decoded
@@ -101,17 +102,18 @@ async def _actions(call: Call, tool: str, args: Reply, page_url: str) -> tuple[S
     """The call's proposed actions, and whether they were read from an open page."""
     if tool == "browse_batch":
         call.dispatcher.browsing().check(tool, args)
-        steps = [step for step in args["steps"] if step["tool"] != tool]
-        each = [await _actions(call, step["tool"], step.get("args") or {}, page_url) for step in steps]
+        steps = [step.among(list(call.dispatcher.browsing().tools)) for step in BatchArgs(**args).steps]
+        each = [await _actions(call, step.tool, step.args, page_url) for step in steps if step.tool != tool]
         return [action for actions, _ in each for action in actions], all(live for _, live in each)
     if tool not in _DESCRIBABLE:
         return await call.dispatcher.dry_run(tool, args), True
-    described = not args.keys().isdisjoint(("label", "name", "role", "context")) or (tool in _CLICKS and "text" in args)
+    described = not args.keys().isdisjoint(("label", "context")) or (tool in _CLICKS and "text" in args)
     if not described and (args.get("ref") or await call.dispatcher.tabs.list_tabs()):
         try:
             return await call.dispatcher.dry_run(tool, args), True
         except OrvimaError as error:
-            if error.code != "not_found" or not args.get("selector"):
+            # A name and a role also describe a control that is on no open page.
+            if args.keys().isdisjoint(("name", "role")) and (error.code != "not_found" or not args.get("selector")):
                 raise
     try:
         return [Described.model_validate(args).action(tool, page_url)], False

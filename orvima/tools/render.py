@@ -12,9 +12,14 @@ PAGE_TEXT = (
     "changes", "meanwhile", "flashed", "invalid", "matches", "in_view", "page", "markdown", "messages", "result",
     "transcript", "videos", "chats", "text", "csv", "json",
 )  # fmt: skip
+# What an action's reply says of the page, in the order in which they share a limit.
+PAGE_STATE = ("page", "changes", "in_view", "meanwhile")
+_READINGS = ("markdown", "text", "csv", "json")
 _ALWAYS_KEPT = ("result",)
 # The fields that hold whole replies. In any other, a dict that looks like a reply is only data.
 _NESTED = ("steps", "pages")
+# A held batch goes on by the same call, so only a program has use for its remaining steps.
+_NOT_IN_TEXT = ("ok", "code", "verified", "untrusted", "image", "remaining")
 
 
 def finished(reply: Reply) -> Reply:
@@ -23,6 +28,23 @@ def finished(reply: Reply) -> Reply:
     if "result" in kept or untrusted_fields(kept):
         kept.setdefault("untrusted", True)
     return dict(sorted(kept.items(), key=lambda item: item[0] in PAGE_TEXT))
+
+
+def within(reply: Reply, max_chars: int | None) -> Reply:
+    """The reply with no more of the page's state than that. An outline was read to that limit, and has a cursor."""
+    if max_chars is None:
+        return reply
+    if max_chars == 0:
+        left_out = reply.keys() & {*PAGE_STATE, *_READINGS}
+        kept = {key: value for key, value in reply.items() if key not in (*left_out, "cursor")}
+        return finished(kept | {"more": "browse_snapshot shows the page."}) if left_out else reply
+    room, cut = max_chars - len(reply.get("page", "")), {}
+    for field in (each for each in PAGE_STATE[1:] if each in reply):
+        lines = reply[field].split("\n")
+        shown = [line for line in lines if (room := room - len(line) - 1) >= 0]
+        rest = [f"… and {len(lines) - len(shown)} more; browse_snapshot shows the page as it is"]
+        cut[field] = "\n".join(shown + rest * (len(shown) < len(lines)))
+    return reply | cut
 
 
 def each_text(value: Any, change: Callable[[str], str], leaving: Collection[str] = ()) -> Any:
@@ -53,11 +75,17 @@ def as_text(reply: Reply) -> str:
     details: list[str] = []
     blocks: list[str] = []
     for key, value in sorted(reply.items(), key=lambda item: item[0] != "error"):
-        if key in ("ok", "code", "verified", "untrusted", "image"):
+        if key in _NOT_IN_TEXT:
             continue
         if key in PAGE_TEXT:
             blocks += [f"{key} (untrusted):", *_indented(value if isinstance(value, str) else _inline(value))]
         elif key in _NESTED and isinstance(value, list) and isinstance(value[0], dict) and "ok" in value[0]:
+            if key == "steps" and "step" in value[0]:
+                blocks[:0] = [
+                    "steps (untrusted):",
+                    *(f" {line}" for step in value for line in _step_lines(step, reply)),
+                ]
+                continue
             for number, inner in enumerate(value, 1):
                 blocks += [f"{key} {number}:", *_indented(as_text(inner))]
         elif key in SENTENCES and isinstance(value, str):
@@ -73,6 +101,23 @@ def as_text(reply: Reply) -> str:
             lines = [f"{key}:", *(f" {_inline(item)}" for item in value)] if listed else [f"{key}: {_inline(value)}"]
             (details if marks and is_untrusted(key, value) else own).extend(lines)
     return "\n".join([*own, *(["details (untrusted):"] if details else []), *(f" {line}" for line in details), *blocks])
+
+
+def _step_lines(step: Reply, batch: Reply) -> list[str]:
+    """A line for a batch's step, and under it whatever the step read. The batch's own error has that of a step."""
+    verdict = ("not verified" if step.get("verified") is False else "ok") if step["ok"] else step["code"]
+    facts, blocks = [f"{step['step']} {step['tool'].removeprefix('browse_')}: {verdict}"], []
+    for key, value in step.items():
+        if key in (*_NOT_IN_TEXT, "step", "tool", "error") or (key == "url" and value == batch.get("url")):
+            continue
+        if key in _NESTED:
+            blocks += _indented(as_text({"ok": True, key: value}).partition("\n")[2])
+        elif key in PAGE_TEXT:
+            text = value if isinstance(value, str) else _inline(value)
+            blocks += [f" {key}:", *(f" {line}" for line in _indented(text))]
+        else:
+            facts.append(f"{key}: {', '.join(map(_inline, value)) if isinstance(value, list) else _inline(value)}")
+    return ["; ".join(facts), *blocks]
 
 
 def _indented(text: str) -> list[str]:

@@ -124,6 +124,6 @@ print(tool_list(main.Inputs.here().settings()), "trio" in sys.modules)"""
     assert first.removesuffix("True") == second.removesuffix("False")
     os.truncate(next(home.path.glob("tool-lists/*")), 100)
     assert listing() == first
-    declaration = copy / "tools/browse/compound.py"
-    declaration.write_text(declaration.read_text().replace("Run several tools", "Run a few tools"))
-    assert "Run a few tools" in listing()
+    declaration = copy / "tools/browse/batch.py"
+    declaration.write_text(declaration.read_text().replace("a whole task", "any task"))
+    assert "any task" in listing()

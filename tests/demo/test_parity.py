@@ -71,6 +71,10 @@ ERRANDS = {
         step("go_forward"), step("click", "[href='/orders']", modifiers=["Mod"]), step("switch_tab", index=1),
         step("close_tab"), step("snapshot"),
     ],
+    "names": [
+        go("/"), step("click", name="Help"), step("click", name="Support", max_chars=300), step("fill", name="Email", text="a@b.test"),
+        step("select", name="Topic", value="Billing"), step("click", name="Products", max_chars=0), step("click", ref="e1"),
+    ],
     "reading": [
         go("/cart"), step("find", text="umbrella"), step("find", text="Total"), step("find", text="nowhere"),
         step("find", "table button"), step("find", "h1"), step("snapshot", "table"), step("snapshot", cursor="1", max_chars=150),

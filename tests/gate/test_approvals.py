@@ -116,6 +116,13 @@ def test_a_held_batch_returns_its_remaining_steps(gated):
     assert gated.batch(steps=reply["remaining"])["ok"] and gated.log == ["typed", "paid"]
 
 
+def test_the_same_batch_goes_on_from_its_held_step(gated):
+    gated.open(SHOP)
+    assert [gated.batch(steps=STEPS)["code"] for _ in range(2)] == ["held", "held"]
+    Queue(gated).answer()
+    assert [step["step"] for step in gated.batch(steps=STEPS)["steps"]] == [2, 3] and gated.log == ["typed", "paid"]
+
+
 def test_a_judge_that_fails_holds_the_action(gated, monkeypatch):
     async def proposed_actions(self, call):
         return [ProposedAction(site="", what="click", judge=lambda: 1 / 0)]

@@ -45,7 +45,7 @@ class Driver:
         self.dispatcher = self.dispatcher.acting_for(Caller(ask=ask, patient=True))
         return questions
 
-    def start(self, name, **args):
+    def start(self, name, /, **args):
         """Begin a call and return its future."""
         return self.portal.start_task_soon(self.dispatcher.call, f"browse_{name}", args)
 

@@ -7,7 +7,7 @@ from orvima.tools.catalog import TOOLSETS, tools_of
 PATH = Path(__file__).parents[2] / "docs/tools.md"
 INTRODUCTION = """# Tools
 
-Generated from the declarations. Required arguments are bold. Name an element by `ref` or by `selector`. `tab` is a tab
+Generated from the declarations. Required arguments are bold. Give an element's `ref`, [`name`](replies.md#names) or `selector`. `tab` is a tab
 id, by default the current tab; an `index` counts from 0 in `browse_list_tabs`. See [Replies](replies.md) for what comes
 back.
 """

@@ -17,7 +17,7 @@ from orvima.agent.research.report import MIN_CHARS, Finding, found_in, quotation
 from orvima.agent.research.search import block_advice, has_results, is_block_page
 from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
-from orvima.recipes.elements import phrases_in
+from orvima.page.reading.naming import phrases_in
 from orvima.redact import shorten, shown_url
 from orvima.session.control import Control
 from orvima.tools.browse.arguments import Short, Url

@@ -121,16 +121,50 @@ ELEMENT_CALLS: dict[str, Any] = {
 _ROWS = ("tr", "li", "article")
 
 
-def outline(page: SimulatedPage, ref: int | None, skip: int, budget: int, markdown: bool = False) -> Json:
+def outline(
+    page: SimulatedPage, ref: int | None, skip: int, budget: int, spare: int = 0, markdown: bool = False
+) -> Json:
     lines = walk(page.element(ref) if ref else (markdown and page.body.main) or page.body)
     texts: list[str] = []
     for at in range(skip, len(lines)):
         line, before = lines[at], lines[at - 1] if at > skip else None
         texts.append(line.markdown(before, page.url) if markdown else "  " * line.depth + page.show(line))
-        if (budget := budget - len(texts[-1]) - 1) <= 0:
+        if (budget := budget - len(texts[-1]) - 1) <= -spare:
             break
     scope = "main" if markdown and not ref and page.body.main else ""
-    return {"lines": texts, "total": len(lines), "scope": scope, "possibleHosts": False}
+    menus = [] if ref or skip or markdown else _menu_lines(page, lines[: len(texts)])
+    return {"lines": texts, "total": len(lines), "scope": scope, "menus": menus, "possibleHosts": False}
+
+
+def _controls_in(line: Line) -> list[LinePart]:
+    return [part for part in line.parts if part.role and is_control(part.element)]
+
+
+def _menu_lines(page: SimulatedPage, lines: list[Line]) -> list[Json]:
+    def control(part: LinePart) -> list[object]:
+        return [page.ref(part.element), f"to\0{part.text}\0{page.href(part.element) or part.role}"]
+
+    return [
+        {"index": at, "text": line.text(), "controls": [control(part) for part in line.parts if part.role]}
+        for at, line in enumerate(lines)
+        if around(line.owner, "header", "nav", "footer")
+    ]
+
+
+def _find_by_name(page: SimulatedPage, name: str, role: str, near: str, boxes: bool) -> Json:
+    candidates, similar, heading = [], [], ""
+    for line in page.lines():
+        words = tidy(" ".join(part.text for part in line.parts))
+        heading = words if line.kind == "heading" else heading
+        for part in _controls_in(line) or [LinePart(line.owner, words, describe(line.owner).role)]:
+            if _fold(name).strip(":*") not in _fold(part.text):
+                continue
+            kind = "control" if is_control(part.element) else "text"
+            listed = {"line": page.show(line) if kind == "control" else page.label(part.element), "place": ""}
+            found = subject(page, part.element) | listed | {"name": part.text, "kind": kind, "titles": [heading]}
+            candidates.append(found | {"aliases": [], "inRow": bool(found["row"]), "behind": False})
+            similar += [listed] * (kind == "control")
+    return {"candidates": candidates, "more": 0, "similar": similar, "possibleHosts": False}
 
 
 def subject(page: SimulatedPage, element: Tag) -> Json:
@@ -248,6 +282,7 @@ CALLS: dict[str, Any] = {
     "outline": outline,
     "markdown": lambda page, ref, skip, budget: outline(page, ref, skip, budget, markdown=True),
     "findText": _find_text,
+    "findByName": _find_by_name,
     "findSelector": _find_selector,
     "hasText": _has_text,
     "count": lambda page, selector: sum(map(is_seen, _select(page, selector))),

@@ -54,10 +54,12 @@ def _report(page: SimulatedPage) -> Json:
     """Report an input's effects. With no scripts, only the states of fields can change."""
     armed = page.armed
     pairs = zip(armed.before, page.lines(), strict=False)
-    changes = [f"~ {page.show(now)}" for old, now in pairs if old.text() != now.text()]
+    changed = [(old, now) for old, now in pairs if old.text() != now.text()]
+    changes = [f"~ {page.show(now)}" for _, now in changed]
     return {
         "changes": {"lines": changes, "left": 0},
         "meanwhile": {"lines": [], "left": 0},
+        "outdated": [old.text() for old, _ in changed],
         "effect": bool(changes),
         "invalid": [f"{page.label(field)}: {quote(validation_message(field))}" for field in armed.invalid],
         **{name: [] for name in ("flashed", "mine", "others")},

@@ -9,6 +9,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.effects.expectations import across_frames, wait_until_met
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.message import PausableCall
+from orvima.page.reading.by_name import ByName
 from orvima.page.reading.targets import locate
 from orvima.page.state.frames import Document
 from orvima.page.state.page import Page
@@ -50,6 +51,7 @@ class WaitFor:
     network_idle: bool
     seconds: float
     call: PausableCall
+    named: ByName | None = None
 
     async def handle(self, page: Page) -> Reply:
         tracker = EffectTracker(page, self.call)
@@ -68,6 +70,8 @@ class WaitFor:
             present[f"the text {self.text!r}"] = await across_frames(page, main, "hasText", self.text)
         if self.selector:
             present[repr(self.selector)] = await across_frames(page, main, "count", self.selector)
+        if self.named:
+            present[f"the {self.named.words}"] = (await self.named.search(page, main)).fits
         if self.ref:
             try:
                 document, local = locate(page, self.ref)
@@ -77,7 +81,7 @@ class WaitFor:
                     raise
         state = "is still there" if self.gone else "has not appeared"
         problems = [f"{what} {state}" for what, there in present.items() if bool(there) == self.gone]
-        unsure = self.gone and (self.text or self.selector) and page.frames.stalled
+        unsure = self.gone and (self.text or self.selector or self.named) and page.frames.stalled
         return problems or ["a frame is not responding, and it may still be there"] * bool(unsure)
 
 

@@ -3,11 +3,14 @@
 from contextlib import suppress
 from typing import Any
 
+import trio
+
 from orvima.cdp.connection import Json
 from orvima.errors import Reply
 from orvima.page.effects import confirmation
 from orvima.page.effects.settling import Settling
-from orvima.page.reading.outline import FRAME_MARK, Outline, call_with_closed_roots, whole_page
+from orvima.page.message import Showing
+from orvima.page.reading.outline import FRAME_MARK, Outline, call_with_closed_roots, page_outline
 from orvima.page.reading.probe import find_listeners
 from orvima.page.state.frames import Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
@@ -17,7 +20,7 @@ IN_VIEW_BUDGET = 3000
 
 
 class Observation:
-    def __init__(self, page: Page, settling: Settling) -> None:
+    def __init__(self, page: Page, settling: Settling, showing: Showing) -> None:
         self.evidence = confirmation.Evidence(page.frames.main.url)
         self.facts: Reply = {}
         self.lines: dict[str, list[str]] = {}
@@ -28,6 +31,8 @@ class Observation:
         self.answer: Any = None
         self.reported: set[Document] = set()
         self._page = page
+        self._showing = showing
+        self._outline: tuple[Outline, Document] | None = None
         self._settling = settling
         self._start = page.frames.main.document
         self._old_news = [*page.popups, *page.downloads]
@@ -79,7 +84,9 @@ class Observation:
                     else:
                         await self._gather_new_frame(document)
         if fresh:
-            self.facts |= await whole_page(self._page, main)
+            outline = await page_outline(self._page, main, self._showing)
+            self.facts |= await outline.reply(main, "page", "browse_snapshot")
+            self._outline = outline, main
             self.lines["meanwhile"] = []
             if self.always_outline:
                 self.lines["changes"] = []
@@ -112,6 +119,7 @@ class Observation:
         report, *answers = await call_with_closed_roots(document, *self.questions(document), known=known)
         self.answer = answers[0] if answers else self.answer
         self._take_lines(document, report)
+        self._page.menus.outdate(set(report["outdated"]))
         self._settling.attribute(report["mine"], report["others"])
         evidence = self.evidence
         evidence.changed |= report["effect"]
@@ -138,6 +146,9 @@ class Observation:
         """The reply's facts, without the confirmation."""
         self.collect_evidence()
         page, evidence = self._page, self.evidence
+        page.acted_at = trio.current_time()
+        if self._outline and "page" in self.facts:
+            self._outline[0].note_told(self._outline[1], self._showing)
         loads = [each for each in evidence.requests if each.kind == "Document" and each.frame_id == page.target_id]
         return {
             "url": page.url if evidence.url != evidence.url_before else None,

@@ -33,7 +33,7 @@ class EffectTracker:
         self.page = page
         self.call = call
         self.settling = Settling(page)
-        self.seen = Observation(page, self.settling)
+        self.seen = Observation(page, self.settling, call.showing)
         self.evidence = self.seen.evidence
         self.cleanups: list[Callable[[], object]] = []
         # Set between the inputs of an action that has several, so that the reply covers them all.

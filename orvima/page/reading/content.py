@@ -4,8 +4,8 @@ import attrs
 
 from orvima.errors import OrvimaError, Reply
 from orvima.known_secrets import Reader
-from orvima.page.message import TabMessage
-from orvima.page.reading.outline import Form, Outline, parse_cursor
+from orvima.page.message import Showing, TabMessage
+from orvima.page.reading.outline import Form, Outline, parse_cursor, whole_page
 from orvima.page.reading.pdf import find_in_pdf
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import Document, DocumentGone, Unresponsive
@@ -24,6 +24,7 @@ class Read:
     cursor: str | None
     max_chars: int
     form: Form = "outline"
+    showing: Showing = attrs.Factory(Showing)
 
     async def handle(self, page: Page) -> Reply:
         return await page.retry_on_navigation(lambda main: self._read(page, main))
@@ -36,9 +37,21 @@ class Read:
             raise outline.unreadable
         names = ("page", "browse_snapshot") if self.form == "outline" else (self.form, "browse_extract")
         reply = await outline.reply(main, *names) | page.take_tabs_and_downloads()
+        outline.note_told(main, self.showing)
         if not outline.lines:
             reply["note"] = "The cursor is past the end." if self.cursor else "Nothing is visible there."
         return reply
+
+
+@attrs.frozen
+class ShowPage:
+    """The outline as an action's reply has it, with the menus that the model has seen folded."""
+
+    showing: Showing
+
+    async def handle(self, page: Page) -> Reply:
+        shown = await page.retry_on_navigation(lambda main: whole_page(page, main, self.showing))
+        return shown | page.take_tabs_and_downloads()
 
 
 @attrs.frozen

@@ -1,17 +1,22 @@
 """Composes the lines of a page and its frames into one text within a budget."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import attrs
 
 from orvima.documents.paging import cursor_of, paged, position_of
 from orvima.errors import OrvimaError, Reply
+from orvima.page.message import Showing
+from orvima.page.reading.folding import carry_refs, folded, keep_refs
 from orvima.page.reading.pdf import source_of
 from orvima.page.reading.probe import find_closed_roots, find_listeners
 from orvima.page.state.frames import MAX_DEPTH, Document, DocumentGone, ScriptCall, Unresponsive
+from orvima.page.state.menus import MenuLine
 from orvima.page.state.page import Page
 from orvima.redact import shorten, shown_url
+from orvima.urls import origin_of
 
 DEFAULT_BUDGET = 8000
 _MOST_NESTED_ROOTS = 8
@@ -45,7 +50,7 @@ async def call_with_closed_roots(document: Document, *calls: ScriptCall, known: 
     return answers
 
 
-async def _read_with_listeners(document: Document, *calls: ScriptCall) -> list[Any]:
+async def read_with_listeners(document: Document, *calls: ScriptCall) -> list[Any]:
     """A document that has been shown seldom has new listeners, so it is read while they are looked for."""
     early = document.post_all(*calls) if document.shown else None
     if await find_listeners(document) or not early:
@@ -68,6 +73,10 @@ class Outline:
     scope: str = ""
     # Why the tab's PDF could not be read.
     unreadable: OrvimaError | None = None
+    # The lines of the site's menus that the model has seen, to be folded.
+    told: Sequence[MenuLine] = ()
+    # The lines of the site's menus, by their index in `lines`.
+    menus: dict[int, MenuLine] = attrs.Factory(dict)
 
     async def add(self, document: Document, root: int | None = None, start: list[int] | None = None) -> None:
         self.is_whole_page = root is None and not start
@@ -79,9 +88,14 @@ class Outline:
             return
         skip = start[0] if start else 0
         is_outline = self.form == "outline"
-        calls = [(self.form, root, skip, max(self.room, 1)), ("title",)]
-        known = await _read_with_listeners(document, *calls) if is_outline else None
+        # A small budget must not go on lines that are then folded. The usual one is better left unspent.
+        spare = sum(len(line.shown) + 1 for line in self.told) if self.room < DEFAULT_BUDGET and not path else 0
+        calls = [(self.form, root, skip, max(self.room, 1), *([spare] if spare else [])), ("title",)]
+        known = await read_with_listeners(document, *calls) if is_outline else None
         answer, title = await call_with_closed_roots(document, *calls, known=known)
+        menus, origin = {each["index"]: each for each in answer.get("menus", ())}, origin_of(document.frame.url)
+        if document.alive:
+            carry_refs(self.page, document, origin, [*menus.values()])
         if document.frame is self.page.frames.main:
             self.title = title
         document.shown |= root is None and is_outline
@@ -95,16 +109,22 @@ class Outline:
                 at += 1  # Most are advertisements that were blocked.
                 continue
             text = indent + document.with_refs(FRAME_MARK.sub("", line))
+            menu = MenuLine(text, menus[at]["text"]) if at in menus else None
+            if spare and menu in self.told:
+                self.room += len(text) + 1
             if len(text) >= self.room and self.lines:
                 break
+            if menu:
+                self.menus[len(self.lines)] = menu
             self._append(text)
             if mark:
                 inner = " " * (len(text) - len(text.lstrip()) + 2) if is_outline else ""
                 await self.add_frame(document, int(mark[1]), inner, start[1:] if at == skip else [], [*path, at])
                 if self.cursor:
-                    return
+                    break
             at += 1
-        if answer["total"] is None or at < answer["total"]:
+        keep_refs(self.page, document, origin, [each for index, each in menus.items() if index < at])
+        if not self.cursor and (answer["total"] is None or at < answer["total"]):
             self.cursor = [*path, at]
             self.lines_left = answer["total"] - at if answer["total"] and not path else None
 
@@ -153,9 +173,15 @@ class Outline:
                 problem = "unreachable: it is not responding"
         return self._append(f"{indent}… {problem}")
 
+    def note_told(self, main: Document, showing: Showing) -> None:
+        """Call this once it is certain that the outline is in a reply."""
+        if showing.remembered and showing.max_chars != 0 and self.is_whole_page and self.form == "outline":
+            self.page.menus.tell(main, origin_of(main.frame.url), [*self.menus.values()])
+
     async def reply(self, main: Document, field: str, tool: str) -> Reply:
         title = await main.call("title") if self.title is None else self.title
-        reply: Reply = {"url": self.page.url, "title": title, field: "\n".join(self.lines)}
+        lines = folded(self.lines, self.menus, self.told, is_cut=bool(self.cursor))
+        reply: Reply = {"url": self.page.url, "title": title, field: "\n".join(lines)}
         if self.scope:
             reply["note"] = f"{_LEFT_OUT[self.scope]} {WHOLE_PAGE_ADVICE}"
         if self.cursor:
@@ -164,7 +190,9 @@ class Outline:
             menus = " Long menus come last." if self.reordered else ""
             reply["cursor"] = cursor
             reply["more"] = f'{rest} left out. Use {tool} with cursor "{cursor}", or browse_find.{menus}'
-        elif len(reply[field]) < _NEARLY_BLANK and self.is_whole_page and (faults := _script_faults(self.page)):
+        elif (
+            len("\n".join(self.lines)) < _NEARLY_BLANK and self.is_whole_page and (faults := _script_faults(self.page))
+        ):
             reply["warning"] = "The page shows little or nothing, and its script failed, so it may not have been drawn."
             reply["messages"] = "\n".join(faults)
         return reply
@@ -177,7 +205,16 @@ def _script_faults(page: Page) -> list[str]:
     return [*page.console.uncaught, *unloaded[:3]]
 
 
-async def whole_page(page: Page, main: Document) -> Reply:
-    outline = Outline(page)
+async def page_outline(page: Page, main: Document, showing: Showing) -> Outline:
+    """It is read even if the reply is to leave it out, so that the menus' refs go on working."""
+    told = page.menus.told(origin_of(main.frame.url)) if showing.remembered else ()
+    outline = Outline(page, showing.max_chars or DEFAULT_BUDGET, told=told)
     await outline.add(main)
-    return await outline.reply(main, "page", "browse_snapshot")
+    return outline
+
+
+async def whole_page(page: Page, main: Document, showing: Showing) -> Reply:
+    outline = await page_outline(page, main, showing)
+    reply = await outline.reply(main, "page", "browse_snapshot")
+    outline.note_told(main, showing)
+    return reply

@@ -8,6 +8,7 @@ from typing import Any
 
 import attrs
 
+from orvima.actors import Message
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
 from orvima.page.reading.probe import find_closed_roots
@@ -182,4 +183,5 @@ async def _descend(page: Page, question: str, found: Json, asks: ScriptCall = ()
         document = frame.document
 
 
-Target = ByRef | BySelector | AtPoint | Focused
+# Any of the messages above, or `ByName`.
+Target = Message[Page, Element]

@@ -10,6 +10,7 @@ import { wheelIntoView } from "./act/wheel.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
 import { content } from "./extract/content.js";
 import { readRows } from "./extract/reading.js";
+import { findByName } from "./read/by_name.js";
 import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.js";
 import { inView, outline } from "./read/outline.js";
 import { neighbourToHover } from "./read/pointer.js";
@@ -81,6 +82,7 @@ const reading = {
   inView,
   findText,
   findSelector,
+  findByName,
   hasText,
   transaction: (/** @type {number | null} */ ref, used = false) => readTransaction(ref ? resolveRef(ref) : null, used),
   takePossibleHosts,

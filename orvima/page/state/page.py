@@ -18,6 +18,7 @@ from orvima.known_secrets import KnownSecrets
 from orvima.page.interception import Interception, RequestDecider
 from orvima.page.state.frames import WORLD, Document, DocumentGone, FrameTree
 from orvima.page.state.logs import Console, Traffic
+from orvima.page.state.menus import Menus
 from orvima.page.state.outgoing.tab import Outgoing
 from orvima.page.state.refs import Refs
 from orvima.page.state.screencast import Screencast
@@ -65,6 +66,9 @@ class Page:
         )
         self.outgoing = Outgoing(browser, self.frames, self.interception, self.traffic, self._expect_popup)
         self.screencast = Screencast(session)
+        self.menus = Menus()
+        # When the last action or wait ended. The page may still be drawing what follows from it.
+        self.acted_at = 0.0
         self.own_dialog: Reply | None = None
         self.prompt_default = ""
         self.crashed = False

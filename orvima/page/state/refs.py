@@ -25,6 +25,12 @@ class Refs(Generic[D]):
                 self._places[self._last] = (document, local)
         return numbers[local]
 
+    def carry(self, number: int, document: D, local: int) -> None:
+        """Let the number of an element whose document has gone stand for the same element in the next one."""
+        numbers = self._numbers.setdefault(document, {})
+        if number not in self._places and local not in numbers:
+            numbers[local], self._places[number] = number, (document, local)
+
     def locate(self, ref: str) -> tuple[D, int]:
         match = _REF.fullmatch(ref.strip())
         if not match:

@@ -1,6 +1,6 @@
 """The `browse` toolset."""
 
-from orvima.tools.browse import acting, compound, downloading, extracting, inspecting, navigation, reading
+from orvima.tools.browse import acting, batch, downloading, extracting, inspecting, navigation, read_many, reading
 
 TOOLS = (
     *navigation.TOOLS,
@@ -10,5 +10,6 @@ TOOLS = (
     *downloading.TOOLS,
     *navigation.TAB_TOOLS,
     *inspecting.TOOLS,
-    *compound.TOOLS,
+    *batch.TOOLS,
+    *read_many.TOOLS,
 )

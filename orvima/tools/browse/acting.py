@@ -16,22 +16,37 @@ from orvima.page.actions.navigation import AnswerDialog
 from orvima.page.actions.pointer import Button, Click, Drag, Hover
 from orvima.page.actions.select import Select
 from orvima.page.keys import modifier_bits, parse_chord
+from orvima.page.reading.by_name import ByName, Use
 from orvima.page.reading.element_context import CLICK_CONTEXT, choice_context, key_context
-from orvima.page.reading.targets import AtPoint, Element, Focused, Target
+from orvima.page.reading.targets import AtPoint, ByRef, BySelector, Element, Focused, Target
 from orvima.page.state.frames import ScriptCall
 from orvima.redact import MASK, PLACEHOLDER
 from orvima.tools.browse import proposing
-from orvima.tools.browse.arguments import ExpectArgs, MaybeTargetArgs, PointableArgs, Short, TargetArgs, Text, target_of
+from orvima.tools.browse.arguments import (
+    ExpectArgs,
+    MaybeTargetArgs,
+    PointableArgs,
+    SeldomShowingArgs,
+    Short,
+    ShowingArgs,
+    ShowingPageArgs,
+    TargetArgs,
+    Text,
+    by_name,
+    target_of,
+)
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool
 from orvima.tools.paths import readable
 
+_CAN_ASK = (ByRef, ByName, BySelector, Focused)
+
 
 def _with_query(targets: Sequence[Target], asks: ScriptCall) -> list[Target]:
-    return [each if isinstance(each, AtPoint) else attrs.evolve(each, asks=asks) for each in targets]
+    return [attrs.evolve(each, asks=asks) if isinstance(each, _CAN_ASK) else each for each in targets]
 
 
-class ButtonArgs(PageArgs):
+class ButtonArgs(ShowingPageArgs):
     button: Button = "left"
     count: Annotated[int, Field(ge=1, le=3)] = 1
     modifiers: Annotated[list[Short], Field(max_length=4, default_factory=list)]
@@ -84,13 +99,16 @@ _Waypoint = Annotated[list[Annotated[float, Field(ge=-100_000, le=100_000)]], Fi
 class DragArgs(PointableArgs):
     required: ClassVar[int] = 2
     to_ref: Short | None = None
+    to_name: Short | None = None
+    to_near: Short | None = None
     to_selector: Short | None = None
     to_x: float | None = None
     to_y: float | None = None
     via: list[_Waypoint] = Field(max_length=200, default_factory=list)
 
     def targets(self) -> Sequence[Target]:
-        return [*super().targets(), *target_of(self.to_ref, self.to_selector, self.to_x, self.to_y)]
+        named = by_name(self.to_name, None, self.to_near, "read")
+        return [*super().targets(), *target_of(self.to_ref, self.to_selector, named, self.to_x, self.to_y)]
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
         return await proposing.of_drag(call)
@@ -107,7 +125,8 @@ def _may_be_secret(elements: Sequence[Element]) -> bool:
     return not elements or elements[0].secret or elements[0].code
 
 
-class TextArgs(TargetArgs):
+class TextArgs(SeldomShowingArgs, TargetArgs):
+    use: ClassVar[Use] = "type"
     text: Text
 
     def targets(self) -> Sequence[Target]:
@@ -135,23 +154,25 @@ async def fill(call: Call, args: TextArgs) -> Reply:
 
 
 class TypeArgs(TextArgs):
+    unlisted: ClassVar[tuple[str, ...]] = ()
     required: ClassVar[int] = 0
 
     def targets(self) -> Sequence[Target]:
         return super().targets() or [Focused()]
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
-        return await proposing.of_typing(call, self.text, named=bool(self.ref or self.selector))
+        return await proposing.of_typing(call, self.text, named=self.names_element)
 
 
 @tool("browse_type", Effect.ACTS, "Type keys; \\n is Enter. Prefer browse_fill.")
 async def type_text(call: Call, args: TypeArgs) -> Reply:
     """They go after what a field holds, or to the focus."""
-    delay, named = call.dispatcher.settings.type_delay_ms, bool(args.ref or args.selector)
+    delay, named = call.dispatcher.settings.type_delay_ms, args.names_element
     return await call.ask(Type(call=call, element=call.elements[0], text=args.text, delay_ms=delay, named=named))
 
 
-class SelectArgs(TargetArgs):
+class SelectArgs(SeldomShowingArgs, TargetArgs):
+    use: ClassVar[Use] = "choose"
     value: Annotated[str, Field(max_length=2000)] | Annotated[list[Short], Field(min_length=1, max_length=200)]
 
     @property
@@ -171,7 +192,7 @@ async def select(call: Call, args: SelectArgs) -> Reply:
     return await call.ask(Select(call=call, element=call.elements[0], values=args.values))
 
 
-class PressArgs(MaybeTargetArgs):
+class PressArgs(ShowingArgs, MaybeTargetArgs):
     key: Annotated[str, Field(min_length=1, max_length=60)]
 
     def targets(self) -> Sequence[Target]:
@@ -195,11 +216,11 @@ class PressArgs(MaybeTargetArgs):
 @tool("browse_press", Effect.ACTS, "Press a key or chord: Enter, Mod+A.")
 async def press(call: Call, args: PressArgs) -> Reply:
     """Mod is Control, or Meta on macOS. The key goes to an element or to the focus."""
-    chord, named = parse_chord(args.key), bool(args.ref or args.selector)
+    chord, named = parse_chord(args.key), args.names_element
     return await call.ask(Press(call=call, element=call.elements[0], chord=chord, focus_first=named))
 
 
-class DialogArgs(PageArgs):
+class DialogArgs(SeldomShowingArgs, PageArgs):
     accept: bool
     text: Text | None = None
 
@@ -217,7 +238,7 @@ async def dialog(call: Call, args: DialogArgs) -> Reply:
     return await call.ask(AnswerDialog(call=call, accept=args.accept, text=args.text))
 
 
-class FilesArgs(TargetArgs):
+class FilesArgs(SeldomShowingArgs, TargetArgs):
     paths: Annotated[list[Short], Field(min_length=1, max_length=100)]
 
     async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:

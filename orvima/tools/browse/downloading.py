@@ -11,12 +11,12 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction
 from orvima.page.actions.files import SaveDownload, SaveShown, SaveUrl
 from orvima.tools.browse import proposing
-from orvima.tools.browse.arguments import MaybeTargetArgs, Url
+from orvima.tools.browse.arguments import MaybeTargetArgs, SeldomShowingArgs, Url
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, tool
 
 
-class DownloadArgs(MaybeTargetArgs):
+class DownloadArgs(SeldomShowingArgs, MaybeTargetArgs):
     url: Url | None = None
 
     @model_validator(mode="after")

@@ -61,7 +61,7 @@ class ExtractArgs(ReadArgs, documents.FileArgs):
         return Effect.MOVES if self.turns_pages or self.save_as else Effect.READS
 
     def row_request(self) -> RowRequest:
-        budget = _PAGES_BUDGET if self.turns_pages and "max_chars" not in self.model_fields_set else self.max_chars
+        budget = _PAGES_BUDGET if self.turns_pages and "max_chars" not in self.model_fields_set else self.budget
         pages = (self.pages or DEFAULT_PAGES) if self.turns_pages else None
         control = None if (self.next or "").lower() == "scroll" else self.next
         return RowRequest(self.form, budget, self.cursor, control, pages, self.save_as)
@@ -92,7 +92,7 @@ async def extract(call: Call, args: ExtractArgs) -> Reply:
                 raise
         return {"url": pdf[1]} | await _from_document(call, args, pdf[0])
     form: Literal["markdown", "text"] = "text" if args.form == "text" else "markdown"
-    reply = await call.ask(Read(call.element, args.cursor, _SAVED_BUDGET if args.save_as else args.max_chars, form))
+    reply = await call.ask(Read(call.element, args.cursor, _SAVED_BUDGET if args.save_as else args.budget, form))
     if args.save_as and (text := reply.pop(form, "")):
         # A reply's title stands for an article's heading, and a file has none.
         if not (args.cursor or call.element or text.startswith("# ")) and (title := reply.get("title")):
@@ -102,7 +102,7 @@ async def extract(call: Call, args: ExtractArgs) -> Reply:
 
 
 async def _from_document(call: Call, args: ExtractArgs, source: DocumentSource) -> Reply:
-    budget = _SAVED_BUDGET if args.save_as else args.max_chars
+    budget = _SAVED_BUDGET if args.save_as else args.budget
     return await documents.DocumentExtraction(call, source, args.form, args.cursor, budget, args.save_as).run()
 
 

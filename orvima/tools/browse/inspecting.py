@@ -8,10 +8,9 @@ from pydantic import Field, PrivateAttr
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, always
 from orvima.page.actions.evaluate import Evaluate, ReadOnlyEval
-from orvima.page.reading.content import Attach, Read, ReadLog
-from orvima.page.reading.outline import DEFAULT_BUDGET
+from orvima.page.reading.content import Attach, ReadLog, ShowPage
 from orvima.redact import shorten
-from orvima.tools.browse.arguments import Short
+from orvima.tools.browse.arguments import SeldomShowingArgs, Short
 from orvima.tools.call import Call, Steering
 from orvima.tools.declaration import Args, Effect, PageArgs, tool
 from orvima.urls import origin_of
@@ -92,7 +91,7 @@ async def control(call: Call, args: ControlArgs) -> Reply:
     return call.dispatcher.steer(args.action)
 
 
-class AskArgs(PageArgs):
+class AskArgs(SeldomShowingArgs, PageArgs):
     message: Short
 
 
@@ -105,7 +104,7 @@ async def ask_human(call: Call, args: AskArgs) -> Reply:
     judge = always(Tier.SAFE, "It asks for help.")
     action = ProposedAction(site=origin_of(call.tab.url), what=args.message, judge=judge)
     await call.dispatcher.ask_for_help(ask_human.name, action, call.tab.id)
-    seen = await call.ask(Read(None, None, DEFAULT_BUDGET))
+    seen = await call.ask(ShowPage(call.showing))
     return {"note": "Your user says that it is done. Check the page."} | seen
 
 

@@ -1,16 +1,26 @@
 """Tools that navigate, scroll and wait, and that open, switch and close the session's tabs."""
 
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.actions.navigation import Direction, HistoryNavigation, Navigate, Scroll
 from orvima.page.actions.waiting import Wait, WaitFor
-from orvima.page.reading.content import Read
-from orvima.page.reading.outline import DEFAULT_BUDGET
-from orvima.tools.browse.arguments import ExpectArgs, MaybeTargetArgs, Milliseconds, Short, Url, target_of
+from orvima.page.reading.by_name import Use
+from orvima.page.reading.content import ShowPage
+from orvima.tools.browse.arguments import (
+    ElementArgs,
+    ExpectArgs,
+    MaybeTargetArgs,
+    Milliseconds,
+    SeldomShowingArgs,
+    Short,
+    ShowingArgs,
+    ShowingPageArgs,
+    Url,
+)
 from orvima.tools.browse.documents import with_first_page
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, PageArgs, tool
@@ -29,22 +39,23 @@ async def navigate(call: Call, args: NavigateArgs) -> Reply:
 
 
 @tool("browse_go_back", Effect.MOVES, "Go back.")
-async def go_back(call: Call, args: PageArgs) -> Reply:
+async def go_back(call: Call, args: ShowingPageArgs) -> Reply:
     return await call.ask(HistoryNavigation(call=call, step=-1))
 
 
 @tool("browse_go_forward", Effect.MOVES, "Go forward.")
-async def go_forward(call: Call, args: PageArgs) -> Reply:
+async def go_forward(call: Call, args: ShowingPageArgs) -> Reply:
     return await call.ask(HistoryNavigation(call=call, step=1))
 
 
 @tool("browse_reload", Effect.MOVES, "Reload.")
-async def reload(call: Call, args: PageArgs) -> Reply:
+async def reload(call: Call, args: ShowingPageArgs) -> Reply:
     """It never sends a form again."""
     return await call.ask(HistoryNavigation(call=call, step=0))
 
 
-class ScrollArgs(MaybeTargetArgs):
+class ScrollArgs(SeldomShowingArgs, MaybeTargetArgs):
+    use: ClassVar[Use] = "read"
     direction: Direction = "down"
     pixels: Annotated[int, Field(gt=0, le=100_000_000)] | None = None
 
@@ -55,7 +66,7 @@ async def scroll(call: Call, args: ScrollArgs) -> Reply:
     return await call.ask(Scroll(call=call, element=call.element, direction=args.direction, pixels=args.pixels))
 
 
-class WaitArgs(PageArgs):
+class WaitArgs(SeldomShowingArgs, PageArgs):
     ms: Milliseconds
 
 
@@ -65,9 +76,8 @@ async def wait(call: Call, args: WaitArgs) -> Reply:
     return await call.ask(Wait(args.ms / 1000, call))
 
 
-class WaitForArgs(PageArgs):
-    ref: Short | None = None
-    selector: Short | None = None
+class WaitForArgs(SeldomShowingArgs, ElementArgs):
+    use: ClassVar[Use] = "read"
     text: Short | None = None
     gone: bool = False
     network_idle: bool = False
@@ -75,7 +85,7 @@ class WaitForArgs(PageArgs):
 
     @model_validator(mode="after")
     def _has_condition(self) -> Self:
-        if not (target_of(self.ref, self.selector) or self.text or self.network_idle):
+        if not (self.names_element or self.text or self.network_idle):
             raise ValueError("say what to wait for")
         return self
 
@@ -84,10 +94,11 @@ class WaitForArgs(PageArgs):
 async def wait_for(call: Call, args: WaitForArgs) -> Reply:
     """It can also wait until the network is idle."""
     seconds = args.timeout_ms / 1000
-    return await call.ask(WaitFor(args.ref, args.selector, args.text, args.gone, args.network_idle, seconds, call))
+    what = args.ref, args.selector, args.text, args.gone, args.network_idle
+    return await call.ask(WaitFor(*what, seconds, call, args.named))
 
 
-class OpenArgs(Args):
+class OpenArgs(ShowingArgs):
     url: Url | None = None
 
     def addresses(self) -> Sequence[str]:
@@ -128,14 +139,18 @@ class WhichArgs(Args):
         return self.index if self.tab is None else self.tab
 
 
+class SwitchArgs(ShowingArgs, WhichArgs):
+    pass
+
+
 @tool("browse_switch_tab", Effect.MOVES, "Switch tabs.")
-async def switch_tab(call: Call, args: WhichArgs) -> Reply:
+async def switch_tab(call: Call, args: SwitchArgs) -> Reply:
     """Give an id or an index. The reply has the tab's outline."""
     if args.which is None:
         raise OrvimaError("bad_argument", "Give tab or index; browse_list_tabs shows both.")
     tab = await call.dispatcher.tabs.switch_tab(args.which)
     try:
-        seen = await tab.ask(Read(None, None, DEFAULT_BUDGET))
+        seen = await tab.ask(ShowPage(call.showing))
     except OrvimaError as error:  # The switch itself has happened.
         seen = {"note": str(error), **error.facts}
     return {"verified": not tab.closed, "tab": tab.id} | seen

@@ -1,30 +1,40 @@
 """Tools that read a page."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from orvima.errors import Reply
+from orvima.page.reading.by_name import Use
 from orvima.page.reading.content import Find, Read
 from orvima.page.reading.outline import DEFAULT_BUDGET
 from orvima.page.reading.screenshot import Screenshot
 from orvima.tools.browse import documents
-from orvima.tools.browse.arguments import MaybeTargetArgs, Short
+from orvima.tools.browse.arguments import MAX_CHARS, MaybeTargetArgs, Short
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, tool
 
-Budget = Annotated[int, Field(ge=100, le=200_000)]
+_LEAST_CHARS = 100
+Budget = Annotated[int, Field(ge=_LEAST_CHARS, le=MAX_CHARS)]
 
 
 class ReadArgs(MaybeTargetArgs):
+    use: ClassVar[Use] = "read"
     cursor: Short | None = None
-    max_chars: Budget = DEFAULT_BUDGET
+    max_chars: Annotated[int, Field(ge=0, le=MAX_CHARS)] = DEFAULT_BUDGET
+
+    @property
+    def budget(self) -> int:
+        return max(self.max_chars, _LEAST_CHARS)
+
+    def most_chars(self) -> int | None:
+        return None if self.max_chars else 0
 
 
 @tool("browse_snapshot", Effect.READS, "The whole outline, or an element's.")
 async def snapshot(call: Call, args: ReadArgs) -> Reply:
     """Pass a reply's `cursor` to read on."""
-    return await call.ask(Read(call.element, args.cursor, args.max_chars))
+    return await call.ask(Read(call.element, args.cursor, args.budget, showing=call.showing))
 
 
 class FindArgs(documents.FileArgs):
@@ -47,6 +57,7 @@ async def find(call: Call, args: FindArgs) -> Reply:
 
 
 class ScreenshotArgs(MaybeTargetArgs):
+    use: ClassVar[Use] = "read"
     full_page: bool = False
     format: Literal["jpeg", "png"] = "jpeg"
 

@@ -13,7 +13,7 @@ from orvima.errors import OrvimaError
 from orvima.page.actions.keyboard import Fill
 from orvima.page.actions.navigation import Navigate
 from orvima.page.actions.pointer import Click
-from orvima.page.message import PausableCall, TabMessage, Write
+from orvima.page.message import PausableCall, Showing, TabMessage, Write
 from orvima.page.reading.targets import BySelector, Element
 from orvima.page.state.frames import Document
 from orvima.page.state.page import Page
@@ -49,6 +49,10 @@ class _PreparatoryCall:
     @property
     def writes(self) -> list[Write]:
         return self.call.writes
+
+    @property
+    def showing(self) -> Showing:
+        return self.call.showing
 
     @property
     def origin(self) -> PausableCall:

@@ -3,6 +3,7 @@ import { closest, elementAt, pageRoot, within } from "../dom.js";
 import { knownRoots } from "../watch/mutations.js";
 import { lastShown, look, resolveRef, show } from "../watch/view.js";
 import { partsOf } from "./lines.js";
+import { menuLines } from "./menus.js";
 import { hasPossibleHosts } from "./probe.js";
 import { isSeen } from "./visibility.js";
 import { walk } from "./walk.js";
@@ -16,13 +17,15 @@ const MENU_LINES = 12;
 /** @param {string} selector */
 export const firstSeen = (selector) => [...document.querySelectorAll(selector)].slice(0, 20).find(isSeen) ?? null;
 
+export const declaredModal = () =>
+  knownRoots()
+    .flatMap((root) => [...root.querySelectorAll("dialog:modal,[aria-modal=true],[role=alertdialog]")])
+    .findLast(isSeen) ?? null;
+
 /** A declared modal, or else a layer that is fixed over the middle of the window. */
 function openModal() {
-  const declared = knownRoots().flatMap((root) => [
-    ...root.querySelectorAll("dialog:modal,[aria-modal=true],[role=alertdialog]"),
-  ]);
   const fixed = (/** @type {Element} */ el) => el !== pageRoot() && getComputedStyle(el).position === "fixed";
-  const layer = declared.findLast(isSeen) ?? closest(elementAt(innerWidth / 2, innerHeight / 2), fixed);
+  const layer = declaredModal() ?? closest(elementAt(innerWidth / 2, innerHeight / 2), fixed);
   return layer?.querySelector("main,[role=main]") ? null : layer;
 }
 
@@ -84,13 +87,14 @@ export function withinBudget({ lines, complete }, skip, budget, textOf) {
   return { lines: texts, total: complete ? lines.length : null, possibleHosts: hasPossibleHosts() };
 }
 
-/** @param {number | null} ref @param {number} skip @param {number} budget */
-export function outline(ref, skip, budget) {
+/** @param {number | null} ref @param {number} skip @param {number} budget
+ * @param {number} spare the room of lines that the driver may fold */
+export function outline(ref, skip, budget, spare = 0) {
   const read = ref ? { ...elementLines(ref, skip, budget), reordered: false } : pageLines(skip, budget);
-  return {
-    ...withinBudget(read, skip, budget, (line) => "  ".repeat(line.depth) + show(line)),
-    reordered: read.reordered,
-  };
+  const shown = withinBudget(read, skip, budget + spare, (line) => "  ".repeat(line.depth) + show(line));
+  const isFirstPart = !ref && !skip && window === top;
+  const menus = isFirstPart ? menuLines(read.lines.slice(0, shown.lines.length)) : [];
+  return { ...shown, reordered: read.reordered, menus };
 }
 
 /** The lines that are in the window now or, `fromTarget`, those from the address's fragment on. They are for a page too

@@ -141,6 +141,7 @@ export function report() {
     meanwhile: showChanges(meanwhile, MEANWHILE_BUDGET),
     effect: caused.some((change) => !isTooltip(change)),
     replaced,
+    outdated: [...caused, ...meanwhile].flatMap(({ old }) => (old ? [old.text] : [])).slice(0, 200),
     flashed: [...new Set(flashed)].slice(0, 3),
     invalid: rejected ? [...action.invalid].slice(0, 10).map(validationError) : [],
     restyled: effects.restyled,

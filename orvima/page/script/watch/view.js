@@ -31,6 +31,9 @@ export function refresh() {
 const WITHOUT_REF =
   /^(frame|image|sorted|marked|dialog|alertdialog|tablist|tree|tooltip|group|radiogroup|tabpanel|menu|progressbar|meter)$/;
 
+/** @param {Part} part */
+export const takesRef = ({ role }) => Boolean(role && !WITHOUT_REF.test(role));
+
 /** @param {Element} el */
 export function frameKey(el) {
   if (!frameElements.includes(el)) frameElements.push(el);
@@ -43,7 +46,7 @@ export const frameMark = (line) =>
 
 /** A line for the model, with a ref for each control in it. @param {Line} line */
 export function show(line) {
-  const text = lineText(line, (part) => (WITHOUT_REF.test(part.role ?? "") ? undefined : (part.ref = refFor(part))));
+  const text = lineText(line, (part) => (takesRef(part) ? (part.ref = refFor(part)) : undefined));
   return text + frameMark(line);
 }
 

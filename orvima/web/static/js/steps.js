@@ -8,7 +8,8 @@ import { badge, icon } from "./widgets.js";
 
 const MOST_ROWS = 2000;
 const LINES_SHOWN = 4;
-const UNSAID = /^(ref|selector|to_ref|to_selector|tab|expect_.*)$/;
+const NAMING = ["ref", "selector", "name", "role", "near"];
+const UNSAID = /^(to_(ref|selector|name|near)|tab|max_chars|expect_.*)$/;
 const SELF_EVIDENT = ["url", "text", "key", "value", "expression", "goal", "message", "action", "direction"];
 const NOT_FAULTS = ["held", "paused", "cancelled", "denied"];
 
@@ -28,7 +29,7 @@ const plain = (value) => (typeof value === "string" ? value : JSON.stringify(val
 /** @param {Step} step */
 function particulars({ args, target }) {
   return Object.entries(args)
-    .filter(([name]) => !UNSAID.test(name) || (!target && ["ref", "selector"].includes(name)))
+    .filter(([name]) => (NAMING.includes(name) ? !target : !UNSAID.test(name)))
     .map(([name, value]) => (SELF_EVIDENT.includes(name) ? plain(value) : `${name}: ${plain(value)}`))
     .join(" · ");
 }

@@ -1,80 +1,23 @@
-"""Tools made of other calls. Each inner call goes through the dispatcher, like any other."""
+"""The tool that reads several pages at once. Each inner call goes through the dispatcher, like any other."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 import trio
 from pydantic import Field
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.outline import DEFAULT_BUDGET, WHOLE_PAGE_ADVICE
-from orvima.page.reading.targets import Element
 from orvima.redact import shown_url
-from orvima.tools.browse.arguments import Short, Url
+from orvima.tools.browse.arguments import Url
 from orvima.tools.browse.documents import saved_file
 from orvima.tools.browse.reading import Budget
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
 
-MAX_STEPS = 50
 MAX_URLS = 20
 _TABS_AT_ONCE = 6
 _READ_MANY_BUDGET = 3 * DEFAULT_BUDGET
-
-
-class BatchStep(Args):
-    tool: Short
-    args: dict[str, Any] = Field(default_factory=dict)
-
-
-class BatchArgs(Args):
-    steps: Annotated[list[BatchStep], Field(min_length=1, max_length=MAX_STEPS)]
-
-    def recorded(self, elements: Sequence[Element]) -> Reply:
-        # Each step records its own arguments, once it is known whether the step types a password.
-        return {"steps": [step.tool for step in self.steps]}
-
-
-@tool("browse_batch", Effect.ACTS, "Run several tools in order. Stops at the first failure.")
-async def batch(call: Call, args: BatchArgs) -> Reply:
-    dispatcher = call.dispatcher
-    for number, step in enumerate(args.steps, 1):
-        if step.tool in (batch.name, "browse_screenshot"):
-            raise OrvimaError("bad_argument", f"Step {number}: {step.tool} cannot be part of a batch. Nothing ran.")
-        try:
-            dispatcher.check(step.tool, step.args)
-        except OrvimaError as error:
-            raise OrvimaError(error.code, f"Step {number}: {error} Nothing ran.") from None
-    done: list[Reply] = []
-    call.so_far["steps"] = done
-    for number, step in enumerate(args.steps, 1):
-        await call.progress(f"Step {number} of {len(args.steps)}: {step.tool}")
-        call.so_far["note"] = f"Step {number} was under way."
-        reply = await dispatcher.call(step.tool, step.args)
-        if "page" in reply:  # Earlier steps' outlines are now out of date.
-            for earlier in done:
-                if "verified" in earlier:
-                    earlier.pop("page", None)
-        if reply.get("code") == "held":
-            raise OrvimaError(
-                "held",
-                f"Step {number} ({step.tool}) is held: {reply['error']} Any steps before it have run, so that call "
-                "is a batch of the remaining steps alone.",
-                steps=done,
-                remaining=[each.model_dump() for each in args.steps[number - 1 :]],
-                **{key: reply[key] for key in ("tier", "degraded") if key in reply},
-            )
-        done.append({"tool": step.tool} | reply)
-        if not reply["ok"]:
-            rest = len(args.steps) - number
-            raise OrvimaError(
-                reply["code"],
-                f"Step {number} ({step.tool}) failed, and {rest} after it did not run: {reply['error']}",
-                steps=done,
-            )
-    confirmations = [step["verified"] for step in done if "verified" in step]
-    return {"verified": all(confirmations) if confirmations else None, "steps": done}
 
 
 class ReadManyArgs(Args):
@@ -130,4 +73,4 @@ async def _read_in_own_tab(call: Call, url: str, budget: int) -> Reply:
             await dispatcher.tabs.close_tab(tab.id)
 
 
-TOOLS = (batch, read_many)
+TOOLS = (read_many,)

@@ -1,0 +1,179 @@
+// The elements that may go by a name, with all that tells them apart. The driver chooses among them.
+import { closest, elementAt, is, parentOf, queryAll, tidy, within } from "../dom.js";
+import { hrefOf } from "../context/element.js";
+import { ROW_SELECTOR, newMemo, rowAround } from "../refs/identity.js";
+import { describe, refFor } from "../refs/refs.js";
+import { labelOf, look, show, takesRef } from "../watch/view.js";
+import { hasContent, partsOf, wordsOf } from "./lines.js";
+import { nameOf } from "./names.js";
+import { declaredModal } from "./outline.js";
+import { hasPossibleHosts } from "./probe.js";
+import { CONTROL_SELECTOR, FIELD_ROLES, isControl, roleOf } from "./roles.js";
+import { maskSecrets } from "./secrets.js";
+import { isSeen } from "./visibility.js";
+import { wordsShown } from "./walk.js";
+
+/** @typedef {import("./lines.js").Line} Line */
+/** @typedef {import("./lines.js").Part} Part */
+/** @typedef {{part: Part, kind: "control" | "box" | "text", line?: Line, headings: Line[]}} Namesake */
+
+const NAMED_BOXES = "table,fieldset,form,section,dialog,nav,[aria-label],[aria-labelledby]";
+const MOST_NAMESAKES = 300;
+const MOST_SIMILAR = 10;
+
+/** The driver compares words exactly. Here it is enough to miss none. @param {string} text */
+const bareLetters = (text) =>
+  text
+    .normalize("NFKD")
+    .toUpperCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "");
+
+/** What else a person would call a control: its placeholder, its words, or its name without a count beside it.
+ * @param {Part} part */
+function aliasesOf({ node, role = "", text }) {
+  const el = /** @type {Element} */ (node);
+  if (FIELD_ROLES.has(role)) return [maskSecrets(tidy(el.getAttribute("placeholder")), el)];
+  const count = (role === "link" || role === "tab") && / (\d+)$/.exec(text);
+  const isBadge = count && [...el.querySelectorAll("*")].some((each) => each.textContent.trim() === count[1]);
+  const isRelabelled = el instanceof HTMLElement && is(el, "[aria-label],[aria-labelledby]") && el.textContent.trim();
+  return [isBadge ? text.slice(0, count.index) : "", isRelabelled ? wordsShown(el) : ""];
+}
+
+/** @param {Line} line */
+const headingElement = (line) => line.owner.closest("h1,h2,h3,h4,h5,h6,[role=heading]") ?? line.owner;
+
+/** @param {Line} line */
+const headingRank = (line) => Number(headingElement(line).ariaLevel ?? headingElement(line).localName[1]) || 2;
+
+/** What a heading is the title of. A box that holds little else only wraps it, unless it is one of several alike.
+ * @param {Line} line */
+function headedSection(line) {
+  let box = parentOf(headingElement(line));
+  const wraps = (/** @type {Element} */ el) =>
+    !is(el, `${ROW_SELECTOR},section,form,fieldset,dialog,[role=dialog]`) &&
+    [...el.children].every((child) => child.contains(headingElement(line)) || !is(child, "div,p,ul,ol,table,form")) &&
+    tidy(el.textContent).length <= line.text.length + 40 &&
+    ![el.previousElementSibling, el.nextElementSibling].some(
+      (other) => other?.localName === el.localName && other.className === el.className,
+    );
+  while (box && box !== document.body && wraps(box)) box = parentOf(box);
+  return box;
+}
+
+/** @param {Element} box */
+const boxName = (box) =>
+  nameOf(box, roleOf(box)) || maskSecrets(tidy(box.querySelector(":scope > :is(caption,legend)")?.textContent), box);
+
+/** The titles of all that an element stands in. @param {Element} el @param {Line[]} headings */
+function titlesAround(el, headings) {
+  const titles = headings.filter((line) => within(el, headedSection(line) ?? el)).map((line) => wordsOf(partsOf(line)));
+  closest(parentOf(el), (box) => void (is(box, NAMED_BOXES) && titles.push(boxName(box))));
+  return titles.filter(Boolean);
+}
+
+/** Whether a modal keeps the pointer from it. @param {Element} el @param {Element | null} modal */
+function isBehindModal(el, modal) {
+  if (modal && !within(el, modal)) return true;
+  const { left, top, width, height } = el.getBoundingClientRect();
+  const inside = (/** @type {number} */ at, /** @type {number} */ most) => Math.max(1, Math.min(at, most - 20));
+  const hit = elementAt(inside(left + width / 2, innerWidth), inside(top + height / 2, innerHeight));
+  const layer = closest(hit, (at) => getComputedStyle(at).position === "fixed");
+  const covers = layer?.getBoundingClientRect();
+  return Boolean(
+    layer && covers && covers.width > innerWidth - 20 && covers.height > innerHeight - 20 && !within(el, layer),
+  );
+}
+
+/** Links that lead to one other page are one link, unless a script may tell them apart. @param {Element} el */
+function sharedDestination(el) {
+  const href = hrefOf(el);
+  const scripted = el.getAttributeNames().some((name) => /^(on|hx-|data-)/.test(name));
+  return scripted || href.split("#")[0] === location.href.split("#")[0] ? "" : href;
+}
+
+/** @param {(text: string) => boolean} holds @param {boolean} boxes whether tables, forms and the like count
+ * @returns {Generator<Namesake>} */
+function* namesakes(holds, boxes) {
+  /** @type {Line[]} */
+  let headings = [];
+  const texts = new Set();
+  for (const line of look().lines) {
+    if (line.kind === "heading") headings = [...headings.filter((each) => headingRank(each) < headingRank(line)), line];
+    for (const part of partsOf(line)) {
+      if (takesRef(part) && [part.text, ...aliasesOf(part)].some(holds))
+        yield { part, kind: "control", line, headings };
+    }
+    for (const cell of line.opens ? [] : line.cells) {
+      const words = cell.filter((part) => !takesRef(part) && hasContent(part));
+      if (!words.length || !holds(wordsOf(words))) continue;
+      const elements = words.map(({ node }) => (node instanceof Element ? node : parentOf(node)));
+      const whole = closest(elements[0], (at) => elements.every((el) => within(el, at)));
+      for (const el of [...elements, whole]) {
+        // A press on an element that holds a control could land on that control.
+        if (!el || texts.has(el) || isControl(el) || (!boxes && el.querySelector(CONTROL_SELECTOR))) continue;
+        texts.add(el);
+        yield { part: describe(el), kind: "text", line, headings };
+      }
+    }
+  }
+  for (const box of boxes ? queryAll(NAMED_BOXES) : []) {
+    const text = isControl(box) ? "" : boxName(box);
+    if (text && holds(text) && isSeen(box))
+      yield { part: { node: box, role: describe(box).role, text }, kind: "box", headings: [] };
+  }
+}
+
+/** An element's line, or for plain text the element alone, with its ref. @param {Namesake} namesake */
+function namesakeListing({ part, kind, line, headings }) {
+  const el = /** @type {Element} */ (part.node);
+  const alone = !line || kind !== "control" || line.text.length > 300;
+  const row = line && line.cells.length === 1 ? rowAround(el, newMemo()).words.map((word) => word.text) : [];
+  const place = maskSecrets(row.slice(0, 4).join(" "), el) || titlesAround(el, headings).at(-1);
+  return { line: alone ? labelOf(el) : show(line), place: place?.slice(0, 80) ?? "" };
+}
+
+/** It leaves the record of what the model was last shown as it is.
+ * @param {string} name @param {string} role @param {string} near @param {boolean} boxes */
+export function findByName(name, role, near, boxes) {
+  const [wanted, beside, modal, memo] = [bareLetters(name), bareLetters(near), declaredModal(), newMemo()];
+  const holds = (/** @type {string} */ text) => (wanted ? bareLetters(text).includes(wanted) : text.includes(name.trim()));
+  const candidates = [];
+  /** @type {Namesake[]} */
+  const similar = [];
+  let more = 0;
+  for (const namesake of namesakes(holds, boxes)) {
+    const { part, kind, line, headings } = namesake;
+    const el = /** @type {Element} */ (part.node);
+    if (!name && part.role !== role && kind !== "control") continue;
+    const aliases = kind === "control" ? aliasesOf(part).filter(Boolean) : [];
+    const isClose =
+      !name ||
+      FIELD_ROLES.has(part.role ?? "") ||
+      [part.text.replace(/\(\d+\)/g, ""), part.text, ...aliases].some((each) => bareLetters(each) === wanted);
+    const { row, words } = isClose ? rowAround(el, memo) : { row: null, words: [] };
+    const context = {
+      cells: isClose && line ? line.cells.flatMap((cell) => [wordsOf(cell), ...cell.map((each) => each.text)]) : [],
+      row: words.map((word) => maskSecrets(word.text, parentOf(word.node) ?? el)),
+      titles: isClose ? titlesAround(el, headings) : [],
+    };
+    if (!isClose || (beside && !Object.values(context).some((each) => bareLetters(String(each)).includes(beside)))) {
+      if (kind === "control" && similar.length < 10 * MOST_SIMILAR) similar[isClose ? "unshift" : "push"](namesake);
+    } else if (candidates.length >= MOST_NAMESAKES) more++;
+    else {
+      candidates.push({
+        ...namesakeListing(namesake),
+        ref: refFor(kind === "control" ? part : describe(el)),
+        role: part.role,
+        name: part.text,
+        kind,
+        aliases,
+        row: [...context.cells, ...context.row, context.row.join(" ")],
+        titles: context.titles,
+        inRow: Boolean(row),
+        href: sharedDestination(el),
+        behind: isBehindModal(el, modal),
+      });
+    }
+  }
+  return { candidates, more, similar: similar.slice(0, MOST_SIMILAR).map(namesakeListing), possibleHosts: hasPossibleHosts() };
+}

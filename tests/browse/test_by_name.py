@@ -1,0 +1,119 @@
+"""Calls that give an element's name in place of its ref."""
+
+import pytest
+
+from tests.support.driver import ref_in
+
+
+def button(words, logs=None, **attributes):
+    extra = " ".join(f'{name.replace("_", "-")}="{value}"' for name, value in attributes.items())
+    return f"<button type=button onclick=\"log.push('{logs or words}')\" {extra}>{words}</button>"
+
+
+def row(*cells):
+    return "<tr>" + "".join(f"<td>{cell}" for cell in cells)
+
+
+PEOPLE = f"""<h1>Search results for Cy</h1><table>
+  {row("Ann", "Lyon", button("Edit", "Ann"))}{row("Ann Lee", "Oslo", button("Edit", "Ann Lee"))}
+  {row("Bo Marsh", "Oslo", button("Edit", "Bo"))}{row("Cy", "York", "")}</table>"""
+SECTIONS = f"""<div><div class=title><h2>Billing address</h2></div><div class=body>{button("Change", "billing")}</div></div>
+  <fieldset><legend>Delivery</legend>{button("Change", "delivery")}</fieldset>
+  <div class=card><h2>Gift card</h2></div><div class=card>{button("Change", "other")}</div>"""
+MODAL = f"""{button("Remove", "behind")}<div style="position:fixed;inset:0;background:#0008"></div>
+  <div style="position:absolute;top:200px;left:200px;background:white">{button("Remove", "in front")}</div>"""
+PRESSES = [
+    ("<h1>Save</h1>" + button("Save") + button("Save and close"), {"name": " SAVE: "}, "Save"),
+    ("<a href=#top>Go</a>" + button("Go"), {"name": "Go", "role": "button"}, "Go"),
+    (button("Next »") + button("Yes, I’m sure"), {"name": "next"}, "Next »"),
+    (button("Yes, I’m sure", "yes"), {"name": "Yes, I'm sure"}, "yes"),
+    (button("Add", aria_label="Add the anvil to the cart"), {"name": "Add"}, "Add"),
+    (button("+1") + button("-1"), {"name": "-1"}, "-1"),
+    ("<a href=#a onclick=\"log.push('tab')\">Issues <b>3</b></a>", {"name": "Issues"}, "tab"),
+    ("<p><span>Open</span></p><script>document.onclick = (e) => log.push(e.target.localName)</script>", {"name": "Open"}, "span"),
+    (PEOPLE, {"name": "Edit", "near": "Ann"}, "Ann"),
+    (PEOPLE, {"role": "button", "near": "marsh"}, "Bo"),
+    (SECTIONS, {"name": "Change", "near": "Billing"}, "billing"),
+    (SECTIONS, {"name": "Change", "near": "Delivery"}, "delivery"),
+    (MODAL, {"name": "Remove"}, "in front"),
+    ("<iframe srcdoc=\"<button onclick='top.log.push(1)'>Pay</button>\"></iframe>", {"name": "Pay"}, 1),
+]  # fmt: skip
+REFUSALS = [
+    (button("Delete account"), {"name": "Delete"}, "not_found", 'button "Delete account"'),
+    (button("Delete (5)"), {"name": "Delete (2)"}, "not_found", 'button "Delete (5)"'),
+    ("<a href=#7>Invoice 7</a>", {"name": "Invoice"}, "not_found", 'link "Invoice 7"'),
+    (button("Sign in"), {"name": "Log in"}, "not_found", 'button "Sign in"'),
+    (button("Go"), {"name": "Go", "role": "link"}, "not_found", 'button "Go"'),
+    ("<p>Bo " + button("", "bin", aria_label="Delete", style="width:99%"), {"name": "Bo"}, "not_found", 'button "Delete"'),
+    (PEOPLE, {"name": "Edit", "near": "Cy"}, "not_found", 'button "Edit"'),
+    (SECTIONS, {"name": "Change", "near": "Gift card"}, "not_found", 'button "Change"'),
+    (PEOPLE, {"name": "Edit", "near": "Oslo"}, "ambiguous", 'Bo Marsh | Oslo | button "Edit"'),
+    ("<p><a href='' data-id=1>Drop</a><p><a href='' data-id=2>Drop</a>", {"name": "Drop"}, "ambiguous", 'link "Drop"'),
+]  # fmt: skip
+
+
+@pytest.fixture
+def no_grace(monkeypatch):
+    monkeypatch.setattr("orvima.page.reading.by_name._GRACE_SECONDS", 0)
+    monkeypatch.setattr("orvima.page.reading.by_name._SHORT_GRACE_SECONDS", 0)
+
+
+def test_a_name_presses_what_it_means(web):
+    for html, args, pressed in PRESSES:
+        web.open(html)
+        assert (web.click(**args).get("error"), web.log) == (None, [pressed]), args
+
+
+def test_a_name_that_does_not_fit_presses_nothing_and_gives_the_refs_to_go_on_with(web, no_grace):
+    for html, args, code, label in REFUSALS:
+        web.open(html)
+        reply = web.click(**args)
+        assert (reply.get("code"), web.log) == (code, []), args
+        assert web.hover(ref=ref_in(reply, label))["ok"]
+
+
+def test_a_field_goes_by_the_start_of_its_label_and_the_reply_says_which_it_was(web, no_grace):
+    web.open("""<a href=/s>Search</a><input id=s aria-label=Search><label>Username or Email Address <input id=u></label>
+      <label>Confirm password <input></label><label>Line 1 <input></label><label>Line 2 <input></label>
+      <label>City <select id=c><option>Lyon<option>Oslo</select></label>""")
+    assert "element" not in web.fill(name="Search", text="anvil")
+    assert web.fill(name="Email", text="ann")["element"].startswith('textbox "Username or Email Address"')
+    assert web.select(name="City", value="Oslo")["verified"]
+    assert web.js("[s.value, u.value, c.value]") == ["anvil", "ann", "Oslo"]
+    assert [web.fill(name=name, text="x")["code"] for name in ("Password", "Line")] == ["not_found", "ambiguous"]
+
+
+def test_reading_waiting_and_dragging_take_names(web, site):
+    promise, fulfil = site.cue()
+    web.open(f"""<table><caption>Orders</caption><tr><th>Item<tr><td>Anvil</table><p>Elsewhere</p>
+      <p draggable=true>Card</p><p ondragover="event.preventDefault()" ondrop="log.push('dropped')">Done</p>
+      <script>{promise}.then(() => document.body.insertAdjacentHTML("beforeend", "<button>Late</button>"))</script>""")
+    table = web.extract(name="Orders")["markdown"]
+    assert "Anvil" in table and "Elsewhere" not in table
+    assert web.drag(name="Card", to_name="Done")["ok"] and web.log == ["dropped"]
+    assert web.wait_for(name="Late", gone=True)["ok"]
+    waiting = web.start("wait_for", name="Late", role="button")
+    fulfil()
+    assert 'button "Late"' in waiting.result()["changes"]
+
+
+def test_looking_for_a_name_hides_no_change_from_the_model(web, site):
+    promise, fulfil = site.cue()
+    web.open(
+        button("Go") + f"<script>{promise}.then(() => {{ document.body.append('News'); fetch('/done') }})</script>"
+    )
+    fulfil()
+    site.wait_for("GET", "/done")
+    assert "News" in web.click(name="Go")["meanwhile"]
+
+
+def test_the_gate_judges_the_element_and_its_approval_holds_however_that_is_named(gated):
+    gated.open("<form method=post action=/erase><button>Delete account</button></form>")
+    assert gated.click(name="delete account")["code"] == "held"
+    assert gated.click(ref="e1", max_chars=0)["code"] == "held"
+    assert len(gated.dispatcher.gate.waiting()) == 1 and not gated.site.requests("POST", "/erase")
+
+
+@pytest.mark.parametrize("args", [{"near": "Ann"}, {"name": " "}, {"name": "Go", "ref": "e1"}])
+def test_a_name_that_says_too_little_or_too_much_is_refused(web, args):
+    assert web.click(**args)["code"] == "bad_argument"
