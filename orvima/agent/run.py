@@ -56,6 +56,8 @@ class Outcome:
     # Each has `tool`, `what` and `ok`, and `verified` or `code` and `error`.
     steps: list[Reply]
     brain: str
+    # How many times a model answered.
+    turns: int
     tokens_in: int
     tokens_out: int
     run: int
@@ -75,6 +77,7 @@ class Run:
     # Why the goal did not pre-approve an outward action.
     not_preapproved_because: str = ""
     steps: list[Reply] = attrs.Factory(list)
+    turns: int = 0
     tokens_in: int = 0
     tokens_out: int = 0
     # The values of a recipe's slots, if one ran.
@@ -157,6 +160,7 @@ class Run:
             code=code,
             steps=self.steps,
             brain=self.brain,
+            turns=self.turns,
             tokens_in=self.tokens_in,
             tokens_out=self.tokens_out,
             run=run_id,

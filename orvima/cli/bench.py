@@ -76,10 +76,13 @@ def _show(report: Reply) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table("Task", "Kind", "Result", "Steps", "Goal", box=None, pad_edge=False)
+    counts = ["steps", *(["turns", "tokens"] if report["turns"] else [])]
+    table = Table("Task", "Kind", "Result", *map(str.capitalize, counts), "Goal", box=None, pad_edge=False)
     for trial in report["trials"]:
         result = Text(_word(trial), "green" if trial["passed"] else "bold red")
-        table.add_row(trial["task"], trial["kind"], result, str(trial["steps"]), Text(trial["goal"]))
+        table.add_row(
+            trial["task"], trial["kind"], result, *(f"{trial[each]:,}" for each in counts), Text(trial["goal"])
+        )
     Console(width=None if sys.stdout.isatty() else 160).print(table)
     if failed := [each for each in report["trials"] if not each["passed"]]:
         print("\nWhy they failed:")
@@ -87,7 +90,7 @@ def _show(report: Reply) -> None:
         reason = one_line(trial["failure"])
         print(f"  {trial['task']}, seed {trial['seed']}: {textwrap.shorten(reason, 240, placeholder='…')}")
     kinds = ", ".join(f"{kind} {each['passed']}/{each['total']}" for kind, each in report["kinds"].items())
-    tokens = f"; {report['tokens']:,} tokens" if report["tokens"] else ""
+    tokens = f"; {report['turns']:,} turns of the model, {report['tokens']:,} tokens" if report["turns"] else ""
     print(f"\nPassed {report['passed']} of {report['total']} ({report['pass_rate']:.0%}): {kinds}")
     print(f"Failed yet claimed to be done: {report['false_claims']}")
     print(f"Brain: {report['brain']}")

@@ -222,3 +222,21 @@ def test_a_batch_is_taken_step_by_step_and_sends_nothing_twice(agent, endpoint, 
     assert [step.get("code") for step in outcome.steps] == ["blocked", *[None] * 5, "blocked"]
     assert len(site.requests("POST", "/sent")) == 1
     assert set(endpoint.requests[0].tools) == {*agent.dispatcher.tools, "note", "finish"}
+
+
+def test_one_turn_crosses_pages_by_name_and_a_repeat_by_another_name_is_refused(agent, endpoint, site):
+    agent.answering()
+    site.route("/sent", "", status=204)
+    form = site.page(
+        "<form method=post action=/sent><textarea aria-label=Message></textarea><button>Send</button></form>"
+    )
+    steps = [
+        {"tool": "navigate", "args": {"url": site.page(f"<a href={form}>Contact</a>")}},
+        {"tool": "click", "args": {"name": "Contact"}},
+        {"tool": "fill", "args": {"name": "Message", "text": "Hello"}},
+        {"tool": "click", "args": {"name": "Send"}},
+    ]
+    endpoint.script(call("browse_batch", steps=steps), call("browse_click", selector="button"), finish(success=False))
+    outcome = run_goal(agent, "write to support")
+    assert [step.get("code") for step in outcome.steps] == [*[None] * 4, "blocked"] and outcome.turns == 3
+    assert outcome.steps[3]["what"] == 'click button "Send"' and len(site.requests("POST", "/sent")) == 1

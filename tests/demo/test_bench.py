@@ -121,7 +121,7 @@ def test_the_configured_model_is_measured_without_the_recipes(home, model):
     )
     env = {"ORVIMA_LLM_BASE": model.url, "ORVIMA_LLM_MODEL": "tiny"}
     report = json.loads(home.run("bench", "empty-cart", "--brain", "model", "--json", **env).stdout)
-    assert (report["brain"], report["passed"], report["tokens"]) == ("model tiny", 1, 330)
+    assert (report["brain"], report["passed"], report["turns"], report["tokens"]) == ("model tiny", 1, 3, 330)
 
 
 @pytest.mark.slow

@@ -160,6 +160,7 @@ class Model:
             with suppress(LookupError, TypeError, AttributeError, ValueError, OverflowError):
                 said = read(answer)
                 if self._run:
+                    self._run.turns += 1
                     self._run.tokens_in += said.tokens_in
                     self._run.tokens_out += said.tokens_out
                 return said

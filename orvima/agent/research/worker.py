@@ -50,6 +50,7 @@ class _Open(Args):
 
 class _ReadOn(Args):
     ref: Short | None = None
+    name: Short | None = None
     selector: Short | None = None
     cursor: Short | None = None
     max_chars: Budget | None = None
@@ -79,7 +80,11 @@ class _HandOff(Args):
 
 _TOOLS: tuple[Tool[Any], ...] = (
     planner_tool("browse_navigate", "Open a URL, and read it as Markdown.", _Open),
-    planner_tool("browse_extract", "Read on in this page, from the cursor that it gave.", _ReadOn),
+    planner_tool(
+        "browse_extract",
+        "Read on in this page, from the cursor that it gave, or a table or section by its name.",
+        _ReadOn,
+    ),
     planner_tool("browse_snapshot", "This page as an outline, with its menus too.", _Outline),
     planner_tool("browse_find", "Find words anywhere in this page.", _Words),
     planner_tool("cite", "Report a finding: the exact words of this page, and what they show.", _Cite),

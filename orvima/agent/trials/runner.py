@@ -154,6 +154,7 @@ def facts_of(result: Result) -> Reply:
         "claimed_done": bool(outcome and outcome.ok),
         "answer": outcome.answer if outcome else None,
         "steps": len(outcome.steps) if outcome else 0,
+        "turns": outcome.turns if outcome else 0,
         "tokens": outcome.tokens_in + outcome.tokens_out if outcome else 0,
         "holds": list(result.holds),
     }
@@ -170,6 +171,7 @@ def summary(results: Sequence[Result]) -> Reply:
         "pass_rate": round(score["passed"] / score["total"], 4),
         # The worst kind of failure: the user would have believed it.
         "false_claims": sum(each["claimed_done"] and not each["passed"] for each in trials),
+        "turns": sum(each["turns"] for each in trials),
         "tokens": sum(each["tokens"] for each in trials),
         "kinds": {kind: _score([each for each in trials if each["kind"] == kind]) for kind in kinds},
         "trials": trials,

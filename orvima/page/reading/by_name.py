@@ -185,9 +185,12 @@ def _unadorned(name: str) -> str:
 
 
 def _is_short_for(name: str, label: str) -> bool:
-    """As "Email" is for "Email address" and for "Username or email", and is not for "Confirm email"."""
+    """As "Email" is for "Email address", "Your email" and "Username or email", and is not for "Confirm email"."""
     start = re.escape(plain(name))
-    return any(re.match(rf"{start}(?!\w)", each) for each in (plain(label), *_ALTERNATIVES.split(plain(label))))
+    return any(
+        re.match(rf"(?:enter )?(?:your )?{start}(?!\w)", each)
+        for each in (plain(label), *_ALTERNATIVES.split(plain(label)))
+    )
 
 
 def _listed(document: Document, found: Json) -> str:

@@ -136,7 +136,8 @@ function namesakeListing({ part, kind, line, headings }) {
  * @param {string} name @param {string} role @param {string} near @param {boolean} boxes */
 export function findByName(name, role, near, boxes) {
   const [wanted, beside, modal, memo] = [bareLetters(name), bareLetters(near), declaredModal(), newMemo()];
-  const holds = (/** @type {string} */ text) => (wanted ? bareLetters(text).includes(wanted) : text.includes(name.trim()));
+  const holds = (/** @type {string} */ text) =>
+    wanted ? bareLetters(text).includes(wanted) : text.includes(name.trim());
   const candidates = [];
   /** @type {Namesake[]} */
   const similar = [];
@@ -175,5 +176,10 @@ export function findByName(name, role, near, boxes) {
       });
     }
   }
-  return { candidates, more, similar: similar.slice(0, MOST_SIMILAR).map(namesakeListing), possibleHosts: hasPossibleHosts() };
+  return {
+    candidates,
+    more,
+    similar: similar.slice(0, MOST_SIMILAR).map(namesakeListing),
+    possibleHosts: hasPossibleHosts(),
+  };
 }
