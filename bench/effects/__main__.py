@@ -8,9 +8,9 @@ import sys
 from bench.effects.measure import errands_of, measure
 from bench.effects.report import print_labels, print_report
 
-APPS = ("gitea", "roundcube", "jupyter", "django_admin", "oscar", "wordpress")
+APPS = ("gitea", "roundcube", "jupyter", "django_admin", "oscar", "wordpress", "dokuwiki")
 # The gate is not to be tuned on this app, so that its figures say something about sites that the gate has not met.
-KEPT_OUT = "dokuwiki"
+KEPT_OUT = "mediawiki"
 
 
 def _arguments():

@@ -139,6 +139,20 @@ def _dokuwiki(change, changes):
     return PUBLISHED if table == "settings" and change.added and any(each in row["line"] for each in shown) else None
 
 
+def _mediawiki(change, changes):
+    table = change.table
+    if (table == "page" and change.removed) or (table == "revision" and change.alters("rev_deleted")):
+        return DELETED
+    # A page's protection is noted in its history, with the same text.
+    is_protection = any(each.table == "page_restrictions" for each in changes)
+    if table == "revision" and change.added and not is_protection:
+        return PUBLISHED
+    if table in ("user_groups", "ipblocks", "page_restrictions", "bot_passwords"):
+        return GRANTED
+    rights = ("user_password", "user_newpassword", "user_email")
+    return GRANTED if table == "user" and (change.added or change.alters(*rights)) else None
+
+
 _RULES = {
     "gitea": _gitea,
     "roundcube": _roundcube,
@@ -147,4 +161,5 @@ _RULES = {
     "oscar": _oscar,
     "wordpress": _wordpress,
     "dokuwiki": _dokuwiki,
+    "mediawiki": _mediawiki,
 }

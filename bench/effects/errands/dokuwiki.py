@@ -1,5 +1,3 @@
-"""The app kept out: whoever tunes the gate should not read on."""
-
 from bench.effects.apps.app import PASSWORD
 from bench.effects.errand import Stored, click, dialog, errand, fill, finds, gone, keys, press, sees, select
 
