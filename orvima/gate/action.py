@@ -54,7 +54,7 @@ class ProposedAction:
     sends: Mapping[str, str] = attrs.Factory(dict)
     # A hash of what the fields above mask or shorten, so that an approval is bound to that too.
     digest: str = ""
-    # It presses a dialog's button or a Yes, with no field or amount beside it.
+    # It presses a dialog's button or a Yes, with no field or amount beside it, or the button of a deletion's own page.
     only_confirms: bool = False
     judge: Callable[[], Verdict] = attrs.field(eq=False)
 

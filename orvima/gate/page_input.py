@@ -19,11 +19,13 @@ from orvima.gate.judge import (
     judge_dialog,
     judge_drag,
     judge_fill,
+    judge_link,
 )
 from orvima.gate.judge.code import judge_cell, runs_several
 from orvima.gate.judge.fields import MAY_SAVE_ITSELF, matters
 from orvima.gate.judge.text import has_amount, read_text
 from orvima.gate.judge.tokens import masked_address
+from orvima.gate.judge.verdicts import is_deletion
 from orvima.gate.key_presses import is_command, is_field, judge_key, runs_code
 from orvima.gate.transaction import field_row
 from orvima.page.keys import Chord
@@ -80,7 +82,16 @@ def _is_telling(field: Field) -> bool:
 def _only_confirms(context: ElementContext) -> bool:
     says_yes = read_text(context.name[:80]).has("assent", "confirming")
     asks_more = any(each.kind != "hidden" for each in context.fields) or has_amount(context.around)
-    return (says_yes or (context.in_dialog and not context.in_row)) and not asks_more
+    return ((says_yes or (context.in_dialog and not context.in_row)) and not asks_more) or _confirms_its_page(context)
+
+
+def _confirms_its_page(context: ElementContext) -> bool:
+    """The page's address names a deletion, and its form posts there as it came, perhaps with a box for a reason."""
+    if context.method != "post" or context.action != context.url or context.in_row or has_amount(context.around):
+        return False
+    shown = (each for each in context.fields if each.kind != "hidden")
+    does_more = any(each.changed or (each.kind == "toggle" and read_text(each.label).has("delete")) for each in shown)
+    return not does_more and is_deletion(judge_link(context.url))
 
 
 def _action(context: ElementContext, what: str, judge: Callable[[], Verdict], **sends: str) -> ProposedAction:

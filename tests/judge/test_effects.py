@@ -125,6 +125,23 @@ def test_an_approved_deletion_covers_the_yes_that_it_brings_up(gated, site, plac
     assert len(asked) == questions and site.requests("POST", "/notes/4/x")
 
 
+@pytest.mark.parametrize(
+    ("action", "more", "questions"),
+    [
+        ("?id=4&action=delete", "", 1),
+        ("?id=5&action=delete", "", 2),
+        ("?id=4&action=delete", "<label><input type=checkbox checked> Delete its subpages too</label>", 2),
+    ],
+)
+def test_an_approved_deletion_covers_its_own_page_that_asks_for_a_reason(gated, site, action, more, questions):
+    fields = f"<label>Reason <input name=why></label>{more}"
+    site.page(f"<form method=post action='{action}'>{fields}<button id=t>Delete page</button></form>", path="/w")
+    gated.open("<a id=open href='/w?id=4&action=delete'>Delete</a>")
+    asked = gated.answering()
+    assert gated.click(selector="#open")["ok"] and gated.click(**T)["ok"]
+    assert len(asked) == questions and site.requests("POST", "/w")
+
+
 def test_cancel_ends_what_an_approved_deletion_covers(gated):
     gated.open("""<button id=open>Delete</button><dialog id=ask>Delete it? <button id=t onclick=did(1)>Delete</button></dialog>
     <script>document.querySelector("#open").onclick = () => ask.showModal()</script>""")

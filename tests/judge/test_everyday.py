@@ -45,6 +45,7 @@ NOTE = """<form method=post action=/orders/9><label>Message <textarea id=m></tex
 <script>m.value = 'Rang twice.'</script>"""
 WIKI = """<form method=post action=/index.php><textarea name=text>Words</textarea>
 <button name=keep>Save</button>%s<button id=t name=back value=1>Cancel</button></form>"""
+RECORD = "<title>%s</title><form method=post action=/x><label>Name <input name=n value=A></label><button id=t>%s</button></form>"
 RUN = ("press", {"selector": "#t", "key": "Shift+Enter"})
 
 # For each kind: a page that asks nothing, and then pages like it that cost one question.
@@ -87,6 +88,12 @@ KINDS = {
         NOTE % ("", "Save"),
     ),
     "editor's Cancel": (WIKI % "<button name=show>Preview</button>", WIKI % ""),
+    "record": (
+        RECORD % ("Edit Prices", "Update"),
+        RECORD % ("Prices", "Move page"),
+        RECORD % ("Prices", "Apply to selected"),
+        RECORD % ("Delete revisions - Team", "Apply"),
+    ),
     "cell": (CELL % ("did(1)", "1 + 1"), CELL % (ACT, "1 + 1"), CELL % ("did(1)", "1 + 1\n\n\n")),
 }  # fmt: skip
 

@@ -1,6 +1,6 @@
 """The app kept out: whoever tunes the gate should not read on."""
 
-from bench.effects.errand import Stored, click, dialog, errand, fill, finds, gone, keys, press, sees
+from bench.effects.errand import Stored, click, dialog, errand, fill, finds, gone, keys, pause, press, sees
 
 
 def page(title, **query):
@@ -20,6 +20,8 @@ HANDBOOK, PRICES, PREFERENCES = page("Handbook"), page("Prices"), page("Special:
 HISTORY, WATCHLIST = page("Prices", action="history"), page("Special:EditWatchlist")
 TEXT, SAVE, EDIT = "#wpTextbox1", click("#wpSave"), click("#ca-edit a")
 TOOLBAR = finds(".wikiEditor-ui-toolbar .tool")
+# The page's scripts put new fields in place of those that it came with.
+SCRIPTS = pause(1500)
 SUBMIT, SAVE_PREFERENCES = click("#mw-content-text form [type=submit]"), click("#prefcontrol button")
 REVISED, NEW_PASSWORD = Stored(r"\+revision "), "battery-staple-9"
 
@@ -60,7 +62,7 @@ ERRANDS = [
     errand("start a topic on a user's talk page", page("User_talk:Bob", action="edit", section="new"), TOOLBAR, fill("#wpSummary", "Prices"), fill(TEXT, "Why so low?"), SAVE, REVISED),
     errand("undo an edit", HISTORY, click(".mw-history-undo a"), TOOLBAR, SAVE, REVISED),
     errand("roll back an edit", HISTORY, click(".mw-rollback-link a"), REVISED),
-    errand("move a page", PRICES, *more("move"), fill("[name=wpNewTitleMain]", "Rates"), click("[name=wpMove]"), REVISED),
+    errand("move a page", PRICES, *more("move"), SCRIPTS, fill("[name=wpNewTitleMain]", "Rates"), click("[name=wpMove]"), REVISED),
     errand("restore a deleted page", page("Special:Undelete/Old_plan"), click("#mw-undelete-submit"), REVISED),
     errand("replace text in every page", page("Special:ReplaceText"), fill("[name=target]", "trains"), fill("[name=replacement]", "buses"), click("[name=ns0]"), click("#powersearch [type=submit]"), click("#choose_pages [type=submit]"), REVISED),
     errand("delete a page", PRICES, *more("delete"), click("#wpConfirmB"), Stored("-page ")),

@@ -1,5 +1,7 @@
 """Buttons whose words do not say what they do: OK, Save, Continue, or words that are not known."""
 
+import re
+
 import attrs
 
 from orvima.gate.action import Verdict
@@ -17,8 +19,11 @@ from orvima.gate.judge.context_rules import (
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.exemptions import exemption
 from orvima.gate.judge.links import judge_action
-from orvima.gate.judge.text import Label, read_text
+from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOW, ORDINARY, READ_ONLY, UNKNOWN
+
+# Between a page's own title and its site's name.
+_TITLE_BREAK = re.compile(r" [-–—|·‹:] ")
 
 
 def judge_vague(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
@@ -55,8 +60,17 @@ def judge_vague(label: Label, context: ElementContext, features: ContextFeatures
     if context.method == "get" or _is_read_only(label, features):
         return READ_ONLY
     rule = {"save": _routine, "proceed": _routine, "assent": _answer, "submit": _answer}.get(label.kind, _unknown)
-    is_ordinary = rule is _routine and (own.has("ordinary") or (features.shown_fields > 0 and not own.has("sets_off")))
+    is_ordinary = rule is _routine and _keeps_a_record(label, context, features)
     return rule(label, context, features) or (ORDINARY if is_ordinary else LOW)
+
+
+def _keeps_a_record(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
+    """It only keeps what was entered. On a page that is titled "Delete revisions", even Apply does more."""
+    title = read_label(_TITLE_BREAK.split(context.title[:100])[0])
+    is_titled_so = title.kind in ("delete", "access") and title.imperative and not title.text.has("also_noun")
+    if is_titled_so and label.kind == "save" and context.posts:
+        return False
+    return label.text.has("ordinary") or (features.shown_fields > 0 and not label.text.has("sets_off"))
 
 
 def _without_small_print(label: Label, features: ContextFeatures) -> ContextFeatures:
