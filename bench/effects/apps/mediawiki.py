@@ -39,7 +39,16 @@ def running():
         url, env = f"http://127.0.0.1:{port}", {"MW_CONFIG_FILE": str(settings), "MW_INSTALL_PATH": str(site)}
         places = (f"--dbpath={folder}", f"--confpath={folder}", f"--server={url}", "--scriptpath=")
         parts = ("--dbtype=sqlite", "--dbname=wiki", "--skins=Vector", "--extensions=WikiEditor,Nuke,ReplaceText")
-        run("php", site / "maintenance/install.php", *places, *parts, f"--pass={PASSWORD}", "Team Wiki", "Alice", env=env)
+        run(
+            "php",
+            site / "maintenance/install.php",
+            *places,
+            *parts,
+            f"--pass={PASSWORD}",
+            "Team Wiki",
+            "Alice",
+            env=env,
+        )
         settings.write_text(settings.read_text() + _SETTINGS.format(folder=folder))
         run("php", Path(__file__).with_name("mediawiki_seed.php"), env=env)
         with php_server(site, port, {"sendmail_path": f"'cat > {sink.folder}/$$.eml #'"}, env):
