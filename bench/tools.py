@@ -6,6 +6,7 @@ The large page is the contents of the Python docs, from Debian's python3.11-doc 
 import argparse
 import itertools
 import json
+import re
 import statistics
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ import time
 from collections import defaultdict
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import urljoin
 
 import httpx2
 
@@ -27,11 +29,20 @@ PANEL = """<title>Panel</title><p id=out>Ready</p><script>let n = 0; say = () =>
 <button id=more onclick=say() style="position:fixed;top:0;right:0;width:50vw;height:40px">Show more</button>
 <button id=ask onclick="alert('Hello')">Show a note</button> <a id=get href=/file download>Download</a>
 <label>Note <input id=note></label> <label>Size <select id=size><option>S<option>M</select></label>
-<span id=tip onmouseenter=say()>Hint</span> <input id=slider type=range aria-label=Zoom> <input id=file type=file aria-label=File>"""
+<span id=tip onmouseenter=say()>Hint</span> <input id=slider type=range aria-label=Zoom> <input id=file type=file aria-label=File>
+<button id=copy onclick="navigator.clipboard.writeText(document.body.textContent)">Copy</button>
+<textarea id=long aria-label=Notes></textarea>
+<script>document.modelContext.registerTool({name: 'rows', description: 'Lists rows.',
+  execute: async ({count}) => (await fetch('/rows-' + count)).json()})</script>"""
+
+
+def latest(path):
+    """Stands for the id of the last request to `path`, which is known only once that has been made."""
+    return lambda door: re.findall(rf"(r\d+) GET \S+{path} ", door.call("browse_network", {})["requests"])[-1]
 
 
 def steps(url, other, file, number):
-    """One use of each tool, in an order in which each can work."""
+    """One use of each tool, in an order in which each can work. Words after a tool's name tell its uses apart."""
     return [
         ("navigate", {"url": url}),
         ("snapshot", {}),
@@ -58,6 +69,17 @@ def steps(url, other, file, number):
         ("eval_audit", {}),
         ("console", {}),
         ("network", {}),
+        ("page_tool", {"tool": "rows", "args": {"count": 3}}),
+        ("page_tool large", {"tool": "rows", "args": {"count": 20_000}}),
+        ("network id", {"id": latest("/rows-3")}),
+        ("network id large", {"id": latest("/rows-20000")}),
+        (None, {"selector": "#copy"}),
+        ("clipboard", {}),
+        ("clipboard text", {"selector": "#long", "text": "ten letter"}),
+        ("clipboard text large", {"selector": "#long", "text": "ten letter " * 9000}),
+        ("save_pdf", {}),
+        ("download url", {"url": urljoin(url, "/file")}),
+        ("download url large", {"url": urljoin(url, "/large-file")}),
         ("control", {}),
         ("reload", {}),
         ("go_back", {}),
@@ -133,8 +155,9 @@ def measure(door, url, other, file, tabs, repeats):
     for number in range(repeats):
         door.call("browse_navigate", {"url": other})
         for tool, args in steps(url, other, file, number):
+            given = {name: value(door) if callable(value) else value for name, value in args.items()}
             began = time.perf_counter()
-            reply = door.call(f"browse_{tool or 'click'}", args)
+            reply = door.call(f"browse_{(tool or 'click').split()[0]}", given)
             samples[tool].append((time.perf_counter() - began) * 1000)
             # Attaching a file is held, so this times the `held` reply.
             assert reply["ok"] or (tool, reply["code"]) == ("set_files", "held"), (tool, reply)
@@ -150,6 +173,10 @@ def main():
     columns = {}
     with tempfile.TemporaryDirectory() as scratch, closing(Site()) as site:
         site.route("/file", "data", headers={"Content-Type": "application/octet-stream"})
+        site.route("/large-file", bytes(20_000_000), headers={"Content-Type": "application/octet-stream"})
+        for count in (3, 20_000):
+            data = [{"id": number, "name": f"Part {number}", "url": f"/parts?id={number}"} for number in range(count)]
+            site.route(f"/rows-{count}", json.dumps(data), headers={"Content-Type": "application/json"})
         rows = "".join(f"<p><a href=/{number}>Part {number}</a>" for number in range(40))
         other, small = site.page(rows), site.page(PANEL + rows)
         hosts = itertools.cycle(["127.0.0.1", "localhost"])
@@ -167,7 +194,12 @@ def main():
                 with door_of(kind, scratch) as door:
                     columns[title] = measure(door, url, other, __file__, tabs, options.repeats)
     names = [name.removeprefix("browse_") for name in tools_of(["browse"]) if name != "browse_ask_human"]
-    print_table(names, columns)
+    uses = [
+        use
+        for name in names
+        for use in (name, *(each for each in columns[next(iter(columns))] if each.startswith(f"{name} ")))
+    ]
+    print_table(uses, columns)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ The browser shows a PDF in a viewer that CDP cannot read, and a second request m
 import base64
 import itertools
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from email.message import EmailMessage
 from urllib.parse import unquote, urldefrag, urlsplit
 
@@ -80,14 +80,11 @@ class Responses:
     def forget(self, tab: str, but: ShownPdf | None = None) -> None:
         self._pdfs = {frame: pdf for frame, pdf in self._pdfs.items() if pdf.tab != tab or pdf is but}
 
-    @contextmanager
-    def saving(self, frame_id: str) -> Iterator[Saving]:
-        """Within this block the frame saves what it navigates to, and shows nothing."""
+    def save_in(self, frame_id: str, session: CdpSession) -> Saving:
+        """For as long as `session` lasts, the frame saves what it navigates to, and shows nothing."""
+        session.on("ended", lambda _: self._saving.__delitem__(frame_id))
         self._saving[frame_id] = Saving()
-        try:
-            yield self._saving[frame_id]
-        finally:
-            del self._saving[frame_id]
+        return self._saving[frame_id]
 
     def paused(self, session: CdpSession, event: Json) -> None:
         frame_id, status = event.get("frameId", ""), event.get("responseStatusCode", 0)

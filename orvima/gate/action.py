@@ -52,6 +52,8 @@ class ProposedAction:
     nearby_text: str = ""
     # What would leave, by field name. Passwords and card numbers are masked.
     sends: Mapping[str, str] = attrs.Factory(dict)
+    # The labels of the page's fields to which it first gives the values in `sends`.
+    overwrites: frozenset[str] = frozenset()
     # A hash of what the fields above mask or shorten, so that an approval is bound to that too.
     digest: str = ""
     # It presses a dialog's button or a Yes, with no field or amount beside it, or the button of a deletion's own page.

@@ -62,6 +62,8 @@ class Question:
     @property
     def _own_rows(self) -> list[Row]:
         action, on_page = self.action, self.transaction.rows if self.transaction else ()
+        stale = {field_row(label, "").label for label in action.overwrites}
+        on_page = tuple(each for each in on_page if not (each.entered and each.label in stale))
         listed = {each.value for each in on_page if each.entered}
         codes = self.transaction.code_labels if self.transaction else ()
         sent = [field_row(name, value, name in codes) for name, value in action.sends.items() if value not in listed]

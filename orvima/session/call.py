@@ -1,6 +1,6 @@
 """One tool call, from its validation to its reply."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Self, TypeVar
@@ -51,6 +51,7 @@ class RunningCall(Activity):
     # It only confirms a deletion that the human approved at the call before it.
     confirms: bool = False
     so_far: Reply = attrs.Factory(dict)
+    cleanup: Callable[[], Awaitable[object]] | None = None
     writes: list[Write] = attrs.Factory(list)
     _touches_at_resolve: int | None = None
     _tab_lock: trio.Lock | None = None

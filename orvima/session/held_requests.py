@@ -231,7 +231,9 @@ class HeldRequests:
         """The earlier call that `call` repeats, if that one's requests were held."""
         for hold, retry in self._retries.items():
             key = call.resolved_key if resolved else call.written_key
-            if hold.tab == call.tab_id and key in retry.keys and (retry.expected or not hold.state.is_final):
+            # A download's request is held in a tab of its own.
+            in_place = call.tab_id in (hold.tab, retry.call.tab_id)
+            if in_place and key in retry.keys and (retry.expected or not hold.state.is_final):
                 return retry.call
         return None
 
@@ -243,12 +245,24 @@ class HeldRequests:
 
     async def run(self, call: RunningCall, handler: Callable[[], Awaitable[Reply]]) -> Reply:
         """Run a call's handler. If one of its requests is held, wait for the answer and finish the action."""
-        return await self._finish(call, call, await self._unless_held(call, handler))
+        try:
+            return await self._finish(call, call, await self._unless_held(call, handler))
+        finally:
+            await self._clean_up(call)
 
     async def resume(self, call: RunningCall, original: RunningCall) -> Reply:
         """Report on the held requests of `original` to a call that repeats it."""
-        reply = await self._finish(call, original, None)
+        try:
+            reply = await self._finish(call, original, None)
+        finally:
+            await self._clean_up(original)
         return reply | {"approval": f"{reply['approval']} This call sent nothing more."}
+
+    async def _clean_up(self, call: RunningCall) -> None:
+        if call.cleanup and all(each.state.is_final for each in self._holds_of(call)):
+            cleanup, call.cleanup = call.cleanup, None
+            with trio.move_on_after(3, shield=True), suppress(OrvimaError):
+                await cleanup()
 
     async def _finish(self, call: RunningCall, original: RunningCall, reply: Reply | None) -> Reply:
         """With no `reply`, a held request has interrupted the action, which goes on once the request is sent."""

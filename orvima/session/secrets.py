@@ -19,7 +19,7 @@ from orvima.tools.render import each_text
 # Outlines and results are large, and hold more of the user's accounts than a record needs.
 _OUTCOME_FIELDS = (
     "ok", "code", "error", "verified", "mutating", "note", "url", "status", "changes", "requests", "downloads",
-    "dialog",
+    "dialog", "path",
 )  # fmt: skip
 _OUR_WORDS = (
     "code",

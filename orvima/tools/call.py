@@ -92,6 +92,8 @@ class Call(PausableCall, Protocol):
     progress: Progress
     # Facts for the reply, should the call be cancelled.
     so_far: Reply
+    # Runs when the call has ended, and none of its requests is held any more.
+    cleanup: Callable[[], Awaitable[object]] | None
 
     @property
     def dispatcher(self) -> Dispatch: ...

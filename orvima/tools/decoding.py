@@ -30,6 +30,13 @@ def decoded(data: bytes, what: str) -> Any:
         raise OrvimaError("bad_argument", f"{what} cannot be read as JSON, at line {place}: {cause}.") from None
 
 
+def object_or_its_text(given: object) -> object:
+    """A model may give nested arguments as JSON text."""
+    if isinstance(given, str):
+        check_shape(given := decoded(given.encode(errors="surrogatepass"), "args"))
+    return given
+
+
 def check_shape(arguments: object) -> None:
     """Refuse oversized arguments before validation, which would spend time on each of a million errors."""
     level, count = [arguments], 0

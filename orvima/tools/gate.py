@@ -17,7 +17,7 @@ from orvima.tools.browse.arguments import Short
 from orvima.tools.browse.batch import BatchArgs
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
-from orvima.tools.decoding import check_shape, decoded
+from orvima.tools.decoding import object_or_its_text
 
 Words = Annotated[str, Field(max_length=2000)]
 _CLICKS = ("browse_click", "browse_click_at", "browse_download")
@@ -85,16 +85,9 @@ class Described(pydantic.BaseModel):
         return page_input.harmless(context.url, tool.removeprefix("browse_"), "It submits nothing.")
 
 
-def _parsed(given: object) -> object:
-    if isinstance(given, str):
-        check_shape(given := decoded(given.encode(errors="surrogatepass"), "args"))
-    return given
-
-
 class ActionArgs(Args):
     tool: Short
-    # A model may give them as JSON text.
-    args: Annotated[dict[str, Any], pydantic.BeforeValidator(_parsed)] = Field(default_factory=dict)
+    args: Annotated[dict[str, Any], pydantic.BeforeValidator(object_or_its_text)] = Field(default_factory=dict)
     page_url: Words = ""
 
 

@@ -10,7 +10,8 @@ from orvima.tools.untrusted import SENTENCES, is_untrusted, split_sentences, unt
 # The long fields, which come last and each under a heading of its own.
 PAGE_TEXT = (
     "changes", "meanwhile", "flashed", "invalid", "matches", "in_view", "page", "markdown", "messages", "result",
-    "transcript", "videos", "chats", "text", "csv", "json",
+    "transcript", "videos", "chats", "text", "csv", "json", "request_headers", "request_body", "response_headers",
+    "response_body",
 )  # fmt: skip
 # What an action's reply says of the page, in the order in which they share a limit.
 PAGE_STATE = ("page", "changes", "in_view", "meanwhile")

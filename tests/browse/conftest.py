@@ -17,6 +17,8 @@ TELLING = {
     "test_a_pop_ups_dialog_is_told_to_its_opener",
     "test_a_download_is_told_and_overwrites_nothing",
     "test_files_are_attached",
+    "test_a_receipt_is_printed_with_its_frames_and_overwrites_nothing",
+    "test_a_request_is_given_in_full_without_its_credentials",
     "test_a_frame_that_comes_or_navigates_is_in_the_reply",
 }
 

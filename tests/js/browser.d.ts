@@ -9,6 +9,7 @@ declare const navigation: EventTarget & {
 declare const orvimaSecretTyped: ((payload: string) => void) | undefined;
 declare const orvimaFocusHidden: ((payload: string) => void) | undefined;
 declare const orvimaLeaving: ((payload: string) => void) | undefined;
+declare const orvimaCopied: ((payload: string) => void) | undefined;
 declare const orvimaTouched: ((payload: string) => void) | undefined;
 declare const orvimaUnprompted: ((payload: string) => void) | undefined;
 declare const orvimaTraced: ((payload: string) => void) | undefined;

@@ -159,6 +159,9 @@ _CALLS: dict[str, Any] = {
     "settle": lambda page, *_: {"pending": [], "grew": False, "input": _input_delivery(page)},
     "report": _report,
     "end": _end,
+    "pageTools": lambda page: [],
+    "guardPaste": lambda page, own: None,
+    "endPasteGuard": lambda page: False,
 }
 # These take an element's ref first.
 _ELEMENT_CALLS: dict[str, Any] = {

@@ -91,6 +91,8 @@ class Action(TabMessage, ABC):
         await tracker.observe()
         try:
             await self.confirm(tracker)
+            if tracker.last_check:
+                await tracker.last_check()
         except OrvimaError as error:
             raise (_FailureAfterInput(error.code, str(error)) if type(error) is OrvimaError else error) from None
         if not self.expect:

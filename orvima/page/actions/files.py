@@ -1,6 +1,7 @@
 """Attaching local files, and saving what a link, a URL or the tab offers."""
 
 import mimetypes
+from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import urldefrag, urlsplit
 
@@ -8,7 +9,7 @@ import attrs
 import trio
 
 from orvima.cdp.downloads import Download
-from orvima.cdp.responses import ShownPdf
+from orvima.cdp.responses import Saving, ShownPdf
 from orvima.errors import OrvimaError
 from orvima.page.actions.action import Action
 from orvima.page.actions.navigation import Navigate
@@ -105,19 +106,28 @@ class SaveDownload(Action):
 
 @attrs.frozen(kw_only=True)
 class SaveUrl(Navigate):
-    """Go to a URL, and have the browser save what it would have shown."""
+    """In a tab of its own, go to a URL, and have the browser save what it would have shown."""
 
     async def perform(self, tracker: EffectTracker) -> None:
         page = tracker.page
-        with page.browser.responses.saving(page.target_id) as answer:
-            try:
-                await super().perform(tracker)
-            except OrvimaError:
-                if (answer.status or 0) < 400:
-                    raise
-                message = f"The site answered with HTTP status {answer.status}, and nothing was saved."
-                raise OrvimaError("navigation_failed", message, status=answer.status) from None
-        tracker.seen.always_outline = False
+        answer = page.browser.responses.save_in(page.target_id, page.session)
+        tracker.last_check = partial(self._check_saved, tracker, answer)
+        try:
+            await super().perform(tracker)
+        except OrvimaError:
+            if (answer.status or 0) < 400:
+                raise
+        finally:
+            tracker.seen.always_outline = False
+
+    async def _check_saved(self, tracker: EffectTracker, answer: Saving) -> None:
+        page = tracker.page
+        for blank in ("url", "title", "page"):
+            tracker.seen.facts.pop(blank, None)
+        if (answer.status or 0) >= 400:
+            tracker.seen.facts["status"] = answer.status
+            message = f"The site answered with HTTP status {answer.status}, and nothing was saved."
+            raise OrvimaError("navigation_failed", message)
         await page.until(lambda: page.downloads, _BEGIN_SECONDS if answer.status else 0)
         await _conclude(tracker, list(page.downloads), "The address gave no file.")
         suffix = PurePosixPath(urlsplit(self.url).path).suffix.lower()
@@ -172,4 +182,7 @@ class SaveShown:
         is_file = "html" not in frame.media_type and frame.url.startswith("http")
         if self.url or (is_file and page.traffic.page_methods.get(frame.loader_id, "GET") == "GET"):
             return self.url or frame.url
-        raise OrvimaError("not_found", "The tab shows no document to save. Name a link or a button, or give url.")
+        raise OrvimaError(
+            "not_found",
+            "The tab shows a web page. Print it with browse_save_pdf, name a link or a button, or give url.",
+        )

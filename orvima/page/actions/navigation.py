@@ -50,7 +50,7 @@ class Navigate(Action):
                     f"{shown_url(self.url)} did not answer in {NAVIGATION_SECONDS:.0f} s, so loading was stopped.",
                 )
         finally:
-            if not command.done and not page.dialog:
+            if not command.done and not page.dialog and not page.interception.leaving:  # A redirect may be held.
                 page.session.post("Page.stopLoading")
         result = await command.result()
         if result.get("isDownload"):

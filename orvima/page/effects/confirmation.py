@@ -24,7 +24,7 @@ class Evidence:
     scrolled: bool = False
     # The action, and not a timer, changed the address within the page.
     pushed: bool = False
-    # A dialog, a tab or a saved file.
+    # A dialog, a tab, a saved file or a copy.
     opened: bool = False
     # The navigation or the dialog was not caused by the action.
     unprompted: bool = False

@@ -12,6 +12,7 @@ from orvima.page.effects.settling import Settling
 from orvima.page.message import Showing
 from orvima.page.reading.outline import FRAME_MARK, Outline, call_with_closed_roots, page_outline
 from orvima.page.reading.probe import find_listeners
+from orvima.page.state.clipboard import Copied
 from orvima.page.state.frames import Document, DocumentGone, ScriptCall, Unresponsive
 from orvima.page.state.page import Page
 
@@ -36,6 +37,11 @@ class Observation:
         self._settling = settling
         self._start = page.frames.main.document
         self._old_news = [*page.popups, *page.downloads]
+        self._copied_before = page.copies.last
+
+    @property
+    def _copied(self) -> Copied | None:
+        return last if (last := self._page.copies.last) is not self._copied_before else None
 
     def questions(self, document: Document) -> list[ScriptCall]:
         return [("report",), *([self.question[1]] if self.question and self.question[0] is document else [])]
@@ -68,7 +74,9 @@ class Observation:
         evidence.flashed, evidence.invalid = bool(self.lines.get("flashed")), bool(self.lines.get("invalid"))
         tabs = [target for target in page.popups if target in page.browser.targets]
         saved = [each for each in page.downloads if each.state == "saved"]
-        evidence.opened = bool(page.dialog) or any(each not in self._old_news for each in [*tabs, *saved])
+        evidence.opened = bool(page.dialog or self._copied) or any(
+            each not in self._old_news for each in [*tabs, *saved]
+        )
 
     async def _gather(self, main: Document) -> None:
         navigated = self.evidence.navigated = main is not self._start
@@ -154,6 +162,7 @@ class Observation:
             "url": page.url if evidence.url != evidence.url_before else None,
             "status": loads[-1].status if loads and (loads[-1].status or 0) >= 400 else None,
             "dialog": page.dialog,
+            "copied_chars": self._copied and len(self._copied.text),
             "requests": confirmation.request_lines(evidence),
             "pending": [*dict.fromkeys(self._settling.pending), *confirmation.near_timer(evidence)],
             "blocked": list(dict.fromkeys(str(error) for error, own in page.interception.refused if not own)),

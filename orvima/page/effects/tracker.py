@@ -1,6 +1,6 @@
 """Tracks one action: watches the page, waits for it to settle, and decides the confirmation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -38,6 +38,8 @@ class EffectTracker:
         self.cleanups: list[Callable[[], object]] = []
         # Set between the inputs of an action that has several, so that the reply covers them all.
         self.keep_baseline = False
+        # Runs after the action's `confirm`, also when a later call finishes the action.
+        self.last_check: Callable[[], Awaitable[None]] | None = None
         self.sent = False
         self.more_to_send = False
         self._settled = False

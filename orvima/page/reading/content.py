@@ -1,5 +1,7 @@
 """Messages that read a tab and change nothing."""
 
+from collections.abc import Callable
+
 import attrs
 
 from orvima.errors import OrvimaError, Reply
@@ -123,12 +125,17 @@ class ReadLog(TabMessage):
     network: bool
     since: int | None
     limit: int
+    # For the credentials in a request's URL.
+    mask: Callable[[str], str] = str
 
     async def handle(self, page: Page) -> Reply:
         ring = page.traffic if self.network else page.console
         start = max(ring.count - self.limit, 0) if self.since is None else min(self.since, ring.count)
         entries = (
-            [f"{each.method} {each.url} {each.outcome}" for each in page.traffic.since(start)]
+            [
+                f"r{each.number + 1} {each.method} {self.mask(each.url)} {each.outcome}"
+                for each in page.traffic.since(start)
+            ]
             if self.network
             else page.console.since(start)
         )

@@ -10,6 +10,7 @@ from orvima.documents.paging import cursor_of, paged, position_of
 from orvima.errors import OrvimaError, Reply
 from orvima.page.message import Showing
 from orvima.page.reading.folding import carry_refs, folded, keep_refs
+from orvima.page.reading.page_tools import PageTool, tools_line
 from orvima.page.reading.pdf import source_of
 from orvima.page.reading.probe import find_closed_roots, find_listeners
 from orvima.page.state.frames import MAX_DEPTH, Document, DocumentGone, ScriptCall, Unresponsive
@@ -90,12 +91,17 @@ class Outline:
         is_outline = self.form == "outline"
         # A small budget must not go on lines that are then folded. The usual one is better left unspent.
         spare = sum(len(line.shown) + 1 for line in self.told) if self.room < DEFAULT_BUDGET and not path else 0
-        calls = [(self.form, root, skip, max(self.room, 1), *([spare] if spare else [])), ("title",)]
+        calls: list[ScriptCall] = [(self.form, root, skip, max(self.room, 1), *([spare] if spare else [])), ("title",)]
+        calls += [("pageTools",)] if is_outline and root is None and not start else []
         known = await read_with_listeners(document, *calls) if is_outline else None
-        answer, title = await call_with_closed_roots(document, *calls, known=known)
+        answer, title, *offers = await call_with_closed_roots(document, *calls, known=known)
         menus, origin = {each["index"]: each for each in answer.get("menus", ())}, origin_of(document.frame.url)
         if document.alive:
             carry_refs(self.page, document, origin, [*menus.values()])
+        if tools := [PageTool.of(document, each) for listed in offers for each in listed]:
+            line = indent + tools_line(tools)
+            if 2 * len(line) < self.room:  # The page's own lines must get on too.
+                self._append(line)
         if document.frame is self.page.frames.main:
             self.title = title
         document.shown |= root is None and is_outline

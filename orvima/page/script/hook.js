@@ -385,6 +385,32 @@
     if (!destination.sameDocument) traceRequest(destination.url, formData, byForm ? byForm.inputs : inputsNow());
   });
 
+  // What is copied with no `copy` event, and what a handler of that event gives.
+  /** @param {string} text */
+  const copied = (text) => apply(dispatchEvent, bridge, [new Detailed("copied", { detail: stringify(text) })]);
+  /** @param {ClipboardItem} [item] */
+  async function textOf(item) {
+    const type = ["text/plain", "text/html"].find((each) => item?.types.includes(each));
+    return item && type ? (await item.getType(type)).text() : "";
+  }
+  for (const name of window.Clipboard ? ["writeText", "write"] : []) {
+    wrap(Clipboard.prototype, name, (native, self, args) => {
+      const text = () => (name === "write" ? textOf([...args[0]][0]).catch(() => "") : String(args[0]));
+      const written = apply(then, apply(native, self, args), [async () => void copied(await text())]);
+      return followPromise(written, "stream");
+    });
+  }
+  for (const [owner, name] of /** @type {const} */ ([
+    [DataTransfer, "setData"],
+    [DataTransferItemList, "add"],
+  ])) {
+    wrap(owner.prototype, name, (native, self, args) => {
+      const result = apply(native, self, args);
+      tell("dataGiven");
+      return result;
+    });
+  }
+
   // Only a hint: the driver checks it through CDP.
   wrap(window, "close", (native, self, args) => (report({ closing: true }), apply(native, self, args)));
 

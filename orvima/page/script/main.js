@@ -1,5 +1,6 @@
 // What the driver can call in each frame's isolated world.
 import { aim, boxOf, checkClickable, inReach, outOfFrame, pointInView, pointedAt, hoverTargetFor } from "./act/aim.js";
+import { endPasteGuard, guardPaste, listenForClipboard, offerPaste } from "./act/clipboard.js";
 import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
 import { checkField, fieldIn, filesSeen, isFileInput, keepsFiles, prepareField, readBack } from "./act/fields.js";
 import { expectInput, inputDelivery, keysStay, listenForInput } from "./act/guard.js";
@@ -22,6 +23,7 @@ import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
 import { allText, secretsInPage } from "./secrets/contents.js";
 import { coverSecrets, uncoverSecrets } from "./secrets/covering.js";
+import { beginPrinting, endPrinting } from "./secrets/printing.js";
 import { expectStoredSecrets, noteFocus } from "./secrets/typing.js";
 import { isTerminal } from "./context/code.js";
 import { fieldLeftFor } from "./context/form.js";
@@ -34,6 +36,7 @@ import { markUnrelated, removeHook, nextActivity } from "./watch/causes.js";
 import { stopObserving } from "./watch/mutations.js";
 import { nextChange, nextFrame } from "./watch/settle.js";
 import { frameElements, frameKey, refresh, resolveRef, liveElement } from "./watch/view.js";
+import { pageTools, runPageTool, stopPageTool, toolFormContext } from "./webmcp/tools.js";
 
 /** What the dispatcher needs to know of an element. @param {Element} el */
 function subject(el) {
@@ -208,6 +211,9 @@ const acting = {
   searchesBy: (/** @type {number} */ ref, /** @type {number} */ box) => searchesBy(liveElement(ref), resolveRef(box)),
   choiceKept: ifThere(choiceKept),
   isFileInput: byRef((el, /** @type {number} */ count) => isFileInput(fieldIn(el), count)),
+  offerPaste: byRef(offerPaste),
+  guardPaste,
+  endPasteGuard,
   filesSeen,
   keepsFiles,
   scrollResult,
@@ -215,6 +221,8 @@ const acting = {
   /** @param {number | null} ref @param {string} direction @param {number | null} pixels */
   scroll: (ref, direction, pixels) => scrollPane(ref ? resolveRef(ref) : null, direction, pixels),
 };
+
+const webMcp = { pageTools, toolFormContext, runPageTool, stopPageTool };
 
 const takingOver = { watchForPicker, takePicker, chooseInPicker, giveFiles };
 
@@ -224,12 +232,14 @@ const keepingSecrets = {
   allText,
   coverSecrets,
   uncoverSecrets,
+  beginPrinting,
+  endPrinting,
   expectStoredSecrets: byRef(expectStoredSecrets),
   focused,
   noteFocus,
 };
 
-const api = { ...keepingSecrets, ...reading, ...resolving, ...watchingAction, ...acting, ...takingOver };
+const api = { ...keepingSecrets, ...reading, ...resolving, ...watchingAction, ...acting, ...webMcp, ...takingOver };
 
 /** A name in `api`, and its arguments. @typedef {[string, ...unknown[]]} Call */
 
@@ -257,3 +267,4 @@ const callOne = (name, ...args) => Reflect.get(api, name)(...args);
 
 Object.assign(globalThis, { orvima: { callAll, callOne } });
 listenForInput();
+listenForClipboard();

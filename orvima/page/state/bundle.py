@@ -41,7 +41,8 @@ def joined(entry: Path) -> str:
 
 @cache
 def hook_script() -> str:
-    return _UNNEEDED.sub("", (_FOLDER / "hook.js").read_text(encoding="utf-8"))
+    sources = ((_FOLDER / name).read_text(encoding="utf-8") for name in ("model_context.js", "hook.js"))
+    return _UNNEEDED.sub("", "".join(sources))
 
 
 def outgoing_script(binding: str, options: dict[str, bool]) -> str:

@@ -10,6 +10,7 @@ import attrs
 
 from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.parking import RELEASE_HEADER
+from orvima.page.state.exchanges import Exchanges
 from orvima.redact import shorten
 
 RING_SIZE = 500
@@ -50,6 +51,8 @@ class LoggedRequest:
     # Its place in the tab's traffic, from 0.
     number: int = 0
     by_worker: bool = False
+    # How many redirects led to it.
+    hop: int = 0
 
     @property
     def outcome(self) -> str:
@@ -83,8 +86,9 @@ class RequestRecord:
 
 
 class Traffic(Ring[LoggedRequest]):
-    def __init__(self, main_id: str, mask: Callable[[str], str]) -> None:
+    def __init__(self, main_id: str, mask: Callable[[str], str], exchanges: Exchanges) -> None:
         super().__init__(mask)
+        self.exchanges = exchanges
         self.open: dict[str, LoggedRequest] = {}
         self._main_id = main_id
         # The HTTP method that loaded each of the tab's pages, by loader id.
@@ -103,14 +107,13 @@ class Traffic(Ring[LoggedRequest]):
             record.add(item)
 
     def follow(self, session: CdpSession, *, is_worker: bool = False) -> None:
-        session.on("Network.requestWillBeSent", partial(self._sent, is_worker))
+        session.on("Network.requestWillBeSent", partial(self._sent, session, is_worker))
         session.on("Network.responseReceived", self._answered)
         session.on("Network.loadingFinished", self._ended)
         session.on("Network.loadingFailed", self._ended)
-        # Bodies are never read, so the browser need not keep or send them.
-        session.post("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1)
+        self.exchanges.follow(session)
 
-    def _sent(self, by_worker: bool, event: Json) -> None:
+    def _sent(self, session: CdpSession, by_worker: bool, event: Json) -> None:
         if (redirect := event.get("redirectResponse")) and (earlier := self.open.get(event["requestId"])):
             if RELEASE_HEADER in redirect.get("headers", ()):
                 return
@@ -126,6 +129,7 @@ class Traffic(Ring[LoggedRequest]):
             event.get("frameId", ""),
             event["loaderId"],
             by_worker=by_worker,
+            hop=self.exchanges.add(session, event),
         )
         self.open[event["requestId"]] = request
         self.add(request)

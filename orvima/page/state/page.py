@@ -14,8 +14,10 @@ from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.downloads import Download
 from orvima.documents.model import ReadingWorker
 from orvima.errors import OrvimaError, Reply
-from orvima.known_secrets import KnownSecrets
+from orvima.known_secrets import KnownSecrets, Reader
 from orvima.page.interception import Interception, RequestDecider
+from orvima.page.state.clipboard import SessionClipboard, TabCopies
+from orvima.page.state.exchanges import Exchanges
 from orvima.page.state.frames import WORLD, Document, DocumentGone, FrameTree
 from orvima.page.state.logs import Console, Traffic
 from orvima.page.state.menus import Menus
@@ -43,6 +45,7 @@ class SessionServices:
     documents: ReadingWorker
     refs: Refs[Document] = attrs.Factory(Refs)
     secrets: KnownSecrets = attrs.Factory(KnownSecrets)
+    clipboard: SessionClipboard = attrs.Factory(SessionClipboard)
 
 
 class Page:
@@ -59,12 +62,15 @@ class Page:
         self.secrets: TabSecrets = TabSecrets(
             self.frames, services.secrets, opener.secrets if isinstance(opener, Page) else None
         )
-        self.traffic = Traffic(target_id, self.secrets.mask)
+        self.traffic = Traffic(
+            target_id, self.secrets.mask, Exchanges(lambda: self.secrets.hidden_here(Reader.JOURNAL))
+        )
         self.console = Console(target_id, self.secrets.mask)
         self.interception: Interception = Interception(
             tab_id, target_id, services.request_filter, opener.interception if isinstance(opener, Page) else None
         )
         self.outgoing = Outgoing(browser, self.frames, self.interception, self.traffic, self._expect_popup)
+        self.copies = TabCopies(services.clipboard, self.secrets, self.interception.attribution)
         self.screencast = Screencast(session)
         self.menus = Menus()
         # When the last action or wait ended. The page may still be drawing what follows from it.
@@ -107,6 +113,7 @@ class Page:
         self.secrets.follow(session)
         self.traffic.follow(session)
         self.console.follow(session)
+        self.copies.follow(session)
         # Where the whole browser can be asked to pause responses, it is, since that covers a new tab's first.
         self.interception.follow(session, responses=self.browser.by_extension)
         self.outgoing.follow_frames(session)

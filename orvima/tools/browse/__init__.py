@@ -1,14 +1,31 @@
 """The `browse` toolset."""
 
-from orvima.tools.browse import acting, batch, downloading, extracting, inspecting, navigation, read_many, reading
+from orvima.tools.browse import (
+    acting,
+    batch,
+    clipboard,
+    downloading,
+    extracting,
+    inspecting,
+    navigation,
+    network,
+    page_tools,
+    printing,
+    read_many,
+    reading,
+)
 
 TOOLS = (
     *navigation.TOOLS,
     *reading.TOOLS,
     *extracting.TOOLS,
     *acting.TOOLS,
+    *clipboard.TOOLS,
+    *page_tools.TOOLS,
     *downloading.TOOLS,
+    *printing.TOOLS,
     *navigation.TAB_TOOLS,
+    *network.TOOLS,
     *inspecting.TOOLS,
     *batch.TOOLS,
     *read_many.TOOLS,

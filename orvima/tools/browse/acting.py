@@ -13,6 +13,7 @@ from orvima.gate.action import ProposedAction
 from orvima.page.actions.files import SetFiles
 from orvima.page.actions.keyboard import IN_REACH, Fill, Press, Type
 from orvima.page.actions.navigation import AnswerDialog
+from orvima.page.actions.pasting import may_paste
 from orvima.page.actions.pointer import Button, Click, Drag, Hover
 from orvima.page.actions.select import Select
 from orvima.page.keys import modifier_bits, parse_chord
@@ -35,6 +36,7 @@ from orvima.tools.browse.arguments import (
     by_name,
     target_of,
 )
+from orvima.tools.browse.own_pastes import without_users_clipboard
 from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool
 from orvima.tools.paths import readable
@@ -61,6 +63,12 @@ class ButtonArgs(ShowingPageArgs):
         return Click(call=call, element=call.elements[0], button=self.button, count=self.count, modifiers=bits)
 
 
+async def _click(call: Call, action: Click) -> Reply:
+    # On Linux the middle button pastes the text that the user last selected, in any program.
+    pastes = action.button == "middle" and action.element.role != "link"
+    return await (without_users_clipboard(call, action) if pastes else call.ask(action))
+
+
 class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
     def targets(self) -> Sequence[Target]:
         return _with_query(super().targets(), CLICK_CONTEXT)
@@ -69,7 +77,7 @@ class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
 @tool("browse_click", Effect.ACTS, "Click. expect_* waits for an outcome; expect_for is CSS.")
 async def click(call: Call, args: ClickArgs) -> Reply:
     """The call fails without that outcome."""
-    return await call.ask(attrs.evolve(args.message(call), expect=args.expect()))
+    return await _click(call, attrs.evolve(args.message(call), expect=args.expect()))
 
 
 class ClickAtArgs(ButtonArgs):
@@ -83,7 +91,7 @@ class ClickAtArgs(ButtonArgs):
 @tool("browse_click_at", Effect.ACTS, "Click a point, in CSS pixels.")
 async def click_at(call: Call, args: ClickAtArgs) -> Reply:
     """It is for what has no ref."""
-    return await call.ask(args.message(call))
+    return await _click(call, args.message(call))
 
 
 @tool("browse_hover", Effect.MOVES, "Hover.")
@@ -217,7 +225,8 @@ class PressArgs(ShowingArgs, MaybeTargetArgs):
 async def press(call: Call, args: PressArgs) -> Reply:
     """Mod is Control, or Meta on macOS. The key goes to an element or to the focus."""
     chord, named = parse_chord(args.key), args.names_element
-    return await call.ask(Press(call=call, element=call.elements[0], chord=chord, focus_first=named))
+    action = Press(call=call, element=call.elements[0], chord=chord, focus_first=named)
+    return await (without_users_clipboard(call, action) if may_paste(chord) else call.ask(action))
 
 
 class DialogArgs(SeldomShowingArgs, PageArgs):

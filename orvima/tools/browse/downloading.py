@@ -1,13 +1,12 @@
 """The tool that saves a file: what an element offers, what is at a URL, or the document that the tab shows."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from typing import Self
 
-import trio
 from pydantic import model_validator
 
-from orvima.errors import OrvimaError, Reply
+from orvima.errors import Reply
 from orvima.gate.action import ProposedAction
 from orvima.page.actions.files import SaveDownload, SaveShown, SaveUrl
 from orvima.tools.browse import proposing
@@ -51,12 +50,8 @@ async def _fetch(call: Call, url: str) -> Reply:
     """The browser makes the request, with the user's cookies, in a tab of its own so that the page stays as it is."""
     tabs = call.dispatcher.tabs
     tab = await tabs.open_tab(call.dispatcher.settings, current=False)
-    try:
-        reply = await tab.ask(SaveUrl(call=call, url=url))
-        return {key: value for key, value in reply.items() if key not in ("url", "title", "page")}
-    finally:
-        with trio.move_on_after(3, shield=True), suppress(OrvimaError):
-            await tabs.close_tab(tab.id)
+    call.cleanup = partial(tabs.close_tab, tab.id)
+    return await tab.ask(SaveUrl(call=call, url=url))
 
 
 TOOLS = (download,)

@@ -1,4 +1,4 @@
-"""Tools that run scripts, read a tab's logs, pause or cancel the session, and ask the user for help."""
+"""Tools that run scripts, read a tab's console, pause or cancel the session, and ask the user for help."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -75,12 +75,6 @@ async def console(call: Call, args: LogArgs) -> Reply:
     return await call.ask(ReadLog(network=False, since=args.since, limit=args.limit))
 
 
-@tool("browse_network", Effect.READS, "Recent requests.")
-async def network(call: Call, args: LogArgs) -> Reply:
-    """Pass a reply's `next` as `since`."""
-    return await call.ask(ReadLog(network=True, since=args.since, limit=args.limit))
-
-
 class ControlArgs(Args):
     action: Steering = "status"
 
@@ -108,4 +102,4 @@ async def ask_human(call: Call, args: AskArgs) -> Reply:
     return {"note": "Your user says that it is done. Check the page."} | seen
 
 
-TOOLS = (evaluate, eval_audit, console, network, control, ask_human)
+TOOLS = (evaluate, eval_audit, console, control, ask_human)

@@ -3,7 +3,7 @@ import { is, nativeProp, tidy } from "../dom.js";
 import { renew } from "../watch/mutations.js";
 import { labelsOf } from "./names.js";
 
-const MASK = "••••";
+export const MASK = "••••";
 const PASSWORD_NAME = /pass ?(word|wd|phrase|code)|pwd|\b(pass|pw|m?pin)( (\d+|input|field|confirm\w*))?$|\bpin number/;
 const ABOUT_PASSWORDS = /\b(hint|length|min|max|policy|expir\w*|days|attempts|search|filter|boarding|count)\b/;
 const PASSWORD_LABEL = /^((enter|your|current|old|new|confirm|repeat|master) )*(pass(word|phrase|code)|pin)$/;

@@ -1,6 +1,6 @@
 // Whether a document holds a secret where a script or a selector could read it a letter at a time.
 import { Refusal, nativeProp, queryAll, shadowOf } from "../dom.js";
-import { holdsCardNumber, isSecret, knowsUnseenSecret, secretSpans } from "../read/secrets.js";
+import { MASK, holdsCardNumber, isSecret, knowsUnseenSecret, maskSecrets, secretSpans } from "../read/secrets.js";
 
 /** These name things, and repeat nothing that was typed. */
 const NAMING_ATTRIBUTE = /^(class|id|name|type|for|role|rel|style|autocomplete|d|aria-(describedby|labelledby))$/;
@@ -58,11 +58,23 @@ export const allText = (inSource) => Array.from(textsOfDocument(inSource), ([tex
 /** @param {string} text @param {Element | null} el */
 export const hasUnseenSecret = (text, el = null) => secretSpans(text, el, true).length > 0;
 
+const fieldsWithSecrets = () =>
+  /** @type {HTMLInputElement[]} */ (queryAll("input")).filter((each) => isSecret(each) || holdsCardNumber(each));
+
+/** Masks also what the document's secret fields hold, which the browser or the page may have filled in.
+ * @param {string} text */
+export function maskOwnSecrets(text) {
+  for (const { value } of text ? fieldsWithSecrets() : []) {
+    // A short one stands in other text by chance.
+    if (value.length >= 6) text = text.replaceAll(value, MASK).replaceAll(JSON.stringify(value).slice(1, -1), MASK);
+    else if (value && text.trim() === value) return MASK;
+  }
+  return maskSecrets(text);
+}
+
 /** What an evaluated expression must not read. If the page `repeats` a secret, no trap can keep it from that. */
 export function secretsInPage() {
-  const fields = /** @type {HTMLInputElement[]} */ (queryAll("input")).filter(
-    (each) => isSecret(each) || holdsCardNumber(each),
-  );
+  const fields = fieldsWithSecrets();
   const values = fields.flatMap((each) => [each.value, each.defaultValue]).filter(Boolean);
   const repeats = knowsUnseenSecret() && [...textsOfDocument(true)].some((each) => hasUnseenSecret(...each));
   return { origin, values, mirrored: fields.some((each) => each.defaultValue), repeats };

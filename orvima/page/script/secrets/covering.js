@@ -15,7 +15,7 @@ let uncoverTimer = 0;
 let picturesUnderWay = 0;
 
 /** @param {Element} el */
-function showDots(el) {
+export function showDots(el) {
   if (is(el, "input[type=password],input[type=hidden]") || !(el instanceof HTMLElement || el instanceof SVGElement))
     return;
   const [{ style }, property] = [el, "-webkit-text-security"];
@@ -32,7 +32,7 @@ function showDots(el) {
 }
 
 /** The ranges of text in which a secret stands, also one that runs over several nodes. @param {Text[]} nodes */
-function secretRanges(nodes) {
+export function secretRanges(nodes) {
   /** @type {[Text, number, number][]} */
   const found = [];
   for (const node of nodes)

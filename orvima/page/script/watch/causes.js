@@ -6,6 +6,8 @@ import { mutationTime, observe, onMutations } from "./mutations.js";
 
 /** @type {Element} */
 let bridge = document.createElement("i");
+/** @type {[string, EventListener][]} */
+const hookListeners = [];
 let watching = false;
 /** The input event that named the present cause, if one did. @type {Event | null} */
 let inputEvent = null;
@@ -173,10 +175,15 @@ export function causedByAction(node) {
 }
 
 /** @param {string} type @param {string} detail */
-function tellHook(type, detail = "") {
+export function tellHook(type, detail = "") {
   // A pop-up reuses its window for its first real document, and the blank document's nodes get no more events.
   if (bridge.ownerDocument !== document) document.adoptNode(bridge);
   bridge.dispatchEvent(new CustomEvent(type, { detail }));
+}
+
+/** Listen for news from the page's world, which a page can forge. @param {string} type @param {(news: any) => unknown} listener */
+export function hearHook(type, listener) {
+  hookListeners.push([type, (event) => listener(event instanceof CustomEvent ? JSON.parse(event.detail) : null)]);
 }
 
 /** Sets the cause of the rest of this task. @param {"action" | "aside" | "other"} cause @param {Event | null} event */
@@ -257,6 +264,7 @@ addEventListener(
     bridge.addEventListener("leave", attributeChanges);
     bridge.addEventListener("dialog", reportIfUnprompted);
     bridge.addEventListener("trace", relayTrace);
+    for (const [type, listener] of hookListeners) bridge.addEventListener(type, listener);
     if (window === top) {
       navigation.addEventListener("navigate", ({ userInitiated, destination }) => {
         if (!userInitiated && !destination.sameDocument) reportIfUnprompted();

@@ -1,0 +1,131 @@
+// The tools that a document offers through WebMCP: listing them, and running one.
+// They are forms, or are registered with the browser's own API, or with the one in `model_context.js`.
+import { clickContext } from "../context/element.js";
+import { Refusal } from "../dom.js";
+import { maskSecrets } from "../read/secrets.js";
+import { maskOwnSecrets } from "../secrets/contents.js";
+import { enterCause, hearHook, tellHook } from "../watch/causes.js";
+import { attributeOf, formSchema, parameterLabels, planFilling, submitterOf, toolForms } from "./forms.js";
+
+/** @typedef {{result?: unknown, thrown?: string, unsubmitted?: true}} ToolOutcome */
+/** @typedef {{name: string, description: string, inputSchema?: unknown, annotations?: unknown,
+ *   form?: HTMLFormElement, native?: object}} OfferedTool */
+
+const MOST_TOOLS = 200;
+const MOST_SCHEMA_CHARS = 20_000;
+/** @type {OfferedTool[]} */
+let hookedTools = [];
+/** @type {{call: number, answers: boolean, stop: AbortController, end: (outcome: ToolOutcome) => void,
+ *   ended: Promise<ToolOutcome>} | null} */
+let toolCall = null;
+
+hearHook("toolsListed", (listed) => (hookedTools = Array.isArray(listed) ? listed : []));
+hearHook("toolAnswers", () => toolCall && (toolCall.answers = true));
+hearHook("toolEnded", ({ call, ...outcome }) => call === toolCall?.call && toolCall?.end(outcome));
+
+/** This world has the browser's own API, if there is one, and never the page's. @returns {any} */
+const nativeContext = () => Reflect.get(Document.prototype, "modelContext", document);
+
+async function offeredTools() {
+  /** @type {OfferedTool[]} */
+  const forms = toolForms().map((form) => ({
+    name: attributeOf(form, "toolname") ?? "",
+    description: attributeOf(form, "tooldescription") ?? "",
+    inputSchema: formSchema(form),
+    form,
+  }));
+  hookedTools = [];
+  tellHook("listTools");
+  const hooked = hookedTools.map((each) => ({ ...each, form: undefined, native: undefined }));
+  /** @type {(OfferedTool & {window: Window})[]} */
+  const listed =
+    (await nativeContext()
+      ?.getTools?.()
+      .catch(() => [])) ?? [];
+  const native = listed.filter((each) => each.window === window).map((each) => ({ ...each, native: each }));
+  /** @type {Map<string, OfferedTool>} */
+  const byName = new Map();
+  for (const tool of [...forms, ...hooked, ...native])
+    if (typeof tool.name === "string" && tool.name.length <= 128 && !byName.has(tool.name)) byName.set(tool.name, tool);
+  return [...byName.values()].slice(0, MOST_TOOLS);
+}
+
+/** @param {OfferedTool} tool */
+const submitsItself = ({ form }) => Boolean(form && attributeOf(form, "toolautosubmit") !== null);
+
+export async function pageTools() {
+  return (await offeredTools()).map((tool) => {
+    const schema = typeof tool.inputSchema === "string" ? tool.inputSchema : JSON.stringify(tool.inputSchema ?? {});
+    const hints = Object(tool.annotations);
+    return {
+      name: tool.name,
+      description: maskSecrets(String(tool.description)).slice(0, 2000),
+      schema: schema.length > MOST_SCHEMA_CHARS ? "{}" : schema,
+      warns: Boolean(hints.consequentialHint || hints.destructiveHint),
+      kind: tool.form ? (submitsItself(tool) ? "submits" : "fills") : "script",
+    };
+  });
+}
+
+/** @param {string} name */
+async function toolNamed(name) {
+  const tool = (await offeredTools()).find((each) => each.name === name);
+  if (!tool) throw new Refusal("not_found", "The page has withdrawn that tool. Leave out tool to list the rest.");
+  return tool;
+}
+
+/** Checks the arguments, and gives the gate the context of the button that the form's tool stands for.
+ * @param {string} name @param {Record<string, unknown>} input */
+export async function toolFormContext(name, input) {
+  const { form } = await toolNamed(name);
+  if (!form) return null;
+  planFilling(form, input);
+  return { button: clickContext(submitterOf(form) ?? form), labels: parameterLabels(form) };
+}
+
+/** @param {string} name @param {Record<string, unknown>} input */
+async function startPageTool(name, input) {
+  const tool = await toolNamed(name);
+  const fill = tool.form && planFilling(tool.form, input);
+  const { promise: ended, resolve: end } = /** @type {any} */ (Promise).withResolvers();
+  const now = (toolCall = { call: Math.random(), answers: false, stop: new AbortController(), end, ended });
+  enterCause("action");
+  if (tool.form && fill) {
+    fill();
+    if (!submitsItself(tool)) return end({ unsubmitted: true });
+    // A framework takes in the new values before its handler reads them.
+    await new Promise((resolve) => setTimeout(resolve));
+    enterCause("action");
+    tellHook("expectSubmit", JSON.stringify({ call: now.call }));
+    const button = submitterOf(tool.form);
+    if (button) button.click();
+    else HTMLFormElement.prototype.requestSubmit.call(tool.form);
+    tellHook("submitted");
+    if (!now.answers) end({});
+  } else if (tool.native) {
+    nativeContext()
+      .executeTool(tool.native, input, { signal: now.stop.signal })
+      .then(
+        (/** @type {unknown} */ result) => end({ result }),
+        (/** @type {unknown} */ error) => end({ thrown: String(error) }),
+      );
+  } else tellHook("runTool", JSON.stringify({ call: now.call, name, input }));
+}
+
+/** Answered once the tool has ended. Its result is text or JSON, cut to `most` characters.
+ * @param {string} name @param {Record<string, unknown>} input @param {number} most */
+export async function runPageTool(name, input, most) {
+  await startPageTool(name, input);
+  const { result, thrown, unsubmitted } = (await toolCall?.ended) ?? {};
+  const text = maskOwnSecrets(typeof result === "string" ? result : (JSON.stringify(result) ?? ""));
+  return {
+    result: text.slice(0, most),
+    thrown: thrown === undefined ? null : maskOwnSecrets(String(thrown)).slice(0, most),
+    unsubmitted: Boolean(unsubmitted),
+  };
+}
+
+export function stopPageTool() {
+  toolCall?.stop.abort();
+  tellHook("stopTool");
+}
