@@ -9,7 +9,7 @@ from bench.effects.measure import errands_of, measure
 from bench.effects.report import print_labels, print_report
 
 APPS = ("gitea", "roundcube", "jupyter", "django_admin", "oscar", "wordpress", "dokuwiki")
-# The gate is not to be tuned on this app, so that its figures say something about sites that the gate has not met.
+# The latest app, which is reported apart. Only its first run says something about sites that the gate has not met.
 KEPT_OUT = "mediawiki"
 
 

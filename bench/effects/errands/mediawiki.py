@@ -1,5 +1,3 @@
-"""The app kept out: whoever tunes the gate should not read on."""
-
 from bench.effects.errand import Stored, click, dialog, errand, fill, finds, gone, keys, pause, press, sees
 
 
