@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from contextlib import closing
 
 import psutil
 import pytest
@@ -13,7 +14,9 @@ from orvima.errors import OrvimaError
 from orvima.hub.runtime import open_session
 from orvima.settings import Inputs
 from tests.conftest import environment, headless
+from tests.support import locked_site
 from tests.support.hub import ORVIMA, await_end, display
+from tests.support.locked_site import LockedSite
 from tests.support.users_browser import eventually
 from tests.web.support import serving
 
@@ -137,3 +140,23 @@ def test_two_sessions_are_signed_in_to_one_gitea_as_different_users(new_driver, 
         assert (
             "/user/login" in new_driver(headless(shared_home), runtime).navigate(url=f"{app.url}user/settings")["url"]
         )
+
+
+def test_a_proxy_carries_the_traffic_once_its_sign_in_is_answered(new_driver, tmp_path, site):
+    with closing(LockedSite(proxy=True)) as proxy:
+        address = f"127.0.0.1:{proxy.port}"
+        stored = {
+            "PROXY": locked_site.PASSWORD,
+            "PROXY_SITE": address,
+            "SHOP": "shop-Pass-1",
+            "SHOP_SITE": "http://shop.test",
+        }
+        variables = environment(tmp_path, **{f"ORVIMA_SECRET_{name}": value for name, value in stored.items()})
+        web = new_driver(Inputs({"headless": True, "proxy": address}, variables, ".").settings())
+        local = site.page("Direct")
+        for url in ("http://shop.test/", local):
+            proxy.route(url, "By the proxy")
+        assert web.navigate(url="http://shop.test/")["dialog"]["message"].startswith(f"The proxy http://{address} asks")
+        assert web.dialog(username=locked_site.USER, text="{{secret:SHOP}}")["code"] == "blocked"
+        assert "By the proxy" in web.dialog(username=locked_site.USER, text="{{secret:PROXY}}")["page"]
+        assert "By the proxy" in web.navigate(url=local)["page"] and not site.received

@@ -12,6 +12,7 @@ from orvima.actors import Signal
 from orvima.cdp.connection import CdpSession, Command, Connection, Json
 from orvima.cdp.contexts import IsolatedContexts, in_context
 from orvima.cdp.downloads import Download
+from orvima.cdp.grants import Grants
 from orvima.cdp.parking import PARKED_PATTERN, take_if_parked
 from orvima.cdp.pausing import RESPONSE_PATTERN
 from orvima.cdp.responses import Responses
@@ -45,6 +46,9 @@ class TargetOwner(Protocol):
     def popup_requested(self, event: Json) -> None:
         """Called when a pop-up of this page is paused at its first request."""
 
+    def challenged(self, event: Json) -> None:
+        """Called when a server or a proxy wants a password for one of this page's documents."""
+
     def download_began(self, download: Download) -> None: ...
 
 
@@ -72,6 +76,9 @@ class Browser(ABC):
         self.changed = connection.changed
         self.responses = Responses(nursery, self._tab_loading)
         self.isolated = IsolatedContexts(self.root, self._stage_downloads)
+        self.grants = Grants(self.root)
+        # The challenges of pop-ups that have yet to be attached to.
+        self._early_challenges: dict[str, list[Json]] = {}
         connection.on_response = self.responses.paused
         self._nursery = nursery
         self._downloads: dict[str, Download] = {}
@@ -82,6 +89,7 @@ class Browser(ABC):
         self.root.on("ended", lambda _: self._closing_changed.notify())
         nursery.start_soon(self._repeat_lost_closes)
         self.root.on("Fetch.requestPaused", self._request_paused)
+        self.root.on("Fetch.authRequired", self._challenged)
         self.root.on("Target.targetCreated", self._target_created)
         self.root.on("Target.targetInfoChanged", self._target_changed)
         self.root.on("Target.targetDestroyed", self._target_destroyed)
@@ -134,6 +142,7 @@ class Browser(ABC):
 
     def release(self, user: str) -> None:
         self.users.discard(user)
+        self.grants.end(user)
         self.isolated.end(user)
 
     def context_of(self, target_id: str) -> str | None:
@@ -164,7 +173,8 @@ class Browser(ABC):
             raise OrvimaError("unavailable", "Another session is working in that tab. Open one of your own.")
         if not self.claimed:
             # A new tab makes its first request before it can be attached to, so only the browser can pause that.
-            self.root.post("Fetch.enable", patterns=[{"resourceType": "Document"}, RESPONSE_PATTERN, PARKED_PATTERN])
+            patterns = [{"resourceType": "Document"}, RESPONSE_PATTERN, PARKED_PATTERN]
+            self.root.post("Fetch.enable", patterns=patterns, handleAuthRequests=True)
         self.claimed.add(target_id)
         try:
             yield
@@ -176,6 +186,11 @@ class Browser(ABC):
     async def attach(self, target_id: str) -> CdpSession:
         attached = await self.root.send("Target.attachToTarget", targetId=target_id, flatten=True)
         return self.root.connection.session(attached["sessionId"])
+
+    def own(self, page: TargetOwner) -> None:
+        self.owners[page.target_id] = page
+        for event in self._early_challenges.pop(page.target_id, ()):
+            page.challenged(event)
 
     def bring_to_front(self, target_id: str) -> None:
         self.front = None if self.borrowed else target_id
@@ -208,6 +223,16 @@ class Browser(ABC):
         else:
             self.root.post("Fetch.continueRequest", requestId=event["requestId"])
 
+    def _challenged(self, event: Json) -> None:
+        frame_id, pages = event["frameId"], self.owners.values()
+        if page := self.owners.get(frame_id) or next((each for each in pages if each.has_frame(frame_id)), None):
+            page.challenged(event)
+        elif self.openers.get(frame_id) in pages:
+            self._early_challenges.setdefault(frame_id, []).append(event)
+        else:  # The user's own tab, where the browser asks as it always does.
+            leave = {"response": "Default"}
+            self.root.post("Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=leave)
+
     def _tab_loading(self, frame_id: str) -> str | None:
         """The tab of ours in which that frame is navigating. A link's download is no navigation."""
         if frame_id in self.openers and not (frame_id in self.owners and self.owners[frame_id].has_frame(frame_id)):
@@ -235,6 +260,7 @@ class Browser(ABC):
     def _target_destroyed(self, event: Json) -> None:
         self.targets.pop(event["targetId"], None)
         self._closing.pop(event["targetId"], None)
+        self._early_challenges.pop(event["targetId"], None)
         self.responses.forget(event["targetId"])
         if opener := self.openers.pop(event["targetId"], None):
             opener.popup_closed(event["targetId"])

@@ -44,10 +44,8 @@ class ParkedRequest:
         self._once_parked(fail)
 
     def check_gone(self, tell: Callable[[bool], None]) -> None:
-        """Find out whether the browser still has it, by asking for a body that it cannot have yet."""
         session, event = self.place or (self.session, self.event)
-        probe = session.post("Fetch.getResponseBody", requestId=event["requestId"])
-        probe.on_done(lambda: tell("InterceptionId" in str(probe.error)))
+        check_gone(session, event["requestId"], tell)
 
     def forget(self) -> None:
         _parked[self.session.connection] = [
@@ -104,6 +102,15 @@ class ParkedRequest:
 
 
 _parked: WeakKeyDictionary[Connection, list[ParkedRequest]] = WeakKeyDictionary()
+
+
+def check_gone(session: CdpSession, request_id: str, tell: Callable[[bool], None]) -> None:
+    """Find out whether the browser still has a paused request, by asking for a body that it cannot have yet."""
+    if session.ended:
+        tell(True)
+        return
+    probe = session.post("Fetch.getResponseBody", requestId=request_id)
+    probe.on_done(lambda: tell("InterceptionId" in str(probe.error)))
 
 
 def take_if_parked(session: CdpSession, event: Json) -> bool:

@@ -26,9 +26,14 @@ _STATIC_FILE = re.compile(
 )
 
 
-def pause_requests(session: CdpSession, on_paused: Callable[[Json], None], responses: bool = False) -> Command:
+def pause_requests(
+    session: CdpSession, on_paused: Callable[[Json], None], responses: bool = False, challenges: bool = False
+) -> Command:
+    """With `challenges`, the caller must answer each `Fetch.authRequired`."""
     session.on("Fetch.requestPaused", lambda event: None if take_if_parked(session, event) else on_paused(event))
-    return session.post("Fetch.enable", patterns=[*_PATTERNS, *[RESPONSE_PATTERN] * responses])
+    return session.post(
+        "Fetch.enable", patterns=[*_PATTERNS, *[RESPONSE_PATTERN] * responses], handleAuthRequests=challenges
+    )
 
 
 def is_static_file(event: Json) -> bool:

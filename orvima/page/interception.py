@@ -162,6 +162,7 @@ class Interception:
         self.on_hidden_redirect: Callable[[str, bool], None] = lambda *_: None
         # What the page showed as it began to leave, as JSON from `script/context/leaving.js`.
         self.last_shown = ""
+        self.on_challenge: Callable[[CdpSession, Json], None] = lambda *_: None
         # A navigation has begun since the last action did.
         self._leaving_page = False
         # The requests that the page was told to make after all, each with how long it has for that.
@@ -187,7 +188,8 @@ class Interception:
     def follow(self, session: CdpSession, responses: bool = False) -> None:
         session.on("Network.loadingFailed", lambda event: self._given_up(event["requestId"]))
         session.on("ended", lambda _: self.abandon_all(lambda each: each.session is session))
-        pause_requests(session, partial(self.on_paused, session), responses)
+        session.on("Fetch.authRequired", lambda event: self.on_challenge(session, event))
+        pause_requests(session, partial(self.on_paused, session), responses, challenges=True)
 
     def _given_up(self, request_id: str) -> None:
         def abandon_if_gone(request: PausedRequest, gone: bool) -> None:

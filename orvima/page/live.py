@@ -13,6 +13,7 @@ from orvima.page.keys import Chord
 from orvima.page.pickers import Pickers
 from orvima.page.state.page import Page
 from orvima.page.state.screencast import Screencast
+from orvima.page.state.sign_ins import Credentials
 from orvima.page.toolbar import Toolbar
 
 _DELIVERY_SECONDS = 10.0
@@ -34,7 +35,10 @@ class LiveTab:
 
     @property
     def dialog(self) -> Reply | None:
-        return self._page.own_dialog
+        """A sign-in or a permission request has an `id`, which its answer must repeat."""
+        page = self._page
+        asked = None if page.script_dialog else page.sign_ins.open or page.permissions.first
+        return asked.dialog | {"id": asked.serial} if asked else page.script_dialog
 
     @property
     def may_show_secret(self) -> bool:
@@ -91,13 +95,25 @@ class LiveTab:
         return await self._delivered(self._page.session.post("Input.insertText", text=text))
 
     async def answer_dialog(self, accept: bool, text: str | None) -> bool:
-        answered, text = self.dialog, self._page.prompt_default if text is None else text
+        answered, text = self._page.script_dialog, self._page.prompt_default if text is None else text
         command = self._page.session.post("Page.handleJavaScriptDialog", accept=accept, promptText=text)
-        return await self._delivered(command, (lambda: self.dialog is not answered) if answered else None)
+        return await self._delivered(command, (lambda: self._page.script_dialog is not answered) if answered else None)
+
+    def answer_sign_in(self, serial: int, accept: bool, username: str, password: str) -> None:
+        sign_ins = self._page.sign_ins
+        if not sign_ins.open or sign_ins.open.serial != serial:
+            raise OrvimaError("not_found", "That sign-in is no longer asked for, so nothing was sent.")
+        sign_ins.answer(sign_ins.open, Credentials(username, password, Reader.CARD) if accept else None)
+
+    async def answer_permission(self, serial: int, accept: bool) -> None:
+        permissions = self._page.permissions
+        if not permissions.first or permissions.first.serial != serial:
+            raise OrvimaError("not_found", "The page no longer asks for that permission.")
+        await permissions.answer(permissions.first, accept)
 
     async def _delivered(self, command: Command, done: Callable[[], bool] | None = None) -> bool:
         # Input that opens a dialog is not acknowledged until the dialog closes.
-        if not await self._page.until(done or (lambda: command.done or self.dialog), _DELIVERY_SECONDS):
+        if not await self._page.until(done or (lambda: command.done or self._page.own_dialog), _DELIVERY_SECONDS):
             return False
         if command.done and not self._page.session.ended:  # A click may close its tab.
             await command.result()

@@ -182,7 +182,7 @@ class Tab(Actor[Page]):
             page = Page(browser, await browser.attach(self.target_id), self.id, self.target_id, self._services)
             self._dormant, self._needs_new_target, self._released_because = False, True, None
             page.session.on("Orvima.released", partial(self._released, page))
-            browser.owners[self.target_id] = page
+            browser.own(page)
             try:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self._keep_drawing, page)
@@ -197,7 +197,7 @@ class Tab(Actor[Page]):
                     browser.close_target(self.target_id)  # Once detached, the extension could be asked about leaving.
                 elif browser.borrowed:
                     _unhook(page)
-                page.outgoing.leave()
+                page.leave()
                 browser.root.post("Target.detachFromTarget", sessionId=page.session.id)
 
     def _released(self, page: Page, event: Json) -> None:

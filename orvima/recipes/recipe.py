@@ -34,7 +34,7 @@ _FIELDS = {
     "select": ("on value", ""),
     "press": ("key", "on"),
     "scroll": ("", "on direction pixels"),
-    "dialog": ("accept", "text"),
+    "dialog": ("accept", "text username"),
     "download": ("", "on url"),
     "set_files": ("on paths", ""),
     "wait_for": ("text", "gone timeout_ms"),
@@ -147,6 +147,7 @@ class RecipeStep(_Table):
     paths: Texts | None = None
     message: str | None = None
     accept: bool | None = None
+    username: str | None = None
     button: Word | None = None
     count: int | None = None
     modifiers: Texts | None = None

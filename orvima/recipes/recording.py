@@ -10,6 +10,7 @@ import attrs
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.naming import CONTROL_ROLES, controls_in, phrases_in, plain
+from orvima.page.state.permissions import blocking_dialog
 from orvima.recipes.english import is_question, may_be_question
 from orvima.recipes.history import OPENS, History, HistoryStep, RecordedStep, signing_in
 from orvima.recipes.patterns import NAME, SECRET, literal, origin_of, relative, slots_in
@@ -324,7 +325,7 @@ class _Writer:
             stable = [each for each in stable if re.fullmatch(r"\{\w+\}", each)]
         if outcome["ok"] and (text := recorded.args.get("expect_text")):
             stable[:0] = filter(None, [_longest_steady(expected(text))])
-        if dialog := outcome.get("dialog"):  # The next step answers this question, and must answer no other.
+        if dialog := blocking_dialog(outcome):  # The next step answers this question, and must answer no other.
             stable = [_longest_steady(expected(dialog["message"][:200]))]
         return expect | ({"text": stable[0]} if stable and stable[0] else {})
 

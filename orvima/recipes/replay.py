@@ -11,6 +11,7 @@ import attrs
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.naming import OutlineControl, phrases_in, plain
+from orvima.page.state.permissions import blocking_dialog
 from orvima.recipes.elements import GRACE_MS, ElementFinder, ToolCaller
 from orvima.recipes.english import may_be_question
 from orvima.recipes.history import shows_failure
@@ -71,7 +72,7 @@ class Replay:
                 control = await self._finder.find(step.on) if step.on else None
                 if control:
                     self._is_private[self.done] = control.secret or control.code
-                if control and control.secret:
+                if (control and control.secret) or step.username is not None:
                     self._check_password(template.text or "")
                 elif control and not control.code:
                     words = step_words(step)
@@ -172,7 +173,7 @@ class Replay:
             raise OrvimaError(
                 "expectation", f"The page did not confirm it: “{why}”" if why else "The page did not confirm it."
             )
-        if expect.text and (dialog := reply.get("dialog")):
+        if expect.text and (dialog := blocking_dialog(reply)):
             if plain(expect.text) not in plain(dialog["message"]):
                 raise OrvimaError("expectation", f"A dialog says {quoted(dialog['message'])}.")
         elif expect.text and step.do not in _TAKES_EXPECTATIONS:

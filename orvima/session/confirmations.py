@@ -13,7 +13,8 @@ import trio
 from orvima.errors import Reply
 from orvima.gate.action import ProposedAction, Tier, Verdict
 from orvima.gate.judge.verdicts import UNKNOWN, is_deletion
-from orvima.page.actions.navigation import OpenDialog
+from orvima.page.actions.dialogs import OpenDialog
+from orvima.page.state.permissions import blocking_dialog
 from orvima.session.call import RunningCall
 
 _REF = re.compile(r"\[(\w*e\d+)\]")
@@ -60,7 +61,7 @@ def note_dialog(call: RunningCall, reply: Reply) -> None:
     flow, dialogs = call.approval, call.dispatcher.kept(ApprovedDialogs)
     if not (tier := flow.approved_tier):
         return
-    if dialog := reply.get("dialog"):
+    if dialog := blocking_dialog(reply):
         dialogs[call.tab_id] = _BrowserDialog(dialog, tier)
     elif flow.verdict and is_deletion(flow.verdict) and not (call.writes or call.confirms):
         shown = [line for line in (reply.get("changes") or "").splitlines() if line.startswith(("+", "~"))]

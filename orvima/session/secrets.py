@@ -6,15 +6,14 @@ from functools import partial
 from typing import Any
 
 from orvima.errors import OrvimaError, Reply
-from orvima.gate import vault
 from orvima.known_secrets import KnownSecrets, Reader
 from orvima.page.actions.keyboard import ExpectSecrets, OriginOf
 from orvima.redact import MASK, PLACEHOLDER, mask_cards, mask_url_credentials
 from orvima.tools.browse.acting import TextArgs, TypeArgs
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args
-from orvima.tools.keyrings import from_keyring
 from orvima.tools.render import each_text
+from orvima.tools.stored_secrets import filled_in, secrets_in
 
 # Outlines and results are large, and hold more of the user's accounts than a record needs.
 _OUTCOME_FIELDS = (
@@ -50,20 +49,15 @@ _FIELD_VALUE = re.compile(r'(?:(?<= = )|(?<=holds )|(?<=it to ))"(?:[^"\\]|\\.)*
 
 async def with_secrets(args: Args, call: Call) -> Args:
     """Replace each `{{secret:NAME}}` just before the input, and only for a frame of the secret's own site."""
-    if not isinstance(args, TextArgs) or not (names := set(PLACEHOLDER.findall(args.text))):
+    if not isinstance(args, TextArgs) or not PLACEHOLDER.search(args.text):
         return args
     field = call.elements[0].as_field()
-    origin = await call.ask(OriginOf(field))
-    variables = call.dispatcher.settings.variables
-    secrets = {name: await from_keyring(partial(vault.find, name, variables)) for name in names}
+    secrets = await secrets_in(args.text, call, await call.ask(OriginOf(field)), "field")
     for secret in secrets.values():
-        if not secret.may_go_to(origin):
-            over = " over https" if secret.site.covers(origin) else ""
-            raise OrvimaError("blocked", f"{secret.name} is for {secret.site}{over}, and that field is on {origin}.")
         if re.search(r"[\r\n]", secret.value) and isinstance(args, TypeArgs):
             raise OrvimaError("bad_argument", f"{secret.name} has a line break, which would press Enter. Fill it.")
     await call.ask(ExpectSecrets(field, [each.value for each in secrets.values()]))
-    return args.model_copy(update={"text": PLACEHOLDER.sub(lambda found: secrets[found[1]].value, args.text)})
+    return args.model_copy(update={"text": filled_in(args.text, secrets)})
 
 
 def note_arguments(args: Args, call: Call, secrets: KnownSecrets) -> None:

@@ -161,6 +161,7 @@ class Session(Actor[Tabs]):
         self.leaks = Leaks()
         self._filter = RequestFilter(UrlPolicy(own_ports, sites_of(settings.allowed_sites)), self.control, self.held)
         self.services = SessionServices(
+            session_id,
             self._filter,
             settings.download_dir,
             self._adopt,

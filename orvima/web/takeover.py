@@ -81,6 +81,28 @@ class DialogAnswer(Args):
         return await tab.answer_dialog(self.accept, self.text)
 
 
+class SignInAnswer(Args):
+    type: Literal["sign-in"]
+    id: int
+    accept: bool
+    username: str = ""
+    password: str = Field("", repr=False)
+
+    async def send(self, tab: LiveTab) -> bool:
+        tab.answer_sign_in(self.id, self.accept, self.username, self.password)
+        return True
+
+
+class PermissionAnswer(Args):
+    type: Literal["permission"]
+    id: int
+    accept: bool
+
+    async def send(self, tab: LiveTab) -> bool:
+        await tab.answer_permission(self.id, self.accept)
+        return True
+
+
 class Navigation(Args):
     type: Literal["navigate"]
     url: Annotated[str, Field(min_length=1, max_length=100_000)]
@@ -143,7 +165,17 @@ class Files(Args):
 
 
 Event = Annotated[
-    PointerEvent | WheelEvent | KeyEvent | TextEvent | DialogAnswer | Navigation | ToolbarButton | Choice | Files,
+    PointerEvent
+    | WheelEvent
+    | KeyEvent
+    | TextEvent
+    | DialogAnswer
+    | SignInAnswer
+    | PermissionAnswer
+    | Navigation
+    | ToolbarButton
+    | Choice
+    | Files,
     Field(discriminator="type"),
 ]
 

@@ -1,9 +1,13 @@
 """The rarer steps of a recipe: each is recorded, and replayed with another value."""
 
+from contextlib import closing
 from pathlib import Path
 
-from tests.agent.conftest import reviewed
+import pytest
+
+from tests.agent.conftest import change_settings, reviewed
 from tests.support.driver import ref_in
+from tests.support.locked_site import PASSWORD, USER, LockedSite
 
 
 def saved(agent, recipe_store, goal, **slots):
@@ -125,3 +129,17 @@ def test_an_extraction_into_a_file_is_not_dropped_in_silence(agent, site):
     agent.extract(save_as="parts.csv")
     reply = agent.call("goal_save_recipe", name="errand", goal="export the parts")
     assert reply["code"] == "ambiguous" and "saves a file" in str(reply["questions"])
+
+
+@pytest.mark.slow
+def test_an_http_sign_in_with_a_stored_password(agent, recipe_store):
+    with closing(LockedSite()) as site:
+        stored = {"ORVIMA_SECRET_OFFICE": PASSWORD, "ORVIMA_SECRET_OFFICE_SITE": "127.0.0.1"}
+        change_settings(agent, variables=stored)
+        agent.navigate(url=site.page("<h1>Payroll</h1>", path="/locked"))
+        agent.dialog(username=USER, text="{{secret:OFFICE}}")
+        assert saved(agent, recipe_store, "open the payroll") == ["navigate", "dialog"]
+        site.password = "a-new-Password-9"
+        change_settings(agent, variables=stored | {"ORVIMA_SECRET_OFFICE": site.password})
+        replayed(agent, "open the payroll")
+        assert len(site.requests("GET", "/locked")) == 2

@@ -79,9 +79,7 @@ def test_text_goes_into_an_editable_frame_though_the_parent_has_the_focus(web, t
 
 
 def test_a_failed_load_names_its_cause(web, site):
-    locked = site.route("/locked", status=401, headers={"WWW-Authenticate": 'Basic realm="Office"'})
     causes = {
-        locked: "asks for a password",
         f"https://127.0.0.1:{site.port}/": "No secure connection",
         f"http://127.0.0.1:{free_port()}/": "Nothing answers",
     }

@@ -18,6 +18,7 @@ from orvima.agent.research.search import block_advice, has_results, is_block_pag
 from orvima.agent.run import Ending, Run
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.naming import phrases_in
+from orvima.page.state.permissions import blocking_dialog
 from orvima.redact import shorten, shown_url
 from orvima.session.control import Control
 from orvima.tools.browse.arguments import Short, Url
@@ -200,7 +201,7 @@ class ReadingEnvironment:
         return await self._read_loaded(url, await self._load(url, is_results=False))
 
     async def _read_loaded(self, url: str, opened: Reply) -> Reply:
-        if "dialog" in opened:
+        if blocking_dialog(opened):
             raise OrvimaError("dialog_open", "The page waits for an answer to a dialog.")
         if status := opened.get("status"):
             if status in (429, 503):

@@ -67,7 +67,9 @@ class Action(TabMessage, ABC):
         try:
             with trio.CancelScope() as interception.interruptible:
                 await self._run(tracker)
-                await tracker.page.until(lambda: not interception.undecided, WORK_SECONDS)
+                await tracker.page.until(
+                    lambda: not (interception.undecided or tracker.page.permissions.undecided), WORK_SECONDS
+                )
         except OrvimaError:
             if not interception.own_refusal:
                 raise

@@ -8,7 +8,7 @@ from orvima.redact import shown_url
 _ADVICE = {
     "CERT_DATE": "Its certificate has expired, or this machine's clock is wrong. Tell your user.",
     "CLIENT_AUTH_CERT": "The site asks for a client certificate. Ask your user to choose one.",
-    "_AUTH_": "The site asks for a password in the browser's own prompt (HTTP 401). Ask your user to sign in.",
+    "_AUTH_": "The site or its proxy wants a sign-in (HTTP 401 or 407) that was not given. Tell your user.",
     "CERT_": "The browser does not trust its certificate. Tell your user, and do not go past the warning for them.",
     "SSL_": "No secure connection could be made. The server may speak only plain http.",
     "NAME_": "No host has that name. Check the URL, and whether this machine is online.",

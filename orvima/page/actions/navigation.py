@@ -1,4 +1,4 @@
-"""Messages that move a tab: to a URL, through its history, past a dialog, or along the page."""
+"""Messages that move a tab: to a URL, through its history, or along the page."""
 
 from typing import Literal
 from urllib.parse import urldefrag
@@ -7,22 +7,21 @@ import attrs
 import trio
 
 from orvima.cdp.connection import Json
-from orvima.errors import OrvimaError, Reply
+from orvima.errors import OrvimaError
 from orvima.page.actions.action import Action
 from orvima.page.actions.load_errors import load_failure
 from orvima.page.effects.observation import IN_VIEW_BUDGET
 from orvima.page.effects.settling import NAVIGATION_SECONDS
 from orvima.page.effects.tracker import EffectTracker
-from orvima.page.message import TabMessage
 from orvima.page.reading.pdf import too_large_to_show
 from orvima.page.reading.targets import Element
-from orvima.page.state.page import READY_SECONDS, Page
+from orvima.page.state.page import READY_SECONDS
 from orvima.redact import shown_url
 
 Direction = Literal["down", "up", "left", "right", "top", "bottom"]
 
 
-def _raise_if_failed(tracker: EffectTracker) -> None:
+def raise_if_load_failed(tracker: EffectTracker) -> None:
     main = tracker.page.frames.main
     loads = [each for each in tracker.evidence.requests if each.kind == "Document" and each.frame_id == main.id]
     if main.failed and tracker.evidence.navigated and not (loads and loads[-1].status):
@@ -65,7 +64,7 @@ class Navigate(Action):
             tracker.conclude(True)
 
     async def confirm(self, tracker: EffectTracker) -> None:
-        _raise_if_failed(tracker)
+        raise_if_load_failed(tracker)
 
 
 def history_entry(history: Json, step: int) -> Json:
@@ -105,48 +104,7 @@ class HistoryNavigation(Action):
     async def confirm(self, tracker: EffectTracker) -> None:
         if tracker.evidence.url != tracker.evidence.url_before:
             tracker.conclude(True)
-        _raise_if_failed(tracker)
-
-
-def _dialog_to_answer(page: Page) -> Reply:
-    if page.own_dialog:
-        return page.own_dialog
-    if page.dialog:
-        raise OrvimaError("not_found", f"The dialog is in tab {page.dialog['tab']}. Pass that as tab.")
-    raise OrvimaError(
-        "not_found", "No dialog is open. One that the page draws itself is in the snapshot: click its buttons."
-    )
-
-
-@attrs.frozen
-class OpenDialog(TabMessage):
-    works_during_dialog = True
-
-    # Refuse if there is none.
-    required: bool = False
-
-    async def handle(self, page: Page) -> Reply | None:
-        return _dialog_to_answer(page) if self.required else page.own_dialog
-
-
-@attrs.frozen(kw_only=True)
-class AnswerDialog(Action):
-    works_during_dialog = True
-
-    accept: bool
-    text: str | None
-
-    async def perform(self, tracker: EffectTracker) -> None:
-        page: Page = tracker.page
-        dialog = _dialog_to_answer(page)
-        await tracker.before_input()
-        tracker.settling.watched, page.suspended = page.suspended, []
-        text = page.prompt_default if self.text is None else self.text
-        await page.session.send("Page.handleJavaScriptDialog", accept=self.accept, promptText=text)
-        await page.until(lambda: page.own_dialog is not dialog, 2)
-        if dialog["type"] == "beforeunload" and self.accept:
-            await page.until(lambda: page.frames.main.navigating, 0.5)
-        tracker.conclude(True)
+        raise_if_load_failed(tracker)
 
 
 @attrs.frozen(kw_only=True)

@@ -74,7 +74,7 @@ class Observation:
         evidence.flashed, evidence.invalid = bool(self.lines.get("flashed")), bool(self.lines.get("invalid"))
         tabs = [target for target in page.popups if target in page.browser.targets]
         saved = [each for each in page.downloads if each.state == "saved"]
-        evidence.opened = bool(page.dialog or self._copied) or any(
+        evidence.opened = bool(page.dialog or self._copied or page.permissions.news) or any(
             each not in self._old_news for each in [*tabs, *saved]
         )
 
@@ -161,7 +161,6 @@ class Observation:
         return {
             "url": page.url if evidence.url != evidence.url_before else None,
             "status": loads[-1].status if loads and (loads[-1].status or 0) >= 400 else None,
-            "dialog": page.dialog,
             "copied_chars": self._copied and len(self._copied.text),
             "requests": confirmation.request_lines(evidence),
             "pending": [*dict.fromkeys(self._settling.pending), *confirmation.near_timer(evidence)],

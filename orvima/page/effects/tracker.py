@@ -15,6 +15,7 @@ from orvima.page.message import PausableCall
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import DocumentGone, ScriptCall
 from orvima.page.state.page import Page
+from orvima.page.state.sign_ins import SIGN_IN
 
 # How long an action that has shown no effect is given for one that the hook cannot follow.
 _LATE_EFFECT_SECONDS = 0.12
@@ -141,10 +142,14 @@ class EffectTracker:
         evidence = self.evidence
         verified, note = self._conclusion or (evidence.effect, confirmation.note(evidence))
         if self.page.dialog:
-            verified = verified and self.page.dialog["type"] != "beforeunload" and not evidence.unprompted
+            verified = (
+                verified and self.page.dialog["type"] not in ("beforeunload", SIGN_IN) and not evidence.unprompted
+            )
             unfinished = "" if verified else ", and the action is not finished"
             how = "opened by itself" if evidence.unprompted else "is open"
-            note = f"A dialog {how}{unfinished}. Answer it with browse_dialog."
+            note = f"A dialog {how}{unfinished}. {self.page.dialog_advice}"
         elif failure_reason := confirmation.failure_reason(evidence):
             verified, note = False, failure_reason
+        elif self.page.permissions.news and not note:
+            note = "The page asks for a permission. It can go on without; browse_dialog answers."
         return {"verified": verified, "note": note} | self.seen.reply()

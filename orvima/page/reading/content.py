@@ -109,13 +109,15 @@ def matches_reply(lines: list[str], count: int, more: int, gaps: list[str], noth
 
 
 @attrs.frozen
-class Attach(TabMessage):
+class PrepareForPerson(TabMessage):
     """Orvima attaches to the user's own tab only when a message comes. Until then it would miss a typed password."""
 
     works_during_dialog = True
 
     async def handle(self, page: Page) -> None:
         await page.until(lambda: page.frames.following.done or page.dialog, READY_SECONDS)
+        if page.browser.visible and page.screencast.purpose != "watching":  # The person will look at the window.
+            page.sign_ins.leave_to_browser()
 
 
 @attrs.frozen

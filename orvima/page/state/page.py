@@ -22,9 +22,11 @@ from orvima.page.state.frames import WORLD, Document, DocumentGone, FrameTree
 from orvima.page.state.logs import Console, Traffic
 from orvima.page.state.menus import Menus
 from orvima.page.state.outgoing.tab import Outgoing
+from orvima.page.state.permissions import Permissions
 from orvima.page.state.refs import Refs
 from orvima.page.state.screencast import Screencast
 from orvima.page.state.secrets import TabSecrets
+from orvima.page.state.sign_ins import SIGN_IN, SignIns
 from orvima.redact import LONGEST_SHOWN_URL, shorten, shown_url
 
 READY_SECONDS = 10.0
@@ -36,6 +38,7 @@ T = TypeVar("T")
 class SessionServices:
     """What a session gives each of its tabs."""
 
+    session_id: str
     request_filter: RequestDecider
     download_dir: Path
     # Takes the target id of a pop-up, and returns its new tab id.
@@ -69,13 +72,26 @@ class Page:
         self.interception: Interception = Interception(
             tab_id, target_id, services.request_filter, opener.interception if isinstance(opener, Page) else None
         )
-        self.outgoing = Outgoing(browser, self.frames, self.interception, self.traffic, self._expect_popup)
+        self.sign_ins = SignIns(
+            target_id,
+            self.traffic,
+            services.secrets,
+            self.interception.attribution,
+            self._person_is_asked,
+            self._sign_in_changed,
+        )
+        self.interception.on_challenge = self.sign_ins.challenged
+        self.permissions = Permissions(browser, self.frames, services.session_id, self._person_is_asked)
+        self.outgoing = Outgoing(
+            browser, self.frames, self.interception, self.traffic, self._expect_popup, self.permissions
+        )
         self.copies = TabCopies(services.clipboard, self.secrets, self.interception.attribution)
         self.screencast = Screencast(session)
         self.menus = Menus()
         # When the last action or wait ended. The page may still be drawing what follows from it.
         self.acted_at = 0.0
-        self.own_dialog: Reply | None = None
+        # An alert, a confirm, a prompt, or the question before leaving.
+        self.script_dialog: Reply | None = None
         self.prompt_default = ""
         self.crashed = False
         self.window_fits = False
@@ -114,6 +130,7 @@ class Page:
         self.traffic.follow(session)
         self.console.follow(session)
         self.copies.follow(session)
+        self.sign_ins.follow(session)
         # Where the whole browser can be asked to pause responses, it is, since that covers a new tab's first.
         self.interception.follow(session, responses=self.browser.by_extension)
         self.outgoing.follow_frames(session)
@@ -137,8 +154,13 @@ class Page:
         url: str = self.browser.targets[target_id]["url"]
         return None if url in ("", "about:blank") and self.popup_url not in ("", "about:blank") else url
 
+    def leave(self) -> None:
+        """Undo what detaching would leave in place."""
+        self.sign_ins.leave_to_browser()
+        self.outgoing.leave()
+
     def take_tabs_and_downloads(self) -> Reply:
-        """The reply fields for the pop-ups and downloads that have not been reported yet."""
+        """The reply fields for the pop-ups, downloads and permission requests that have not been reported yet."""
         tabs = [
             {"tab": tab_id, "url": shown_url(self.url_of_popup(target) or self.popup_url or "about:blank")}
             for target, tab_id in self.popups.items()
@@ -147,7 +169,7 @@ class Page:
         downloads = [download.facts() for download in self.downloads]
         self.popups = {}
         self.downloads = [download for download in self.downloads if download.state == "running"]
-        return {"new_tabs": tabs, "downloads": downloads}
+        return {"new_tabs": tabs, "downloads": downloads, "dialog": self.dialog or self.permissions.take_news()}
 
     def check(self) -> None:
         if self.crashed:
@@ -219,10 +241,20 @@ class Page:
 
     def dialog_error(self) -> OrvimaError:
         return OrvimaError(
-            "dialog_open",
-            "A dialog is open and the page waits for it. Answer it with browse_dialog.",
-            dialog=self.dialog,
+            "dialog_open", f"A dialog is open and the page waits for it. {self.dialog_advice}", dialog=self.dialog
         )
+
+    @property
+    def dialog_advice(self) -> str:
+        if self.dialog and self.dialog["type"] == SIGN_IN:
+            return "Give browse_dialog a username, and text such as {{secret:NAME}}, or use browse_ask_human."
+        return "Answer it with browse_dialog."
+
+    def _person_is_asked(self, was_asked: bool = False) -> bool:
+        """Whether a person is using this tab in the browser's own window, where they expect its own prompts."""
+        opener = self.browser.openers.get(self.target_id)
+        in_dashboard = self.recent_inputs or (isinstance(opener, Page) and opener.recent_inputs)
+        return self.browser.visible and not in_dashboard and (was_asked or not self.interception.attribution.latest)
 
     def _related_tabs(self) -> list["Page"]:
         """The opener and pop-ups that share scripting access with this tab. One dialog blocks them all."""
@@ -236,24 +268,40 @@ class Page:
         return [other for other in others if isinstance(other, Page) and not other.session.ended]
 
     @property
+    def own_dialog(self) -> Reply | None:
+        return self.script_dialog or (self.sign_ins.open.dialog if self.sign_ins.open else None)
+
+    @property
     def dialog(self) -> Reply | None:
         """The dialog that blocks this tab, which may belong to a related tab."""
-        elsewhere = (other.own_dialog | {"tab": other.tab_id} for other in self._related_tabs() if other.own_dialog)
+        elsewhere = (each.script_dialog | {"tab": each.tab_id} for each in self._related_tabs() if each.script_dialog)
         return self.own_dialog or next(elsewhere, None)
 
     def _dialog_opened(self, event: Json) -> None:
-        self.own_dialog = {"type": event["type"], "message": shorten(self.secrets.mask(event["message"]), 1000)}
+        self.script_dialog = {"type": event["type"], "message": shorten(self.secrets.mask(event["message"]), 1000)}
         self.prompt_default = event.get("defaultPrompt", "")
         if self.prompt_default:
-            self.own_dialog["default"] = shorten(self.prompt_default, 200)
+            self.script_dialog["default"] = shorten(self.prompt_default, 200)
         for page in (self, *self._related_tabs()):
-            if page._dialog_scopes:
-                page._dialog_scopes[-1].cancel()
+            page._interrupt()
+
+    def _interrupt(self) -> None:
+        if self._dialog_scopes:
+            self._dialog_scopes[-1].cancel()
+
+    def _sign_in_changed(self) -> None:
+        if self.sign_ins.open:
+            self._interrupt()
+        elif not self.script_dialog:
+            self._end_suspended()
 
     def _dialog_closed(self, event: Json) -> None:
-        if self.own_dialog and self.own_dialog["type"] == "beforeunload" and not event["result"]:
+        if self.script_dialog and self.script_dialog["type"] == "beforeunload" and not event["result"]:
             self.frames.main.destination = None
-        self.own_dialog = None
+        self.script_dialog = None
+        self._end_suspended()
+
+    def _end_suspended(self) -> None:
         for document in self.suspended:  # A person answered it.
             document.post("end", False)
         self.suspended = []
@@ -316,6 +364,9 @@ class Page:
 
     def popup_requested(self, event: Json) -> None:
         self.interception.on_paused(self.browser.root, event)
+
+    def challenged(self, event: Json) -> None:
+        self.sign_ins.challenged(self.browser.root, event)
 
     def download_began(self, download: Download) -> None:
         self.downloads.append(download)

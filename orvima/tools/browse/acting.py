@@ -12,7 +12,6 @@ from orvima.gate import page_input
 from orvima.gate.action import ProposedAction
 from orvima.page.actions.files import SetFiles
 from orvima.page.actions.keyboard import IN_REACH, Fill, Press, Type
-from orvima.page.actions.navigation import AnswerDialog
 from orvima.page.actions.pasting import may_paste
 from orvima.page.actions.pointer import Button, Click, Drag, Hover
 from orvima.page.actions.select import Select
@@ -38,7 +37,7 @@ from orvima.tools.browse.arguments import (
 )
 from orvima.tools.browse.own_pastes import without_users_clipboard
 from orvima.tools.call import Call
-from orvima.tools.declaration import Effect, PageArgs, tool
+from orvima.tools.declaration import Effect, tool
 from orvima.tools.paths import readable
 
 _CAN_ASK = (ByRef, ByName, BySelector, Focused)
@@ -229,24 +228,6 @@ async def press(call: Call, args: PressArgs) -> Reply:
     return await (without_users_clipboard(call, action) if may_paste(chord) else call.ask(action))
 
 
-class DialogArgs(SeldomShowingArgs, PageArgs):
-    accept: bool
-    text: Text | None = None
-
-    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
-        return await proposing.of_dialog(call, self.text) if self.accept else ()
-
-    def recorded(self, elements: Sequence[Element]) -> Reply:
-        # A prompt does not say whether it asks for a password.
-        return super().recorded(elements) | ({"text": MASK} if self.text else {})
-
-
-@tool("browse_dialog", Effect.ACTS, "Answer an alert, confirm or prompt.")
-async def dialog(call: Call, args: DialogArgs) -> Reply:
-    """`text` answers a prompt."""
-    return await call.ask(AnswerDialog(call=call, accept=args.accept, text=args.text))
-
-
 class FilesArgs(SeldomShowingArgs, TargetArgs):
     paths: Annotated[list[Short], Field(min_length=1, max_length=100)]
 
@@ -263,4 +244,4 @@ async def set_files(call: Call, args: FilesArgs) -> Reply:
     return await call.ask(SetFiles(call=call, element=call.elements[0], paths=paths))
 
 
-TOOLS = (click, click_at, hover, drag, fill, type_text, select, press, dialog, set_files)
+TOOLS = (click, click_at, hover, drag, fill, type_text, select, press, set_files)

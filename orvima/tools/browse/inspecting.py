@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr
 from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, always
 from orvima.page.actions.evaluate import Evaluate, ReadOnlyEval
-from orvima.page.reading.content import Attach, ReadLog, ShowPage
+from orvima.page.reading.content import PrepareForPerson, ReadLog, ShowPage
 from orvima.redact import shorten
 from orvima.tools.browse.arguments import SeldomShowingArgs, Short
 from orvima.tools.call import Call, Steering
@@ -94,7 +94,7 @@ async def ask_human(call: Call, args: AskArgs) -> Reply:
     """The reply has the page as it then is."""
     assert call.tab
     await call.dispatcher.tabs.switch_tab(call.tab.id)
-    await call.ask(Attach())
+    await call.ask(PrepareForPerson())
     judge = always(Tier.SAFE, "It asks for help.")
     action = ProposedAction(site=origin_of(call.tab.url), what=args.message, judge=judge)
     await call.dispatcher.ask_for_help(ask_human.name, action, call.tab.id)

@@ -8,7 +8,6 @@ from orvima.gate.action import ProposedAction
 from orvima.gate.judge import ElementContext
 from orvima.gate.judge.code import may_run_code, runs_several
 from orvima.gate.judge.fields import FILLS, matters, may_matter
-from orvima.page.actions.navigation import OpenDialog
 from orvima.page.keys import Chord, character_key
 from orvima.page.reading.element_context import CLICK_CONTEXT, choice_context, code_context, key_context, modifier_names
 from orvima.page.reading.targets import AskElement, Element
@@ -108,13 +107,3 @@ async def of_choice(call: Call, values: list[str]) -> list[ProposedAction]:
     # A list that the page draws is opened by a click, and what was named may be no list at all.
     opening = page_input.clicking(attrs.evolve(context, discloses=True))
     return [*(page_input.choosing(context, label) for label in read["labels"]), opening, *_leaving(call)]
-
-
-async def of_dialog(call: Call, text: str | None) -> list[ProposedAction]:
-    assert call.tab
-    # With none open the call must end here, or it could accept one that opens a moment later, unjudged.
-    dialog = await call.ask(OpenDialog(required=True))
-    assert dialog
-    answer = dialog.get("default", "") if text is None else text
-    shown = MASK if answer and page_input.asks_for_secret(dialog["message"]) else answer
-    return [page_input.accepting(call.tab.url, call.tab.title, dialog["type"], dialog["message"], shown)]

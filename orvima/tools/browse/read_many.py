@@ -8,6 +8,7 @@ from pydantic import Field
 
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.outline import DEFAULT_BUDGET, WHOLE_PAGE_ADVICE
+from orvima.page.state.permissions import blocking_dialog
 from orvima.redact import shown_url
 from orvima.tools.browse.arguments import Url
 from orvima.tools.browse.documents import saved_file
@@ -60,6 +61,11 @@ async def _read_in_own_tab(call: Call, url: str, budget: int) -> Reply:
             if "cursor" in read:
                 read["more"] = "The rest was left out. Use browse_extract with this path and cursor."
             return {"url": shown_url(url), "path": file} | read
+        if dialog := blocking_dialog(opened):  # Nobody could answer it here, since this tab is about to close.
+            asks = OrvimaError(
+                "dialog_open", "The page opens a dialog. Navigate to it, and answer that.", dialog=dialog
+            )
+            return {"url": shown_url(url)} | asks.reply()
         if not opened["ok"] or "page" not in opened:
             return {"url": shown_url(url)} | opened
         read = await dispatcher.call("browse_extract", {"tab": tab.id, "max_chars": budget})

@@ -1,6 +1,7 @@
 // Runs in the own world of each frame and worker, and holds there what CDP's Fetch domain cannot pause.
 import { connect, decide, decideAll, driver, heardFromDriver } from "./asking.js";
 import { listenGlobally, patch, restorers } from "./patching.js";
+import { answerPermission, askForPermissions, permissionStates, refusePermissions } from "./permissions.js";
 import { hideRedirect, holdFetches, holdXmlRequests } from "./requests.js";
 import { holdMessages } from "./sockets.js";
 import { holdNewTabs } from "./tabs.js";
@@ -9,12 +10,15 @@ import { holdNewTabs } from "./tabs.js";
 const orders = {
   decide,
   hideRedirect,
+  permissionStates,
+  answerPermission,
   pong() {},
   actionBegan: () => void Object.assign(driver, { asking: true, actedAt: performance.now() }),
   stopAsking: () => void (driver.asking = false),
   leave() {
     driver.asking = false;
     decideAll(false);
+    refusePermissions();
     for (const restore of restorers) restore();
   },
 };
@@ -45,6 +49,7 @@ export function install(binding, { requests, extension }) {
   }
   if (!global.document) return;
   if (extension) holdNewTabs();
+  askForPermissions();
   patch(global, "SharedWorker", {
     construct(native, args, target) {
       const worker = Reflect.construct(native, args, target);

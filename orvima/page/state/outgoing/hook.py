@@ -3,8 +3,9 @@
 import base64
 import json
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
+from typing import Protocol
 
 import attrs
 
@@ -68,6 +69,12 @@ def failure_of(order: Command) -> str | None:
     return _outcome(order) or None
 
 
+class PermissionListener(Protocol):
+    def asked(self, hook: "OutgoingHook", context: int, message: Json) -> None: ...
+
+    def documents_gone(self, hook: "OutgoingHook", contexts: Collection[int]) -> None: ...
+
+
 @attrs.define(eq=False)
 class OutgoingHook:
     """The hook in every frame of one CDP session, or in one worker."""
@@ -79,6 +86,7 @@ class OutgoingHook:
     on_released: Callable[[HookedRequest, Command], None]
     on_opening: Callable[[str], None] = lambda _: None
     on_shared_worker: Callable[[], None] = lambda: None
+    permissions: PermissionListener | None = None
     # Its own for each hook, since two tabs may each have one in the same service worker.
     _binding: str = attrs.Factory(lambda: f"orvima{secrets.token_hex(4)}")
     # The contexts that have had something to send, and whether each still asks first.
@@ -147,6 +155,8 @@ class OutgoingHook:
                 self.order(context, "pong")
             case "shared worker":
                 self.on_shared_worker()
+            case "permission" if self.permissions:
+                self.permissions.asked(self, context, message)
 
     def _asked(self, context: int, message: Json) -> None:
         interception, url, body = self.owner(), message["url"], message.get("body", "")
@@ -176,6 +186,8 @@ class OutgoingHook:
         for context in contexts:
             self._asking.pop(context, None)
         self._abandon(lambda each: each.context in contexts)
+        if self.permissions:
+            self.permissions.documents_gone(self, contexts)
 
     def _abandon(self, which: Callable[[HookedRequest], bool]) -> None:
         for request in list(filter(which, self._held)):

@@ -10,7 +10,7 @@ from orvima.cdp.connection import CdpSession, Command, Json
 from orvima.page.interception import Interception
 from orvima.page.state.frames import FrameTree
 from orvima.page.state.logs import Traffic
-from orvima.page.state.outgoing.hook import HookedRequest, OutgoingHook, failure_of
+from orvima.page.state.outgoing.hook import HookedRequest, OutgoingHook, PermissionListener, failure_of
 from orvima.page.state.outgoing.shared_workers import join_workers, workers_of
 from orvima.urls import origin_of
 
@@ -26,12 +26,14 @@ class Outgoing:
         interception: Interception,
         traffic: Traffic,
         expect_popup: Callable[[str], None],
+        permissions: PermissionListener,
     ) -> None:
         self.interception = interception
         self._browser = browser
         self._frames = frames
         self._traffic = traffic
         self._expect_popup = expect_popup
+        self._permissions = permissions
         self._frame_hooks: dict[CdpSession, OutgoingHook] = {}
         self._worker_hooks: dict[CdpSession, OutgoingHook] = {}
         self._waking: list[Command] = []
@@ -70,7 +72,12 @@ class Outgoing:
 
     def _add_hook(self, hooks: dict[CdpSession, OutgoingHook], session: CdpSession) -> OutgoingHook:
         hooks[session] = hook = OutgoingHook(
-            session, lambda: self.interception, self.note_released, self._expect_popup, self._shared_worker_made
+            session,
+            lambda: self.interception,
+            self.note_released,
+            self._expect_popup,
+            self._shared_worker_made,
+            self._permissions,
         )
         session.on("ended", lambda _: hooks.__delitem__(session))
         return hook

@@ -4,7 +4,7 @@
  * @typedef {{tab: string, url: string, title: string, live: boolean, crashed?: boolean, opener?: string | null,
  *   loading?: boolean, form_answer?: boolean, refusal?: string | null,
  *   file_chooser?: {multiple: boolean, answerable: boolean} | null,
- *   dialog: {type: string, message: string, default?: string} | null}} Tab
+ *   dialog: {type: string, message: string, id?: number, default?: string} | null}} Tab
  *
  * @typedef {{id: string, label: string, folder: string, state: "running" | "pausing" | "paused",
  *   paused_by: "human" | "agent" | null, busy: boolean, gate: GateState, demo: boolean, deletable: boolean,

@@ -1,4 +1,4 @@
-// What a tab asks of a person and its picture does not show: an alert, a confirm, a prompt or a file chooser.
+// What a tab asks of a person and its picture does not show: a script's dialog, a sign-in, a permission or a file.
 import { h, put } from "../dom.js";
 import { attempt, button } from "../widgets.js";
 
@@ -46,11 +46,18 @@ export class Dialog {
   }
 
   /** @param {NonNullable<Tab["dialog"]>} dialog @param {boolean} mine */
-  #showDialog({ type, message, default: offered = "" }, mine) {
-    const says = [h("small", {}, "The page says"), h("p", {}, type === "beforeunload" ? "Leave this page?" : message)];
+  #showDialog({ type, message, id, default: offered = "" }, mine) {
+    const who = id ? "The browser asks" : "The page says";
+    const says = [h("small", {}, who), h("p", {}, type === "beforeunload" ? "Leave this page?" : message)];
     if (!mine) {
       this.el.hidden = false;
       return put(this.el, ...says, h("small", {}, "Pause to answer it yourself."));
+    }
+    if (type === "sign-in") return this.#showSignIn(says, id);
+    if (type === "permission") {
+      const answer = (/** @type {boolean} */ accept) => this.#takeover.deliver([{ type, id, accept }]);
+      // The page keeps the keyboard, so that an Enter meant for it grants nothing.
+      return this.#show(says, "Allow for this session", answer);
     }
     const field = h("input", { "aria-label": "Your answer", value: offered, autocomplete: "off" });
     const answer = async (/** @type {boolean} */ accept) => {
@@ -62,6 +69,16 @@ export class Dialog {
       await this.#takeover.deliver([{ type: "dialog", accept, text }]);
     };
     return this.#ask(type === "prompt" ? [...says, field] : says, "OK", answer, type !== "alert");
+  }
+
+  /** @param {Node[]} says @param {number | undefined} id */
+  #showSignIn(says, id) {
+    const field = (/** @type {string} */ name, /** @type {string} */ type) =>
+      h("input", { type, "aria-label": name, placeholder: name, autocomplete: "off", spellcheck: false });
+    const [username, password] = [field("Username", "text"), field("Password", "password")];
+    const answer = (/** @type {boolean} */ accept) =>
+      this.#takeover.deliver([{ type: "sign-in", id, accept, username: username.value, password: password.value }]);
+    return this.#ask([...says, username, password], "Sign in", answer);
   }
 
   /** @param {NonNullable<Tab["file_chooser"]>} chooser */
@@ -86,8 +103,7 @@ export class Dialog {
 
   /** Enter accepts and Escape dismisses.
    * @param {Node[]} content @param {string} yes @param {(accept: boolean) => unknown} answer */
-  #ask(content, yes, answer, dismissible = true) {
-    const busyElsewhere = document.activeElement?.matches(".goal textarea, .toolbar input");
+  #show(content, yes, answer, dismissible = true) {
     const accept = h("button", { class: "primary" }, yes);
     put(this.el, ...content, h("footer", {}, dismissible && button("Dismiss", () => answer(false)), accept));
     this.el.hidden = false;
@@ -98,6 +114,14 @@ export class Dialog {
     this.el.onkeydown = (event) => {
       if (event.key === "Escape" && !event.isComposing) attempt(() => answer(false));
     };
+    return accept;
+  }
+
+  /** Show a question, and give it the keyboard.
+   * @param {Node[]} content @param {string} yes @param {(accept: boolean) => unknown} answer */
+  #ask(content, yes, answer, dismissible = true) {
+    const busyElsewhere = document.activeElement?.matches(".goal textarea, .toolbar input");
+    const accept = this.#show(content, yes, answer, dismissible);
     this.#takeover.closePicker();
     if (busyElsewhere) return;
     const field = /** @type {HTMLInputElement | null} */ (this.el.querySelector("input:not([hidden])"));

@@ -1,0 +1,26 @@
+"""Looking up the stored secrets that a call names as `{{secret:NAME}}`."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from orvima.errors import OrvimaError
+from orvima.gate import vault
+from orvima.redact import PLACEHOLDER
+from orvima.tools.call import Call
+from orvima.tools.keyrings import from_keyring
+
+
+async def secrets_in(text: str, call: Call, origin: str, place: str) -> dict[str, vault.Secret]:
+    """By name. Refuses unless each may go to `origin`. `place` is what stands there, such as "field"."""
+    variables = call.dispatcher.settings.variables
+    names = set(PLACEHOLDER.findall(text))
+    secrets = {name: await from_keyring(partial(vault.find, name, variables)) for name in names}
+    for secret in secrets.values():
+        if not secret.may_go_to(origin):
+            over = " over https" if secret.site.covers(origin) else ""
+            raise OrvimaError("blocked", f"{secret.name} is for {secret.site}{over}, and that {place} is on {origin}.")
+    return secrets
+
+
+def filled_in(text: str, secrets: Mapping[str, vault.Secret]) -> str:
+    return PLACEHOLDER.sub(lambda found: secrets[found[1]].value, text)
