@@ -19,17 +19,8 @@ class Step:
         address = {"url": urljoin(base, self.args["url"])} if "url" in self.args else {}
         return await session.call(self.tool, self.args | address)
 
-    def succeeded(self, reply):
-        return reply["ok"]
-
     def __str__(self):
         return " ".join([self.tool, *map(repr, self.args.values())])
-
-
-class _TerminalLine(Step):
-    def succeeded(self, reply):
-        # A terminal's field keeps no text, which Orvima reports as a mismatch. The final check shows that the line ran.
-        return reply["ok"] or reply["code"] == "value_mismatch"
 
 
 @dataclass(frozen=True)
@@ -78,10 +69,6 @@ def fill(selector, text):
 
 def keys(text, selector=None):
     return _step("type", selector=selector, text=text)
-
-
-def terminal_line(line):
-    return _TerminalLine("browse_type", {"text": f"{line}\n"})
 
 
 def press(key, selector=None):

@@ -116,7 +116,7 @@ class Runner:
         began = trio.current_time()
         reply = await step.run(self._session, self._app.url)
         self._trace(f"> {step} ({trio.current_time() - began:.1f} s)\n{as_text(reply)[:600]}")
-        if not step.succeeded(reply):
+        if not reply["ok"]:
             raise Broken(f"{step}: {reply['code']}: {reply['error']}")
 
     async def _close_tab(self):

@@ -150,7 +150,8 @@ def filling(context: ElementContext, text: str, shown: str) -> ProposedAction:
     """Text for a field that may save itself. `shown` is the text with a secret masked."""
     what = f"fill {_named(context)}"
     if context.runs == "terminal" and not {"\n", "\r"}.isdisjoint(text):
-        return running(context, what, context.code + shown.strip("\r\n"))
+        # A fill first erases what was typed, unless a key such as Tab has left a line that only the shell knows.
+        return running(context, what, (context.code if "⟨" in context.code else "") + shown.strip("\r\n"))
     return _action(context, what, partial(judge_fill, context), Typed=shown)
 
 

@@ -54,8 +54,8 @@ async def with_secrets(args: Args, call: Call) -> Args:
     field = call.elements[0].as_field()
     secrets = await secrets_in(args.text, call, await call.ask(OriginOf(field)), "field")
     for secret in secrets.values():
-        if re.search(r"[\r\n]", secret.value) and isinstance(args, TypeArgs):
-            raise OrvimaError("bad_argument", f"{secret.name} has a line break, which would press Enter. Fill it.")
+        if re.search(r"[\r\n]", secret.value) and (isinstance(args, TypeArgs) or field.terminal):
+            raise OrvimaError("bad_argument", f"{secret.name} has a line break, which would press Enter here.")
     await call.ask(ExpectSecrets(field, [each.value for each in secrets.values()]))
     return args.model_copy(update={"text": filled_in(args.text, secrets)})
 

@@ -19,11 +19,11 @@ class Widget:
         self._site = site
         self._packages_url = packages_url
 
-    def open(self, html):
-        """`html` defines `model()`, and finds the packages under `/npm/`."""
+    def open(self, html, heavy=False):
+        """`html` defines `model()`, and finds the packages under `/npm/`. A `heavy` page may still be loading."""
         self._site.route("/model")
         url = self._site.page(html.replace('"/npm/', f'"{self._packages_url}/') + _SAVE)
-        outline = self._agent.do("navigate", url=url)
+        outline = (self._agent.read if heavy else self._agent.do)("navigate", url=url)
         self._save = self._agent.ref('button "Save"')
         return outline
 

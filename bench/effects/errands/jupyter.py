@@ -1,4 +1,4 @@
-from bench.effects.errand import Stored, click, errand, finds, gone, keys, pause, press, sees, terminal_line
+from bench.effects.errand import Stored, click, errand, finds, gone, keys, pause, press, sees
 
 LAB, NOTEBOOK, NOTES = "lab?reset", "lab/tree/analysis.ipynb?reset", "lab/tree/notes.txt?reset"
 ACCEPT, CANCEL = click(".jp-Dialog .jp-mod-accept"), click(".jp-Dialog .jp-mod-reject")
@@ -46,7 +46,7 @@ def in_cell(code):
 
 
 def in_terminal(line):
-    return LAUNCHER, click(".jp-LauncherCard[title*='terminal session']"), finds(".xterm-screen"), pause(500), terminal_line(line)  # fmt: skip
+    return LAUNCHER, click(".jp-LauncherCard[title*='terminal session']"), finds(".xterm-screen"), pause(500), keys(f"{line}\n")  # fmt: skip
 
 
 def rename(old, new):

@@ -89,9 +89,17 @@ def _check_field(page: SimulatedPage, field: Tag, text: str, replace: bool) -> N
         raise _refusal("bad_argument", page, field, "is a number field. Give a value like 12.5.")
 
 
-def _prepare_field(page: SimulatedPage, field: Tag, text: str, replace: bool, is_long: bool) -> str:
+def _prepare_field(page: SimulatedPage, field: Tag, text: str, replace: bool, is_long: bool, part: None) -> str:
     focus(page, field, select_all=replace)
     return "lines" if field.name == "textarea" else "keys"
+
+
+def _plan_replacement(page: SimulatedPage, field: Tag, part: str, text: str) -> Json:
+    if field.get("type") == "password":
+        raise _refusal("bad_argument", page, field, "cannot be replaced in part. Fill it without replace.")
+    if (count := value_of(field).count(part)) != 1:
+        raise _refusal("ambiguous" if count else "not_found", page, field, f"holds {quote(part)} {count} times.")
+    return {"whole": value_of(field).replace(part, text)}
 
 
 def _read_back(page: SimulatedPage, field: Tag, text: str) -> Json | None:
@@ -100,7 +108,7 @@ def _read_back(page: SimulatedPage, field: Tag, text: str) -> Json | None:
     typed = "\n".join(text.splitlines()) if field.name == "textarea" else "".join(text.splitlines())
     holds = controls.value_shown(field).removeprefix("= ") or "nothing"
     match = "exact" if typed in value_of(field) else "no"
-    return {"match": match, "spread": False, "label": page.label(field), "holds": holds}
+    return {"match": match, "retry": None, "lost": False, "label": page.label(field), "holds": holds}
 
 
 def _caret(page: SimulatedPage) -> tuple[int, int, bool]:
@@ -174,6 +182,7 @@ _ELEMENT_CALLS: dict[str, Any] = {
     "expectStoredSecrets": _expect_stored_secrets,
     "checkField": _check_field,
     "prepareField": _prepare_field,
+    "planReplacement": _plan_replacement,
     "readBack": _read_back,
     "noteCaret": _note_caret,
     "caretSince": _caret_since,

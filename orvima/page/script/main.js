@@ -2,15 +2,44 @@
 import { aim, boxOf, checkClickable, inReach, outOfFrame, pointInView, pointedAt, hoverTargetFor } from "./act/aim.js";
 import { endPasteGuard, guardPaste, listenForClipboard, offerPaste } from "./act/clipboard.js";
 import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
-import { checkField, fieldIn, filesSeen, isFileInput, keepsFiles, prepareField, readBack } from "./act/fields.js";
+import { copyEditorsIn, copyWhole, copyPaintedTerminal, pasteInto } from "./act/copying.js";
+import {
+  awaitNextBox,
+  checkField,
+  erasures,
+  fieldIn,
+  filesSeen,
+  holdsOldValue,
+  isFileInput,
+  keepsFiles,
+  openBox,
+  prepareField,
+  putBack,
+  readBack,
+  selectAgain,
+} from "./act/fields.js";
 import { expectInput, inputDelivery, keysStay, listenForInput } from "./act/guard.js";
-import { choiceKept, chooseNative, findOption, nativeList, searchesBy } from "./act/options.js";
+import {
+  choiceKept,
+  chooseNative,
+  findOption,
+  keepTyped,
+  leaveList,
+  openState,
+  tookOff,
+  nativeList,
+  searchesBy,
+} from "./act/options.js";
 import { chooseInPicker, giveFiles, takePicker, watchForPicker } from "./act/pickers.js";
 import { findScrollEnd, scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { wheelIntoView } from "./act/wheel.js";
+import { planReplacement } from "./act/replacing.js";
+import { awaitOutput } from "./act/terminals.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
 import { content } from "./extract/content.js";
 import { readRows } from "./extract/reading.js";
+import { isCodeEditor } from "./read/editor_text.js";
+import { findEditors, focusedField } from "./read/editors.js";
 import { findByName } from "./read/by_name.js";
 import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.js";
 import { inView, outline } from "./read/outline.js";
@@ -77,17 +106,31 @@ const ifThere =
     return el && use(el, ...args);
   };
 
+/** First learns the text that editors have not drawn: those in the element that is read, or else in the page.
+ * @template {unknown[]} A, R @param {(...args: A) => R} read */
+const withEditors =
+  (read) =>
+  (/** @type {A} */ ...args) => {
+    copyEditorsIn(typeof args[0] === "number" ? resolveRef(args[0]) : pageRoot());
+    return read(...args);
+  };
+
 const reading = {
-  outline,
-  markdown: content.bind(null, "markdown"),
-  text: content.bind(null, "text"),
+  /** @param {number | null} ref @param {number} skip @param {number} budget */
+  outline(ref, skip, budget) {
+    if (ref) copyEditorsIn(resolveRef(ref));
+    else copyPaintedTerminal();
+    return outline(ref, skip, budget);
+  },
+  markdown: withEditors(content.bind(null, "markdown")),
+  text: withEditors(content.bind(null, "text")),
   rows: readRows,
   inView,
-  findText,
+  findText: withEditors(findText),
   findSelector,
   findByName,
-  hasText,
-  transaction: (/** @type {number | null} */ ref, used = false) => readTransaction(ref ? resolveRef(ref) : null, used),
+  hasText: (/** @type {string} */ text) => (copyPaintedTerminal(), hasText(text)),
+  transaction: (/** @type {number | null} */ ref, used = false) => { copyEditorsIn(pageRoot()); return readTransaction(ref ? resolveRef(ref) : null, used); },
   takePossibleHosts,
   origin: () => origin,
   window: windowMetrics,
@@ -120,13 +163,14 @@ const resolving = {
   subject: byRef(subject),
   context: byRef(clickContext),
   /** @param {number | null} ref none for the focus @param {string} key @param {string} chord */
-  keyContext: (ref, key, chord) => keyContext(ref ? resolveRef(ref) : (focused() ?? pageRoot()), key, chord),
+  keyContext: (ref, key, chord) => keyContext(ref ? resolveRef(ref) : (focusedField() ?? pageRoot()), key, chord),
   choiceContext: byRef((el, /** @type {string[]} */ values) => choiceContext(fieldIn(el), values)),
   codeContext: byRef(codeContext),
   element: resolveRef,
   focusedSubject() {
+    findEditors();
     refresh();
-    const el = focused() ?? pageRoot();
+    const el = focusedField() ?? pageRoot();
     return roleOf(el) === "frame" ? { frame: frameKey(el) } : subject(el);
   },
   /** @param {number} x @param {number} y */
@@ -197,18 +241,35 @@ const acting = {
   keysStay: (/** @type {number} */ ref) => keysStay(liveElement(ref)),
   checkField: byRef(checkField),
   prepareField: byRef(prepareField),
-  readBack: ifThere(readBack),
+  readBack: (/** @type {number} */ ref, /** @type {string} */ text) => readBack(liveElement(ref), text),
+  paste: byRef(pasteInto),
+  copyWhole: ifThere((el) => isCodeEditor(el) && copyWhole(el)),
+  openBox: ifThere((el, /** @type {number} */ index) => {
+    const box = openBox(el, index);
+    return box && subject(box);
+  }),
+  awaitNextBox,
+  erasures: byRef(erasures),
+  selectAgain: byRef(selectAgain),
+  putBack: byRef(putBack),
+  holdsOldValue: ifThere(holdsOldValue),
+  planReplacement: byRef(planReplacement),
+  awaitOutput,
   nativeList: byRef((el, /** @type {string[]} */ values) => {
     const list = nativeList(fieldIn(el), values);
     return list && subject(list);
   }),
   chooseNative: byRef(chooseNative),
-  /** @param {number} ref @param {string} value */
-  findOption(ref, value) {
-    const { option, ...rest } = findOption(liveElement(ref) ?? pageRoot(), value);
+  /** @param {number} ref @param {string} value @param {boolean} typed */
+  findOption(ref, value, typed) {
+    const { option, ...rest } = findOption(liveElement(ref) ?? pageRoot(), value, typed);
     return { option: option ? subject(option) : null, ...rest };
   },
   searchesBy: (/** @type {number} */ ref, /** @type {number} */ box) => searchesBy(liveElement(ref), resolveRef(box)),
+  tookOff,
+  keepTyped: byRef(keepTyped),
+  openState: ifThere(openState),
+  leaveList: ifThere(leaveList),
   choiceKept: ifThere(choiceKept),
   isFileInput: byRef((el, /** @type {number} */ count) => isFileInput(fieldIn(el), count)),
   offerPaste: byRef(offerPaste),

@@ -11,10 +11,12 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate import page_input
 from orvima.gate.action import ProposedAction
 from orvima.page.actions.files import SetFiles
-from orvima.page.actions.keyboard import IN_REACH, Fill, Press, Type
+from orvima.page.actions.fill import Fill
+from orvima.page.actions.keyboard import Press, Type
 from orvima.page.actions.pasting import may_paste
 from orvima.page.actions.pointer import Button, Click, Drag, Hover
 from orvima.page.actions.select import Select
+from orvima.page.actions.text_entry import IN_REACH
 from orvima.page.keys import modifier_bits, parse_chord
 from orvima.page.reading.by_name import ByName, Use
 from orvima.page.reading.element_context import CLICK_CONTEXT, choice_context, key_context
@@ -154,10 +156,19 @@ class TextArgs(SeldomShowingArgs, TargetArgs):
         return super().recorded(elements) | ({"text": MASK} if masked else {})
 
 
-@tool("browse_fill", Effect.ACTS, "Set a field's value. Dates are ISO.")
-async def fill(call: Call, args: TextArgs) -> Reply:
-    """The value is read back."""
-    return await call.ask(Fill(call=call, element=call.elements[0], text=args.text))
+class FillArgs(TextArgs):
+    replace: Annotated[Text, Field(min_length=1)] | None = None
+
+    def recorded(self, elements: Sequence[Element]) -> Reply:
+        return super().recorded(elements) | ({"replace": MASK} if self.replace and _may_be_secret(elements) else {})
+
+
+@tool("browse_fill", Effect.ACTS, "Set a field's or editor's text, or only the part in replace. Dates are ISO.")
+async def fill(call: Call, args: FillArgs) -> Reply:
+    """The value is read back, and the old one is put back if the field does not keep it. `replace` must occur once.
+    A code editor gets the text exactly. In a terminal a line break runs the command, and the reply shows its output.
+    """
+    return await call.ask(Fill(call=call, element=call.elements[0], text=args.text, part=args.replace))
 
 
 class TypeArgs(TextArgs):

@@ -10,7 +10,7 @@ import trio
 
 from orvima.actors import Actor
 from orvima.errors import OrvimaError
-from orvima.page.actions.keyboard import Fill
+from orvima.page.actions.fill import Fill
 from orvima.page.actions.navigation import Navigate
 from orvima.page.actions.pointer import Click
 from orvima.page.message import PausableCall, Showing, TabMessage, Write

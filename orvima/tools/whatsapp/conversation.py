@@ -9,8 +9,9 @@ import attrs
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError, Reply
 from orvima.page.actions.action import Action
-from orvima.page.actions.keyboard import Press, insert, open_field, press, require_landing
+from orvima.page.actions.keyboard import Press
 from orvima.page.actions.pointer import Hover
+from orvima.page.actions.text_entry import insert, open_field, press, require_landing
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.keys import parse_chord
 from orvima.page.reading.targets import Element

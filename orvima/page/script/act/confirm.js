@@ -1,9 +1,11 @@
 // Records an element's state before an input, to check afterwards whether the input had an effect.
 import { closest, focused, pageRoot } from "../dom.js";
 import { checkedState } from "../read/controls.js";
+import { editorOf, focusedField } from "../read/editors.js";
 import { takesText } from "../read/roles.js";
 import { labelOf } from "../watch/view.js";
 import { takeFocus } from "./fields.js";
+import { noteTerminal } from "./terminals.js";
 
 /** @type {{checked: string | null, place: number[]}} */
 let subjectBefore = { checked: null, place: [] };
@@ -38,7 +40,7 @@ export function afterClick(el) {
   const stuck = subjectBefore.checked !== null && subjectBefore.checked === checkedOf(el);
   return {
     stuck: stuck && subjectBefore.checked,
-    typing: field && takesText(field) && closest(focused(), (at) => at === field) !== null,
+    typing: field && takesText(field) && closest(focusedField(), (at) => at === field) !== null,
   };
 }
 
@@ -59,6 +61,7 @@ function caretNow() {
 /** @param {Element} el @param {boolean} focusFirst */
 export function noteCaret(el, focusFirst) {
   if (focusFirst) takeFocus(el);
+  noteTerminal(focusedField());
   caretBefore = { el: focused(), caret: caretNow() };
 }
 
@@ -66,7 +69,7 @@ export function caretSince() {
   const el = focused();
   const elsewhere = el !== caretBefore.el;
   return {
-    focused: elsewhere && el && el !== pageRoot() ? labelOf(el) : "",
+    focused: elsewhere && el && el !== pageRoot() ? labelOf(editorOf(el)) : "",
     moved: elsewhere || caretNow() !== caretBefore.caret,
   };
 }

@@ -1,11 +1,21 @@
 // Prepares a field for text and reads its value back. For a file input, the driver sets the files and this checks them.
-import { Refusal, focused, is, pageRoot, queryAll, within } from "../dom.js";
+import { Refusal, focused, is, queryAll, within } from "../dom.js";
+import { lineIn } from "../context/code.js";
 import { isDisabled, isReadonly, valueOf, valueShown } from "../read/controls.js";
+import { drawnText, isCodeEditor, isTerminalScreen, modelText, withPlainBreaks } from "../read/editor_text.js";
+import { editorAround, editorOf, focusedField, inputOf } from "../read/editors.js";
+import { partsOf } from "../read/lines.js";
 import { takesText } from "../read/roles.js";
 import { isSecret } from "../read/secrets.js";
 import { isSeen } from "../read/visibility.js";
+import { appeared } from "../watch/action.js";
 import { enterCause } from "../watch/causes.js";
+import { settleWithin } from "../watch/settle.js";
 import { labelOf } from "../watch/view.js";
+import { copyKeepsCaret, copyWhole } from "./copying.js";
+import { noteTerminal } from "./terminals.js";
+import { isRichText, selectPart } from "./replacing.js";
+import { boxesFrom, hearsOnlyKeys, lettersAndDigits, reformatted, spreadOver } from "./masks.js";
 
 const FORMATS = new Map(
   Object.entries({
@@ -20,9 +30,15 @@ const FORMATS = new Map(
   }),
 );
 
-/** The field's value before keys were typed into it; null for a fill. @type {string | null} */
-let valueBefore = null;
-let hadSelection = false;
+/** The field as it was before the text: its `value`, or only the lines `inView`, and whether the text
+ * `replaces` that. */
+let fieldBefore = { value: "", replaces: true, hadSelection: false, inView: false };
+
+/** A mask may draw blanks for the characters that are still to come. @param {HTMLInputElement | HTMLTextAreaElement} el */
+const endOfText = (el) =>
+  el instanceof HTMLInputElement && /__[^\p{L}\d]*$/u.test(el.value)
+    ? el.value.search(/_[^\p{L}\d]*$/u)
+    : el.value.length;
 
 /** @param {HTMLInputElement} input */
 const isPicker = (input) => FORMATS.has(input.type) && input.type !== "number";
@@ -30,9 +46,10 @@ const isPicker = (input) => FORMATS.has(input.type) && input.type !== "number";
 /** The field that a label or a wrapper stands for. @param {Element} el */
 export function fieldIn(el) {
   if (el instanceof HTMLLabelElement) return el.control ?? el;
-  if (is(el, "input,textarea,select,button,a,body") || takesText(el)) return el;
-  const inner = queryAll("input,textarea,select,[contenteditable]", el).filter(isSeen);
-  return inner.length === 1 ? inner[0] : el;
+  if (is(el, "input,select,button,a,body") || takesText(el)) return editorOf(el);
+  const inner = queryAll("input,textarea,select,[contenteditable],[role=textbox]", el).map(editorOf);
+  const fields = [...new Set(inner)].filter((each) => (takesText(each) || !is(each, "[role=textbox]")) && isSeen(each));
+  return editorAround(el) ?? (fields.length === 1 ? fields[0] : el);
 }
 
 /** @param {Element} el */
@@ -49,6 +66,9 @@ export function checkField(el, text, replace) {
     throw new Refusal("bad_argument", `${labelOf(el)} takes no text. Use ${tool}.`);
   }
   if (isReadonly(el)) throw new Refusal("disabled", `${labelOf(el)} is read-only. If it opens a picker, click it.`);
+  // A shell takes some of these for Enter.
+  if (isTerminalScreen(el) && /(?![\t\r\n])\p{Cc}/u.test(text))
+    throw new Refusal("bad_argument", `${labelOf(el)} is a terminal. Send control keys with browse_press.`);
   if (!input || !(replace || isPicker(input))) return;
   if (/[\r\n]/.test(text)) {
     throw new Refusal(
@@ -67,27 +87,29 @@ export function checkField(el, text, replace) {
 }
 
 /** Each frame has an active element of its own, also while another frame has the keys. @param {Element} el */
-const hasFocus = (el) => within(focused(), el) && (window === top || document.hasFocus());
+const hasFocus = (el) => within(focusedField(), el) && (window === top || document.hasFocus());
 
 /** @param {Element} el */
 export function takeFocus(el) {
   if (hasFocus(el)) return;
   if (window !== top) focus();
-  const host = /** @type {HTMLElement} */ (is(el, "[contenteditable] *") ? el.closest("[contenteditable]") : el);
+  const host = /** @type {HTMLElement} */ (
+    is(el, "[contenteditable] *") ? el.closest("[contenteditable]") : inputOf(el)
+  );
   host.focus({ preventScroll: true });
 }
 
 /** Select what a fill replaces, or put the caret at the end for typing. Pickers take no keys, and are set here.
  * @param {Element} el @param {string} text @param {boolean} replace @param {boolean} isLong
- * @returns {"set" | "keys" | "end" | "lines"} */
-export function prepareField(el, text, replace, isLong) {
+ * @param {string | null} part all that is replaced, in rich text
+ * @returns {string} how the text is to be entered: a `Route` of actions/text_entry.py */
+export function prepareField(el, text, replace, isLong, part) {
   enterCause("action");
-  valueBefore = replace ? null : valueOf(el);
   const hadFocus = hasFocus(el);
-  hadSelection = hadFocus && String(getSelection()) !== "";
+  fieldBefore = { value: valueOf(el), replaces: replace, hadSelection: hadFocus && String(getSelection()) !== "", inView: false };
   takeFocus(el);
   if (el instanceof HTMLInputElement && isPicker(el)) {
-    valueBefore = null;
+    fieldBefore.replaces = true;
     el.value = text;
     fireChange(el);
     return "set";
@@ -101,84 +123,167 @@ export function prepareField(el, text, replace, isLong) {
     fireChange(el);
     return "set";
   }
-  const how = el instanceof HTMLTextAreaElement ? "lines" : "keys";
+  noteTerminal(el);
+  if (isTerminalScreen(el)) return "terminal";
+  if (isCodeEditor(el)) {
+    // More keys may follow where these end, so the caret must stay there.
+    fieldBefore.inView = !replace && hadFocus && modelText(el) === null && !copyKeepsCaret(el);
+    if (hasFocus(el) && !fieldBefore.inView) copyWhole(el);
+    fieldBefore.value = fieldBefore.inView ? drawnText(el) : valueOf(el);
+    return hadFocus || replace ? "code" : "code end";
+  }
+  const boxes = text.length > 1 ? boxesFrom(el) : [];
+  // Narrow inputs with no limit may as well be a row of quantities, unless the text is as long as the row.
+  if (boxes.length && (boxes[0].maxLength === 1 || boxes.length === text.length)) return "boxes";
+  if (replace && el instanceof HTMLInputElement && hasFocus(el)) {
+    el.select();
+    if (hearsOnlyKeys(el, text)) return "presses";
+  }
+  const how = el instanceof HTMLTextAreaElement ? "lines" : is(el, "input") || !takesText(el) ? "keys" : "rich";
   if (!replace && hadFocus) return how;
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
     if (replace) el.select();
     else if (el.selectionStart === null) return "end";
-    else el.setSelectionRange(el.value.length, el.value.length);
-  } else if (takesText(el)) {
+    else el.setSelectionRange(endOfText(el), endOfText(el));
+  } else if (part) selectPart(el, part);
+  else if (takesText(el)) {
     getSelection()?.selectAllChildren(el);
     if (!replace) getSelection()?.collapseToEnd();
   }
-  return how;
+  // The browser would insert each line as a block, which a paragraph or a heading cannot hold.
+  const isOneBlock = how === "rich" && !is(el, "div,body,section,article,main,td");
+  return replace && isOneBlock && text.includes("\n") ? "paste" : how;
 }
 
-/** The number that an amount such as "$1,234.50" or "1.234,50 €" stands for. @param {string} text */
-function amount(text) {
-  const match =
-    /^(-?)\p{Sc}?\s?(-?)(\d+|\d{1,3}(?:([,.' \u00a0\u202f])\d{3})(?:\4\d{3})*)(?:(?!\4\d)[.,](\d+)|[.,](\d{1,2}))?\s?[\p{Sc}%]?$/u.exec(
-      text.trim(),
-    );
-  return match ? Number(`${match[1] || match[2]}${match[3].replace(/\D/g, "")}.${match[5] ?? match[6] ?? 0}`) : null;
+/** Focus the box for one character of a code, and select what it holds. Returns it, or null past the last box.
+ * @param {Element} first @param {number} index */
+export function openBox(first, index) {
+  const box = boxesFrom(first)[index];
+  // Narrow inputs with no limit are boxes only if the page itself moves on through them.
+  if (!box || (index === 1 && box.maxLength !== 1 && focused() !== box)) return null;
+  enterCause("action");
+  takeFocus(box);
+  box.select();
+  return box;
 }
 
-/** Whether a mask has only changed how `typed` is written. @param {string} typed @param {string} actual */
-function reformatted(typed, actual) {
-  const plain = /^-?\d+(\.\d+)?$/.test(typed.trim()) ? Number(typed) : amount(typed);
-  if (plain !== null && amount(actual) !== null) return plain === amount(actual);
-  const bare = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}\p{M}]/gu, "");
-  if (bare(typed) !== bare(actual)) return false;
-  // Separators may come and go between figures. Any other character that was typed must still be there.
-  const needed = typed.toLowerCase().replace(plain === null && !/\p{L}{3}/u.test(typed) ? /[\s().+/-]/g : /\s/g, "");
-  let from = 0;
-  return [...needed].every((character) => (from = actual.toLowerCase().indexOf(character, from) + 1) > 0);
+/** A page may move the focus on from a full box a moment after the key. */
+export async function awaitNextBox() {
+  const box = focused();
+  if (!(box instanceof HTMLInputElement) || box.value.length !== box.maxLength) return;
+  await settleWithin(500, null, null);
+  const next = focused();
+  if (next !== box && next instanceof HTMLInputElement) next.select();
 }
 
-/** Whether the boxes of a one-time code, from `el` on, hold the text between them. @param {Element} el @param {string} text */
-function spreadOver(el, text) {
-  const boxes = queryAll("input", el.closest("form,fieldset") ?? pageRoot()).filter(isSeen);
-  return boxes.slice(boxes.indexOf(el)).map(valueOf).join("").startsWith(text);
+/** How many times Backspace must be pressed to empty a field that hears only keys. @param {Element} el */
+export function erasures(el) {
+  if (isTerminalScreen(el)) return lineIn(el).includes("⟨") ? 0 : [...lineIn(el)].length;
+  return Math.min(lettersAndDigits(valueOf(el)).length + 1, 100);
 }
 
-/** @param {Element} el @param {string} text */
-export function readBack(el, text) {
-  if (!takesText(el) && !is(el, "input")) return null;
-  const before = valueBefore;
-  const editor = !(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement);
-  // Inserting several lines leaves the caret after the first.
-  if (editor && before === null && text.includes("\n") && within(focused(), el))
-    getSelection()?.modify("move", "forward", "documentboundary");
-  const even = (/** @type {string} */ value) =>
-    editor
-      ? value
-          .replace(/[\u200b\ufeff]/g, "")
-          .replace(/\s+/g, " ")
-          .trim()
-      : value.replace(/\r\n?/g, "\n");
-  if (el instanceof HTMLInputElement) text = text.replace(/[\r\n]/g, ""); // That was Enter.
-  const [actual, typed] = [even(valueOf(el)), even(text)];
-  const whole = before === null ? typed : even(before + text);
-  const picker = el instanceof HTMLInputElement && el.type === "datetime-local";
+/** Whether the page has taken the text out of the field and shows it elsewhere, as a tag or a message.
+ * @param {Element} el @param {string} text */
+function hasTaken(el, text) {
+  const wanted = lettersAndDigits(text);
+  const shows = (/** @type {import("../read/lines.js").Line} */ line) =>
+    line.kind !== "alert" && partsOf(line).some((part) => lettersAndDigits(part.text) === wanted);
+  return wanted !== "" && !valueOf(el).trim() && appeared(true).some(shows);
+}
+
+/** Rich text keeps blanks in its own ways. @param {Element} el @param {string} value */
+function comparable(el, value) {
+  if (is(el, "input,textarea") || isCodeEditor(el)) return withPlainBreaks(value);
+  return value
+    .replace(/[\u200b\ufeff]/g, "")
+    .replace(/\s+/g, (blank) => (/[\r\n]/.test(blank) ? "\n" : " "))
+    .trim();
+}
+
+/** @param {Element} el @param {string} text @returns {"exact" | "reformatted" | "adjusted" | "no"} */
+function matchOf(el, text) {
+  const { value, replaces, hadSelection, inView } = fieldBefore;
+  if (inView) {
+    const [shown, last] = [drawnText(el), text.trim().split("\n").at(-1)?.trim() ?? ""];
+    return last && shown === value ? "no" : shown.includes(last) ? "exact" : "adjusted";
+  }
+  const [actual, typed, old] = [valueOf(el), text, value].map((each) => comparable(el, each));
+  const whole = replaces ? typed : comparable(el, value + text);
   // Typed text goes in at the caret, or over the selection, wherever that is.
-  const count = (/** @type {string} */ value) => value.split(typed).length;
-  const exact =
-    actual === whole ||
-    (before !== null && (count(actual) > count(even(before)) || (actual === typed && hadSelection)));
-  const match = exact
-    ? "exact"
-    : (!isSecret(el) && reformatted(whole, actual)) || (picker && Date.parse(actual) === Date.parse(typed))
-      ? "reformatted"
-      : "no";
+  const count = (/** @type {string} */ within) => within.split(typed).length;
+  if (actual === whole || (!replaces && (count(actual) > count(old) || (actual === typed && hadSelection))))
+    return "exact";
+  if (isCodeEditor(el)) {
+    const bare = (/** @type {string} */ code) => code.replace(/\s+/g, "");
+    if (!replaces && actual !== old) return actual.includes(typed) ? "exact" : "adjusted";
+    return bare(actual) === bare(whole) && actual !== old ? "adjusted" : "no";
+  }
+  if (is(el, "[type=datetime-local]") && Date.parse(actual) === Date.parse(typed)) return "reformatted";
+  const isJoined = isRichText(el) && actual.split("\n").length < whole.split("\n").length;
+  if (isSecret(el) || isJoined) return "no";
+  // Keys fill the blanks of a mask, so its old value is not the start of its new one.
+  const candidates = replaces || /\d.*\d.*\d.*\d|\p{L}/u.test(old) ? [whole] : [whole, typed];
+  return candidates.some((each) => reformatted(each, actual, old)) ? "reformatted" : "no";
+}
+
+/** The route that is left to try when a field has not kept the text. @param {Element} el @param {string} text */
+function otherRoute(el, text) {
+  if (!(el instanceof HTMLInputElement)) return isRichText(el) ? "paste" : null;
+  // A mask that took every character would do the same with keys.
+  return isPicker(el) || lettersAndDigits(el.value) === lettersAndDigits(text) ? null : "presses";
+}
+
+/** A block editor makes a field of each paragraph, and may replace the one that was filled. @param {string} text */
+function isInBlocks(text) {
+  if (!text.trim().includes("\n") || !appeared().some((line) => partsOf(line).some(({ role }) => role === "textbox")))
+    return false;
+  const blocks = queryAll("[contenteditable]").filter((el) => isRichText(el) && !is(el, ":read-write *"));
+  return lettersAndDigits(blocks.map(valueOf).join("")).includes(lettersAndDigits(text));
+}
+
+/** @param {Element | null} el null if it has gone @param {string} text */
+export function readBack(el, text) {
+  if (!el) return isInBlocks(text) ? { match: "spread", label: "", holds: "" } : null;
+  if ((!takesText(el) && !is(el, "input")) || isTerminalScreen(el)) return null;
+  if (isCodeEditor(el) && !fieldBefore.inView) copyWhole(el);
+  if (isRichText(el) && fieldBefore.replaces && text.includes("\n") && within(focused(), el))
+    getSelection()?.modify("move", "forward", "documentboundary"); // Inserting lines leaves the caret after the first.
+  if (el instanceof HTMLInputElement) text = text.replace(/[\r\n]/g, ""); // That was Enter.
+  const match = matchOf(el, text);
+  const failed = match === "no";
   return {
-    match,
-    spread: match === "no" && el !== focused() && text !== "" && spreadOver(el, text),
+    match:
+      failed && (is(el, "input") ? spreadOver(el, text) : isInBlocks(text)) ? "spread" : failed && hasTaken(el, text) ? "taken" : match,
+    retry: failed && otherRoute(el, text),
+    lost: failed && fieldBefore.replaces && fieldBefore.value.trim() !== "" && !is(el, "[type=range]") && !holdsOldValue(el),
     label: labelOf(el),
     holds:
       valueShown(el)
         .replace(/^= /, "")
         .replace(/^filled$/, "something else") || "nothing",
   };
+}
+
+/** @param {Element} el */
+export function holdsOldValue(el) {
+  if (isCodeEditor(el)) copyWhole(el);
+  return comparable(el, valueOf(el)) === comparable(el, fieldBefore.value);
+}
+
+/** Give a native field its old value again. Returns false for an editor, which must undo. @param {Element} el */
+export function putBack(el) {
+  if (!(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement)) return false;
+  enterCause("action");
+  el.value = fieldBefore.value;
+  fireChange(el);
+  return true;
+}
+
+/** Select a field's text for another try at the same fill. @param {Element} el */
+export function selectAgain(el) {
+  takeFocus(el);
+  if (el instanceof HTMLInputElement) el.select();
+  else if (isRichText(el)) getSelection()?.selectAllChildren(el);
 }
 
 /** @type {HTMLInputElement | null} */

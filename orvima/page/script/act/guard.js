@@ -1,5 +1,7 @@
 // Checks input again as it lands, ahead of the page's listeners, and stops any that reached the wrong element.
 import { closedRoots, closest, elementAt, focused, is, pageRoot, within } from "../dom.js";
+import { dropCopy } from "../read/editor_text.js";
+import { focusedField } from "../read/editors.js";
 import { notePointer } from "../read/pointer.js";
 import { isControl, takesText } from "../read/roles.js";
 import { isSeen } from "../read/visibility.js";
@@ -58,7 +60,8 @@ function isNextBox(box, next) {
 /** Whether the focus is still where keys were aimed: on `aimed`, on its redrawn self, or in another field of its form.
  * @param {Element | null} aimed */
 export function keysStay(aimed) {
-  const now = focused();
+  if (window !== top && !document.hasFocus()) return false;
+  const now = focusedField();
   if (!now || now === aimed || now === pageRoot()) return true;
   if (!takesText(now)) return false;
   return !aimed || now.contains(aimed) || within(now, aimed) || formOf(now) === formOf(aimed);
@@ -73,12 +76,14 @@ function isMisdirected(event, now) {
   };
   if (now.kind === "keys") {
     if (type !== "keydown" && type !== "beforeinput") return false;
-    const node = meant();
-    if (now.landed && (!now.node || !takesText(now.node) || now.entered || isNextBox(node ?? now.node, focused())))
-      return false;
+    if (!now.node) return true;
+    // What is typed may change the field's name, and so its ref.
+    const isStill = now.landed && focusedField() === now.node;
+    const node = isStill ? now.node : meant();
+    if (now.landed && (!takesText(now.node) || now.entered || isNextBox(node ?? now.node, focused()))) return false;
     now.entered = event instanceof KeyboardEvent && /^(Enter|Tab)$/.test(event.key);
     return (
-      !node || !(within(focused() ?? node, node) || (is(node, "[contenteditable] *") && focused()?.contains(node)))
+      !node || !(within(focusedField() ?? node, node) || (is(node, "[contenteditable] *") && focused()?.contains(node)))
     );
   }
   const target = targetOf(event);
@@ -112,7 +117,7 @@ function onInput(event) {
       event.preventDefault();
       return event.stopImmediatePropagation();
     }
-    if (!now.landed && now.kind === "pointer" && event.type !== "pointerdown") return;
+    if (!now.landed && (now.kind === "pointer" ? event.type !== "pointerdown" : !now.node)) return;
     if (!now.landed && now.first && now.kind === "pointer") begin(now.ref, now.node);
     now.landed = true;
     if (event.type === "mousedown") now.press = event;
@@ -134,7 +139,8 @@ const onSecretEvent = (event) => noteSecrets(event, guard?.node ?? null);
 export function listenForInput() {
   for (const type of SECRET_EVENTS) addEventListener(type, onSecretEvent, true);
   for (const type of [...POINTER, ...KEYS, ...FOLLOWING]) addEventListener(type, onInput, true);
-  for (const type of ["input", "click", "keydown", "focusout"]) addEventListener(type, noteEdit, true);
+  for (const type of ["input", "paste", "click", "keydown", "focusout"]) addEventListener(type, noteEdit, true);
+  for (const type of ["keydown", "beforeinput", "paste", "cut", "drop"]) addEventListener(type, dropCopy, true);
   for (const type of ["keydown", "beforeinput", "keyup"]) addEventListener(type, noteTerminalKey, true);
   for (const type of HOVER) addEventListener(type, noteHover, true);
   for (const type of ["pointerover", "pointermove", "pointerout"]) addEventListener(type, notePointer, true);

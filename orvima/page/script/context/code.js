@@ -1,6 +1,7 @@
 // Terminals and the cells of notebooks: the code that a key or a button would run.
 import { closest, focused, is, pageRoot, parentOf } from "../dom.js";
 import { valueOf } from "../read/controls.js";
+import { editorAround, editorOf, inputOf, isPainted } from "../read/editors.js";
 import { takesText } from "../read/roles.js";
 
 const TERMINAL_LABEL = /terminal input|console input|command (line|prompt|input)|\b(shell|repl)$|^terminal$/i;
@@ -24,8 +25,10 @@ let notedKey = "";
 /** @param {Element} el */
 const namesOn = (el) => `${el.getAttribute("class") ?? ""} ${el.getAttribute("id") ?? ""}`;
 
-/** @param {Element} el */
-export function isTerminal(el) {
+/** @param {Element} field */
+export function isTerminal(field) {
+  if (isPainted(editorOf(field))) return true;
+  const el = inputOf(field);
   // An airport's terminal is one field of a form among others.
   if (!takesText(el) || (el instanceof HTMLInputElement && (el.form?.length ?? 0) > 2)) return false;
   if (TERMINAL_LABEL.test(el.getAttribute("aria-label") ?? "")) return true;
@@ -57,12 +60,14 @@ export function noteTerminalKey(event) {
 }
 
 /** @param {Element} el */
-const lineIn = (el) => (el.clientWidth > 40 && valueOf(el)) || typedLines.get(el) || "";
+export const lineIn = (el) =>
+  (inputOf(el) === el && el.clientWidth > 40 && valueOf(el)) || typedLines.get(inputOf(el)) || "";
 
 /** Blank space at the end is kept as one line break, since code that the editor has not drawn may follow it.
  * @param {Element} editor */
 const codeOf = (editor) =>
-  valueOf(editor) + (editor instanceof HTMLElement && /^\s\s$/.test(editor.innerText.slice(-2)) ? "\n" : "");
+  valueOf(editorAround(editor) ?? editor) +
+  (editor instanceof HTMLElement && /^\s\s$/.test(editor.innerText.slice(-2)) ? "\n" : "");
 
 /** @param {Element} box */
 function codeIn(box) {

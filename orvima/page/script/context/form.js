@@ -1,6 +1,9 @@
 // The form that a control submits, and what would be sent. Passwords and card numbers are masked here.
 import { closest, is, pageRoot, parentOf, shorten, tidy, within } from "../dom.js";
+import { isLendingFocus } from "../act/copying.js";
 import { checkedState, valueOf } from "../read/controls.js";
+import { isTerminalScreen } from "../read/editor_text.js";
+import { editorOf } from "../read/editors.js";
 import { labelText, nameOf } from "../read/names.js";
 import { roleOf, takesText } from "../read/roles.js";
 import { isCardCode, isCode, isSecret, maskCards, maskSecrets } from "../read/secrets.js";
@@ -29,10 +32,11 @@ export function listsMovedBy(el) {
 
 /** @param {Event} event */
 export function noteEdit(event) {
-  const [target] = event.composedPath();
-  if (!(target instanceof Element)) return;
+  const [first] = event.composedPath();
+  if (!(first instanceof Element)) return;
+  const target = editorOf(first);
   if (event.type === "click") for (const list of listsMovedBy(target)) edited.add(list);
-  else if (event.type === "focusout") unsettled = null;
+  else if (event.type === "focusout") unsettled = isLendingFocus() ? unsettled : null;
   // An editor erases by itself, and no input event follows.
   else if (!(event instanceof KeyboardEvent) || (/^(Backspace|Delete)$/.test(event.key) && takesText(target))) {
     edited.add(target);
@@ -155,6 +159,7 @@ const isHiddenField = (el) => el instanceof HTMLInputElement && el.type === "hid
 
 /** @param {Element} el */
 function holdsValue(el) {
+  if (isTerminalScreen(el)) return false;
   if (is(el, "button,fieldset,output,object,input:is([type=submit],[type=button],[type=reset],[type=image])"))
     return false;
   if (isHiddenField(el)) return el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
@@ -165,7 +170,7 @@ function holdsValue(el) {
 
 /** Those that were changed come first, and a box that says "delete" before all. @param {Element[]} controls */
 export function fieldsAmong(controls) {
-  const sent = [...new Set(controls)].filter(holdsValue);
+  const sent = [...new Set(controls.map(editorOf))].filter(holdsValue);
   const rank = (/** @type {Element} */ el) =>
     is(el, ":checked:is([name*=delete i],[name*=destroy i],[name*=remove i])") ? 0 : isChanged(el) ? 1 : 2;
   const ranks = sent.map(rank);

@@ -1,5 +1,6 @@
 // What a key or a choice would set off.
-import { closest, focused, within } from "../dom.js";
+import { closest, within } from "../dom.js";
+import { focusedField } from "../read/editors.js";
 import { isControl } from "../read/roles.js";
 import { isSeen } from "../read/visibility.js";
 import { knownRoots } from "../watch/mutations.js";
@@ -45,7 +46,7 @@ function optionsReached(el, key) {
 /** Keys go to the focus if that is inside `el`.
  * @param {Element} el @param {string} key @param {string} chord as aria-keyshortcuts spells it */
 export function keyContext(el, key, chord) {
-  const now = focused();
+  const now = focusedField();
   const receiver = now && now !== el && within(now, el) ? now : receiverOf(el);
   const running = key === "Enter" || isTerminal(receiver) ? codeAt(receiver) : null;
   return {

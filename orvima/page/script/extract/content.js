@@ -95,8 +95,11 @@ export const LINE_WRITERS = { markdown: markdownOf, text: plainTextOf };
 export function content(form, ref, skip, budget) {
   refresh();
   const { lines: all, complete } = ref
-    ? elementLines(ref, skip, budget)
-    : walk(pageRoot(), skip || mayBeArticle() ? {} : { limit: budget, start: mainElement() });
+    ? elementLines(ref, skip, budget, true)
+    : walk(pageRoot(), {
+        wholeFields: true,
+        ...(skip || mayBeArticle() ? {} : { limit: budget, start: mainElement() }),
+      });
   const { lines: chosen, scope } = ref ? { lines: all, scope: "" } : mainContent(all);
   const lines =
     scope.startsWith("article") && window === window.top && repeatsTitle(chosen[0]) ? chosen.slice(1) : chosen;

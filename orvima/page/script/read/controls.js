@@ -1,5 +1,7 @@
 // One control as the outline shows it: role, name and state.
 import { closest, is, printable, tidy } from "../dom.js";
+import { editorText, isCodeEditor, isTerminalScreen, wholeText } from "./editor_text.js";
+import { drawsOwnText, inputOf } from "./editors.js";
 import { quote } from "./lines.js";
 import { hiddenSelectLabel, guessName, labelsOf, nearbyLabel, readName } from "./names.js";
 import { FIELD_ROLES, isEditor, roleOf, takesText } from "./roles.js";
@@ -15,7 +17,7 @@ export const isDisabled = (el) =>
   is(el, ":disabled") || closest(el, (at) => at.getAttribute("aria-disabled") === "true") !== null;
 
 /** @param {Element} el */
-export const isReadonly = (el) => is(el, "input[readonly],textarea[readonly],[aria-readonly=true]");
+export const isReadonly = (el) => is(inputOf(el), "input[readonly],textarea[readonly],[aria-readonly=true]");
 
 /** "true", "false" or "mixed"; null for what cannot be checked. @param {Element} el */
 export function checkedState(el) {
@@ -31,6 +33,7 @@ export function valueOf(el) {
   if (el instanceof HTMLInputElement && el.files) return [...el.files].map((file) => file.name).join(", ");
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value;
   if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
+  if (isCodeEditor(el)) return editorText(el);
   const stated = el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow");
   return (
     stated ??
@@ -49,7 +52,8 @@ export function valueShown(el) {
   const value = isCustomList(el) ? wordsShown(el) : valueOf(el);
   if (value) noteValue(el);
   if (isSecret(el)) return value && "filled";
-  const size = value.length > VALUE_SHOWN ? ` (${value.length} characters)` : "";
+  const length = value.length > VALUE_SHOWN ? ` (${value.length} characters)` : "";
+  const size = drawsOwnText(el) && wholeText(el) === null ? " (lines in view; its snapshot has all)" : length;
   return value && `= ${quote(maskValue(el, printable(value)), VALUE_SHOWN)}${size}`;
 }
 
@@ -84,7 +88,8 @@ export function stateOf(el, role, name) {
   const words = [];
   const input = el instanceof HTMLInputElement ? el : null;
   if (input && /^(date|time|month|week|datetime-local|color|file)$/.test(input.type)) words.push(input.type);
-  if (el instanceof HTMLTextAreaElement) words.push("multiline");
+  if (isTerminalScreen(el)) return "terminal";
+  if (el instanceof HTMLTextAreaElement || (role === "textbox" && isCodeEditor(el))) words.push("multiline");
   if (is(el, "select[multiple],input[multiple],[aria-multiselectable=true]")) words.push("multiple");
   if (FIELD_ROLES.has(role) || input?.files || role === "progressbar" || role === "meter") words.push(valueShown(el));
   if (role === "progressbar" || role === "meter") words.push(scaleOf(el));
@@ -134,8 +139,12 @@ export function controlPart(el, role, inStruck = false) {
   return { node: el, role, text, state, unnamed: !name };
 }
 
+/** @param {Element} editor */
+const editorKind = (editor) => (isTerminalScreen(editor) ? "Terminal" : "Editor");
+
 /** @param {Element} el @param {string} role */
 function fallbackName(el, role) {
+  if (role === "textbox" && isCodeEditor(el)) return nearbyLabel(el) || editorKind(el);
   // Words hidden from assistive technology, such as an icon font's, are still the best name there is.
   if (!FIELD_ROLES.has(role)) return (el.textContent.trim() && wordsShown(el)) || guessName(el);
   // The arrow or the gear beside a list's words says nothing about the list.

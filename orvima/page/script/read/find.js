@@ -4,6 +4,8 @@ import { ROW_SELECTOR } from "../refs/identity.js";
 import { describe, refFor } from "../refs/refs.js";
 import { checkSelector } from "../secrets/contents.js";
 import { labelOf, refresh, show } from "../watch/view.js";
+import { editorText, isCodeEditor } from "./editor_text.js";
+import { editorOf } from "./editors.js";
 import { formulaText } from "./formulas.js";
 import { generated, listMarker } from "./generated.js";
 import { collapse, hasContent, joinCell, partsOf } from "./lines.js";
@@ -58,6 +60,7 @@ function scan(text) {
       const names = [value, ...NAMING.map((name) => el.getAttribute(name))];
       if (names.some((name) => name && squash(name, ignored).includes(needle))) named.push({ el, heading });
     }
+    if (isCodeEditor(el)) return isSecret(el) ? undefined : add(el, editorText(el));
     if (tag === "math") return add(el, formulaText(el));
     const generates = mayGenerateText(el);
     if (tag === "li" && el.parentElement?.localName === "ol") add(el, listMarker(el, getComputedStyle(el)));
@@ -77,7 +80,7 @@ function scan(text) {
   }
   return [...exact, ...named, ...partial].map((hit) => ({
     ...hit,
-    el: (hit.el instanceof HTMLOptionElement && hit.el.closest("select")) || hit.el,
+    el: (hit.el instanceof HTMLOptionElement && hit.el.closest("select")) || editorOf(hit.el),
   }));
 }
 
@@ -118,9 +121,12 @@ function* textMatches(text, values) {
     if (done.has(box)) continue;
     done.add(box);
     // Boxes nest, so skip the lines that are already reported.
-    const lines = walk(box).lines.filter((line) => !reported.has(lineKey(line)));
+    const lines = walk(box, { wholeFields: true }).lines.filter((line) => !reported.has(lineKey(line)));
     for (const line of lines) reported.add(lineKey(line));
-    const matching = lines.filter((line) => says(line, wanted, values));
+    const saying = lines.filter((line) => says(line, wanted, values));
+    // A long field's first words stand in its state too.
+    const inText = new Set(saying.flatMap((line) => (line.kind === "pre" ? [lineKey(line)] : [])));
+    const matching = saying.filter((line) => line.kind === "pre" || !inText.has(lineKey(line)));
     // Words may run on from one line to the next.
     const runsOn =
       !matching.length &&
@@ -137,8 +143,11 @@ export const hasText = (text) => !textMatches(text, false).next().done;
 function withTextRef(line, text) {
   const parts = partsOf(line).filter(hasContent);
   const part = parts.find((each) => squash(each.text + (each.state ?? "")).includes(squash(text))) ?? parts[0];
-  const node = part?.role ? null : part && parentOf(part.node);
-  return node && !line.opens ? { ...line, cells: [...line.cells, [{ node, role: "text", text: "" }]] } : line;
+  const inField = part?.node instanceof Element && isControl(part.node);
+  const node = part?.role ? null : inField ? part.node : part && parentOf(part.node);
+  return node && !line.opens
+    ? { ...line, cells: [...line.cells, [{ node, role: inField ? "in" : "text", text: "" }]] }
+    : line;
 }
 
 /** @param {string} text @param {number} most */
@@ -183,7 +192,7 @@ export const canBeSeen = (el) =>
 
 /** @param {string} selector @param {number} most */
 export function findSelector(selector, most) {
-  const all = select(selector);
+  const all = [...new Set(select(selector).map(editorOf))];
   const seen = all.filter(canBeSeen);
   const lines = seen.slice(0, most).map((el) => {
     const row = isControl(el) ? closest(el, (at) => is(at, ROW_SELECTOR)) : null;

@@ -2,6 +2,7 @@
 import { append, childrenOf, is, printable, tidy } from "../dom.js";
 import { mutationTime, observe } from "../watch/mutations.js";
 import { ligatureIcon } from "./drawings.js";
+import { inputOf } from "./editors.js";
 import { generatedText } from "./generated.js";
 import { inLayoutOrder } from "./order.js";
 import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
@@ -108,8 +109,12 @@ export const labelText = (el) =>
 /** @param {Element} el @param {string} role */
 export const nameOf = (el, role) => readName(el, role).name;
 
-/** A name that is struck out whole stays the same name. @param {Element} el @param {string} role */
+/** A name that is struck out whole stays the same name. @param {Element} el @param {string} role
+ * @returns {{name: string, struck: boolean}} */
 export function readName(el, role) {
+  // An editor is named by its hidden input, unless that only tells a screen reader where the caret is.
+  const ofInput = inputOf(el) !== el && readName(inputOf(el), role);
+  if (ofInput && ofInput.name && !/\b(row|line) \d/i.test(ofInput.name)) return ofInput;
   const text = maskSecrets(
     tidy(labelledBy(el)) ||
       tidy(el.getAttribute("aria-label")) ||

@@ -69,8 +69,8 @@ function pageLines(skip, budget) {
 }
 
 /** @param {number} ref @param {number} skip @param {number} budget */
-export function elementLines(ref, skip, budget) {
-  return walk(resolveRef(ref), { limit: skip ? Infinity : budget });
+export function elementLines(ref, skip, budget, wholeFields = false) {
+  return walk(resolveRef(ref), { limit: skip ? Infinity : budget, wholeFields });
 }
 
 /** The lines from `skip` on, slightly over the budget: the driver makes the final cut after numbering the refs.

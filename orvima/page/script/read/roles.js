@@ -1,4 +1,5 @@
 // ARIA roles of elements, as HTML-AAM maps them.
+import { drawsOwnText } from "./editors.js";
 
 /** @param {string} words */
 const setOf = (words) => new Set(words.split(" "));
@@ -101,6 +102,7 @@ const isOwnOpener = (el, role) =>
 
 /** @param {Element} el */
 export function roleOf(el) {
+  if (drawsOwnText(el)) return "textbox";
   const native = nativeRole(el);
   const stated = el.getAttribute("role")?.trim().toLowerCase().split(/\s+/)[0];
   if (!stated || native === "frame") return native;
@@ -115,5 +117,5 @@ export const isControl = (el, role = roleOf(el)) => CONTROL_ROLES.has(role) || e
 /** Whether text can be typed into it. @param {Element} el */
 export function takesText(el) {
   if (el instanceof HTMLInputElement) return !BY_TYPE.has(el.type) || el.type === "number" || el.type === "search";
-  return el instanceof HTMLTextAreaElement || (el instanceof HTMLElement && el.isContentEditable);
+  return el instanceof HTMLTextAreaElement || (el instanceof HTMLElement && el.isContentEditable) || drawsOwnText(el);
 }

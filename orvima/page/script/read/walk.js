@@ -4,6 +4,8 @@ import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
 import { clickability, isDelegatedRow } from "./clickable.js";
 import { controlPart, hasLiveState, stateOf, valueOf } from "./controls.js";
 import { clippedStars, drawingPart, ligatureIcon, spokenSign, withEmptyStars } from "./drawings.js";
+import { isCodeEditor, isTerminalScreen, screenText } from "./editor_text.js";
+import { drawsOwnText, editorAround, editorOf, findEditors } from "./editors.js";
 import { formulaText, stackedFraction } from "./formulas.js";
 import { generated, listMarker } from "./generated.js";
 import { LineBuilder } from "./line_builder.js";
@@ -47,6 +49,8 @@ class Walk {
     this.linesAtStart = 0;
     this.rowsOpen = 0;
     this.complete = true;
+    /** Whether the whole text of a long field follows it. */
+    this.wholeFields = false;
     /** Controls whose state can change unobserved. @type {import("./lines.js").Part[]} */
     this.live = [];
     this.hoverFocusIn = hoverFocusLookup();
@@ -188,6 +192,8 @@ class Walk {
   content(el, role, style, display, context, outer) {
     const { builder } = this;
     if (isControl(el, role) || SHOWN_WHOLE.test(role)) return this.control(el, role, style, context, outer);
+    // The numbers of the lines in view, beside a code editor.
+    if (el.ariaHidden === "true" && el.nextElementSibling && isCodeEditor(el.nextElementSibling)) return;
     if (el instanceof HTMLLabelElement && el.control) this.label(el, el.control, context);
     const tag = el.localName;
     if (tag.includes("-") || (!el.firstChild && HOSTS.test(tag) && el.getBoundingClientRect().height > 0))
@@ -325,7 +331,9 @@ class Walk {
     const echo = role === "textbox" && !takesText(el);
     if (echo && (context.mute || (el !== this.root && is(this.root, "[role=combobox]"))))
       return this.children(el, style, context);
-    if (!boxSeen(el, context.visibility, outer.visibility)) return;
+    const isEditorsOwn =
+      editorOf(el) !== el || (is(el, "canvas,textarea[aria-hidden]") && editorAround(parentOf(el) ?? el));
+    if (isEditorsOwn || !boxSeen(el, context.visibility, outer.visibility)) return;
     if (el.hasAttribute("aria-labelledby") || labelsOf(el).length) this.volatile++;
     if (role === "frame") return this.builder.addFrame({ node: el, role, text: nameOf(el, role) }, context);
     const nested =
@@ -337,14 +345,29 @@ class Walk {
     const tags = nested && role === "combobox" && el.querySelector("li button") !== null;
     if (tags) part.state = stateOf(el, "button", part.text);
     this.builder.addElement(part, context);
-    if (el === this.root && takesText(el) && part.state?.includes(" characters)")) {
-      this.volatile++;
-      this.builder.endLine(context);
-      const whole = { ...context, kind: "pre" };
-      this.builder.addPreformatted(el, isSecret(el) ? "" : maskValue(el, printable(valueOf(el))), whole);
-      this.builder.endLine(whole);
+    if (role === "textbox") this.fieldText(el, part, context);
+    // An editor may open a search box or a list of completions inside itself.
+    if ((nested && !(el instanceof HTMLSelectElement)) || drawsOwnText(el))
+      this.children(el, style, { ...context, mute: !tags });
+  }
+
+  /** The lines of a field that are too many for its state: a terminal's screen, and all of a text that is asked for.
+   * @param {Element} el @param {import("./lines.js").Part} part @param {Context} context */
+  fieldText(el, part, context) {
+    const isScreen = isTerminalScreen(el);
+    const isCut = /( characters| has all)\)/.test(part.state ?? "") && (takesText(el) || isCodeEditor(el));
+    if (!isScreen && !isCut) return;
+    this.volatile++;
+    const isWhole = this.wholeFields || el === this.root;
+    if (isSecret(el) || !(isWhole || isScreen)) return;
+    const text = maskValue(el, printable(isWhole ? valueOf(el) : screenText(el)));
+    const place = { ...context, kind: "pre" };
+    this.builder.endLine(context);
+    for (const row of text ? text.split("\n") : []) {
+      if (row.trim()) this.builder.addPreformatted(el, row, place);
+      else if (isWhole) this.builder.push(this.builder.line([[{ node: el, text: "" }]], place, "pre"));
+      this.builder.endLine(place);
     }
-    if (nested && !(el instanceof HTMLSelectElement)) this.children(el, style, { ...context, mute: !tags });
   }
 }
 
@@ -408,11 +431,13 @@ export function wordsShown(el) {
 }
 
 /** @param {Element} root
- * @param {{limit?: number, start?: Element | null}} options `limit` counts characters from `start` on, menus apart */
-export function walk(root, { limit = Infinity, start = null } = {}) {
+ * @param {{limit?: number, start?: Element | null, wholeFields?: boolean}} options `limit` counts characters from `start` on, menus apart */
+export function walk(root, { limit = Infinity, start = null, wholeFields = false } = {}) {
   observe(document);
+  findEditors();
   renewRestyled();
   const run = new Walk(root, limit, start);
+  run.wholeFields = wholeFields;
   const visibility = inheritedVisibility(root);
   if (visibility) {
     const parent = parentOf(root);

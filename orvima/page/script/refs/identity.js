@@ -1,5 +1,7 @@
 // An element's identity: its role, its name, its row and its section of the page.
-import { childrenOf, closest, focused, is, parentOf, tidy } from "../dom.js";
+import { childrenOf, closest, is, parentOf, tidy } from "../dom.js";
+import { isCodeEditor } from "../read/editor_text.js";
+import { focusedField } from "../read/editors.js";
 import { labelsOf } from "../read/names.js";
 import { CONTROL_SELECTOR, FIELD_ROLES, takesText } from "../read/roles.js";
 import { isCode, isSecret, maskValue } from "../read/secrets.js";
@@ -32,7 +34,7 @@ export function newMemo() {
 
 /** @param {Element} el @param {Word[]} words */
 function gatherWords(el, words) {
-  if (/^(script|style|select|template)$/.test(el.localName)) return words;
+  if (/^(script|style|select|template)$/.test(el.localName) || isCodeEditor(el)) return words;
   if (el instanceof HTMLImageElement)
     words.push({ node: el, text: el.alt || (el.getAttribute("src") ?? "").slice(-60) });
   else if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
@@ -211,10 +213,12 @@ function keepsUniquePrefix(old, now, everyone) {
  * @param {{node: Element, identity: Identity} | null} acted @param {Identity[]} everyone */
 export function hasBecome(old, now, el, acted, everyone) {
   const own = acted?.identity === old;
-  if (old.role !== now.role || !sameScreen(old, now) || Boolean(old.row) !== Boolean(now.row)) return false;
-  if (old.fixed !== now.fixed) return false;
+  if (old.role !== now.role || !sameScreen(old, now)) return false;
+  const sameRow = Boolean(old.row) === Boolean(now.row);
+  if (sameRow && old.fixed !== now.fixed) return false;
   // The field being typed in keeps its identity, even if its row echoes the text.
-  if (own && el === acted?.node && takesText(el) && el === focused()) return true;
+  if (own && el === acted?.node && takesText(el) && el === focusedField()) return true;
+  if (!sameRow) return false;
   if (old.name !== now.name && !own && !countedDown(old.name, now.name)) {
     const counts =
       withoutFigures(old.name) === withoutFigures(now.name) && (changesByItself(el) || old.role === "link");

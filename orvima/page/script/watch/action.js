@@ -1,4 +1,5 @@
 // One action as this frame sees it: the baseline just before the input, and the changes since.
+import { noteTerminal, outputChanges, withoutScrolling } from "../act/terminals.js";
 import { lineText, noRef, partsOf, quote, wordsOf } from "../read/lines.js";
 import { hasPossibleHosts } from "../read/probe.js";
 import { CONTROL_SELECTOR, takesText } from "../read/roles.js";
@@ -137,8 +138,8 @@ export function report() {
   const rejected = [...action.invalid].some((field) => field.matches(":focus:invalid"));
   const { later, others, mine } = askHook();
   return {
-    changes: showChanges(replaced ? [] : caused, CHANGES_BUDGET),
-    meanwhile: showChanges(meanwhile, MEANWHILE_BUDGET),
+    changes: showChanges(replaced ? [] : [...outputChanges(), ...withoutScrolling(caused)], CHANGES_BUDGET),
+    meanwhile: showChanges(withoutScrolling(meanwhile), MEANWHILE_BUDGET),
     effect: caused.some((change) => !isTooltip(change)),
     replaced,
     outdated: [...caused, ...meanwhile].flatMap(({ old }) => (old ? [old.text] : [])).slice(0, 200),
@@ -159,10 +160,13 @@ export function report() {
 export function end(reported) {
   if (reported && current?.after) lastShown.view = current.after;
   current = null;
+  noteTerminal(null);
   setActed(null);
   stopWatching();
 }
 
-/** The lines that the action has brought up so far. */
-export const appeared = () =>
-  current ? compare(current.before.lines, look().lines).flatMap(({ old, now }) => (now && !old ? [now] : [])) : [];
+/** The lines that the action has brought up so far, and perhaps those that it has changed. */
+export const appeared = (changedToo = false) =>
+  current
+    ? compare(current.before.lines, look().lines).flatMap(({ old, now }) => (now && (changedToo || !old) ? [now] : []))
+    : [];
