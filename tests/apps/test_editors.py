@@ -131,7 +131,8 @@ def test_a_terminal_takes_a_command_and_shows_its_output(agent, show, page):
     agent.do("fill", ref=terminal, text="rm notes.txt")
     assert "ran 12" in agent.do("press", ref=terminal, key="Enter", held="rm notes.txt")
     assert agent.call("fill", ref=terminal, text="rm a\x0f")["code"] == "bad_argument"
-    assert widget.saved() == ["echo hi", "seq 30", "rm notes.txt"]
+    agent.do("clipboard", ref=terminal, text="ls\n", held="ls")
+    assert widget.saved() == ["echo hi", "seq 30", "rm notes.txt", "ls"]
     assert "number 2." in agent.read("find", text="number 2.") and agent.call("find", text="echo hi")["count"] == 1
     assert "ran 12" in agent.read("snapshot")
 

@@ -5,7 +5,6 @@ import re
 import attrs
 import trio
 
-from orvima import system
 from orvima.known_secrets import Reader
 from orvima.page.actions.action import Action
 from orvima.page.actions.pointer import aim
@@ -15,6 +14,7 @@ from orvima.page.actions.text_entry import (
     await_output,
     confirm_text,
     enter_in_boxes,
+    move_to_end,
     open_field,
     paste,
     press,
@@ -23,7 +23,7 @@ from orvima.page.actions.text_entry import (
     was_stopped,
 )
 from orvima.page.effects.tracker import EffectTracker
-from orvima.page.keys import Chord, parse_chord
+from orvima.page.keys import Chord
 from orvima.page.reading.targets import Element, Focused
 from orvima.page.state.page import Page
 
@@ -88,9 +88,7 @@ class Type(Action):
                 return None
             await tracker.before_input()
             text = enter + rest
-        if route in ("end", "code end"):
-            end = "End" if route == "end" else "Meta+ArrowDown" if system.MAC else "Control+End"
-            await press(tracker.page, parse_chord(end))
+        await move_to_end(tracker.page, route)
         if route in ("code", "code end") and "\n" in text.strip("\n"):
             return await paste(tracker, field, text)  # Enter would indent each line, or take a suggestion.
         await type_keys(tracker, field, text, self.delay_ms, whole=route == "lines")

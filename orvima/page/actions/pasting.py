@@ -7,9 +7,10 @@ import attrs
 
 from orvima.errors import OrvimaError
 from orvima.page.actions.action import Action
-from orvima.page.actions.keyboard import insert, open_field, press, require_landing
+from orvima.page.actions.keyboard import type_keys
+from orvima.page.actions.text_entry import await_output, insert, move_to_end, open_field, require_landing
 from orvima.page.effects.tracker import EffectTracker
-from orvima.page.keys import CONTROL, META, SHIFT, Chord, parse_chord
+from orvima.page.keys import CONTROL, META, SHIFT, Chord
 from orvima.page.message import TabMessage
 from orvima.page.reading.targets import Element
 from orvima.page.state.frames import DocumentGone, Unresponsive
@@ -31,8 +32,11 @@ class Paste(Action):
         how = await open_field(tracker, field, self.text[:100], replace=False, named=self.named)
         if how == "set":
             return
-        if how == "end":
-            await press(page, parse_chord("End"))
+        if how == "terminal":  # It would not say whether it took a paste, and the command must not run twice.
+            await type_keys(tracker, field, re.sub(r"\r\n?", "\n", self.text))
+            await await_output(tracker, field, entered=self.text.endswith(("\n", "\r")))
+            return
+        await move_to_end(page, how)
         offer = await field.document.call("offerPaste", field.local, self.text)
         if offer["strayed"]:
             require_landing(tracker, field, {"stopped": True, "landed": False})

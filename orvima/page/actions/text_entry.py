@@ -3,11 +3,12 @@
 import re
 from typing import Literal
 
+from orvima import system
 from orvima.cdp.connection import Json
 from orvima.errors import OrvimaError
 from orvima.page.actions.pointer import aim, delivered
 from orvima.page.effects.tracker import EffectTracker
-from orvima.page.keys import Chord, character_key
+from orvima.page.keys import Chord, character_key, parse_chord
 from orvima.page.reading.targets import Element
 from orvima.page.state.page import Page
 
@@ -83,6 +84,14 @@ async def open_field(
     prepare = ("prepareField", field.local, text, replace, is_long(text), part)
     route: Route = await tracker.watch("text" if replace else "keys", field, prepare, first=[check])
     return route
+
+
+async def move_to_end(page: Page, route: Route) -> None:
+    """Move the caret where only a key can."""
+    if route == "end":
+        await press(page, parse_chord("End"))
+    elif route == "code end":
+        await press(page, parse_chord("Meta+ArrowDown" if system.MAC else "Control+End"))
 
 
 def was_stopped(tracker: EffectTracker) -> bool:

@@ -130,7 +130,10 @@ const reading = {
   findSelector,
   findByName,
   hasText: (/** @type {string} */ text) => (copyPaintedTerminal(), hasText(text)),
-  transaction: (/** @type {number | null} */ ref, used = false) => { copyEditorsIn(pageRoot()); return readTransaction(ref ? resolveRef(ref) : null, used); },
+  transaction: (/** @type {number | null} */ ref, used = false) => {
+    copyEditorsIn(pageRoot());
+    return readTransaction(ref ? resolveRef(ref) : null, used);
+  },
   takePossibleHosts,
   origin: () => origin,
   window: windowMetrics,

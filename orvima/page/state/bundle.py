@@ -41,7 +41,9 @@ def joined(entry: Path) -> str:
 
 @cache
 def hook_script() -> str:
-    sources = ((_FOLDER / name).read_text(encoding="utf-8") for name in ("model_context.js", "hook.js", "editor_models.js"))
+    sources = (
+        (_FOLDER / name).read_text(encoding="utf-8") for name in ("model_context.js", "hook.js", "editor_models.js")
+    )
     return _UNNEEDED.sub("", "".join(sources))
 
 

@@ -1,5 +1,6 @@
 // Reports what the page copies, and pastes text. Neither reads the system's clipboard, which is the user's.
 import { focused, pageRoot, within } from "../dom.js";
+import { editorOf } from "../read/editors.js";
 import { maskOwnSecrets } from "../secrets/contents.js";
 import { enterCause, hearHook } from "../watch/causes.js";
 
@@ -86,7 +87,8 @@ export function endPasteGuard() {
  * with it itself. @param {Element} el @param {string} text */
 export function offerPaste(el, text) {
   const target = focused() ?? pageRoot();
-  if (!within(target, el) && !(target.matches("[contenteditable]") && within(el, target))) return { strayed: true };
+  if (!within(editorOf(target), el) && !(target.matches("[contenteditable]") && within(el, target)))
+    return { strayed: true };
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
   enterCause("action");

@@ -106,7 +106,12 @@ export function takeFocus(el) {
 export function prepareField(el, text, replace, isLong, part) {
   enterCause("action");
   const hadFocus = hasFocus(el);
-  fieldBefore = { value: valueOf(el), replaces: replace, hadSelection: hadFocus && String(getSelection()) !== "", inView: false };
+  fieldBefore = {
+    value: valueOf(el),
+    replaces: replace,
+    hadSelection: hadFocus && String(getSelection()) !== "",
+    inView: false,
+  };
   takeFocus(el);
   if (el instanceof HTMLInputElement && isPicker(el)) {
     fieldBefore.replaces = true;
@@ -253,9 +258,18 @@ export function readBack(el, text) {
   const failed = match === "no";
   return {
     match:
-      failed && (is(el, "input") ? spreadOver(el, text) : isInBlocks(text)) ? "spread" : failed && hasTaken(el, text) ? "taken" : match,
+      failed && (is(el, "input") ? spreadOver(el, text) : isInBlocks(text))
+        ? "spread"
+        : failed && hasTaken(el, text)
+          ? "taken"
+          : match,
     retry: failed && otherRoute(el, text),
-    lost: failed && fieldBefore.replaces && fieldBefore.value.trim() !== "" && !is(el, "[type=range]") && !holdsOldValue(el),
+    lost:
+      failed &&
+      fieldBefore.replaces &&
+      fieldBefore.value.trim() !== "" &&
+      !is(el, "[type=range]") &&
+      !holdsOldValue(el),
     label: labelOf(el),
     holds:
       valueShown(el)

@@ -71,7 +71,9 @@ export const withoutScrolling = (changes) =>
   changes.flatMap((change) => {
     const screen = screenOf(change.now ?? change.old);
     if (!screen) return [change];
-    return change.now && !change.moved && !(exchange?.output && screen === exchange.terminal) ? [{ now: change.now }] : [];
+    return change.now && !change.moved && !(exchange?.output && screen === exchange.terminal)
+      ? [{ now: change.now }]
+      : [];
   });
 
 /** @returns {Change[]} */
