@@ -5,7 +5,7 @@ import { hasPossibleHosts } from "../read/probe.js";
 import { CONTROL_SELECTOR, takesText } from "../read/roles.js";
 import { setActed } from "../refs/refs.js";
 import { askHook, attributeChanges, enterCause, startWatching, noteActivity, stopWatching, effects } from "./causes.js";
-import { causedAmong, compare, showChanges } from "./changes.js";
+import { causedAmong, compare, compareWithShown, divideChanges, showChanges } from "./changes.js";
 import { mutationTime, observe } from "./mutations.js";
 import { ignoreRunningAnimations, noteScrolling, settleWithin } from "./settle.js";
 import { labelOf, lastShown, look } from "./view.js";
@@ -75,7 +75,7 @@ export async function settle(cap) {
 function sinceShown(now) {
   const shown = lastShown.view;
   if (!shown) return [];
-  if (shown.complete) return compare(shown.lines, now.lines);
+  if (shown.complete) return compareWithShown(shown.lines, now.lines);
   const owners = new Set(shown.lines.map((line) => line.owner));
   const end = now.lines.slice(0, 2 * shown.lines.length).findLastIndex((line) => owners.has(line.owner)) + 1;
   // The last line that was walked may have been cut short.
@@ -124,11 +124,10 @@ export function report() {
   attributeChanges();
   const after = (action.after = look());
   action.unaimed ||= !begun;
-  const caused = action.unaimed ? sinceShown(after) : causedAmong(compare(action.before.lines, after.lines));
-  const reported = new Set(caused.map(({ old, now }) => now ?? old?.owner));
-  const meanwhile = sinceShown(after).filter(
-    ({ old, now }) => !reported.has(now ?? old?.owner) && !foundClickable(old, now),
-  );
+  const unheard = sinceShown(after);
+  const caused = action.unaimed ? unheard : causedAmong(compare(action.before.lines, after.lines));
+  const news = divideChanges(caused, unheard, lastShown.view?.complete ? lastShown.view.lines : null);
+  const meanwhile = news.meanwhile.filter(({ old, now }) => !foundClickable(old, now));
   const lasting = new Set(after.lines.map((line) => line.text));
   const sampled = action.sampled.flatMap(({ now }) => (now && !lasting.has(now.text) ? [now] : []));
   const flashed = sampled
@@ -138,11 +137,11 @@ export function report() {
   const rejected = [...action.invalid].some((field) => field.matches(":focus:invalid"));
   const { later, others, mine } = askHook();
   return {
-    changes: showChanges(replaced ? [] : [...outputChanges(), ...withoutScrolling(caused)], CHANGES_BUDGET),
+    changes: showChanges(replaced ? [] : [...outputChanges(), ...withoutScrolling(news.changes)], CHANGES_BUDGET),
     meanwhile: showChanges(withoutScrolling(meanwhile), MEANWHILE_BUDGET),
     effect: caused.some((change) => !isTooltip(change)),
     replaced,
-    outdated: [...caused, ...meanwhile].flatMap(({ old }) => (old ? [old.text] : [])).slice(0, 200),
+    outdated: [...caused, ...unheard].flatMap(({ old }) => (old ? [old.text] : [])).slice(0, 200),
     flashed: [...new Set(flashed)].slice(0, 3),
     invalid: rejected ? [...action.invalid].slice(0, 10).map(validationError) : [],
     restyled: effects.restyled,

@@ -97,7 +97,66 @@ export function compare(before, after) {
   const staying = new Map(changes.flatMap(({ now }) => contentOf(now).map((part) => [part.node, reads(part)])));
   const hasJoined = (/** @type {Line} */ line) =>
     Boolean(firstControl(line)) && contentOf(line).every((part) => staying.get(part.node) === reads(part));
-  return [...[...free].map((i) => ({ old: old[i], joined: hasJoined(old[i]) })), ...changes];
+  const removals = [...free].map((i) => ({ old: old[i], joined: hasJoined(old[i]) }));
+  // A line that has taken in another is a change of that one, and not an addition.
+  const origins = new Map(
+    removals.flatMap(({ old, joined }) => (joined ? contentOf(old).map((part) => [part.node, old]) : [])),
+  );
+  for (const change of changes)
+    change.old ??= contentOf(change.now)
+      .map(({ node }) => origins.get(node))
+      .find(Boolean);
+  return [...removals, ...changes];
+}
+
+/** Like `compare`, and a line that reads as before has changed too if a ref in it is no longer the one that was shown.
+ * @param {Line[]} shown @param {Line[]} after @returns {Change[]} */
+export function compareWithShown(shown, after) {
+  const changes = compare(shown, after);
+  const [olds, nows] = [new Set(changes.map(({ old }) => old)), new Set(changes.map(({ now }) => now))];
+  const kept = shown.filter((line) => !olds.has(line));
+  after
+    .filter((line) => !nows.has(line))
+    .forEach((now, i) => {
+      const old = kept[i];
+      if (old === now || old?.text !== now.text) return;
+      const refs = refsOf(now);
+      if (refsOf(old).some((ref, at) => ref && ref !== refs[at])) changes.push({ old, now });
+    });
+  return changes;
+}
+
+/** @param {Line} line */
+const refsOf = (line) => partsOf(line).flatMap((part) => (part.role ? [part.ref] : []));
+
+/** What shows that two versions are of one line. @param {Line | undefined} line @returns {unknown[]} */
+const traitsOf = (line) => (line ? [line.text, ...contentOf(line).map((part) => part.ref ?? part.node)] : []);
+
+/** Divides what the model has yet to hear of into the action's changes and the rest. The page may have changed between
+ * the last reply and the action, so each change is given as against what was shown, and only once.
+ * @param {Change[]} caused since the action began @param {Change[]} unheard since the last reply
+ * @param {Line[] | null} shown the whole page as the model has it, if it does */
+export function divideChanges(caused, unheard, shown) {
+  const made = new Set(caused.map(({ now }) => now));
+  const removed = new Set(caused.flatMap(({ old, now }) => (now ? [] : traitsOf(old))));
+  const isOwn = (/** @type {Change} */ { old, now }) =>
+    now ? made.has(now) : traitsOf(old).some((trait) => removed.has(trait));
+  const own = unheard.filter(isOwn);
+  const told = new Set(own.flatMap(({ old, now }) => (now ? [now] : traitsOf(old))));
+  const rest = caused.filter(({ old, now }) => (now ? !told.has(now) : !traitsOf(old).some((each) => told.has(each))));
+  const known = new Set(rest.length ? shown?.flatMap(refsOf) : []);
+  const further = rest.flatMap((change) => {
+    if (!shown) return [change];
+    // The action has put the line back as it was shown.
+    if (change.now) return [{ old: change.now, now: change.now }];
+    // A line that came and went since the last reply is news only if a search has shown it.
+    return change.old && refsOf(change.old).some((ref) => ref && !known.has(ref)) ? [change] : [];
+  });
+  const changes = [...own, ...further];
+  return {
+    changes: [...changes.filter(({ now }) => !now), ...changes.filter(({ now }) => now)],
+    meanwhile: unheard.filter((change) => !isOwn(change)),
+  };
 }
 
 /** @param {import("../read/lines.js").Part} part */
