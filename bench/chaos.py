@@ -1,22 +1,25 @@
-"""Concurrent sessions under random cancels, pauses and kills: `python -m bench.chaos`.
+"""Concurrent sessions under random cancels, pauses, closed tabs and kills: `python -m bench.chaos`.
 
 Each click posts a word of its own, and the site's count of that word is compared with the click's reply.
 """
 
 import argparse
 import itertools
+import json
 import random
 import sqlite3
 import tempfile
 from collections import Counter
 from contextlib import closing, suppress
+from http.client import HTTPException
 from pathlib import Path
+from urllib.request import urlopen
 
 import psutil
 import trio
 
 from tests.support.hub import Home, await_end
-from tests.support.site import Site
+from tests.support.site import Site, free_port
 
 PAGE = """<label>Word <input id=word></label><p id=done></p><button onclick="const sent = word.value;
   fetch('/cart', {method: 'POST', body: sent}).then(() => (done.textContent = 'Added ' + sent))">Add to cart</button>"""
@@ -33,6 +36,8 @@ class Chaos:
         self.clicks = {}
         self.hangs = []
         self.processes = set()
+        self.debugging_port = free_port()
+        home.env["ORVIMA_BROWSER_ARGS"] += f" --remote-debugging-port={self.debugging_port}"
 
     async def call(self, client, tool, patience=HANG_SECONDS, **args):
         self.calls += 1
@@ -44,39 +49,58 @@ class Chaos:
         self.codes[reply.get("code", "ok")] += 1
         return reply
 
-    async def meddle(self, client, dice):
-        """Something that a client or its user does while the click is under way."""
+    async def meddle(self, client, dice, url):
+        """Something that a client or its user does while a call is under way."""
         await trio.sleep(dice.uniform(0, 0.06))
-        fault = dice.choice(["cancel", "pause"])
+        fault = dice.choice(["cancel", "pause", "tab closed by its client", "tab closed by its user"])
         self.faults[fault] += 1
-        await self.call(client, "control", action=fault)
+        if fault == "tab closed by its client":
+            await self.call(client, "close_tab")
+        elif fault == "tab closed by its user":
+            await trio.to_thread.run_sync(self.close_as_user, url)
+        else:
+            await self.call(client, "control", action=fault)
         if fault == "pause":
             await trio.sleep(dice.uniform(0, 0.1))
             await self.call(client, "control", action="resume")
 
-    async def play_round(self, client, dice, word):
+    def close_as_user(self, url):
+        """Close the tab behind Orvima's back, through the debugging port of the browser that this run started."""
+        with suppress(OSError, HTTPException):  # The browser has been killed.
+            endpoint = f"http://127.0.0.1:{self.debugging_port}/json"
+            with urlopen(f"{endpoint}/list", timeout=5) as tabs:
+                for tab in json.load(tabs):
+                    if tab["url"] == url:
+                        urlopen(f"{endpoint}/close/{tab['id']}", timeout=5).close()
+
+    async def play_round(self, client, dice, url, word):
         """Make one round of calls. Returns False if the page has to be opened again."""
-        if dice.random() < 0.3 and not (await self.call(client, dice.choice(["snapshot", "extract", "reload"])))["ok"]:
+
+        async def call(tool, chance, *patience, **args):
+            async with trio.open_nursery() as nursery:
+                if dice.random() < chance:
+                    nursery.start_soon(self.meddle, client, random.Random(dice.random()), url)
+                return await self.call(client, tool, *patience, **args)
+
+        if dice.random() < 0.3 and not (await call(dice.choice(["snapshot", "extract", "reload"]), 0.05))["ok"]:
             return False
-        if not (await self.call(client, "fill", selector="input", text=word)).get("verified"):
+        if not (await call("fill", 0.02, selector="input", text=word)).get("verified"):
             return False
         patience = dice.uniform(0, 0.06) if dice.random() < 0.05 else HANG_SECONDS
         self.faults["request cancelled"] += patience < HANG_SECONDS
-        async with trio.open_nursery() as nursery:
-            if dice.random() < 0.1:
-                nursery.start_soon(self.meddle, client, random.Random(dice.random()))
-            reply = self.clicks[word] = await self.call(client, "click", patience, selector="button")
+        reply = self.clicks[word] = await call("click", 0.15, patience, selector="button")
         # A click that may still be under way would post the next word too.
         return bool(reply.get("verified"))
 
     async def session(self, number):
         dice, words = random.Random(f"{self.seed} {number}"), (f"w{number}x{n}." for n in itertools.count())
+        url = f"{self.url}?session={number}"
         while self.calls < self.most:
             async with self.home.client("--headless", mode=dice.choice(["legacy", "auto"])) as client:
                 while self.calls < self.most and dice.random() < 0.95:
-                    going = (await self.call(client, "navigate", url=self.url))["ok"]
+                    going = (await self.call(client, "navigate", url=url))["ok"]
                     while going and self.calls < self.most:
-                        going = await self.play_round(client, dice, next(words))
+                        going = await self.play_round(client, dice, url, next(words))
             self.faults["client left"] += 1
 
     async def kill_now_and_then(self):

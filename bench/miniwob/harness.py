@@ -12,6 +12,12 @@ from bench.miniwob.player import Forbidden, Player
 from orvima.agent.trials import miniwob
 from tests.support.packages import python_packages, serving
 
+# A script's reply waits for the timers that the script starts, and the task would run on meanwhile with nobody playing.
+# So the page starts the episode itself, from an interval that is too slow to be waited for.
+_START_LATER = """void (globalThis.episode = new Promise((begun) => {
+  const id = setInterval(async () => (clearInterval(id), begun(%s)), 300);
+}))"""
+
 
 def _pages():
     return python_packages(("--no-deps", "miniwob==1.1.0")) / "miniwob/html"
@@ -48,7 +54,8 @@ class Arena:
     def play(self, task, seed, solve):
         """One episode. Returns why it was lost, or None if the page gave the full reward."""
         self._server.call("browse_navigate", url=f"{self._url}/miniwob/{task}.html")
-        instruction = self._evaluate(miniwob.episode_start(seed))
+        self._evaluate(_START_LATER % miniwob.episode_start(seed))
+        instruction = self._evaluate("await episode")
         if self._trace:
             print(f"=== {task}, seed {seed}: {instruction}")
         trouble = ""

@@ -2,12 +2,15 @@
 
 import math
 import re
+import time
 from collections import Counter
 
 from bench.miniwob.solvers import solves
 
 # How far from the spot each signal is given, in pixels.
 REACH = {"HOT": 5, "WARM": 10, "COLD": 40, "ICE COLD": math.inf}
+# How often a share's price moves, and by how much at most.
+TICK_SECONDS, MOST_STEP = 0.1, 1.5
 
 
 @solves("guess-number")
@@ -64,6 +67,17 @@ def hot_cold(player):
 def buy_low(player):
     limit = float(player.asked(r"\$(\d+\.\d+)")[0])
     buy = player.look().one("button", "Buy")
-    while not ((price := re.search(r"price: \$([\d.]+)", player.look().text)) and float(price[1]) <= limit):
-        player.wait(ms=25)
+
+    def price():
+        shown = re.search(r"price: \$([\d.]+)", player.look().text)
+        return float(shown[1]) if shown else limit + 2 * MOST_STEP
+
+    # A price is safe to buy at if the next one must be low enough too, or if it has only just come up.
+    now, is_new = price(), False
+    while not (now <= limit - MOST_STEP or (now <= limit and is_new)):
+        # Calls are rationed, so it sleeps through the ticks that cannot bring the price low enough.
+        ticks_away = math.ceil((now - limit) / MOST_STEP)
+        time.sleep(TICK_SECONDS * (max(ticks_away - 1, 0) + (0.7 if is_new else 0.1)))
+        before, now = now, price()
+        is_new = now != before and ticks_away <= 1
     player.click(buy)
