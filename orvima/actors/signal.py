@@ -1,6 +1,6 @@
 """Waiting for a condition on state that plain callbacks change."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 import trio
 
@@ -15,6 +15,10 @@ class Signal:
 
     async def wait(self) -> None:
         await self._event.wait()
+
+    def next(self) -> Callable[[], Awaitable[None]]:
+        """A wait for the first `notify` from now, which misses none however late or often it is called."""
+        return self._event.wait
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Return once `condition` holds; it is checked now and after each `notify`."""

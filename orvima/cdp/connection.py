@@ -4,12 +4,14 @@ import itertools
 import json
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 from weakref import WeakValueDictionary
 
 import trio
 
 from orvima.actors import Signal
+from orvima.cdp.clock import BrowserClock
 from orvima.cdp.transport import Transport
 from orvima.errors import OrvimaError
 
@@ -81,8 +83,14 @@ class Command:
         """The result if it has come, else nothing."""
         return {} if isinstance(self._outcome, OrvimaError) else self._outcome
 
+    async def done_within(self, seconds: float) -> bool:
+        """Whether the answer came in time. Time for which the browser was stopped does not count."""
+        clock = self.session.connection.clock
+        return await clock.wait(self._done.wait, clock.now() + seconds) or self.done
+
     async def result(self) -> Json:
-        await self._done.wait()
+        if not self.done:
+            await self._done.wait()
         if isinstance(self._outcome, OrvimaError):
             raise self._outcome
         return self._outcome
@@ -103,8 +111,9 @@ class CdpSession:
 
     async def send(self, method: str, /, **params: Any) -> Json:
         await trio.lowlevel.checkpoint_if_cancelled()
-        with trio.move_on_after(_ANSWER_SECONDS):
-            return await self.post(method, **params).result()
+        command = self.post(method, **params)
+        if await command.done_within(_ANSWER_SECONDS):
+            return await command.result()
         raise OrvimaError("timeout", f"The browser did not answer {method} in {_ANSWER_SECONDS} s.")
 
     def page_arrived(self) -> Command:
@@ -151,6 +160,11 @@ class Connection:
         self._sessions: dict[str | None, CdpSession] = {None: self.root}
         self._outbox: list[str] = []
         self._posted = Signal()
+        self.clock = BrowserClock(self._ping)
+
+    async def _ping(self) -> None:
+        with suppress(OrvimaError):
+            await self.root.post("Browser.getVersion").result()
 
     def session(self, session_id: str) -> CdpSession:
         return self._sessions.setdefault(session_id, CdpSession(self, session_id))

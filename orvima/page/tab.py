@@ -307,6 +307,8 @@ async def _recover_from_hang(page: Page, error: Unresponsive) -> OrvimaError:
     """Stop the script that hogs the page, which keeps what was typed there. Failing that, rebuild the tab."""
     if error.document.frame is not page.frames.main:
         return error
+    if page.native_dialogs.printing:
+        return OrvimaError("unavailable", "The browser's print dialog is open in this tab. Ask your user to close it.")
     await page.ready(0)
     page.session.post("Runtime.terminateExecution")
     with trio.move_on_after(2), suppress(OrvimaError):

@@ -1,9 +1,12 @@
 """A reply's verdict rests on evidence about that action, and its errors name the real cause."""
 
 import socket
+import ssl
 import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import trustme
 
 from orvima.urls import same_domain
 from tests.support.site import free_port
@@ -23,6 +26,16 @@ def test_a_tab_that_the_user_closes_during_a_click_confirms_nothing_and_no_retry
     assert reply["code"] == "outcome_unknown" and "t2" in reply["error"]
     assert "t2, was closed" in web.fill(selector="input", text="Ann")["error"]
     assert web.js("document.querySelector('input').value") == ""
+
+
+def test_a_tab_that_the_user_closes_during_a_navigation_confirms_nothing(web, site):
+    web.open("<p>Start</p>")
+    going = web.start("navigate", url=site.page("<p>Next</p>", path="/next", hold=threading.Event()))
+    site.wait_for("GET", "/next")
+    tab = web.dispatcher.session.open_tabs()[1]
+    web.portal.call(tab.browser.close_target, tab.target_id)
+    reply = going.result()
+    assert reply["code"] == "outcome_unknown" and "t1" in reply["error"]
 
 
 def test_a_failed_write_is_not_lost_among_many_later_requests(web, site):
@@ -78,6 +91,12 @@ def test_text_goes_into_an_editable_frame_though_the_parent_has_the_focus(web, t
     ]
 
 
+def test_a_drop_that_redraws_nothing_is_not_said_to_be_refused(web):
+    web.open("""<p id=a draggable=true>Card</p><p id=b ondragover='return false' ondrop="did('dropped')">Bin</p>""")
+    reply = web.drag(selector="#a", to_selector="#b")
+    assert web.log == ["dropped"] and not reply["verified"] and "may still have taken it" in reply["note"]
+
+
 def test_a_failed_load_names_its_cause(web, site):
     causes = {
         f"https://127.0.0.1:{site.port}/": "No secure connection",
@@ -85,6 +104,18 @@ def test_a_failed_load_names_its_cause(web, site):
     }
     for url, cause in causes.items():
         assert cause in web.navigate(url=url)["error"]
+
+
+def test_a_certificate_that_is_not_trusted_is_named(web):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    with ThreadingHTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
+        server.handle_error = lambda *args: None
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        reply = web.navigate(url=f"https://127.0.0.1:{server.server_port}/")
+        server.shutdown()
+    assert "does not trust its certificate. Tell your user" in reply["error"]
 
 
 def test_a_form_whose_connection_is_dropped_may_have_arrived_twice(web):

@@ -12,4 +12,5 @@ declare const orvimaLeaving: ((payload: string) => void) | undefined;
 declare const orvimaCopied: ((payload: string) => void) | undefined;
 declare const orvimaTouched: ((payload: string) => void) | undefined;
 declare const orvimaUnprompted: ((payload: string) => void) | undefined;
+declare const orvimaNativeDialog: ((payload: string) => void) | undefined;
 declare const orvimaTraced: ((payload: string) => void) | undefined;

@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager, nullcontext, suppress
 
 import attrs
 
-from orvima.cdp.connection import CdpError, CdpSession, Command, Json
+from orvima.cdp.connection import CdpError, Command, Json
 from orvima.errors import OrvimaError, Reply
 from orvima.known_secrets import KnownSecret, Reader
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.message import PausableCall
-from orvima.page.state.bundle import page_function
+from orvima.page.state.bundle import page_function, undo_install
 from orvima.page.state.frames import Document, DocumentGone
 from orvima.page.state.logs import describe
 from orvima.page.state.page import Page
@@ -145,15 +145,7 @@ async def _traps(main: Document, installs: list[Command]) -> AsyncIterator[bool]
         yield all(each["result"]["type"] == "function" for each in answers)
     finally:
         for command in installs:
-            _remove_traps(main.session, command)
-
-
-def _remove_traps(session: CdpSession, traps: Command) -> None:
-    if not traps.done:
-        traps.on_done(lambda: _remove_traps(session, traps))
-    elif undo := traps.peek().get("result", {}).get("objectId"):
-        session.post("Runtime.callFunctionOn", objectId=undo, functionDeclaration="Function.prototype.call")
-        session.post("Runtime.releaseObject", objectId=undo)
+            undo_install(command)
 
 
 @attrs.frozen

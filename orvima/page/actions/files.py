@@ -17,12 +17,25 @@ from orvima.page.actions.pointer import click
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.reading.pdf import document_in, shown_pdf
 from orvima.page.reading.targets import Element
+from orvima.page.state.bundle import page_function, undo_install
 from orvima.page.state.frames import Document, Frame
 from orvima.page.state.page import Page
 from orvima.redact import shown_url
 
 _BEGIN_SECONDS = 10.0
 _SAVE_SECONDS = 300.0
+
+
+def _answer_picker(tracker: EffectTracker, document: Document, name: str) -> None:
+    """Have a stand-in take the place of this picker of the File System Access API, until the action ends."""
+    install = document.session.post(
+        "Runtime.callFunctionOn",
+        functionDeclaration=page_function("file_pickers"),
+        uniqueContextId=document.frame.page_world,
+        arguments=[{"value": name}],
+    )
+    tracker.page.native_dialogs.answering = name
+    tracker.cleanups.append(partial(undo_install, install))
 
 
 @attrs.frozen(kw_only=True)
@@ -51,8 +64,12 @@ class SetFiles(Action):
 
     async def _open_chooser(self, tracker: EffectTracker) -> str:
         page, document = tracker.page, self.element.document
+        _answer_picker(tracker, document, "showOpenFilePicker")
         await click(tracker, self.element)
-        if not await page.until(lambda: page.chooser, 0.5) or not page.chooser:
+        await page.until(lambda: page.chooser or page.native_dialogs.asked, 0.5)
+        if not page.chooser:
+            if page.native_dialogs.asked:
+                raise OrvimaError("unavailable", page.native_dialogs.next_step)
             raise OrvimaError("not_found", f"{self.element.label} was clicked and opened no file chooser.")
         session, chooser = page.chooser
         if chooser["frameId"] != document.frame.id or "backendNodeId" not in chooser:
@@ -93,8 +110,9 @@ class SaveDownload(Action):
 
         def has_outcome() -> object:
             left = not self.element.document.alive and page.frames.main.document
-            return page.downloads[earlier:] or left or opened() or new_viewers()
+            return page.downloads[earlier:] or left or opened() or new_viewers() or page.native_dialogs.asked
 
+        _answer_picker(tracker, self.element.document, "showSaveFilePicker")
         await click(tracker, self.element)
         await page.until(has_outcome, _BEGIN_SECONDS)
         if not page.downloads[earlier:]:  # A link to a PDF opens it, here or in a new tab.

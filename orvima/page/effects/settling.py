@@ -81,17 +81,17 @@ class Settling:
         page, main = self.page, self.page.frames.main
         self._request_horizon = self.answers = None
         self.inputs = {}
-        give_up = trio.current_time() + NAVIGATION_SECONDS
+        give_up = page.clock.now() + NAVIGATION_SECONDS
         document, deadline, modules = None, 0.0, 0
-        while await page.until(lambda: main.document and not main.navigating, give_up - trio.current_time()):
+        while await page.until(lambda: main.document and not main.navigating, give_up - page.clock.now()):
             if main.document is not document:
                 document = main.document
-                deadline = trio.current_time() + (WORK_SECONDS if document in self._earlier else LOAD_SECONDS)
+                deadline = page.clock.now() + (WORK_SECONDS if document in self._earlier else LOAD_SECONDS)
             settled = await self._round(deadline, questions)
-            # An app that is still fetching its own modules has not drawn yet, and gets more time while they keep coming.
+            # An app that is fetching its own modules has yet to draw, and gets more time while they keep coming.
             if settled and self.pending and (count := self._modules_loading()) > modules:
-                settled, modules, deadline = False, count, trio.current_time() + _MODULE_SECONDS
-            if settled or trio.current_time() > give_up:
+                settled, modules, deadline = False, count, page.clock.now() + _MODULE_SECONDS
+            if settled or page.clock.now() > give_up:
                 await self._popups_and_downloads()
                 return
         self.pending = [f"loading {shown_url(main.destination or main.url)}"]
@@ -107,7 +107,7 @@ class Settling:
         page, main = self.page, self.page.frames.main
         top = main.document
         assert top
-        cap = max(deadline - trio.current_time(), 0)
+        cap, stopped = max(deadline - page.clock.now(), 0), page.clock.stopped
         # A frame that settles later could still change the top one.
         then = questions(top) if questions and len(page.frames.by_id) == 1 else []
         commands = {
@@ -131,7 +131,7 @@ class Settling:
             raise Unresponsive(top)
         await page.until(
             lambda: left() or all(command.done or not each.alive for each, command in commands.items()),
-            max(deadline - trio.current_time(), 0) + 0.3,
+            max(deadline - page.clock.now(), 0) + 0.3,
         )
         if left():
             return False
@@ -147,15 +147,17 @@ class Settling:
                 answers = result.get("answers")
                 if result["grew"]:
                     self.grown.add(each)
+        if self.pending and page.clock.stopped > stopped:
+            return False  # The page's own time limit ran out while it was stopped.
         horizon, arriving = at_answer[0] if at_answer else (None, [])
         if arriving := self._arriving() or arriving:
-            if await page.until(lambda: left() or not self._arriving(), deadline - trio.current_time()):
+            if await page.until(lambda: left() or not self._arriving(), deadline - page.clock.now()):
                 return False
             self.pending += arriving
         elif len(page.frames.by_id) == 1 and not self._opens_tab_or_download() and answers:
             self.answers = answers
             self.close_requests(horizon)
-        return trio.current_time() >= deadline or all(each in commands for each in self.documents())
+        return page.clock.now() >= deadline or all(each in commands for each in self.documents())
 
     def _arriving(self) -> list[str]:
         frames = self.page.frames.by_id

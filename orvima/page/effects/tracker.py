@@ -28,6 +28,7 @@ _LANDED = {"landed": True, "stopped": False}
 class EffectTracker:
     def __init__(self, page: Page, call: PausableCall) -> None:
         page.chooser, page.unprompted, page.interrupted = None, False, None
+        page.native_dialogs.action_began()
         page.interception.action_began(call.origin)
         if page.interception.is_watching:
             page.outgoing.action_began()
@@ -150,6 +151,9 @@ class EffectTracker:
             note = f"A dialog {how}{unfinished}. {self.page.dialog_advice}"
         elif failure_reason := confirmation.failure_reason(evidence):
             verified, note = False, failure_reason
+        elif next_step := self.page.native_dialogs.next_step:
+            # An action may have done its work and then printed, while a picker is what it was for.
+            verified, note = verified and self.page.native_dialogs.asked == "print", next_step
         elif self.page.permissions.news and not note:
             note = "The page asks for a permission. It can go on without; browse_dialog answers."
         return {"verified": verified, "note": note} | self.seen.reply()

@@ -411,6 +411,25 @@
     });
   }
 
+  /** Whether the last input here was a person's, who can answer the browser's own dialogs. */
+  let personsTurn = false;
+  hear(window, "pointerdown keydown", (event) => event.isTrusted && (personsTurn = !watch || watch.load));
+  /** @param {string} news */
+  const tellOfDialog = (news) => apply(dispatchEvent, bridge, [new Detailed("native", { detail: stringify(news) })]);
+  wrap(window, "print", (native, self, args) => {
+    tellOfDialog(personsTurn ? "printing" : "print");
+    if (!personsTurn) return;
+    apply(native, self, args);
+    tellOfDialog("printed");
+  });
+  for (const name of ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"]) {
+    wrap(window, name, async (native, self, args) => {
+      if (personsTurn) return apply(native, self, args);
+      tellOfDialog(name);
+      throw new DOMException("The user aborted a request.", "AbortError");
+    });
+  }
+
   // Only a hint: the driver checks it through CDP.
   wrap(window, "close", (native, self, args) => (report({ closing: true }), apply(native, self, args)));
 
@@ -422,6 +441,7 @@
 
   listen(bridge, "start", ({ detail }) => {
     if (detail !== "load") beginInput();
+    personsTurn = false;
     running = null; // The last watch's work would pass its age on to this one's first timer.
     watch = { load: detail === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
   });

@@ -8,6 +8,8 @@ import re
 from functools import cache
 from pathlib import Path
 
+from orvima.cdp.connection import Command
+
 _FOLDER = Path(__file__).parents[1] / "script"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
@@ -55,3 +57,12 @@ def outgoing_script(binding: str, options: dict[str, bool]) -> str:
 def page_function(name: str) -> str:
     """The one function of a module that runs in the page's own world, as an expression."""
     return joined(_FOLDER / f"{name}.js")
+
+
+def undo_install(install: Command) -> None:
+    """Call the function that a page function has returned, or will return, to take itself out of the page."""
+    if not install.done:
+        install.on_done(lambda: undo_install(install))
+    elif undo := install.peek().get("result", {}).get("objectId"):
+        install.session.post("Runtime.callFunctionOn", objectId=undo, functionDeclaration="Function.prototype.call")
+        install.session.post("Runtime.releaseObject", objectId=undo)

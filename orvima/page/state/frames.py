@@ -133,7 +133,7 @@ class Document:
         child = self.frame.parent_id is not None
         if child and self.stalled:
             raise Unresponsive(self)
-        with trio.move_on_after(FRAME_TIMEOUT if child else MAIN_TIMEOUT):
+        if await command.done_within(FRAME_TIMEOUT if child else MAIN_TIMEOUT):
             try:
                 return await command.result()
             except CdpError:

@@ -21,6 +21,7 @@ from orvima.page.state.exchanges import Exchanges
 from orvima.page.state.frames import WORLD, Document, DocumentGone, FrameTree
 from orvima.page.state.logs import Console, Traffic
 from orvima.page.state.menus import Menus
+from orvima.page.state.native_dialogs import NativeDialogs
 from orvima.page.state.outgoing.tab import Outgoing
 from orvima.page.state.permissions import Permissions
 from orvima.page.state.refs import Refs
@@ -58,6 +59,7 @@ class Page:
         self.tab_id = tab_id
         self.browser = browser
         self.session = session
+        self.clock = session.connection.clock
         self.target_id = target_id
         self.services = services
         self.frames = FrameTree(session, target_id, services.refs)
@@ -86,6 +88,7 @@ class Page:
             browser, self.frames, self.interception, self.traffic, self._expect_popup, self.permissions
         )
         self.copies = TabCopies(services.clipboard, self.secrets, self.interception.attribution)
+        self.native_dialogs = NativeDialogs(self.interception.attribution)
         self.screencast = Screencast(session)
         self.menus = Menus()
         # When the last action or wait ended. The page may still be drawing what follows from it.
@@ -134,6 +137,7 @@ class Page:
         # Where the whole browser can be asked to pause responses, it is, since that covers a new tab's first.
         self.interception.follow(session, responses=self.browser.by_extension)
         self.outgoing.follow_frames(session)
+        self.native_dialogs.follow(session)
         self.interception.listen_for_causes(session, WORLD)
         session.on("Runtime.bindingCalled", self._binding_called)
         session.post("Runtime.addBinding", name=_UNPROMPTED_BINDING, executionContextName=WORLD)
@@ -189,14 +193,13 @@ class Page:
         return Broken("crashed", f"The tab {how} at {self.url} and is now blank. Navigate to go on.")
 
     async def until(self, condition: Callable[[], object], seconds: float) -> bool:
-        """Whether `condition` came to hold in time. Raises if the tab goes meanwhile."""
-        deadline = trio.current_time() + seconds
-        while not condition() and (now := trio.current_time()) < deadline:
+        """Whether `condition` came to hold in time, by the browser's clock. Raises if the tab goes meanwhile."""
+        deadline = self.clock.now() + seconds
+        while not condition() and (now := self.clock.now()) < deadline:
             self.check()
             # A requested navigation lapses with no event to say so.
-            lapses = [frame.expires_at for frame in self.frames.by_id.values() if frame.navigating]
-            with trio.move_on_at(min([deadline, *(at for at in lapses if at > now)])):
-                await self.browser.changed.wait()
+            lapses = [each.expires_at - self.clock.stopped for each in self.frames.by_id.values() if each.navigating]
+            await self.clock.wait(self.browser.changed.next(), min([deadline, *(at for at in lapses if at > now)]))
         return bool(condition())
 
     async def until_drawn(self, condition: Callable[[], object], grace: float, seconds: float) -> bool:

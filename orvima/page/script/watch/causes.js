@@ -241,6 +241,8 @@ function reportIfUnprompted() {
   if (place && watching && bridge.id === "other" && typeof orvimaUnprompted === "function") orvimaUnprompted("");
 }
 
+hearHook("native", (name) => typeof orvimaNativeDialog === "function" && orvimaNativeDialog(String(name)));
+
 /** Pass on the hook's news of an input or a request, with the request's whole address. @param {Event} event */
 function relayTrace(event) {
   if (!(event instanceof CustomEvent) || typeof orvimaTraced !== "function") return;
