@@ -301,7 +301,9 @@ def _failure(error: Exception, call: RunningCall) -> Reply:
         log.error("%s failed", call.tool.name, exc_info=error)
         failure = OrvimaError("internal", f"{call.tool.name} hit a fault in Orvima; hub.log has the details.")
     inconclusive = failure.code in _INCONCLUSIVE or (call.tab is not None and call.tab.lost)
-    if call.inputs and call.tool.effect is Effect.ACTS and inconclusive:
+    # An address may have been requested, and acted on, before its tab was closed.
+    is_cut_off = failure.code == "not_found" and call.tab is not None and call.tab.lost
+    if call.inputs and (is_cut_off or (call.tool.effect is Effect.ACTS and inconclusive)):
         message = f"{failure} The input had been sent and may have taken effect: check before you repeat it."
         return OrvimaError("outcome_unknown", message, **failure.facts).reply()
     return failure.reply()
