@@ -1,4 +1,4 @@
-"""Times every `browse` tool through MCP, HTTP and `orvima call`, on small and large pages: `python -m bench.tools`.
+"""Times every `browse` and `dev` tool through MCP, HTTP and `orvima call`, on small and large pages: `python -m bench.tools`.
 
 The large page is the contents of the Python docs, from Debian's python3.11-doc or `--contents FILE`.
 """
@@ -34,6 +34,9 @@ PANEL = """<title>Panel</title><p id=out>Ready</p><script>let n = 0; say = () =>
 <textarea id=long aria-label=Notes></textarea>
 <script>document.modelContext.registerTool({name: 'rows', description: 'Lists rows.',
   execute: async ({count}) => (await fetch('/rows-' + count)).json()})</script>"""
+EVERYTHING = {"mobile": True, "locale": "de-DE", "timezone": "Asia/Tokyo", "geolocation": "48,2", "offline": True}
+# These need approval, so it is the `held` reply that is timed.
+HELD = ("set_files", "dev_route large")
 
 
 def latest(path):
@@ -89,6 +92,12 @@ def steps(url, other, file, number):
         ("close_tab", {}),
         ("switch_tab", {"index": 0}),
         ("read_many", {"urls": [other] * 3}),
+        ("dev_emulate", {"color_scheme": "dark"}),
+        ("dev_emulate large", EVERYTHING),
+        ("dev_emulate reset", {"reset": True}),
+        ("dev_route", {"pattern": "/api/*", "status": 503}),
+        ("dev_route large", {"pattern": "/api/*", "body": json.dumps(["ten letter"] * 70_000)}),
+        ("dev_route remove", {"remove": True}),
     ]
 
 
@@ -156,11 +165,10 @@ def measure(door, url, other, file, tabs, repeats):
         door.call("browse_navigate", {"url": other})
         for tool, args in steps(url, other, file, number):
             given = {name: value(door) if callable(value) else value for name, value in args.items()}
-            began = time.perf_counter()
-            reply = door.call(f"browse_{(tool or 'click').split()[0]}", given)
+            name, began = (tool or "click").split()[0], time.perf_counter()
+            reply = door.call(name if name.startswith("dev_") else f"browse_{name}", given)
             samples[tool].append((time.perf_counter() - began) * 1000)
-            # Attaching a file is held, so this times the `held` reply.
-            assert reply["ok"] or (tool, reply["code"]) == ("set_files", "held"), (tool, reply)
+            assert reply["ok"] or (tool in HELD and reply["code"] == "held"), (tool, reply)
     return {tool: statistics.median(times) for tool, times in samples.items() if tool}
 
 
@@ -193,7 +201,7 @@ def main():
             if options.only in title:
                 with door_of(kind, scratch) as door:
                     columns[title] = measure(door, url, other, __file__, tabs, options.repeats)
-    names = [name.removeprefix("browse_") for name in tools_of(["browse"]) if name != "browse_ask_human"]
+    names = [name.removeprefix("browse_") for name in tools_of(["browse", "dev"]) if name != "browse_ask_human"]
     uses = [
         use
         for name in names

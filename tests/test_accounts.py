@@ -62,12 +62,14 @@ def test_a_named_session_keeps_its_cookies_when_a_command_leaves_out_the_flag(ho
     assert "began without --isolated" in refused["error"] and len(site.requests("GET", "/who")) == 1
 
 
+@pytest.mark.slow
 def test_install_writes_the_flags_and_login_refuses_isolated(home):
     entry = json.loads(home.run("install", "cursor", "--print", "--profile", "work", "--proxy", "127.0.0.1:1").stdout)
     assert entry["mcpServers"]["orvima"]["args"][-4:] == ["--profile", "work", "--proxy", "127.0.0.1:1"]
     assert "--profile NAME" in home.run("login", "--isolated").stderr
 
 
+@pytest.mark.slow
 async def test_nested_python_sessions_and_a_profile_that_lasts(tmp_path, monkeypatch, site, who):
     for name, value in environment(tmp_path).items():
         monkeypatch.setitem(os.environ, name, value)

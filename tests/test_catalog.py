@@ -17,6 +17,7 @@ PROMISED = {
     },
     "gate": {"classify": "tool args page_url", "describe_action": "tool args", "risk_concepts": "text"},
     "goal": {"list_recipes": "", "route": "goal", "run": "goal", "save_recipe": "name"},
+    "dev": {"emulate": "width height mobile color_scheme locale timezone geolocation offline", "route": "pattern"},
     "vision": {
         "ocr": "image_path", "ocr_region": "image_path x y width height", "find_text": "image_path query",
         "describe": "image_path", "match_template": "image_path template_path", "detect_faces": "image_path",

@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 from collections import Counter
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from orvima import page, system
 from orvima.errors import OrvimaError
 from orvima.page.keys import parse_chord
+from orvima.page.state.routes import fits
 from orvima.redact import mask_credentials, mask_passwords
 from orvima.settings import Inputs
 from orvima.tools.catalog import tools_of
@@ -131,3 +133,8 @@ def test_no_two_modules_of_the_page_script_define_the_same_name():
     sources = [each.read_text(encoding="utf-8") for each in (Path(page.__file__).parent / "script").rglob("*.js")]
     names = [name for source in sources for name in re.findall(r"(?m)^(?:export )?(?:async )?function (\w+)", source)]
     assert len(names) > 100 and [name for name, count in Counter(names).items() if count > 1] == []
+
+
+@given(st.text("ab*", max_size=7), st.text("ab", max_size=7))
+def test_a_routes_pattern_fits_as_a_shells_does(pattern, text):
+    assert fits(pattern, text) == fnmatchcase(text, pattern)

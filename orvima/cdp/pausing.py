@@ -31,9 +31,12 @@ def pause_requests(
 ) -> Command:
     """With `challenges`, the caller must answer each `Fetch.authRequired`."""
     session.on("Fetch.requestPaused", lambda event: None if take_if_parked(session, event) else on_paused(event))
-    return session.post(
-        "Fetch.enable", patterns=[*_PATTERNS, *[RESPONSE_PATTERN] * responses], handleAuthRequests=challenges
-    )
+    return choose_requests(session, responses=responses, challenges=challenges)
+
+
+def choose_requests(session: CdpSession, *, responses: bool, challenges: bool, every: bool = False) -> Command:
+    patterns = [*([{"urlPattern": "*"}] if every else _PATTERNS), *[RESPONSE_PATTERN] * responses]
+    return session.post("Fetch.enable", patterns=patterns, handleAuthRequests=challenges)
 
 
 def is_static_file(event: Json) -> bool:

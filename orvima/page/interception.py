@@ -162,6 +162,8 @@ class Interception:
         self.on_hidden_redirect: Callable[[str, bool], None] = lambda *_: None
         # What the page showed as it began to leave, as JSON from `script/context/leaving.js`.
         self.last_shown = ""
+        # Whether the dev toolset has answered or failed a request, which then needs no judging.
+        self.answered_here: Callable[[PausedRequest], bool] = lambda _: False
         self.on_challenge: Callable[[CdpSession, Json], None] = lambda *_: None
         # A navigation has begun since the last action did.
         self._leaving_page = False
@@ -211,6 +213,8 @@ class Interception:
     def on_paused(self, session: CdpSession, event: Json) -> None:
         request = PausedRequest(self, session, event)
         self._leaving_page |= request.leaves_page
+        if self.answered_here(request):
+            return
         if may_start_worker(event):
             self.before_worker_script(partial(self.decide, request))
         elif self._was_allowed(request) or (self._opener and self._opener._was_allowed(request)):

@@ -197,7 +197,7 @@ class Tab(Actor[Page]):
                     browser.close_target(self.target_id)  # Once detached, the extension could be asked about leaving.
                 elif browser.borrowed:
                     _unhook(page)
-                page.leave()
+                page.leave(stays_open=not self.closes_when_stopped)
                 browser.root.post("Target.detachFromTarget", sessionId=page.session.id)
 
     def _released(self, page: Page, event: Json) -> None:

@@ -10,7 +10,7 @@ from orvima.gate.url_policy import UrlPolicy
 from orvima.journal import Step
 from orvima.page.message import PausableCall
 from orvima.page.reading.targets import Element
-from orvima.page.state.page import Page
+from orvima.page.state.page import Page, SessionServices
 from orvima.page.tab import Tab
 from orvima.settings import Settings
 
@@ -25,6 +25,8 @@ async def no_progress(message: str) -> None:
 
 
 class SessionTabs(Protocol):
+    services: SessionServices
+
     async def pick_tab(self, settings: Settings, tab_id: str | None) -> Tab: ...
 
     async def open_tab(self, settings: Settings, *, current: bool) -> Tab: ...

@@ -12,6 +12,7 @@ TOOLSETS = {
     "browse": "orvima.tools.browse",
     "gate": "orvima.tools.gate",
     "router": "orvima.tools.router",
+    "dev": "orvima.tools.dev",
     "vision": "orvima.tools.vision.declarations",
     "compute": "orvima.tools.compute.declarations",
     "voice": "orvima.tools.voice.declarations",

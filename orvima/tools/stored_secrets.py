@@ -8,6 +8,7 @@ from orvima.gate import vault
 from orvima.redact import PLACEHOLDER
 from orvima.tools.call import Call
 from orvima.tools.keyrings import from_keyring
+from orvima.urls import origin_of
 
 
 async def secrets_in(text: str, call: Call, origin: str, place: str) -> dict[str, vault.Secret]:
@@ -19,6 +20,11 @@ async def secrets_in(text: str, call: Call, origin: str, place: str) -> dict[str
         if not secret.may_go_to(origin):
             over = " over https" if secret.site.covers(origin) else ""
             raise OrvimaError("blocked", f"{secret.name} is for {secret.site}{over}, and that {place} is on {origin}.")
+    if secrets and origin_of(origin) in call.dispatcher.tabs.services.overrides.scripted_sites:
+        raise OrvimaError(
+            "blocked",
+            f"dev_route may have given code to pages of {origin}, so this session gives them no stored secret.",
+        )
     return secrets
 
 

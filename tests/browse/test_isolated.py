@@ -42,8 +42,9 @@ def test_all_that_an_isolated_session_opens_has_its_cookies_alone(web, isolated,
     assert ann.click(selector="#behind", modifiers=["Mod"])["new_tabs"]
     [saved] = ann.click(selector="#file")["downloads"]
     assert "path" in saved and Path(saved["path"]).read_text() == "Seen", saved
+    assert ann.download(url=at("saved"))["ok"]
     assert ann.read_many(urls=[at("many")])["ok"]
-    for name in ("popup", "behind", "file", "from-worker", "many"):
+    for name in ("popup", "behind", "file", "saved", "from-worker", "many"):
         assert cookie_sent(site, name) == "user=ann", name
     for each, name in ((web, "shared"), (bob, "bob")):
         each.navigate(url=at(name))
@@ -57,6 +58,7 @@ def test_all_that_an_isolated_session_opens_has_its_cookies_alone(web, isolated,
     assert len(contexts) == 1
 
 
+@pytest.mark.slow
 def test_an_isolated_session_keeps_its_cookies_past_a_crashed_or_closed_tab(web, isolated, site, portal):
     sign_in(web, "shared")
     sign_in(ann := isolated(), "ann")
@@ -70,6 +72,7 @@ def test_an_isolated_session_keeps_its_cookies_past_a_crashed_or_closed_tab(web,
     assert cookie_sent(site, "rebuilt") == cookie_sent(site, "reopened") == "user=ann"
 
 
+@pytest.mark.slow
 def test_a_shared_workers_request_is_held_for_the_session_whose_cookies_it_has(isolated, site):
     worker = site.route("/shared.js", WORKER, headers={"Content-Type": "text/javascript"})
     html = f"""<script>const port = new SharedWorker('{worker}').port</script>

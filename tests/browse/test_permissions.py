@@ -72,6 +72,7 @@ def test_a_grant_is_its_sessions_and_ends_with_it(way, web, another, site, porta
     eventually(lambda: web.js(STATE) == "prompt")
 
 
+@pytest.mark.slow
 def test_a_frame_is_named_and_gets_what_was_granted(way, web, site):
     frame = site.page(asking("location"), host="localhost")
     web.open(f"<iframe allow=geolocation src={frame}></iframe>")

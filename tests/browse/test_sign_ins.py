@@ -1,7 +1,9 @@
 """HTTP sign-ins, which show as dialogs."""
 
 import json
+import re
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -31,7 +33,7 @@ def agent(web, site, new_driver, runtime):
     return new_driver(web.dispatcher.settings._replace(variables=variables, sentinel=True, approval_wait=0), runtime)
 
 
-@pytest.mark.parametrize("scheme", ["Basic", "Digest"])
+@pytest.mark.parametrize("scheme", ["Basic", pytest.param("Digest", marks=pytest.mark.slow)])
 def test_a_stored_password_signs_in_on_its_own_site_alone(agent, site, scheme):
     site.scheme = scheme
     url = site.page(f"<h1>Payroll</h1>You used {PASSWORD}", path="/locked")
@@ -43,6 +45,8 @@ def test_a_stored_password_signs_in_on_its_own_site_alone(agent, site, scheme):
     assert not wrong["verified"] and "refused" in wrong["dialog"]["message"]
     replies += [right := agent.dialog(**STORED), agent.network(), agent.console()]
     assert right["verified"] and "Payroll" in right["page"] and site.requests("GET", "/locked")
+    replies += [agent.network(id=re.findall(r"(r\d+) GET \S+/locked 200", replies[-2]["requests"])[-1])]
+    assert replies[-1]["ok"] and site.offered[-1][-20:] not in json.dumps(replies)
     told = json.dumps(replies) + journal_of(agent)
     assert PASSWORD not in told and "not-the-one" not in told and "{{secret:OFFICE}}" in told
 
@@ -75,6 +79,7 @@ def test_a_scripts_requests_share_one_dialog_and_are_sent_once(agent, site):
     assert len(site.requests("GET", "/locked/a")) == 1
 
 
+@pytest.mark.slow
 def test_a_request_that_the_page_gives_up_takes_its_dialog_along(agent, site):
     cue, give = site.cue()
     agent.open(f"""<script>const stop = new AbortController(); {cue}.then(() => stop.abort())</script>
@@ -92,6 +97,7 @@ def test_a_frame_of_another_site_does_not_get_the_pages_password(agent, site):
         assert agent.dialog(username=USER, text=PASSWORD)["verified"] and agent.wait_for(text="Inner")["ok"]
 
 
+@pytest.mark.slow
 def test_a_pop_up_asks_in_its_own_tab(way, agent, site):
     agent.open(f"<a href={site.page('Payroll', path='/locked')} target=_blank>Open</a>")
     [popup] = agent.click(selector="a")["new_tabs"]
@@ -99,3 +105,11 @@ def test_a_pop_up_asks_in_its_own_tab(way, agent, site):
         agent.navigate(url=f"http://127.0.0.1:{site.port}/locked", tab=popup["tab"])
     assert agent.snapshot(tab=popup["tab"])["dialog"]["type"] == "sign-in"
     assert "Payroll" in agent.dialog(**STORED, tab=popup["tab"])["page"]
+
+
+@pytest.mark.slow
+def test_a_file_behind_a_sign_in_is_saved(agent, site):
+    url = site.route("/locked/report.csv", "a,b", headers={"Content-Type": "text/csv"})
+    assert agent.download(url=url)["dialog"]["type"] == "sign-in"
+    [saved] = agent.dialog(**STORED)["downloads"]
+    assert Path(saved["path"]).read_text() == "a,b"

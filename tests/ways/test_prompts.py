@@ -48,6 +48,7 @@ def test_the_users_other_tabs_ask_as_they_always_did(join, user, screen, site):
 
 
 @pytest.mark.parametrize("way", ["attach"])
+@pytest.mark.slow
 def test_a_grant_and_the_hook_leave_the_users_tab_with_the_session(join, offer, user, leave, site):
     tab = offer(
         site.page("<title>Map</title><button onclick='navigator.geolocation.watchPosition(did)'>Locate</button>")

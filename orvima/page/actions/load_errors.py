@@ -12,14 +12,14 @@ _ADVICE = {
     "CERT_": "The browser does not trust its certificate. Tell your user, and do not go past the warning for them.",
     "SSL_": "No secure connection could be made. The server may speak only plain http.",
     "NAME_": "No host has that name. Check the URL, and whether this machine is online.",
-    "INTERNET_DISCONNECTED|NETWORK_CHANGED": "This machine is offline, or its network changed. Try again.",
+    "INTERNET_DISCONNECTED|NETWORK_CHANGED": "This machine or dev_emulate is offline, or the network changed.",
     "PROXY|TUNNEL": "The browser's proxy did not pass it on. Tell your user.",
     "CONNECTION_REFUSED|UNREACHABLE": "Nothing answers at that address. Check the port, and that the server runs.",
     "TIMED_OUT": "The server did not answer. Try again later.",
     "CONNECTION_|EMPTY_RESPONSE": "The server dropped the connection. Try again later.",
     "TOO_MANY_REDIRECTS": "It redirects in a circle, as a site may when a sign-in has lapsed. Open its sign-in page.",
     "UNSAFE_PORT": "The browser never connects to that port.",
-    "BLOCKED_BY": "A policy or an extension of the browser blocked it. Tell your user.",
+    "BLOCKED_BY": "A policy, an extension of the browser or a dev_route blocked it. Tell your user.",
     "CACHE_MISS": "That page answered a form, and the browser will not send it again. Navigate to a URL instead.",
 }
 

@@ -17,12 +17,14 @@ from orvima.errors import OrvimaError, Reply
 from orvima.known_secrets import KnownSecrets, Reader
 from orvima.page.interception import Interception, RequestDecider
 from orvima.page.state.clipboard import SessionClipboard, TabCopies
+from orvima.page.state.emulation import Emulation
 from orvima.page.state.exchanges import Exchanges
 from orvima.page.state.frames import WORLD, Document, DocumentGone, FrameTree
 from orvima.page.state.logs import Console, Traffic
 from orvima.page.state.menus import Menus
 from orvima.page.state.native_dialogs import NativeDialogs
 from orvima.page.state.outgoing.tab import Outgoing
+from orvima.page.state.overrides import Overrides, TabOverrides
 from orvima.page.state.permissions import Permissions
 from orvima.page.state.refs import Refs
 from orvima.page.state.screencast import Screencast
@@ -49,6 +51,7 @@ class SessionServices:
     documents: ReadingWorker
     refs: Refs[Document] = attrs.Factory(Refs)
     secrets: KnownSecrets = attrs.Factory(KnownSecrets)
+    overrides: Overrides = attrs.Factory(Overrides)
     clipboard: SessionClipboard = attrs.Factory(SessionClipboard)
 
 
@@ -84,6 +87,11 @@ class Page:
         )
         self.interception.on_challenge = self.sign_ins.challenged
         self.permissions = Permissions(browser, self.frames, services.session_id, self._person_is_asked)
+        self.permissions.move_to(services.overrides.emulation.geolocation)
+        self._overrides = TabOverrides(
+            services.overrides, self.frames, services.request_filter, self.secrets, browser.by_extension, self._emulated
+        )
+        self.interception.answered_here = self._overrides.answers
         self.outgoing = Outgoing(
             browser, self.frames, self.interception, self.traffic, self._expect_popup, self.permissions
         )
@@ -136,6 +144,7 @@ class Page:
         self.sign_ins.follow(session)
         # Where the whole browser can be asked to pause responses, it is, since that covers a new tab's first.
         self.interception.follow(session, responses=self.browser.by_extension)
+        self._overrides.follow(session)
         self.outgoing.follow_frames(session)
         self.native_dialogs.follow(session)
         self.interception.listen_for_causes(session, WORLD)
@@ -158,10 +167,16 @@ class Page:
         url: str = self.browser.targets[target_id]["url"]
         return None if url in ("", "about:blank") and self.popup_url not in ("", "about:blank") else url
 
-    def leave(self) -> None:
+    def _emulated(self, before: Emulation) -> None:
+        self.window_fits = False
+        if (place := self.services.overrides.emulation.geolocation) != before.geolocation:
+            self.permissions.move_to(place)
+
+    def leave(self, stays_open: bool) -> None:
         """Undo what detaching would leave in place."""
         self.sign_ins.leave_to_browser()
         self.outgoing.leave()
+        self._overrides.leave(stays_open)
 
     def take_tabs_and_downloads(self) -> Reply:
         """The reply fields for the pop-ups, downloads and permission requests that have not been reported yet."""

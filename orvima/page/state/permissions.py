@@ -65,6 +65,9 @@ class Permissions:
         # These have yet to say whether the browser would ask at all.
         self.undecided: list[PermissionRequest] = []
         self._waiting: list[PermissionRequest] = []
+        # An emulated position needs no permission. The hook hands it out, so the site never gets the real one.
+        self._place: Json | None = None
+        self._placed: list[PermissionRequest] = []
 
     @property
     def first(self) -> PermissionRequest | None:
@@ -92,6 +95,17 @@ class Permissions:
         self._drop(twins.__contains__)
         return [each.answer("proceed" if accept else "refuse") for each in twins]
 
+    def move_to(self, place: Json | None) -> None:
+        self._place = place
+        if place:
+            for request in [*self._placed, *filter(_is_for_location, self._waiting)]:
+                self._give_place(request, place)
+
+    def _give_place(self, request: PermissionRequest, place: Json) -> None:
+        self._drop(lambda each: each is request)
+        self._placed = [*self._placed[-_MOST_WAITING:], request]
+        request.answer(place)
+
     # The `PermissionListener` protocol.
 
     def asked(self, hook: OutgoingHook, context: int, message: Json) -> None:
@@ -113,7 +127,9 @@ class Permissions:
             return
         self.undecided.remove(request)
         borrowed = any(self._browser.grants.is_only_for_others(each, self._user) for each in request.grants)
-        if "denied" in states or not (borrowed or "prompt" in states) or self._person_is_asked():
+        if self._place and _is_for_location(request):
+            self._give_place(request, self._place)
+        elif "denied" in states or not (borrowed or "prompt" in states) or self._person_is_asked():
             request.answer("proceed")
         elif len(self._waiting) >= _MOST_WAITING:
             request.answer("refuse")
@@ -123,3 +139,8 @@ class Permissions:
     def _drop(self, which: Callable[[PermissionRequest], bool]) -> None:
         self.undecided = [each for each in self.undecided if not which(each)]
         self._waiting = [each for each in self._waiting if not which(each)]
+        self._placed = [each for each in self._placed if not which(each)]
+
+
+def _is_for_location(request: PermissionRequest) -> bool:
+    return request.grants[0].name == "geolocation"
