@@ -110,6 +110,6 @@ def test_a_pop_up_asks_in_its_own_tab(way, agent, site):
 @pytest.mark.slow
 def test_a_file_behind_a_sign_in_is_saved(agent, site):
     url = site.route("/locked/report.csv", "a,b", headers={"Content-Type": "text/csv"})
-    assert agent.download(url=url)["dialog"]["type"] == "sign-in"
+    assert agent.download(url=url)["code"] == "dialog_open" and agent.navigate(url=url)["dialog"]
     [saved] = agent.dialog(**STORED)["downloads"]
-    assert Path(saved["path"]).read_text() == "a,b"
+    assert Path(saved["path"]).read_text() == "a,b" and agent.download(url=url)["verified"]

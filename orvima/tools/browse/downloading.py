@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from orvima.errors import Reply
+from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction
 from orvima.page.actions.files import SaveDownload, SaveShown, SaveUrl
 from orvima.tools.browse import proposing
@@ -51,7 +51,13 @@ async def _fetch(call: Call, url: str) -> Reply:
     tabs = call.dispatcher.tabs
     tab = await tabs.open_tab(call.dispatcher.settings, current=False)
     call.cleanup = partial(tabs.close_tab, tab.id)
-    return await tab.ask(SaveUrl(call=call, url=url))
+    reply = await tab.ask(SaveUrl(call=call, url=url))
+    if dialog := reply.get("dialog"):  # Nobody could answer it here, since this tab is about to close.
+        call.nothing_landed()
+        raise OrvimaError(
+            "dialog_open", "The file is behind a sign-in. Navigate to it, and answer that.", dialog=dialog
+        )
+    return reply
 
 
 TOOLS = (download,)
