@@ -12,6 +12,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator
+from copy import deepcopy
 from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
@@ -112,6 +113,10 @@ class KnownSecrets:
 
     def for_new_session(self) -> "KnownSecrets":
         return KnownSecrets(self._shared)
+
+    def snapshot(self) -> "KnownSecrets":
+        """A copy for a thread to mask with, while more are typed."""
+        return KnownSecrets(deepcopy(self._shared), deepcopy(self._own))
 
     def known_to_agent(self) -> list[str]:
         return [each.value for each in self._own.values()]

@@ -182,7 +182,7 @@ class Ledger:
         self._news: list[Approval] = []
 
     def take_news(self) -> list[Approval]:
-        """Each approval as it was when it was asked, answered or ended, since this was last called."""
+        """Each approval as it was when it was asked, given its picture, answered or ended, since this was last called."""
         news, self._news = self._news, []
         return news
 
@@ -263,8 +263,8 @@ class Ledger:
         return approval
 
     def attach_picture(self, approval_id: str, picture: Reply | None) -> None:
-        if approval := self.find(approval_id):
-            self._replace(attrs.evolve(approval, picture=picture))
+        if (approval := self.find(approval_id)) and approval.state == "waiting":  # Else nobody would see it.
+            self._news.append(self._replace(attrs.evolve(approval, picture=picture)))
 
     def set_asking(self, approval_id: str, asker: Hashable, asking: bool) -> bool:
         """Note that `asker` has begun or ceased to show a question. False if another is showing it, or it is gone."""

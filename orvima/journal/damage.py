@@ -13,8 +13,8 @@ from orvima.journal.formats import upgrade
 FAILURES = (sqlite3.DatabaseError, ValueError, TypeError)
 # A format number outside these is damage, and no later Orvima's.
 FORMATS = range(2**16)
-_JSON_COLUMNS = frozenset({"args", "outcome", "verdict", "elements", "shown"})
-_TYPES = {"INTEGER": int, "REAL": float, "TEXT": str}
+_JSON_COLUMNS = frozenset({"args", "outcome", "verdict", "elements", "shown", "mark"})
+_TYPES = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
 # These come from the disk or from another program, and say nothing about the file's contents.
 _OUTSIDE_CAUSES = tuple(
     f"SQLITE_{each}" for each in ("IOERR", "FULL", "BUSY", "LOCKED", "CANTOPEN", "PERM", "READONLY")

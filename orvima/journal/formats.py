@@ -47,6 +47,12 @@ CREATE TABLE questions (
     ending TEXT
 );
 CREATE INDEX questions_by_session ON questions (session, revision);
+CREATE TABLE pictures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    question TEXT NOT NULL UNIQUE,
+    mark TEXT NOT NULL,
+    jpeg BLOB NOT NULL
+);
 """
 FORMAT_VERSION = 2
 

@@ -51,6 +51,11 @@ def runs(session: str | None, before: int | None, most: int, store: Store) -> li
     ]
 
 
+def run_with_id(run: int | None, store: Store) -> Reply | None:
+    row = store.db.execute("SELECT * FROM runs WHERE id = ?", (run,)).fetchone()
+    return dict(row) if row else None
+
+
 def _steps_so_far(run: int, session: str, store: Store) -> int:
     """A run's own count is written when it ends, which one that was interrupted never does."""
     return int(

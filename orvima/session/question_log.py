@@ -1,5 +1,6 @@
-"""Writes each of the gate's questions to the journal: what was shown, the answer, and how it ended."""
+"""Writes each of the gate's questions to the journal: what was shown, its picture, the answer, and how it ended."""
 
+import base64
 import time
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -7,7 +8,7 @@ from functools import partial
 import attrs
 
 from orvima.gate.ledger import Approval
-from orvima.journal import Journal, questions
+from orvima.journal import Journal, pictures, questions
 from orvima.journal.questions import QuestionRecord
 from orvima.session.dispatcher import Dispatcher
 from orvima.session.secrets import scrubbed
@@ -26,6 +27,8 @@ class QuestionLog:
         for approval in news:
             if not (record := self._open.pop(approval.id, None) or self._first_record(approval)):
                 continue
+            if picture := approval.picture:
+                self.journal.note(partial(pictures.save, approval.id, base64.b64decode(picture["data"]), picture["mark"]))
             answered = record.answered if approval.answer == record.answer else time.time()
             record = attrs.evolve(record, answer=approval.answer, answered=answered, ending=approval.ending)
             if not approval.ending:

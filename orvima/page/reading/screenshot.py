@@ -27,12 +27,14 @@ class Screenshot:
     full_page: bool
     format: Literal["jpeg", "png"]
     most_bytes: int = MAX_BYTES
+    # It will be kept, so it also covers what the model may see and the journal may not.
+    for_journal: bool = False
 
     async def handle(self, page: Page) -> Reply:
         return await page.retry_on_navigation(lambda main: self._without_secrets(page, main))
 
     async def _without_secrets(self, page: Page, main: Document) -> Reply:
-        async with _secrets_covered(page, main):
+        async with _secrets_covered(page, main, self.for_journal):
             reply = await self._take(page, main)
         if not main.alive and page.secrets.known:  # The picture may be of the next page, in which nothing was covered.
             raise DocumentGone
@@ -113,11 +115,11 @@ def _what_is_shown(part: Json, whole: Json) -> str:
 
 
 @asynccontextmanager
-async def _secrets_covered(page: Page, main: Document) -> AsyncIterator[None]:
+async def _secrets_covered(page: Page, main: Document, for_journal: bool) -> AsyncIterator[None]:
     documents = [each.document for each in page.frames.by_id.values() if each.document]
     for document in documents:
         await page.secrets.look_for_others(document, in_source=False)
-    commands = {each: each.post("coverSecrets") for each in documents}
+    commands = {each: each.post("coverSecrets", page.secrets.patterns_for_journal(each) if for_journal else None) for each in documents}
     try:
         for document, command in commands.items():
             try:

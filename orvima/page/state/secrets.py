@@ -66,6 +66,11 @@ class TabSecrets:
                 for secret in (each for each in others if each.is_plainly_in(text)):
                     secret.sites.add(origin_of(site))
 
+    def patterns_for_journal(self, document: Document) -> list[str]:
+        """For all the secrets that the document's site was given, also those that the agent typed."""
+        site = self._site_of(document.frame)
+        return [each.pattern() for each in self.known.hidden_from(Reader.JOURNAL) if each.was_given_to(site)]
+
     def _top_urls(self) -> list[str]:
         """A frame or a pop-up may pass what it is given to the page that opened it."""
         return [self._frames.main.url, *(self._opener._top_urls() if self._opener else ())]

@@ -20,6 +20,10 @@ def step_view(step: Step) -> Reply:
     return attrs.asdict(step, filter=lambda field, _: field.name != "elements")
 
 
+def question_view(question: Reply) -> Reply:
+    return question | {"picture": f"/api/history/pictures/{question['id']}" if question["picture"] else None}
+
+
 async def send_transcript(journal: Journal, session: str, after: int | None, viewer: Viewer) -> None:
     """A step comes as `begin` if it is found under way, and always as `step` once it has ended.
 
@@ -41,7 +45,7 @@ async def send_transcript(journal: Journal, session: str, after: int | None, vie
         steps, asked, runs = await journal.read(partial(read_new, newest, tuple(under_way)))
         for question in asked:
             revision = question["revision"]
-            await viewer.send("question", question)
+            await viewer.send("question", question_view(question))
         for step in steps:
             newest = max(newest, step.id)
             if step.outcome is not None:

@@ -1,23 +1,27 @@
-"""Past runs and sessions from the journal, and the owner's analytics."""
+"""Past runs and sessions from the journal, their export, and the owner's analytics."""
 
 import hmac
 import unicodedata
 from functools import partial
 from typing import Annotated
 
+import attrs
 import trio
 from pydantic import Field
-from quart import Blueprint, abort, request
+from quart import Blueprint, Response, abort, request
 
 from orvima.errors import OrvimaError, Reply
-from orvima.journal import Step, questions, reading
+from orvima.journal import Step, pictures, questions, reading
 from orvima.tools.declaration import Args
 from orvima.web.context import app_state, body, number_in
-from orvima.web.live.transcript import step_view
+from orvima.web.export import ExportedRecord, as_html
+from orvima.web.live.transcript import question_view, step_view
 
 routes = Blueprint("history", __name__)
 PAGE = 50
 MAX_STEPS = 1000
+# As the limit of a query.
+_ALL = -1
 _WRONG_GUESS_SECONDS = 0.5
 
 
@@ -42,10 +46,13 @@ async def run_steps(run: str) -> Reply:
 
 
 def _record(steps: list[Step], asked: list[Reply]) -> Reply:
+    return {"ok": True, "steps": list(map(step_view, steps)), "questions": list(map(question_view, _with_endings(asked)))}
+
+
+def _with_endings(asked: list[Reply]) -> list[Reply]:
     """A question that has no ending and is not in the ledger was lost with an earlier hub."""
     gate = app_state().host.runtime.gate
-    asked = [each if each["ending"] or gate.find(each["id"]) else each | {"ending": "lost"} for each in asked]
-    return {"ok": True, "steps": list(map(step_view, steps)), "questions": asked}
+    return [each if each["ending"] or gate.find(each["id"]) else each | {"ending": "lost"} for each in asked]
 
 
 @routes.get("/history/sessions")
@@ -60,6 +67,44 @@ async def session_steps(session: str) -> Reply:
     journal = app_state().host.runtime.journal
     steps = await journal.latest(session, most=MAX_STEPS)
     return _record(steps, await journal.read(partial(questions.of_session, session, 0, MAX_STEPS)))
+
+
+@routes.get("/history/pictures/<question>")
+async def picture(question: str) -> Response:
+    if jpeg := await app_state().host.runtime.journal.read(partial(pictures.of_question, question)):
+        return Response(jpeg, mimetype="image/jpeg")
+    raise OrvimaError("not_found", "That question had no picture, or newer ones have taken its place.")
+
+
+@routes.get("/history/runs/<run>/export")
+async def export_run(run: str) -> Response:
+    journal, run_id = app_state().host.runtime.journal, number_in(run, "A run's id")
+    if not (found := await journal.read(partial(reading.run_with_id, run_id))):
+        raise OrvimaError("not_found", f"There is no run {run_id}.")
+    steps = await journal.read(partial(reading.steps_of_run, run_id, _ALL))
+    asked = await journal.read(partial(questions.of_run, run_id, _ALL))
+    return await _exported(f"run-{run_id}", ExportedRecord(found["session"], found, steps, asked))
+
+
+@routes.get("/history/sessions/<session>/export")
+async def export_session(session: str) -> Response:
+    journal = app_state().host.runtime.journal
+    if not (steps := await journal.latest(session, most=_ALL)):
+        raise OrvimaError("not_found", "The journal has no steps of that session.")
+    asked = await journal.read(partial(questions.of_session, session, 0, _ALL))
+    return await _exported(f"session-{session}", ExportedRecord(session, None, steps, asked))
+
+
+async def _exported(name: str, record: ExportedRecord) -> Response:
+    runtime = app_state().host.runtime
+    ids = [each["id"] for each in record.questions if each["picture"]]
+    found = {each: await runtime.journal.read(partial(pictures.of_question, each)) for each in ids}
+    record = attrs.evolve(record, questions=_with_endings(record.questions), pictures=found)
+    live = runtime.sessions.get(record.session)
+    secrets = (live.session.services.secrets if live else runtime.secrets).snapshot()
+    html = await trio.to_thread.run_sync(as_html, record, secrets, abandon_on_cancel=True)
+    headers = {"Content-Disposition": f'attachment; filename="orvima-{name}.html"'}
+    return Response(html.encode(errors="replace"), content_type="text/html; charset=utf-8", headers=headers)
 
 
 @routes.post("/analytics")

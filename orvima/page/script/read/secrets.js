@@ -13,6 +13,7 @@ const CODE_NAME = new RegExp(
   String.raw`\b([th]?otp|mfa|2 ?fa|\w*token|secret|pin ?code|(api|access|private|licen[cs]e|recovery) ?key|` +
     String.raw`(one time|verification|security|auth\w*|recovery|backup|sms|access|login) code)\b`,
 );
+const LONG_NUMBER = /\b[2-6](?:[ -]?\d){12,18}\b/g;
 const CARD_NUMBER = /^(4\d|5[1-5]|2[2-7]|6[025]|3[04-8])\d{12,17}$/;
 /** A field stays secret after a "show password" button has changed its type. @type {WeakSet<Element>} */
 const secretFields = new WeakSet();
@@ -91,9 +92,15 @@ function hasCheckDigit(text) {
   return sum % 10 === 0;
 }
 
+/** Where the digits stand that `maskCards` would hide. @param {string} text */
+export const cardSpans = (text) =>
+  [...text.matchAll(LONG_NUMBER)].flatMap(({ 0: number, index }) =>
+    hasCheckDigit(number) ? [[index, index + number.length - 4]] : [],
+  );
+
 /** @param {string} text */
 export const maskCards = (text) =>
-  text.replace(/\b[2-6](?:[ -]?\d){12,18}\b/g, (number) =>
+  text.replace(LONG_NUMBER, (number) =>
     hasCheckDigit(number) ? `${MASK} ${number.slice(-4)}` : number,
   );
 

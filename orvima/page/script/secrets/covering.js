@@ -1,7 +1,7 @@
 // Keeps secrets out of a picture. Fields draw dots, and text is painted over without changing the document.
 import { is, queryAll } from "../dom.js";
-import { drawDots, holdsCardNumber, isSecret, knowsUnseenSecret, secretSpans } from "../read/secrets.js";
-import { allNodes, attributesOf, fieldValue, hasUnseenSecret, isCodeText } from "./contents.js";
+import { cardSpans, drawDots, holdsCardNumber, isCode, isSecret, knowsUnseenSecret, secretSpans } from "../read/secrets.js";
+import { allNodes, attributesOf, fieldValue, isCodeText } from "./contents.js";
 
 const HIGHLIGHT = "orvima-secret";
 const PAINT = `::highlight(${HIGHLIGHT}){color:gray;background-color:gray;text-shadow:none}`;
@@ -13,6 +13,22 @@ let uncoverSteps = [];
 let uncoverTimer = 0;
 /** Pictures may overlap. */
 let picturesUnderWay = 0;
+
+/** Gives the start and end of each secret in a text, in order.
+ * @typedef {(text: string, el: Element | null) => number[][]} SpanFinder */
+/** @type {SpanFinder} */
+const unseenSpans = (text, el) => secretSpans(text, el, true);
+
+/** Finds what the journal does not keep: these secrets, and any card's number. @param {string[]} patterns
+ * @returns {SpanFinder} */
+function unkeptSpans(patterns) {
+  const rules = patterns.map((pattern) => new RegExp(pattern, "g"));
+  return (text, el) => {
+    const typed = rules.flatMap((rule) => [...text.matchAll(rule)].filter((found) => !found[1]));
+    const spans = typed.map(({ 0: found, 2: label, index }) => [index + label.length, index + found.length]);
+    return [...unseenSpans(text, el), ...spans, ...cardSpans(text)].sort((one, other) => one[0] - other[0]);
+  };
+}
 
 /** @param {Element} el */
 export function showDots(el) {
@@ -31,14 +47,15 @@ export function showDots(el) {
   });
 }
 
-/** The ranges of text in which a secret stands, also one that runs over several nodes. @param {Text[]} nodes */
-export function secretRanges(nodes) {
+/** The ranges of text in which a secret stands, also one that runs over several nodes.
+ * @param {Text[]} nodes @param {SpanFinder} spansIn */
+export function secretRanges(nodes, spansIn = unseenSpans) {
   /** @type {[Text, number, number][]} */
   const found = [];
   for (const node of nodes)
-    for (const [start, end] of secretSpans(node.data, node.parentElement, true)) found.push([node, start, end]);
+    for (const [start, end] of spansIn(node.data, node.parentElement)) found.push([node, start, end]);
   let [i, offset] = [0, 0];
-  for (const [start, end] of secretSpans(nodes.map((node) => node.data).join(""), null, true)) {
+  for (const [start, end] of spansIn(nodes.map((node) => node.data).join(""), null)) {
     while (offset + nodes[i].length <= start) offset += nodes[i++].length;
     if (end <= offset + nodes[i].length) continue;
     for (let [j, at] = [i, offset]; at < end; at += nodes[j++].length)
@@ -62,7 +79,8 @@ function paintOver(ranges) {
   uncoverSteps.push(() => CSS.highlights.delete(HIGHLIGHT));
 }
 
-function coverRepeats() {
+/** @param {SpanFinder} spansIn */
+function coverRepeats(spansIn) {
   const texts = [];
   for (const node of allNodes()) {
     if (node instanceof Text) {
@@ -71,10 +89,10 @@ function coverRepeats() {
     }
     const drawn = attributesOf(node).flatMap(({ name, value }) => (DRAWN_ATTRIBUTE.test(name) ? [value] : []));
     // An attribute is drawn only by a field, or as the generated text of a small element.
-    if (!node.firstElementChild && [fieldValue(node), ...drawn].some((text) => hasUnseenSecret(text, node)))
+    if (!node.firstElementChild && [fieldValue(node), ...drawn].some((text) => spansIn(text, node).length))
       showDots(node);
   }
-  const ranges = secretRanges(texts);
+  const ranges = secretRanges(texts, spansIn);
   if (ranges.length) paintOver(ranges);
   for (const parent of ranges.map((range) => range.startContainer.parentElement)) {
     // The browser paints no highlight in a list, and a selection is painted over one.
@@ -83,10 +101,12 @@ function coverRepeats() {
   }
 }
 
-export function coverSecrets() {
+/** @param {string[] | null} patterns given for a picture that the journal keeps */
+export function coverSecrets(patterns = null) {
   picturesUnderWay++;
   for (const el of queryAll("input")) if (fieldValue(el) && (isSecret(el) || holdsCardNumber(el))) showDots(el);
-  if (knowsUnseenSecret()) coverRepeats();
+  for (const el of patterns ? queryAll("input,textarea") : []) if (fieldValue(el) && isCode(el)) showDots(el);
+  if (patterns || knowsUnseenSecret()) coverRepeats(patterns ? unkeptSpans(patterns) : unseenSpans);
   clearTimeout(uncoverTimer);
   uncoverTimer = setTimeout(() => uncoverSecrets(true), MOST_COVERED_MS);
 }

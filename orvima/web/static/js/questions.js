@@ -1,6 +1,7 @@
 // A question among the steps: what the person was shown, what they answered, and what came of it.
 import { h } from "./dom.js";
 import { capitalised, hostOf, timeOfDay } from "./format.js";
+import { CardPicture } from "./picture.js";
 import { changesBox, rowList } from "./transaction.js";
 import { icon } from "./widgets.js";
 
@@ -26,11 +27,25 @@ function standing({ answer, ending, shown }) {
   return cause ? ["You approved", "warn", `The approval was not used before ${cause}.`] : ["You approved", "good", ""];
 }
 
+/** Its picture is fetched when it is opened. @param {Question} question */
+function whatWasShown(question) {
+  const { reason, changes, rows } = question.shown;
+  const picture = new CardPicture();
+  return h(
+    "details",
+    { ontoggle: () => picture.update(question) },
+    h("summary", {}, "What you were shown"),
+    h("p", {}, reason),
+    changes && changesBox(changes),
+    !!rows?.length && rowList(rows),
+    picture.el,
+  );
+}
+
 /** @param {Question} question */
 export function questionRow(question) {
   const { asked, answered, shown } = question;
   const [title, tone, remark] = standing(question);
-  const card = [h("p", {}, shown.reason), shown.changes && changesBox(shown.changes)];
   return h(
     "li",
     { class: `step question ${tone}` },
@@ -45,7 +60,6 @@ export function questionRow(question) {
       answered !== null && h("time", {}, `answered ${timeOfDay(answered)}`),
     ),
     remark && h("p", { class: "remark" }, remark),
-    !shown.errand &&
-      h("details", {}, h("summary", {}, "What you were shown"), ...card, !!shown.rows?.length && rowList(shown.rows)),
+    !shown.errand && whatWasShown(question),
   );
 }

@@ -27,7 +27,8 @@
  *   verdict: {tier: string, reason: string, decision: string} | null}} Step
  *
  * @typedef {{id: string, asked: number, answer: "approved" | "denied" | "revoked" | null, answered: number | null,
- *   ending: string | null, shown: Pick<Approval, "what" | "tier" | "reason"> & Partial<Approval>}} Question
+ *   ending: string | null, picture: Approval["picture"], mark: Approval["mark"],
+ *   shown: Pick<Approval, "what" | "tier" | "reason"> & Partial<Approval>}} Question
  *
  * @typedef {{id: number, session: string, kind: string, goal: string, brain: string, started: number,
  *   ended: number | null, ok: boolean | null, answer: string | null, steps: number, running: boolean}} Run

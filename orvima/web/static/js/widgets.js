@@ -9,6 +9,7 @@ const ICONS = {
   clock: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 8v4l3 2",
   close: "M6 6l12 12M18 6L6 18",
   dash: "M7 12h10",
+  download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   forward: "M5 12h14M13 6l6 6-6 6",
   grid: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 017 0v3",

@@ -1,5 +1,5 @@
 // Past runs and sessions, from the journal.
-import { get } from "../api.js";
+import { get, request } from "../api.js";
 import { h, markCurrent, put } from "../dom.js";
 import { counted, duration, hostOf, moment } from "../format.js";
 import { StepList } from "../steps.js";
@@ -45,6 +45,15 @@ const ofSession = (past) => ({
   path: `/history/sessions/${past.session}`,
 });
 
+/** A link could not carry the token, so the file is fetched and then handed to the browser. @param {string} path */
+async function saveExport(path) {
+  const response = await request(`/api${path}/export`);
+  const name = /filename="(.*)"/.exec(response.headers.get("Content-Disposition") ?? "")?.[1];
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /** Its steps are fetched when it is opened. @param {Entry} entry */
 function row({ title, verdict, facts, answer, path, source, live = false }) {
   const steps = h("div");
@@ -55,7 +64,8 @@ function row({ title, verdict, facts, answer, path, source, live = false }) {
     const record = await get(path);
     for (const step of record.steps) list.show(step, live);
     for (const question of record.questions) list.showQuestion(question);
-    put(steps, list.el, source && h("footer", {}, saveForm(source)));
+    const exporting = button("Export as HTML", () => saveExport(path), { icon: "download" });
+    put(steps, h("p", { class: "export" }, exporting), list.el, source && h("footer", {}, saveForm(source)));
   };
   el.ontoggle = () => el.open && attempt(load);
   return el;
