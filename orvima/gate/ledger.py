@@ -182,7 +182,7 @@ class Ledger:
         self._news: list[Approval] = []
 
     def take_news(self) -> list[Approval]:
-        """Each approval as it was when it was asked, given its picture, answered or ended, since this was last called."""
+        """Each approval as it was when it was asked, got its picture, was answered or ended, since the last call."""
         news, self._news = self._news, []
         return news
 

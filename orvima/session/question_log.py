@@ -28,7 +28,9 @@ class QuestionLog:
             if not (record := self._open.pop(approval.id, None) or self._first_record(approval)):
                 continue
             if picture := approval.picture:
-                self.journal.note(partial(pictures.save, approval.id, base64.b64decode(picture["data"]), picture["mark"]))
+                self.journal.note(
+                    partial(pictures.save, approval.id, base64.b64decode(picture["data"]), picture["mark"])
+                )
             answered = record.answered if approval.answer == record.answer else time.time()
             record = attrs.evolve(record, answer=approval.answer, answered=answered, ending=approval.ending)
             if not approval.ending:

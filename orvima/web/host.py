@@ -13,6 +13,7 @@ from orvima.actors import Signal
 from orvima.errors import OrvimaError
 from orvima.gate.actor import Gate
 from orvima.journal import Journal
+from orvima.known_secrets import KnownSecrets
 from orvima.session.control import Control
 from orvima.session.dispatcher import Dispatcher
 from orvima.settings import MAX_SESSIONS, Settings
@@ -54,6 +55,9 @@ class Tokens:
 
 
 class RuntimeView(Protocol):
+    @property
+    def secrets(self) -> KnownSecrets: ...
+
     @property
     def journal(self) -> Journal: ...
 

@@ -56,6 +56,8 @@ def test_a_guest_orders_books(agent, shop):
     assert number in thanks
     assert order == ["ann@example.com", 24.5, "Lee", "1 High Street", "LS1 4AP", "GB"]
     assert shop.ordered() == {"Middlemarch": 1, "Persuasion": 2}
+    receipt = agent.read("extract", path=agent.call("save_pdf")["path"])
+    assert all(fact in receipt for fact in (number, "1 High Street", "Middlemarch", "£24.50"))
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import base64
 import io
 import re
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -11,6 +12,7 @@ from PIL import Image
 from orvima.journal import pictures
 from orvima.journal.store import Store
 from tests.web.support import serving
+from tests.web.test_dashboard import Person
 
 MARKUP = "<img src=/beacon onerror=alert(1)>"
 CHECKOUT = f"""<h1>Basket &lt;{MARKUP[1:]}</h1><p>Total <b>$90.00</b></p>
@@ -54,7 +56,25 @@ def test_the_picture_outlasts_its_session_and_the_export_stands_alone(api, hasty
     assert all(each in page for each in (f"Basket {MARKUP}", "Denied:", "$90.00"))
     assert web.js("[document.scripts.length, [...document.images].map((each) => each.naturalWidth)]") == [0, [1280]]
     assert {each[1] for each in site.received[before:]} <= {"/export", "/favicon.ico"}
-    assert api.get("/history/sessions/none/export").status_code == api.get("/history/runs/9999/export").status_code == 404
+    assert (
+        api.get("/history/sessions/none/export").status_code == api.get("/history/runs/9999/export").status_code == 404
+    )
+
+
+def test_a_person_sees_the_picture_in_history_and_exports_it(api, hasty, site, web):
+    with api.session() as session:
+        shown = held_order(api, session, site, {})
+        assert api.call(session, "network")["requests"]
+    person = Person(web, hasty.url)
+    web.navigate(url=f"{hasty.origin}/#/history/sessions")
+    person.sees(f"session {session}")
+    web.click(selector=".card:first-child > summary")
+    person.sees("What you were shown")
+    web.click(selector=".question summary")
+    person.until("document.querySelector('.question figure:not([hidden]) img')?.naturalWidth")
+    [file] = web.download(name="Export as HTML")["downloads"]
+    assert file["name"] == f"orvima-session-{session}.html"
+    assert base64.b64encode(shown) in Path(file["path"]).read_bytes()
 
 
 def test_the_picture_does_not_depend_on_the_secrets_that_the_agent_typed(api, site):
@@ -67,6 +87,7 @@ def test_the_picture_does_not_depend_on_the_secrets_that_the_agent_typed(api, si
     assert shown[0] == shown[1]
 
 
+@pytest.mark.slow
 def test_a_run_is_exported_with_its_goal_and_its_answer(home):
     with serving(home, "--mode", "demo") as served:
         answer = home.run("run", "--mode", "demo", "list products").stdout

@@ -54,7 +54,9 @@ class Paste(Action):
             return
         if field["match"] != "no":
             tracker.conclude(True, f"The page made it {field['holds']}." if field["match"] == "reformatted" else "")
-        elif not tracker.evidence.effect:
+        elif tracker.evidence.effect:
+            tracker.conclude(True, f"The page dealt with the paste itself, and the field holds {field['holds']}.")
+        else:
             label = self.element.document.with_refs(field["label"])
             raise OrvimaError("value_mismatch", f"{label} did not take the pasted text: it holds {field['holds']}.")
 

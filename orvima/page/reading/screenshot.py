@@ -119,7 +119,10 @@ async def _secrets_covered(page: Page, main: Document, for_journal: bool) -> Asy
     documents = [each.document for each in page.frames.by_id.values() if each.document]
     for document in documents:
         await page.secrets.look_for_others(document, in_source=False)
-    commands = {each: each.post("coverSecrets", page.secrets.patterns_for_journal(each) if for_journal else None) for each in documents}
+    commands = {
+        each: each.post("coverSecrets", page.secrets.patterns_for_journal(each) if for_journal else None)
+        for each in documents
+    }
     try:
         for document, command in commands.items():
             try:

@@ -17,15 +17,20 @@ addEventListener(
     /** @type {Map<string, {facts: object, tool: any}>} */
     const tools = new Map();
     let running = new AbortController();
+    let isInUse = false;
+    /** @param {any} tool @returns {object} */
+    const factsOf = ({ name, description, inputSchema, annotations }) =>
+      parse(stringify({ name, description, inputSchema, annotations }));
 
     /** @param {any} tool @param {AbortSignal} [signal] */
     function register(tool, signal) {
-      const { name, description, inputSchema, annotations, execute } = tool;
+      const { name, description, execute } = tool;
       if (typeof execute !== "function" || typeof name !== "string") throw new TypeError("That is not a tool.");
       if (!name || !description || tools.has(name))
         throw new DOMException("A tool needs a name of its own and a description.", "InvalidStateError");
       signal?.throwIfAborted();
-      const entry = { facts: parse(stringify({ name, description, inputSchema, annotations })), tool };
+      const entry = { facts: factsOf(tool), tool };
+      isInUse = true;
       tools.set(name, entry);
       signal?.addEventListener("abort", () => tools.get(name) === entry && context.unregisterTool(name));
       changed();
@@ -87,13 +92,33 @@ addEventListener(
     const onOrder = (type, obey) =>
       bridge.addEventListener(type, (order) => obey(parse(/** @type {CustomEvent} */ (order).detail || "{}")));
 
-    onOrder("listTools", () => {
-      const listed = [...tools.values()].map(({ facts }) => facts);
-      if (listed.length) tell("toolsListed", listed);
+    /** The browser's own API, a page's polyfill, or the one that an earlier session left. @returns {any[]} */
+    const otherContexts = () =>
+      [...new Set([document, navigator].map((owner) => Reflect.get(owner, "modelContext")))].filter(
+        (each) => each !== context && typeof each?.getTools === "function",
+      );
+    /** Their tools, as last listed. @type {Map<string, {owner: any, tool: any}>} */
+    const otherTools = new Map();
+
+    onOrder("listTools", async () => {
+      const [listed, others] = [[...tools.values()].map(({ facts }) => facts), otherContexts()];
+      if (!listed.length && !others.length) return;
+      tell("toolsComing", {});
+      otherTools.clear();
+      for (const owner of others) {
+        for (const tool of await (async () => [...(await owner.getTools())])().catch(() => [])) {
+          if (tool.window && tool.window !== window) continue; // Each frame lists its own.
+          otherTools.set(tool.name, { owner, tool });
+          listed.push(factsOf(tool));
+        }
+      }
+      tell("toolsListed", listed);
     });
-    onOrder("runTool", ({ call, name, input }) =>
-      answer(call, run(name, input, (running = new AbortController()).signal)),
-    );
+    onOrder("runTool", ({ call, name, input }) => {
+      const [{ signal }, other] = [(running = new AbortController()), !tools.has(name) && otherTools.get(name)];
+      const runOther = async () => other && other.owner.executeTool(other.tool, input, { signal });
+      answer(call, other ? runOther() : run(name, input, signal));
+    });
     onOrder("stopTool", () => running.abort());
     // A form's handler learns that an agent is submitting it, and may give an answer.
     onOrder("expectSubmit", ({ call }) => {
@@ -107,8 +132,8 @@ addEventListener(
       bridge.addEventListener("submitted", () => removeEventListener("submit", mark, true), { once: true });
     });
     onOrder("remove", () => {
-      // A page that has tools goes on using the API, and the next session finds them there.
-      for (const owner of tools.size ? [] : owners) Reflect.deleteProperty(owner, "modelContext");
+      // A page that has used the API goes on doing so, and the next session finds its tools there.
+      for (const owner of isInUse ? [] : owners) Reflect.deleteProperty(owner, "modelContext");
     });
   },
   { once: true },

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
@@ -64,7 +65,11 @@ def as_html(record: ExportedRecord, secrets: KnownSecrets) -> str:
 def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader(__name__, ".")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"moment": _moment, "without_refs": lambda text: _REF.sub("", text)}
+    environment.filters |= {
+        "moment": _moment,
+        "file_name": os.path.basename,
+        "without_refs": lambda text: _REF.sub("", text),
+    }
     return environment.get_template("record.html")
 
 

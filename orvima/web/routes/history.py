@@ -46,7 +46,11 @@ async def run_steps(run: str) -> Reply:
 
 
 def _record(steps: list[Step], asked: list[Reply]) -> Reply:
-    return {"ok": True, "steps": list(map(step_view, steps)), "questions": list(map(question_view, _with_endings(asked)))}
+    return {
+        "ok": True,
+        "steps": list(map(step_view, steps)),
+        "questions": list(map(question_view, _with_endings(asked))),
+    }
 
 
 def _with_endings(asked: list[Reply]) -> list[Reply]:

@@ -100,9 +100,7 @@ export const cardSpans = (text) =>
 
 /** @param {string} text */
 export const maskCards = (text) =>
-  text.replace(LONG_NUMBER, (number) =>
-    hasCheckDigit(number) ? `${MASK} ${number.slice(-4)}` : number,
-  );
+  text.replace(LONG_NUMBER, (number) => (hasCheckDigit(number) ? `${MASK} ${number.slice(-4)}` : number));
 
 /** The digits that the agent typed into a field, which it may read back. @type {WeakMap<Element, string>} */
 const agentsDigits = new WeakMap();

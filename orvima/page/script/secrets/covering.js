@@ -1,6 +1,14 @@
 // Keeps secrets out of a picture. Fields draw dots, and text is painted over without changing the document.
 import { is, queryAll } from "../dom.js";
-import { cardSpans, drawDots, holdsCardNumber, isCode, isSecret, knowsUnseenSecret, secretSpans } from "../read/secrets.js";
+import {
+  cardSpans,
+  drawDots,
+  holdsCardNumber,
+  isCode,
+  isSecret,
+  knowsUnseenSecret,
+  secretSpans,
+} from "../read/secrets.js";
 import { allNodes, attributesOf, fieldValue, isCodeText } from "./contents.js";
 
 const HIGHLIGHT = "orvima-secret";

@@ -1,5 +1,5 @@
 // The tools that a document offers through WebMCP: listing them, and running one.
-// They are forms, or are registered with the browser's own API, or with the one in `model_context.js`.
+// They are forms, or are registered in the page's own world, where `model_context.js` finds them.
 import { clickContext } from "../context/element.js";
 import { Refusal } from "../dom.js";
 import { maskSecrets } from "../read/secrets.js";
@@ -9,22 +9,31 @@ import { attributeOf, formSchema, parameterLabels, planFilling, submitterOf, too
 
 /** @typedef {{result?: unknown, thrown?: string, unsubmitted?: true}} ToolOutcome */
 /** @typedef {{name: string, description: string, inputSchema?: unknown, annotations?: unknown,
- *   form?: HTMLFormElement, native?: object}} OfferedTool */
+ *   form?: HTMLFormElement}} OfferedTool */
 
 const MOST_TOOLS = 200;
 const MOST_SCHEMA_CHARS = 20_000;
-/** @type {OfferedTool[]} */
-let hookedTools = [];
-/** @type {{call: number, answers: boolean, stop: AbortController, end: (outcome: ToolOutcome) => void,
+const LISTING_MS = 500;
+/** @type {{promised: boolean, end: (listed: OfferedTool[]) => void}} */
+let listing = { promised: false, end() {} };
+/** @type {{call: number, answers: boolean, end: (outcome: ToolOutcome) => void,
  *   ended: Promise<ToolOutcome>} | null} */
 let toolCall = null;
 
-hearHook("toolsListed", (listed) => (hookedTools = Array.isArray(listed) ? listed : []));
+hearHook("toolsComing", () => (listing.promised = true));
+hearHook("toolsListed", (listed) => listing.end(Array.isArray(listed) ? listed : []));
 hearHook("toolAnswers", () => toolCall && (toolCall.answers = true));
 hearHook("toolEnded", ({ call, ...outcome }) => call === toolCall?.call && toolCall?.end(outcome));
 
-/** This world has the browser's own API, if there is one, and never the page's. @returns {any} */
-const nativeContext = () => Reflect.get(Document.prototype, "modelContext", document);
+/** It takes no wait unless the page has an API that Orvima did not supply. @returns {Promise<OfferedTool[]>} */
+function registeredTools() {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, LISTING_MS, []);
+    listing = { promised: false, end: (listed) => (clearTimeout(timer), resolve(listed)) };
+    tellHook("listTools");
+    if (!listing.promised) listing.end([]);
+  });
+}
 
 async function offeredTools() {
   /** @type {OfferedTool[]} */
@@ -34,18 +43,10 @@ async function offeredTools() {
     inputSchema: formSchema(form),
     form,
   }));
-  hookedTools = [];
-  tellHook("listTools");
-  const hooked = hookedTools.map((each) => ({ ...each, form: undefined, native: undefined }));
-  /** @type {(OfferedTool & {window: Window})[]} */
-  const listed =
-    (await nativeContext()
-      ?.getTools?.()
-      .catch(() => [])) ?? [];
-  const native = listed.filter((each) => each.window === window).map((each) => ({ ...each, native: each }));
+  const registered = (await registeredTools()).map((each) => ({ ...each, form: undefined }));
   /** @type {Map<string, OfferedTool>} */
   const byName = new Map();
-  for (const tool of [...forms, ...hooked, ...native])
+  for (const tool of [...forms, ...registered])
     if (typeof tool.name === "string" && tool.name.length <= 128 && !byName.has(tool.name)) byName.set(tool.name, tool);
   return [...byName.values()].slice(0, MOST_TOOLS);
 }
@@ -88,7 +89,7 @@ async function startPageTool(name, input) {
   const tool = await toolNamed(name);
   const fill = tool.form && planFilling(tool.form, input);
   const { promise: ended, resolve: end } = /** @type {any} */ (Promise).withResolvers();
-  const now = (toolCall = { call: Math.random(), answers: false, stop: new AbortController(), end, ended });
+  const now = (toolCall = { call: Math.random(), answers: false, end, ended });
   enterCause("action");
   if (tool.form && fill) {
     fill();
@@ -102,13 +103,6 @@ async function startPageTool(name, input) {
     else HTMLFormElement.prototype.requestSubmit.call(tool.form);
     tellHook("submitted");
     if (!now.answers) end({});
-  } else if (tool.native) {
-    nativeContext()
-      .executeTool(tool.native, input, { signal: now.stop.signal })
-      .then(
-        (/** @type {unknown} */ result) => end({ result }),
-        (/** @type {unknown} */ error) => end({ thrown: String(error) }),
-      );
   } else tellHook("runTool", JSON.stringify({ call: now.call, name, input }));
 }
 
@@ -126,6 +120,5 @@ export async function runPageTool(name, input, most) {
 }
 
 export function stopPageTool() {
-  toolCall?.stop.abort();
   tellHook("stopTool");
 }

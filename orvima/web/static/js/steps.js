@@ -79,7 +79,11 @@ function row(step, live) {
     gated && h("p", { class: "remark" }, gated.reason),
     remark && h("p", { class: "remark" }, remark),
     outcome?.changes && changes(outcome.changes),
-    ...(outcome?.requests ?? []).map((each) => h("p", { class: "said" }, plain(each))),
+    // `browse_network` gives its lines as one text.
+    ...[outcome?.requests ?? []]
+      .flat()
+      .flatMap((each) => plain(each).split("\n"))
+      .map((each) => h("p", { class: "said" }, each)),
   );
 }
 

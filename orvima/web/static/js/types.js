@@ -21,7 +21,7 @@
  * @typedef {{gate: GateState, sessions: Session[], approvals: Approval[], approved: Approval[]}} Overview
  *
  * @typedef {{ok: boolean, code?: string, error?: string, verified?: boolean, note?: string, url?: string,
- *   tab?: string, changes?: string, requests?: unknown[]}} Outcome
+ *   tab?: string, changes?: string, requests?: unknown[] | string}} Outcome
  * @typedef {{id: number, tool: string, args: Record<string, unknown>, target: string | null, started: number,
  *   ms: number | null, outcome: Outcome | null,
  *   verdict: {tier: string, reason: string, decision: string} | null}} Step
