@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from orvima.tools.render import as_text
 
 JSON = {"Content-Type": "application/json"}
@@ -86,6 +88,7 @@ def test_pages_join_up_and_cut_no_secret_in_two(web, site):
     assert len(pages) > 10 and json.loads(joined) == [each | {"echo": "••••"} for each in rows]
 
 
+@pytest.mark.slow
 def test_uploads_frames_and_workers(web, site):
     for name in ("upload", "framed", "worked", "long"):
         site.route(f"/{name}", json.dumps({"from": name}), headers=JSON)
@@ -104,6 +107,7 @@ def test_uploads_frames_and_workers(web, site):
         assert json.loads(whole(web, f"/{name}")["response_body"]) == {"from": name}
 
 
+@pytest.mark.slow
 def test_what_is_not_held_says_why(web, site):
     site.route("/huge", "x" * 5_100_000)
     site.route("/picture", b"\x89PNG\0\xff", headers={"Content-Type": "image/png"})

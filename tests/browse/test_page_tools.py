@@ -1,5 +1,7 @@
 """WebMCP: a page's own tools, in a browser that has no flag set for them."""
 
+import pytest
+
 from orvima.tools.render import as_text
 
 SHOP = """<h1>Shop</h1><p id=out></p><script>
@@ -48,6 +50,7 @@ def test_a_call_that_cannot_work_says_why(web, site):
     assert withdrawn["code"] == "not_found" and "search" in withdrawn["tools"]
 
 
+@pytest.mark.slow
 def test_the_earlier_api_frames_and_many_tools(web, site):
     script = """<script>navigator.modelContext?.provideContext({{tools: Array.from({{length: {1}}}, (_, i) =>
       ({{name: '{0}_' + i, description: 'Counts.', execute: (_, agent) => agent.requestUserInteraction(() => i)}}))}})</script>"""

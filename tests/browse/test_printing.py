@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pypdfium2
+import pytest
 
 from tests.documents.test_pdf_layout import handwritten
 
@@ -62,6 +63,7 @@ def test_no_secret_is_printed_and_the_page_is_left_as_it_was(web, new_driver, ru
     assert web.js("[echo.textContent.length, link.search.length, area.getAttribute('style')]") == [30, 16, None]
 
 
+@pytest.mark.slow
 def test_a_secret_that_cannot_be_covered_stops_the_printing(web, new_driver, runtime, tmp_path):
     page = """<style id=sheet></style><p>Hello<script>pw.oninput = () =>
       (sheet.textContent = `p::after { content: " ${pw.value}" }`)</script>"""

@@ -84,6 +84,7 @@ def test_a_paste_is_judged_as_typing(gated, site):
     assert gated.clipboard(selector="#note", text="x")["code"] == "held" and not site.requests("DELETE", "/api/notes/7")
 
 
+@pytest.mark.slow
 def test_a_navigation_that_is_redirected_to_an_address_that_acts_can_be_approved(gated, site):
     url = site.route("/go", status=302, headers={"Location": site.page("Gone", path="/messages/delete") + "?id=7"})
     assert gated.navigate(url=url)["code"] == "held" and not site.requests("GET", "/messages/delete")

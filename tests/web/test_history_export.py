@@ -61,6 +61,7 @@ def test_the_picture_outlasts_its_session_and_the_export_stands_alone(api, hasty
     )
 
 
+@pytest.mark.slow
 def test_a_person_sees_the_picture_in_history_and_exports_it(api, hasty, site, web):
     with api.session() as session:
         shown = held_order(api, session, site, {})
