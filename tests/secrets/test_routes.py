@@ -112,6 +112,14 @@ def test_a_field_in_another_sites_frame_or_in_a_shadow_root(gated, person, site,
     assert_hidden("otter", everything(gated))
 
 
+def test_a_password_that_the_page_repeated_before_it_was_noticed_is_not_taken_for_a_users_name(gated, person, site):
+    site.route("/seen")
+    gated.open(f"{PLACES}{REPEAT}{FIELD}<button id=b onclick=\"repeat(p.value = 'ot' + 'ter')\">Go</button>")
+    person.click(20, 70)
+    person.click(20, 20)
+    assert_hidden("otter", everything(gated))
+
+
 @pytest.mark.parametrize("show", ["p.type = 'text'", pytest.param("p.outerHTML = '<input id=p name=w>'", marks=slow)])
 def test_show_password_first_on_a_page_that_the_agent_never_read(gated, person, site, show):
     site.route("/seen")

@@ -29,16 +29,20 @@ let vaultField = null;
 /** @type {WeakSet<Element>} */
 const reportedHosts = new WeakSet();
 
-/** @param {boolean} withText false if the page may be repeating the secret already @returns {ShownText[]} */
-function shownTexts(withText) {
+/** @param {Element | null} late a field that was filled unnoticed, so that the page may be repeating its secret already
+ * @returns {ShownText[]} */
+function shownTexts(late) {
+  // A user's name is asked for above the password.
+  const mayBeName = (/** @type {Element} */ input) =>
+    !late || input.compareDocumentPosition(late) === Node.DOCUMENT_POSITION_FOLLOWING;
   /** @type {ShownText[]} */
   const found = [{ text: location.origin + location.pathname, el: null }];
   for (const node of allNodes()) {
     if (node instanceof Text) {
-      if (withText && node.data.trim() && !isCodeText(node)) found.push({ text: node.data, el: node.parentElement });
+      if (!late && node.data.trim() && !isCodeText(node)) found.push({ text: node.data, el: node.parentElement });
     } else if (node instanceof HTMLAnchorElement) found.push({ text: node.origin + node.pathname, el: null });
     else if (node instanceof HTMLInputElement && node.type !== "hidden" && node.value) {
-      if (!isSecret(node) && !isCode(node)) found.push({ text: node.value, el: node });
+      if (mayBeName(node) && !isSecret(node) && !isCode(node)) found.push({ text: node.value, el: node });
     }
   }
   return found;
@@ -88,7 +92,7 @@ function reportValue(field, byAgent, event) {
     value,
     unseen: !byAgent || field === vaultField || Boolean(last?.unseen && !replaced),
     ended: false,
-    before: last?.before ?? shownTexts(event !== null),
+    before: last?.before ?? shownTexts(event ? null : field),
   };
   typedEntries.set(boxes[0], entry);
   const isPassword = isSecret(field) && !isCardCode(field);
@@ -109,7 +113,7 @@ export function noteValue(field) {
 
 /** Get a field ready for stored secrets, and say where each stood by chance. @param {Element} el @param {string[]} values */
 export function expectStoredSecrets(el, values) {
-  const before = shownTexts(true);
+  const before = shownTexts(null);
   vaultField = el;
   markSecret(el);
   drawDots(el);
