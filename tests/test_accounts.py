@@ -60,6 +60,9 @@ def test_a_named_session_keeps_its_cookies_when_a_command_leaves_out_the_flag(ho
     assert last_cookie(site) is None
     refused = home.call("browse_navigate", f"url={who}", "--isolated")
     assert "began without --isolated" in refused["error"] and len(site.requests("GET", "/who")) == 1
+    home.stop_hub()
+    ended = home.call("browse_navigate", f"url={who}", "--session=ann")
+    assert "had --isolated, and has ended" in ended["error"] and len(site.requests("GET", "/who")) == 1
 
 
 @pytest.mark.slow

@@ -1,8 +1,10 @@
 """Serves `orvima call`: one tool call, in a named session that lasts until it has been idle for a while."""
 
 import base64
+import hashlib
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +42,21 @@ class ShellSessions:
         return _name(hello, settings) in self.by_name
 
     async def serve(self, connection: ControllerConnection, settings: Settings, hello: dict[str, Any]) -> None:
+        async with open_terminal(connection, hello) as terminal:
+            try:
+                with self._in_use(hello, settings) as session:
+                    dispatcher = self.runtime.dispatcher(session, settings).acting_for(Caller(ask=terminal.asker))
+                    await session.configure(settings)
+                    reply = await _call(dispatcher, hello["tool"], hello["words"])
+            except OrvimaError as error:
+                reply = error.reply()
+            await terminal.send({"reply": reply, "text": as_text(reply)})
+
+    @contextmanager
+    def _in_use(self, hello: dict[str, Any], settings: Settings) -> Iterator[Session]:
         name = _name(hello, settings)
         if name not in self.by_name:
+            _check_identity(name, settings)
             label = f"orvima call: {hello['session'][:60]}".removesuffix(": default")
             # By the prefix, `recipe save` finds the session from its name.
             self.by_name[name] = _Named(self.runtime.start_session(settings, label, id_prefix(hello["session"]), name))
@@ -49,14 +64,7 @@ class ShellSessions:
         named = self.by_name[name]
         named.calls += 1
         try:
-            async with open_terminal(connection, hello) as terminal:
-                try:
-                    dispatcher = self.runtime.dispatcher(named.session, settings).acting_for(Caller(ask=terminal.asker))
-                    await named.session.configure(settings)
-                    reply = await _call(dispatcher, hello["tool"], hello["words"])
-                except OrvimaError as error:
-                    reply = error.reply()
-                await terminal.send({"reply": reply, "text": as_text(reply)})
+            yield named.session
         finally:
             named.calls -= 1
             named.session.control.changed.notify()
@@ -79,6 +87,22 @@ class ShellSessions:
 def _name(hello: dict[str, Any], settings: Settings) -> str:
     """A named session's key. It includes the mode, since a session cannot switch between demo and real."""
     return f"{'demo' if settings.demo else 'real'} {hello['session']}"
+
+
+def _check_identity(name: str, settings: Settings) -> None:
+    """A command may leave out its session's identity flags, and must not get the shared cookies after its end."""
+    note = settings.home / "sessions" / hashlib.sha256(name.encode(errors="replace")).hexdigest()
+    if flags := settings.launch.identity_flags:
+        note.parent.mkdir(exist_ok=True)
+        note.write_text(flags, encoding="utf-8")
+    elif note.exists():
+        flags = note.read_text(encoding="utf-8")
+        note.unlink()
+        raise OrvimaError(
+            "bad_argument",
+            f"This session had {flags}, and has ended. Nothing was done. Give that again to start another like it. "
+            "Without it, the next command uses the usual profile.",
+        )
 
 
 async def _call(dispatcher: Dispatcher, tool: str, words: dict[str, str]) -> Reply:
