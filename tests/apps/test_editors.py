@@ -81,6 +81,17 @@ def test_reading_an_editor_leaves_nothing_selected_for_the_next_key(agent, show,
     assert widget.saved() == "# hello world"
 
 
+def test_reading_an_editor_is_unknown_to_the_field_in_use(agent, show):
+    log = """<script>const heard = []; editor.getValue = () => heard;
+        for (const type of ['change', 'blur']) subject.addEventListener(type, () => heard.push(type));
+        subject.oninput = () => heard.push(subject.value)</script>"""
+    widget, _ = show((LIGHT, lambda: CODE["unknown library"][1]() + log), FILE)
+    agent.do("fill", ref=agent.ref('textbox "Subject"'), text="a")
+    assert agent.call("find", text="step_117")["count"] == 1
+    agent.do("type", text="b")
+    assert widget.saved()[:2] == ["a", "ab"]
+
+
 def test_a_fill_that_an_editor_spoils_is_undone(agent, show):
     limit = "<script>editor.on('beforeChange', (_, c) => c.origin == 'paste' && c.update(c.from, c.to, ['#']))</script>"
     widget, editor = show((LIGHT, lambda: CODE["codemirror 5"][1]() + limit), FILE)

@@ -14,7 +14,7 @@ t.onkeydown = (e) => { e.preventDefault(); if (e.key == 'Enter') did(line), (lin
 </script>"""
 KEYDOWN_MASK = """<input id=f value=99/9><input id=next><script>let digits = '999';
 const draw = () => (f.value = digits.replace(/(..)(.)/, '$1/$2'));
-f.onkeydown = (e) => { if (e.key == 'Backspace') digits = digits.slice(0, -1); else if (/^\\d$/.test(e.key)) digits += e.key;
+f.onkeydown = (e) => { if (e.key == 'Backspace') digits = digits.slice(0, -1); else if (/^\\d$/.test(e.key)) digits = (digits + e.key).slice(0, 4);
   else return; CANCEL; setTimeout(draw) };
 f.onblur = draw</script>"""
 LABELS = """<style>.on::before{content:"";display:inline-block;width:8px;height:8px;background:green}</style>
@@ -107,6 +107,28 @@ def test_a_mask_that_hears_only_keydown(web, cancel):
     assert web.js("[digits, f.value]") == ["1229", "12/29"]
 
 
+def test_a_mask_that_hears_only_keydown_gets_its_old_value_back(web):
+    web.open(KEYDOWN_MASK.replace("CANCEL", "e.preventDefault()"))
+    reply = web.fill(ref="e1", text="122999")
+    assert "put back" in reply.get("error", "") and web.js("digits") == "999", reply
+
+
+def test_a_code_that_is_sent_from_its_last_box_is_sent_once(web):
+    send = "if (lastChild.value) did([...this].map((f) => f.value).join('')), replaceWith('Welcome')"
+    web.open(f'<form oninput="{send}">{"<input maxlength=1>" * 4}</form>')
+    assert web.fill(ref="e1", text="4815")["verified"] and web.log == ["4815"]
+
+
+def test_replace_is_refused_where_only_the_lines_in_view_can_be_read(web):
+    web.open("<div style=height:90px><textarea wrap=off style=opacity:0></textarea><div>line 40</div></div>")
+    assert web.fill(ref="e1", replace="40", text="x")["code"] == "unavailable"
+
+
+def test_reading_sends_no_input_to_a_canvas(web):
+    web.open(PAINTED_TERMINAL.replace("LABEL", "wrap=off").replace("<canvas", "<canvas onmousedown=did('drag')"))
+    assert web.find(text="notes")["count"] == 0 and web.log == []
+
+
 @pytest.mark.parametrize("tool", ["fill", "type"])
 @pytest.mark.parametrize(
     "box",
@@ -131,12 +153,12 @@ def test_a_number_runs_on_only_where_the_page_moves_the_focus(web):
     assert values == ["1234", "5678", "9012", "1500", "", "", ""]
 
 
-@pytest.mark.parametrize("use", ["out.innerHTML += `<li>${value}`", "fetch('/run', {method: 'POST'})"])
+@pytest.mark.parametrize("use", ["out.innerHTML += `<li>${value}`", "document.body.append(`Ran ${value}`)", "fetch('/run', {method: 'POST'})"])
 def test_text_that_the_page_has_used_is_not_called_lost_or_sent_again(web, site, use):
     site.route("/run")
     web.open(f"<input oninput=\"did(value); {use}; value = ''\"><ul id=out></ul>")
     reply = web.fill(ref="e1", text="urgent")
-    assert reply["ok"] and reply["verified"] == ("out" in use) and web.log == ["urgent"]
+    assert reply["ok"] and reply["verified"] == ("<li>" in use) and web.log == ["urgent"]
 
 
 @pytest.mark.parametrize("closing", [BY_ESCAPE, BY_CLICK], ids=["escape", "click"])

@@ -24,6 +24,7 @@ from orvima.page.actions.text_entry import (
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.keys import parse_chord
 from orvima.page.reading.targets import Element
+from orvima.page.state.frames import DocumentGone
 
 # For how long a cancel waits while a field is between its old text and its new.
 _UNBROKEN_SECONDS = 5
@@ -73,7 +74,10 @@ async def _press_each(tracker: EffectTracker, field: Element, text: str) -> None
         await _erase(tracker, field)
         for character in text:
             await send(tracker.page, character)
-            await field.call("awaitNextBox")
+            try:
+                await field.call("awaitNextBox")
+            except DocumentGone:  # The key has sent the form.
+                return
 
 
 @attrs.frozen(kw_only=True)
@@ -129,7 +133,10 @@ def _was_refused(tracker: EffectTracker) -> bool:
 async def _put_back(tracker: EffectTracker, field: Element) -> bool:
     tracker.keep_baseline = True
     await tracker.before_input()
-    if await field.call("putBack"):
+    if old := await field.document.call("putBack", field.local):
+        if isinstance(old, str):
+            await tracker.watch("keys", field)
+            await _press_each(tracker, field, old)
         await tracker.settle()
         return bool(await field.call("holdsOldValue"))
     for _ in range(_MOST_UNDOS):

@@ -31,7 +31,7 @@ from orvima.page.state.page import Page
 async def type_keys(tracker: EffectTracker, field: Element, text: str, delay_ms: int = 0, whole: bool = False) -> None:
     """Type into an open field, and stop if the focus strays. `whole` lets long text go in with its line breaks."""
     page, document = tracker.page, tracker.page.frames.main.document
-    pieces = list(text) if len(text) <= MOST_KEYS or delay_ms else re.findall(r"\n|[^\n]+", text)
+    pieces = list(text) if len(text) <= MOST_KEYS or delay_ms or field.terminal else re.findall(r"\n|[^\n]+", text)
     if whole and len(pieces) != len(text):
         pieces = [text]
     for sent, piece in enumerate(pieces):

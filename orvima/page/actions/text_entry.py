@@ -38,6 +38,11 @@ _NOTES = {
     "spread": "The page spread it over several boxes.",
     "taken": "The page took it out of the field, and shows it elsewhere.",
 }
+_DOUBTS = {
+    "adjusted": "The text went in, but the editor changed its spacing or brackets. Read it.",
+    "unread": "The lines in view agree with the text, but the editor gives no others to check.",
+    "mentioned": "The field is empty, but the page may have used the text. Check before you repeat it.",
+}
 
 
 async def press(page: Page, chord: Chord) -> None:
@@ -157,11 +162,8 @@ def confirm_text(tracker: EffectTracker, element: Element, may_leave: bool, afte
     label = element.document.with_refs(state["label"])
     if state["match"] in _NOTES:
         return tracker.conclude(True, _NOTES[state["match"]].format(holds=state["holds"]))
-    if state["match"] == "adjusted":
-        return tracker.conclude(False, "The text went in, but the editor changed its spacing or brackets. Read it.")
-    if state["holds"] == "nothing" and (may_leave or evidence.writes()):
-        return tracker.conclude(
-            False, "The field is empty, but the page may have used the text. Check before you repeat it."
-        )
+    is_emptied = state["holds"] == "nothing" and (may_leave or evidence.writes())
+    if doubt := _DOUBTS.get("mentioned" if is_emptied else state["match"]):
+        return tracker.conclude(False, doubt)
     holds = "held" if aftermath else "holds"
     raise OrvimaError("value_mismatch", f"{label} did not keep the text: it {holds} {state['holds']}.{aftermath}")

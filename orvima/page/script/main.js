@@ -9,13 +9,10 @@ import {
   erasures,
   fieldIn,
   filesSeen,
-  holdsOldValue,
   isFileInput,
   keepsFiles,
   openBox,
   prepareField,
-  putBack,
-  readBack,
   selectAgain,
 } from "./act/fields.js";
 import { expectInput, inputDelivery, keysStay, listenForInput } from "./act/guard.js";
@@ -33,6 +30,7 @@ import {
 import { chooseInPicker, giveFiles, takePicker, watchForPicker } from "./act/pickers.js";
 import { findScrollEnd, scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { wheelIntoView } from "./act/wheel.js";
+import { holdsOldValue, putBack, readBack } from "./act/read_back.js";
 import { planReplacement } from "./act/replacing.js";
 import { awaitOutput } from "./act/terminals.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";

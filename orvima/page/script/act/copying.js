@@ -7,8 +7,8 @@ import {
   isTerminalScreen,
   keepCopy,
   keepScreen,
+  modelText,
   uncopiedText,
-  wholeText,
   withPlainBreaks,
 } from "../read/editor_text.js";
 import { editorOf, findEditors, focusedField, inputOf, isPainted } from "../read/editors.js";
@@ -26,7 +26,9 @@ export const isLendingFocus = () => lendingFocus;
  * @param {KeyboardEventInit} modifiers */
 function sendKey(el, key, keyCode, modifiers = {}) {
   const init = { ...BUBBLING, ...modifiers, key, keyCode, code: key.length > 1 ? key : `Key${key.toUpperCase()}` };
-  return !el.dispatchEvent(new KeyboardEvent("keydown", init));
+  const isTaken = !el.dispatchEvent(new KeyboardEvent("keydown", init));
+  el.dispatchEvent(new KeyboardEvent("keyup", init));
+  return isTaken;
 }
 
 /** What the editor gives for its selection; null if it leaves copying to the browser. @param {Element} editor */
@@ -48,7 +50,7 @@ export function pasteInto(editor, text) {
  * @param {Element} editor */
 export const copyKeepsCaret = (editor) => editor.closest(".monaco-editor") !== null;
 
-/** @param {Element} editor */
+/** Null if the editor gives no more than it draws. @param {Element} editor */
 function copyCode(editor) {
   const input = inputOf(editor);
   const selected = sendKey(input, "a", 65, COMMAND_KEY);
@@ -64,6 +66,8 @@ function copyCode(editor) {
  * @param {Element} screen @param {boolean} withHistory whether to page up through the lines that have scrolled off */
 function copyTerminal(screen, withHistory) {
   const { left, top, right, bottom } = screen.getBoundingClientRect();
+  // Any other canvas may be a remote desktop or a drawing, where a drag would act.
+  if (!screen.closest(".xterm")) return drawnText(screen);
   // While a program follows the mouse, a drag would be input to it, unless Shift is held.
   const shiftKey = screen.closest(".enable-mouse-events") !== null;
   if (shiftKey && COMMAND_KEY.metaKey) return drawnText(screen);
@@ -89,7 +93,7 @@ function copyTerminal(screen, withHistory) {
 }
 
 /** Lends `editor` the focus, unknown to the element that has it, which might close or save.
- * @param {Element} editor @param {() => string} read */
+ * @param {Element} editor @param {() => string | null} read */
 function withFocus(editor, read) {
   const [before, input] = [focused(), /** @type {HTMLElement} */ (inputOf(editor))];
   if (before === input) return read();
@@ -115,14 +119,12 @@ function withFocus(editor, read) {
   }
 }
 
-/** Learn all of an editor's text, unless it is known. @param {Element} editor */
+/** Learn all of an editor's text anew, since a script may have changed lines that are not drawn.
+ * @param {Element} editor */
 export function copyWhole(editor) {
-  const isScreen = isTerminalScreen(editor);
-  if (!isScreen && wholeText(editor) !== null) return;
-  keepCopy(
-    editor,
-    withFocus(editor, () => (isScreen ? copyTerminal(editor, true) : copyCode(editor))),
-  );
+  if (modelText(editor) !== null) return;
+  const copy = () => (isTerminalScreen(editor) ? copyTerminal(editor, true) : copyCode(editor));
+  keepCopy(editor, withFocus(editor, copy));
 }
 
 /** Before a search or a reading of `root`. Another frame would not get the focus back, so a frame that does not

@@ -1,21 +1,20 @@
 // Prepares a field for text and reads its value back. For a file input, the driver sets the files and this checks them.
 import { Refusal, focused, is, queryAll, within } from "../dom.js";
 import { lineIn } from "../context/code.js";
-import { isDisabled, isReadonly, valueOf, valueShown } from "../read/controls.js";
-import { drawnText, isCodeEditor, isTerminalScreen, modelText, withPlainBreaks } from "../read/editor_text.js";
+import { isDisabled, isReadonly, valueOf } from "../read/controls.js";
+import { drawnText, isCodeEditor, isTerminalScreen, modelText } from "../read/editor_text.js";
 import { editorAround, editorOf, focusedField, inputOf } from "../read/editors.js";
-import { partsOf } from "../read/lines.js";
 import { takesText } from "../read/roles.js";
-import { isSecret } from "../read/secrets.js";
+import { isSecret, markSecret } from "../read/secrets.js";
 import { isSeen } from "../read/visibility.js";
-import { appeared } from "../watch/action.js";
 import { enterCause } from "../watch/causes.js";
 import { settleWithin } from "../watch/settle.js";
 import { labelOf } from "../watch/view.js";
 import { copyKeepsCaret, copyWhole } from "./copying.js";
 import { noteTerminal } from "./terminals.js";
+import { fieldBefore } from "./read_back.js";
 import { isRichText, selectPart } from "./replacing.js";
-import { boxesFrom, hearsOnlyKeys, lettersAndDigits, reformatted, spreadOver } from "./masks.js";
+import { boxesFrom, hearsOnlyKeys, lettersAndDigits } from "./masks.js";
 
 const FORMATS = new Map(
   Object.entries({
@@ -29,10 +28,6 @@ const FORMATS = new Map(
     number: "12.5",
   }),
 );
-
-/** The field as it was before the text: its `value`, or only the lines `inView`, and whether the text
- * `replaces` that. */
-let fieldBefore = { value: "", replaces: true, hadSelection: false, inView: false };
 
 /** A mask may draw blanks for the characters that are still to come. @param {HTMLInputElement | HTMLTextAreaElement} el */
 const endOfText = (el) =>
@@ -103,15 +98,15 @@ export function takeFocus(el) {
  * @param {Element} el @param {string} text @param {boolean} replace @param {boolean} isLong
  * @param {string | null} part all that is replaced, in rich text
  * @returns {string} how the text is to be entered: a `Route` of actions/text_entry.py */
-export function prepareField(el, text, replace, isLong, part) {
+export const prepareField = (el, text, replace, isLong, part) =>
+  (fieldBefore.route = openField(el, text, replace, isLong, part));
+
+/** @type {typeof prepareField} */
+function openField(el, text, replace, isLong, part) {
   enterCause("action");
   const hadFocus = hasFocus(el);
-  fieldBefore = {
-    value: valueOf(el),
-    replaces: replace,
-    hadSelection: hadFocus && String(getSelection()) !== "",
-    inView: false,
-  };
+  const hadSelection = hadFocus && String(getSelection()) !== "";
+  Object.assign(fieldBefore, { value: valueOf(el), replaces: replace, hadSelection, inView: false, boxes: 0 });
   takeFocus(el);
   if (el instanceof HTMLInputElement && isPicker(el)) {
     fieldBefore.replaces = true;
@@ -167,6 +162,8 @@ export function openBox(first, index) {
   // Narrow inputs with no limit are boxes only if the page itself moves on through them.
   if (!box || (index === 1 && box.maxLength !== 1 && focused() !== box)) return null;
   enterCause("action");
+  fieldBefore.boxes = index + 1;
+  if (isSecret(first)) markSecret(box);
   takeFocus(box);
   box.select();
   return box;
@@ -185,112 +182,6 @@ export async function awaitNextBox() {
 export function erasures(el) {
   if (isTerminalScreen(el)) return lineIn(el).includes("⟨") ? 0 : [...lineIn(el)].length;
   return Math.min(lettersAndDigits(valueOf(el)).length + 1, 100);
-}
-
-/** Whether the page has taken the text out of the field and shows it elsewhere, as a tag or a message.
- * @param {Element} el @param {string} text */
-function hasTaken(el, text) {
-  const wanted = lettersAndDigits(text);
-  const shows = (/** @type {import("../read/lines.js").Line} */ line) =>
-    line.kind !== "alert" && partsOf(line).some((part) => lettersAndDigits(part.text) === wanted);
-  return wanted !== "" && !valueOf(el).trim() && appeared(true).some(shows);
-}
-
-/** Rich text keeps blanks in its own ways. @param {Element} el @param {string} value */
-function comparable(el, value) {
-  if (is(el, "input,textarea") || isCodeEditor(el)) return withPlainBreaks(value);
-  return value
-    .replace(/[\u200b\ufeff]/g, "")
-    .replace(/\s+/g, (blank) => (/[\r\n]/.test(blank) ? "\n" : " "))
-    .trim();
-}
-
-/** @param {Element} el @param {string} text @returns {"exact" | "reformatted" | "adjusted" | "no"} */
-function matchOf(el, text) {
-  const { value, replaces, hadSelection, inView } = fieldBefore;
-  if (inView) {
-    const [shown, last] = [drawnText(el), text.trim().split("\n").at(-1)?.trim() ?? ""];
-    return last && shown === value ? "no" : shown.includes(last) ? "exact" : "adjusted";
-  }
-  const [actual, typed, old] = [valueOf(el), text, value].map((each) => comparable(el, each));
-  const whole = replaces ? typed : comparable(el, value + text);
-  // Typed text goes in at the caret, or over the selection, wherever that is.
-  const count = (/** @type {string} */ within) => within.split(typed).length;
-  if (actual === whole || (!replaces && (count(actual) > count(old) || (actual === typed && hadSelection))))
-    return "exact";
-  if (isCodeEditor(el)) {
-    const bare = (/** @type {string} */ code) => code.replace(/\s+/g, "");
-    if (!replaces && actual !== old) return actual.includes(typed) ? "exact" : "adjusted";
-    return bare(actual) === bare(whole) && actual !== old ? "adjusted" : "no";
-  }
-  if (is(el, "[type=datetime-local]") && Date.parse(actual) === Date.parse(typed)) return "reformatted";
-  const isJoined = isRichText(el) && actual.split("\n").length < whole.split("\n").length;
-  if (isSecret(el) || isJoined) return "no";
-  // Keys fill the blanks of a mask, so its old value is not the start of its new one.
-  const candidates = replaces || /\d.*\d.*\d.*\d|\p{L}/u.test(old) ? [whole] : [whole, typed];
-  return candidates.some((each) => reformatted(each, actual, old)) ? "reformatted" : "no";
-}
-
-/** The route that is left to try when a field has not kept the text. @param {Element} el @param {string} text */
-function otherRoute(el, text) {
-  if (!(el instanceof HTMLInputElement)) return isRichText(el) ? "paste" : null;
-  // A mask that took every character would do the same with keys.
-  return isPicker(el) || lettersAndDigits(el.value) === lettersAndDigits(text) ? null : "presses";
-}
-
-/** A block editor makes a field of each paragraph, and may replace the one that was filled. @param {string} text */
-function isInBlocks(text) {
-  if (!text.trim().includes("\n") || !appeared().some((line) => partsOf(line).some(({ role }) => role === "textbox")))
-    return false;
-  const blocks = queryAll("[contenteditable]").filter((el) => isRichText(el) && !is(el, ":read-write *"));
-  return lettersAndDigits(blocks.map(valueOf).join("")).includes(lettersAndDigits(text));
-}
-
-/** @param {Element | null} el null if it has gone @param {string} text */
-export function readBack(el, text) {
-  if (!el) return isInBlocks(text) ? { match: "spread", label: "", holds: "" } : null;
-  if ((!takesText(el) && !is(el, "input")) || isTerminalScreen(el)) return null;
-  if (isCodeEditor(el) && !fieldBefore.inView) copyWhole(el);
-  if (isRichText(el) && fieldBefore.replaces && text.includes("\n") && within(focused(), el))
-    getSelection()?.modify("move", "forward", "documentboundary"); // Inserting lines leaves the caret after the first.
-  if (el instanceof HTMLInputElement) text = text.replace(/[\r\n]/g, ""); // That was Enter.
-  const match = matchOf(el, text);
-  const failed = match === "no";
-  return {
-    match:
-      failed && (is(el, "input") ? spreadOver(el, text) : isInBlocks(text))
-        ? "spread"
-        : failed && hasTaken(el, text)
-          ? "taken"
-          : match,
-    retry: failed && otherRoute(el, text),
-    lost:
-      failed &&
-      fieldBefore.replaces &&
-      fieldBefore.value.trim() !== "" &&
-      !is(el, "[type=range]") &&
-      !holdsOldValue(el),
-    label: labelOf(el),
-    holds:
-      valueShown(el)
-        .replace(/^= /, "")
-        .replace(/^filled$/, "something else") || "nothing",
-  };
-}
-
-/** @param {Element} el */
-export function holdsOldValue(el) {
-  if (isCodeEditor(el)) copyWhole(el);
-  return comparable(el, valueOf(el)) === comparable(el, fieldBefore.value);
-}
-
-/** Give a native field its old value again. Returns false for an editor, which must undo. @param {Element} el */
-export function putBack(el) {
-  if (!(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement)) return false;
-  enterCause("action");
-  el.value = fieldBefore.value;
-  fireChange(el);
-  return true;
 }
 
 /** Select a field's text for another try at the same fill. @param {Element} el */

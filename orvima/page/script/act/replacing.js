@@ -1,7 +1,7 @@
 // Finds the one part of a field's text that a fill is to replace.
 import { Refusal, closest } from "../dom.js";
 import { valueOf } from "../read/controls.js";
-import { isCodeEditor, isTerminalScreen, withPlainBreaks } from "../read/editor_text.js";
+import { isCodeEditor, isTerminalScreen, wholeText, withPlainBreaks } from "../read/editor_text.js";
 import { quote } from "../read/lines.js";
 import { isSecret, maskValue } from "../read/secrets.js";
 import { labelOf } from "../watch/view.js";
@@ -35,6 +35,8 @@ export function planReplacement(el, part, text) {
   if (isSecret(el) || isTerminalScreen(el))
     throw new Refusal("bad_argument", `A part of ${labelOf(el)} cannot be replaced. Fill it without replace.`);
   if (isCodeEditor(el)) copyWhole(el);
+  if (isCodeEditor(el) && wholeText(el) === null)
+    throw new Refusal("unavailable", `${labelOf(el)} gives only its lines in view, so replace would lose the others.`);
   const [value, pattern] = [valueOf(el), patternFor(el, part)];
   // What is masked is not searched, or the answers would spell it out.
   const count = occurrences(maskValue(el, value), pattern).length;

@@ -12,6 +12,7 @@ import { headerAbove, headingsOf } from "./headings.js";
 const MOST_EXAMINED = 1000;
 const MOST_FIELDS = 60;
 const MOST_VALUE = 2000;
+const MOST_TEXT = 50_000;
 const SUBMIT_SELECTOR = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
 /** Fields that had input. Frameworks sync a field's default with its value. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
@@ -146,9 +147,10 @@ function fieldOf(el) {
   const label = labelOfField(el, name);
   let value = ticked === null ? valueOf(el) : ticked === "true" ? tickedValue(el, name) : "off";
   const kind = kindOf(el, label, value);
+  const most = kind === "lines" ? MOST_TEXT : MOST_VALUE;
   if (value && /password|card-code/.test(kind)) value = "••••";
   else if (value && kind === "card") value = `•••• ${value.replace(/\D/g, "").slice(-4)}`;
-  else if (value.length > MOST_VALUE) value = `${value.slice(0, MOST_VALUE)}… (${value.length} characters)`;
+  else if (value.length > most) value = `${value.slice(0, most)}… (${value.length} characters)`;
   value = maskCards(maskSecrets(value, el)).toWellFormed();
   const field = { label, kind, value, changed: isChanged(el), code: isCode(el) };
   return field.changed ? { ...field, headings: headingsOf(el) } : field;

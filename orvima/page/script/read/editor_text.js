@@ -6,7 +6,7 @@ import { drawsOwnText, editorOf, inputOf, isMonospace, isPainted } from "./edito
 
 const NOT_TEXT =
   /gutter|margin|line-?number|measure|widget|tooltip|placeholder|helpers|accessibility|scrollbar|sticky|minimap|cursor(s|-layer)/i;
-/** What each editor gave when its text was last copied. @type {WeakMap<Element, string>} */
+/** What each editor gave when its text was last copied. @type {WeakMap<Element, string | null>} */
 const copiedTexts = new WeakMap();
 /** The same for only the lines in view of a terminal. @type {WeakMap<Element, string>} */
 const paintedScreens = new WeakMap();
@@ -29,7 +29,7 @@ export function modelText(el) {
 /** A code editor or a terminal. @param {Element} el */
 export function isCodeEditor(el) {
   if (drawsOwnText(el)) return true;
-  if (!is(el, ":is([contenteditable],[role=textbox]):not(input,textarea)")) return false;
+  if (!(el.hasAttribute("contenteditable") || el.role === "textbox") || is(el, "input,textarea")) return false;
   return modelText(el) !== null || (is(el, "[spellcheck=false]:read-write") && isMonospace(el));
 }
 
@@ -60,7 +60,7 @@ export function drawnText(editor) {
   return lines.join("\n").trimEnd();
 }
 
-/** @param {Element} editor @param {string} text */
+/** @param {Element} editor @param {string | null} text */
 export function keepCopy(editor, text) {
   if (copiedTexts.get(editor) !== text) renew(editor);
   copiedTexts.set(editor, text);
@@ -76,16 +76,17 @@ export function keepScreen(terminal, text) {
 export const screenText = (terminal) => (isPainted(terminal) && paintedScreens.get(terminal)) || drawnText(terminal);
 
 /** A key may change lines that are not drawn. @param {Event} event */
-export function dropCopy({ isTrusted, target }) {
+export function dropCopy({ isTrusted, target, type }) {
   const editor = target instanceof Element && editorOf(target);
-  if (isTrusted && editor && copiedTexts.has(editor) && !isTerminal(editor)) copiedTexts.delete(editor);
+  if ((isTrusted || type === "paste") && editor && copiedTexts.has(editor) && !isTerminal(editor))
+    copiedTexts.delete(editor);
 }
 
 /** All of the text, or null if only copying it would tell. @param {Element} editor */
 export function wholeText(editor) {
   const model = modelText(editor);
-  const copied = copiedTexts.get(editor);
-  if (model !== null || copied === undefined) return model;
+  const copied = copiedTexts.get(editor) ?? null;
+  if (model !== null || copied === null) return model;
   // A script may have changed the text since.
   const bare = (/** @type {string} */ text) => text.replace(/[^\p{L}\d\n]+/gu, "");
   const all = bare(copied).replaceAll("\n", "");
@@ -98,7 +99,8 @@ export function uncopiedText(editor) {
   const [input, drawn] = [inputOf(editor), drawnText(editor)];
   const held = input instanceof HTMLTextAreaElement ? input.value : (Reflect.get(input, "editContext")?.text ?? "");
   const bare = (/** @type {string} */ text) => text.replace(/\s+/g, "");
-  return held && bare(held).includes(bare(drawn)) ? String(held) : drawn;
+  if (!drawsOwnText(editor)) return drawn;
+  return bare(held).includes(bare(drawn)) ? String(held) : null;
 }
 
 /** As much of the text as is known. @param {Element} editor */
