@@ -114,11 +114,11 @@ const withEditors =
   };
 
 const reading = {
-  /** @param {number | null} ref @param {number} skip @param {number} budget */
-  outline(ref, skip, budget) {
+  /** @type {typeof outline} */
+  outline(ref, ...rest) {
     if (ref) copyEditorsIn(resolveRef(ref));
     else copyPaintedTerminal();
-    return outline(ref, skip, budget);
+    return outline(ref, ...rest);
   },
   markdown: withEditors(content.bind(null, "markdown")),
   text: withEditors(content.bind(null, "text")),
