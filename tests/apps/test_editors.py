@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 from bs4 import BeautifulSoup
 
-from tests.apps.editors import CODE, HEAVY, LIGHT, RICH, TAG_LISTS, TERMINALS
+from tests.apps.editors import CODE, LIGHT, RICH, TAG_LISTS, TERMINALS
 from tests.apps.widget import Widget
 from tests.support.packages import npm_packages, serving
 
@@ -16,10 +16,13 @@ FILE = "".join(f"def step_{n}():\n    return {n}\n\n" for n in range(1, 121))
 PROGRAM = 'class Greeter:\n    def hello(self, names=[]):\n\n\tif (names:\n        print("Zoë 日本 <b>")\nend = {\n'
 LETTER = "<p>Dear <strong>Ann</strong>,</p><p>See you on Monday at noon.</p>"
 EDITOR = r'textbox(?: "(?!Subject)[^"]*")?'
+TELLING = ("codemirror 6", "unknown library", "tinymce", "rows")
 
 
 def kinds(pages):
-    return [pytest.param(page, id=name, marks=[pytest.mark.slow] * (page[0] is HEAVY)) for name, page in pages.items()]
+    return [
+        pytest.param(page, id=name, marks=[pytest.mark.slow] * (name not in TELLING)) for name, page in pages.items()
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +68,7 @@ def test_a_code_editor_is_read_whole_and_filled_exactly(agent, show, page):
     assert widget.saved() == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", kinds({name: CODE[name] for name in ("unknown library", "monaco, bundled")}))
 def test_reading_an_editor_leaves_nothing_selected_for_the_next_key(agent, show, page):
     widget, editor = show(page, FILE)
@@ -148,7 +152,7 @@ def test_a_terminal_takes_a_command_and_shows_its_output(agent, show, page):
     assert "ran 12" in agent.read("snapshot")
 
 
-@pytest.mark.parametrize("tool", ["fill", "type"])
+@pytest.mark.parametrize("tool", ["fill", pytest.param("type", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("options", "text", "shown"),
     [

@@ -32,6 +32,7 @@ BY_CLICK = "document.onmousedown = (e) => c.contains(e.target) || show(false)"
 
 def test_an_editor_whose_hidden_input_holds_its_text(gated):
     assert 'textbox "Content" [e1] multiline = "one = 1\\ntwo = 2"' in gated.open(HIDDEN_INPUT_EDITOR)
+    assert gated.click(selector="#lines")["verified"]
     assert gated.fill(selector="textarea", text="a = (\n  b")["verified"]
     assert gated.fill(ref="e1", replace="b", text="c")["verified"] and gated.type(text="\nd")["verified"]
     assert (gated.js("t.value"), gated.log) == ("a = (\n  c\nd", [])
@@ -153,7 +154,10 @@ def test_a_number_runs_on_only_where_the_page_moves_the_focus(web):
     assert values == ["1234", "5678", "9012", "1500", "", "", ""]
 
 
-@pytest.mark.parametrize("use", ["out.innerHTML += `<li>${value}`", "document.body.append(`Ran ${value}`)", "fetch('/run', {method: 'POST'})"])
+@pytest.mark.parametrize(
+    "use",
+    ["out.innerHTML += `<li>${value}`", "document.body.append(`Ran ${value}`)", "fetch('/run', {method: 'POST'})"],
+)
 def test_text_that_the_page_has_used_is_not_called_lost_or_sent_again(web, site, use):
     site.route("/run")
     web.open(f"<input oninput=\"did(value); {use}; value = ''\"><ul id=out></ul>")

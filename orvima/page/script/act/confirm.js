@@ -1,7 +1,7 @@
 // Records an element's state before an input, to check afterwards whether the input had an effect.
 import { closest, focused, pageRoot } from "../dom.js";
 import { checkedState } from "../read/controls.js";
-import { editorOf, focusedField } from "../read/editors.js";
+import { editorAround, editorOf, focusedField } from "../read/editors.js";
 import { takesText } from "../read/roles.js";
 import { labelOf } from "../watch/view.js";
 import { takeFocus } from "./fields.js";
@@ -36,7 +36,7 @@ export function noteSubject(el) {
 
 /** `stuck` is the state of a checkbox that the click did not change. @param {Element} el */
 export function afterClick(el) {
-  const field = el instanceof HTMLLabelElement ? el.control : el;
+  const field = el instanceof HTMLLabelElement ? el.control : (editorAround(el) ?? el);
   const stuck = subjectBefore.checked !== null && subjectBefore.checked === checkedOf(el);
   return {
     stuck: stuck && subjectBefore.checked,

@@ -53,7 +53,7 @@ export function valueShown(el) {
   if (value) noteValue(el);
   if (isSecret(el)) return value && "filled";
   const length = value.length > VALUE_SHOWN ? ` (${value.length} characters)` : "";
-  const size = drawsOwnText(el) && wholeText(el) === null ? " (lines in view; its snapshot has all)" : length;
+  const size = drawsOwnText(el) && wholeText(el) === null ? " (lines in view; snapshot it for more)" : length;
   return value && `= ${quote(maskValue(el, printable(value)), VALUE_SHOWN)}${size}`;
 }
 

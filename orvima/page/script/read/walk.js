@@ -355,7 +355,7 @@ class Walk {
    * @param {Element} el @param {import("./lines.js").Part} part @param {Context} context */
   fieldText(el, part, context) {
     const isScreen = isTerminalScreen(el);
-    const isCut = /( characters| has all)\)/.test(part.state ?? "") && (takesText(el) || isCodeEditor(el));
+    const isCut = /( characters| for more)\)/.test(part.state ?? "") && (takesText(el) || isCodeEditor(el));
     if (!isScreen && !isCut) return;
     this.volatile++;
     const isWhole = this.wholeFields || el === this.root;
