@@ -112,3 +112,10 @@ def test_a_page_that_runs_right_to_left_or_snaps_is_not_at_its_end_too_soon(web)
         )
     )
     assert not web.scroll(pixels=5)["at_end"] and web.js("place()") > 0
+
+
+def test_a_page_that_takes_the_wheel_to_scroll_itself_is_not_at_its_end(web):
+    web.open("""<div style='height:200px;overflow:hidden'><p id=card>Card</div><p style='height:3000px'>More</p><script>
+      addEventListener('wheel', (event) => (event.preventDefault(), scrollBy(0, event.deltaY)), {passive: false})</script>""")
+    reply = web.scroll(selector="#card")
+    assert (reply["verified"], reply["at_end"]) == (True, False) and web.js("scrollY") > 0

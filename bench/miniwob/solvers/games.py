@@ -72,12 +72,16 @@ def buy_low(player):
         shown = re.search(r"price: \$([\d.]+)", player.look().text)
         return float(shown[1]) if shown else limit + 2 * MOST_STEP
 
-    # A price is safe to buy at if the next one must be low enough too, or if it has only just come up.
-    now, is_new = price(), False
-    while not (now <= limit - MOST_STEP or (now <= limit and is_new)):
-        # Calls are rationed, so it sleeps through the ticks that cannot bring the price low enough.
-        ticks_away = math.ceil((now - limit) / MOST_STEP)
-        time.sleep(TICK_SECONDS * (max(ticks_away - 1, 0) + (0.7 if is_new else 0.1)))
-        before, now = now, price()
-        is_new = now != before and ticks_away <= 1
+    # Find the moment at which the price moves, and from then on look just after each move.
+    first = now = price()
+    while now == first and now > limit - MOST_STEP:
+        moved_at = time.monotonic()
+        now = price()
+    # A price is safe to buy at if the next one must be low enough too, or if there is time before the next one.
+    while now > limit - MOST_STEP:
+        age = (time.monotonic() - moved_at) % TICK_SECONDS
+        if now <= limit and age < 0.6 * TICK_SECONDS:
+            break
+        time.sleep(1.1 * TICK_SECONDS - age)
+        now = price()
     player.click(buy)

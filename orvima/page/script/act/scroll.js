@@ -62,12 +62,12 @@ async function paneFor(target, way, distance) {
   for (const start of target ? [isPage ? page : target] : startsInWindow(way.sideways)) {
     if (scrolls(start)) return stalled ?? start;
     const native = closest(start, scrolls);
+    const offset = native && offsetOf(native, way.sideways);
     const wheel = await WheelPane.under(target ? middleOf(target) : start, native, way, distance);
+    if (wheel?.moved) return wheel;
     // A smooth-scrolling library takes the wheel for a pane that scrolls natively.
-    if (wheel && (wheel.moved || clipsContents(wheel.pane) || !native)) {
-      if (wheel.moved) return wheel;
-      stalled ??= wheel;
-    }
+    if (native && offsetOf(native, way.sideways) !== offset) return native;
+    if (wheel && (clipsContents(wheel.pane) || !native)) stalled ??= wheel;
   }
   if (stalled || !target) return stalled ?? page;
   const around = closest(target, (el) => canScroll(el, way.sideways, el === target));
