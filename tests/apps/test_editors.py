@@ -69,7 +69,7 @@ def test_a_code_editor_is_read_whole_and_filled_exactly(agent, show, page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", kinds({name: CODE[name] for name in ("unknown library", "monaco, bundled")}))
+@pytest.mark.parametrize("page", kinds({name: CODE[name] for name in CODE if name.endswith(("library", "bundled"))}))
 def test_reading_an_editor_leaves_nothing_selected_for_the_next_key(agent, show, page):
     widget, editor = show(page, FILE)
     agent.do("click", ref=editor)
@@ -81,6 +81,7 @@ def test_reading_an_editor_leaves_nothing_selected_for_the_next_key(agent, show,
     assert widget.saved().replace("#", "").replace("onetwo", "") == FILE
     agent.do("click", ref=editor)
     agent.call("press", key="Mod+A")
+    agent.read("find", text="step_117")
     agent.do("type", text="# hello world")
     assert widget.saved() == "# hello world"
 

@@ -50,11 +50,19 @@ export function pasteInto(editor, text) {
  * @param {Element} editor */
 export const copyKeepsCaret = (editor) => editor.closest(".monaco-editor") !== null;
 
+/** @param {Element} input */
+const selectedIn = (input) =>
+  input instanceof HTMLTextAreaElement ? input.value.slice(input.selectionStart, input.selectionEnd) : null;
+
 /** Null if the editor gives no more than it draws. @param {Element} editor */
 function copyCode(editor) {
   const input = inputOf(editor);
+  const before = copySelection(editor) ?? selectedIn(input);
   const selected = sendKey(input, "a", 65, COMMAND_KEY);
   const text = (selected ? copySelection(editor) : null) ?? uncopiedText(editor);
+  // With nothing selected, an editor copies the caret's line.
+  const wasSelected = before !== null && before === text && !/^.*\n$/.test(text ?? "");
+  if (wasSelected) return text;
   // The next key must not replace everything.
   if (selected && copyKeepsCaret(editor)) sendKey(input, "u", 85, COMMAND_KEY);
   else if (selected) sendKey(input, "ArrowRight", 39);
