@@ -6,6 +6,7 @@ from typing import Any
 
 from orvima.errors import Reply
 from orvima.tools.untrusted import SENTENCES, is_untrusted, split_sentences, untrusted_fields
+from orvima.urls import origin_of
 
 # The long fields, which come last and each under a heading of its own.
 PAGE_TEXT = (
@@ -33,7 +34,8 @@ def finished(reply: Reply) -> Reply:
 
 def within(reply: Reply, max_chars: int | None) -> Reply:
     """The reply with no more of the page's state than that. An outline was read to that limit, and has a cursor."""
-    if max_chars is None:
+    # After a name that did not fit, the model needs the page to go on.
+    if max_chars is None or (max_chars == 0 and reply.get("code") == "not_found"):
         return reply
     if max_chars == 0:
         left_out = reply.keys() & {*PAGE_STATE, *_READINGS}
@@ -111,7 +113,9 @@ def _step_lines(step: Reply, batch: Reply) -> list[str]:
     for key, value in step.items():
         if key in (*_NOT_IN_TEXT, "step", "tool", "error") or (key == "url" and value == batch.get("url")):
             continue
-        if key in _NESTED:
+        if key == "url" and origin_of(value) == origin_of(batch.get("url", "")):
+            facts.append(f"url: {value.removeprefix(origin_of(value))}")
+        elif key in _NESTED:
             blocks += _indented(as_text({"ok": True, key: value}).partition("\n")[2])
         elif key in PAGE_TEXT:
             text = value if isinstance(value, str) else _inline(value)

@@ -35,6 +35,7 @@ PRESSES = [
     (PEOPLE, {"role": "button", "near": "marsh"}, "Bo"),
     (SECTIONS, {"name": "Change", "near": "Billing"}, "billing"),
     (SECTIONS, {"name": "Change", "near": "Delivery"}, "delivery"),
+    (f"<ul role=menu><li role=menuitem>{button('Save')}</ul>", {"name": "Save"}, "Save"),
     (MODAL, {"name": "Remove"}, "in front"),
     ("<iframe srcdoc=\"<button onclick='top.log.push(1)'>Pay</button>\"></iframe>", {"name": "Pay"}, 1),
 ]  # fmt: skip
@@ -75,11 +76,13 @@ def test_a_name_that_does_not_fit_presses_nothing_and_gives_the_refs_to_go_on_wi
 def test_a_field_goes_by_the_start_of_its_label_and_the_reply_says_which_it_was(web, no_grace):
     web.open("""<a href=/s>Search</a><input id=s aria-label=Search><label>Username or Email Address <input id=u></label>
       <label>Confirm password <input></label><label>Line 1 <input></label><label>Line 2 <input></label>
-      <label>City <select id=c><option>Lyon<option>Oslo</select></label>""")
+      <label>City <select id=c><option>Lyon<option>Oslo</select></label>
+      <label for=gone>To</label><input id=gone hidden><div><input id=tags></div>""")
     assert "element" not in web.fill(name="Search", text="anvil")
     assert web.fill(name="Email", text="ann")["element"].startswith('textbox "Username or Email Address"')
     assert web.select(name="City", value="Oslo")["verified"]
-    assert web.js("[s.value, u.value, c.value]") == ["anvil", "ann", "Oslo"]
+    assert web.fill(name="To", text="bo")["verified"]
+    assert web.js("[s.value, u.value, c.value, tags.value]") == ["anvil", "ann", "Oslo", "bo"]
     assert [web.fill(name=name, text="x")["code"] for name in ("Password", "Line")] == ["not_found", "ambiguous"]
 
 

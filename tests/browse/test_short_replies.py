@@ -81,7 +81,7 @@ def test_one_batch_signs_in_and_sends_a_form_on_pages_that_it_has_not_seen(gated
     steps += [step("browse_click", name="New note"), step("fill", name="Title", text="Ink"), step("click", name="Save")]
     text = as_text(gated.batch(steps=steps)).replace(f"http://127.0.0.1:{site.port}", "")
     assert text.endswith(
-        "steps (untrusted):\n 1 navigate: ok; url: /page0\n 2 fill: ok\n 3 click: ok; url: /home?; alerts: Welcome back\n"
+        "steps (untrusted):\n 1 navigate: ok\n 2 fill: ok\n 3 click: ok; url: /home?; alerts: Welcome back\n"
         ' 4 click: ok; url: /new\n 5 fill: ok\n 6 click: ok\npage (untrusted):\n heading "Saved"'
     )
     assert "url: /saved?title=Ink" in text

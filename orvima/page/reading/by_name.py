@@ -129,6 +129,9 @@ class ByName:
     def _choose(self, candidates: Sequence[_Candidate]) -> Sequence[_Candidate]:
         for is_meant in self._readings():
             if fits := self._in_place([each for each in candidates if is_meant(each)]):
+                # A menu's item may only wrap a button of the same name.
+                wrappers = {(each.document, each.found["inside"]) for each in fits}
+                fits = [each for each in fits if (each.document, each.found["ref"]) not in wrappers]
                 return [each for each in fits if not each.found["behind"]] or fits
         return ()
 

@@ -22,7 +22,8 @@ _READINGS = ("browse_snapshot", "browse_extract", "browse_find", "browse_read_ma
 _OF_AN_OUTLINE = ("title", "cursor", "more")
 _ALERT = re.compile(r"^(?:[+~] )? *alert: (.*)", re.MULTILINE)
 _REF = re.compile(r"\[(?:f\d+:)?e\d+\]")
-_NOT_SHOWN = "The batch opened another page, which browse_snapshot shows."
+_BUTTON = re.compile(rf'button "[^"]*" {_REF.pattern}|{_REF.pattern}')
+_NOT_SHOWN = "browse_snapshot shows the new page."
 
 
 class BatchStep(Args):
@@ -61,6 +62,7 @@ class _Progress:
     changes: dict[str, list[str]] = attrs.Factory(dict)
     # A step has led to a page that the model has not been given.
     new_page: bool = False
+    url: str = ""
 
     async def run_step(self, call: Call) -> Reply:
         step = self.steps[self.at]
@@ -79,7 +81,10 @@ class _Progress:
             self.changes, self.new_page = {}, False
         if "closed" in reply:
             self.changes, self.new_page = {}, False
-        self.done.append({"step": self.at, "tool": step.tool} | reply)
+        self.url = reply.get("url", self.url)
+        # An address is news only if it is not the one that the step asked for.
+        told = {key: value for key, value in reply.items() if (key, value) != ("url", step.args.get("url")) or keeps}
+        self.done.append({"step": self.at, "tool": step.tool} | told)
         return reply
 
     def _without_state(self, reply: Reply) -> Reply:
@@ -93,7 +98,7 @@ class _Progress:
         # The final state may no longer have these.
         alerts = _ALERT.findall("\n".join(state.get(field, "") for field in ("changes", "page")))
         is_final = self.at == len(self.steps) or not reply["ok"]
-        said = {"alerts": shorten(_REF.sub("", " ".join(alerts)), 300)} if alerts and not is_final else {}
+        said = {"alerts": shorten(_BUTTON.sub("", " ".join(alerts)).strip(), 300)} if alerts and not is_final else {}
         return {key: value for key, value in reply.items() if key not in state} | said
 
     async def final_state(self, call: Call) -> Reply:
@@ -101,8 +106,9 @@ class _Progress:
         if not self.new_page:
             return changes
         last = self.done[-1]
-        if last["ok"] and last["tool"] in _READINGS and call.showing.max_chars is None:
-            return {"more": _NOT_SHOWN}
+        limit = call.showing.max_chars
+        if last["ok"] and (limit == 0 or (limit is None and last["tool"] in _READINGS)):
+            return {"url": self.url, "more": _NOT_SHOWN}
         # Picking a tab that has gone would open another, or use up the warning that it has.
         (tabs, current), wanted = call.dispatcher.tabs.open_tabs(), self.steps[-1].args.get("tab")
         if tab := next((each for each in tabs if (each.id == wanted if wanted else each is current)), None):

@@ -2,7 +2,7 @@
 import { closest, elementAt, is, parentOf, queryAll, tidy, within } from "../dom.js";
 import { hrefOf } from "../context/element.js";
 import { ROW_SELECTOR, newMemo, rowAround } from "../refs/identity.js";
-import { describe, refFor } from "../refs/refs.js";
+import { describe, knownRef, refFor } from "../refs/refs.js";
 import { labelOf, look, show, takesRef } from "../watch/view.js";
 import { hasContent, partsOf, wordsOf } from "./lines.js";
 import { nameOf } from "./names.js";
@@ -15,7 +15,7 @@ import { wordsShown } from "./walk.js";
 
 /** @typedef {import("./lines.js").Line} Line */
 /** @typedef {import("./lines.js").Part} Part */
-/** @typedef {{part: Part, kind: "control" | "box" | "text", line?: Line, headings: Line[]}} Namesake */
+/** @typedef {{part: Part, kind: "control" | "box" | "text", line?: Line, headings: Line[], aliases?: string[]}} Namesake */
 
 const NAMED_BOXES = "table,fieldset,form,section,dialog,nav,[aria-label],[aria-labelledby]";
 const MOST_NAMESAKES = 300;
@@ -37,6 +37,13 @@ function aliasesOf({ node, role = "", text }) {
   const isBadge = count && [...el.querySelectorAll("*")].some((each) => each.textContent.trim() === count[1]);
   const isRelabelled = el instanceof HTMLElement && is(el, "[aria-label],[aria-labelledby]") && el.textContent.trim();
   return [isBadge ? text.slice(0, count.index) : "", isRelabelled ? wordsShown(el) : ""];
+}
+
+/** A field that a script has put in another's place has no name, and that one's label is the line above it.
+ * @param {Part} part @param {Line | undefined} above */
+function labelAbove({ role = "", text }, above) {
+  const parts = above && !text && FIELD_ROLES.has(role) ? partsOf(above).filter(hasContent) : [];
+  return parts.every((part) => !part.role && closest(part.node, (el) => is(el, "label"))) ? wordsOf(parts) : "";
 }
 
 /** @param {Line} line */
@@ -97,11 +104,12 @@ function* namesakes(holds, boxes) {
   /** @type {Line[]} */
   let headings = [];
   const texts = new Set();
-  for (const line of look().lines) {
+  const { lines } = look();
+  for (const [at, line] of lines.entries()) {
     if (line.kind === "heading") headings = [...headings.filter((each) => headingRank(each) < headingRank(line)), line];
-    for (const part of partsOf(line)) {
-      if (takesRef(part) && [part.text, ...aliasesOf(part)].some(holds))
-        yield { part, kind: "control", line, headings };
+    for (const part of partsOf(line).filter(takesRef)) {
+      const aliases = [...aliasesOf(part), labelAbove(part, lines[at - 1])].filter(Boolean);
+      if ([part.text, ...aliases].some(holds)) yield { part, kind: "control", line, headings, aliases };
     }
     for (const cell of line.opens ? [] : line.cells) {
       const words = cell.filter((part) => !takesRef(part) && hasContent(part));
@@ -128,7 +136,7 @@ function namesakeListing({ part, kind, line, headings }) {
   const el = /** @type {Element} */ (part.node);
   const alone = !line || kind !== "control" || line.text.length > 300;
   const row = line && line.cells.length === 1 ? rowAround(el, newMemo()).words.map((word) => word.text) : [];
-  const place = maskSecrets(row.slice(0, 4).join(" "), el) || titlesAround(el, headings).at(-1);
+  const place = maskSecrets(tidy(row.slice(0, 4).join(" ")), el) || titlesAround(el, headings).at(-1);
   return { line: alone ? labelOf(el) : show(line), place: place?.slice(0, 80) ?? "" };
 }
 
@@ -143,10 +151,9 @@ export function findByName(name, role, near, boxes) {
   const similar = [];
   let more = 0;
   for (const namesake of namesakes(holds, boxes)) {
-    const { part, kind, line, headings } = namesake;
+    const { part, kind, line, headings, aliases = [] } = namesake;
     const el = /** @type {Element} */ (part.node);
     if (!name && part.role !== role && kind !== "control") continue;
-    const aliases = kind === "control" ? aliasesOf(part).filter(Boolean) : [];
     const isClose =
       !name ||
       FIELD_ROLES.has(part.role ?? "") ||
@@ -172,6 +179,7 @@ export function findByName(name, role, near, boxes) {
         titles: context.titles,
         inRow: Boolean(row),
         href: sharedDestination(el),
+        inside: knownRef(closest(parentOf(el), (at) => isControl(at)) ?? document) ?? null,
         behind: isBehindModal(el, modal),
       });
     }
