@@ -1,0 +1,1 @@
+"""A driver for each contender. It carries out any errand by the cheapest route that the contender's tools allow."""
