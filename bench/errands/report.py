@@ -9,7 +9,9 @@ def print_report(title, results):
     by_contender = {}
     for result in results:
         by_contender.setdefault(result.contender, []).append(result)
-    print(f"\n## {title}\n\n| | Completed | Calls | Characters | Sent | Received | Seconds |\n|---|---|---|---|---|---|---|")
+    print(
+        f"\n## {title}\n\n| | Completed | Calls | Characters | Sent | Received | Seconds |\n|---|---|---|---|---|---|---|"
+    )
     for name, own in by_contender.items():
         counts = " | ".join(f"{_sum(own, each):,}" for each in ("calls", "characters", "sent", "received"))
         done = sum(not result.failure for result in own)

@@ -39,7 +39,9 @@ def within(reply: Reply, max_chars: int | None) -> Reply:
         return reply
     if max_chars == 0:
         left_out = reply.keys() & {*PAGE_STATE, *_READINGS}
-        kept = {key: value for key, value in reply.items() if key not in (*left_out, "cursor")}
+        kept = {
+            key: value for key, value in reply.items() if key not in left_out and (key != "cursor" or not reply["ok"])
+        }
         return finished(kept | {"more": "browse_snapshot shows the page."}) if left_out else reply
     room, cut = max_chars - len(reply.get("page", "")), {}
     for field in (each for each in PAGE_STATE[1:] if each in reply):

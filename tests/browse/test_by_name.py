@@ -100,6 +100,11 @@ def test_reading_waiting_and_dragging_take_names(web, site):
     assert 'button "Late"' in waiting.result()["changes"]
 
 
+def test_near_picks_one_row_among_many_that_start_alike(web):
+    web.open("<table>" + "".join(row(f"Part {n}", button("Open", f"{n}")) for n in range(1400, 0, -1)))
+    assert web.click(name="Open", near="Part 1")["ok"] and web.log == ["1"]
+
+
 def test_looking_for_a_name_hides_no_change_from_the_model(web, site):
     promise, fulfil = site.cue()
     web.open(

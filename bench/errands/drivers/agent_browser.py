@@ -53,7 +53,17 @@ class AgentBrowser(Driver, contenders.AgentBrowser):
             case "go":
                 return [["open", self.address(step)]]
             case "click":
-                return [["click", target] if ref else ["find", "role", step.role, "click", "--name", step.words], *settle]
+                # An exact name must have the letter case that styles give it, so only a user's name asks for that.
+                by_name = [
+                    "find",
+                    "role",
+                    step.role,
+                    "click",
+                    "--name",
+                    step.words,
+                    *["--exact"] * step.words.islower(),
+                ]
+                return [["click", target] if ref else by_name, *settle]
             case "fill":
                 by_name = ["find", "role", "textbox", "fill", step.value, "--name", step.words]
                 return [["fill", target, step.value] if ref else by_name]

@@ -31,7 +31,7 @@ class DevTools(Driver, contenders.DevTools):
                 wanted = [each.verb for each in steps[1:2]] != ["go"]
                 self._page = self._do("click", uid=self._refs([step])[0], includeSnapshot=wanted)
             elif step.words not in self._page:
-                self._page = self._do("wait_for", text=[step.words])
+                self._page = self._do("wait_for", text=[step.words], timeout=15000)
             steps = steps[taken:]
 
     def _do(self, tool, **arguments):

@@ -71,10 +71,11 @@ class Driver:
 
         is_field, words = step.role in _FIELD_ROLES, _plain(step.words)
         roles = _FIELD_ROLES if is_field else [step.role]
-        fits = named(roles, lambda name: name == words or not words)
-        if step.shown and not fits:
+        fits = []
+        if step.shown:
             role, shown, nth = re.fullmatch(r'(\w+)(?: "(.*)")?(?: (\d))?', step.shown).groups("")
             fits = named([role], lambda name: name == _plain(shown))[int(nth or 1) - 1 :]
+        fits = fits or named(roles, lambda name: name == words or not words)
         if is_field and not fits:
             fits = named(roles, lambda name: name.startswith(words))
         if step.near:

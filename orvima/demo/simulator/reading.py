@@ -152,7 +152,9 @@ def _menu_lines(page: SimulatedPage, lines: list[Line]) -> list[Json]:
 
 
 def _find_by_name(page: SimulatedPage, name: str, role: str, near: str, boxes: bool) -> Json:
-    candidates, similar, heading = [], [], ""
+    candidates: list[Json] = []
+    similar: list[Json] = []
+    heading = ""
     for line in page.lines():
         words = tidy(" ".join(part.text for part in line.parts))
         heading = words if line.kind == "heading" else heading

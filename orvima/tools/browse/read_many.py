@@ -10,9 +10,8 @@ from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.outline import DEFAULT_BUDGET, WHOLE_PAGE_ADVICE
 from orvima.page.state.permissions import blocking_dialog
 from orvima.redact import shown_url
-from orvima.tools.browse.arguments import Url
+from orvima.tools.browse.arguments import MAX_CHARS, Url
 from orvima.tools.browse.documents import saved_file
-from orvima.tools.browse.reading import Budget
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, tool
 
@@ -23,13 +22,13 @@ _READ_MANY_BUDGET = 3 * DEFAULT_BUDGET
 
 class ReadManyArgs(Args):
     urls: Annotated[list[Url], Field(min_length=1, max_length=MAX_URLS)]
-    max_chars: Budget | None = None
+    max_chars: Annotated[int, Field(ge=0, le=MAX_CHARS)] | None = None
 
 
 @tool("browse_read_many", Effect.MOVES, "Read URLs as Markdown, in parallel.")
 async def read_many(call: Call, args: ReadManyArgs) -> Reply:
     """Their tabs are closed again."""
-    budget = args.max_chars or min(DEFAULT_BUDGET, _READ_MANY_BUDGET // len(args.urls))
+    budget = min(DEFAULT_BUDGET, _READ_MANY_BUDGET // len(args.urls)) if args.max_chars is None else args.max_chars
     pages: list[Reply] = [{} for _ in args.urls]
     limiter = trio.CapacityLimiter(_TABS_AT_ONCE)
 
@@ -69,7 +68,7 @@ async def _read_in_own_tab(call: Call, url: str, budget: int) -> Reply:
         if not opened["ok"] or "page" not in opened:
             return {"url": shown_url(url)} | opened
         read = await dispatcher.call("browse_extract", {"tab": tab.id, "max_chars": budget})
-        if read.pop("cursor", None):
+        if read.pop("cursor", None) or not budget:
             read["more"] = "The rest was left out. Open this URL to read on."
         if WHOLE_PAGE_ADVICE in read.get("note", ""):
             read["note"] = read["note"].replace("page, use", "page, open its URL and use")

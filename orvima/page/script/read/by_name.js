@@ -18,6 +18,8 @@ import { wordsShown } from "./walk.js";
 /** @typedef {{part: Part, kind: "control" | "box" | "text", line?: Line, headings: Line[], aliases?: string[]}} Namesake */
 
 const NAMED_BOXES = "table,fieldset,form,section,dialog,nav,[aria-label],[aria-labelledby]";
+/** Roles that the driver takes for one another. */
+const ROLE_TWINS = /^(textbox searchbox|searchbox textbox|button clickable|clickable button)$/;
 const MOST_NAMESAKES = 300;
 const MOST_SIMILAR = 10;
 
@@ -99,8 +101,8 @@ function sharedDestination(el) {
 }
 
 /** @param {(text: string) => boolean} holds @param {boolean} boxes whether tables, forms and the like count
- * @returns {Generator<Namesake>} */
-function* namesakes(holds, boxes) {
+ * @param {boolean} withText whether plain text counts @returns {Generator<Namesake>} */
+function* namesakes(holds, boxes, withText) {
   /** @type {Line[]} */
   let headings = [];
   const texts = new Set();
@@ -111,7 +113,7 @@ function* namesakes(holds, boxes) {
       const aliases = [...aliasesOf(part), labelAbove(part, lines[at - 1])].filter(Boolean);
       if ([part.text, ...aliases].some(holds)) yield { part, kind: "control", line, headings, aliases };
     }
-    for (const cell of line.opens ? [] : line.cells) {
+    for (const cell of line.opens || !withText ? [] : line.cells) {
       const words = cell.filter((part) => !takesRef(part) && hasContent(part));
       if (!words.length || !holds(wordsOf(words))) continue;
       const elements = words.map(({ node }) => (node instanceof Element ? node : parentOf(node)));
@@ -146,14 +148,18 @@ export function findByName(name, role, near, boxes) {
   const [wanted, beside, modal, memo] = [bareLetters(name), bareLetters(near), declaredModal(), newMemo()];
   const holds = (/** @type {string} */ text) =>
     wanted ? bareLetters(text).includes(wanted) : text.includes(name.trim());
+  // Among thousands of rows, those of Part 10 and Part 100 must not crowd out that of Part 1.
+  const besidePattern = new RegExp(/\d$/.test(beside) ? `${beside}(?!\\d)` : beside);
+  const isBeside = (/** @type {string} */ text) =>
+    besidePattern.test(bareLetters(text)) || text.toLowerCase().includes(`${near.toLowerCase()} `);
   const candidates = [];
   /** @type {Namesake[]} */
   const similar = [];
   let more = 0;
-  for (const namesake of namesakes(holds, boxes)) {
+  for (const namesake of namesakes(holds, boxes, Boolean(name) || boxes)) {
     const { part, kind, line, headings, aliases = [] } = namesake;
     const el = /** @type {Element} */ (part.node);
-    if (!name && part.role !== role && kind !== "control") continue;
+    if (!name && part.role !== role && !ROLE_TWINS.test(`${role} ${part.role}`)) continue;
     const isClose =
       !name ||
       FIELD_ROLES.has(part.role ?? "") ||
@@ -164,7 +170,10 @@ export function findByName(name, role, near, boxes) {
       row: words.map((word) => maskSecrets(word.text, parentOf(word.node) ?? el)),
       titles: isClose ? titlesAround(el, headings) : [],
     };
-    if (!isClose || (beside && !Object.values(context).some((each) => bareLetters(String(each)).includes(beside)))) {
+    if (
+      !isClose ||
+      (beside && ![...context.cells, context.row.join(" "), ...context.row, ...context.titles].some(isBeside))
+    ) {
       if (kind === "control" && similar.length < 10 * MOST_SIMILAR) similar[isClose ? "unshift" : "push"](namesake);
     } else if (candidates.length >= MOST_NAMESAKES) more++;
     else {
