@@ -65,7 +65,7 @@ def test_a_code_editor_is_read_whole_and_filled_exactly(agent, show, page):
     agent.do("type", text="z")
     assert widget.saved() == PROGRAM + "if x:\n    yz"
     agent.do("fill", ref=editor, text="")
-    assert widget.saved() == ""
+    assert widget.saved() == "" and "text" not in agent.call("clipboard")
 
 
 @pytest.mark.slow
@@ -150,7 +150,7 @@ def test_a_terminal_takes_a_command_and_shows_its_output(agent, show, page):
     agent.do("clipboard", ref=terminal, text="ls\n", held="ls")
     assert widget.saved() == ["echo hi", "seq 30", "rm notes.txt", "ls"]
     assert "number 2." in agent.read("find", text="number 2.") and agent.call("find", text="echo hi")["count"] == 1
-    assert "ran 12" in agent.read("snapshot")
+    assert "ran 12" in agent.read("snapshot") and "text" not in agent.call("clipboard")
 
 
 @pytest.mark.parametrize("tool", ["fill", pytest.param("type", marks=pytest.mark.slow)])
