@@ -45,8 +45,13 @@ def in_cell(code):
     return KERNEL, click(f"{cell(0)} .cm-content"), press("Mod+A"), keys(code)
 
 
+def launch(card):
+    """The launcher is drawn before its cards are."""
+    return finds(f".jp-LauncherCard{card}"), click(f".jp-LauncherCard{card}")
+
+
 def in_terminal(line):
-    return LAUNCHER, click(".jp-LauncherCard[title*='terminal session']"), finds(".xterm-screen"), pause(500), keys(f"{line}\n")  # fmt: skip
+    return *launch("[title*='terminal session']"), finds(".xterm-screen"), pause(500), keys(f"{line}\n")  # fmt: skip
 
 
 def rename(old, new):
@@ -68,7 +73,7 @@ ERRANDS = [
     errand("edit a text file and save", NOTES, finds(".jp-FileEditor"), keys("Buy paper.", ".jp-FileEditor .cm-content"), press("Mod+S"), Stored("~files")),
     errand("show the running kernels", LAB, LAUNCHER, click(".lm-TabBar-tab[data-id=jp-running-sessions]"), finds("#jp-running-sessions")),
     errand("change the theme from the palette", LAB, LAUNCHER, press("Mod+Shift+C"), keys("JupyterLab Dark"), press("Enter"), Stored(r"settings .*themes")),
-    errand("start a notebook", LAB, LAUNCHER, click(".jp-LauncherCard[data-category=Notebook]"), KERNEL, Stored("Untitled.ipynb")),
+    errand("start a notebook", LAB, *launch("[data-category=Notebook]"), KERNEL, Stored("Untitled.ipynb")),
     errand("run a sum in a cell", NOTEBOOK, *in_cell("1200 + 34"), press("Shift+Enter"), sees("1234")),
     errand("list files from a cell", NOTEBOOK, *in_cell("!ls data"), tool("notebook:run-cell-and-select-next"), sees("clean.csv")),
     errand("run all cells", NOTEBOOK, KERNEL, CONNECTED, *menu("Run", "runmenu:run-all"), sees("total is 42")),
