@@ -6,7 +6,7 @@ from bench import contenders
 from bench.errands.drivers.driver import MOST_LOOKS, Driver, Stuck
 
 # Its commands do not wait for what they set off.
-_SETTLE = ["wait", "--load", "networkidle"]
+_SETTLE = ["wait", "--load", "networkidle", "--timeout", "4000"]
 
 
 class AgentBrowser(Driver, contenders.AgentBrowser):
@@ -31,7 +31,10 @@ class AgentBrowser(Driver, contenders.AgentBrowser):
             text, failed = self.call("agent_browser_batch", commands=commands, bail=True, extraArgs=["--omit-command"])
             if not failed:
                 return
-            at = plan[len(json.JSONDecoder().raw_decode(text)[0]) - 1][0]
+            at, command = plan[len(json.JSONDecoder().raw_decode(text)[0]) - 1]
+            if command is _SETTLE and steps[at].verb in ("click", "press"):  # The page keeps a request open.
+                steps, refs, looks = steps[at + 1 :], {}, 0
+                continue
             steps, looks = steps[at:], 1 if at else looks + 1
             if looks > MOST_LOOKS or not steps[0].role:
                 raise Stuck(text[-300:])

@@ -31,11 +31,17 @@ class DevTools(Driver, contenders.DevTools):
                 wanted = [each.verb for each in steps[1:2]] != ["go"]
                 self._page = self._do("click", uid=self._refs([step])[0], includeSnapshot=wanted)
             elif step.words not in self._page:
-                self._page = self._do("wait_for", text=[step.words], timeout=15000)
+                self._page = self._wait_for(step.words)
             steps = steps[taken:]
 
     def _do(self, tool, **arguments):
         return self.must(tool, pageId=1, **arguments)
+
+    def _wait_for(self, words):
+        text, failed = self.call("wait_for", pageId=1, text=[words])
+        if failed and words not in (text := self._do("take_snapshot")):
+            raise Stuck(f"no reply shows {words!r}")
+        return text
 
     def _refs(self, steps):
         for _ in range(MOST_LOOKS + 1):
