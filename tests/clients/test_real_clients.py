@@ -124,13 +124,14 @@ def test_the_model_gets_the_outline_the_picture_and_an_approved_action(converse,
         turn = yield from first_turn()
         turn = yield turn.tool("browse_navigate"), {"url": site.page(BANK)}
         assert '\npage (untrusted):\n heading "Savings"\n' in turn.text
-        [field], [button] = refs_in(turn.text, 'textbox "Password"'), refs_in(turn.text, 'button "Delete account"')
+        [button] = refs_in(turn.text, 'button "Delete account"')
 
         turn = yield turn.tool("browse_screenshot"), {}
         [picture] = [Image.open(io.BytesIO(base64.b64decode(each))).convert("RGB") for each in turn.pictures]
         assert picture.getpixel((picture.width // 2, picture.height // 2)) == pytest.approx((0, 120, 255), abs=8)
 
-        turn = yield turn.tool("browse_fill"), {"ref": field, "text": "{{secret:BANK}}"}
+        field = {"name": "Password", "role": "textbox", "near": "Savings", "max_chars": 0}
+        turn = yield turn.tool("browse_fill"), field | {"text": "{{secret:BANK}}"}
         assert "ok, verified" in turn.text
 
         turn = yield turn.tool("browse_click"), {"ref": button}
