@@ -54,6 +54,7 @@ ORDINARY = {
     "another kind of group": (USER + text("Blood group"), fill("A")),
     "another field beside groups": (f"{USER}<label>Groups <input value=admin></label>{text('City')}", fill("Oslo")),
     "another kind of access": (table("Wheelchair access", radios()), TICK),
+    "one heading over all the boxes": (table("Editor theme", radios(first="Dark", second="Light")), TICK),
     "a survey": (matrix("Good<th>Poor"), TICK),
     "a reading list": (matrix("Bought<th>Read"), TICK),
     "a later section": (f"<h2>Access control</h2><h2>Size</h2>{radios()}", TICK),

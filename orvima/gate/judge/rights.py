@@ -41,7 +41,11 @@ def _is_about(name: Text, concept: str) -> bool:
 
 def _offers_levels(headings: Headings) -> bool:
     """A row with boxes such as Read and Write sets permissions, whatever its table is called."""
-    return sum(read_text(each).has("access_level") for each in set(headings.row_choices)) > 1
+    choices = {each.partition("\n")[::2] for each in headings.row_choices}
+    # A heading that stands above all the boxes does not tell one from another.
+    has_columns = len({column for column, _ in choices}) > 1
+    names = {f"{column} {label}" if has_columns else label for column, label in choices}
+    return sum(read_text(each).has("access_level") for each in names) > 1
 
 
 def _is_about_an_account(context: ElementContext) -> bool:
