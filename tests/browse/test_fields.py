@@ -190,3 +190,9 @@ def test_new_tags_are_added_without_submitting_the_form(web):
     assert web.select(ref="e1", value=["red", "dark blue"])["verified"]
     assert web.select(ref="e2", value="Hello")["code"] == "not_found"
     assert (web.log, web.js("m.value")) == (["red", "dark blue"], "Draft")
+
+
+def test_a_page_that_waits_for_a_key_to_be_let_go_notices_a_fill(web):
+    web.open("<input id=f onkeyup='b.disabled = value != `Ann`'><button id=b disabled>Keep</button>")
+    assert '~ button "Keep"' in web.fill(selector="#f", text="Ann")["changes"]
+    assert "disabled" not in web.snapshot()["page"]

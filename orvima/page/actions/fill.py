@@ -13,7 +13,7 @@ from orvima.page.actions.text_entry import (
     await_output,
     confirm_text,
     enter_in_boxes,
-    insert,
+    insert_as_keys,
     is_long,
     open_field,
     paste,
@@ -58,7 +58,7 @@ async def _enter(tracker: EffectTracker, field: Element, text: str, route: Route
         await field.document.call("nextFrame")  # An editor learns of a selection a moment later.
         await (paste(tracker, field, text) if text else press(tracker.page, parse_chord("Backspace")))
     else:
-        await (insert(tracker.page, text) if text else press(tracker.page, parse_chord("Delete")))
+        await (insert_as_keys(tracker.page, text) if text else press(tracker.page, parse_chord("Delete")))
     return require_landing(tracker, field, await tracker.landing(field, last))
 
 

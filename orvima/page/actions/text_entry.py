@@ -32,6 +32,7 @@ Route = Literal[
     "code end",  # The same, once the caret has been moved to its end.
     "terminal",
 ]
+_UNNAMED_KEY = {"key": "Unidentified", "windowsVirtualKeyCode": 229}
 _NOTES = {
     "exact": "",
     "reformatted": "The page reformatted it to {holds}.",
@@ -60,6 +61,15 @@ async def insert(page: Page, text: str) -> None:
     """Insert text, in pieces if long: Chromium lays the page out for each line, and the tab would seem hung."""
     for piece in _HUNDRED_LINES.findall(text) if is_long(text) else [text]:
         await delivered(page, page.session.post("Input.insertText", text=piece))
+
+
+async def insert_as_keys(page: Page, text: str) -> None:
+    """Many pages look at a field only when a key is let go. This key is the one that an on-screen keyboard reports."""
+    if is_long(text):
+        await insert(page, text)
+    else:
+        page.session.post("Input.insertText", text=text)
+    await delivered(page, page.session.post("Input.dispatchKeyEvent", type="keyUp", **_UNNAMED_KEY))
 
 
 async def send(page: Page, piece: str) -> None:
