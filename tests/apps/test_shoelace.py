@@ -26,8 +26,10 @@ START = {"name": "Ann", "size": "s", "alerts": "on", "team": ""}
 
 
 @pytest.fixture(autouse=True)
-def settings(widget):
-    widget.open(SETTINGS)
+def settings(agent, widget):
+    widget.open(SETTINGS, heavy=True)  # It fetches hundreds of modules.
+    agent.read("wait_for", selector="sl-input:defined[name=name]", network_idle=True, timeout_ms=60_000)
+    agent.read("snapshot")
 
 
 def test_an_input_is_filled_and_cleared_by_its_icon(agent, widget):
