@@ -13,7 +13,7 @@ from orvima.errors import OrvimaError, Reply
 from orvima.gate.action import ProposedAction, Tier, always
 from orvima.page.actions.emulate import Emulate
 from orvima.page.state.emulation import ColorScheme
-from orvima.page.state.routes import JSON_TYPE, Route, is_json
+from orvima.page.state.routes import JSON_TYPE, RouteRule, is_json
 from orvima.tools.browse.arguments import SeldomShowingArgs
 from orvima.tools.call import Call
 from orvima.tools.declaration import Args, Effect, PageArgs, tool
@@ -83,7 +83,7 @@ class RouteArgs(PageArgs):
     content_type: Annotated[str, Field(pattern=r"^[\w.+-]+/[\w.+-]+(; ?[\w-]+=[\w-]+)*$", max_length=200)] | None = None
     remove: bool = False
     # What the gate judged, since the tab may move to another site afterwards.
-    _judged: Route | None = PrivateAttr(None)
+    _judged: RouteRule | None = PrivateAttr(None)
 
     @property
     def _answers(self) -> bool:
@@ -106,11 +106,11 @@ class RouteArgs(PageArgs):
     def effect(self, declared: Effect) -> Effect:
         return Effect.MOVES if self.pattern or self.remove else Effect.READS
 
-    def route(self, call: Call) -> Route:
+    def route(self, call: Call) -> RouteRule:
         assert self.pattern
         body, status = self.body or "", None if self.block else self.status or 200
         guessed = JSON_TYPE if is_json(body) else _type_of(self.pattern, body)
-        route = Route(self.pattern, self.method and self.method.upper(), status, body, self.content_type or guessed)
+        route = RouteRule(self.pattern, self.method and self.method.upper(), status, body, self.content_type or guessed)
         if body:
             shown = origin_of(call.tab.url) if call.tab and call.tab.url.startswith("http") else None
             route.sites = tuple(dict.fromkeys(filter(None, (shown, route.own_site))))

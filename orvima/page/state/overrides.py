@@ -14,7 +14,7 @@ from orvima.known_secrets import Reader
 from orvima.page.interception import PausedRequest, RequestDecider
 from orvima.page.state.emulation import Emulation
 from orvima.page.state.frames import FrameTree
-from orvima.page.state.routes import Route
+from orvima.page.state.routes import RouteRule
 from orvima.page.state.secrets import TabSecrets
 from orvima.redact import mask_credentials
 from orvima.urls import origin_of
@@ -24,7 +24,7 @@ from orvima.urls import origin_of
 class Overrides:
     emulation: Emulation = attrs.Factory(Emulation)
     # The newest comes first, and wins.
-    routes: list[Route] = attrs.Factory(list)
+    routes: list[RouteRule] = attrs.Factory(list)
     # The origins whose pages a route may have given code to.
     scripted_sites: set[str] = attrs.Factory(set)
     # The target ids of the tabs that were given some.
@@ -35,7 +35,7 @@ class Overrides:
         before, self.emulation = self.emulation, emulation
         return [command for tab in self.tabs for command in tab.emulate(before)]
 
-    def set_routes(self, routes: list[Route]) -> list[Command]:
+    def set_routes(self, routes: list[RouteRule]) -> list[Command]:
         changes = bool(routes) != bool(self.routes)
         self.routes = routes
         self.scripted_sites.update(site for each in routes if each.may_run_code for site in each.sites)
@@ -116,7 +116,7 @@ class TabOverrides:
             session.post("Fetch.fulfillRequest", **request, **route.response(paused.headers, bool(preflight)))
         return True
 
-    def _route_for(self, event: Json, preflight: str | None) -> Route | None:
+    def _route_for(self, event: Json, preflight: str | None) -> RouteRule | None:
         sent, kind = event["request"], event["resourceType"]
         frame = self._frames.by_id.get(event["frameId"], self._frames.main)
         while not frame.url.startswith("http") and frame.parent_id in self._frames.by_id:

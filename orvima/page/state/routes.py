@@ -37,7 +37,7 @@ def fits(pattern: str, text: str) -> bool:
 
 
 @attrs.define(eq=False, slots=False)
-class Route:
+class RouteRule:
     pattern: str
     method: str | None
     # None blocks the request.
