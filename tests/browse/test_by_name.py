@@ -37,6 +37,9 @@ PRESSES = [
     (SECTIONS, {"name": "Change", "near": "Delivery"}, "delivery"),
     (f"<ul role=menu><li role=menuitem>{button('Save')}</ul>", {"name": "Save"}, "Save"),
     (MODAL, {"name": "Remove"}, "in front"),
+    (MODAL + '<div style="position:fixed;top:0;left:0;width:150px;height:99px"></div>', {"name": "Remove"}, "in front"),
+    ("<p><a href=#a onclick=log.push(1)>News</a> <b title=News onclick=log.push(2) style=padding:9px></b>", {"name": "News"}, 1),
+    ("<div role=combobox tabindex=0 onclick=log.push(1)>Labels</div>", {"name": "Labels"}, 1),
     ("<iframe srcdoc=\"<button onclick='top.log.push(1)'>Pay</button>\"></iframe>", {"name": "Pay"}, 1),
 ]  # fmt: skip
 REFUSALS = [
@@ -125,3 +128,9 @@ def test_the_gate_judges_the_element_and_its_approval_holds_however_that_is_name
 @pytest.mark.parametrize("args", [{"near": "Ann"}, {"name": " "}, {"name": "Go", "ref": "e1"}])
 def test_a_name_that_says_too_little_or_too_much_is_refused(web, args):
     assert web.click(**args)["code"] == "bad_argument"
+
+
+def test_a_field_goes_by_the_label_before_it_and_by_its_exact_role(web):
+    web.open("<div><label>Name</label><input id=a placeholder='Type here'></div><input id=b type=search>")
+    assert web.fill(name="Name", text="x")["ok"] and web.fill(role="searchbox", text="y")["ok"]
+    assert web.js("[a.value, b.value]") == ["x", "y"]

@@ -196,3 +196,47 @@ def test_a_page_that_waits_for_a_key_to_be_let_go_notices_a_fill(web):
     web.open("<input id=f onkeyup='b.disabled = value != `Ann`'><button id=b disabled>Keep</button>")
     assert '~ button "Keep"' in web.fill(selector="#f", text="Ann")["changes"]
     assert "disabled" not in web.snapshot()["page"]
+
+
+def test_a_mask_that_draws_only_when_it_loses_the_focus(web):
+    web.open(KEYDOWN_MASK.replace("CANCEL; setTimeout(draw)", ""))
+    assert web.fill(ref="e1", text="1229")["verified"]
+    web.click(ref="e2")
+    assert web.js("f.value") == "12/29"
+
+
+def test_a_field_of_tags_that_could_be_a_mask_loses_no_tag(web):
+    web.open("""<input id=f onblur=0 onkeydown="event.key == 'Backspace' && !value && did('removed')" value=ab>""")
+    assert web.fill(ref="e1", text="2027")["verified"] and (web.js("f.value"), web.log) == ("2027", [])
+
+
+def test_a_field_that_moves_the_start_of_a_path_out_is_filled_once(web):
+    web.open("""<p id=path></p><input id=f oninput="const parts = value.split('/'); value = parts.pop();
+        for (const part of parts) path.append(Object.assign(document.createElement('button'), {textContent: part}))">""")
+    reply = web.fill(ref="e1", text="src/app.py")
+    assert (
+        reply["verified"] and "app.py" in reply["note"] and web.js("[path.textContent, f.value]") == ["src", "app.py"]
+    )
+
+
+def test_an_editor_that_drops_empty_lines_is_said_to(web):
+    tidy = "for (const p of [...children]) p.textContent || p.remove()"
+    web.open(f'<div contenteditable oninput="{tidy}"><p>old</p></div><div contenteditable><p>old</p></div>')
+    assert "empty" in web.fill(ref="e1", text="one\n\ntwo")["note"]
+    assert not web.fill(ref="e2", text="one\n\ntwo").get("note")
+
+
+def test_an_editor_in_a_frame_has_the_name_of_the_field_that_it_stands_in_for(web):
+    frame = '<div><iframe srcdoc="<body id=library contenteditable>"></iframe></div>'
+    assert 'textbox "Message"' in web.open(f"<label for=m>Message</label><textarea id=m hidden></textarea>{frame}")
+
+
+def test_text_that_is_typed_into_no_field_is_not_verified(web):
+    web.open("<p style=height:300vh>Notes")
+    reply = web.type(text="a b")
+    assert not reply["verified"] and "No text field" in reply["note"]
+
+
+def test_a_person_is_chosen_by_name_alone(web):
+    web.open("<select id=to><option>Bo &lt;bo@example.test><option>Ann Lee &lt;ann@example.test></select>")
+    assert web.select(ref="e1", value="Ann Lee")["verified"] and web.js("to.selectedIndex") == 1

@@ -212,3 +212,38 @@ def test_a_menu_that_opens_under_the_pointer_takes_the_item_that_is_clicked(web)
     eventually(lambda: web.js("document.title") == "Hovered")
     web.click(ref=second)
     assert web.log == ["Second"]
+
+
+def test_a_double_click_on_a_row_whose_name_becomes_a_button(web):
+    web.open("""<ul ondblclick="did('open')"><li onmousedown="firstChild.role = 'button'"><div>notes.txt</div></ul>""")
+    assert web.click(selector="li", count=2)["ok"] and web.log == ["open"]
+
+
+def test_a_click_on_what_turns_into_a_field(web):
+    web.open("""<p tabindex=0 role=button onfocus="f.hidden = false; f.focus(); this.remove()">Write</p>
+        <p id=f contenteditable hidden>""")
+    assert web.click(ref="e1")["verified"] and web.type(text="Hi")["verified"] and web.js("f.textContent") == "Hi"
+
+
+def test_a_calendar_that_a_fill_left_open_is_named_as_the_cause(web):
+    web.open("""<input onfocus="c.hidden = false" onblur="c.hidden = true"><button>Save</button>
+        <div id=c hidden style="position:absolute;top:0;left:160px;width:300px;height:99px">May</div>""")
+    web.fill(ref="e1", text="2027-05-17")
+    assert "press Tab" in web.click(ref="e2")["error"]
+
+
+def test_a_button_that_scrolls_away_as_it_takes_the_focus_is_clicked_once(web):
+    web.open(
+        """<div style="height:300vh;padding-top:200px"><button onfocus="scrollBy(0, 90)" onclick="did(1)">Save</button>"""
+    )
+    web.click(ref="e1")
+    assert web.log == [1]
+
+
+def test_a_frame_is_given_time_to_be_uncovered(web):
+    cover = """<div style="position:fixed;inset:0;animation:go 0s 0.3s forwards paused" id=c></div>
+        <style>@keyframes go { to { visibility: hidden } }</style>"""
+    web.open(f"""<p style=height:600px></p><iframe srcdoc="<button onclick=top.did(1)>Go</button>"></iframe>{cover}
+        <script>onscroll = () => (c.style.animationPlayState = 'running')
+        </script><p style=height:300vh>""")
+    assert web.click(name="Go")["ok"] and web.log == [1]

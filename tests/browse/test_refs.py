@@ -165,3 +165,29 @@ def test_a_days_ref_does_not_pass_to_another_month(web, redraw):
         <div id=days>{days}</div></div>""")
     web.click(ref=web.ref('button "Next"'))
     assert web.click(ref=web.ref('button "4"'))["code"] == "stale_ref" and web.log == []
+
+
+def test_the_panes_of_an_app_are_not_rows(web):
+    web.open("""<div class=bar><button>Options</button> Draft</div><div class=editor><p id=notice></p>
+        <div><div><button>Options</button></div></div><p>Settings <button onclick="did(1)">Post</button></div>""")
+    web.js("notice.textContent = 'Saved'")
+    assert web.click(ref=web.ref('button "Post"'))["ok"] and web.log == [1]
+
+
+def test_a_ref_outlasts_its_rows_age_unless_only_the_age_tells_the_rows_apart(web):
+    rows = [("a.txt", 1), ("Restore", 2), ("Restore", 3)]
+    web.open("".join(f"<li><button>{name}</button> <i>{age} min ago</i>" for name, age in rows))
+    web.js("document.querySelectorAll('i').forEach((age, at) => (age.textContent = `${at + 7} min ago`))")
+    assert web.click(ref="e1")["ok"] and web.click(ref="e2")["code"] == "stale_ref"
+
+
+def test_filling_an_editable_cell_keeps_the_refs_of_its_row(web):
+    web.open("<table>" + f"<tr>{'<td contenteditable role=textbox aria-label=Cell width=50>' * 2}" * 2 + "</table>")
+    assert web.fill(ref="e1", text="Day")["verified"] and web.fill(ref="e2", text="Miles")["verified"]
+    assert web.js("[...document.querySelectorAll('td')].map((cell) => cell.textContent)") == ["Day", "Miles", "", ""]
+
+
+def test_a_dialog_is_the_same_once_its_spinner_has_gone(web):
+    web.open("<div role=dialog><b>Search</b><p id=s class=spinner>Loading</p><button>Go</button></div>")
+    web.js("s.remove()")
+    assert web.click(ref=web.ref('button "Go"'))["ok"]

@@ -103,3 +103,10 @@ def test_a_batch_on_one_page_gives_each_change_once_and_keeps_what_it_read(web):
     fills = [step("fill", name="Title", text=text) for text in ("one", "two")]
     reply = web.batch(steps=[*fills, step("find", text="Total"), *[step("click", name="Menu")] * 2])
     assert reply["changes"] == '~ textbox "Title" [e1] = "two"' and "Total 7" in as_text(reply)
+
+
+def test_a_batch_does_not_end_on_a_long_menu_that_has_closed(web):
+    items = "".join(f"<p><button onclick='menu.hidden = true'>Item {number}</button>" for number in range(12))
+    web.open(f"<button onclick='menu.hidden = false'>Menu</button><div id=menu hidden>{items}</div>")
+    text = as_text(web.batch(steps=[step("click", name="Menu"), step("click", name="Item 2")]))
+    assert 'button "Menu"' in text and "Item 11" not in text

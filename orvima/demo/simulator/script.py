@@ -184,6 +184,7 @@ _ELEMENT_CALLS: dict[str, Any] = {
     "prepareField": _prepare_field,
     "planReplacement": _plan_replacement,
     "readBack": _read_back,
+    "readTyped": _read_back,
     "noteCaret": _note_caret,
     "caretSince": _caret_since,
     "nativeList": _native_list,

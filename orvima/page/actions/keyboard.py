@@ -76,7 +76,7 @@ class Type(Action):
 
     async def perform(self, tracker: EffectTracker) -> None:
         field = self.element.as_field() if self.named else self.element
-        tracker.read_back(field, "readBack", self.text)
+        tracker.read_back(field, "readTyped", self.text)
         route = await open_field(tracker, field, self.text, replace=False, named=self.named)
         text = re.sub(r"\r\n?", "\n", self.text)
         if route == "set":
@@ -100,6 +100,11 @@ class Type(Action):
         state = tracker.seen.answer
         if was_stopped(tracker) and (not state or state["match"] in ("no", "adjusted")):
             tracker.conclude(False, "The page took the focus away, so the rest was not typed.")
+        elif not tracker.concluded and state and state["match"] == "no field":
+            took_effect = attrs.evolve(tracker.evidence, scrolled=False).effect
+            tracker.conclude(
+                took_effect, "No text field had the focus, so the page got keys and may have kept no text."
+            )
         elif not tracker.concluded:
             confirm_text(tracker, self.element, may_leave="\n" in self.text)
 

@@ -105,6 +105,8 @@ async def click(
                 tracker.conclude(
                     False, "The element moved or changed under the pointer, so the rest of the click was stopped."
                 )
+            elif outcome.get("becameField"):
+                tracker.conclude(True, "A text field took its place, and has the keyboard focus.")
             return
         if not any(each["stopped"] for each in tracker.settling.inputs.values()):
             # Seen by no frame: a disabled control, a plug-in or the browser's own pop-up took it.
@@ -129,17 +131,28 @@ class Click(Action):
         await click(tracker, self.element, self.button, self.count, self.modifiers, last=True)
 
     async def confirm(self, tracker: EffectTracker) -> None:
+        if self._only_slipped(tracker):
+            await self.perform(tracker)
+            await tracker.observe()
         if tracker.page.chooser:
             tracker.conclude(False, "This opens a file chooser. Use browse_set_files on it.")
         elif not tracker.concluded and self.button == "left" and self.count == 1:
             state = tracker.seen.answer
             if state and state["stuck"]:
                 checked = "checked" if state["stuck"] == "true" else "unchecked"
-                tracker.conclude(False, f"It was {checked} before the click, and still is.")
+                other = " The page changed in other ways." * tracker.evidence.changed
+                tracker.conclude(False, f"It was {checked} before the click, and still is.{other}")
             elif self.element.role == "canvas" and not tracker.evidence.effect:
                 tracker.conclude(False, "What a canvas draws shows only in a screenshot.")
             elif state and state["typing"] and not tracker.evidence.effect:
                 tracker.conclude(True, "It has the keyboard focus.")
+
+    def _only_slipped(self, tracker: EffectTracker) -> bool:
+        """The press moved the element, as by scrolling, so that the release missed it, and nothing else came of it."""
+        slipped = tracker.settling.inputs.get(self.element.document, {}).get("slipped")
+        evidence = attrs.evolve(tracker.evidence, scrolled=False)
+        is_idle = not (evidence.effect or evidence.navigated or evidence.requests or evidence.pending)
+        return bool(slipped) and is_idle and not tracker.concluded and self.count == 1 and not self.element.point
 
 
 @attrs.frozen(kw_only=True)

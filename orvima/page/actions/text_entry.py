@@ -37,6 +37,9 @@ _NOTES = {
     "exact": "",
     "reformatted": "The page reformatted it to {holds}.",
     "spread": "The page spread it over several boxes.",
+    "blocks": "The editor made new blocks of it, each with its own ref.",
+    "no empty lines": "The editor kept the lines, but not the empty ones between them.",
+    "partly taken": "The page took the start out of the field, and shows it elsewhere. The field holds {holds}.",
     "taken": "The page took it out of the field, and shows it elsewhere.",
 }
 _DOUBTS = {

@@ -132,6 +132,14 @@ class ByName:
                 # A menu's item may only wrap a button of the same name.
                 wrappers = {(each.document, each.found["inside"]) for each in fits}
                 fits = [each for each in fits if (each.document, each.found["ref"]) not in wrappers]
+                fits = [each for each in fits if each.control.role == self.role] or fits
+                # An icon may borrow the name of the link beside it.
+                lines = {(each.document, each.found["line"]) for each in fits if each.control.role == "link"}
+                fits = [
+                    each
+                    for each in fits
+                    if each.control.role != "clickable" or (each.document, each.found["line"]) not in lines
+                ]
                 return [each for each in fits if not each.found["behind"]] or fits
         return ()
 

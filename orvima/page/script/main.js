@@ -30,7 +30,7 @@ import {
 import { chooseInPicker, giveFiles, takePicker, watchForPicker } from "./act/pickers.js";
 import { findScrollEnd, scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { wheelIntoView } from "./act/wheel.js";
-import { holdsOldValue, putBack, readBack } from "./act/read_back.js";
+import { holdsOldValue, putBack, readBack, readTyped } from "./act/read_back.js";
 import { planReplacement } from "./act/replacing.js";
 import { awaitOutput } from "./act/terminals.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
@@ -42,7 +42,7 @@ import { findByName } from "./read/by_name.js";
 import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.js";
 import { inView, outline } from "./read/outline.js";
 import { neighbourToHover } from "./read/pointer.js";
-import { adopt, takePossibleHosts } from "./read/probe.js";
+import { adopt, adoptKeyed, takePossibleHosts } from "./read/probe.js";
 import { roleOf } from "./read/roles.js";
 import { isCode, isSecret, knowSecrets, maskSecrets } from "./read/secrets.js";
 import { isSeen } from "./read/visibility.js";
@@ -158,6 +158,7 @@ const reading = {
     adopt(...nodes);
     for (const node of nodes) markUnrelated(node instanceof ShadowRoot ? node.host : node);
   },
+  adoptKeyed,
 };
 
 const resolving = {
@@ -243,6 +244,7 @@ const acting = {
   checkField: byRef(checkField),
   prepareField: byRef(prepareField),
   readBack: (/** @type {number} */ ref, /** @type {string} */ text) => readBack(liveElement(ref), text),
+  readTyped: (/** @type {number} */ ref, /** @type {string} */ text) => readTyped(liveElement(ref), text),
   paste: byRef(pasteInto),
   copyWhole: ifThere((el) => isCodeEditor(el) && copyWhole(el)),
   openBox: ifThere((el, /** @type {number} */ index) => {

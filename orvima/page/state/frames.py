@@ -53,6 +53,7 @@ class Document:
         self.found_at: float | None = None
         self.child_ids: dict[int, str] = {}
         self.known_listeners: set[int] = set()
+        self.known_keyed: set[int] = set()
         self.root_request: Command | None = None
         # Whether a password was typed into it, and whether that is one which the agent does not know.
         self.took_secret = self.took_users_secret = False

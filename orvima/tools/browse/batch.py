@@ -23,6 +23,7 @@ _OF_AN_OUTLINE = ("title", "cursor", "more")
 _ALERT = re.compile(r"^(?:[+~] )? *alert: (.*)", re.MULTILINE)
 _REF = re.compile(r"\[(?:f\d+:)?e\d+\]")
 _BUTTON = re.compile(rf'button "[^"]*" {_REF.pattern}|{_REF.pattern}')
+_CUT = re.compile(r"^… and \d+ more", re.MULTILINE)
 _NOT_SHOWN = "browse_snapshot shows the new page."
 
 
@@ -92,8 +93,15 @@ class _Progress:
         state = {key: reply[key] for key in fields if key in reply}
         if "page" in state:
             self.changes, self.new_page = {}, True
+        for field, other in (("changes", "meanwhile"), ("meanwhile", "changes")):
+            # What one step brought up, and has gone since by the other account, is no news.
+            gone = {f"+ {line[2:]}" for line in state.get(field, "").split("\n") if line.startswith("- ")}
+            if undone := {line for line in gone.intersection(self.changes.get(other, ())) if _REF.search(line)}:
+                self.changes[other] = [line for line in self.changes[other] if line not in undone]
         for field in state.keys() & {"changes", "meanwhile", "in_view"}:
             lines = self.changes.get(field, []) if field != "in_view" else []
+            # What an earlier step brought up may be among the removals that this one leaves out.
+            self.new_page |= bool(_CUT.search(state[field])) and any(line.startswith("+ ") for line in lines)
             self.changes[field] = _merged(lines, state[field].split("\n"))
         # The final state may no longer have these.
         alerts = _ALERT.findall("\n".join(state.get(field, "") for field in ("changes", "page")))

@@ -1,5 +1,5 @@
 // Finds a point where the pointer really reaches an element, or says why there is none.
-import { Refusal, closest, elementAt, nativeProp, is, pageRoot, parentOf, queryAll, within } from "../dom.js";
+import { Refusal, closest, elementAt, focused, nativeProp, is, pageRoot, parentOf, queryAll, within } from "../dom.js";
 import { isDisabled } from "../read/controls.js";
 import { labelsOf } from "../read/names.js";
 import { listening } from "../read/probe.js";
@@ -101,6 +101,14 @@ function hitTest(el, surfaces, accept) {
   return { point: null, cover };
 }
 
+/** A calendar or a list of suggestions stays open while its field has the focus. @param {Element | null} cover */
+function coverAdvice(cover) {
+  const field = focused();
+  const popup = closest(cover, (at) => getComputedStyle(at).position === "absolute");
+  const isOfField = popup && field && is(field, "input,iframe") && !within(field, popup) && popup.clientWidth < 500;
+  return `Nothing was sent; deal with that first.${isOfField ? " If the last field opened it, press Tab." : ""}`;
+}
+
 /** @param {Element} el @param {Needs} needs @param {boolean} lastTry */
 function tryAim(el, { enabled, typing }, lastTry) {
   const surfaces = [el, ...labelsOf(el)].filter(isSeen);
@@ -139,7 +147,7 @@ function tryAim(el, { enabled, typing }, lastTry) {
     throw new Refusal("hidden", `${labelOf(el)} lies outside the window and cannot be scrolled into it.`, true);
   const ignores = cover && within(el, cover) && !document.querySelector("dialog:modal");
   const cause = ignores ? "does not take the pointer" : `is covered by ${coverLabel(cover, el)}`;
-  throw new Refusal("covered", `${labelOf(el)} ${cause}. Nothing was sent; deal with that first.`, true);
+  throw new Refusal("covered", `${labelOf(el)} ${cause}. ${coverAdvice(cover)}`, true);
 }
 
 /** @param {number} ref @param {Needs} needs */
@@ -210,6 +218,7 @@ function frameOrigin(frame) {
  * @param {number} key @param {number} x @param {number} y @param {boolean} check */
 export async function outOfFrame(key, x, y, check) {
   const frame = frameElements[key];
+  const deadline = performance.now() + AIM_TIMEOUT_MS;
   let scrolled = false;
   for (;;) {
     const { left, top, across, down } = frameOrigin(frame);
@@ -217,10 +226,14 @@ export async function outOfFrame(key, x, y, check) {
     const hit = elementAt(point.x, point.y);
     if (hit === frame || !check) return point;
     if (!isSeen(frame)) throw new Refusal("hidden", "The frame that holds it is not visible.");
+    if (scrolled && performance.now() < deadline) {
+      await nextFrame(); // A spinner may be fading.
+      continue;
+    }
     if (scrolled)
       throw new Refusal(
         "covered",
-        `The frame that holds it is covered by ${coverLabel(hit, frame)}. Nothing was sent; deal with that first.`,
+        `The frame that holds it is covered by ${coverLabel(hit, frame)}. ${coverAdvice(hit)}`,
       );
     frame.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
     const moved = frameOrigin(frame);

@@ -14,7 +14,7 @@ import { copyKeepsCaret, copyWhole } from "./copying.js";
 import { noteTerminal } from "./terminals.js";
 import { fieldBefore } from "./read_back.js";
 import { isRichText, selectPart } from "./replacing.js";
-import { boxesFrom, hearsOnlyKeys, lettersAndDigits } from "./masks.js";
+import { boxesFrom, hearsOnlyKeys, lettersAndDigits, mayBeLateMask } from "./masks.js";
 
 const FORMATS = new Map(
   Object.entries({
@@ -28,6 +28,9 @@ const FORMATS = new Map(
     number: "12.5",
   }),
 );
+
+/** Whether the field that was last opened gets keys only in case it is a mask. */
+let isLateMask = false;
 
 /** A mask may draw blanks for the characters that are still to come. @param {HTMLInputElement | HTMLTextAreaElement} el */
 const endOfText = (el) =>
@@ -107,6 +110,7 @@ function openField(el, text, replace, isLong, part) {
   const hadFocus = hasFocus(el);
   const hadSelection = hadFocus && String(getSelection()) !== "";
   Object.assign(fieldBefore, { value: valueOf(el), replaces: replace, hadSelection, inView: false, boxes: 0 });
+  isLateMask = false;
   takeFocus(el);
   if (el instanceof HTMLInputElement && isPicker(el)) {
     fieldBefore.replaces = true;
@@ -137,7 +141,8 @@ function openField(el, text, replace, isLong, part) {
   if (boxes.length && (boxes[0].maxLength === 1 || boxes.length === text.length)) return "boxes";
   if (replace && el instanceof HTMLInputElement && hasFocus(el)) {
     el.select();
-    if (hearsOnlyKeys(el, text)) return "presses";
+    isLateMask = mayBeLateMask(el, text);
+    if (isLateMask || hearsOnlyKeys(el, text)) return "presses";
   }
   const how = el instanceof HTMLTextAreaElement ? "lines" : is(el, "input") || !takesText(el) ? "keys" : "rich";
   if (!replace && hadFocus) return how;
@@ -181,6 +186,11 @@ export async function awaitNextBox() {
 /** How many times Backspace must be pressed to empty a field that hears only keys. @param {Element} el */
 export function erasures(el) {
   if (isTerminalScreen(el)) return lineIn(el).includes("⟨") ? 0 : [...lineIn(el)].length;
+  // It may as well be a field of tags, where one Backspace too many removes a tag.
+  if (el instanceof HTMLInputElement && isLateMask && el.value.length < 100) {
+    el.setSelectionRange(el.value.length, el.value.length);
+    return [...el.value].length;
+  }
   return Math.min(lettersAndDigits(valueOf(el)).length + 1, 100);
 }
 

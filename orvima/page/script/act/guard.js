@@ -17,14 +17,16 @@ import { reaches } from "./aim.js";
 const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEYS = ["keydown", "keypress", "beforeinput", "input", "keyup"];
 const FOLLOWING = ["change", "submit", "pointermove", "dragstart", "dragover", "drop", "dragend"];
+const ACTS_ON_RELEASE = "button,a[href],input[type=submit],input[type=button],[type=checkbox],[type=radio]";
 const HOVER = ["over", "out", "enter", "leave"].flatMap((kind) => [`pointer${kind}`, `mouse${kind}`]);
 const FOCUS = ["change", "blur", "focusout", "focus", "focusin"];
 
 /** With no `ref`, no input is meant for this frame. `press` is the mousedown that moves the focus.
  * @type {{kind: string, first: boolean, ref: number | null, node: Element | null, landed: boolean, stopped: boolean, clicked: boolean, entered?: boolean, openedOver?: boolean,
- *   press: Event | null} | null} */
+ *   press: Event | null, pressed?: {el: Element, text: string} | null, becameField?: boolean, slipped?: boolean} | null} */
 let guard = null;
 let guardTimer = 0;
+/** @type {{landed: boolean, stopped: boolean, becameField?: boolean, slipped?: boolean}} */
 let delivery = { landed: false, stopped: false };
 
 /** @param {"pointer" | "keys" | null} kind @param {number | null} ref @param {boolean} first whether a press begins the action */
@@ -39,7 +41,13 @@ export function expectInput(kind, ref, first) {
 /** Whether the input arrived and whether any of it was stopped. `goOn` keeps checking, for more keys.
  * @param {boolean} goOn */
 export function inputDelivery(goOn = false) {
-  if (guard) delivery = { landed: guard.landed, stopped: guard.stopped && !guard.openedOver };
+  if (guard)
+    delivery = {
+      landed: guard.landed,
+      stopped: guard.stopped && !guard.openedOver,
+      becameField: guard.becameField,
+      slipped: guard.slipped,
+    };
   if (!goOn) guard = null;
   return delivery;
 }
@@ -87,8 +95,12 @@ function isMisdirected(event, now) {
     );
   }
   const target = targetOf(event);
+  // A press may give what it hit another role, as in a list that moves its tab stop.
+  const isAsPressed = !effects.byOthers && target === now.pressed?.el && target.textContent === now.pressed.text;
   if (type === "pointerdown") {
-    now.clicked = now.openedOver = false;
+    now.clicked = false;
+    if (isAsPressed) return false;
+    now.pressed = target && { el: target, text: target.textContent };
     const node = meant();
     return !node || !reaches(target, node);
   }
@@ -96,7 +108,12 @@ function isMisdirected(event, now) {
   now.clicked = type === "click";
   // The press may have redrawn the element or opened a menu under the pointer; only another control is wrong.
   if (now.node && !effects.byOthers && reaches(target, now.node)) return false;
+  if (isAsPressed && now.node && within(target, now.node)) return false;
   const node = meant();
+  const field = focusedField();
+  now.becameField = !node && field !== null && takesText(field) && within(target, field);
+  if (now.becameField) return false;
+  now.slipped = node !== null && node === now.node && is(node, ACTS_ON_RELEASE) && !reaches(target, node);
   // A menu that the press opened over its own element must not take the release; the click still counts.
   now.openedOver = node !== null && node === now.node && isSeen(node) && !effects.byOthers;
   return !(node && reaches(target, node)) && closest(target, (el) => isControl(el)) !== null;
@@ -109,6 +126,7 @@ function onInput(event) {
   if (/^(pointer|key)down$/.test(event.type) && typeof orvimaTouched === "function") orvimaTouched("");
   const now = guard;
   if (now && (now.kind === "keys" ? KEYS : POINTER).includes(event.type)) {
+    if (event.type === "pointerdown") now.openedOver = false; // A double click that loses a press does not count.
     now.stopped ||= isMisdirected(event, now);
     if (now.stopped) {
       // Stop guarding after a while: the driver may have gone, as when the user dismisses the debugging bar.

@@ -1,10 +1,12 @@
 // Fields that do not hold text as it is given: masks, fields that hear only keys, and rows of one-character boxes.
 import { closest, pageRoot, queryAll } from "../dom.js";
 import { valueOf } from "../read/controls.js";
+import { keyed } from "../read/probe.js";
 import { takesText } from "../read/roles.js";
 import { isSeen } from "../read/visibility.js";
 
 const WIDEST_BOX = 72;
+const LONGEST_MASKED = 40;
 
 /** The number that an amount such as "$1,234.50" or "1.234,50 €" stands for. @param {string} text */
 function amount(text) {
@@ -63,6 +65,11 @@ export function hearsOnlyKeys(input, text) {
     !input.dispatchEvent(new KeyboardEvent("keypress", { ...init, keyCode: charCode, charCode }))
   );
 }
+
+/** A mask that lets each key through, and draws what it heard only on losing the focus, fails no trial. So a short
+ * text with figures is typed into any field that could be one. @param {HTMLInputElement} input @param {string} text */
+export const mayBeLateMask = (input, text) =>
+  keyed.has(input) && input.selectionStart !== null && text.length <= LONGEST_MASKED && /\d/.test(text);
 
 /** `el` and the text inputs after it in its form. @param {Element} el */
 function inputsFrom(el) {

@@ -36,6 +36,8 @@ function pick(choices, wanted) {
     ({ label, value }) => label === tidy(wanted) || value === wanted,
     ({ label, value }) => loosely(label) === loosely(wanted) || (value !== null && loosely(value) === loosely(wanted)),
     ({ title }) => title !== undefined && loosely(title) === loosely(wanted),
+    // A person goes by either half of "Ann Lee <ann@example.com>".
+    ({ label }) => Boolean(/^(.+) <(.+@.+)>$/.exec(loosely(label))?.includes(loosely(wanted))),
   ];
   const found = tests.map((test) => choices.filter(test)).find((some) => some.length) ?? [];
   if (new Set(found.map(({ el, value }) => value ?? el)).size > 1) {

@@ -2,6 +2,7 @@
 import { focused, is, queryAll, within } from "../dom.js";
 import { valueOf, valueShown } from "../read/controls.js";
 import { drawnText, isCodeEditor, isTerminalScreen, wholeText, withPlainBreaks } from "../read/editor_text.js";
+import { focusedField } from "../read/editors.js";
 import { partsOf } from "../read/lines.js";
 import { takesText } from "../read/roles.js";
 import { isSecret } from "../read/secrets.js";
@@ -21,9 +22,20 @@ export const fieldBefore = { value: "", replaces: true, hadSelection: false, inV
  * @param {Element} el @param {string} text */
 function useMadeOf(el, text) {
   const wanted = lettersAndDigits(text);
-  if (!wanted || valueOf(el).trim()) return "no";
+  const left = valueOf(el).trim();
+  if (!wanted || !text.trim().endsWith(left)) return "no";
   const lines = appeared(true).filter((line) => line.kind !== "alert");
   const shown = lines.flatMap(partsOf).flatMap((part) => (part.node === el ? [] : [lettersAndDigits(part.text)]));
+  if (left) {
+    // A path's folders, or all tags but the last.
+    const pieces = text
+      .trim()
+      .slice(0, -left.length)
+      .split(/[/\\,;]/)
+      .map(lettersAndDigits)
+      .filter(Boolean);
+    return pieces.length && pieces.every((piece) => shown.includes(piece)) ? "partly taken" : "no";
+  }
   return shown.includes(wanted) ? "taken" : wanted.length > 2 && shown.join("").includes(wanted) ? "mentioned" : "no";
 }
 
@@ -78,19 +90,36 @@ function isInBlocks(text) {
   return lettersAndDigits(blocks.map(valueOf).join("")).includes(lettersAndDigits(text));
 }
 
+/** Whether the text has an empty line, and the rich editor none. @param {Element} el @param {string} text */
+function dropsEmptyLines(el, text) {
+  const hasEmptyLine = (/** @type {string} */ lines) => /\n\s*\n/.test(lines.trim());
+  if (!isRichText(el) || !hasEmptyLine(text) || !(el instanceof HTMLElement)) return false;
+  // The browser reads two paragraphs as it does an empty line.
+  const paragraphs = queryAll("p", el);
+  return paragraphs.length
+    ? paragraphs.every(
+        (each) => lettersAndDigits(each.textContent) && !hasEmptyLine(/** @type {HTMLElement} */ (each).innerText),
+      )
+    : !hasEmptyLine(el.innerText);
+}
+
 /** @param {Element | null} el null if it has gone @param {string} text */
 export function readBack(el, text) {
   // A page may send a code as soon as its last box is filled.
   const fillsBoxes = fieldBefore.boxes > 1 && fieldBefore.boxes === lettersAndDigits(text).length;
-  if (!el) return fillsBoxes || isInBlocks(text) ? { match: "spread", label: "", holds: "" } : null;
+  if (!el) {
+    const match = fillsBoxes ? "spread" : isInBlocks(text) ? "blocks" : null;
+    return match && { match, label: "", holds: "" };
+  }
   if ((!takesText(el) && !is(el, "input")) || isTerminalScreen(el)) return null;
   if (isCodeEditor(el) && !fieldBefore.inView) copyWhole(el);
   if (isRichText(el) && fieldBefore.replaces && text.includes("\n") && within(focused(), el))
     getSelection()?.modify("move", "forward", "documentboundary"); // Inserting lines leaves the caret after the first.
   if (el instanceof HTMLInputElement) text = text.replace(/[\r\n]/g, ""); // That was Enter.
   let match = /** @type {string} */ (matchOf(el, text));
-  if (match === "no")
-    match = (is(el, "input") ? spreadOver(el, text) : isInBlocks(text)) ? "spread" : useMadeOf(el, text);
+  if (match === "exact" && dropsEmptyLines(el, text)) match = "no empty lines";
+  if (match === "no" && is(el, "input")) match = spreadOver(el, text) ? "spread" : useMadeOf(el, text);
+  else if (match === "no") match = isInBlocks(text) ? "blocks" : useMadeOf(el, text);
   const hadText = fieldBefore.replaces && fieldBefore.value.trim() !== "" && !is(el, "[type=range]");
   return {
     match,
@@ -102,6 +131,13 @@ export function readBack(el, text) {
         .replace(/^= /, "")
         .replace(/^filled$/, "something else") || "nothing",
   };
+}
+
+/** Keys may be typed with no field to take them, unless the first one opens a field.
+ * @param {Element | null} el @param {string} text */
+export function readTyped(el, text) {
+  const isField = (/** @type {Element | null} */ each) => each && (takesText(each) || is(each, "input,select"));
+  return el && !isField(el) && !isField(focusedField()) ? { match: "no field" } : readBack(el, text);
 }
 
 /** @param {Element} el */

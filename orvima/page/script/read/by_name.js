@@ -5,10 +5,10 @@ import { ROW_SELECTOR, newMemo, rowAround } from "../refs/identity.js";
 import { describe, knownRef, refFor } from "../refs/refs.js";
 import { labelOf, look, show, takesRef } from "../watch/view.js";
 import { hasContent, partsOf, wordsOf } from "./lines.js";
-import { nameOf } from "./names.js";
+import { labelsOf, nameOf, nearbyLabel } from "./names.js";
 import { declaredModal } from "./outline.js";
 import { hasPossibleHosts } from "./probe.js";
-import { CONTROL_SELECTOR, FIELD_ROLES, isControl, roleOf } from "./roles.js";
+import { CONTROL_SELECTOR, FIELD_ROLES, isControl, roleOf, takesText } from "./roles.js";
 import { maskSecrets } from "./secrets.js";
 import { isSeen } from "./visibility.js";
 import { wordsShown } from "./walk.js";
@@ -32,9 +32,13 @@ const bareLetters = (text) =>
 
 /** What else a person would call a control: its placeholder, its words, or its name without a count beside it.
  * @param {Part} part */
-function aliasesOf({ node, role = "", text }) {
+function aliasesOf({ node, role = "", text, unnamed }) {
   const el = /** @type {Element} */ (node);
-  if (FIELD_ROLES.has(role)) return [maskSecrets(tidy(el.getAttribute("placeholder")), el)];
+  // A list with no label of its own goes by the words on it.
+  if (role === "combobox" && unnamed && el instanceof HTMLElement && !takesText(el))
+    return [el instanceof HTMLSelectElement ? maskSecrets(tidy(el.selectedOptions[0]?.label), el) : wordsShown(el)];
+  if (FIELD_ROLES.has(role))
+    return [maskSecrets(tidy(el.getAttribute("placeholder")), el), labelsOf(el).length ? "" : nearbyLabel(el)];
   const count = (role === "link" || role === "tab") && / (\d+)$/.exec(text);
   const isBadge = count && [...el.querySelectorAll("*")].some((each) => each.textContent.trim() === count[1]);
   const isRelabelled = el instanceof HTMLElement && is(el, "[aria-label],[aria-labelledby]") && el.textContent.trim();
@@ -85,12 +89,15 @@ function isBehindModal(el, modal) {
   if (modal && !within(el, modal)) return true;
   const { left, top, width, height } = el.getBoundingClientRect();
   const inside = (/** @type {number} */ at, /** @type {number} */ most) => Math.max(1, Math.min(at, most - 20));
-  const hit = elementAt(inside(left + width / 2, innerWidth), inside(top + height / 2, innerHeight));
-  const layer = closest(hit, (at) => getComputedStyle(at).position === "fixed");
-  const covers = layer?.getBoundingClientRect();
-  return Boolean(
-    layer && covers && covers.width > innerWidth - 20 && covers.height > innerHeight - 20 && !within(el, layer),
-  );
+  const [x, y] = [inside(left + width / 2, innerWidth), inside(top + height / 2, innerHeight)];
+  // The dialog itself may lie over its backdrop there.
+  for (const hit of [elementAt(x, y), ...document.elementsFromPoint(x, y)]) {
+    const layer = closest(hit, (at) => getComputedStyle(at).position === "fixed");
+    if (!layer || within(el, layer)) return false;
+    const covers = layer.getBoundingClientRect();
+    if (covers.width > innerWidth - 20 && covers.height > innerHeight - 20) return true;
+  }
+  return false;
 }
 
 /** Links that lead to one other page are one link, unless a script may tell them apart. @param {Element} el */

@@ -3,7 +3,7 @@ import { closest, is, printable, tidy } from "../dom.js";
 import { editorText, isCodeEditor, isTerminalScreen, wholeText } from "./editor_text.js";
 import { drawsOwnText, inputOf } from "./editors.js";
 import { quote } from "./lines.js";
-import { hiddenSelectLabel, guessName, labelsOf, nearbyLabel, readName } from "./names.js";
+import { framedEditorName, hiddenSelectLabel, guessName, labelsOf, nearbyLabel, readName } from "./names.js";
 import { FIELD_ROLES, isEditor, roleOf, takesText } from "./roles.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
 import { noteValue } from "../secrets/typing.js";
@@ -145,6 +145,7 @@ const editorKind = (editor) => (isTerminalScreen(editor) ? "Terminal" : "Editor"
 /** @param {Element} el @param {string} role */
 function fallbackName(el, role) {
   if (role === "textbox" && isCodeEditor(el)) return nearbyLabel(el) || editorKind(el);
+  if (role === "textbox" && el === document.body) return framedEditorName() || "Editor";
   // Words hidden from assistive technology, such as an icon font's, are still the best name there is.
   if (!FIELD_ROLES.has(role)) return (el.textContent.trim() && wordsShown(el)) || guessName(el);
   // The arrow or the gear beside a list's words says nothing about the list.

@@ -215,3 +215,13 @@ export function nearbyLabel(el) {
   }
   return "";
 }
+
+/** For an editor that is a frame's whole page: the name of the hidden textarea that it stands in for. */
+export function framedEditorName() {
+  for (let box = frameElement, depth = 0; box && depth < 8; depth++, box = box.parentElement) {
+    const field = /** @type {HTMLTextAreaElement | null} */ (box.previousElementSibling);
+    if (field?.localName !== "textarea" || field.checkVisibility()) continue;
+    return maskSecrets(tidy(field.ariaLabel ?? field.labels[0]?.textContent), document.body);
+  }
+  return "";
+}

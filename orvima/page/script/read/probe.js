@@ -1,10 +1,12 @@
-// Click listeners and closed shadow roots, which scripts cannot see and the driver finds through CDP.
+// Listeners and closed shadow roots, which scripts cannot see and the driver finds through CDP.
 import { closedRoots, is, shadowOf } from "../dom.js";
 import { observe, renew } from "../watch/mutations.js";
 
 const MOST_POSSIBLE_HOSTS = 400;
 /** @type {WeakSet<Element>} */
 export const listening = new WeakSet();
+/** Fields that listen for keys and for losing the focus, and not for input. @type {WeakSet<Node>} */
+export const keyed = new WeakSet();
 /** @type {WeakSet<Element>} */
 const examined = new WeakSet();
 /** @type {Element[]} */
@@ -23,6 +25,11 @@ export function takePossibleHosts() {
   const taken = possibleHosts;
   possibleHosts = [];
   return taken;
+}
+
+/** @param {Node[]} nodes */
+export function adoptKeyed(...nodes) {
+  for (const node of nodes) keyed.add(node);
 }
 
 /** Registers the closed roots and the click-listening nodes that the driver found. @param {Node[]} nodes */

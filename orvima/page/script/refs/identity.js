@@ -16,6 +16,7 @@ import { changesByItself } from "../watch/causes.js";
 export const ROW_SELECTOR = "tr,li,article,[role=row],[role=listitem],[role=article]";
 const SECTION_SELECTOR = "dialog,[role=dialog],[role=alertdialog],fieldset,section,form,table";
 const DIALOG_SELECTOR = "dialog,[role=dialog],[role=alertdialog]";
+const BUSY_SELECTOR = "[role=progressbar],[class*=spinner],[class*=loader]";
 const ID_ATTRIBUTE = /^(data-(\w+-)?(id|key|sku)|row-id)$/;
 /** With more words than this it is a layout, not a row. */
 const MOST_WORDS = 60;
@@ -40,6 +41,9 @@ function gatherWords(el, words) {
   else if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
     if (takesText(el) && !isSecret(el) && !isCode(el) && el.checkVisibility())
       words.push({ node: el, text: maskValue(el, el.value.slice(0, 2000)).slice(0, 80) });
+  } else if (el instanceof HTMLElement && el.isContentEditable && is(el, "[role=textbox]")) {
+    // One word, as an input is, so that typing in it is known for the action's own change.
+    words.push({ node: el, text: isSecret(el) ? "" : tidy(el.textContent.slice(0, 2000)).slice(0, 80) });
   } else {
     for (const node of childrenOf(el)) {
       if (words.length > MOST_WORDS) break;
@@ -66,6 +70,13 @@ function likeSiblings(box) {
 /** @param {Element} box */
 const idsOf = (box) => box.getAttributeNames().filter((name) => ID_ATTRIBUTE.test(name) && name !== "data-test-id");
 
+/** @param {Element} el @param {Element} box */
+function depthIn(el, box) {
+  let depth = 0;
+  closest(el, (at) => at === box || void depth++);
+  return depth;
+}
+
 /** A plain box is a row when its neighbours hold a control like `el`. @param {Element} box @param {Element} el */
 function isRepeated(box, el) {
   const parent = parentOf(box);
@@ -80,8 +91,19 @@ function isRepeated(box, el) {
   if (is(el, "input,select,textarea") && labelsOf(el).length) return false;
   const twin = (/** @type {Element} */ other) =>
     other.textContent === el.textContent && other.getAttribute("aria-label") === el.getAttribute("aria-label");
+  const hasWords = Boolean(el.textContent.trim() || el.getAttribute("aria-label"));
+  // The panes of an app may each have an icon, or an "Options". In rows these are also built alike.
+  const isBuiltAlike = (/** @type {Element} */ other, /** @type {Element} */ control) => {
+    const sameKind = other.classList[0] === box.classList[0];
+    const sameDepth = depthIn(control, other) === depthIn(el, box);
+    if (hasWords && sameKind) return true;
+    const isAlike = sameDepth && (hasWords || sameKind || control.classList[0] === el.classList[0]);
+    return isAlike && box.clientHeight < 0.8 * innerHeight;
+  };
   const holdsTwin = (/** @type {Element} */ other) =>
-    [...(other.shadowRoot ?? other).querySelectorAll(CSS.escape(el.localName))].slice(0, 12).some(twin);
+    [...(other.shadowRoot ?? other).querySelectorAll(CSS.escape(el.localName))]
+      .slice(0, 12)
+      .some((control) => twin(control) && isBuiltAlike(other, control));
   if (!likeSiblings(box).some(holdsTwin)) return false;
   listParents.set(parent, shape);
   return true;
@@ -110,7 +132,7 @@ function titleOf(section, memo) {
     // A dialog that is used again differs only in what it says.
     const said = is(section, DIALOG_SELECTOR)
       ? wordsIn(section, memo).filter(
-          ({ node }) => node instanceof Text && !node.parentElement?.closest(CONTROL_SELECTOR),
+          ({ node }) => node instanceof Text && !node.parentElement?.closest(`${CONTROL_SELECTOR},${BUSY_SELECTOR}`),
         )
       : [];
     const lead = said.slice(0, 3).map((word) => word.text);
@@ -207,6 +229,17 @@ function keepsUniquePrefix(old, now, everyone) {
   return false;
 }
 
+const AGE = /^((\d+|an?) ?\p{L}+\.? ago|(just )?now)$/iu;
+
+/** Whether only an age such as "5 min ago" differs, in the row of an element that its name tells from all others.
+ * @param {Identity} old @param {Identity} now @param {Identity[]} everyone */
+const hasOnlyAged = (old, now, everyone) =>
+  old.name === now.name &&
+  !now.alone &&
+  old.words.length === now.words.length &&
+  old.words.every(({ text }, i) => text === now.words[i].text || (AGE.test(text) && AGE.test(now.words[i].text))) &&
+  !everyone.some(({ name, row }) => name === old.name && row && row !== old.row && row !== now.row);
+
 /** Whether `now` is the same element as `old`, although they differ. An action's changes to its own control or
  * row, and numbers that change by themselves, keep the identity.
  * @param {Identity} old @param {Identity} now @param {Element} el
@@ -232,6 +265,7 @@ export function hasBecome(old, now, el, acted, everyone) {
   const others = (/** @type {Word[]} */ words) => words.filter((word) => word.node !== acted?.node);
   const [before, after] = [others(old.words), others(now.words)];
   if (before.length === after.length && isSubsequence(before, after)) return true;
+  if (hasOnlyAged(old, now, everyone)) return true;
   const inRow = acted?.identity.row === old.row;
   if (inRow && old.alone && now.alone) return true;
   if (!keepsUniquePrefix(old, now, everyone)) return false;
