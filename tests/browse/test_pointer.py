@@ -214,8 +214,10 @@ def test_a_menu_that_opens_under_the_pointer_takes_the_item_that_is_clicked(web)
     assert web.log == ["Second"]
 
 
-def test_a_double_click_on_a_row_whose_name_becomes_a_button(web):
-    web.open("""<ul ondblclick="did('open')"><li onmousedown="firstChild.role = 'button'"><div>notes.txt</div></ul>""")
+@pytest.mark.parametrize("clock", ["", "<p id=c></p><script>setInterval(() => c.textContent++, 1)</script>"])
+def test_a_double_click_on_a_row_whose_name_becomes_a_button(web, clock):
+    row = """<li onmousedown="firstChild.role = 'button'"><div>notes.txt</div>"""
+    web.open(f"""<ul ondblclick="did('open')">{row}</ul>{clock}""")
     assert web.click(selector="li", count=2)["ok"] and web.log == ["open"]
 
 

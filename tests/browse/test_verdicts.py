@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
+from orvima.page.effects.confirmation import Evidence
+from orvima.page.state.logs import LoggedRequest
 from orvima.urls import same_domain
 from tests.support.site import free_port
 
@@ -143,3 +145,12 @@ def test_closing_a_tab_with_unsaved_work_asks_first(web):
         assert accept or web.js("document.querySelector('textarea').value") == "Draft"
     reply = web.close_tab()
     assert reply["verified"], reply
+
+
+@pytest.mark.parametrize(("saved", "fails"), [("/copy?2", False), ("/other", True)])
+def test_finding_that_a_name_is_free_is_no_failure(saved, fails):
+    calls = [("GET", "/copy?1", 404), ("PUT", saved, 201)]
+    requests = [
+        LoggedRequest("", verb, f"http://a.test{path}", "Fetch", "", "", status) for verb, path, status in calls
+    ]
+    assert bool(Evidence("http://a.test/", requests=requests).failure()) == fails

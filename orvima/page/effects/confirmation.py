@@ -67,10 +67,18 @@ class Evidence:
             own = same_domain(each.url, self.url_before) or same_domain(each.url, self.url)
             page_load = each.kind == "Document" and not (arrived and self.navigated)
             call = each.kind in ("XHR", "Fetch") and not arrived and (own or (each.status and each.method != "GET"))
-            if each.failed and (page_load or call or each.kind == "WebSocket"):
+            if each.failed and not self._made_way_for_write(each) and (page_load or call or each.kind == "WebSocket"):
                 return each
             arrived |= self.navigated and each.kind == "Document" and each.status not in _REDIRECTS
         return None
+
+    def _made_way_for_write(self, request: LoggedRequest) -> bool:
+        """Whether it only found that a name was free, before the page saved something under it."""
+        address = request.url.partition("?")[0]
+        return (request.method, request.status) in (("GET", 404), ("HEAD", 404)) and any(
+            each.method == "PUT" and each.status and not each.failed and each.url.partition("?")[0] == address
+            for each in self.requests[self.requests.index(request) :]
+        )
 
 
 _DECISIVE_KINDS = ("Document", "XHR", "Fetch", "Script")

@@ -96,10 +96,13 @@ function isMisdirected(event, now) {
   }
   const target = targetOf(event);
   // A press may give what it hit another role, as in a list that moves its tab stop.
-  const isAsPressed = !effects.byOthers && target === now.pressed?.el && target.textContent === now.pressed.text;
+  const isAsPressed = () =>
+    target === now.pressed?.el &&
+    target.textContent === now.pressed.text &&
+    (!effects.byOthers || meant() === now.node);
   if (type === "pointerdown") {
     now.clicked = false;
-    if (isAsPressed) return false;
+    if (isAsPressed()) return false;
     now.pressed = target && { el: target, text: target.textContent };
     const node = meant();
     return !node || !reaches(target, node);
@@ -108,7 +111,7 @@ function isMisdirected(event, now) {
   now.clicked = type === "click";
   // The press may have redrawn the element or opened a menu under the pointer; only another control is wrong.
   if (now.node && !effects.byOthers && reaches(target, now.node)) return false;
-  if (isAsPressed && now.node && within(target, now.node)) return false;
+  if (now.node && within(target, now.node) && isAsPressed()) return false;
   const node = meant();
   const field = focusedField();
   now.becameField = !node && field !== null && takesText(field) && within(target, field);
