@@ -30,7 +30,6 @@ def test_the_month_and_year_are_set(agent, widget):
     open_calendar(agent, widget)
     agent.do("select", ref=agent.ref('combobox "Month"'), value="July")
     agent.do("fill", ref=agent.ref('"Year"'), text="2031")
-    agent.do("press", key="Enter")
     agent.do("click", ref=day(agent, "July 4, 2031"))
     assert widget.saved() == ["2031-07-04"]
 
