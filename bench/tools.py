@@ -8,6 +8,7 @@ import itertools
 import json
 import re
 import statistics
+import sys
 import subprocess
 import tempfile
 import time
@@ -34,7 +35,7 @@ PANEL = """<title>Panel</title><p id=out>Ready</p><script>let n = 0; say = () =>
 <textarea id=long aria-label=Notes></textarea>
 <script>document.modelContext.registerTool({name: 'rows', description: 'Lists rows.',
   execute: async ({count}) => (await fetch('/rows-' + count)).json()})</script>"""
-EVERYTHING = {"mobile": True, "locale": "de-DE", "timezone": "Asia/Tokyo", "geolocation": "48,2", "offline": True}
+EVERYTHING = {"mobile": True, "locale": "de-DE", "timezone": "Asia/Tokyo", "geolocation": [48, 2], "offline": True}
 # These need approval, so it is the `held` reply that is timed.
 HELD = ("set_files", "dev_route large")
 
@@ -96,7 +97,7 @@ def steps(url, other, file, number):
         ("dev_emulate large", EVERYTHING),
         ("dev_emulate reset", {"reset": True}),
         ("dev_route", {"pattern": "/api/*", "status": 503}),
-        ("dev_route large", {"pattern": "/api/*", "body": json.dumps(["ten letter"] * 70_000)}),
+        ("dev_route large", {"pattern": "/api/*", "body": json.dumps(["ten letter"] * 7000)}),  # It fits a command.
         ("dev_route remove", {"remove": True}),
     ]
 
@@ -201,6 +202,7 @@ def main():
             if options.only in title:
                 with door_of(kind, scratch) as door:
                     columns[title] = measure(door, url, other, __file__, tabs, options.repeats)
+                print(f"Timed: {title}", file=sys.stderr)
     names = [name.removeprefix("browse_") for name in tools_of(["browse", "dev"]) if name != "browse_ask_human"]
     uses = [
         use

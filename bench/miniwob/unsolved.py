@@ -17,5 +17,6 @@ UNSOLVED = {
         "solver",
         "the price moves every 100 ms, and on a slow machine may rise between the look and the click",
     ),
+    "terminal": ("task", "the page misses an extension whose letters also stand earlier in the name, as in bash.sh"),
     "tic-tac-toe": ("solver", "only a win counts, and the opponent sometimes blocks every line"),
 }
