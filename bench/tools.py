@@ -8,8 +8,8 @@ import itertools
 import json
 import re
 import statistics
-import sys
 import subprocess
+import sys
 import tempfile
 import time
 from collections import defaultdict
