@@ -204,7 +204,11 @@ class Tab(Actor[Page]):
         """Handle the extension detaching from a tab that is still open."""
         page.crashed = True  # Else a call under way would say that the tab has closed.
         self._dormant, self._needs_new_target, self._released_because = True, False, event["reason"]
-        if event.get("forbidden") and any(frame.is_pdf for frame in page.frames.by_id.values()):
+        # A new tab may be let go of before it has said what it shows. Attaching again tells.
+        may_be_pdf = not page.frames.main.url.startswith("http") or any(
+            each.is_pdf for each in page.frames.by_id.values()
+        )
+        if event.get("forbidden") and may_be_pdf:
             self._released_because = _VIEWER_LOADED
 
     async def _keep_drawing(self, page: Page) -> None:
