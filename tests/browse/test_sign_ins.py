@@ -74,7 +74,7 @@ def test_a_scripts_requests_share_one_dialog_and_are_sent_once(agent, site):
       <button onclick="load('a'); load('b')">Show reports</button><p id=out></p>""")
     assert agent.click(selector="button")["dialog"]["type"] == "sign-in"
     answered = agent.dialog(**STORED)
-    assert answered["verified"] and "dialog" not in answered and "Report" in answered["changes"]
+    assert answered["verified"] and "dialog" not in answered and "Report" in answered["changes"], answered
     assert all(agent.wait_for(text=f"Report {name}")["ok"] for name in "ab")
     assert len(site.requests("GET", "/locked/a")) == 1
 

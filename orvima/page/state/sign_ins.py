@@ -70,6 +70,8 @@ class SignIns:
     _waiting: list[_Challenge] = attrs.field(factory=list, init=False)
     # The requests that were last given a password, so that a refusal can be told from a first challenge.
     _tried: list[str] = attrs.field(factory=list, init=False)
+    # What a call gave for a realm. A request that left with the first may be challenged only after that answer.
+    _given: tuple[Realm, PausableCall, Credentials] | None = attrs.field(default=None, init=False)
     # The realms that were dismissed, each with the call that did so. A page that polls must not ask without end.
     _dismissed: dict[Realm, PausableCall | None] = attrs.field(factory=dict, init=False)
     _left_to_browser: bool = attrs.field(default=False, init=False)
@@ -92,8 +94,12 @@ class SignIns:
         if is_page:
             self._dismissed = {}
         self._left_to_browser &= not acting
+        if challenge.request_id in self._tried:
+            self._given = None  # It was refused.
         if self._person_is_asked(self._left_to_browser):
             challenge.respond("Default")
+        elif self._given and self._given[0] == realm and self._given[1] is acting:
+            self._provide(challenge, self._given[2])
         elif realm in self._dismissed and acting in (None, self._dismissed[realm]):
             challenge.respond("CancelAuth")
         else:
@@ -107,15 +113,20 @@ class SignIns:
         answered = [each for each in self._waiting if each.realm == sign_in.realm]
         if credentials:
             self._learn(credentials, sign_in.realm.site)
-            self._tried = [each.request_id for each in answered]
+            call, self._tried = self._attribution.acting, []
+            self._given = (sign_in.realm, call, credentials) if call else None
         else:
             self._dismissed[sign_in.realm] = self._attribution.acting
         for each in answered:
             if credentials:
-                each.respond("ProvideCredentials", username=credentials.username, password=credentials.password)
+                self._provide(each, credentials)
             else:
                 each.respond("CancelAuth")
         self._set_waiting([each for each in self._waiting if each not in answered])
+
+    def _provide(self, challenge: _Challenge, credentials: Credentials) -> None:
+        self._tried.append(challenge.request_id)
+        challenge.respond("ProvideCredentials", username=credentials.username, password=credentials.password)
 
     def leave_to_browser(self) -> None:
         """The browser's own prompt takes over, also for the challenges that follow, until the next action."""
