@@ -43,10 +43,9 @@ def joined(entry: Path) -> str:
 
 @cache
 def hook_script() -> str:
-    sources = (
-        (_FOLDER / name).read_text(encoding="utf-8") for name in ("model_context.js", "hook.js", "editor_models.js")
-    )
-    return _UNNEEDED.sub("", "".join(sources))
+    # Not in strict mode, where a function that the page has frozen would stop the rest from being wrapped.
+    hook = f"(() => {{{joined(_FOLDER / 'hook/main.js')}}})();"
+    return joined(_FOLDER / "model_context.js") + hook + joined(_FOLDER / "editor_models.js")
 
 
 def outgoing_script(binding: str, options: dict[str, bool]) -> str:

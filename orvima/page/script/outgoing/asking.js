@@ -15,7 +15,7 @@ export const driver = { asking: true, actedAt: -Infinity, tell: /** @type {(mess
 const questions = new Map();
 const idPrefix = Math.random().toString(36).slice(2);
 let [asked, silentSeconds, listening] = [0, 0, false];
-/** The functions from before `hook.js`, so that no action is credited with this work. @type {typeof setTimeout} */
+/** The functions from before `hook/`, so that no action is credited with this work. @type {typeof setTimeout} */
 export let delay;
 
 /** @param {(payload: string) => void} binding */

@@ -1,0 +1,66 @@
+// Follows work through the messages of sockets, workers and ports.
+import { apply, delayed, listen, tell } from "./bridge.js";
+import { capture, enter, finish, inputsNow, outsideWatch, report, running, watch } from "./causes.js";
+import { traceRequest } from "./requests.js";
+import { onMade, wrap } from "./wrapping.js";
+
+/** @typedef {import("./causes.js").Origin} Origin */
+
+/** The origin of the next event of each socket, worker or port. @type {WeakMap<object, Origin>} */
+const origins = new WeakMap();
+/** A port's other end, or true for a socket or worker that is followed. @type {WeakMap<object, unknown>} */
+const related = new WeakMap();
+
+/** Credits messages on `line` to the action if the action sent on it. @param {EventTarget} line */
+function followLine(line) {
+  related.set(line, true);
+  if (inputsNow()?.length) origins.set(line, outsideWatch());
+  listen(line, "message", () => {
+    const origin = origins.get(line) ?? null;
+    finish(origin, line);
+    enter(!origin?.watch && watch?.load ? capture() : origin);
+  });
+}
+
+/** The hook cannot follow into a worker, so the driver is told who gave it work. */
+const handOff = () => inputsNow()?.length && report({ inputs: inputsNow() });
+
+export function followMessages() {
+  for (const name of ["WebSocket", "Worker", "EventSource"]) onMade(name, followLine);
+  for (const line of [window.ServiceWorker, BroadcastChannel]) {
+    if (line) wrap(line.prototype, "postMessage", (native, self, args) => (handOff(), apply(native, self, args)));
+  }
+  for (const [owner, name] of /** @type {const} */ ([
+    [WebSocket, "send"],
+    [Worker, "postMessage"],
+  ])) {
+    wrap(owner.prototype, name, (native, self, args) => {
+      if (self instanceof EventTarget && !related.has(self)) followLine(self); // It is older than the hook.
+      if (name === "send") traceRequest(self.url, args[0]);
+      else handOff();
+      const origin = capture();
+      // A keep-alive does not take over the reply that the action is waiting for.
+      if (origin?.watch || !watch || origins.get(self)?.watch !== watch) origins.set(self, origin);
+      origin?.watch?.jobs.set(self, "reply to a message");
+      if (origin?.watch) delayed(() => finish(origin, self), 1000); // Not every message gets a reply.
+      return apply(native, self, args);
+    });
+  }
+  // Frameworks schedule their rendering through a channel's two ports.
+  onMade("MessageChannel", ({ port1, port2 }) => {
+    related.set(port1, port2).set(port2, port1);
+    for (const port of [port1, port2]) {
+      listen(port, "message", () => {
+        if (!origins.has(port)) return;
+        enter(origins.get(port) ?? null);
+        if (running) tell("done");
+      });
+    }
+  });
+  wrap(MessagePort.prototype, "postMessage", (native, self, args) => {
+    const other = related.get(self);
+    if (other) origins.set(other, capture());
+    else handOff();
+    return apply(native, self, args);
+  });
+}
