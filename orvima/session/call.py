@@ -41,6 +41,7 @@ class RunningCall(Activity):
     progress: Progress
     approval: ApprovalFlow
     showing: Showing
+    next_button: str
     started: float = attrs.Factory(trio.current_time)
     # Its id in the journal.
     step: int | None = None
@@ -103,7 +104,7 @@ class RunningCall(Activity):
 
     async def find_elements(self) -> list[Element]:
         targets = (
-            attrs.evolve(each, showing=self.showing) if isinstance(each, ByName) else each
+            attrs.evolve(each, showing=self.showing, next_button=self.next_button) if isinstance(each, ByName) else each
             for each in self.args.targets()
         )
         return [await self.ask(target) for target in targets]

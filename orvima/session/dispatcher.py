@@ -68,6 +68,7 @@ class Dispatcher:
     tools: dict[str, Tool[Any]] = attrs.Factory(lambda self: tools_of(self.settings.toolsets), takes_self=True)
     # Its calls are made by a tool, so their replies do not go to the model as they are.
     nested: bool = False
+    next_button: str = ""
 
     @property
     def inputs_sent(self) -> int:
@@ -84,6 +85,9 @@ class Dispatcher:
     def acting_for(self, caller: Caller) -> "Dispatcher":
         """The same session, with this caller's way of reaching the human. Calls within calls inherit it."""
         return attrs.evolve(self, caller=caller)
+
+    def before_pressing(self, button: str) -> "Dispatcher":
+        return attrs.evolve(self, next_button=button)
 
     def browsing(self) -> "Dispatcher":
         """The same, with the `browse` toolset even if the controller did not list it."""
@@ -185,7 +189,14 @@ class Dispatcher:
         showing = Showing(args.most_chars(), remembered=not self.nested and self.caller.run is None)
         inner = attrs.evolve(self, nested=True)
         return RunningCall(
-            dispatcher=inner, control=control, tool=tool, args=args, progress=progress, approval=flow, showing=showing
+            dispatcher=inner,
+            control=control,
+            tool=tool,
+            args=args,
+            progress=progress,
+            approval=flow,
+            showing=showing,
+            next_button=self.next_button,
         )
 
     def _approval_flow(self, tool: str) -> ApprovalFlow:

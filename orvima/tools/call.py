@@ -61,6 +61,9 @@ class Dispatch(Protocol):
 
     async def call(self, name: str, args: object = None) -> Reply: ...
 
+    def before_pressing(self, button: str) -> "Dispatch":
+        """The same, for calls that fill in the form which the button of this name will submit."""
+
     def browsing(self) -> "Dispatch": ...
 
     async def identify(self, ref: str) -> Reply: ...

@@ -89,6 +89,43 @@ def test_a_field_goes_by_the_start_of_its_label_and_the_reply_says_which_it_was(
     assert [web.fill(name=name, text="x")["code"] for name in ("Password", "Line")] == ["not_found", "ambiguous"]
 
 
+def form(title, *fields):
+    inputs = "".join(f"<label>{each} <input id={title}{each}></label>" for each in fields)
+    return f"<form onsubmit=\"log.push('{title}'); return false\">{inputs}<button>{title}</button></form>"
+
+
+def filled(web):
+    return web.js("[...document.querySelectorAll('input')].filter((each) => each.value).map((each) => each.id)")
+
+
+def test_a_batch_fills_the_form_whose_button_it_presses(web):
+    web.open(form("Enter", "Email", "City") + form("Join", "Email", "City"))
+    fills = [{"tool": "fill", "args": {"name": name, "text": "x"}} for name in ("Email", "City")]
+    assert web.batch(steps=fills)["code"] == "ambiguous"
+    assert web.batch(steps=[*fills, {"tool": "click", "args": {"name": "Join"}}])["ok"]
+    assert (filled(web), web.log) == (["JoinEmail", "JoinCity"], ["Join"])
+
+
+def test_a_name_means_the_nearest_in_the_form_that_is_being_filled(web):
+    fields = "<fieldset><legend>{0}</legend><label>Town <input id={0}Town></label><label>Zip <input id={0}Zip></label></fieldset>"
+    rows = "".join(row(who, f"<input aria-label='Note on {who}'>", button("Edit", who)) for who in ("Ann", "Bo"))
+    web.open(f"<form><div>{fields.format('Home')}</div><p>and</p>{fields.format('Work')}<table>{rows}</table></form>")
+    web.fill(name="Town", near="Work", text="York")
+    web.fill(name="Zip", text="1")
+    assert filled(web) == ["WorkTown", "WorkZip"]
+    assert web.fill(name="Town", text="Lyon")["code"] == "ambiguous"
+    web.fill(name="Note on Ann", text="Call")
+    assert web.click(name="Edit")["code"] == "ambiguous"
+
+
+def test_a_name_is_waited_for_only_while_the_page_could_draw_it(web, site, monkeypatch):
+    monkeypatch.setattr("orvima.page.reading.by_name._GRACE_SECONDS", 3600)
+    web.open(button("Go") + "<script>setTimeout(() => {}, 1e7)</script>")
+    assert web.click(name="Run")["code"] == "not_found"
+    web.open(f"<p id=out></p><script>setTimeout(() => (out.innerHTML = `{button('Run')}`), 1200)</script>")
+    assert (web.click(name="Run").get("error"), web.log) == (None, ["Run"])
+
+
 def test_reading_waiting_and_dragging_take_names(web, site):
     promise, fulfil = site.cue()
     web.open(f"""<table><caption>Orders</caption><tr><th>Item<tr><td>Anvil</table><p>Elsewhere</p>

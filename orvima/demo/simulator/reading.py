@@ -164,7 +164,8 @@ def _find_by_name(page: SimulatedPage, name: str, role: str, near: str, boxes: b
             kind = "control" if is_control(part.element) else "text"
             listed = {"line": page.show(line) if kind == "control" else page.label(part.element), "place": ""}
             found = subject(page, part.element) | listed | {"name": part.text, "kind": kind, "titles": [heading]}
-            candidates.append(found | {"aliases": [], "inRow": bool(found["row"]), "inside": None, "behind": False})
+            found |= {"aliases": [], "inRow": bool(found["row"]), "inside": None, "behind": False}
+            candidates.append(found | {"form": {"levels": 0, "edited": False, "buttons": []}})
             similar += [listed] * (kind == "control")
     return {"candidates": candidates, "more": 0, "similar": similar, "possibleHosts": False}
 

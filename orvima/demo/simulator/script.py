@@ -167,6 +167,7 @@ _CALLS: dict[str, Any] = {
     "settle": lambda page, *_: {"pending": [], "grew": False, "input": _input_delivery(page)},
     "report": _report,
     "end": _end,
+    "staysIdle": lambda page, ms: True,
     "pageTools": lambda page: [],
     "guardPaste": lambda page, own: None,
     "endPasteGuard": lambda page: False,

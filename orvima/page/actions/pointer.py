@@ -18,9 +18,9 @@ from orvima.page.state.page import Page
 Button = Literal["left", "right", "middle"]
 Point = tuple[float, float]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-_STEPS = 6
-# Some lists look at what is under the pointer only a few times a second.
-_DWELL_FRAMES = 6
+_STEPS = 5
+# Some lists look at what is under the pointer only a few times a second, and some not while they are animated.
+_DWELL_MOVES, _MORE_DWELL_MOVES = 6, 8
 
 
 def mouse(page: Page, kind: str, point: Point, **options: object) -> Command:
@@ -180,12 +180,12 @@ class _PressedPointer:
 
     async def move(self, point: Point) -> None:
         page, self.at = self.page, point
-        if page.drag is None:
+        if page.drag is None:  # The browser hands the page one move a frame.
             await delivered(page, mouse(page, "mouseMoved", point, button="left", buttons=1))
         else:
             await delivered(page, self._drag_event("dragOver" if self.entered else "dragEnter"))
             self.entered = True
-        await (await page.ready()).call("nextFrame")
+            await (await page.ready()).call("nextFrame")
 
     async def drop(self) -> None:
         if self.entered:
@@ -253,9 +253,17 @@ class Drag(Action):
         if not self.destination.point:
             # Sortable lists reorder at the exact middle of an item, so go a little past it.
             end = (end[0] + _overshoot(across), end[1] + _overshoot(down))
-        for point in [*(self.via or straight), *[end] * _DWELL_FRAMES]:
+        for point in [*(self.via or straight), *[end] * _DWELL_MOVES]:
             await pointer.move(point)
+        for _ in range(_MORE_DWELL_MOVES):
+            if pointer.entered or not await self._is_at_work():
+                break
+            await pointer.move(end)
         await pointer.drop()
+
+    async def _is_at_work(self) -> bool:
+        document = self.element.document
+        return document.alive and bool(await document.call("hasPendingWork"))
 
     async def confirm(self, tracker: EffectTracker) -> None:
         if not tracker.evidence.changed and tracker.seen.answer:

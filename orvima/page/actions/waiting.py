@@ -90,14 +90,7 @@ async def _idle(page: Page, deadline: float) -> bool:
 
     def busy() -> bool:
         # An unread body or a stream never finishes, so a fetch counts only until its response begins.
-        waiting = [each for each in traffic.open.values() if not each.status or each.kind in ("Script", "Image")]
-        # A page that was left never reports the end of its requests.
-        return any(
-            each.loader_id == page.frames.main.loader_id
-            if each.frame_id == page.target_id
-            else each.frame_id in page.frames.by_id
-            for each in waiting
-        )
+        return any(not each.status or each.kind in ("Script", "Image") for each in page.open_requests())
 
     with suppress(trio.TooSlowError), trio.fail_at(deadline):
         while True:

@@ -23,6 +23,8 @@ Use = Literal["press", "type", "choose", "read"]
 _TAKES = {"type": ("textbox", "searchbox", "spinbutton", "combobox", "slider"), "choose": ("combobox", "listbox")}
 # How long after an action a page may still draw the element: with nothing like it there, and with something.
 _GRACE_SECONDS, _SHORT_GRACE_SECONDS = 2.8, 0.8
+# A page with no request, timer or socket can still be waiting for its database, or another tab.
+_IDLE_GRACE_SECONDS = 0.2
 _RECHECK_MS = 200
 _MOST_LISTED = 10
 _ORNAMENTS = "…«»‹›←→ "
@@ -70,6 +72,8 @@ class ByName:
     asks: ScriptCall = ()
     # How to show the page, should the name not fit.
     showing: Showing = attrs.Factory(Showing)
+    # The name of the button that is to be pressed once the form is filled in.
+    next_button: str = ""
 
     @property
     def words(self) -> str:
@@ -81,12 +85,17 @@ class ByName:
         return await page.retry_on_navigation(lambda main: self._resolve(page, main))
 
     async def _resolve(self, page: Page, main: Document) -> Element:
+        idle = False
         while not (found := await self.search(page, main)).fits:
-            grace = _SHORT_GRACE_SECONDS if found.similar else _GRACE_SECONDS
-            if trio.current_time() >= page.acted_at + grace:
+            waited = trio.current_time() - page.acted_at
+            left = (_SHORT_GRACE_SECONDS if found.similar else _GRACE_SECONDS) - waited
+            if idle or left <= 0:
                 raise await self._not_found(page, main, found.similar)
-            await main.call("changed", _RECHECK_MS)
-        if len(found.fits) > 1 or found.more:
+            # An idle page is searched once more, since its last work may have drawn the element.
+            if not (idle := waited >= _IDLE_GRACE_SECONDS and await _stays_idle(page, left)):
+                await main.call("changed", _RECHECK_MS)
+        fits = self._in_current_form(found.fits) if len(found.fits) > 1 else found.fits
+        if len(fits) != 1 or found.more:
             count = "many" if found.more else len(found.fits)
             lines = [_listed(each.document, each.found) for each in found.fits[:_MOST_LISTED]]
             raise OrvimaError(
@@ -95,7 +104,20 @@ class ByName:
                 matches="\n".join(dict.fromkeys(lines)),
                 more=f"Only the first {_MOST_LISTED} are listed." * (len(found.fits) > _MOST_LISTED),
             )
-        return await Element.read(found.fits[0].document, found.fits[0].found["ref"], self.asks)
+        return await Element.read(fits[0].document, fits[0].found["ref"], self.asks)
+
+    def _in_current_form(self, fits: Sequence[_Candidate]) -> Sequence[_Candidate]:
+        """Those in the form that the next button submits or, failing that, in the one that is being filled in."""
+        wanted = plain(self.next_button)
+        submitted = [each for each in fits if wanted and wanted in map(plain, each.found["form"]["buttons"])]
+        if len(submitted) == 1:
+            return submitted
+        kept = [each for each in submitted or fits if each.found["form"]["levels"]]
+        if not any(each.found["inRow"] for each in kept):  # That one row was edited does not say which is meant now.
+            nearest = min((each.found["form"]["levels"] for each in kept), default=0)
+            kept = [each for each in kept if each.found["form"]["levels"] == nearest]
+        # A name that comes a second time is likelier to mean the other field.
+        return [] if any(each.found["form"]["edited"] for each in kept) else kept
 
     async def _not_found(self, page: Page, main: Document, similar: Sequence[str]) -> OrvimaError:
         facts: Reply = {"matches": "\n".join(similar[:_MOST_LISTED])}
@@ -187,6 +209,17 @@ class ByName:
         if not self.near:
             return best(named)
         return best(named, (self.near,)) or under_title(partial=False) or under_title(partial=True)
+
+
+async def _stays_idle(page: Page, seconds: float) -> bool:
+    """Whether nothing is under way or due that could draw an element in that time."""
+    frames = list(page.frames.by_id.values())
+    if page.open_requests() or any(frame.navigating or not frame.document for frame in frames):
+        return False
+    try:
+        return all([await frame.document.call("staysIdle", seconds * 1000) for frame in frames if frame.document])
+    except (DocumentGone, Unresponsive):
+        return False
 
 
 def _unadorned(name: str) -> str:

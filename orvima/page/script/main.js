@@ -43,6 +43,7 @@ import { canBeSeen, findSelector, findText, hasText, select } from "./read/find.
 import { inView, outline } from "./read/outline.js";
 import { neighbourToHover } from "./read/pointer.js";
 import { adopt, adoptKeyed, takePossibleHosts } from "./read/probe.js";
+import { noteWalk, pauseReadingAhead, resumeReadingAhead } from "./read/reading_ahead.js";
 import { roleOf } from "./read/roles.js";
 import { isCode, isSecret, knowSecrets, maskSecrets } from "./read/secrets.js";
 import { isSeen } from "./read/visibility.js";
@@ -61,7 +62,7 @@ import { clickContext, hrefOf } from "./context/element.js";
 import { begin, end, isActing, report, settle } from "./watch/action.js";
 import { markUnrelated, removeHook, nextActivity } from "./watch/causes.js";
 import { stopObserving } from "./watch/mutations.js";
-import { nextChange, nextFrame } from "./watch/settle.js";
+import { hasPendingWork, nextChange, nextFrame, staysIdle } from "./watch/settle.js";
 import { frameElements, frameKey, refresh, resolveRef, liveElement } from "./watch/view.js";
 import { pageTools, runPageTool, stopPageTool, toolFormContext } from "./webmcp/tools.js";
 
@@ -204,6 +205,8 @@ const watchingAction = {
   nextActivity,
   nextFrame,
   changed: nextChange,
+  staysIdle,
+  hasPendingWork,
   /** Start watching now or, in the frame that a press is aimed at, when that lands.
    * @param {"pointer" | "keys" | "text" | null} kind @param {number | null} ref @param {boolean} keepBaseline */
   arm(kind, ref, keepBaseline) {
@@ -231,6 +234,7 @@ const watchingAction = {
     inputDelivery();
     removeHook();
     reportWhenLeaving(false);
+    noteWalk(true);
     stopObserving();
   },
 };
@@ -316,6 +320,7 @@ async function runAll(calls) {
 
 /** Run the calls in order, and return all their results or the first refusal. @param {Call[]} calls */
 async function callAll(...calls) {
+  pauseReadingAhead();
   try {
     return await runAll(calls);
   } catch (error) {
@@ -323,6 +328,8 @@ async function callAll(...calls) {
     if (error instanceof RangeError)
       return { refused: "unavailable", message: "The page nests its elements too deeply to be read." };
     throw error;
+  } finally {
+    resumeReadingAhead();
   }
 }
 

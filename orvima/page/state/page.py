@@ -20,7 +20,7 @@ from orvima.page.state.clipboard import SessionClipboard, TabCopies
 from orvima.page.state.emulation import Emulation
 from orvima.page.state.exchanges import Exchanges
 from orvima.page.state.frames import WORLD, Document, DocumentGone, FrameTree
-from orvima.page.state.logs import Console, Traffic
+from orvima.page.state.logs import Console, LoggedRequest, Traffic
 from orvima.page.state.menus import Menus
 from orvima.page.state.native_dialogs import NativeDialogs
 from orvima.page.state.outgoing.tab import Outgoing
@@ -369,6 +369,15 @@ class Page:
 
     def is_loading(self, frame_id: str) -> bool:
         return frame_id in self.frames.by_id and self.frames.by_id[frame_id].navigating
+
+    def open_requests(self) -> list[LoggedRequest]:
+        """A page that was left never reports the end of its requests, so those are left out."""
+        loader = self.frames.main.loader_id
+        return [
+            each
+            for each in self.traffic.open.values()
+            if (each.loader_id == loader if each.frame_id == self.target_id else each.frame_id in self.frames.by_id)
+        ]
 
     def awaits_popup(self) -> bool:
         return trio.current_time() < self.popup_due

@@ -19,6 +19,7 @@ from orvima.tools.render import PAGE_STATE
 
 MAX_STEPS = 50
 _READINGS = ("browse_snapshot", "browse_extract", "browse_find", "browse_read_many")
+_FILLING = ("browse_fill", "browse_type", "browse_select")
 _OF_AN_OUTLINE = ("title", "cursor", "more")
 _ALERT = re.compile(r"^(?:[+~] )? *alert: (.*)", re.MULTILINE)
 _REF = re.compile(r"\[(?:f\d+:)?e\d+\]")
@@ -72,7 +73,7 @@ class _Progress:
         keeps = step.tool in _READINGS or (step.args.get("max_chars") and not is_last)
         keeps = keeps or step.args.get("tab") != self.steps[-1].args.get("tab")
         args = step.args if keeps else {key: value for key, value in step.args.items() if key != "max_chars"}
-        reply = await call.dispatcher.call(step.tool, args)
+        reply = await call.dispatcher.before_pressing(_next_button(self.steps[self.at :])).call(step.tool, args)
         if reply.get("code") == "held":
             return reply
         self.at += 1
@@ -123,6 +124,15 @@ class _Progress:
             with suppress(OrvimaError):  # A dialog is open, or the page does not answer.
                 return await tab.ask(ShowPage(call.showing)) | {"in_view": changes.get("in_view")}
         return {"more": _NOT_SHOWN}
+
+
+def _next_button(steps: Sequence[BatchStep]) -> str:
+    """The name of what is clicked after the steps that fill in a form, if they come first."""
+    for step in steps:
+        is_click = step.tool == "browse_click"
+        if step.tool not in _FILLING and not (is_click and step.args.get("role") in ("checkbox", "radio")):
+            return str(step.args.get("name") or "") if is_click and step is not steps[0] else ""
+    return ""
 
 
 def _merged(earlier: Sequence[str], later: Sequence[str]) -> list[str]:

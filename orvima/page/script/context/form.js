@@ -58,6 +58,9 @@ export function editedFor(el) {
   });
 }
 
+/** @param {Element} el */
+export const wasEdited = (el) => edited.has(el);
+
 /** The name of the edited field that input to `el` would take the focus from, if there is one. @param {Element} el */
 export const fieldLeftFor = (el) =>
   unsettled?.isConnected && unsettled !== el && !isSecret(unsettled) ? labelOfField(unsettled) : null;

@@ -4,9 +4,9 @@ import { answerWatcher, report } from "./causes.js";
 import { reportCopies } from "./clipboard.js";
 import { reportDialogs } from "./dialogs.js";
 import { followInputs } from "./inputs.js";
-import { followMessages } from "./messages.js";
+import { followMessages, mayGetMessage } from "./messages.js";
 import { followRequests } from "./requests.js";
-import { followTimers } from "./timers.js";
+import { followTimers, untilNextTimer } from "./timers.js";
 import { undo, wrap } from "./wrapping.js";
 
 followTimers();
@@ -26,5 +26,6 @@ wrap(Element.prototype, "attachShadow", (native, self, args) => {
   return root;
 });
 
+listen(bridge, "idle", () => (bridge.title = String(mayGetMessage ? 0 : untilNextTimer())));
 listen(bridge, "remove", () => undo.forEach((restore) => restore()));
 apply(dispatchEvent, window, [new Pointing("orvima-hook", { relatedTarget: bridge })]);

@@ -11,9 +11,13 @@ const origins = new WeakMap();
 /** A port's other end, or true for a socket or worker that is followed. @type {WeakMap<object, unknown>} */
 const related = new WeakMap();
 
+/** Whether the page has had a socket or a worker, from which a message may come at any time. */
+export let mayGetMessage = false;
+
 /** Credits messages on `line` to the action if the action sent on it. @param {EventTarget} line */
 function followLine(line) {
   related.set(line, true);
+  mayGetMessage = true;
   if (inputsNow()?.length) origins.set(line, outsideWatch());
   listen(line, "message", () => {
     const origin = origins.get(line) ?? null;

@@ -30,6 +30,12 @@ export function isUnusualTick() {
   return Boolean(ticking?.wasIdle);
 }
 
+/** When each waiting timer or frame callback is due. @type {Map<string, number>} */
+const due = new Map();
+
+/** How long it is until one of them runs. */
+export const untilNextTimer = () => [...due.values()].reduce((least, at) => Math.min(least, at), Infinity) - now();
+
 /** Counts the scripts and styles that have been added. A chain of timers that adds them is a loader, not a clock. */
 let partsLoaded = 0;
 
@@ -43,6 +49,7 @@ function followTimerKind(start, stops, kind, repeats) {
     if (repeats && origin?.watch?.load) origin.depth = 1;
     let loaded = partsLoaded;
     const expect = () => {
+      due.set(kind + id, now() + delay);
       if (!origin?.watch) return;
       if (worthWaiting(origin, delay, repeats)) origin.watch.jobs.set(kind + id, kind);
       else if (origin.cause && !repeats && !origin.depth) origin.watch.later.set(kind + id, now() + delay);
@@ -51,6 +58,7 @@ function followTimerKind(start, stops, kind, repeats) {
     function run(...args) {
       finish(origin, kind + id);
       delaying.delete(kind + id);
+      due.delete(kind + id);
       origin &&= { ...origin, depth: origin.watch?.load && loaded !== partsLoaded ? 1 : origin.depth + 1 };
       loaded = partsLoaded;
       enter(origin);
@@ -74,6 +82,7 @@ function followTimerKind(start, stops, kind, repeats) {
       const earlier = delaying.get(kind + args[0]);
       if (earlier && inputs) setInputs([...new Set([...earlier, ...inputs])]);
       delaying.delete(kind + args[0]);
+      due.delete(kind + args[0]);
       return apply(native, self, args);
     });
   }

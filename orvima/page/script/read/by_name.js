@@ -1,9 +1,11 @@
 // The elements that may go by a name, with all that tells them apart. The driver chooses among them.
 import { closest, elementAt, is, parentOf, queryAll, tidy, within } from "../dom.js";
 import { hrefOf } from "../context/element.js";
+import { controlsOf, formOf, submits, wasEdited } from "../context/form.js";
 import { ROW_SELECTOR, newMemo, rowAround } from "../refs/identity.js";
 import { describe, knownRef, refFor } from "../refs/refs.js";
 import { labelOf, look, show, takesRef } from "../watch/view.js";
+import { focusedField } from "./editors.js";
 import { hasContent, partsOf, wordsOf } from "./lines.js";
 import { labelsOf, nameOf, nearbyLabel } from "./names.js";
 import { declaredModal } from "./outline.js";
@@ -107,6 +109,28 @@ function sharedDestination(el) {
   return scripted || href.split("#")[0] === location.href.split("#")[0] ? "" : href;
 }
 
+/** What tells it from its namesakes while a form is being filled in.
+ * @param {Element} el @param {Map<HTMLFormElement, string[]>} buttons the names of each form's buttons, once read */
+function placeInForm(el, buttons) {
+  const [form, field] = [formOf(el), focusedField()];
+  const isCurrent = form && field && wasEdited(field) && formOf(field) === form;
+  let levels = 0;
+  if (isCurrent) closest(field, (box) => (levels++, within(el, box)));
+  if (form && !buttons.has(form)) {
+    const shown = controlsOf(form).filter(submits).slice(0, 10).filter(isSeen);
+    buttons.set(
+      form,
+      shown.map((button) => describe(button).text),
+    );
+  }
+  return {
+    // How far up from the field that was just edited the two have a box in common, or 0 in another form.
+    levels,
+    edited: wasEdited(el),
+    buttons: (form && buttons.get(form)) ?? [],
+  };
+}
+
 /** @param {(text: string) => boolean} holds @param {boolean} boxes whether tables, forms and the like count
  * @param {boolean} withText whether plain text counts @returns {Generator<Namesake>} */
 function* namesakes(holds, boxes, withText) {
@@ -160,6 +184,7 @@ export function findByName(name, role, near, boxes) {
   const isBeside = (/** @type {string} */ text) =>
     besidePattern.test(bareLetters(text)) || text.toLowerCase().includes(`${near.toLowerCase()} `);
   const candidates = [];
+  const buttons = new Map();
   /** @type {Namesake[]} */
   const similar = [];
   let more = 0;
@@ -197,6 +222,7 @@ export function findByName(name, role, near, boxes) {
         href: sharedDestination(el),
         inside: knownRef(closest(parentOf(el), (at) => isControl(at)) ?? document) ?? null,
         behind: isBehindModal(el, modal),
+        form: placeInForm(el, buttons),
       });
     }
   }

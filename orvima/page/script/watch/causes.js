@@ -236,6 +236,13 @@ export function askHook() {
   }
 }
 
+/** For how many milliseconds no timer or message of the page's is due. */
+export function idleTime() {
+  bridge.removeAttribute("title");
+  tellHook("idle");
+  return injectedLate ? 0 : Number(bridge.getAttribute("title"));
+}
+
 /** Tells the driver that a dialog or navigation was not caused by the action, which CDP does not show. */
 function reportIfUnprompted() {
   if (place && watching && bridge.id === "other" && typeof orvimaUnprompted === "function") orvimaUnprompted("");

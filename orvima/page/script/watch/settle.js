@@ -1,7 +1,7 @@
 // Waits for what an action set off, and for nothing else.
 import { within } from "../dom.js";
 import { CONTROL_SELECTOR } from "../read/roles.js";
-import { askHook, markUnrelated, nearestMark, noteActivity, nextActivity, effects } from "./causes.js";
+import { askHook, idleTime, markUnrelated, nearestMark, noteActivity, nextActivity, effects } from "./causes.js";
 import { knownRoots, mutationTime, observe } from "./mutations.js";
 import { awaitsScript } from "./scripts.js";
 
@@ -103,6 +103,12 @@ export function noteScrolling({ type, target }) {
   else scrolling.delete(target);
   noteActivity();
 }
+
+export const hasPendingWork = () => askHook().jobs.length > 0 || animating(null);
+
+/** Whether nothing in the page is set to draw within `ms`. A spinner may stand for work that cannot be seen.
+ * @param {number} ms */
+export const staysIdle = (ms) => document.readyState === "complete" && idleTime() > ms && !runningAnimations().length;
 
 /** Resolves at the first frame after any mutation, or after `ms`. @param {number} ms */
 export async function nextChange(ms) {

@@ -1,6 +1,7 @@
 // The page as lines, with its refs kept up to date, and what the model was last shown of it.
 import { Refusal, pageRoot } from "../dom.js";
 import { lineText, partLabel, partsOf, refMark } from "../read/lines.js";
+import { noteWalk } from "../read/reading_ahead.js";
 import { walk } from "../read/walk.js";
 import { describe, entryOf, knownRef, needsReconciling, reconcile, refFor } from "../refs/refs.js";
 
@@ -18,6 +19,7 @@ export const frameElements = [];
 export function look(options = {}) {
   const stale = needsReconciling();
   const view = walk(pageRoot(), stale ? { start: options.start } : options);
+  noteWalk(view.complete);
   const things = view.lines.flatMap((line) => partsOf(line).filter((part) => part.role));
   if (stale) reconcile(things);
   for (const part of things) part.ref = knownRef(part.node);
