@@ -5,7 +5,7 @@ controller → {"question": N, "approve", "remember"}
 """
 
 import itertools
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -38,6 +38,9 @@ class ControllerConnection:
         line = bytes(self._buffer[:end])
         del self._buffer[: end + 1]
         return line
+
+    def put_back(self, lines: Sequence[bytes]) -> None:
+        self._buffer[:0] = b"".join(line + b"\n" for line in lines)
 
     async def receive(self, limit: int = MAX_MESSAGE) -> dict[str, Any]:
         """The next message, or an empty one if it is malformed or the controller has gone."""

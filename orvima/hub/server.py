@@ -15,6 +15,7 @@ from orvima.errors import OrvimaError
 from orvima.gate.url_policy import sites_of
 from orvima.hub.connection import ControllerConnection
 from orvima.hub.log import MaskingFormatter
+from orvima.hub.mcp_client import serve_client
 from orvima.hub.protocol import Address, new_secret
 from orvima.hub.runtime import Runtime, open_runtime
 from orvima.hub.shell import ShellSessions
@@ -119,11 +120,8 @@ class Hub:
     ) -> None:
         match hello["kind"]:
             case "mcp":
-                await import_in_thread("orvima.mcp.server")
-                from orvima.mcp.server import serve_lines
-
                 async with self._runtime.session(settings, client=hello.get("client")) as dispatcher:
-                    await serve_lines(connection, dispatcher)
+                    await serve_client(connection, dispatcher)
             case "call":
                 await self._shell.serve(connection, settings, hello)
             case "serve":

@@ -6,7 +6,7 @@ validate ▸ pause point ▸ resolve ▸ gate ▸ record intent ▸ handler ▸ 
 import difflib
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -116,6 +116,16 @@ class Dispatcher:
             call.tab = await self.session.pick_tab(self.settings, call.args.tab)
             call.elements = await call.find_elements()
         return await self._proposed_actions(call)
+
+    async def open_tab_for(self, name: str, args: object) -> None:
+        """Start Orvima's own browser for a call that is about to be made. That call reports any failure."""
+        launch = self.settings.launch
+        with suppress(OrvimaError):
+            parsed = self.tool(name).parse(args)
+            if launch.attach or launch.extension or any(map(self.url_policy.refusal, parsed.addresses())):
+                return
+            if isinstance(parsed, PageArgs) and parsed.needs_tab() and not self.session.control.paused:
+                await self.session.pick_tab(self.settings, parsed.tab)
 
     def helper(self, kind: Callable[[Settings], A]) -> A:
         return self.session.helper(kind, self.settings)
