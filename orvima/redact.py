@@ -1,6 +1,7 @@
 """Masks what its name or its form shows to be a password, a token or a card number, and shortens text for display."""
 
 import re
+from functools import lru_cache
 
 MASK = "••••"
 PLACEHOLDER = re.compile(r"\{\{\s*secret:\s*(\w{1,80})\s*\}\}", re.IGNORECASE)
@@ -66,5 +67,6 @@ def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
+@lru_cache(maxsize=32)  # A call asks for its tab's address many times.
 def shown_url(url: str) -> str:
     return shorten(mask_passwords(url[:2000]), LONGEST_SHOWN_URL)

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -37,6 +37,7 @@ def web_url(text: str) -> str:
     return url
 
 
+@lru_cache(maxsize=32)  # A call asks about its tab's address many times.
 def host_and_port(url: str) -> tuple[str, int | None]:
     """Empty if `url` has no host."""
     with suppress(ValueError):

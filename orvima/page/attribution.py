@@ -1,10 +1,13 @@
 """Says which calls may have set off a request: by the trace that the page's hook gives, or failing that by timing.
 
 The hook numbers each input, carries the numbers through timers and requests, and reports them as a request is made.
+An action's first input is numbered here instead, below zero, which saves the hook from announcing it.
 """
 
 import enum
+import itertools
 import json
+import time
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Protocol
@@ -21,6 +24,10 @@ _TRACE_SECONDS = 120.0
 # A request and its trace come by different routes, in either order.
 _PAIRING_SECONDS = 2.0
 _MOST_REMEMBERED = 200
+# One call may take many numbers, as it does for the boxes of a code.
+_MOST_NUMBERED = 500
+# They start from the time, since a page may still carry those of an earlier hub.
+_NUMBERS = itertools.count(-time.time_ns() // 1000, -1)
 
 
 class Source(enum.Enum):
@@ -84,6 +91,8 @@ class Attribution:
         self.page_is_closing = False
         # For each document, the input numbers at which the author changed.
         self._authors: dict[Hashable, list[tuple[int, PausableCall | Source]]] = {}
+        # The call behind each action's first input, by its number.
+        self._numbered: dict[int, PausableCall] = {}
         self._unclaimed: list[Trace] = []
         self._untraced: list[tuple[Traceable, float]] = []
         self._by_id: dict[str, Traceable] = {}
@@ -121,6 +130,12 @@ class Attribution:
 
     def action_began(self, call: PausableCall) -> None:
         self.acting, self._person_until, self.page_is_closing = call, 0.0, False
+
+    def number_action(self, call: PausableCall) -> int:
+        self._numbered[number := next(_NUMBERS)] = call
+        if len(self._numbered) > _MOST_NUMBERED:
+            del self._numbered[next(iter(self._numbered))]
+        return number
 
     def input_sent(self, call: PausableCall) -> None:
         self.action_began(call)
@@ -170,7 +185,10 @@ class Attribution:
 
     def _behind(self, document: Hashable, numbers: list[int] | None) -> tuple[Source, list[PausableCall]]:
         changes = self._authors.get(document, [])[::-1]
-        authors = [next((who for first, who in changes if first <= each), Source.UNKNOWN) for each in numbers or ()]
+        authors = [
+            self._numbered.get(each) or next((who for first, who in changes if first <= each), Source.UNKNOWN)
+            for each in numbers or ()
+        ]
         if numbers is None or Source.UNKNOWN in authors:
             return Source.UNKNOWN, []
         if authors and authors[-1] is Source.PERSON:

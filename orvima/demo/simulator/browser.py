@@ -290,7 +290,7 @@ async def _call(target: Target, params: Json) -> Json:
         raise Refused
     if params["arguments"] == _POSSIBLE_HOSTS:
         return {"objectId": "possibleHosts", "deepSerializedValue": {"value": []}}
-    return {"value": await call_all(target.page, [each["value"] for each in params["arguments"]])}
+    return {"value": await call_all(target.page, params["arguments"][0]["value"])}
 
 
 class SimulatedConnection(Connection):

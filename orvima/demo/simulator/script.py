@@ -41,7 +41,7 @@ def _check_clickable(page: SimulatedPage, element: Tag) -> None:
         raise _refusal("bad_argument", page, element, problem)
 
 
-def _arm(page: SimulatedPage, kind: str | None, ref: int | None, keep_baseline: bool) -> None:
+def _arm(page: SimulatedPage, kind: str | None, ref: int | None, keep_baseline: bool, number: int) -> None:
     target = page.element(ref) if ref else None
     page.armed = ArmedInput(target, page.lines(), bool(target and field_in(target).has_attr("checked")))
 

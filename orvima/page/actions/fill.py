@@ -9,7 +9,7 @@ from orvima.page.actions.action import Action
 from orvima.page.actions.keyboard import type_keys
 from orvima.page.actions.text_entry import (
     MOST_KEYS,
-    Route,
+    EntryRoute,
     await_output,
     confirm_text,
     enter_in_boxes,
@@ -36,7 +36,7 @@ async def replace_text(tracker: EffectTracker, element: Element, text: str) -> N
     await _enter(tracker, field, text, await open_field(tracker, field, text, replace=True))
 
 
-async def _enter(tracker: EffectTracker, field: Element, text: str, route: Route, last: bool = False) -> None:
+async def _enter(tracker: EffectTracker, field: Element, text: str, route: EntryRoute, last: bool = False) -> None:
     if route == "set":
         return None
     if route == "boxes":
@@ -114,7 +114,7 @@ class Fill(Action):
             tracker.seen.answer = state
         confirm_text(tracker, self.element, may_leave=False, aftermath=aftermath)
 
-    async def _try_again(self, tracker: EffectTracker, field: Element, route: Route) -> None:
+    async def _try_again(self, tracker: EffectTracker, field: Element, route: EntryRoute) -> None:
         if route == "presses" and len(self.text) > MOST_KEYS:
             return
         tracker.keep_baseline = True

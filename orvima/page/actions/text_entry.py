@@ -19,7 +19,7 @@ _HUNDRED_LINES = re.compile(r"(?:[^\n]*\n){1,100}|[^\n]+")
 FIELD_ROLES = ("textbox", "searchbox", "spinbutton")
 # Asks whether a field is visible and uncovered already, so that there is no need to aim.
 IN_REACH = ("inReach",)
-Route = Literal[
+EntryRoute = Literal[
     "set",  # The page script has set the value.
     "keys",  # An input, or whatever else has the focus.
     "end",  # The same, once End has moved the caret.
@@ -92,7 +92,7 @@ async def paste(tracker: EffectTracker, field: Element, text: str) -> None:
 
 async def open_field(
     tracker: EffectTracker, field: Element, text: str, replace: bool, named: bool = True, part: str | None = None
-) -> Route:
+) -> EntryRoute:
     """Check the field, start watching and focus it. `part` is selected in place of all of a rich text."""
     check = ("checkField", field.local, text, replace)
     # What has the focus already need not be in sight.
@@ -100,11 +100,11 @@ async def open_field(
         await aim(tracker.page, field, check, typing=True)
     await tracker.before_input()
     prepare = ("prepareField", field.local, text, replace, is_long(text), part)
-    route: Route = await tracker.watch("text" if replace else "keys", field, prepare, first=[check])
+    route: EntryRoute = await tracker.watch("text" if replace else "keys", field, prepare, first=[check])
     return route
 
 
-async def move_to_end(page: Page, route: Route) -> None:
+async def move_to_end(page: Page, route: EntryRoute) -> None:
     """Move the caret where only a key can."""
     if route == "end":
         await press(page, parse_chord("End"))

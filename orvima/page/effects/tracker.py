@@ -84,9 +84,11 @@ class EffectTracker:
         documents = await self.page.frames.visible(await self.page.ready())
         target = element.document if element else documents[0]
         self.settling.watched = list(dict.fromkeys([target, *documents]))
+        number = self.page.interception.attribution.number_action(self.call.origin)
         for other in self.settling.watched[1:]:
-            other.post("arm", kind, None, self.keep_baseline)
-        answers = await target.call_all(*first, ("arm", kind, element and element.local, self.keep_baseline), *then)
+            other.post("arm", kind, None, self.keep_baseline, number)
+        arm = ("arm", kind, element and element.local, self.keep_baseline, number)
+        answers = await target.call_all(*first, arm, *then)
         return answers[-1 if then else len(first) - 1]
 
     async def settle(self, last: bool = False) -> None:

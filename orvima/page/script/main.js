@@ -60,7 +60,7 @@ import { reportWhenLeaving } from "./context/leaving.js";
 import { readTransaction } from "./context/transaction.js";
 import { clickContext, hrefOf } from "./context/element.js";
 import { begin, end, isActing, report, settle } from "./watch/action.js";
-import { markUnrelated, removeHook, nextActivity } from "./watch/causes.js";
+import { announceAction, markUnrelated, removeHook, nextActivity } from "./watch/causes.js";
 import { stopObserving } from "./watch/mutations.js";
 import { hasPendingWork, nextChange, nextFrame, staysIdle } from "./watch/settle.js";
 import { frameElements, frameKey, refresh, resolveRef, liveElement } from "./watch/view.js";
@@ -208,10 +208,12 @@ const watchingAction = {
   staysIdle,
   hasPendingWork,
   /** Start watching now or, in the frame that a press is aimed at, when that lands.
-   * @param {"pointer" | "keys" | "text" | null} kind @param {number | null} ref @param {boolean} keepBaseline */
-  arm(kind, ref, keepBaseline) {
+   * @param {"pointer" | "keys" | "text" | null} kind @param {number | null} ref @param {boolean} keepBaseline
+   * @param {number} number by which the hook's traces are to name the action */
+  arm(kind, ref, keepBaseline, number) {
     const own = ref ? resolveRef(ref) : null;
     if (!keepBaseline) end(false);
+    announceAction(number, Boolean(own && kind && kind !== "text"));
     if (own) noteSubject(own);
     reportWhenLeaving(true);
     expectInput(kind === "text" ? "keys" : kind, ref, !keepBaseline);
@@ -319,7 +321,7 @@ async function runAll(calls) {
 }
 
 /** Run the calls in order, and return all their results or the first refusal. @param {Call[]} calls */
-async function callAll(...calls) {
+async function callAll(calls) {
   pauseReadingAhead();
   try {
     return await runAll(calls);

@@ -86,7 +86,7 @@ class Document:
 
     def post_all(self, *calls: ScriptCall) -> Command:
         """Several calls in one round trip. A refusal stops those after it."""
-        return self._run("orvima.callAll", [{"value": call} for call in calls], returnByValue=True)
+        return self._run("orvima.callAll", [{"value": calls}], returnByValue=True)
 
     def invoke(self, name: str, arguments: list[Json], **options: Any) -> Command:
         """A call that takes or returns nodes."""

@@ -19,6 +19,7 @@ export let byDefault = sawLoading && location.protocol.startsWith("http") ? [] :
 export let inputs = byDefault;
 let inputCount = 0;
 export let latestInput = 0;
+let awaitsPress = false;
 /** While a field reports its edit on losing the focus, the edit is the cause. @type {[Event, Inputs] | null} */
 let leavingField = null;
 export const inputsNow = () => (leavingField?.[0].eventPhase ? leavingField[1] : inputs);
@@ -38,6 +39,13 @@ export function beginInput() {
   byDefault = null;
   report({ began: (latestInput = ++inputCount) });
   return latestInput;
+}
+
+/** The number of a key or a press. An action's own has its number already. */
+export function beginPress() {
+  const isOwn = awaitsPress;
+  awaitsPress = false;
+  return isOwn ? latestInput : beginInput();
 }
 
 /** @param {string} cause */
@@ -98,13 +106,18 @@ export function finish(origin, job) {
 /** The isolated world starts and stops each watch, and asks what is pending. */
 export function answerWatcher() {
   listen(bridge, "start", ({ detail }) => {
-    if (detail !== "load") beginInput();
+    // An action that brings the driver's number for it needs none of the hook's, and so no report.
+    const [kind, number] = detail.split(" ");
+    awaitsPress = kind === "press";
+    if (Number(number)) [byDefault, latestInput] = [null, Number(number)];
+    else if (kind !== "load") beginInput();
     running = null; // The last watch's work would pass its age on to this one's first timer.
-    watch = { load: detail === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
+    watch = { load: kind === "load", jobs: new Map(), others: lately.splice(0), mine: [], later: new Map() };
   });
   listen(bridge, "stop", () => {
     watch = null;
     latestInput = 0;
+    awaitsPress = false;
   });
   listen(bridge, "enter", ({ detail }) => {
     if (latestInput) setInputs([latestInput]);

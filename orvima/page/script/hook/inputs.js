@@ -1,6 +1,6 @@
 // Numbers each input as it lands, so that the requests and navigations behind it can be traced to it.
 import { now } from "./bridge.js";
-import { beginInput, byDefault, inputs, inputsNow, latestInput, leaveField, setInputs } from "./causes.js";
+import { beginInput, beginPress, byDefault, inputs, inputsNow, latestInput, leaveField, setInputs } from "./causes.js";
 import { traceRequest } from "./requests.js";
 import { hear } from "./wrapping.js";
 
@@ -9,7 +9,7 @@ import { hear } from "./wrapping.js";
 export function followInputs() {
   /** @type {WeakMap<EventTarget, Inputs>} */
   const edits = new WeakMap();
-  hear(window, "pointerdown keydown", (event) => event.isTrusted && setInputs([beginInput()]));
+  hear(window, "pointerdown keydown", (event) => event.isTrusted && setInputs([beginPress()]));
   hear(window, "mousedown pointerup mouseup click dblclick keypress keyup beforeinput input drop", (event) => {
     // A script's `execCommand` fires trusted events too, within the task that it already runs in.
     if (event.isTrusted && !(inputs?.length && event.type.endsWith("input"))) setInputs([latestInput || beginInput()]);

@@ -192,6 +192,14 @@ export function enterCause(cause, event = null) {
   if (watching) tellHook("enter", cause);
 }
 
+/** The next action, in the words that the hook is told. */
+let nextAction = "action";
+
+/** @param {number} number the driver's @param {boolean} presses whether a key or a press is aimed at this frame */
+export function announceAction(number, presses) {
+  nextAction = `${presses ? "press" : "action"} ${number}`;
+}
+
 /** @param {"load" | "action"} kind @param {Element[]} fields */
 export function startWatching(kind, fields) {
   mutationTime();
@@ -200,11 +208,12 @@ export function startWatching(kind, fields) {
   fieldValues = new Map(fields.slice(0, 300).map((field) => [field, valueOf(field)]));
   Object.assign(effects, { byOthers: 0, restyled: false, grew: false, scrolled: false, moved: false, retitled: false });
   place = kind === "action" ? placeNow() : null;
-  tellHook("start", kind);
+  tellHook("start", kind === "load" ? kind : nextAction);
 }
 
 export function stopWatching() {
   watching = false;
+  nextAction = "action";
   for (const map of [marks, innerMarks, inserted, fieldValues]) map.clear();
   tellHook("stop");
 }
