@@ -60,6 +60,9 @@ class Contender:
         assert refs, f"{self.name} shows no {role} {name!r} in:\n{text[:2000]}"
         return refs[nth]
 
+    def has_refs(self, text):
+        return bool(re.search(self.ref_pattern.format(label='link "[^"]*"'), text, re.IGNORECASE))
+
     def until(self, first, wanted):
         """Collect replies, starting with `first`, until one contains `wanted`."""
         replies = [first]

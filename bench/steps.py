@@ -4,6 +4,7 @@ A step runs from sending an action until a reply holds the page's true new state
 """
 
 import argparse
+import gzip
 import json
 import statistics
 import tempfile
@@ -14,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from bench import apps, contenders, pages
+from bench.articles import POLICY
 from bench.bare_cdp import BareCdp
 from bench.client import size_of, text_of
 from bench.contenders import Orvima, Playwright
@@ -40,6 +42,14 @@ REFUSALS = {"click that does nothing, with a clock": 250, "refusal: disabled": 1
 CARDS = {"held click, with its card": 300, "held click in the 750 kB page": 1000}
 CAPS = REFUSALS | CARDS
 FIND, WALK, TOOLS = "find in the 750 kB page", "bare walk of the 750 kB page", "characters of the tool list"
+FIRST, LATER = "first click in the 750 kB page, a turn after it opened", "later click in the 750 kB page"
+ARTICLE = "open and read a real article page"
+# Every sixth page is enough for a median.
+ARTICLE_STRIDE = 6
+# The server and the browser take most of these, so only the time above bare CDP's is compared.
+ABOVE_BARE = ("Django admin: open a form", "Django admin: save")
+# A quick model's turn.
+TURN_SECONDS = 2
 
 
 class Bench:
@@ -69,6 +79,13 @@ class Bench:
         for _ in range(repeats):
             who.open(self.urls["blank"])
             self.time(row, who, who.open, self.urls[page], wanted="Part 7")
+
+    def article(self, url, who):
+        def open_and_read():
+            reply = who.open(url)
+            return reply if who.has_refs(text_of(reply)) else who.read()
+
+        self.time(ARTICLE, who, open_and_read, wanted="")
 
     def screenshots(self, who):
         who.open(self.urls["small"])
@@ -117,6 +134,13 @@ class Bench:
             self.samples[WALK][who.name].append(reply["_meta"]["orvima/reply"]["result"])
         walker.server.close()
 
+    def first_click(self, who):
+        for _ in range(max(self.repeats // 3, 1)):
+            ref = who.ref(text_of(who.open(self.urls["large"])), "button", "Count")
+            for number, row in enumerate((FIRST, LATER), 1):
+                time.sleep(TURN_SECONDS)
+                self.time(row, who, who.click, ref, wanted=f"Counted #{number}.")
+
     def refusals(self, who):
         page = text_of(who.open(self.urls["busy"]))
         cases = [("Dead", "ok, not verified"), ("Locked", "error disabled"), ("Hidden away", "error covered")]
@@ -151,16 +175,21 @@ class Bench:
         share, delay = TARGETS.get(row, (1 / 2, 0))
         if row == FIND:
             return ours / self.median(WALK, Orvima.name), 2, "the bare walk"
+        if row == FIRST:
+            return ours / self.median(LATER, Orvima.name), 2, "a later click"
         if row in CAPS:
             return ours / CAPS[row], 1, f"{CAPS[row]:,} ms"
         if row == TOOLS:
             return ours / 12_000, 1, "12,000"
         if row == COLD:
-            return ours / self.median(row, Playwright.name), 1.6, "Playwright MCP"
+            return ours / self.median(row, Playwright.name), 1, "Playwright MCP"
         against = COLD if row == WARM else row
         best = min(
             self.median(against, name) for name in self.samples[against] if name not in (Orvima.name, BareCdp.name)
         )
+        if row in ABOVE_BARE:
+            bare = self.median(row, BareCdp.name)
+            return (ours - bare) / (best - bare), share, "the best peer, above bare CDP"
         return (ours - delay) / (best - delay), share, f"the best peer{f', above {delay} ms' if delay else ''}"
 
     def report(self, names):
@@ -170,7 +199,7 @@ class Bench:
         for row, by_name in self.samples.items():
             cells = [f"{self.median(row, name):,.0f}" if name in by_name else "" for name in names]
             ratio = target = ""
-            if compared and row != WALK:
+            if compared and row not in (WALK, LATER):
                 value, most, basis = self.verdict(row)
                 met &= value <= most
                 ratio, target = f"{value:.2f}", f"{most:.2g} of {basis}{'' if value <= most else ' (missed)'}"
@@ -182,6 +211,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=15)
     parser.add_argument("--alone", action="store_true", help="time Orvima only")
+    parser.add_argument("--articles", type=Path, help="a folder of real pages, as for bench.articles")
     options = parser.parse_args()
     kinds = (Orvima,) if options.alone else contenders.ALL
     if not options.alone:
@@ -201,7 +231,10 @@ def main():
             bench.in_turn([floor, *field], partial(apps.todomvc, bench, url=todos))
             for play in bench.rounds():
                 bench.in_turn(field, play)
-            for play in (bench.find, bench.refusals, bench.cards, bench.rejoin):
+            for file in sorted(options.articles.rglob("*.html.gz"))[::ARTICLE_STRIDE] if options.articles else ():
+                url = site.route(f"/{file.stem}", gzip.decompress(file.read_bytes()), headers=POLICY)
+                bench.in_turn(field, partial(bench.article, url))
+            for play in (bench.find, bench.first_click, bench.refusals, bench.cards, bench.rejoin):
                 bench.in_turn([ours], play)
         for _ in range(max(options.repeats // 3, 1)):
             for who in field:
