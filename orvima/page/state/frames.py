@@ -158,12 +158,16 @@ class Frame:
     document: Document | None = None
     # The parent's document and its key for the element that holds this frame, once known.
     holder: tuple[Document, int] | None = None
+    # The session of the process that it has moved to, if that is not its parent's.
+    own_session: CdpSession | None = None
     page_world: str = ""
     failed: bool = False
     media_type: str = ""
     destination: str | None = None
     loader_id: str = ""
     awaited_loader: str = ""
+    # The one that was still awaited when a later navigation began.
+    overtaken_loader: str = ""
     left_at: float = 0.0
     expires_at: float = 0.0
     _number: int | None = None
@@ -208,10 +212,11 @@ class FrameTree:
     def start(self, also: Callable[[CdpSession], None]) -> None:
         """Follow the tab. `also` is called for its session and for that of each out-of-process frame."""
         self._also = also
-        self._follow(self._session)
+        self._follow(self._session, self.main.id)
         self.following = self._session.post("Runtime.runIfWaitingForDebugger")
 
-    def _follow(self, session: CdpSession) -> None:
+    def _follow(self, session: CdpSession, top_id: str) -> None:
+        """`top_id` is the outermost frame of those that the session reports."""
         handlers: dict[str, Callable[[Json], None]] = {
             "Page.frameAttached": self._attached,
             "Page.frameDetached": self._detached,
@@ -220,7 +225,7 @@ class FrameTree:
             "Page.frameNavigated": self._navigated,
             "Page.navigatedWithinDocument": self._moved_within,
             "Page.frameStoppedLoading": self._stopped,
-            "Runtime.executionContextCreated": partial(self._context_created, session),
+            "Runtime.executionContextCreated": partial(self._context_created, session, top_id),
             "Runtime.executionContextDestroyed": self._context_destroyed,
             "Runtime.executionContextsCleared": lambda _: self._drop_documents(session),
             "Target.attachedToTarget": self._frame_attached_elsewhere,
@@ -230,7 +235,7 @@ class FrameTree:
             session.on(event, handler)
         session.post("Page.enable")
         tree = session.post("Page.getFrameTree")
-        tree.on_done(lambda: self._take_tree(tree.peek().get("frameTree")))
+        tree.on_done(lambda: self._take_tree(session, top_id, tree.peek().get("frameTree")))
         add_script = partial(session.post, "Page.addScriptToEvaluateOnNewDocument", runImmediately=True)
         add_script(source=isolated_script(), worldName=WORLD)
         session.post("Runtime.enable")
@@ -249,11 +254,19 @@ class FrameTree:
     def _frame(self, frame_id: str) -> Frame:
         return self.by_id.setdefault(frame_id, Frame(frame_id, self))
 
-    def _take_tree(self, tree: Json | None) -> None:
-        if tree:
+    def _has_frame(self, session: CdpSession, top_id: str, frame_id: str) -> bool:
+        """Whether a session's report of a frame counts. The parent's process may tell of the frame's first, blank
+        document after the frame's own process has told of the real one."""
+        frame = self._frame(frame_id)
+        if frame_id == top_id:
+            frame.own_session = session
+        return not frame.own_session or frame.own_session is session or bool(frame.own_session.ended)
+
+    def _take_tree(self, session: CdpSession, top_id: str, tree: Json | None) -> None:
+        if tree and self._has_frame(session, top_id, tree["frame"]["id"]):
             self._describe(tree["frame"])
             for child in tree.get("childFrames", ()):
-                self._take_tree(child)
+                self._take_tree(session, top_id, child)
 
     def _describe(self, info: Json) -> Frame:
         frame = self._frame(info["id"])
@@ -269,7 +282,7 @@ class FrameTree:
     def _frame_attached_elsewhere(self, event: Json) -> None:
         if event["targetInfo"]["type"] == "iframe":  # `outgoing/tab.py` sees to workers.
             session = self._session.connection.session(event["sessionId"])
-            self._follow(session)
+            self._follow(session, event["targetInfo"]["targetId"])
             session.post("Runtime.runIfWaitingForDebugger")
 
     def _drop_documents(self, session: CdpSession) -> None:
@@ -278,7 +291,8 @@ class FrameTree:
                 frame.set_document(None)
 
     def _attached(self, event: Json) -> None:
-        self._frame(event["frameId"]).parent_id = event["parentFrameId"]
+        frame = self._frame(event["frameId"])  # It is new, or has come back to its parent's process.
+        frame.parent_id, frame.own_session = event["parentFrameId"], None
 
     def _detached(self, event: Json) -> None:
         if event.get("reason") != "swap" and (frame := self.by_id.get(event["frameId"])):
@@ -299,12 +313,15 @@ class FrameTree:
 
     def _started(self, event: Json) -> None:
         frame = self._frame(event["frameId"])
+        is_overtaken = frame.awaited_loader not in (frame.loader_id, event["loaderId"])
+        frame.overtaken_loader = frame.awaited_loader if is_overtaken else ""
         frame.awaited_loader = event["loaderId"] if event["navigationType"] == "differentDocument" else ""
         frame.destination, frame.left_at, frame.expires_at = event["url"], trio.current_time(), float("inf")
 
     def _navigated(self, event: Json) -> None:
         frame = self._describe(event["frame"])
-        frame.destination = None
+        if frame.loader_id != frame.overtaken_loader:  # An error page can arrive after the next navigation has begun.
+            frame.destination = None
         if frame.document:  # A pop-up keeps its worlds for its first real document.
             frame.document.root_request, frame.document.shown = None, False
         if event["type"] != "BackForwardCacheRestore":
@@ -322,12 +339,14 @@ class FrameTree:
         if frame and frame.expires_at == float("inf"):
             frame.destination = None
 
-    def _context_created(self, session: CdpSession, event: Json) -> None:
-        context = event["context"]
-        if context.get("auxData", {}).get("isDefault"):
-            self._frame(context["auxData"]["frameId"]).page_world = context["uniqueId"]
+    def _context_created(self, session: CdpSession, top_id: str, event: Json) -> None:
+        context, details = event["context"], event["context"].get("auxData", {})
+        if "frameId" not in details or not self._has_frame(session, top_id, details["frameId"]):
+            return
+        frame = self._frame(details["frameId"])
+        if details.get("isDefault"):
+            frame.page_world = context["uniqueId"]
         elif context["name"] == WORLD:
-            frame = self._frame(context["auxData"]["frameId"])
             frame.set_document(document := Document(frame, session, context, self._refs))
             if frame is self.main:  # Its first outline needs this, which can be on its way while the page loads.
                 document.ask_for_root()
