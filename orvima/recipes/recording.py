@@ -316,6 +316,7 @@ class _Writer:
         if action == "click" and recorded.elements[0]["role"] in ("checkbox", "switch", "radio"):
             now = controls_in("\n".join(line for line in lines if line[:2] in ("+ ", "~ ")))
             states = {each.checked for each in now if each.name == recorded.elements[0]["name"]}
+            states = {outcome["checked"]} if "checked" in outcome else states
             expect |= {"checked": states.pop()} if len(states) == 1 else {}
         expected = partial(self.variables.expected, at=at)
         added = [line[2:] for line in lines if line[:2] == "+ "]

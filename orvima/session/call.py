@@ -17,7 +17,7 @@ from orvima.page.reading.targets import Element
 from orvima.page.state.page import Page
 from orvima.session.approval import ApprovalFlow
 from orvima.session.control import Activity, Control, paused_error
-from orvima.tools.call import Dispatch, Progress
+from orvima.tools.call import Dispatch, InBatch, Progress
 from orvima.tools.declaration import Args, Tool
 
 R = TypeVar("R")
@@ -41,7 +41,7 @@ class RunningCall(Activity):
     progress: Progress
     approval: ApprovalFlow
     showing: Showing
-    next_button: str
+    in_batch: InBatch
     started: float = attrs.Factory(trio.current_time)
     # Its id in the journal.
     step: int | None = None
@@ -104,7 +104,9 @@ class RunningCall(Activity):
 
     async def find_elements(self) -> list[Element]:
         targets = (
-            attrs.evolve(each, showing=self.showing, next_button=self.next_button) if isinstance(each, ByName) else each
+            attrs.evolve(each, showing=self.showing, next_button=self.in_batch.next_button)
+            if isinstance(each, ByName)
+            else each
             for each in self.args.targets()
         )
         return [await self.ask(target) for target in targets]

@@ -32,10 +32,11 @@ from orvima.session.secrets import masked, note_arguments, outcome_of, scrubbed,
 from orvima.session.session import Session
 from orvima.settings import Settings
 from orvima.tools.browse.arguments import ElementArgs
-from orvima.tools.call import A, Progress, R, Steering, no_progress
+from orvima.tools.call import A, InBatch, Progress, R, Steering, no_progress
 from orvima.tools.catalog import tools_of
 from orvima.tools.declaration import Args, Effect, PageArgs, Tool
-from orvima.tools.render import encodable, finished, within
+from orvima.tools.render import encodable, finished
+from orvima.tools.shortening import within
 from orvima.tools.untrusted import untrusted_fields
 from orvima.urls import site_of
 
@@ -68,7 +69,7 @@ class Dispatcher:
     tools: dict[str, Tool[Any]] = attrs.Factory(lambda self: tools_of(self.settings.toolsets), takes_self=True)
     # Its calls are made by a tool, so their replies do not go to the model as they are.
     nested: bool = False
-    next_button: str = ""
+    in_batch: InBatch = attrs.Factory(InBatch)
 
     @property
     def inputs_sent(self) -> int:
@@ -86,8 +87,8 @@ class Dispatcher:
         """The same session, with this caller's way of reaching the human. Calls within calls inherit it."""
         return attrs.evolve(self, caller=caller)
 
-    def before_pressing(self, button: str) -> "Dispatcher":
-        return attrs.evolve(self, next_button=button)
+    def for_step(self, in_batch: InBatch) -> "Dispatcher":
+        return attrs.evolve(self, in_batch=in_batch)
 
     def browsing(self) -> "Dispatcher":
         """The same, with the `browse` toolset even if the controller did not list it."""
@@ -197,7 +198,7 @@ class Dispatcher:
         tool = tool.for_call(args)
         # A planner's model is shown only the latest page, so it remembers no menus.
         showing = Showing(args.most_chars(), remembered=not self.nested and self.caller.run is None)
-        inner = attrs.evolve(self, nested=True)
+        inner = attrs.evolve(self, nested=True, in_batch=InBatch())
         return RunningCall(
             dispatcher=inner,
             control=control,
@@ -206,7 +207,7 @@ class Dispatcher:
             progress=progress,
             approval=flow,
             showing=showing,
-            next_button=self.next_button,
+            in_batch=self.in_batch,
         )
 
     def _approval_flow(self, tool: str) -> ApprovalFlow:

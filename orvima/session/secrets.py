@@ -18,7 +18,7 @@ from orvima.tools.stored_secrets import filled_in, secrets_in
 # Outlines and results are large, and hold more of the user's accounts than a record needs.
 _OUTCOME_FIELDS = (
     "ok", "code", "error", "verified", "mutating", "note", "url", "status", "changes", "requests", "downloads",
-    "dialog", "path",
+    "dialog", "path", "checked",
 )  # fmt: skip
 _OUR_WORDS = (
     "code",

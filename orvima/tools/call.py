@@ -1,7 +1,7 @@
 """What a handler is given: the call's tab and elements, and the session it runs in."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from orvima.actors import Actor, Message
 from orvima.errors import Reply
@@ -22,6 +22,15 @@ Steering = Literal["status", "pause", "resume", "cancel"]
 
 async def no_progress(message: str) -> None:
     pass
+
+
+class InBatch(NamedTuple):
+    """What a batch knows about one of its steps."""
+
+    # The name of the button that it presses once the form is filled in.
+    next_button: str = ""
+    # An earlier step brought up the element, so the caller has not seen it.
+    unseen: bool = False
 
 
 class SessionTabs(Protocol):
@@ -61,8 +70,7 @@ class Dispatch(Protocol):
 
     async def call(self, name: str, args: object = None) -> Reply: ...
 
-    def before_pressing(self, button: str) -> "Dispatch":
-        """The same, for calls that fill in the form which the button of this name will submit."""
+    def for_step(self, in_batch: InBatch) -> "Dispatch": ...
 
     def browsing(self) -> "Dispatch": ...
 
@@ -102,6 +110,9 @@ class Call(PausableCall, Protocol):
 
     @property
     def dispatcher(self) -> Dispatch: ...
+
+    @property
+    def in_batch(self) -> InBatch: ...
 
     @property
     def element(self) -> Element | None: ...

@@ -14,9 +14,6 @@ PAGE_TEXT = (
     "transcript", "videos", "chats", "text", "csv", "json", "request_headers", "request_body", "response_headers",
     "response_body",
 )  # fmt: skip
-# What an action's reply says of the page, in the order in which they share a limit.
-PAGE_STATE = ("page", "changes", "in_view", "meanwhile")
-_READINGS = ("markdown", "text", "csv", "json")
 _ALWAYS_KEPT = ("result",)
 # The fields that hold whole replies. In any other, a dict that looks like a reply is only data.
 _NESTED = ("steps", "pages")
@@ -30,26 +27,6 @@ def finished(reply: Reply) -> Reply:
     if "result" in kept or untrusted_fields(kept):
         kept.setdefault("untrusted", True)
     return dict(sorted(kept.items(), key=lambda item: item[0] in PAGE_TEXT))
-
-
-def within(reply: Reply, max_chars: int | None) -> Reply:
-    """The reply with no more of the page's state than that. An outline was read to that limit, and has a cursor."""
-    # After a name that did not fit, the model needs the page to go on.
-    if max_chars is None or (max_chars == 0 and reply.get("code") == "not_found"):
-        return reply
-    if max_chars == 0:
-        left_out = reply.keys() & {*PAGE_STATE, *_READINGS}
-        kept = {
-            key: value for key, value in reply.items() if key not in left_out and (key != "cursor" or not reply["ok"])
-        }
-        return finished(kept | {"more": "browse_snapshot shows the page."}) if left_out else reply
-    room, cut = max_chars - len(reply.get("page", "")), {}
-    for field in (each for each in PAGE_STATE[1:] if each in reply):
-        lines = reply[field].split("\n")
-        shown = [line for line in lines if (room := room - len(line) - 1) >= 0]
-        rest = [f"… and {len(lines) - len(shown)} more; browse_snapshot shows the page as it is"]
-        cut[field] = "\n".join(shown + rest * (len(shown) < len(lines)))
-    return reply | cut
 
 
 def each_text(value: Any, change: Callable[[str], str], leaving: Collection[str] = ()) -> Any:

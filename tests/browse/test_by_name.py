@@ -22,7 +22,12 @@ SECTIONS = f"""<div><div class=title><h2>Billing address</h2></div><div class=bo
   <div class=card><h2>Gift card</h2></div><div class=card>{button("Change", "other")}</div>"""
 MODAL = f"""{button("Remove", "behind")}<div style="position:fixed;inset:0;background:#0008"></div>
   <div style="position:absolute;top:200px;left:200px;background:white">{button("Remove", "in front")}</div>"""
+ON_HOVER = "<style>tr:not(:hover) span { visibility: hidden }</style><p style=height:99px></p><table>" + "".join(
+    row(who, f"<span>{button('Bin', who, aria_label=f'Throw away {who}')}</span>") for who in ("Ann", "Bo")
+)
 PRESSES = [
+    (ON_HOVER, {"name": "Bin", "near": "Bo"}, "Bo"),
+    ("<p>Bo <input type=checkbox aria-label='Select this row' onclick=log.push(1)>", {"name": "Select", "role": "checkbox"}, 1),
     ("<h1>Save</h1>" + button("Save") + button("Save and close"), {"name": " SAVE: "}, "Save"),
     ("<a href=#top>Go</a>" + button("Go"), {"name": "Go", "role": "button"}, "Go"),
     (button("Next »") + button("Yes, I’m sure"), {"name": "next"}, "Next »"),
@@ -43,6 +48,7 @@ PRESSES = [
     ("<iframe srcdoc=\"<button onclick='top.log.push(1)'>Pay</button>\"></iframe>", {"name": "Pay"}, 1),
 ]  # fmt: skip
 REFUSALS = [
+    (ON_HOVER, {"name": "Bin"}, "not_found", 'button "Throw away Bo"'),
     (button("Delete account"), {"name": "Delete"}, "not_found", 'button "Delete account"'),
     (button("Delete (5)"), {"name": "Delete (2)"}, "not_found", 'button "Delete (5)"'),
     ("<a href=#7>Invoice 7</a>", {"name": "Invoice"}, "not_found", 'link "Invoice 7"'),
@@ -116,6 +122,20 @@ def test_a_name_means_the_nearest_in_the_form_that_is_being_filled(web):
     assert web.fill(name="Town", text="Lyon")["code"] == "ambiguous"
     web.fill(name="Note on Ann", text="Call")
     assert web.click(name="Edit")["code"] == "ambiguous"
+
+
+def test_a_checkbox_ends_in_the_state_that_was_asked_for(web, site):
+    url = site.page("<label><input type=checkbox checked id=box> Private</label>" + button("Create"))
+
+    def create(**state):
+        steps = [("navigate", {"url": url}), ("click", {"name": "Private"} | state), ("click", {"name": "Create"})]
+        return web.batch(steps=[{"tool": tool, "args": args} for tool, args in steps])
+
+    assert (create()["code"], web.js("box.checked"), web.log) == ("ambiguous", True, [])
+    for wanted in (True, False):
+        assert create(checked=wanted)["steps"][1]["checked"] is web.js("box.checked") is wanted
+    assert [web.click(name="Private")["checked"] for _ in range(2)] == [True, False]
+    assert web.click(name="Create", checked=True)["code"] == "bad_argument"
 
 
 def test_a_name_is_waited_for_only_while_the_page_could_draw_it(web, site, monkeypatch):

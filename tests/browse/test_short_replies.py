@@ -110,3 +110,18 @@ def test_a_batch_does_not_end_on_a_long_menu_that_has_closed(web):
     web.open(f"<button onclick='menu.hidden = false'>Menu</button><div id=menu hidden>{items}</div>")
     text = as_text(web.batch(steps=[step("click", name="Menu"), step("click", name="Item 2")]))
     assert 'button "Menu"' in text and "Item 11" not in text
+
+
+def test_a_short_reply_keeps_the_outcome(web, site):
+    days = "".join(f"<p><button>Day {n}</button>" for n in range(40))
+    web.open(f"""<button onclick="calendar.hidden = false">Date</button><div id=calendar hidden>{days}</div>
+      <button onclick="done.innerHTML = '<p>It is on its way'">Plan</button><div id=done></div>""")
+    changes = web.batch(steps=[step("click", name="Date"), step("click", name="Plan")], max_chars=100)["changes"]
+    assert "+ It is on its way" in changes
+    assert changes.endswith("and 37 more; browse_snapshot shows the page as it is")
+
+    menu = "".join(f"<li><a href=/{n}>Section number {n}</a>" for n in range(40))
+    saved = site.page(f"<nav><ul>{menu}</ul></nav><main><p role=alert>Saved</p></main>")
+    assert "alert: Saved" in web.navigate(url=saved, max_chars=300)["page"]
+    assert web.navigate(url=saved, max_chars=0)["alerts"] == "Saved"
+    assert web.batch(steps=[step("navigate", url=saved)], max_chars=0)["steps"][0]["alerts"] == "Saved"

@@ -372,3 +372,12 @@ def test_bad_requests_say_what_is_wrong(web, tmp_path):
 def test_clients_are_told_that_it_can_click_and_write():
     [listing] = listed([tools_of(["browse"])["browse_extract"]])
     assert not listing["annotations"]["readOnlyHint"] and listing["annotations"]["destructiveHint"]
+
+
+def test_one_page_of_rows_says_that_there_may_be_more(web):
+    web.open(
+        "<table><tr><th>Post<th>Replies<tr><td>Walk<td><a href=/a>1 new</a><a href=/b>2 old</a></table><a href=/2>Next page</a>"
+    )
+    reply = web.extract(format="csv")
+    assert "Walk,1 new 2 old" in reply["csv"]
+    assert "has a control “Next page”" in reply["note"]

@@ -151,7 +151,7 @@ def _menu_lines(page: SimulatedPage, lines: list[Line]) -> list[Json]:
     ]
 
 
-def _find_by_name(page: SimulatedPage, name: str, role: str, near: str, boxes: bool) -> Json:
+def _find_by_name(page: SimulatedPage, name: str, role: str, near: str, boxes: bool, may_hover: bool) -> Json:
     candidates: list[Json] = []
     similar: list[Json] = []
     heading = ""
@@ -170,6 +170,10 @@ def _find_by_name(page: SimulatedPage, name: str, role: str, near: str, boxes: b
     return {"candidates": candidates, "more": 0, "similar": similar, "possibleHosts": False}
 
 
+def checked_of(field: Tag) -> str | None:
+    return str(field.has_attr("checked")).lower() if field.get("type") in ("checkbox", "radio") else None
+
+
 def subject(page: SimulatedPage, element: Tag) -> Json:
     part, field = describe(element), field_in(element)
     row = element.find_parent(list(_ROWS))
@@ -183,6 +187,7 @@ def subject(page: SimulatedPage, element: Tag) -> Json:
         "name": part.text,
         "href": page.href(element),
         "secret": is_secret(field),
+        "checked": checked_of(field),
         "field": page.ref(field),
         "row": [shorten(each.strip(), 80) for each in words if each.strip() and id(each) not in own],
         "scope": tidy(title.get_text()) if title else "",

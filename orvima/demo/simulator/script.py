@@ -74,7 +74,8 @@ def _end(page: SimulatedPage, told: bool) -> None:
 def _after_click(page: SimulatedPage, element: Tag) -> Json:
     field = field_in(element) if element.name == "label" else element
     stuck = role_of(field) == "checkbox" and field.has_attr("checked") == page.armed.was_checked
-    return {"stuck": stuck and str(page.armed.was_checked).lower(), "typing": takes_text(field)}
+    was_checked = str(page.armed.was_checked).lower()
+    return {"stuck": stuck and was_checked, "checked": reading.checked_of(field), "typing": takes_text(field)}
 
 
 def _check_field(page: SimulatedPage, field: Tag, text: str, replace: bool) -> None:

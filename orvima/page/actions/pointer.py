@@ -18,6 +18,7 @@ from orvima.page.state.page import Page
 Button = Literal["left", "right", "middle"]
 Point = tuple[float, float]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+_CHECKED: dict[str | None, bool] = {"true": True, "false": False}
 _STEPS = 5
 # Some lists look at what is under the pointer only a few times a second, and some not while they are animated.
 _DWELL_MOVES, _MORE_DWELL_MOVES = 6, 8
@@ -123,21 +124,35 @@ class Click(Action):
     button: Button = "left"
     count: int = 1
     modifiers: int = 0
+    # The state in which to leave a checkbox.
+    checked: bool | None = None
+
+    @property
+    def is_needless(self) -> bool:
+        return self.checked is not None and _CHECKED.get(self.element.checked) == self.checked
 
     async def perform(self, tracker: EffectTracker) -> None:
+        if self.is_needless:
+            await tracker.watch(None, self.element)
+            tracker.seen.facts["checked"] = self.checked
+            return tracker.conclude(True, "It was so already, and was not clicked.")
         if self.element.point:
             tracker.seen.facts["clicked"] = self.element.label
         tracker.read_back(self.element, "afterClick")
-        await click(tracker, self.element, self.button, self.count, self.modifiers, last=True)
+        return await click(tracker, self.element, self.button, self.count, self.modifiers, last=True)
 
     async def confirm(self, tracker: EffectTracker) -> None:
         if self._only_slipped(tracker):
             await self.perform(tracker)
             await tracker.observe()
+        state = tracker.seen.answer
+        if state:
+            tracker.seen.facts["checked"] = _CHECKED.get(state["checked"])
+            if self.checked not in (None, tracker.seen.facts["checked"]):
+                raise OrvimaError("value_mismatch", f"{self.element.label} was clicked, and is not in that state.")
         if tracker.page.chooser:
             tracker.conclude(False, "This opens a file chooser. Use browse_set_files on it.")
         elif not tracker.concluded and self.button == "left" and self.count == 1:
-            state = tracker.seen.answer
             if state and state["stuck"]:
                 checked = "checked" if state["stuck"] == "true" else "unchecked"
                 other = " The page changed in other ways." * tracker.evidence.changed

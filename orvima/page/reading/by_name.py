@@ -21,6 +21,7 @@ from orvima.page.state.page import Page
 # What the element is wanted for, which decides what kinds of element can be meant.
 Use = Literal["press", "type", "choose", "read"]
 _TAKES = {"type": ("textbox", "searchbox", "spinbutton", "combobox", "slider"), "choose": ("combobox", "listbox")}
+_LABELLED = (*_TAKES["type"], "listbox", "checkbox", "radio", "switch")
 # How long after an action a page may still draw the element: with nothing like it there, and with something.
 _GRACE_SECONDS, _SHORT_GRACE_SECONDS = 2.8, 0.8
 # A page with no request, timer or socket can still be waiting for its database, or another tab.
@@ -86,7 +87,7 @@ class ByName:
 
     async def _resolve(self, page: Page, main: Document) -> Element:
         idle = False
-        while not (found := await self.search(page, main)).fits:
+        while not (found := await self.search(page, main, may_hover=self.use == "press")).fits:
             waited = trio.current_time() - page.acted_at
             left = (_SHORT_GRACE_SECONDS if found.similar else _GRACE_SECONDS) - waited
             if idle or left <= 0:
@@ -125,11 +126,11 @@ class ByName:
             facts |= await whole_page(page, main, self.showing)
         return OrvimaError("not_found", f"There is no {self.words}. Choose from what the page shows.", **facts)
 
-    async def search(self, page: Page, main: Document) -> Search:
+    async def search(self, page: Page, main: Document, may_hover: bool = False) -> Search:
         candidates: list[_Candidate] = []
         similar: list[str] = []
         more = 0
-        question = ("findByName", self.name, self.role, self.near, self.use == "read")
+        question = ("findByName", self.name, self.role, self.near, self.use == "read", may_hover)
         for document in await page.frames.visible(main):
             if document.frame.is_pdf:
                 continue
@@ -190,7 +191,7 @@ class ByName:
         ]
         if self.use == "choose" and not self.role:  # A list that the page draws may have any role.
             readings.append(lambda each: each.found["kind"] == "control" and has_name(each, each.control.name))
-        if takes:
+        if takes or self.role in _LABELLED:
             return [*readings, lambda each: is_control(each) and _is_short_for(self.name, each.control.name)]
         return [*readings, lambda each: is_other(each, "box"), lambda each: is_other(each, "text")]
 

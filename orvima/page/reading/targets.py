@@ -36,6 +36,8 @@ class Element:
     # It takes a one-time code, a key or the like, which the journal does not keep.
     code: bool = False
     terminal: bool = attrs.field(default=False, eq=False)
+    # "true", "false" or "mixed", for a checkbox, a switch or a radio button.
+    checked: str | None = attrs.field(default=None, eq=False)
     # The name of an edited field that would lose the focus to it.
     leaves: str | None = attrs.field(default=None, eq=False)
     # What was asked of it when it was resolved, and the answer.
@@ -57,6 +59,7 @@ class Element:
             href=mask_credentials(subject.get("href", "")),
             code=subject.get("code", False),
             terminal=subject.get("terminal", False),
+            checked=subject.get("checked"),
             leaves=subject.get("leaves"),
             asked=asked,
             answer=answer,

@@ -1,7 +1,7 @@
 // What the driver can call in each frame's isolated world.
 import { aim, boxOf, checkClickable, inReach, outOfFrame, pointInView, pointedAt, hoverTargetFor } from "./act/aim.js";
 import { endPasteGuard, guardPaste, listenForClipboard, offerPaste } from "./act/clipboard.js";
-import { afterClick, caretSince, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
+import { afterClick, caretSince, checkedOf, hasMoved, noteCaret, noteSubject } from "./act/confirm.js";
 import { copyEditorsIn, copyWhole, copyPaintedTerminal, pasteInto } from "./act/copying.js";
 import {
   awaitNextBox,
@@ -82,6 +82,7 @@ function subject(el) {
     ...found,
     ...typing,
     code: isCode(field),
+    checked: checkedOf(el),
     row,
     href,
     scope: maskSecrets(scope),

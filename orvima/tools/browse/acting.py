@@ -71,14 +71,34 @@ async def _click(call: Call, action: Click) -> Reply:
 
 
 class ClickArgs(ButtonArgs, ExpectArgs, TargetArgs):
+    checked: bool | None = None
+
     def targets(self) -> Sequence[Target]:
         return _with_query(super().targets(), CLICK_CONTEXT)
+
+    async def proposed_actions(self, call: Call) -> Sequence[ProposedAction]:
+        if self.message(call).is_needless:
+            return proposing.harmless(call, "click", "It is in that state already.")
+        return await super().proposed_actions(call)
+
+    def message(self, call: Call) -> Click:
+        element = call.elements[0]
+        if self.checked is not None and element.checked is None:
+            raise OrvimaError("bad_argument", f"{element.label} is no checkbox, so leave out checked.")
+        if self.checked is False and element.role == "radio":
+            raise OrvimaError("bad_argument", f"A click cannot uncheck {element.label}. Choose another of its group.")
+        # A step that was written without sight of the page nearly always means to check a box.
+        if self.checked is None and call.in_batch.unseen and element.checked == "true" and element.role != "radio":
+            raise OrvimaError(
+                "ambiguous", f"{element.label} is checked, so a click would uncheck it. Give checked: true or false."
+            )
+        return attrs.evolve(super().message(call), checked=self.checked, expect=self.expect())
 
 
 @tool("browse_click", Effect.ACTS, "Click. expect_* waits for an outcome; expect_for is CSS.")
 async def click(call: Call, args: ClickArgs) -> Reply:
-    """The call fails without that outcome."""
-    return await _click(call, attrs.evolve(args.message(call), expect=args.expect()))
+    """The call fails without that outcome. With `checked`, a checkbox is clicked only if it is not in that state."""
+    return await _click(call, args.message(call))
 
 
 class ClickAtArgs(ButtonArgs):

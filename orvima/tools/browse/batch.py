@@ -1,6 +1,5 @@
 """The tool that runs other calls in order. Each goes through the dispatcher, like any other."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated, Any
@@ -11,20 +10,15 @@ from pydantic import Field
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.content import ShowPage
 from orvima.page.reading.targets import Element
-from orvima.redact import shorten
 from orvima.tools.browse.arguments import Short, ShowingArgs
-from orvima.tools.call import Call
+from orvima.tools.call import Call, InBatch
 from orvima.tools.declaration import Args, Effect, tool
-from orvima.tools.render import PAGE_STATE
+from orvima.tools.shortening import CUT, PAGE_STATE, REF, alerts_in, fitted
 
 MAX_STEPS = 50
 _READINGS = ("browse_snapshot", "browse_extract", "browse_find", "browse_read_many")
 _FILLING = ("browse_fill", "browse_type", "browse_select")
 _OF_AN_OUTLINE = ("title", "cursor", "more")
-_ALERT = re.compile(r"^(?:[+~] )? *alert: (.*)", re.MULTILINE)
-_REF = re.compile(r"\[(?:f\d+:)?e\d+\]")
-_BUTTON = re.compile(rf'button "[^"]*" {_REF.pattern}|{_REF.pattern}')
-_CUT = re.compile(r"^… and \d+ more", re.MULTILINE)
 _NOT_SHOWN = "browse_snapshot shows the new page."
 
 
@@ -73,12 +67,13 @@ class _Progress:
         keeps = step.tool in _READINGS or (step.args.get("max_chars") and not is_last)
         keeps = keeps or step.args.get("tab") != self.steps[-1].args.get("tab")
         args = step.args if keeps else {key: value for key, value in step.args.items() if key != "max_chars"}
-        reply = await call.dispatcher.before_pressing(_next_button(self.steps[self.at :])).call(step.tool, args)
+        in_batch = InBatch(_next_button(self.steps[self.at :]), self._is_unseen(step))
+        reply = await call.dispatcher.for_step(in_batch).call(step.tool, args)
         if reply.get("code") == "held":
             return reply
         self.at += 1
         if not keeps:
-            reply = self._without_state(reply)
+            reply = self._without_state(reply, shown_whole=call.showing.max_chars is None)
         elif "page" in reply and step.args.keys().isdisjoint(("ref", "selector", "name", "role", "cursor", "tab")):
             self.changes, self.new_page = {}, False
         if "closed" in reply:
@@ -89,7 +84,13 @@ class _Progress:
         self.done.append({"step": self.at, "tool": step.tool} | told)
         return reply
 
-    def _without_state(self, reply: Reply) -> Reply:
+    def _is_unseen(self, step: BatchStep) -> bool:
+        if not (words := str(step.args.get("name") or step.args.get("near") or "").casefold()):
+            return False
+        added = (line for lines in self.changes.values() for line in lines if line.startswith("+ "))
+        return self.new_page or any(words in line.casefold() for line in added)
+
+    def _without_state(self, reply: Reply, shown_whole: bool) -> Reply:
         fields = (*PAGE_STATE, *(_OF_AN_OUTLINE if "page" in reply else ()))
         state = {key: reply[key] for key in fields if key in reply}
         if "page" in state:
@@ -97,26 +98,24 @@ class _Progress:
         for field, other in (("changes", "meanwhile"), ("meanwhile", "changes")):
             # What one step brought up, and has gone since by the other account, is no news.
             gone = {f"+ {line[2:]}" for line in state.get(field, "").split("\n") if line.startswith("- ")}
-            if undone := {line for line in gone.intersection(self.changes.get(other, ())) if _REF.search(line)}:
+            if undone := {line for line in gone.intersection(self.changes.get(other, ())) if REF.search(line)}:
                 self.changes[other] = [line for line in self.changes[other] if line not in undone]
         for field in state.keys() & {"changes", "meanwhile", "in_view"}:
             lines = self.changes.get(field, []) if field != "in_view" else []
             # What an earlier step brought up may be among the removals that this one leaves out.
-            self.new_page |= bool(_CUT.search(state[field])) and any(line.startswith("+ ") for line in lines)
+            self.new_page |= bool(CUT.search(state[field])) and any(line.startswith("+ ") for line in lines)
             self.changes[field] = _merged(lines, state[field].split("\n"))
-        # The final state may no longer have these.
-        alerts = _ALERT.findall("\n".join(state.get(field, "") for field in ("changes", "page")))
+        # The final state may no longer have these, or have no room for them.
         is_final = self.at == len(self.steps) or not reply["ok"]
-        said = {"alerts": shorten(_BUTTON.sub("", " ".join(alerts)).strip(), 300)} if alerts and not is_final else {}
+        said = {} if is_final and shown_whole else alerts_in(state.get(field, "") for field in ("changes", "page"))
         return {key: value for key, value in reply.items() if key not in state} | said
 
     async def final_state(self, call: Call) -> Reply:
+        limit, last = call.showing.max_chars, self.done[-1]
         changes = {field: "\n".join(lines) for field, lines in self.changes.items()}
-        if not self.new_page:
-            return changes
-        last = self.done[-1]
-        limit = call.showing.max_chars
-        if last["ok"] and (limit == 0 or (limit is None and last["tool"] in _READINGS)):
+        if not self.new_page:  # The last steps' changes say how it ended.
+            return {field: fitted(text, limit, latest=True) if limit else text for field, text in changes.items()}
+        if last["ok"] and (limit == 0 or last["tool"] in _READINGS):
             return {"url": self.url, "more": _NOT_SHOWN}
         # Picking a tab that has gone would open another, or use up the warning that it has.
         (tabs, current), wanted = call.dispatcher.tabs.open_tabs(), self.steps[-1].args.get("tab")
@@ -139,11 +138,11 @@ def _merged(earlier: Sequence[str], later: Sequence[str]) -> list[str]:
     """Two lists of changes as one. A later line about the same control, or the same words, replaces the earlier."""
 
     def subject(line: str) -> str:
-        return ref[0] if (ref := _REF.search(line)) else line[2:]
+        return ref[0] if (ref := REF.search(line)) else line[2:]
 
     lines, waiting = list(earlier), list(earlier)
     for line in later:
-        is_repeat = line.startswith("+ ") and not _REF.search(line)
+        is_repeat = line.startswith("+ ") and not REF.search(line)
         old = None if is_repeat else next((each for each in waiting if subject(each) == subject(line)), None)
         if old is not None:
             lines.remove(old)

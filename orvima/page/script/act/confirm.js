@@ -13,7 +13,7 @@ let subjectBefore = { checked: null, place: [] };
 let caretBefore = { el: null, caret: "" };
 
 /** @param {Element} el */
-const checkedOf = (el) => checkedState(el instanceof HTMLLabelElement ? (el.control ?? el) : el);
+export const checkedOf = (el) => checkedState(el instanceof HTMLLabelElement ? (el.control ?? el) : el);
 
 /** The element's position within its parents, which scrolling does not change. @param {Element} el */
 function placeOf(el) {
@@ -40,6 +40,7 @@ export function afterClick(el) {
   const stuck = subjectBefore.checked !== null && subjectBefore.checked === checkedOf(el);
   return {
     stuck: stuck && subjectBefore.checked,
+    checked: checkedOf(el),
     typing: field && takesText(field) && closest(focusedField(), (at) => at === field) !== null,
   };
 }

@@ -32,17 +32,22 @@ export function shownText({ node, role, text, state = "" }) {
   return words && state.includes("struck out") ? `~~${words}~~` : words;
 }
 
-/** @param {Part} part @param {string} text */
-const setOff = ({ role }, text) => (role && role !== "link" ? ` ${text} ` : text);
+/** A link runs on with the text around it, but not with another link.
+ * @param {Part[]} parts @param {number} at @param {string} text */
+function setOff(parts, at, text) {
+  const { role } = parts[at];
+  if (role === "link") return parts[at - 1]?.role === "link" ? ` ${text}` : text;
+  return role ? ` ${text} ` : text;
+}
 
 /** @type {CellWriter} */
-export const plainText = (parts) => collapse(parts.map((part) => setOff(part, shownText(part))).join(""));
+export const plainText = (parts) => collapse(parts.map((part, at) => setOff(parts, at, shownText(part))).join(""));
 
 /** As Markdown, with the addresses of links. @type {CellWriter} */
 export function linkedText(parts) {
-  const pieces = parts.map((part) => {
+  const pieces = parts.map((part, at) => {
     const text = shownText(part);
-    return setOff(part, text && part.role === "link" ? partMarkdown({ ...part, text }) : escapeMarkdown(text));
+    return setOff(parts, at, text && part.role === "link" ? partMarkdown({ ...part, text }) : escapeMarkdown(text));
   });
   return collapse(pieces.join(""));
 }

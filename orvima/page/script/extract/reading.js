@@ -11,6 +11,9 @@ import { newAncestry, pathOf } from "./elements.js";
 import { columnNames, readTable, tablesIn } from "./tables.js";
 import { nextControl, scrollingOf } from "./turning.js";
 
+/** Looked for when the caller names no control, so that one page is not taken for the whole list. */
+const USUAL_NEXT = { name: "next", depth: null, isExact: false };
+
 /** @typedef {import("../read/lines.js").Line} Line */
 /** @typedef {{el: Element, cells: string[]}} DataRow */
 /** An element, by its path and its number among those of that path. @typedef {{path: string, number: number}} Whereabouts */
@@ -192,7 +195,7 @@ export function readRows(ref, pattern, form, wanted) {
     otherTables: root ? 0 : finder.tables.filter((table) => table.el !== el && table.rows.size > 1).length,
     isBusy: el.closest("[aria-busy=true]") !== null,
     hasUndrawnColumns: Number(el.ariaColCount) > Math.max(names.length, rows[0]?.cells.length ?? 0),
-    next: wanted && nextControl(lines, wanted, finder.ancestry(el), new Set(kind === "prose" ? [] : elements)),
+    next: nextControl(lines, wanted ?? USUAL_NEXT, finder.ancestry(el), new Set(kind === "prose" ? [] : elements)),
     scrolling: rows.length ? scrollingOf(lines, elements) : null,
   };
   return { possibleHosts, list };

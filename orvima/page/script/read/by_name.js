@@ -1,5 +1,6 @@
 // The elements that may go by a name, with all that tells them apart. The driver chooses among them.
 import { closest, elementAt, is, parentOf, queryAll, tidy, within } from "../dom.js";
+import { hoverTargetFor } from "../act/aim.js";
 import { hrefOf } from "../context/element.js";
 import { controlsOf, formOf, submits, wasEdited } from "../context/form.js";
 import { ROW_SELECTOR, newMemo, rowAround } from "../refs/identity.js";
@@ -22,6 +23,7 @@ import { wordsShown } from "./walk.js";
 const NAMED_BOXES = "table,fieldset,form,section,dialog,nav,[aria-label],[aria-labelledby]";
 /** Roles that the driver takes for one another. */
 const ROLE_TWINS = /^(textbox searchbox|searchbox textbox|button clickable|clickable button)$/;
+const MENUS = "[role=menu],[class*=menu],[class*=dropdown],[popover],dialog,[role=dialog]";
 const MOST_NAMESAKES = 300;
 const MOST_SIMILAR = 10;
 
@@ -164,18 +166,35 @@ function* namesakes(holds, boxes, withText) {
   }
 }
 
+/** The controls with these letters that a row shows only under the pointer. Those of a closed menu need a click.
+ * @param {string} wanted @returns {Namesake[]} */
+function shownOnHover(wanted) {
+  const controls = [...document.querySelectorAll(`:is(${ROW_SELECTOR}) :is(a[href],button,[role=button])`)];
+  return controls.flatMap((el) => {
+    const words = tidy(el.textContent.slice(0, 200));
+    if (![words, el.ariaLabel ?? "", el.getAttribute("title") ?? ""].some((each) => bareLetters(each) === wanted))
+      return [];
+    const [holder, row] = [hoverTargetFor(el), el.closest(ROW_SELECTOR)];
+    if (!holder || !row?.contains(holder) || row.contains(el.closest(MENUS))) return [];
+    return [{ part: describe(el), kind: "control", headings: [], aliases: [maskSecrets(words, el)] }];
+  });
+}
+
 /** An element's line, or for plain text the element alone, with its ref. @param {Namesake} namesake */
 function namesakeListing({ part, kind, line, headings }) {
   const el = /** @type {Element} */ (part.node);
   const alone = !line || kind !== "control" || line.text.length > 300;
-  const row = line && line.cells.length === 1 ? rowAround(el, newMemo()).words.map((word) => word.text) : [];
+  const row = (line ? line.cells.length === 1 : kind === "control")
+    ? rowAround(el, newMemo()).words.map((word) => word.text)
+    : [];
   const place = maskSecrets(tidy(row.slice(0, 4).join(" ")), el) || titlesAround(el, headings).at(-1);
   return { line: alone ? labelOf(el) : show(line), place: place?.slice(0, 80) ?? "" };
 }
 
 /** It leaves the record of what the model was last shown as it is.
- * @param {string} name @param {string} role @param {string} near @param {boolean} boxes */
-export function findByName(name, role, near, boxes) {
+ * @param {string} name @param {string} role @param {string} near @param {boolean} boxes
+ * @param {boolean} mayHover whether the element is for a pointer that can first go to its row */
+export function findByName(name, role, near, boxes, mayHover) {
   const [wanted, beside, modal, memo] = [bareLetters(name), bareLetters(near), declaredModal(), newMemo()];
   const holds = (/** @type {string} */ text) =>
     wanted ? bareLetters(text).includes(wanted) : text.includes(name.trim());
@@ -188,13 +207,18 @@ export function findByName(name, role, near, boxes) {
   /** @type {Namesake[]} */
   const similar = [];
   let more = 0;
-  for (const namesake of namesakes(holds, boxes, Boolean(name) || boxes)) {
+  const shown = [...namesakes(holds, boxes, Boolean(name) || boxes)];
+  const hidden = mayHover && wanted && (near || !shown.length) ? shownOnHover(wanted) : [];
+  // With no row named, one of these could be taken for a control that is about to be drawn.
+  if (!near) similar.push(...hidden.slice(0, MOST_SIMILAR));
+  for (const namesake of near ? [...shown, ...hidden] : shown) {
     const { part, kind, line, headings, aliases = [] } = namesake;
     const el = /** @type {Element} */ (part.node);
     if (!name && part.role !== role && !ROLE_TWINS.test(`${role} ${part.role}`)) continue;
     const isClose =
       !name ||
       FIELD_ROLES.has(part.role ?? "") ||
+      (/^(checkbox|radio|switch)$/.test(role) && part.role === role) ||
       [part.text.replace(/\(\d+\)/g, ""), part.text, ...aliases].some((each) => bareLetters(each) === wanted);
     const { row, words } = isClose ? rowAround(el, memo) : { row: null, words: [] };
     const context = {
@@ -221,7 +245,7 @@ export function findByName(name, role, near, boxes) {
         inRow: Boolean(row),
         href: sharedDestination(el),
         inside: knownRef(closest(parentOf(el), (at) => isControl(at)) ?? document) ?? null,
-        behind: isBehindModal(el, modal),
+        behind: (!line && kind === "control") || isBehindModal(el, modal),
         form: placeInForm(el, buttons),
       });
     }

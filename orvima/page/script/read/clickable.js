@@ -21,6 +21,6 @@ export function clickability(el, context, outer) {
 export function isDelegatedRow(row, style) {
   let box = parentOf(row);
   for (let depth = 0; box && depth < 4 && !listening.has(box); depth++) box = parentOf(box);
-  if (!box || !listening.has(box) || box === document.body) return false;
+  if (!box || !listening.has(box) || box === document.body || row.ariaHidden === "true") return false;
   return style.userSelect === "none" || is(row, "[tabindex],:has([tabindex])");
 }

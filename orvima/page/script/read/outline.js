@@ -1,7 +1,7 @@
 // Which lines of the page go into a budget, and in what order.
 import { closest, elementAt, pageRoot, within } from "../dom.js";
 import { knownRoots } from "../watch/mutations.js";
-import { lastShown, look, resolveRef, show } from "../watch/view.js";
+import { lastShown, look, resolveRef, show, takesRef } from "../watch/view.js";
 import { partsOf } from "./lines.js";
 import { menuLines } from "./menus.js";
 import { hasPossibleHosts } from "./probe.js";
@@ -13,6 +13,10 @@ import { walk } from "./walk.js";
 /** How much of what precedes the main content is shown before it, on a page that does not fit. */
 const LEAD_BUDGET = 1200;
 const MENU_LINES = 12;
+/** More controls than this in one line are a chart or a calendar, which would take the whole budget. */
+const MOST_IN_LINE = 100;
+/** Chosen for the first part of an outline, and kept so that its cursor means the same line. */
+let leadBudget = LEAD_BUDGET;
 
 /** @param {string} selector */
 export const firstSeen = (selector) => [...document.querySelectorAll(selector)].slice(0, 20).find(isSeen) ?? null;
@@ -36,7 +40,7 @@ const costOf = (line) => line.text.length + 1 + 2 * line.depth + 7 * partsOf(lin
 function contentFirst(lines, before) {
   const lead = lines.slice(0, before);
   const early = new Set();
-  let room = LEAD_BUDGET;
+  let room = leadBudget;
   for (const zone of ["", "menu"]) {
     for (const line of lead) {
       if (line.zone !== zone) continue;
@@ -48,7 +52,7 @@ function contentFirst(lines, before) {
   let run = 0;
   for (const line of lines.slice(before)) {
     run = line.zone === "menu" ? run + 1 : 0;
-    if (run <= MENU_LINES) early.add(line);
+    if (run <= MENU_LINES && partsOf(line).filter(takesRef).length <= MOST_IN_LINE) early.add(line);
   }
   return [...lines.filter((line) => early.has(line)), ...lines.filter((line) => !early.has(line))];
 }
@@ -90,6 +94,7 @@ export function withinBudget({ lines, complete }, skip, budget, textOf) {
 /** @param {number | null} ref @param {number} skip @param {number} budget
  * @param {number} spare the room of lines that the driver may fold */
 export function outline(ref, skip, budget, spare = 0) {
+  if (!ref && !skip) leadBudget = Math.min(LEAD_BUDGET, budget / 6 + spare);
   const read = ref ? { ...elementLines(ref, skip, budget), reordered: false } : pageLines(skip, budget);
   const shown = withinBudget(read, skip, budget + spare, (line) => "  ".repeat(line.depth) + show(line));
   const isFirstPart = !ref && !skip && window === top;

@@ -235,8 +235,9 @@ class Walk {
     if (header) builder.open(mark, header, context);
     else if (clickable && boxSeen(el, context.visibility, outer.visibility))
       builder.makeClickable(mark, el, clickable, context);
-    else if (row && role && !context.mute && isDelegatedRow(el, style) && !builder.hasControlSince(mark))
-      builder.makeClickable(mark, el, "sure", context);
+    else if (row && role && !context.mute && isDelegatedRow(el, style) && !builder.hasControlSince(mark)) {
+      if (boxSeen(el, context.visibility, outer.visibility)) builder.makeClickable(mark, el, "sure", context);
+    }
     if (role === "cell" && (el.nextElementSibling || el.previousElementSibling))
       for (let i = extraColumns(el); i > 0; i--) builder.addCell(el, "", context);
     if (!context.mute && (role === "row" || role === "listitem" || el.ariaCurrent)) this.marks(el, mark, context);

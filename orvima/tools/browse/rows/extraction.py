@@ -180,12 +180,14 @@ class _RowCall:
     def _notes(self, is_last_reply: bool) -> list[str]:
         last, pages = self.extraction.collection.last, self.request.pages
         pane = last.scrolling
+        onward = not (pages or last.is_prose) and last.next and not last.next.disabled and last.next.name
         facts = {
             self.extraction.ending: is_last_reply,
             "The table has no rows.": not self.extraction.collection.rows,
             "The list draws only the rows in view. Give pages, to scroll through it.": (
                 not pages and pane and (pane.undrawn_above or pane.undrawn_below)
             ),
+            f"The list may have more pages: the page has a control “{onward}”. Give it as next.": onward,
             "The grid draws only the columns in view. Scroll it sideways for the others.": last.has_undrawn_columns,
             "What stands under the rows, such as totals, was left out. A call that turns no page gives it.": pages
             and last.footer,
