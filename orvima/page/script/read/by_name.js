@@ -180,12 +180,17 @@ function shownOnHover(wanted) {
   });
 }
 
+/** A row knows a picture with no description by its address. @param {import("../refs/identity.js").Word} word */
+const isReadable = ({ node }) => !(node instanceof HTMLImageElement) || Boolean(node.alt);
+
 /** An element's line, or for plain text the element alone, with its ref. @param {Namesake} namesake */
 function namesakeListing({ part, kind, line, headings }) {
   const el = /** @type {Element} */ (part.node);
   const alone = !line || kind !== "control" || line.text.length > 300;
   const row = (line ? line.cells.length === 1 : kind === "control")
-    ? rowAround(el, newMemo()).words.map((word) => word.text)
+    ? rowAround(el, newMemo())
+        .words.filter(isReadable)
+        .map((word) => word.text)
     : [];
   const place = maskSecrets(tidy(row.slice(0, 4).join(" ")), el) || titlesAround(el, headings).at(-1);
   return { line: alone ? labelOf(el) : show(line), place: place?.slice(0, 80) ?? "" };
