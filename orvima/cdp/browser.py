@@ -142,7 +142,6 @@ class Browser(ABC):
 
     def release(self, user: str) -> None:
         self.users.discard(user)
-        self.grants.end(user)
         self.isolated.end(user)
 
     def context_of(self, target_id: str) -> str | None:

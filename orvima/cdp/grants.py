@@ -1,6 +1,7 @@
 """The permissions that sessions have granted to sites.
 
-Each is a debugger's override, which the browser never stores, and drops if the connection ends.
+Each is a debugger's override, which the browser never stores, and drops if the connection ends. The browser cannot
+keep one to a single tab, so it is ended as soon as no tab that asked for it shows the site.
 """
 
 from typing import NamedTuple
@@ -18,25 +19,34 @@ class Grant(NamedTuple):
     name: str
 
 
+class Holder(NamedTuple):
+    session_id: str
+    target_id: str
+
+
 class Grants:
     def __init__(self, root: CdpSession) -> None:
         self._root = root
-        self._holders: dict[Grant, set[str]] = {}
+        self._holders: dict[Grant, set[Holder]] = {}
 
-    def is_only_for_others(self, grant: Grant, user: str) -> bool:
-        """Whether the site has the permission because another session granted it."""
-        holders = [
-            users for each, users in self._holders.items() if each._replace(frame_site=grant.frame_site) == grant
-        ]
-        return bool(holders) and not any(user in users for users in holders)
+    def join(self, grant: Grant, holder: Holder) -> bool:
+        """Let a tab hold what its session has granted. False if only other sessions have granted it."""
+        alike = [held for each, held in self._holders.items() if each._replace(frame_site=grant.frame_site) == grant]
+        own = [held for held in alike if any(each.session_id == holder.session_id for each in held)]
+        for held in own:
+            held.add(holder)
+        return bool(own) or not alike
 
-    def give(self, grant: Grant, user: str) -> Command:
-        self._holders.setdefault(grant, set()).add(user)
+    def give(self, grant: Grant, holder: Holder) -> Command:
+        self._holders.setdefault(grant, set()).add(holder)
         return self._set(grant)
 
-    def end(self, user: str) -> None:
-        contexts = {grant.context for grant, users in self._holders.items() if users == {user}}
-        self._holders = {grant: left for grant, users in self._holders.items() if (left := users - {user})}
+    def end(self, holder: Holder, except_site: str | None = None) -> None:
+        for grant, held in self._holders.items():
+            if grant.site != except_site:
+                held.discard(holder)
+        contexts = {grant.context for grant, held in self._holders.items() if not held}
+        self._holders = {grant: held for grant, held in self._holders.items() if held}
         # An override can only be removed with all the others of its context.
         for context in contexts:
             self._root.post("Browser.resetPermissions", **in_context(context))

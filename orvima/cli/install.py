@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from orvima.cli.configs.clients import CLIENTS, SKILL, Client, client_name, shared_skills, skill_in
+from orvima.cli.configs.clients import CLIENTS, SKILL, Client, client_name, entry_name, shared_skills, skill_in
 from orvima.errors import OrvimaError
 from orvima.mcp.listing import tool_list
 from orvima.settings import Inputs, Settings
@@ -28,9 +28,10 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
     # Validate now, since a client would hide the error.
     tools_of(settings.toolsets)
     sites_of(settings.allowed_sites)
-    skill = skill_text(_command(), inputs.words(), _places(inputs, settings))
+    skill = skill_text(_command(), inputs.words(), _places(inputs, settings), settings.launch.profile)
+    name = entry_name(settings.launch.profile)
     if options.client == SKILL:
-        file = chosen or skill_in(shared_skills())
+        file = chosen or skill_in(shared_skills(), name)
         if options.print:
             print(skill, end="")
         else:
@@ -38,36 +39,38 @@ def run(options: argparse.Namespace, inputs: Inputs) -> int:
             print(f"The skill is in {file}.")
         return 0
     client = CLIENTS[options.client]
-    _add_entry(client, chosen or client.file(), inputs, settings, only_print=options.print)
+    _add_entry(client, name, chosen or client.file(), inputs, settings, only_print=options.print)
     if chosen or options.print:
         return 0
     tool_list(settings)  # So that even the client's first start finds it ready.
     if client.skills and not options.no_skill:
         try:
-            install_skill(file := skill_in(client.skills()), skill)
+            install_skill(file := skill_in(client.skills(), name), skill)
             print(f"The skill, for using Orvima from the agent's shell, is in {file}.")
         except OrvimaError as error:  # The entry works without it.
             print(error, file=sys.stderr)
     return 0
 
 
-def _add_entry(client: Client, file: Path, inputs: Inputs, settings: Settings, *, only_print: bool) -> None:
+def _add_entry(client: Client, name: str, file: Path, inputs: Inputs, settings: Settings, *, only_print: bool) -> None:
     from orvima.cli.configs.editing import install, with_entry
 
     command, *args = _command()
     places = _places(inputs, settings)
     entry: dict[str, Any] = {"type": "stdio"} if client.typed else {}
     entry |= {"command": command, "args": [*args, "mcp", *inputs.words()], "env": places}
-    passing = client.variables({name: value for name, value in inputs.env.items() if name not in places})
+    passing = client.variables({key: value for key, value in inputs.env.items() if key not in places})
     if only_print:
         print(f"For {file}:", file=sys.stderr)
-        print(with_entry(client, "", entry, passing.fields)[0].strip())
+        print(with_entry(client, name, "", entry, passing.fields)[0].strip())
     else:
-        old = install(client, file, entry, passing.fields)
-        print(f"Orvima is in {file}. Restart {client.title} to use it.")
+        old = install(client, name, file, entry, passing.fields)
+        print(
+            f"Orvima is in {file}{f', as {name}' if settings.launch.profile else ''}. Restart {client.title} to use it."
+        )
         if old.get("args", entry["args"]) != entry["args"]:
             print(f"Its arguments were {old['args']}, and are now {entry['args']}.")
-    for note in filter(None, (passing.note, client.advice)):
+    for note in filter(None, (passing.note, client.advice.format(name=name))):
         print(note, file=sys.stderr)
 
 

@@ -1,5 +1,7 @@
 """What a page copies, by each route, and pasting. The user's own clipboard stays out of reach."""
 
+from tests.support.users_browser import eventually
+
 ROUTES = {
     "writeText": "navigator.clipboard.writeText('one')",
     "write": "navigator.clipboard.write([new ClipboardItem({'text/plain': Promise.resolve(new Blob(['two'], {type: 'text/plain'}))})])",
@@ -51,8 +53,21 @@ def test_pasted_text_reaches_a_field_an_editor_and_a_handler(web, site):
 
 
 def test_a_field_that_refuses_a_paste_says_so(web):
-    web.open("<input onpaste='return false'>")
-    assert web.clipboard(selector="input", text="x")["code"] == "value_mismatch"
+    web.open("""<input onpaste='return false'><input maxlength=3>
+      <input onpaste="document.body.append('Pasting is not allowed'); return false">
+      <input onpaste="value = 'a link'; return false">""")
+    assert [web.clipboard(ref=ref, text="abcdef").get("code") for ref in ("e1", "e2")] == ["value_mismatch"] * 2
+    assert [web.clipboard(ref=ref, text="abcdef")["verified"] for ref in ("e3", "e4")] == [False, True]
+
+
+def test_a_copy_that_is_not_text_does_not_let_a_key_paste_anothers(web, new_driver, runtime):
+    page = """<canvas id=c></canvas><input onpaste="did('pasted')">
+      <button onclick="navigator.clipboard.write([new ClipboardItem({'image/png': new Promise((go) => c.toBlob(go))})])">Copy</button>"""
+    for each in (web, new_driver(web.dispatcher.settings, runtime)):
+        each.open(page)
+        each.click(name="Copy")
+        eventually(lambda: "not text" in each.clipboard()["note"])  # noqa: B023
+    assert web.press(selector="input", key="Mod+V").get("code") == "blocked" and web.log == []
 
 
 def test_a_key_pastes_only_what_the_session_copied(web, new_driver, runtime):

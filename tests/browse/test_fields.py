@@ -146,6 +146,23 @@ def test_a_code_goes_into_its_boxes(web, tool, box):
         assert web.js("[...document.forms[0]].map((f) => f.value)") == list(code)
 
 
+def test_a_value_that_the_page_changed_is_not_called_spread_or_reformatted(web):
+    web.open("""<form><input oninput="value = Math.min(value, 1)"><input value=0></form>
+        <input oninput="value = Number(value)">""")
+    assert web.fill(ref="e1", text="10").get("code") == "value_mismatch"
+    assert web.fill(ref="e3", text="12345678901234567891").get("code") == "value_mismatch"
+    assert web.fill(ref="e3", text="012.50")["verified"]
+
+
+def test_a_terminal_refuses_a_late_control_key_and_a_fill_of_a_line_that_it_recalled(web):
+    web.open(PAINTED_TERMINAL.replace("LABEL", "aria-label='Terminal input'"))
+    assert web.clipboard(ref="e1", text="x" * 120 + "\x0f").get("code") == "bad_argument"
+    web.press(ref="e1", key="ArrowUp")
+    assert "Control+C" in web.fill(ref="e1", text="ls").get("error", "")
+    web.press(ref="e1", key="Control+C")
+    assert web.fill(ref="e1", text="ls")["ok"]
+
+
 def test_a_number_runs_on_only_where_the_page_moves_the_focus(web):
     part = "<input maxlength=4 oninput='value.length == 4 && setTimeout(() => nextSibling?.focus(), 20)'>"
     web.open(f"<form>{part * 3}</form><form>{'<input style=width:2em>' * 4}</form>")

@@ -144,6 +144,11 @@ def test_a_native_select(web):
     assert web.select(selector="#r", value="B")["code"] == "value_mismatch"
 
 
+def test_an_options_label_counts_before_anothers_value(web):
+    web.open("<select id=month><option value=0>1<option value=1>2<option value=2>3</select>")
+    assert web.select(selector="select", value="2")["verified"] and web.js("month.value") == "1"
+
+
 COMBOBOX = """<div id=c role=combobox aria-label=Fruit tabindex=0>Choose</div><div id=list></div><script>
     c.onclick = () => setTimeout(() => (list.innerHTML = ['Pineapple', 'Apple'].map((n) => `<div ROLE>${n}</div>`).join('')), 150);
     list.onclick = (e) => { did(e.target.textContent); list.innerHTML = ''; KEEP }</script>"""

@@ -61,6 +61,21 @@ def test_the_earlier_api_frames_and_many_tools(web, site):
     assert web.page_tool(tool="advert_0")["code"] == "not_found"
 
 
+def test_a_form_refuses_what_a_person_could_not_enter_or_submit(web):
+    web.open("""<form toolname=paint toolautosubmit onsubmit="did('sent'); return false">
+      <input name=colour type=color><input name=code maxlength=3><input name=line><button disabled>Go</button></form>""")
+    for wrong in ({"colour": "nonsense"}, {"code": "abcd"}, {"line": "a\nb"}):
+        assert web.page_tool(tool="paint", args=wrong).get("code") == "bad_argument"
+    reply = web.page_tool(tool="paint", args={"colour": "#FF0000", "code": "abc"})
+    assert not reply["verified"] and "not submitted" in reply["note"] and web.log == []
+
+
+def test_a_tool_whose_result_is_not_json_has_not_failed(web):
+    tool = "{name: 'save', description: 'Saves.', execute() { const row = {}; return (row.self = row) }}"
+    web.open(f"<script>document.modelContext.registerTool({tool})</script>")
+    assert web.page_tool(tool="save").get("verified")
+
+
 def test_a_form_is_a_tool(web, site):
     site.page("<h1>Two tables</h1>", path="/tables")
     assert "book(guests, day?, room?, dog?, meal?)" in web.open(BOOKING.format(""))

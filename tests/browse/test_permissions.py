@@ -72,6 +72,27 @@ def test_a_grant_is_its_sessions_and_ends_with_it(way, web, another, site, porta
     eventually(lambda: web.js(STATE) == "prompt")
 
 
+def test_a_grant_lasts_only_while_a_tab_that_asked_shows_the_site(way, web, site):
+    if way == "extension":
+        pytest.skip("The extension grants nothing.")
+    url = site.page(asking("notifications"))
+    web.navigate(url=url)
+    assert web.click(name="Start")["dialog"] and web.dialog(accept=True)["ok"]
+    web.open("Another page of the site")
+    first = web.list_tabs()["tabs"][0]["tab"]
+    web.open_tab(url=url)
+    assert "dialog" not in web.click(name="Start")
+    assert web.close_tab(tab=first)["ok"] and web.js(STATE) == "granted"
+    web.open("Another site", host="localhost")
+    web.navigate(url=url)
+    assert web.js(STATE) == "prompt" and web.click(name="Start")["dialog"]
+
+
+def test_a_page_may_have_a_variable_named_origin(web):
+    web.open(f"<script>var origin = {{x: 0}}</script>{asking('notifications')}")
+    assert "127.0.0.1" in web.click(name="Start")["dialog"]["message"]
+
+
 @pytest.mark.slow
 def test_a_frame_is_named_and_gets_what_was_granted(way, web, site):
     frame = site.page(asking("location"), host="localhost")

@@ -202,3 +202,15 @@ def test_setting_a_value_changes_nothing_else(data, indent, comment, key):
     edited = jsonc.with_value(text, [key], {"x": [1]})
     assert jsonc.loads(edited) == data | {key: {"x": [1]}}
     assert key in data or is_within(text, edited)
+
+
+@pytest.mark.parametrize(("client", "file"), [("cursor", ".cursor/mcp.json"), ("codex", ".codex/config.toml")])
+def test_each_profile_has_an_entry_and_a_skill_of_its_own(tmp_path, capsys, client, file):
+    for flags in ([], ["--profile", "Work"], ["--profile", "work", "--read-only"]):
+        assert main(["install", client, *flags]) == 0
+    [servers] = (tomllib.loads if client == "codex" else json.loads)((tmp_path / file).read_text()).values()
+    assert list(servers) == ["orvima", "orvima-work"] and servers["orvima"]["args"][-1] == "mcp"
+    assert {"work", "--read-only"} <= set(servers["orvima-work"]["args"])
+    usual, work = ((tmp_path / f".{client}/skills/{name}/SKILL.md").read_text() for name in servers)
+    assert "--profile" not in usual and "name: orvima-work\n" in work and "--session work" in work
+    assert client != "codex" or "[mcp_servers.orvima-work]" in capsys.readouterr().err

@@ -23,6 +23,7 @@ class Client(NamedTuple):
     variables: Callable[[Mapping[str, str]], Passing] = variables.inherited
     # The folder of a user's skills, if its agent has a shell.
     skills: Callable[[], Path] | None = None
+    # `{name}` in it stands for the entry's name.
     advice: str = ""
 
 
@@ -62,7 +63,7 @@ CLIENTS = {
         variables=variables.by_name,
         skills=lambda: _folder("CODEX_HOME", ".codex") / "skills",
         advice="Codex asks before each step that acts, and `codex exec` refuses it. To leave the asking to Orvima's "
-        'gate, add default_tools_approval_mode = "approve" under [mcp_servers.orvima].',
+        'gate, add default_tools_approval_mode = "approve" under [mcp_servers.{name}].',
     ),
     "gemini": Client(
         "Gemini CLI",
@@ -78,8 +79,13 @@ def shared_skills() -> Path:
     return Path.home() / ".agents/skills"
 
 
-def skill_in(skills: Path) -> Path:
-    return skills / "orvima/SKILL.md"
+def entry_name(profile: str | None) -> str:
+    """Each profile has an entry and a skill of its own. A skill's name may have no underscore."""
+    return f"orvima-{profile.replace('_', '-')}" if profile else "orvima"
+
+
+def skill_in(skills: Path, name: str) -> Path:
+    return skills / name / "SKILL.md"
 
 
 def client_name(text: str) -> str:

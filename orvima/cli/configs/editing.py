@@ -17,22 +17,21 @@ from orvima.cli.configs import jsonc
 from orvima.cli.configs.clients import Client
 from orvima.errors import OrvimaError
 
-NAME = "orvima"
 Entry = dict[str, Any]
 
 
-def with_entry(client: Client, text: str, entry: Entry, additions: Entry) -> tuple[str, Entry]:
+def with_entry(client: Client, name: str, text: str, entry: Entry, additions: Entry) -> tuple[str, Entry]:
     """Return the text with `entry` merged in, and the previous entry, whose other keys and variables are kept.
 
     `additions` replace nothing: a value that is there stays, and a list grows.
     """
     loads, with_value = (tomllib.loads, _toml_with_value) if client.toml else (jsonc.loads, jsonc.with_value)
     wanted = loads(text)
-    old = copy.deepcopy(_table(wanted, [client.servers, NAME]))
+    old = copy.deepcopy(_table(wanted, [client.servers, name]))
     if remote := old.keys() & {"url", "httpUrl"}:
-        raise ValueError(f"its {NAME} entry has a {remote.pop()}; remove or rename that entry")
+        raise ValueError(f"its {name} entry has a {remote.pop()}; remove or rename that entry")
     for fields in (entry, additions):
-        for path, value in _leaves([client.servers, NAME], fields):
+        for path, value in _leaves([client.servers, name], fields):
             table = _table(wanted, path[:-1])
             if fields is additions and (kept := table.get(path[-1])) is not None:
                 value = [*kept, *(each for each in value if each not in kept)] if isinstance(kept, list) else kept
@@ -74,7 +73,7 @@ def _toml_with_value(text: str, path: Sequence[str], value: Any) -> str:
     return document.as_string()
 
 
-def install(client: Client, file: Path, entry: Entry, additions: Entry) -> Entry:
+def install(client: Client, name: str, file: Path, entry: Entry, additions: Entry) -> Entry:
     """Write `entry` into the client's file, and return the previous entry."""
     try:
         real = Path(os.path.realpath(file))  # Edit a symlink's target, and keep the link.
@@ -82,7 +81,7 @@ def install(client: Client, file: Path, entry: Entry, additions: Entry) -> Entry
         encoding = json.detect_encoding(raw)
         text = raw.decode(encoding, "surrogateescape")
         line_end = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
-        edited, old = with_entry(client, text.replace(line_end, "\n"), entry, additions)
+        edited, old = with_entry(client, name, text.replace(line_end, "\n"), entry, additions)
         if (content := edited.replace("\n", line_end).encode(encoding, "surrogateescape")) != raw:
             replace(real, content)
     except (OSError, ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from zlib import crc32
 
+from orvima.cli.configs.clients import entry_name
 from orvima.cli.configs.editing import replace
 from orvima.errors import OrvimaError
 
@@ -14,7 +15,7 @@ _TITLE = "# Orvima\n\n"
 _FOOTER = "\n<!-- `orvima install` replaces this file, unless you have changed it. {checksum} -->\n"
 
 
-def skill_text(command: Sequence[str], flags: Sequence[str], variables: Mapping[str, str]) -> str:
+def skill_text(command: Sequence[str], flags: Sequence[str], variables: Mapping[str, str], profile: str | None) -> str:
     """The skill for this installation. It has the entry's flags, so that `--read-only` holds in the shell too."""
     program, *args = command
     on_path = shutil.which("orvima")
@@ -22,6 +23,10 @@ def skill_text(command: Sequence[str], flags: Sequence[str], variables: Mapping[
     lines = [f"Wherever this file says `orvima`, run `{shlex.join(words)}`."] if words != ["orvima"] else []
     lines += [f"Set the variable {name} to `{value}`." for name, value in variables.items()]
     text = Path(__file__).with_name("SKILL.md").read_text(encoding="utf-8")
+    if profile:
+        lines.append(f"A session keeps one profile, so add `--session {profile}` to each command that names no other.")
+        head = f"name: {entry_name(profile)}\ndescription: For the user's {profile} profile. "
+        text = text.replace("name: orvima\ndescription: ", head, 1)
     return _signed(text.replace(_TITLE, _TITLE + "\n".join(lines) + "\n\n", 1) if lines else text)
 
 

@@ -74,7 +74,9 @@ def _report(tracker: EffectTracker, outcome: Json, tool: PageTool, room: int) ->
         tracker.seen.facts["result"] = _parsed(text[:room])
     if len(text) > room:
         tracker.seen.facts["more"] = f"The result was cut at {room:,} characters, which max_chars raises."
-    if outcome["unsubmitted"]:
+    if outcome["unsubmitted"] == "disabled":
+        tracker.conclude(False, "The form is filled in and was not submitted, since its button is disabled.")
+    elif outcome["unsubmitted"]:
         tracker.conclude(True, "The form is filled in and was not submitted. Check it, then click its button.")
     elif text or tool.kind == "script":
         tracker.conclude(True)

@@ -5,10 +5,9 @@ from contextlib import suppress
 
 import attrs
 
-from orvima.errors import OrvimaError
 from orvima.page.actions.action import Action
 from orvima.page.actions.keyboard import type_keys
-from orvima.page.actions.text_entry import await_output, insert, move_to_end, open_field, require_landing
+from orvima.page.actions.text_entry import await_output, confirm_text, insert, move_to_end, open_field, require_landing
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.keys import CONTROL, META, SHIFT, Chord
 from orvima.page.message import TabMessage
@@ -28,8 +27,8 @@ class Paste(Action):
     async def perform(self, tracker: EffectTracker) -> None:
         page, field = tracker.page, self.element.as_field() if self.named else self.element
         tracker.read_back(field, "readBack", self.text)
-        # The page is offered the text before anything is set, so a long one is not announced here.
-        how = await open_field(tracker, field, self.text[:100], replace=False, named=self.named)
+        # The page is offered the text before anything is set.
+        how = await open_field(tracker, field, self.text, replace=False, named=self.named, sets_long=False)
         if how == "set":
             return
         if how == "terminal":  # It would not say whether it took a paste, and the command must not run twice.
@@ -41,6 +40,7 @@ class Paste(Action):
         if offer["strayed"]:
             require_landing(tracker, field, {"stopped": True, "landed": False})
         if offer["taken"]:
+            tracker.read_back(field, "readTakenPaste", self.text)
             return
         # As the browser does, for a field of one line.
         text = re.sub(r"\r\n?|\n", " ", self.text.rstrip("\r\n")) if offer["oneLine"] else self.text
@@ -49,16 +49,14 @@ class Paste(Action):
         require_landing(tracker, field, await tracker.landing(field, last=True))
 
     async def confirm(self, tracker: EffectTracker) -> None:
-        """A page that takes the text may put it anywhere, so then any change will do."""
         if not (field := tracker.seen.answer):
             return
-        if field["match"] != "no":
-            tracker.conclude(True, f"The page made it {field['holds']}." if field["match"] == "reformatted" else "")
-        elif tracker.evidence.effect:
+        if field["match"] == "rewritten":
             tracker.conclude(True, f"The page dealt with the paste itself, and the field holds {field['holds']}.")
+        elif field["match"] == "kept out" and tracker.evidence.effect:
+            tracker.conclude(False, "The page kept the text out of the field, and may have used it. See what changed.")
         else:
-            label = self.element.document.with_refs(field["label"])
-            raise OrvimaError("value_mismatch", f"{label} did not take the pasted text: it holds {field['holds']}.")
+            confirm_text(tracker, self.element, may_leave=False)
 
 
 def may_paste(chord: Chord) -> bool:

@@ -91,15 +91,24 @@ async def paste(tracker: EffectTracker, field: Element, text: str) -> None:
 
 
 async def open_field(
-    tracker: EffectTracker, field: Element, text: str, replace: bool, named: bool = True, part: str | None = None
+    tracker: EffectTracker,
+    field: Element,
+    text: str,
+    replace: bool,
+    named: bool = True,
+    part: str | None = None,
+    sets_long: bool = True,
 ) -> EntryRoute:
-    """Check the field, start watching and focus it. `part` is selected in place of all of a rich text."""
+    """Check the field, start watching and focus it.
+
+    `part` is selected in place of all of a rich text. With `sets_long`, a textarea is given a long text at once.
+    """
     check = ("checkField", field.local, text, replace)
     # What has the focus already need not be in sight.
     if named and not (field.asked == IN_REACH and field.answer):
         await aim(tracker.page, field, check, typing=True)
     await tracker.before_input()
-    prepare = ("prepareField", field.local, text, replace, is_long(text), part)
+    prepare = ("prepareField", field.local, text, replace, sets_long and is_long(text), part)
     route: EntryRoute = await tracker.watch("text" if replace else "keys", field, prepare, first=[check])
     return route
 

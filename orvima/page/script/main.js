@@ -30,7 +30,7 @@ import {
 import { chooseInPicker, giveFiles, takePicker, watchForPicker } from "./act/pickers.js";
 import { findScrollEnd, scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { wheelIntoView } from "./act/wheel.js";
-import { holdsOldValue, putBack, readBack, readTyped } from "./act/read_back.js";
+import { holdsOldValue, putBack, readBack, readTakenPaste, readTyped } from "./act/read_back.js";
 import { planReplacement } from "./act/replacing.js";
 import { awaitOutput } from "./act/terminals.js";
 import { Refusal, focused, pageRoot, queryAll, shorten, tidy } from "./dom.js";
@@ -252,6 +252,7 @@ const acting = {
   prepareField: byRef(prepareField),
   readBack: (/** @type {number} */ ref, /** @type {string} */ text) => readBack(liveElement(ref), text),
   readTyped: (/** @type {number} */ ref, /** @type {string} */ text) => readTyped(liveElement(ref), text),
+  readTakenPaste: (/** @type {number} */ ref, /** @type {string} */ text) => readTakenPaste(liveElement(ref), text),
   paste: byRef(pasteInto),
   copyWhole: ifThere((el) => isCodeEditor(el) && copyWhole(el)),
   openBox: ifThere((el, /** @type {number} */ index) => {

@@ -79,10 +79,20 @@ addEventListener(
     for (const owner of owners)
       Object.defineProperty(owner, "modelContext", { value: context, configurable: true, writable: true });
 
+    /** A tool has done its work even if its result has no form in JSON. @param {unknown} result */
+    function sendable(result) {
+      try {
+        stringify(result);
+        return result;
+      } catch {
+        return typeof result === "bigint" ? String(result) : undefined;
+      }
+    }
+
     /** @param {number} call @param {unknown} work */
     async function answer(call, work) {
       try {
-        tell("toolEnded", { call, result: await work });
+        tell("toolEnded", { call, result: sendable(await work) });
       } catch (error) {
         tell("toolEnded", { call, thrown: String(error) });
       }

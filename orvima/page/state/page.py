@@ -87,6 +87,7 @@ class Page:
         )
         self.interception.on_challenge = self.sign_ins.challenged
         self.permissions = Permissions(browser, self.frames, services.session_id, self._person_is_asked)
+        self.permissions.follow_tab(session)
         self.permissions.move_to(services.overrides.emulation.geolocation)
         self._overrides = TabOverrides(
             services.overrides, self.frames, services.request_filter, self.secrets, browser.by_extension, self._emulated

@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection
 import attrs
 
 from orvima.cdp.browser import Browser
-from orvima.cdp.connection import Command, Json
-from orvima.cdp.grants import Grant
+from orvima.cdp.connection import CdpSession, Command, Json
+from orvima.cdp.grants import Grant, Holder
 from orvima.errors import OrvimaError, Reply
 from orvima.page.state.frames import FrameTree
 from orvima.page.state.outgoing.hook import OutgoingHook
@@ -60,7 +60,7 @@ class Permissions:
         """`person_is_asked` says whether the browser's own prompt should show, and no dialog."""
         self._browser = browser
         self._frames = frames
-        self._user = user
+        self._holder = Holder(user, frames.main.id)
         self._person_is_asked = person_is_asked
         # These have yet to say whether the browser would ask at all.
         self.undecided: list[PermissionRequest] = []
@@ -68,6 +68,14 @@ class Permissions:
         # An emulated position needs no permission. The hook hands it out, so the site never gets the real one.
         self._place: Json | None = None
         self._placed: list[PermissionRequest] = []
+
+    def follow_tab(self, session: CdpSession) -> None:
+        session.on("Page.frameNavigated", self._navigated)
+        session.on("ended", lambda _: self._browser.grants.end(self._holder))
+
+    def _navigated(self, event: Json) -> None:
+        if event["frame"]["id"] == self._holder.target_id:
+            self._browser.grants.end(self._holder, except_site=origin_of(event["frame"]["url"]))
 
     @property
     def first(self) -> PermissionRequest | None:
@@ -90,7 +98,7 @@ class Permissions:
             raise OrvimaError("not_found", "The page no longer asks for that permission.")
         if accept and not self._browser.by_extension:
             for grant in request.grants:
-                await self._browser.grants.give(grant, self._user).result()
+                await self._browser.grants.give(grant, self._holder).result()
         twins = [each for each in self._waiting if each.grants == request.grants]
         self._drop(twins.__contains__)
         return [each.answer("proceed" if accept else "refuse") for each in twins]
@@ -126,7 +134,7 @@ class Permissions:
         if request not in self.undecided:
             return
         self.undecided.remove(request)
-        borrowed = any(self._browser.grants.is_only_for_others(each, self._user) for each in request.grants)
+        borrowed = [each for each in request.grants if not self._browser.grants.join(each, self._holder)]
         if self._place and _is_for_location(request):
             self._give_place(request, self._place)
         elif "denied" in states or not (borrowed or "prompt" in states) or self._person_is_asked():

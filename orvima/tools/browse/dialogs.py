@@ -19,7 +19,7 @@ from orvima.tools.call import Call
 from orvima.tools.declaration import Effect, PageArgs, tool
 from orvima.tools.stored_secrets import filled_in, secrets_in
 
-_GRANTS = "The site keeps that permission until this session ends."
+_GRANTS = "The site has that permission in all its tabs, yours too, until this tab leaves the site or is closed."
 
 
 class DialogArgs(SeldomShowingArgs, PageArgs):

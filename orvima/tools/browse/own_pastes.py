@@ -6,7 +6,7 @@ from orvima.page.actions.pasting import EndPasteGuard, GuardPaste
 from orvima.tools.call import Call
 
 _REFUSED = (
-    "Nothing was pasted, because the clipboard holds what this session did not copy. Use browse_clipboard with text."
+    "Nothing was pasted, because the clipboard holds no text that this session copied. Use browse_clipboard with text."
 )
 
 

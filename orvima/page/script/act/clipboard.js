@@ -53,7 +53,9 @@ const withoutLayout = (text) => text.replace(/\s+/g, "").toLowerCase();
 function onPaste(event) {
   const data = event.clipboardData;
   if (!pasteGuard || !event.isTrusted || !data?.types.length) return;
-  if (pasteGuard.own !== null && withoutLayout(data.getData("text/plain")) === withoutLayout(pasteGuard.own)) return;
+  // A picture or a file has no text by which to tell the session's from the user's.
+  const text = withoutLayout(data.getData("text/plain"));
+  if (text && text === withoutLayout(pasteGuard.own ?? "")) return;
   pasteGuard.refused = true;
   event.preventDefault();
   event.stopImmediatePropagation();

@@ -14,7 +14,7 @@ import { copyKeepsCaret, copyWhole } from "./copying.js";
 import { noteTerminal } from "./terminals.js";
 import { fieldBefore } from "./read_back.js";
 import { isRichText, selectPart } from "./replacing.js";
-import { boxesFrom, hearsOnlyKeys, lettersAndDigits, mayBeLateMask } from "./masks.js";
+import { boxesFrom, hearsOnlyKeys, lettersAndDigits, mayBeLateMask, valuesAfter } from "./masks.js";
 
 const FORMATS = new Map(
   Object.entries({
@@ -67,6 +67,11 @@ export function checkField(el, text, replace) {
   // A shell takes some of these for Enter.
   if (isTerminalScreen(el) && /(?![\t\r\n])\p{Cc}/u.test(text))
     throw new Refusal("bad_argument", `${labelOf(el)} is a terminal. Send control keys with browse_press.`);
+  // After a key that recalls or completes, only the shell knows how much there is to erase.
+  if (replace && isTerminalScreen(el) && lineIn(el).includes("⟨")) {
+    const advice = "Clear it with Control+C, or add to it with browse_type.";
+    throw new Refusal("bad_argument", `${labelOf(el)} may hold a line that a fill cannot erase. ${advice}`);
+  }
   if (!input || !(replace || isPicker(input))) return;
   if (/[\r\n]/.test(text)) {
     throw new Refusal(
@@ -100,7 +105,7 @@ export function takeFocus(el) {
 /** Select what a fill replaces, or put the caret at the end for typing. Pickers take no keys, and are set here.
  * @param {Element} el @param {string} text @param {boolean} replace @param {boolean} isLong
  * @param {string | null} part all that is replaced, in rich text
- * @returns {string} how the text is to be entered: a `Route` of actions/text_entry.py */
+ * @returns {string} how the text is to be entered: an `EntryRoute` of actions/text_entry.py */
 export const prepareField = (el, text, replace, isLong, part) =>
   (fieldBefore.route = openField(el, text, replace, isLong, part));
 
@@ -110,6 +115,7 @@ function openField(el, text, replace, isLong, part) {
   const hadFocus = hasFocus(el);
   const hadSelection = hadFocus && String(getSelection()) !== "";
   Object.assign(fieldBefore, { value: valueOf(el), replaces: replace, hadSelection, inView: false, boxes: 0 });
+  fieldBefore.following = valuesAfter(el);
   isLateMask = false;
   takeFocus(el);
   if (el instanceof HTMLInputElement && isPicker(el)) {
@@ -168,6 +174,7 @@ export function openBox(first, index) {
   if (!box || (index === 1 && box.maxLength !== 1 && focused() !== box)) return null;
   enterCause("action");
   fieldBefore.boxes = index + 1;
+  fieldBefore.following.delete(box);
   if (isSecret(first)) markSecret(box);
   takeFocus(box);
   box.select();
@@ -185,7 +192,7 @@ export async function awaitNextBox() {
 
 /** How many times Backspace must be pressed to empty a field that hears only keys. @param {Element} el */
 export function erasures(el) {
-  if (isTerminalScreen(el)) return lineIn(el).includes("⟨") ? 0 : [...lineIn(el)].length;
+  if (isTerminalScreen(el)) return [...lineIn(el)].length;
   // It may as well be a field of tags, where one Backspace too many removes a tag.
   if (el instanceof HTMLInputElement && isLateMask && el.value.length < 100) {
     el.setSelectionRange(el.value.length, el.value.length);

@@ -6,7 +6,15 @@ import { takesText } from "../read/roles.js";
 import { isSeen } from "../read/visibility.js";
 
 const WIDEST_BOX = 72;
+const MOST_BOXES = 40;
 const LONGEST_MASKED = 40;
+
+/** One spelling for each number. A float would take long numbers that differ for the same. @param {string} number */
+const spelling = (number) =>
+  number
+    .replace(/^(-?)0+(?=\d)/, "$1")
+    .replace(/(\.\d*?)0*$/, "$1")
+    .replace(/\.$/, "");
 
 /** The number that an amount such as "$1,234.50" or "1.234,50 €" stands for. @param {string} text */
 function amount(text) {
@@ -14,7 +22,7 @@ function amount(text) {
     /^(-?)\p{Sc}?\s?(-?)(\d+|\d{1,3}(?:([,.' \u00a0\u202f])\d{3})(?:\4\d{3})*)(?:(?!\4\d)[.,](\d+)|[.,](\d{1,2}))?\s?[\p{Sc}%]?$/u.exec(
       text.trim(),
     );
-  return match ? Number(`${match[1] || match[2]}${match[3].replace(/\D/g, "")}.${match[5] ?? match[6] ?? 0}`) : null;
+  return match ? spelling(`${match[1] || match[2]}${match[3].replace(/\D/g, "")}.${match[5] ?? match[6] ?? 0}`) : null;
 }
 
 /** @param {string} text */
@@ -22,7 +30,7 @@ export const lettersAndDigits = (text) => text.toLowerCase().replace(/[^\p{L}\p{
 
 /** @param {string} typed @param {string} actual */
 function isRewritten(typed, actual) {
-  const plain = /^-?\d+(\.\d+)?$/.test(typed.trim()) ? Number(typed) : amount(typed);
+  const plain = /^-?\d+(\.\d+)?$/.test(typed.trim()) ? spelling(typed.trim()) : amount(typed);
   if (plain !== null && amount(actual) !== null) return plain === amount(actual);
   if (lettersAndDigits(typed) !== lettersAndDigits(actual)) return false;
   // Separators may come and go between figures. Any other character that was typed must still be there.
@@ -74,7 +82,7 @@ export const mayBeLateMask = (input, text) =>
 /** `el` and the text inputs after it in its form. @param {Element} el */
 function inputsFrom(el) {
   const inputs = queryAll("input", closest(el, (at) => at.matches("form,fieldset")) ?? pageRoot());
-  const following = inputs.slice(inputs.indexOf(el)).slice(0, 40);
+  const following = inputs.slice(inputs.indexOf(el)).slice(0, MOST_BOXES);
   return /** @type {HTMLInputElement[]} */ (following.filter((each) => takesText(each) && isSeen(each)));
 }
 
@@ -92,8 +100,22 @@ export function boxesFrom(el) {
   return boxes.length >= (el.maxLength === 1 ? 2 : 4) ? boxes : [];
 }
 
-/** Whether the inputs from `el` on hold the text between them. @param {Element} el @param {string} text */
-export function spreadOver(el, text) {
-  const [held, wanted] = [inputsFrom(el).map(valueOf).join(""), text.replace(/[\s-]/g, "")];
-  return wanted.length > valueOf(el).length && held.toLowerCase().startsWith(wanted.toLowerCase());
+/** What the inputs after `el` hold. This is read for every fill, so it looks into no shadow root.
+ * @param {Element} el @returns {Map<Element, string>} */
+export function valuesAfter(el) {
+  if (!(el instanceof HTMLInputElement)) return new Map();
+  const inputs = [.../** @type {Document} */ (el.getRootNode()).querySelectorAll("input")];
+  const next = inputs.indexOf(el) + 1;
+  return new Map(inputs.slice(next, next + MOST_BOXES).map((each) => [each, each.value]));
+}
+
+/** Whether the page has spread the text over the inputs from `el` on. One that is as it was `before` may hold its part
+ * by chance, unless `el` had no room for more. @param {Element} el @param {string} text
+ * @param {Map<Element, string>} before */
+export function spreadOver(el, text, before) {
+  const [inputs, wanted] = [inputsFrom(el), text.replace(/[\s-]/g, "").toLowerCase()];
+  let held = "";
+  const last = inputs.findIndex((each) => (held += valueOf(each).toLowerCase()) === wanted);
+  const isFull = last > 0 && inputs[0].maxLength === valueOf(el).length;
+  return isFull || inputs.slice(1, last + 1).some((each) => before.get(each) !== each.value);
 }

@@ -33,8 +33,11 @@ const mentions = (text, label) =>
 function pick(choices, wanted) {
   /** @type {((choice: Choice) => boolean)[]} */
   const tests = [
-    ({ label, value }) => label === tidy(wanted) || value === wanted,
-    ({ label, value }) => loosely(label) === loosely(wanted) || (value !== null && loosely(value) === loosely(wanted)),
+    // A label counts before a value, since months and days are often numbered from 0 behind their labels.
+    ({ label }) => label === tidy(wanted),
+    ({ value }) => value === wanted,
+    ({ label }) => loosely(label) === loosely(wanted),
+    ({ value }) => value !== null && loosely(value) === loosely(wanted),
     ({ title }) => title !== undefined && loosely(title) === loosely(wanted),
     // A person goes by either half of "Ann Lee <ann@example.com>".
     ({ label }) => Boolean(/^(.+) <(.+@.+)>$/.exec(loosely(label))?.includes(loosely(wanted))),

@@ -15,8 +15,17 @@ import { lettersAndDigits, reformatted, spreadOver } from "./masks.js";
 import { isRichText } from "./replacing.js";
 
 /** The field before the text: its `value`, or only the lines `inView`. The text `replaces` that or adds to it, goes in
- * by `route`, and has so far reached a number of `boxes`. */
-export const fieldBefore = { value: "", replaces: true, hadSelection: false, inView: false, route: "", boxes: 0 };
+ * by `route`, and has so far reached a number of `boxes`. `following` has the values of the inputs after it
+ * that were given none of the text. */
+export const fieldBefore = {
+  value: "",
+  replaces: true,
+  hadSelection: false,
+  inView: false,
+  route: "",
+  boxes: 0,
+  following: new Map(),
+};
 
 /** A page may take the text out of the field, and show it as a tag or mention it in a message.
  * @param {Element} el @param {string} text */
@@ -118,7 +127,8 @@ export function readBack(el, text) {
   if (el instanceof HTMLInputElement) text = text.replace(/[\r\n]/g, ""); // That was Enter.
   let match = /** @type {string} */ (matchOf(el, text));
   if (match === "exact" && dropsEmptyLines(el, text)) match = "no empty lines";
-  if (match === "no" && is(el, "input")) match = spreadOver(el, text) ? "spread" : useMadeOf(el, text);
+  if (match === "no" && is(el, "input"))
+    match = spreadOver(el, text, fieldBefore.following) ? "spread" : useMadeOf(el, text);
   else if (match === "no") match = isInBlocks(text) ? "blocks" : useMadeOf(el, text);
   const hadText = fieldBefore.replaces && fieldBefore.value.trim() !== "" && !is(el, "[type=range]");
   return {
@@ -138,6 +148,13 @@ export function readBack(el, text) {
 export function readTyped(el, text) {
   const isField = (/** @type {Element | null} */ each) => each && (takesText(each) || is(each, "input,select"));
   return el && !isField(el) && !isField(focusedField()) ? { match: "no field" } : readBack(el, text);
+}
+
+/** A page that deals with a paste itself may change the text, use it elsewhere or refuse it.
+ * @param {Element | null} el @param {string} text */
+export function readTakenPaste(el, text) {
+  const state = readBack(el, text);
+  return el && state?.match === "no" ? { ...state, match: holdsOldValue(el) ? "kept out" : "rewritten" } : state;
 }
 
 /** @param {Element} el */

@@ -13,12 +13,14 @@ const DEVICE_MS = 2000;
 const wanted = new Map();
 // Far from the browser's own ids for watches, which count from 1.
 let lastWanted = 2 ** 30;
+// A page may replace this global with a variable of its own.
+const ownOrigin = typeof globalThis.origin === "string" ? globalThis.origin : "";
 
 /** @param {Wanted} request */
 function want(request) {
   const id = ++lastWanted;
   wanted.set(id, request);
-  driver.tell({ type: "permission", id, names: request.names, origin: globalThis.origin });
+  driver.tell({ type: "permission", id, names: request.names, origin: ownOrigin });
   delay(() => request.heard || answerPermission(id, "proceed"), UNHEARD_MS);
   return id;
 }

@@ -77,6 +77,13 @@ export function formSchema(form) {
   };
 }
 
+/** The browser drops or replaces what a field of its type cannot hold. @param {HTMLInputElement} field @param {string} text */
+function isKept(field, text) {
+  if (field.type === "range") return Number(field.value) === Number(text);
+  if (field.type === "color") return field.value !== "#000000" || /^(#000|#000000|black)$/i.test(text);
+  return (field.value !== "" || text === "") && (field.type === "textarea" || !/[\r\n]/.test(text));
+}
+
 /** What would give a parameter its value. It refuses a value that the field cannot take.
  * @param {string} name @param {FormField[] | undefined} group @param {unknown} value @returns {() => void} */
 function planFor(name, group, value) {
@@ -105,8 +112,10 @@ function planFor(name, group, value) {
   }
   const trial = /** @type {HTMLInputElement} */ (first.cloneNode());
   trial.value = String(value);
-  const isKept = first.type === "range" ? Number(trial.value) === Number(value) : trial.value || value === "";
-  if (typeof value === "object" || !isKept) throw refusal(`is not a value for a field of the type ${first.type}`);
+  if (typeof value === "object" || !isKept(trial, String(value)))
+    throw refusal(`is not a value for a field of the type ${first.type}`);
+  if (trial.maxLength >= 0 && trial.type !== "number" && trial.value.length > trial.maxLength)
+    throw refusal(`takes at most ${trial.maxLength} characters`);
   return () => {
     first.value = String(value);
     fireChange(first);

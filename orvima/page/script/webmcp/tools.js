@@ -7,7 +7,7 @@ import { maskOwnSecrets } from "../secrets/contents.js";
 import { enterCause, hearHook, tellHook } from "../watch/causes.js";
 import { attributeOf, formSchema, parameterLabels, planFilling, submitterOf, toolForms } from "./forms.js";
 
-/** @typedef {{result?: unknown, thrown?: string, unsubmitted?: true}} ToolOutcome */
+/** @typedef {{result?: unknown, thrown?: string, unsubmitted?: "by design" | "disabled"}} ToolOutcome */
 /** @typedef {{name: string, description: string, inputSchema?: unknown, annotations?: unknown,
  *   form?: HTMLFormElement}} OfferedTool */
 
@@ -93,12 +93,13 @@ async function startPageTool(name, input) {
   enterCause("action");
   if (tool.form && fill) {
     fill();
-    if (!submitsItself(tool)) return end({ unsubmitted: true });
+    if (!submitsItself(tool)) return end({ unsubmitted: "by design" });
     // A framework takes in the new values before its handler reads them.
     await new Promise((resolve) => setTimeout(resolve));
+    const button = submitterOf(tool.form);
+    if (button?.matches(":disabled")) return end({ unsubmitted: "disabled" });
     enterCause("action");
     tellHook("expectSubmit", JSON.stringify({ call: now.call }));
-    const button = submitterOf(tool.form);
     if (button) button.click();
     else HTMLFormElement.prototype.requestSubmit.call(tool.form);
     tellHook("submitted");
@@ -115,7 +116,7 @@ export async function runPageTool(name, input, most) {
   return {
     result: text.slice(0, most),
     thrown: thrown === undefined ? null : maskOwnSecrets(String(thrown)).slice(0, most),
-    unsubmitted: Boolean(unsubmitted),
+    unsubmitted: unsubmitted ?? null,
   };
 }
 
