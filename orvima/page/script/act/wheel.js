@@ -115,13 +115,19 @@ export class WheelPane {
     path.splice(0, path.findLastIndex((el) => isControl(el) && !clipsContents(el) && isFieldSized(el)) + 1);
     const panes = path.filter((el, i) => clipsContents(el) || (i < MOST_ANCESTORS && paneSize(el, way) >= LEAST_PANE));
     if (!panes.length) return null;
+    const earlier = panes.map((pane) => landmarksOf(pane, way));
+    for (let frames = 0; frames < 2; frames++) await nextFrame();
     const befores = panes.map((pane) => landmarksOf(pane, way));
     const delta = Math.min(most, NOTCH);
     const taken = turnWheel(path[0], way, delta);
+    // A ticker or a clock moves with no wheel, so its movement counts only if the page has cancelled the event.
+    const counts = panes.map((_, i) => taken || travelled(earlier[i], befores[i], way) === 0);
     const patience = performance.now() + (taken ? TAKEN_MS : 0);
     for (let frames = 0; frames < 2 || performance.now() < patience; frames++) {
       await nextFrame();
-      const moves = panes.map((el, i) => (el.isConnected ? travelled(befores[i], landmarksOf(el, way), way) : 0));
+      const moves = panes.map((el, i) =>
+        el.isConnected && counts[i] ? travelled(befores[i], landmarksOf(el, way), way) : 0,
+      );
       // A row that is reused shows other words, but only the pane shifts them. It also cuts them off.
       const fits = [...panes.keys()].filter((i) => moves[i] !== 0);
       const shifted = fits.filter((i) => moves[i]);
