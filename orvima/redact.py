@@ -67,6 +67,6 @@ def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
-@lru_cache(maxsize=32)  # A call asks for its tab's address many times.
+@lru_cache(maxsize=4)  # A call asks for its tab's address many times.
 def shown_url(url: str) -> str:
     return shorten(mask_passwords(url[:2000]), LONGEST_SHOWN_URL)

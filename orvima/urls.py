@@ -37,7 +37,7 @@ def web_url(text: str) -> str:
     return url
 
 
-@lru_cache(maxsize=32)  # A call asks about its tab's address many times.
+@lru_cache(maxsize=4)  # A call asks about its tab's address many times.
 def host_and_port(url: str) -> tuple[str, int | None]:
     """Empty if `url` has no host."""
     with suppress(ValueError):

@@ -48,6 +48,7 @@ PRESSES = [
     ("<iframe srcdoc=\"<button onclick='top.log.push(1)'>Pay</button>\"></iframe>", {"name": "Pay"}, 1),
 ]  # fmt: skip
 REFUSALS = [
+    (f"<table>{row('mary.ann@example.com', button('Edit'))}", {"name": "Edit", "near": "ann@example.com"}, "not_found", 'button "Edit"'),
     (ON_HOVER, {"name": "Bin"}, "not_found", 'button "Throw away Bo"'),
     (button("Delete account"), {"name": "Delete"}, "not_found", 'button "Delete account"'),
     (button("Delete (5)"), {"name": "Delete (2)"}, "not_found", 'button "Delete (5)"'),
@@ -108,7 +109,9 @@ def test_a_batch_fills_the_form_whose_button_it_presses(web):
     web.open(form("Enter", "Email", "City") + form("Join", "Email", "City"))
     fills = [{"tool": "fill", "args": {"name": name, "text": "x"}} for name in ("Email", "City")]
     assert web.batch(steps=fills)["code"] == "ambiguous"
-    assert web.batch(steps=[*fills, {"tool": "click", "args": {"name": "Join"}}])["ok"]
+    join = {"tool": "click", "args": {"name": "Join"}}
+    assert web.batch(steps=[fills[0], fills[0], join])["code"] == "ambiguous"
+    assert web.batch(steps=[*fills, join])["ok"]
     assert (filled(web), web.log) == (["JoinEmail", "JoinCity"], ["Join"])
 
 
@@ -122,6 +125,14 @@ def test_a_name_means_the_nearest_in_the_form_that_is_being_filled(web):
     assert web.fill(name="Town", text="Lyon")["code"] == "ambiguous"
     web.fill(name="Note on Ann", text="Call")
     assert web.click(name="Edit")["code"] == "ambiguous"
+
+
+def test_an_edit_of_a_row_names_only_the_button_that_sends_it(web):
+    line = "<li><form onsubmit=\"log.push('{0}'); return false\">{0} <input aria-label='How many {0}'><button>Keep</button>{1}</form>"
+    web.open("".join(line.format(each, button("Drop")) for each in ("bolts", "nuts")))
+    web.fill(name="How many nuts", text="2")
+    assert web.click(name="Drop")["code"] == "ambiguous"
+    assert (web.click(name="Keep")["ok"], web.log) == (True, ["nuts"])
 
 
 def test_a_checkbox_ends_in_the_state_that_was_asked_for(web, site):
@@ -142,8 +153,9 @@ def test_a_name_is_waited_for_only_while_the_page_could_draw_it(web, site, monke
     monkeypatch.setattr("orvima.page.reading.by_name._GRACE_SECONDS", 3600)
     web.open(button("Go") + "<script>setTimeout(() => {}, 1e7)</script>")
     assert web.click(name="Run")["code"] == "not_found"
-    web.open(f"<p id=out></p><script>setTimeout(() => (out.innerHTML = `{button('Run')}`), 1200)</script>")
-    assert (web.click(name="Run").get("error"), web.log) == (None, ["Run"])
+    for later in ("setTimeout(draw, 900)", "scheduler.postTask(draw, {delay: 900})"):
+        web.open(f"<p id=out></p><script>draw = () => (out.innerHTML = `{button('Run')}`); {later}</script>")
+        assert (web.click(name="Run").get("error"), web.log) == (None, ["Run"])
 
 
 def test_reading_waiting_and_dragging_take_names(web, site):

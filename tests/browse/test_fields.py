@@ -144,6 +144,7 @@ def test_a_code_goes_into_its_boxes(web, tool, box):
     for code in ("481516", "234200"):
         assert getattr(web, tool)(ref="e1", text=code)["verified"]
         assert web.js("[...document.forms[0]].map((f) => f.value)") == list(code)
+    assert not web.fill(ref="e1", text="99").get("verified")
 
 
 def test_a_value_that_the_page_changed_is_not_called_spread_or_reformatted(web):

@@ -89,3 +89,13 @@ def test_a_form_is_a_tool(web, site):
     answers = "event.preventDefault(); event.agentInvoked && event.respondWith(Promise.resolve({free: guests.value}))"
     web.open(BOOKING.format(f'toolautosubmit onsubmit="{answers}"'))
     assert web.page_tool(tool="book", args='{"guests": 4}')["result"] == {"free": "4"}
+
+
+def test_a_cancel_tells_the_tool_to_stop(web, site):
+    web.open("""<script>document.modelContext.registerTool({name: 'slow', description: 'Never ends.',
+      execute: (_, {signal}) => new Promise(() => (signal.onabort = () => fetch('/stopped'), fetch('/began')))})</script>""")
+    call = web.start("page_tool", tool="slow")
+    site.wait_for("GET", "/began")
+    web.control(action="cancel")
+    assert call.result()["code"] == "cancelled"
+    site.wait_for("GET", "/stopped")

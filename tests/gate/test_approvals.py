@@ -119,6 +119,7 @@ def test_a_held_batch_returns_its_remaining_steps(gated):
 def test_the_same_batch_goes_on_from_its_held_step(gated):
     gated.open(SHOP)
     assert [gated.batch(steps=STEPS)["code"] for _ in range(2)] == ["held", "held"]
+    assert gated.batch(steps=[{"tool": "snapshot"}])["ok"]
     Queue(gated).answer()
     assert [step["step"] for step in gated.batch(steps=STEPS)["steps"]] == [2, 3] and gated.log == ["typed", "paid"]
 

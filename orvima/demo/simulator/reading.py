@@ -165,7 +165,7 @@ def _find_by_name(page: SimulatedPage, name: str, role: str, near: str, boxes: b
             listed = {"line": page.show(line) if kind == "control" else page.label(part.element), "place": ""}
             found = subject(page, part.element) | listed | {"name": part.text, "kind": kind, "titles": [heading]}
             found |= {"aliases": [], "inRow": bool(found["row"]), "inside": None, "behind": False}
-            candidates.append(found | {"form": {"levels": 0, "edited": False, "buttons": []}})
+            candidates.append(found | {"form": {"levels": 0, "edited": False, "sendsOwnRow": False, "buttons": []}})
             similar += [listed] * (kind == "control")
     return {"candidates": candidates, "more": 0, "similar": similar, "possibleHosts": False}
 

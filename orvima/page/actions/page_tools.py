@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 import attrs
+import trio
 from pydantic_core import from_json
 
 from orvima.cdp.connection import Command, Json
@@ -51,7 +52,15 @@ class RunPageTool(Action):
 
     async def _wait(self, page: Page, command: Command) -> None:
         document = self.tool.document
-        if not await page.until(lambda: command.done or not document.alive, _RUN_SECONDS):
+        try:
+            ended = await page.until(lambda: command.done or not document.alive, _RUN_SECONDS)
+        except trio.Cancelled:
+            # A dialog or a held request only ends the wait, and the tool goes on once that is answered.
+            holding = page.interception.interruptible
+            if not page.dialog and not (holding and holding.cancel_called):
+                document.post("stopPageTool")
+            raise
+        if not ended:
             document.post("stopPageTool")
             raise OrvimaError(
                 "timeout", f"The page's tool did not finish in {_RUN_SECONDS:.0f} s, and was told to stop."

@@ -44,6 +44,7 @@ _NOTES = {
 }
 _DOUBTS = {
     "adjusted": "The text went in, but the editor changed its spacing or brackets. Read it.",
+    "spread before others": "The text went into the first boxes, and later ones still hold what they held.",
     "unread": "The lines in view agree with the text, but the editor gives no others to check.",
     "mentioned": "The field is empty, but the page may have used the text. Check before you repeat it.",
 }

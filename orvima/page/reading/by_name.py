@@ -114,7 +114,10 @@ class ByName:
         if len(submitted) == 1:
             return submitted
         kept = [each for each in submitted or fits if each.found["form"]["levels"]]
-        if not any(each.found["inRow"] for each in kept):  # That one row was edited does not say which is meant now.
+        if any(each.found["inRow"] for each in fits):
+            # That one row was edited does not say which is meant now, unless this is the button that sends the edit.
+            kept = [each for each in kept if each.found["form"]["sendsOwnRow"]]
+        else:
             nearest = min((each.found["form"]["levels"] for each in kept), default=0)
             kept = [each for each in kept if each.found["form"]["levels"] == nearest]
         # A name that comes a second time is likelier to mean the other field.

@@ -21,6 +21,7 @@ CONTROL_ROLES = _CONTROLS.split()
 _SAME_ROLE = {"searchbox": "textbox", "clickable": "button"}
 # A count, or the mark of a label or of a required field, is no part of a name.
 _DECORATION = re.compile(r"\(\d+\)|[\s:*]+$|^\*")
+_JOINER = "[.@+-]"
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -92,9 +93,10 @@ def plain(text: str) -> str:
 
 def says(shown: str, wanted: str, partial: bool) -> bool:
     shown, wanted = plain(shown), plain(wanted)
-    return shown == wanted or (
-        partial and bool(wanted) and bool(re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", shown))
-    )
+    pattern = rf"(?<!\w){re.escape(wanted)}(?!\w)"
+    if re.search(rf"\d|\w{_JOINER}\w", wanted):  # An address, a file's name or a number is no part of a longer one.
+        pattern = rf"(?<!\w{_JOINER}){pattern}(?!{_JOINER}\w)"
+    return shown == wanted or (partial and bool(wanted) and bool(re.search(pattern, shown)))
 
 
 def same_role(one: str, other: str) -> bool:

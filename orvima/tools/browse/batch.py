@@ -129,6 +129,8 @@ def _next_button(steps: Sequence[BatchStep]) -> str:
     """The name of what is clicked after the steps that fill in a form, if they come first."""
     for step in steps:
         is_click = step.tool == "browse_click"
+        if step is not steps[0] and (step.tool, step.args.get("name")) == (steps[0].tool, steps[0].args.get("name")):
+            return ""  # Two fields of one name are not both in that button's form.
         if step.tool not in _FILLING and not (is_click and step.args.get("role") in ("checkbox", "radio")):
             return str(step.args.get("name") or "") if is_click and step is not steps[0] else ""
     return ""
@@ -163,8 +165,9 @@ class _HeldBatch:
 
     def take(self, steps: Sequence[BatchStep], inputs_sent: int) -> _Progress:
         """The same batch, or its remaining steps, goes on where it stopped unless other input came between."""
-        held, self.progress = self.progress, None
+        held = self.progress
         if held and inputs_sent == self.inputs_sent and steps in (held.steps, held.steps[held.at :]):
+            self.progress = None
             return attrs.evolve(held, steps=steps, at=held.at if steps == held.steps else 0, done=[])
         return _Progress(steps)
 

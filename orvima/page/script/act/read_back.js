@@ -11,7 +11,7 @@ import { enterCause } from "../watch/causes.js";
 import { labelOf } from "../watch/view.js";
 import { copyWhole } from "./copying.js";
 import { fireChange } from "./fields.js";
-import { lettersAndDigits, reformatted, spreadOver } from "./masks.js";
+import { boxesFrom, lettersAndDigits, reformatted, spreadOver } from "./masks.js";
 import { isRichText } from "./replacing.js";
 
 /** The field before the text: its `value`, or only the lines `inView`. The text `replaces` that or adds to it, goes in
@@ -130,6 +130,8 @@ export function readBack(el, text) {
   if (match === "no" && is(el, "input"))
     match = spreadOver(el, text, fieldBefore.following) ? "spread" : useMadeOf(el, text);
   else if (match === "no") match = isInBlocks(text) ? "blocks" : useMadeOf(el, text);
+  if (match === "spread" && boxesFrom(el).slice(lettersAndDigits(text).length).some(valueOf))
+    match = "spread before others";
   const hadText = fieldBefore.replaces && fieldBefore.value.trim() !== "" && !is(el, "[type=range]");
   return {
     match,

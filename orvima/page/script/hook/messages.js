@@ -14,14 +14,14 @@ const related = new WeakMap();
 /** Whether the page has had a socket or a worker, from which a message may come at any time. */
 export let mayGetMessage = false;
 
-/** Credits messages on `line` to the action if the action sent on it. @param {EventTarget} line */
-function followLine(line) {
-  related.set(line, true);
+/** Credits messages on `channel` to the action if the action sent on it. @param {EventTarget} channel */
+function followChannel(channel) {
+  related.set(channel, true);
   mayGetMessage = true;
-  if (inputsNow()?.length) origins.set(line, outsideWatch());
-  listen(line, "message", () => {
-    const origin = origins.get(line) ?? null;
-    finish(origin, line);
+  if (inputsNow()?.length) origins.set(channel, outsideWatch());
+  listen(channel, "message", () => {
+    const origin = origins.get(channel) ?? null;
+    finish(origin, channel);
     enter(!origin?.watch && watch?.load ? capture() : origin);
   });
 }
@@ -30,16 +30,18 @@ function followLine(line) {
 const handOff = () => inputsNow()?.length && report({ inputs: inputsNow() });
 
 export function followMessages() {
-  for (const name of ["WebSocket", "Worker", "EventSource"]) onMade(name, followLine);
-  for (const line of [window.ServiceWorker, BroadcastChannel]) {
-    if (line) wrap(line.prototype, "postMessage", (native, self, args) => (handOff(), apply(native, self, args)));
+  for (const name of ["WebSocket", "Worker", "EventSource"]) onMade(name, followChannel);
+  for (const name of ["SharedWorker", "BroadcastChannel"])
+    if (name in window) onMade(name, () => (mayGetMessage = true));
+  for (const channel of [window.ServiceWorker, BroadcastChannel]) {
+    if (channel) wrap(channel.prototype, "postMessage", (native, self, args) => (handOff(), apply(native, self, args)));
   }
   for (const [owner, name] of /** @type {const} */ ([
     [WebSocket, "send"],
     [Worker, "postMessage"],
   ])) {
     wrap(owner.prototype, name, (native, self, args) => {
-      if (self instanceof EventTarget && !related.has(self)) followLine(self); // It is older than the hook.
+      if (self instanceof EventTarget && !related.has(self)) followChannel(self); // It is older than the hook.
       if (name === "send") traceRequest(self.url, args[0]);
       else handOff();
       const origin = capture();

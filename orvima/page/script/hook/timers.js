@@ -1,5 +1,5 @@
 // Follows work through timers and animation frames, and decides which of them an action is waited for.
-import { apply, bridge, listen, now } from "./bridge.js";
+import { apply, bridge, delayed, listen, now } from "./bridge.js";
 import { capture, enter, finish, inputs, setInputs, watch } from "./causes.js";
 import { wrap } from "./wrapping.js";
 
@@ -30,7 +30,7 @@ export function isUnusualTick() {
   return Boolean(ticking?.wasIdle);
 }
 
-/** When each waiting timer or frame callback is due. @type {Map<string, number>} */
+/** When each waiting timer or frame callback is due. @type {Map<string | symbol, number>} */
 const due = new Map();
 
 /** How long it is until one of them runs. */
@@ -94,4 +94,12 @@ export function followTimers() {
   followTimerKind("setInterval", ["clearInterval"], "timer", true);
   followTimerKind("requestAnimationFrame", ["cancelAnimationFrame"], "animation frame", false);
   followTimerKind("requestIdleCallback", ["cancelIdleCallback"], "idle callback", false);
+  wrap(Object.getPrototypeOf(scheduler), "postTask", (native, self, args) => {
+    const [delay, key] = [Number(args[1]?.delay), Symbol()];
+    if (delay > 0) {
+      due.set(key, now() + delay);
+      delayed(() => due.delete(key), delay + 1);
+    }
+    return apply(native, self, args);
+  });
 }

@@ -2,7 +2,7 @@
 import { closest, elementAt, is, parentOf, queryAll, tidy, within } from "../dom.js";
 import { hoverTargetFor } from "../act/aim.js";
 import { hrefOf } from "../context/element.js";
-import { controlsOf, formOf, submits, wasEdited } from "../context/form.js";
+import { controlsOf, defaultButton, formOf, submits, wasEdited } from "../context/form.js";
 import { ROW_SELECTOR, newMemo, rowAround } from "../refs/identity.js";
 import { describe, knownRef, refFor } from "../refs/refs.js";
 import { labelOf, look, show, takesRef } from "../watch/view.js";
@@ -112,8 +112,9 @@ function sharedDestination(el) {
 }
 
 /** What tells it from its namesakes while a form is being filled in.
- * @param {Element} el @param {Map<HTMLFormElement, string[]>} buttons the names of each form's buttons, once read */
-function placeInForm(el, buttons) {
+ * @param {Element} el @param {Element | null} row
+ * @param {Map<HTMLFormElement, string[]>} buttons the names of each form's buttons, once read */
+function placeInForm(el, row, buttons) {
   const [form, field] = [formOf(el), focusedField()];
   const isCurrent = form && field && wasEdited(field) && formOf(field) === form;
   let levels = 0;
@@ -129,6 +130,7 @@ function placeInForm(el, buttons) {
     // How far up from the field that was just edited the two have a box in common, or 0 in another form.
     levels,
     edited: wasEdited(el),
+    sendsOwnRow: Boolean(isCurrent && row && within(form, row) && defaultButton(form) === el),
     buttons: (form && buttons.get(form)) ?? [],
   };
 }
@@ -251,7 +253,7 @@ export function findByName(name, role, near, boxes, mayHover) {
         href: sharedDestination(el),
         inside: knownRef(closest(parentOf(el), (at) => isControl(at)) ?? document) ?? null,
         behind: (!line && kind === "control") || isBehindModal(el, modal),
-        form: placeInForm(el, buttons),
+        form: placeInForm(el, row, buttons),
       });
     }
   }
