@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 ARTICLE = '<meta property="og:type" content="article">'
+NEWS = '<script type="application/ld+json">{"@type": "NewsArticle"}</script>'
 MENU = "<header><nav><a href=/>Home</a> <a href=/world>World</a></nav></header>"
 FOOTER = "<footer>All rights reserved. <a href=/terms>Terms</a></footer>"
 
@@ -69,6 +70,35 @@ def test_an_article_needs_no_metadata(web):
     assert "Opening 3" in text and not any(words in text for words in ("Sport", "Teaser", "All rights"))
 
 
+def published(text, top=""):
+    """A page that no tag, class or metadata describes."""
+    cards = "".join(f"<div><h3><a href=/{n}>Another story, number {n}</a></h3><p>Teaser of it.</div>" for n in range(4))
+    return f"""<title>Harbour reopens - The Post</title><div><a href=/a>Sport</a> {top}</div>
+        <div><div><h2>Harbour reopens</h2><p>3 May 2027</p><div>{text}</div></div><div class=a>{cards}</div></div>
+        <div>Printed in Leith. <a href=https://www.facebook.com/post>Facebook</a></div>
+        <div id=comments>{post("ann", "Good news.")}</div>"""
+
+
+def test_an_article_is_known_by_its_shape_and_keeps_its_replies(web):
+    web.open(published(prose("Opening", 6)))
+    reply = web.extract()
+    assert all(words in reply["markdown"] for words in ("3 May 2027", "Opening 0", "Opening 5", "Good news."))
+    assert [words for words in ("Sport", "Teaser", "Leith") if words in reply["markdown"]] == []
+    assert "selector body" in reply["note"]
+
+
+def test_a_page_of_that_shape_is_whole_for_a_user_who_is_signed_in(web):
+    web.open(published(prose("Opening", 6), top="<button>Sign out</button>"))
+    assert all(words in web.extract()["markdown"] for words in ("Sport", "Opening 5", "Teaser", "Leith"))
+
+
+def test_a_caption_is_known_by_its_picture_and_a_price_keeps_its_name(web):
+    web.open(f"""{NEWS}<h1>Harbour</h1><div>{prose("Opening", 6)}<div><img alt=""><p>Boats at dawn, by Ann.</div>
+        <div><a href=/rope>A rope of thirty metres</a></div><p>$19.00</p>{prose("Closing", 1)}</div>""")
+    text = web.extract()["markdown"]
+    assert "A rope of thirty metres" in text and "Closing 0" in text and "dawn" not in text
+
+
 PAGES = {
     "thread": (
         f"<h1>Boat leaks</h1>{post('ann', prose('Question', 6))}{post('bob', 'Try tar.')}{post('cy', '<p>It worked.')}",
@@ -88,6 +118,18 @@ PAGES = {
     "listing": (
         "".join(f"<article><h2><a href=/{n}>Story {n}</a></h2><div class=text>{prose('Teaser', 1 + n)}</div></article>" for n in range(3)),
         ["Story 0", "Story 1", "Story 2"],
+    ),
+    "blog": (
+        "<h1>Diary</h1>"
+        + "".join(f"<article class=post-{n}><h2><a href=/{n}>Day {n}</a></h2><div class=text>{text}</div></article>"
+            for n, text in enumerate([prose("Walk", 6), "<p>It rained.", "<p>It snowed."])),
+        ["Day 0", "Walk 5", "Day 1", "It rained.", "It snowed."],
+    ),
+    "contents": (
+        f"<div><h1>Manual</h1>{prose('About', 3)}<ul>"
+        + "".join(f"<li><a href=/{n}>The chapter with the number {n}</a>" for n in range(30))
+        + "</ul></div>",
+        ["About 0", "number 0", "number 29"],
     ),
     "results": (
         f"<main><div class=intro>{prose('About', 2)}</div><div>"

@@ -3,51 +3,22 @@
 import { closest, is, parentOf } from "../dom.js";
 import { partsOf } from "../read/lines.js";
 import { MESSAGE, PRICE, boilerplateOf } from "./boilerplate.js";
-import { classNames, newAncestry, sameKind, sharesMostClasses } from "./elements.js";
+import { classNames, sameKind, sameKindButForNumber, sharesMostClasses } from "./elements.js";
+import { SHORTEST_PROSE, isLinkOnly, isLinkedTitle, isTopHeading, measurePassages, totalOf } from "./passages.js";
+import { captionsIn, datedHeadline, looksPublic, teaserCards } from "./shapes.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
-/** A line's measures. `size` counts characters of words, and `linked` those in links and other controls. `around` is
- * the elements that hold the line, innermost first, and `holder` the first of them that is more than a piece of text.
- * @typedef {{line: Line, text: string, size: number, linked: number, prose: number, around: Element[],
- *   holder: Element}} Passage */
+/** @typedef {import("./passages.js").Passage} Passage */
 
-const SHORTEST_PROSE = 50;
 /** In characters of prose: less than this does not widen the body. */
 const LEAST_GAIN = 100;
 const SHORTEST_ARTICLE = 200;
 const SHORTEST_UNDECLARED = 500;
 /** How far a price may stand above its button. */
 const OFFER_LINES = 6;
-const DENSE_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
-const TEXT_BLOCK =
-  /^(p|li|ul|ol|dl|dd|dt|blockquote|pre|code|h[1-6]|table|thead|tbody|tr|td|th|span|font|b|i|em|strong)$/;
+const LONGEST_APPEAL = 300;
 const APPEAL = /\b(sign up (for|to)|subscribe to|newsletter|follow (us|him|her)|join our|on (facebook|twitter))\b/i;
 const FORM_FIELD = /^(textbox|combobox|spinbutton|checkbox|radio|switch|listbox|slider)$/;
-
-/** @param {string} text */
-const lengthOfWords = (text) => text.trim().length + 1.5 * (text.match(DENSE_SCRIPT)?.length ?? 0);
-
-/** @param {Passage[]} passages @param {(passage: Passage) => number} measure */
-const totalOf = (passages, measure) => passages.reduce((sum, each) => sum + measure(each), 0);
-
-/** @param {Line[]} lines @returns {Passage[]} */
-function measurePassages(lines) {
-  const ancestry = newAncestry();
-  return lines.map((line) => {
-    const parts = line.opens ? [] : partsOf(line).filter(({ role, node }) => !role || node.textContent?.trim() !== "");
-    const text = parts.map((part) => part.text).join("");
-    const size = lengthOfWords(text);
-    const linked = lengthOfWords(parts.map((part) => (part.role ? part.text : "")).join(""));
-    const isText = line.kind === "pre" || (size >= SHORTEST_PROSE && line.kind !== "heading");
-    const prose = (isText || line.kind === "row") && linked < 0.6 * size ? size - linked : 0;
-    const around = ancestry(line.owner);
-    const holder = around.find((el) => !TEXT_BLOCK.test(el.localName)) ?? line.owner;
-    return { line, text, size, linked, prose, around, holder };
-  });
-}
-
-/** @param {Passage} passage */
-const isLinkOnly = ({ size, linked }) => linked >= 0.8 * size;
 
 /** @param {Element} el */
 const isMainElement = (el) => is(el, "main,[role=main]");
@@ -55,20 +26,19 @@ const isMainElement = (el) => is(el, "main,[role=main]");
 /** @param {Passage} passage */
 const isFrame = ({ line }) => line.kind === "frame";
 
-/** @param {Passage} passage */
-const isTopHeading = ({ line, size, around }) =>
-  size > 0 && line.kind === "heading" && around.some((el) => el.localName === "h1");
-
 /** Where the heading has an `article` element, the passages of others that link to a story of their own.
  * @param {Passage[]} passages */
 function otherStories(passages) {
   const storyOf = (/** @type {Passage} */ { around }) => around.findLast((el) => el.localName === "article");
   const own = new Set(passages.filter(isTopHeading).map(storyOf));
-  const hasText = passages.some((each) => each.prose && storyOf(each) && own.has(storyOf(each)));
-  const titles = passages.filter(
-    (each) => each.linked && (each.line.kind === "heading" || (isLinkOnly(each) && each.size > 25)),
+  const hasText =
+    totalOf(passages, (each) => (storyOf(each) && own.has(storyOf(each)) ? each.prose : 0)) >= SHORTEST_ARTICLE;
+  const teasers = new Set(
+    passages
+      .filter(isLinkedTitle)
+      .map(storyOf)
+      .filter((story) => hasText && story && !own.has(story)),
   );
-  const teasers = new Set(titles.map(storyOf).filter((story) => hasText && story && !own.has(story)));
   return new Set(passages.filter((each) => teasers.has(storyOf(each))));
 }
 
@@ -133,7 +103,9 @@ function bodyAround(passages, core) {
  * @param {Passage[]} passages @param {Element} core */
 function isOneOfSeveral(passages, core) {
   const isTwin = (/** @type {Element} */ el) =>
-    sameKind(el, core) && sameKind(parentOf(el) ?? el, parentOf(core) ?? core) && sharesMostClasses(el, core);
+    sameKind(el, core) &&
+    sameKindButForNumber(parentOf(el) ?? el, parentOf(core) ?? core) &&
+    sharesMostClasses(el, core);
   const texts = passages.filter((each) => each.size && !isLinkOnly(each) && isTwin(each.holder));
   const twins = new Map(texts.map(({ holder, around }) => [holder, around.slice(around.indexOf(holder))]));
   /** How many twins each element holds. @type {Map<Element, number>} */
@@ -154,15 +126,17 @@ function isOneOfSeveral(passages, core) {
   return others.flatMap(signatures).some((theirs) => ours.some(({ line }) => sameKind(line.owner, theirs.line.owner)));
 }
 
-/** The body without the links to other articles, the labels of widgets and the closing appeal to subscribe.
- * @param {Passage[]} body */
-function withoutInserts(body) {
+/** The body without captions, links to other articles, the labels of widgets and the closing appeal to subscribe.
+ * @param {Passage[]} body @param {Set<Passage>} captions */
+function withoutInserts(body, captions) {
   const last = body.findLastIndex((each) => each.prose || (each.line.kind === "listitem" && !isLinkOnly(each)));
   return body.filter((each, at) => {
     const { line, text, size, linked, prose, holder } = each;
-    if (linked && at >= last - 2 && line.kind === "" && APPEAL.test(text)) return false;
+    if (captions.has(each)) return false;
+    if (linked && at >= last - 2 && line.kind === "" && size < LONGEST_APPEAL && APPEAL.test(text)) return false;
     if (prose || isFrame(each) || line.kind === "row" || PRICE.test(text) || /^\s*(https?:|www\.)/.test(text))
       return true;
+    if (body.slice(at + 1, at + 3).some((next) => !next.prose && PRICE.test(next.text))) return true;
     if (at > last && (line.kind === "heading" || isLinkOnly(each))) return false;
     if (line.kind) return true;
     return line.owner === holder
@@ -183,6 +157,9 @@ function leadOf(before, content) {
 
 /** @param {Passage} passage */
 const isComment = ({ around }) => around.some((el) => boilerplateOf(el) === "comments");
+
+/** @param {Passage} passage */
+const isMessage = ({ line, around }) => line.kind === "alert" || around.some((el) => is(el, MESSAGE));
 
 /** @param {Passage} passage */
 const showsPrice = ({ text, prose, linked }) => !prose && !linked && PRICE.test(text);
@@ -218,42 +195,68 @@ function hasOffer(rest) {
   );
 }
 
+/** The element that holds the body with its dated headline, if it has one.
+ * @param {Passage[]} passages @param {Element} core @param {Element} body */
+function storyAround(passages, core, body) {
+  const headline = datedHeadline(passages, core);
+  return headline ? closest(body, (el) => headline.around.includes(el)) : null;
+}
+
+/** For a page that only looks like an article. It may be a report with its details and replies, so these stay.
+ * @param {Passage[]} passages @param {Element} story @param {Element} body @param {Set<Passage>} inside */
+function wholeStory(passages, story, body, inside) {
+  const cards = teaserCards(passages, body);
+  const isFact = (/** @type {Passage} */ each) => showsPrice(each) || each.line.kind === "row" || isFrame(each);
+  const isOwn = (/** @type {Passage} */ each) => each.around.includes(story) && !cards.has(each);
+  /** @param {Passage} each */
+  const stays = (each) =>
+    inside.has(each) ||
+    isMessage(each) ||
+    (isComment(each) ? !isLinkOnly(each) : !isAtEdge(each) && (isFact(each) || isOwn(each)));
+  return { lines: passages.filter(stays).map(({ line }) => line), hasComments: false };
+}
+
 /** Null if the page is not one article.
  * @param {Line[]} lines @param {"news" | "article" | ""} declared what the page calls itself */
 export function articleIn(lines, declared) {
   const passages = measurePassages(lines);
   const teasers = declared ? otherStories(passages) : new Set();
   const core = coreOf(passages, teasers);
-  if (
-    !core ||
-    isOneOfSeveral(
-      passages.filter((each) => !teasers.has(each)),
-      core,
-    )
-  )
-    return null;
-  const isMarked = declared || closest(core, (el) => el.localName === "article") !== null;
-  // An app's page may have a long description, and its main part is then the better choice.
-  if (!isMarked && closest(core, isMainElement)) return null;
+  const own = passages.filter((each) => !teasers.has(each));
+  if (!core || isOneOfSeveral(own, core)) return null;
   if (!declared && closest(core, (el) => boilerplateOf(el) === "comments")) return null;
 
   const isBoilerplate = boilerplateTest(passages, core);
-  const content = new Set(
-    passages.filter((each) => (each.size || isFrame(each)) && !teasers.has(each) && !isBoilerplate(each)),
-  );
+  const content = new Set(own.filter((each) => (each.size || isFrame(each)) && !isBoilerplate(each)));
   const body = bodyAround([...content], core);
   const inside = [...content].filter(({ around }) => around.includes(body));
   const rest = passages.filter((each) => !content.has(each) || !each.around.includes(body));
   const prose = totalOf(inside, (each) => each.prose);
-  if (prose < SHORTEST_ARTICLE || listsLinks(rest, content, prose) || (declared !== "news" && hasOffer(rest)))
-    return null;
-  if (!declared && !isOnlyProse(rest, content, prose)) return null;
+  if (prose < SHORTEST_ARTICLE) return null;
 
+  const story = storyAround(passages, core, body);
+  const isInStory = (/** @type {Passage} */ { around }) => !story || around.includes(story);
+  const cards = declared && (story || declared === "news") ? teaserCards(passages, body) : new Set();
+  const beside = rest.filter((each) => !cards.has(each) && (!declared || isInStory(each) || showsPrice(each)));
+  if (listsLinks(beside, content, prose) || (declared !== "news" && hasOffer(rest))) return null;
+
+  const isTagged = closest(core, (el) => el.localName === "article") !== null;
+  const main = closest(core, isMainElement);
+  // An app's page may have a long description, and its main part is then the better choice.
+  if (!declared && ((main && !isTagged) || !isOnlyProse(rest, content, prose)))
+    return story && looksPublic() ? wholeStory(passages, main ?? story, body, new Set(inside)) : null;
+
+  const isMarked = declared || isTagged;
   const lead = inside.some(isTopHeading) ? [] : leadOf(passages.slice(0, passages.indexOf(inside[0])), content);
   // In a manual, a line that is only a link or a label is content.
-  const isManual = !isMarked || inside.some(({ line }) => line.kind === "pre");
-  const kept = new Set([...lead, ...(isManual ? inside : withoutInserts(inside))]);
-  const texts = new Set(rest.filter((each) => content.has(each) && (isFrame(each) || !isLinkOnly(each))));
+  const isManual =
+    !isMarked ||
+    inside.some(({ line }) => line.kind === "pre") ||
+    (!story && declared !== "news" && totalOf(inside.filter(isLinkOnly), ({ size }) => size) > prose);
+  // Outside the news, a short text beside a picture may be a step or a warning.
+  const captions = declared === "news" ? captionsIn(inside, core) : new Set();
+  const kept = new Set([...lead, ...(isManual ? inside : withoutInserts(inside, captions))]);
+  const texts = new Set(beside.filter((each) => content.has(each) && (isFrame(each) || !isLinkOnly(each))));
   // In doubt, other text stays too, since the body may be the wrong one.
   const inDoubt = !declared || totalOf([...texts], (each) => each.prose) > 0.75 * prose;
   /** @param {Passage} each */
@@ -261,7 +264,7 @@ export function articleIn(lines, declared) {
     kept.has(each) ||
     each.line.kind === "alert" ||
     (texts.has(each) && (inDoubt || showsPrice(each) || each.line.kind === "row")) ||
-    (!declared && each.around.some((el) => is(el, MESSAGE))) ||
+    (!declared && isMessage(each)) ||
     (!isMarked && !isLinkOnly(each) && !isAtEdge(each));
   return {
     lines: passages.filter(stays).map(({ line }) => line),

@@ -6,13 +6,14 @@ export const PRICE = /\p{Sc}\s?\d|\d\s?(\p{Sc}|USD|EUR|GBP|CHF|kr|zł)/u;
 export const MESSAGE = "dialog,[role$=dialog],[role=alert],[role=status]";
 const BOILERPLATE_TAG = /^(nav|footer|dialog)$/;
 const BOILERPLATE_ROLE = /^(navigation|contentinfo|banner|search|menu|menubar|toolbar|dialog)$/;
-const COMMENTS = / (comments?|commentlist|disqus|replies|respond|discussion) /;
+const COMMENTS =
+  / (comments?|commentlist|comentarios?|commentaires?|commenti|komm?entar[a-z]*|reacties|disqus|replies|respond|discussion) /;
 const BOILERPLATE = new RegExp(
   ` (${[
     "nav|navbar|navigation|menu|breadcrumbs?|pagination|pager|prev|previous|footer|masthead|toolbar",
     "share|shares|sharing|sharedaddy|social|follow|newsletter|subscribe|subscription|signup|cta|promo",
     "ads?|advert|advertisement|advertising|sponsor|sponsored|dfp|outbrain|taboola",
-    "related[a-z]*|recommended|recommendations?|recirc|popular|trending|teaser|readmore|read more|read next",
+    "related[a-z]*|relacionad[ao]s|correlati|recommended|recommendations?|recirc|popular|trending|teaser|readmore|read more|read next",
     "cookies?|consent|gdpr|popup|modal|nocontent|copyright",
   ].join("|")}) `,
 );

@@ -13,6 +13,7 @@ import { newAncestry } from "./elements.js";
 
 /** Choosing an article takes a walk of the whole page. A larger page is walked only as far as the budget. */
 const MOST_ARTICLE_ELEMENTS = 12000;
+const MOST_DECLARED_ELEMENTS = 50000;
 const ARTICLE_TYPE = /^(?!Tech)\w*(Article|BlogPosting)$/;
 const OTHER_TYPE = /^(DiscussionForumPosting|QAPage|SearchResultsPage|CollectionPage|TechArticle|JobPosting|Recipe)$/;
 const ARTICLE_MARKS = ["[itemprop~=articleBody]", ".hentry,.h-entry", "article:has(h1):has(time[datetime])"];
@@ -62,7 +63,12 @@ function withoutMenus(lines, main) {
 }
 
 const mainElement = () => firstSeen("main,[role=main]");
-const mayBeArticle = () => document.getElementsByTagName("*").length <= MOST_ARTICLE_ELEMENTS;
+
+function mayBeArticle() {
+  const count = document.getElementsByTagName("*").length;
+  if (count <= MOST_ARTICLE_ELEMENTS) return true;
+  return count <= MOST_DECLARED_ELEMENTS && ["news", "article"].includes(declaredKind());
+}
 
 /** `scope` says what was chosen, if that is less than the page. @param {Line[]} lines of the whole page */
 export function mainContent(lines) {

@@ -15,6 +15,10 @@ export const lastingClasses = (el) =>
  * @param {Element} a @param {Element} b */
 export const sameKind = (a, b) => a.localName === b.localName && classNames(a)[0] === classNames(b)[0];
 
+/** The posts of a blog have classes such as `post-19`. @param {Element} a @param {Element} b */
+export const sameKindButForNumber = (a, b) =>
+  a.localName === b.localName && lastingClasses(a)[0] === lastingClasses(b)[0];
+
 /** @param {Element} a @param {Element} b */
 export function sharesMostClasses(a, b) {
   const [ours, theirs] = [classNames(a), classNames(b)];
