@@ -7,13 +7,14 @@ import itertools
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
 
 import attrs
 
 from orvima.recipes.english import ARTICLES, POLITE, SPEECH, has_second_errand, runs_on
 from orvima.recipes.patterns import NAME
+from orvima.recipes.shapes import is_like
 
 MAX_WORDINGS = 50_000
 _MOST_IN_A_PART = 2000
@@ -166,7 +167,9 @@ class _Taken:
 
 
 class Goal:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, examples: Mapping[str, str | None]) -> None:
+        """`examples` has a value like those that each slot takes."""
+        self._examples = examples
         self._text = POLITE.sub("", text.strip())
         self._tokens = list(_TOKEN.finditer(self._text))
         self._words = [_folded(token[0]) for token in self._tokens]
@@ -257,7 +260,10 @@ class Goal:
         if value is None:
             return None
         is_name = not (_TITLE.search(slot) or _MESSAGE.search(slot))
-        return _Taken(slot, value, not said and runs_on(text, is_name=is_name, capitals_count=self._capitals_count))
+        fits = is_like(text, self._examples.get(slot), capitals_count=self._capitals_count)
+        # English words can show that even a value of the right shape runs on.
+        is_sure = fits and not runs_on(text, is_name=is_name, capitals_count=self._capitals_count)
+        return _Taken(slot, value, not (said or is_sure))
 
 
 def _is_said(wording: Wording, part: int, slot: str, stands_out: bool) -> bool:

@@ -14,8 +14,8 @@ from orvima.recipes.patterns import NAME, slots_in
 from orvima.recipes.phrases import wordings
 from orvima.recipes.spellings import SPELLINGS, date_in, number_in
 
-# Format 2 only adds keys and a kind, so a file of format 1 is read as it is.
-FORMAT_VERSION = 2
+# Each format only adds keys and kinds, so an earlier one's file is read as it is.
+FORMAT_VERSION = 3
 MAX_STEPS = 500
 # Each action's fields: those it needs, then those it may have.
 _FIELDS = {
@@ -75,6 +75,8 @@ class _Table(pydantic.BaseModel):
 class Slot(_Table):
     kind: Word = "text"
     default: str | None = None
+    # An example of its values. In a goal, one of another shape needs quotes.
+    like: str | None = None
     choices: Texts = ()
     # Further placeholders, each for the same value in another spelling.
     spellings: dict[Word, str] = Field(default_factory=dict)

@@ -112,10 +112,11 @@ def _readings(goal: str, name: str, recipe: Recipe) -> list[PhraseMatch]:
             return False
         return slot in reading.doubtful or dict(reading.values)[slot] not in goal
 
+    examples = {name: slot.like or slot.default for name, slot in recipe.slots.items()}
     doubtful: list[PhraseMatch] = []
     # The whole goal comes first, since a value may end in the site's name.
     for text in dict.fromkeys([words, *without_site(words, host)]):
-        said, dropped = Goal(text), len(words.split()) - len(text.split())
+        said, dropped = Goal(text, examples), len(words.split()) - len(text.split())
         readings = [
             attrs.evolve(
                 each,

@@ -15,6 +15,7 @@ from orvima.recipes.patterns import SECRET, literal
 from orvima.recipes.phrases import QUOTED
 from orvima.recipes.questions import Questions
 from orvima.recipes.recipe import Slot, is_private
+from orvima.recipes.shapes import shape_of
 from orvima.recipes.spellings import NUMBER, dates_in, number_in, spellings_of
 from orvima.recipes.store import quoted
 from orvima.redact import shorten
@@ -380,6 +381,7 @@ class Variables:
             private = is_private(each.first.label) or _CARD_NUMBER.search(each.value) or len(each.value) > _LONGEST
             slot: Reply = {"kind": each.kind} if each.kind != "text" else {}
             slot |= self._withheld.get(each.name, {} if each.span or private else {"default": each.value})
+            slot |= {"like": shape_of(each.value[:_LONGEST])} if each.span and each.kind == "text" else {}
             spellings = {name: spelling for spelling, name in each.spellings.items()}
             slots[each.name] = slot | ({"spellings": spellings} if spellings else {})
         return slots | {name: slot for name, slot in self._withheld.items() if name not in slots}

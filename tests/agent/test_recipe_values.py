@@ -94,11 +94,11 @@ WORDS = fill("Item", "bolts")
         ("add Ann for Anna", [fill("A", "Ann"), fill("B", "Anna")], "add Bo for Cy", ["Bo", "Cy"]),
         ("add Fiona noting Call Fiona", [NAME, fill("Note", "Call Fiona")], "add Bo noting Hi", ["Bo", "Hi"]),
         ("add a group called Group", [fill("Name", "Group")], "add a group called Staff", ["Staff"]),
-        ("add fiona", [NAME], "add mary-jo mcDonald", ["Mary-Jo mcDonald"]),
+        ("add fiona", [NAME], 'add "mary-jo mcDonald"', ["Mary-Jo mcDonald"]),
         ("add Fiona", [fill("User", "fiona")], "add George", ["george"]),
         ("track ab-12", [fill("Code", "AB-12")], "track cd-34", ["CD-34"]),
         ("start Big Plan", [fill("Slug", "big-plan")], "start Small Idea", ["small-idea"]),
-        ("order two bolts", [fill("Quantity", "2"), WORDS], "order twelve wing nuts", ["12", "wing nuts"]),
+        ("order two bolts", [fill("Quantity", "2"), WORDS], 'order twelve "wing nuts"', ["12", "wing nuts"]),
         ("order 2 bolts", [fill("Quantity", "2"), WORDS, fill("Box", "12")], "order 5 nuts", ["5", "nuts", "12"]),
         ("pay $1,200 now", [fill("Amount", "1200.00")], "pay $15.5 now", ["15.50"]),
         ("pay 1200.5", [fill("Betrag", "1.200,50")], "pay 2,000,000", ["2.000.000,00"]),
@@ -219,21 +219,33 @@ def test_a_name_swallows_no_more_of_the_goal(rest):
         ("Could you add a contact called Carl?", "Carl"),
         ('add a contact called "Carl in the Work group"', "Carl in the Work group"),
         ("add a contact called Carl on app.example", "Carl"),
-        *(
-            (f"add a contact called {name}", name)
-            for name in (
-                "Ludwig van Beethoven",
-                "Dr. Mary-Jo O'Neil",
-                "Bank of America",
-                "Night shift",
-                "The Who",
-                "李明",
-            )
-        ),
+        *((f"add a contact called {name}", name) for name in ("Dr. Mary-Jo O'Neil", "Carl Müller", "The Who", "李明")),
     ],
 )
 def test_an_ordinary_name_is_taken_whole(goal, name):
     assert does(CONTACT, goal) == [name]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "recorded", "taken", "refused"),
+    [
+        ("Kontakt {} anlegen", "Fiona", ["Carl", "Carl Müller"], ["Carl in der Gruppe Arbeit", "Carl morgen"]),
+        ("ajoute le contact {}", "Fiona Roy", ["Carl"], ["carl demain", "Carl puis supprime Bob", "Carl 2 fois"]),
+        ("añade a {}", "Ana de Soto", [], ["Carlos al grupo de trabajo", "Carlos mañana"]),
+        ("добавь контакт {}", "Фиона", ["Карл Иванов"], ["Карл в группу Работа"]),
+        ("添加 联系人 {}", "王芳", ["李明", "李小明"], ["李明到工作组", "Carl到工作组"]),
+        ("أضف {}", "فيونا", ["كارل"], ["كارل إلى مجموعة العمل"]),
+        ("add a group called {}", "Early shift", ["Night shift"], ["Night shift asap pls", "Staff urgent Work"]),
+    ],
+)
+def test_in_any_language_a_value_is_taken_only_if_it_is_like_the_recorded_one(phrase, recorded, taken, refused):
+    recipe = save(phrase.format(recorded), fill("Name", recorded))
+    assert recorded not in written(recipe)
+    for value in (recorded, *taken):
+        assert does(recipe, phrase.format(value)) == [value]
+    for value in refused:
+        assert refusal_of(recipe, phrase.format(value)) == "ambiguous", value
+        assert does(recipe, phrase.format(f'"{value}"')) == [value]
 
 
 def test_other_goals_that_would_write_the_wrong_thing_are_refused():

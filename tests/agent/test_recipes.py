@@ -126,7 +126,7 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ("format = 1", "format = 3", "Upgrade Orvima"),
+        ("format = 1", "format = 4", "Upgrade Orvima"),
         ("url =", "ulr =", "step 1 ulr: no such key"),
         ('"navigate"', '"eval"', "do is one of"),
         ('"navigate"', '"click"', "click needs on"),

@@ -55,7 +55,8 @@ def test_a_recipe_recorded_on_django_admin_replays_survives_a_restyling_and_stop
         again = agent.call("goal_run", goal="add-group", slots={"name": "Editors"})
         assert again["code"] == "expectation", "The name is taken, so the form comes back."
 
-        agent.click(ref=ref_in(agent.navigate(url=admin.url), 'button "Log out"'))
+        agent.navigate(url=admin.url)
+        assert agent.click(name="Log out")["ok"]
         assert "no secret PASSWORD" in agent.call("goal_run", goal="add a group called Guests")["error"]
         secret = {
             "ORVIMA_SECRET_PASSWORD": PASSWORD,
