@@ -10,7 +10,10 @@ DIGIT_RUN = re.compile(r"(?<![\w/])\d(?:[ -]?\d){13,18}(?!\d)")
 DISTINCTIVE_LENGTH = 6
 LONGEST_SHOWN_URL = 600
 # The page script runs this too, so it takes no flags.
-PASSWORD_WORD = r"(?:[Pp]ass(?:word|phrase|code|wort)|PASSWORD|\b(?:PIN|[Pp]in|pwd?|pass)\b)"
+PASSWORD_WORD = (
+    r"(?:[Pp]ass(?:word|phrase|code|wort)|PASSWORD|\b(?:PIN|[Pp]in|pwd?|pass|[Ss]enha)\b|[Kk]ennwort|[Cc]ontraseña"
+    r"|[Mm]ot de passe|[Ww]achtwoord|[Hh]asło|[Пп]ароль|パスワード|密[码碼]|비밀번호)"
+)
 _CARD = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[025]|35)\d{14}(?:\d{3})?|3[47]\d{13}|3[068]\d{12}")
 _PASSWORD = r"[\w.%\[\]-]{0,40}(?:passw(?:or)?d|passphrase|passcode|pwd|(?<![a-z])(?:pass|pw|pin)(?![a-z]))"
 _TOKEN = r"[\w.-]{0,40}(?:token|secret|api[_-]?key|authorization|signature|session_?id|credential|jwt)"

@@ -2,7 +2,7 @@
 
 import logging
 
-from orvima.known_secrets import KnownSecrets, Reader
+from orvima.known_secrets import KnownSecrets, Place, Reader
 from orvima.redact import mask_cards, mask_url_credentials
 
 
@@ -12,4 +12,5 @@ class MaskingFormatter(logging.Formatter):
         self._secrets = secrets
 
     def format(self, record: logging.LogRecord) -> str:
-        return mask_cards(mask_url_credentials(self._secrets.mask(super().format(record), Reader.JOURNAL)))
+        line = self._secrets.mask(super().format(record), Reader.JOURNAL, at_least=Place.EXPOSED)
+        return mask_cards(mask_url_credentials(line))

@@ -11,6 +11,7 @@ import trio
 
 from orvima.cdp.connection import Command, Json
 from orvima.errors import OrvimaError, Reply
+from orvima.page.keys import parse_chord
 from orvima.page.state.frames import Document, box_in_window
 from orvima.page.state.page import Page
 
@@ -65,7 +66,17 @@ class Pickers:
         document = next((each for each in self._documents() if each.unique_id == picker), None)
         if not document:
             raise OrvimaError("stale_ref", "The page that had that field has gone.")
-        await self._run(document, document.post("chooseInPicker", choice), document.values)
+        session = self._page.session
+        try:
+            way = await document.call("beginChoice", choice)
+            sent = [session.post("Input.insertText", text=way["text"])] if "text" in way else []
+            for key in way.get("keys", ()):
+                sent += [session.post("Input.dispatchKeyEvent", **each) for each in parse_chord(key).events()]
+            if sent:
+                await self._run(document, sent[-1], Command.result)
+        finally:
+            ending = document.post("endChoice")
+        await self._run(document, ending, document.values)
 
     @property
     def file_chooser(self) -> Reply | None:

@@ -13,7 +13,7 @@ from orvima.gate.action import ProposedAction, Tier, Verdict
 from orvima.gate.actor import Gate
 from orvima.gate.ledger import Approval, Question, Readings
 from orvima.gate.transaction import Transaction
-from orvima.known_secrets import KnownSecrets, Reader
+from orvima.known_secrets import KnownSecrets, Place, Reader
 from orvima.session.caller import Caller
 from orvima.settings import Settings
 
@@ -196,7 +196,7 @@ class ApprovalFlow:
         )
 
     def _mask(self, action: ProposedAction, text: str) -> str:
-        return self.secrets.mask(text, Reader.CARD, action.site)
+        return self.secrets.mask(text, Reader.CARD, action.site, at_least=Place.SOURCE)
 
     def _without_secrets(self, action: ProposedAction) -> ProposedAction:
         mask = partial(self._mask, action)

@@ -28,7 +28,7 @@ from orvima.session.caller import Caller
 from orvima.session.confirmations import ApprovedDialogs, note_dialog
 from orvima.session.control import Sent
 from orvima.session.gate_check import GateCheck
-from orvima.session.secrets import masked, note_arguments, outcome_of, scrubbed, with_secrets
+from orvima.session.secrets import masked, note_agents_texts, note_arguments, outcome_of, scrubbed, with_secrets
 from orvima.session.session import Session
 from orvima.settings import Settings
 from orvima.tools.browse.arguments import ElementArgs
@@ -238,6 +238,7 @@ class Dispatcher:
 
     async def _resolve(self, call: RunningCall) -> None:
         args, session = call.args, self.session
+        note_agents_texts(args, call.tool.effect, session.services.secrets)
         if call.tool.effect is not Effect.READS:
             await session.control.pause_point()
         for url in args.addresses():

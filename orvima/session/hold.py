@@ -6,7 +6,7 @@ import trio
 from orvima.gate.action import ProposedAction, Tier, always
 from orvima.gate.held import State
 from orvima.gate.requests import Kind, proposed_action
-from orvima.known_secrets import Reader
+from orvima.known_secrets import Place, Reader
 from orvima.page.interception import PausedRequest
 from orvima.session.approval import ApprovalFlow
 from orvima.session.request_judge import HoldReason, JudgedRequest
@@ -71,7 +71,7 @@ class Hold:
         if not first.judgement.tier.held:
             reason = f"{first.judgement.verdict.reason} You asked to approve every write on this site."
             action = attrs.evolve(action, judge=always(Tier.OUTWARD, reason))
-        sends = dict(action.sends)
+        sends, mask = dict(action.sends), self.approval.secrets.mask
         for number, other in enumerate(others[: _MOST_SHOWN - 1], 2):
             sends[f"Request {number}"] = other.line
             fields = proposed_action(other.request, other.judgement).sends
@@ -80,5 +80,7 @@ class Hold:
             action,
             what=action.what + (f", and {len(others)} more with it" if others else ""),
             nearby_text=f"{self.cause} Your answer also covers similar requests from that step.",
-            sends={name: self.approval.secrets.mask(value, Reader.MODEL) for name, value in sends.items()},
+            sends={
+                name: mask(value, Reader.MODEL, action.site, at_least=Place.SOURCE) for name, value in sends.items()
+            },
         )

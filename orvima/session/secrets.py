@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from urllib.parse import unquote_plus
 
 from orvima.errors import OrvimaError, Reply
 from orvima.known_secrets import KnownSecrets, Reader
@@ -11,7 +12,7 @@ from orvima.page.actions.keyboard import ExpectSecrets, OriginOf
 from orvima.redact import MASK, PLACEHOLDER, mask_cards, mask_url_credentials
 from orvima.tools.browse.acting import TextArgs, TypeArgs
 from orvima.tools.call import Call
-from orvima.tools.declaration import Args
+from orvima.tools.declaration import Args, Effect
 from orvima.tools.render import each_text
 from orvima.tools.stored_secrets import filled_in, secrets_in
 
@@ -44,6 +45,7 @@ _SYNTAX = re.compile(
     r'(\b[a-z]+(?= "[^"\n]*" \[[ef]\d| \[[ef]\d)|\[(?:f\d+:)?e\d+\](?: (?:filled|checked|disabled|selected))*'
     r"|\{\{secret:\w+\}\})"
 )
+_URL_VALUE = re.compile(r"[=#?]([^=#&]+)(?![^#&])")
 _FIELD_VALUE = re.compile(r'(?:(?<= = )|(?<=holds )|(?<=it to ))"(?:[^"\\]|\\.)*"')
 
 
@@ -61,12 +63,23 @@ async def with_secrets(args: Args, call: Call) -> Args:
 
 
 def note_arguments(args: Args, call: Call, secrets: KnownSecrets) -> None:
-    """Learn what the agent writes, before the journal records it or a page repeats it."""
+    """Learn the secrets that the agent types, before the journal records it or a page repeats it."""
     for value in args.secrets(call.elements):
         secrets.add(value, Reader.JOURNAL, [call.tab.url] if call.tab else [])
-    for value in vars(args).values() if secrets else ():
+
+
+def note_agents_texts(args: Args, effect: Effect, secrets: KnownSecrets) -> None:
+    """Learn the agent's own texts. One that it only looks for gets into no page, so it uncovers nothing there."""
+    if not secrets:
+        return
+    for name, value in vars(args).items():
         if isinstance(value, str):
-            secrets.agent_wrote(value)
+            secrets.agent_said(value)
+            if name == "text" and effect is not Effect.READS:
+                secrets.agent_wrote(value)
+    for url in args.addresses():
+        for value in (url, *_URL_VALUE.findall(url)):
+            secrets.agent_wrote(unquote_plus(value))
 
 
 def masked(reply: Reply, secrets: KnownSecrets, url: str | None = None) -> Reply:

@@ -47,6 +47,23 @@ def test_a_request_is_given_in_full_without_its_credentials(web, site):
     assert "response_body (untrusted):\n {" in as_text(reply) and "f0rg3ry" not in web.network()["requests"]
 
 
+def test_a_credential_with_no_telling_name_is_known_by_how_it_is_used(web, site):
+    given, stored, cookie, bearer = "g1v3n-77", "st0r3d-88", "c00k1e-99", "plainletters"
+    site.route("/in", json.dumps({"v": given, "user": "u-1234567"}), headers=JSON)
+    site.route("/echo", json.dumps([given, stored, cookie, bearer, "u-1234567", "trace-123456"]), headers=JSON)
+    sent = {"X-Ctx": given, "X-Dev": stored, "X-Trace": "trace-123456", "Authorization": f"Bearer {bearer}"}
+    after(
+        web,
+        f"""localStorage.a = JSON.stringify({{b: '{stored}'}});
+        await (await fetch('/in', {{method: 'POST', body: 'password=x'}})).text();
+        await (await fetch('/echo?v={given}', {{headers: {json.dumps(sent)}}})).text(); document.cookie = 'c={cookie}'""",
+    )
+    echo = whole(web, "/echo")
+    assert json.loads(echo["response_body"]) == ["••••"] * 4 + ["u-1234567", "trace-123456"]
+    assert whole(web, "/in")["response_body"] == '{"v":"••••","user":"u-1234567"}'
+    assert given not in json.dumps([echo, web.network()])
+
+
 def test_a_form_and_its_redirect_are_read_after_the_page_has_gone(web, site):
     site.route("/login", status=303, headers={"Location": "/home", "Set-Cookie": "first=1"})
     site.page("<h1>Home</h1><input type=hidden name=authenticity_token value=f0rg3ry>", path="/home")

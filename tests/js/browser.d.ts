@@ -6,8 +6,7 @@ declare const navigation: EventTarget & {
   removeEventListener(type: "navigate", listener: (event: NavigateEvent) => void): void;
 };
 // Bindings to the driver, in the isolated world.
-declare const orvimaSecretTyped: ((payload: string) => void) | undefined;
-declare const orvimaFocusHidden: ((payload: string) => void) | undefined;
+declare const orvimaSecretNews: ((payload: string) => void) | undefined;
 declare const orvimaLeaving: ((payload: string) => void) | undefined;
 declare const orvimaCopied: ((payload: string) => void) | undefined;
 declare const orvimaTouched: ((payload: string) => void) | undefined;

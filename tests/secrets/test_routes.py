@@ -186,19 +186,25 @@ def test_a_password_that_is_a_word_leaves_ordinary_text_true(gated, person, site
     assert gated.js("['apples', 'orders']") == ["apples", "orders"]
 
 
-@pytest.mark.parametrize("script", ["window.kept?.[0] == 's'", "document.body.kept?.split('').join(' ')"])
-def test_a_script_cannot_read_a_password_that_a_later_page_keeps_in_a_variable(gated, person, site, script):
-    later = "<p id=a>Welcome</p><script>window.kept = document.body.kept = sessionStorage.w; sessionStorage.clear()</script>"
-    site.page(later, path="/in")
+def test_a_script_on_a_later_page_is_held_by_what_it_names_and_never_by_a_guess(gated, person, site):
+    keeps = "window.kept = document.body.kept = sessionStorage.w; let other = kept; localStorage.w = kept"
+    site.page(f"<p id=a>Welcome</p><iframe src={site.page('<p>Inner')}></iframe><script>{keeps}</script>", path="/in")
     gated.open(f"{PLACES}<form method=post action=/in oninput='sessionStorage.w = p.value'>{FIELD}</form>")
     person.click(20, 20)
     person.type("swordfish7")
     person.press("Enter")
-    gated.wait_for(text="Welcome")
-    assert gated.js("document.getElementById('a').textContent") == "Welcome"
-    assert gated.eval(expression="[...kept].join(' ')")["code"] == gated.eval(expression=script)["code"] == "held"
-    # A wrong guess would agree with a page that keeps nothing.
-    assert gated.eval(expression="window.kept?.[0] == 'x'")["code"] == "held"
+    gated.wait_for(text="Inner")
+    for script in (
+        "window.kept?.[0] == 'x'", "window.kept?.[0] == 's'", "document.body['ke' + 'pt']", "typeof other", "[...kept]",
+        "Object.keys(document.body)", "'kept' in document.body", "({...document.body})", "[document.body]",
+        "localStorage.w", "frames[0].localStorage.w", "frames[0].document.cookie", "typeof frames[0].did",
+    ):  # fmt: skip
+        assert gated.eval(expression=script).get("code") == "held", script
+    assert (
+        gated.js("document.getElementById('a').textContent + ' in ' + typeof window.nothing") == "Welcome in undefined"
+    )
+    assert gated.js("frames[0].document.body.innerText") == "Inner"
+    assert gated.js("[6, 7].map((n) => 'swordfish' + n)") == ["swordfish6", "swordfish7"]
 
 
 def test_a_form_that_posts_to_another_site_and_another_session(gated, person, site, new_driver, runtime, shared_home):

@@ -28,7 +28,7 @@ SPELLINGS = [
 
 def knowing(value, around=None):
     secrets = KnownSecrets()
-    secrets.add(value, Reader.CARD, [SITE], around)
+    secrets.add(value, Reader.CARD, [SITE], around).exposed["tab"] = SITE
     return secrets
 
 
@@ -63,8 +63,8 @@ def test_a_short_password_is_not_masked_inside_a_word_or_a_number(value, text):
 
 
 def test_a_word_is_masked_only_on_its_own_site_and_a_distinctive_password_everywhere():
-    for url, shown in (("https://app.bank.example/", "in ••••"), ("https://wiki.example/", "in summer")):
-        assert knowing("summer").mask("in summer", Reader.MODEL, url) == shown
+    for url, shown in (("https://app.bank.example/", "?w=••••"), ("https://wiki.example/", "?w=summer")):
+        assert knowing("summer").mask("?w=summer", Reader.MODEL, url) == shown
         assert knowing("summer-24").mask("in SUMMER-24x", Reader.MODEL, url) == "in ••••x"
 
 

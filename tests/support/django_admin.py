@@ -1,4 +1,4 @@
-"""A real Django admin in one file. `python -m tests.support.django_admin DATABASE` prints its port."""
+"""A real Django admin in one file. `python -m tests.support.django_admin DATABASE PASSWORD` prints its port."""
 
 import sqlite3
 import subprocess
@@ -30,16 +30,16 @@ class Admin:
 
 
 @contextmanager
-def running_admin(folder, restylable=False):
+def running_admin(folder, restylable=False, password=PASSWORD):
     database = Path(folder) / "admin.sqlite3"
     if restylable:
         database.with_name("templates").mkdir()
-    command = [sys.executable, "-m", "tests.support.django_admin", database]
+    command = [sys.executable, "-m", "tests.support.django_admin", database, password]
     with started(command, cwd=Path(__file__).parents[2], stderr=subprocess.DEVNULL) as url:
         yield Admin(f"{url}admin/", database)
 
 
-def configure(database, apps=()):
+def configure(database, apps=(), password=PASSWORD):
     import django
     from django.conf import settings
 
@@ -87,9 +87,9 @@ def configure(database, apps=()):
 
     urlpatterns.append(path("admin/", admin.site.urls))
     call_command("migrate", run_syncdb=True, verbosity=0)
-    User.objects.create_superuser(USER, password=PASSWORD)
+    User.objects.create_superuser(USER, password=password)
 
 
 if __name__ == "__main__":
-    configure(sys.argv[1])
+    configure(sys.argv[1], password=sys.argv[2])
     serve_forever()

@@ -118,9 +118,7 @@ def test_suggestions_a_date_a_colour_and_a_file_are_chosen_in_the_dashboard(pers
         person.until(f"document.querySelector('.picker [type={kind}]')")
         assert person.web.fill(selector=".picker input", text=value)["ok"]
         person.clicks('button "Set"')
-        while (told := person.told()) == "Lyon":  # The browser repeats it as the field is left.
-            pass
-        assert told == value
+        assert person.told() == value
     (file := tmp_path / "żółw.txt").write_text("Slow", encoding="utf-8")
     person.clicks_row(3)
     person.sees("The page asks for a file")
@@ -197,6 +195,23 @@ def test_a_list_is_not_offered_where_the_page_draws_or_withholds_it(paused, api,
 )  # fmt: skip
 def test_a_picker_is_found_however_it_is_opened(paused, html, kind):
     assert paused(html)(*CLICK)["picker"]["kind"] == kind
+
+
+@pytest.mark.parametrize(
+    ("html", "choice", "value"),
+    [
+        (FRUIT, 4, "pl"),
+        ("<select><option>—<option selected>b</select>", 0, "—"),
+        ("<input list=towns><datalist id=towns><option>Leeds<option>Lyon</datalist>", 1, "Lyon"),
+        ("<input type=date value=2030-01-01 onclick=showPicker()>", "2031-01-31", "2031-01-31"),
+    ],
+)
+def test_a_choice_is_real_input_and_the_page_hears_nothing_else(paused, api, session, html, choice, value):
+    hears = "document.addEventListener(type, (e) => heard.append(`${type} ${e.target.value} ${e.isTrusted};`))"
+    send = paused(f"{html}<p id=heard></p><script>for (const type of ['keydown', 'input', 'change']) {hears}</script>")
+    picker = send(*CLICK)["picker"]["id"]
+    assert send({"type": "choose", "picker": picker, "choice": choice})["ok"]
+    assert f"\ninput {value} true;change {value} true;\n" in api.call(session, "snapshot")["page"] + "\n"
 
 
 def test_a_choice_that_cannot_be_made_is_refused_with_its_cause(paused, site):

@@ -296,6 +296,7 @@ CALLS: dict[str, Any] = {
     "count": lambda page, selector: sum(map(is_seen, _select(page, selector))),
     "title": lambda page: page.title,
     "origin": lambda page: "/".join(page.url.split("/")[:3]) if "://" in page.url else "null",
+    "storedValues": lambda page: [],
     "knowSecrets": lambda page, rules: None,
     "isShown": lambda page, ref: is_seen(page.element(ref)),
     "subject": lambda page, ref: subject(page, page.element(ref)),

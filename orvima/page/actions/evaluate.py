@@ -3,23 +3,21 @@
 import json
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, suppress
 
 import attrs
 
 from orvima.cdp.connection import CdpError, Command, Json
 from orvima.errors import OrvimaError, Reply
-from orvima.known_secrets import KnownSecret, Reader
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.message import PausableCall
 from orvima.page.state.bundle import page_function, undo_install
-from orvima.page.state.frames import Document, DocumentGone
+from orvima.page.state.frames import BARE_WORLD, Document, DocumentGone
 from orvima.page.state.logs import describe
 from orvima.page.state.page import Page
 
 MAX_RESULT_CHARS = 8000
 _SECONDS = 15.0
-_BARE = "orvima-bare"
 # The browser's check misses the `then` of an async function's result, which is called afterwards. The page may
 # have such a function, so an expression must not spell `then` in any way. The secret-read traps stop a computed one.
 _OUTLIVING = re.compile(
@@ -33,6 +31,11 @@ _CLASS = re.compile(r"\bclass[\s{/]")
 _DECLARES = re.compile(r"(?:^|;)[ \t]*(?:var|function)\s", re.MULTILINE)
 _STATEMENT_END = re.compile(r";[\s}]*|^[ \t]*(?:(?:var|const|let|function)\s.*|\})\n(?=\s*[\w$])", re.MULTILINE)
 _MOST_SPLITS = 4
+_STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
+# These see which properties an object has without reading any, so no trap stops them.
+_LISTS_PROPERTIES = re.compile(
+    r"\bin\b|\binstanceof\b|\bconstructor\b|\bcustomElements\b|\{(?:[^{}()\[\]]*,)?\s*\.\.\."
+)
 _PARSES_URL = re.compile(r"\bnew\s+URL(?:SearchParams)?\s*\(")
 # The replacements in `script/urls.js` can only be constructed and read.
 _NEEDS_CLASS = re.compile(
@@ -54,40 +57,29 @@ class ReadOnlyEval:
         if may_outlive_proof(self.expression):
             return None
         main = await page.ready()
-        async with _secret_read_traps(page, main) if self.traps_secrets else nullcontext(True) as safe:
-            try:
-                if not safe:
-                    return None
-                given = page.secrets.given_here() if self.traps_secrets else []
-                return await (self._read_without_variables(page, main, given) if given else self._read(page))
-            finally:
-                page.session.post("Runtime.releaseObjectGroup", objectGroup="eval")
-
-    async def _read_without_variables(self, page: Page, main: Document, given: list[KnownSecret]) -> Reply | None:
-        """Any page of a site may keep its password in a variable, where no trap can be set. So the result must be the
-        same in a world that has the document and none of the page's variables."""
-        if any(each.may_be_probed for each in given):
-            return None
-        world = await main.answer(main.session.post("Page.createIsolatedWorld", frameId=main.frame.id, worldName=_BARE))
-        context = world["executionContextId"]
-        async with _traps(main, [_post_traps(main, [], False, executionContextId=context)]):
-            expected = await self._read(page, contextId=context)
-        found = None
         try:
-            found = expected and await self._read(page)
+            if not self.traps_secrets:
+                return await self._read(page)
+            async with _trapped_world(page, main) as world:
+                if not world or (
+                    world != main.frame.page_world and _LISTS_PROPERTIES.search(_STRING.sub("", self.expression))
+                ):
+                    return None
+                return await self._read(page, uniqueContextId=world)
         finally:
-            for each in given:  # Each difference could tell whether a guess was right, so there is no second one.
-                each.may_be_probed |= found != expected
-        return found if found == expected else None
+            page.session.post("Runtime.releaseObjectGroup", objectGroup="eval")
 
-    async def _read(self, page: Page, **world: int) -> Reply | None:
+    async def _read(self, page: Page, **world: str) -> Reply | None:
         for source in provable_forms(self.expression):
             answer = await _evaluate(page, source, throwOnSideEffect=True, **world)
             if not (thrown := _thrown(answer)).startswith("SyntaxError"):
                 break
         if thrown:
-            shown = None if "Possible side-effect" in thrown else self._shown(page, thrown)
-            return {"thrown": _first_line(shown)} if shown else None
+            if "Possible side-effect" in thrown:
+                return None
+            shown = _first_line(self._shown(page, thrown))
+            page.secrets.known.agent_said(shown)
+            return {"thrown": shown}
         remote = answer["result"]
         text = json.dumps(remote.get("value", remote.get("description")), ensure_ascii=False)
         if handle := remote.get("objectId"):
@@ -95,23 +87,16 @@ class ReadOnlyEval:
             answer = await _finished(page, "Runtime.callFunctionOn", objectId=handle, throwOnSideEffect=True, **copy)
             if _thrown(answer) or not (text := answer["result"].get("value")):
                 return None
-        shown = self._shown(page, text[: 2 * MAX_RESULT_CHARS])
-        return {"mutating": False} | _bounded(shown, len(text)) if shown else None
+        return {"mutating": False} | _bounded(self._shown(page, text[: 2 * MAX_RESULT_CHARS]), len(text))
 
-    def _shown(self, page: Page, text: str) -> str | None:
-        """None if the script has come upon a secret unasked. Masking it would tell which of many guesses is right."""
-        if not self.traps_secrets:
-            return page.secrets.mask(text)
-        found = [each for each in page.secrets.hidden_here(Reader.CARD) if each.mask(text) != text]
-        # What the expression spells out is the agent's own, and comes back as it went.
-        if any(each.distinctive or not each.is_plainly_in(self.expression) for each in found):
-            return None
-        return text if found else page.secrets.mask(text)
+    def _shown(self, page: Page, text: str) -> str:
+        """The traps keep the user's secrets out of reach, so a text that is like one is the script's own guess."""
+        return page.secrets.mask_agents_own(text) if self.traps_secrets else page.secrets.mask(text)
 
 
 @asynccontextmanager
-async def _secret_read_traps(page: Page, main: Document) -> AsyncIterator[bool]:
-    """Install the secret-read traps in each frame. Yields whether they keep every secret from the expression."""
+async def _trapped_world(page: Page, main: Document) -> AsyncIterator[str | None]:
+    """Yields the id of a world in which an expression can read no secret, if there is one."""
     frames = page.frames.by_id.values()
     documents = [each.document for each in frames if each.document and each.document.session is main.session]
     for document in documents:
@@ -121,21 +106,51 @@ async def _secret_read_traps(page: Page, main: Document) -> AsyncIterator[bool]:
     reachable = {each: found for each, found in by_document.items() if found["origin"] == by_document[main]["origin"]}
     # No trap can cover a URL, or the copy that a page's own variable keeps of what was typed there.
     if any(each.took_users_secret or found["repeats"] for each, found in reachable.items()):
-        yield False
+        yield None
         return
     passwords = [value for found in reachable.values() for value in found["values"]]
     mirrored = any(found["mirrored"] for found in reachable.values())
-    installs = [
-        _post_traps(main, passwords if each in reachable else [], mirrored, uniqueContextId=each.frame.page_world)
-        for each in documents
-    ]
+    if not page.secrets.given_here():
+        world = main.frame.page_world
+        installs = [
+            _post(main, each.frame.page_world, "secret_traps", passwords if each in reachable else [], mirrored)
+            for each in documents
+        ]
+    # Any page of a site may keep its password in a variable. So the expression gets a world that has the document and
+    # none of the variables, and is stopped at the name of one, where its result would be untrue.
+    elif names := await _bare_worlds(main, list(reachable)):
+        world, installs = main.frame.bare_world, []
+        for each, own in names.items():
+            installs.append(_post(main, each.frame.bare_world, "page_names", own))
+            installs.append(_post(main, each.frame.bare_world, "secret_traps", passwords, mirrored))
+    else:
+        yield None
+        return
     async with _traps(main, installs) as installed:
-        yield installed
+        yield world if installed else None
 
 
-def _post_traps(main: Document, passwords: list[str], mirrored: bool, **world: object) -> Command:
-    source, arguments = page_function("secret_traps"), [{"value": passwords}, {"value": mirrored}]
-    return main.session.post("Runtime.callFunctionOn", functionDeclaration=source, arguments=arguments, **world)
+async def _bare_worlds(main: Document, documents: list[Document]) -> dict[Document, Json] | None:
+    """Give each document a bare world, and return the names that its page has defined."""
+    if not main.frame.bare_world:
+        await main.answer(main.session.post("Page.createIsolatedWorld", frameId=main.frame.id, worldName=BARE_WORLD))
+    if main.frame.bare_world:  # A frame joins the world as it is first reached from there.
+        await main.answer(_post(main, main.frame.bare_world, "reach_frames"))
+    asked = {each: _post(main, each.frame.page_world, "page_names", returnByValue=True) for each in documents}
+    names = {each: (await main.answer(command))["result"].get("value") for each, command in asked.items()}
+    if not all(own and each.frame.bare_world for each, own in names.items()):
+        return None
+    # What `let`, `const` and `class` declare is no property of the window.
+    declared = main.session.post("Runtime.globalLexicalScopeNames")
+    names[main]["own"][0] += (await main.answer(declared))["names"]
+    return names
+
+
+def _post(main: Document, world: str, function: str, *arguments: object, **options: object) -> Command:
+    source, values = page_function(function), [{"value": each} for each in arguments]
+    return main.session.post(
+        "Runtime.callFunctionOn", functionDeclaration=source, arguments=values, uniqueContextId=world, **options
+    )
 
 
 @asynccontextmanager
@@ -144,7 +159,7 @@ async def _traps(main: Document, installs: list[Command]) -> AsyncIterator[bool]
         answers = [await main.answer(each) for each in installs]
         yield all(each["result"]["type"] == "function" for each in answers)
     finally:
-        for command in installs:
+        for command in reversed(installs):
             undo_install(command)
 
 

@@ -1,4 +1,4 @@
-"""Reads one request of a tab's log in full. What it returns is not masked."""
+"""Reads one request of a tab's log in full, and the credentials that it may repeat. What it returns is not masked."""
 
 import base64
 from collections.abc import Sequence
@@ -7,15 +7,17 @@ from contextlib import suppress
 import attrs
 import trio
 
-from orvima.cdp.connection import Json
+from orvima.cdp.connection import CdpSession, Json
 from orvima.errors import OrvimaError
-from orvima.known_secrets import KnownSecret, Reader
+from orvima.known_secrets import Place, Reader, SecretRule
 from orvima.page.message import TabMessage
 from orvima.page.state.exchanges import MOST_BODY_BYTES, Exchange
 from orvima.page.state.logs import LoggedRequest
 from orvima.page.state.page import Page
+from orvima.redact import mask_credentials
 
 _BODY_SECONDS = 5.0
+_MOST_SIGN_INS = 5
 _LIMIT = f"{MOST_BODY_BYTES // 1_000_000} MB"
 
 
@@ -33,9 +35,53 @@ class WholeRequest:
     url: str
     sent: HttpMessage
     received: HttpMessage
-    secrets: Sequence[KnownSecret]
-    # Of all the tab's requests, since a body may repeat the cookie or the token of another.
-    other_headers: Sequence[Json]
+    secrets: Sequence[SecretRule]
+
+
+@attrs.frozen
+class HeldCredentials:
+    """Where a tab's credentials can be told for what they are. Any request may repeat one under another name."""
+
+    sent: Sequence[Json]
+    received: Sequence[Json]
+    cookies: Sequence[Json]
+    # The answers to sign-ins, and web storage. A value from there is a credential once it is sent as a header.
+    issued: Sequence[str]
+
+
+@attrs.frozen
+class ReadCredentials(TabMessage):
+    works_during_dialog = True
+
+    async def handle(self, page: Page) -> HeldCredentials:
+        chains = dict(page.traffic.exchanges.chains)
+        exchanges = [exchange for chain in chains.values() for exchange in chain.exchanges]
+        urls = [page.frames.main.url, *dict.fromkeys(each.request["url"].partition("?")[0] for each in exchanges)]
+        jar = await _ask_browser(page, page.session, "Network.getCookies", urls=urls) or {}
+        issued = []
+        sign_ins = [key for key, chain in chains.items() if chain.exchanges and _signs_in(chain.exchanges[0])]
+        for key in sign_ins[-_MOST_SIGN_INS:]:
+            body = await _ask_browser(page, chains[key].exchanges[-1].session, "Network.getResponseBody", requestId=key)
+            issued += [_as_text(body["body"], body["base64Encoded"])[0]] if body else []
+            issued += [value for headers in chains[key].received for value in headers.values()]
+        if (document := page.frames.main.document) and not page.dialog and not page.interception.leaving:
+            with trio.move_on_after(_BODY_SECONDS), suppress(OrvimaError):
+                issued += await document.call("storedValues")
+        return HeldCredentials(
+            [
+                *(each.request.get("headers", {}) for each in exchanges),
+                *(each for chain in chains.values() for each in chain.sent),
+            ],
+            [each for chain in chains.values() for each in chain.received],
+            jar.get("cookies", ()),
+            issued,
+        )
+
+
+def _signs_in(exchange: Exchange) -> bool:
+    """Whether it sends a password, or a token that may be traded for another."""
+    body = exchange.request.get("postData", "")[:4000]
+    return mask_credentials(body) != body or any(each.mask(body) != body for each in exchange.secrets)
 
 
 @attrs.frozen
@@ -58,14 +104,15 @@ class ReadRequest(TabMessage):
         exchange = chain.exchanges[logged.hop]
         url, (sent, received) = exchange.request["url"], chain.headers_of(exchange)
         places = (url, exchange.page_url, page.frames.main.url)
-        known = [each for place in places for each in page.secrets.known.hidden_on(place, Reader.JOURNAL)]
+        known = [
+            each.rule(Place.SOURCE) for place in places for each in page.secrets.known.hidden_on(place, Reader.JOURNAL)
+        ]
         return WholeRequest(
             logged,
             url,
             HttpMessage(sent, *await _sent_body(page, logged, exchange)),
             HttpMessage(received, *await _received_body(page, logged, exchange)),
-            sorted({*known, *exchange.secrets}, key=lambda each: -len(each.value)),
-            [headers for each in traffic.exchanges.chains.values() for headers in (*each.sent, *each.received)],
+            sorted({*known, *exchange.secrets}, key=lambda each: -each.length),
         )
 
 
@@ -73,7 +120,7 @@ async def _sent_body(page: Page, logged: LoggedRequest, exchange: Exchange) -> t
     request = exchange.request
     if "postData" in request or not request.get("hasPostData"):
         return _as_text(request.get("postData", ""), encoded=False)
-    if answer := await _ask_browser(page, exchange, "Network.getRequestPostData", logged.id):
+    if answer := await _ask_browser(page, exchange.session, "Network.getRequestPostData", requestId=logged.id):
         return _as_text(answer["postData"], answer.get("base64Encoded", False))
     return "", "is not held: it is a file or a stream, or it is long and its page has been left"
 
@@ -83,7 +130,7 @@ async def _received_body(page: Page, logged: LoggedRequest, exchange: Exchange) 
         return "", ""
     if not logged.status:
         return "", "has not come yet"
-    if answer := await _ask_browser(page, exchange, "Network.getResponseBody", logged.id):
+    if answer := await _ask_browser(page, exchange.session, "Network.getResponseBody", requestId=logged.id):
         text, gap = _as_text(answer["body"], answer["base64Encoded"], exchange.response.get("charset") or "utf-8")
         is_whole = (logged.finished and not logged.failure) or _declared_length(exchange) == len(
             text.encode(errors="replace")
@@ -96,10 +143,10 @@ async def _received_body(page: Page, logged: LoggedRequest, exchange: Exchange) 
     return "", f"is not held: it is over {_LIMIT}, newer ones took its place, or its page has been left"
 
 
-async def _ask_browser(page: Page, exchange: Exchange, method: str, request_id: str) -> Json | None:
+async def _ask_browser(page: Page, session: CdpSession, method: str, **params: object) -> Json | None:
     if not page.dialog and not page.interception.leaving:  # Else the page answers nothing.
         with trio.move_on_after(_BODY_SECONDS), suppress(OrvimaError):
-            return await exchange.session.send(method, requestId=request_id)
+            return await session.send(method, **params)
     return None
 
 

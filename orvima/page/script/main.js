@@ -27,7 +27,7 @@ import {
   nativeList,
   searchesBy,
 } from "./act/options.js";
-import { chooseInPicker, giveFiles, takePicker, watchForPicker } from "./act/pickers.js";
+import { beginChoice, endChoice, giveFiles, listenForChoices, takePicker, watchForPicker } from "./act/pickers.js";
 import { findScrollEnd, scrollPane, scrollResult, windowMetrics } from "./act/scroll.js";
 import { wheelIntoView } from "./act/wheel.js";
 import { holdsOldValue, putBack, readBack, readTakenPaste, readTyped } from "./act/read_back.js";
@@ -45,11 +45,11 @@ import { neighbourToHover } from "./read/pointer.js";
 import { adopt, adoptKeyed, takePossibleHosts } from "./read/probe.js";
 import { noteWalk, pauseReadingAhead, resumeReadingAhead } from "./read/reading_ahead.js";
 import { roleOf } from "./read/roles.js";
-import { isCode, isSecret, knowSecrets, maskSecrets } from "./read/secrets.js";
+import { isCode, isSecret, maskSecrets } from "./read/secrets.js";
 import { isSeen } from "./read/visibility.js";
 import { newMemo, rowAround } from "./refs/identity.js";
 import { describe, entryOf, refFor } from "./refs/refs.js";
-import { allText, secretsInPage } from "./secrets/contents.js";
+import { allText, knowSecrets, secretsInPage, storedValues } from "./secrets/contents.js";
 import { coverSecrets, uncoverSecrets } from "./secrets/covering.js";
 import { beginPrinting, endPrinting } from "./secrets/printing.js";
 import { expectStoredSecrets, noteFocus } from "./secrets/typing.js";
@@ -75,7 +75,9 @@ function subject(el) {
   const href = hrefOf(el).slice(0, 2000);
   // A link's ref does not depend on its row, but a recipe tells one row's link from the next by it.
   const row = (href ? rowAround(el, newMemo()).words : words)
-    .map((word) => shorten(maskSecrets(word.text), 80))
+    .map((word) =>
+      shorten(maskSecrets(word.text, word.node instanceof Element ? word.node : word.node.parentElement), 80),
+    )
     .slice(0, 12);
   const typing = { terminal: isTerminal(field), leaves: fieldLeftFor(field) };
   return {
@@ -296,11 +298,12 @@ const acting = {
 
 const webMcp = { pageTools, toolFormContext, runPageTool, stopPageTool };
 
-const takingOver = { watchForPicker, takePicker, chooseInPicker, giveFiles };
+const takingOver = { watchForPicker, takePicker, beginChoice, endChoice, giveFiles };
 
 const keepingSecrets = {
   knowSecrets,
   secretsInPage,
+  storedValues,
   allText,
   coverSecrets,
   uncoverSecrets,
@@ -341,5 +344,6 @@ async function callAll(calls) {
 const callOne = (name, ...args) => Reflect.get(api, name)(...args);
 
 Object.assign(globalThis, { orvima: { callAll, callOne } });
+listenForChoices();
 listenForInput();
 listenForClipboard();

@@ -10,7 +10,7 @@ import attrs
 
 from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.parking import RELEASE_HEADER
-from orvima.known_secrets import KnownSecret
+from orvima.known_secrets import SecretRule
 
 MOST_BODY_BYTES = 5_000_000
 MOST_BODIES_BYTES = 20_000_000
@@ -29,7 +29,7 @@ class Exchange:
     request: Json
     page_url: str
     # Those known when it was sent. A page may send each stage of a password while it is typed.
-    secrets: Sequence[KnownSecret]
+    secrets: Sequence[SecretRule]
     response: Json = attrs.Factory(dict)
     redirected: bool = False
     # Whether the browser reports its headers as they went over the network, which alone have the cookies.
@@ -56,7 +56,9 @@ class RedirectChain:
 
 
 class Exchanges:
-    def __init__(self, secrets: Callable[[], Sequence[KnownSecret]]) -> None:
+    def __init__(self, main_id: str, secrets: Callable[[bool], Sequence[SecretRule]]) -> None:
+        """`secrets` is told whether a request is for the tab's next page."""
+        self._main_id = main_id
         self._secrets = secrets
         # By the browser's request id, oldest first.
         self.chains: dict[str, RedirectChain] = {}
@@ -81,7 +83,8 @@ class Exchanges:
         if chain.exchanges and redirect:
             last = chain.exchanges[-1]
             last.response, last.redirected, last.on_wire = redirect, True, event.get("redirectHasExtraInfo", False)
-        chain.exchanges.append(Exchange(session, request, event.get("documentURL", ""), self._secrets()))
+        secrets = self._secrets((event.get("type"), event.get("frameId")) == ("Document", self._main_id))
+        chain.exchanges.append(Exchange(session, request, event.get("documentURL", ""), secrets))
         return len(chain.exchanges) - 1
 
     def _chain(self, request_id: str, more: int) -> RedirectChain:

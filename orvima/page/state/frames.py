@@ -17,6 +17,8 @@ from orvima.page.state.bundle import hook_script, isolated_script
 from orvima.page.state.refs import Refs
 
 WORLD = "orvima"
+# A world for scripts that must not see the page's variables.
+BARE_WORLD = "orvima-bare"
 MAX_DEPTH = 8
 # A navigation that the page asked for and the browser has not begun by then was dropped.
 _REQUEST_SECONDS = 0.5
@@ -161,6 +163,7 @@ class Frame:
     # The session of the process that it has moved to, if that is not its parent's.
     own_session: CdpSession | None = None
     page_world: str = ""
+    bare_world: str = ""
     failed: bool = False
     media_type: str = ""
     destination: str | None = None
@@ -196,7 +199,7 @@ class Frame:
     def set_document(self, document: Document | None) -> None:
         if self.document:
             self.document.end()
-        self.document = document
+        self.document, self.bare_world = document, ""
 
 
 class FrameTree:
@@ -346,6 +349,8 @@ class FrameTree:
         frame = self._frame(details["frameId"])
         if details.get("isDefault"):
             frame.page_world = context["uniqueId"]
+        elif context["name"] == BARE_WORLD:
+            frame.bare_world = context["uniqueId"]
         elif context["name"] == WORLD:
             frame.set_document(document := Document(frame, session, context, self._refs))
             if frame is self.main:  # Its first outline needs this, which can be on its way while the page loads.

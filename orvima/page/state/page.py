@@ -14,7 +14,7 @@ from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.downloads import Download
 from orvima.documents.model import ReadingWorker
 from orvima.errors import OrvimaError, Reply
-from orvima.known_secrets import KnownSecrets, Reader
+from orvima.known_secrets import KnownSecrets
 from orvima.page.interception import Interception, RequestDecider
 from orvima.page.state.clipboard import SessionClipboard, TabCopies
 from orvima.page.state.emulation import Emulation
@@ -70,17 +70,15 @@ class Page:
         self.secrets: TabSecrets = TabSecrets(
             self.frames, services.secrets, opener.secrets if isinstance(opener, Page) else None
         )
-        self.traffic = Traffic(
-            target_id, self.secrets.mask, Exchanges(lambda: self.secrets.hidden_here(Reader.JOURNAL))
-        )
-        self.console = Console(target_id, self.secrets.mask)
+        self.traffic = Traffic(target_id, self.secrets.mask, Exchanges(target_id, self.secrets.rules_for_request))
+        self.console = Console(target_id, self.secrets.mask_source)
         self.interception: Interception = Interception(
             tab_id, target_id, services.request_filter, opener.interception if isinstance(opener, Page) else None
         )
         self.sign_ins = SignIns(
             target_id,
             self.traffic,
-            services.secrets,
+            self.secrets,
             self.interception.attribution,
             self._person_is_asked,
             self._sign_in_changed,
@@ -131,6 +129,7 @@ class Page:
         session.on("Inspector.targetCrashed", self._crashed)
         # A pop-up's first request is paused outside this session, and must end with it too.
         session.on("ended", lambda _: self.interception.abandon_all())
+        session.on("ended", lambda _: self.secrets.end_exposure())
         session.on("ended", lambda _: services.page_ended(tab_id))
         session.on("Input.dragIntercepted", lambda event: setattr(self, "drag", event["data"]))
         # Without this, a tab in the background gets no animation frames and loses clicks.
@@ -297,7 +296,10 @@ class Page:
         return self.own_dialog or next(elsewhere, None)
 
     def _dialog_opened(self, event: Json) -> None:
-        self.script_dialog = {"type": event["type"], "message": shorten(self.secrets.mask(event["message"]), 1000)}
+        self.script_dialog = {
+            "type": event["type"],
+            "message": shorten(self.secrets.mask_source(event["message"]), 1000),
+        }
         self.prompt_default = event.get("defaultPrompt", "")
         if self.prompt_default:
             self.script_dialog["default"] = shorten(self.prompt_default, 200)

@@ -1,17 +1,17 @@
 """Learns the secrets that are typed into a tab, by whatever means, and tells each document which ones to mask."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 
 from orvima.cdp.connection import CdpSession, Command, Json
-from orvima.known_secrets import KnownSecret, KnownSecrets, Reader, Surroundings
+from orvima.known_secrets import KnownSecret, KnownSecrets, Place, Reader, SecretRule, Surroundings
 from orvima.page.state.frames import WORLD, Document, DocumentGone, Frame, FrameTree, Unresponsive
 from orvima.redact import asks_for_password
 from orvima.urls import origin_of
 
-_TYPED_BINDING = "orvimaSecretTyped"
-_FOCUS_BINDING = "orvimaFocusHidden"
+_BINDING = "orvimaSecretNews"
 
 
 class TabSecrets:
@@ -22,19 +22,45 @@ class TabSecrets:
         # By frame id: the URL of a page that took a secret, while the navigation that it asked for is under way.
         self._leaving: dict[str, str] = {}
         self._prompt: Json = {}
+        # The last press was made with no typed password on show, so the page that it leads to is a later one.
+        self._moved_on = False
+        # Whether the tab's next page answers this one.
+        self._answer_due = False
         frames.before_call = self._share
+        if opener and not opener._moved_on:  # A form may be answered in a new tab.
+            self._expose(opener._exposed())
+            self._answer_due = True
 
     def follow(self, session: CdpSession) -> None:
         session.on("Runtime.bindingCalled", partial(self._binding_called, session))
         session.on("Page.frameRequestedNavigation", self._navigation_requested)
         session.on("Page.frameNavigated", self._navigated)
+        session.on("Page.navigatedWithinDocument", self._moved_within)
+        session.on("Runtime.executionContextCreated", self._document_created)
         session.on("Page.javascriptDialogOpening", partial(setattr, self, "_prompt"))
         session.on("Page.javascriptDialogClosed", self._dialog_closed)
-        for name in (_TYPED_BINDING, _FOCUS_BINDING):
-            session.post("Runtime.addBinding", name=name, executionContextName=WORLD)
+        session.post("Runtime.addBinding", name=_BINDING, executionContextName=WORLD)
 
-    def mask(self, text: str, reader: Reader = Reader.MODEL) -> str:
-        return self.known.mask(text, reader, self._frames.main.url) if self.known else text
+    def mask(self, text: str, reader: Reader = Reader.MODEL, at_least: Place = Place.PAGE) -> str:
+        for each in self.hidden_here(reader) if self.known else ():
+            text = each.rule(max(self._place_of(each), at_least)).mask(text)
+        return text
+
+    def mask_source(self, text: str) -> str:
+        return self.mask(text, at_least=Place.SOURCE)
+
+    def mask_agents_own(self, text: str) -> str:
+        for each in self.hidden_here(Reader.MODEL):
+            text = each.rule(Place.PAGE).mask(text) if each.hidden_from is Reader.MODEL else text
+        return text
+
+    def rules_for_request(self, is_next_page: bool) -> list[SecretRule]:
+        """Those for a request that is being sent, and for its response."""
+        is_later = is_next_page and not self._answer_due
+        return [
+            each.rule(Place.SOURCE if is_later else max(self._place_of(each), Place.SOURCE))
+            for each in (self.hidden_here(Reader.JOURNAL) if self.known else ())
+        ]
 
     def hidden_here(self, reader: Reader) -> list[KnownSecret]:
         return self.known.hidden_on(self._frames.main.url, reader)
@@ -46,13 +72,37 @@ class TabSecrets:
     def add(self, document: Document, value: str, hidden_from: Reader, around: Json, entry: int | None = None) -> None:
         document.took_secret |= hidden_from is not Reader.JOURNAL
         document.took_users_secret |= hidden_from is Reader.CARD
-        self.known.add(
+        secret = self.known.add(
             value,
             hidden_from,
             (self._site_of(document.frame), *self._top_urls()),
             Surroundings(tuple(around["texts"]), tuple(around["aloneIn"]), around["isName"]),
             entry and (document.unique_id, entry),
         )
+        self._expose([secret])
+        if self._opener:
+            self._opener._expose([secret])
+
+    def add_sent(self, value: str, hidden_from: Reader, site: str) -> None:
+        """Learn a secret that goes with the request for the tab's next page, as in an HTTP sign-in."""
+        self._expose([self.known.add(value, hidden_from, [site])])
+        self._answer_due = self._frames.main.navigating
+
+    def _expose(self, secrets: Iterable[KnownSecret | None]) -> None:
+        for each in secrets:
+            if each and each.goes_by_place:
+                each.exposed[self._frames.main.id] = self._frames.main.url
+                self._moved_on = False
+
+    def _exposed(self) -> list[KnownSecret]:
+        return [each for each in self.known.hidden_from(Reader.CARD) if self._place_of(each) is Place.EXPOSED]
+
+    def _place_of(self, secret: KnownSecret) -> Place:
+        return Place.EXPOSED if self._frames.main.id in secret.exposed else Place.PAGE
+
+    def end_exposure(self) -> None:
+        for each in self._exposed():
+            del each.exposed[self._frames.main.id]
 
     async def look_for_others(self, document: Document, in_source: bool) -> None:
         """Find the secrets of other sites that `document` holds. It is told of no others, as it may be hostile."""
@@ -67,9 +117,10 @@ class TabSecrets:
                     secret.sites.add(origin_of(site))
 
     def patterns_for_journal(self, document: Document) -> list[str]:
-        """For all the secrets that the document's site was given, also those that the agent typed."""
+        """For the secrets that the document's site was given, also by the agent. Its own rules cover the weak ones."""
         site = self._site_of(document.frame)
-        return [each.pattern() for each in self.known.hidden_from(Reader.JOURNAL) if each.was_given_to(site)]
+        known = (each for each in self.known.hidden_from(Reader.JOURNAL) if not each.goes_by_place)
+        return [each.pattern(Place.EXPOSED) for each in known if each.was_given_to(site)]
 
     def _top_urls(self) -> list[str]:
         """A frame or a pop-up may pass what it is given to the page that opened it."""
@@ -86,45 +137,93 @@ class TabSecrets:
             return
         site = self._site_of(document.frame)
         reader = Reader.MODEL if document.took_secret else Reader.CARD
-        rules = [_rule(each) for each in self.known.hidden_from(reader) if each.was_given_to(site)]
+        rules = [
+            _rule(each, self._place_of(each)) for each in self.known.hidden_from(reader) if each.was_given_to(site)
+        ]
         if rules != document.secret_rules:
             document.secret_rules = rules
             document.post("knowSecrets", rules)
 
+    def _documents(self) -> list[Document]:
+        return [each.document for each in self._frames.by_id.values() if each.document]
+
+    def _document_created(self, event: Json) -> None:
+        """An answer is told at once, so that its repeats are learnt even if a person leaves it unread."""
+        for document in self._documents() if self.known and self._exposed() else ():
+            self._share(document)
+
     def _binding_called(self, session: CdpSession, event: Json) -> None:
-        if event["name"] not in (_TYPED_BINDING, _FOCUS_BINDING):
+        if event["name"] != _BINDING:
             return
-        for document in (each.document for each in self._frames.by_id.values()):
-            if not document or (document.session, document.context_id) != (session, event["executionContextId"]):
-                continue
-            if event["name"] == _FOCUS_BINDING:
+        news, source = json.loads(event["payload"]), (session, event["executionContextId"])
+        document = next((each for each in self._documents() if (each.session, each.context_id) == source), None)
+        match news["kind"]:
+            case "repeat":
+                for each in self.known.hidden_from(Reader.CARD):
+                    if each.id == news["id"]:
+                        each.note_repeat(news["before"], news["after"])
+            case "written":
+                self.known.agent_wrote(news["text"])
+            case "press" if document:
+                elsewhere = any(each.took_secret for each in self._documents() if each is not document)
+                self._moved_on = not (news["maySend"] or elsewhere)
+                # The browser may not say that a frame of another site asked for the tab's next page.
+                self._answer_due = news["maySend"] and document.session is not self._documents()[0].session
+            case "focus" if document:
                 _open_closed_root(document)
-            else:
-                typed = json.loads(event["payload"])
-                self.add(document, typed["value"], Reader[typed["hiddenFrom"]], typed["around"], typed["entry"])
+            case "typed" if document:
+                self.add(document, news["value"], Reader[news["hiddenFrom"]], news["around"], news["entry"])
                 self._share(document)
 
     def _navigation_requested(self, event: Json) -> None:
-        documents = [each.document for each in self._frames.by_id.values() if each.document]
-        if event["reason"] != "anchorClick" and any(each.took_secret for each in documents):
+        is_link = event["reason"] == "anchorClick"
+        if event["frameId"] == self._frames.main.id and event["disposition"] == "currentTab":
+            self._answer_due = not (is_link or self._moved_on)
+        if not is_link and any(each.took_secret for each in self._documents()):
             self._leaving[event["frameId"]] = source = self._frames.main.url
             self.known.passed_on(source, event["url"])
 
     def _navigated(self, event: Json) -> None:
         if source := self._leaving.pop(event["frame"]["id"], None):  # It may have been redirected.
             self.known.passed_on(source, event["frame"]["url"])
+        if event["frame"]["id"] == self._frames.main.id:
+            self._arrived(is_answer=self._answer_due)
+            self._answer_due = False
+
+    def _moved_within(self, event: Json) -> None:
+        if event["frameId"] == self._frames.main.id and any(
+            event["url"] not in each.exposed.values() for each in self._exposed()
+        ):
+            self._arrived(is_answer=not self._moved_on)
+
+    def _arrived(self, is_answer: bool) -> None:
+        if not is_answer:
+            self.end_exposure()
+        for each in self._exposed():
+            self._expose([each])
+            each.note_repeats_in(self._frames.main.url)
 
     def _dialog_closed(self, event: Json) -> None:
         prompt, self._prompt = self._prompt, {}
         answer = event.get("userInput", "")
         if answer and answer != prompt.get("defaultPrompt") and asks_for_password(prompt.get("message", "")):
-            self.known.add(answer, Reader.CARD, (prompt["url"], *self._top_urls()))
+            self._expose([self.known.add(answer, Reader.CARD, (prompt["url"], *self._top_urls()))])
             if document := self._frames.main.document:
                 document.took_secret = document.took_users_secret = True
 
 
-def _rule(secret: KnownSecret) -> Json:
-    return {"pattern": secret.pattern(), "aloneIn": secret.alone_in, "unseen": secret.hidden_from is Reader.CARD}
+def _rule(secret: KnownSecret, place: Place) -> Json:
+    return {
+        "id": secret.id,
+        "patterns": [secret.pattern(each) for each in Place],
+        "repeats": secret.pattern_of_repeats(),
+        "candidates": secret.pattern_of_candidates(),
+        "aloneIn": secret.alone_in,
+        "unseen": secret.hidden_from is Reader.CARD,
+        "byPlace": secret.goes_by_place,
+        "exposed": place is Place.EXPOSED,
+        "guessed": secret.guessed,
+    }
 
 
 def _open_closed_root(document: Document) -> None:

@@ -10,11 +10,13 @@ import attrs
 from orvima.cdp.connection import CdpSession, Json
 from orvima.cdp.parking import check_gone
 from orvima.errors import OrvimaError, Reply
-from orvima.known_secrets import KnownSecrets, Reader, is_distinctive
+from orvima.known_secrets import Reader
 from orvima.page.attribution import Attribution
 from orvima.page.message import PausableCall
 from orvima.page.state.logs import LoggedRequest, Traffic
+from orvima.page.state.secrets import TabSecrets
 from orvima.redact import shorten
+from orvima.secret_patterns import is_distinctive
 
 SIGN_IN = "sign-in"
 
@@ -61,7 +63,7 @@ class _Challenge:
 class SignIns:
     _main_id: str
     _traffic: Traffic
-    _secrets: KnownSecrets
+    _secrets: TabSecrets
     _attribution: Attribution
     # Whether the browser's own prompt should show, and no dialog. It is told if sign-ins were left to that.
     _person_is_asked: Callable[[bool], bool]
@@ -137,10 +139,10 @@ class SignIns:
 
     def _learn(self, credentials: Credentials, site: str) -> None:
         for value in credentials.stored:
-            self._secrets.add(value, Reader.CARD, [site])
-        self._secrets.add(credentials.password, credentials.hidden_from, [site])
+            self._secrets.add_sent(value, Reader.CARD, site)
+        self._secrets.add_sent(credentials.password, credentials.hidden_from, site)
         if credentials.password and not is_distinctive(credentials.password):  # Too short to be found in a header.
-            self._secrets.add(f"{credentials.username}:{credentials.password}", credentials.hidden_from, [site])
+            self._secrets.add_sent(f"{credentials.username}:{credentials.password}", credentials.hidden_from, site)
 
     def _set_waiting(self, waiting: list[_Challenge]) -> None:
         self._waiting, before = waiting, self.open

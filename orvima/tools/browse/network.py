@@ -1,6 +1,7 @@
 """The tool that lists a tab's requests, and gives one of them in full."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Annotated, Self
 
 import attrs
@@ -10,7 +11,7 @@ from pydantic import Field, model_validator
 from orvima.errors import OrvimaError, Reply
 from orvima.page.reading.content import ReadLog
 from orvima.page.reading.outline import DEFAULT_BUDGET
-from orvima.page.reading.traffic import ReadRequest, WholeRequest
+from orvima.page.reading.traffic import HeldCredentials, ReadCredentials, ReadRequest, WholeRequest
 from orvima.redact import shorten
 from orvima.tools.browse.arguments import MAX_CHARS
 from orvima.tools.browse.inspecting import LogArgs
@@ -44,26 +45,39 @@ class _LastRead:
 async def network(call: Call, args: NetworkArgs) -> Reply:
     """Pass a reply's `next` as `since`. Credentials are masked: see [Taking things away](taking.md#requests)."""
     if not args.id:
-        return await call.ask(ReadLog(network=True, since=args.since, limit=args.limit, mask=PayloadMasker().url))
+        masker = await trio.to_thread.run_sync(_masker, await call.ask(ReadCredentials()), abandon_on_cancel=True)
+        mask = partial(_masked_url, masker)
+        return await call.ask(ReadLog(network=True, since=args.since, limit=args.limit, mask=mask))
     assert call.tab
     last, key = call.dispatcher.kept(_LastRead), (call.tab.id, call.tab.target_id, args.id)
     if not args.cursor or last.key != key:
-        request = await call.ask(ReadRequest(int(args.id[1:])))
-        last.facts, last.texts = await trio.to_thread.run_sync(_masked, request, abandon_on_cancel=True)
+        request, held = await call.ask(ReadRequest(int(args.id[1:]))), await call.ask(ReadCredentials())
+        last.facts, last.texts = await trio.to_thread.run_sync(_masked, request, held, abandon_on_cancel=True)
         last.key = key
     return last.facts | _page_of(last.texts, int(args.cursor or 0), args.max_chars)
 
 
-def _masked(request: WholeRequest) -> tuple[Reply, dict[str, str]]:
-    masker, logged = PayloadMasker(), request.logged
+def _masker(held: HeldCredentials) -> PayloadMasker:
+    masker = PayloadMasker()
+    for headers in held.sent:
+        masker.note_credentials(headers, held.issued)
+    for headers in (*held.received, *({"cookie": f"{each['name']}={each['value']}"} for each in held.cookies)):
+        masker.note_credentials(headers)
+    return masker
+
+
+def _masked_url(masker: PayloadMasker, url: str) -> str:
+    return masker.without_repeats(masker.url(url))
+
+
+def _masked(request: WholeRequest, held: HeldCredentials) -> tuple[Reply, dict[str, str]]:
+    masker, logged = _masker(held), request.logged
 
     def without_known(text: str) -> str:
         for secret in request.secrets:
             text = secret.mask(text)
         return text
 
-    for headers in request.other_headers:
-        masker.note_credentials(headers)
     texts = {"url": masker.url(without_known(request.url))}
     gaps = []
     for name, message in (("request", request.sent), ("response", request.received)):

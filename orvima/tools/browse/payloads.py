@@ -5,7 +5,7 @@ A body is parsed by its content, since a page often gives no content type, or th
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import quote, unquote, unquote_plus
 
@@ -15,6 +15,7 @@ from orvima.redact import MASK, mask_url_credentials
 from orvima.tools.browse.credentials import is_secret, looks_random, mask_shapes, may_be_one_time_code, names_a_secret
 
 _MOST_REPEATS = 200
+_SHORTEST_TOKEN = 8
 _DEEPEST_TEXT = 4
 # What a server puts before JSON so that no other site can run it as a script.
 _JSON_GUARD = re.compile(r"\ufeff?(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);)?\s*")
@@ -22,7 +23,11 @@ _JSON_LINE = re.compile(r"^(data: ?|\w{1,6}:|\d*)([\[{].*)", re.MULTILINE)
 _FORM = re.compile(r"[\w%.:$\[\]+*-]+=[^\s&]*(?:&[^\s&]*)*")
 _PART_NAME = re.compile(r'; name="([^"\r\n]*)"(?:; filename="([^"\r\n]*)")?')
 _URL_FIELD = re.compile(r"([?&#;])([\w.%\[\]-]{1,80})=([^&#\s\"'<>\\]+)")
-_DISTINCTIVE = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])\S{8,}|[^\s/]{20,}")
+_DISTINCTIVE = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])\S{8,}|[^\s/]{16,}")
+# The browser or the protocol gives these their values.
+_STANDARD_HEADER = re.compile(
+    r":|sec-|accept|content-|if-|(?:host|origin|referer|user-agent|cookie|range|x-requested-with)$"
+)
 _URL_SYNTAX = re.compile(r"[&#%\s]")
 _QUOTE = r"""\\{0,3}["'`]|&quot;|&\#34;"""
 _ASSIGNED = re.compile(
@@ -57,6 +62,7 @@ class PayloadMasker:
 
     def __init__(self) -> None:
         self._masked: dict[str, None] = {}
+        self._noted: set[str] = set()
         self._depth = 0
         self._is_sent = False
 
@@ -68,7 +74,7 @@ class PayloadMasker:
 
     def without_repeats(self, text: str) -> str:
         """Call this last, on each text that the other methods have made."""
-        for value in sorted([*self._masked][-_MOST_REPEATS:], key=len, reverse=True):
+        for value in sorted(self._noted.union([*self._masked][-_MOST_REPEATS:]), key=len, reverse=True):
             for spelling in {value, unquote(value), quote(value, safe="", errors="replace")}:
                 text = text.replace(spelling, MASK)
         return text
@@ -89,9 +95,19 @@ class PayloadMasker:
         pairs = ((name.lower(), each) for name, value in headers.items() for each in value.split("\n"))
         return "\n".join(f"{name}: {self._header(name, value)}" for name, value in pairs if not name.startswith(":"))
 
-    def note_credentials(self, headers: Mapping[str, str]) -> None:
-        """Learn those of another request."""
-        self.headers({name: value for name, value in headers.items() if _is_secret_header(name.lower())})
+    def note_credentials(self, headers: Mapping[str, str], issued: Sequence[str] = ()) -> None:
+        """Learn those in the headers of any request. One whose value stands in a text of `issued` needs no name."""
+        for name, value in ((key.lower(), each) for key, lines in headers.items() for each in lines.split("\n")):
+            token = _SCHEME.sub("", value, count=1)
+            if name in ("cookie", "set-cookie"):
+                self._header(name, value)
+            elif _is_secret_header(name):
+                self._noted.update([token] * (len(token) >= _SHORTEST_TOKEN))
+            elif not _STANDARD_HEADER.match(name):
+                words = (each for each in token.split() if _DISTINCTIVE.fullmatch(each) and each not in self._noted)
+                self._noted.update([each for each in words if any(each in text for text in issued)])
+        self._noted.update(self._masked)
+        self._masked.clear()
 
     def _header(self, name: str, value: str) -> str:
         if name in ("cookie", "set-cookie"):  # After the first, those of `set-cookie` are its attributes.
@@ -104,8 +120,7 @@ class PayloadMasker:
 
     def _cookie(self, found: re.Match[str]) -> str:
         value = found[3].strip('"')
-        if looks_random(value) or is_secret(found[2] or "", value) or "sess" in (found[2] or "").lower():
-            self._hide(value)
+        self._hide(value)
         return f"{found[1]}{found[2] or ''}{MASK}"
 
     def body(self, body: str, *, is_sent: bool = False) -> str:

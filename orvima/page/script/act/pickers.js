@@ -60,12 +60,17 @@ function noteOpenPicker() {
   if (!open) return;
   askedFor = /** @type {PickerField} */ (open);
   askedFor.focus({ preventScroll: true });
-  // Only a loss of focus closes it, and a page might take that for the end of the edit.
+  refocus(askedFor); // Only a loss of focus closes it.
+}
+
+/** Leave a field and come back, unseen by a page that might take that for the end of the edit.
+ * @param {PickerField} field */
+function refocus(field) {
   const over = new AbortController();
   for (const type of ["blur", "focusout", "focus", "focusin"])
     addEventListener(type, (event) => event.stopImmediatePropagation(), { capture: true, signal: over.signal });
-  askedFor.blur();
-  askedFor.focus({ preventScroll: true });
+  field.blur();
+  field.focus({ preventScroll: true });
   over.abort();
 }
 
@@ -139,26 +144,73 @@ export function takePicker() {
   return { kind: field.type, box, value: field.value, min: field.min, max: field.max, step: field.step };
 }
 
-/** @param {number | string} choice an option's place in the list that was shown, or a date or a colour */
-export function chooseInPicker(choice) {
+/** The choice that is being made. `heard` says that the page has had its event.
+ * @type {{field: PickerField, make: () => void, isMade: () => unknown, heard: boolean} | null} */
+let pendingChoice = null;
+/** False in a page that was running before Orvima came, whose listeners may hear an event before it is stopped. */
+let listensFirst = false;
+
+/** @param {Event} event */
+function filterChoiceEvent(event) {
+  if (!pendingChoice) return;
+  if (!event.type.startsWith("key") && (pendingChoice.heard || pendingChoice.isMade())) pendingChoice.heard = true;
+  else event.stopImmediatePropagation();
+}
+
+/** Call this before the page adds listeners of its own, so that they come later. */
+export function listenForChoices() {
+  listensFirst = document.readyState === "loading" && !document.scripts.length;
+  for (const type of ["keydown", "keypress", "keyup", "input", "change"])
+    addEventListener(type, filterChoiceEvent, true);
+}
+
+/** Only real input makes a trusted event. So this puts the field a key or two away from the choice, and returns what
+ * to send. The page gets none of the keys, and no value but the chosen one.
+ * @param {number | string} choice an option's place in the list that was shown, or a date or a colour
+ * @returns {{keys?: string[], text?: string}} */
+export function beginChoice(choice) {
+  endChoice();
   const { field, options = [] } = shownPicker ?? {};
   if (!field?.isConnected || is(field, ":disabled"))
     throw new Refusal("stale_ref", "That field has gone from the page.");
-  const state = () => (field instanceof HTMLSelectElement ? field.selectedIndex : field.value);
-  const before = state();
-  if (typeof choice === "number") {
-    const option = options[choice];
-    if (!option?.isConnected || is(option, ":disabled"))
-      throw new Refusal("stale_ref", "The list does not offer that now. Open it again.");
-    if (field instanceof HTMLSelectElement) option.selected = true;
-    else field.value = option.value;
-  } else {
-    const trial = Object.assign(document.createElement("input"), { type: field.type, value: choice });
-    if (field instanceof HTMLSelectElement || (choice && !trial.value))
-      throw new Refusal("bad_argument", "The field does not take that value.");
-    field.value = choice;
+  const option = typeof choice === "number" ? options[choice] : null;
+  if (typeof choice === "number" && (!option?.isConnected || is(option, ":disabled")))
+    throw new Refusal("stale_ref", "The list does not offer that now. Open it again.");
+  const isList = field instanceof HTMLSelectElement;
+  const { value } = option ?? Object.assign(document.createElement("input"), { type: field.type, value: choice });
+  if (!option && (isList || (choice && !value)))
+    throw new Refusal("bad_argument", "The field does not take that value.");
+  const isMade = () => (isList ? option?.selected : field.value === value);
+  if (isMade()) return {};
+
+  const make = () => void (isList && option ? (option.selected = true) : (field.value = value));
+  pendingChoice = { field, make, isMade, heard: false };
+  refocus(field); // This ends a list's search by letters, and goes to a date's first part.
+  if (focused() !== field || field.type === "color" || (!value && !isList)) return {};
+  if (!option) {
+    if (!listensFirst) return {}; // The page would hear of the date between the two keys.
+    make();
+    return { keys: ["ArrowUp", "ArrowDown"] };
   }
-  if (state() !== before) fireChange(field);
+  if (!isList) {
+    field.select();
+    return { text: value };
+  }
+  field.selectedIndex = option.index - 1;
+  const [letter] = option.label.trim();
+  // On a Mac an arrow opens the list.
+  return { keys: /^[a-z\d]$/i.test(letter) ? [letter] : navigator.platform.startsWith("Mac") ? [] : ["ArrowDown"] };
+}
+
+/** Where no key could make the choice, a script does. */
+export function endChoice() {
+  if (!pendingChoice) return;
+  const { field, make, heard } = pendingChoice;
+  pendingChoice = null;
+  if (!heard) {
+    make();
+    fireChange(field);
+  } else if (suggests(field) && focused() === field) refocus(field); // A text's `change` comes as it is left.
 }
 
 /** Answer a file chooser. No files cancels it.

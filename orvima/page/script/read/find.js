@@ -3,6 +3,7 @@ import { Refusal, childrenOf, closest, is, pageRoot, parentOf, printable, queryA
 import { ROW_SELECTOR } from "../refs/identity.js";
 import { describe, refFor } from "../refs/refs.js";
 import { checkSelector } from "../secrets/contents.js";
+import { maskedNodes } from "../secrets/covering.js";
 import { labelOf, refresh, show } from "../watch/view.js";
 import { editorText, isCodeEditor } from "./editor_text.js";
 import { editorOf } from "./editors.js";
@@ -11,7 +12,7 @@ import { generated, listMarker } from "./generated.js";
 import { collapse, hasContent, joinCell, partsOf } from "./lines.js";
 import { labelsOf } from "./names.js";
 import { isControl } from "./roles.js";
-import { isSecret } from "./secrets.js";
+import { isSecret, maskSecrets } from "./secrets.js";
 import { mayGenerateText } from "./sheets.js";
 import { isSeen } from "./visibility.js";
 import { walk } from "./walk.js";
@@ -42,6 +43,8 @@ function scan(text) {
   /** @type {Hit[]} */
   const named = [];
   let all = "";
+  // Or the number of hits would spell a secret out.
+  const masked = maskedNodes();
   /** @type {Element | null} */
   let heading = null;
   /** @param {Element} el @param {string} words */
@@ -58,16 +61,17 @@ function scan(text) {
       const value =
         (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && !isSecret(el) ? el.value : null;
       const names = [value, ...NAMING.map((name) => el.getAttribute(name))];
-      if (names.some((name) => name && squash(name, ignored).includes(needle))) named.push({ el, heading });
+      if (names.some((name) => name && squash(maskSecrets(name, el), ignored).includes(needle)))
+        named.push({ el, heading });
     }
-    if (isCodeEditor(el)) return isSecret(el) ? undefined : add(el, editorText(el));
+    if (isCodeEditor(el)) return isSecret(el) ? undefined : add(el, maskSecrets(editorText(el), el));
     if (tag === "math") return add(el, formulaText(el));
     const generates = mayGenerateText(el);
     if (tag === "li" && el.parentElement?.localName === "ol") add(el, listMarker(el, getComputedStyle(el)));
     if (generates) add(el, generated(el, "::before").text);
     for (const node of childrenOf(el)) {
       if (node instanceof Element) visit(node);
-      else if (node instanceof Text && node.data.trim()) add(el, node.data);
+      else if (node instanceof Text && node.data.trim()) add(el, masked.get(node) ?? node.data);
     }
     if (generates) add(el, generated(el, "::after").text);
   }

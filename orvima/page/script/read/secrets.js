@@ -1,6 +1,6 @@
 // Which fields hold secrets, and masking the known ones before any text is cut short, compared or searched.
-import { is, nativeProp, tidy } from "../dom.js";
-import { renew } from "../watch/mutations.js";
+import { is, tidy } from "../dom.js";
+import { secretSpans } from "../secrets/rules.js";
 import { labelsOf } from "./names.js";
 
 export const MASK = "••••";
@@ -19,9 +19,6 @@ const CARD_NUMBER = /^(4\d|5[1-5]|2[2-7]|6[025]|3[04-8])\d{12,17}$/;
 const secretFields = new WeakSet();
 /** Such a button may also put a new field in its place. @type {Set<string>} */
 const secretNames = new Set();
-/** From `known_secrets.py`. `unseen` is false for a password that the agent typed.
- * @type {{pattern: RegExp, aloneIn: string[], unseen: boolean}[]} */
-let secretRules = [];
 
 /** @param {Element | null} el @returns {el is HTMLInputElement} */
 const isLineOfText = (el) => el instanceof HTMLInputElement && /^(text|password|tel|number|search)$/.test(el.type);
@@ -125,37 +122,8 @@ export function holdsCardNumber(el) {
 export const maskValue = (el, value) =>
   holdsCardNumber(el) ? `${MASK} ${value.replace(/\D/g, "").slice(-4)}` : maskSecrets(value, el);
 
-/** @param {{pattern: string, aloneIn: string[], unseen: boolean}[]} rules */
-export function knowSecrets(rules) {
-  secretRules = rules.map((rule) => ({ ...rule, pattern: new RegExp(rule.pattern, "g") }));
-  if (document.documentElement) renew(document.documentElement);
-}
-
-export const knowsUnseenSecret = () => secretRules.some((rule) => rule.unseen);
-
-/** Tells a menu's link from a word that a message sets in bold. @param {Element} el */
-export function kindOfElement(el) {
-  const control = Element.prototype.closest.call(el, "a,button,label,option,input,title");
-  return control?.localName ?? `${nativeProp(el, "localName")}.${el.getAttribute("class") ?? ""}`;
-}
-
-/** Where secrets stand in `text`, each as its start and end.
- * @param {string} text @param {Element | null} el what shows the text @param {boolean} unseenOnly */
-export function secretSpans(text, el = null, unseenOnly = false) {
-  const spans = [];
-  for (const { pattern, aloneIn, unseen } of secretRules) {
-    if (unseenOnly && !unseen) continue;
-    for (const { 0: found, 1: kept, 2: label, index } of text.matchAll(pattern)) {
-      const byChance = kept || (el && found === text.trim() && aloneIn.includes(kindOfElement(el)));
-      if (!byChance) spans.push([index + label.length, index + found.length]);
-    }
-  }
-  return spans.sort((one, other) => one[0] - other[0]);
-}
-
 /** @param {string} text @param {Element | null} el what shows the text */
 export function maskSecrets(text, el = null) {
-  if (!secretRules.length) return text;
   let [masked, done] = ["", 0];
   for (const [start, end] of secretSpans(text, el)) {
     if (start >= done) masked += text.slice(done, start) + MASK;

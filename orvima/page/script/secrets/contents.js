@@ -1,10 +1,12 @@
 // Whether a document holds a secret where a script or a selector could read it a letter at a time.
 import { Refusal, nativeProp, queryAll, shadowOf } from "../dom.js";
-import { MASK, holdsCardNumber, isSecret, knowsUnseenSecret, maskSecrets, secretSpans } from "../read/secrets.js";
+import { MASK, holdsCardNumber, isSecret, maskSecrets } from "../read/secrets.js";
+import { renew } from "../watch/mutations.js";
+import { agentsValueOf, isCodeText, isExposed, knowsUnseenSecret, secretSpans, setSecretRules } from "./rules.js";
 
 /** These name things, and repeat nothing that was typed. */
 const NAMING_ATTRIBUTE = /^(class|id|name|type|for|role|rel|style|autocomplete|d|aria-(describedby|labelledby))$/;
-const PARTIAL_MATCH = /\[\s*([^\]=]*?)\s*[\^$*]=/g;
+const COMPARISON = /\[\s*([^\]=]*?)\s*[\^$*~|]?=/g;
 
 /** Every element and text node, in shadow roots too. @param {Node} root @returns {Generator<Element | Text>} */
 export function* allNodes(root = document) {
@@ -15,9 +17,6 @@ export function* allNodes(root = document) {
     if (shadow) yield* allNodes(shadow);
   }
 }
-
-/** @param {Text} node */
-export const isCodeText = (node) => /^(script|style|noscript)$/.test(node.parentNode?.nodeName.toLowerCase() ?? "");
 
 /** @param {Element} el @returns {Attr[]} */
 export const attributesOf = (el) =>
@@ -39,24 +38,48 @@ function addressesAndState() {
   return texts;
 }
 
-/** Each text, with the element that shows it.
- * @param {boolean} inSource whether to add scripts and addresses @returns {Generator<[string, Element | null]>} */
+/** @returns {string[]} */
+export function storedValues() {
+  try {
+    return [localStorage, sessionStorage].flatMap((each) => Object.values(each));
+  } catch {
+    return []; // This frame may have no storage.
+  }
+}
+
+/** Each text, with the element that shows it, and whether it is source.
+ * @param {boolean} inSource whether to add scripts and addresses @returns {Generator<[string, Element | null, boolean]>} */
 function* textsOfDocument(inSource) {
   for (const node of allNodes()) {
     if (node instanceof Element) {
       for (const text of [fieldValue(node), ...attributesOf(node).map((each) => each.value)])
-        if (text) yield [text, node];
+        if (text) yield [text, node, false];
     } else if (!isCodeText(node) || (inSource && node.parentNode?.nodeName !== "STYLE"))
-      yield [node.data, node.parentElement];
+      yield [node.data, node.parentElement, isCodeText(node)];
   }
-  if (inSource) for (const text of addressesAndState()) yield [text, null];
+  if (inSource) for (const text of addressesAndState()) yield [text, null, true];
 }
 
 /** @param {boolean} inSource */
 export const allText = (inSource) => Array.from(textsOfDocument(inSource), ([text]) => text).join("");
 
 /** @param {string} text @param {Element | null} el */
-export const hasUnseenSecret = (text, el = null) => secretSpans(text, el, true).length > 0;
+export const hasUnseenSecret = (text, el = null, isSource = false) =>
+  secretSpans(text, el, { unseenOnly: true, isSource }).length > 0;
+
+/** Look at every text, so that each repeat is still known for one on a later page, or once the agent writes the word. */
+export function noteRepeats() {
+  if (knowsUnseenSecret()) for (const each of textsOfDocument(false)) hasUnseenSecret(...each);
+}
+
+/** @param {import("./rules.js").SecretRule[]} rules */
+export function knowSecrets(rules) {
+  if (isExposed() && rules.some((rule) => rule.guessed)) noteRepeats();
+  const isFirst = !knowsUnseenSecret();
+  setSecretRules(rules);
+  if (isFirst && isExposed()) noteRepeats();
+  if (document.documentElement) renew(document.documentElement);
+}
 
 const fieldsWithSecrets = () =>
   /** @type {HTMLInputElement[]} */ (queryAll("input")).filter((each) => isSecret(each) || holdsCardNumber(each));
@@ -76,13 +99,16 @@ export function maskOwnSecrets(text) {
 export function secretsInPage() {
   const fields = fieldsWithSecrets();
   const values = fields.flatMap((each) => [each.value, each.defaultValue]).filter(Boolean);
+  const mirrored = fields.some((each) => each.defaultValue);
+  // Or the agent could type guesses at what the server filled in, and see which of them cannot be read.
+  if (mirrored) values.push(...queryAll("input,textarea").map(agentsValueOf).filter(Boolean));
   const repeats = knowsUnseenSecret() && [...textsOfDocument(true)].some((each) => hasUnseenSecret(...each));
-  return { origin, values, mirrored: fields.some((each) => each.defaultValue), repeats };
+  return { origin, values, mirrored, repeats };
 }
 
-/** Refuse a selector that compares part of an attribute in which a secret stands. @param {string} selector */
+/** Refuse a selector that compares an attribute in which a secret stands, since it could try many values at once. @param {string} selector */
 export function checkSelector(selector) {
-  for (const [, written] of selector.matchAll(PARTIAL_MATCH)) {
+  for (const [, written] of selector.matchAll(COMPARISON)) {
     const name = /^[\w-]+$/.test(written) ? written.toLowerCase() : "";
     const reveals = (/** @type {Element} */ el, /** @type {Attr} */ attribute) =>
       (!name || attribute.name === name) &&
@@ -90,6 +116,6 @@ export function checkSelector(selector) {
       (hasUnseenSecret(attribute.value, el) || (attribute.name === "value" && (isSecret(el) || holdsCardNumber(el))));
     if (name && name !== "value" && !knowsUnseenSecret()) continue;
     if (queryAll(name ? `[${CSS.escape(name)}]` : "*").some((el) => attributesOf(el).some((each) => reveals(el, each))))
-      throw new Refusal("blocked", `A secret stands in an attribute that this selector compares in part. Use a ref.`);
+      throw new Refusal("blocked", `A secret stands in an attribute that this selector compares. Use a ref.`);
   }
 }

@@ -1,15 +1,8 @@
 // Keeps secrets out of a picture. Fields draw dots, and text is painted over without changing the document.
 import { is, queryAll } from "../dom.js";
-import {
-  cardSpans,
-  drawDots,
-  holdsCardNumber,
-  isCode,
-  isSecret,
-  knowsUnseenSecret,
-  secretSpans,
-} from "../read/secrets.js";
-import { allNodes, attributesOf, fieldValue, isCodeText } from "./contents.js";
+import { MASK, cardSpans, drawDots, holdsCardNumber, isCode, isSecret } from "../read/secrets.js";
+import { allNodes, attributesOf, fieldValue } from "./contents.js";
+import { isCodeText, knowsUnseenSecret, maskedSpans, secretSpans } from "./rules.js";
 
 const HIGHLIGHT = "orvima-secret";
 const PAINT = `::highlight(${HIGHLIGHT}){color:gray;background-color:gray;text-shadow:none}`;
@@ -25,15 +18,13 @@ let picturesUnderWay = 0;
 /** Gives the start and end of each secret in a text, in order.
  * @typedef {(text: string, el: Element | null) => number[][]} SpanFinder */
 /** @type {SpanFinder} */
-const unseenSpans = (text, el) => secretSpans(text, el, true);
+const unseenSpans = (text, el) => secretSpans(text, el, { unseenOnly: true });
 
 /** Finds what the journal does not keep: these secrets, and any card's number. @param {string[]} patterns
  * @returns {SpanFinder} */
 function unkeptSpans(patterns) {
-  const rules = patterns.map((pattern) => new RegExp(pattern, "g"));
   return (text, el) => {
-    const typed = rules.flatMap((rule) => [...text.matchAll(rule)].filter((found) => !found[1]));
-    const spans = typed.map(({ 0: found, 2: label, index }) => [index + label.length, index + found.length]);
+    const spans = patterns.flatMap((pattern) => maskedSpans(pattern, text));
     return [...unseenSpans(text, el), ...spans, ...cardSpans(text)].sort((one, other) => one[0] - other[0]);
   };
 }
@@ -73,6 +64,25 @@ export function secretRanges(nodes, spansIn = unseenSpans) {
     ([node, startOffset, endOffset]) =>
       new StaticRange({ startContainer: node, endContainer: node, startOffset, endOffset }),
   );
+}
+
+/** The text of each node that shows a secret or a part of one, with that masked. */
+export function maskedNodes() {
+  /** @type {Map<Node, string>} */
+  const masked = new Map();
+  if (!knowsUnseenSecret()) return masked;
+  const texts = [...allNodes()].filter((node) => node instanceof Text).filter((node) => !isCodeText(node));
+  // From the end, so that the earlier ranges of a node keep their places.
+  const ranges = secretRanges(texts).sort((one, other) => other.startOffset - one.startOffset);
+  let last = null;
+  for (const range of ranges) {
+    const { startContainer: node, startOffset, endOffset } = range;
+    if (last?.startContainer === node && last.startOffset === startOffset) continue;
+    const text = masked.get(node) ?? node.nodeValue ?? "";
+    masked.set(node, text.slice(0, startOffset) + MASK + text.slice(endOffset));
+    last = range;
+  }
+  return masked;
 }
 
 /** @param {StaticRange[]} ranges */

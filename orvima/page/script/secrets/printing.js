@@ -1,9 +1,10 @@
 // Keeps secrets out of a PDF. Its text can be read whatever is painted over it, so the text itself is changed,
 // after the page has got ready for printing and until the printing is over.
 import { is } from "../dom.js";
-import { MASK, knowsUnseenSecret } from "../read/secrets.js";
-import { allNodes, attributesOf, hasUnseenSecret, isCodeText } from "./contents.js";
-import { coverSecrets, secretRanges, showDots, uncoverSecrets } from "./covering.js";
+import { MASK } from "../read/secrets.js";
+import { allNodes, attributesOf, hasUnseenSecret } from "./contents.js";
+import { coverSecrets, maskedNodes, showDots, uncoverSecrets } from "./covering.js";
+import { knowsUnseenSecret } from "./rules.js";
 
 /** A PDF keeps a link's address, and a style for print may write an attribute out. */
 const PRINTED_ATTRIBUTE = /^(title|alt|aria-label|data-.*)$/;
@@ -14,7 +15,7 @@ const MOST_PRINTING_MS = 120_000;
 let restoreSteps = [];
 let printingTimer = 0;
 
-/** @param {Text | Attr} node @param {string} masked */
+/** @param {Node} node @param {string} masked */
 function replaceForPrint(node, masked) {
   const before = node.nodeValue;
   node.nodeValue = masked;
@@ -22,24 +23,18 @@ function replaceForPrint(node, masked) {
 }
 
 function removeRepeats() {
-  const texts = [];
   for (const node of allNodes()) {
-    if (node instanceof Text) {
-      if (!isCodeText(node)) texts.push(node);
-      continue;
-    }
+    if (node instanceof Text) continue;
     for (const attribute of attributesOf(node)) {
       const isPrinted = PRINTED_ATTRIBUTE.test(attribute.name) || (attribute.name === "href" && is(node, "a,area"));
       if (isPrinted && hasUnseenSecret(attribute.value, node)) replaceForPrint(attribute, MASK);
     }
   }
-  // From the end, so that the earlier ranges of a node keep their places.
-  const ranges = secretRanges(texts).sort((one, other) => other.startOffset - one.startOffset);
-  for (const { startContainer, startOffset, endOffset } of ranges) {
-    const [node, parent] = [/** @type {Text} */ (startContainer), startContainer.parentElement];
+  for (const [node, masked] of maskedNodes()) {
+    const parent = node.parentElement;
     // An editor would save the change.
     if (parent && (parent.isContentEditable || is(parent, "textarea"))) showDots(parent);
-    else replaceForPrint(node, node.data.slice(0, startOffset) + MASK + node.data.slice(endOffset));
+    else replaceForPrint(node, masked);
   }
 }
 

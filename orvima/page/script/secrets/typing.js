@@ -1,16 +1,9 @@
 // Reports each change to a secret field as it happens, ahead of the page's listeners. So it does not matter how the
 // text got there, nor how the field is left.
 import { focused, is, queryAll, shadowOf, within } from "../dom.js";
-import {
-  drawDots,
-  isCardCode,
-  isCode,
-  isSecret,
-  kindOfElement,
-  markSecret,
-  noteAgentsDigits,
-} from "../read/secrets.js";
-import { allNodes, fieldValue, hasUnseenSecret, isCodeText } from "./contents.js";
+import { drawDots, isCardCode, isCode, isSecret, markSecret, noteAgentsDigits } from "../read/secrets.js";
+import { allNodes, fieldValue, hasUnseenSecret, noteRepeats } from "./contents.js";
+import { isCodeText, isExposed, kindOfElement, noteAgentsValue, notePress, tellDriver } from "./rules.js";
 
 const MOST_TEXTS = 60;
 /** Longer secrets do not turn up by chance. */
@@ -79,7 +72,7 @@ function reportValue(field, byAgent, event) {
   const value = boxes.map(fieldValue).join("");
   const last = typedEntries.get(boxes[0]);
   const erased = event instanceof InputEvent && event.inputType.startsWith("delete");
-  if (value === (last?.value ?? "") || (!value && !erased) || typeof orvimaSecretTyped !== "function") return;
+  if (value === (last?.value ?? "") || (!value && !erased)) return;
   // A value that is replaced, or may have been sent, stays a secret. One that is only being completed does not.
   const goesOn =
     last &&
@@ -100,7 +93,7 @@ function reportValue(field, byAgent, event) {
   const isUsersKey = event !== null && entry.unseen && value.length >= LONGEST_WORD;
   const hiddenFrom = !isPassword && !isUsersKey ? "JOURNAL" : entry.unseen ? "CARD" : "MODEL";
   const around = surroundingsOf(value, entry.before);
-  orvimaSecretTyped(JSON.stringify({ entry: entry.number, value: value.toWellFormed(), hiddenFrom, around }));
+  tellDriver("typed", { entry: entry.number, value: value.toWellFormed(), hiddenFrom, around });
 }
 
 /** Report what a field was given unnoticed: by a script, or before Orvima came. @param {Element} field */
@@ -128,7 +121,7 @@ export function noteFocus() {
   const isHost = el instanceof HTMLElement && el.tabIndex < 0 && !el.isContentEditable && !el.hasAttribute("tabindex");
   if ((isHost || el.localName.includes("-")) && el !== document.body && !shadowOf(el) && !reportedHosts.has(el)) {
     reportedHosts.add(el);
-    if (typeof orvimaFocusHidden === "function") orvimaFocusHidden("");
+    tellDriver("focus");
   }
   const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
   watchPasswordFields(root === document ? [el] : [el, ...root.querySelectorAll("input")]);
@@ -151,10 +144,15 @@ export function noteSecrets(event, aimed) {
     // A person may take over while an action is under way.
     const byAgent = aimed !== null && within(field, aimed);
     if (field && (isSecret(field) || isCode(field))) reportValue(field, byAgent, event);
-    else if (field && byAgent && event instanceof InputEvent) noteAgentsDigits(field, event.data ?? "");
-    else if (event.isTrusted) noteFocus();
+    else if (field && byAgent && event instanceof InputEvent) {
+      noteAgentsDigits(field, event.data ?? "");
+      noteAgentsValue(field, event, noteRepeats);
+    } else if (event.isTrusted) noteFocus();
   } else if (event.type === "focusin") noteFocus();
-  else if (event.type === "copy" || event.type === "cut") {
+  else if (event.type === "pageshow" || event.type === "beforeunload") {
+    if (isExposed()) noteRepeats();
+  } else if (event.type === "copy" || event.type === "cut") {
+    noteRepeats();
     if (aimed && (isSecret(focused()) || hasUnseenSecret(String(getSelection())))) event.preventDefault();
   } else if (
     !(event instanceof KeyboardEvent) ||
@@ -165,7 +163,22 @@ export function noteSecrets(event, aimed) {
     const selector = "input[type=password]";
     watchPasswordFields(aimed ? document.querySelectorAll(selector) : queryAll(selector));
     for (const entry of Array.from(watchedFields, (field) => typedEntries.get(field))) if (entry) entry.ended = true;
+    if (isExposed() && event.isTrusted && event.type !== "submit") {
+      noteRepeats();
+      notePress([...watchedFields].some((field) => typedEntries.get(field)?.unseen && field.checkVisibility()));
+    }
   }
 }
 
-export const SECRET_EVENTS = ["input", "change", "focusin", "copy", "cut", "pointerdown", "keydown", "submit"];
+export const SECRET_EVENTS = [
+  "input",
+  "change",
+  "focusin",
+  "copy",
+  "cut",
+  "pointerdown",
+  "keydown",
+  "submit",
+  "pageshow",
+  "beforeunload",
+];
