@@ -1,6 +1,7 @@
 """What the words of an English goal show: that it asks a question, or that a value has run on into another clause."""
 
 import re
+from collections.abc import Iterable
 
 from orvima.recipes.spellings import MONTHS, NUMBER_WORDS
 
@@ -38,6 +39,11 @@ _EVERYDAY = _words(
 )
 _FUNCTION_WORDS = ARTICLES | _JOINING | _UNNAMED | {"of", "i", "we", "you"}
 _COMMON = _FUNCTION_WORDS | _WHEN_OR_HOW | _VERBS | _EVERYDAY | _DAYS | {each.lower() for each in MONTHS}
+# Without those that other languages have too, or have borrowed.
+_SURELY_ENGLISH = (_VERBS - _words("archive email invite post reset transfer update")) | _words(
+    "about called check find for from how into log look my named new our play read search show sign start tell the "
+    "this what which who with write"
+)
 _IN_NAMES = _words("of the de del della der den di da do dos du la le van von bin al y")
 
 _SECOND_ERRAND = re.compile(
@@ -69,6 +75,11 @@ _QUESTION = re.compile(
 
 
 _LOOKS = re.compile(r"(?:find|read|show|see|report|check(?! (?:out|in)\b))\b", re.IGNORECASE)
+
+
+def is_english(words: Iterable[str]) -> bool:
+    """Whether the words are English, so that the lists here can judge the rest of their goal."""
+    return not _SURELY_ENGLISH.isdisjoint(words)
 
 
 def is_function_word(text: str) -> bool:

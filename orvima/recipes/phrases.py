@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 
 import attrs
 
-from orvima.recipes.english import ARTICLES, POLITE, SPEECH, has_second_errand, runs_on
+from orvima.recipes.english import ARTICLES, POLITE, SPEECH, has_second_errand, is_english, runs_on
 from orvima.recipes.patterns import NAME
 from orvima.recipes.shapes import is_like
 
@@ -260,8 +260,10 @@ class Goal:
         if value is None:
             return None
         is_name = not (_TITLE.search(slot) or _MESSAGE.search(slot))
-        fits = is_like(text, self._examples.get(slot), capitals_count=self._capitals_count)
-        # English words can show that even a value of the right shape runs on.
+        # In another language only its shape can show that a value runs on.
+        fits = is_english((*self._words[:start], *self._words[end:])) or is_like(
+            text, self._examples.get(slot), capitals_count=self._capitals_count
+        )
         is_sure = fits and not runs_on(text, is_name=is_name, capitals_count=self._capitals_count)
         return _Taken(slot, value, not (said or is_sure))
 

@@ -94,11 +94,11 @@ WORDS = fill("Item", "bolts")
         ("add Ann for Anna", [fill("A", "Ann"), fill("B", "Anna")], "add Bo for Cy", ["Bo", "Cy"]),
         ("add Fiona noting Call Fiona", [NAME, fill("Note", "Call Fiona")], "add Bo noting Hi", ["Bo", "Hi"]),
         ("add a group called Group", [fill("Name", "Group")], "add a group called Staff", ["Staff"]),
-        ("add fiona", [NAME], 'add "mary-jo mcDonald"', ["Mary-Jo mcDonald"]),
+        ("add fiona", [NAME], "add mary-jo mcDonald", ["Mary-Jo mcDonald"]),
         ("add Fiona", [fill("User", "fiona")], "add George", ["george"]),
         ("track ab-12", [fill("Code", "AB-12")], "track cd-34", ["CD-34"]),
         ("start Big Plan", [fill("Slug", "big-plan")], "start Small Idea", ["small-idea"]),
-        ("order two bolts", [fill("Quantity", "2"), WORDS], 'order twelve "wing nuts"', ["12", "wing nuts"]),
+        ("order two bolts", [fill("Quantity", "2"), WORDS], "order twelve wing nuts", ["12", "wing nuts"]),
         ("order 2 bolts", [fill("Quantity", "2"), WORDS, fill("Box", "12")], "order 5 nuts", ["5", "nuts", "12"]),
         ("pay $1,200 now", [fill("Amount", "1200.00")], "pay $15.5 now", ["15.50"]),
         ("pay 1200.5", [fill("Betrag", "1.200,50")], "pay 2,000,000", ["2.000.000,00"]),
@@ -219,7 +219,17 @@ def test_a_name_swallows_no_more_of_the_goal(rest):
         ("Could you add a contact called Carl?", "Carl"),
         ('add a contact called "Carl in the Work group"', "Carl in the Work group"),
         ("add a contact called Carl on app.example", "Carl"),
-        *((f"add a contact called {name}", name) for name in ("Dr. Mary-Jo O'Neil", "Carl Müller", "The Who", "李明")),
+        *(
+            (f"add a contact called {name}", name)
+            for name in (
+                "Ludwig van Beethoven",
+                "Dr. Mary-Jo O'Neil",
+                "Bank of America",
+                "Night shift",
+                "The Who",
+                "李明",
+            )
+        ),
     ],
 )
 def test_an_ordinary_name_is_taken_whole(goal, name):
