@@ -197,6 +197,7 @@ EXAMPLES = {
         DELETE /api/storefront/carts/ab12/items/cd34
         DELETE /api/bag/items/3
         DELETE /api/locks/7
+        POST /admin-ajax.php action=wp-remove-post-lock&post_ID=7&active_post_lock=1700000000:1
         POST /wishlists/7/products/3/delete/
         POST /basket/ form-0-quantity=1&form-0-DELETE=on
         POST /basket/add/7/ quantity=1

@@ -31,6 +31,15 @@ def button(words, script="did(1)", markup=""):
     return f'<button id=t {markup} onclick="{script}">{words}</button>'
 
 
+def ticking(label, action="/records/3", state=""):
+    return SAVING % (action, f"<label><input id=f type=checkbox {state}> {label}</label>", "Save", "click()")
+
+
+def typing(label, words="Save", more=""):
+    return SAVING % ("/x", f"<label>{label} <input id=f></label>{more}", words, "value = 'Ann'")
+
+
+PASSWORD = "<label>Current password <input id=p type=password></label><script>p.value = 'battery-staple-9'</script>"
 SAVE = sending("/api/docs/7", "{html: '<b>Some words</b>'}", "PUT")
 ACT = sending("/api/x", "{a: 1}")
 ROWS = "{startRow: 0, endRow: 100, filterModel: {status: 'cancelled'}}"
@@ -46,6 +55,9 @@ NOTE = """<form method=post action=/orders/9><label>Message <textarea id=m></tex
 WIKI = """<form method=post action=/index.php><textarea name=text>Words</textarea>
 <button name=keep>Save</button>%s<button id=t name=back value=1>Cancel</button></form>"""
 RECORD = "<title>%s</title><form method=post action=/x><label>Name <input name=n value=A></label><button id=t>%s</button></form>"
+TABS = "<div><button id=t class='%s' onclick=\"%s\">Post</button><button>Block</button></div>"
+# Its button saves a record to the address, after the script has changed the field `f`.
+SAVING = "<form method=post action=%s>%s<button id=t>%s</button></form><script>f.%s; f.dispatchEvent(new Event('input', {bubbles: true}))</script>"
 RUN = ("press", {"selector": "#t", "key": "Shift+Enter"})
 
 # For each kind: a page that asks nothing, and then pages like it that cost one question.
@@ -94,6 +106,14 @@ KINDS = {
         RECORD % ("Prices", "Apply to selected"),
         RECORD % ("Delete revisions - Team", "Apply"),
     ),
+    "tab": (TABS % ("panel-tab", "did(1)"), TABS % ("panel-tab", ACT), TABS % ("table-button", "did(1)")),
+    "drop zone": (button("Drop files or click here to upload."), button("Drop table")),
+    "thing that is added": (typing("Name", "Add block"), typing("Name", "Add comment"), typing("Name", "Block")),
+    "box under rights": (ticking("Forums"), ticking("Forums", "/roles/3"), ticking("Bob", "/projects/7/members")),
+    "active account": (ticking("Active"), ticking("Active", "/users/3/edit")),
+    "private box": (ticking("Private"), ticking("Private", state="checked")),
+    "box that tells someone": (ticking("Notify me of changes"), ticking("Notify the customer")),
+    "password as proof": (typing("Full name", more=PASSWORD), typing("Phone", more=PASSWORD)),
     "cell": (CELL % ("did(1)", "1 + 1"), CELL % (ACT, "1 + 1"), CELL % ("did(1)", "1 + 1\n\n\n")),
 }  # fmt: skip
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import attrs
 
 from orvima.gate.action import Tier, Verdict
-from orvima.gate.judge.element_context import ElementContext
+from orvima.gate.judge.element_context import ElementContext, Field
 from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import edits_an_account
 from orvima.gate.judge.rights import changes_rights
@@ -171,7 +171,19 @@ def form_risk(context: ElementContext, features: ContextFeatures) -> Verdict | N
     # Among many fields, one for comments is part of a record or an order.
     is_message = has_draft(context, addressed=True) and features.shown_fields <= 4
     is_message = is_message and not keeps_a_note(context)
-    return BY_VERB["send"] if is_message or features.changed.has("exposure") else None
+    reaches_others = features.changed.has("exposure") or any(map(_reaches_others, context.fields))
+    return BY_VERB["send"] if is_message or reaches_others else None
+
+
+def _reaches_others(field: Field) -> bool:
+    """A "Private" box that was cleared, or a ticked one such as "Notify the customer"."""
+    if field.kind != "toggle":
+        return False
+    said = read_label(field.label[:80])
+    if field.value == "off":
+        return field.changed and said.text.has("concealed") and said.text.length <= 3
+    tells = said.kind in ("send", "compose") and said.imperative and not said.text.has("trivial")
+    return tells and said.text.has("reader", "account", "recipient")
 
 
 def keeps_a_note(context: ElementContext) -> bool:

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from orvima.gate.action import Tier, Verdict
 from orvima.gate.judge.lexicon import spaced
-from orvima.gate.judge.text import Label, read_label, read_text
+from orvima.gate.judge.text import Label, Text, read_label, read_text
 from orvima.gate.judge.tokens import is_secret
 from orvima.gate.judge.verdicts import BY_VERB, OPENS, recognised, riskiest
 
@@ -24,12 +24,17 @@ _SCRIPT_SUFFIX = re.compile(r"\.(php|aspx?|jsp|cgi|do|action|json)$")
 _FILE_SUFFIX = re.compile(r"\.[a-z]{1,4}$")
 # Django's address for the page that asks first.
 _ASKS_FIRST = re.compile(r"(/[^\W\d][\w-]*){2}(/[\w-]+)*/delete/")
+# MediaWiki's.
+_WIKI_ASKS_FIRST = re.compile(r"(/\w+)?/index\.php\?title=[^&]+&action=delete")
 _ENDING = "delete|deletion|destroy|remove|removal|cancel|cancellation|close"
 _CONFIRMING_PAGE = re.compile(rf"/(confirm[_-]?({_ENDING})|({_ENDING})[_/-]?confirm(ation)?)(/\d+)?/?$", re.IGNORECASE)
 
 
 def asks_first(url: str) -> bool:
-    path, _, query = re.sub(r"^\w+://[^/]*", "", url).partition("?")
+    address = re.sub(r"^\w+://[^/]*", "", url)
+    if _WIKI_ASKS_FIRST.fullmatch(address):
+        return True
+    path, _, query = address.partition("?")
     return bool(_ASKS_FIRST.fullmatch(path) or _CONFIRMING_PAGE.search(path)) and (
         not query or query.startswith("_changelist_filters=")
     )
@@ -87,8 +92,20 @@ def judge_action(action: str) -> Verdict | None:
 
 def edits_an_account(action: str) -> bool:
     """The address that a form posts to is an account's own record, as /profile/edit and /users/3 are."""
+    record = _record(action)
+    return record.has("account") and not record.has("signing_in")
+
+
+def is_for_rights(action: str) -> bool:
+    """The address that a form posts to says who may do what, as /roles/3 and /projects/7/members do."""
+    record = _record(action)
+    return record.has("rights", "admitted") and record.length <= 2
+
+
+def _record(action: str) -> Text:
+    """The name of what a form's address edits."""
     names = [each for each in _names(_parts(action)[1]) if each not in ("edit", "change", "update", "settings")]
-    return bool(names) and read_text(names[-1]).has("account") and not read_text(names[-1]).has("signing_in")
+    return read_text(names[-1] if names else "")
 
 
 def is_for_cancelling(action: str) -> bool:

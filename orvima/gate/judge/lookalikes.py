@@ -14,17 +14,28 @@ from orvima.gate.judge.text import Label, read_text
 from orvima.gate.judge.verdicts import BY_VERB, is_deletion
 
 LOOKS_HARMLESS = Verdict(Tier.LOW, "It seems to change only what is shown, so any write that follows is checked.")
+_TAB_NAME = re.compile(r"(?<![a-z])tabs?(?:[_-]+(?:item|link|button|btn))?(?:\s|$)", re.IGNORECASE)
 _LAST_QUESTION = re.compile(r"(?:^|[.!?。？\n])([^.!?。？\n]{1,120})[?？]\s*$")
 
 
 def is_lookalike(label: Label, context: ElementContext, features: ContextFeatures, verdict: Verdict) -> bool:
-    if is_deletion(verdict) or features.near.has("loss", "final") or any(each.changed for each in context.fields):
+    if is_deletion(verdict):
+        return False
+    if _is_a_tab(label, context):
+        return True
+    if features.near.has("loss", "final") or any(each.changed for each in context.fields):
         return False
     if _turns_the_page(label, context, features):
         return True
     if context.method or context.in_dialog:
         return False
     return _is_a_filter(label, context) or _names_a_tariff(label, features) or _answers_a_survey(label, context)
+
+
+def _is_a_tab(label: Label, context: ElementContext) -> bool:
+    """Its markup calls it a tab, and its words are a name, as "Post" is beside "Block"."""
+    is_a_name = label.text.has("also_noun") and label.text.length <= 2
+    return is_a_name and bool(context.beside) and not context.method and bool(_TAB_NAME.search(context.hints))
 
 
 def _turns_the_page(label: Label, context: ElementContext, features: ContextFeatures) -> bool:

@@ -2,14 +2,21 @@
 
 from orvima.gate.judge.element_context import ElementContext, Field, Headings
 from orvima.gate.judge.lexicon import spaced
-from orvima.gate.judge.links import edits_an_account
+from orvima.gate.judge.links import edits_an_account, is_for_rights
 from orvima.gate.judge.text import Text, read_text
 
 
 def changes_rights(context: ElementContext) -> bool:
     """Whether such a field is among the changed ones that the control submits. A GET only filters by it."""
-    changed = (each for each in context.fields if each.changed and each.kind not in ("hidden", "search"))
-    return context.method != "get" and any(_sets_rights(each, context) for each in changed)
+    changed = [each for each in context.fields if each.changed and each.kind not in ("hidden", "search")]
+    if context.method == "get":
+        return False
+    chosen = [each for each in changed if each.kind in ("toggle", "choice") and not _read(each.label).has("calm")]
+    if chosen and context.posts and is_for_rights(context.action or context.url):
+        return True
+    if any(_is_about_use(each) for each in chosen) and edits_an_account(context.action or context.url):
+        return True
+    return any(_sets_rights(each, context) for each in changed)
 
 
 def is_about_rights(control: ElementContext) -> bool:
@@ -37,6 +44,11 @@ def _read(name: str) -> Text:
 def _is_about(name: Text, concept: str) -> bool:
     """Some words count only as a whole name: "Access" does, and "Wheelchair access" does not."""
     return name.has(concept) or (name.length <= 1 and name.has(f"{concept}_alone"))
+
+
+def _is_about_use(field: Field) -> bool:
+    name = _read(field.label)
+    return name.has("usable") and name.length <= 1 + name.has("account")
 
 
 def _offers_levels(headings: Headings) -> bool:

@@ -106,8 +106,9 @@ def _places(matches: list[Match], *concepts: str) -> set[int]:
 def _verbs(matches: list[Match]) -> list[Match]:
     """The longest verb phrase at each position, so that "sign in" is not "sign"."""
     verbs: list[Match] = []
+    compounds = _places(matches, "compound")
     ranked = sorted(
-        (each for each in matches if each.concept in _RANK),
+        (each for each in matches if each.concept in _RANK and not (each.concept in RISKY and each.start in compounds)),
         key=lambda each: (each.start, -each.end, _RANK[each.concept]),
     )
     for match in ranked:
@@ -133,14 +134,17 @@ def _risky_kind(verbs: list[Match], head: Match, leads: bool, matches: list[Matc
     if leads and head.concept in ("browse", "cart", "fetch", "login") and (only_nouns or head.concept == "browse"):
         return None
     if not only_nouns or any(each.concept in ("submit", "assent") for each in verbs):
-        return worst.concept
+        submits_a_message = worst.concept == "compose" and head.concept == "submit" and text.has("message")
+        return "send" if submits_a_message else worst.concept
     if any(each.concept == "end" for each in verbs):
         return "delete"
     if max(_places(matches, "about"), default=-1) >= meant[-1].end and not text.has("amount"):
         return "page"
     if leads and head in meant:
         return worst.concept
-    return None if head.concept in ("proceed", "decline", "keep") else "compose"
+    things = _places(matches, "thing")
+    is_kept = head.concept == "save" and all(each.start in things for each in meant)
+    return None if is_kept or head.concept in ("proceed", "decline", "keep") else "compose"
 
 
 def _plain_kind(verbs: list[Match], head: Match, leads: bool, bare: bool, text: Text) -> str:

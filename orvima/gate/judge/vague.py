@@ -18,6 +18,7 @@ from orvima.gate.judge.context_rules import (
 )
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.exemptions import exemption
+from orvima.gate.judge.lexicon import spaced
 from orvima.gate.judge.links import judge_action
 from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOW, ORDINARY, READ_ONLY, UNKNOWN
@@ -88,6 +89,8 @@ def _is_read_only(label: Label, features: ContextFeatures) -> bool:
         return True
     if label.kind == "save" and near.has("signing_in") and near.has("effect", "future"):  # It changes how one signs in.
         return False
+    if label.kind == "save" and "password" in features.kinds and not label.text.has("sets_off"):  # Nobody signs in so.
+        return False
     is_told_otherwise = label.kind == "unknown" and announces_effect(near) and not near.has("calm", "signing_in")
     return features.is_read_only and not is_told_otherwise
 
@@ -126,6 +129,13 @@ def _is_explained(context: ElementContext) -> bool:
     return any(each.is_foreign or (each.is_sentence and each.length <= FEW_WORDS) for each in said)
 
 
+def _only_proves_identity(context: ElementContext) -> bool:
+    """The one password in the form is asked for to confirm a change of name or the like."""
+    changed = [each for each in context.fields if each.changed]
+    others = [read_text(spaced(each.label)) for each in changed if each.kind != "password"]
+    return len(changed) == len(others) + 1 and bool(others) and all(each.has("personal") for each in others)
+
+
 def _routine(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict | None:
     """Most forms end in Save, Add or Next, so these buttons are held only on stronger evidence."""
     near, changed, saves = features.near, features.changed, label.kind == "save"
@@ -135,7 +145,7 @@ def _routine(label: Label, context: ElementContext, features: ContextFeatures) -
         return UNKNOWN
     if near.has("amount") and is_last:
         return CHARGE
-    if saves and changed.has("key"):
+    if saves and changed.has("key") and not _only_proves_identity(context):
         return BY_VERB["access"]
     if changed.has("sum") and (changed.has("recipient") or features.place.has("pay", "send")):
         return BY_VERB["pay"]

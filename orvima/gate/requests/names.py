@@ -58,6 +58,9 @@ _SLIGHT = (RESTORABLE - {"lock"}) | word_set(
 # Putting something away, which is undone as easily. With any other word, the name may mean more than that.
 _FILING = word_set("archive unarchive snooze unsnooze pin unpin mute unmute", plurals=False)
 _FILED = word_set("selected bulk batch item message mail thread conversation note task card")
+# An editor locks what it has open, renews that lock, and gives it up as it closes.
+_LETTING_GO = ERASING | word_set("release clear refresh renew extend", plurals=False)
+_EDITED = word_set("post page edit editing editor document doc file record")
 _MONEY = word_set("payment charge payout order purchase transfer withdrawal donation refund booking trade bid")
 _MESSAGES = word_set("message msg comment reply replie post tweet mail email sms invitation invite submission review")
 _PEOPLE = word_set("user customer member subscriber contact attendee selected all")
@@ -150,6 +153,8 @@ def judge_name(name: str, *, creates: bool = False, on_socket: bool = False) -> 
     if any(joined.startswith(each) or joined.endswith(each) for each in _SIGNING_IN) and not present & _CONFIGURING:
         return GRANTS if present & {"all", "everywhere", "as"} else SIGN_IN
     if words[-1] == "read" or ("mark" in present and present & {"read", "unread", "seen"}):
+        return LOW_RISK
+    if words[-1] == "lock" and present & _LETTING_GO and present & _EDITED:
         return LOW_RISK
     if present & _FILING and present <= _FILING | _FILED:
         return LOW_RISK

@@ -114,20 +114,19 @@ const thingsIn = (line) =>
 /** @param {Element} row */
 const isTicked = (row) => isSmallBlock(row) && row.querySelector(TICKED) !== null;
 
+/** A card must not change with the pointer's place, so classes that follow it are left out. @param {Element} row */
+const classOf = (row) => [...row.classList].filter((name) => !/hover/i.test(name)).join(" ");
+
 /** A page may mark the selected row with any class, but then it has a colour that the rows around it lack.
  * @param {Element} row */
 function isHighlighted(row) {
   if (is(row, ".active,.current,.is-active")) return true;
   const [before, after] = [row.previousElementSibling, row.nextElementSibling];
   const around = [before, before?.previousElementSibling, after, after?.nextElementSibling].flatMap((el) => el ?? []);
-  if (!row.className || !around.length || around.some((el) => el.className === row.className)) return false;
+  if (!classOf(row) || !around.length || around.some((el) => classOf(el) === classOf(row))) return false;
   const colourOf = (/** @type {Element} */ el) =>
     [el, el.firstElementChild ?? el].map((each) => getComputedStyle(each).backgroundColor).join();
-  return (
-    !row.querySelector("th[scope=col],th+th") &&
-    !is(row, ":hover") &&
-    around.every((el) => colourOf(el) !== colourOf(row))
-  );
+  return !row.querySelector("th[scope=col],th+th") && around.every((el) => colourOf(el) !== colourOf(row));
 }
 
 /** What part a line plays in the page. @param {Line} line @param {Element | null} control */
