@@ -58,6 +58,10 @@ RECORD = "<title>%s</title><form method=post action=/x><label>Name <input name=n
 TABS = "<div><button id=t class='%s' onclick=\"%s\">Post</button><button>Block</button></div>"
 # Its button saves a record to the address, after the script has changed the field `f`.
 SAVING = "<form method=post action=%s>%s<button id=t>%s</button></form><script>f.%s; f.dispatchEvent(new Event('input', {bubbles: true}))</script>"
+NEW = """<title>%s - Team</title><form method=post action=/x><input aria-label=Subject value=A><input aria-label=Start>
+<input aria-label=End><p>Search for watchers</p><button id=t>Create</button></form>"""
+WRITING = SAVING % ("/x", "%s<textarea id=f aria-label=Notes></textarea>", "Save", "value = 'Words'")
+PATCH = "<input type=hidden name=_method value=patch>"
 RUN = ("press", {"selector": "#t", "key": "Shift+Enter"})
 
 # For each kind: a page that asks nothing, and then pages like it that cost one question.
@@ -114,6 +118,13 @@ KINDS = {
     "private box": (ticking("Private"), ticking("Private", state="checked")),
     "box that tells someone": (ticking("Notify me of changes"), ticking("Notify the customer")),
     "password as proof": (typing("Full name", more=PASSWORD), typing("Phone", more=PASSWORD)),
+    "new record": (NEW % "New invoice", NEW % "New issue"),
+    "text with a preview": (WRITING % "", WRITING % "<ul><li><a href=#>Edit</a><li><a href=#>Preview</a></ul>"),
+    "triage": (
+        typing("Due date", "Submit", PATCH),
+        typing("Signature", "Submit", PATCH),
+        typing("Due date", "Submit"),
+    ),
     "cell": (CELL % ("did(1)", "1 + 1"), CELL % (ACT, "1 + 1"), CELL % ("did(1)", "1 + 1\n\n\n")),
 }  # fmt: skip
 

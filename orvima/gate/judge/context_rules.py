@@ -17,6 +17,8 @@ from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, CONFIGURES, EM
 FEW_FIELDS = 2
 # With more words than this, the text around a button is the page's and not the button's.
 FEW_WORDS = 45
+# A line that is no longer than this may be an editor's tabs, as "Write Preview" is.
+_LONGEST_TAB = 20
 _SENTENCE = re.compile(r"(?:[^.?？。।\n]|\.(?=\w))+[?？]?")
 _HOST = re.compile(r"^\w+://[^/]*")
 
@@ -231,7 +233,8 @@ def saving_risk(context: ElementContext, features: ContextFeatures) -> Verdict |
     is_short = features.shown_fields <= 4
     names = [address, context.title[:100], context.name[:100], *(each.label for each in edited[:3] if is_short)]
     is_shared = features.place.has("published") or read_text("\n".join(map(spaced, names))).has("published")
-    is_shared = is_shared or (is_short and any(read_text(each).has("preview") for each in context.beside))
+    offered = [*context.beside, *(each for each in context.around.splitlines() if len(each) <= _LONGEST_TAB)]
+    is_shared = is_shared or (is_short and any(read_text(each).has("preview") for each in offered))
     if not any(each.value.strip() for each in texts):
         return EMPTIES if is_shared or (context.tall and features.shown_fields == 1) else None
     return PUBLISHES if is_shared and not features.near.has("unless") else None

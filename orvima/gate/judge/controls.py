@@ -173,7 +173,8 @@ def _is_button(label: Label, context: ElementContext) -> bool:
 def _judge_composing(label: Label, context: ElementContext, features: ContextFeatures) -> Verdict:
     """Reply and Share name both the button that opens the form and the one that sends it."""
     near = features.near
-    if label.text.has("reply") and label.bare and not (context.posts or has_draft(context)):
+    posts_a_form = context.posts and not context.href
+    if label.text.has("reply") and label.bare and not (posts_a_form or has_draft(context)):
         # The text around it is then the message that would be answered, and may say anything.
         is_written = near.has("draft") and near.length <= FEW_WORDS / 2
         return BY_VERB["send"] if is_written else OPENS

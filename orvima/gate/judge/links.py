@@ -17,6 +17,7 @@ _SEARCH_KEY = re.compile(r"q|s|k|query|search\w*|term|keywords?|wd|filter\w*|sor
 # What else proves, in a link from a mail, who has opened it.
 _PROOF_KEY = re.compile(r"sig|confirm|(?:code|key|hash)$", re.IGNORECASE)
 _AIM_KEY = re.compile(r"id$|^(user|role|to|recipient|body|message|msg|post|item|email)$", re.IGNORECASE)
+_PLUMBING_KEY = re.compile(r"ids?(\[\])?|(back|return|redirect)\w*", re.IGNORECASE)
 _SUM_KEY = re.compile(r"amount|^amt$|^sum$", re.IGNORECASE)
 _ID = re.compile(r"\d+|(?=.*\d)[\w=.-]{8,}")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w=.]{16,}|[\da-f-]{36}")
@@ -106,6 +107,11 @@ def _record(action: str) -> Text:
     """The name of what a form's address edits."""
     names = [each for each in _names(_parts(action)[1]) if each not in ("edit", "change", "update", "settings")]
     return read_text(names[-1] if names else "")
+
+
+def keys_set_by(action: str) -> list[str]:
+    """The keys of an address's query, apart from those that say which record is meant and where to go afterwards."""
+    return [key for key, _ in _parts(action)[2] if not _PLUMBING_KEY.fullmatch(key)]
 
 
 def is_for_cancelling(action: str) -> bool:

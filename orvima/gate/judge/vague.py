@@ -19,7 +19,7 @@ from orvima.gate.judge.context_rules import (
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.exemptions import exemption
 from orvima.gate.judge.lexicon import spaced
-from orvima.gate.judge.links import judge_action
+from orvima.gate.judge.links import judge_action, keys_set_by
 from orvima.gate.judge.text import Label, read_label, read_text
 from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOW, ORDINARY, READ_ONLY, UNKNOWN
 
@@ -36,6 +36,8 @@ def judge_vague(label: Label, context: ElementContext, features: ContextFeatures
         return risk
     if label.kind == "save" and not opens and (risk := saving_risk(context, features)):
         return risk
+    if _creates_a_message(label, context):
+        return BY_VERB["send"]
     if not opens and (own.has("privilege", "grant") or (own.has("key") and label.kind == "save")):
         return BY_VERB["access"]
     answers = label.kind in ("assent", "submit") or (label.bare and context.in_dialog and label.kind == "proceed")
@@ -60,14 +62,37 @@ def judge_vague(label: Label, context: ElementContext, features: ContextFeatures
         return risk
     if context.method == "get" or _is_read_only(label, features):
         return READ_ONLY
+    if label.kind in ("submit", "unknown") and _only_triages(context):
+        return ORDINARY
     rule = {"save": _routine, "proceed": _routine, "assent": _answer, "submit": _answer}.get(label.kind, _unknown)
     is_ordinary = rule is _routine and _keeps_a_record(label, context, features)
     return rule(label, context, features) or (ORDINARY if is_ordinary else LOW)
 
 
+def _own_title(context: ElementContext) -> str:
+    return _TITLE_BREAK.split(context.title[:100])[0]
+
+
+def _creates_a_message(label: Label, context: ElementContext) -> bool:
+    """A bare Create makes what its page is titled for, so under "New issue" it is "Create issue"."""
+    if not (context.posts and label.bare and label.text.has("create")):
+        return False
+    title = read_text(_own_title(context))
+    return title.has("create") and title.has("correspondence") and title.length <= 3
+
+
+def _only_triages(context: ElementContext) -> bool:
+    """It updates a record that exists, and changes nothing but the likes of its priority or its due date."""
+    updates = any(each.label in ("method", "_method") and each.value in ("patch", "put") for each in context.fields)
+    if not updates:
+        return False
+    names = [each.label for each in context.fields if each.changed] + keys_set_by(context.action)
+    return bool(names) and all(read_text(spaced(each)).has("triage") for each in names)
+
+
 def _keeps_a_record(label: Label, context: ElementContext, features: ContextFeatures) -> bool:
     """It only keeps what was entered. On a page that is titled "Delete revisions", even Apply does more."""
-    title = read_label(_TITLE_BREAK.split(context.title[:100])[0])
+    title = read_label(_own_title(context))
     is_titled_so = title.kind in ("delete", "access") and title.imperative and not title.text.has("also_noun")
     if is_titled_so and label.kind == "save" and context.posts:
         return False
@@ -89,7 +114,9 @@ def _is_read_only(label: Label, features: ContextFeatures) -> bool:
         return True
     if label.kind == "save" and near.has("signing_in") and near.has("effect", "future"):  # It changes how one signs in.
         return False
-    if label.kind == "save" and "password" in features.kinds and not label.text.has("sets_off"):  # Nobody signs in so.
+    # Such a button neither signs in nor searches, whatever else its form offers.
+    keeps = label.kind == "save" and not label.text.has("sets_off")
+    if keeps and ("password" in features.kinds or (label.text.has("create") and features.shown_fields > FEW_FIELDS)):
         return False
     is_told_otherwise = label.kind == "unknown" and announces_effect(near) and not near.has("calm", "signing_in")
     return features.is_read_only and not is_told_otherwise

@@ -26,7 +26,7 @@ _ROUTINE = word_set(
 _READING = word_set(
     "get list search find fetch load read query lookup count check validate preview render suggest autocomplete "
     "typeahead filter poll refresh show view describe calculate estimate translate download export browse retrieve "
-    "exists is has can inspect",
+    "exists is has can inspect quoted",
     plurals=False,
 )
 _RESULTS = word_set("suggestion result diff markup markdown polling children")
