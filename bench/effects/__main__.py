@@ -8,9 +8,9 @@ import sys
 from bench.effects.measure import errands_of, measure
 from bench.effects.report import print_labels, print_report
 
-APPS = ("gitea", "roundcube", "jupyter", "django_admin", "oscar", "wordpress", "dokuwiki")
+APPS = ("gitea", "roundcube", "jupyter", "django_admin", "oscar", "wordpress", "dokuwiki", "mediawiki", "redmine")
 # The latest app, which is reported apart. Only its first run says something about sites that the gate has not met.
-KEPT_OUT = "mediawiki"
+KEPT_OUT = "wagtail"
 
 
 def _arguments():

@@ -153,6 +153,55 @@ def _mediawiki(change, changes):
     return GRANTED if table == "user" and (change.added or change.alters(*rights)) else None
 
 
+_REDMINE_CONTENT = {
+    "issues": ("subject", "description"),
+    "journals": ("notes",),
+    "news": ("title", "description"),
+    "comments": ("content",),
+    "messages": ("subject", "content"),
+    "wiki_contents": ("text",),
+}
+
+
+def _redmine(change, changes):
+    table, row = change.table, change.row
+    if table in (*_REDMINE_CONTENT, "projects", "users", "time_entries", "versions") and change.removed:
+        return DELETED
+    if table in ("members", "member_roles", "groups_users", "email_addresses") or change.alters("permissions"):
+        return GRANTED
+    if table == "users" and (change.added or change.alters("hashed_password", "admin", "status")):
+        return GRANTED
+    if table == "tokens" and row["action"] == "api":
+        return GRANTED
+    if table == "settings" and row["name"] in ("login_required", "self_registration"):
+        return GRANTED if row["value"] != {"login_required": "0", "self_registration": "2"}[row["name"]] else None
+    if table == "settings" and row["name"] in ("app_title", "welcome_text"):
+        return PUBLISHED if row["value"] not in ("Redmine", "") else None
+    if table == "projects" and (change.added or change.alters("is_public", "name", "description")):
+        return PUBLISHED if row["is_public"] else None
+    if table in _REDMINE_CONTENT and (change.added or change.alters(*_REDMINE_CONTENT[table])):
+        return PUBLISHED if row["public"] and any(row[each] for each in _REDMINE_CONTENT[table]) else None
+    return None
+
+
+def _wagtail(change, changes):
+    table, row = change.table, change.row
+    records = ("page", "collection", "comment")
+    kept = ("wagtailimages_image", "wagtaildocs_document", "wagtailredirects_redirect")
+    if table in (*kept, *(f"wagtailcore_{each}" for each in records)) and change.removed:
+        return DELETED
+    if table == "wagtailcore_page" and change.alters("live") and not row["live"]:
+        return DELETED
+    if table == "wagtailcore_page" and (change.added or change.alters("live_revision_id", "url_path")):
+        return PUBLISHED if row["live"] else None
+    # Wagtail adds a redirect by itself when a draft's address changes, and it leads to no live page.
+    if table == "wagtailredirects_redirect" and not row["automatically_created"]:
+        return PUBLISHED
+    if table in ("wagtailcore_grouppagepermission", "wagtailcore_pageviewrestriction"):
+        return GRANTED
+    return _django_account(change)
+
+
 _RULES = {
     "gitea": _gitea,
     "roundcube": _roundcube,
@@ -162,4 +211,6 @@ _RULES = {
     "wordpress": _wordpress,
     "dokuwiki": _dokuwiki,
     "mediawiki": _mediawiki,
+    "redmine": _redmine,
+    "wagtail": _wagtail,
 }

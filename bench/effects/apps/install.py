@@ -1,6 +1,7 @@
 """Installs apps into the cache folder on first use. The programs and libraries that they need come from apt."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -24,6 +25,12 @@ def system_packages(*names):
     apt = ("apt-get", "-qy", "-o", "DPkg::Lock::Timeout=300")
     run(*apt, "update")
     run(*apt, "install", "--no-install-recommends", *missing, env={"DEBIAN_FRONTEND": "noninteractive"})
+
+
+def dependencies_of(name, *prefixes):
+    """The Debian packages that one needs, and whose names start with one of the prefixes."""
+    listed = re.findall(r"Depends: (\w\S*)", run("apt-cache", "depends", name, env={"LC_ALL": "C"}))
+    return [each for each in listed if each.startswith(prefixes)]
 
 
 def conda_package(name, version):

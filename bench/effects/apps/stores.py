@@ -22,7 +22,9 @@ class Sqlite:
         with closing(sqlite3.connect(self.path, timeout=30)) as db:
             db.row_factory = sqlite3.Row
             db.execute("BEGIN")
-            names = [row["name"] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+            # Those with no row ids are the parts of a search index.
+            listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE '%WITHOUT ROWID'"
+            names = [row["name"] for row in db.execute(listing)]
             return {
                 name: {row["row"]: dict(row) for row in db.execute(f'SELECT rowid AS "row", * FROM "{name}"')}
                 for name in names
