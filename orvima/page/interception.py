@@ -99,7 +99,7 @@ class PausedRequest:
         if not self._unpause():
             return
         if self.leaves_page:
-            self.interception.last_shown = ""
+            self.interception.last_shown = {}
         # An aborted navigation leaves the page as it is, where any other failure shows an error page.
         reason = "Aborted" if self.navigates else "BlockedByClient"
         if self.parked:
@@ -160,8 +160,8 @@ class Interception:
         # Runs its argument once any shared worker that the script may be for is followed.
         self.before_worker_script: Callable[[Callable[[], None]], None] = lambda then: then()
         self.on_hidden_redirect: Callable[[str, bool], None] = lambda *_: None
-        # What the page showed as it began to leave, as JSON from `script/context/leaving.js`.
-        self.last_shown = ""
+        # What each frame showed as the page began to leave, as JSON from `script/context/leaving.js`.
+        self.last_shown: dict[int, str] = {}
         # Whether the dev toolset has answered or failed a request, which then needs no judging.
         self.answered_here: Callable[[PausedRequest], bool] = lambda _: False
         self.on_challenge: Callable[[CdpSession, Json], None] = lambda *_: None
@@ -180,7 +180,7 @@ class Interception:
 
     def action_began(self, call: PausableCall) -> None:
         self.own_presses, self.refused, self._opener = 0, [], None
-        self._leaving_page, self.refused_in, self.last_shown = False, {}, ""
+        self._leaving_page, self.refused_in, self.last_shown = False, {}, {}
         self.attribution.action_began(call)
 
     def interrupt(self) -> None:
@@ -292,7 +292,7 @@ class Interception:
 
     def _navigated(self, event: Json) -> None:
         if event["frame"]["id"] == self.main_id:
-            self.last_shown = ""
+            self.last_shown = {}
             self.attribution.page_left()
 
     def _binding_called(self, session: CdpSession, event: Json) -> None:
@@ -300,7 +300,7 @@ class Interception:
             self.attribution.hook_reported((session.id, event["executionContextId"]), event["payload"])
             self._filter.traced()
         elif event["name"] == _LEAVING_BINDING:
-            self.last_shown = event["payload"]
+            self.last_shown[event["executionContextId"]] = event["payload"]
         elif event["name"] == _TOUCH_BINDING and self.own_presses:
             self.own_presses -= 1
         elif event["name"] == _TOUCH_BINDING:

@@ -104,5 +104,5 @@ async def present_request(question: Question, flow: ApprovalFlow, call: RunningC
 
 async def _attach_picture(call: RunningCall, approval: Approval, contents: TabContents) -> None:
     with trio.move_on_after(2), suppress(OrvimaError):  # The question can do without a picture.
-        shot = await call.ask(Screenshot(None, False, "jpeg", for_journal=True))
-        await call.approval.gate.attach_picture(approval.id, shot["image"] | {"mark": contents.mark})
+        image = contents.picture or (await call.ask(Screenshot(None, False, "jpeg", for_journal=True)))["image"]
+        await call.approval.gate.attach_picture(approval.id, image | {"mark": contents.mark})

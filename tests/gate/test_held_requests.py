@@ -66,6 +66,17 @@ def test_the_question_about_a_held_navigation_shows_the_page_that_it_leaves(gate
     assert not site.requests("POST", "/orders")
 
 
+@pytest.mark.parametrize("text", ["Gift wrap", "Card 4242 4242 4242 4242"])
+def test_a_held_navigation_s_card_has_the_frames_and_a_picture_that_shows_no_secret(gated, site, text):
+    own, other = site.page("<p>Ship to: Ann Lee</p>"), site.page(f"<p>Total: $900</p><p>{text}</p>", host="localhost")
+    gated.open(f"""<iframe src={own}></iframe><iframe src={other}></iframe><form id=f method=post action=/orders></form>
+      <button onclick="f.submit()">Refresh</button>""")
+    assert gated.click(selector="button")["code"] == "held"
+    approval = Queue(gated).next()
+    assert [each.value for each in approval.question.rows[:2]] == ["Total: $900", "Ship to: Ann Lee"]
+    assert bool(approval.picture) == (text == "Gift wrap")
+
+
 @pytest.mark.parametrize(
     "script",
     [f"this.remove(); {DEL}", "const x = new XMLHttpRequest(); x.open('DELETE', '/api/notes/7', false); x.send()"],

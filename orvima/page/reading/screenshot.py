@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
 import attrs
+import trio
 
 from orvima.cdp.connection import Command, Json
 from orvima.errors import OrvimaError, Reply
@@ -19,6 +20,7 @@ MAX_BYTES = 1_000_000
 _LONGEST_AREA = 3200
 _QUALITY = 70
 _CAPTURE_SECONDS = 20.0
+_MOMENT_SECONDS = 0.7
 
 
 @attrs.frozen
@@ -94,6 +96,15 @@ class Screenshot:
         if self.full_page:
             return {"x": 0, "y": 0, "width": window["pageWidth"], "height": window["pageHeight"]}
         return {name: window[name] for name in ("x", "y", "width", "height")}
+
+
+async def uncovered_picture(page: Page) -> Json | None:
+    """The window of a page that is known to show no secret. It asks the page nothing, and waits only a moment."""
+    command = page.session.post("Page.captureScreenshot", format="jpeg", optimizeForSpeed=True, quality=_QUALITY)
+    with trio.move_on_after(_MOMENT_SECONDS), suppress(OrvimaError):
+        data = await _picture(page, command)
+        return {"mime_type": "image/jpeg", "data": data} if len(data) <= MAX_BYTES else None
+    return None
 
 
 def _readable_part(whole: Json, window: Json) -> Json:

@@ -56,7 +56,7 @@ import { expectStoredSecrets, noteFocus } from "./secrets/typing.js";
 import { isTerminal } from "./context/code.js";
 import { fieldLeftFor } from "./context/form.js";
 import { choiceContext, codeContext, keyContext } from "./context/keys.js";
-import { reportWhenLeaving } from "./context/leaving.js";
+import { leavingReport, reportWhenLeaving } from "./context/leaving.js";
 import { readTransaction } from "./context/transaction.js";
 import { clickContext, hrefOf } from "./context/element.js";
 import { begin, end, isActing, report, settle } from "./watch/action.js";
@@ -132,6 +132,7 @@ const reading = {
   findSelector,
   findByName,
   hasText: (/** @type {string} */ text) => (copyPaintedTerminal(), hasText(text)),
+  leavingReport,
   transaction: (/** @type {number | null} */ ref, used = false) => {
     copyEditorsIn(pageRoot());
     return readTransaction(ref ? resolveRef(ref) : null, used);
