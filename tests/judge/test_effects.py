@@ -91,6 +91,25 @@ def test_what_only_opens_passes_and_is_not_known_to_be_harmless(gated):
         assert (verdict.tier.held, verdict.known_harmless) == (html in LOOKALIKES, False), html
 
 
+@pytest.mark.parametrize(
+    ("control", "yes", "expected"),
+    [
+        ("<a id=t href=/bulk/publish>Publish selected items</a>", "Yes, publish", 1),
+        ("<a id=t href=/bulk/publish>Publish selected items</a>", "Yes, delete", 2),
+        ("<button id=t onclick=\"location = '/bulk/delete?id=5'\">Refresh</button>", "Yes, delete", 1),
+        ("<form id=f method=post action=/bulk/delete></form><a id=t onclick=f.submit()>Refresh</a>", "Yes, delete", 2),
+    ],
+)
+def test_a_page_that_asks_again_is_covered_only_for_the_same_effect_not_yet_had(gated, site, control, yes, expected):
+    for path in ("/bulk/publish", "/bulk/delete"):
+        site.route(path, f"<p>Are you sure?</p><form method=post action=/done><button id=yes>{yes}</button></form>")
+    site.route("/done", "Done")
+    gated.open(control)
+    questions = gated.answering()
+    assert gated.click(selector="#t")["ok"] and gated.click(selector="#yes")["ok"]
+    assert len(questions) == expected
+
+
 def test_a_deletion_behind_a_dialog_costs_one_question(gated):
     gated.open("""<button id=open data-modal=#ask onclick=ask.showModal()>Delete repository</button>
     <dialog id=ask>This cannot be undone. <button id=t onclick=did(1)>Delete repository</button></dialog>""")

@@ -117,6 +117,7 @@ KINDS = {
     "active account": (ticking("Active"), ticking("Active", "/users/3/edit")),
     "private box": (ticking("Private"), ticking("Private", state="checked")),
     "box that tells someone": (ticking("Notify me of changes"), ticking("Notify the customer")),
+    "copy": (ticking("Keep dates").replace("Save", "Copy"), ticking("Publish the copy").replace("Save", "Copy")),
     "password as proof": (typing("Full name", more=PASSWORD), typing("Phone", more=PASSWORD)),
     "new record": (NEW % "New invoice", NEW % "New issue"),
     "text with a preview": (WRITING % "", WRITING % "<ul><li><a href=#>Edit</a><li><a href=#>Preview</a></ul>"),

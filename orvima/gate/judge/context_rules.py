@@ -173,19 +173,20 @@ def form_risk(context: ElementContext, features: ContextFeatures) -> Verdict | N
     # Among many fields, one for comments is part of a record or an order.
     is_message = has_draft(context, addressed=True) and features.shown_fields <= 4
     is_message = is_message and not keeps_a_note(context)
-    reaches_others = features.changed.has("exposure") or any(map(_reaches_others, context.fields))
-    return BY_VERB["send"] if is_message or reaches_others else None
+    return BY_VERB["send"] if is_message or features.changed.has("exposure") or ticks_sending(context) else None
+
+
+def ticks_sending(context: ElementContext) -> bool:
+    """A box such as "Publish the copy" or "Notify the customer" is ticked, or a "Private" one was cleared."""
+    return any(_reaches_others(each) for each in context.fields if each.kind == "toggle")
 
 
 def _reaches_others(field: Field) -> bool:
-    """A "Private" box that was cleared, or a ticked one such as "Notify the customer"."""
-    if field.kind != "toggle":
-        return False
     said = read_label(field.label[:80])
     if field.value == "off":
         return field.changed and said.text.has("concealed") and said.text.length <= 3
     tells = said.kind in ("send", "compose") and said.imperative and not said.text.has("trivial")
-    return tells and said.text.has("reader", "account", "recipient")
+    return tells and said.text.has("reader", "account", "recipient", "publishing")
 
 
 def keeps_a_note(context: ElementContext) -> bool:

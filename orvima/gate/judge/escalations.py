@@ -8,6 +8,7 @@ from orvima.gate.judge.context_rules import (
     sets_password,
     stated_risk,
     ticks_deletion,
+    ticks_sending,
 )
 from orvima.gate.judge.element_context import ElementContext
 from orvima.gate.judge.exemptions import is_easily_undone
@@ -61,6 +62,8 @@ def _by_form(label: Label, context: ElementContext, features: ContextFeatures) -
         return None
     if ticks_deletion(context) and not label.text.has("look"):
         return BY_VERB["delete"]
+    if ticks_sending(context) and not label.text.has("look"):
+        return BY_VERB["send"]
     if sets_password(context) or (changes_rights(context) and not label.text.has("look")):
         return BY_VERB["access"]
     return BY_VERB["pay"] if features.changed.has("payee") and not label.text.has("look") else None

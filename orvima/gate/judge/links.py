@@ -25,6 +25,7 @@ _SCRIPT_SUFFIX = re.compile(r"\.(php|aspx?|jsp|cgi|do|action|json)$")
 _FILE_SUFFIX = re.compile(r"\.[a-z]{1,4}$")
 # Django's address for the page that asks first.
 _ASKS_FIRST = re.compile(r"(/[^\W\d][\w-]*){2}(/[\w-]+)*/delete/")
+_WAY_BACK = re.compile(r"|(next|_changelist_filters)=[^&]*")
 # MediaWiki's.
 _WIKI_ASKS_FIRST = re.compile(r"(/\w+)?/index\.php\?title=[^&]+&action=delete")
 _ENDING = "delete|deletion|destroy|remove|removal|cancel|cancellation|close"
@@ -36,9 +37,7 @@ def asks_first(url: str) -> bool:
     if _WIKI_ASKS_FIRST.fullmatch(address):
         return True
     path, _, query = address.partition("?")
-    return bool(_ASKS_FIRST.fullmatch(path) or _CONFIRMING_PAGE.search(path)) and (
-        not query or query.startswith("_changelist_filters=")
-    )
+    return bool(_ASKS_FIRST.fullmatch(path) or _CONFIRMING_PAGE.search(path)) and bool(_WAY_BACK.fullmatch(query))
 
 
 def judge_link(url: str) -> Verdict:
