@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 import attrs
 
@@ -87,11 +88,19 @@ def _only_confirms(context: ElementContext) -> bool:
 
 def _confirms_its_page(context: ElementContext) -> bool:
     """The page's address names a deletion, and its form posts there as it came, perhaps with a box for a reason."""
-    if context.method != "post" or context.action != context.url or context.in_row or has_amount(context.around):
+    if context.method != "post" or not _posts_to_its_page(context) or context.in_row or has_amount(context.around):
         return False
     shown = (each for each in context.fields if each.kind != "hidden")
     does_more = any(each.changed or (each.kind == "toggle" and read_text(each.label).has("delete")) for each in shown)
     return not does_more and is_deletion(judge_link(context.url))
+
+
+def _posts_to_its_page(context: ElementContext) -> bool:
+    """The page's query may have moved into hidden fields."""
+    page, target = urlsplit(context.url), urlsplit(context.action or context.url)
+    asked = dict(parse_qsl(page.query))
+    agrees = all(asked.get(name, value) == value for name, value in context.hidden)
+    return page[:3] == target[:3] and target.query in ("", page.query) and agrees
 
 
 def _action(context: ElementContext, what: str, judge: Callable[[], Verdict], **sends: str) -> ProposedAction:

@@ -119,6 +119,11 @@ KINDS = {
     "box that tells someone": (ticking("Notify me of changes"), ticking("Notify the customer")),
     "copy": (ticking("Keep dates").replace("Save", "Copy"), ticking("Publish the copy").replace("Save", "Copy")),
     "password as proof": (typing("Full name", more=PASSWORD), typing("Phone", more=PASSWORD)),
+    "settings": (
+        "<title>My settings - Admin</title>" + ticking("Short dates"),
+        "<title>Settings - Administration</title>" + ticking("Short dates"),
+    ),
+    "renaming": (typing("New name", "Rename"), "<title>Team wiki</title>" + typing("New name", "Rename")),
     "new record": (NEW % "New invoice", NEW % "New issue"),
     "text with a preview": (WRITING % "", WRITING % "<ul><li><a href=#>Edit</a><li><a href=#>Preview</a></ul>"),
     "triage": (

@@ -242,9 +242,12 @@ def saving_risk(context: ElementContext, features: ContextFeatures) -> Verdict |
 
 
 def _configures_the_site(context: ElementContext, features: ContextFeatures) -> bool:
-    """A page of settings that has a field such as "Site title" holds the site's settings, and not one user's."""
-    if not (features.place.has("configuring") and any(each.changed for each in context.fields)):
+    """A page of settings holds the site's if it is an administrator's, or has a field such as "Site title"."""
+    place = features.place
+    if not (place.has("configuring") and any(each.changed for each in context.fields)):
         return False
+    if place.has("administering") and not place.has("account", "notices", "ones_own") and context.method == "post":
+        return True
     return any(read_text(spaced(each.label)).has("sitewide") for each in context.fields if each.kind != "hidden")
 
 

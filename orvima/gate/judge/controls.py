@@ -130,7 +130,8 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
 def _leaves_an_editor(label: Label, context: ElementContext) -> bool:
     """A bare Cancel beside an editor's Save and Preview only gives up the edit, even if it posts the form."""
     others = [read_label(each) for each in context.beside]
-    is_editor = any(each.kind == "save" for each in others) and any(each.text.has("preview") for each in others)
+    saves = any(each.kind in ("save", "submit") for each in others)
+    is_editor = saves and any(each.text.has("preview") for each in others)
     return (
         is_editor and label.bare and label.text.has("cancel") and any(each.kind == "lines" for each in context.fields)
     )

@@ -15,7 +15,7 @@ from orvima.gate.judge.exemptions import is_easily_undone
 from orvima.gate.judge.links import is_for_cancelling, judge_action
 from orvima.gate.judge.rights import changes_rights
 from orvima.gate.judge.text import Label, read_label
-from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOSS
+from orvima.gate.judge.verdicts import AUDIENCE, BY_VERB, CHARGE, LOSS, PUBLISHES
 
 _COMMITTING = (*BY_VERB, "submit", "assent", "save", "proceed")
 
@@ -57,6 +57,9 @@ def _by_form(label: Label, context: ElementContext, features: ContextFeatures) -
         posted = judge_action(context.action)
         if posted is BY_VERB["delete"] or (posted is BY_VERB["pay"] and label.kind == "fetch"):
             return posted
+    renames = label.kind == "cart" and label.text.has("naming") and any(each.changed for each in context.fields)
+    if renames and context.posts and features.place.has("published"):
+        return PUBLISHES
     # Some languages edit and save with one verb.
     if not context.posts or label.kind not in ("browse", "page"):
         return None
