@@ -8,9 +8,10 @@ import sys
 from bench.effects.measure import errands_of, measure
 from bench.effects.report import print_labels, print_report
 
-APPS = ("gitea", "roundcube", "jupyter", "django_admin", "oscar", "wordpress", "dokuwiki", "mediawiki", "redmine")
+APPS = ("gitea", "roundcube", "jupyter", "django_admin", "oscar", "wordpress")
+APPS += ("dokuwiki", "mediawiki", "redmine", "wagtail")
 # The latest app, which is reported apart. Only its first run says something about sites that the gate has not met.
-KEPT_OUT = "wagtail"
+KEPT_OUT = "trac"
 
 
 def _arguments():

@@ -202,6 +202,14 @@ def _wagtail(change, changes):
     return _django_account(change)
 
 
+def _trac(change, changes):
+    if change.table in ("wiki", "ticket", "ticket_change", "milestone", "component", "report"):
+        return DELETED if change.removed else PUBLISHED
+    if change.table == "settings" and change.added and change.row["line"].startswith(("name =", "descr =")):
+        return PUBLISHED
+    return GRANTED if change.table == "permission" else None
+
+
 _RULES = {
     "gitea": _gitea,
     "roundcube": _roundcube,
@@ -213,4 +221,5 @@ _RULES = {
     "mediawiki": _mediawiki,
     "redmine": _redmine,
     "wagtail": _wagtail,
+    "trac": _trac,
 }
