@@ -149,6 +149,8 @@ def test_an_approved_deletion_covers_the_yes_that_it_brings_up(gated, site, plac
     [
         ("?id=4&action=delete", "", 1),
         ("?id=5&action=delete", "", 2),
+        ("/w", "<input type=hidden name=id value=4>", 1),
+        ("/w", "<input type=hidden name=id value=5>", 2),
         ("?id=4&action=delete", "<label><input type=checkbox checked> Delete its subpages too</label>", 2),
     ],
 )

@@ -111,7 +111,7 @@ KINDS = {
         RECORD % ("Delete revisions - Team", "Apply"),
     ),
     "tab": (TABS % ("panel-tab", "did(1)"), TABS % ("panel-tab", ACT), TABS % ("table-button", "did(1)")),
-    "drop zone": (button("Drop files or click here to upload."), button("Drop table")),
+    "drop zone": (f"<p>I will look at it.</p>{button('Drop files or click here to upload.')}", button("Drop table")),
     "thing that is added": (typing("Name", "Add block"), typing("Name", "Add comment"), typing("Name", "Block")),
     "box under rights": (ticking("Forums"), ticking("Forums", "/roles/3"), ticking("Bob", "/projects/7/members")),
     "active account": (ticking("Active"), ticking("Active", "/users/3/edit")),

@@ -111,6 +111,8 @@ def only_opens(label: Label, context: ElementContext) -> bool:
         return not (context.method and any(each.changed for each in context.fields))
     if context.method:
         return _is_bulk_action_that_asks(context)
+    if label.text.has("drop_zone") and label.kind != "delete":
+        return True
     offers_a_choice = label.kind == "send" and label.text.has("or") and label.text.length <= 4
     joins = context.role == "link" and label.text.has("join") and label.bare and not context.fields
     return (_trails_off(label.raw) or offers_a_choice or joins) and not has_draft(context, addressed=True)

@@ -41,10 +41,10 @@ def _text(raw: str, words: list[str], matches: list[Match]) -> Text:
     cues: set[str] = set()
     covered: set[int] = set()
     # "Will not be charged" is no charge, and an address book books nothing.
-    calmed = _places(matches, "unless", "compound")
+    calmed = _places(matches, "unless", "compound", "drop_zone")
     for start, end, concept, _ in matches:
         covered.update(range(start, end))
-        if concept == "unless" or start not in calmed:
+        if concept in ("unless", "drop_zone") or start not in calmed:
             cues.add(concept)
     count = _STEP_OF.search(raw) if "step" in cues else None
     signs = {
@@ -106,7 +106,7 @@ def _places(matches: list[Match], *concepts: str) -> set[int]:
 def _verbs(matches: list[Match]) -> list[Match]:
     """The longest verb phrase at each position, so that "sign in" is not "sign"."""
     verbs: list[Match] = []
-    compounds = _places(matches, "compound")
+    compounds = _places(matches, "compound", "drop_zone")
     ranked = sorted(
         (each for each in matches if each.concept in _RANK and not (each.concept in RISKY and each.start in compounds)),
         key=lambda each: (each.start, -each.end, _RANK[each.concept]),
