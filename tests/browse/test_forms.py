@@ -144,6 +144,13 @@ def test_a_native_select(web):
     assert web.select(selector="#r", value="B")["code"] == "value_mismatch"
 
 
+def test_a_list_that_acts_and_resets_itself_has_taken_the_choice(web):
+    web.open("""<select id=s onchange="out.innerHTML = value; value = ''"><option value=''>Add a filter
+      <option value='<input aria-label=Owner>'>Owner<option value='That one is taken'>Date</select><p id=out></p>""")
+    assert web.select(selector="#s", value="Owner")["verified"]
+    assert web.select(selector="#s", value="Date")["code"] == "value_mismatch"
+
+
 def test_an_options_label_counts_before_anothers_value(web):
     web.open("<select id=month><option value=0>1<option value=1>2<option value=2>3</select>")
     assert web.select(selector="select", value="2")["verified"] and web.js("month.value") == "1"

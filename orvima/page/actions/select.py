@@ -10,6 +10,7 @@ from orvima.page.actions.pointer import aim, click
 from orvima.page.actions.text_entry import press
 from orvima.page.effects.tracker import EffectTracker
 from orvima.page.keys import parse_chord
+from orvima.page.reading.naming import controls_in
 from orvima.page.reading.targets import Element, Focused
 
 
@@ -112,7 +113,15 @@ class Select(Action):
         choice = tracker.seen.answer
         if choice and choice["kept"]:
             tracker.conclude(True)
+        elif choice and choice.get("isBlank") and _was_used(tracker):
+            tracker.conclude(True, "The list acted on the choice, and went back to its start.")
         elif choice:
             raise OrvimaError(
                 "value_mismatch", f"{self.element.label} did not keep the choice: it shows {choice['shows']}."
             )
+
+
+def _was_used(tracker: EffectTracker) -> bool:
+    """A list of things to add or do brings up controls or writes. One that refuses a choice at most says so."""
+    added = "\n".join(line for line in tracker.seen.lines["changes"] if line.startswith("+ "))
+    return "alert: " not in added and bool(next(controls_in(added), None) or tracker.evidence.writes())

@@ -252,7 +252,8 @@ export function choiceKept(el) {
   const kept = nativeChoice
     ? field instanceof HTMLSelectElement && chosenValues(field) === nativeChoice.values
     : customChosen.every(isKept);
-  return { kept, shows: quote(tidy(valueOf(field)), 100) };
+  const isBlank = field instanceof HTMLSelectElement && !field.value;
+  return { kept, isBlank, shows: quote(tidy(valueOf(field)), 100) };
 }
 
 /** A list that draws itself anew as it closes leaves nothing more to check. @param {Element} option */
