@@ -37,6 +37,8 @@ TYPED = {
     "cos 2π/3": "-1/2", "x1 + x2": "x1 + x2", "gcd(12,18,6)": "6", "2024 - 1 - 15": "2008", "100/10/2": "5", "sqrt(2,500)": "50",
 }  # fmt: skip
 REFUSED = {
+    r"\int_0^1 x^2 dx": "math_integral",
+    r"a \pm b": r"\pm",
     "__import__('os').system('id')": "no meaning", "x.__class__": "no meaning", "eval(1)": "no function 'eval'",
     "lambda: 1": "no meaning", "2 3": "no operator", "(1 + 2": "missing", "1 +": "ends too early",
     "3,5 + 1": "decimals with a point", "80 + 15%": "two meanings", "5!=120": "two meanings", "5!!": "two meanings",

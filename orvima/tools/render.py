@@ -79,8 +79,8 @@ def as_text(reply: Reply) -> str:
             if quoting:
                 details.append(f"{'cause' if key == 'error' else key}: {quoting}")
         else:
-            listed = isinstance(value, list)
-            lines = [f"{key}:", *(f" {_inline(item)}" for item in value)] if listed else [f"{key}: {_inline(value)}"]
+            items = _items(value)
+            lines = [f"{key}:", *(f" {_inline(item)}" for item in items)] if items else [f"{key}: {_inline(value)}"]
             (details if marks and is_untrusted(key, value) else own).extend(lines)
     return "\n".join([*own, *(["details (untrusted):"] if details else []), *(f" {line}" for line in details), *blocks])
 
@@ -100,8 +100,13 @@ def _step_lines(step: Reply, batch: Reply) -> list[str]:
             text = value if isinstance(value, str) else _inline(value)
             blocks += [f" {key}:", *(f" {line}" for line in _indented(text))]
         else:
-            facts.append(f"{key}: {', '.join(map(_inline, value)) if isinstance(value, list) else _inline(value)}")
+            facts.append(f"{key}: {', '.join(map(_inline, _items(value) or [value]))}")
     return ["; ".join(facts), *blocks]
+
+
+def _items(value: Any) -> list[Any]:
+    """The items of a list, or the lines of a text that has several."""
+    return value if isinstance(value, list) else value.splitlines() if isinstance(value, str) and "\n" in value else []
 
 
 def _indented(text: str) -> list[str]:

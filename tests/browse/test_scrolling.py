@@ -122,7 +122,7 @@ def test_a_page_that_takes_the_wheel_to_scroll_itself_is_not_at_its_end(web):
 
 
 def test_what_moves_by_itself_is_not_taken_for_a_pane_that_was_scrolled(web):
-    web.open("""<div id=list style='height:200px;overflow:auto'><p id=clock style='height:60px'><p style='height:3000px'>More</div>
+    web.open("""<div id=list style='height:200px;overflow:auto'><p id=clock aria-label=Clock style='height:60px'><p style='height:3000px'>More</div>
       <script>(function tick(time) { clock.textContent = time; requestAnimationFrame(tick) })(0)</script>""")
     assert web.scroll(selector="#clock", pixels=100)["scrolled"] == web.js("list.scrollTop") == 100
     web.open("""<style>@keyframes up { to { transform: translateY(-3000px) } }</style>

@@ -380,4 +380,4 @@ def test_one_page_of_rows_says_that_there_may_be_more(web):
     )
     reply = web.extract(format="csv")
     assert "Walk,1 new 2 old" in reply["csv"]
-    assert "has a control “Next page”" in reply["note"]
+    assert "give “Next page” as next" in reply["note"]

@@ -125,7 +125,7 @@ def test_what_the_user_does_by_hand_stays_theirs(user, join, offer, site, tmp_pa
 def test_two_clients_share_the_browser_each_with_its_own_tabs(user, join, leave):
     one, two = join(), join()
     one.open("<script>document.cookie = 'who=ann'</script><p>One</p>")
-    assert two.open("<body><script>document.body.append(document.cookie)</script>") == "who=ann"
+    assert "who=ann" in two.open("<body><script>document.body.append(document.cookie)</script>")
     assert [len(web.list_tabs()["tabs"]) for web in (one, two)] == [1, 1]
     leave(two)
     assert one.snapshot()["page"] == "One"

@@ -52,7 +52,9 @@ _REWRITES = [
         (r"\\[dt]?frac", " ⁒"),
         (r"\\sqrt\s*\[", " ∜["),
         (r"\\([%{}])", r"\1"),
-        (r"\\(?=[A-Za-z])", " "),
+        (r"\\var(?=phi|epsilon|theta|rho|sigma)", r"\\"),
+        # Without its backslash, a command that is no function or letter would pass for a variable.
+        (rf"(?i)\\(?=(?:{'|'.join(sorted({*FUNCTIONS, *CONSTANTS, *GREEK, 'choose', 'int', 'mod'}))})(?![a-z]))", " "),
         (r"\b(?:[Mm]ath|np|numpy|sp|sympy)\.(?=[A-Za-z])", ""),
         (r"(?i)\bsquare root of\b", " √"),
         (r"(?i)\bto the power(?: of)?\b", "^"),
@@ -119,6 +121,10 @@ def tokens(text: str, variables: Collection[str]) -> list[Token]:
         raise unreadable("it holds a derivative. Give math_derivative the function alone, and an `order`")
     if re.search(r" / \d+/\d", text):
         raise unreadable("'a / b/c' has two meanings. Write a/(b/c), or (a/b)/c")
+    if command := re.search(r"\\[A-Za-z]+", text):
+        raise unreadable(f"the LaTeX command {command[0][:20]} is not known")
+    if re.search(r"\bint(?![^\W_]|\s*\().*d\s*[a-z]\b", text):
+        raise unreadable("it holds an integral. Give that alone to math_integral")
     found: list[Token] = []
     for match in _TOKEN.finditer(text):
         if other := match["other"]:

@@ -4,7 +4,7 @@ import { followPromise } from "./requests.js";
 import { wrap } from "./wrapping.js";
 
 /** @param {ClipboardItem} [item] */
-async function textOf(item) {
+async function textOfItem(item) {
   const type = ["text/plain", "text/html"].find((each) => item?.types.includes(each));
   return item && type ? (await item.getType(type)).text() : "";
 }
@@ -12,7 +12,7 @@ async function textOf(item) {
 export function reportCopies() {
   for (const name of window.Clipboard ? ["writeText", "write"] : []) {
     wrap(Clipboard.prototype, name, (native, self, args) => {
-      const text = () => (name === "write" ? textOf([...args[0]][0]).catch(() => "") : String(args[0]));
+      const text = () => (name === "write" ? textOfItem([...args[0]][0]).catch(() => "") : String(args[0]));
       const written = apply(then, apply(native, self, args), [async () => void send("copied", await text())]);
       return followPromise(written, "stream");
     });

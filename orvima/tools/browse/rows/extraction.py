@@ -187,7 +187,7 @@ class _RowCall:
             "The list draws only the rows in view. Give pages, to scroll through it.": (
                 not pages and pane and (pane.undrawn_above or pane.undrawn_below)
             ),
-            f"The list may have more pages: the page has a control “{onward}”. Give it as next.": onward,
+            f"The list may have more pages; to read them, give “{onward}” as next.": onward,
             "The grid draws only the columns in view. Scroll it sideways for the others.": last.has_undrawn_columns,
             "What stands under the rows, such as totals, was left out. A call that turns no page gives it.": pages
             and last.footer,
