@@ -13,6 +13,12 @@ export class Refusal extends Error {
 /** @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
 
+/** @param {string} name */
+const getterOf = (name) =>
+  /** @type {(this: Node) => Node | null} */ (Object.getOwnPropertyDescriptor(Node.prototype, name)?.get);
+/** Like `nativeProp`, and quicker, for what every walk reads of every node. */
+const [firstChildOf, nextSiblingOf, parentNodeOf] = ["firstChild", "nextSibling", "parentNode"].map(getterOf);
+
 /** Reads a native property. A form's fields shadow its properties: `form.parentNode` may be an input of that name.
  * @template {Node} N @template {keyof N} K @param {N} node @param {K} name @returns {N[K]} */
 export const nativeProp = (node, name) =>
@@ -31,14 +37,13 @@ export function childrenOf(el) {
     if (assigned.length) return assigned;
   }
   const children = [];
-  for (let node = nativeProp(shadowOf(el) ?? el, "firstChild"); node; node = nativeProp(node, "nextSibling"))
-    children.push(node);
+  for (let node = firstChildOf.call(shadowOf(el) ?? el); node; node = nextSiblingOf.call(node)) children.push(node);
   return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
 export function parentOf(node) {
-  const parent = nativeProp(node, "parentNode");
+  const parent = parentNodeOf.call(node);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowOf(parent);

@@ -1,6 +1,6 @@
 // Selects, copies and pastes in an editor as a person would. The events carry a clipboard of their own, so the user's
 // is neither read nor written.
-import { focused, queryAll, within } from "../dom.js";
+import { focused, within } from "../dom.js";
 import {
   drawnText,
   isCodeEditor,
@@ -14,6 +14,7 @@ import {
 import { editorOf, findEditors, focusedField, inputOf, isPainted } from "../read/editors.js";
 import { isSeen } from "../read/visibility.js";
 import { enterCause } from "../watch/causes.js";
+import { knownRoots } from "../watch/mutations.js";
 
 const BUBBLING = { bubbles: true, cancelable: true, composed: true };
 const COMMAND_KEY = navigator.platform.startsWith("Mac") ? { metaKey: true } : { ctrlKey: true };
@@ -140,7 +141,9 @@ export function copyWhole(editor) {
 export function copyEditorsIn(root) {
   findEditors();
   if (window !== top && !document.hasFocus() && !isCodeEditor(root)) return;
-  const editors = queryAll("textarea,[role=textbox],[contenteditable]").map((el) => editorOf(el));
+  const editors = knownRoots().flatMap((each) =>
+    [...each.querySelectorAll("textarea,[role=textbox],[contenteditable]")].map((el) => editorOf(el)),
+  );
   for (const editor of new Set(editors)) {
     if (within(editor, root) && isCodeEditor(editor) && isSeen(editor)) copyWhole(editor);
   }
