@@ -68,7 +68,7 @@ def test_a_named_session_keeps_its_cookies_when_a_command_leaves_out_the_flag(ho
 @pytest.mark.slow
 def test_install_writes_the_flags_and_login_refuses_isolated(home):
     entry = json.loads(home.run("install", "cursor", "--print", "--profile", "work", "--proxy", "127.0.0.1:1").stdout)
-    assert entry["mcpServers"]["orvima"]["args"][-4:] == ["--profile", "work", "--proxy", "127.0.0.1:1"]
+    assert entry["mcpServers"]["orvima-work"]["args"][-4:] == ["--profile", "work", "--proxy", "127.0.0.1:1"]
     assert "--profile NAME" in home.run("login", "--isolated").stderr
 
 

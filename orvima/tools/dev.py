@@ -33,7 +33,7 @@ def _require_browser(call: Call) -> None:
         raise OrvimaError("unavailable", "The dev toolset needs a real browser. Leave out --mode demo.")
 
 
-class Place(Args):
+class Position(Args):
     latitude: Annotated[float, Field(ge=-90, le=90)]
     longitude: Annotated[float, Field(ge=-180, le=180)]
     accuracy: Annotated[float, Field(ge=0)] = 10
@@ -52,7 +52,7 @@ class EmulateArgs(SeldomShowingArgs, PageArgs):
     color_scheme: ColorScheme | None = None
     locale: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,4}$")] | None = None
     timezone: Annotated[str, Field(pattern=r"^[\w/+:-]{1,60}$")] | None = None
-    geolocation: Place | None = None
+    geolocation: Position | None = None
     offline: bool | None = None
     reset: bool = False
 
