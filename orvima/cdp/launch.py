@@ -122,7 +122,7 @@ def run_plain(executable: str, profile: Path, launch: Launch, url: str) -> int:
     try:
         return system.interruptibly(browser.wait)
     except KeyboardInterrupt:
-        system.interrupt(browser)
+        system.interrupt(browser, _CLOSE_SECONDS)  # It writes its cookies as it closes.
         raise
 
 

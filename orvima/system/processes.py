@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -36,12 +37,15 @@ def spawn_detached(command: Sequence[str], cwd: Path, log: IO[bytes]) -> "subpro
         return start(["/bin/sh", "-c", '"$0" "$@" &', *command], start_new_session=True)
 
 
-def interrupt(process: "subprocess.Popen[bytes]") -> None:
-    """Ask a program to finish, as Ctrl-C does. Windows can only kill one that has a window, so there it is left."""
+def interrupt(process: "subprocess.Popen[bytes]", seconds: float) -> None:
+    """Ask a program to finish, as Ctrl-C does, and wait. Windows can only kill one with a window, so it is left."""
     if sys.platform != "win32":
         import signal
+        from subprocess import TimeoutExpired
 
         process.send_signal(signal.SIGINT)
+        with suppress(TimeoutExpired):
+            process.wait(seconds)
 
 
 def end_with_us(pid: int) -> Callable[[], object]:
