@@ -139,7 +139,9 @@ class Attribution:
 
     def input_sent(self, call: PausableCall) -> None:
         self.action_began(call)
-        self._calls = dict([*self._calls.items(), (call, trio.current_time())][-_MOST_REMEMBERED:])
+        self._calls[call] = trio.current_time()
+        if len(self._calls) > _MOST_REMEMBERED:
+            del self._calls[next(iter(self._calls))]
         self._recent = [*(each for each in self._within(self._recent, ATTRIBUTION_SECONDS) if each is not call), call]
         self._handed_off.intersection_update(self._recent)
 

@@ -15,6 +15,8 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 # Every frame is sent the script, so comments and indentation stay behind.
 _UNNEEDED = re.compile(r"^ *(?://.*\n|/\*\*(?s:.*?)\*/)|^ +", re.MULTILINE)
+# One such character makes the browser carry and parse the whole script at two bytes a character.
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 
 
 @cache
@@ -38,7 +40,7 @@ def joined(entry: Path) -> str:
         bodies[path] = _UNNEEDED.sub("", _EXPORT.sub("", _IMPORT.sub("", source)))
 
     add(entry)
-    return "".join(bodies.values())
+    return _NOT_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], "".join(bodies.values()))
 
 
 @cache

@@ -7,13 +7,13 @@ import { listening } from "./probe.js";
 /** "sure" if it is made to look operable, "listens" if it only has a listener, which may be for its children.
  * @param {Element} el @param {Context} context @param {Context} outer */
 export function clickability(el, context, outer) {
-  if (el === document.body || el === document.documentElement) return "";
   const pointer =
     context.cursor !== outer.cursor &&
     (/^(pointer|grab|move|.*-resize)$/.test(context.cursor) ||
       (context.cursor === "not-allowed" && is(el, "[aria-label],[tabindex]")));
-  if (pointer || el.getAttribute("draggable") === "true" || el.hasAttribute("onclick")) return "sure";
-  return listening.has(el) ? "listens" : "";
+  const isSure = pointer || el.getAttribute("draggable") === "true" || el.hasAttribute("onclick");
+  if (!(isSure || listening.has(el)) || el === document.body || el === document.documentElement) return "";
+  return isSure ? "sure" : "listens";
 }
 
 /** Whether a row is made to be chosen, by a listener on a box around its list, as in a file browser.

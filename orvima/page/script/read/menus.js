@@ -1,5 +1,5 @@
 // Which lines are a site's header, menus and footer, and how their controls are known again on its next page.
-import { closest, is, tidy } from "../dom.js";
+import { is, parentOf, tidy } from "../dom.js";
 import { hrefOf } from "../context/element.js";
 import { entryOf } from "../refs/refs.js";
 import { takesRef } from "../watch/view.js";
@@ -13,8 +13,18 @@ const SITE_PARTS = `header,footer,[role=banner],[role=contentinfo],#header,#foot
 const OWN_CONTENT = "main,[role=main],article,section";
 const NEVER_FOLDED = "dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status]";
 
-/** @param {Node} node @param {string} selector */
-const partAround = (node, selector) => closest(node, (el) => is(el, selector));
+/** The answers of `partAround` during one reading, by selector: lines share most of their ancestors.
+ * @type {Map<string, Map<Element, Element | null>>} */
+const partsAround = new Map();
+
+/** @param {Element | null} el @param {string} selector @returns {Element | null} */
+function partAround(el, selector) {
+  if (!el) return null;
+  const known = partsAround.get(selector) ?? new Map();
+  partsAround.set(selector, known);
+  if (!known.has(el)) known.set(el, is(el, selector) ? el : partAround(parentOf(el), selector));
+  return known.get(el);
+}
 
 /** @param {Part} part */
 const leadsSomewhere = (part) => part.role === "link" && Boolean(hrefOf(/** @type {Element} */ (part.node)));
@@ -48,9 +58,11 @@ function keyAcrossPages(part) {
 /** For each of these lines that is part of a menu: its index, its text without refs, and its controls' refs and keys.
  * @param {Line[]} lines that have been shown, so that their controls have refs */
 export function menuLines(lines) {
-  return lines.flatMap((line, index) => {
+  const found = lines.flatMap((line, index) => {
     if (!isMenuLine(line)) return [];
     const controls = partsOf(line).filter(takesRef);
     return [{ index, text: line.text, controls: controls.map((part) => [part.ref, keyAcrossPages(part)]) }];
   });
+  partsAround.clear();
+  return found;
 }

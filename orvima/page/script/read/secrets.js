@@ -19,6 +19,8 @@ const CARD_NUMBER = /^(4\d|5[1-5]|2[2-7]|6[025]|3[04-8])\d{12,17}$/;
 const secretFields = new WeakSet();
 /** Such a button may also put a new field in its place. @type {Set<string>} */
 const secretNames = new Set();
+/** @type {WeakMap<Element, {key: string} & ReturnType<typeof meaningOf>>} */
+const meanings = new WeakMap();
 
 /** @param {Element | null} el @returns {el is HTMLInputElement} */
 const isLineOfText = (el) => el instanceof HTMLInputElement && /^(text|password|tel|number|search)$/.test(el.type);
@@ -31,25 +33,41 @@ const spelledOut = (name) =>
     .replace(/(?<=[a-z])\d+|[^a-z\d]+/g, " ")
     .trim();
 
-/** @param {Element} el */
-const codeNamesOf = (el) => ["name", "id", "autocomplete"].map((name) => spelledOut(el.getAttribute(name) ?? ""));
-
-/** @param {Element} el */
-function shownNamesOf(el) {
-  const names = [el.getAttribute("aria-label"), el.getAttribute("placeholder"), labelsOf(el)[0]?.textContent];
-  return names.flatMap((name) => (name ? [spelledOut(tidy(name.slice(0, 200)))] : []));
+/** What a field's names say that it holds. @param {string[]} inCode @param {string[]} shown */
+function meaningOf(inCode, shown) {
+  const names = [...inCode, ...shown];
+  const all = names.join(" | ");
+  return {
+    password:
+      inCode.some((name) => PASSWORD_NAME.test(name) && !ABOUT_PASSWORDS.test(name)) ||
+      shown.some((name) => PASSWORD_LABEL.test(name)),
+    code: names.some((name) => CODE_NAME.test(name) && !/\b(name|label|description)\b/.test(name)),
+    cardCode: CARD_CODE_NAME.test(all),
+    securityCode: /\bsecurity (code|number)/.test(all),
+    cardNumber: CARD_NAME.test(all),
+    otherNumber: /\b(imei|order|tracking|serial|ref\w*|id)\b/.test(all),
+  };
 }
 
-/** @param {Element} el */
-const allNamesOf = (el) => [...codeNamesOf(el), ...shownNamesOf(el)];
+/** Every walk asks this of every field, so the answer is kept while the names stay the same. @param {Element} el */
+function namedAs(el) {
+  const inCode = ["name", "id", "autocomplete"].map((name) => el.getAttribute(name) ?? "");
+  const shown = [el.getAttribute("aria-label"), el.getAttribute("placeholder"), labelsOf(el)[0]?.textContent];
+  const key = [...inCode, ...shown].join("\0");
+  let known = meanings.get(el);
+  if (known?.key !== key) {
+    const words = shown.flatMap((name) => (name ? [spelledOut(tidy(name.slice(0, 200)))] : []));
+    meanings.set(el, (known = { key, ...meaningOf(inCode.map(spelledOut), words) }));
+  }
+  return known;
+}
 
 /** "Security code" means a card's only beside its number. @param {Element} el */
 export function isCardCode(el) {
-  const names = allNamesOf(el).join(" | ");
-  if (CARD_CODE_NAME.test(names)) return true;
-  if (!/\bsecurity (code|number)/.test(names)) return false;
+  const { cardCode, securityCode } = namedAs(el);
+  if (cardCode || !securityCode) return cardCode;
   const inputs = /** @type {ParentNode} */ (el.getRootNode()).querySelectorAll("input");
-  return [...inputs].some((each) => holdsCardNumber(each) || CARD_NAME.test(allNamesOf(each).join(" | ")));
+  return [...inputs].some((each) => holdsCardNumber(each) || namedAs(each).cardNumber);
 }
 
 /** Whether the field holds a password, a PIN or a card's security code, and so is never read out.
@@ -60,8 +78,7 @@ export function isSecret(el) {
   const secret =
     el.type === "password" ||
     [el.name, el.id].some((name) => secretNames.has(name)) ||
-    codeNamesOf(el).some((name) => PASSWORD_NAME.test(name) && !ABOUT_PASSWORDS.test(name)) ||
-    shownNamesOf(el).some((name) => PASSWORD_LABEL.test(name)) ||
+    namedAs(el).password ||
     isCardCode(el) ||
     getComputedStyle(el).getPropertyValue("-webkit-text-security") !== "none";
   if (secret && el.isConnected) markSecret(el);
@@ -78,8 +95,7 @@ export function markSecret(el) {
 /** Whether the field holds a code, a key or a token, which the journal does not keep. @param {Element | null} el */
 export function isCode(el) {
   if (!isLineOfText(el) && !(el instanceof HTMLTextAreaElement)) return false;
-  const says = (/** @type {string} */ name) => CODE_NAME.test(name) && !/\b(name|label|description)\b/.test(name);
-  return isCardCode(el) || allNamesOf(el).some(says);
+  return isCardCode(el) || namedAs(el).code;
 }
 
 /** @param {string} text */
@@ -113,9 +129,8 @@ export function noteAgentsDigits(el, added) {
 export function holdsCardNumber(el) {
   const digits = isLineOfText(el) && el.value.length < 30 ? el.value.replace(/[\s-]/g, "") : "";
   if (!/^\d{12,19}$/.test(digits) || digits === agentsDigits.get(el)) return false;
-  const names = allNamesOf(el).join(" | ");
-  if (CARD_NAME.test(names)) return true;
-  return CARD_NUMBER.test(digits) && hasCheckDigit(digits) && !/\b(imei|order|tracking|serial|ref\w*|id)\b/.test(names);
+  const { cardNumber, otherNumber } = namedAs(el);
+  return cardNumber || (CARD_NUMBER.test(digits) && hasCheckDigit(digits) && !otherNumber);
 }
 
 /** What may be read of a field that is not itself secret. @param {Element} el @param {string} value */

@@ -96,8 +96,9 @@ export function indexFor(el) {
 
 /** @param {Element} el */
 export function mayGenerateText(el) {
+  if (el instanceof SVGElement || el instanceof HTMLImageElement) return false;
   const { draws } = indexFor(el);
-  return el.localName === "q" || (draws === "*" ? !el.children[3] : draws !== "" && is(el, draws));
+  return el.localName === "q" || (draws === "*" ? el.childElementCount < 4 : draws !== "" && is(el, draws));
 }
 
 /** @param {Document | ShadowRoot} root */

@@ -50,8 +50,10 @@ export function typographyOf(el, style, display, outer) {
 /** Whether a line is drawn through a price by a pseudo-element or a gradient, as shops do to slant or colour it.
  * @param {Element} el @param {CSSStyleDeclaration} style */
 function hasDrawnLine(el, style) {
-  if (el.childElementCount > 3 || el.firstElementChild?.firstElementChild || !el.hasAttribute("class")) return false;
-  const text = el.lastElementChild?.firstElementChild ? "" : el.textContent;
+  const children = el.hasAttribute("class") ? el.childElementCount : Infinity;
+  if (children > 3) return false;
+  if (children && (el.firstElementChild?.childElementCount || el.lastElementChild?.childElementCount)) return false;
+  const text = el.textContent;
   if (text.length > 80 || !SOME_PRICE.test(text)) return false;
   if (GRADIENT_LINE.test(style.backgroundImage)) return true;
   if (style.position === "static") return false;
