@@ -155,7 +155,7 @@ def _mutations(document: str) -> list[str]:
 
 @attrs.frozen(slots=False)
 class Request:
-    # "WS" for a message on a WebSocket.
+    # "WS" for a message on a socket of any kind.
     method: str
     url: str
     # With lower-case names.

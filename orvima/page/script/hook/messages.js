@@ -38,11 +38,13 @@ export function followMessages() {
   }
   for (const [owner, name] of /** @type {const} */ ([
     [WebSocket, "send"],
+    [window.RTCDataChannel, "send"],
     [Worker, "postMessage"],
   ])) {
+    if (!owner) continue; // An extension may have removed WebRTC.
     wrap(owner.prototype, name, (native, self, args) => {
       if (self instanceof EventTarget && !related.has(self)) followChannel(self); // It is older than the hook.
-      if (name === "send") traceRequest(self.url, args[0]);
+      if (name === "send") traceRequest(self.url ?? location.href, args[0]);
       else handOff();
       const origin = capture();
       // A keep-alive does not take over the reply that the action is waiting for.
@@ -52,6 +54,11 @@ export function followMessages() {
       return apply(native, self, args);
     });
   }
+  // `outgoing/streams.js` gives an address to the writers that reach the network.
+  wrap(WritableStreamDefaultWriter.prototype, "write", (native, self, args) => {
+    if (self?.url) traceRequest(self.url, args[0]);
+    return apply(native, self, args);
+  });
   // Frameworks schedule their rendering through a channel's two ports.
   onMade("MessageChannel", ({ port1, port2 }) => {
     related.set(port1, port2).set(port2, port1);

@@ -4,6 +4,7 @@ import { listenGlobally, patch, restorers } from "./patching.js";
 import { answerPermission, askForPermissions, permissionStates, refusePermissions } from "./permissions.js";
 import { hideRedirect, holdFetches, holdXmlRequests } from "./requests.js";
 import { holdMessages } from "./sockets.js";
+import { holdStreams } from "./streams.js";
 import { holdNewTabs } from "./tabs.js";
 
 /** What the driver can call. */
@@ -38,6 +39,7 @@ export function install(binding, { requests, extension }) {
   restorers.push(() => delete global[key]);
 
   holdMessages();
+  holdStreams();
   if (requests) {
     holdFetches(() => true);
     holdXmlRequests();

@@ -19,6 +19,16 @@ export function intercept(owner, name, body) {
   });
 }
 
+/** `change` gets what the browser gave, and returns what the page gets.
+ * @param {any} owner @param {string} name @param {(value: any, self: any) => unknown} change */
+export function interceptGetter(owner, name, change) {
+  const native = owner && Object.getOwnPropertyDescriptor(owner, name);
+  if (!native) return;
+  const get = new Proxy(native.get, { apply: (read, self) => change(Reflect.apply(read, self, []), self) });
+  Object.defineProperty(owner, name, { get });
+  restorers.push(() => Object.defineProperty(owner, name, native));
+}
+
 /** @param {string} type @param {(event: any) => void} listener */
 export function listenGlobally(type, listener) {
   addEventListener(type, listener, true);

@@ -1,6 +1,6 @@
 // Holds the requests that CDP cannot pause, or cannot keep from leaving if the debugger goes.
 import { ask, driver, withdraw } from "./asking.js";
-import { intercept, restorers, withBody } from "./patching.js";
+import { intercept, interceptGetter, withBody } from "./patching.js";
 
 /** @param {(args: any[]) => boolean} applies to the arguments of a call to `fetch` */
 export function holdFetches(applies) {
@@ -61,13 +61,9 @@ export function hideRedirect(url, hidden) {
   if (!hidden) return void resent?.delete(url);
   if (resent) return void resent.add(url);
   const urls = (resent = new Set([url]));
-  const native = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(Response.prototype, "redirected"));
   const direct = new WeakSet();
-  Object.defineProperty(Response.prototype, "redirected", {
-    get() {
-      if (urls.delete(this.url)) direct.add(this);
-      return !direct.has(this) && native.get?.call(this);
-    },
+  interceptGetter(Response.prototype, "redirected", (redirected, response) => {
+    if (urls.delete(response.url)) direct.add(response);
+    return redirected && !direct.has(response);
   });
-  restorers.push(() => Object.defineProperty(Response.prototype, "redirected", native));
 }
