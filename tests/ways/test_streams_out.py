@@ -110,7 +110,7 @@ def test_what_a_page_keeps_sending_by_itself_is_not_put_down_to_a_click(gated_wi
     ticking = f"""{PEERS}; const writer = (await new WebSocketStream('{sockets.url}').opened).writable.getWriter();
       let ticks = 0; arrived = () => {{}};
       setInterval(() => {{
-        const state = JSON.stringify({{level: ticks && ticks++ % 9}});
+        const state = JSON.stringify({{action: 'update', ['level' + (ticks && ticks++)]: 1}});
         channel.send(state); writer.write(state);
         if (ticks > 20) writer.write('ping');
       }}, 50)"""
