@@ -8,6 +8,8 @@ import venv
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from tests.support.django_admin import PASSWORD, USER, running_admin
 from tests.support.driver import ref_in
 
@@ -50,23 +52,30 @@ def add_group(call, admin, name):
     assert name in admin.groups()
 
 
-def test_each_client_logs_in_to_django_adds_a_record_and_reads_it_back(home, tmp_path):
-    subprocess.run([*UV, "build", "--quiet", "--wheel", "-o", tmp_path, TESTS.parent], check=True)
-    installed = scripts_after_installing(tmp_path / "orvima", next(tmp_path.glob("*.whl")))
-    relays = {
-        "Python 1.x": [scripts_after_installing(tmp_path / "sdk1", "mcp<2") / "python", TESTS / "support/sdk_relay.py"],
-        "Python 2.x": [installed / "python", TESTS / "support/sdk_relay.py"],
-        "TypeScript": ["node", TESTS / "js/sdk_relay.js"],
-    }
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    subprocess.run([*UV, "build", "--quiet", "--wheel", "-o", folder, TESTS.parent], check=True)
+    return scripts_after_installing(folder / "orvima", next(folder.glob("*.whl")))
+
+
+@pytest.mark.parametrize(
+    "client", ["TypeScript", *(pytest.param(each, marks=pytest.mark.slow) for each in ("Python 1", "Python 2"))]
+)
+def test_each_client_logs_in_to_django_adds_a_record_and_reads_it_back(client, installed, home, tmp_path):
+    if client == "TypeScript":
+        relay = ["node", TESTS / "js/sdk_relay.js"]
+    else:
+        scripts = scripts_after_installing(tmp_path / "sdk1", "mcp<2") if client == "Python 1" else installed
+        relay = [scripts / "python", TESTS / "support/sdk_relay.py"]
     with running_admin(tmp_path) as admin:
-        for name, relay in relays.items():
-            with through(relay, installed / "orvima", home) as call:
-                login = call("navigate", url=admin.url)
-                call("fill", ref=ref_in(login, 'textbox "Username:"'), text=USER)
-                call("fill", ref=ref_in(login, 'textbox "Password:"'), text=PASSWORD)
-                call("click", ref=ref_in(login, 'button "Log in"'), expect_text="Site administration")
-                add_group(call, admin, f"Équipe {name}")
-            home.stop_hub()
-            with through(relay, installed / "orvima", home) as call:
-                call("click", ref=ref_in(call("navigate", url=admin.url), 'button "Log out"'))
+        with through(relay, installed / "orvima", home) as call:
+            login = call("navigate", url=admin.url)
+            call("fill", ref=ref_in(login, 'textbox "Username:"'), text=USER)
+            call("fill", ref=ref_in(login, 'textbox "Password:"'), text=PASSWORD)
+            call("click", ref=ref_in(login, 'button "Log in"'), expect_text="Site administration")
+            add_group(call, admin, f"Équipe {client}")
+        home.stop_hub()
+        with through(relay, installed / "orvima", home) as call:
+            call("click", ref=ref_in(call("navigate", url=admin.url), 'button "Log out"'))
     assert not any(PASSWORD.encode() in path.read_bytes() for path in home.path.glob("*.*"))

@@ -32,6 +32,7 @@ def assert_every_way_is_held(gated, ref, selector):
     assert {each["tier"] for each in replies[:5]} == {"destructive"}
 
 
+@pytest.mark.slow
 def test_oscar_takes_no_order_until_a_human_allows_it(gated, tmp_path):
     with running_shop(tmp_path) as shop:
         step(gated, "navigate", url=shop.url)

@@ -132,7 +132,7 @@ def test_numbers_are_not_reused_across_pages_or_tabs(web, site):
     assert web.log == []
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(each, marks=pytest.mark.slow) for each in (3, 4, 5))])
 def test_random_mutations_never_move_a_click_to_another_element(web, seed):
     rng = random.Random(seed)
     refs = open_list(web, SHAPES[seed % 3])

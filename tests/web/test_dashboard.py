@@ -29,8 +29,10 @@ class Person:
     def clicks(self, label):
         self.sees(label.split('"')[1])
         reply = self.web.click(ref=ref_in(self.web.snapshot(), label))
-        for _ in range(10):  # A button that has just come or moved is disarmed for a moment.
-            if reply.get("code") == "disabled":
+        # A button that has just come or moved is disarmed for a moment. And a card whose countdown reaches the
+        # reading of a like card that has gone takes over that card's refs.
+        for _ in range(10):
+            if reply.get("code") in ("disabled", "stale_ref"):
                 reply = self.web.click(ref=ref_in(self.web.snapshot(), label))
         assert reply["ok"], reply
 
