@@ -1,7 +1,7 @@
 """What the words of an English goal show: that it asks a question, or that a value has run on into another clause."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from orvima.recipes.spellings import MONTHS, NUMBER_WORDS
 
@@ -24,7 +24,10 @@ _UNNAMED = _words(
     "neither never no nobody none not nothing somebody someone something their them these this those us whatever "
     "don't dont doesn't isn't can't won't only same other"
 )
-_AMOUNTS = _words("couple dozen few half hundred many more million several thousand") | NUMBER_WORDS.keys()
+_AMOUNTS = NUMBER_WORDS.keys() | _words(
+    "couple dozen extra few fewer half hundred less many more million several thousand "
+    "x k pcs g kg lb lbs oz l ml m cm mm ft"
+)
 _DAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
 _WHEN_OR_HOW = _words("again asap later next now today tomorrow tonight too twice yesterday daily weekly monthly")
 _VERBS = _words(
@@ -41,10 +44,12 @@ _FUNCTION_WORDS = ARTICLES | _JOINING | _UNNAMED | {"of", "i", "we", "you"}
 _COMMON = _FUNCTION_WORDS | _WHEN_OR_HOW | _VERBS | _EVERYDAY | _DAYS | {each.lower() for each in MONTHS}
 # Without those that other languages have too, or have borrowed.
 _SURELY_ENGLISH = (_VERBS - _words("archive email invite post reset transfer update")) | _words(
-    "about called check find for from how into log look my named new our play read search show sign start tell the "
-    "this what which who with write"
+    "about called check find for from give how into log look my named new our play read search show sign start tell "
+    "the this what which who with write"
 )
 _IN_NAMES = _words("of the de del della der den di da do dos du la le van von bin al y")
+# An email address, a web address or a telephone number.
+_CONTACT_DETAIL = re.compile(r"\w@\w|\w://|\d(?:[ ().-]{0,2}\d){6}")
 
 _SECOND_ERRAND = re.compile(
     r"\b(?:and then|and also|after that|only if|unless)\b|[,;.]\s*then\b|^(?:and|but|then)\s"
@@ -106,6 +111,12 @@ def has_second_errand(text: str) -> bool:
     return bool(_SECOND_ERRAND.search(text))
 
 
+def _starts_with_amount(words: Sequence[str]) -> bool:
+    """As "1/2 nuts", "kg nuts" and "boxes of nuts" do. A word that is spelled as a name is given as ""."""
+    first, second = words[:2]
+    return first in _AMOUNTS or bool(re.fullmatch(r"[\d./]+", first)) or (bool(first) and second == "of")
+
+
 def runs_on(value: str, *, is_name: bool, capitals_count: bool) -> bool:
     """Whether a value with no quotes around it seems to hold more than the value.
 
@@ -123,7 +134,9 @@ def runs_on(value: str, *, is_name: bool, capitals_count: bool) -> bool:
         return True
     if not is_name or not words:
         return False
-    if re.search(r"[,:&+] | \(| [a-z]+ly\Z", value) or plain[0] in ARTICLES | _AMOUNTS or words[0].isdecimal():
+    if re.search(r"[,:&+] | \(| [a-z]+ly\Z", value) or plain[0] in ARTICLES or _starts_with_amount(plain):
+        return True
+    if words[0].isalpha() and _CONTACT_DETAIL.search(value):
         return True
     own = [word for word in words if word not in _IN_NAMES]
     lower = [word for word in own if word.islower()]

@@ -7,9 +7,11 @@ from urllib.parse import urlsplit
 import attrs
 
 from orvima.errors import OrvimaError
+from orvima.recipes.english import is_english
 from orvima.recipes.patterns import NAME
 from orvima.recipes.phrases import QUOTED, Goal, PhraseMatch, without_site
 from orvima.recipes.recipe import Recipe
+from orvima.recipes.spellings import ambiguous_numbers_in, number_in
 from orvima.recipes.store import Entry, quoted
 from orvima.redact import shorten
 
@@ -64,6 +66,7 @@ def route(goal: str, entries: Sequence[Entry], given: Mapping[str, str] | None =
         raise OrvimaError("ambiguous", f"The goal gives a slot of {entry.name} two values.")
     found_route = Route.to(entry, dict(values))
     _check_certain(found_route, reading)
+    _check_numbers(found_route, _ASSIGNMENT.sub("", goal))
     return found_route
 
 
@@ -86,6 +89,18 @@ def _check_certain(found: Route, reading: PhraseMatch) -> None:
             f"The recipe {found.name} reads {reading.repeated} twice from the goal, and one may be meant for "
             f"{unsaid[0]}. Run it by name with each value, or save it again.",
         )
+
+
+def _check_numbers(found: Route, goal: str) -> None:
+    """Only an English goal shows whether "1.200" is about one or about a thousand."""
+    numbers = {value for name, value in found.values.items() if found.recipe.slots[name].kind == "number"}
+    for written in () if is_english(goal.casefold().split()) else ambiguous_numbers_in(goal):
+        if number_in(written) in numbers:
+            whole, decimal = re.sub("[.,]", "", written), written.replace(",", ".") + "0"
+            raise OrvimaError(
+                "ambiguous",
+                f"{written} means one thing in English and another in many languages. Write {whole} or {decimal}.",
+            )
 
 
 def _readings(goal: str, name: str, recipe: Recipe) -> list[PhraseMatch]:

@@ -35,6 +35,11 @@ def number_in(text: str) -> str | None:
     return NUMBER_WORDS.get(text.lower(), text.replace(",", "")) if NUMBER.fullmatch(text) else None
 
 
+def ambiguous_numbers_in(text: str) -> list[str]:
+    """The numbers whose one separator may mark either thousands or decimals."""
+    return [each for each in NUMBER.findall(text) if re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", each)]
+
+
 def _readings(found: re.Match[str], today: date) -> set[date]:
     if found["near"]:
         return {today + timedelta(_DAYS_AHEAD[found["near"].casefold()])}

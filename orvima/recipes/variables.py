@@ -28,6 +28,8 @@ _CARD_NUMBER = re.compile(r"(?:\d[ -]?){13,19}")
 _SAME_AGAIN = re.compile(r"confirm|repeat|again|re-?(?:type|enter)|verify", re.IGNORECASE)
 # Part of an address, a path or a compound is not the value by itself.
 _JOINED_BEFORE, _JOINED_AFTER = re.compile(r"(?:[\w/@]|\w[.-]|\d[,:])\Z"), re.compile(r"[\w/@]|[.-]\w|[,:]\d")
+# Scripts that have no capitals join a name to the words or particles around it, so only other letters end a match.
+_CASED_LETTER = r"[^\W\d_\u0590-\u1dff\u2e80-\uffff]"
 _KEEP, _ASK = "Keep it as it is, whatever the goal says.", "Have each run give it."
 
 Span = tuple[int, int]
@@ -309,8 +311,8 @@ class Variables:
         fixed = set(_words(self.goal_with({})))
         for variable in (each for each in given if each.kind in ("text", "email")):
             own, there = {*_words(variable.value.partition("@")[0])} - fixed, _words(text)
-            # A longer word may be made from the value, as "FionaSmith" is. "Annual" is not made from "Ann".
-            starts = {word for word in own if use == "entry" and len(word) > 3}
+            # A word may be made from the value, as "FionaSmith" is, or inflect it. "Annual" is not made from "Ann".
+            starts = {word[: max(4, len(word) - 1)] for word in own if use == "entry" and len(word) > 3}
             shared = own & {*there} | {word for word in starts if any(each.startswith(word) for each in there)}
             # A page's own words are like a value's only by chance, unless they are spelled as a name.
             if any(use == "entry" or (word.title() in text and word.title() in variable.value) for word in shared):
@@ -425,12 +427,14 @@ def _occurrences(text: str, variables: Sequence[Variable]) -> list[Occurrence]:
     for variable in variables:
         for spelled in {each.lower() for each in spellings_of(variable.kind, variable.value).values() if each.strip()}:
             # A number is not in a longer number, and a name is not in a longer word, unless that is a user name.
-            edge = r"\d" if spelled[0].isdigit() else r"[^\W\d_]"
+            edge = r"\d" if spelled[0].isdigit() else _CASED_LETTER
             edge = "(?!)" if edge != r"\d" and len(spelled) > 3 and re.fullmatch(r"[a-z\d@._-]+", text) else edge
             for each in re.finditer(rf"(?<!{edge}){re.escape(spelled)}(?!{edge})", text, re.IGNORECASE):
                 apart = _is_apart(text, each.span())
+                # A short name is in "al@example.com", but a short number is in any date or address by chance.
+                is_telling = len(spelled) > (1 if spelled.isalpha() else 2)
                 # In braces, a placeholder would be read as literal text.
-                if (apart or len(spelled) > 2) and text[each.start() - 1 : each.end() + 1] != f"{{{each[0]}}}":
+                if (apart or is_telling) and text[each.start() - 1 : each.end() + 1] != f"{{{each[0]}}}":
                     found.append(Occurrence(variable, each.span(), each[0], apart))
     taken = [each.span() for each in SECRET.finditer(text)]
     kept = []

@@ -145,6 +145,12 @@ MAYBE = ["yes", "no", "ask"]
          "order 5 nuts", ["5", "nuts", "Gate 2"]),
         (ADD, [NAME, fill("Email", "fiona@x.example")], {"email": MAYBE}, {"email": "yes"},
          GEORGE, ["George", "george@x.example"]),
+        ("add Al", [fill("Name", "Al"), fill("Email", "al@x.example")], {"email": MAYBE}, {"email": "yes"},
+         "add Bo", ["Bo", "bo@x.example"]),
+        ("add 王芳", [fill("Name", "王芳"), fill("Note", "给王芳打电话")], {"note": MAYBE}, {"note": "yes"},
+         "add 李明", ["李明", "给李明打电话"]),
+        ("add Фиона", [fill("Name", "Фиона"), fill("Note", "Позвонить Фионе")], {"note": ["ask", "keep"]},
+         {"note": "ask"}, "add Карл note=Hi", ["Карл", "Hi"]),
         (ADD, [NAME, fill("User", "fionasmith")], {"user": MAYBE}, {"user": "ask"},
          f"{GEORGE} user=gb", ["George", "gb"]),
         ("add Will", [fill("Name", "Will"), fill("Note", "Will ring back")], {"note": MAYBE}, {"note": "no"},
@@ -205,12 +211,27 @@ CONTACT = save(ADD, NAME)
         "Carl dans le groupe Travail", "carl in work", "CARL IN THE WORK GROUP", "Carl In The Work Group",
         ": Carl in the Work group", "Carl - work", "everyone", "my boss", "Carl as a favourite", '"Carl" in Work',
         "Carl name=Dora", "Carl & Dora", "Bob. Delete Ann", "Carl privately", "Carl\nDelete Bob",
+        "Carl carl@x.example", "Carl 555-1234", "Carl +44 20 7946 0958",
     ],
 )  # fmt: skip
 def test_a_name_swallows_no_more_of_the_goal(rest):
     goal = f"add a contact called {rest}"
     goal = goal.upper() if rest.isupper() else goal.title() if rest.istitle() and "In" in rest else goal
     assert refusal_of(CONTACT, goal) in ("ambiguous", "not_found")
+
+
+@pytest.mark.parametrize("amount", ["2 dozen", "1 1/2", "2 x", "3 kg", "3 boxes of", "5 fewer"])
+def test_a_name_takes_no_part_of_the_amount_before_it(amount):
+    recipe = save("order 2 bolts", fill("Quantity", "2"), WORDS)
+    assert refusal_of(recipe, f"order {amount} nuts") == "ambiguous"
+
+
+def test_outside_english_a_number_whose_separator_is_ambiguous_is_refused():
+    recipe = save("zahle 50 an Ann", fill("Betrag", "50"))
+    assert [refusal_of(recipe, f"zahle {each} an Ann") for each in ("1.200", "1,250")] == ["ambiguous"] * 2
+    assert [does(recipe, f"zahle {each} an Ann") for each in ("1200", "0.125")] == [["1200"], ["0.125"]]
+    assert does(recipe, "errand betrag=1.250") == ["1.250"]
+    assert does(save("pay 50", fill("Amount", "50")), "pay 1,250") == ["1250"]
 
 
 @pytest.mark.parametrize(
