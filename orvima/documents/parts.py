@@ -5,11 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from orvima.documents.headers import names_columns, stacked_header, table_start
 from orvima.documents.model import DocumentLine, Ocr, Opened, note, text_line
 
-_ROWS_LOOKED_AT = 50
-_FIGURE = re.compile(r"[-+−(]?\s?(?:[^\w\s]{0,2}|[A-Z]{3})\s?[-−]?\d[\d\s.,'’/:-]*(?:[^\w\s]{0,2}|[A-Z]{2,3})\)?")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _AMOUNT = re.compile(r"(?:[$€£¥₹]|\b[A-Z]{3}) ?\d+(?:([.,' ])\d{3})*$")
 _SHIFTABLE = "0123456789+-−=(),"
 _SHIFTED = {
@@ -32,27 +30,14 @@ class Whole(Opened):
         return self.parts[part]
 
 
-def is_figure(text: str) -> bool:
-    """Whether a cell holds a number, an amount, or a date in digits."""
-    return len(text) < 40 and bool(_FIGURE.fullmatch(text))
-
-
-def table_lines(rows: Sequence[Sequence[str]], has_header: bool | None = None) -> list[DocumentLine]:
+def table_lines(rows: Sequence[Sequence[str]], has_header: bool = False) -> list[DocumentLine]:
     """Unless the format says so, the first row is the header if it holds no figures other than years."""
     if not rows:
         return []
     width = max(map(len, rows))
-    lines = [DocumentLine("row", (*row, *[""] * (width - len(row)))) for row in rows]
-    if has_header is None:
-        has_header = _names_columns(rows[0])
-    if has_header:
-        lines[0] = lines[0]._replace(kind="header")
-        return lines
-    return [DocumentLine("header", ("",) * width), *lines]
-
-
-def _names_columns(row: Sequence[str]) -> bool:
-    return not any(is_figure(cell) and not _YEAR.fullmatch(cell) for cell in row)
+    depth, names = stacked_header(rows) or ((1, rows[0]) if has_header or names_columns(rows[0]) else (0, ()))
+    header, *body = ((*row, *[""] * (width - len(row))) for row in (names, *rows[depth:]))
+    return [DocumentLine("header", header), *(DocumentLine("row", row) for row in body)]
 
 
 def grid_lines(grid: Iterable[Sequence[str]]) -> list[DocumentLine]:
@@ -64,37 +49,13 @@ def grid_lines(grid: Iterable[Sequence[str]]) -> list[DocumentLine]:
             rows.append(row)
         else:
             after_gap.add(len(rows))
-    top = _header_row(rows[:_ROWS_LOOKED_AT], after_gap)
+    top = table_start(rows, after_gap)
     titles, rows = [text_line(" ".join(filter(None, row))) for row in rows[:top]], rows[top:]
     width = max(map(len, rows), default=0)
     used = [at for at in range(width) if any(at < len(row) and row[at] for row in rows)]
     if len(used) < width:
         rows = [[row[at] for at in used if at < len(row)] for row in rows]
     return titles + table_lines(rows)
-
-
-def _header_row(rows: Sequence[Sequence[str]], after_gap: set[int]) -> int:
-    filled = [sum(map(bool, row)) for row in rows]
-    most = max(filled, default=0)
-    for at, count in enumerate(filled):
-        # Such as "Account | 1234" above a table of three columns.
-        is_preamble = count < most and any(
-            gap > at
-            and gap < len(rows)
-            and filled[gap] == most
-            and max(filled[:gap]) < most
-            and _names_columns(rows[gap])
-            for gap in after_gap
-            if gap < _ROWS_LOOKED_AT
-        )
-        if not is_preamble and (count == most or (count > 1 and count > most / 2)):
-            # Rows of data with no header above them may be sparse, and are still data.
-            return (
-                at
-                if _names_columns(rows[at])
-                else next(first for first in range(at + 1) if filled[first] > 1 or first == at)
-            )
-    return 0
 
 
 def sheet_lines(

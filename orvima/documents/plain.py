@@ -11,8 +11,9 @@ from itertools import islice
 
 import chardet
 
+from orvima.documents.headers import is_figure
 from orvima.documents.model import DocumentLine, unreadable
-from orvima.documents.parts import Whole, grid_lines, is_figure
+from orvima.documents.parts import Whole, grid_lines
 
 _SEPARATORS = "\t;,|"
 _SAMPLE_CHARS = 100_000

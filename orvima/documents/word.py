@@ -105,7 +105,7 @@ class _Text:
                     text = rows[-1][len(cells)]
                 cells += [text, *[""] * (min(int(_value(cell, "tcPr/gridSpan") or 1), 63) - 1)]
             rows.append(cells)
-        return table_lines([row for row in rows if any(row)], _is_on(table, "tr/trPr/tblHeader") or None)
+        return table_lines([row for row in rows if any(row)], _is_on(table, "tr/trPr/tblHeader"))
 
     def _lineage(self, paragraph: Any) -> Iterator[Any]:
         """The paragraph, its style, and those on which that is based."""

@@ -84,6 +84,22 @@ def test_data_is_not_taken_for_a_header_nor_prose_for_a_table(read):
     assert read("a.txt", "Dear Ann, hello\n\n  Yours, Bo")["markdown"] == "Dear Ann, hello\n\n  Yours, Bo"
 
 
+def test_a_header_of_several_rows_becomes_one(read):
+    names, body = "Region,2025 Units,2025 Sales,2026 Units,2026 Sales", "\nNorth,1,2,3,4\nSouth,5,6,7,8"
+    headers = {
+        "Report\nRegion,2025,,2026,\n,Units,Sales,Units,Sales": names,
+        ",2025,2025,2026,2026\nRegion,Units,Sales,Units,Sales": names,
+        ",,2025,,2026\nRegion,Units,Sales,Units,Sales": names,
+        "Region,Sold,,,Stock\n,Red,Blue,Grey,": "Region,Sold Red,Sold Blue,Sold Grey,Stock",
+        "Region,EU,,,\n,Q1,,Q2,\n,In,Out,In,Out": "Region,EU Q1 In,EU Q1 Out,EU Q2 In,EU Q2 Out",
+        "Owner,Ann,,,\nRegion,A,B,C,D": "Region,A,B,C,D",
+        "Sales,,,,\n,A,B,C,D": ",A,B,C,D",
+    }
+    assert {each: read("a.csv", each + body, format="csv")["csv"].removesuffix(body) for each in headers} == headers
+    unnamed = "Name,,Note\nAnn,Lee,\nBob,Roy,late"
+    assert read("a.csv", unnamed, format="csv")["csv"] == unnamed
+
+
 def test_stray_characters_cost_no_rows(read):
     rows = "".join(f"{n},item\n" for n in range(30))
     text = read("a.csv", f'Id,Name\n-1,"Big nail\n-2,12" \x1b[31mr\0ule\n{rows}', format="csv")["csv"]

@@ -68,6 +68,14 @@ def test_a_table_keeps_its_columns_and_its_empty_cells(lines, style):
     assert (read[0], read[-1]) == (prose(1, 40), prose(2, 40))
 
 
+def test_a_name_above_several_columns_is_in_the_name_of_each(lines):
+    html = """<table cellpadding=6><tr><th rowspan=2>Region<th colspan=2>2025<th colspan=2>2026
+      <tr><th>Units<th>Sales<th>Units<th>Sales<tr><td>North<td>1<td>2<td>3<td>4<tr><td>South<td>5<td><td>7<td>8</table>"""
+    header, *rows = cells(lines(html))
+    assert header == ["Region", "2025 Units", "2025 Sales", "2026 Units", "2026 Sales"]
+    assert rows == [["North", "1", "2", "3", "4"], ["South", "5", "", "7", "8"]]
+
+
 def test_cells_that_are_centred_on_taller_ones(lines):
     rows = [["Term", "Meaning"], *([f"Term {letter}", prose(letter, 14)] for letter in "ABCD")]
     assert cells(lines(table(rows, "td:nth-child(2) {width: 280px}"))) == rows

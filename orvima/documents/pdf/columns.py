@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from orvima.documents.parts import is_figure
+from orvima.documents.headers import is_figure
 from orvima.documents.pdf.geometry import Row, Ruling, Span, rows_of
 
 _MOST_GUTTERS = 12

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import attrs
 
-from orvima.documents.parts import is_figure
+from orvima.documents.headers import is_figure
 
 _MARKER = re.compile(r"[•◦▪▫■□●○‣⁃∙·*–\-\uf000-\uf0ff]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")

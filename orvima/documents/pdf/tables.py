@@ -7,8 +7,9 @@ from operator import attrgetter
 
 import attrs
 
+from orvima.documents.headers import DEEPEST_HEADER, is_figure, stacked_header
 from orvima.documents.model import DocumentLine
-from orvima.documents.parts import is_figure, table_lines
+from orvima.documents.parts import table_lines
 from orvima.documents.pdf.geometry import PdfWord, Row, Ruling, Span, joined
 
 # In sizes of the font.
@@ -47,13 +48,24 @@ def table_at(
         start -= 1
     while end < len(rows) and _wraps_into(rows[end], rows[end - 1], columns, ruling):
         end += 1
-    placed = [each for row in rows[start:end] for span in row for each in _placed(span, columns)]
-    grid = _grid(_cells(placed, ruling), len(columns))
+    start -= _rows_of_groups(rows[first_free:start], rows[start:end], columns, ruling)
+    grid = _grid(rows[start:end], columns, ruling)
     spans = [span for span in rows[start] if span.words]
     is_bold = all(word.bold for span in spans for word in span.words) and not all(
         span.words[0].bold for span in rows[end - 1] + rows[start + 1]
     )
-    return range(start, end), table_lines(_with_headers_over_values(grid), is_bold or None)
+    return range(start, end), table_lines(_with_headers_over_values(grid), is_bold)
+
+
+def _rows_of_groups(above: list[Row], table: list[Row], columns: list[_Column], ruling: Ruling) -> int:
+    """How many of the rows above belong to the header. The name of a group of columns lines up with none of them."""
+    for count in range(1, min(DEEPEST_HEADER, len(above) + 1)):
+        top = above[-count]
+        if table[0][0].baseline - top[0].baseline > _WIDEST_ROW_GAP * top[0].size:
+            break
+        if len(top) > 1 and stacked_header(_grid(above[-count:] + table[: 3 * DEEPEST_HEADER], columns, ruling)):
+            return count
+    return 0
 
 
 def _end_of(rows: list[Row], start: int) -> int:
@@ -185,14 +197,15 @@ def _continues(last: Span, span: Span, ruling: Ruling) -> bool:
     )
 
 
-def _grid(cells: list[_Cell], width: int) -> list[list[str]]:
+def _grid(drawn: list[Row], columns: list[_Column], ruling: Ruling) -> list[list[str]]:
+    cells = _cells([each for row in drawn for span in row for each in _placed(span, columns)], ruling)
     rows: list[list[str]] = []
     bottom = baseline = -math.inf
     for cell in sorted(cells, key=lambda cell: (round(cell.spans[0].baseline), cell.column)):
         first, text = cell.spans[0], joined(span.text for span in cell.spans)
         is_level = abs(first.baseline - baseline) < 0.4 * first.size
         if not rows or first.baseline - 0.75 * first.size > bottom or (rows[-1][cell.column] and not is_level):
-            rows.append([""] * width)
+            rows.append([""] * len(columns))
             bottom, baseline = -math.inf, first.baseline
         rows[-1][cell.column] = f"{rows[-1][cell.column]} {text}".strip()
         bottom = max(bottom, cell.spans[-1].baseline)
