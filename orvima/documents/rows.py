@@ -38,4 +38,6 @@ def continues(earlier: tuple[str, ...], header: tuple[str, ...]) -> bool:
 
 def main_table(tables: list[FoundTable]) -> FoundTable:
     """The largest of those that start on the first page or sheet that has any. An address block is a table too."""
+    # A cover sheet's few lines of text are a table only in form.
+    tables = [each for each in tables if each.rows and len(each.header) > 1] or tables
     return max((each for each in tables if each.start[0] == tables[0].start[0]), key=lambda each: each.size)

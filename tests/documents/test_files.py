@@ -150,6 +150,15 @@ def test_a_workbook_reads_as_it_is_shown(read):
     ]
 
 
+def test_a_cover_sheet_is_not_taken_for_the_table(read):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"] = "Read me", "The figures are on the next sheet."
+    sheet = book.create_sheet("Staff")
+    for row in (["Name", "Pay"], ["Ann", 1]):
+        sheet.append(row)
+    assert read("staff.xlsx", saved(book), format="csv")["csv"] == "Name,Pay\nAnn,1"
+
+
 @pytest.mark.parametrize(
     ("value", "code", "text"),
     [(0.1 + 0.2, "General", "0.3"), (-5, "0.00;[Red]0.00", "-5.00"), (2.675, "0.00", "2.68"), (1.5, "[h]:mm", "36:00")],
