@@ -3,7 +3,7 @@
 import io
 import warnings
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, time, timedelta
 from typing import Any
 
@@ -27,6 +27,15 @@ def _grid(cells: Cells, hidden_rows: set[int], hidden_columns: set[int]) -> Iter
         if number - 1 not in cells:
             yield []
         yield [cells[number].get(column, "") for column in columns]
+
+
+def _fill_down(cells: Cells, merged: Iterable[tuple[range, int]]) -> None:
+    """A cell that spans rows is read in each that holds anything. `merged` has the rows and the column of each."""
+    for rows, column in merged:
+        if text := cells.get(rows.start, {}).get(column):
+            for number in rows:
+                if number in cells:
+                    cells[number][column] = text
 
 
 class _Sheets(Opened):
@@ -82,6 +91,8 @@ class Workbook(_Sheets):
                 }
                 if texts:
                     cells[number] = texts
+        merged = parser.merged_cells.mergeCell if parser.merged_cells else ()
+        _fill_down(cells, ((range(each.min_row, each.max_row + 1), each.min_col) for each in merged))
         rows = {int(number) for number, each in parser.row_dimensions.items() if _is_hidden(each)}
         ranges = (each for each in parser.column_dimensions.values() if _is_hidden(each))
         columns = {at for each in ranges for at in range(int(each["min"]), min(int(each["max"]), 16384) + 1)}
@@ -138,6 +149,7 @@ class OldWorkbook(_Sheets):
                 code = codes.get(book.xf_list[cell.xf_index].format_key, "")
                 if text := _text(value, code, bool(book.datemode)):
                     cells.setdefault(number, {})[column] = text
+        _fill_down(cells, ((range(top, end), left) for top, end, left, _ in sheet.merged_cells))
         rows, columns = (
             {at for at, each in infos.items() if each.hidden} for infos in (sheet.rowinfo_map, sheet.colinfo_map)
         )

@@ -76,13 +76,21 @@ class _Content:
             start, at = at, at + _repeats(column, "columns", 16384)
             unshown.update(range(start, at) if _is_hidden(column) else ())
         grid, hidden_rows, hidden_columns = [], 0, set[int]()
-        for row in _own(table, "table-row"):
+        # By column, the last row that a cell spans and its text.
+        spanning: dict[int, tuple[int, str]] = {}
+        for number, row in enumerate(_own(table, "table-row")):
             cells, at = list[str](), 0
             for cell in row:
                 text = "" if cell.tag == f"{_TABLE}covered-table-cell" else self._text(cell)
                 start, at = at, min(at + _repeats(cell, "columns", 16384), 16384)
                 if text:
                     cells += [""] * (start - len(cells)) + [text] * (at - start)
+                    if (height := int(cell.get(f"{_TABLE}number-rows-spanned", 1))) > 1:
+                        spanning[start] = number + height - 1, text
+            spanning = {at: span for at, span in spanning.items() if span[0] >= number}
+            for at, (_, text) in spanning.items() if cells else ():
+                cells += [""] * (at + 1 - len(cells))
+                cells[at] = text
             times = _repeats(row, "rows", _MOST_CELLS) if cells else 1
             self._cells += times * len(cells)
             if self._cells > _MOST_CELLS:

@@ -105,17 +105,18 @@ def _html_rows(text: str) -> Iterator[list[str]]:
         raise unreadable("it is a web page with no table, perhaps a sign-in page")
     for each in page.iter("br"):
         each.tail = f" {each.tail or ''}"
-    # The number of further rows that a cell from above covers, by column.
-    covered: Counter[int] = Counter()
-    for row in rows:
-        cells: list[str] = []
-        above, covered = covered, covered - Counter(covered.keys())
+    # By column, the last row that a cell from above covers, and its text.
+    covered: dict[int, tuple[int, str]] = {}
+    for number, row in enumerate(rows):
+        cells = {at: text for at, (last, text) in covered.items() if last >= number}
+        column = 0
         for cell in row.xpath("td|th"):
-            while above[len(cells)]:
-                cells.append("")
+            while column in cells:
+                column += 1
             across, down = (
                 min(int(n), 1000) if (n := cell.get(name, "")).isdecimal() else 1 for name in ("colspan", "rowspan")
             )
-            covered.update(dict.fromkeys(range(len(cells), len(cells) + across), down - 1))
-            cells += [" ".join(cell.text_content().split()), *[""] * (across - 1)]
-        yield cells
+            own = dict(enumerate([" ".join(cell.text_content().split()), *[""] * (across - 1)], column))
+            cells |= own
+            covered |= {at: (number + down - 1, text) for at, text in own.items() if down > 1}
+        yield [cells.get(at, "") for at in range(max(cells, default=-1) + 1)]

@@ -150,6 +150,16 @@ def test_a_workbook_reads_as_it_is_shown(read):
     ]
 
 
+def test_a_cell_that_spans_rows_is_read_in_each(read):
+    book = openpyxl.Workbook()
+    for row in (["Team", "Name"], ["Ops", "Ann"], [None, "Bob"], [None, "Cy"]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    export = "<table><tr><th>Team<th>Name<tr><td rowspan=2>Ops<td>Ann<tr><td>Bob<tr><td><td>Cy</table>"
+    for name, content in (("teams.xlsx", saved(book)), ("teams.xls", export)):
+        assert read(name, content, format="csv")["csv"] == "Team,Name\nOps,Ann\nOps,Bob\n,Cy"
+
+
 def test_a_cover_sheet_is_not_taken_for_the_table(read):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["A2"] = "Read me", "The figures are on the next sheet."

@@ -68,6 +68,18 @@ def test_values_read_as_the_spreadsheet_shows_them(read, convert, tmp_path):
         assert got == expected, kind
 
 
+def test_merged_cells_read_alike_in_each_format(read, convert, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Team", "Pay", None], [None, "Was", "Now"], ["Ops", 1, 2], [None, 3, 4]):
+        book.active.append(row)
+    for merged in ("A1:A2", "B1:C1", "A3:A4"):
+        book.active.merge_cells(merged)
+    book.save(source := tmp_path / "teams.xlsx")
+    for kind in ("xlsx", "xls", "ods"):
+        reply = read(f"teams.{kind}", convert(source, kind).read_bytes(), format="csv")
+        assert reply["csv"] == "Team,Pay Was,Pay Now\nOps,1,2\nOps,3,4", kind
+
+
 def test_a_text_reads_alike_in_each_format(read, convert, tmp_path):
     paragraphs = [prose(seed, 60) for seed in range(2)]
     html = f"<meta charset=utf-8><h1>Lease</h1><p>{paragraphs[0]}</p><p>Was <s>900</s> for 40 m<sup>2</sup></p>"
