@@ -9,7 +9,7 @@ from typing import Any
 
 from orvima.documents.model import DocumentLine, Ocr, Opened, encrypted, unreadable
 from orvima.documents.number_formats import REGIONAL, shown
-from orvima.documents.parts import Hidden, sheet_lines
+from orvima.documents.parts import Hidden, sheet_lines, styled
 
 _MOST_CELLS = 20_000_000
 # A sheet's cells that hold something, by row and column.
@@ -79,12 +79,13 @@ class Workbook(_Sheets):
                 return cell
 
         codes, is_1904 = self._format_codes(), self._book.epoch.year == 1904
+        struck = {at for at, style in enumerate(self._book._cell_styles) if self._book._fonts[style.fontId].strike}
         cells: Cells = {}
         with sheet._get_source() as source:
             parser = Parser(source, sheet._shared_strings, data_only=True)
             for number, row in parser.parse():
                 texts = {
-                    each["column"]: text
+                    each["column"]: _marked(text, each["style_id"] in struck)
                     for each in row
                     if each["value"] is not None
                     and (text := _text(each["value"], codes.get(each["style_id"], ""), is_1904))
@@ -108,6 +109,10 @@ class Workbook(_Sheets):
 
 def _is_hidden(attributes: dict[str, str]) -> bool:
     return attributes.get("hidden") in ("1", "true")
+
+
+def _marked(text: str, is_struck: bool) -> str:
+    return styled([(text, "struck")]) if is_struck else text
 
 
 def _text(value: object, code: str, is_1904: bool) -> str:
@@ -146,9 +151,9 @@ class OldWorkbook(_Sheets):
                 value = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
                 if cell.ctype == xlrd.XL_CELL_ERROR:
                     value = xlrd.error_text_from_code.get(value, "#ERROR")
-                code = codes.get(book.xf_list[cell.xf_index].format_key, "")
-                if text := _text(value, code, bool(book.datemode)):
-                    cells.setdefault(number, {})[column] = text
+                style = book.xf_list[cell.xf_index]
+                if text := _text(value, codes.get(style.format_key, ""), bool(book.datemode)):
+                    cells.setdefault(number, {})[column] = _marked(text, book.font_list[style.font_index].struck_out)
         _fill_down(cells, ((range(top, end), left) for top, end, left, _ in sheet.merged_cells))
         rows, columns = (
             {at for at, each in infos.items() if each.hidden} for infos in (sheet.rowinfo_map, sheet.colinfo_map)

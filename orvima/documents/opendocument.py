@@ -106,7 +106,7 @@ class _Content:
         return " ".join(styled(self._pieces(element, "")).split())
 
     def _pieces(self, element: Any, outer: Style) -> Iterator[tuple[str, Style]]:
-        name = element.get(f"{_TEXT}style-name")
+        name = element.get(f"{_TEXT}style-name") or element.get(f"{_TABLE}style-name")
         if element.tag in _UNSHOWN or name in self.hidden or not isinstance(element.tag, str):
             return
         style = "raised" if element.tag == f"{_TEXT}note-citation" else self._styles.get(name, outer)

@@ -137,6 +137,7 @@ def test_a_workbook_reads_as_it_is_shown(read):
     for row in (["Quarterly report"], [], ["Day", "Share", "Cost", "Sum", "Key"], [datetime.date(2027, 3, 1), 0.125, -1234.5, "=B4*2", 1], ["gone"]):  # fmt: skip
         sheet.append(row)
     sheet["B4"].number_format, sheet["C4"].number_format = "0.0%", '"$"#,##0.00;("$"#,##0.00)'
+    sheet["B4"].font = openpyxl.styles.Font(strike=True)
     sheet.row_dimensions[5].hidden = sheet.column_dimensions["E"].hidden = True
     book.create_sheet("Private").sheet_state = "hidden"
     book.create_sheet("Far")["XFD1048576"] = "corner"
@@ -144,7 +145,7 @@ def test_a_workbook_reads_as_it_is_shown(read):
         "[Sheet 1 of 2: Sheet]",
         "[Left out: 1 hidden sheet, 1 hidden row, 1 hidden column.]",
         "Quarterly report",
-        "| Day | Share | Cost | Sum |\n| --- | --- | --- | --- |\n| 2027-03-01 | 12.5% | ($1,234.50) | =B4*2 (not calculated) |",
+        "| Day | Share | Cost | Sum |\n| --- | --- | --- | --- |\n| 2027-03-01 | ~~12.5%~~ | ($1,234.50) | =B4*2 (not calculated) |",
         "[Sheet 2 of 2: Far]",
         "| corner |\n| --- |",
     ]

@@ -68,16 +68,17 @@ def test_values_read_as_the_spreadsheet_shows_them(read, convert, tmp_path):
         assert got == expected, kind
 
 
-def test_merged_cells_read_alike_in_each_format(read, convert, tmp_path):
+def test_merged_and_struck_cells_read_alike_in_each_format(read, convert, tmp_path):
     book = openpyxl.Workbook()
     for row in (["Team", "Pay", None], [None, "Was", "Now"], ["Ops", 1, 2], [None, 3, 4]):
         book.active.append(row)
     for merged in ("A1:A2", "B1:C1", "A3:A4"):
         book.active.merge_cells(merged)
+    book.active["B3"].font = openpyxl.styles.Font(strike=True)
     book.save(source := tmp_path / "teams.xlsx")
     for kind in ("xlsx", "xls", "ods"):
         reply = read(f"teams.{kind}", convert(source, kind).read_bytes(), format="csv")
-        assert reply["csv"] == "Team,Pay Was,Pay Now\nOps,1,2\nOps,3,4", kind
+        assert reply["csv"] == "Team,Pay Was,Pay Now\nOps,~~1~~,2\nOps,3,4", kind
 
 
 def test_a_text_reads_alike_in_each_format(read, convert, tmp_path):
