@@ -24,9 +24,15 @@ _UNCLEAR_COMMA = re.compile(r"(?<![\d.])(?:[1-9]\d{0,2},\d{3}(?!\d)|\d+,0\d)[\d,
 _TIGHT_COMMA = re.compile(r"\d+,\d+(?=, )|(?<=, )\d+,\d+")
 _LIST_OF_ONE = re.compile(r"(?i)\b(?:max|min|mean|gcd|lcm)\([\d.]+\)")
 _DAY, _MONTH, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])", r"(?:19|20)\d\d"
-_DATE = re.compile(
-    rf"(?<![\w./])(?:{_YEAR}([-–/.]){_MONTH}\1{_DAY}|{_DAY}([-–/.]){_DAY}\2{_YEAR}|{_DAY}/{_DAY}/\d\d)(?![\d/]|\.\d)"
+_MONTH_NAME = (
+    r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|(?:nov|dec)(?:ember)?)\b"
 )
+_DATE_IN_DIGITS = rf"{_YEAR}([-–/.]){_MONTH}\1{_DAY}|{_DAY}([-–/.]){_DAY}\2{_YEAR}|{_DAY}/{_DAY}/\d\d"
+_DATE_IN_WORDS = (
+    rf"{_DAY}(?:st|nd|rd|th|\.)?(?: of | |-)?{_MONTH_NAME}(?:[ -]{_YEAR})?|{_MONTH_NAME}\.? (?:{_YEAR}|{_DAY})"
+)
+_DATE = re.compile(rf"(?<![\w./])(?:{_DATE_IN_DIGITS}|{_DATE_IN_WORDS})(?![\d/]|\.\d)")
 _EQ = re.compile(r"\bEq\(((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+),((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+)\)")
 
 
