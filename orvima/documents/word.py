@@ -10,6 +10,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from orvima.documents.model import DocumentLine, text_line
+from orvima.documents.numerals import numeral
 from orvima.documents.parts import Style, Whole, styled, table_lines
 
 _P, _TABLE, _ROW, _CELL, _RUN, _BOX = (qn(f"w:{name}") for name in ("p", "tbl", "tr", "tc", "r", "txbxContent"))
@@ -21,10 +22,6 @@ _SHIFTS: dict[str | None, Style] = {"superscript": "raised", "subscript": "lower
 _TEXTS = (qn("w:t"), qn("w:delText"))
 _CHARACTERS = {qn("w:tab"): " ", qn("w:ptab"): " ", qn("w:br"): " ", qn("w:cr"): " ", qn("w:noBreakHyphen"): "-"}
 _NOTES = {qn("w:footnoteReference"): "footnotes", qn("w:endnoteReference"): "endnotes"}
-_ROMAN = {
-    1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl", 10: "x", 9: "ix", 5: "v", 4: "iv",
-    1: "i",
-}  # fmt: skip
 
 
 def read_word(data: bytes) -> Whole:
@@ -183,7 +180,7 @@ class _Numbering:
 
         def number(found: re.Match[str]) -> str:
             level = int(found[1]) - 1
-            return _numeral(counts.get(level, first(level)), _value(levels.get(level), "numFmt") or "")
+            return numeral(counts.get(level, first(level)), _value(levels.get(level), "numFmt") or "")
 
         counts[at] = counts.get(at, first(at) - 1) + 1
         for deeper in [each for each in counts if each > at]:
@@ -191,15 +188,3 @@ class _Numbering:
         if _value(levels.get(at), "numFmt") == "bullet":
             return "-"
         return re.sub(r"%(\d)", number, _value(levels.get(at), "lvlText") or "")
-
-
-def _numeral(number: int, form: str) -> str:
-    text = "" if form == "none" else str(number).zfill(2 if form == "decimalZero" else 1)
-    if form.endswith("Letter") and 0 < number < 1000:
-        text = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)
-    elif form.endswith("Roman") and 0 < number < 4000:
-        text = ""
-        for value, letters in _ROMAN.items():
-            times, number = divmod(number, value)
-            text += letters * times
-    return text.upper() if form.startswith("upper") else text

@@ -10,6 +10,8 @@ import attrs
 from bs4 import BeautifulSoup
 from bs4.element import NavigableString, PageElement, Tag
 
+from orvima.documents.numerals import numeral
+
 _UNSHOWN = {"script", "style", "title", "template"}
 _HIDING = re.compile(
     r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d]*[1-9])"
@@ -23,6 +25,11 @@ _FILLER = re.compile("[\u034f\u00ad\u200b\ufeff]|(?<!\\w)\u200c")
 _LONGEST_LINK = 500
 _STRUCK = re.compile(r"text-decoration[^;]*line-through", re.IGNORECASE)
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_LIST_STYLE = re.compile(r"(?:lower|upper)-(?:alpha|roman)")
+_NUMERALS = {
+    "a": "lowerLetter", "lower-alpha": "lowerLetter", "A": "upperLetter", "upper-alpha": "upperLetter",
+    "i": "lowerRoman", "lower-roman": "lowerRoman", "I": "upperRoman", "upper-roman": "upperRoman",
+}  # fmt: skip
 # These stand on lines of their own until the quoted lines have their marks. A sender's own are removed.
 _QUOTE_OPENS, _QUOTE_CLOSES = "\x02", "\x03"
 _CONTROL_CODES = re.compile("[\x02\x03]")
@@ -48,7 +55,7 @@ class _Place:
     raised: bool = False
     # The rows of the table around, if no other table is nested in it.
     rows: list[list[_Cell]] | None = None
-    numbers: Iterator[int] | None = None
+    numbers: Iterator[str] | None = None
 
 
 def visible_text(html: str) -> str:
@@ -98,6 +105,12 @@ def _number(tag: Tag, attribute: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 9 else 1
 
 
+def _numbers(tag: Tag) -> Iterator[str]:
+    styled_as = _LIST_STYLE.search(_style(tag))
+    form = _NUMERALS.get(styled_as[0] if styled_as else str(tag.get("type")), "")
+    return (numeral(number, form) for number in itertools.count(_number(tag, "start")))
+
+
 def _inside(tag: Tag, place: _Place) -> _Place:
     # Layouts often set font-size 0 on a wrapper, and a real size inside it.
     if size := _FONT_SIZE.search(_style(tag)):
@@ -108,7 +121,7 @@ def _inside(tag: Tag, place: _Place) -> _Place:
         case "sup":
             return attrs.evolve(place, raised=True)
         case "ol" | "ul":
-            return attrs.evolve(place, numbers=itertools.count(_number(tag, "start")) if tag.name == "ol" else None)
+            return attrs.evolve(place, numbers=_numbers(tag) if tag.name == "ol" else None)
         case "table":
             return attrs.evolve(place, rows=None if tag.find("table") else [[]])
         case "tr" if place.rows is not None:
