@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from orvima.documents.headers import names_columns, stacked_header, table_start
 from orvima.documents.model import DocumentLine, Ocr, Opened, note, text_line
 
-_AMOUNT = re.compile(r"(?:[$€£¥₹]|\b[A-Z]{3}) ?\d+(?:([.,' ])\d{3})*$")
+_AMOUNT = re.compile(r"(?:[$€£¥₹]|\b[A-Z]{3}) ?\d+(?:([.,' ])\d{3})*([.,])?$")
 _SHIFTABLE = "0123456789+-−=(),"
 _SHIFTED = {
     "raised": str.maketrans(_SHIFTABLE, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾,"),
@@ -86,13 +86,14 @@ def styled(pieces: Iterable[tuple[str, Style]]) -> str:
             mark = "~~" if style == "struck" else "++"
             text += words.replace(bare, f"{mark}{bare}{mark}")
         else:
-            text += words.replace(bare, _shifted(bare, style, text[-40:]))
+            text += words.replace(bare, shifted(bare, style, text[-40:]))
     return text
 
 
-def _shifted(text: str, how: Style, before: str) -> str:
+def shifted(text: str, how: Style, before: str) -> str:
+    """How raised or lowered text reads after `before`."""
     if re.fullmatch(r"\d\d", text) and (amount := _AMOUNT.search(before)):
-        return ("," if amount[1] == "." else ".") + text
+        return ("" if amount[2] else "," if amount[1] == "." else ".") + text
     if any(map(str.isdigit, text)) and all(each in _SHIFTABLE for each in text):
         return text.translate(_SHIFTED[how])
     if not before[-1:].isalnum() or not text[0].isalnum() or text in ("st", "nd", "rd", "th", "e", "er"):

@@ -102,7 +102,7 @@ def test_tables_quotations_and_forwarded_senders_are_kept(mail, inbox):
     statement = """<table><tr><td><p>Your statement</p><table><tr><th>Day<td width=8><th>Debit<th>Credit
       <tr><td rowspan=2>2 May</td><td></td><td>500.00</td><td>&nbsp;</td></tr><tr><td></td><td></td><td>500.00</td></tr>
       </table></td></tr></table>"""
-    answer = "<p>No.</p><blockquote>Pay <s>$50</s>$19<sup>99</sup>?<blockquote><ol start=3><li>Why<ol type=a><li>Now</ol></ol></blockquote></blockquote>Bob"
+    answer = "<p>No: £7<span style=vertical-align:top>49</span> for 10<sup>3</sup> l of H<sub>2</sub>O.</p><blockquote>Pay <s>$50</s>$19<sup>99</sup>?<blockquote><ol start=3><li>Why<ol type=a><li>Now</ol></ol></blockquote></blockquote>Bob"
     forward, inner = letter("forward", "See below"), letter("Invoice", "Pay to 123")
     inner.replace_header("From", "Eve <eve@example.net>")
     forward.add_attachment(inner, disposition="inline")
@@ -120,7 +120,7 @@ def test_tables_quotations_and_forwarded_senders_are_kept(mail, inbox):
     )
     assert [each["body"] for each in mail.call("mail_read")["messages"][::-1]] == [
         "Your statement\n| Day | Debit | Credit |\n| 2 May | 500.00 | |\n| 2 May | | 500.00 |",
-        "No.\n> Pay ~~$50~~ $19⁹⁹?\n> > 3. Why\n> > a. Now\nBob",
+        "No: £7.49 for 10³ l of H₂O.\n> Pay ~~$50~~ $19.99?\n> > 3. Why\n> > a. Now\nBob",
         "See below\n\nForwarded message:\n> From: Eve <eve@example.net>\n> Subject: Invoice\n>\n> Pay to 123",
         "Your code is 4821",
         "Your bill of $200 is due on Monday",

@@ -11,6 +11,7 @@ from bs4 import BeautifulSoup
 from bs4.element import NavigableString, PageElement, Tag
 
 from orvima.documents.numerals import numeral
+from orvima.documents.parts import Style, shifted
 
 _UNSHOWN = {"script", "style", "title", "template"}
 _HIDING = re.compile(
@@ -24,7 +25,8 @@ _BLOCKS = {"p", "div", "br", "tr", "li", "table", "pre", "hr", "dt", "dd", *(f"h
 _FILLER = re.compile("[\u034f\u00ad\u200b\ufeff]|(?<!\\w)\u200c")
 _LONGEST_LINK = 500
 _STRUCK = re.compile(r"text-decoration[^;]*line-through", re.IGNORECASE)
-_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_ALIGNED = re.compile(r"vertical-align\s*:\s*(super|sub|top|text-top)", re.IGNORECASE)
+_LONGEST_SHIFTED = 12
 _LIST_STYLE = re.compile(r"(?:lower|upper)-(?:alpha|roman)")
 _NUMERALS = {
     "a": "lowerLetter", "lower-alpha": "lowerLetter", "A": "upperLetter", "upper-alpha": "upperLetter",
@@ -52,7 +54,7 @@ class _Place:
     pieces: list[str]
     tiny: bool = False
     preformatted: bool = False
-    raised: bool = False
+    shift: Style = ""
     # The rows of the table around, if no other table is nested in it.
     rows: list[list[_Cell]] | None = None
     numbers: Iterator[str] | None = None
@@ -80,7 +82,7 @@ def _text_of(root: Tag) -> str:
         node, place = item
         if type(node) is NavigableString and not place.tiny:
             text = _CONTROL_CODES.sub("", node if place.preformatted else re.sub(r"\s+", " ", node))
-            place.pieces.append(text.translate(_RAISED) if place.raised else text)
+            place.pieces.append(_as_drawn(text, place))
         elif isinstance(node, Tag) and not _is_hidden(node):
             inner = _inside(node, place)
             opening, closing = _marks(node, place)
@@ -105,6 +107,20 @@ def _number(tag: Tag, attribute: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 9 else 1
 
 
+def _shift_of(tag: Tag) -> Style:
+    how = aligned[1].lower() if (aligned := _ALIGNED.search(_style(tag))) else tag.name
+    # Only cents are raised by being set at the top. Other text is just being aligned.
+    is_cents = how.endswith("top") and re.fullmatch(r"\s*\d\d\s*", tag.string or "")
+    return "lowered" if how == "sub" else "raised" if how in ("sup", "super") or is_cents else ""
+
+
+def _as_drawn(text: str, place: _Place) -> str:
+    """Small print is often set in a `sup`, and stays as it is."""
+    if not place.shift or not 0 < len(bare := text.strip()) <= _LONGEST_SHIFTED:
+        return text
+    return text.replace(bare, shifted(bare, place.shift, "".join(place.pieces[-20:])[-40:]))
+
+
 def _numbers(tag: Tag) -> Iterator[str]:
     styled_as = _LIST_STYLE.search(_style(tag))
     form = _NUMERALS.get(styled_as[0] if styled_as else str(tag.get("type")), "")
@@ -118,8 +134,8 @@ def _inside(tag: Tag, place: _Place) -> _Place:
     match tag.name:
         case "pre":
             return attrs.evolve(place, preformatted=True)
-        case "sup":
-            return attrs.evolve(place, raised=True)
+        case "sup" | "sub" | "span" | "small" | "font" if shift := _shift_of(tag):
+            return attrs.evolve(place, shift=shift)
         case "ol" | "ul":
             return attrs.evolve(place, numbers=_numbers(tag) if tag.name == "ol" else None)
         case "table":
