@@ -12,6 +12,8 @@ STYLE = """<style>body{font:16px Liberation Sans} .sr{position:absolute;clip:rec
 .slash,.under{position:relative} .slash::after,.under::after{content:'';position:absolute;left:0;right:0;border-top:1px solid}
 .slash::after{top:50%;rotate:-8deg} .under::after{bottom:0} .leader::after{content:'. . . . . . . . . .'}
 .ruled{background:linear-gradient(transparent 47%,#000 47%,#000 53%,transparent 53%)}
+[data-cents]::after{content:attr(data-cents);font-size:60%;vertical-align:top}
+[data-was]::before{content:attr(data-was);text-decoration:line-through}
 .marked{background:linear-gradient(transparent 50%,gold 50%)} code,kbd{padding:0 4px} .gold{color:orange} .grey{color:#ccc}</style>"""
 TEXTS = {
     "$19<sup>99</sup>": "$19.99",
@@ -49,6 +51,7 @@ TEXTS = {
     "Na<sup>+</sup> by M<sup>me</sup> Roy, n<sup>o</sup> 5, Acme<sup>TM</sup>": "Na⁺ by Mme Roy, nº 5, Acme™",
     "two <code>list</code>s and <kbd>Ctrl</kbd>+<kbd>C</kbd>": "two lists and Ctrl+C",
     "<span class=digit>H</span><span class=digit>i</span> there": "Hi there",
+    "<span data-was=€20 data-cents=95>€14</span>": "~~€20~~ €14.95",
     "<span class=leader>Soup</span>4.50": "Soup 4.50",
 }
 

@@ -2,6 +2,7 @@
 import { parentOf, printable } from "../dom.js";
 import { mutationTime } from "../watch/mutations.js";
 import { CONTENT_TOKEN, indexFor, literalText, mayGenerateText, unquoted } from "./sheets.js";
+import { generatedTypography, markTypography } from "./typography.js";
 
 const BULLETS = /^(none|disc|circle|square|disclosure-\w+)$/;
 const LEADER = /^(?:\s*[.·…_-]){6,}\s*$/;
@@ -50,6 +51,12 @@ export function generated(el, pseudo) {
 
 /** @param {Element} el @param {"::before" | "::after"} pseudo */
 export const generatedText = (el, pseudo) => (mayGenerateText(el) ? generated(el, pseudo).text : "");
+
+/** Marks a pseudo-element's text as it is drawn, which may be raised or struck out where its element's is not.
+ * @param {string} text @param {Element} el @param {"::before" | "::after"} pseudo
+ * @param {import("./typography.js").Typography} outer */
+export const markGenerated = (text, el, pseudo, outer) =>
+  text && markTypography(text, /\d/.test(text) ? generatedTypography(el, pseudo, outer) : outer, null, null);
 
 /** @param {number} value @returns {string} */
 function roman(value) {

@@ -3,7 +3,7 @@ import { append, childrenOf, is, printable, tidy } from "../dom.js";
 import { mutationTime, observe } from "../watch/mutations.js";
 import { ligatureIcon } from "./drawings.js";
 import { inputOf } from "./editors.js";
-import { generatedText } from "./generated.js";
+import { generatedText, markGenerated } from "./generated.js";
 import { inLayoutOrder } from "./order.js";
 import { NAMED_BY_CONTENT, isControl, takesText } from "./roles.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
@@ -43,7 +43,7 @@ function contentText(el, subject, hiddenToo) {
 /** @param {Element} el @param {CSSStyleDeclaration} style @param {Naming} naming
  * @param {import("./typography.js").Typography} type */
 function markedContent(el, style, naming, type) {
-  let text = markTypography(generatedText(el, "::before"), type, null, null);
+  let text = markGenerated(generatedText(el, "::before"), el, "::before", type);
   for (const child of inLayoutOrder(childrenOf(el), style)) {
     if (child instanceof Element && child !== naming.subject) text += partText(child, naming, type);
     if (!(child instanceof Text)) continue;
@@ -51,7 +51,7 @@ function markedContent(el, style, naming, type) {
     text += icon ? ` ${icon} ` : markTypography(printable(child.data), type, child, naming.last);
     if (child.data.trim()) naming.last = child;
   }
-  return text + markTypography(generatedText(el, "::after"), type, null, null);
+  return text + markGenerated(generatedText(el, "::after"), el, "::after", type);
 }
 
 /** What a descendant adds to a name.

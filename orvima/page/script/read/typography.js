@@ -47,6 +47,18 @@ export function typographyOf(el, style, display, outer) {
   return shift === outer.shift && edit === outer.edit ? outer : { shift, edit };
 }
 
+/** A pseudo-element has no box to measure, so its style alone tells.
+ * @param {Element} el @param {"::before" | "::after"} pseudo @param {Typography} outer @returns {Typography} */
+export function generatedTypography(el, pseudo, outer) {
+  const { verticalAlign, fontSize, textDecorationLine } = getComputedStyle(el, pseudo);
+  const isSmaller = pseudo === "::after" && parseFloat(fontSize) < 0.9 * parseFloat(getComputedStyle(el).fontSize);
+  const isRaised = verticalAlign === "super" || (isSmaller && verticalAlign.endsWith("top"));
+  return {
+    shift: isRaised ? "raised" : verticalAlign === "sub" ? "lowered" : outer.shift || (isSmaller ? "smaller" : ""),
+    edit: textDecorationLine.includes("line-through") ? "struck" : outer.edit,
+  };
+}
+
 /** Whether a line is drawn through a price by a pseudo-element or a gradient, as shops do to slant or colour it.
  * @param {Element} el @param {CSSStyleDeclaration} style */
 function hasDrawnLine(el, style) {

@@ -7,7 +7,7 @@ import { clippedStars, drawingPart, ligatureIcon, spokenSign, withEmptyStars } f
 import { isCodeEditor, isTerminalScreen, screenText } from "./editor_text.js";
 import { drawsOwnText, editorAround, editorOf, findEditors } from "./editors.js";
 import { formulaText, stackedFraction } from "./formulas.js";
-import { generated, listMarker } from "./generated.js";
+import { generated, listMarker, markGenerated } from "./generated.js";
 import { LineBuilder } from "./line_builder.js";
 import { LEAST_ELEMENTS, hoverFocusLookup, appearanceOf, isShown, cachedBlock, cacheBlock } from "./cache.js";
 import { hasContent, partsOf, wordsOf } from "./lines.js";
@@ -91,7 +91,7 @@ class Walk {
     if (text && context.visibility.visible && overlaps(el.getBoundingClientRect(), context.visibility.clip, 0))
       this.builder.addText(
         el,
-        markTypography(withEmptyStars(maskSecrets(text, el), el), context.type, null, null),
+        markGenerated(withEmptyStars(maskSecrets(text, el), el), el, pseudo, context.type),
         context,
       );
   }
