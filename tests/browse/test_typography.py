@@ -101,6 +101,8 @@ LAID_OUT = {
     "<p><span class=sr>Debit</span><b>£7.10</b></p>": "Debit £7.10",
     "<p><span class=sr>minus</span><span aria-hidden=true>−</span>$3.00</p>": "−$3.00",
     "<p><span hidden>-</span><span class=sr>Pay me</span>$4.00</p>": "$4.00",
+    "<div class=big>R$ 89<span style=position:absolute;font-size:12px>90</span></div>": "R$ 89.90",
+    "<div class=big>From £12<span style=position:absolute;font-size:12px>50</span></div>": "From £12.50",
     "<p id=c hidden>Country</p><button aria-labelledby=c>France</button>": 'button "Country" [e1] shows "France"',
     "<a href=# class=disabled style=pointer-events:none>Next</a>": 'link "Next" [e2] disabled',
 }

@@ -16,7 +16,7 @@ const WRAPPERS = {
   inserted: "\x18\x19",
 };
 const BETWEEN_PIECES = "\x1a";
-const CURRENCY = "(?:\\p{Sc}|\\b(?:[A-Z]{3}|kr|Kč|zł|Fr|Ft|Rs|Rp|RM|TL|[Ll]ei)(?![\\p{L}])\\.?)";
+const CURRENCY = "(?:[A-Z]{0,2}\\p{Sc}|\\b(?:[A-Z]{3}|kr|Kč|zł|Fr|Ft|Rs|Rp|RM|TL|[Ll]ei)(?![\\p{L}])\\.?)";
 const WHOLE_AMOUNT = "\\d+(?:([.,' ])\\d{3})*";
 const AMOUNT_BEFORE = new RegExp(`(${CURRENCY} ?)?(?<![\\d.,])${WHOLE_AMOUNT}([.,]|\\p{Sc})? ?$`, "u");
 const CURRENCY_AFTER = new RegExp(`^ ?${CURRENCY}`, "u");
@@ -96,6 +96,12 @@ function continuesFigure(el, other) {
   return a.top < b.bottom && b.top < a.bottom && gap > -2 && gap < 0.3 * Math.max(size, otherSize);
 }
 
+/** Whether a box is drawn as the cents of the bare text before it. @param {Element} el */
+function endsAmount(el) {
+  const [before, own] = [el.previousSibling, el.firstChild];
+  return before instanceof Text && own instanceof Text && /^(raised|smaller)$/.test(junction(before, own));
+}
+
 /** Whether a box holds part of a figure or a word, and so reads on from its neighbours: a price's cents, one digit of a
  * counter, one letter of an animated title, or a drop capital. @param {Element} el @param {string} display */
 export function isPiece(el, display) {
@@ -113,7 +119,8 @@ export function isPiece(el, display) {
   const parent = parentOf(el);
   if (!parent || parent.childElementCount > 6 || nativeProp(parent, "childNodes").length < 2) return false;
   const text = parent.textContent.slice(0, 400).replace(/\s+/g, "");
-  return ONE_PRICE.test(text) || (HAS_CURRENCY.test(text) && neighbours().some((each) => continuesFigure(el, each)));
+  if (ONE_PRICE.test(text)) return true;
+  return HAS_CURRENCY.test(text) && (endsAmount(el) || neighbours().some((each) => continuesFigure(el, each)));
 }
 
 /** @param {Text} node @param {number} index */
