@@ -76,6 +76,10 @@ def test_raised_cents_read_once_beside_a_copy_for_screen_readers(web):
     assert web.open(f"{STYLE}<p>{price}</p><a href=#>{price}</a>").splitlines() == ["$24.97", 'link "$24.97" [e1]']
 
 
+WHEEL = (
+    "<span class=digit style=height:20px;line-height:20px;overflow:hidden;vertical-align:top>"
+    "<div style=margin-top:-{}px>0<br>1<br>2<br>3</div></span>"
+)
 LAID_OUT = {
     "<div style=display:flex><i>Now </i><span>$</span><span class=big>7</span><span>48</span></div>": "Now | $7.48",
     "<div style=display:flex;gap:20px><i>Pens</i><span class=big>2</span><span>$15</span></div>": "Pens | 2 | $15",
@@ -103,6 +107,7 @@ LAID_OUT = {
     "<p><span hidden>-</span><span class=sr>Pay me</span>$4.00</p>": "$4.00",
     "<div class=big>R$ 89<span style=position:absolute;font-size:12px>90</span></div>": "R$ 89.90",
     "<div class=big>From £12<span style=position:absolute;font-size:12px>50</span></div>": "From £12.50",
+    f"Total: ${WHEEL.format(60)}{WHEEL.format(20)}.50": "Total: $31.50",
     "<p id=c hidden>Country</p><button aria-labelledby=c>France</button>": 'button "Country" [e1] shows "France"',
     "<a href=# class=disabled style=pointer-events:none>Next</a>": 'link "Next" [e2] disabled',
 }

@@ -88,3 +88,15 @@ export function clippedStars(el) {
   if (!/^★{3,10}$/.test(stars) || el.scrollWidth <= el.clientWidth + 1) return "";
   return `(${Number(((stars.length * el.clientWidth) / el.scrollWidth).toFixed(1))} of ${stars.length} filled)`;
 }
+
+/** The one digit in view of a strip that rolls behind a window, as in an animated total.
+ * @param {Element} el a box that clips @param {(node: Text) => boolean} isSeen */
+export function rolledDigit(el, isSeen) {
+  if (el.scrollHeight <= el.clientHeight + 1 && !el.firstElementChild?.firstElementChild) return "";
+  if (!/^\s*(?:\d\s*){2,30}$/.test(el.textContent)) return "";
+  const texts = document.createTreeWalker(el, NodeFilter.SHOW_TEXT);
+  let shown = "";
+  while (texts.nextNode())
+    if (texts.currentNode instanceof Text && isSeen(texts.currentNode)) shown += texts.currentNode.data.trim();
+  return shown.length === 1 ? shown : "";
+}

@@ -3,7 +3,7 @@ import { childrenOf, closest, is, parentOf, printable, shadowOf, shorten, tidy }
 import { mutationTime, observe, renewedAt } from "../watch/mutations.js";
 import { clickability, isDelegatedRow } from "./clickable.js";
 import { controlPart, hasLiveState, stateOf, valueOf } from "./controls.js";
-import { clippedStars, drawingPart, ligatureIcon, spokenSign, withEmptyStars } from "./drawings.js";
+import { clippedStars, drawingPart, ligatureIcon, rolledDigit, spokenSign, withEmptyStars } from "./drawings.js";
 import { isCodeEditor, isTerminalScreen, screenText } from "./editor_text.js";
 import { drawsOwnText, editorAround, editorOf, findEditors } from "./editors.js";
 import { formulaText, stackedFraction } from "./formulas.js";
@@ -269,13 +269,12 @@ class Walk {
    * @param {Element} el @param {string} display @param {Visibility} visibility */
   laidOutText(el, display, visibility) {
     if (el.localName === "math") {
-      const formula = formulaText(el, (node) => {
-        const parent = node.parentElement ?? el;
-        return textSeen(node, parent, getComputedStyle(parent), visibility);
-      });
+      const formula = formulaText(el, seenWithin(el, visibility));
       return formula && display.startsWith("block") ? ` ${formula} ` : formula;
     }
     const isBox = display === "inline-block" || display === "inline-flex";
+    const digit = isBox && visibility.clipper === el && rolledDigit(el, seenWithin(el, visibility));
+    if (digit) return digit;
     const text = (visibility.clipper === el && clippedStars(el)) || (isBox && stackedFraction(el));
     return text && visibility.visible && overlaps(el.getBoundingClientRect(), visibility.clip) ? ` ${text} ` : "";
   }
@@ -371,6 +370,12 @@ class Walk {
     }
   }
 }
+
+/** A test for the text anywhere in `el`. @param {Element} el @param {Visibility} visibility */
+const seenWithin = (el, visibility) => (/** @type {Text} */ node) => {
+  const parent = node.parentElement ?? el;
+  return textSeen(node, parent, getComputedStyle(parent), visibility);
+};
 
 /** @param {Element} el @param {string} role */
 function isMenu(el, role) {
