@@ -200,6 +200,17 @@ def test_merged_and_unseen_cells_leave_every_column_in_place(web):
     assert "row: North | 3 |  | Late" in web.find(text="3")["matches"]
 
 
+def test_a_grid_that_draws_no_empty_cells_keeps_its_columns(web):
+    cell = "<div role={} aria-colindex={} style=grid-column:{}>{}</div>".format
+    row = "<div role=row style='display:grid;grid-template-columns:repeat(3,90px)'>{}</div>".format
+    # The second column is hidden.
+    header = "".join(cell("columnheader", *each) for each in ((1, 1, "Item"), (3, 2, "Out"), (4, 3, "In")))
+    values = cell("gridcell", 1, 1, "Pay") + cell("gridcell", 4, 3, 900)
+    page = web.open(f"<div role=grid>{row(header)}{row(values)}</div>")
+    assert page.splitlines() == ["row: Item | Out | In", "row: Pay |  | 900"]
+    assert web.extract(format="csv")["csv"] == "Item,Out,In\nPay,,900"
+
+
 def test_a_table_that_is_read_on_has_its_header_again_and_a_data_row_is_never_one(web):
     rows = "".join(f"<tr><td>{n}<td>name {n}" for n in range(99))
     for head, header in (("<tr><th>id<th>name", "| id | name |"), ("", "|  |  |")):

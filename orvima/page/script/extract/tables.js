@@ -1,7 +1,7 @@
 // Finds the HTML tables and ARIA grids among a page's lines, and reads their cells.
 import { append, childrenOf, is, parentOf } from "../dom.js";
 import { roleOf } from "../read/roles.js";
-import { extraColumns, spansAround } from "../read/rows.js";
+import { extraColumns, skippedColumns, spansAround } from "../read/rows.js";
 import { isAllBold, plainText, textInside } from "./cells.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
@@ -43,6 +43,7 @@ function columnsOf(row) {
   const spans = row.localName === "tr" ? spansAround(row) : null;
   const own = cellsIn(row).flatMap((cell) => [
     ...(spans?.get(cell) ?? []),
+    ...Array.from({ length: skippedColumns(cell) }, () => null),
     cell,
     ...Array.from({ length: extraColumns(cell) }, () => null),
   ]);

@@ -18,6 +18,24 @@ export function extraColumns(cell) {
   return Math.max(Math.min(width, WIDEST_CELL) - 1, 0);
 }
 
+/** How many columns an ARIA grid leaves out before a cell, as some do in place of empty cells. @param {Element} cell */
+export function skippedColumns(cell) {
+  const before = cell.localName === "td" ? null : cell.previousElementSibling;
+  const index = before && Number(cell.ariaColIndex);
+  if (!index || !before.ariaColIndex) return 0;
+  const skipped = index - Number(before.ariaColIndex) - extraColumns(before) - 1;
+  if (!(skipped > 0) || cell.parentElement?.querySelector(`:scope > [aria-colindex="${index - 1}"]`)) return 0;
+  // A hidden column leaves a gap in the numbers too, so only those count whose header is above the gap.
+  const [a, b] = [before, cell].map((each) => each.getBoundingClientRect());
+  const [from, to] = a.left < b.left ? [a.right, b.left] : [b.right, a.left];
+  const names = cell.closest("[role=grid],[role=treegrid],[role=table]")?.querySelector("[role=columnheader]");
+  const boxes = [...(names?.parentElement?.children ?? [])].map((each) => each.getBoundingClientRect());
+  return Math.min(
+    boxes.filter(({ left, width }) => width && left + width / 2 > from && left + width / 2 < to).length,
+    skipped,
+  );
+}
+
 /** Null if no cell in the row's part of its table is taller than one row. @param {Element} row */
 export function spansAround(row) {
   const section = row.parentElement;

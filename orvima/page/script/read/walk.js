@@ -15,7 +15,7 @@ import { labelsOf, nameOf } from "./names.js";
 import { inLayoutOrder } from "./order.js";
 import { notePossibleHost } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
-import { extraColumns, rowState, spansAround } from "./rows.js";
+import { extraColumns, rowState, skippedColumns, spansAround } from "./rows.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
 import { mayGenerateText, renewRestyled } from "./sheets.js";
 import { PLAIN_TYPE, isPiece, markTypography, typographyOf } from "./typography.js";
@@ -210,6 +210,7 @@ class Walk {
       builder.endLine(outer);
       context.owner = el;
     } else if (spaced) builder.addText(el, " ", context);
+    if (role === "cell") for (let i = skippedColumns(el); i > 0; i--) builder.addCell(el, "", context);
     const mark = builder.mark();
     const row = role === "row" || role === "listitem" || (display === "flex" && !header);
     if (header) context.depth++;
