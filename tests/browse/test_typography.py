@@ -181,11 +181,16 @@ def test_state_that_is_only_a_mark_is_read(web):
     page = web.open("""<style>.zE b,.zE td{font-weight:bold} i{display:inline-block;width:8px;height:8px;background:blue}</style>
       <table><tr class=unread><td><i title=Unread></i><td>Invoice<tr><td><td>Lunch<tr aria-selected=true><td><i class="fa fa-check"></i><td>Tea</table>
       <table><tr class=zE><td>New offer<tr class=zE><td>New bill<tr class=yO><td>Old bill</table>
-      <ul><li>Basket<li aria-current=step>Address<li class="step active">Pay</ul>""")
+      <ul><li>Basket<li aria-current=step>Address<li class="step active">Pay</ul>
+      <ul><li><i class=unread-dot></i>Ann<li><i class=unread-dot style=background:none></i>Bob<li data-state=selected>Cy
+      <li class="text-current notSelected" data-selected=false>Di<li class=List_rowCurrent__x1Yz2>Ed</ul>
+      <button data-state=off>Monthly</button><button data-state=on>Yearly</button>""")
     assert page.splitlines() == [
         *('row: image "Unread" | Invoice marked unread', "row:  | Lunch", 'row: image "check" | Tea marked selected'),
         *("row: New offer marked bold", "row: New bill marked bold", "row: Old bill"),
         *("Basket", "Address marked current", "Pay marked active"),
+        *('image "unread" Ann', "Bob", "Cy marked selected", "Di", "Ed marked current"),
+        *('button "Monthly" [e1]', 'button "Yearly" [e2] selected'),
     ]
     assert "Invoice (unread)" in web.extract()["markdown"]
 

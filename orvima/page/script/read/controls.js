@@ -3,6 +3,7 @@ import { closest, is, printable, tidy } from "../dom.js";
 import { editorText, isCodeEditor, isTerminalScreen, wholeText } from "./editor_text.js";
 import { drawsOwnText, inputOf } from "./editors.js";
 import { quote } from "./lines.js";
+import { styledStates } from "./marks.js";
 import { framedEditorName, hiddenSelectLabel, guessName, labelsOf, nearbyLabel, readName } from "./names.js";
 import { FIELD_ROLES, isEditor, roleOf, takesText } from "./roles.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
@@ -98,7 +99,8 @@ export function stateOf(el, role, name) {
   if (el.localName === "summary") words.push(el.parentElement?.hasAttribute("open") ? "expanded" : "collapsed");
   if (input?.checked && !input.indeterminate) words.push("checked");
   if (input?.indeterminate) words.push("mixed");
-  for (const attribute of el.getAttributeNames()) {
+  const attributes = el.getAttributeNames();
+  for (const attribute of attributes) {
     if (!attribute.startsWith("aria-")) continue;
     const [word, value] = [attribute.slice(5), el.getAttribute(attribute)];
     if (word === "expanded") words.push(value === "true" ? "expanded" : "collapsed");
@@ -110,13 +112,15 @@ export function stateOf(el, role, name) {
       words.push(otherWords(el, name));
   }
   if (el instanceof HTMLButtonElement && labelsOf(el).length) words.push(otherWords(el, name));
-  // Many widgets mark their selection only with a class. On a button, "active" just means pressed.
-  const styled = /(?:^|[\s_-])(?<!\b(?:un|not?|de)-)(selected|checked|completed|active)(?:\s|$)/.exec(
-    el.getAttribute("class") ?? "",
-  )?.[1];
-  if (styled && !input && !FIELD_ROLES.has(role) && !(styled === "active" && role === "button")) {
-    if (!is(el, "[aria-selected],[aria-checked],[aria-current],[aria-pressed]")) words.push(styled);
-  }
+  // On a button, "active" just means pressed.
+  const styled = styledStates(el, attributes).find((word) => word !== "active" || role !== "button");
+  if (
+    styled &&
+    !input &&
+    !FIELD_ROLES.has(role) &&
+    !is(el, "[aria-selected],[aria-checked],[aria-current],[aria-pressed]")
+  )
+    words.push(styled);
   if (role === "clickable" ? getComputedStyle(el).cursor === "not-allowed" : role !== "link" && is(el, ":disabled"))
     words.push("disabled");
   if (role === "link" && is(el, ".disabled,.disabled > *") && getComputedStyle(el).pointerEvents === "none")

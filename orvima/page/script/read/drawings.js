@@ -7,6 +7,7 @@ import { maskSecrets } from "./secrets.js";
 const LARGEST_MARK = 48;
 const CELL_FILLER = ":is(td,[role=cell],[role=gridcell]) > :only-child";
 const TREND = /(?:caret|arrow|trend|trending)[-_](up|down)\b/;
+const UNREAD_DOT = /unread|unseen/i;
 const ICON_NAME = /^\s*[a-z\d][a-z\d_-]+\s*$/;
 const SPOKEN_SIGN = /^\s*([+−-]|minus|plus|negative|positive|debit|credit|up|down|gain|loss|money (?:in|out))[\s:,]*$/i;
 const UNSIGNED_FIGURE = /^(?:[A-Z]{0,3}\p{Sc}? ?)\d[\d.,' ]*(?:%|\p{Sc}|[A-Z]{3})?$/u;
@@ -21,6 +22,15 @@ function barValue(el) {
   return bar !== behind && bar !== TRANSPARENT && behind !== TRANSPARENT ? `${Math.round(parseFloat(share))}%` : "";
 }
 
+/** What a drawing's class says: that it is the dot beside something unread, or an arrow. @param {Element} el */
+function signOf(el) {
+  const names = el.getAttribute("class");
+  return !names ? "" : UNREAD_DOT.test(names) && isFilledIn(el) ? "unread" : trendOf(el);
+}
+
+/** A dot is often kept in every row, and left clear in those that were read. @param {Element} el */
+const isFilledIn = (el) => el instanceof SVGElement || getComputedStyle(el).backgroundColor !== TRANSPARENT;
+
 /** "up" or "down", for an arrow that gives a percentage its sign. @param {Element} el */
 function trendOf(el) {
   const direction = TREND.exec(el.getAttribute("class") ?? "")?.[1];
@@ -32,7 +42,7 @@ function trendOf(el) {
 export function drawingPart(el) {
   const value = barValue(el);
   if (value) return { node: el, role: "progressbar", text: "", state: `= "${value}"` };
-  const title = tidy(el.getAttribute("aria-label") ?? el.getAttribute("title")) || trendOf(el);
+  const title = tidy(el.getAttribute("aria-label") ?? el.getAttribute("title")) || signOf(el);
   if (!title && !(is(el, CELL_FILLER) && !el.parentElement?.textContent.trim())) return null;
   const { width, height } = el.getBoundingClientRect();
   // A row of icons, such as a rating, is as wide as it needs.

@@ -1,6 +1,7 @@
 // What a row shows apart from its own words: cells that reach into it from above, and state that is only a mark.
 import { is, parentOf } from "../dom.js";
 import { touchedAt } from "../watch/mutations.js";
+import { styledStates } from "./marks.js";
 
 /** @typedef {import("./lines.js").Part} Part */
 /** By cell, the cells from rows above that stand before it. By row, those that stand at its end. A cell that is
@@ -8,7 +9,7 @@ import { touchedAt } from "../watch/mutations.js";
 
 const WIDEST_CELL = 50;
 const MOST_COMPARED = 200;
-const ROW_STATE = /(?:^|[\s_-])(?<!\b(?:un|not?|de)-)(unread|unseen|selected|current|active|flagged|starred)(?=\s|$)/g;
+const ROW_STATE = /^(unread|unseen|selected|current|active|flagged|starred)$/;
 /** @type {WeakMap<Element, {time: number, spans: Spans | null}>} */
 const sectionSpans = new WeakMap();
 
@@ -109,7 +110,7 @@ function isBolderThanIn(others, row, node) {
  * @param {Element} row @param {Part[]} parts @param {Map<Element, Map<string, Element>>} kinds a cache for one walk */
 export function rowState(row, parts, kinds) {
   if (!row.hasAttributes() || !parts.length) return "";
-  const words = new Set([...(row.getAttribute("class") ?? "").matchAll(ROW_STATE)].map(([, word]) => word));
+  const words = new Set(styledStates(row, row.getAttributeNames()).filter((word) => ROW_STATE.test(word)));
   if (row.ariaSelected === "true") words.add("selected");
   if (row.ariaCurrent && row.ariaCurrent !== "false") words.add("current");
   if (words.size > 1 || parts.some(({ state }) => /\b(current|selected)\b/.test(state ?? ""))) words.delete("active");
