@@ -241,6 +241,14 @@ def test_pickers_and_menus_have_a_ref_and_the_words_that_they_show(web):
     assert 'menuitem "v1"' in web.click(ref=web.ref('button "Milestone"'))["changes"]
 
 
+def test_a_picker_keeps_its_ref_when_its_choice_covers_its_search_box(web):
+    page = web.open("""<label for=i>Country</label><div style=display:grid;width:200px><div style=grid-area:1/1>Peru</div>
+      <input id=i role=combobox style=grid-area:1/1;opacity:0 onclick=did('opened')></div><input style=opacity:0>""")
+    assert page.splitlines() == ["Peru", 'combobox "Country" [e1]']
+    web.click(name="Country")
+    assert web.log == ["opened"]
+
+
 def test_a_clickable_row_is_named_by_its_own_words_and_keeps_its_columns(web):
     row = "<tr onclick=did({0})><td><input type=checkbox aria-label=Select><td>report {0}.txt<td>2 kB"
     page = web.open(f"<table>{row.format(1)}{row.format(2)}</table>")

@@ -45,9 +45,11 @@ export function overlaps(a, b, least = 2) {
   return right - left >= least && bottom - top >= least;
 }
 
-/** Native inputs are often made transparent and laid over a drawing of themselves. @param {Element} el */
+/** Native inputs are often made transparent and laid over a drawing of themselves. So is a picker's search box, once
+ * it shows a choice. @param {Element} el */
 const mayBeTransparent = (el) =>
-  el instanceof HTMLSelectElement || (el instanceof HTMLInputElement && /^(checkbox|radio|file|range)$/.test(el.type));
+  el instanceof HTMLSelectElement ||
+  (el instanceof HTMLInputElement && (/^(checkbox|radio|file|range)$/.test(el.type) || el.role === "combobox"));
 
 /** The visibility inside `el`, or null if nothing in it can be seen.
  * @param {Visibility} outer @param {Element} el @param {CSSStyleDeclaration} style @param {string} display
