@@ -110,6 +110,7 @@ LAID_OUT = {
     f"Total: ${WHEEL.format(60)}{WHEEL.format(20)}.50": "Total: $31.50",
     "<p id=c hidden>Country</p><button aria-labelledby=c>France</button>": 'button "Country" [e1] shows "France"',
     "<a href=# class=disabled style=pointer-events:none>Next</a>": 'link "Next" [e2] disabled',
+    "<input type=radio name=r id=r hidden checked><label for=r title='2 stars'>★</label>": 'radio "2 stars" [e3] checked',
 }
 
 

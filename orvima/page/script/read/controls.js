@@ -150,6 +150,9 @@ const editorKind = (editor) => (isTerminalScreen(editor) ? "Terminal" : "Editor"
 function fallbackName(el, role) {
   if (role === "textbox" && isCodeEditor(el)) return nearbyLabel(el) || editorKind(el);
   if (role === "textbox" && el === document.body) return framedEditorName() || "Editor";
+  // A star or a swatch has its words in its label's title.
+  const title = tidy(labelsOf(el)[0]?.title);
+  if (title) return maskSecrets(title, el);
   // Words hidden from assistive technology, such as an icon font's, are still the best name there is.
   if (!FIELD_ROLES.has(role)) return (el.textContent.trim() && wordsShown(el)) || guessName(el);
   // The arrow or the gear beside a list's words says nothing about the list.
