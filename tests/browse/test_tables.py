@@ -84,6 +84,13 @@ def test_it_stops_at_the_last_page_and_says_why(web, site, last, why):
     assert why in reply["note"] and "cursor" not in reply and not site.requests("GET", "/gone")
 
 
+def test_a_sort_arrow_is_no_part_of_a_name(web):
+    web.open("""<table id=a><tr><th>Name ▲<th><button>Qty ⇅</button><tr><td>Ann<td>3</table>
+      <table id=b><tr><th>Votes ↑<th>Votes ↓<tr><td>5<td>2</table>""")
+    headers = [rows_of(web.extract(format="csv", selector=each))[0] for each in ("#a", "#b")]
+    assert headers == [["Name", "Qty"], ["Votes ↑", "Votes ↓"]]
+
+
 def test_a_wrong_name_is_not_taken_for_the_last_page(web):
     paged(web, order_pages(), link="Older")
     assert "another name" in web.extract(format="csv", next="Next")["note"]

@@ -11,6 +11,7 @@ import { isAllBold, plainText, textInside } from "./cells.js";
 
 const TABLE = "table,[role=grid],[role=table],[role=treegrid]";
 const TABLE_ROW = "tr,[role=row]";
+const SORT_ARROWS = /^[\s▲▼△▽▴▾↑↓↕⇅⇵]+|[\s▲▼△▽▴▾↑↓↕⇅⇵]+$/g;
 
 /** @param {Line[]} lines @param {(el: Element) => Element[]} ancestry @returns {FoundTable[]} */
 export function tablesIn(lines, ancestry) {
@@ -74,7 +75,10 @@ function headerTexts(row) {
   const write = (parts) =>
     plainText(parts.filter(({ node }) => !(node instanceof Element && is(node, "input,select"))));
   let name = "";
-  return columnsOf(row).columns.map((cell) => (name = cell ? textInside(cell, write) : name));
+  const names = columnsOf(row).columns.map((cell) => (name = cell ? textInside(cell, write) : name));
+  // An arrow shows the order of the rows, unless it is all that tells two columns apart.
+  const bare = names.map((each) => each.replace(SORT_ARROWS, "") || each);
+  return new Set(bare).size === new Set(names).size ? bare : names;
 }
 
 /** A grid with pinned columns draws each row in pieces, and a virtual one draws its rows in any order.
