@@ -144,10 +144,11 @@ PAGES = {
     ),
     "manual": (
         f"""<div class=body><section id=intro><h1>Sessions</h1>{prose("Intro")}<pre>session.get()</pre>
-        <aside class=warning>Never share one.</aside><section id=cookies><h2>Cookies</h2><p>Set them first.</section>
+        <aside class=warning>Never share one.</aside><aside class=callout>It ends at noon.</aside>
+        <section id=cookies><h2>Cookies</h2><p>Set them first.</section>
         <section id=comments><h2>Comments</h2><p>They start with a hash.<ul><li><a href=/api>The full reference of the API</a></ul>
         </section></section></div>""",
-        ["session.get()", "Never share one.", "Set them first.", "They start with a hash.", "full reference"],
+        ["session.get()", "Never share one.", "It ends at noon.", "Set them first.", "They start with a hash.", "full reference"],
     ),
 }  # fmt: skip
 

@@ -21,7 +21,8 @@ const BOILERPLATE = new RegExp(
 const SIDE_MATTER =
   / (aside|complementary|sidebar|rail|byline|author|bio|meta|dateline|dates?|timestamp|attribution|tags|categories|(fig)?caption|credits?|gallery|slideshow|carousel|swiper|slick) /;
 /** A manual's notes and footnotes are often marked up as asides. */
-const NOTE = / (doc-)?(note|notice|admonition|warning|caution|danger|important|tip|footnotes?) /;
+const NOTE =
+  / (doc-)?(note|notice|admonition|callout|alert|warning|caution|danger|important|tip|hint|correction|footnotes?) /;
 /** Classes such as `has-sidebar` and `tag-social` describe the element's content, and do not name the element. */
 const DESCRIPTIVE = /^(tag|category|has|with|no|is|format)[-_]|[-_](has|with|no)[-_]/;
 /** @type {WeakMap<Element, {names: string, kind: string}>} */
