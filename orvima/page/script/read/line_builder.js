@@ -4,7 +4,7 @@ import { stateOf } from "./controls.js";
 import { hasContent, lineText, noRef, partsOf, wordsOf } from "./lines.js";
 import { guessName, nameOf } from "./names.js";
 import { FIELD_ROLES } from "./roles.js";
-import { hasTypography, resolveTypography } from "./typography.js";
+import { hasTypography, isCentsOf, resolveTypography } from "./typography.js";
 
 /** @typedef {import("./lines.js").Line} Line */
 /** @typedef {import("./lines.js").Part} Part */
@@ -127,6 +127,18 @@ export class LineBuilder {
     if (parts.some((part) => !part.role && hasContent(part)) || place.kind === "heading") {
       if (cells.length) this.lines.push(this.line(cells, place, place.kind));
     } else for (const cell of cells) this.lines.push(this.line([cell], place, place.kind));
+  }
+
+  /** Cents may head a box of their own, above a unit such as "a month". Returns whether `node` was such cents.
+   * @param {Text} node @param {string} text marked as raised */
+  addCents(node, text) {
+    const line = this.lines.at(-1);
+    const cell = line?.cells.at(-1);
+    if (!line || !cell || line.opens || !isCentsOf(node, line.cells.flat())) return false;
+    const parts = [...cell.map((part) => ({ ...part })), { node, text }];
+    resolveParts(parts);
+    this.lines[this.lines.length - 1] = { ...line, text: "", cells: line.cells.with(-1, parts) };
+    return true;
   }
 
   /** The lines since `mark`, if they are few and plain enough to become one. @param {Mark} mark @param {number} most */

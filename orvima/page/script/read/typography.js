@@ -143,7 +143,7 @@ function junction(before, node) {
   // A baseline lies about a fifth of the way up the text's box.
   const lift = (a.bottom - 0.2 * a.height - (b.bottom - 0.2 * b.height)) / a.height;
   const isSmaller = b.height < 0.9 * a.height;
-  if (isSmaller && gap < 0.3 * a.height && /^\s*[+−-]?\d{1,3}\s*$/.test(right)) {
+  if (isSmaller && gap < 0.3 * a.height && /^\s*[+−\p{Sc}-]?\d{1,3}\s*$/u.test(right)) {
     if (lift > 0.17) return "raised";
     if (words && lift < -0.12) return "lowered";
     if (figures) return "smaller";
@@ -154,6 +154,16 @@ function junction(before, node) {
   if (isDropCapital || (!figures && isCode[0] !== isCode[1] && gap < 0.45 * a.height)) return "";
   const otherSize = /\d$/.test(left) && figures && (isSmaller || a.height < 0.9 * b.height);
   return gap > 0.2 * Math.min(a.height, b.height) || otherSize ? "apart" : "";
+}
+
+/** Whether text that starts a box is drawn as the cents of the amount that ends the line before.
+ * @param {Text} node @param {import("./lines.js").Part[]} before */
+export function isCentsOf(node, before) {
+  const amount = before.findLast(({ text }) => text.trim());
+  if (!(amount?.node instanceof Text) || !/\d[.,]?\s*$/.test(amount.text)) return false;
+  return (
+    HAS_CURRENCY.test(before.map(({ text }) => text).join("") + node.data) && junction(amount.node, node) === "raised"
+  );
 }
 
 /** @param {string} text @param {string} how */

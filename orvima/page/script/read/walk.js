@@ -32,6 +32,7 @@ const HOSTS = /^(div|span|section|article|aside|header|footer|main|nav|p|body)$/
 const CONTAINERS = /^(dialog|alertdialog|navigation|listbox|menu|tablist|tree|tooltip)$/;
 const NAMED_CONTAINERS = /^(group|radiogroup|tabpanel)$/;
 const SHOWN_WHOLE = /^(frame|video|audio|canvas|progressbar|meter)$/;
+const CENTS = /^\s*\p{Sc}?\d\d\s*$/u;
 const MENU_ROLES = /^(navigation|menu|menubar|complementary)$/;
 
 class Walk {
@@ -115,6 +116,11 @@ class Walk {
     const icon = ligatureIcon(node, style);
     if (icon) return this.builder.addElement({ node: parent, role: "image", text: maskSecrets(icon, parent) }, context);
     const words = withEmptyStars(maskSecrets(printable(data), parent), parent);
+    if (!this.builder.parts.length && CENTS.test(words)) {
+      const cents = markTypography(words.trim(), { ...context.type, shift: "raised" }, null, null);
+      // They have left their own block, which so cannot be cached.
+      if (this.builder.addCents(node, cents)) return void this.volatile++;
+    }
     const text = markTypography(words, context.type, node, this.builder.lastText);
     if (context.kind === "pre") this.builder.addPreformatted(node, text, context);
     else this.builder.addText(node, text, context);
