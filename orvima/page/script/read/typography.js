@@ -59,7 +59,7 @@ export function generatedTypography(el, pseudo, outer) {
   };
 }
 
-/** Whether a line is drawn through a price by a pseudo-element or a gradient, as shops do to slant or colour it.
+/** Whether a line is drawn through a price by a box or a gradient, as shops do to slant or colour it.
  * @param {Element} el @param {CSSStyleDeclaration} style */
 function hasDrawnLine(el, style) {
   const children = el.hasAttribute("class") ? el.childElementCount : Infinity;
@@ -69,9 +69,12 @@ function hasDrawnLine(el, style) {
   if (text.length > 80 || !SOME_PRICE.test(text)) return false;
   if (GRADIENT_LINE.test(style.backgroundImage)) return true;
   if (style.position === "static") return false;
-  return ["::before", "::after"].some((pseudo) => {
-    const line = getComputedStyle(el, pseudo);
-    if (line.content !== '""' || line.position !== "absolute" || line.display === "none") return false;
+  const drawn = ["::before", "::after"]
+    .map((pseudo) => getComputedStyle(el, pseudo))
+    .filter(({ content }) => content === '""');
+  const empty = [...el.children].filter((child) => !child.firstChild).map((child) => getComputedStyle(child));
+  return [...drawn, ...empty].some((line) => {
+    if (line.position !== "absolute" || line.display === "none") return false;
     const [top, bottom, width, height] = [line.top, line.bottom, line.width, line.height].map(parseFloat);
     const isInked = parseFloat(line.borderTopWidth) + parseFloat(line.borderBottomWidth) > 0;
     const isPainted = isInked || (height > 0 && line.backgroundColor !== "rgba(0, 0, 0, 0)");
