@@ -52,6 +52,7 @@ TEXTS = {
     "two <code>list</code>s and <kbd>Ctrl</kbd>+<kbd>C</kbd>": "two lists and Ctrl+C",
     "<span class=digit>H</span><span class=digit>i</span> there": "Hi there",
     "<span data-was=€20 data-cents=95>€14</span>": "~~€20~~ €14.95",
+    "<span style=background:pink>30</span><span style=background:lime>60</span> or 1<mark>8</mark>0": "30 60 or 180",
     "<span class=leader>Soup</span>4.50": "Soup 4.50",
 }
 

@@ -156,7 +156,15 @@ function junction(before, node) {
   const isDropCapital = /^\p{Lu}$/u.test(left) && /^\p{Ll}/u.test(right) && a.height > 1.5 * b.height;
   if (isDropCapital || (!figures && isCode[0] !== isCode[1] && gap < 0.45 * a.height)) return "";
   const otherSize = /\d$/.test(left) && figures && (isSmaller || a.height < 0.9 * b.height);
-  return gap > 0.2 * Math.min(a.height, b.height) || otherSize ? "apart" : "";
+  return gap > 0.2 * Math.min(a.height, b.height) || otherSize || (figures && areOnTwoColours(before, node))
+    ? "apart"
+    : "";
+}
+
+/** As the old and the new figure of a diff are. One colour alone is a highlight. @param {Text[]} nodes */
+function areOnTwoColours(...nodes) {
+  const [a, b] = nodes.map(({ parentElement }) => parentElement && getComputedStyle(parentElement).backgroundColor);
+  return a !== b && ![a, b].includes("rgba(0, 0, 0, 0)");
 }
 
 /** Whether text that starts a box is drawn as the cents of the amount that ends the line before.
