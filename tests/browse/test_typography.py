@@ -112,6 +112,7 @@ LAID_OUT = {
     "<div style=display:flex><b class=big>$29</b><div class=top><div>99</div><div>a month</div></div></div>": "$29.99 | a month",
     "<div style=display:flex><b class=big>3</b><div class=top><div>€49</div><div>le kg</div></div></div>": "3€49 | le kg",
     "<span class=digit style=position:relative>$90<i style='position:absolute;inset:50% 0 auto;height:1px;background:red'></i></span>": "~~$90~~",
+    "<i class='icon fa-inr'></i>499": 'image "inr" 499',
     "<p id=c hidden>Country</p><button aria-labelledby=c>France</button>": 'button "Country" [e1] shows "France"',
     "<a href=# class=disabled style=pointer-events:none>Next</a>": 'link "Next" [e2] disabled',
     "<input type=radio name=r id=r hidden checked><label for=r title='2 stars'>★</label>": 'radio "2 stars" [e3] checked',

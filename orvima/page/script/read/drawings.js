@@ -8,6 +8,7 @@ const LARGEST_MARK = 48;
 const CELL_FILLER = ":is(td,[role=cell],[role=gridcell]) > :only-child";
 const TREND = /(?:caret|arrow|trend|trending)[-_](up|down)\b/;
 const UNREAD_DOT = /unread|unseen/i;
+const CURRENCY_ICON = /-(inr|rupee|usd|dollar|eur|euro|gbp|pound|sterling|jpy|yen|rub|ruble|lira|won|shekel)\b/;
 const ICON_NAME = /^\s*[a-z\d][a-z\d_-]+\s*$/;
 const SPOKEN_SIGN = /^\s*([+−-]|minus|plus|negative|positive|debit|credit|up|down|gain|loss|money (?:in|out))[\s:,]*$/i;
 const UNSIGNED_FIGURE = /^(?:[A-Z]{0,3}\p{Sc}? ?)\d[\d.,' ]*(?:%|\p{Sc}|[A-Z]{3})?$/u;
@@ -22,10 +23,14 @@ function barValue(el) {
   return bar !== behind && bar !== TRANSPARENT && behind !== TRANSPARENT ? `${Math.round(parseFloat(share))}%` : "";
 }
 
-/** What a drawing's class says: that it is the dot beside something unread, or an arrow. @param {Element} el */
+/** What a drawing's class says: that it is the dot beside something unread, a currency's sign, or an arrow.
+ * @param {Element} el */
 function signOf(el) {
   const names = el.getAttribute("class");
-  return !names ? "" : UNREAD_DOT.test(names) && isFilledIn(el) ? "unread" : trendOf(el);
+  if (!names) return "";
+  if (UNREAD_DOT.test(names) && isFilledIn(el)) return "unread";
+  const currency = CURRENCY_ICON.exec(names)?.[1];
+  return currency && /^\s*\d/.test(el.nextSibling?.textContent ?? "") ? currency : trendOf(el);
 }
 
 /** A dot is often kept in every row, and left clear in those that were read. @param {Element} el */
