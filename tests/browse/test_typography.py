@@ -190,12 +190,14 @@ def test_state_that_is_only_a_mark_is_read(web):
       <ul><li>Basket<li aria-current=step>Address<li class="step active">Pay</ul>
       <ul><li><i class=unread-dot></i>Ann<li><i class=unread-dot style=background:none></i>Bob<li data-state=selected>Cy
       <li class="text-current notSelected" data-selected=false>Di<li class=List_rowCurrent__x1Yz2>Ed</ul>
+      <div class=unread>Fay</div><p>Page <b>1</b> <b class=current>2</b></p><table><tr><td class=selected>4<td>5</table>
       <button data-state=off>Monthly</button><button data-state=on>Yearly</button>""")
     assert page.splitlines() == [
         *('row: image "Unread" | Invoice marked unread', "row:  | Lunch", 'row: image "check" | Tea marked selected'),
         *("row: New offer marked bold", "row: New bill marked bold", "row: Old bill"),
         *("Basket", "Address marked current", "Pay marked active"),
         *('image "unread" Ann', "Bob", "Cy marked selected", "Di", "Ed marked current"),
+        *("Fay marked unread", "Page 1 2 marked current", "row: 4 marked selected | 5"),
         *('button "Monthly" [e1]', 'button "Yearly" [e2] selected'),
     ]
     assert "Invoice (unread)" in web.extract()["markdown"]

@@ -33,6 +33,7 @@ const CONTAINERS = /^(dialog|alertdialog|navigation|listbox|menu|tablist|tree|to
 const NAMED_CONTAINERS = /^(group|radiogroup|tabpanel)$/;
 const SHOWN_WHOLE = /^(frame|video|audio|canvas|progressbar|meter)$/;
 const CENTS = /^\s*\p{Sc}?\d\d\s*$/u;
+const MARKED_ITEM = "[aria-current],.unread,.selected:not(:only-child),.current:not(:only-child)";
 const MENU_ROLES = /^(navigation|menu|menubar|complementary)$/;
 
 class Walk {
@@ -247,7 +248,13 @@ class Walk {
     }
     if (role === "cell" && (el.nextElementSibling || el.previousElementSibling))
       for (let i = extraColumns(el); i > 0; i--) builder.addCell(el, "", context);
-    if (!context.mute && (role === "row" || role === "listitem" || el.ariaCurrent)) this.marks(el, mark, context);
+    if (context.mute) return;
+    // A large box with such a class is a pane, whose first line is not what is marked.
+    const isMarked =
+      role === "row" ||
+      role === "listitem" ||
+      (is(el, MARKED_ITEM) && (el.ariaCurrent || builder.lines.length - mark.line <= 4));
+    if (isMarked) this.marks(el, mark, context);
   }
 
   /** @param {Element} el @param {import("./line_builder.js").Mark} mark @param {Context} context */
