@@ -213,6 +213,13 @@ def test_merged_and_unseen_cells_leave_every_column_in_place(web):
     assert "row: North | 3 |  | Late" in web.find(text="3")["matches"]
 
 
+def test_a_table_made_of_boxes_keeps_its_empty_cells_in_the_outline(web):
+    rows = "<p><b>Item</b><b>Out</b><b>In</b><p><b>Pay</b><b>&nbsp;</b><b>900</b>"
+    page = web.open(f"""<style>.a p{{display:flex}} .b p{{display:table-row}} b{{display:table-cell;width:90px}}</style>
+      <div class=a>{rows}</div><div class=b>{rows}</div>""")
+    assert page.splitlines() == ["Item | Out | In", "Pay |  | 900"] * 2
+
+
 def test_a_grid_that_draws_no_empty_cells_keeps_its_columns(web):
     cell = "<div role={} aria-colindex={} style=grid-column:{}>{}</div>".format
     row = "<div role=row style='display:grid;grid-template-columns:repeat(3,90px)'>{}</div>".format

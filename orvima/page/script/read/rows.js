@@ -37,6 +37,21 @@ export function skippedColumns(cell) {
   );
 }
 
+/** Whether an empty box holds a column's place in a table made of boxes: a row beside its own has words there.
+ * @param {Element} el */
+export function isEmptyCell(el) {
+  const row = el.parentElement;
+  if (!row || row.childElementCount < 3 || row.childElementCount > WIDEST_CELL) return false;
+  const at = [...row.children].indexOf(el);
+  const rows = [row.parentElement?.firstElementChild, row.previousElementSibling, row.nextElementSibling];
+  return rows.some((other) => {
+    const counterpart = other?.childElementCount === row.childElementCount && other.children[at];
+    if (!counterpart || !counterpart.textContent.trim()) return false;
+    const [own, theirs] = [el, counterpart].map((each) => each.getBoundingClientRect());
+    return own.width > 0 && Math.abs(own.left - theirs.left) + Math.abs(own.right - theirs.right) < 2;
+  });
+}
+
 /** Null if no cell in the row's part of its table is taller than one row. @param {Element} row */
 export function spansAround(row) {
   const section = row.parentElement;

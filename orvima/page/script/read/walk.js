@@ -15,7 +15,7 @@ import { labelsOf, nameOf } from "./names.js";
 import { inLayoutOrder } from "./order.js";
 import { notePossibleHost } from "./probe.js";
 import { CONTROL_SELECTOR, isControl, roleOf, takesText } from "./roles.js";
-import { extraColumns, rowState, skippedColumns, spansAround } from "./rows.js";
+import { extraColumns, isEmptyCell, rowState, skippedColumns, spansAround } from "./rows.js";
 import { isSecret, maskSecrets, maskValue } from "./secrets.js";
 import { mayGenerateText, renewRestyled } from "./sheets.js";
 import { PLAIN_TYPE, isPiece, markTypography, typographyOf } from "./typography.js";
@@ -219,13 +219,18 @@ class Walk {
     } else if (spaced) builder.addText(el, " ", context);
     if (role === "cell") for (let i = skippedColumns(el); i > 0; i--) builder.addCell(el, "", context);
     const mark = builder.mark();
-    const row = role === "row" || role === "listitem" || (display === "flex" && !header);
+    const row =
+      role === "row" ||
+      role === "listitem" ||
+      ((display === "flex" || (display === "table-row" && tag !== "tr")) && !header);
     if (header) context.depth++;
     if (row) this.rowsOpen++;
     if (role === "image" || tag === "svg") this.image(el, context, outer);
     if (role !== "image") this.children(el, style, context);
     if (role !== "image" && !clickable && (!el.firstChild || tag === "svg" || (!role && el.hasAttribute("aria-label"))))
       this.drawing(el, mark, context, outer);
+    if (this.rowsOpen && context.owner === el && !role && !clickable && !context.mute)
+      this.emptyCell(el, mark, context);
     if (row) this.rowsOpen--;
     const order = role === "cell" && el.getAttribute("aria-sort");
     if (order === "ascending" || order === "descending")
@@ -267,6 +272,13 @@ class Walk {
     const part = { node: el, role: "marked", text: "", state: rowState(el, parts, this.rowKinds) };
     if (part.state && inline) builder.addElement(part, context);
     else if (part.state && builder.lines[mark.line]) builder.addState(mark.line, part);
+  }
+
+  /** @param {Element} el @param {import("./line_builder.js").Mark} mark @param {Context} context */
+  emptyCell(el, mark, context) {
+    const { builder } = this;
+    if (builder.lines.length === mark.line && !builder.parts.length && isEmptyCell(el))
+      builder.addCell(el, "", context);
   }
 
   /** An element that gave no text may be a drawing that says something.
