@@ -138,6 +138,10 @@ def test_text_means_what_it_shows(lines):
     ]
 
 
+def test_a_struck_price_with_raised_cents(lines):
+    assert lines("<p>Was <s>$1,499<sup>00</sup> each</s> until May</p>") == ["Was ~~$1,499.00 each~~ until May"]
+
+
 def test_a_turned_page_and_a_watermark(lines):
     mark = (
         "<p style='position: absolute; top: 60px; left: 150px; rotate: -30deg; font-size: 40px; opacity: .2'>COPY</p>"

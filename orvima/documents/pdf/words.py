@@ -16,6 +16,7 @@ _MOST_CHARACTERS = 200_000
 _MOST_OBJECTS = 20_000
 _SMALLEST_SIZE = 1.5
 _THICKEST_RULE = 2.5
+_LARGEST_RISE = 6
 # PDFium's codes for a hyphen at the end of a line.
 HYPHENS = "\x02\ufffe"
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
@@ -229,11 +230,30 @@ def ruling_of(page: Any, words: list[PdfWord], angle: int) -> Ruling:
     starts, ends = (
         {round(getattr(word, side) / 4) + off for word in words for off in (-1, 0, 1)} for side in ("left", "right")
     )
-    strokes = DrawnRules(each for each in horizontal if round(each.start / 4) in starts and round(each.end / 4) in ends)
+    strokes = DrawnRules(
+        each
+        for each in horizontal + _chained(horizontal)
+        if round(each.start / 4) in starts and round(each.end / 4) in ends
+    )
     for word in words if horizontal else ():
         low, high, width = word.baseline - 0.42 * word.size, word.baseline - 0.18 * word.size, word.right - word.left
         word.struck = all(strokes.between(low, high, word.left + share * width) for share in (0.25, 0.75))
     return Ruling(DrawnRules(horizontal + edges), DrawnRules(vertical))
+
+
+def _chained(rules: list[DrawnRule]) -> list[DrawnRule]:
+    """A line through text is drawn in pieces, one for each size or font. These are the lines that pieces make."""
+    # By where a line ends so far, and roughly where it lies.
+    lines: dict[tuple[int, int], DrawnRule] = {}
+    chains = []
+    for rule in sorted(rules, key=lambda each: each.start):
+        level = round(rule.at / _LARGEST_RISE)
+        ends = ((round(rule.start) + x, level + y) for x in (0, -1, 1) for y in (0, -1, 1))
+        line = rule
+        if end := next((each for each in ends if each in lines), None):
+            chains.append(line := lines.pop(end)._replace(end=rule.end))
+        lines[round(rule.end), level] = line
+    return chains
 
 
 def picture_share(page: Any) -> float:
