@@ -26,7 +26,8 @@ def table_start(rows: Sequence[Cells], after_gap: set[int]) -> int:
     full = _first_full_row(rows, after_gap)
     # The upper rows of a header are as sparse as a title.
     for start in range(max(full - DEEPEST_HEADER + 1, 0), full):
-        if (header := stacked_header(rows[start:])) and start + header[0] > full:
+        is_joined = after_gap.isdisjoint(range(start + 1, full + 1))
+        if is_joined and (header := stacked_header(rows[start:])) and start + header[0] > full:
             return start
     return full
 
@@ -67,22 +68,32 @@ def stacked_header(rows: Sequence[Cells]) -> tuple[int, list[str]] | None:
 
 
 def _joined_names(levels: Sequence[Cells], body: Sequence[Cells]) -> list[str] | None:
-    names, lowest = list(levels[-1]), levels[-1]
+    top, lowest = levels[0], levels[-1]
+    # One cell above the names is a title.
+    if sum(map(bool, top)) < 2:
+        return None
+    # The lowest row could be data. It is not if it lacks the label that all data has, or has words above figures.
+    is_unlabelled = lowest[0] in ("", top[0]) and all(row[0] for row in body)
+    over_figures = {
+        at for at, name in enumerate(lowest) if name and not is_figure(name) and is_figure(_first_in(body, at))
+    }
+    names, grouped = list(lowest), dict[int, str]()
     for upper in reversed(levels[:-1]):
         groups = _repeated_groups(upper, names) or list(_spanned_groups(upper, names))
         grouped = {at: name for name, columns in groups for at in columns}
-        # Outside the groups a column has one name. Two would be a name and a value.
-        if any(len({upper[at], name} - {""}) > 1 for at, name in enumerate(names) if at not in grouped):
+        pairs = [dict.fromkeys(filter(None, (grouped.get(at, upper[at]), name))) for at, name in enumerate(names)]
+        # With both signs, any column may have a second name, such as its unit.
+        is_sure = is_unlabelled and over_figures
+        if not is_sure and any(len(pair) > 1 for at, pair in enumerate(pairs) if at not in grouped):
             return None
-        names = [f"{grouped[at]} {name}" if at in grouped else name or upper[at] for at, name in enumerate(names)]
-    # One cell above the names is a title.
-    if not grouped or sum(map(bool, levels[0])) < 2:
-        return None
-    # The lowest row could still be data, under a header that leaves some columns unnamed.
+        names = [" ".join(pair) for pair in pairs]
     repeats = len({lowest[at] for at in grouped}) < len(grouped)
-    is_merged = any(name and name == levels[0][at] for at, name in enumerate(lowest))
-    is_over_figures = any(not is_figure(lowest[at]) and any(is_figure(row[at]) for row in body) for at in grouped)
-    return names if repeats or is_merged or is_over_figures else None
+    signs = (bool(grouped), is_unlabelled, repeats or bool(over_figures & grouped.keys() if grouped else over_figures))
+    return names if sum(signs) > 1 else None
+
+
+def _first_in(rows: Sequence[Cells], column: int) -> str:
+    return next((row[column] for row in rows if column < len(row) and row[column]), "")
 
 
 def _repeated_groups(upper: Cells, names: Cells) -> list[tuple[str, range]]:
