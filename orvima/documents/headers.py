@@ -8,6 +8,7 @@ Cells = Sequence[str]
 DEEPEST_HEADER = 3
 _ROWS_LOOKED_AT = 50
 _FIGURE = re.compile(r"[-+−(]?\s?(?:[^\w\s]{0,2}|[A-Z]{3})\s?[-−]?\d[\d\s.,'’/:-]*(?:[^\w\s]{0,2}|[A-Z]{2,3})\)?")
+_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?|\d\d?/(?:\d\d?/)?\d{2,4}|\d\d?\.\d\d?\.\d{2,4}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -18,6 +19,13 @@ def is_figure(text: str) -> bool:
 
 def names_columns(row: Sequence[str]) -> bool:
     return not any(is_figure(cell) and not _YEAR.fullmatch(cell) for cell in row)
+
+
+def is_header(row: Cells, below: Cells) -> bool:
+    """Dates are names too if they run across a table, above other things."""
+    dates = [at for at, cell in enumerate(row) if _DATE.fullmatch(cell)]
+    is_timeline = len(dates) > 2 and not any(_DATE.fullmatch(_first_in([below], at)) for at in dates)
+    return names_columns([cell for at, cell in enumerate(row) if not (is_timeline and below and at in dates)])
 
 
 def table_start(rows: Sequence[Cells], after_gap: set[int]) -> int:
@@ -35,16 +43,13 @@ def table_start(rows: Sequence[Cells], after_gap: set[int]) -> int:
 def _first_full_row(rows: Sequence[Sequence[str]], after_gap: set[int]) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     most = max(filled, default=0)
+    widest = filled.index(most) if filled else 0
     for at, count in enumerate(filled):
         # Such as "Account | 1234" above a table of three columns.
-        is_preamble = count < most and any(
-            gap > at
-            and gap < len(rows)
-            and filled[gap] == most
-            and max(filled[:gap]) < most
-            and names_columns(rows[gap])
-            for gap in after_gap
-            if gap < _ROWS_LOOKED_AT
+        is_preamble = (
+            at < widest
+            and names_columns(rows[widest])
+            and (widest in after_gap or _opens_figures(rows[:widest], rows[widest], rows[widest + 1 :]))
         )
         if not is_preamble and (count == most or (count > 1 and count > most / 2)):
             # Rows of data with no header above them may be sparse, and are still data.
@@ -54,6 +59,11 @@ def _first_full_row(rows: Sequence[Sequence[str]], after_gap: set[int]) -> int:
                 else next(first for first in range(at + 1) if filled[first] > 1 or first == at)
             )
     return 0
+
+
+def _opens_figures(above: Sequence[Cells], row: Cells, below: Sequence[Cells]) -> bool:
+    """Whether the row names a column of figures that has nothing above it."""
+    return any(name and not _first_in(above, at) and is_figure(_first_in(below, at)) for at, name in enumerate(row))
 
 
 def stacked_header(rows: Sequence[Cells]) -> tuple[int, list[str]] | None:

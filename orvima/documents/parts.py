@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from orvima.documents.headers import names_columns, stacked_header, table_start
+from orvima.documents.headers import is_header, stacked_header, table_start
 from orvima.documents.model import DocumentLine, Ocr, Opened, note, text_line
 
 _AMOUNT = re.compile(r"(?:[$€£¥₹]|\b[A-Z]{3}) ?\d+(?:([.,' ])\d{3})*([.,])?$")
@@ -31,11 +31,12 @@ class Whole(Opened):
 
 
 def table_lines(rows: Sequence[Sequence[str]], has_header: bool = False) -> list[DocumentLine]:
-    """Unless the format says so, the first row is the header if it holds no figures other than years."""
+    """Unless the format says so, the first row is the header if it reads as one."""
     if not rows:
         return []
     width = max(map(len, rows))
-    depth, names = stacked_header(rows) or ((1, rows[0]) if has_header or names_columns(rows[0]) else (0, ()))
+    has_header = has_header or is_header(rows[0], rows[1] if len(rows) > 1 else ())
+    depth, names = stacked_header(rows) or ((1, rows[0]) if has_header else (0, ()))
     header, *body = ((*row, *[""] * (width - len(row))) for row in (names, *rows[depth:]))
     return [DocumentLine("header", header), *(DocumentLine("row", row) for row in body)]
 

@@ -106,6 +106,14 @@ def test_a_header_of_several_rows_becomes_one(read):
         assert read("a.csv", data, format="csv")["csv"] == data
 
 
+def test_the_header_is_found_under_details_and_may_be_dates(read):
+    texts = {
+        "Name:;Ann Lee\nBank:;Harbour\nDay;Text;Sum\nMon;Rent;5": {"Day": "Mon", "Text": "Rent", "Sum": "5"},
+        "Item,2027-01,2027-02,2027-03\nRent,4,5,6": {"Item": "Rent", "2027-01": "4", "2027-02": "5", "2027-03": "6"},
+    }
+    assert {text: json.loads(read("a.csv", text, format="json")["json"])[0] for text in texts} == texts
+
+
 def test_stray_characters_cost_no_rows(read):
     rows = "".join(f"{n},item\n" for n in range(30))
     text = read("a.csv", f'Id,Name\n-1,"Big nail\n-2,12" \x1b[31mr\0ule\n{rows}', format="csv")["csv"]
