@@ -40,6 +40,20 @@ def table_start(rows: Sequence[Cells], after_gap: set[int]) -> int:
     return full
 
 
+def later_tables(rows: Sequence[Cells], start: int, after_gap: set[int]) -> Iterator[int]:
+    """The rows at which other tables begin below the one at `start`: after an empty row, other names over figures."""
+    names = rows[start]
+    for gap in sorted(each for each in after_gap if start + DEEPEST_HEADER - 1 <= each < len(rows)):
+        has_title = sum(map(bool, rows[gap])) == 1
+        if len(top := rows[gap + has_title : gap + has_title + 2]) < 2 or top[0] == names:
+            continue
+        figures = [at for at, cell in enumerate(top[1]) if is_figure(cell)]
+        is_named = all(_first_in(top[:1], at) for at, cell in enumerate(top[1]) if cell and at)
+        if figures and is_named and names_columns(top[0]) and not names_columns(rows[gap - 1]):
+            names = top[0]
+            yield gap
+
+
 def _first_full_row(rows: Sequence[Sequence[str]], after_gap: set[int]) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     most = max(filled, default=0)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
-from orvima.documents.headers import is_header, stacked_header, table_start
+from orvima.documents.headers import is_header, later_tables, stacked_header, table_start
 from orvima.documents.model import DocumentLine, Ocr, Opened, note, text_line
 
 _AMOUNT = re.compile(r"(?:[$€£¥₹]|\b[A-Z]{3}) ?\d+(?:([.,' ])\d{3})*([.,])?$")
@@ -42,7 +42,7 @@ def table_lines(rows: Sequence[Sequence[str]], has_header: bool = False) -> list
 
 
 def grid_lines(grid: Iterable[Sequence[str]]) -> list[DocumentLine]:
-    """A sheet or a CSV file as a table, without empty rows and columns. Any title above the header is text."""
+    """A sheet or a CSV file as tables, without empty rows and columns. Any title above a header is text."""
     rows: list[Sequence[str]] = []
     after_gap = set()
     for row in grid:
@@ -50,6 +50,17 @@ def grid_lines(grid: Iterable[Sequence[str]]) -> list[DocumentLine]:
             rows.append(row)
         else:
             after_gap.add(len(rows))
+    if not rows:
+        return []
+    starts = [0, *later_tables(rows, table_start(rows, after_gap), after_gap), len(rows)]
+    return [
+        line
+        for start, end in pairwise(starts)
+        for line in _titled_table(rows[start:end], set() if start else after_gap)
+    ]
+
+
+def _titled_table(rows: list[Sequence[str]], after_gap: set[int]) -> list[DocumentLine]:
     top = table_start(rows, after_gap)
     titles, rows = [text_line(" ".join(filter(None, row))) for row in rows[:top]], rows[top:]
     width = max(map(len, rows), default=0)

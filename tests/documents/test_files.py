@@ -114,6 +114,15 @@ def test_the_header_is_found_under_details_and_may_be_dates(read):
     assert {text: json.loads(read("a.csv", text, format="json")["json"])[0] for text in texts} == texts
 
 
+def test_a_second_table_on_a_sheet_has_its_own_header(read):
+    text = "Source,Sum\nPay,900\n\nGifts,\nAunt,50\n\nCosts\nItem,Due,Sum\nRent,May,500"
+    assert read("a.csv", text)["markdown"].split("\n\n") == [
+        "| Source | Sum |\n| --- | --- |\n| Pay | 900 |\n| Gifts |  |\n| Aunt | 50 |",
+        "Costs",
+        "| Item | Due | Sum |\n| --- | --- | --- |\n| Rent | May | 500 |",
+    ]
+
+
 def test_stray_characters_cost_no_rows(read):
     rows = "".join(f"{n},item\n" for n in range(30))
     text = read("a.csv", f'Id,Name\n-1,"Big nail\n-2,12" \x1b[31mr\0ule\n{rows}', format="csv")["csv"]
