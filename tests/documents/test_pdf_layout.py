@@ -74,6 +74,9 @@ def test_a_name_above_several_columns_is_in_the_name_of_each(lines):
     header, *rows = cells(lines(html))
     assert header == ["Region", "2025 Units", "2025 Sales", "2026 Units", "2026 Sales"]
     assert rows == [["North", "1", "2", "3", "4"], ["South", "5", "", "7", "8"]]
+    html = """<table cellpadding=6><tr><th rowspan=2>Room<th colspan=2>Cost<th colspan=3>Size<tr><th>Net<th>Gross<th>Wide
+      <th>Long<th>High<tr><td>Hall<td>10<td>12<td>2<td>5<td>3<tr><td>Den<td>20<td>24<td>3<td>4<td>2</table>"""
+    assert cells(lines(html))[0] == ["Room", "Cost Net", "Cost Gross", "Size Wide", "Size Long", "Size High"]
 
 
 def test_cells_that_are_centred_on_taller_ones(lines):

@@ -50,11 +50,12 @@ def table_at(
         end += 1
     start -= _rows_of_groups(rows[first_free:start], rows[start:end], columns, ruling)
     grid = _grid(rows[start:end], columns, ruling)
+    grid = _with_groups(grid, rows[start], columns) or _with_headers_over_values(grid)
     spans = [span for span in rows[start] if span.words]
     is_bold = all(word.bold for span in spans for word in span.words) and not all(
         span.words[0].bold for span in rows[end - 1] + rows[start + 1]
     )
-    return range(start, end), table_lines(_with_headers_over_values(grid), is_bold)
+    return range(start, end), table_lines(grid, is_bold)
 
 
 def _rows_of_groups(above: list[Row], table: list[Row], columns: list[_Column], ruling: Ruling) -> int:
@@ -63,9 +64,31 @@ def _rows_of_groups(above: list[Row], table: list[Row], columns: list[_Column], 
         top = above[-count]
         if table[0][0].baseline - top[0].baseline > _WIDEST_ROW_GAP * top[0].size:
             break
-        if len(top) > 1 and stacked_header(_grid(above[-count:] + table[: 3 * DEEPEST_HEADER], columns, ruling)):
+        if len(top) > 1 and _with_groups(
+            _grid(above[-count:] + table[: 3 * DEEPEST_HEADER], columns, ruling), top, columns
+        ):
             return count
     return 0
+
+
+def _with_groups(grid: list[list[str]], top: Row, columns: list[_Column]) -> list[list[str]] | None:
+    """The grid with each centred name of `top` in the first of its columns, if its header is then one of several rows."""
+    used = [at for at in range(len(columns)) if any(row[at] for row in grid[1:])]
+    names, free = list(grid[0]), 1
+    for span, after in zip(top, [*top[1:], None], strict=True):
+        own = _placed(span, columns)[0][0]
+        within = [at for at in used if at >= free and not (after and columns[at].right > after.left)]
+        # The widest run comes first.
+        runs = ((first, last) for first in within for last in reversed(within) if first <= own <= last)
+        centred = (
+            run for run in runs if abs(columns[run[0]].left + columns[run[1]].right - 2 * span.middle) < 1.5 * span.size
+        )
+        first, last = next(centred, (own, own))
+        if first != own and not names[first]:
+            names[first], names[own] = names[own], ""
+        free = last + 1
+    moved = [[row[at] for at in range(len(columns)) if names[at] or at in used] for row in (names, *grid[1:])]
+    return moved if stacked_header(moved) else None
 
 
 def _end_of(rows: list[Row], start: int) -> int:
