@@ -45,11 +45,11 @@ def later_tables(rows: Sequence[Cells], start: int, after_gap: set[int]) -> Iter
     names = rows[start]
     for gap in sorted(each for each in after_gap if start + DEEPEST_HEADER - 1 <= each < len(rows)):
         has_title = sum(map(bool, rows[gap])) == 1
-        if len(top := rows[gap + has_title : gap + has_title + 2]) < 2 or top[0] == names:
+        top = rows[gap + has_title : gap + has_title + 2]
+        if len(top) < 2 or top[0] == names or not names_columns(top[0]) or names_columns(rows[gap - 1]):
             continue
-        figures = [at for at, cell in enumerate(top[1]) if is_figure(cell)]
         is_named = all(_first_in(top[:1], at) for at, cell in enumerate(top[1]) if cell and at)
-        if figures and is_named and names_columns(top[0]) and not names_columns(rows[gap - 1]):
+        if is_named and any(map(is_figure, top[1])):
             names = top[0]
             yield gap
 
@@ -58,13 +58,18 @@ def _first_full_row(rows: Sequence[Sequence[str]], after_gap: set[int]) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     most = max(filled, default=0)
     widest = filled.index(most) if filled else 0
-    for at, count in enumerate(filled):
-        # Such as "Account | 1234" above a table of three columns.
-        is_preamble = (
-            at < widest
-            and names_columns(rows[widest])
-            and (widest in after_gap or _opens_figures(rows[:widest], rows[widest], rows[widest + 1 :]))
+    # Details such as "Account | 1234" may stand above a table of three columns. So may a narrower table.
+    follows_table = any(0 < gap < widest and not names_columns(rows[gap - 1]) for gap in after_gap)
+    has_preamble = (
+        widest > 0
+        and names_columns(rows[widest])
+        and (
+            widest in after_gap
+            or (not follows_table and _opens_figures(rows[:widest], rows[widest], rows[widest + 1 :]))
         )
+    )
+    for at, count in enumerate(filled):
+        is_preamble = has_preamble and at < widest
         if not is_preamble and (count == most or (count > 1 and count > most / 2)):
             # Rows of data with no header above them may be sparse, and are still data.
             return (
