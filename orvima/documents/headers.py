@@ -54,7 +54,7 @@ def later_tables(rows: Sequence[Cells], start: int, after_gap: set[int]) -> Iter
             yield gap
 
 
-def _first_full_row(rows: Sequence[Sequence[str]], after_gap: set[int]) -> int:
+def _first_full_row(rows: Sequence[Cells], after_gap: set[int]) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     most = max(filled, default=0)
     widest = filled.index(most) if filled else 0
@@ -98,13 +98,15 @@ def stacked_header(rows: Sequence[Cells]) -> tuple[int, list[str]] | None:
 
 def _joined_names(levels: Sequence[Cells], body: Sequence[Cells]) -> list[str] | None:
     top, lowest = levels[0], levels[-1]
-    # One cell above the names is a title.
-    if sum(map(bool, top)) < 2:
+    # One cell above the names is a title, and one below them starts a section.
+    if min(sum(map(bool, row)) for row in (top, lowest)) < 2:
         return None
     # The lowest row could be data. It is not if it lacks the label that all data has, or has words above figures.
     is_unlabelled = lowest[0] in ("", top[0]) and all(row[0] for row in body)
     over_figures = {
-        at for at, name in enumerate(lowest) if name and not is_figure(name) and is_figure(_first_in(body, at))
+        at
+        for at, name in enumerate(lowest)
+        if name.strip("-–—") and not is_figure(name) and is_figure(_first_in(body, at))
     }
     names, grouped = list(lowest), dict[int, str]()
     for upper in reversed(levels[:-1]):

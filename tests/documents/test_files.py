@@ -94,13 +94,14 @@ def test_a_header_of_several_rows_becomes_one(read):
         "Region,EU,,,\n,Q1,,Q2,\n,In,Out,In,Out": "Region,EU Q1 In,EU Q1 Out,EU Q2 In,EU Q2 Out",
         "Region,Heat,Rain,Wind,Sun\n,°C,mm,kn,h": "Region,Heat °C,Rain mm,Wind kn,Sun h",
         "Report,,,,May\n\n,A,B,C,D": ",A,B,C,D",
+        ",2025,,2026,\n,In,Out,In,Out\nInland,,,,": ",2025 In,2025 Out,2026 In,2026 Out\nInland,,,,",
         "Owner,Ann,,,\nRegion,A,B,C,D": "Region,A,B,C,D",
         "Sales,,,,\n,A,B,C,D": ",A,B,C,D",
     }
     assert {each: read("a.csv", each + body, format="csv")["csv"].removesuffix(body) for each in headers} == headers
     for data in (
         "Name,,Note\nAnn,Lee,\nBob,Roy,late",
-        "Day,Text,Sum\n,Brought forward,\nMon,Rent,5",
+        "Day,Text,Sum\n,Brought forward,-\nMon,Rent,5",
         "Name,Score\nAnn,absent\nBob,5",
     ):
         assert read("a.csv", data, format="csv")["csv"] == data

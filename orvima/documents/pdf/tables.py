@@ -72,7 +72,7 @@ def _rows_of_groups(above: list[Row], table: list[Row], columns: list[_Column], 
 
 
 def _with_groups(grid: list[list[str]], top: Row, columns: list[_Column]) -> list[list[str]] | None:
-    """The grid with each centred name of `top` in the first of its columns, if its header is then one of several rows."""
+    """The grid with each centred name of `top` in its first column, if that gives a header of several rows."""
     used = [at for at in range(len(columns)) if any(row[at] for row in grid[1:])]
     names, free = list(grid[0]), 1
     for span, after in zip(top, [*top[1:], None], strict=True):
