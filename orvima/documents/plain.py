@@ -7,11 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import chardet
 
-from orvima.documents.headers import is_figure
+from orvima.documents.headers import is_figure, names_columns
 from orvima.documents.model import DocumentLine, unreadable
 from orvima.documents.parts import Whole, grid_lines
 
@@ -25,6 +25,7 @@ _ENCODINGS = (
 )  # fmt: skip
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_COMMENTS = re.compile(rf"(?:#(?![{_SEPARATORS}])[^\r\n]*[\r\n]+)+")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xls")
 
 csv.field_size_limit(2**31 - 1)
@@ -45,7 +46,7 @@ def read_plain(data: bytes, suffix: str) -> Whole | None:
         return Whole([grid_lines(_rows(text[declared.end() :], declared[1]))])
     separator, share = _separator(text[:_SAMPLE_CHARS])
     if suffix in _TABLE_SUFFIXES or (suffix == ".txt" and separator in "\t;" and share > 0.8):
-        return Whole([grid_lines(_rows(text, separator))])
+        return Whole([grid_lines(_rows_under_comments(text, separator))])
     return Whole([[DocumentLine("verbatim", (line.rstrip(),)) for line in text.splitlines()]])
 
 
@@ -70,6 +71,15 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
             row = next(rows([line], quoting=csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL))
         start = lines.tell()
         yield [_cell(cell) for cell in row]
+
+
+def _rows_under_comments(text: str, separator: str) -> Iterator[list[str]]:
+    """Lines that start with "#" are titles, whatever separators they hold, if the names of columns follow them."""
+    comments = found[0] if (found := _COMMENTS.match(text)) else ""
+    body = text[len(comments) :]
+    if not comments or [*map(names_columns, islice(_rows(body, separator), 2))] != [True, False]:
+        return _rows(text, separator)
+    return chain(([line.rstrip(separator)] for line in comments.splitlines()), _rows(body, separator))
 
 
 def _cell(text: str) -> str:

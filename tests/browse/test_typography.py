@@ -46,6 +46,7 @@ TEXTS = {
     "<span style=display:inline-flex><span>R$</span><span class=big>1.899</span><span>90</span></span>": "R$1.899,90",
     "89<sup>99</sup> Lei or 129<sup>-</sup>": "89.99 Lei or 129-",
     "<span class=slash>$80</span> <span class=under>$61</span>": "~~$80~~ $61",
+    "<span style='background:linear-gradient(transparent 46%,red 48%,red 52%,transparent 54%)'>£9</span> £7": "~~£9~~ £7",
     "<span class=ruled>£45</span> <span class=marked>£30</span>": "~~£45~~ £30",
     "2<span>3/4</span> tsp": "2 3/4 tsp",
     "Na<sup>+</sup> by M<sup>me</sup> Roy, n<sup>o</sup> 5, Acme<sup>TM</sup>": "Na⁺ by Mme Roy, nº 5, Acme™",

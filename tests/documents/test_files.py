@@ -110,6 +110,8 @@ def test_a_header_of_several_rows_becomes_one(read):
 def test_the_header_is_found_under_details_and_may_be_dates(read):
     texts = {
         "Name:;Ann Lee\nBank:;Harbour\nDay;Text;Sum\nMon;Rent;5": {"Day": "Mon", "Text": "Rent", "Sum": "5"},
+        "# exported today, by Ann, v2\n# units: kg\nid,weight\n1,4": {"id": "1", "weight": "4"},
+        "# of items,Name\n3,Bolt\n4,Nut": {"# of items": "3", "Name": "Bolt"},
         "Item,2027-01,2027-02,2027-03\nRent,4,5,6": {"Item": "Rent", "2027-01": "4", "2027-02": "5", "2027-03": "6"},
     }
     assert {text: json.loads(read("a.csv", text, format="json")["json"])[0] for text in texts} == texts

@@ -62,7 +62,7 @@ export function generatedTypography(el, pseudo, outer) {
 /** Whether a line is drawn through a price by a box or a gradient, as shops do to slant or colour it.
  * @param {Element} el @param {CSSStyleDeclaration} style */
 function hasDrawnLine(el, style) {
-  const children = el.hasAttribute("class") ? el.childElementCount : Infinity;
+  const children = el.hasAttribute("class") || el.localName === "span" ? el.childElementCount : Infinity;
   if (children > 3) return false;
   if (children && (el.firstElementChild?.childElementCount || el.lastElementChild?.childElementCount)) return false;
   const text = el.textContent;
