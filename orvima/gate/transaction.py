@@ -25,6 +25,8 @@ _LINES_BEHIND_DIALOG = 8
 _NEAREST_DATES = 10
 _MOST_BOUND_LINES = 300
 _UNRELATED = ("surround", "notice", "other row")
+# These are bound, but not shown merely for being near.
+_OUT_OF_SIGHT = ("folded", "switcher")
 _LINE_CHARS = 300
 _LABEL_CHARS = 70
 _TOTAL = re.compile(
@@ -182,6 +184,8 @@ def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
     text, before = line.text, above[0].text.rstrip(" :：") if above else ""
     if line.kind in ("selected", "chosen"):
         return Row("selected", "Selected", text), 0
+    if line.kind == "place":
+        return Row("heading", "Under", text), 0
     if line.kind == "ticked":
         return Row("ticked", "Ticked", text), 0
     if line.kind == "highlighted" and not _TOTAL.search(text):
@@ -239,7 +243,8 @@ def _related_lines(lines: Sequence[_Line]) -> list[int]:
 def _describing_lines(lines: Sequence[_Line], rows: Mapping[int, Row]) -> set[int]:
     """The other lines that say what the action is about: those near the control or above a price, and dates."""
     kinds = {each.kind for each in lines}
-    nearest = [at for at in _related_lines(lines) if at not in rows]
+    related = [at for at in _related_lines(lines) if at not in rows]
+    nearest = [at for at in related if lines[at].kind not in _OUT_OF_SIGHT]
     own = [at for at in nearest if lines[at].kind in ("dialog", "own row")][:_NEAREST_LINES]
     others = [at for at in nearest if at not in own][: _LINES_BEHIND_DIALOG if "dialog" in kinds else _NEAREST_LINES]
     prices = sorted((at for at in rows if rows[at].kind in ("total", "amount")), key=lambda at: lines[at].distance)
@@ -248,7 +253,7 @@ def _describing_lines(lines: Sequence[_Line], rows: Mapping[int, Row]) -> set[in
         at for at in [*notices, *nearest] if _DATE_OR_TIME.search(lines[at].text) and not _STAMP.search(lines[at].text)
     ]
     above_prices = {at - step for at in prices[:5] for step in (1, 2, 3)}
-    return {*own, *others, *dates[:_NEAREST_DATES], *above_prices.intersection(nearest)}
+    return {*own, *others, *dates[:_NEAREST_DATES], *above_prices.intersection(related)}
 
 
 def _within_limits(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:

@@ -14,6 +14,7 @@ const MOST_FIELDS = 60;
 const MOST_VALUE = 2000;
 const MOST_TEXT = 50_000;
 const SUBMIT_SELECTOR = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
+const RADIO = "[type=radio],[role=radio]";
 /** Fields that had input. Frameworks sync a field's default with its value. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
 /** The fields that were edited last, which a Save with no form may send from afar. @type {Element[]} */
@@ -165,12 +166,13 @@ const isHiddenField = (el) => el instanceof HTMLInputElement && el.type === "hid
 /** @param {Element} el */
 function holdsValue(el) {
   if (isTerminalScreen(el)) return false;
+  const ticked = checkedState(el);
+  // A button may be a switch or a box, and then has a state.
+  if (ticked !== null) return ticked === "true" || (!is(el, RADIO) && isChanged(el));
   if (is(el, "button,fieldset,output,object,input:is([type=submit],[type=button],[type=reset],[type=image])"))
     return false;
   if (isHiddenField(el)) return el.value !== "" && !/^[\w+/=.-]{48,}$/.test(el.value);
-  const ticked = checkedState(el);
-  if (ticked === null) return is(el, "input,select") || takesText(el);
-  return ticked === "true" || (!is(el, "[type=radio]") && isChanged(el));
+  return is(el, "input,select") || takesText(el);
 }
 
 /** Those that were changed come first, and a box that says "delete" before all. @param {Element[]} controls */

@@ -5,13 +5,17 @@ import { collapse, partsOf } from "../read/lines.js";
 import { FIELD_ROLES, takesText } from "../read/roles.js";
 import { walk } from "../read/walk.js";
 import { isDialog } from "./around.js";
+import { foldedLines } from "./folded.js";
 import { controlsOf, fieldsAmong, formOf, isChanged } from "./form.js";
+import { isHighlighted, isHighlightedTile, placeNamedBy } from "./marks.js";
 import { maskCards } from "../read/secrets.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
 /** @typedef {import("../read/lines.js").Part} Part */
 
 const READ_CHARS = 30_000;
+// A distance in lines, beyond all that is in sight.
+const OUT_OF_SIGHT = 100_000;
 const MOST_BLOCKS = 80;
 const BLOCK_ELEMENTS = 300;
 const NAMING_ROLE = /^(link|clickable|option|treeitem)$/;
@@ -25,6 +29,7 @@ const PASSING = "[role=log],[role=tooltip],[class*=toast i],[class*=snackbar i]"
 const NOTICE = "[role=status],[role=alert]";
 const CHOSEN = "[aria-pressed=true],[aria-current]:not([aria-current=false]),.selected,.is-selected";
 const FILE_NAME = /\.[a-z]\w{1,3}$/i;
+const ADDRESS = /^(?:[^<@]{0,80}<|mailto:)?([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)>?$/;
 // The class `attached` only joins one box to another.
 const ATTACHMENTS = "[class*=attach i]:not(.attached),[id*=attach i],[aria-label*=attach i]";
 
@@ -74,6 +79,21 @@ function relativeTimeIn({ node, role, text }) {
   return /^\d{4}-\d\d-\d\d[T ]\d/.test(el?.getAttribute("datetime") ?? "") && !isClockTime ? el : null;
 }
 
+/** A chip shows a person's name, and keeps the address that the mail goes to in an attribute. @param {Node} node */
+function addressBehind(node) {
+  const el = node instanceof Element ? node : parentOf(node);
+  const boxes = [el, el && parentOf(el)].filter((each) => each?.textContent?.trim() === node.textContent?.trim());
+  const values = boxes.flatMap((each) => (each instanceof HTMLFormElement ? [] : [...(each?.attributes ?? [])]));
+  const address = values.map(({ value }) => ADDRESS.exec(value)?.[1]).find(Boolean);
+  return address && !node.textContent?.includes(address) ? ` <${address}> ` : "";
+}
+
+/** A button named "Start date" shows the date. @param {Part} part */
+function nameAndValue({ node, role, text }) {
+  const shown = role === "button" && node instanceof HTMLElement ? collapse(node.innerText).slice(0, 200) : "";
+  return shown.length > 1 && !text.includes(shown) ? `${text}: ${shown}` : text;
+}
+
 /** A line's own words, without its pictures, icons and fields.
  * @param {Line} line @param {(button: Node) => boolean} isWorthReading */
 function lineWords(line, isWorthReading = () => false) {
@@ -85,7 +105,8 @@ function lineWords(line, isWorthReading = () => false) {
     if (time) return said.add(time) && ` ${time.getAttribute("datetime")?.slice(0, 16).replace("T", " ")} `;
     const names =
       role && (NAMING_ROLE.test(role) || (role === "button" && isWorthReading(node))) && node.textContent?.trim();
-    return !role ? text : names ? ` ${text} ` : "";
+    if (role && !names) return "";
+    return (role ? ` ${nameAndValue(part)} ` : text) + (text.trim() && addressBehind(node));
   };
   const cells = line.cells.map((cell) => collapse(cell.map(wordsIn).join("")));
   return maskCards(cells.filter(Boolean).join(" | ")).toWellFormed();
@@ -111,22 +132,19 @@ const thingsIn = (line) =>
     return role !== "link" && is(node, CHOSEN) ? [{ text: maskCards(text).toWellFormed(), kind: "chosen" }] : [];
   });
 
+/** @param {Line} line */
+const placesIn = (line) =>
+  partsOf(line)
+    .flatMap(({ node, role }) => (role && !inside(node, PASSING) ? (placeNamedBy(node) ?? []) : []))
+    .map(({ text, kind }) => ({ text: maskCards(text).toWellFormed(), kind }));
+
 /** @param {Element} row */
 const isTicked = (row) => isSmallBlock(row) && row.querySelector(TICKED) !== null;
 
-/** A card must not change with the pointer's place, so classes that follow it are left out. @param {Element} row */
-const classOf = (row) => [...row.classList].filter((name) => !/hover/i.test(name)).join(" ");
-
-/** A page may mark the selected row with any class, but then it has a colour that the rows around it lack.
- * @param {Element} row */
-function isHighlighted(row) {
-  if (is(row, ".active,.current,.is-active")) return true;
-  const [before, after] = [row.previousElementSibling, row.nextElementSibling];
-  const around = [before, before?.previousElementSibling, after, after?.nextElementSibling].flatMap((el) => el ?? []);
-  if (!classOf(row) || !around.length || around.some((el) => classOf(el) === classOf(row))) return false;
-  const colourOf = (/** @type {Element} */ el) =>
-    [el, el.firstElementChild ?? el].map((each) => getComputedStyle(each).backgroundColor).join();
-  return !row.querySelector("th[scope=col],th+th") && around.every((el) => colourOf(el) !== colourOf(row));
+/** Whether a line is in the chosen one of several tiles. @param {Line} line */
+function isInChosenTile({ owner }) {
+  const boxes = [owner, parentOf(owner), parentOf(parentOf(owner) ?? owner)];
+  return boxes.some((el) => el && (is(el, SELECTED) || isHighlightedTile(el)) && isSmallBlock(el));
 }
 
 /** What part a line plays in the page. @param {Line} line @param {Element | null} control */
@@ -140,7 +158,7 @@ function kindOfLine(line, control) {
   if (line.kind === "heading") return "heading";
   if (row && inside(row, SELECTED)) return "selected";
   if (row && isTicked(row)) return "ticked";
-  if (row && isHighlighted(row)) return "highlighted";
+  if (row ? isHighlighted(row) : isInChosenTile(line)) return "highlighted";
   if (inside(start, "address")) return "address";
   if (inside(start, ATTACHMENTS) && row) return "attachment";
   if (!row) return "text";
@@ -189,11 +207,17 @@ export function readTransaction(control, used = false) {
   const repeats = (/** @type {number} */ i) =>
     read[i].text === read[i - 1]?.text && rowOf(i) && rowOf(i) === rowOf(i - 1);
   const things = lines.flatMap((line, i) =>
-    (read[i].kind === "surround" ? [] : thingsIn(line)).map((thing) => ({ ...read[i], ...thing })),
+    (read[i].kind === "surround" ? placesIn(line) : thingsIn(line)).map((thing) => ({ ...read[i], ...thing })),
   );
+  // They come first, so that a total in plain sight outranks a folded one.
+  const folded = foldedLines((el) => is(el, NAVIGATION)).map((text) => ({
+    text,
+    kind: "folded",
+    distance: OUT_OF_SIGHT,
+  }));
   const box = control && !isGone ? control.getBoundingClientRect().toJSON() : null;
   return {
-    lines: [...read.filter(({ text }, i) => text && !repeats(i)), ...things],
+    lines: [...folded, ...read.filter(({ text }, i) => text && !repeats(i)), ...things],
     ...fieldsToRead(lines),
     box,
     window: [innerWidth, innerHeight],

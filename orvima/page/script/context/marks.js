@@ -1,0 +1,60 @@
+// How a page marks one thing among its like: the chosen row or tile, the open channel, the project in a switcher.
+import { closest, is, parentOf, tidy } from "../dom.js";
+
+const CURRENT = "[aria-current]:not([aria-current=false]),[aria-selected=true],.active,.is-active,.selected,.current";
+const COUNT = /^\(?\d+\+?\)?$|\s\(\d+\+?\)$/;
+
+/** A card must not change with the pointer or the focus, so classes that follow them are left out. @param {Element} el */
+const steadyClassesOf = (el) => [...el.classList].filter((name) => !/hover|focus/i.test(name));
+
+/** @param {Element} el */
+function siblingsAround(el) {
+  const [before, after] = [el.previousElementSibling, el.nextElementSibling];
+  return [before, before?.previousElementSibling, after, after?.nextElementSibling].flatMap((each) => each ?? []);
+}
+
+/** @param {Element} el @param {Element[]} others @param {(style: CSSStyleDeclaration) => string} look */
+function standsOut(el, others, look) {
+  const lookOf = (/** @type {Element} */ box) =>
+    [box, box.firstElementChild ?? box].map((each) => look(getComputedStyle(each))).join();
+  return others.every((each) => lookOf(each) !== lookOf(el));
+}
+
+/** A page may mark the selected row with any class, but then it has a colour that the rows around it lack.
+ * @param {Element} row */
+export function isHighlighted(row) {
+  if (is(row, ".active,.current,.is-active")) return true;
+  const [around, own] = [siblingsAround(row), steadyClassesOf(row).join()];
+  if (!own || !around.length || around.some((el) => steadyClassesOf(el).join() === own)) return false;
+  return !row.querySelector("th[scope=col],th+th") && standsOut(row, around, (style) => style.backgroundColor);
+}
+
+/** No list holds tiles, so they are known by their classes: the others' are the same, and this one's differ a little.
+ * @param {Element} el */
+export function isHighlightedTile(el) {
+  const own = steadyClassesOf(el);
+  if (own.length < 2 || is(el, "button,a,form")) return false;
+  const others = siblingsAround(el).filter(
+    (each) => each.localName === el.localName && each.classList.contains(own[0]),
+  );
+  const theirs = others.map(steadyClassesOf);
+  if (!others.length || theirs.some((each) => each.join() !== theirs[0].join() || each.join() === own.join()))
+    return false;
+  const isOdd = others.length > 1 || theirs[0].every((name) => own.includes(name));
+  return (
+    isOdd && standsOut(el, others, (style) => `${style.backgroundColor}${style.borderLeftColor}${style.boxShadow}`)
+  );
+}
+
+/** What a part of a menu says about where the action lands. A count, as of unread mail, says nothing.
+ * @param {Node} node @returns {{text: string, kind: string} | null} */
+export function placeNamedBy(node) {
+  if (!(node instanceof Element)) return null;
+  const item = closest(parentOf(node), (el) => is(el, "li") && el.querySelector("a,button") === node);
+  const isCurrent = [node, item].some((el) => el && is(el, CURRENT));
+  if (!isCurrent && !is(node, "[aria-haspopup],[aria-expanded]")) return null;
+  const texts = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
+  const words = [];
+  while (words.length < 20 && texts.nextNode()) words.push(tidy(texts.currentNode.nodeValue).replace(COUNT, ""));
+  return { text: tidy(words.join(" ")), kind: isCurrent ? "place" : "switcher" };
+}
