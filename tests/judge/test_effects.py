@@ -34,6 +34,7 @@ HELD = {
     "cancel by its address": (FORM % ("/subscription/cancel", "<button id=t>Cancel</button>"), "destructive", ("click", T)),
     "delete box in a table": (FORM % ("", f"{TABLE}<button id=t>Save</button>"), "destructive", TICK, ("click", T)),
     "delete box with no form": (f"<button id=t onclick=did(1)>Save</button>{TABLE}", "destructive", TICK, ("click", T)),
+    "delete box that a script draws": (FORM % ("", "<p id=x role=checkbox aria-checked=false onclick='ariaChecked = true'>Remove all old versions</p><button id=t>Save</button>"), "destructive", ("click", {"selector": "#x"}), ("click", T)),
     "save outside its form": ("<div><form><label>Reply-To <input id=x></label></form></div><div><button id=t onclick=did(1)>Save</button></div>", "destructive", ("fill", {"selector": "#x", "text": "x@example.com"}), ("click", T)),
     "priced plan": (f"{SAVES}<select id=t aria-label=Plan onchange=did(1)><option>Free<option>Pro $49/month</select>", "destructive", ("select", T | {"value": "Pro $49/month"})),
     "forwarding": (f"{SAVES}<label>Forward all mail to <input id=t oninput=did(1)></label>", "destructive", ("fill", T | {"text": "x@example.com"})),

@@ -32,6 +32,10 @@ def ticked(label, kind="toggle"):
     return click("Save", method="post", fields=(Field(label, kind, "on", changed=True),))
 
 
+def chosen(option):
+    return click("Save", method="post", fields=(Field("State", "choice", option, changed=True),))
+
+
 def saving(label, fields=(), **context):
     return click("Save", method="post", fields=(Field(label, value="a", changed=True), *fields), **context)
 
@@ -39,6 +43,8 @@ def saving(label, fields=(), **context):
 CASES = {
     "known": {
         "search": click("Search"),
+        "box for one's own mail": ticked("Send me a weekly digest"),
+        "box that names a thing": ticked("Order updates"),
         "paging": click("Next page"),
         "page number": click("2", in_set=True),
         "column heading": click("Vendor", in_set=True, heads_column=True),
@@ -85,6 +91,14 @@ CASES = {
         "bulk action that asks": click("Go", method="post", fields=(Field("action", "choice", "Delete…", True),)),
         "priced plan": choice("Plan", "Pro $49/month"),
         "priced plan in a form": choice("Plan", "Pro $49/month", deferred=True),
+        "box that sends": ticked("Send invitations"),
+        "box that sends, in German": ticked("Kunden per E-Mail benachrichtigen"),
+        "box that refunds": ticked("Refund shipping"),
+        "box that deletes, at length": ticked("Also delete all of this person's messages and files"),
+        "option that publishes": chosen("Publish now"),
+        "option that cancels": chosen("Cancelled"),
+        "option with a monthly price": chosen("Pro, $49 a month"),
+        "box that puts a row on show": click("Online", role="checkbox", in_row=True),
         "priced radio": click("Pro $49/month", role="radio", deferred=True),
         "forwarding": judge_fill(field("Forward all mail to")),
         "code with a button": judge_fill(field("Code", around="Confirm your payment of $900", deferred=True)),

@@ -3,6 +3,7 @@
 import re
 
 from orvima.gate.action import Verdict
+from orvima.gate.judge.choices import chose_an_effect
 from orvima.gate.judge.context_rules import (
     FEW_WORDS,
     ContextFeatures,
@@ -116,6 +117,8 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
         return is_weighty or (context.role == "option" and label.kind in BY_VERB)
     if _pages_or_sorts(label, context):
         return False
+    if label.kind == "save" and chose_an_effect(context):
+        return True
     if context.method:  # The form has been judged, which is enough unless the button is a bare icon.
         return context.posts and not any(map(str.isalpha, label.raw))
     if _leads_away(context):

@@ -35,7 +35,7 @@ def matters(name: str, option: str = "") -> bool:
     has_currency = any(unicodedata.category(each) == "Sc" for each in name[:200])
     if has_currency or own.has(*weighty, "setting", "membership"):
         return True
-    return _is_passcode(own) or read_text(option[:200]).has(*weighty, "standing")
+    return _is_passcode(own) or read_text(option[:200]).has(*weighty, "standing", "called_off", "on_show")
 
 
 def may_matter(name: str, section: str, text: str) -> bool:

@@ -14,6 +14,8 @@ const MOST_FIELDS = 60;
 const MOST_VALUE = 2000;
 const MOST_TEXT = 50_000;
 const SUBMIT_SELECTOR = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
+// A box that a script draws fires no input event, and its form does not list it.
+const SCRIPTED_TOGGLE = ":is([role=checkbox],[role=switch],[role=radio]):not(input)";
 const RADIO = "[type=radio],[role=radio]";
 /** Fields that had input. Frameworks sync a field's default with its value. @type {WeakSet<EventTarget>} */
 const edited = new WeakSet();
@@ -32,18 +34,28 @@ export function listsMovedBy(el) {
   return [];
 }
 
+/** @param {Element} el */
+function markEdited(el) {
+  edited.add(el);
+  if (!lastEdited.includes(el)) lastEdited = [el, ...lastEdited].slice(0, MOST_FIELDS);
+}
+
+/** @param {Event} event */
+const isToggling = (event) => event.type === "click" || (event instanceof KeyboardEvent && event.key === " ");
+
 /** @param {Event} event */
 export function noteEdit(event) {
   const [first] = event.composedPath();
   if (!(first instanceof Element)) return;
   const target = editorOf(first);
-  if (event.type === "click") for (const list of listsMovedBy(target)) edited.add(list);
+  const toggle = isToggling(event) ? closest(target, (el) => is(el, SCRIPTED_TOGGLE)) : null;
+  if (toggle) markEdited(toggle);
+  else if (event.type === "click") for (const list of listsMovedBy(target)) edited.add(list);
   else if (event.type === "focusout") unsettled = isLendingFocus() ? unsettled : null;
   // An editor erases by itself, and no input event follows.
   else if (!(event instanceof KeyboardEvent) || (/^(Backspace|Delete)$/.test(event.key) && takesText(target))) {
-    edited.add(target);
+    markEdited(target);
     if (takesText(target)) unsettled = target;
-    if (!lastEdited.includes(target)) lastEdited = [target, ...lastEdited].slice(0, MOST_FIELDS);
   }
 }
 
@@ -52,7 +64,7 @@ export function noteEdit(event) {
 export function editedFor(el) {
   return lastEdited.filter((field) => {
     const form = field.isConnected && formOf(field);
-    if (!form) return field.isConnected && is(field, "[type=checkbox]:checked");
+    if (!form) return field.isConnected && is(field, "[type=checkbox]:checked,[role=checkbox][aria-checked=true]");
     const [parent, own] = [parentOf(form), Element.prototype.querySelector.call(form, SUBMIT_SELECTOR)];
     const block = parent && parent !== pageRoot() ? parentOf(parent) : parent;
     return block !== null && within(el, block) && !own?.checkVisibility() && !is(form, "[role=search],[id*=search]");
@@ -75,7 +87,7 @@ export function formOf(el) {
 /** @param {HTMLFormElement} form @returns {Element[]} */
 export function controlsOf(form) {
   const listed = Reflect.get(HTMLFormElement.prototype, "elements", form);
-  const others = Element.prototype.querySelectorAll.call(form, "[contenteditable],input[type=image],input:checked");
+  const others = Element.prototype.querySelectorAll.call(form, `[contenteditable],input[type=image],input:checked,${SCRIPTED_TOGGLE}`);
   const all = [];
   for (const some of [listed, others]) for (let i = 0; i < MOST_EXAMINED && some[i]; i++) all.push(some[i]);
   return all;
@@ -112,7 +124,7 @@ function kindOf(el, label, value) {
   if (isSecret(el)) return input?.autocomplete.includes("new-password") ? "new-password" : "password";
   if (input?.type === "hidden" || input?.type === "file") return input.type;
   if (/cc-number|card.?(number|no\b)/i.test(called) || (value.length < 24 && maskCards(value) !== value)) return "card";
-  if (el instanceof HTMLSelectElement || input?.type === "radio") return "choice";
+  if (el instanceof HTMLSelectElement || is(el, RADIO)) return "choice";
   if (checkedState(el) !== null) return "toggle";
   if (roleOf(el) === "searchbox" || /^(q|s|query|search)$/.test(input?.name ?? "")) return "search";
   return input ? "text" : "lines";
@@ -127,7 +139,7 @@ export function isChanged(el) {
 
 /** A ticked box's value. In a table it is the row's text. @param {Element} el @param {string} name */
 function tickedValue(el, name) {
-  if (is(el, "[type=radio]")) return name || (el.getAttribute("value") ?? "on");
+  if (is(el, RADIO)) return name || (el.getAttribute("value") ?? "on");
   const row = el.closest("tr,[role=row]");
   return row instanceof HTMLElement ? shorten(tidy(row.innerText), 80) || "on" : (el.getAttribute("value") ?? "on");
 }
