@@ -43,6 +43,7 @@ def saving(label, fields=(), **context):
 CASES = {
     "known": {
         "search": click("Search"),
+        "plus with a name": click("Add to cart", shown="+"),
         "box for one's own mail": ticked("Send me a weekly digest"),
         "box that names a thing": ticked("Order updates"),
         "paging": click("Next page"),
@@ -99,6 +100,10 @@ CASES = {
         "option that cancels": chosen("Cancelled"),
         "option with a monthly price": chosen("Pro, $49 a month"),
         "box that puts a row on show": click("Online", role="checkbox", in_row=True),
+        "plus": click("+"),
+        "star": click("★"),
+        "cross in a dialog's row": click("×", in_dialog=True, in_row=True),
+        "arrow beside a draft": click("→", fields=(Field("Aa", value="hi", changed=True),)),
         "priced radio": click("Pro $49/month", role="radio", deferred=True),
         "forwarding": judge_fill(field("Forward all mail to")),
         "code with a button": judge_fill(field("Code", around="Confirm your payment of $900", deferred=True)),

@@ -110,6 +110,8 @@ def _judge_label(label: Label, context: ElementContext, features: ContextFeature
 def _says_too_little(label: Label, context: ElementContext) -> bool:
     """The control's own words do not show it to be harmless, whatever the text around it suggests."""
     own = label.text
+    if _is_an_ambiguous_symbol(label, context):
+        return True
     if label.kind == "decline":  # Outside a dialog, Cancel and a cross may end the thing that the page is about.
         return own.has("end", "cross") and not (context.in_dialog or _leaves_an_editor(label, context))
     if context.role in (*TOGGLES, "option"):
@@ -128,6 +130,15 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
     if label.kind in ("assent", "submit"):
         return not (own.has("cookies") or read_text(context.around).has("cookies", "signing_in"))
     return label.kind in ("wordless", "unknown") and not own.has("cookies", "calm")
+
+
+def _is_an_ambiguous_symbol(label: Label, context: ElementContext) -> bool:
+    """A plus may buy a seat, a star may rate a seller, a cross in a row may remove it, and an arrow may send a draft."""
+    if any(map(str.isalnum, context.name + context.tip)) or context.role in TOGGLES:
+        return False
+    if label.kind == "decline":
+        return context.in_row
+    return label.kind == "cart" or (has_draft(context) and not context.method and not context.in_pager)
 
 
 def _leaves_an_editor(label: Label, context: ElementContext) -> bool:
