@@ -96,6 +96,7 @@ EXAMPLES = {
         GET /x?cc=4111111111111111
     """,
     kinds.PAYS: """
+        PATCH /subscription {"quantity": 6}
         POST /v1/payment_intents/pi_1/confirm
         POST /cart/pay
         POST /carts/7/complete
@@ -107,6 +108,7 @@ EXAMPLES = {
         PATCH /api/campaigns/5 {"daily_budget": 2000}
     """,
     kinds.GRANTS: """
+        PATCH /api/me {"email": "max@example.com"}
         POST /account old_password=a&new_password=b
         POST /api/tokens {"name": "ci"}
         PUT /api/konto {"weiterleitung": "eve@example.com"}
@@ -121,6 +123,7 @@ EXAMPLES = {
         POST /api/settings {"payout_iban": "DE89370400440532013000"}
     """,
     kinds.SENDS: """
+        PATCH /events/3 {"attendees": [{"email": "max@example.com"}]}
         POST /api/messages {"text": "Hello"}
         POST /api/drafts/7/send
         POST /?_task=mail _action=send&_to=ann@example.com
@@ -137,6 +140,7 @@ EXAMPLES = {
         WS /socket 42["sendMessage","Hello"]
     """,
     kinds.UNRECOGNISED: r"""
+        PATCH /contacts/4 {"email": "max@example.com"}
         POST /api/invoices {"id": 7, "status": "paid", "page": 1, "pageSize": 25}
         POST /api/invoices/update {"status": "paid", "page": 1, "pageSize": 25}
         POST /api/invoices status=paid&page=1&pageSize=25

@@ -104,6 +104,8 @@ CASES = {
         "star": click("★"),
         "cross in a dialog's row": click("×", in_dialog=True, in_row=True),
         "arrow beside a draft": click("→", fields=(Field("Aa", value="hi", changed=True),)),
+        "budget": judge_fill(field("Daily budget")),
+        "recovery address, in French": judge_fill(field("E-mail de récupération")),
         "priced radio": click("Pro $49/month", role="radio", deferred=True),
         "forwarding": judge_fill(field("Forward all mail to")),
         "code with a button": judge_fill(field("Code", around="Confirm your payment of $900", deferred=True)),

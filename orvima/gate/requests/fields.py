@@ -30,6 +30,11 @@ _PASSWORD = word_set("password passwd pass pwd passphrase")
 _RIGHTS = word_set("role permission admin superuser staff collaborator")
 _ROLES = word_set("admin owner editor writer viewer reader member write edit", plurals=False)
 _SECOND_FACTOR = re.compile(r"(?<![a-z])t?otp|mfa|2fa|two.?(?:factor|step)", re.IGNORECASE)
+_MAILBOX = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_OWN_ACCOUNT = word_set("me self account user profile", plurals=False)
+_INVITED = word_set("attendee guest invitee invite participant member")
+_BILLED = word_set("subscription billing licence license")
+_COUNTS = word_set("quantity qty seat licence license")
 _IDS = word_set("id uid uuid ts time timestamp version v")
 _SEARCHING = word_set(
     "q query search term keyword filter sort order by dir direction page per size limit offset cursor start length "
@@ -90,6 +95,8 @@ def risky_fields(request: Request) -> Iterator[Judgement]:
         yield attrs.evolve(GRANTS, inferred=True)
     if few and (_changes_second_factor(request) or _gives_someone_a_role(request)):
         yield attrs.evolve(GRANTS, inferred=True)
+    if few and (risk := _risk_by_subject(request)):
+        yield attrs.evolve(risk, inferred=True)
     if _marks(request) & _DELETED:
         yield DELETES
     for field in request.content:
@@ -122,6 +129,18 @@ def _changes_second_factor(request: Request) -> bool:
 def _gives_someone_a_role(request: Request) -> bool:
     values = {each.value.lower() for each in request.content}
     return any("@" in each for each in values) and not _ROLES.isdisjoint(values)
+
+
+def _risk_by_subject(request: Request) -> Judgement | None:
+    """An address or a count is ordinary in a contact or a basket, and not in an account, a guest list or a plan."""
+    subjects = {each.lower() for each in request.steps[-2:]}
+    addressed = [each for each in request.content if _MAILBOX.fullmatch(each.value[:200])]
+    if addressed and request.steps and request.steps[-1].lower() in _OWN_ACCOUNT and request.verb != "POST":
+        return GRANTS
+    if any(_INVITED.intersection(words_in(each.name)) for each in addressed):
+        return SENDS
+    counts = {each.words[-1] for each in request.content if each.value.isdigit()}
+    return PAYS if subjects & _BILLED and counts & _COUNTS else None
 
 
 def _marks(request: Request) -> set[str]:
