@@ -88,7 +88,8 @@ def _only_confirms(context: ElementContext) -> bool:
 
 def _confirms_its_page(context: ElementContext) -> bool:
     """The page's address names a deletion, and its form posts there as it came, perhaps with a box for a reason."""
-    if context.method != "post" or not _posts_to_its_page(context) or context.in_row or has_amount(context.around):
+    stays = _posts_to_its_page(context) or _posts_to_its_record(context)
+    if context.method != "post" or not stays or context.in_row or has_amount(context.around):
         return False
     shown = (each for each in context.fields if each.kind != "hidden")
     does_more = any(each.changed or (each.kind == "toggle" and read_text(each.label).has("delete")) for each in shown)
@@ -101,6 +102,14 @@ def _posts_to_its_page(context: ElementContext) -> bool:
     asked = dict(parse_qsl(page.query))
     agrees = all(asked.get(name, value) == value for name, value in context.hidden)
     return page[:3] == target[:3] and target.query in ("", page.query) and agrees
+
+
+def _posts_to_its_record(context: ElementContext) -> bool:
+    """The page at `/users/5/delete` may post to `/users/5`, or to another verb of that record."""
+    page, target = urlsplit(context.url), urlsplit(context.action)
+    record, path = page.path.rstrip("/").rpartition("/")[0], target.path.rstrip("/")
+    is_plain = page[:2] == target[:2] and not page.query and not target.query
+    return is_plain and record.rpartition("/")[2].isdigit() and record in (path, path.rpartition("/")[0])
 
 
 def _action(context: ElementContext, what: str, judge: Callable[[], Verdict], **sends: str) -> ProposedAction:

@@ -8,7 +8,9 @@ import pytest
 import trustme
 
 from orvima.gate.action import Tier
+from orvima.gate.judge import ElementContext
 from orvima.gate.judge.code import RUNS_CODE
+from orvima.gate.page_input import clicking
 
 T = {"selector": "#t"}
 ENTER = T | {"key": "Enter"}
@@ -162,6 +164,13 @@ def test_an_approved_deletion_covers_its_own_page_that_asks_for_a_reason(gated, 
     asked = gated.answering()
     assert gated.click(selector="#open")["ok"] and gated.click(**T)["ok"]
     assert len(asked) == questions and site.requests("POST", "/w")
+
+
+@pytest.mark.parametrize(("action", "covered"), [("/plans/4", True), ("/plans/4/end", True), ("/plans/5/end", False)])
+def test_a_deletion_s_page_may_post_to_its_record(action, covered):
+    shop = "https://example.com"
+    button = ElementContext(name="Delete now", method="post", url=f"{shop}/plans/4/delete", action=shop + action)
+    assert clicking(button).only_confirms == covered
 
 
 def test_cancel_ends_what_an_approved_deletion_covers(gated):
