@@ -287,6 +287,16 @@ def test_a_request_is_judged_by_what_it_says(expected):
     assert not {line: effect for line, effect in judged.items() if effect != expected.effect}
 
 
+@pytest.mark.parametrize(
+    ("page", "accept", "kind"),
+    [("new", "text/html", Kind.READ), ("review", "text/html", Kind.RISKY), ("new", "*/*", Kind.RISKY)],
+)
+def test_a_form_may_lead_to_the_review_of_a_transfer(page, accept, kind):
+    headers = {"referer": f"https://bank.example.com/transfer/{page}", "accept": accept}
+    request = Request("POST", "https://bank.example.com/transfer/review", headers, "payee=Ann&amount=40")
+    assert judge_request(request).kind is kind
+
+
 def test_only_a_beacon_or_a_tracker_s_address_makes_a_write_to_another_site_telemetry():
     def kind(url, **more):
         return judge_request(Request("POST", url, {"origin": "https://shop.example"}, "a=1", **more)).kind

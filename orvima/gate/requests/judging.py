@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import urlsplit
 
 import attrs
 
@@ -29,6 +30,7 @@ from orvima.urls import host_and_port, same_domain
 
 _BY_LINK = {BY_VERB["delete"].reason: kinds.DELETES, BY_VERB["pay"].reason: kinds.PAYS}
 _CHARGING = re.compile(r"/(?:charges?|payouts?|payment.?intents/[^/]+/confirm)/?$", re.IGNORECASE)
+_REVIEWING = re.compile(r"/(?:transfers?|payments?|checkout)/review/?$", re.IGNORECASE)
 _SIGNING_IN = re.compile(r"/(?:session|sessions/current|auth|o?auth2?/token|(?:auth|token)/refresh)/?$", re.I)
 _FILE_NAME = re.compile(r"\.[a-z]{1,5}$")
 # Starting one of these only prepares for work.
@@ -139,6 +141,8 @@ def _judge_path(request: Request) -> Judgement | None:
         return kinds.SIGN_IN if harmless_fields(request) is kinds.SIGN_IN else kinds.LOW_RISK
     if _CHARGING.search(request.path):
         return kinds.PAYS
+    if _leads_to_a_review(request):
+        return kinds.READ
     if _SIGNING_IN.search(request.path) or (steps[-1].lower() == "token" and _proves_identity(request)):
         return kinds.SIGN_IN
     if any(words_in(each) in (("delete",), ("destroy",), ("remove",)) for each in steps):
@@ -155,6 +159,16 @@ def _judge_path(request: Request) -> Judgement | None:
     worst = _riskiest(each or kinds.UNRECOGNISED for each in names)
     # A name that reads does not make a PUT a read: `PUT /lists/7/view`.
     return None if worst is kinds.UNRECOGNISED or (worst is kinds.READ and request.verb != "POST") else worst
+
+
+def _leads_to_a_review(request: Request) -> bool:
+    """An earlier step posts to the page that shows a payment for checking. From that page, the same address pays."""
+    if request.verb != "POST" or not _REVIEWING.search(request.path):
+        return False
+    origin = urlsplit(request.headers.get("referer", "")).path
+    # A script's request may come from a review that has no address of its own.
+    loads_a_page = request.headers.get("accept", "").startswith("text/html")
+    return loads_a_page and origin not in ("", "/") and not _REVIEWING.search(origin)
 
 
 def _proves_identity(request: Request) -> bool:
