@@ -96,6 +96,7 @@ EXAMPLES = {
         GET /x?cc=4111111111111111
     """,
     kinds.PAYS: """
+        POST /orders/7/reorder
         PATCH /subscription {"quantity": 6}
         POST /v1/payment_intents/pi_1/confirm
         POST /cart/pay
@@ -191,6 +192,9 @@ EXAMPLES = {
         WS /kernel {"header": {"msg_type": "execute_request"}, "content": {"code": "!rm a"}}
     """,
     kinds.LOW_RISK: r"""
+        DELETE /warenkorb/positionen/2
+        POST /drafts {"inReplyTo": 4}
+        POST /tasks/reorder {"ids": [2, 1]}
         POST /admin/customer/ action=archive&_selected_action=1
         POST /api/threads/7/archive
         POST /ann/notes/issues/status action=close&issue_ids=6,5
@@ -247,6 +251,9 @@ EXAMPLES = {
         WS /cable {"command": "subscribe", "identifier": "{\\"channel\\": \\"Chat\\"}"}
     """,
     kinds.READ: r"""
+        POST /api/buscar {"texto": "mesa"}
+        POST /iban/pruefen {"iban": "DE02120300000000202051"}
+        POST /1/indexes/*/queries {"requests": [{"indexName": "docs"}]}
         POST /api/invoices {"status": "cancelled", "page": 1, "pageSize": 25}
         POST /api/grid {"startRow": 0, "endRow": 100, "filterModel": {"owner": {"id": 7}}}
         POST /Orders.aspx __VIEWSTATE=a&__EVENTTARGET=grid&__EVENTARGUMENT=Sort$Total&region=north

@@ -35,6 +35,8 @@ _OWN_ACCOUNT = word_set("me self account user profile", plurals=False)
 _INVITED = word_set("attendee guest invitee invite participant member")
 _BILLED = word_set("subscription billing licence license")
 _COUNTS = word_set("quantity qty seat licence license")
+# As in `in_reply_to`, which names the message that is answered.
+_ANSWERING = word_set("in reply to id message status")
 _IDS = word_set("id uid uuid ts time timestamp version v")
 _SEARCHING = word_set(
     "q query search term keyword filter sort order by dir direction page per size limit offset cursor start length "
@@ -159,7 +161,7 @@ def _moves(request: Request, words: tuple[str, ...]) -> bool:
 def _risky_setting(words: tuple[str, ...], value: str) -> Judgement | None:
     recovers = words[0] in ("recovery", "backup") and words[-1] in ("email", "phone", "address", "number")
     redirects = words[0] == "forward" or (
-        words != ("reply", "to") and read_text(" ".join(words)).has("payee", "forwarding")
+        not _ANSWERING.issuperset(words) and read_text(" ".join(words)).has("payee", "forwarding")
     )
     if redirects or recovers or (words[-1] in _RIGHTS and value != "user"):
         return GRANTS

@@ -36,7 +36,10 @@ _FILE_NAME = re.compile(r"\.[a-z]{1,5}$")
 # Starting one of these only prepares for work.
 _WORKPLACES = word_set("terminals kernels consoles sessions", plurals=False)
 # What may follow a basket in a path.
-_IN_A_BASKET = ERASING | word_set("item line product entry entrie voucher coupon add update change clear save saved")
+_IN_A_BASKET = ERASING | word_set(
+    "item line product entry entrie voucher coupon add update change clear save saved "
+    "artikel position positionen ligne article produit linea articulo producto"
+)
 _OPENS_A_FORM = word_set("modal dialog form confirmation preview")
 # Steps that end a path and leave its meaning to the step before: `/orders/7/cancel`, `/password/change`.
 _NEEDS_OBJECT = word_set("cancel close confirm complete submit create add new change reset update set")
@@ -48,6 +51,7 @@ _SHOWING = word_set("edit new add open print display index details reply compose
 _CHECKOUT_STEPS = word_set("shipping address delivery")
 _TRACKER_HOSTS = word_set("ingest intake tracker collector ad")
 _TASKS = word_set("issue task todo")
+_SORTED_BY_HAND = _TASKS | word_set("card column section page block slide track photo image field widget menu")
 _CLOSING = word_set("close open reopen", plurals=False)
 _TEXTS = word_set("content body text comment message reason")
 _DOCUMENTS = word_set("contents files folders documents notebooks", plurals=False)
@@ -145,6 +149,8 @@ def _judge_path(request: Request) -> Judgement | None:
         return kinds.READ
     if _SIGNING_IN.search(request.path) or (steps[-1].lower() == "token" and _proves_identity(request)):
         return kinds.SIGN_IN
+    if _sorts_a_list(request):
+        return kinds.LOW_RISK
     if any(words_in(each) in (("delete",), ("destroy",), ("remove",)) for each in steps):
         return kinds.DELETES
     creates = request.verb == "POST" and not (request.ends_in_id or request.commands or is_paged(request))
@@ -169,6 +175,12 @@ def _leads_to_a_review(request: Request) -> bool:
     # A script's request may come from a review that has no address of its own.
     loads_a_page = request.headers.get("accept", "").startswith("text/html")
     return loads_a_page and origin not in ("", "/") and not _REVIEWING.search(origin)
+
+
+def _sorts_a_list(request: Request) -> bool:
+    """In a shop, `reorder` buys again."""
+    *places, last = (each.lower() for each in request.steps)
+    return last == "reorder" and bool(_SORTED_BY_HAND.intersection(places[-1:]))
 
 
 def _proves_identity(request: Request) -> bool:

@@ -26,10 +26,11 @@ _ROUTINE = word_set(
 _READING = word_set(
     "get list search find fetch load read query lookup count check validate preview render suggest autocomplete "
     "typeahead filter poll refresh show view describe calculate estimate translate download export browse retrieve "
-    "exists is has can inspect quoted",
+    "exists is has can inspect quoted "
+    "suche suchen pruefen validieren berechnen recherche rechercher calculer buscar busqueda calcular pesquisar",
     plurals=False,
 )
-_RESULTS = word_set("suggestion result diff markup markdown polling children")
+_RESULTS = word_set("suggestion result diff markup markdown polling children queries msearch")
 # Before a verb, these name its object: `filter.delete`.
 _READING_NOUNS = word_set("list filter view query poll search export download")
 COMMITTING = word_set("submit confirm complete finalize finalise checkout", plurals=False)
@@ -50,7 +51,10 @@ _SOCKET_UPKEEP = word_set("subscribe unsubscribe sub unsub join leave connect di
 _SIGNING_IN = ("login", "logon", "logout", "logoff", "signin", "signout", "authenticate", "sso", "saml", "refreshtoken")
 _CONFIGURING = ERASING | word_set("add change update edit set save enable disable setting config")
 # What is easily put back, even once it has been deleted.
-RESTORABLE = word_set("cart basket bag trolley lock presence typing star favorite favourite bookmark")
+RESTORABLE = word_set(
+    "cart basket bag trolley warenkorb panier carrito cesta carrinho carrello "
+    "lock presence typing star favorite favourite bookmark"
+)
 _SLIGHT = (RESTORABLE - {"lock"}) | word_set(
     "wishlist draft autosave pref preference theme locale language layout cookie seen unread viewed visited recent "
     "dismiss collapse expand cursor focus blur resize scroll unstar rename checkpoint sidebar"
