@@ -31,13 +31,17 @@ _LINE_CHARS = 300
 _LABEL_CHARS = 70
 _TOTAL = re.compile(
     r"(?<!sub)(?<!sub[ -])\b(?:total[ei]?|amount due|balance due|due (?:today|now)|to pay|you(?:'ll| will)? pay"
-    r"|gesamt\w*|summe|zu zahlen|à payer|a pagar|totaal|razem|итого|всего|к оплате)\b|合計|合计|总计|總計|총액|합계|कुल",
+    r"|gesamt\w*|summe|endbetrag|rechnungsbetrag|zu zahlen\w*|à (?:payer|régler)|a pagar|totaal|razem|итого|всего"
+    r"|к оплате)\b|合計|総額|請求金?額|支払い?金?額|合计|总计|總計|应付|총액|합계|कुल",
     re.IGNORECASE,
 )
 _SUM_FIELD = re.compile(r"\b(?:amount|sum|betrag|montant|importe|valor|сумма)\b|金額|金额|राशि", re.IGNORECASE)
 _RECIPIENT = re.compile(
-    r"(?:to|b?cc|an|à|para|кому|宛先|收件人|प्रति|(?:send|pay|ship|deliver|transfer|forward)\w* to)\s*(?:$|[:：|])"
-    r"|.{0,20}\b(?:recipients?|payee|beneficiary|iban|empfänger|destinat[aá]i?r\w+|получател\w+)\b",
+    r"(?:to|b?cc|an|à|para|кому|宛先|お?届け先|配送先|振込先|送信先|收件人|收货地址|प्रति|audience|attendees|invitees"
+    r"|(?:send|pay|ship|deliver|transfer|forward)\w* to|(?:shipping|delivery) address|lieferadresse"
+    r"|adresse de livraison|dirección de (?:envío|entrega))\s*(?:$|[:：|])"
+    r"|.{0,20}\b(?:recipients?|payee|b[eé]n[eé]fici[aá]i?r\w+|iban|(?:zahlungs)?empfänger|destinat[aá]i?r\w+"
+    r"|получател\w+)\b",
     re.IGNORECASE,
 )
 # An age, such as "5 min ago", grows while nothing changes. It says nothing of the transaction, so it is left out.
@@ -57,7 +61,10 @@ _DATE_OR_TIME = re.compile(
 # Such a time tells of the page's own work.
 _STAMP = re.compile(r"\b(?:saved|updated|synced|edited|loaded|generated)\b", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:\d{1,2} (?:[dhms][a-z]{0,6}|:) ?){1,4}(?:\d{1,2})?", re.IGNORECASE)
-_ADDRESSED = re.compile(r"(to|b?cc)\s+(?=\S+@)", re.IGNORECASE)
+_ADDRESSED = re.compile(r"(to|b?cc|an|à|para|宛先)\s+(?=\S+@|[^@<]{1,60}<\S+@)", re.IGNORECASE)
+_MAILBOXES = re.compile(r"(?:(?:[^@<]{1,60}<)?[\w.+-]{1,64}@[\w.-]+>?[,; ]*){1,20}+")
+# What follows the first digits of an amount that is written as "2 410,00 €".
+_THOUSANDS = re.compile(r"\d{3}(?!\d)")
 
 
 class Row(NamedTuple):
@@ -173,7 +180,8 @@ def _page_rows(lines: Sequence[_Line]) -> tuple[list[Row], list[Row]]:
     others = [at for at in _related_lines(lines) if at not in rows and not _STAMP.search(lines[at].text)]
     rest = [Row("text", "On the page", lines[at].text) for at in sorted(set(others[:_MOST_BOUND_LINES]) - labels)]
     # The last total on a page is the one that includes the others, so it comes first.
-    return [rows[at] for at in sorted(rows, key=lambda at: -at if rows[at].kind == "total" else at)], rest
+    order = sorted(rows, key=lambda at: -at if rows[at].kind == "total" and _TOTAL.search(rows[at].label) else at)
+    return [rows[at] for at in order], rest
 
 
 def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
@@ -203,7 +211,10 @@ def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
     label, *value = re.split(r"\s*[:：|]\s*", text, maxsplit=1)
     if _RECIPIENT.match(label) and any(value) and len(label) <= _LABEL_CHARS:
         return Row("recipient", label, value[0]), 0
-    return (Row("recipient", before, text), 1) if _RECIPIENT.fullmatch(before) else (None, 0)
+    if _RECIPIENT.fullmatch(before):
+        return Row("recipient", before, text), 1
+    is_listed = line.kind == "dialog" and _MAILBOXES.fullmatch(text)  # As an event's guests are.
+    return Row("recipient", "Address", text) if is_listed else None, 0
 
 
 def _split_at_amount(text: str, before: str) -> tuple[str, str] | None:
@@ -212,6 +223,8 @@ def _split_at_amount(text: str, before: str) -> tuple[str, str] | None:
     if has_amount(text):
         start = next((at for at in range(len(words)) if has_amount(" ".join(words[at : at + 2]))), 0)
         start += not has_amount(words[start]) and has_amount(" ".join(words[start + 1 : start + 2]))
+        while start and _THOUSANDS.match(words[start]) and words[start - 1].isdigit() and len(words[start - 1]) <= 3:
+            start -= 1
     elif text[-1].isdigit() and len(words) <= 6 and _TOTAL.match(text if words[1:] else before):
         start = len(words) - 1  # A total with no currency sign.
     else:
@@ -228,7 +241,8 @@ def _amount_row(label: str, value: str, above: Sequence[_Line]) -> tuple[Row, in
         label = " | ".join(filter(None, [*(each.text.rstrip(" :：") for each in reversed(above[:used])), label]))
     if not label or len(label) > _LABEL_CHARS:
         return Row("amount", "Amount", f"{label} {value}".strip()), used
-    return Row("total" if _TOTAL.search(label.rpartition(" | ")[2]) else "amount", label, value), used
+    own = label.rpartition(" | ")[2]
+    return Row("total" if _TOTAL.search(own) or _SUM_FIELD.fullmatch(own) else "amount", label, value), used
 
 
 def _related_lines(lines: Sequence[_Line]) -> list[int]:
