@@ -60,6 +60,12 @@ _DATE_OR_TIME = re.compile(
 )
 # Such a time tells of the page's own work.
 _STAMP = re.compile(r"\b(?:saved|updated|synced|edited|loaded|generated)\b", re.IGNORECASE)
+# An editor says so a moment after the last input, which may be after the question.
+_SAVING_NOTE = re.compile(
+    r"^(?:(?:draft|all changes|changes|last) )?(?:auto-?)?(?:saved|saving(?: draft)?|entwurf gespeichert"
+    r"|brouillon enregistré|borrador guardado|下書きを保存しました)(?:(?: at| um| à| a las|:)? [\d:]{4,8}(?: ?[ap]m)?)?[.…]*$",
+    re.IGNORECASE,
+)
 _CLOCK = re.compile(r"(?:\d{1,2} (?:[dhms][a-z]{0,6}|:) ?){1,4}(?:\d{1,2})?", re.IGNORECASE)
 _ADDRESSED = re.compile(r"(to|b?cc|an|à|para|宛先)\s+(?=\S+@|[^@<]{1,60}<\S+@)", re.IGNORECASE)
 _MAILBOXES = re.compile(r"(?:(?:[^@<]{1,60}<)?[\w.+-]{1,64}@[\w.-]+>?[,; ]*){1,20}+")
@@ -101,7 +107,7 @@ class Transaction:
     def of(cls, frames: Sequence[Mapping[str, Any]]) -> "Transaction":
         """Build one from what each frame's script has read."""
         read = (_Line(**each) for frame in frames for each in frame["lines"])
-        lines = [line._replace(text=text) for line in read if (text := _AGE.sub("", line.text).strip(" |"))]
+        lines = [line._replace(text=text) for line in read if (text := _without_passing_words(line.text))]
         fields = [each for frame in frames for each in frame["fields"]]
         worth_showing = filter(_is_worth_showing, fields)
         entered = [field_row(each["label"], each["value"], each.get("code", False)) for each in worth_showing]
@@ -134,6 +140,10 @@ def as_background(row: Row) -> Row:
 
 def in_card_order(rows: Iterable[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: _ORDER.index(row.kind))
+
+
+def _without_passing_words(text: str) -> str:
+    return _SAVING_NOTE.sub("", _AGE.sub("", text).strip(" |")).strip(" |")
 
 
 def _is_worth_showing(field: Mapping[str, Any]) -> bool:
@@ -177,11 +187,16 @@ def _page_rows(lines: Sequence[_Line]) -> tuple[list[Row], list[Row]]:
         rows[at] = Row("dialog", "Dialog", lines[at].text) if is_dialog else Row("text", "On the page", lines[at].text)
     if heading is not None and heading not in labels:
         rows[heading] = Row("heading", "Heading", lines[heading].text)
-    others = [at for at in _related_lines(lines) if at not in rows and not _STAMP.search(lines[at].text)]
+    others = [at for at in _related_lines(lines) if at not in rows and not _is_stamp(lines[at].text)]
     rest = [Row("text", "On the page", lines[at].text) for at in sorted(set(others[:_MOST_BOUND_LINES]) - labels)]
     # The last total on a page is the one that includes the others, so it comes first.
     order = sorted(rows, key=lambda at: -at if rows[at].kind == "total" and _TOTAL.search(rows[at].label) else at)
     return [rows[at] for at in order], rest
+
+
+def _is_stamp(text: str) -> bool:
+    """With no time, "Saved card: Visa 4242" is none."""
+    return bool(_STAMP.search(text) and _DATE_OR_TIME.search(text))
 
 
 def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:

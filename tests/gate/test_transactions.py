@@ -257,6 +257,8 @@ def test_an_item_keeps_its_name_and_an_age_is_left_out():
         (["To: Ann", "To: Bob", "To: Cy", "To: Dee"], False),
         (["Il y a 3 fichiers", *["Il y a 3000 fichiers"] * 3], False),
         (["合計 900円前払い", *["合計 9000円前払い"] * 3], False),
+        (["Saving…", *["Draft saved at 10:42"] * 3], True),
+        (["Saved card: Visa", *["Saved card: Amex"] * 3], False),
         (["Sent vor 2 Minuten", *["Sent vor 3 Minuten"] * 3], True),
     ],
 )
