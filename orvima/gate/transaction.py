@@ -63,7 +63,8 @@ _STAMP = re.compile(r"\b(?:saved|updated|synced|edited|loaded|generated)\b", re.
 # An editor says so a moment after the last input, which may be after the question.
 _SAVING_NOTE = re.compile(
     r"^(?:(?:draft|all changes|changes|last) )?(?:auto-?)?(?:saved|saving(?: draft)?|entwurf gespeichert"
-    r"|brouillon enregistré|borrador guardado|下書きを保存しました)(?:(?: at| um| à| a las|:)? [\d:]{4,8}(?: ?[ap]m)?)?[.…]*$",
+    r"|brouillon enregistré|borrador guardado|下書きを保存しました)"
+    r"(?:(?: at| um| à| a las|:)? [\d:]{4,8}(?: ?[ap]m)?)?[.…]*$",
     re.IGNORECASE,
 )
 _CLOCK = re.compile(r"(?:\d{1,2} (?:[dhms][a-z]{0,6}|:) ?){1,4}(?:\d{1,2})?", re.IGNORECASE)

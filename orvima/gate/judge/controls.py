@@ -133,7 +133,7 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
 
 
 def _is_an_ambiguous_symbol(label: Label, context: ElementContext) -> bool:
-    """A plus may buy a seat, a star may rate a seller, a cross in a row may remove it, and an arrow may send a draft."""
+    """A plus may buy a seat, a star may rate a seller, a cross in a row may remove it, and an arrow may send text."""
     if any(map(str.isalnum, context.name + context.tip)) or context.role in TOGGLES:
         return False
     if label.kind == "decline":
