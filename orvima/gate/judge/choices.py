@@ -1,8 +1,8 @@
-"""Boxes and options that make a Save do more than keep a record, such as "Send invitations" or "Cancelled"."""
+"""Boxes and options that make a Save do more than keep a record, such as "Send the quote" or "Cancelled"."""
 
 from orvima.gate.judge.element_context import ElementContext, Field
 from orvima.gate.judge.lexicon import matches_in, words_of
-from orvima.gate.judge.text import read_label
+from orvima.gate.judge.text import RISKY, read_label
 from orvima.gate.judge.verdicts import BY_VERB
 
 
@@ -19,7 +19,7 @@ def _has_an_effect(field: Field) -> bool:
     if (said.has("amount") and said.has("recurring")) or (said.has("called_off", "on_show") and said.length <= 2):
         return True
     is_own_affair = said.has("trivial") and not said.has("reader", "recipient", "group")
-    return label.kind in BY_VERB and not (is_own_affair or said.has("occasion")) and _has_a_plain_verb(label.raw)
+    return label.kind in RISKY and not (is_own_affair or said.has("occasion")) and _has_a_plain_verb(label.raw)
 
 
 def _has_a_plain_verb(words: str) -> bool:

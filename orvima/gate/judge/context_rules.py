@@ -186,7 +186,7 @@ def _reaches_others(field: Field) -> bool:
     if field.value == "off":
         return field.changed and said.text.has("concealed") and said.text.length <= 3
     tells = said.kind in ("send", "compose") and said.imperative and not said.text.has("trivial")
-    return tells and said.text.has("reader", "account", "recipient", "publishing")
+    return tells and said.text.has("reader", "account", "recipient", "publishing", "letter")
 
 
 def keeps_a_note(context: ElementContext) -> bool:

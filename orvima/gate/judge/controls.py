@@ -113,7 +113,8 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
     if _is_an_ambiguous_symbol(label, context):
         return True
     if label.kind == "decline":  # Outside a dialog, Cancel and a cross may end the thing that the page is about.
-        return own.has("end", "cross") and not (context.in_dialog or _leaves_an_editor(label, context))
+        may_answer = own.has("nay") and own.length == 1  # As to an invitation.
+        return (may_answer or own.has("end", "cross")) and not (context.in_dialog or _leaves_an_editor(label, context))
     if context.role in (*TOGGLES, "option"):
         is_weighty = matters(label.raw, label.raw) or is_about_rights(context)
         return is_weighty or (context.role == "option" and label.kind in BY_VERB)
