@@ -192,6 +192,8 @@ EXAMPLES = {
         WS /kernel {"header": {"msg_type": "execute_request"}, "content": {"code": "!rm a"}}
     """,
     kinds.LOW_RISK: r"""
+        POST /threads/88/modify {"addLabelIds": ["STARRED"]}
+        POST /favoris {"id": 3}
         DELETE /warenkorb/positionen/2
         POST /drafts {"inReplyTo": 4}
         POST /tasks/reorder {"ids": [2, 1]}

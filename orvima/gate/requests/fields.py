@@ -190,7 +190,9 @@ def harmless_fields(request: Request) -> Judgement | None:
         return None
     if said & _PASSWORD and len(names) > 1 and said <= _SIGN_IN:
         return SIGN_IN
-    if _marks(request) and _marks(request) <= _SLIGHT_MARKS:
+    only_labels = all("label" in each for each in names)
+    marks = {each.value.lower() for each in request.content} if only_labels else _marks(request)
+    if marks and marks <= _SLIGHT_MARKS:
         return LOW_RISK
     has_id = any("id" in each.words for each in request.content)
     if request.verb == "POST" and not has_id and said <= _SEARCHING and not said <= {"order", "size", "start", "limit"}:

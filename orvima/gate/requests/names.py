@@ -57,7 +57,8 @@ RESTORABLE = word_set(
 )
 _SLIGHT = (RESTORABLE - {"lock"}) | word_set(
     "wishlist draft autosave pref preference theme locale language layout cookie seen unread viewed visited recent "
-    "dismiss collapse expand cursor focus blur resize scroll unstar rename checkpoint sidebar"
+    "dismiss collapse expand cursor focus blur resize scroll unstar rename checkpoint sidebar "
+    "favoris favoriten favorito merkzettel merkliste"
 )
 # Putting something away, which is undone as easily. With any other word, the name may mean more than that.
 _FILING = word_set("archive unarchive snooze unsnooze pin unpin mute unmute", plurals=False)
