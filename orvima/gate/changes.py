@@ -12,7 +12,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from orvima.gate.judge.text import has_amount
-from orvima.gate.transaction import Row
+from orvima.gate.transaction import NOTICE, Row
 
 _WORD = re.compile(r"\d+(?:[:.,]\d+)*|[^\W\d]{1,3}\.(?= \d)|[^\W\d]+|\S")
 
@@ -28,6 +28,8 @@ class Change(NamedTuple):
 
 def changes_between(shown: Sequence[Row], now: Sequence[Row], recent: Sequence[Sequence[Row]] = ()) -> list[Change]:
     """`recent` holds the readings that were taken just before `now`."""
+    lasting = {None} | (set(map(_notice_wording, shown)) & set(map(_notice_wording, now)))
+    shown, now, *recent = ([row for row in rows if _notice_wording(row) in lasting] for rows in (shown, now, *recent))
     states: dict[int, set[Row | None]] = {}
     for reading in recent:
         for earlier, at in _differing(reading, now):
@@ -43,6 +45,11 @@ def changes_between(shown: Sequence[Row], now: Sequence[Row], recent: Sequence[S
         for old, at in _differing(shown, now)
         if at is None or not _is_excused(old, now[at], moving.get(at, set()))
     ]
+
+
+def _notice_wording(row: Row) -> str | None:
+    """Notices come and go. One that stays, as "Sending to 12 contacts" does, is known by its words."""
+    return re.sub(r"\d[\d.,]*", "", row.value) if row[:2] == ("text", NOTICE) else None
 
 
 def _differing(old: Sequence[Row], new: Sequence[Row]) -> Iterator[tuple[Row | None, int | None]]:

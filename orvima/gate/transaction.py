@@ -24,9 +24,10 @@ _NEAREST_LINES = 20
 _LINES_BEHIND_DIALOG = 8
 _NEAREST_DATES = 10
 _MOST_BOUND_LINES = 300
-_UNRELATED = ("surround", "notice", "other row")
-# These are bound, but not shown merely for being near.
-_OUT_OF_SIGHT = ("folded", "switcher")
+_MOST_BOUND_SURROUND = 100
+_UNRELATED = ("surround", "passing", "notice", "other row", "route")
+# The label of a row that counts only if the same notice is there with another number.
+NOTICE = "Notice"
 _LINE_CHARS = 300
 _LABEL_CHARS = 70
 _TOTAL = re.compile(
@@ -67,6 +68,8 @@ _SAVING_NOTE = re.compile(
     r"(?:(?: at| um| à| a las|:)? [\d:]{4,8}(?: ?[ap]m)?)?[.…]*$",
     re.IGNORECASE,
 )
+# In a header or a notice these change too seldom to be seen moving: a clock, a session's minutes, new mail.
+_SLOWLY_MOVING = re.compile(r"\d:\d\d|\d ?(?:min|分)|\d (?:new|unread|online)\b", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:\d{1,2} (?:[dhms][a-z]{0,6}|:) ?){1,4}(?:\d{1,2})?", re.IGNORECASE)
 _ADDRESSED = re.compile(r"(to|b?cc|an|à|para|宛先)\s+(?=\S+@|[^@<]{1,60}<\S+@)", re.IGNORECASE)
 _MAILBOXES = re.compile(r"(?:(?:[^@<]{1,60}<)?[\w.+-]{1,64}@[\w.-]+>?[,; ]*){1,20}+")
@@ -190,9 +193,21 @@ def _page_rows(lines: Sequence[_Line]) -> tuple[list[Row], list[Row]]:
         rows[heading] = Row("heading", "Heading", lines[heading].text)
     others = [at for at in _related_lines(lines) if at not in rows and not _is_stamp(lines[at].text)]
     rest = [Row("text", "On the page", lines[at].text) for at in sorted(set(others[:_MOST_BOUND_LINES]) - labels)]
+    rest += _outer_rows([line for at, line in enumerate(lines) if at not in rows and at not in labels])
     # The last total on a page is the one that includes the others, so it comes first.
     order = sorted(rows, key=lambda at: -at if rows[at].kind == "total" and _TOTAL.search(rows[at].label) else at)
     return [rows[at] for at in order], rest
+
+
+def _outer_rows(lines: Sequence[_Line]) -> list[Row]:
+    """Menus, headers, toolbars, notices and the address. They may say which record is meant, or how many."""
+    steady = [each for each in lines if not _is_stamp(each.text) and not _SLOWLY_MOVING.search(each.text)]
+    surround = [each.text for each in steady if each.kind == "surround"][:_MOST_BOUND_SURROUND]
+    return [
+        *(Row("text", "Address of the page", each.text) for each in lines if each.kind == "route"),
+        *(Row("text", "On the page", shorten(text, _LINE_CHARS)) for text in surround),
+        *(Row("text", NOTICE, each.text) for each in steady if each.kind == "notice"),
+    ]
 
 
 def _is_stamp(text: str) -> bool:
@@ -218,7 +233,7 @@ def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
         return Row("attachment", "Attached", text), 0
     if line.kind == "address":
         return Row("recipient", "Address", text), 0
-    if split := _split_at_amount(text, before):
+    if line.kind != "route" and (split := _split_at_amount(text, before)):
         return _amount_row(*split, above)
     if line.kind in _UNRELATED:
         return None, 0
@@ -274,7 +289,7 @@ def _describing_lines(lines: Sequence[_Line], rows: Mapping[int, Row]) -> set[in
     """The other lines that say what the action is about: those near the control or above a price, and dates."""
     kinds = {each.kind for each in lines}
     related = [at for at in _related_lines(lines) if at not in rows]
-    nearest = [at for at in related if lines[at].kind not in _OUT_OF_SIGHT]
+    nearest = [at for at in related if lines[at].kind != "folded"]
     own = [at for at in nearest if lines[at].kind in ("dialog", "own row")][:_NEAREST_LINES]
     others = [at for at in nearest if at not in own][: _LINES_BEHIND_DIALOG if "dialog" in kinds else _NEAREST_LINES]
     prices = sorted((at for at in rows if rows[at].kind in ("total", "amount")), key=lambda at: lines[at].distance)

@@ -79,6 +79,9 @@ def test_what_the_page_changes_once_is_asked_about_again(gated, site, place, tex
         ("<nav><a href=#a aria-current={}>Team</a> <a href=#b>Everyone</a></nav>", "page", "false"),
         ("<nav><button aria-haspopup=menu>Project {}</button></nav>", "staging", "live"),
         ("<button role=switch aria-checked={}>Every month</button>", "false", "true"),
+        ("<div role=toolbar>{} selected</div>", "2", "1204"),
+        ("<p role=status>Sending to {} contacts</p>", "12", "9400"),
+        ("<p role=option aria-selected=true><img alt={} width=40 height=40></p>", "Beach", "Wedding"),
     ],
     ids=[
         "a chip",
@@ -98,6 +101,9 @@ def test_what_the_page_changes_once_is_asked_about_again(gated, site, place, tex
         "the open channel",
         "a switcher",
         "a switch",
+        "a toolbar's count",
+        "a notice's count",
+        "a chosen photo",
     ],
 )
 def test_a_value_is_shown_and_bound_however_the_page_draws_it(gated, site, part, before, after):
@@ -112,12 +118,24 @@ def test_a_value_is_shown_and_bound_however_the_page_draws_it(gated, site, part,
     assert Queue(gated).next().question.changes
 
 
+def test_an_approval_is_for_the_record_that_the_address_names(gated, site):
+    cue, give = site.cue()
+    change = f"{cue}.then(() => (history.pushState(0, '', '/projects/9'), fetch('/changed')))"
+    gated.open(f"<button onclick=did(1)>Delete project</button><script>{change}</script>", path="/projects/4")
+    gated.click(selector="button")
+    Queue(gated).answer()
+    give()
+    site.wait_for("GET", "/changed")
+    assert (gated.click(selector="button").get("code"), gated.log) == ("held", [])
+    assert [each.after for each in Queue(gated).next().question.changes] == ["/projects/9"]
+
+
 def test_a_countdown_a_banner_and_a_passing_notice_ask_nothing_again(gated, site, monkeypatch):
     monkeypatch.setattr("orvima.session.gate_check.STILL_SECONDS", 10)
-    gated.open(f"""<p id=offer>Welcome</p><div role=status id=notice>Added to your basket</div>{CHECKOUT}<script>
+    gated.open(f"""<nav><a href=#in>Inbox <b id=unread>3</b></a></nav><p id=offer>Welcome</p><div role=status id=notice>Added to your basket</div>{CHECKOUT}<script>
       let left = 1000;
       setInterval(() => {{
-        left--; notice.hidden = left < 995;
+        left--; notice.hidden = left < 995; unread.textContent = left < 995 ? 4 : 3;
         buy.textContent = `Place order (${{left}}s)`; plan.textContent = `Held for ${{left / 60 | 0}} min ${{left % 60}} s`;
         offer.textContent = ['Try our chairs', 'New lamps are in', 'Free returns on all desks'][left % 3];
       }}, 100)</script>""")

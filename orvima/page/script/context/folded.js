@@ -1,5 +1,5 @@
 // The text of collapsed sections. A checkout often folds its order summary away, and the order is placed all the same.
-import { childrenOf, closest, is, parentOf, queryAll } from "../dom.js";
+import { childrenOf, closest, is, nativeProp, parentOf, queryAll } from "../dom.js";
 import { collapse } from "../read/lines.js";
 import { maskCards, maskSecrets } from "../read/secrets.js";
 import { isDialog } from "./around.js";
@@ -13,13 +13,16 @@ const INLINE = "a,abbr,b,bdi,code,del,em,font,i,ins,label,mark,s,small,span,stro
 /** @param {Element} el */
 const isHidden = (el) => !Element.prototype.checkVisibility.call(el, { visibilityProperty: true });
 
+/** @param {Element} el */
+const isSlidShut = (el) => nativeProp(el, "clientHeight") === 0 && nativeProp(el, "scrollHeight") > 0;
+
 /** The section that `el` is, or that it would open. @param {Element} el */
 function sectionOf(el) {
   if (!is(el, "[aria-expanded]")) return is(el, "details") || isHidden(el) ? el : null;
   const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
   const named = root.getElementById(el.getAttribute("aria-controls")?.split(" ")[0] ?? "");
   const section = named ?? el.nextElementSibling ?? parentOf(el)?.nextElementSibling;
-  return section && isHidden(section) && !isDialog(section) ? section : null;
+  return section && (isHidden(section) || isSlidShut(section)) && !isDialog(section) ? section : null;
 }
 
 /** Hidden text has no layout, so its tags say where its lines end. @param {(el: Element) => unknown} isUnrelated */

@@ -2,7 +2,6 @@
 import { closest, is, parentOf, tidy } from "../dom.js";
 
 const CURRENT = "[aria-current]:not([aria-current=false]),[aria-selected=true],.active,.is-active,.selected,.current";
-const COUNT = /^\(?\d+\+?\)?$|\s\(\d+\+?\)$/;
 
 /** A card must not change with the pointer or the focus, so classes that follow them are left out. @param {Element} el */
 const steadyClassesOf = (el) => [...el.classList].filter((name) => !/hover|focus/i.test(name));
@@ -46,15 +45,22 @@ export function isHighlightedTile(el) {
   );
 }
 
-/** What a part of a menu says about where the action lands. A count, as of unread mail, says nothing.
- * @param {Node} node @returns {{text: string, kind: string} | null} */
-export function placeNamedBy(node) {
-  if (!(node instanceof Element)) return null;
-  const item = closest(parentOf(node), (el) => is(el, "li") && el.querySelector("a,button") === node);
-  const isCurrent = [node, item].some((el) => el && is(el, CURRENT));
-  if (!isCurrent && !is(node, "[aria-haspopup],[aria-expanded]")) return null;
-  const texts = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
+/** @param {string} text */
+export const isCount = (text) => /^\(?\d+\+?\)?$/.test(text.trim());
+
+/** A menu item's words. A count, as of unread mail, says nothing of an action. @param {Node} item */
+export function wordsWithoutCounts(item) {
+  const texts = document.createTreeWalker(item, NodeFilter.SHOW_TEXT);
   const words = [];
-  while (words.length < 20 && texts.nextNode()) words.push(tidy(texts.currentNode.nodeValue).replace(COUNT, ""));
-  return { text: tidy(words.join(" ")), kind: isCurrent ? "place" : "switcher" };
+  while (words.length < 20 && texts.nextNode()) words.push(tidy(texts.currentNode.nodeValue));
+  return tidy(words.filter((each) => !isCount(each)).join(" ")).replace(/ \(\d+\+?\)$/, "");
+}
+
+/** Whether a menu shows this item as the one that is open. @param {Node} node */
+export function isOpenItem(node) {
+  // A table of contents marks the section that is scrolled to.
+  const target = node instanceof Element && node.getAttribute("href")?.match(/^#(.+)/)?.[1];
+  if (target && document.getElementById(target)?.matches("h1,h2,h3,h4,h5,h6,section")) return false;
+  const item = closest(parentOf(node), (el) => is(el, "li") && el.querySelector("a,button") === node);
+  return [node, item].some((el) => el instanceof Element && is(el, CURRENT));
 }

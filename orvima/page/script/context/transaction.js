@@ -7,7 +7,7 @@ import { walk } from "../read/walk.js";
 import { isDialog } from "./around.js";
 import { foldedLines } from "./folded.js";
 import { controlsOf, fieldsAmong, formOf, isChanged } from "./form.js";
-import { isHighlighted, isHighlightedTile, placeNamedBy } from "./marks.js";
+import { isCount, isHighlighted, isHighlightedTile, isOpenItem, wordsWithoutCounts } from "./marks.js";
 import { maskCards } from "../read/secrets.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
@@ -28,6 +28,8 @@ const NAVIGATION =
 const PASSING = "[role=log],[role=tooltip],[class*=toast i],[class*=snackbar i]";
 const NOTICE = "[role=status],[role=alert]";
 const CHOSEN = "[aria-pressed=true],[aria-current]:not([aria-current=false]),.selected,.is-selected";
+const CHOSEN_KIND = /^(selected|ticked|highlighted)$/;
+const PRICED = /\p{Sc}|円|元|\b[A-Z]{3}\b/u;
 const FILE_NAME = /\.[a-z]\w{1,3}$/i;
 const ADDRESS = /^(?:[^<@]{0,80}<|mailto:)?([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)>?$/;
 // The class `attached` only joins one box to another.
@@ -112,31 +114,57 @@ function lineWords(line, isWorthReading = () => false) {
   return maskCards(cells.filter(Boolean).join(" | ")).toWellFormed();
 }
 
+/** A chosen photo has no words but its name. @param {Line} line */
+function pictureNames(line) {
+  const names = partsOf(line).flatMap(({ role, text }) => (/^(img|image|option)$/.test(role ?? "") ? text : []));
+  return maskCards(collapse(names.join(" "))).toWellFormed();
+}
+
 /** A button may show a value, as a recipient's chip or a drop-down does. Those of a row, or next to the control, act.
  * @param {Line} line @param {string} kind @param {Element | null} control @param {boolean} holdsControl */
 function wordsWithButtons(line, kind, control, holdsControl) {
   const own = lineWords(line);
+  if (kind === "passing") return own;
+  if (!own && CHOSEN_KIND.test(kind) && pictureNames(line)) return pictureNames(line);
   const onlyActs = kind.endsWith("row") ? Boolean(own) : holdsControl && !own;
   const showsValue = (/** @type {Node} */ node) => node instanceof Element && is(node, "[aria-haspopup]");
   const isControl = (/** @type {Node} */ node) => control !== null && control !== pageRoot() && within(node, control);
-  return lineWords(line, (node) => !isControl(node) && kind !== "surround" && (!onlyActs || showsValue(node)));
+  return lineWords(line, (node) => !isControl(node) && (!onlyActs || showsValue(node)));
 }
 
 /** What a line shows apart from its words: a button that is chosen, as a seat is, or the picture of a file.
- * @param {Line} line @returns {{text: string, kind: string}[]} */
-const thingsIn = (line) =>
-  partsOf(line).flatMap(({ node, role, text }) => {
+ * @param {Line} line @param {string} kind @returns {{text: string, kind: string}[]} */
+function thingsIn(line, kind) {
+  if (kind === "passing") return [];
+  if (kind === "surround") return placesIn(line);
+  return partsOf(line).flatMap(({ node, role, text }) => {
     if (!role || !text || !(node instanceof Element)) return [];
     if (node.localName === "img")
       return FILE_NAME.test(text) ? [{ text: text.toWellFormed(), kind: "attachment" }] : [];
     return role !== "link" && is(node, CHOSEN) ? [{ text: maskCards(text).toWellFormed(), kind: "chosen" }] : [];
   });
+}
 
-/** @param {Line} line */
+/** The open items of a menu, which say where the action lands. @param {Line} line */
 const placesIn = (line) =>
   partsOf(line)
-    .flatMap(({ node, role }) => (role && !inside(node, PASSING) ? (placeNamedBy(node) ?? []) : []))
-    .map(({ text, kind }) => ({ text: maskCards(text).toWellFormed(), kind }));
+    .filter(({ node, role }) => role && isOpenItem(node))
+    .map(({ node }) => ({ text: maskCards(wordsWithoutCounts(node)).toWellFormed(), kind: "place" }));
+
+/** The words of a menu, a header or a toolbar. Its buttons come and go with the pointer, so only drop-downs count.
+ * @param {Line} line */
+function surroundWords(line) {
+  const wordsIn = (/** @type {Part} */ part) => {
+    const { node, role, text } = part;
+    const isBadge = isCount(text) && inside(node, "nav,[role=navigation],[role=tablist]");
+    if (!role) return relativeTimeIn(part) || isBadge ? "" : text;
+    const names = role === "link" || (node instanceof Element && is(node, "[aria-haspopup]"));
+    return names ? ` ${wordsWithoutCounts(node)} ` : "";
+  };
+  // An amount is bound wherever it stands, however its digits are marked up.
+  const whole = lineWords(line);
+  return PRICED.test(whole) ? whole : maskCards(collapse(partsOf(line).map(wordsIn).join(""))).toWellFormed();
+}
 
 /** @param {Element} row */
 const isTicked = (row) => isSmallBlock(row) && row.querySelector(TICKED) !== null;
@@ -153,7 +181,8 @@ function kindOfLine(line, control) {
   const [row, dialog] = [inside(start, LIST_ROW), closest(start, isDialog)];
   const ownRow = control && inside(control, LIST_ROW);
   if (dialog && within(control, dialog)) return "dialog";
-  if (inside(start, NAVIGATION) || inside(start, PASSING)) return "surround";
+  if (inside(start, PASSING)) return "passing";
+  if (inside(start, NAVIGATION)) return inside(start, "header h1,[role=banner] h1") ? "place" : "surround";
   if (inside(start, NOTICE)) return "notice";
   if (line.kind === "heading") return "heading";
   if (row && inside(row, SELECTED)) return "selected";
@@ -181,6 +210,9 @@ function fieldsToRead(lines) {
   return fieldsAmong([...shown, ...changed, ...hidden, ...editable].filter((el) => !isRowMark(el)));
 }
 
+/** @param {Location} place */
+const routeOf = ({ pathname, hash }) => pathname.slice(0, 300) + (hash.includes("/") ? hash.split("?")[0] : "");
+
 /** It scrolls the control into view, as using it would, so that the card's picture shows it.
  * @param {Element | null} control null in a frame that does not hold the control
  * @param {boolean} used whether the control has had its input, after which the page is left where it is */
@@ -195,8 +227,9 @@ export function readTransaction(control, used = false) {
   const read = lines.map((line, i) => {
     const found = kindOfLine(line, control);
     const kind = isGone && found === "row" ? "other row" : found;
+    const words = () => (kind === "surround" ? surroundWords(line) : wordsWithButtons(line, kind, control, i === at));
     return {
-      text: line.opens ? "" : wordsWithButtons(line, kind, control, i === at),
+      text: line.opens ? "" : words(),
       kind,
       distance: at < 0 ? 10 + i : Math.abs(i - at),
       is_title: line.kind === "heading" || partsOf(line).some(({ role }) => role === "link"),
@@ -206,18 +239,18 @@ export function readTransaction(control, used = false) {
   const rowOf = (/** @type {number} */ i) => inside(partsOf(lines[i])[0].node, LIST_ROW);
   const repeats = (/** @type {number} */ i) =>
     read[i].text === read[i - 1]?.text && rowOf(i) && rowOf(i) === rowOf(i - 1);
-  const things = lines.flatMap((line, i) =>
-    (read[i].kind === "surround" ? placesIn(line) : thingsIn(line)).map((thing) => ({ ...read[i], ...thing })),
-  );
+  const things = lines.flatMap((line, i) => thingsIn(line, read[i].kind).map((thing) => ({ ...read[i], ...thing })));
   // They come first, so that a total in plain sight outranks a folded one.
   const folded = foldedLines((el) => is(el, NAVIGATION)).map((text) => ({
     text,
     kind: "folded",
     distance: OUT_OF_SIGHT,
   }));
+  // An app may show the same page for another record, which only its address names.
+  const address = { text: routeOf(location), kind: "route", distance: 0 };
   const box = control && !isGone ? control.getBoundingClientRect().toJSON() : null;
   return {
-    lines: [...folded, ...read.filter(({ text }, i) => text && !repeats(i)), ...things],
+    lines: [...folded, ...read.filter(({ text }, i) => text && !repeats(i)), ...things, ...(control ? [address] : [])],
     ...fieldsToRead(lines),
     box,
     window: [innerWidth, innerHeight],
