@@ -107,6 +107,7 @@ CASES = {
         "arrow beside a draft": click("→", fields=(Field("Aa", value="hi", changed=True),)),
         "budget": judge_fill(field("Daily budget")),
         "recovery address, in French": judge_fill(field("E-mail de récupération")),
+        "box that mails": ticked("Email a receipt"),
         "box that shares": ticked("Share with partners"),
         "field that invites": judge_fill(field("Share with")),
         "no, outside a dialog": click("No"),

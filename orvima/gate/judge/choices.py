@@ -19,7 +19,9 @@ def _has_an_effect(field: Field) -> bool:
     if (said.has("amount") and said.has("recurring")) or (said.has("called_off", "on_show") and said.length <= 2):
         return True
     is_own_affair = said.has("trivial") and not said.has("reader", "recipient", "group")
-    return label.kind in RISKY and not (is_own_affair or said.has("occasion")) and _has_a_plain_verb(label.raw)
+    if is_own_affair or said.has("occasion"):
+        return False
+    return (label.kind in RISKY and _has_a_plain_verb(label.raw)) or (said.has("letter") and said.has("compose"))
 
 
 def _has_a_plain_verb(words: str) -> bool:
