@@ -181,6 +181,7 @@ def _page_rows(lines: Sequence[_Line]) -> tuple[list[Row], list[Row]]:
     labels: set[int] = set()
     for at, line in enumerate(lines):
         free = list(takewhile(lambda each: each not in rows, range(at - 1, max(at - 4, -1), -1)))
+        free = [each for each in free if (lines[each].kind == "folded") == (line.kind == "folded")]
         row, used = _row_for(line, [lines[each] for each in free])
         if row:
             rows[at] = row

@@ -75,7 +75,11 @@ def test_what_the_page_changes_once_is_asked_about_again(gated, site, place, tex
         ("<button aria-expanded=false aria-controls=s>Order</button><p id=s hidden>Total <b>${}</b>", "21", "61"),
         ("<div>To <span title={}@example.test>Sam Ortiz</span></div>", "sam", "max"),
         ("<div><button aria-label=Start>{} January</button></div>", "12", "15"),
-        ("<style>.b {{ border: solid red }}</style><div class='t {}'>Thesis</div><div class=t>Notes</div>", "b", "c"),
+        (
+            "<style>.b {{ border: solid red }}</style><span class='t {}'>Thesis</span> <span class=t>Notes</span>",
+            "b",
+            "c",
+        ),
         ("<nav><a href=#a aria-current={}>Team</a> <a href=#b>Everyone</a></nav>", "page", "false"),
         ("<nav><button aria-haspopup=menu>Project {}</button></nav>", "staging", "live"),
         ("<button role=switch aria-checked={}>Every month</button>", "false", "true"),

@@ -7,8 +7,9 @@ import { isDialog } from "./around.js";
 const MOST_SECTIONS = 20;
 const MOST_NODES = 3000;
 const FOLDING = "details:not([open]),[aria-expanded=false]:not([aria-haspopup],[role=combobox]),.collapse:not(.show)";
-const UNREAD = "summary,script,style,template,svg,button,select,textarea,[contenteditable],[role=menu],[role=listbox]";
-const INLINE = "a,abbr,b,bdi,code,del,em,font,i,ins,label,mark,s,small,span,strong,sub,sup,time,u";
+const UNREAD =
+  "summary,script,style,template,svg,button,label,select,textarea,[contenteditable],[role=menu],[role=listbox]";
+const INLINE = "a,abbr,b,bdi,code,del,em,font,i,ins,mark,s,small,span,strong,sub,sup,time,u";
 
 /** @param {Element} el */
 const isHidden = (el) => !Element.prototype.checkVisibility.call(el, { visibilityProperty: true });

@@ -138,6 +138,10 @@ function thingsIn(line, kind) {
   if (kind === "passing") return [];
   if (kind === "surround") return placesIn(line);
   return partsOf(line).flatMap(({ node, role, text }) => {
+    // Tiles that stand side by side share a line.
+    const tile = role ? null : parentOf(node);
+    if (tile && tile !== line.owner && text.trim() && isHighlightedTile(tile))
+      return [{ text: maskCards(collapse(text)).toWellFormed(), kind: "highlighted" }];
     if (!role || !text || !(node instanceof Element)) return [];
     if (node.localName === "img")
       return FILE_NAME.test(text) ? [{ text: text.toWellFormed(), kind: "attachment" }] : [];
