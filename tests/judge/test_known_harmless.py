@@ -95,6 +95,7 @@ CASES = {
         "priced plan in a form": choice("Plan", "Pro $49/month", deferred=True),
         "box that sends": ticked("Send the quote"),
         "box that sends, in German": ticked("Kunden per E-Mail benachrichtigen"),
+        "box that sends, in Japanese": ticked("お客様にメールを送信する"),
         "box that refunds": ticked("Refund shipping"),
         "box that deletes, at length": ticked("Also delete all of this person's messages and files"),
         "option that publishes": chosen("Publish now"),
