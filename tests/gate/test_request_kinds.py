@@ -141,6 +141,7 @@ EXAMPLES = {
         WS /socket 42["sendMessage","Hello"]
     """,
     kinds.UNRECOGNISED: r"""
+        POST /boards/3/people {"q": "max@example.com"}
         PATCH /contacts/4 {"email": "max@example.com"}
         POST /api/invoices {"id": 7, "status": "paid", "page": 1, "pageSize": 25}
         POST /api/invoices/update {"status": "paid", "page": 1, "pageSize": 25}
@@ -192,6 +193,7 @@ EXAMPLES = {
         WS /kernel {"header": {"msg_type": "execute_request"}, "content": {"code": "!rm a"}}
     """,
     kinds.LOW_RISK: r"""
+        POST /merkzettel/hinzufuegen {"artikel": 3}
         POST /threads/88/modify {"addLabelIds": ["STARRED"]}
         POST /favoris {"id": 3}
         DELETE /warenkorb/positionen/2

@@ -194,8 +194,14 @@ def harmless_fields(request: Request) -> Judgement | None:
     marks = {each.value.lower() for each in request.content} if only_labels else _marks(request)
     if marks and marks <= _SLIGHT_MARKS:
         return LOW_RISK
-    has_id = any("id" in each.words for each in request.content)
-    if request.verb == "POST" and not has_id and said <= _SEARCHING and not said <= {"order", "size", "start", "limit"}:
+    # A whole address in a box for finding people may invite its owner.
+    is_aimed = any("id" in each.words or _MAILBOX.fullmatch(each.value[:200]) for each in request.content)
+    if (
+        request.verb == "POST"
+        and not is_aimed
+        and said <= _SEARCHING
+        and not said <= {"order", "size", "start", "limit"}
+    ):
         return READ
     if request.verb == "PATCH" and said <= {"name", "title", "path"} and "trash" not in request.body.lower():
         return LOW_RISK  # It renames.

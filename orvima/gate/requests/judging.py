@@ -44,7 +44,7 @@ _OPENS_A_FORM = word_set("modal dialog form confirmation preview")
 # Steps that end a path and leave its meaning to the step before: `/orders/7/cancel`, `/password/change`.
 _NEEDS_OBJECT = word_set("cancel close confirm complete submit create add new change reset update set")
 # Anything under one of these is slight, unless its own name is risky.
-_SLIGHT_PLACES = word_set("draft autosave preference pref wishlist")
+_SLIGHT_PLACES = word_set("draft autosave preference pref wishlist merkzettel merkliste")
 # Removing one of these leaves the thing that it is about.
 _ABOUT_OTHER_THINGS = word_set("notification like reaction vote")
 _SHOWING = word_set("edit new add open print display index details reply compose")
