@@ -12,7 +12,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from orvima.gate.judge.text import has_amount
-from orvima.gate.transaction import NOTICE, Row
+from orvima.gate.transaction import NOTICE, PICTURE, Row
 
 _WORD = re.compile(r"\d+(?:[:.,]\d+)*|[^\W\d]{1,3}\.(?= \d)|[^\W\d]+|\S")
 
@@ -74,8 +74,9 @@ def _moving_words(earlier: Row | None, now: Row) -> set[int]:
         return set()
     words = _words(now)
     seen = {at for edit in _edits(earlier, now) for at in edit}
-    if sum(words[at].isalpha() for at in seen) > sum(map(str.isalpha, _WORD.findall(now.value))) / 2:
-        return set(range(len(words)))  # Another message has taken its place.
+    is_reworded = sum(words[at].isalpha() for at in seen) > sum(map(str.isalpha, _WORD.findall(now.value))) / 2
+    if is_reworded or now.label == PICTURE:
+        return set(range(len(words)))  # Another has taken its place.
     # In "9 min 58 s" the seconds are seen to tick. Their unit and the minutes belong to the same clock.
     for at in sorted(seen, reverse=True):
         while at >= 0 and words[at].isdigit():

@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import attrs
 
 from orvima.gate.judge.text import has_amount
+from orvima.gate.judge.tokens import masked_address
 from orvima.redact import shorten
 
 # In the order in which a card shows them.
@@ -25,9 +26,12 @@ _LINES_BEHIND_DIALOG = 8
 _NEAREST_DATES = 10
 _MOST_BOUND_LINES = 300
 _MOST_BOUND_SURROUND = 100
-_UNRELATED = ("surround", "passing", "notice", "other row", "route")
+_UNRELATED = ("surround", "passing", "notice", "other row")
 # The label of a row that counts only if the same notice is there with another number.
 NOTICE = "Notice"
+PICTURE = "Picture"
+# The labels of what is bound and is no line of the page's text, by its kind.
+_WORDLESS = {"route": "Address of the page", "link": "Link in the text", "picture": PICTURE, "sign": "On the page"}
 _LINE_CHARS = 300
 _LABEL_CHARS = 70
 _TOTAL = re.compile(
@@ -115,7 +119,8 @@ class Transaction:
         fields = [each for frame in frames for each in frame["fields"]]
         worth_showing = filter(_is_worth_showing, fields)
         entered = [field_row(each["label"], each["value"], each.get("code", False)) for each in worth_showing]
-        on_card, rest = _page_rows(_with_pieces_joined(lines))
+        on_card, rest = _page_rows(_with_pieces_joined([each for each in lines if each.kind not in _WORDLESS]))
+        rest += _wordless_rows(lines)
         rows, unshown = _within_limits([*on_card, *entered])
         hidden = json.dumps([[frame["values"] for frame in frames if frame["fields"]], unshown])
         code_labels = frozenset(each["label"] for each in fields if each.get("code"))
@@ -201,14 +206,23 @@ def _page_rows(lines: Sequence[_Line]) -> tuple[list[Row], list[Row]]:
 
 
 def _outer_rows(lines: Sequence[_Line]) -> list[Row]:
-    """Menus, headers, toolbars, notices and the address. They may say which record is meant, or how many."""
+    """Menus, headers, toolbars and notices. They may say which record is meant, or how many."""
     steady = [each for each in lines if not _is_stamp(each.text) and not _SLOWLY_MOVING.search(each.text)]
     surround = [each.text for each in steady if each.kind == "surround"][:_MOST_BOUND_SURROUND]
     return [
-        *(Row("text", "Address of the page", each.text) for each in lines if each.kind == "route"),
         *(Row("text", "On the page", shorten(text, _LINE_CHARS)) for text in surround),
         *(Row("text", NOTICE, each.text) for each in steady if each.kind == "notice"),
     ]
+
+
+def _wordless_rows(lines: Sequence[_Line]) -> list[Row]:
+    rows: list[Row] = []
+    for kind, label in _WORDLESS.items():
+        texts = [each.text for each in lines if each.kind == kind][:_MOST_BOUND_LINES]
+        if kind in ("route", "link"):
+            texts = [*map(masked_address, texts)]
+        rows += (Row("text", label, text) for text in texts if kind != "sign" or not _is_stamp(text))
+    return rows
 
 
 def _is_stamp(text: str) -> bool:
@@ -234,7 +248,7 @@ def _row_for(line: _Line, above: Sequence[_Line]) -> tuple[Row | None, int]:
         return Row("attachment", "Attached", text), 0
     if line.kind == "address":
         return Row("recipient", "Address", text), 0
-    if line.kind != "route" and (split := _split_at_amount(text, before)):
+    if split := _split_at_amount(text, before):
         return _amount_row(*split, above)
     if line.kind in _UNRELATED:
         return None, 0

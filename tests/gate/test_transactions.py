@@ -310,3 +310,37 @@ def test_a_struck_out_total_is_shown_with_the_one_that_is_paid(gated):
     gated.open("<p>Total</p><p><s>$55.00</s></p><p>$24<sup>99</sup></p><button>Place order</button>")
     assert gated.click(selector="button")["code"] == "held"
     assert Queue(gated).next().question.rows[0][:3] == ("total", "Total", "~~$55.00~~ $24.99")
+
+
+WORDLESS = """<img id=photo alt="" src=/red.png width=80 height=80><div id=thumb style="height: 80px; background: url(/a.png)"></div>
+  <p><svg id=terms role=img aria-label=Refundable width=20 height=20></svg> Policy <button id=who aria-label="Only me"></button>
+  <p><style>.on { background: green }</style><span id=buy class=on>Buy</span> <span id=sell>Sell</span>
+  <p><input id=limit aria-label=Limit placeholder=101.20><div contenteditable>See <a id=file href=/menu>this</a></div>"""
+
+
+def changes_after(gated, site, page, script):
+    cue, give = site.cue()
+    gated.open(
+        f"{page}<p><button id=b>Pay now</button><script>{cue}.then(() => {{ {script}; fetch('/changed') }})</script>"
+    )
+    gated.click(selector="#b")
+    Queue(gated).answer()
+    give()
+    site.wait_for("GET", "/changed")
+    assert gated.click(selector="#b").get("code") == "held"
+    return Queue(gated).next().question.changes
+
+
+def test_an_approval_is_bound_to_what_has_no_words(gated, site):
+    script = """photo.src = '/blue.png'; thumb.style.background = 'url(/b.png)'; terms.ariaLabel = 'Final'; who.ariaLabel = 'Public';
+      buy.className = ''; sell.className = 'on'; limit.placeholder = '141.20'; file.href = '/salaries'"""
+    changes = changes_after(gated, site, WORDLESS, script)
+    assert {"Final", "Public", "Sell (on)", "141.20", "/salaries"} <= {each.after for each in changes}
+    assert [each.label for each in changes].count("Picture") == 2
+
+
+def test_a_picture_is_excused_only_if_it_was_seen_to_rotate():
+    shown, *recent, now = (
+        [Row("text", "Picture", f"Deal of the day {mark}")] for mark in ("#1a", "#2b3", "#44", "#c5d6")
+    )
+    assert changes_between(shown, now, [now]) and not changes_between(shown, now, recent)

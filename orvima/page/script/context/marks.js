@@ -45,6 +45,15 @@ export function isHighlightedTile(el) {
   );
 }
 
+/** The classes of `el`, if they give it a colour that its like beside it lack. Whether that means "chosen" is not known.
+ * @param {Element} el @param {Element | null} control */
+export function paintedClassesOf(el, control) {
+  const own = steadyClassesOf(el).join(" ");
+  const others = own ? siblingsAround(el).filter((each) => each.localName === el.localName && each !== control) : [];
+  const differs = others.length > 0 && others.every((each) => steadyClassesOf(each).join(" ") !== own);
+  return differs && standsOut(el, others, (style) => style.backgroundColor) ? own : "";
+}
+
 /** @param {string} text */
 export const isCount = (text) => /^\(?\d+\+?\)?$/.test(text.trim());
 

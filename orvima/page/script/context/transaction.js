@@ -9,6 +9,7 @@ import { foldedLines } from "./folded.js";
 import { controlsOf, fieldsAmong, formOf, isChanged } from "./form.js";
 import { isCount, isHighlighted, isHighlightedTile, isOpenItem, wordsWithoutCounts } from "./marks.js";
 import { maskCards } from "../read/secrets.js";
+import { linksInDrafts, pictures, signsIn } from "./wordless.js";
 
 /** @typedef {import("../read/lines.js").Line} Line */
 /** @typedef {import("../read/lines.js").Part} Part */
@@ -29,6 +30,7 @@ const PASSING = "[role=log],[role=tooltip],[class*=toast i],[class*=snackbar i]"
 const NOTICE = "[role=status],[role=alert]";
 const CHOSEN = "[aria-pressed=true],[aria-current]:not([aria-current=false]),.selected,.is-selected";
 const CHOSEN_KIND = /^(selected|ticked|highlighted)$/;
+const UNRELATED_KIND = /^(surround|passing|notice|other row)$/;
 const PRICED = /\p{Sc}|円|元|\b[A-Z]{3}\b/u;
 const FILE_NAME = /\.[a-z]\w{1,3}$/i;
 const ADDRESS = /^(?:[^<@]{0,80}<|mailto:)?([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)>?$/;
@@ -214,6 +216,18 @@ function fieldsToRead(lines) {
   return fieldsAmong([...shown, ...changed, ...hidden, ...editable].filter((el) => !isRowMark(el)));
 }
 
+/** @param {Line[]} lines @param {string[]} kinds @param {Element | null} control */
+function wordlessIn(lines, kinds, control) {
+  // A row's buttons come and go with the pointer.
+  const signs = lines.flatMap((line, i) =>
+    UNRELATED_KIND.test(kinds[i]) ? [] : signsIn(line, !kinds[i].endsWith("row"), control),
+  );
+  // Any other frame may be an advertisement, which changes too seldom to be seen moving.
+  const seen = control || self === top ? pictures((el) => is(el, `${NAVIGATION},${PASSING}`)) : [];
+  const as = (/** @type {string} */ kind) => (/** @type {string} */ text) => ({ text, kind, distance: OUT_OF_SIGHT });
+  return [...signs.map(as("sign")), ...seen.map(as("picture")), ...linksInDrafts().map(as("link"))];
+}
+
 /** @param {Location} place */
 const routeOf = ({ pathname, hash }) => pathname.slice(0, 300) + (hash.includes("/") ? hash.split("?")[0] : "");
 
@@ -252,9 +266,11 @@ export function readTransaction(control, used = false) {
   }));
   // An app may show the same page for another record, which only its address names.
   const address = { text: routeOf(location), kind: "route", distance: 0 };
+  const kinds = read.map(({ kind }) => kind);
+  const unseen = [...wordlessIn(lines, kinds, control), ...(control ? [address] : [])];
   const box = control && !isGone ? control.getBoundingClientRect().toJSON() : null;
   return {
-    lines: [...folded, ...read.filter(({ text }, i) => text && !repeats(i)), ...things, ...(control ? [address] : [])],
+    lines: [...folded, ...read.filter(({ text }, i) => text && !repeats(i)), ...things, ...unseen],
     ...fieldsToRead(lines),
     box,
     window: [innerWidth, innerHeight],
