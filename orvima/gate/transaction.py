@@ -43,6 +43,7 @@ _TOTAL = re.compile(
 _SUM_FIELD = re.compile(r"\b(?:amount|sum|betrag|montant|importe|valor|сумма)\b|金額|金额|राशि", re.IGNORECASE)
 _RECIPIENT = re.compile(
     r"(?:to|b?cc|an|à|para|кому|宛先|お?届け先|配送先|振込先|送信先|收件人|收货地址|प्रति|audience|attendees|invitees"
+    r"|people|share with"
     r"|(?:send|pay|ship|deliver|transfer|forward)\w* to|(?:shipping|delivery) address|lieferadresse"
     r"|adresse de livraison|dirección de (?:envío|entrega))\s*(?:$|[:：|])"
     r"|.{0,20}\b(?:recipients?|payee|b[eé]n[eé]fici[aá]i?r\w+|iban|(?:zahlungs)?empfänger|destinat[aá]i?r\w+"

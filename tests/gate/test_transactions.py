@@ -344,3 +344,11 @@ def test_a_picture_is_excused_only_if_it_was_seen_to_rotate():
         [Row("text", "Picture", f"Deal of the day {mark}")] for mark in ("#1a", "#2b3", "#44", "#c5d6")
     )
     assert changes_between(shown, now, [now]) and not changes_between(shown, now, recent)
+
+
+def test_an_approval_is_bound_to_the_query_and_to_fields_that_a_script_draws(gated, site):
+    page = """<div id=n role=slider aria-label=Nodes aria-valuenow=3 style="height: 9px"></div>
+      <div id=region role=combobox aria-label=Region>Test</div>"""
+    script = "n.ariaValueNow = 30; region.textContent = 'Live'; history.replaceState(0, '', '/?home=cabin&csrf=ab12')"
+    after = [each.after for each in changes_after(gated, site, page, script)]
+    assert after == ['Nodes "30"', 'Region "Live"', "/?home=cabin&csrf=••••"]

@@ -1,6 +1,6 @@
 // What a frame shows when an action is held. `gate/transaction.py` chooses the approval card's rows from it.
 import { closest, nativeProp, is, pageRoot, parentOf, within } from "../dom.js";
-import { checkedState } from "../read/controls.js";
+import { checkedState, valueShown } from "../read/controls.js";
 import { collapse, partsOf } from "../read/lines.js";
 import { FIELD_ROLES, takesText } from "../read/roles.js";
 import { walk } from "../read/walk.js";
@@ -29,6 +29,8 @@ const NAVIGATION =
 const PASSING = "[role=log],[role=tooltip],[class*=toast i],[class*=snackbar i]";
 const NOTICE = "[role=status],[role=alert]";
 const CHOSEN = "[aria-pressed=true],[aria-current]:not([aria-current=false]),.selected,.is-selected";
+// A script draws these, so no form lists their values.
+const DRAWN_FIELD = ":is([role=slider],[role=spinbutton],[role=combobox]):not(input,select,textarea,:read-write)";
 const CHOSEN_KIND = /^(selected|ticked|highlighted)$/;
 const UNRELATED_KIND = /^(surround|passing|notice|other row)$/;
 const PRICED = /\p{Sc}|円|元|\b[A-Z]{3}\b/u;
@@ -144,7 +146,10 @@ function thingsIn(line, kind) {
     const tile = role ? null : parentOf(node);
     if (tile && tile !== line.owner && text.trim() && isHighlightedTile(tile))
       return [{ text: maskCards(collapse(text)).toWellFormed(), kind: "highlighted" }];
-    if (!role || !text || !(node instanceof Element)) return [];
+    if (!role || !(node instanceof Element)) return [];
+    const value = is(node, DRAWN_FIELD) ? valueShown(node).replace(/^= /, "") : "";
+    if (value) return [{ text: maskCards(`${text} ${value}`.trim()).toWellFormed(), kind: "chosen" }];
+    if (!text) return [];
     if (node.localName === "img")
       return FILE_NAME.test(text) ? [{ text: text.toWellFormed(), kind: "attachment" }] : [];
     return role !== "link" && is(node, CHOSEN) ? [{ text: maskCards(text).toWellFormed(), kind: "chosen" }] : [];
@@ -229,7 +234,7 @@ function wordlessIn(lines, kinds, control) {
 }
 
 /** @param {Location} place */
-const routeOf = ({ pathname, hash }) => pathname.slice(0, 300) + (hash.includes("/") ? hash.split("?")[0] : "");
+const routeOf = ({ pathname, search, hash }) => `${pathname}${search}${hash.includes("/") ? hash : ""}`.slice(0, 2000);
 
 /** It scrolls the control into view, as using it would, so that the card's picture shows it.
  * @param {Element | null} control null in a frame that does not hold the control
