@@ -144,11 +144,13 @@ def _strict_long_ago(paused: PausedRequest) -> list[RunningCall]:
 def _cause(call: RunningCall, url: str = "", by_itself: bool = False, polls: bool = False) -> Cause:
     """A call with no verdict, such as a hover or a scroll, counts as harmless. So does opening a URL."""
     flow, verdict = call.approval, call.approval.verdict
-    harmless = not verdict or verdict.known_harmless or _opens_a_url(call)
+    is_input = verdict is not None and not _opens_a_url(call)
+    harmless = not verdict or verdict.known_harmless or not is_input
     # A page would not work without what it sends as it loads, and the polls that it began then.
     page_needs_it = polls or (by_itself and _opens_a_url(call))
     approved = verdict.tier if verdict and flow.granted else Tier.SAFE
-    return Cause(harmless, approved, by_itself, _is_strict(call, url) and not page_needs_it, opens=verdict == OPENS)
+    strict = _is_strict(call, url) and not page_needs_it
+    return Cause(harmless, approved, by_itself, strict, opens=verdict == OPENS, is_input=is_input)
 
 
 def _answerable(calls: list[RunningCall], source: Source) -> list[RunningCall]:

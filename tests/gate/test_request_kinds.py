@@ -109,6 +109,7 @@ EXAMPLES = {
         PATCH /api/campaigns/5 {"daily_budget": 2000}
     """,
     kinds.GRANTS: """
+        PUT /b/logs {"acl": "public-read"}
         PATCH /api/me {"email": "max@example.com"}
         POST /account old_password=a&new_password=b
         POST /api/tokens {"name": "ci"}
@@ -140,8 +141,19 @@ EXAMPLES = {
         POST /jmap {"methodCalls": [["EmailSubmission/set", {"create": {"a": {"emailId": "M7"}}}, "0"]]}
         WS /socket 42["sendMessage","Hello"]
     """,
+    kinds.WEIGHTY: """
+        POST /groups/2/people {"user": 7}
+        POST /v1/keys/1/roll
+        POST /2/sharing/create_shared_link {"path": "/a"}
+        POST /api/alarm/mode {"mode": "off"}
+        PUT /api/upgrade/offer {"amount": 300}
+        POST /v2/db/1/resize {"size": "large"}
+    """,
     kinds.UNRECOGNISED: r"""
         POST /boards/3/people {"q": "max@example.com"}
+        PUT /translations/keys/3 {"text": "Hello"}
+        POST /v1/people {"name": "Ann"}
+        PATCH /expenses/3 {"amount": 12}
         PATCH /contacts/4 {"email": "max@example.com"}
         POST /api/invoices {"id": 7, "status": "paid", "page": 1, "pageSize": 25}
         POST /api/invoices/update {"status": "paid", "page": 1, "pageSize": 25}
@@ -193,6 +205,7 @@ EXAMPLES = {
         WS /kernel {"header": {"msg_type": "execute_request"}, "content": {"code": "!rm a"}}
     """,
     kinds.LOW_RISK: r"""
+        POST /terminals/1/resize {"cols": 80, "rows": 24}
         POST /merkzettel/hinzufuegen {"artikel": 3}
         POST /threads/88/modify {"addLabelIds": ["STARRED"]}
         POST /favoris {"id": 3}
@@ -363,3 +376,9 @@ def test_a_wide_body_takes_little_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50_000_000
+
+
+def test_no_harmless_control_vouches_for_a_write_about_access_or_money():
+    assert must_hold(kinds.WEIGHTY, Cause(known_harmless=True))
+    for excuse in ({"approved": Tier.OUTWARD}, {"by_itself": True}, {"is_input": False}):
+        assert not must_hold(kinds.WEIGHTY, Cause(known_harmless=True, **excuse))

@@ -21,13 +21,13 @@ _DESTRUCTIVE_SQL = re.compile(r"(?:^|;)\s*(?:drop\s+(?:table|database|schema)|de
 _OFF = frozenset(("", "0", "false", "off", "no", "null", "none", "-1"))
 _ON = frozenset(("1", "true", "on", "yes"))
 # A whole form repeats every value, changed or not. A request with no more fields than this is about each of them.
-_FEW = 5
+FEW = 5
 _DELETED = ERASING | {"deleted", "trashed", "removed", "destroyed"}
 _BINS = ("trash", "trashed", "bin", "deleted", "deleteditems")
 # With one of these, a field's name describes deleting and does not ask for it: `can_delete`, `show_deleted`.
 _DESCRIBING = word_set("can allow show include with hide auto after on at by url label text confirm enable not no days")
 _PASSWORD = word_set("password passwd pass pwd passphrase")
-_RIGHTS = word_set("role permission admin superuser staff collaborator")
+_RIGHTS = word_set("role permission acl admin superuser staff collaborator")
 _ROLES = word_set("admin owner editor writer viewer reader member write edit", plurals=False)
 _SECOND_FACTOR = re.compile(r"(?<![a-z])t?otp|mfa|2fa|two.?(?:factor|step)", re.IGNORECASE)
 _MAILBOX = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
@@ -89,7 +89,7 @@ def shown_fields(request: Request) -> dict[str, str]:
 
 def risky_fields(request: Request) -> Iterator[Judgement]:
     """What single fields ask for."""
-    few = len({each.name for each in request.own_fields}) <= _FEW
+    few = len({each.name for each in request.own_fields}) <= FEW
     passwords = {
         each.name for each in request.content if _PASSWORD.intersection(each.words) and each.value not in _ON | _OFF
     }

@@ -26,6 +26,7 @@ from orvima.gate.requests.fields import (
 from orvima.gate.requests.kinds import Judgement, Kind
 from orvima.gate.requests.names import COMMITTING, ERASING, has_writing_verb, is_restorable, is_telemetry, judge_name
 from orvima.gate.requests.parsing import Request, word_set, words_in
+from orvima.gate.requests.subjects import changes_capacity, has_weighty_subject
 from orvima.urls import host_and_port, same_domain
 
 _BY_LINK = {BY_VERB["delete"].reason: kinds.DELETES, BY_VERB["pay"].reason: kinds.PAYS}
@@ -81,7 +82,11 @@ def judge_request(request: Request) -> Judgement:
         commands = [each for each in commands if each is not kinds.DELETES]
     if risk := _riskiest(_risks(request, by_path, commands)):
         return risk
-    return _judge_harmless(request, by_path, commands) or kinds.UNRECOGNISED
+    if changes_capacity(request):
+        return kinds.WEIGHTY
+    return _judge_harmless(request, by_path, commands) or (
+        kinds.WEIGHTY if has_weighty_subject(request) else kinds.UNRECOGNISED
+    )
 
 
 def _riskiest(judgements: Iterable[Judgement | None]) -> Judgement | None:

@@ -53,6 +53,8 @@ LOW_RISK = Judgement(Kind.LOW_RISK, Tier.LOW, "save a small change, such as to a
 UNRECOGNISED = Judgement(
     Kind.UNRECOGNISED, Tier.OUTWARD, "make a change on its server that is not known to be harmless"
 )
+# No control vouches for this one. Any approval covers it, since it is not known to be destructive.
+WEIGHTY = Judgement(Kind.UNRECOGNISED, Tier.OUTWARD, "make a change that concerns access or money")
 SENDS = Judgement(Kind.RISKY, Tier.OUTWARD, "send or publish something")
 # Sending a message removes its draft, so the approval of sending must cover this.
 DISCARDS = Judgement(Kind.RISKY, Tier.OUTWARD, "discard a draft")
@@ -75,6 +77,8 @@ class Cause:
     strict: bool = False
     # The control shows that it only opens a form or a dialog.
     opens: bool = False
+    # The call used a control or a key, and did not only open an address, scroll or hover.
+    is_input: bool = True
 
 
 def must_hold(request: Judgement, cause: Cause) -> bool:
@@ -86,4 +90,4 @@ def must_hold(request: Judgement, cause: Cause) -> bool:
         return False
     if cause.by_itself:
         return request.kind is Kind.RISKY and not request.inferred
-    return request.kind is Kind.RISKY or not cause.known_harmless
+    return request.kind is Kind.RISKY or not cause.known_harmless or (request is WEIGHTY and cause.is_input)

@@ -66,7 +66,7 @@ _FILED = word_set("selected bulk batch item message mail thread conversation not
 # An editor locks what it has open, renews that lock, and gives it up as it closes.
 _LETTING_GO = ERASING | word_set("release clear refresh renew extend", plurals=False)
 _EDITED = word_set("post page edit editing editor document doc file record")
-_MONEY = word_set("payment charge payout order purchase transfer withdrawal donation refund booking trade bid")
+MONEY = word_set("payment charge payout order purchase transfer withdrawal donation refund booking trade bid")
 _MESSAGES = word_set("message msg comment reply replie post tweet mail email sms invitation invite submission review")
 _PEOPLE = word_set("user customer member subscriber contact attendee selected all")
 _ACCESS = word_set("password passwd permission role collaborator member grant credential key token acl share webhook")
@@ -125,7 +125,7 @@ def _risky_noun(words: tuple[str, ...], creates: bool) -> Judgement | None:
     creates = bool(verbs & _CREATING) or (creates and not verbs)
     if nouns[-1] in _ACCESS and (creates or verbs):
         return GRANTS
-    if creates and (nouns[-1] in _MONEY or (verbs and nouns[-1] == "checkout")):
+    if creates and (nouns[-1] in MONEY or (verbs and nouns[-1] == "checkout")):
         return PAYS
     if COMMITTING.intersection(verbs) and nouns[-1] in word_set("cart basket"):
         return PAYS
