@@ -33,7 +33,7 @@ def matters(name: str, option: str = "") -> bool:
     if own.has("sieve"):
         return False
     has_currency = any(unicodedata.category(each) == "Sc" for each in name[:200])
-    if has_currency or own.has(*weighty, "setting", "membership", "inviting"):
+    if has_currency or own.has(*weighty, "setting", "membership", "inviting", "posting"):
         return True
     return _is_passcode(own) or read_text(option[:200]).has(*weighty, "standing", "called_off", "on_show")
 
