@@ -5,6 +5,7 @@ import pytest
 from orvima.gate.action import Tier
 from orvima.gate.judge import ElementContext, Field, judge_choice, judge_click, judge_code, judge_drag, judge_fill
 from orvima.gate.judge.code import judge_cell
+from orvima.gate.judge.element_context import Headings
 from orvima.gate.key_presses import judge_key
 from orvima.page.keys import parse_chord
 
@@ -62,6 +63,7 @@ CASES = {
         "ordinary list": choice("Country", "Peru"),
         "sign-in code": judge_fill(field("Code", around="Enter the code that we sent you to sign in.")),
         "a record's own comment": judge_fill(field("Comment")),
+        "option of an ordinary field": click("Peru", role="option", headings=Headings(owner="Country")),
         "tab": key("Tab"),
         "arrow": key("ArrowDown"),
         "letter in a field": key("d", field("Title")),
@@ -113,6 +115,7 @@ CASES = {
         "box that shares": ticked("Share with partners"),
         "field that invites": judge_fill(field("Share with")),
         "box for a new comment": judge_fill(field("Write a comment…")),
+        "option of a field that invites": click("Zed Park", role="option", headings=Headings(owner="Add people")),
         "no, outside a dialog": click("No"),
         "priced radio": click("Pro $49/month", role="radio", deferred=True),
         "forwarding": judge_fill(field("Forward all mail to")),

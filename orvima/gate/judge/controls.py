@@ -116,7 +116,7 @@ def _says_too_little(label: Label, context: ElementContext) -> bool:
         may_answer = own.has("nay") and own.length == 1  # As to an invitation.
         return (may_answer or own.has("end", "cross")) and not (context.in_dialog or _leaves_an_editor(label, context))
     if context.role in (*TOGGLES, "option"):
-        is_weighty = matters(label.raw, label.raw) or is_about_rights(context)
+        is_weighty = matters(label.raw, label.raw) or matters(context.headings.owner) or is_about_rights(context)
         return is_weighty or (context.role == "option" and label.kind in BY_VERB)
     if _pages_or_sorts(label, context):
         return False

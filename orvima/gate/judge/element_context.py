@@ -16,6 +16,8 @@ class Headings:
     # Its name in the markup.
     key: str = ""
     column: str = ""
+    # For an option, the name of its field.
+    owner: str = ""
     # The nearest legend, caption or heading above it.
     section: str = ""
     # The column and the label of each box in its row.

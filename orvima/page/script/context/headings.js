@@ -1,6 +1,7 @@
 // What a table or a form says about a box or a list, whose own label may be only "Edit", or nothing.
 import { is, nativeProp, pageRoot, parentOf, shorten, tidy } from "../dom.js";
-import { labelText } from "../read/names.js";
+import { labelText, nameOf } from "../read/names.js";
+import { roleOf } from "../read/roles.js";
 import { isDialog } from "./around.js";
 
 const BOX_SELECTOR = "[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]";
@@ -38,9 +39,20 @@ function headingOver(el) {
   return "";
 }
 
+/** The name of the field whose list an option is in. A list is often drawn far from its field. @param {Element} option */
+function ownerOf(option) {
+  const list = option.closest("[role=listbox]");
+  const root = /** @type {Document | ShadowRoot} */ (option.getRootNode());
+  const id = CSS.escape(list?.id ?? "");
+  const named = id ? root.querySelector(`[aria-controls~=${id}],[aria-owns~=${id}]`) : null;
+  const owner = named ?? root.querySelector("[role=combobox][aria-expanded=true]") ?? list;
+  return owner ? shorten(nameOf(owner, roleOf(owner)), 80).toWellFormed() : "";
+}
+
 /** The fields are those of `Headings` in gate/judge/element_context.py. @param {Element} el */
 export function headingsOf(el) {
   const key = shorten(el.getAttribute("name") ?? "", 80).toWellFormed();
+  if (is(el, "[role=option]")) return { key, owner: ownerOf(el) };
   if (!is(el, `select,${BOX_SELECTOR}`)) return { key };
   const row = el.closest("tr,[role=row]");
   const boxes = [...(row?.querySelectorAll(BOX_SELECTOR) ?? [])].slice(0, MOST_ALTERNATIVES);
