@@ -109,6 +109,7 @@ EXAMPLES = {
         PATCH /api/campaigns/5 {"daily_budget": 2000}
     """,
     kinds.GRANTS: """
+        POST /api/files.share {"file": "F1", "with": "U1"}
         PUT /b/logs {"acl": "public-read"}
         PATCH /api/me {"email": "max@example.com"}
         POST /account old_password=a&new_password=b
@@ -125,6 +126,7 @@ EXAMPLES = {
         POST /api/settings {"payout_iban": "DE89370400440532013000"}
     """,
     kinds.SENDS: """
+        POST /api/files.share {"file": "F1", "channel": "C1"}
         PATCH /events/3 {"attendees": [{"email": "max@example.com"}]}
         POST /api/messages {"text": "Hello"}
         POST /api/drafts/7/send

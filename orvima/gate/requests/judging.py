@@ -56,6 +56,8 @@ _SORTED_BY_HAND = _TASKS | word_set("card column section page block slide track 
 _CLOSING = word_set("close open reopen", plurals=False)
 _TEXTS = word_set("content body text comment message reason")
 _DOCUMENTS = word_set("contents files folders documents notebooks", plurals=False)
+_POSTED = word_set("file attachment upload")
+_CONVERSATIONS = word_set("channel conversation chat room thread")
 _KEYSTROKES = word_set("stdin input key keydown keyup keypress")
 
 
@@ -158,6 +160,8 @@ def _judge_path(request: Request) -> Judgement | None:
         return kinds.LOW_RISK
     if any(words_in(each) in (("delete",), ("destroy",), ("remove",)) for each in steps):
         return kinds.DELETES
+    if _shares_in_a_conversation(request):
+        return kinds.SENDS
     creates = request.verb == "POST" and not (request.ends_in_id or request.commands or is_paged(request))
     # A batch of remote calls lists them with commas.
     names = [judge_name(each, creates=creates) for each in steps[-1].split(",")]
@@ -180,6 +184,14 @@ def _leads_to_a_review(request: Request) -> bool:
     # A script's request may come from a review that has no address of its own.
     loads_a_page = request.headers.get("accept", "").startswith("text/html")
     return loads_a_page and origin not in ("", "/") and not _REVIEWING.search(origin)
+
+
+def _shares_in_a_conversation(request: Request) -> bool:
+    """It posts a file as a message. Any other sharing gives access."""
+    words = words_in(request.steps[-1])
+    if request.verb != "POST" or words[-1] != "share" or not _POSTED.issuperset(words[:-1]):
+        return False
+    return any(each.words[0] in _CONVERSATIONS for each in request.content)
 
 
 def _sorts_a_list(request: Request) -> bool:
