@@ -116,7 +116,15 @@ def judge_drag(source: ElementContext, destination: ElementContext) -> Verdict:
             return risk
         if said.has("submit", "assent"):
             return UNKNOWN
+    if source == destination and source.role == "slider" and _is_slight(source.name):
+        return FILLS
     return Verdict(Tier.LOW, "It moves something on the page.")
+
+
+def _is_slight(name: str) -> bool:
+    """Only a whole name counts: "Volume size" is paid for."""
+    said = read_text(name[:200])
+    return said.has("level") and said.length == 1
 
 
 def judge_dialog(kind: str, message: str, title: str, url: str) -> Verdict:
