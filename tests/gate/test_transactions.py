@@ -313,6 +313,7 @@ def test_a_struck_out_total_is_shown_with_the_one_that_is_paid(gated):
 
 
 WORDLESS = """<img id=photo alt="" src=/red.png width=80 height=80><div id=thumb style="height: 80px; background: url(/a.png)"></div>
+  <style>.tile { height: 80px; background: url(/c.png) } .tile.other { background: url(/d.png) }</style><div id=tile class=tile></div>
   <p><svg id=terms role=img aria-label=Refundable width=20 height=20></svg> Policy <button id=who aria-label="Only me"></button>
   <p><style>.on { background: green }</style><span id=buy class=on>Buy</span> <span id=sell>Sell</span>
   <p><input id=limit aria-label=Limit placeholder=101.20><div contenteditable>See <a id=file href=/menu>this</a></div>"""
@@ -333,10 +334,11 @@ def changes_after(gated, site, page, script):
 
 def test_an_approval_is_bound_to_what_has_no_words(gated, site):
     script = """photo.src = '/blue.png'; thumb.style.background = 'url(/b.png)'; terms.ariaLabel = 'Final'; who.ariaLabel = 'Public';
-      buy.className = ''; sell.className = 'on'; limit.placeholder = '141.20'; file.href = '/salaries'"""
+      buy.className = ''; sell.className = 'on'; limit.placeholder = '141.20'; file.href = '/salaries';
+      tile.classList.add('other')"""
     changes = changes_after(gated, site, WORDLESS, script)
     assert {"Final", "Public", "Sell (on)", "141.20", "/salaries"} <= {each.after for each in changes}
-    assert [each.label for each in changes].count("Picture") == 2
+    assert [each.label for each in changes].count("Picture") == 3
 
 
 def test_a_picture_is_excused_only_if_it_was_seen_to_rotate():

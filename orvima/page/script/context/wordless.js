@@ -33,13 +33,14 @@ function sourceOf(el) {
 /** @param {Element} el */
 function isPicture(el) {
   if (!(el instanceof HTMLElement) || !Element.prototype.checkVisibility.call(el)) return false;
+  if (!(el instanceof HTMLImageElement || sourceOf(el).includes("url("))) return false;
   return is(el, "[loading=lazy],[data-src]") || Math.min(el.offsetWidth, el.offsetHeight) >= LEAST_SIDE;
 }
 
-/** @param {(el: Element) => unknown} isUnrelated */
+/** An empty box may get its picture from a style sheet. @param {(el: Element) => unknown} isUnrelated */
 export const pictures = (isUnrelated) =>
-  queryAll('img,[style*="url("]')
-    .slice(0, MOST_CANDIDATES)
+  ['img,[style*="url("]', ':is(div,span,a,figure)[class]:empty:not([style*="url("])']
+    .flatMap((selector) => queryAll(selector).slice(0, MOST_CANDIDATES))
     .filter((el) => isPicture(el) && !closest(el, isUnrelated))
     .slice(0, MOST_PICTURES)
     .map((el) => masked(`${shorten(el.getAttribute("alt") ?? "", 80)} ${markOf(sourceOf(el))}`));
