@@ -75,6 +75,7 @@ _SAVING_NOTE = re.compile(
 )
 # In a header or a notice these change too seldom to be seen moving: a clock, a session's minutes, new mail.
 _SLOWLY_MOVING = re.compile(r"\d:\d\d|\d ?(?:min|分)|\d (?:new|unread|online)\b", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"\d{1,2}(?::\d\d){1,2}(?:\s?[ap]m\b)?", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:\d{1,2} (?:[dhms][a-z]{0,6}|:) ?){1,4}(?:\d{1,2})?", re.IGNORECASE)
 _ADDRESSED = re.compile(r"(to|b?cc|an|à|para|宛先)\s+(?=\S+@|[^@<]{1,60}<\S+@)", re.IGNORECASE)
 _MAILBOXES = re.compile(r"(?:(?:[^@<]{1,60}<)?[\w.+-]{1,64}@[\w.-]+>?[,; ]*){1,20}+")
@@ -208,12 +209,18 @@ def _page_rows(lines: Sequence[_Line]) -> tuple[list[Row], list[Row]]:
 
 def _outer_rows(lines: Sequence[_Line]) -> list[Row]:
     """Menus, headers, toolbars and notices. They may say which record is meant, or how many."""
-    steady = [each for each in lines if not _is_stamp(each.text) and not _SLOWLY_MOVING.search(each.text)]
+    timeless = (_without_clock(each) for each in lines if not _is_stamp(each.text))
+    steady = [each for each in timeless if each.text and not _SLOWLY_MOVING.search(each.text)]
     surround = [each.text for each in steady if each.kind == "surround"][:_MOST_BOUND_SURROUND]
     return [
         *(Row("text", "On the page", shorten(text, _LINE_CHARS)) for text in surround),
         *(Row("text", NOTICE, each.text) for each in steady if each.kind == "notice"),
     ]
+
+
+def _without_clock(line: _Line) -> _Line:
+    """The words beside a header's clock may still name the account."""
+    return line._replace(text=" ".join(_TIME_OF_DAY.sub("", line.text).split())) if line.kind == "surround" else line
 
 
 def _wordless_rows(lines: Sequence[_Line]) -> list[Row]:

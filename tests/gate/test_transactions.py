@@ -354,3 +354,10 @@ def test_an_approval_is_bound_to_the_query_and_to_fields_that_a_script_draws(gat
     script = "n.ariaValueNow = 30; region.textContent = 'Live'; history.replaceState(0, '', '/?home=cabin&csrf=ab12')"
     after = [each.after for each in changes_after(gated, site, page, script)]
     assert after == ['Nodes "30"', 'Region "Live"', "/?home=cabin&csrf=••••"]
+
+
+def test_a_header_is_bound_apart_from_its_clock():
+    def header(text):
+        return Transaction.of([{"lines": [{"text": text, "kind": "surround", "distance": 0}], "fields": []}]).rest
+
+    assert header("Paper account 11:59 AM") == header("Paper account 12:00 PM") != header("Live account 12:00 PM")
