@@ -361,3 +361,14 @@ def test_a_header_is_bound_apart_from_its_clock():
         return Transaction.of([{"lines": [{"text": text, "kind": "surround", "distance": 0}], "fields": []}]).rest
 
     assert header("Paper account 11:59 AM") == header("Paper account 12:00 PM") != header("Live account 12:00 PM")
+
+
+def test_a_card_names_the_open_item_and_the_selected_row_once_and_nothing_beside_them(gated):
+    gated.open("""<style>.selected {background: gold}</style>
+      <nav><ul><li class=selected><a href=/c>Contacts</a></ul><a href=/c class=selected>Contacts</a>
+      <a href=# role=button class=active>More</a></nav>
+      <table><tr class="contact selected"><td><span role=button class=selected>Bob</span><tr class=contact><td>Carol</table>
+      <button id=go>Delete</button>""")
+    gated.click(selector="#go")
+    marked = [each for each in rows(Queue(gated).next().question) if each[0] != "On the page"]
+    assert marked == [("Under", "Contacts"), ("Selected", "Bob")]

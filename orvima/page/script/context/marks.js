@@ -1,7 +1,10 @@
 // How a page marks one thing among its like: the chosen row or tile, the open channel, the project in a switcher.
 import { closest, is, parentOf, tidy } from "../dom.js";
 
-const CURRENT = "[aria-current]:not([aria-current=false]),[aria-selected=true],.active,.is-active,.selected,.current";
+// On a command, "active" only means that it can be used.
+const CURRENT =
+  "[aria-current]:not([aria-current=false]),[aria-selected=true],.is-active,.selected,.current," +
+  ".active:not([role=button],[role=menuitem],[aria-haspopup])";
 
 /** A card must not change with the pointer or the focus, so classes that follow them are left out. @param {Element} el */
 const steadyClassesOf = (el) => [...el.classList].filter((name) => !/hover|focus/i.test(name));
@@ -23,7 +26,9 @@ function standsOut(el, others, look) {
  * @param {Element} row */
 export function isHighlighted(row) {
   if (is(row, ".active,.current,.is-active")) return true;
-  const [around, own] = [siblingsAround(row), steadyClassesOf(row).join()];
+  // Of two rows, the plain one differs as much as the selected one does.
+  const around = siblingsAround(row).filter((el) => !is(el, CURRENT));
+  const own = steadyClassesOf(row).join();
   if (!own || !around.length || around.some((el) => steadyClassesOf(el).join() === own)) return false;
   return !row.querySelector("th[scope=col],th+th") && standsOut(row, around, (style) => style.backgroundColor);
 }

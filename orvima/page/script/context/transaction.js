@@ -262,7 +262,14 @@ export function readTransaction(control, used = false) {
   const rowOf = (/** @type {number} */ i) => inside(partsOf(lines[i])[0].node, LIST_ROW);
   const repeats = (/** @type {number} */ i) =>
     read[i].text === read[i - 1]?.text && rowOf(i) && rowOf(i) === rowOf(i - 1);
-  const things = lines.flatMap((line, i) => thingsIn(line, read[i].kind).map((thing) => ({ ...read[i], ...thing })));
+  const things = lines
+    .flatMap((line, i) =>
+      thingsIn(line, read[i].kind)
+        .filter(({ text }) => !(read[i].kind === "selected" && text === read[i].text))
+        .map((thing) => ({ ...read[i], ...thing })),
+    )
+    // A menu may mark the open item twice.
+    .filter(({ kind, text }, i, all) => kind !== "place" || all[i - 1]?.kind !== kind || all[i - 1].text !== text);
   // They come first, so that a total in plain sight outranks a folded one.
   const folded = foldedLines((el) => is(el, NAVIGATION)).map((text) => ({
     text,
