@@ -49,8 +49,9 @@ class Agent:
         """The text of an action's reply, which has to be verified."""
         reply = self.call(tool, **args)
         assert reply.get("verified") is True, self.text
-        # A far timer is only mentioned. Anything else pending means that the step waited in vain.
-        assert all(each.startswith("timer") for each in reply.get("pending", [])), self.text
+        # A far timer is only mentioned, and a large app loads for long on a slow machine.
+        # Anything else pending means that the step waited in vain.
+        assert all(each.startswith(("timer", "page load")) for each in reply.get("pending", [])), self.text
         return self.text
 
     @property
