@@ -87,7 +87,10 @@ export function formOf(el) {
 /** @param {HTMLFormElement} form @returns {Element[]} */
 export function controlsOf(form) {
   const listed = Reflect.get(HTMLFormElement.prototype, "elements", form);
-  const others = Element.prototype.querySelectorAll.call(form, `[contenteditable],input[type=image],input:checked,${SCRIPTED_TOGGLE}`);
+  const others = Element.prototype.querySelectorAll.call(
+    form,
+    `[contenteditable],input[type=image],input:checked,${SCRIPTED_TOGGLE}`,
+  );
   const all = [];
   for (const some of [listed, others]) for (let i = 0; i < MOST_EXAMINED && some[i]; i++) all.push(some[i]);
   return all;
