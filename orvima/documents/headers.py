@@ -7,6 +7,7 @@ Cells = Sequence[str]
 
 DEEPEST_HEADER = 3
 _ROWS_LOOKED_AT = 50
+_MOST_DETAILS = 10
 _FIGURE = re.compile(r"[-+−(]?\s?(?:[^\w\s]{0,2}|[A-Z]{3})\s?[-−]?\d[\d\s.,'’/:-]*(?:[^\w\s]{0,2}|[A-Z]{2,3})\)?")
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?|\d\d?/(?:\d\d?/)?\d{2,4}|\d\d?\.\d\d?\.\d{2,4}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -32,6 +33,7 @@ def table_start(rows: Sequence[Cells], after_gap: set[int]) -> int:
     """The first row that is no title. `after_gap` has the rows that follow an empty one."""
     rows = rows[:_ROWS_LOOKED_AT]
     full = _first_full_row(rows, after_gap)
+    full = _header_under_details(rows, full, after_gap) or full
     # The upper rows of a header are as sparse as a title.
     for start in range(max(full - DEEPEST_HEADER + 1, 0), full):
         is_joined = after_gap.isdisjoint(range(start + 1, full + 1))
@@ -78,6 +80,19 @@ def _first_full_row(rows: Sequence[Cells], after_gap: set[int]) -> int:
                 else next(first for first in range(at + 1) if filled[first] > 1 or first == at)
             )
     return 0
+
+
+def _header_under_details(rows: Sequence[Cells], start: int, after_gap: set[int]) -> int | None:
+    """Details may be as wide as their table. Its header is then the row of names at which columns of figures begin."""
+    for at in range(start + 1, min(start + _MOST_DETAILS, len(rows) - 2) + 1):
+        row, below = rows[at], rows[at + 1 :]
+        if not (all(row) and len(set(row)) == len(row) and names_columns(row) and names_columns(rows[at - 1])):
+            continue
+        figures = [column for column in range(len(row)) if is_figure(_first_in(below, column))]
+        # With no gap it could be a row of data that says "none". Such a row still has its date or number first.
+        if figures and (at in after_gap or (figures[0] == 0 and len(figures) > 1)) and not names_columns(below[0]):
+            return at
+    return None
 
 
 def _opens_figures(above: Sequence[Cells], row: Cells, below: Sequence[Cells]) -> bool:

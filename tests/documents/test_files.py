@@ -110,6 +110,9 @@ def test_a_header_of_several_rows_becomes_one(read):
 def test_the_header_is_found_under_details_and_may_be_dates(read):
     texts = {
         "Name:;Ann Lee\nBank:;Harbour\nDay;Text;Sum\nMon;Rent;5": {"Day": "Mon", "Text": "Rent", "Sum": "5"},
+        "Account,12\nPeriod,May\n\nItem,Sum\nRent,5": {"Item": "Rent", "Sum": "5"},
+        "Account,Main\nDate,Sum\n2027-01-02,5": {"Date": "2027-01-02", "Sum": "5"},
+        "Item,Q1,Q2\nBolt,none,late\nNut,1,2": {"Item": "Bolt", "Q1": "none", "Q2": "late"},
         "# exported today, by Ann, v2\n# units: kg\nid,weight\n1,4": {"id": "1", "weight": "4"},
         "# of items,Name\n3,Bolt\n4,Nut": {"# of items": "3", "Name": "Bolt"},
         "Item,2027-01,2027-02,2027-03\nRent,4,5,6": {"Item": "Rent", "2027-01": "4", "2027-02": "5", "2027-03": "6"},
